@@ -1,0 +1,93 @@
+use heck::ToSnakeCase;
+
+/// These end no ordinary word, so they count inside one too: `PGPASSWORD`, `accesstoken`, `JSESSIONID`.
+const ENDINGS: &[&str] = &[
+    "token",
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "sessionid",
+];
+/// These count as whole words only: `possession` is no session.
+const LAST_WORDS: &[&str] =
+    &["authorization", "cookie", "credential", "credentials", "jwt", "bearer", "otp", "session"];
+const LAST_PAIRS: &[(&str, &str)] = &[
+    ("api", "key"),
+    ("access", "key"),
+    ("private", "key"),
+    ("session", "id"),
+    ("pass", "word"),
+    ("pass", "phrase"),
+];
+/// What stands before `token` in a name that marks a position and grants nothing.
+const PAGING: &[&str] = &[
+    "page",
+    "nextpage",
+    "next",
+    "prev",
+    "previous",
+    "continuation",
+    "pagination",
+    "paging",
+    "cursor",
+    "starting",
+    "progress",
+];
+/// Too common as argument names to refuse, but a header or a variable with such a name is a secret.
+const SETTING_WORDS: &[&str] = &["key", "pat", "pass", "auth", "dsn"];
+
+/// The last two words of a name in any casing, without a trailing number.
+fn last_words(name: &str) -> (String, String) {
+    let snake = name.to_snake_case();
+    let mut words = snake.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').rsplit('_');
+    let mut next = || words.next().unwrap_or_default().to_owned();
+    let last = next();
+    (next(), last)
+}
+
+pub fn is_credential_name(name: &str) -> bool {
+    let (before, last) = last_words(name);
+    match last.strip_suffix("token") {
+        Some("") => !PAGING.contains(&before.as_str()),
+        Some(stem) => !PAGING.contains(&stem),
+        None => {
+            ENDINGS.iter().any(|ending| last.ends_with(ending))
+                || LAST_WORDS.contains(&last.as_str())
+                || LAST_PAIRS.contains(&(before.as_str(), last.as_str()))
+        }
+    }
+}
+
+/// Whether the value of a header, variable or command-line option with this name is a secret in use.
+pub fn is_secret_setting(name: &str) -> bool {
+    is_credential_name(name) || SETTING_WORDS.contains(&last_words(name).1.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credential_names_in_any_casing() {
+        let names = "token accessToken ACCESS_TOKEN access-token accesstoken password userPassword PGPASSWORD \
+                     password2 passwd passphrase client_secret apiKey APIKey api_key X-API-Key apikey \
+                     awsAccessKey private_key Authorization Set-Cookie credential credentials jwt idJWT bearer \
+                     otp session sessionId sessionID SESSION_ID JSESSIONID Mcp-Session-Id user.password";
+        for name in names.split_whitespace() {
+            assert!(is_credential_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn ordinary_names() {
+        let names = "page_token nextToken next_page_token NextContinuationToken pagetoken max_tokens author \
+                     session_title key id sort_key possession secretary token_count password_hint order_id";
+        for name in names.split_whitespace() {
+            assert!(!is_credential_name(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Adds to a file by inserting text, so that its comments and layout stay as they are.
+
+use serde_json::{Value, json};
+
+use super::{Content, Node, SourceFile, Style};
+use crate::json;
+
+#[derive(Debug, thiserror::Error)]
+#[error("its layout cannot be added to safely (an alias may stand in the way)")]
+pub struct AppendError;
+
+/// The file's text with `addition` merged in: maps are followed by key, and a list gains the new items.
+/// The addition is one path to one new entry or item.
+pub fn append(file: &SourceFile, addition: &Value) -> Result<String, AppendError> {
+    let root = file.parse(&mut Vec::new()).ok_or(AppendError)?;
+    let editor = Editor { file, newline: if file.text.contains("\r\n") { "\r\n" } else { "\n" } };
+    let edited = match root.content {
+        Content::Missing if file.is_json() => format!("{}{addition:#}\n", file.text),
+        Content::Missing => {
+            let lines = editor.lines(&block(addition), 0);
+            let text = file.text.trim_end();
+            format!("{text}{lines}{}", editor.newline).trim_start().to_owned()
+        }
+        _ => editor.merge(&root, addition, 0).ok_or(AppendError)?,
+    };
+
+    // The proof that nothing else changed: the new text reads as the old data plus the addition.
+    let mut expected = root.to_json();
+    merge_data(&mut expected, addition);
+    let mut problems = Vec::new();
+    let reread = SourceFile::new(&file.name, &edited).parse(&mut problems).ok_or(AppendError)?;
+    if problems.is_empty() && json::equal(&reread.to_json(), &expected) {
+        Ok(edited)
+    } else {
+        Err(AppendError)
+    }
+}
+
+fn merge_data(data: &mut Value, addition: &Value) {
+    match (data, addition) {
+        (Value::Object(data), Value::Object(added)) => {
+            added.iter().for_each(|(key, value)| merge_data(data.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(data), Value::Array(added)) => data.extend(added.iter().cloned()),
+        (data, _) => *data = addition.clone(),
+    }
+}
+
+struct Editor<'a> {
+    file: &'a SourceFile,
+    newline: &'static str,
+}
+
+impl Editor<'_> {
+    /// `key_start` is where the key that holds `node` begins.
+    fn merge(&self, node: &Node, addition: &Value, key_start: usize) -> Option<String> {
+        if let Some((key, inner)) = addition.as_object().and_then(|added| added.iter().next())
+            && let Some(entry) = node.entry(key)
+        {
+            return self.merge(&entry.value, inner, entry.key_span.start);
+        }
+        Some(match &node.content {
+            Content::Missing => self.below(key_start, addition, self.indentation(key_start) + 2),
+            Content::Scalar { .. } => self.replace(node.span.start, node.span.end, &self.inline(addition)),
+            Content::List(_, Style::Bracketed) | Content::Map(_, Style::Bracketed) => {
+                self.inside_brackets(node, addition)?
+            }
+            Content::List(items, _) => {
+                self.below(self.last_written(node), addition, self.dash_column(items.first()?)?)
+            }
+            Content::Map(..) => {
+                self.below(self.last_written(node), addition, self.indentation(node.span.start))
+            }
+        })
+    }
+
+    fn inside_brackets(&self, node: &Node, addition: &Value) -> Option<String> {
+        let whole = self.inline(addition);
+        let members = whole.get(1..whole.len() - 1)?.trim();
+        let Some(last) = node.children().last() else {
+            return Some(self.replace(node.span.start + 1, node.span.start + 1, members));
+        };
+        let last_start =
+            node.entries().and_then(<[_]>::last).map_or(last.span.start, |entry| entry.key_span.start);
+        let separator = match self.file.line_around(last_start) == self.file.line_around(node.span.start) {
+            true => " ".to_owned(),
+            false => format!("{}{}", self.newline, self.leading_space(last_start)),
+        };
+        Some(self.replace(last.span.end, last.span.end, &format!(",{separator}{members}")))
+    }
+
+    fn inline(&self, value: &Value) -> String {
+        if self.file.is_json() { value.to_string() } else { flow(value) }
+    }
+
+    fn below(&self, offset: usize, addition: &Value, indentation: usize) -> String {
+        let line_end = self.file.line_around(offset).end;
+        self.replace(line_end, line_end, &self.lines(&block(addition), indentation))
+    }
+
+    fn lines(&self, lines: &[String], indentation: usize) -> String {
+        lines.iter().map(|line| format!("{}{}{line}", self.newline, " ".repeat(indentation))).collect()
+    }
+
+    fn replace(&self, start: usize, end: usize, new: &str) -> String {
+        format!("{}{new}{}", &self.file.text[..start], &self.file.text[end..])
+    }
+
+    fn last_written(&self, node: &Node) -> usize {
+        self.file.text[..node.span.end].trim_end().len()
+    }
+
+    fn dash_column(&self, item: &Node) -> Option<usize> {
+        let dash = self.file.text[..item.span.start].rfind('-')?;
+        Some(self.indentation(dash))
+    }
+
+    fn indentation(&self, offset: usize) -> usize {
+        self.leading_space(offset).len()
+    }
+
+    fn leading_space(&self, offset: usize) -> &str {
+        let line = &self.file.text[self.file.line_around(offset)];
+        &line[..line.len() - line.trim_start().len()]
+    }
+}
+
+/// Indented YAML down to the first list, whose items each take one line.
+fn block(value: &Value) -> Vec<String> {
+    let holds_maps = |value: &Value| value.is_object() || json::items(value).iter().any(Value::is_object);
+    match value {
+        Value::Object(entries) => entries
+            .iter()
+            .flat_map(|(key, inner)| match holds_maps(inner) {
+                true => {
+                    let below = block(inner).into_iter().map(|line| format!("  {line}"));
+                    [format!("{}:", flow(&json!(key)))].into_iter().chain(below).collect()
+                }
+                false => vec![format!("{}: {}", flow(&json!(key)), flow(inner))],
+            })
+            .collect(),
+        list => json::items(list).iter().map(|item| format!("- {}", flow(item))).collect(),
+    }
+}
+
+/// YAML on one line, with quotes wherever any YAML reader could take text for something else.
+fn flow(value: &Value) -> String {
+    const KEYWORDS: &[&str] = &["null", "true", "false", "yes", "no", "on", "off"];
+    let is_plain = |text: &str| {
+        text.starts_with(|first: char| first.is_ascii_alphabetic())
+            && text.chars().all(|character| character.is_ascii_alphanumeric() || "_-./".contains(character))
+            && !KEYWORDS.contains(&text.to_lowercase().as_str())
+    };
+    match value {
+        Value::String(text) if is_plain(text) => text.clone(),
+        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Object(entries) if !entries.is_empty() => {
+            let entries =
+                entries.iter().map(|(key, inner)| format!("{}: {}", flow(&json!(key)), flow(inner)));
+            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
+        }
+        other => crate::words::escape_controls(&other.to_string()),
+    }
+}

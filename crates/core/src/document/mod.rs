@@ -1,0 +1,182 @@
+//! YAML and JSON files as one tree that remembers where each value was written. Reading this tree,
+//! and not deserializing, is what lets a file's errors all come in one pass.
+
+mod append;
+mod jsonc;
+mod yaml;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde_json::Value;
+
+pub use append::{AppendError, append};
+
+use crate::diagnostic::Problem;
+use crate::limits;
+use crate::run::Place;
+
+/// Byte offsets into a file's text.
+pub type Span = Range<usize>;
+
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl SourceFile {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let text: String = text.into();
+        let bytes = text.as_bytes();
+        let breaks =
+            memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
+        let line_starts = [0].into_iter().chain(breaks.map(|at| at + 1)).collect();
+        Self { name: name.into(), text, line_starts }
+    }
+
+    pub fn place(&self, offset: usize) -> Place {
+        Place { file: self.name.clone(), line: self.line_number(offset) }
+    }
+
+    fn line_number(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
+    }
+
+    /// The line that holds `offset`, without its ending.
+    pub fn line_around(&self, offset: usize) -> Span {
+        let number = self.line_number(offset);
+        let start = self.line_starts[number - 1];
+        let next = self.line_starts.get(number).copied().unwrap_or(self.text.len());
+        start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
+    }
+
+    fn is_json(&self) -> bool {
+        let name = self.name.to_lowercase();
+        name.ends_with(".json") || name.ends_with(".jsonc")
+    }
+
+    /// A syntax error ends the reading; a repeated key is only added to `problems`.
+    pub fn parse(&self, problems: &mut Vec<Problem>) -> Option<Node> {
+        let parsed = if self.is_json() { jsonc::parse(&self.text) } else { yaml::parse(&self.text) };
+        match parsed {
+            Ok(root) => {
+                root.find_repeated_keys(problems);
+                Some(root)
+            }
+            Err(problem) => {
+                problems.push(problem);
+                None
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// A key with nothing after it, which is not the same as a written `null`.
+    Missing,
+    /// `written` keeps `1.10` or `007` for the places where text is meant.
+    Scalar {
+        value: Value,
+        written: String,
+    },
+    List(Vec<Node>, Style),
+    Map(Vec<Entry>, Style),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Indented,
+    Bracketed,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: String,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn entries(&self) -> Option<&[Entry]> {
+        match &self.content {
+            Content::Map(entries, _) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> Option<&[Node]> {
+        match &self.content {
+            Content::List(items, _) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries()?.iter().find(|entry| entry.key == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entry(key).map(|entry| &entry.value)
+    }
+
+    /// A scalar as it was written, unless it is null.
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Scalar { value, written } if !value.is_null() => Some(written),
+            _ => None,
+        }
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        matches!(self.content, Content::Missing | Content::Scalar { value: Value::Null, .. })
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match &self.content {
+            Content::Missing => "empty",
+            Content::Scalar { value, .. } => crate::json::describe(value),
+            Content::List(..) => "a list",
+            Content::Map(..) => "a map",
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        match &self.content {
+            Content::Missing => Value::Null,
+            Content::Scalar { value, .. } => value.clone(),
+            Content::List(items, _) => items.iter().map(Node::to_json).collect(),
+            Content::Map(entries, _) => {
+                entries.iter().map(|entry| (entry.key.clone(), entry.value.to_json())).collect()
+            }
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let values = self.entries().unwrap_or_default().iter().map(|entry| &entry.value);
+        self.items().unwrap_or_default().iter().chain(values)
+    }
+
+    fn find_repeated_keys(&self, problems: &mut Vec<Problem>) {
+        let mut seen = HashSet::new();
+        for entry in self.entries().unwrap_or_default() {
+            if !seen.insert(&entry.key) {
+                let message = format!("The key `{}` is written twice", entry.key);
+                problems.push(Problem::new(&entry.key_span, message, "Keep one of them, or rename one."));
+            }
+        }
+        self.children().for_each(|child| child.find_repeated_keys(problems));
+    }
+}
+
+fn too_deep(span: &Span) -> Problem {
+    let message = format!("This is nested deeper than the limit of {} levels", limits::NESTING);
+    Problem::new(span, message, "Flatten it.")
+}

@@ -1,0 +1,146 @@
+//! JSON as a tester needs it: bounded nesting, and numbers compared by value at any size.
+
+use serde::Deserialize;
+use serde_json::{Number, Value};
+
+use crate::limits;
+
+#[derive(Debug, thiserror::Error)]
+pub enum JsonError {
+    #[error("it is nested deeper than the limit of {} levels", limits::NESTING)]
+    TooDeep,
+    #[error(transparent)]
+    Syntax(#[from] serde_json::Error),
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
+    if is_too_deep(bytes) {
+        return Err(JsonError::TooDeep);
+    }
+    // serde_json's own limit is one level short of ours, and its error cannot be told from others.
+    let mut deserializer = serde_json::Deserializer::from_slice(bytes);
+    deserializer.disable_recursion_limit();
+    let value = Value::deserialize(&mut deserializer)?;
+    deserializer.end()?;
+    Ok(value)
+}
+
+fn is_too_deep(bytes: &[u8]) -> bool {
+    let mut depth = 0usize;
+    let mut at = 0;
+    while let Some(byte) = bytes.get(at) {
+        match byte {
+            b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
+            b'[' | b'{' if depth == limits::NESTING => return true,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        at += 1;
+    }
+    false
+}
+
+/// Where the string that opens at `opening` closes, past any backslash escapes.
+pub(crate) fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+    let mut at = opening + 1;
+    loop {
+        at += memchr::memchr2(bytes[opening], b'\\', bytes.get(at..)?)?;
+        if bytes[at] != b'\\' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// Deep equality in which key order does not matter and `1.0` equals `1`.
+pub fn equal(left: &Value, right: &Value) -> bool {
+    match (left, right) {
+        (Value::Number(left), Value::Number(right)) => left == right || decimal(left) == decimal(right),
+        (Value::Array(left), Value::Array(right)) => {
+            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| equal(left, right))
+        }
+        (Value::Object(left), Value::Object(right)) => {
+            left.len() == right.len()
+                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| equal(left, right)))
+        }
+        _ => left == right,
+    }
+}
+
+/// Sign, significant digits and power of ten. Floats would call two different 20-digit ids equal.
+fn decimal(number: &Number) -> (bool, String, String) {
+    let text = number.as_str();
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{}{fraction}", whole.trim_start_matches('-'));
+    let significant = digits.trim_matches('0');
+    if significant.is_empty() {
+        return (false, String::new(), String::new());
+    }
+    let shift = (digits.len() - digits.trim_end_matches('0').len()) as i128 - fraction.len() as i128;
+    let power = match exponent.parse::<i64>() {
+        Ok(exponent) => (i128::from(exponent) + shift).to_string(),
+        Err(_) => format!("{exponent}{shift:+}"),
+    };
+    (text.starts_with('-'), significant.to_owned(), power)
+}
+
+/// `a list`, `text`: what a value is, for messages.
+pub fn describe(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "text",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    }
+}
+
+/// A string as it is, and anything else as JSON.
+pub fn to_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// The items of a list, or none for any other value.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// One more segment on a JSON pointer.
+pub fn pointer(parent: &str, key: &str) -> String {
+    format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn same(left: &str, right: &str) -> bool {
+        equal(&parse(left.as_bytes()).unwrap(), &parse(right.as_bytes()).unwrap())
+    }
+
+    #[test]
+    fn numbers_compare_by_value() {
+        for (left, right) in [("1", "1.0"), ("100", "1e2"), ("0.5", "5e-1"), ("0", "-0.0"), ("1.10", "1.1")] {
+            assert!(same(left, right), "{left} and {right}");
+        }
+        for (left, right) in
+            [("12345678901234567890123", "12345678901234567890124"), ("1", "-1"), ("1", "10")]
+        {
+            assert!(!same(left, right), "{left} and {right}");
+        }
+    }
+
+    #[test]
+    fn nesting_stops_exactly_at_the_limit() {
+        let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+        assert!(parse(nested(128).as_bytes()).is_ok());
+        assert!(matches!(parse(nested(129).as_bytes()), Err(JsonError::TooDeep)));
+        assert!(parse(format!("\"\\\"{}\"", "[".repeat(200)).as_bytes()).is_ok());
+    }
+}

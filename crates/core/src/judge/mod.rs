@@ -1,0 +1,204 @@
+//! Holds one call's outcome against its fixture. Judging sees the real answer; what it quotes is redacted.
+
+mod count;
+mod diff;
+mod search;
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use serde_json::Value;
+
+use crate::catalog::Kind;
+use crate::outcome::{Answer, Outcome};
+use crate::redact::{MARK, Redactor};
+use crate::run::Check;
+use crate::suite::{Fixture, Selector};
+use crate::verdict::Status;
+use crate::{json, words};
+use search::Haystack;
+
+const EXCERPT_CHARACTERS: usize = 1_000;
+const WRONG_ANSWER_FIX: &str = "The server answers, but not as the fixture says. Fix the server or its data, or update the fixture if this answer is right.";
+
+/// An expectation that did not hold.
+struct Miss {
+    message: String,
+    fix: &'static str,
+    diff: Option<String>,
+}
+
+impl Miss {
+    fn new(message: String, fix: &'static str) -> Self {
+        Self { message, fix, diff: None }
+    }
+}
+
+/// What held, in words, or else what did not.
+type Ruling = Result<String, Miss>;
+
+/// The values that a fixture captures from an answer, by name. The redactor learns of the secret ones.
+pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(String, Value)> {
+    let body = LazyCell::new(|| answer.body());
+    let captured = fixture.captures.iter().filter_map(|capture| {
+        let value = capture.selector.apply(&body)?;
+        // A value inside a hidden field must stay hidden under whatever name it is sent on.
+        if capture.is_secret || capture.selector.apply(&redactor.json(&body)).is_none() {
+            redactor.add_secrets_in(&value);
+        }
+        Some((capture.name.clone(), value))
+    });
+    captured.collect()
+}
+
+/// The row of a fixture that was not called.
+pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
+    Check {
+        label: fixture.label().to_owned(),
+        kind: fixture.target.kind,
+        target: fixture.target.name.clone(),
+        args: fixture.args.clone().into(),
+        status: Status::NotRun,
+        duration_ms: 0,
+        message: message.into(),
+        fix: None,
+        excerpt: String::new(),
+        diff: None,
+        flaky: false,
+        location: fixture.location.clone(),
+        tests: Vec::new(),
+        console_output: Vec::new(),
+    }
+}
+
+pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check {
+    let row = Check { duration_ms: words::millis(outcome.duration), ..not_run(fixture, "") };
+    let answer = match &outcome.answer {
+        Ok(answer) => answer,
+        Err(no_answer) => {
+            let message = redactor.quoted(&no_answer.message, no_answer.quote.as_deref());
+            return Check { status: no_answer.status(), message, fix: Some(no_answer.fix.clone()), ..row };
+        }
+    };
+    let mut rulings = match refusal(fixture, answer, redactor) {
+        Some(Err(miss)) => vec![Err(miss)],
+        expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
+    };
+    rulings.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
+        true => Ok(format!("within {}", words::duration(limit))),
+        false => Err(Miss::new(
+            format!(
+                "It took {}, and `max_time` is {}",
+                words::duration(outcome.duration),
+                words::duration(limit)
+            ),
+            "Find out what made the server slow, or raise `max_time`.",
+        )),
+    }));
+
+    let row = Check { excerpt: excerpt(answer, redactor), ..row };
+    let misses: Vec<_> = rulings.iter().filter_map(|ruling| ruling.as_ref().err()).collect();
+    match misses.first() {
+        Some(first) => Check {
+            status: Status::Failed,
+            message: misses.iter().map(|miss| miss.message.as_str()).collect::<Vec<_>>().join(". "),
+            fix: Some(first.fix.to_owned()),
+            diff: misses.iter().find_map(|miss| miss.diff.clone()),
+            ..row
+        },
+        None if rulings.is_empty() => {
+            Check { status: Status::Passed, message: "succeeded".to_owned(), ..row }
+        }
+        None => {
+            let held: Vec<_> = rulings.into_iter().flatten().collect();
+            Check { status: Status::Passed, message: held.join(", "), ..row }
+        }
+    }
+}
+
+fn refusal(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Ruling> {
+    match (fixture.expect_error, answer.is_refusal()) {
+        (false, false) => None,
+        (true, true) => Some(Ok("refused as expected".to_owned())),
+        (true, false) => Some(Err(Miss::new(
+            "The call succeeded, but the fixture expects a refusal".to_owned(),
+            "Have the server refuse these arguments, or remove `expect_error`.",
+        ))),
+        (false, true) => {
+            let how = match answer {
+                Answer::Error(error) => format!("The call was refused with JSON-RPC error {}", error["code"]),
+                Answer::Result { .. } => "The tool returned an error".to_owned(),
+            };
+            let text = answer.text();
+            Some(Err(Miss::new(
+                redactor.quoted(&how, Some(text.as_str()).filter(|text| !text.is_empty())),
+                "Correct the fixture's `args`, or the server if they are right. If the refusal is meant, add `expect_error: true`.",
+            )))
+        }
+    }
+}
+
+fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<Ruling> {
+    let body = answer.body();
+    let unmatched = |key: &str, selector: &Selector| {
+        Miss::new(
+            format!("`{key}` found nothing at `{}` in {}", selector.text, json::describe(&body)),
+            WRONG_ANSWER_FIX,
+        )
+    };
+    let (subject, value) = match &fixture.select {
+        None => ("The answer".to_owned(), Cow::Borrowed(&*body)),
+        Some(selector) => match selector.apply(&body) {
+            Some(selected) => (format!("`{}`", selector.text), Cow::Owned(selected)),
+            None => return vec![Err(unmatched("select", selector))],
+        },
+    };
+    // Selected from the redacted body: on its own, a value no longer shows that its field is a credential.
+    let shown = || match &fixture.select {
+        None => redactor.json(&body),
+        Some(selector) => selector.apply(&redactor.json(&body)).unwrap_or(MARK.into()),
+    };
+
+    let expect = &fixture.expect;
+    let mut rulings = Vec::new();
+    if !expect.contains.is_empty() || !expect.not_contains.is_empty() {
+        let haystack =
+            if fixture.select.is_some() { Haystack::of_value(&value) } else { Haystack::of_answer(answer) };
+        rulings.extend(expect.contains.iter().map(|text| haystack.contains(&subject, text)));
+        rulings.extend(expect.not_contains.iter().map(|text| haystack.lacks(&subject, text)));
+    }
+    rulings.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
+        true => Ok("equals the expected value".to_owned()),
+        false => Err(diff::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
+    }));
+    rulings.extend(expect.min_items.map(|least| count::at_least(&subject, &value, least)));
+    rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(&body) {
+        Some(_) => Ok(format!("captured `{}`", capture.name)),
+        None => Err(unmatched("capture", &capture.selector)),
+    }));
+    rulings
+}
+
+/// The start of an answer: its text, else its structured content, else what kinds of block it has.
+pub fn excerpt(answer: &Answer, redactor: &Redactor) -> String {
+    let text = answer.text();
+    let whole = match (answer, answer.structured()) {
+        (Answer::Error(error), _) => error.to_string(),
+        (_, Some(structured)) if text.is_empty() => structured.to_string(),
+        // `equals` and `min_items` judge the structured content, so it is shown where the text differs.
+        (_, Some(structured)) if !answer.text_repeats_structured() => {
+            let half = |part: &str| redactor.excerpt(part, EXCERPT_CHARACTERS / 2);
+            return format!("{}\nstructuredContent: {}", half(&text), half(&structured.to_string()));
+        }
+        (Answer::Result { kind, .. }, None) if text.is_empty() => {
+            let unnamed = if *kind == Kind::Resource { "blob" } else { "unknown" };
+            let blocks = answer
+                .blocks()
+                .into_iter()
+                .map(|block| format!("[{}]", block["type"].as_str().unwrap_or(unnamed)));
+            blocks.collect::<Vec<_>>().join(" ")
+        }
+        _ => text,
+    };
+    redactor.excerpt(&whole, EXCERPT_CHARACTERS)
+}

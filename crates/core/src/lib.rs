@@ -1,0 +1,21 @@
+//! What toolvouch decides: what a suite says, whether an answer is right, what a run's verdict is, and
+//! what may be shown. Nothing here does I/O or reads a clock.
+
+pub mod arguments;
+pub mod catalog;
+pub mod credentials;
+pub mod diagnostic;
+pub mod document;
+pub mod finding;
+pub mod json;
+pub mod judge;
+pub mod limits;
+pub mod outcome;
+pub mod output_schema;
+pub mod placeholders;
+pub mod redact;
+pub mod revision;
+pub mod run;
+pub mod suite;
+pub mod verdict;
+pub mod words;

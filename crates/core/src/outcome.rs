@@ -1,0 +1,146 @@
+//! What one call came to. Every kind of connector gives this, and everything that judges reads it.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::catalog::Kind;
+use crate::finding::Observation;
+use crate::json;
+use crate::verdict::Status;
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub duration: Duration,
+    pub answer: Result<Answer, NoAnswer>,
+    /// What is wrong with this very answer, such as a breach of its schema.
+    pub observations: Vec<Observation>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// A result as the server sent it, unknown fields included.
+    Result { kind: Kind, raw: Value },
+    /// A JSON-RPC error object.
+    Error(Value),
+}
+
+impl Answer {
+    pub fn raw(&self) -> &Value {
+        match self {
+            Self::Result { raw, .. } | Self::Error(raw) => raw,
+        }
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        match self {
+            Self::Result { kind, raw } => *kind == Kind::Tool && raw["isError"] == true,
+            Self::Error(_) => true,
+        }
+    }
+
+    /// A tool's content blocks, each prompt message's block, or a resource's entries.
+    pub fn blocks(&self) -> Vec<&Value> {
+        match self {
+            Self::Result { kind: Kind::Tool, raw } => json::items(&raw["content"]).iter().collect(),
+            Self::Result { kind: Kind::Prompt, raw } => {
+                json::items(&raw["messages"]).iter().map(|message| &message["content"]).collect()
+            }
+            Self::Result { kind: Kind::Resource, raw } => json::items(&raw["contents"]).iter().collect(),
+            Self::Error(_) => Vec::new(),
+        }
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        let is_text = |block: &&Value| match self {
+            Self::Result { kind: Kind::Resource, .. } => true,
+            _ => block["type"] == "text",
+        };
+        match self {
+            Self::Error(error) => error["message"].as_str().into_iter().collect(),
+            _ => {
+                self.blocks().into_iter().filter(is_text).filter_map(|block| block["text"].as_str()).collect()
+            }
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.texts().join("\n")
+    }
+
+    /// A tool's `structuredContent`, or a JSON-RPC error's `code`, `message` and `data`.
+    pub fn structured(&self) -> Option<&Value> {
+        match self {
+            Self::Result { kind: Kind::Tool, raw } => raw.get("structuredContent"),
+            Self::Result { .. } => None,
+            Self::Error(error) => Some(error),
+        }
+    }
+
+    /// Whether the text says all that the structured content does.
+    pub fn text_repeats_structured(&self) -> bool {
+        let (text, Some(structured)) = (self.text(), self.structured()) else { return true };
+        let wraps_text = structured
+            .as_object()
+            .is_some_and(|fields| fields.len() == 1 && fields.values().any(|field| *field == text));
+        wraps_text || json::parse(text.as_bytes()).is_ok_and(|parsed| json::equal(&parsed, structured))
+    }
+
+    /// The structured content if present, else the text parsed as JSON, else the text, else null.
+    pub fn body(&self) -> Cow<'_, Value> {
+        if let Some(structured) = self.structured() {
+            return Cow::Borrowed(structured);
+        }
+        if self.texts().is_empty() {
+            return Cow::Owned(Value::Null);
+        }
+        let text = self.text();
+        Cow::Owned(json::parse(text.as_bytes()).unwrap_or(Value::String(text)))
+    }
+}
+
+/// Why a request got no answer that can be judged. None of these is a refusal.
+#[derive(Clone, Debug)]
+pub struct NoAnswer {
+    pub cause: Cause,
+    pub message: String,
+    /// The server's own words, whole: only the redactor may cut them.
+    pub quote: Option<String>,
+    pub fix: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    TimedOut,
+    /// There is a sign that it will pass: a reset, a rate limit, a gateway error.
+    Transient,
+    /// The connection is gone for good.
+    Disconnected,
+    Unauthorized,
+    /// What came back is no usable answer.
+    Unusable,
+    /// The checker's side: it lacks something that the call needs.
+    Checker,
+}
+
+impl NoAnswer {
+    pub fn new(cause: Cause, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause, message: message.into(), quote: None, fix: fix.into() }
+    }
+
+    pub fn quoting(self, quote: impl Into<String>) -> Self {
+        Self { quote: Some(quote.into()).filter(|quote| !quote.trim().is_empty()), ..self }
+    }
+
+    pub fn is_worth_retrying(&self) -> bool {
+        matches!(self.cause, Cause::TimedOut | Cause::Transient)
+    }
+
+    pub fn status(&self) -> Status {
+        match self.cause {
+            Cause::Checker => Status::CouldNotRun,
+            _ => Status::Failed,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Holds a tool's successful result against its `outputSchema`.
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{PatternOptions, ValidationError, Validator};
+use serde_json::Value;
+
+use crate::finding::{Observation, Rule};
+use crate::limits::MIB;
+
+/// A compiled `outputSchema`, or the reason why it cannot be used.
+pub struct OutputSchema {
+    tool: String,
+    validators: Result<Validators, String>,
+}
+
+/// A `format` is only advice in JSON Schema, so breaches are looked for without it first.
+struct Validators {
+    without_formats: Validator,
+    with_formats: Validator,
+}
+
+impl OutputSchema {
+    pub fn compile(tool: &str, schema: &Value) -> Self {
+        let build = |formats: bool| {
+            jsonschema::options()
+                .offline()
+                .should_validate_formats(formats)
+                .with_pattern_options(
+                    PatternOptions::fancy_regex().backtrack_limit(100_000).size_limit(10 * MIB),
+                )
+                .build(schema)
+                .map_err(|error| describe(&error))
+        };
+        let validators = build(false)
+            .and_then(|without_formats| Ok(Validators { without_formats, with_formats: build(true)? }));
+        Self { tool: tool.to_owned(), validators }
+    }
+
+    pub fn hold(&self, structured: Option<&Value>) -> Option<Observation> {
+        let tool = &self.tool;
+        let Some(structured) = structured else {
+            let message =
+                format!("The tool `{tool}` declares an `outputSchema`, but `structuredContent` is missing");
+            return Some(Observation::new(Rule::MISSING_STRUCTURED_CONTENT, message));
+        };
+        let validators = match &self.validators {
+            Ok(validators) => validators,
+            Err(reason) => return Some(unusable(tool, reason)),
+        };
+        let (rule, error) = match validators.without_formats.validate(structured) {
+            Err(error) => (Rule::OUTPUT_SCHEMA_MISMATCH, error),
+            Ok(()) => (Rule::OUTPUT_FORMAT_MISMATCH, validators.with_formats.validate(structured).err()?),
+        };
+        Some(match error.kind() {
+            ValidationErrorKind::BacktrackLimitExceeded { .. } => {
+                unusable(tool, "a `pattern` is too costly to match")
+            }
+            _ => Observation::new(rule, format!("The result of `{tool}` breaks its `outputSchema`"))
+                .quoting(describe(&error)),
+        })
+    }
+}
+
+pub fn unusable(tool: &str, reason: &str) -> Observation {
+    let message = format!("The result of `{tool}` could not be held against its `outputSchema`");
+    Observation::new(Rule::UNUSABLE_OUTPUT_SCHEMA, message).quoting(reason)
+}
+
+/// The value is masked: apart from its field's name, the redactor could not tell that it is a credential.
+fn describe(error: &ValidationError<'_>) -> String {
+    let place = match error.instance_path().as_str() {
+        "" => "the top level",
+        path => path,
+    };
+    format!("at {place}, {}", error.masked_with("the value"))
+}

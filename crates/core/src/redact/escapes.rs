@@ -1,0 +1,118 @@
+//! Looks through escaping. Text is searched as it is, and again after each way of unescaping it, so
+//! that every rule also covers JSON inside JSON inside a URL.
+
+use std::ops::Range;
+
+const MOST_LAYERS: usize = 3;
+
+type Finder<'a> = &'a dyn Fn(&[u8]) -> Vec<Range<usize>>;
+/// Reads one escape at the start of the text: its length, and what it stands for.
+type Reader = fn(&[u8]) -> Option<(usize, Unit)>;
+
+enum Unit {
+    Byte(u8),
+    Character(char),
+}
+
+const SCHEMES: [(u8, Reader); 3] = [(b'\\', backslash), (b'%', percent), (b'&', entity)];
+
+pub fn search(text: &[u8], find: Finder<'_>) -> Vec<Range<usize>> {
+    search_layers(text, find, MOST_LAYERS)
+}
+
+fn search_layers(text: &[u8], find: Finder<'_>, layers: usize) -> Vec<Range<usize>> {
+    let mut found = find(text);
+    if layers > 0 {
+        for view in SCHEMES.into_iter().filter_map(|(marker, read)| View::unescape(text, marker, read)) {
+            let inner = search_layers(&view.text, find, layers - 1);
+            found.extend(inner.into_iter().map(|range| view.source(range.start)..view.source(range.end)));
+        }
+    }
+    found
+}
+
+/// Unescaped text, and the way back to offsets in its source.
+struct View {
+    text: Vec<u8>,
+    /// The offsets just after each escape: in this text, and in the source.
+    anchors: Vec<(usize, usize)>,
+}
+
+impl View {
+    fn unescape(source: &[u8], marker: u8, read: Reader) -> Option<Self> {
+        let mut view = Self { text: Vec::new(), anchors: Vec::new() };
+        let mut copied = 0;
+        for at in memchr::memchr_iter(marker, source) {
+            if at < copied {
+                continue;
+            }
+            let Some((length, unit)) = read(&source[at..]) else { continue };
+            view.text.extend_from_slice(&source[copied..at]);
+            match unit {
+                Unit::Byte(byte) => view.text.push(byte),
+                Unit::Character(character) => view.text.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+            }
+            copied = at + length;
+            view.anchors.push((view.text.len(), copied));
+        }
+        (copied > 0).then(|| {
+            view.text.extend_from_slice(&source[copied..]);
+            view
+        })
+    }
+
+    fn source(&self, offset: usize) -> usize {
+        match self.anchors.partition_point(|(here, _)| *here <= offset).checked_sub(1) {
+            Some(last) => self.anchors[last].1 + (offset - self.anchors[last].0),
+            None => offset,
+        }
+    }
+}
+
+fn number(digits: &[u8], radix: u32) -> Option<u32> {
+    digits
+        .iter()
+        .try_fold(0u32, |sum, digit| sum.checked_mul(radix)?.checked_add(char::from(*digit).to_digit(radix)?))
+}
+
+fn percent(text: &[u8]) -> Option<(usize, Unit)> {
+    Some((3, Unit::Byte(number(text.get(1..3)?, 16)? as u8)))
+}
+
+/// JSON's escapes, and the `\'` and `\xNN` that Python and JavaScript print.
+fn backslash(text: &[u8]) -> Option<(usize, Unit)> {
+    let byte = match *text.get(1)? {
+        b'u' => return utf16(text),
+        b'x' => return Some((4, Unit::Byte(number(text.get(2..4)?, 16)? as u8))),
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'b' => 0x08,
+        b'f' => 0x0c,
+        itself @ (b'"' | b'\'' | b'\\' | b'/') => itself,
+        _ => return None,
+    };
+    Some((2, Unit::Byte(byte)))
+}
+
+fn utf16(text: &[u8]) -> Option<(usize, Unit)> {
+    let unit = |at: usize| Some(number(text.get(at..at + 6)?.strip_prefix(b"\\u")?, 16)? as u16);
+    let character = char::decode_utf16([unit(0), unit(6)].into_iter().map_while(|unit| unit)).next()?.ok()?;
+    Some((6 * character.len_utf16(), Unit::Character(character)))
+}
+
+/// The entities that HTML error pages write.
+fn entity(text: &[u8]) -> Option<(usize, Unit)> {
+    let end = text.iter().take(10).position(|byte| *byte == b';')?;
+    let character = match &text[1..end] {
+        b"amp" => '&',
+        b"lt" => '<',
+        b"gt" => '>',
+        b"quot" => '"',
+        b"apos" => '\'',
+        [b'#', b'x' | b'X', digits @ ..] => char::from_u32(number(digits, 16)?)?,
+        [b'#', digits @ ..] => char::from_u32(number(digits, 10)?)?,
+        _ => return None,
+    };
+    Some((end + 1, Unit::Character(character)))
+}

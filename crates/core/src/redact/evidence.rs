@@ -1,0 +1,85 @@
+//! Which text of each kind of evidence goes through the redactor. Each struct is taken apart field by
+//! field, so a new field does not compile until someone has decided about it.
+
+use serde_json::Value;
+
+use super::Redactor;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::finding::Finding;
+use crate::run::{Check, ConnectorReport, Identity, Place, RunReport, StepReport};
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Sealed, so that no other crate can pass data off as redacted with an empty `scrub`.
+pub trait Evidence: sealed::Sealed {
+    #[doc(hidden)]
+    fn scrub(&mut self, redactor: &Redactor);
+}
+
+macro_rules! evidence {
+    ($($kind:ident { scrub: $($scrubbed:ident),*; keep: $($kept:ident),* })*) => {$(
+        impl sealed::Sealed for $kind {}
+        impl Evidence for $kind {
+            fn scrub(&mut self, redactor: &Redactor) {
+                let Self { $($scrubbed,)* $($kept: _,)* } = self;
+                $($scrubbed.scrub(redactor);)*
+            }
+        }
+    )*};
+}
+
+evidence! {
+    RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
+    ConnectorReport { scrub: name, identity, location, findings, steps; keep: verdict, first_failed_step }
+    Identity { scrub: endpoint, server; keep: transport, protocol_version }
+    StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky }
+    Check {
+        scrub: label, target, args, message, fix, excerpt, diff, location, tests, console_output;
+        keep: kind, status, duration_ms, flaky
+    }
+    Finding { scrub: message, fix; keep: rule, severity, step }
+    Place { scrub: file; keep: line }
+    Diagnostics { scrub: shown; keep: total }
+}
+
+impl sealed::Sealed for Diagnostic {}
+impl Evidence for Diagnostic {
+    fn scrub(&mut self, redactor: &Redactor) {
+        let Self { place, message, fix, snippet, column: _ } = self;
+        place.scrub(redactor);
+        message.scrub(redactor);
+        fix.scrub(redactor);
+        // A changed line would no longer fit its marker.
+        snippet.take_if(|(line, _)| redactor.text(line) != *line);
+    }
+}
+
+impl sealed::Sealed for String {}
+impl Evidence for String {
+    fn scrub(&mut self, redactor: &Redactor) {
+        *self = redactor.text(self);
+    }
+}
+
+impl sealed::Sealed for Value {}
+impl Evidence for Value {
+    fn scrub(&mut self, redactor: &Redactor) {
+        *self = redactor.json(self);
+    }
+}
+
+impl<T: Evidence> sealed::Sealed for Option<T> {}
+impl<T: Evidence> Evidence for Option<T> {
+    fn scrub(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|inner| inner.scrub(redactor));
+    }
+}
+
+impl<T: Evidence> sealed::Sealed for Vec<T> {}
+impl<T: Evidence> Evidence for Vec<T> {
+    fn scrub(&mut self, redactor: &Redactor) {
+        self.iter_mut().for_each(|inner| inner.scrub(redactor));
+    }
+}

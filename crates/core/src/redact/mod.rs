@@ -1,0 +1,180 @@
+//! The one redactor. Reports accept only [`Redacted`] values, and only this module can make one.
+
+mod escapes;
+mod evidence;
+mod fields;
+mod patterns;
+mod secrets;
+
+use std::ops::{Deref, Range};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use evidence::Evidence;
+use secrets::Secrets;
+
+use crate::credentials::{find_keys, is_credential_name};
+use crate::json;
+use crate::words::escape_controls;
+
+pub const MARK: &str = "[redacted]";
+
+/// Evidence that has been through the redactor.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Redacted<T>(T);
+
+impl<T> Deref for Redacted<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// The direct reply to someone's own call. It is no evidence: it is whole, but for the secrets in use.
+#[derive(Clone, Debug)]
+pub struct Reply(Value);
+
+impl Deref for Reply {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Everything,
+    SecretsInUse,
+}
+
+/// Shared by a run's connectors, which add the secrets that they capture on the way.
+#[derive(Default)]
+pub struct Redactor {
+    secrets: RwLock<Secrets>,
+}
+
+impl Redactor {
+    /// Values of fewer than six characters are left alone: removing them would shred ordinary text.
+    pub fn add_secret(&self, value: &str) {
+        self.secrets.write().unwrap_or_else(PoisonError::into_inner).add(value);
+    }
+
+    /// Adds every text and number inside `value`.
+    pub fn add_secrets_in(&self, value: &Value) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| self.add_secrets_in(item)),
+            Value::Object(fields) => fields.values().for_each(|field| self.add_secrets_in(field)),
+            scalar => self.add_secret(&json::to_text(scalar)),
+        }
+    }
+
+    pub fn redact<T: Evidence>(&self, mut evidence: T) -> Redacted<T> {
+        evidence.scrub(self);
+        Redacted(evidence)
+    }
+
+    pub fn reply(&self, value: &Value) -> Reply {
+        Reply(self.value(value, Scope::SecretsInUse))
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        escape_controls(&self.remove(text, Scope::Everything))
+    }
+
+    pub fn json(&self, value: &Value) -> Value {
+        self.value(value, Scope::Everything)
+    }
+
+    /// The start of `text`. It is redacted first, since half a secret can no longer be recognised.
+    pub fn excerpt(&self, text: &str, characters: usize) -> String {
+        let text = self.remove(text.trim(), Scope::Everything);
+        match text.char_indices().nth(characters) {
+            Some((cut, _)) => {
+                format!("{} … ({} more bytes)", escape_controls(&text[..cut]), text.len() - cut)
+            }
+            None => escape_controls(&text),
+        }
+    }
+
+    /// The last lines of `text`, redacted first.
+    pub fn ending(&self, text: &str, lines: usize, bytes: usize) -> String {
+        let text = self.text(text.trim_end());
+        let by_lines = text.rmatch_indices('\n').nth(lines.saturating_sub(1)).map_or(0, |(at, _)| at + 1);
+        text[by_lines.max(text.ceil_char_boundary(text.len().saturating_sub(bytes)))..].to_owned()
+    }
+
+    /// A message, followed by the start of the server's own words on the same line.
+    pub fn quoted(&self, message: &str, quote: Option<&str>) -> String {
+        const CHARACTERS: usize = 300;
+        let Some(quote) = quote else { return message.to_owned() };
+        format!(
+            "{message}: {}",
+            self.excerpt(quote, CHARACTERS).split_whitespace().collect::<Vec<_>>().join(" ")
+        )
+    }
+
+    fn value(&self, value: &Value, scope: Scope) -> Value {
+        match value {
+            Value::String(text) => self.remove(text, scope).into(),
+            Value::Number(number) if self.remove(number.as_str(), scope) != number.as_str() => MARK.into(),
+            Value::Array(items) => items.iter().map(|item| self.value(item, scope)).collect(),
+            Value::Object(fields) => {
+                let mut kept = serde_json::Map::new();
+                for (name, field) in fields {
+                    let is_hidden =
+                        scope == Scope::Everything && !says_nothing(field) && is_credential_name(name);
+                    let mut name = self.remove(name, scope);
+                    // Keys that were different, such as two addresses, must not become one.
+                    if kept.contains_key(&name) {
+                        name = format!("{name} {}", kept.len() + 1);
+                    }
+                    kept.insert(name, if is_hidden { MARK.into() } else { self.value(field, scope) });
+                }
+                Value::Object(kept)
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn remove(&self, text: &str, scope: Scope) -> String {
+        let secrets = self.secrets();
+        let mut found = escapes::search(text.as_bytes(), &|view| {
+            let mut found = secrets.find(view);
+            if scope == Scope::Everything {
+                found.extend(find_keys(view));
+                found.extend(patterns::find(view));
+                found.extend(fields::find(view));
+            }
+            found
+        });
+        found.sort_by_key(|range| range.start);
+        replace(text, &found)
+    }
+
+    fn secrets(&self) -> RwLockReadGuard<'_, Secrets> {
+        self.secrets.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn says_nothing(value: &Value) -> bool {
+    value.is_null() || value.is_boolean() || value == ""
+}
+
+fn replace(text: &str, sorted: &[Range<usize>]) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut done = 0;
+    for range in sorted.iter().filter(|range| !range.is_empty()) {
+        let start = text.floor_char_boundary(range.start);
+        if start > done || done == 0 {
+            replaced.push_str(&text[done..start]);
+            replaced.push_str(MARK);
+        }
+        done = done.max(text.ceil_char_boundary(range.end));
+    }
+    replaced + &text[done..]
+}

@@ -1,0 +1,261 @@
+//! The record of a run. Its JSON is the public `--json` format.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::catalog::Kind;
+use crate::finding::{Finding, Severity};
+use crate::verdict::{Offers, Status, Step, Verdict};
+use crate::words;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// A line of a suite.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+/// One call, judged.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Check {
+    pub label: String,
+    pub kind: Kind,
+    pub target: String,
+    pub args: Value,
+    pub status: Status,
+    pub duration_ms: u64,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    pub excerpt: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// It passed only after a retry.
+    pub flaky: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Place>,
+    pub tests: Vec<Value>,
+    pub console_output: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepReport {
+    pub step: Step,
+    pub status: Status,
+    pub duration_ms: u64,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+    /// The end of what the server wrote to its standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    pub flaky: bool,
+    /// The fixture that the message is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Place>,
+    pub checks: Vec<Check>,
+}
+
+impl StepReport {
+    pub fn new(step: Step, status: Status, message: impl Into<String>) -> Self {
+        Self {
+            step,
+            status,
+            duration_ms: 0,
+            message: message.into(),
+            fix: None,
+            stderr: None,
+            flaky: false,
+            location: None,
+            checks: Vec::new(),
+        }
+    }
+
+    pub fn with_fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn taking(self, duration: Duration) -> Self {
+        Self { duration_ms: words::millis(duration), ..self }
+    }
+}
+
+/// What a connector is, as far as the run found out.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    /// The URL or the command.
+    pub endpoint: Option<String>,
+    pub transport: Option<&'static str>,
+    pub protocol_version: Option<&'static str>,
+    /// The name and version that the server gives itself.
+    pub server: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorReport {
+    pub name: String,
+    pub(crate) verdict: Verdict,
+    pub(crate) first_failed_step: Option<Step>,
+    #[serde(flatten)]
+    pub identity: Identity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Place>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) steps: Vec<StepReport>,
+}
+
+impl ConnectorReport {
+    /// Steps that were never reached are filled in as `not_run`.
+    pub fn new(name: String, mut steps: Vec<StepReport>, findings: Vec<Finding>, offers: Offers) -> Self {
+        steps.sort_by_key(|report| report.step);
+        let first_failed_step =
+            steps.iter().find(|report| report.status.is_problem()).map(|report| report.step);
+        for step in Step::ALL {
+            if steps.iter().all(|report| report.step != step) {
+                let cause = first_failed_step.map_or("an earlier step", Step::name);
+                steps.push(StepReport::new(step, Status::NotRun, format!("Stopped by {cause}")));
+            }
+        }
+        steps.sort_by_key(|report| report.step);
+        let verdict = Verdict::of(&steps, &findings, offers);
+        Self {
+            name,
+            verdict,
+            first_failed_step,
+            identity: Identity::default(),
+            location: None,
+            findings,
+            steps,
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn steps(&self) -> &[StepReport] {
+        &self.steps
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The earliest step that failed or could not run.
+    pub fn first_problem(&self) -> Option<&StepReport> {
+        self.steps.iter().find(|report| Some(report.step) == self.first_failed_step)
+    }
+
+    fn fixtures(&self) -> impl Iterator<Item = &Check> {
+        self.steps.iter().filter(|report| report.step == Step::FixtureCall).flat_map(|report| &report.checks)
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RunReport {
+    pub(crate) format_version: u32,
+    pub(crate) verdict: Verdict,
+    pub summary: String,
+    pub started_at: String,
+    pub duration_ms: u64,
+    pub(crate) connectors: Vec<ConnectorReport>,
+}
+
+impl RunReport {
+    pub fn new(connectors: Vec<ConnectorReport>, started_at: String, duration: Duration) -> Self {
+        let verdict =
+            connectors.iter().map(ConnectorReport::verdict).max().unwrap_or(Verdict::NothingChecked);
+        let mut run = Self {
+            format_version: FORMAT_VERSION,
+            verdict,
+            summary: String::new(),
+            started_at,
+            duration_ms: words::millis(duration),
+            connectors,
+        };
+        run.summary = run.summarise();
+        run
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn connectors(&self) -> &[ConnectorReport] {
+        &self.connectors
+    }
+
+    /// What `--strict` holds against a run that would otherwise exit 0.
+    pub fn strict_objection(&self) -> Option<String> {
+        if self.verdict.exit_code() != 0 {
+            return None;
+        }
+        let mut objections = self.blemishes();
+        if self.verdict == Verdict::ReachableOnly {
+            objections.insert(0, "a connector with no fixtures".to_owned());
+        }
+        (!objections.is_empty()).then(|| format!("--strict does not accept {}", objections.join(", ")))
+    }
+
+    fn blemishes(&self) -> Vec<String> {
+        let findings = self.connectors.iter().flat_map(|connector| &connector.findings);
+        let warnings = findings.filter(|finding| finding.severity == Severity::Warning).count();
+        let steps = self.connectors.iter().flat_map(|connector| &connector.steps);
+        let flaky =
+            steps.map(|step| step.checks.iter().filter(|check| check.flaky).count().max(step.flaky.into()));
+        [(warnings, "warning"), (flaky.sum(), "flaky result")]
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| words::count(number, noun))
+            .collect()
+    }
+
+    fn summarise(&self) -> String {
+        if self.connectors.is_empty() {
+            return "Nothing was checked: there is no connector.".to_owned();
+        }
+        let groups = [
+            (Verdict::Failed, "failed"),
+            (Verdict::CouldNotRun, "could not run"),
+            (Verdict::NothingChecked, "had nothing to check"),
+            (Verdict::ReachableOnly, "showed reachability only"),
+            (Verdict::Passed, "passed"),
+        ];
+        let mut parts: Vec<_> =
+            groups.into_iter().filter_map(|(verdict, words)| self.group(verdict, words)).collect();
+        let fixtures = || self.connectors.iter().flat_map(ConnectorReport::fixtures);
+        if let total @ 1.. = fixtures().count() {
+            let held = fixtures().filter(|check| check.status == Status::Passed).count();
+            parts.push(format!("{held} of {} held", words::count(total, "fixture")));
+        }
+        parts.extend(self.blemishes());
+        format!("{}.", parts.join("; "))
+    }
+
+    fn group(&self, verdict: Verdict, what_happened: &str) -> Option<String> {
+        let members: Vec<_> = self
+            .connectors
+            .iter()
+            .filter(|connector| connector.verdict == verdict)
+            .map(|connector| match connector.first_failed_step {
+                Some(step) => format!("{} at {}", connector.name, step.name()),
+                None => connector.name.clone(),
+            })
+            .collect();
+        let counted = format!("{} {what_happened}", words::count(members.len(), "connector"));
+        match verdict {
+            _ if members.is_empty() => None,
+            Verdict::Passed => Some(counted),
+            _ => Some(format!("{counted} ({})", members.join(", "))),
+        }
+    }
+}

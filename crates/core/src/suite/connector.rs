@@ -1,0 +1,142 @@
+//! Reads a suite's connectors.
+
+use std::path::Path;
+
+use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
+use super::reader::{Reader, one_or_many, parse_duration};
+use super::{CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, fixture};
+use crate::document::{Entry, Node};
+use crate::finding::Rule;
+use crate::revision::Revision;
+use crate::words;
+
+/// Each source's key, and the keys that mean something only beside it.
+const SOURCES: [(&str, &[&str]); 2] =
+    [("url", &["headers", "transport", "ca_file"]), ("command", &["env", "cwd"])];
+
+pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Connector> {
+    match root.entry("mcpServers").or(root.entry("servers")) {
+        Some(entry) => {
+            reader.conceal(&entry.value);
+            reader.problem(
+                &entry.key_span,
+                "This is a client's config, not a suite",
+                "Pass it with `--from`.",
+            );
+        }
+        None => reader.section(root, &keys::SUITE),
+    }
+    reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect()
+}
+
+fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
+    let node = &entry.value;
+    if entry.key.trim().is_empty() {
+        reader.problem(&entry.key_span, "This connector has no name", "Give it one.");
+    }
+    let problems_before = reader.problem_count();
+    reader.section(node, &keys::CONNECTOR);
+    // A misspelt `url` has been reported as that, and needs no second message for being absent.
+    let keys_are_known = reader.problem_count() == problems_before;
+    check_source_keys(reader, entry, keys_are_known);
+
+    let protocol =
+        node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
+    Connector {
+        name: entry.key.clone(),
+        location: Some(reader.place(&entry.key_span)),
+        folder: folder.to_owned(),
+        source: read_url(reader, node).or(read_command(reader, node)),
+        protocol: protocol.map(|position| Revision::ALL[position]),
+        timeout: reader.value(node.entry("timeout"), parse_duration).unwrap_or(DEFAULT_TIMEOUT),
+        connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
+        concurrency: reader.number(node.entry("concurrency"), 1..=MOST_CONCURRENT).unwrap_or(1),
+        retries: reader.number(node.entry("retries"), 0..=MOST_RETRIES).unwrap_or(0),
+        allow_findings: node
+            .entry("allow_findings")
+            .map(|entry| read_rules(reader, entry))
+            .unwrap_or_default(),
+        fixtures: node.get("fixtures").map(|node| fixture::read_all(reader, node)).unwrap_or_default(),
+    }
+}
+
+fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known: bool) {
+    let node = &connector.value;
+    let given: Vec<_> = SOURCES.iter().filter_map(|(key, _)| node.entry(key)).collect();
+    match given.as_slice() {
+        [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
+            let message = format!("The connector `{}` does not say where its tools are", connector.key);
+            reader.problem(&connector.key_span, message, "Give it a `url` or a `command`.");
+        }
+        [] => {}
+        [only] => {
+            for (owner, keys) in SOURCES.iter().filter(|(owner, _)| *owner != only.key) {
+                for stray in keys.iter().filter_map(|key| node.entry(key)) {
+                    reader.conceal(&stray.value);
+                    let message =
+                        format!("`{}` does nothing for a connector with a `{}`", stray.key, only.key);
+                    reader.problem(
+                        &stray.key_span,
+                        message,
+                        format!("Remove it. It belongs with `{owner}`."),
+                    );
+                }
+            }
+        }
+        [first, second, ..] => {
+            let message = format!("A connector has `{}` or `{}`, not both", first.key, second.key);
+            reader.problem(&second.key_span, message, "Remove one, or make two connectors.");
+        }
+    }
+}
+
+fn read_url(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
+    let url = reader.value(Some(node.entry("url")?), |text| {
+        let url = Template::parse(text.trim())?;
+        url.as_literal().map(super::parse_url).transpose()?;
+        Ok::<_, String>(url)
+    });
+    for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
+        if !super::is_header_name(&header.key) {
+            reader.problem(&header.key_span, "This is no valid header name", "Use letters, digits and `-`.");
+        }
+    }
+    let transport = node.entry("transport").and_then(|entry| reader.one_of(entry, &entry.value, TRANSPORTS));
+    Some(Source::Url(UrlSource {
+        url: url.unwrap_or_default(),
+        headers: reader.settings(node.entry("headers"), Template::parse),
+        transport: [Transport::Auto, Transport::Http, Transport::Sse][transport.unwrap_or(0)],
+        ca_file: reader.value(node.entry("ca_file"), Template::parse),
+    }))
+}
+
+fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
+    let command = node.entry("command")?;
+    let problems_before = reader.problem_count();
+    let words: Vec<_> = match command.value.items() {
+        Some(items) => {
+            items.iter().filter_map(|item| reader.parsed(command, item, Template::parse)).collect()
+        }
+        None => reader.value(Some(command), Template::parse_words).unwrap_or_default(),
+    };
+    if words.is_empty() && reader.problem_count() == problems_before {
+        reader.problem(&command.key_span, "`command` is empty", "Name the program that starts the server.");
+    }
+    Some(Source::Command(CommandSource {
+        words,
+        env: reader.settings(node.entry("env"), Template::parse),
+        cwd: reader.value(node.entry("cwd"), Template::parse),
+        env_file: None,
+    }))
+}
+
+fn read_rules(reader: &mut Reader<'_>, entry: &Entry) -> Vec<Rule> {
+    let by_id = |id: &str| {
+        Rule::ALL
+            .iter()
+            .copied()
+            .find(|rule| rule.id == id)
+            .ok_or_else(|| words::suggest(id, Rule::IDS.iter().copied()))
+    };
+    one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, by_id)).collect()
+}

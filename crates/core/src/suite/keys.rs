@@ -1,0 +1,140 @@
+//! Every key of a suite. The reader's list of known keys and the JSON Schema both come from here.
+
+use crate::finding::Rule;
+use crate::revision::Revision;
+
+pub const MOST_CONCURRENT: usize = 256;
+pub const MOST_RETRIES: usize = 10;
+pub const TRANSPORTS: &[&str] = &["auto", "http", "sse"];
+
+pub struct Section {
+    /// How messages speak of it.
+    pub title: &'static str,
+    pub keys: &'static [Key],
+    /// Keys that are set aside for a feature that this version lacks, each with that feature.
+    pub unavailable: &'static [(&'static str, &'static str)],
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub description: &'static str,
+}
+
+pub enum Shape {
+    Any,
+    Boolean,
+    Text,
+    Duration,
+    Number { least: usize, most: usize },
+    OneOf(&'static [&'static str]),
+    Section(&'static Section),
+    ListOf(&'static Shape),
+    MapOf(&'static Shape),
+    OneOrListOf(&'static Shape),
+}
+
+const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
+    Key { name, shape, description }
+}
+
+pub static SUITE: Section = Section {
+    title: "a suite",
+    keys: &[
+        key("connectors", Shape::MapOf(&Shape::Section(&CONNECTOR)), "The places where tools live, by name."),
+        key("$schema", Shape::Text, "The JSON Schema of this file, for editors."),
+    ],
+    unavailable: &[("accounts", "test accounts")],
+};
+
+pub static CONNECTOR: Section = Section {
+    title: "a connector",
+    keys: &[
+        key("url", Shape::Text, "The MCP endpoint of an HTTP server."),
+        key(
+            "command",
+            Shape::OneOrListOf(&Shape::Text),
+            "A stdio server: a list of words, or one shell-style string.",
+        ),
+        key("headers", Shape::MapOf(&Shape::Text), "Headers for each request to `url`."),
+        key(
+            "transport",
+            Shape::OneOf(TRANSPORTS),
+            "Streamable HTTP, the older HTTP+SSE, or whichever answers.",
+        ),
+        key("ca_file", Shape::Text, "A PEM file of further certificate authorities to trust."),
+        key("env", Shape::MapOf(&Shape::Text), "Variables for `command`, beside a small base environment."),
+        key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
+        key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
+        key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s."),
+        key("connect_timeout", Shape::Duration, "How long to wait for the first answer. Default: 60s."),
+        key("concurrency", Shape::Number { least: 1, most: MOST_CONCURRENT }, "Calls at once. Default: 1."),
+        key(
+            "retries",
+            Shape::Number { least: 0, most: MOST_RETRIES },
+            "Further tries after a transient failure.",
+        ),
+        key(
+            "allow_findings",
+            Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
+            "Findings to report as warnings.",
+        ),
+        key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
+    ],
+    unavailable: &[
+        ("code", "JavaScript tools"),
+        ("code_file", "JavaScript tools"),
+        ("description", "JavaScript tools"),
+        ("parameters", "JavaScript tools"),
+        ("secrets", "JavaScript tools"),
+        ("allow_net", "JavaScript tools"),
+        ("npm", "npm packages"),
+        ("exports", "npm packages"),
+        ("esm_host", "npm packages"),
+        ("auth", "test accounts"),
+        ("mint", "test accounts"),
+        ("chat", "chat checks"),
+        ("monitor", "monitoring"),
+        ("publish", "the gateway"),
+    ],
+};
+
+pub static FIXTURES: Section = Section {
+    title: "`fixtures`",
+    keys: &[key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order.")],
+    unavailable: &[("identity", "test accounts"), ("widgets", "browser checks"), ("channel", "chat checks")],
+};
+
+pub static CALL: Section = Section {
+    title: "a fixture",
+    keys: &[
+        key("tool", Shape::Text, "The tool to call."),
+        key("prompt", Shape::Text, "The prompt to get."),
+        key("resource", Shape::Text, "The URI of the resource to read."),
+        key("label", Shape::Text, "A name for reports."),
+        key("args", Shape::MapOf(&Shape::Any), "The arguments, sent as written."),
+        key("expect", Shape::Section(&EXPECT), "What must hold of the answer."),
+        key("select", Shape::Text, "A JSONPath into the body, which `expect` then judges."),
+        key("expect_error", Shape::Boolean, "The call must be refused; `expect` judges the refusal."),
+        key("capture", Shape::MapOf(&Shape::Text), "JSONPaths of values that later calls use as {{name}}."),
+        key("respond", Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)), "Answers to requests for input."),
+        key("max_time", Shape::Duration, "Fail if the call is slower than this."),
+        key("timeout", Shape::Duration, "Give up after this."),
+    ],
+    unavailable: &[("test", "test scripts"), ("test_file", "test scripts"), ("mocks", "JavaScript tools")],
+};
+
+pub static EXPECT: Section = Section {
+    title: "`expect`",
+    keys: &[
+        key("contains", Shape::OneOrListOf(&Shape::Text), "Text that is there. In JSON, only values count."),
+        key("not_contains", Shape::OneOrListOf(&Shape::Text), "Text that is nowhere, keys included."),
+        key("equals", Shape::Any, "The value that the body deep-equals."),
+        key(
+            "min_items",
+            Shape::Number { least: 1, most: u32::MAX as usize },
+            "The least length of the list.",
+        ),
+    ],
+    unavailable: &[],
+};

@@ -1,0 +1,213 @@
+//! A suite: connectors and their fixtures, as written.
+
+mod client_config;
+mod connector;
+mod expectation;
+mod fixture;
+mod keys;
+mod reader;
+mod schema;
+mod selection;
+mod template;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use url::Url;
+
+pub use client_config::read_client_config;
+pub use expectation::{Expect, Selector};
+pub use reader::parse_duration;
+pub use schema::json_schema;
+pub use selection::keep_matching;
+pub use template::{Template, Variables};
+
+use crate::catalog::Target;
+use crate::diagnostic::Diagnostics;
+use crate::document::SourceFile;
+use crate::finding::Rule;
+use crate::redact::Redacted;
+use crate::revision::Revision;
+use crate::run::Place;
+use reader::Reader;
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub type Read<T> = Result<T, Redacted<Diagnostics>>;
+
+/// Relative paths in the suite start at `folder`.
+pub fn read_suite(file: &SourceFile, folder: &Path) -> Read<Vec<Connector>> {
+    Reader::read(file, |reader, root| connector::read_all(reader, root, folder))
+}
+
+/// A file that holds a fixtures object alone: `{"calls": [...]}`.
+pub fn read_fixtures(file: &SourceFile) -> Read<Vec<Fixture>> {
+    Reader::read(file, fixture::read_all)
+}
+
+/// The error is the fix. It never repeats the text, which may hold a secret.
+pub fn parse_url(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| "Write a whole address that starts with `http://` or `https://`.".to_owned())
+}
+
+pub fn is_header_name(name: &str) -> bool {
+    !name.is_empty()
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte))
+}
+
+/// It has no `Debug`, since its settings may hold literal secrets.
+#[derive(Clone)]
+pub struct Connector {
+    pub name: String,
+    pub location: Option<Place>,
+    /// Where its relative paths start.
+    pub folder: PathBuf,
+    pub source: Option<Source>,
+    pub protocol: Option<Revision>,
+    pub timeout: Duration,
+    pub connect_timeout: Option<Duration>,
+    pub concurrency: usize,
+    pub retries: usize,
+    pub allow_findings: Vec<Rule>,
+    pub fixtures: Vec<Fixture>,
+}
+
+impl Connector {
+    pub fn new(name: impl Into<String>, folder: &Path, source: Option<Source>) -> Self {
+        Self {
+            name: name.into(),
+            location: None,
+            folder: folder.to_owned(),
+            source,
+            protocol: None,
+            timeout: DEFAULT_TIMEOUT,
+            connect_timeout: None,
+            concurrency: 1,
+            retries: 0,
+            allow_findings: Vec::new(),
+            fixtures: Vec::new(),
+        }
+    }
+}
+
+/// Where a connector's tools live.
+#[derive(Clone)]
+pub enum Source {
+    Url(UrlSource),
+    Command(CommandSource),
+}
+
+impl Source {
+    /// The URL or the command as written: variables are named, since any of them may hold a key.
+    pub fn words(&self) -> Vec<String> {
+        match self {
+            Self::Url(source) => vec![source.url.unfilled()],
+            Self::Command(source) => source.words.iter().map(Template::unfilled).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct UrlSource {
+    pub url: Template,
+    pub headers: Vec<(String, Template)>,
+    pub transport: Transport,
+    pub ca_file: Option<Template>,
+}
+
+#[derive(Clone, Default)]
+pub struct CommandSource {
+    /// The program, then its arguments.
+    pub words: Vec<Template>,
+    pub env: Vec<(String, Template)>,
+    pub cwd: Option<Template>,
+    /// A file of further variables, which some clients' configs name.
+    pub env_file: Option<Template>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Transport {
+    #[default]
+    Auto,
+    Http,
+    Sse,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fixture {
+    pub location: Option<Place>,
+    pub label: Option<String>,
+    pub target: Target,
+    pub args: Map<String, Value>,
+    pub expect: Expect,
+    pub select: Option<Selector>,
+    pub expect_error: bool,
+    pub captures: Vec<Capture>,
+    /// The earlier captures that this fixture uses.
+    pub needs: Vec<String>,
+    pub respond: Responses,
+    pub max_time: Option<Duration>,
+    pub timeout: Option<Duration>,
+}
+
+impl Fixture {
+    /// A call that only has to succeed.
+    pub fn new(target: Target) -> Self {
+        Self {
+            location: None,
+            label: None,
+            target,
+            args: Map::new(),
+            expect: Expect::default(),
+            select: None,
+            expect_error: false,
+            captures: Vec::new(),
+            needs: Vec::new(),
+            respond: Responses::InOrder(Vec::new()),
+            max_time: None,
+            timeout: None,
+        }
+    }
+
+    pub fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.target.name)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub name: String,
+    pub selector: Selector,
+    /// It is named like a credential, comes from a field that is, or is later sent as one.
+    pub is_secret: bool,
+}
+
+/// What to say when a server asks for input during a call. A request with no answer is declined.
+#[derive(Clone, Debug)]
+pub enum Responses {
+    Always(Value),
+    InOrder(Vec<Value>),
+}
+
+impl Responses {
+    pub fn get(&self, position: usize) -> Option<&Value> {
+        match self {
+            Self::Always(answer) => Some(answer),
+            Self::InOrder(answers) => answers.get(position),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.get(0).is_none()
+    }
+
+    pub(crate) fn answers_mut(&mut self) -> &mut [Value] {
+        match self {
+            Self::Always(answer) => std::slice::from_mut(answer),
+            Self::InOrder(answers) => answers,
+        }
+    }
+}

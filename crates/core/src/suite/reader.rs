@@ -1,0 +1,200 @@
+//! Reads typed values out of a document, and goes on after a problem so that all are found at once.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Read;
+use super::keys::Section;
+use super::template::Template;
+use crate::credentials::is_secret_setting;
+use crate::diagnostic::{Diagnostics, Problem};
+use crate::document::{Content, Entry, Node, SourceFile, Span};
+use crate::run::Place;
+use crate::words;
+
+const LONGEST_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text)
+        .ok()
+        .filter(|duration| !duration.is_zero() && *duration <= LONGEST_DURATION)
+        .ok_or("Write a time with its unit, above zero and up to a day: `500ms`, `30s`, `2m`.")
+}
+
+pub struct Reader<'a> {
+    file: &'a SourceFile,
+    problems: Vec<Problem>,
+    secrets: Vec<Span>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn read<T>(file: &'a SourceFile, read_root: impl FnOnce(&mut Self, &Node) -> T) -> Read<T> {
+        let mut reader = Self { file, problems: Vec::new(), secrets: Vec::new() };
+        let root = file.parse(&mut reader.problems);
+        match root.map(|root| read_root(&mut reader, &root)) {
+            Some(value) if reader.problems.is_empty() => Ok(value),
+            _ => Err(Diagnostics::new(file, reader.problems, &reader.secrets)),
+        }
+    }
+
+    pub fn problem(&mut self, span: &Span, message: impl Into<String>, fix: impl Into<String>) {
+        self.problems.push(Problem::new(span, message, fix));
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.problems.len()
+    }
+
+    /// Keeps the lines of this value out of every error message.
+    pub fn conceal(&mut self, node: &Node) {
+        self.secrets.push(node.span.clone());
+    }
+
+    pub fn place(&self, span: &Span) -> Place {
+        self.file.place(span.start)
+    }
+
+    fn mismatch<T>(&mut self, node: &Node, name: &str, wanted: &str, fix: &str) -> Option<T> {
+        self.problem(&node.span, format!("{name} must be {wanted}, but it is {}", node.describe()), fix);
+        None
+    }
+
+    /// Checks that `node` is a map of this section's keys alone. Nothing at all counts as an empty one.
+    pub fn section(&mut self, node: &Node, section: &Section) {
+        let known = || section.keys.iter().map(|key| key.name);
+        if node.entries().is_none() && !node.is_nothing() {
+            let fix = format!("Its keys are {}.", words::names(known()));
+            self.mismatch::<()>(node, &format!("The content of {}", section.title), "a map", &fix);
+        }
+        for Entry { key, key_span, value } in node.entries().unwrap_or_default() {
+            if known().any(|name| name == key) {
+                continue;
+            }
+            // Nobody knows what an unknown key holds: `header` for `headers` would hold a secret.
+            if value
+                .entries()
+                .is_some_and(|entries| entries.iter().any(|entry| is_secret_setting(&entry.key)))
+            {
+                self.conceal(value);
+            }
+            match section.unavailable.iter().find(|(name, _)| name == key) {
+                Some((_, feature)) => {
+                    let message =
+                        format!("`{key}` needs {feature}, which this version of toolvouch does not have");
+                    self.problem(
+                        key_span,
+                        message,
+                        "Remove it. It is refused so that nothing passes unchecked.",
+                    );
+                }
+                None => {
+                    let message = format!("Unknown key `{key}` in {}", section.title);
+                    self.problem(key_span, message, words::suggest(key, known()));
+                }
+            }
+        }
+    }
+
+    pub fn map<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Entry] {
+        let Some(entry) = entry.filter(|entry| !entry.value.is_nothing()) else { return &[] };
+        let mismatch =
+            || self.mismatch(&entry.value, &quoted(entry), "a map", "Write it as `{ name: value }`.");
+        entry.value.entries().or_else(mismatch).unwrap_or_default()
+    }
+
+    pub fn list<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Node] {
+        let Some(entry) = entry.filter(|entry| !entry.value.is_nothing()) else { return &[] };
+        let mismatch = || self.mismatch(&entry.value, &quoted(entry), "a list", "Start each item with `- `.");
+        entry.value.items().or_else(mismatch).unwrap_or_default()
+    }
+
+    /// `entry` is the key that `node` stands under: the node is its value, or an item of that.
+    pub fn text_of<'n>(&mut self, entry: &Entry, node: &'n Node) -> Option<&'n str> {
+        if node.is_nothing() {
+            let fix = "Give it a value, or remove it. Put quotes around a value that starts with `#`.";
+            self.problem(&entry.key_span, format!("{} has no value", quoted(entry)), fix);
+            return None;
+        }
+        node.text().or_else(|| self.mismatch(node, &quoted(entry), "text", "Put quotes around it."))
+    }
+
+    pub fn text<'n>(&mut self, entry: Option<&'n Entry>) -> Option<&'n str> {
+        self.text_of(entry?, &entry?.value)
+    }
+
+    /// Text that `parse` turns into a value, or refuses with a fix.
+    pub fn parsed<T, Fix: Into<String>>(
+        &mut self,
+        entry: &Entry,
+        node: &Node,
+        parse: impl FnOnce(&str) -> Result<T, Fix>,
+    ) -> Option<T> {
+        let parsed = parse(self.text_of(entry, node)?);
+        parsed
+            .map_err(|fix| {
+                self.problem(&node.span, format!("This is no valid value for {}", quoted(entry)), fix)
+            })
+            .ok()
+    }
+
+    pub fn value<T, Fix: Into<String>>(
+        &mut self,
+        entry: Option<&Entry>,
+        parse: impl FnOnce(&str) -> Result<T, Fix>,
+    ) -> Option<T> {
+        self.parsed(entry?, &entry?.value, parse)
+    }
+
+    /// The position of the entry's value among `names`.
+    pub fn one_of(&mut self, entry: &Entry, node: &Node, names: &[&str]) -> Option<usize> {
+        self.parsed(entry, node, |typed| {
+            let all = || format!("Use one of {}.", words::names(names.iter().copied()));
+            names.iter().position(|name| *name == typed).ok_or_else(all)
+        })
+    }
+
+    pub fn number(&mut self, entry: Option<&Entry>, range: RangeInclusive<usize>) -> Option<usize> {
+        self.value(entry, |text| {
+            let fix = || format!("Write a whole number from {} to {}.", range.start(), range.end());
+            text.parse().ok().filter(|number| range.contains(number)).ok_or_else(fix)
+        })
+    }
+
+    pub fn boolean(&mut self, entry: Option<&Entry>) -> Option<bool> {
+        match &entry?.value.content {
+            Content::Scalar { value: Value::Bool(value), .. } => Some(*value),
+            _ => self.mismatch(
+                &entry?.value,
+                &quoted(entry?),
+                "a boolean",
+                "Write `true` or `false`, with no quotes.",
+            ),
+        }
+    }
+
+    /// Headers or variables. `parse` says how `${...}` is read in them.
+    pub fn settings(
+        &mut self,
+        entry: Option<&Entry>,
+        parse: impl Fn(&str) -> Result<Template, String>,
+    ) -> Vec<(String, Template)> {
+        let settings = self.map(entry).iter().filter_map(|setting| {
+            if is_secret_setting(&setting.key) {
+                self.conceal(&setting.value);
+            }
+            Some((setting.key.clone(), self.value(Some(setting), &parse)?))
+        });
+        settings.collect()
+    }
+}
+
+fn quoted(entry: &Entry) -> String {
+    format!("`{}`", entry.key)
+}
+
+/// A list's items, or any other value as the only item.
+pub fn one_or_many(node: &Node) -> &[Node] {
+    node.items().unwrap_or(std::slice::from_ref(node))
+}

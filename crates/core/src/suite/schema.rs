@@ -1,0 +1,36 @@
+//! The JSON Schema of a suite file, for editors.
+
+use serde_json::{Map, Value, json};
+
+use super::keys::{SUITE, Shape};
+
+pub fn json_schema() -> Value {
+    let mut schema = Map::new();
+    schema.insert("$schema".into(), "http://json-schema.org/draft-07/schema#".into());
+    schema.insert("title".into(), "toolvouch suite".into());
+    schema.extend(of(&Shape::Section(&SUITE)).as_object().cloned().unwrap_or_default());
+    schema.into()
+}
+
+fn of(shape: &Shape) -> Value {
+    match shape {
+        Shape::Any => json!({}),
+        Shape::Boolean => json!({ "type": "boolean" }),
+        // A bare number or boolean is read as the text that was written.
+        Shape::Text => json!({ "type": ["string", "number", "boolean"] }),
+        Shape::Duration => json!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" }),
+        Shape::Number { least, most } => json!({ "type": "integer", "minimum": least, "maximum": most }),
+        Shape::OneOf(names) => json!({ "enum": names }),
+        Shape::ListOf(item) => json!({ "type": "array", "items": of(item) }),
+        Shape::MapOf(value) => json!({ "type": "object", "additionalProperties": of(value) }),
+        Shape::OneOrListOf(item) => json!({ "anyOf": [of(item), of(&Shape::ListOf(item))] }),
+        Shape::Section(section) => {
+            let properties = section.keys.iter().map(|key| {
+                let mut property = of(&key.shape);
+                property["description"] = key.description.into();
+                (key.name, property)
+            });
+            json!({ "type": "object", "properties": Value::from_iter(properties), "additionalProperties": false })
+        }
+    }
+}

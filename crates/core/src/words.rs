@@ -1,0 +1,74 @@
+//! Small helpers for writing messages.
+
+use std::time::Duration;
+
+/// `1 tool`, `3 tools`.
+pub fn count(number: usize, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// `12 ms`, `1.5 s`, `30 s`.
+pub fn duration(duration: Duration) -> String {
+    match duration.as_millis() {
+        millis @ 0..1000 => format!("{millis} ms"),
+        _ => format!("{} s", (duration.as_secs_f64() * 10.0).round() / 10.0),
+    }
+}
+
+pub fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// Names in backticks, cut off where the list stops being readable.
+pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| format!("`{name}`")).collect();
+    match names.count() {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// The known name that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 128;
+    let folded = |name: &str| name.chars().take(LONGEST_COMPARED).collect::<String>().to_lowercase();
+    let typed = folded(typed);
+    known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, name)| name)
+}
+
+/// A fix that offers the nearest known name, or else all of them.
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(typed, known.clone()) {
+        Some(name) => format!("Did you mean `{name}`?"),
+        None => format!("Use one of {}.", names(known)),
+    }
+}
+
+/// Spells out the characters that could steer a terminal, reorder text or break XML. The spelling is
+/// JSON's own, so serialized JSON stays valid.
+pub fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\r' if characters.peek() == Some(&'\n') => {}
+            '\n' | '\t' => escaped.push(character),
+            '\0'..='\x1f'
+            | '\x7f'..='\u{9f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => escaped.push_str(&format!("\\u{:04x}", character as u32)),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

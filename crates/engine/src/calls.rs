@@ -1,0 +1,223 @@
+//! `smoke_call` and `fixture_call`. Each fixture is called once, and both steps judge the same calls.
+
+use std::time::{Duration, Instant};
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use toolvouch_core::catalog::{Kind, Target};
+use toolvouch_core::outcome::{Answer, Cause, Outcome};
+use toolvouch_core::placeholders::{self, Values};
+use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::suite::Fixture;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::{judge, words};
+
+use crate::executor::{Executor, with_retries};
+use crate::opening::not_listed;
+use crate::record::Record;
+
+const UNANSWERED_BEFORE_STOPPING: usize = 3;
+
+/// `progress` hears how many fixtures are done.
+pub async fn make(record: &mut Record<'_>, executor: &Executor, progress: impl Fn(usize)) {
+    if record.connector.fixtures.is_empty() {
+        record.set(StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixtures are declared"));
+        return smoke_unasked(record, executor).await;
+    }
+    let started = Instant::now();
+    let mut calls = Calls::new(record, executor, Step::FixtureCall);
+    calls.make_all(progress).await;
+    calls.conclude(started.elapsed());
+}
+
+async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor) {
+    let Some(name) = executor.catalog.harmless_tool() else {
+        let message = "No tool is marked `readOnlyHint` and needs no arguments, so none was called";
+        return record.set(StepReport::new(Step::SmokeCall, Status::NotApplicable, message));
+    };
+    let mut fixture = Fixture::new(Target { kind: Kind::Tool, name: name.to_owned() });
+    let (outcome, retried) = attempt(executor, &fixture, record.connector.retries).await;
+    // Nobody has said what this tool should answer, so a refusal is an answer like any other.
+    fixture.expect_error = outcome.answer.as_ref().is_ok_and(Answer::is_refusal);
+    let mut check = Calls::new(record, executor, Step::SmokeCall).judge(&fixture, outcome, retried);
+    let mut report = StepReport::new(Step::SmokeCall, check.status, format!("`{name}` answers"));
+    if check.status != Status::Passed {
+        report = StepReport { stderr: record.stderr(), ..blame(Step::SmokeCall, &check) };
+    } else if fixture.expect_error {
+        check.message = "answered with a refusal".to_owned();
+    }
+    record.conclude(StepReport { duration_ms: check.duration_ms, checks: vec![check], ..report });
+}
+
+async fn attempt(executor: &Executor, fixture: &Fixture, retries: usize) -> (Outcome, usize) {
+    let is_transient =
+        |outcome: &Outcome| outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
+    with_retries(retries, || executor.execute(fixture), is_transient).await
+}
+
+/// A step that went as this check did.
+fn blame(step: Step, check: &Check) -> StepReport {
+    let message = format!("\"{}\": {}", check.label, check.message);
+    StepReport {
+        fix: check.fix.clone(),
+        location: check.location.clone(),
+        ..StepReport::new(step, check.status, message)
+    }
+}
+
+struct Calls<'r, 'a> {
+    record: &'r mut Record<'a>,
+    executor: &'r Executor,
+    /// The step under which findings are filed.
+    step: Step,
+    /// Each with its fixture's position, since concurrent calls finish in any order.
+    checks: Vec<(usize, Check)>,
+    captured: Values,
+    unanswered_in_a_row: usize,
+    /// The label and duration of the first call that succeeded, or was refused as its fixture expects.
+    first_answer: Option<(String, Duration)>,
+    /// A call failed in a way that the server's own log may explain.
+    stderr_may_help: bool,
+}
+
+impl<'r, 'a> Calls<'r, 'a> {
+    fn new(record: &'r mut Record<'a>, executor: &'r Executor, step: Step) -> Self {
+        let (checks, captured) = Default::default();
+        Self {
+            record,
+            executor,
+            step,
+            checks,
+            captured,
+            unanswered_in_a_row: 0,
+            first_answer: None,
+            stderr_may_help: false,
+        }
+    }
+
+    async fn make_all(&mut self, progress: impl Fn(usize)) {
+        let (connector, executor) = (self.record.connector, self.executor);
+        // Calls that pass values on are a story, and keep their order at any concurrency.
+        let runs_alone = |fixture: &Fixture| !fixture.captures.is_empty() || !fixture.needs.is_empty();
+        let mut waiting = connector.fixtures.iter().enumerate().peekable();
+        let mut running = FuturesUnordered::new();
+        let mut room = connector.concurrency;
+        loop {
+            while let Some((position, fixture)) = waiting
+                .next_if(|(_, fixture)| running.is_empty() || running.len() < room && !runs_alone(fixture))
+            {
+                if let Some(check) = self.prevented(fixture) {
+                    self.forget_captures(fixture);
+                    self.checks.push((position, check));
+                    continue;
+                }
+                room = if runs_alone(fixture) { 1 } else { connector.concurrency };
+                let filled = self.fill(fixture);
+                running.push(async move {
+                    (position, attempt(executor, &filled, connector.retries).await, filled)
+                });
+            }
+            let Some((position, (outcome, retried), fixture)) = running.next().await else { return };
+            let check = self.judge(&fixture, outcome, retried);
+            self.checks.push((position, check));
+            progress(self.checks.len());
+        }
+    }
+
+    fn prevented(&self, fixture: &Fixture) -> Option<Check> {
+        if let Some(list) = self.executor.catalog.list_lacking(&fixture.target) {
+            let (message, fix) = not_listed(&fixture.target, list);
+            return Some(Check { fix: Some(fix), ..judge::not_run(fixture, message) });
+        }
+        let reason = if !self.executor.client.is_usable()
+            && self.checks.iter().any(|(_, check)| check.status == Status::Failed)
+        {
+            "The connection to the server is gone".to_owned()
+        } else if self.unanswered_in_a_row >= UNANSWERED_BEFORE_STOPPING {
+            format!("{UNANSWERED_BEFORE_STOPPING} calls in a row got no answer")
+        } else {
+            let missing = fixture.needs.iter().find(|name| !self.captured.contains_key(*name))?;
+            format!("An earlier fixture did not capture `{missing}`")
+        };
+        Some(judge::not_run(fixture, reason))
+    }
+
+    fn fill(&self, fixture: &Fixture) -> Fixture {
+        let mut values: Values = fixture
+            .needs
+            .iter()
+            .filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())))
+            .collect();
+        values.insert(placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into());
+        values.insert(placeholders::TIMESTAMP.to_owned(), crate::run::now().into());
+        placeholders::fill_fixture(fixture, &values)
+    }
+
+    /// A name that is captured again must not keep its old value when that fails.
+    fn forget_captures(&mut self, fixture: &Fixture) {
+        for capture in &fixture.captures {
+            self.captured.remove(&capture.name);
+        }
+    }
+
+    fn judge(&mut self, fixture: &Fixture, mut outcome: Outcome, retried: usize) -> Check {
+        let redactor = self.record.redactor;
+        self.forget_captures(fixture);
+        match &outcome.answer {
+            Ok(answer) if answer.is_refusal() == fixture.expect_error => {
+                self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
+                self.captured.extend(judge::capture(fixture, answer, redactor));
+            }
+            Err(no_answer) if no_answer.cause == Cause::Unauthorized => self.record.set(StepReport {
+                message: format!("{} to the call of `{}`", no_answer.message, fixture.target.name),
+                ..self.record.failure(Step::Auth, no_answer)
+            }),
+            _ => self.stderr_may_help = true,
+        }
+        let is_unanswered = outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
+        self.unanswered_in_a_row = if is_unanswered { self.unanswered_in_a_row + 1 } else { 0 };
+
+        let mut check = judge::judge(fixture, &outcome, redactor);
+        if let Some(error) = self.record.file(self.step, std::mem::take(&mut outcome.observations))
+            && check.status == Status::Passed
+        {
+            (check.status, check.message, check.fix) = (Status::Failed, error.message, Some(error.fix));
+        }
+        if retried > 0 {
+            check.flaky = check.status == Status::Passed;
+            check.message += &format!(" (on try {})", retried + 1);
+        }
+        check
+    }
+
+    fn conclude(mut self, took: Duration) {
+        self.checks.sort_by_key(|(position, _)| *position);
+        let checks: Vec<_> = self.checks.into_iter().map(|(_, check)| check).collect();
+        let first_with = |status| checks.iter().find(|check| check.status == status);
+        let worst =
+            first_with(Status::Failed).or(first_with(Status::CouldNotRun)).or(first_with(Status::NotRun));
+
+        let mut fixture_call = match worst {
+            Some(check) => blame(Step::FixtureCall, check),
+            None => StepReport::new(
+                Step::FixtureCall,
+                Status::Passed,
+                format!("{} held", words::count(checks.len(), "fixture")),
+            ),
+        };
+        let mut smoke_call = match self.first_answer {
+            Some((label, took)) => {
+                StepReport::new(Step::SmokeCall, Status::Passed, format!("\"{label}\" is answered"))
+                    .taking(took)
+            }
+            None => StepReport { step: Step::SmokeCall, ..fixture_call.clone() },
+        };
+        if self.stderr_may_help {
+            let first_failed =
+                if smoke_call.status == Status::Passed { &mut fixture_call } else { &mut smoke_call };
+            first_failed.stderr = self.record.stderr();
+        }
+        self.record.set(smoke_call);
+        self.record.conclude(StepReport { checks, ..fixture_call.taking(took) });
+    }
+}

@@ -1,0 +1,218 @@
+//! The steps before any call: `config`, `reachable`, `auth` and `tools_list`.
+
+use std::time::{Duration, Instant};
+
+use toolvouch_core::catalog::{Catalog, List, Target};
+use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
+use toolvouch_core::verdict::{Offers, Status, Step};
+use toolvouch_core::words;
+use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
+
+use crate::executor::{Executor, with_retries};
+use crate::record::Record;
+use crate::settings::{Lack, Settings};
+
+/// `None` stands for a connector with no source.
+pub type Resolved = Option<Result<Settings, Lack>>;
+
+/// Gives an executor if calls can still be made, even though a step may have failed.
+pub async fn open(record: &mut Record<'_>, resolved: Resolved, begin: impl Fn(Step)) -> Option<Executor> {
+    let settings = configure(record, resolved)?;
+    begin(Step::Reachable);
+    let client = connect(record, &settings).await?;
+    begin(Step::ToolsList);
+    let catalog = list(record, &settings, &client).await;
+    match catalog.filter(|_| client.is_usable()) {
+        Some(catalog) => Some(Executor::new(client, catalog, record.connector.timeout)),
+        None => {
+            client.close().await;
+            None
+        }
+    }
+}
+
+fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
+    let report = |status, message: &str| StepReport::new(Step::Config, status, message);
+    match resolved {
+        Some(Ok(settings)) => {
+            record.set(report(Status::Passed, "All that it needs is here"));
+            return Some(settings);
+        }
+        Some(Err(lack)) => record.set(report(Status::CouldNotRun, &lack.message).with_fix(lack.fix)),
+        None => {
+            for step in Step::ALL {
+                record.set(StepReport::new(step, Status::NotApplicable, "No `url` or `command` is declared"));
+            }
+        }
+    }
+    None
+}
+
+async fn connect(record: &mut Record<'_>, settings: &Settings) -> Option<Client> {
+    let connector = record.connector;
+    let options = Options {
+        pinned: connector.protocol,
+        timeout: connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
+    };
+    let started = Instant::now();
+    let attempt = || Client::connect(&settings.endpoint, options, &record.witness);
+    let (connected, retried) =
+        with_retries(connector.retries, attempt, |result| is_transient(result.as_ref().err())).await;
+    let took = started.elapsed();
+
+    let error = match connected {
+        Ok(client) => {
+            let info = client.server_info();
+            let server = [&info["name"], &info["version"]]
+                .into_iter()
+                .filter_map(|part| part.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            record.identity.server =
+                Some(record.redactor.excerpt(&server, 100)).filter(|server| !server.is_empty());
+            record.identity.transport = Some(client.transport());
+            record.identity.protocol_version = Some(client.revision().name());
+            pass_reachable(record, settings, took, retried);
+            return Some(client);
+        }
+        Err(error) => error,
+    };
+    if error.is_an_answer() {
+        pass_reachable(record, settings, took, 0);
+    }
+    let report = match error {
+        Error::Unauthorized { .. } => refused_sign_in(record, settings, error).await,
+        Error::Spawn { .. } => record.failure(Step::Config, &error.into()),
+        _ if error.is_an_answer() => record.failure(Step::ToolsList, &error.into()),
+        _ => record.failure(Step::Reachable, &error.into()).taking(took),
+    };
+    record.conclude(report);
+    None
+}
+
+fn is_transient(error: Option<&Error>) -> bool {
+    error.is_some_and(|error| NoAnswer::from(error.clone()).is_worth_retrying())
+}
+
+fn pass_reachable(record: &mut Record<'_>, settings: &Settings, took: Duration, retried: usize) {
+    let message = match settings.endpoint {
+        Endpoint::Stdio(_) => "The process starts and answers",
+        Endpoint::Http(..) => "The endpoint answers",
+    };
+    record.set(StepReport {
+        flaky: retried > 0,
+        ..StepReport::new(Step::Reachable, Status::Passed, message).taking(took)
+    });
+    record.set(match &settings.credentials {
+        Some(credentials) => {
+            StepReport::new(Step::Auth, Status::Passed, format!("The server accepts {credentials}"))
+        }
+        None => StepReport::new(
+            Step::Auth,
+            Status::NotApplicable,
+            "No credentials are declared, and none were asked for",
+        ),
+    });
+}
+
+async fn refused_sign_in(record: &Record<'_>, settings: &Settings, error: Error) -> StepReport {
+    const HOW: &str = "`headers: { Authorization: \"Bearer ${TOKEN}\" }` in the suite, or with `--header`";
+    let (Endpoint::Http(target, _), Error::Unauthorized { status, challenge, body }) =
+        (&settings.endpoint, &error)
+    else {
+        return record.failure(Step::Auth, &error.into());
+    };
+    let sign_in = inspect_sign_in(target, challenge.as_deref()).await;
+    let quote = |what: &str, text: &str| format!(". {}", record.redactor.quoted(what, Some(text)));
+    let mut message = match &settings.credentials {
+        Some(credentials) => format!("The server refused {credentials} with HTTP {status}"),
+        None => format!("The server answered HTTP {status}, and no credentials are declared"),
+    };
+    match (challenge, &sign_in.authorization_server) {
+        (Some(challenge), _) => message += &quote("Its challenge", challenge),
+        (None, Some(_)) => {}
+        (None, None) => {
+            let tried: Vec<_> = sign_in.tried.iter().map(|url| url.as_str()).collect();
+            message += &format!(
+                ". It sent no `WWW-Authenticate` challenge, and has no OAuth metadata at {}",
+                tried.join(" or ")
+            );
+        }
+    }
+    if !body.trim().is_empty() {
+        message += &quote("It says", body);
+    }
+    let fix = match (&settings.credentials, sign_in.authorization_server) {
+        (Some(_), _) => "Renew the credential, and check that it was issued for this server with the scopes that it needs.".to_owned(),
+        (None, Some(issuer)) => format!("Get an access token from {}, and send it with {HOW}.", record.redactor.excerpt(&issuer, 200)),
+        (None, None) => format!("Send the server's credential with {HOW}. For clients to sign in by themselves, the server must publish OAuth metadata."),
+    };
+    StepReport::new(Step::Auth, Status::Failed, message).with_fix(fix)
+}
+
+async fn list(record: &mut Record<'_>, settings: &Settings, client: &Client) -> Option<Catalog> {
+    let connector = record.connector;
+    let started = Instant::now();
+    let broke_off = |listing: &Listing| is_transient(listing.failure.as_ref().map(|(_, error)| error));
+    let (Listing { catalog, failure }, retried) =
+        with_retries(connector.retries, || client.list(connector.timeout), broke_off).await;
+    record.offers = if catalog.is_empty() { Offers::Nothing } else { Offers::Something };
+
+    let report = match failure {
+        Some((_, error @ Error::Unauthorized { .. })) => {
+            let report = refused_sign_in(record, settings, error).await;
+            record.conclude(report);
+            return None;
+        }
+        Some((method, error)) => {
+            let report = record.failure(Step::ToolsList, &error.into());
+            StepReport { message: format!("`{method}` failed. {}", report.message), ..report }
+        }
+        None => {
+            let message = format!("Revision {}; {}", client.revision(), inventory(&catalog));
+            StepReport { flaky: retried > 0, ..StepReport::new(Step::ToolsList, Status::Passed, message) }
+        }
+    };
+    let took = started.elapsed();
+    record.conclude(report.taking(took));
+    record.file(Step::ToolsList, catalog.review());
+
+    let mut lacking = connector
+        .fixtures
+        .iter()
+        .filter_map(|fixture| Some((fixture, catalog.list_lacking(&fixture.target)?)));
+    if let Some((fixture, list)) = lacking.next()
+        && record.get(Step::ToolsList).is_some_and(|report| report.status == Status::Passed)
+    {
+        let (message, fix) = not_listed(&fixture.target, list);
+        let report = StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix).taking(took);
+        record.set(StepReport { location: fixture.location.clone(), ..report });
+    }
+    Some(catalog)
+}
+
+/// The message and the fix for a tool or prompt that the server does not list.
+pub fn not_listed(target: &Target, list: &List) -> (String, String) {
+    let kind = target.kind.name();
+    let fix = match words::nearest(&target.name, list.names()) {
+        Some(nearest) => {
+            format!("Did you mean `{nearest}`? Correct the name, or restore the {kind} in the server.")
+        }
+        None if list.items.is_empty() => {
+            format!("It lists no {kind}s at all. Check that it advertises the `{kind}s` capability.")
+        }
+        None => format!(
+            "Correct the name, or restore the {kind} in the server. It lists {}.",
+            words::names(list.names())
+        ),
+    };
+    (format!("The server lists no {kind} `{}`", target.name), fix)
+}
+
+fn inventory(catalog: &Catalog) -> String {
+    let lists = catalog.lists().into_iter().filter(|(_, list)| !list.items.is_empty());
+    let counts: Vec<_> = lists.map(|(noun, list)| words::count(list.items.len(), noun)).collect();
+    if counts.is_empty() { "it offers no tools, prompts or resources".to_owned() } else { counts.join(", ") }
+}

@@ -1,0 +1,119 @@
+//! One connector's steps and findings, while they are being gathered.
+
+use std::sync::Arc;
+
+use toolvouch_core::finding::{Finding, Observation, Severity};
+use toolvouch_core::judge;
+use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
+use toolvouch_core::suite::Connector;
+use toolvouch_core::verdict::{Offers, Status, Step};
+use toolvouch_mcp::Witness;
+
+/// Enough to show a pattern. A thousand tools with one fault would bury everything else.
+const MOST_OF_ONE_RULE: usize = 10;
+const STDERR_LINES: usize = 20;
+const STDERR_BYTES: usize = 4_000;
+
+pub struct Record<'a> {
+    pub connector: &'a Connector,
+    pub redactor: &'a Redactor,
+    pub witness: Arc<Witness>,
+    pub identity: Identity,
+    pub offers: Offers,
+    steps: Vec<StepReport>,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(connector: &'a Connector, redactor: &'a Redactor, witness: Witness) -> Self {
+        let identity = Identity {
+            endpoint: connector.source.as_ref().map(|source| source.words().join(" ")),
+            ..Identity::default()
+        };
+        let (steps, findings) = Default::default();
+        Self {
+            connector,
+            redactor,
+            witness: Arc::new(witness),
+            identity,
+            offers: Offers::Nothing,
+            steps,
+            findings,
+        }
+    }
+
+    /// Replaces any earlier report of the same step: a 401 late in a run still fails `auth`.
+    pub fn set(&mut self, report: StepReport) {
+        self.steps.retain(|earlier| earlier.step != report.step);
+        self.steps.push(report);
+    }
+
+    pub fn get(&self, step: Step) -> Option<&StepReport> {
+        self.steps.iter().find(|report| report.step == step)
+    }
+
+    pub fn failure(&self, step: Step, no_answer: &NoAnswer) -> StepReport {
+        let message = self.redactor.quoted(&no_answer.message, no_answer.quote.as_deref());
+        StepReport {
+            stderr: self.stderr(),
+            ..StepReport::new(step, no_answer.status(), message).with_fix(&no_answer.fix)
+        }
+    }
+
+    pub fn stderr(&self) -> Option<String> {
+        self.witness.stderr().map(|stderr| self.redactor.ending(&stderr, STDERR_LINES, STDERR_BYTES))
+    }
+
+    /// Files observations as findings of `step`, and returns the first that is an error.
+    pub fn file(&mut self, step: Step, observations: Vec<Observation>) -> Option<Finding> {
+        let mut first_error = None;
+        for Observation { rule, message, quote } in observations {
+            let severity =
+                if self.connector.allow_findings.contains(&rule) { Severity::Warning } else { rule.severity };
+            let message = self.redactor.quoted(&message, quote.as_deref());
+            let finding = Finding { rule, severity, step, message, fix: rule.fix.to_owned() };
+            if severity == Severity::Error && first_error.is_none() {
+                first_error = Some(finding.clone());
+            }
+            let alike: Vec<_> = self.findings.iter().filter(|earlier| earlier.rule == rule).collect();
+            if alike.len() < MOST_OF_ONE_RULE
+                && alike.iter().all(|earlier| earlier.message != finding.message)
+            {
+                self.findings.push(finding);
+            }
+        }
+        first_error
+    }
+
+    /// Sets a step, after filing under it whatever the witness has seen. An error among that fails it.
+    pub fn conclude(&mut self, mut report: StepReport) {
+        let seen = self.witness.take_observations();
+        if let Some(error) = self.file(report.step, seen).filter(|_| report.status != Status::Failed) {
+            (report.status, report.message, report.fix) = (Status::Failed, error.message, Some(error.fix));
+        }
+        self.set(report);
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub fn report(&self) -> ConnectorReport {
+        let mut steps = self.steps.clone();
+        if self.get(Step::FixtureCall).is_none() {
+            let cause =
+                steps.iter().filter(|report| report.status.is_problem()).map(|report| report.step).max();
+            let message = format!("Stopped by {}", cause.map_or("an earlier step", Step::name));
+            let checks =
+                self.connector.fixtures.iter().map(|fixture| judge::not_run(fixture, &message)).collect();
+            steps.push(StepReport { checks, ..StepReport::new(Step::FixtureCall, Status::NotRun, message) });
+        }
+        let mut report =
+            ConnectorReport::new(self.connector.name.clone(), steps, self.findings.clone(), self.offers);
+        report.identity = self.identity.clone();
+        report.location = self.connector.location.clone();
+        report
+    }
+}

@@ -1,0 +1,147 @@
+//! A run: connectors side by side, each through its steps.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesOrdered;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_core::run::{ConnectorReport, RunReport};
+use toolvouch_core::suite::{Connector, Variables};
+use toolvouch_core::verdict::Step;
+use toolvouch_mcp::{Progress, Witness};
+
+use crate::opening::{self, Resolved};
+use crate::record::Record;
+use crate::{calls, settings};
+
+/// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
+const CONNECTORS_AT_ONCE: usize = 16;
+
+/// A connector, with the place where its `${NAME}`s are looked up.
+#[derive(Clone)]
+pub struct Job {
+    pub connector: Connector,
+    pub variables: Arc<dyn Variables>,
+}
+
+impl Job {
+    pub(crate) fn resolve(&self, redactor: &Redactor) -> Resolved {
+        let source = self.connector.source.as_ref()?;
+        Some(settings::resolve(source, &self.connector.folder, &*self.variables, redactor))
+    }
+}
+
+/// `position` is the connector's place among the jobs.
+pub enum Event {
+    Step {
+        position: usize,
+        name: Redacted<String>,
+        step: Step,
+    },
+    FixturesDone {
+        position: usize,
+        done: usize,
+        total: usize,
+    },
+    /// What a server says of a call under way.
+    Progress {
+        position: usize,
+        text: Redacted<String>,
+    },
+    /// Sent in the order of the jobs, each with its transcript if one is kept.
+    Finished {
+        position: usize,
+        report: Box<Redacted<ConnectorReport>>,
+        transcript: Redacted<Vec<Value>>,
+    },
+}
+
+pub struct Run {
+    pub jobs: Vec<Job>,
+    /// The summary to give if there are no jobs, such as that a filter matched nothing.
+    pub why_empty: Option<String>,
+    pub keeps_transcript: bool,
+    pub on_event: Arc<dyn Fn(Event) + Send + Sync>,
+}
+
+impl Run {
+    /// Dropping the future ends every process that it started.
+    pub async fn finish(&self) -> Redacted<RunReport> {
+        let (started_at, started) = (now(), Instant::now());
+        let redactor = Arc::new(Redactor::default());
+        let slots = Semaphore::new(CONNECTORS_AT_ONCE);
+        // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
+        let resolved: Vec<_> = self.jobs.iter().map(|job| job.resolve(&redactor)).collect();
+        let mut running: FuturesOrdered<_> = resolved
+            .into_iter()
+            .enumerate()
+            .map(|(position, resolved)| self.check(position, resolved, &redactor, &slots))
+            .collect();
+
+        let mut connectors = Vec::new();
+        while let Some((report, transcript)) = running.next().await {
+            let (position, transcript) = (connectors.len(), redactor.redact(transcript));
+            (self.on_event)(Event::Finished {
+                position,
+                report: Box::new(redactor.redact(report.clone())),
+                transcript,
+            });
+            connectors.push(report);
+        }
+        let mut report = RunReport::new(connectors, started_at, started.elapsed());
+        if let Some(why) = self.why_empty.as_ref().filter(|_| self.jobs.is_empty()) {
+            report.summary = format!("Nothing was checked: {why}.");
+        }
+        redactor.redact(report)
+    }
+
+    async fn check(
+        &self,
+        position: usize,
+        resolved: Resolved,
+        redactor: &Arc<Redactor>,
+        slots: &Semaphore,
+    ) -> (ConnectorReport, Vec<Value>) {
+        let _slot = slots.acquire().await;
+        let connector = &self.jobs[position].connector;
+        let begin = |step| {
+            (self.on_event)(Event::Step { position, name: redactor.redact(connector.name.clone()), step })
+        };
+        let on_progress = {
+            let (on_event, redactor) = (self.on_event.clone(), redactor.clone());
+            move |progress: Progress<'_>| {
+                on_event(Event::Progress { position, text: describe(&progress, &redactor) })
+            }
+        };
+        let mut record = Record::new(connector, redactor, Witness::new(self.keeps_transcript, on_progress));
+
+        if let Some(executor) = opening::open(&mut record, resolved, begin).await {
+            let total = connector.fixtures.len();
+            begin(if total == 0 { Step::SmokeCall } else { Step::FixtureCall });
+            calls::make(&mut record, &executor, |done| {
+                (self.on_event)(Event::FixturesDone { position, done, total })
+            })
+            .await;
+            executor.client.close().await;
+        }
+        let mut transcript = record.witness.take_transcript();
+        transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
+        (record.report(), transcript)
+    }
+}
+
+fn describe(progress: &Progress<'_>, redactor: &Redactor) -> Redacted<String> {
+    let amount = match progress.total {
+        Some(total) => format!("{} of {total}", progress.done),
+        None => progress.done.to_string(),
+    };
+    redactor.redact(redactor.quoted(&amount, progress.message))
+}
+
+/// The time in RFC 3339, to the millisecond.
+pub(crate) fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}

@@ -1,0 +1,131 @@
+//! The `config` step: fills a connector's settings, and checks that all that they name is there.
+
+mod command;
+mod secrets;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::{self, Source, Template, UrlSource, Variables};
+use toolvouch_core::words;
+use toolvouch_mcp::{Endpoint, HttpTarget};
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, HttpClient};
+
+use crate::files;
+
+pub struct Settings {
+    pub endpoint: Endpoint,
+    /// What carries credentials, such as "the `Authorization` header".
+    pub credentials: Option<String>,
+}
+
+/// Something that the checker's side lacks.
+pub struct Lack {
+    pub message: String,
+    pub fix: String,
+}
+
+impl Lack {
+    fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { message: message.into(), fix: fix.into() }
+    }
+}
+
+/// Also tells the redactor of every secret in the settings.
+pub fn resolve(
+    source: &Source,
+    folder: &Path,
+    variables: &dyn Variables,
+    redactor: &Redactor,
+) -> Result<Settings, Lack> {
+    let mut filler = Filler { variables, redactor, unset: BTreeSet::new() };
+    match source {
+        Source::Url(source) => resolve_url(source, folder, &mut filler),
+        Source::Command(source) => Ok(Settings {
+            endpoint: Endpoint::Stdio(command::resolve(source, folder, &mut filler)?),
+            credentials: None,
+        }),
+    }
+}
+
+struct Filler<'a> {
+    variables: &'a dyn Variables,
+    redactor: &'a Redactor,
+    unset: BTreeSet<String>,
+}
+
+impl Filler<'_> {
+    fn fill(&mut self, template: &Template) -> String {
+        let text = template.fill(self.variables, self.redactor, &mut self.unset);
+        secrets::note_url(self.redactor, &text);
+        text
+    }
+
+    fn fill_named(&mut self, settings: &[(String, Template)]) -> Vec<(String, String)> {
+        let filled: Vec<_> =
+            settings.iter().map(|(name, template)| (name.clone(), self.fill(template))).collect();
+        filled.iter().for_each(|(name, value)| secrets::note_setting(self.redactor, name, value));
+        filled
+    }
+
+    fn require_all_set(&self) -> Result<(), Lack> {
+        let names = words::names(self.unset.iter().map(String::as_str));
+        let (message, them) = match self.unset.len() {
+            0 => return Ok(()),
+            1 => (format!("The variable {names} is not set, or is empty"), "it"),
+            _ => (format!("The variables {names} are not set, or are empty"), "them"),
+        };
+        Err(Lack::new(
+            message,
+            format!("Set {them} in the environment, or in a `.env` file beside the suite."),
+        ))
+    }
+}
+
+fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Result<Settings, Lack> {
+    let url = filler.fill(&source.url);
+    let named = filler.fill_named(&source.headers);
+    let ca_file = source.ca_file.as_ref().map(|path| filler.fill(path));
+    filler.require_all_set()?;
+
+    let url = suite::parse_url(url.trim())
+        .map_err(|fix| Lack::new("With its variables filled in, `url` is no valid URL", fix))?;
+    let mut headers = HeaderMap::new();
+    for (name, value) in &named {
+        let invalid = || {
+            Lack::new(
+                format!("The header `{name}` cannot be sent"),
+                "Remove any line break or control character from it.",
+            )
+        };
+        let value = HeaderValue::from_str(value.trim()).map_err(|_| invalid())?;
+        headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
+    }
+    let unusable_roots = |reason: String| match &ca_file {
+        Some(path) => Lack::new(
+            format!("`ca_file` ({path}) cannot be used: {reason}"),
+            "Point it at a PEM file of certificates.",
+        ),
+        None => Lack::new(
+            format!("TLS cannot be set up: {reason}"),
+            "Install the system's CA certificates, or set `ca_file`.",
+        ),
+    };
+    let roots = ca_file.as_ref().map(|path| files::read_text(&folder.join(path))).transpose();
+    let roots = roots.map_err(|error| unusable_roots(error.to_string()))?;
+    let client = HttpClient::new(&url, roots.as_deref().map(str::as_bytes))
+        .map_err(|error| unusable_roots(error.to_string()))?;
+
+    let in_url = !url.username().is_empty() || url.query_pairs().any(|(name, _)| is_secret_setting(&name));
+    let header = named
+        .iter()
+        .find(|(name, _)| is_secret_setting(name))
+        .map(|(name, _)| format!("the `{name}` header"));
+    let credentials = header.or(in_url.then(|| "the credentials in the URL".to_owned()));
+    Ok(Settings {
+        endpoint: Endpoint::Http(HttpTarget { client, url, headers }, source.transport),
+        credentials,
+    })
+}

@@ -1,0 +1,49 @@
+//! Finds the secrets in use among a connector's settings.
+
+use percent_encoding::percent_decode_str;
+use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::redact::Redactor;
+use url::Url;
+
+/// A header, variable or option. Servers echo a token without its scheme, and one cookie of several.
+pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
+    if !is_secret_setting(name) {
+        return;
+    }
+    redactor.add_secret(value);
+    let name = name.to_lowercase();
+    if name.ends_with("cookie") {
+        value
+            .split(';')
+            .filter_map(|cookie| cookie.split_once('='))
+            .for_each(|(_, value)| redactor.add_secret(value));
+    } else if let Some((scheme, token)) = value.trim().split_once(' ')
+        && (name.ends_with("authorization") || scheme.eq_ignore_ascii_case("bearer"))
+    {
+        redactor.add_secret(token);
+    }
+}
+
+/// Any setting may be a URL with a password or a key in it, such as a database's.
+pub fn note_url(redactor: &Redactor, text: &str) {
+    let Some(url) = text.contains("://").then(|| Url::parse(text.trim()).ok()).flatten() else { return };
+    let is_http = url.scheme().starts_with("http");
+    // Over HTTP, a user name with no password is a token.
+    if let Some(secret) = url.password().or(is_http.then_some(url.username())) {
+        redactor.add_secret(&percent_decode_str(secret).decode_utf8_lossy());
+    }
+    url.query_pairs().for_each(|(name, value)| note_setting(redactor, &name, &value));
+}
+
+/// `--token VALUE`, `--api-key=VALUE`, `TOKEN=VALUE`, and a header given as one word.
+pub fn note_options(redactor: &Redactor, words: &[String]) {
+    for (at, word) in words.iter().enumerate() {
+        match (word.split_once(['=', ':']), words.get(at + 1)) {
+            (Some((name, value)), _) => note_setting(redactor, name, value),
+            (None, Some(next)) if word.starts_with("--") && !next.starts_with("--") => {
+                note_setting(redactor, word, next)
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! One call of a tool, prompt or resource, followed through requests for input and tasks to its end.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use tokio::time::{Instant, sleep, timeout};
+use toolvouch_core::catalog::{Kind, Target};
+use toolvouch_core::finding::Observation;
+use toolvouch_core::outcome::Answer;
+use toolvouch_net::HeaderMap;
+
+use crate::inbox::{Inbox, Response};
+use crate::{Client, Error, elicitation, header_mirror, shape};
+
+/// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
+const MOST_ROUNDS_OF_INPUT: usize = 32;
+const PAUSE_BEFORE_EMPTY_ROUND: Duration = Duration::from_millis(100);
+const HEADER_MISMATCH: i64 = -32020;
+const MISSING_CAPABILITY: i64 = -32021;
+const UNSUPPORTED_VERSION: i64 = -32022;
+
+/// Gives the answer to the server's next request for input, or `None` to decline it.
+pub type NextAnswer = Arc<dyn Fn() -> Option<Value> + Send + Sync>;
+
+pub struct Call<'a> {
+    pub target: &'a Target,
+    pub arguments: &'a Map<String, Value>,
+    /// The tool as it was listed, which says whether it runs as a task and what goes into headers.
+    pub definition: Option<&'a Value>,
+    pub answers: Option<NextAnswer>,
+    pub timeout: Duration,
+}
+
+pub struct Called {
+    pub answer: Result<Answer, Error>,
+    pub duration: Duration,
+    /// Where the result breaks the revision.
+    pub observations: Vec<Observation>,
+}
+
+impl Client {
+    pub async fn call(&self, call: Call<'_>) -> Called {
+        let (_alone, _shared, _answering) = match &call.answers {
+            Some(answers) => {
+                (Some(self.turn.write().await), None, Some(Answering::start(&self.link.inbox, answers)))
+            }
+            None => (None, Some(self.turn.read().await), None),
+        };
+        let method = match call.target.kind {
+            Kind::Tool => "tools/call",
+            Kind::Prompt => "prompts/get",
+            Kind::Resource => "resources/read",
+        };
+        let started = Instant::now();
+        let response = timeout(call.timeout, self.follow(method, &call))
+            .await
+            .unwrap_or(Err(Error::TimedOut(call.timeout)));
+        let duration = started.elapsed();
+
+        let mut observations = Vec::new();
+        let answer = response.and_then(|response| match response {
+            Ok(raw) => {
+                observations = shape::hold(method, &raw, self.revision());
+                Ok(Answer::Result { kind: call.target.kind, raw })
+            }
+            // These are about the client, so they must not pass for a tool's refusal.
+            Err(error) if self.revision().is_stateless() => match error["code"].as_i64() {
+                Some(MISSING_CAPABILITY) => {
+                    Err(Error::Lacking(error["data"]["requiredCapabilities"].to_string()))
+                }
+                Some(HEADER_MISMATCH | UNSUPPORTED_VERSION) => Err(Error::Rejected { method, error }),
+                _ => Ok(Answer::Error(error)),
+            },
+            Err(error) => Ok(Answer::Error(error)),
+        });
+        Called { answer, duration, observations }
+    }
+
+    async fn follow(&self, method: &str, call: &Call<'_>) -> Result<Response, Error> {
+        let mut params = match call.target.kind {
+            Kind::Resource => json!({ "uri": call.target.name }),
+            _ => json!({ "name": call.target.name, "arguments": call.arguments }),
+        };
+        params["_meta"] =
+            json!({ "progressToken": self.last_progress_token.fetch_add(1, Ordering::Relaxed) + 1 });
+        if !self.revision().is_stateless() {
+            return match call.definition.is_some_and(|tool| self.must_run_as_task(tool)) {
+                true => self.run_as_task(params).await,
+                false => self.request(method, params, HeaderMap::new()).await,
+            };
+        }
+
+        let mirrored = call.definition.filter(|_| self.mirrors_headers());
+        let headers =
+            mirrored.map(|tool| header_mirror::arguments(tool, &params["arguments"])).unwrap_or_default();
+        let mut round = params.clone();
+        let mut rounds_of_input = 0;
+        loop {
+            let result = match self.request(method, round, headers.clone()).await? {
+                Ok(result) if result["resultType"] == "task" => {
+                    return self.await_task(result, call.answers.as_ref()).await;
+                }
+                Ok(result) if result["resultType"] == "input_required" => result,
+                response => return Ok(response),
+            };
+            round = params.clone();
+            if let Some(state) = result.get("requestState") {
+                round["requestState"] = state.clone();
+            }
+            match result["inputRequests"].as_object().filter(|requests| !requests.is_empty()) {
+                Some(_) if rounds_of_input == MOST_ROUNDS_OF_INPUT => {
+                    return Err(Error::Breach(format!(
+                        "The server still asks for input after {MOST_ROUNDS_OF_INPUT} rounds"
+                    )));
+                }
+                Some(requests) => {
+                    rounds_of_input += 1;
+                    round["inputResponses"] = answer_all(requests.iter(), call.answers.as_ref())?;
+                }
+                None if result.get("requestState").is_some() => sleep(PAUSE_BEFORE_EMPTY_ROUND).await,
+                None => {
+                    return Err(Error::Breach(
+                        "The server's `input_required` has no `inputRequests` or `requestState`".to_owned(),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+pub fn answer_all<'a>(
+    requests: impl Iterator<Item = (&'a String, &'a Value)>,
+    answers: Option<&NextAnswer>,
+) -> Result<Value, Error> {
+    let responses = requests.map(|(key, request)| match request["method"].as_str() {
+        Some(elicitation::METHOD) => Ok((key.clone(), elicitation::answer(&request["params"], answers))),
+        other => Err(Error::Lacking(other.unwrap_or("a request with no method").to_owned())),
+    });
+    responses.collect()
+}
+
+/// Takes a call's answers away from the inbox however the call ends.
+struct Answering<'a>(&'a Inbox);
+
+impl<'a> Answering<'a> {
+    fn start(inbox: &'a Inbox, answers: &NextAnswer) -> Self {
+        inbox.answer_with(Some(answers.clone()));
+        Self(inbox)
+    }
+}
+
+impl Drop for Answering<'_> {
+    fn drop(&mut self) {
+        self.0.answer_with(None);
+    }
+}

@@ -1,0 +1,52 @@
+//! What a server that answered 401 says about signing in.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use toolvouch_core::json;
+use toolvouch_core::limits::MIB;
+use toolvouch_net::{HeaderMap, Method};
+use url::Url;
+
+use crate::HttpTarget;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct SignIn {
+    /// The authorization server that the metadata names, if any was found.
+    pub authorization_server: Option<String>,
+    /// Each place where metadata was looked for.
+    pub tried: Vec<Url>,
+}
+
+/// Looks for OAuth metadata on the server's own origin, with none of the connector's credentials.
+pub async fn inspect_sign_in(target: &HttpTarget, challenge: Option<&str>) -> SignIn {
+    let path = target.url.path().trim_end_matches('/');
+    let named = challenge.and_then(|challenge| {
+        challenge.split_once("resource_metadata=")?.1.trim_start_matches('"').split(['"', ',', ' ']).next()
+    });
+    let well_known = [
+        format!("/.well-known/oauth-protected-resource{path}"),
+        "/.well-known/oauth-protected-resource".to_owned(),
+        "/.well-known/oauth-authorization-server".to_owned(),
+    ];
+    let origin = target.url.origin().ascii_serialization();
+    let mut tried: Vec<Url> = Vec::new();
+    for place in named.map(str::to_owned).into_iter().chain(well_known.map(|path| format!("{origin}{path}")))
+    {
+        tried.extend(
+            Url::parse(&place).ok().filter(|url| url.origin() == target.url.origin() && !tried.contains(url)),
+        );
+    }
+    let found =
+        join_all(tried.iter().map(|url| tokio::time::timeout(PATIENCE, authorization_server(target, url))))
+            .await;
+    SignIn { authorization_server: found.into_iter().flatten().flatten().next(), tried }
+}
+
+async fn authorization_server(target: &HttpTarget, url: &Url) -> Option<String> {
+    let response = target.client.send(Method::GET, url, HeaderMap::new(), None).await.ok()?;
+    let body = toolvouch_net::read_body(response.error_for_status().ok()?, MIB).await.ok()??;
+    let metadata = json::parse(&body).ok()?;
+    metadata["authorization_servers"][0].as_str().or(metadata["issuer"].as_str()).map(str::to_owned)
+}

@@ -1,0 +1,121 @@
+//! A connection on which a revision has been agreed.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use serde_json::{Value, json};
+use tokio::sync::{Mutex, RwLock};
+use toolvouch_core::revision::Revision;
+use toolvouch_net::HeaderMap;
+
+use crate::connect::{self, Agreement};
+use crate::inbox::Response;
+use crate::link::Link;
+use crate::transport::Transport;
+use crate::{Error, Witness};
+
+pub const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+
+pub struct Client {
+    pub(crate) link: Link,
+    pub(crate) agreement: Agreement,
+    /// A server's own request does not say which call it is for, so a call that has answers runs alone.
+    pub(crate) turn: RwLock<()>,
+    pub(crate) last_progress_token: AtomicU64,
+    renewing: Mutex<()>,
+}
+
+impl Client {
+    pub(crate) fn new(link: Link, agreement: Agreement) -> Self {
+        Self {
+            link,
+            agreement,
+            turn: RwLock::default(),
+            last_progress_token: AtomicU64::new(0),
+            renewing: Mutex::default(),
+        }
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.agreement.revision
+    }
+
+    /// `stdio`, `http` or `sse`.
+    pub fn transport(&self) -> &'static str {
+        self.link.transport.name()
+    }
+
+    /// The name and version that the server gives itself.
+    pub fn server_info(&self) -> &Value {
+        &self.agreement.server_info
+    }
+
+    pub fn is_usable(&self) -> bool {
+        !self.link.inbox.has_ended()
+    }
+
+    pub async fn close(self) {
+        self.link.close().await;
+    }
+
+    pub(crate) fn witness(&self) -> &Arc<Witness> {
+        &self.link.inbox.witness
+    }
+
+    pub(crate) fn mirrors_headers(&self) -> bool {
+        self.link.transport.cancels_by_hanging_up()
+    }
+
+    /// A request that the server turned away for an expired session is sent once more, in a new one.
+    pub(crate) async fn request(
+        &self,
+        method: &str,
+        params: Value,
+        headers: HeaderMap,
+    ) -> Result<Response, Error> {
+        let params = with_meta(params, self.revision());
+        let Transport::Streamable(streamable) = &*self.link.transport else {
+            return self.link.request(method, params, headers).await;
+        };
+        let session = streamable.session();
+        match self.link.request(method, params.clone(), headers.clone()).await {
+            Err(Error::Status { status, body, .. }) if streamable.is_lost_session(status.as_u16(), &body) => {
+                let renewing = self.renewing.lock().await;
+                if streamable.session() == session {
+                    connect::initialize(&self.link, Some(self.revision()), self.revision()).await?;
+                    streamable.listen().await;
+                }
+                drop(renewing);
+                self.link.request(method, params, headers).await
+            }
+            response => response,
+        }
+    }
+}
+
+pub fn client_info() -> Value {
+    json!({ "name": "toolvouch", "version": env!("CARGO_PKG_VERSION") })
+}
+
+pub fn capabilities(revision: Revision) -> Value {
+    let elicitation = json!({ "form": {}, "url": {} });
+    match revision {
+        Revision::V2024_11_05 | Revision::V2025_03_26 => json!({}),
+        Revision::V2025_06_18 => json!({ "elicitation": {} }),
+        Revision::V2025_11_25 => json!({ "elicitation": elicitation }),
+        Revision::V2026_07_28 => {
+            json!({ "elicitation": elicitation, "extensions": { "io.modelcontextprotocol/tasks": {} } })
+        }
+    }
+}
+
+/// Adds what each request of a stateless revision carries in place of a handshake.
+pub fn with_meta(mut params: Value, revision: Revision) -> Value {
+    if revision.is_stateless() {
+        let meta = &mut params["_meta"];
+        meta[META_VERSION] = revision.name().into();
+        meta["io.modelcontextprotocol/clientInfo"] = client_info();
+        meta["io.modelcontextprotocol/clientCapabilities"] = capabilities(revision);
+    }
+    params
+}

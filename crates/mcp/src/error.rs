@@ -1,0 +1,221 @@
+//! Why a request got no answer, and the words and the fix for each case.
+
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use serde_json::Value;
+use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::revision::Revision;
+use toolvouch_core::{limits, words};
+use toolvouch_net::{Fault, NetError, StatusCode};
+
+#[derive(Clone, Debug)]
+pub enum Error {
+    Spawn {
+        reason: String,
+    },
+    Exited(ExitStatus),
+    /// The server's output or event stream ended, and with it the connection.
+    Closed,
+    /// No answer to the first request of a process, which has written this many bytes.
+    Silent {
+        waited: Duration,
+        bytes: usize,
+    },
+    TimedOut(Duration),
+    /// A great many lines, and no message among them.
+    Flood,
+    TooLarge,
+    TooDeep,
+    Net(NetError),
+    Unauthorized {
+        status: StatusCode,
+        challenge: Option<String>,
+        body: String,
+    },
+    Status {
+        status: StatusCode,
+        location: Option<String>,
+        body: String,
+    },
+    /// A successful HTTP response that is not what MCP prescribes.
+    NotMcp {
+        what: String,
+        body: String,
+    },
+    /// The stream of one request ended before its answer.
+    Unanswered,
+    /// A JSON-RPC error where the protocol itself needs a result.
+    Rejected {
+        method: &'static str,
+        error: Value,
+    },
+    NoCommonRevision {
+        offered: Vec<String>,
+        pinned: Option<Revision>,
+    },
+    /// An answer that cannot be followed up, such as a task with no id.
+    Breach(String),
+    /// The server needs a client feature that we do not offer.
+    Lacking(String),
+}
+
+impl Error {
+    /// Whether this shows that something speaks MCP at the other end.
+    pub fn is_an_answer(&self) -> bool {
+        matches!(self, Self::Unauthorized { .. } | Self::Rejected { .. } | Self::NoCommonRevision { .. })
+    }
+}
+
+impl From<NetError> for Error {
+    fn from(error: NetError) -> Self {
+        Self::Net(error)
+    }
+}
+
+impl From<Error> for NoAnswer {
+    fn from(error: Error) -> Self {
+        use Cause::{Checker, Disconnected, TimedOut, Transient, Unauthorized, Unusable};
+        const SERVER_FIX: &str =
+            "This is a fault in the server. Run with `--trace FILE` to see the whole exchange.";
+        match error {
+            Error::Spawn { reason } => Self::new(
+                Checker,
+                format!("The program could not be started: {reason}"),
+                "Check that it is executable, and that the interpreter on its `#!` line exists.",
+            ),
+            Error::Exited(status) => Self::new(
+                Disconnected,
+                format!("The server {} before it answered", describe_exit(status)),
+                "The server stopped by itself. Look for the cause in its stderr, or run its command by hand.",
+            ),
+            Error::Closed => Self::new(Disconnected, "The server closed the connection before it answered", SERVER_FIX),
+            Error::Silent { waited, bytes: 0 } => Self::new(
+                TimedOut,
+                format!("The process is alive, but wrote no bytes in {}", words::duration(waited)),
+                "Check that the command starts a stdio server (not an HTTP one) that flushes its output. \
+                 If it is only slow to start, raise `connect_timeout`.",
+            ),
+            Error::Silent { waited, bytes } => Self::new(
+                TimedOut,
+                format!("The process wrote {} in {}, but no answer", words::count(bytes, "byte"), words::duration(waited)),
+                "Check that the command starts a stdio server that writes each message as one line of JSON.",
+            ),
+            Error::TimedOut(waited) => Self::new(
+                TimedOut,
+                format!("No answer in {}", words::duration(waited)),
+                "Find out what the server is waiting for. If it is only slow, raise `timeout` (`connect_timeout` for the first answer).",
+            ),
+            Error::Flood => Self::new(
+                Disconnected,
+                "The process floods its standard output with lines that are not MCP messages",
+                "Check that the command starts an MCP server, and have it log to stderr.",
+            ),
+            Error::TooLarge => Self::new(
+                Unusable,
+                format!("The server sent a message longer than the limit of {} MiB", limits::MESSAGE_BYTES / limits::MIB),
+                "Have the server send less at once, and end each message (with a newline, on stdio).",
+            ),
+            Error::TooDeep => Self::new(
+                Unusable,
+                format!("The server sent a message nested deeper than the limit of {} levels", limits::NESTING),
+                "Have the server flatten its answer.",
+            ),
+            Error::Net(error) => explain_net(error),
+            Error::Unauthorized { status, body, .. } => Self::new(
+                Unauthorized,
+                format!("The server answered HTTP {status}"),
+                "Check the credentials in the connector's `headers`, and what they allow.",
+            )
+            .quoting(body),
+            Error::Status { status, location, body } => explain_status(status, location).quoting(body),
+            Error::NotMcp { what, body } => Self::new(
+                Unusable,
+                format!("The endpoint answered with {what}, which is no MCP answer"),
+                "Check that `url` is the MCP endpoint itself, and that no sign-in page or proxy stands before it.",
+            )
+            .quoting(body),
+            Error::Unanswered => Self::new(Transient, "The server ended its response with no answer to the request", SERVER_FIX),
+            Error::Rejected { method, error } => {
+                let message = format!("The server answered `{method}` with JSON-RPC error {}", error["code"]);
+                Self::new(Unusable, message, SERVER_FIX).quoting(error["message"].as_str().unwrap_or_default())
+            }
+            Error::NoCommonRevision { offered, pinned } => {
+                let (wanted, fix) = match pinned {
+                    Some(pinned) => (format!("the pinned revision {pinned}"), "Change or remove `protocol`, or update the server."),
+                    None => ("a revision that toolvouch knows".to_owned(), "Have the server offer a published revision, or update toolvouch."),
+                };
+                let offered = if offered.is_empty() { "none".to_owned() } else { words::names(offered.iter().map(String::as_str)) };
+                Self::new(Unusable, format!("The server does not speak {wanted}; it offers {offered}"), fix)
+            }
+            Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
+            Error::Lacking(feature) => Self::new(
+                Checker,
+                "The call needs a client feature that toolvouch does not offer",
+                "toolvouch answers elicitation, but not sampling or roots. Remove this fixture, or give the tool a way to work without them.",
+            )
+            .quoting(feature),
+        }
+    }
+}
+
+fn describe_exit(status: ExitStatus) -> String {
+    match status.code() {
+        Some(code) => format!("exited with code {code}"),
+        None => format!("was ended by {}", status.to_string().replace("signal: ", "signal ")),
+    }
+}
+
+fn explain_net(error: NetError) -> NoAnswer {
+    let (cause, what, fix) = match error.fault {
+        Fault::UnknownHost => (
+            Cause::Transient,
+            "The host name was not found",
+            "Check the host in `url`, and this machine's DNS.",
+        ),
+        Fault::NoConnection => (
+            Cause::Transient,
+            "Could not connect",
+            "Start the server, or check the host and the port in `url`.",
+        ),
+        Fault::Certificate => (
+            Cause::Unusable,
+            "The server's certificate is not trusted",
+            "Renew or correct the certificate. For a private certificate authority, set `ca_file`.",
+        ),
+        Fault::Handshake => {
+            (Cause::Unusable, "The TLS handshake failed", "Check whether `url` should start with `http://`.")
+        }
+        Fault::Broken => (
+            Cause::Transient,
+            "The connection broke",
+            "Look in the server's log for a crash or a restart. `retries` lets a run ride out a passing fault.",
+        ),
+    };
+    NoAnswer::new(cause, format!("{what} ({error})"), fix)
+}
+
+fn explain_status(status: StatusCode, location: Option<String>) -> NoAnswer {
+    let answered = format!("The endpoint answered HTTP {status}");
+    let (cause, fix) = match (status.as_u16(), location) {
+        (300..400, Some(location)) => {
+            let fix = "Put that address in `url` if it is the right one. Only a 307 or 308 within one origin is followed.";
+            return NoAnswer::new(Cause::Unusable, format!("{answered}, pointing to {location}"), fix);
+        }
+        (404 | 405, _) => {
+            (Cause::Unusable, "Check the path in `url`: MCP servers usually answer at `/mcp` or `/sse`.")
+        }
+        (408 | 429, _) => {
+            (Cause::Transient, "The server is limiting requests. Lower `concurrency`, or set `retries`.")
+        }
+        (502..=504, _) => {
+            (Cause::Transient, "The server is down or restarting behind its gateway. Look in its log.")
+        }
+        (500.., _) => (Cause::Unusable, "This is a fault in the server. Look in its log."),
+        _ => (
+            Cause::Unusable,
+            "Check `url`, `transport` and `headers`. Run with `--trace FILE` to see the whole exchange.",
+        ),
+    };
+    NoAnswer::new(cause, answered, fix)
+}

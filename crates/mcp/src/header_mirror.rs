@@ -1,0 +1,85 @@
+//! The headers in which 2026-07-28 repeats parts of a request: `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Map, Value};
+use toolvouch_core::catalog::{types, visit_schemas};
+use toolvouch_core::json;
+use toolvouch_core::suite::is_header_name;
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::client::META_VERSION;
+
+pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
+
+/// `None` for a message of an earlier revision.
+pub fn standard(message: &Value) -> Option<HeaderMap> {
+    let params = &message["params"];
+    let mut headers = HeaderMap::new();
+    headers.insert(PROTOCOL_VERSION, encode(params["_meta"][META_VERSION].as_str()?));
+    headers.insert("mcp-method", encode(message["method"].as_str()?));
+    if let Some(name) = ["name", "uri", "taskId"].iter().find_map(|key| params[key].as_str()) {
+        headers.insert("mcp-name", encode(name));
+    }
+    Some(headers)
+}
+
+/// The headers for the arguments that the tool marks with `x-mcp-header`.
+pub fn arguments(tool: &Value, arguments: &Value) -> HeaderMap {
+    let mirrored = annotations(tool).unwrap_or_default().into_iter().filter_map(|(name, pointer)| {
+        let value = arguments.pointer(&pointer).filter(|value| !value.is_null())?;
+        let mut value = encode(&json::to_text(value));
+        value.set_sensitive(true);
+        Some((name, value))
+    });
+    mirrored.collect()
+}
+
+/// Each header with the pointer to its argument, or else what is wrong with the first bad annotation.
+pub fn annotations(tool: &Value) -> Result<Vec<(HeaderName, String)>, String> {
+    let (mut found, mut taken) = (Vec::new(), HashSet::new());
+    visit_schemas(&tool["inputSchema"], "", &mut |schema, pointer| {
+        if let Some(name) = schema.get("x-mcp-header") {
+            let annotation = read(name, schema, pointer).and_then(|read| {
+                if taken.insert(read.0.clone()) { Ok(read) } else { Err("repeats another one's name") }
+            });
+            found
+                .push(annotation.map_err(|fault| format!("`x-mcp-header` at /inputSchema{pointer} {fault}")));
+        }
+    });
+    found.into_iter().collect()
+}
+
+fn read(
+    name: &Value,
+    schema: &Map<String, Value>,
+    pointer: &str,
+) -> Result<(HeaderName, String), &'static str> {
+    let name = name.as_str().filter(|name| is_header_name(name));
+    let header =
+        name.and_then(|name| format!("mcp-param-{name}").parse().ok()).ok_or("is no valid header name")?;
+    if let Some(declared) = schema.get("type") {
+        let mut declared = types(declared).filter(|kind| *kind != "null").peekable();
+        if declared.peek().is_none() || !declared.all(|kind| ["string", "integer", "boolean"].contains(&kind))
+        {
+            return Err("is on a property that is no string, integer or boolean");
+        }
+    }
+    let segments: Vec<_> = pointer.split('/').skip(1).collect();
+    let argument = segments.chunks(2).map(|pair| match pair {
+        ["properties", name] => Some(format!("/{name}")),
+        _ => None,
+    });
+    let argument = argument.collect::<Option<String>>().filter(|argument| !argument.is_empty());
+    Ok((header, argument.ok_or("is not reached through `properties` alone")?))
+}
+
+fn encode(text: &str) -> HeaderValue {
+    let looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
+    let is_plain =
+        text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && text.trim() == text && !looks_encoded;
+    let safe = if is_plain { text.to_owned() } else { format!("=?base64?{}?=", STANDARD.encode(text)) };
+    HeaderValue::try_from(safe).expect("printable ASCII is a valid header value")
+}

@@ -1,0 +1,235 @@
+//! Where every incoming message arrives, whatever its transport: it is held against JSON-RPC, then
+//! handed to the request that waits for it, or answered.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+use toolvouch_core::finding::{Observation, Rule};
+use toolvouch_core::json::{self, JsonError};
+use toolvouch_core::revision::Revision;
+
+use crate::call::NextAnswer;
+use crate::witness::{Progress, Witness};
+use crate::{Error, elicitation, lock};
+
+pub const METHOD_NOT_FOUND: i64 = -32601;
+pub const PROBE: &str = "server/discover";
+
+/// A JSON-RPC result, or else a JSON-RPC error object.
+pub type Response = Result<Value, Value>;
+pub type Delivery = oneshot::Receiver<Result<Response, Error>>;
+
+pub struct Inbox {
+    pub witness: Arc<Witness>,
+    state: Mutex<State>,
+    /// Messages that nobody waits for: replies and cancellations.
+    outgoing: mpsc::Sender<Value>,
+}
+
+#[derive(Default)]
+struct State {
+    last_id: u64,
+    waiting: HashMap<u64, oneshot::Sender<Result<Response, Error>>>,
+    abandoned: HashSet<u64>,
+    probe: Option<u64>,
+    revision: Option<Revision>,
+    answers: Option<NextAnswer>,
+    ended: Option<Error>,
+}
+
+/// The bytes were not a JSON-RPC message at all.
+pub struct NotAMessage;
+
+impl Inbox {
+    pub fn new(witness: Arc<Witness>, outgoing: mpsc::Sender<Value>) -> Self {
+        Self { witness, state: Mutex::default(), outgoing }
+    }
+
+    pub fn revision(&self) -> Option<Revision> {
+        lock(&self.state).revision
+    }
+
+    pub fn agree_on(&self, revision: Revision) {
+        lock(&self.state).revision = Some(revision);
+    }
+
+    /// Who answers the server's own `elicitation/create` requests from now on.
+    pub fn answer_with(&self, answers: Option<NextAnswer>) {
+        lock(&self.state).answers = answers;
+    }
+
+    pub fn expect(&self, method: &str) -> Result<(u64, Delivery), Error> {
+        let mut state = lock(&self.state);
+        if let Some(error) = &state.ended {
+            return Err(error.clone());
+        }
+        state.last_id += 1;
+        let (id, (sender, delivery)) = (state.last_id, oneshot::channel());
+        state.waiting.insert(id, sender);
+        if method == PROBE {
+            state.probe = Some(id);
+        }
+        Ok((id, delivery))
+    }
+
+    pub fn is_waiting(&self, id: u64) -> bool {
+        lock(&self.state).waiting.contains_key(&id)
+    }
+
+    /// Stops waiting. Returns whether the request was still unanswered.
+    pub fn abandon(&self, id: u64) -> bool {
+        let mut state = lock(&self.state);
+        state.waiting.remove(&id).is_some() && state.abandoned.insert(id)
+    }
+
+    /// A full queue means that the server floods us with requests, so dropping one loses nothing.
+    pub fn send_later(&self, message: Value) {
+        let _ = self.outgoing.try_send(message);
+    }
+
+    pub fn fail_waiting(&self, error: &Error) {
+        for (_, waiter) in lock(&self.state).waiting.drain() {
+            let _ = waiter.send(Err(error.clone()));
+        }
+    }
+
+    /// Fails what waits now, and every later request.
+    pub fn end(&self, error: Error) {
+        let error = lock(&self.state).ended.get_or_insert(error).clone();
+        self.fail_waiting(&error);
+    }
+
+    pub fn has_ended(&self) -> bool {
+        lock(&self.state).ended.is_some()
+    }
+
+    pub fn receive(&self, bytes: &[u8]) -> Result<(), NotAMessage> {
+        let is_message = |value: &Value| {
+            let has = |key| value.get(key).is_some();
+            has("jsonrpc") || has("id") && (has("result") || has("error"))
+        };
+        let messages = match json::parse(bytes) {
+            Ok(Value::Array(batch)) if !batch.is_empty() && batch.iter().all(is_message) => {
+                if let Some(revision) = self.revision().filter(|revision| *revision != Revision::V2025_03_26)
+                {
+                    self.breach(format!("The server sent a batch, which revision {revision} does not have"));
+                }
+                batch
+            }
+            Ok(message) if is_message(&message) => vec![message],
+            Err(JsonError::TooDeep) if bytes.trim_ascii_start().starts_with(b"{") => {
+                self.fail_waiting(&Error::TooDeep);
+                return Ok(());
+            }
+            _ => {
+                self.witness.record("noise", bytes.len(), || String::from_utf8_lossy(bytes).into());
+                return Err(NotAMessage);
+            }
+        };
+        let share = bytes.len() / messages.len();
+        for message in messages {
+            self.witness.record("received", share, || message.clone());
+            self.route(message);
+        }
+        Ok(())
+    }
+
+    fn route(&self, message: Value) {
+        if message["jsonrpc"] != "2.0" {
+            self.breach("The server sent a message without `\"jsonrpc\": \"2.0\"`");
+        }
+        match (message["method"].as_str(), message.get("id")) {
+            (Some(method), Some(id)) => self.answer_request(method, id, &message["params"]),
+            (Some("notifications/progress"), None) => self.note_progress(&message["params"]),
+            (Some(_), None) => {}
+            (None, _) => self.deliver(message),
+        }
+    }
+
+    fn deliver(&self, mut message: Value) {
+        let id = match &message["id"] {
+            // Older servers cannot parse the probe, and so cannot tell its id.
+            Value::Null if message.get("error").is_some() => match self.waiting_probe() {
+                Some(probe) => Some(probe),
+                None => return,
+            },
+            Value::String(text) => {
+                self.breach("The server answered with an `id` as text, where the request's was a number");
+                text.parse().ok()
+            }
+            id => id.as_u64(),
+        };
+        let mut state = lock(&self.state);
+        let Some(waiter) = id.and_then(|id| state.waiting.remove(&id)) else {
+            if !id.is_some_and(|id| state.abandoned.remove(&id)) {
+                self.breach("The server sent a response whose `id` belongs to no open request");
+            }
+            return;
+        };
+        let is_probe = state.probe == id;
+        drop(state);
+
+        let mut take = |key| message.get_mut(key).map(Value::take);
+        let (result, error) = (take("result"), take("error"));
+        if result.is_some() && error.is_some() && !is_probe {
+            self.breach("The server sent a response with both `result` and `error`");
+        }
+        let response = match (result, error.filter(|error| !error.is_null())) {
+            (_, Some(error)) => {
+                if !(error["code"].is_i64() && error["message"].is_string() || is_probe) {
+                    self.breach(
+                        "The server sent an `error` without a whole-number `code` and a text `message`",
+                    );
+                }
+                Ok(Err(error))
+            }
+            (Some(result), None) => Ok(Ok(result)),
+            (None, None) => {
+                Err(Error::Breach("The server's response has neither `result` nor `error`".to_owned()))
+            }
+        };
+        let _ = waiter.send(response);
+    }
+
+    fn waiting_probe(&self) -> Option<u64> {
+        let state = lock(&self.state);
+        state.probe.filter(|probe| state.waiting.contains_key(probe))
+    }
+
+    fn answer_request(&self, method: &str, id: &Value, params: &Value) {
+        if let Some(revision) = self.revision().filter(|revision| revision.is_stateless()) {
+            return self.breach(format!(
+                "The server sent a request (`{method}`); in {revision} it must return `input_required`"
+            ));
+        }
+        let answers = lock(&self.state).answers.clone();
+        self.send_later(match method {
+            "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
+            elicitation::METHOD => {
+                json!({ "jsonrpc": "2.0", "id": id, "result": elicitation::answer(params, answers.as_ref()) })
+            }
+            _ => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": METHOD_NOT_FOUND, "message": "Method not found" } }),
+        });
+    }
+
+    fn note_progress(&self, params: &Value) {
+        match params["progress"].as_f64().filter(|_| !params["progressToken"].is_null()) {
+            Some(done) => {
+                self.witness.progress(Progress {
+                    done,
+                    total: params["total"].as_f64(),
+                    message: params["message"].as_str(),
+                });
+            }
+            None => self.breach(
+                "The server sent `notifications/progress` without a `progressToken` and a `progress` number",
+            ),
+        }
+    }
+
+    fn breach(&self, message: impl Into<String>) {
+        self.witness.observe(Observation::new(Rule::INVALID_MESSAGE, message));
+    }
+}

@@ -1,0 +1,128 @@
+//! The four lists, each paged to its end.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use toolvouch_core::catalog::{self, Catalog, List};
+use toolvouch_core::finding::{Observation, Rule};
+use toolvouch_core::limits::{LIST_ITEMS, LIST_PAGES};
+use toolvouch_net::HeaderMap;
+
+use crate::inbox::METHOD_NOT_FOUND;
+use crate::transport::Transport;
+use crate::{Client, Error, header_mirror, shape};
+
+const TEMPLATES: &str = "resources/templates/list";
+
+pub struct Listing {
+    pub catalog: Catalog,
+    /// The first list that broke off, by its method. The catalog holds what came before the break.
+    pub failure: Option<(&'static str, Error)>,
+}
+
+impl Client {
+    /// Asks for the lists that the server advertises, all at once. `patience` is for each page.
+    pub async fn list(&self, patience: Duration) -> Listing {
+        let listen = async {
+            match &*self.link.transport {
+                Transport::Streamable(streamable) if !streamable.is_stateless() => streamable.listen().await,
+                _ => {}
+            }
+        };
+        let (tools, prompts, resources, templates, ()) = tokio::join!(
+            self.list_one("tools/list", "tools", patience),
+            self.list_one("prompts/list", "prompts", patience),
+            self.list_one("resources/list", "resources", patience),
+            self.list_one(TEMPLATES, "resourceTemplates", patience),
+            listen,
+        );
+        let catalog = Catalog {
+            tools: tools.0,
+            prompts: prompts.0,
+            resources: resources.0,
+            resource_templates: templates.0,
+        };
+        Listing { catalog, failure: tools.1.or(prompts.1).or(resources.1).or(templates.1) }
+    }
+
+    async fn list_one(
+        &self,
+        method: &'static str,
+        key: &str,
+        patience: Duration,
+    ) -> (List, Option<(&'static str, Error)>) {
+        let capability = method.split('/').next().unwrap_or_default();
+        if self.agreement.capabilities[capability].is_null() {
+            return (List::default(), None);
+        }
+        let mut items = Vec::new();
+        let failure = match self.page_through(method, key, patience, &mut items).await {
+            Err(Error::Rejected { error, .. })
+                if method == TEMPLATES && error["code"] == METHOD_NOT_FOUND =>
+            {
+                let message = format!("The server advertises resources, but does not answer `{TEMPLATES}`");
+                self.witness().observe(Observation::new(Rule::NO_RESOURCE_TEMPLATES, message));
+                None
+            }
+            paged => paged.err(),
+        };
+        if key == "tools" && self.mirrors_headers() {
+            items.retain(|tool| self.has_valid_header_annotations(tool));
+        }
+        (List::new(items, failure.is_some()), failure.map(|error| (method, error)))
+    }
+
+    async fn page_through(
+        &self,
+        method: &'static str,
+        key: &str,
+        patience: Duration,
+        items: &mut Vec<Value>,
+    ) -> Result<(), Error> {
+        let mut params = json!({});
+        let mut cursors = HashSet::new();
+        for _ in 0..LIST_PAGES {
+            let response = timeout(patience, self.request(method, params, HeaderMap::new())).await;
+            let mut page = response
+                .map_err(|_| Error::TimedOut(patience))??
+                .map_err(|error| Error::Rejected { method, error })?;
+            shape::hold(method, &page, self.revision())
+                .into_iter()
+                .for_each(|seen| self.witness().observe(seen));
+
+            // Before 2026-07-28, servers and clients alike took an empty cursor for the end.
+            let cursor = page["nextCursor"]
+                .as_str()
+                .filter(|cursor| !cursor.is_empty() || self.revision().is_stateless());
+            let cursor = cursor.map(str::to_owned);
+            if cursor.as_ref().is_some_and(|cursor| !cursors.insert(cursor.clone())) {
+                return Err(Error::Breach(
+                    "The server returned the same cursor twice, so its pages never end".to_owned(),
+                ));
+            }
+            let Some(Value::Array(listed)) = page.get_mut(key).map(Value::take) else {
+                return Err(Error::Breach(format!("The result has no list `{key}`")));
+            };
+            if items.len() + listed.len() > LIST_ITEMS {
+                return Err(Error::Breach(format!(
+                    "The list is longer than the limit of {LIST_ITEMS} items"
+                )));
+            }
+            items.extend(listed);
+            match cursor {
+                Some(cursor) => params = json!({ "cursor": cursor }),
+                None => return Ok(()),
+            }
+        }
+        Err(Error::Breach(format!("The list is longer than the limit of {LIST_PAGES} pages")))
+    }
+
+    fn has_valid_header_annotations(&self, tool: &Value) -> bool {
+        let Err(fault) = header_mirror::annotations(tool) else { return true };
+        let message = format!("In the tool `{}`, {fault}", catalog::name(tool));
+        self.witness().observe(Observation::new(Rule::INVALID_HEADER_ANNOTATION, message));
+        false
+    }
+}

@@ -1,0 +1,111 @@
+//! What both HTTP transports do with a request and its response.
+
+use serde_json::{Value, json};
+use toolvouch_core::limits::MIB;
+use toolvouch_net::header::{ACCEPT, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
+use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, Response, StatusCode};
+use url::Url;
+
+use crate::{Error, Witness};
+
+pub const JSON: &str = "application/json";
+pub const EVENT_STREAM: &str = "text/event-stream";
+const LONGEST_ERROR_BODY: usize = MIB;
+
+/// It has no `Debug`, since its URL and headers may hold secrets.
+#[derive(Clone)]
+pub struct HttpTarget {
+    pub client: HttpClient,
+    pub url: Url,
+    pub headers: HeaderMap,
+}
+
+impl HttpTarget {
+    pub(super) async fn post(
+        &self,
+        url: &Url,
+        mut headers: HeaderMap,
+        message: &Value,
+        witness: &Witness,
+    ) -> Result<Response, Error> {
+        headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
+        let body = message.to_string().into_bytes();
+        witness.record("sent", body.len(), || message.clone());
+        self.send(Method::POST, url, headers, Some(body), witness).await
+    }
+
+    /// Opens an event stream with GET.
+    pub(super) async fn listen(&self, mut headers: HeaderMap, witness: &Witness) -> Result<Response, Error> {
+        headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
+        let response = successful(self.send(Method::GET, &self.url, headers, None, witness).await?).await?;
+        if media_type(&response) == EVENT_STREAM { Ok(response) } else { Err(not_mcp(response).await) }
+    }
+
+    pub(super) async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        protocol_headers: HeaderMap,
+        body: Option<Vec<u8>>,
+        witness: &Witness,
+    ) -> Result<Response, Error> {
+        let mut headers = self.headers.clone();
+        headers.extend(protocol_headers.clone());
+        let response = self.client.send(method.clone(), url, headers, body).await?;
+        // The connector's own headers are named but not shown, and mirrored arguments stand in the message.
+        witness.record("http", 0, || {
+            let own: Vec<_> = self.headers.keys().map(|name| name.as_str()).collect();
+            json!({
+                "method": method.as_str(), "url": url.as_str(), "connectorHeaders": own,
+                "requestHeaders": shown(&protocol_headers),
+                "status": response.status().as_u16(), "responseHeaders": shown(response.headers()),
+            })
+        });
+        Ok(response)
+    }
+}
+
+fn shown(headers: &HeaderMap) -> Value {
+    let text = |value: &HeaderValue| {
+        if value.is_sensitive() { "(as in the message)".to_owned() } else { header_text(value) }
+    };
+    headers.iter().map(|(name, value)| (name.as_str(), text(value))).collect()
+}
+
+fn header_text(value: &HeaderValue) -> String {
+    String::from_utf8_lossy(value.as_bytes()).into_owned()
+}
+
+pub fn media_type(response: &Response) -> String {
+    let header = response.headers().get(CONTENT_TYPE).map(header_text).unwrap_or_default();
+    header.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+}
+
+pub async fn successful(response: Response) -> Result<Response, Error> {
+    let status = response.status();
+    if status.is_success() {
+        return Ok(response);
+    }
+    let header = |name| response.headers().get(name).map(header_text);
+    let (challenge, location) = (header(WWW_AUTHENTICATE), header(LOCATION));
+    let body = error_body(response).await;
+    Err(match status {
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorized { status, challenge, body },
+        _ => Error::Status { status, location, body },
+    })
+}
+
+pub async fn not_mcp(response: Response) -> Error {
+    let what = match media_type(&response) {
+        media if media.is_empty() => format!("HTTP {} and no content type", response.status()),
+        media => format!("`{media}`"),
+    };
+    Error::NotMcp { what, body: error_body(response).await }
+}
+
+async fn error_body(response: Response) -> String {
+    let body =
+        toolvouch_net::read_body(response, LONGEST_ERROR_BODY).await.ok().flatten().unwrap_or_default();
+    String::from_utf8_lossy(&body).into_owned()
+}

@@ -1,0 +1,87 @@
+//! The three ways that messages travel. Each hands what it receives to the inbox.
+
+mod events;
+mod http;
+mod process;
+mod sse;
+mod stdio;
+mod streamable;
+
+use serde_json::Value;
+use toolvouch_core::suite;
+use toolvouch_net::HeaderMap;
+
+pub use http::HttpTarget;
+pub use process::Launch;
+pub use sse::Sse;
+pub use stdio::Stdio;
+pub use streamable::Streamable;
+
+use crate::Error;
+use crate::inbox::{Delivery, Response};
+
+pub enum Endpoint {
+    Stdio(Launch),
+    Http(HttpTarget, suite::Transport),
+}
+
+pub enum Transport {
+    Stdio(Stdio),
+    Streamable(Streamable),
+    Sse(Sse),
+}
+
+impl Transport {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Stdio(_) => "stdio",
+            Self::Streamable(_) => "http",
+            Self::Sse(_) => "sse",
+        }
+    }
+
+    pub async fn request(
+        &self,
+        message: &Value,
+        headers: HeaderMap,
+        mut delivery: Delivery,
+    ) -> Result<Response, Error> {
+        let carried = async {
+            match self {
+                Self::Streamable(streamable) => streamable.exchange(message, headers).await,
+                _ => self.send(message).await,
+            }
+        };
+        let delivered = tokio::select! {
+            biased;
+            carried = carried => match (carried, delivery.try_recv()) {
+                (_, Ok(delivered)) => Ok(delivered),
+                (Ok(()), Err(_)) => delivery.await,
+                (Err(error), Err(_)) => return Err(error),
+            },
+            delivered = &mut delivery => delivered,
+        };
+        delivered.unwrap_or(Err(Error::Closed))
+    }
+
+    pub async fn send(&self, message: &Value) -> Result<(), Error> {
+        match self {
+            Self::Stdio(stdio) => stdio.send(message).await,
+            Self::Streamable(streamable) => streamable.send(message).await,
+            Self::Sse(sse) => sse.send(message).await,
+        }
+    }
+
+    /// Whether closing a request's stream is its cancellation, with no message needed.
+    pub fn cancels_by_hanging_up(&self) -> bool {
+        matches!(self, Self::Streamable(streamable) if streamable.is_stateless())
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Stdio(stdio) => stdio.close().await,
+            Self::Streamable(streamable) => streamable.close().await,
+            Self::Sse(_) => {}
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! A server's process, in a group of its own, so that whatever it starts ends with it.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use tokio::process::{Child, Command};
+
+/// What to run. It has no `Debug`, since its arguments and variables may hold secrets.
+#[derive(Clone)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    /// The whole environment: nothing is inherited.
+    pub env: Vec<(OsString, OsString)>,
+    pub cwd: PathBuf,
+}
+
+/// Kills the group when dropped, which covers a timeout, Ctrl-C and a panic alike.
+pub struct Group {
+    #[cfg(unix)]
+    leader: Option<rustix::process::Pid>,
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
+pub fn spawn(launch: &Launch) -> io::Result<(Child, Group)> {
+    let mut command = Command::new(&launch.program);
+    command.args(&launch.args).env_clear().envs(launch.env.iter().cloned()).current_dir(&launch.cwd);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    #[cfg(unix)]
+    command.process_group(0);
+    let child = command.spawn()?;
+    let group = Group {
+        #[cfg(unix)]
+        leader: child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())),
+    };
+    Ok((child, group))
+}
+
+#[cfg(unix)]
+impl Group {
+    pub fn ask_to_stop(&self) {
+        self.signal(rustix::process::Signal::TERM);
+    }
+
+    pub fn kill(&self) {
+        self.signal(rustix::process::Signal::KILL);
+    }
+
+    fn signal(&self, signal: rustix::process::Signal) {
+        if let Some(leader) = self.leader {
+            // It fails only when the group is empty already.
+            let _ = rustix::process::kill_process_group(leader, signal);
+        }
+    }
+}
+
+/// Without process groups, only the child itself is killed, when it is dropped.
+#[cfg(not(unix))]
+impl Group {
+    pub fn ask_to_stop(&self) {}
+
+    pub fn kill(&self) {}
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Whether bytes that were written to a child's input are still waiting in the pipe.
+#[cfg(unix)]
+pub fn has_unread_input(stdin: &tokio::process::ChildStdin) -> bool {
+    rustix::io::ioctl_fionread(stdin).is_ok_and(|bytes| bytes > 0)
+}
+
+#[cfg(not(unix))]
+pub fn has_unread_input(_: &tokio::process::ChildStdin) -> bool {
+    false
+}

@@ -1,0 +1,176 @@
+//! Streamable HTTP: each message is a POST, answered with JSON or with an event stream.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
+use tokio_util::task::AbortOnDropHandle;
+use toolvouch_core::json;
+use toolvouch_core::limits::MESSAGE_BYTES;
+use toolvouch_core::revision::Revision;
+use toolvouch_net::{HeaderMap, HeaderValue, Method, Response};
+
+use super::events::Events;
+use super::http::{EVENT_STREAM, HttpTarget, JSON, media_type, not_mcp, successful};
+use crate::inbox::Inbox;
+use crate::{Error, header_mirror, lock};
+
+const SESSION_ID: &str = "mcp-session-id";
+/// For what is only a courtesy: a stream's end after its answer, and the end of a session.
+const COURTESY_WAIT: Duration = Duration::from_secs(1);
+/// Some servers send a stream's headers only with its first event, which may never come.
+const LISTEN_WAIT: Duration = Duration::from_millis(200);
+
+pub struct Streamable {
+    target: HttpTarget,
+    inbox: Arc<Inbox>,
+    session: Mutex<Option<HeaderValue>>,
+    listener: Mutex<Option<AbortOnDropHandle<()>>>,
+}
+
+impl Streamable {
+    pub fn new(target: &HttpTarget, inbox: Arc<Inbox>) -> Self {
+        Self { target: target.clone(), inbox, session: Mutex::default(), listener: Mutex::default() }
+    }
+
+    pub fn is_stateless(&self) -> bool {
+        self.inbox.revision().is_some_and(Revision::is_stateless)
+    }
+
+    pub fn session(&self) -> Option<HeaderValue> {
+        lock(&self.session).clone()
+    }
+
+    fn session_headers(&self) -> HeaderMap {
+        let mut headers = HeaderMap::new();
+        if let Some(session) = self.session() {
+            headers.insert(SESSION_ID, session);
+        }
+        if let Some(revision) = self.inbox.revision().filter(|revision| *revision >= Revision::V2025_06_18) {
+            headers.insert(header_mirror::PROTOCOL_VERSION, HeaderValue::from_static(revision.name()));
+        }
+        headers
+    }
+
+    async fn post(&self, message: &Value, mut headers: HeaderMap) -> Result<Response, Error> {
+        let starts_session = message["method"] == "initialize";
+        if !starts_session {
+            headers.extend(header_mirror::standard(message).unwrap_or_else(|| self.session_headers()));
+        }
+        let response =
+            successful(self.target.post(&self.target.url, headers, message, &self.inbox.witness).await?)
+                .await?;
+        if starts_session {
+            *lock(&self.session) = response.headers().get(SESSION_ID).cloned();
+        }
+        Ok(response)
+    }
+
+    pub async fn send(&self, message: &Value) -> Result<(), Error> {
+        self.post(message, HeaderMap::new()).await.map(drop)
+    }
+
+    /// Posts a request, and reads the response until the inbox has its answer.
+    pub async fn exchange(&self, message: &Value, headers: HeaderMap) -> Result<(), Error> {
+        let response = match self.post(message, headers).await {
+            Err(Error::Status { status, body, .. }) if self.is_own_error(status.as_u16(), &body, message) => {
+                return self.inbox.receive(body.as_bytes()).map_err(|_| Error::Unanswered);
+            }
+            response => response?,
+        };
+        match media_type(&response).as_str() {
+            EVENT_STREAM => {
+                self.follow(Events::new(response), message["id"].as_u64().unwrap_or_default()).await
+            }
+            JSON => {
+                let body = toolvouch_net::read_body(response, MESSAGE_BYTES).await?.ok_or(Error::TooLarge)?;
+                let received = self.inbox.receive(&body);
+                let is_answered =
+                    received.is_ok() && !self.inbox.is_waiting(message["id"].as_u64().unwrap_or_default());
+                let what = "JSON that does not answer the request".to_owned();
+                if is_answered {
+                    Ok(())
+                } else {
+                    Err(Error::NotMcp { what, body: String::from_utf8_lossy(&body).into_owned() })
+                }
+            }
+            _ => Err(not_mcp(response).await),
+        }
+    }
+
+    /// Whether an HTTP error carries the JSON-RPC error for this very request, and is about nothing else.
+    fn is_own_error(&self, status: u16, body: &str, request: &Value) -> bool {
+        let is_own = json::parse(body.as_bytes())
+            .is_ok_and(|reply| reply["id"] == request["id"] && reply["error"].is_object());
+        is_own && !matches!(status, 408 | 429 | 502..=504) && !self.is_lost_session(status, body)
+    }
+
+    /// The specification says 404, but servers built from the SDK's examples say 400.
+    pub fn is_lost_session(&self, status: u16, body: &str) -> bool {
+        self.session().is_some()
+            && (status == 404 || status == 400 && body.to_lowercase().contains("session"))
+    }
+
+    async fn follow(&self, mut events: Events, id: u64) -> Result<(), Error> {
+        while self.inbox.is_waiting(id) {
+            let ending = match events.forward_next(&self.inbox).await {
+                Ok(true) => continue,
+                Ok(false) => Error::Unanswered,
+                Err(broken @ Error::Net(_)) => broken,
+                Err(error) => return Err(error),
+            };
+            let Some(headers) = resuming(self.session_headers(), &events).filter(|_| !self.is_stateless())
+            else {
+                return Err(ending);
+            };
+            sleep(events.retry).await;
+            // The call may have run, so a failure here must not read as a request that was turned away.
+            events.resume(self.target.listen(headers, &self.inbox.witness).await.map_err(|_| ending)?);
+        }
+        // A stream that is read to its end leaves its connection for the next request.
+        let inbox = self.inbox.clone();
+        tokio::spawn(timeout(COURTESY_WAIT, async move { events.forward_all(&inbox).await }));
+        Ok(())
+    }
+
+    /// Opens the stream on which a server sends requests that it does not tie to a call. It need not offer one.
+    pub fn listen(&self) -> impl Future<Output = ()> + use<> {
+        let (target, inbox, headers) = (self.target.clone(), self.inbox.clone(), self.session_headers());
+        let (opened, is_open) = oneshot::channel::<()>();
+        *lock(&self.listener) = Some(AbortOnDropHandle::new(tokio::spawn(async move {
+            let Ok(response) = target.listen(headers.clone(), &inbox.witness).await else { return };
+            drop(opened);
+            let mut events = Events::new(response);
+            loop {
+                events.forward_all(&inbox).await;
+                sleep(events.retry).await;
+                let headers = resuming(headers.clone(), &events).unwrap_or_else(|| headers.clone());
+                let Ok(response) = target.listen(headers, &inbox.witness).await else { return };
+                events.resume(response);
+            }
+        })));
+        async move { drop(timeout(LISTEN_WAIT, is_open).await) }
+    }
+
+    pub async fn close(&self) {
+        lock(&self.listener).take();
+        if self.session().is_some() {
+            let delete = self.target.send(
+                Method::DELETE,
+                &self.target.url,
+                self.session_headers(),
+                None,
+                &self.inbox.witness,
+            );
+            let _ = timeout(COURTESY_WAIT, delete).await;
+        }
+    }
+}
+
+fn resuming(mut headers: HeaderMap, events: &Events) -> Option<HeaderMap> {
+    let last_id = events.last_id.as_deref().filter(|id| !id.is_empty())?;
+    headers.insert("last-event-id", HeaderValue::from_str(last_id).ok()?);
+    Some(headers)
+}

@@ -1,0 +1,100 @@
+//! The one HTTP client. It knows nothing about tools.
+
+mod error;
+
+use reqwest::redirect::{Attempt, Policy};
+use reqwest::{Certificate, RequestBuilder};
+use url::{Host, Url};
+
+pub use error::{Fault, NetError};
+pub use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+pub use reqwest::{Method, Response, StatusCode};
+
+const MOST_REDIRECTS: usize = 5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("it holds no PEM certificate")]
+    NoCertificate,
+    #[error("{0}")]
+    Tls(NetError),
+}
+
+/// A client for one origin.
+#[derive(Clone)]
+pub struct HttpClient(reqwest::Client);
+
+impl HttpClient {
+    /// `extra_roots` is a PEM bundle to trust beside the system's.
+    #[expect(clippy::disallowed_methods, reason = "this is the one place that builds a client")]
+    pub fn new(origin: &Url, extra_roots: Option<&[u8]>) -> Result<Self, SetupError> {
+        // It fails only when a provider is installed already.
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but needs no C toolchain beyond a compiler"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
+            .redirect(Policy::custom(follow_within_origin));
+        if is_loopback(origin) {
+            builder = builder.no_proxy();
+        }
+        builder = match extra_roots.map(Certificate::from_pem_bundle) {
+            Some(Ok(roots)) if !roots.is_empty() => builder.tls_certs_merge(roots),
+            Some(_) => return Err(SetupError::NoCertificate),
+            // Loading the system's roots takes longer than a whole check of a local server.
+            None if origin.scheme() == "http" && is_loopback(origin) => builder.tls_certs_only([]),
+            None => builder,
+        };
+        builder.build().map(Self).map_err(|error| SetupError::Tls(error.into()))
+    }
+
+    pub async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: Option<Vec<u8>>,
+    ) -> Result<Response, NetError> {
+        let request = self.0.request(method, url.clone()).headers(headers);
+        Ok(body.into_iter().fold(request, RequestBuilder::body).send().await?)
+    }
+}
+
+/// The whole body, or `None` as soon as it is longer than `limit`.
+pub async fn read_body(mut response: Response, limit: usize) -> Result<Option<Vec<u8>>, NetError> {
+    if response.content_length().is_some_and(|length| length > limit as u64) {
+        return Ok(None);
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+/// Another origin would be handed the credentials in our headers, and any other status turns a POST
+/// into a GET. The caller sees those redirects as they came.
+fn follow_within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
+    let keeps_method =
+        matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
+    let stays = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
+    if keeps_method && stays && attempt.previous().len() <= MOST_REDIRECTS {
+        attempt.follow()
+    } else {
+        attempt.stop()
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

@@ -1,0 +1,72 @@
+//! Annotations for GitHub Actions, at the fixture's line.
+
+use toolvouch_core::diagnostic::Diagnostics;
+use toolvouch_core::finding::Severity;
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::run::{ConnectorReport, Place, RunReport};
+use toolvouch_core::verdict::{Status, Verdict};
+
+use crate::vocabulary::Advice;
+
+pub fn annotations(run: &Redacted<RunReport>) -> String {
+    match run.connectors() {
+        [] => annotation("error", None, "Nothing checked", &run.summary, ""),
+        connectors => connectors.iter().map(annotate_connector).collect(),
+    }
+}
+
+pub fn diagnostics(diagnostics: &Redacted<Diagnostics>) -> String {
+    let each = diagnostics.shown.iter();
+    each.map(|error| annotation("error", Some(&error.place), "Invalid suite", &error.message, &error.fix))
+        .collect()
+}
+
+fn annotate_connector(connector: &ConnectorReport) -> String {
+    let mut page = String::new();
+    let name = &connector.name;
+    let checks = connector.steps().iter().flat_map(|step| &step.checks);
+    let problems: Vec<_> = checks
+        .filter(|check| check.status.is_problem() || check.status == Status::NotRun && check.fix.is_some())
+        .collect();
+    if let Some(advice) = Advice::about(connector)
+        .filter(|advice| problems.iter().all(|check| check.location.as_ref() != advice.location))
+    {
+        let level = if connector.verdict() == Verdict::ReachableOnly { "warning" } else { "error" };
+        page += &annotation(
+            level,
+            connector.location.as_ref(),
+            &format!("{name} {}", advice.headline),
+            advice.cause,
+            advice.fix,
+        );
+    }
+    for check in problems {
+        let title = format!("{name}: {}", check.label);
+        page += &annotation(
+            "error",
+            check.location.as_ref(),
+            &title,
+            &check.message,
+            check.fix.as_deref().unwrap_or_default(),
+        );
+    }
+    for finding in connector.findings().iter().filter(|finding| finding.severity == Severity::Warning) {
+        page += &annotation(
+            "warning",
+            connector.location.as_ref(),
+            &format!("{name}: {}", finding.rule.id),
+            &finding.message,
+            &finding.fix,
+        );
+    }
+    page
+}
+
+fn annotation(level: &str, place: Option<&Place>, title: &str, message: &str, fix: &str) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let place =
+        place.map(|place| format!("file={},line={},", property(&place.file), place.line)).unwrap_or_default();
+    let fix = if fix.is_empty() { String::new() } else { format!("\nFix: {fix}") };
+    format!("::{level} {place}title={}::{}\n", property(title), data(&format!("{message}{fix}")))
+}

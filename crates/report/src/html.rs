@@ -1,0 +1,47 @@
+//! One HTML file with no scripts and no outside requests, fit to print and to hand to a customer.
+
+use askama::Template;
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::run::RunReport;
+
+use crate::vocabulary::{self, Advice, Look, Tone};
+
+pub use askama::Error;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    run: &'a RunReport,
+    strict_objection: Option<String>,
+}
+
+pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> Result<String, Error> {
+    Page { run, strict_objection: run.strict_objection().filter(|_| is_strict) }.render()
+}
+
+impl Look {
+    fn class(&self) -> &'static str {
+        match self.tone {
+            Tone::Good => "good",
+            Tone::Bad => "bad",
+            Tone::Blocked => "blocked",
+            Tone::Partial => "partial",
+            Tone::Quiet => "quiet",
+        }
+    }
+}
+
+impl Page<'_> {
+    /// `2026-01-15T10:30:00.000Z` as `2026-01-15 10:30 UTC`.
+    fn started(&self) -> String {
+        format!("{} UTC", self.run.started_at.get(..16).unwrap_or_default().replace('T', " "))
+    }
+
+    fn diff_class(line: &str) -> &'static str {
+        match line.chars().next() {
+            Some('-') => "expected",
+            Some('+') => "actual",
+            _ => "same",
+        }
+    }
+}

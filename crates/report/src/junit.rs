@@ -1,0 +1,138 @@
+//! JUnit XML: a test suite for each connector, and a case for each step and each fixture.
+
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::run::{Check, ConnectorReport, RunReport};
+use toolvouch_core::verdict::{Status, Verdict};
+
+use crate::vocabulary::{self, Advice, Look};
+
+pub use quick_junit::SerializeError;
+
+pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> Result<String, SerializeError> {
+    let mut report = Report::new("toolvouch");
+    report.set_time(Duration::from_millis(run.duration_ms));
+    report.add_test_suites(run.connectors().iter().map(connector_suite));
+
+    // What makes the command exit non-zero must not look green in a CI system that reads only this file.
+    let mut whole_run = TestSuite::new("toolvouch");
+    if run.connectors().is_empty() {
+        whole_run.add_test_case(case(
+            "toolvouch",
+            "run",
+            problem(NonSuccessKind::Error, "nothing_checked", &run.summary, ""),
+            0,
+        ));
+    }
+    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
+        whole_run.add_test_case(case(
+            "toolvouch",
+            "strict",
+            problem(NonSuccessKind::Failure, "strict", &objection, ""),
+            0,
+        ));
+    }
+    if !whole_run.test_cases.is_empty() {
+        report.add_test_suite(whole_run);
+    }
+    report.to_string()
+}
+
+fn connector_suite(connector: &ConnectorReport) -> TestSuite {
+    let name = &connector.name;
+    let mut suite = TestSuite::new(name);
+    suite.add_property(("verdict", &*Look::of_verdict(connector.verdict()).word.to_lowercase()));
+    for step in connector.steps() {
+        let details = details([("Fix", step.fix.as_deref()), ("Stderr", step.stderr.as_deref())]);
+        // Its checks carry the time of a step that has any.
+        let duration_ms = if step.checks.is_empty() { step.duration_ms } else { 0 };
+        suite.add_test_case(case(
+            name,
+            step.step.name(),
+            status(step.status, &step.message, &details, step.flaky),
+            duration_ms,
+        ));
+        suite.add_test_cases(
+            step.checks.iter().map(|check| check_case(&format!("{name}.{}", step.step.name()), check)),
+        );
+    }
+    if let Some(advice) = Advice::about(connector).filter(|_| connector.verdict() == Verdict::NothingChecked)
+    {
+        suite.add_test_case(case(
+            name,
+            "verdict",
+            problem(NonSuccessKind::Error, "nothing_checked", advice.cause, advice.fix),
+            0,
+        ));
+    }
+    let findings = connector.findings().iter().map(|finding| {
+        format!(
+            "{} {}: {}\nFix: {}\n",
+            Look::of_severity(finding.severity).word,
+            finding.rule.id,
+            finding.message,
+            finding.fix
+        )
+    });
+    if !connector.findings().is_empty() {
+        suite.set_system_out(findings.collect::<String>());
+    }
+    suite
+}
+
+fn check_case(class: &str, check: &Check) -> TestCase {
+    let call = vocabulary::call_line(check);
+    let answer = Some(check.excerpt.as_str()).filter(|excerpt| !excerpt.is_empty());
+    let details = details([
+        ("Fix", check.fix.as_deref()),
+        ("Call", Some(&call)),
+        ("Answer", answer),
+        ("Diff", check.diff.as_deref()),
+    ]);
+    let mut case = case(
+        class,
+        &check.label,
+        status(check.status, &check.message, &details, check.flaky),
+        check.duration_ms,
+    );
+    if let Some(place) = &check.location {
+        case.extra.insert("file".into(), place.file.as_str().into());
+        case.extra.insert("line".into(), place.line.to_string().into());
+    }
+    case
+}
+
+fn case(class: &str, name: &str, status: TestCaseStatus, duration_ms: u64) -> TestCase {
+    let mut case = TestCase::new(name, status);
+    case.set_classname(class).set_time(Duration::from_millis(duration_ms));
+    case
+}
+
+fn status(status: Status, message: &str, details: &str, is_flaky: bool) -> TestCaseStatus {
+    match status {
+        Status::Passed => {
+            let mut success = TestCaseStatus::success();
+            success.add_reruns(is_flaky.then(|| TestRerun::new(NonSuccessKind::Failure)));
+            success
+        }
+        Status::Failed => problem(NonSuccessKind::Failure, "failed", message, details),
+        Status::CouldNotRun => problem(NonSuccessKind::Error, "could_not_run", message, details),
+        Status::NotRun | Status::NotApplicable => {
+            let mut skipped = TestCaseStatus::skipped();
+            skipped.set_message(message);
+            skipped
+        }
+    }
+}
+
+fn problem(kind: NonSuccessKind, name: &str, message: &str, details: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_type(name).set_message(message).set_description(format!("{message}\n{details}"));
+    status
+}
+
+fn details<const N: usize>(parts: [(&str, Option<&str>); N]) -> String {
+    parts.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}\n", text?))).collect()
+}

@@ -1,0 +1,132 @@
+//! Markdown, for a pull request's comment or a CI job's summary.
+
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::run::{Check, ConnectorReport, RunReport};
+
+use crate::vocabulary::{self, Advice, Look, duration, one_line, place};
+
+pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> String {
+    let look = Look::of_verdict(run.verdict());
+    let mut page = format!("# {} toolvouch: {}\n\n{}\n\n", look.mark, look.word, text(&run.summary));
+    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
+        page += &format!("**✗ {}.**\n\n", text(&objection));
+    }
+    page += &format!("Started {}, took {}.\n", run.started_at, duration(run.duration_ms));
+    run.connectors().iter().fold(page, |page, report| page + &connector(report))
+}
+
+fn connector(report: &ConnectorReport) -> String {
+    let look = Look::of_verdict(report.verdict());
+    let mut page = format!("\n## {} {}: {}\n\n", look.mark, text(&report.name), look.word);
+    let identity = vocabulary::identity(report);
+    if !identity.is_empty() {
+        page += &format!("{}\n\n", text(&identity));
+    }
+    if let Some(advice) = Advice::about(report) {
+        page += &format!(
+            "**It {}.** {}\n\n**Fix:** {}\n\n",
+            text(&advice.headline),
+            prose(advice.cause),
+            prose(advice.fix)
+        );
+    }
+
+    let row = |name: &str, status, message: &str, duration_ms, is_flaky: bool| {
+        let look = Look::of_status(status, report.verdict());
+        let flaky = if is_flaky { ", flaky" } else { "" };
+        format!(
+            "| {name} | {} {}{flaky} | {} | {} |\n",
+            look.mark,
+            look.word,
+            prose(message),
+            duration(duration_ms)
+        )
+    };
+    page += "| Step | Status | Detail | Time |\n|---|---|---|--:|\n";
+    for step in report.steps() {
+        page += &row(
+            &format!("`{}`", step.step.name()),
+            step.status,
+            &vocabulary::step_line(report, step),
+            step.duration_ms,
+            step.flaky,
+        );
+    }
+    let checks: Vec<_> = report.steps().iter().flat_map(vocabulary::telling_checks).collect();
+    if !checks.is_empty() {
+        page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
+        page.extend(checks.iter().map(|check| {
+            row(&text(&check.label), check.status, &check.message, check.duration_ms, check.flaky)
+        }));
+    }
+    page.extend(checks.iter().filter(|check| check.status.is_problem()).map(|check| evidence(check)));
+
+    if !report.findings().is_empty() {
+        page += "\n### Findings\n\n";
+    }
+    for finding in report.findings() {
+        let severity = Look::of_severity(finding.severity).word;
+        page += &format!(
+            "- **{severity}** `{}`: {} **Fix:** {}\n",
+            finding.rule.id,
+            prose(&finding.message),
+            prose(&finding.fix)
+        );
+    }
+    if let Some(stderr) = report.steps().iter().find_map(|step| step.stderr.as_deref()) {
+        page += &format!("\n### The end of the server's stderr\n{}", fenced("text", stderr));
+    }
+    page
+}
+
+fn evidence(check: &Check) -> String {
+    let location =
+        check.location.as_ref().map(|location| format!(" ({})", text(&place(location)))).unwrap_or_default();
+    let mut page = format!("\n### {}{location}\n\n{}\n\n", text(&check.label), prose(&check.message));
+    page += &format!(
+        "**Fix:** {}\n\nCall:\n{}",
+        prose(check.fix.as_deref().unwrap_or_default()),
+        fenced("text", &vocabulary::call_line(check))
+    );
+    match &check.diff {
+        Some(diff) => page + "\nDifference:\n" + &fenced("diff", diff),
+        None if check.excerpt.is_empty() => page,
+        None => page + "\nAnswer:\n" + &fenced("text", &check.excerpt),
+    }
+}
+
+/// Text that stays text: no markup, link, mention or table cell comes of it.
+fn text(raw: &str) -> String {
+    let mut escaped = String::new();
+    for character in one_line(raw).chars() {
+        match character {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // GitHub finds mentions after it has unescaped, so only a gap stops one.
+            '@' => escaped.push_str("@&#8203;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' | '!' => {
+                escaped.extend(['\\', character])
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// A message, with its `code` kept as code where that is harmless in a table.
+fn prose(raw: &str) -> String {
+    let parts = vocabulary::code_spans(raw).map(|(is_code, part)| {
+        match is_code && !part.contains(['|', '\n', '\\', '<']) {
+            true => format!("`{part}`"),
+            false => text(part),
+        }
+    });
+    parts.collect()
+}
+
+fn fenced(language: &str, content: &str) -> String {
+    let longest_run = content.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("\n{fence}{language}\n{content}\n{fence}\n")
+}

@@ -1,0 +1,174 @@
+//! Text for a terminal or a log. It carries colour codes, which the output stream strips for a pipe.
+
+use anstyle::{AnsiColor, Style};
+use toolvouch_core::finding::Finding;
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::run::{Check, ConnectorReport, RunReport, StepReport};
+use toolvouch_core::verdict::{Status, Verdict};
+
+use crate::vocabulary::{self, Advice, Look, Tone, duration, one_line, place};
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Good => AnsiColor::Green.on_default(),
+        Tone::Bad => AnsiColor::Red.on_default(),
+        Tone::Blocked => AnsiColor::Yellow.on_default(),
+        Tone::Partial => AnsiColor::Cyan.on_default(),
+        Tone::Quiet => DIM,
+    }
+}
+
+pub(crate) fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", one_line(text))
+}
+
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    fn line(&mut self, indentation: usize, text: &str) {
+        self.0 += format!("{}{text}", " ".repeat(indentation)).trim_end();
+        self.0.push('\n');
+    }
+
+    fn field(&mut self, indentation: usize, name: &str, text: &str) {
+        self.line(indentation, &format!("{} {}", paint(DIM, &format!("{name:<6}")), one_line(text)));
+    }
+
+    /// A server's own lines, behind a bar so that they cannot pass for ours.
+    fn quotation(&mut self, indentation: usize, name: &str, text: &str, style_of: impl Fn(&str) -> Style) {
+        for (at, line) in text.lines().enumerate() {
+            let lead = format!("{:<6} │", if at == 0 { name } else { "" });
+            self.line(indentation, &format!("{} {}", paint(DIM, &lead), paint(style_of(line), line)));
+        }
+    }
+
+    fn step(&mut self, connector: &ConnectorReport, step: &StepReport) {
+        let look = Look::of_status(step.status, connector.verdict());
+        let message = one_line(&vocabulary::step_line(connector, step));
+        let text = match step.status {
+            Status::Passed => message,
+            Status::Failed | Status::CouldNotRun => {
+                format!("{} {message}", paint(style(look.tone), &format!("{}:", look.word)))
+            }
+            Status::NotRun | Status::NotApplicable => paint(DIM, &format!("{}: {message}", look.word)),
+        };
+        let name = format!("{} {:<12}", look.mark, step.step.name());
+        self.line(
+            2,
+            &format!("{}  {text}{}", paint(style(look.tone), &name), notes(step.duration_ms, step.flaky)),
+        );
+        for check in vocabulary::telling_checks(step) {
+            self.check(check, connector.verdict());
+        }
+        self.quotation(6, "stderr", step.stderr.as_deref().unwrap_or_default(), |_| Style::new());
+    }
+
+    fn check(&mut self, check: &Check, verdict: Verdict) {
+        let look = Look::of_status(check.status, verdict);
+        let title = format!("{} {}", paint(style(look.tone), look.mark), one_line(&check.label));
+        let notes = notes(check.duration_ms, check.flaky);
+        match check.status {
+            Status::Passed => {
+                return self.line(6, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
+            }
+            Status::NotRun => {
+                return self
+                    .line(6, &format!("{title}  {}", paint(DIM, &format!("not run: {}", check.message))));
+            }
+            _ => {}
+        }
+        let location = check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
+        self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
+        self.line(8, &paint(style(look.tone), &check.message));
+        self.field(8, "call", &vocabulary::call_line(check));
+        match &check.diff {
+            Some(diff) => self.quotation(8, "diff", diff, |line| match line.chars().next() {
+                Some('-') => AnsiColor::Cyan.on_default(),
+                Some('+') => AnsiColor::Red.on_default(),
+                _ => Style::new(),
+            }),
+            None => self.quotation(8, "answer", &check.excerpt, |_| Style::new()),
+        }
+        self.field(8, "fix", check.fix.as_deref().unwrap_or_default());
+    }
+
+    fn findings(&mut self, indentation: usize, findings: &[Finding]) {
+        for (at, finding) in findings.iter().enumerate() {
+            let look = Look::of_severity(finding.severity);
+            let title = paint(style(look.tone), &format!("{} {} {}:", look.mark, look.word, finding.rule.id));
+            self.line(indentation, &format!("{title} {}", one_line(&finding.message)));
+            if findings.get(at + 1).is_none_or(|next| next.rule != finding.rule) {
+                self.field(indentation + 2, "fix", &finding.fix);
+            }
+        }
+    }
+
+    fn advice(&mut self, advice: &Advice<'_>) {
+        let title = format!("{} {} {}", advice.look.mark, advice.connector, advice.headline);
+        self.line(0, &paint(style(advice.look.tone).bold(), &title));
+        self.field(2, "cause", advice.cause);
+        if let Some(location) = advice.location {
+            self.field(2, "where", &place(location));
+        }
+        self.field(2, "fix", advice.fix);
+    }
+}
+
+fn notes(duration_ms: u64, is_flaky: bool) -> String {
+    let flaky = if is_flaky { format!("  {}", paint(style(Tone::Blocked), "flaky")) } else { String::new() };
+    if duration_ms == 0 { flaky } else { format!("{flaky}  {}", paint(DIM, &duration(duration_ms))) }
+}
+
+/// One connector's steps, checks and findings.
+pub fn connector(report: &Redacted<ConnectorReport>) -> String {
+    let mut page = Page::default();
+    page.line(0, &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &vocabulary::identity(report))));
+    report.steps().iter().for_each(|step| page.step(report, step));
+    page.findings(2, report.findings());
+    page.0 + "\n"
+}
+
+/// What ends a run: the cause and the fix for each connector that did not pass, then the verdict.
+pub fn conclusion(run: &Redacted<RunReport>, is_strict: bool) -> String {
+    let mut page = Page::default();
+    for advice in run.connectors().iter().filter_map(Advice::about) {
+        page.advice(&advice);
+        page.line(0, "");
+    }
+    let look = Look::of_verdict(run.verdict());
+    let verdict = paint(style(look.tone).bold().invert(), &format!(" {} ", look.word.to_uppercase()));
+    page.line(0, &format!("{verdict} {}{}", one_line(&run.summary), notes(run.duration_ms, false)));
+    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
+        page.line(0, &paint(style(Tone::Bad), &format!("✗ {objection}.")));
+    }
+    page.0
+}
+
+/// Why `list` or `call` could not get as far as an answer.
+pub fn not_opened(report: &Redacted<ConnectorReport>) -> String {
+    let mut page = Page::default();
+    Advice::about(report).inspect(|advice| page.advice(advice));
+    let stderr = report.first_problem().and_then(|step| step.stderr.as_deref());
+    page.quotation(2, "stderr", stderr.unwrap_or_default(), |_| Style::new());
+    page.findings(0, report.findings());
+    page.0
+}
+
+pub fn failed_step(step: &Redacted<StepReport>) -> String {
+    let mut page = Page::default();
+    let look = Look::of_status(step.status, Verdict::Failed);
+    page.line(0, &paint(style(look.tone), &format!("{} {}", look.mark, step.message)));
+    page.field(2, "fix", step.fix.as_deref().unwrap_or_default());
+    page.quotation(2, "stderr", step.stderr.as_deref().unwrap_or_default(), |_| Style::new());
+    page.0
+}
+
+pub fn findings(findings: &Redacted<Vec<Finding>>) -> String {
+    let mut page = Page::default();
+    page.findings(0, findings);
+    page.0
+}

@@ -1,0 +1,90 @@
+//! Which connectors and fixtures a `check` runs.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use toolvouch_core::{suite, words};
+use toolvouch_engine::Job;
+
+use crate::cli::Check;
+use crate::error::Error;
+use crate::targets::{self, Loader};
+
+pub struct Selection {
+    pub jobs: Vec<Job>,
+    pub why_empty: Option<String>,
+}
+
+pub fn select(arguments: &Check) -> Result<Selection, Error> {
+    let loader = Loader::new(&arguments.connection)?;
+    let mut jobs = loader.everything(&arguments.targets)?;
+
+    // One mistyped name among several must not shrink the run unnoticed.
+    let names = || jobs.iter().map(|job| job.connector.name.as_str());
+    if let Some(unknown) = arguments.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
+        let known =
+            if jobs.is_empty() { String::new() } else { format!(" (there are {})", words::names(names())) };
+        return Ok(Selection {
+            jobs: Vec::new(),
+            why_empty: Some(format!("no connector is named `{unknown}`{known}")),
+        });
+    }
+    jobs.retain(|job| arguments.only.is_empty() || arguments.only.contains(&job.connector.name));
+
+    if let Some(path) = &arguments.fixtures {
+        add_fixtures(&mut jobs, path)?;
+    }
+    let mut why_empty = None;
+    if let Some(text) = &arguments.filter {
+        jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector.fixtures, text));
+        jobs.retain(|job| !job.connector.fixtures.is_empty());
+        why_empty = Some(format!("no fixture's label or target holds \"{text}\""));
+    }
+    loader.apply_flags(&mut jobs)?;
+    tell_namesakes_apart(&mut jobs);
+    Ok(Selection { jobs, why_empty })
+}
+
+fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
+    let fixtures = suite::read_fixtures(&targets::read_source(path)?)?;
+    match jobs {
+        _ if fixtures.is_empty() => {
+            Err(Error::usage(format!("{} holds no fixture", path.display()), "Add one under `calls`."))
+        }
+        [Job { connector, .. }] if connector.fixtures.is_empty() && connector.source.is_some() => {
+            connector.fixtures = fixtures;
+            Ok(())
+        }
+        _ => Err(Error::usage(
+            "`--fixtures` is for one target that has no fixtures of its own",
+            "Give a URL or a command, or pick one connector with `--only`.",
+        )),
+    }
+}
+
+fn tell_namesakes_apart(jobs: &mut [Job]) {
+    let mut uses = HashMap::<String, usize>::new();
+    jobs.iter().for_each(|job| *uses.entry(job.connector.name.clone()).or_default() += 1);
+    for (position, Job { connector, .. }) in
+        jobs.iter_mut().enumerate().filter(|(_, job)| uses[&job.connector.name] > 1)
+    {
+        let origin =
+            connector.location.as_ref().map_or((position + 1).to_string(), |place| place.file.clone());
+        connector.name = format!("{} ({origin})", connector.name);
+    }
+}
+
+/// The files that say what to check, whether or not they can be read.
+pub fn input_files(arguments: &Check) -> Vec<PathBuf> {
+    let suites = arguments
+        .targets
+        .iter()
+        .filter(|target| !targets::is_url(target))
+        .map(|target| targets::suite_path(target));
+    let mut files: Vec<_> = suites.chain(arguments.connection.from.clone()).collect();
+    if arguments.targets.is_empty() && arguments.connection.from.is_none() {
+        files.push(targets::default_suite(Path::new("")));
+    }
+    let env_files: Vec<_> = files.iter().map(|file| file.with_file_name(".env")).collect();
+    files.into_iter().chain(env_files).chain(arguments.fixtures.clone()).collect()
+}

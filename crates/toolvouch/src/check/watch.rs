@@ -1,0 +1,67 @@
+//! `--watch`. It polls, which also works on mounted folders, and looks only at inputs and source files,
+//! so that a server's own logs and databases start no run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::selection::input_files;
+use crate::cli::Check;
+use crate::error::Error;
+use crate::output;
+
+const INTERVAL: Duration = Duration::from_millis(300);
+const MOST_ENTRIES: usize = 20_000;
+const SOURCE_EXTENSIONS: &[&str] =
+    &["js", "mjs", "cjs", "ts", "mts", "py", "rb", "go", "rs", "java", "kt", "cs", "php", "sh"];
+const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "venv", "vendor", "__pycache__"];
+
+type Snapshot = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
+
+pub async fn run(arguments: &Check) -> Result<u8, Error> {
+    loop {
+        // Taken before the run, so that a change during it starts the next one.
+        let before = snapshot(arguments);
+        if let Err(error) = super::once(arguments).await {
+            error.report();
+        }
+        output::note("\nWatching for changes. Press Ctrl-C to stop.\n\n");
+        let mut latest = before.clone();
+        // Waits for a change, and then for the editor or the compiler to finish writing.
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            let previous = std::mem::replace(&mut latest, snapshot(arguments));
+            if latest != before && latest == previous {
+                break;
+            }
+        }
+    }
+}
+
+fn snapshot(arguments: &Check) -> Snapshot {
+    let inputs = input_files(arguments);
+    let mut folders: Vec<_> =
+        inputs.iter().filter_map(|file| Some(Path::new(".").join(file.parent()?))).collect();
+    folders.sort();
+    folders.dedup();
+    let entries = folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_watched).take(MOST_ENTRIES));
+    let sources = entries.flatten().map(DirEntry::into_path).filter(|path| is_source(path));
+    let program = arguments.connection.command.first().map(PathBuf::from);
+    let stamp = |path: PathBuf| {
+        path.metadata().ok().map(|metadata| (path, (metadata.modified().ok(), metadata.len())))
+    };
+    sources.chain(inputs).chain(program).filter_map(stamp).collect()
+}
+
+fn is_watched(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    entry.depth() == 0 || !(name.starts_with('.') || SKIPPED_FOLDERS.contains(&&*name))
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|known| extension == *known))
+}

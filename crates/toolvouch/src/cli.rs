@@ -1,0 +1,162 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use toolvouch_core::suite::parse_duration;
+
+const CHECK_HELP: &str = "\
+Examples:
+  toolvouch check                                  the suite in toolvouch.yaml
+  toolvouch check https://example.com/mcp          a server, with no suite
+  toolvouch check --fixtures calls.json -- node server.js
+
+Exit codes:
+  0  passed, or reachability only    2  invalid suite or command line    4  nothing checked
+  1  failed                          3  could not run";
+
+const CALL_HELP: &str = "\
+Examples:
+  toolvouch call shop get_order_status order_number=AB-77 --save
+  toolvouch call shop --prompt greet name=Ada
+  toolvouch call https://example.com/mcp --resource shop://policy
+  toolvouch call echo message=hello -- node server.js";
+
+/// Proves that an AI agent's tools work
+#[derive(Parser)]
+#[command(name = "toolvouch", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Take connectors through the six steps, and give a verdict
+    #[command(after_help = CHECK_HELP)]
+    Check(Check),
+    /// Show a connector's tools, prompts and resources
+    List(List),
+    /// Make one call, and show the whole answer
+    #[command(after_help = CALL_HELP)]
+    #[command(override_usage = "toolvouch call [OPTIONS] <TARGET> <TOOL> [KEY=VALUE]...\n       \
+                                toolvouch call [OPTIONS] <TOOL> [KEY=VALUE]... -- <COMMAND>...")]
+    Call(Call),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of a suite file, for editors
+    Schema,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Suite files, or a server's URL [default: toolvouch.yaml]
+    #[arg(value_name = "SUITE|URL")]
+    pub targets: Vec<String>,
+    /// Fixtures, {"calls": [...]}, for a target given directly
+    #[arg(long, value_name = "FILE")]
+    pub fixtures: Option<PathBuf>,
+    /// Check only the connector with this name (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Call only the fixtures whose label or target holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Exit 1 on a warning, a flaky pass or a connector with no fixtures
+    #[arg(long)]
+    pub strict: bool,
+    /// Run again whenever the suite or a source file beside it changes
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub connection: Connection,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Print the run as JSON, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// Write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write a Markdown report
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write the redacted wire transcript, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// A connector's name, a suite file or a URL [default: every connector in toolvouch.yaml]
+    pub target: Option<String>,
+    /// Print the lists as the server sent them
+    #[arg(long)]
+    pub json: bool,
+    /// The suite in which a connector's name is looked up [default: toolvouch.yaml]
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    pub suite: Option<PathBuf>,
+    #[command(flatten)]
+    pub connection: Connection,
+}
+
+#[derive(Args)]
+pub struct Call {
+    /// The target (a connector's name, a suite file or a URL), the tool, then its arguments
+    #[arg(value_name = "TARGET TOOL KEY=VALUE")]
+    pub words: Vec<String>,
+    /// Get this prompt instead of calling a tool
+    #[arg(long, value_name = "NAME", conflicts_with = "resource")]
+    pub prompt: Option<String>,
+    /// Read this resource instead of calling a tool
+    #[arg(long, value_name = "URI", conflicts_with = "args")]
+    pub resource: Option<String>,
+    /// The arguments as a JSON object; KEY=VALUE words are added to it
+    #[arg(long, value_name = "JSON")]
+    pub args: Option<String>,
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub test: Option<PathBuf>,
+    /// Add the call to the suite as a fixture
+    #[arg(long, conflicts_with = "from")]
+    pub save: bool,
+    /// Print the result as the server sent it
+    #[arg(long)]
+    pub json: bool,
+    /// The suite in which a connector's name is looked up, and to which --save adds [default: toolvouch.yaml]
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    pub suite: Option<PathBuf>,
+    #[command(flatten)]
+    pub connection: Connection,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Connection")]
+pub struct Connection {
+    /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+    /// Send a header; ${NAME} in it is filled from the environment (repeatable)
+    #[arg(long = "header", short = 'H', value_name = "'K: V'")]
+    pub headers: Vec<String>,
+    /// Set a variable, for commands and for ${K} (repeatable)
+    #[arg(long, short = 'e', value_name = "K=V")]
+    pub env: Vec<String>,
+    /// Give up on a call after this long, such as 10s [default: 30s]
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Give up on the first answer after this long [default: 60s, or --timeout but at least 5s]
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    pub connect_timeout: Option<Duration>,
+    /// The command that starts a stdio server
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}

@@ -1,0 +1,100 @@
+//! What stops a command before it has a verdict, drawn in one place.
+
+use std::io;
+use std::path::Path;
+
+use anstyle::AnsiColor;
+use toolvouch_core::diagnostic::Diagnostics;
+use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_engine::files::FileError;
+use toolvouch_report::{diagnostics, github};
+
+use crate::output;
+
+const INVALID: u8 = 2;
+const COULD_NOT_RUN: u8 = 3;
+
+#[derive(Debug)]
+pub enum Error {
+    /// The command line, or a file that it names, cannot be used. Nothing was called.
+    Usage {
+        message: String,
+        fix: String,
+    },
+    /// The errors of each invalid file.
+    Invalid(Vec<Redacted<Diagnostics>>),
+    /// The work was done, but its result could not be kept.
+    NotWritten {
+        what: String,
+        reason: String,
+    },
+    System(io::Error),
+    Interrupted {
+        signal: u8,
+    },
+}
+
+impl Error {
+    pub fn usage(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::Usage { message: message.into(), fix: fix.into() }
+    }
+
+    pub fn unreadable(path: &Path, error: &FileError) -> Self {
+        let fix = if matches!(error, FileError::Missing) {
+            "Check the path."
+        } else {
+            "Correct the file, or name another."
+        };
+        Self::usage(format!("{} cannot be read: {error}", path.display()), fix)
+    }
+
+    pub fn unavailable(what: &str, feature: &str) -> Self {
+        Self::usage(
+            format!("{what} needs {feature}, which this version of toolvouch does not have"),
+            "Leave it out.",
+        )
+    }
+
+    /// Prints the error, and returns the exit code for it.
+    pub fn report(&self) -> u8 {
+        let red = AnsiColor::Red.on_default().bold();
+        let say = |message: &str| {
+            output::note(&format!("{red}error{red:#}: {}\n", Redactor::default().text(message)))
+        };
+        match self {
+            Self::Usage { message, fix } => {
+                say(&format!("{message}\n  fix: {fix}"));
+                INVALID
+            }
+            Self::Invalid(files) => {
+                output::note_untrusted(&files.iter().map(diagnostics::render).collect::<String>());
+                if output::is_github_actions() {
+                    output::note(&files.iter().map(github::diagnostics).collect::<String>());
+                }
+                let errors = toolvouch_core::words::count(files.iter().map(|file| file.total).sum(), "error");
+                output::note(&format!("Found {errors}. Nothing was called.\n"));
+                INVALID
+            }
+            Self::NotWritten { what, reason } => {
+                say(&format!("{what} could not be written: {reason}"));
+                COULD_NOT_RUN
+            }
+            Self::System(error) => {
+                say(&format!("toolvouch could not start: {error}"));
+                COULD_NOT_RUN
+            }
+            Self::Interrupted { signal } => {
+                output::note(
+                    "\nInterrupted, with no verdict. Every server that was started has been stopped.\n",
+                );
+                128 + signal
+            }
+        }
+    }
+}
+
+impl From<Redacted<Diagnostics>> for Error {
+    fn from(diagnostics: Redacted<Diagnostics>) -> Self {
+        Self::Invalid(vec![diagnostics])
+    }
+}

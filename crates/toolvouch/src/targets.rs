@@ -1,0 +1,272 @@
+//! Turns what the command line names into connectors: suites, client configs, URLs and commands.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use toolvouch_core::document::SourceFile;
+use toolvouch_core::suite::{self, CommandSource, Connector, Source, Template, UrlSource};
+use toolvouch_core::words;
+use toolvouch_engine::{Job, files};
+
+use crate::cli::Connection;
+use crate::error::Error;
+use crate::variables::LocalVariables;
+
+const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
+/// A short `--timeout` is meant for calls, and must not fail a server that merely starts slowly.
+const SHORTEST_IMPLIED_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The suite in `folder`, or where a new one would go.
+pub fn default_suite(folder: &Path) -> PathBuf {
+    SUITE_NAMES
+        .iter()
+        .map(|name| folder.join(name))
+        .find(|path| path.exists())
+        .unwrap_or(folder.join(SUITE_NAMES[0]))
+}
+
+pub fn suite_path(target: &str) -> PathBuf {
+    let path = PathBuf::from(target);
+    if path.is_dir() { default_suite(&path) } else { path }
+}
+
+pub fn read_source(path: &Path) -> Result<SourceFile, Error> {
+    let text = files::read_text(path).map_err(|error| Error::unreadable(path, &error))?;
+    Ok(SourceFile::new(path.strip_prefix("./").unwrap_or(path).display().to_string(), text))
+}
+
+pub fn folder_of(path: &Path) -> Result<PathBuf, Error> {
+    let mut folder = std::path::absolute(path).map_err(Error::System)?;
+    folder.pop();
+    Ok(folder)
+}
+
+pub fn is_url(target: &str) -> bool {
+    target.contains("://")
+}
+
+/// What `list` and `call` are aimed at.
+pub struct Aim {
+    pub jobs: Vec<Job>,
+    /// The suite that declares the connectors, if one does.
+    pub suite: Option<PathBuf>,
+}
+
+impl Aim {
+    pub fn not_one_connector(&self) -> Error {
+        let names = words::names(self.jobs.iter().map(|job| job.connector.name.as_str()));
+        match self.jobs.len() {
+            0 => Error::usage("The file has no connector", "Add one, or give a URL or a command."),
+            _ => Error::usage(
+                format!("There are several connectors ({names})"),
+                "Give one's name, with `--suite FILE` or `--from FILE`.",
+            ),
+        }
+    }
+}
+
+pub struct Loader<'a> {
+    flags: &'a Connection,
+    variables: LocalVariables,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(flags: &'a Connection) -> Result<Self, Error> {
+        Ok(Self { flags, variables: LocalVariables::from_flags(&flags.env)? })
+    }
+
+    /// Everything that `check` is given. The errors of all files come together.
+    pub fn everything(&self, targets: &[String]) -> Result<Vec<Job>, Error> {
+        let mut loaded: Vec<_> = targets.iter().map(|target| self.target(target)).collect();
+        loaded.extend(self.flags.from.as_deref().map(|path| self.client_config(path)));
+        loaded.extend((!self.flags.command.is_empty()).then(|| self.command()));
+        if loaded.is_empty() {
+            return self.default_suite();
+        }
+        let (mut jobs, mut invalid) = (Vec::new(), Vec::new());
+        for result in loaded {
+            match result {
+                Ok(more) => jobs.extend(more),
+                Err(Error::Invalid(files)) => invalid.extend(files),
+                Err(error) => return Err(error),
+            }
+        }
+        if invalid.is_empty() { Ok(jobs) } else { Err(Error::Invalid(invalid)) }
+    }
+
+    /// A target that may also be a connector's name, in `suite` or in the file of `--from`.
+    pub fn aim(&self, target: Option<&str>, suite: Option<&Path>) -> Result<Aim, Error> {
+        let is_direct =
+            |target: &str| is_url(target) || target.starts_with("npm:") || Path::new(target).is_file();
+        let default = default_suite(Path::new(""));
+        let (mut jobs, suite) = match (target, &self.flags.from, suite) {
+            (Some(_), ..) if !self.flags.command.is_empty() => {
+                return Err(Error::usage("There is both a target and a command", "Give one of them."));
+            }
+            _ if !self.flags.command.is_empty() => (self.command()?, None),
+            (Some(target), None, _) if is_direct(target) => {
+                (self.target(target)?, (!is_url(target)).then(|| target.into()))
+            }
+            (_, Some(config), _) => (named(self.client_config(config)?, target)?, None),
+            (_, None, Some(suite)) => (named(self.suite(suite)?, target)?, Some(suite.to_owned())),
+            (Some(target), None, None) if !default.exists() => {
+                (self.target(target)?, Some(suite_path(target)))
+            }
+            (_, None, None) => (named(self.default_suite()?, target)?, Some(default)),
+        };
+        self.apply_flags(&mut jobs)?;
+        Ok(Aim { jobs, suite })
+    }
+
+    fn default_suite(&self) -> Result<Vec<Job>, Error> {
+        let path = default_suite(Path::new(""));
+        if !path.exists() {
+            let fix = "Name a suite, a server's URL, or its command after `--`, as in `toolvouch check -- node server.js`.";
+            return Err(Error::usage("There is no toolvouch.yaml in this folder", fix));
+        }
+        self.suite(&path)
+    }
+
+    fn target(&self, target: &str) -> Result<Vec<Job>, Error> {
+        if is_url(target) {
+            let url =
+                suite::parse_url(target).map_err(|fix| Error::usage("The target is no valid URL", fix))?;
+            let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+            let source = Source::Url(UrlSource { url: Template::literal(target), ..UrlSource::default() });
+            return self.direct(format!("{}{port}", url.host_str().unwrap_or_default()), source);
+        }
+        if target.starts_with("npm:") {
+            return Err(Error::unavailable("An `npm:` target", "npm packages"));
+        }
+        if [".js", ".mjs", ".ts"].iter().any(|extension| target.ends_with(extension)) {
+            let message =
+                format!("{target} needs JavaScript tools, which this version of toolvouch does not have");
+            return Err(Error::usage(
+                message,
+                format!("If it is an MCP server, give its command: `-- node {target}`."),
+            ));
+        }
+        let path = suite_path(target);
+        if !path.exists() {
+            let fix = "Check the path. A URL starts with `http://` or `https://`, a server's command goes after `--`, \
+                       and `check --only NAME` picks a connector.";
+            return Err(Error::usage(format!("There is no file {}", path.display()), fix));
+        }
+        self.suite(&path)
+    }
+
+    fn command(&self) -> Result<Vec<Job>, Error> {
+        let words = self.flags.command.iter().map(Template::literal).collect();
+        self.direct(
+            name_of_command(&self.flags.command),
+            Source::Command(CommandSource { words, ..CommandSource::default() }),
+        )
+    }
+
+    fn direct(&self, name: String, source: Source) -> Result<Vec<Job>, Error> {
+        let folder = std::env::current_dir().map_err(Error::System)?;
+        self.jobs(vec![Connector::new(name, &folder, Some(source))], &folder, "")
+    }
+
+    fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
+        let (file, folder) = (read_source(path)?, folder_of(path)?);
+        self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)
+    }
+
+    fn client_config(&self, path: &Path) -> Result<Vec<Job>, Error> {
+        let (file, mut workspace) = (read_source(path)?, folder_of(path)?);
+        if workspace.ends_with(".vscode") || workspace.ends_with(".cursor") {
+            workspace.pop();
+        }
+        self.jobs(suite::read_client_config(&file, &workspace)?, &workspace, &file.text)
+    }
+
+    fn jobs(&self, connectors: Vec<Connector>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {
+        // A `.env` that only the server reads, in its own dialect, is none of our business.
+        let uses_variables =
+            self.flags.headers.iter().map(String::as_str).chain([text]).any(|text| text.contains("${"));
+        let variables = Arc::new(if uses_variables {
+            self.variables.with_env_file_in(folder)?
+        } else {
+            self.variables.clone()
+        });
+        Ok(connectors.into_iter().map(|connector| Job { connector, variables: variables.clone() }).collect())
+    }
+
+    pub fn apply_flags(&self, jobs: &mut [Job]) -> Result<(), Error> {
+        let headers =
+            self.flags.headers.iter().map(|header| parse_header(header)).collect::<Result<Vec<_>, _>>()?;
+        let env = self.variables.given.iter().map(|(name, value)| (name.clone(), Template::literal(value)));
+        let implied = self.flags.timeout.map(|timeout| timeout.max(SHORTEST_IMPLIED_CONNECT_TIMEOUT));
+        let mut urls = Vec::new();
+        for Job { connector, .. } in &mut *jobs {
+            connector.timeout = self.flags.timeout.unwrap_or(connector.timeout);
+            connector.connect_timeout = self.flags.connect_timeout.or(connector.connect_timeout).or(implied);
+            match &mut connector.source {
+                Some(Source::Url(source)) => {
+                    source.headers.retain(|(name, _)| {
+                        headers.iter().all(|(given, _)| !given.eq_ignore_ascii_case(name))
+                    });
+                    source.headers.extend(headers.iter().cloned());
+                    let written = source.url.unfilled();
+                    urls.push(
+                        suite::parse_url(&written).map_or(written, |url| url.origin().ascii_serialization()),
+                    );
+                }
+                Some(Source::Command(source)) => source.env.extend(env.clone()),
+                None => {}
+            }
+        }
+        urls.dedup();
+        match urls.len() {
+            _ if headers.is_empty() || jobs.is_empty() => Ok(()),
+            0 => Err(Error::usage(
+                "`--header` does nothing for a command",
+                "Use `--env` to give a command a credential.",
+            )),
+            1 => Ok(()),
+            _ => Err(Error::usage(
+                "`--header` would be sent to several servers",
+                "Pick one connector, or put `headers` in the suite.",
+            )),
+        }
+    }
+}
+
+fn named(mut jobs: Vec<Job>, name: Option<&str>) -> Result<Vec<Job>, Error> {
+    let Some(name) = name else { return Ok(jobs) };
+    match jobs.iter().position(|job| job.connector.name == name) {
+        Some(position) => Ok(vec![jobs.swap_remove(position)]),
+        None => {
+            let known = jobs.iter().map(|job| job.connector.name.as_str());
+            let fix =
+                if jobs.is_empty() { "Add it to the suite.".to_owned() } else { words::suggest(name, known) };
+            Err(Error::usage(format!("There is no connector or file named `{name}`"), fix))
+        }
+    }
+}
+
+/// The error does not repeat the header, which may be a credential.
+pub fn parse_header(header: &str) -> Result<(String, Template), Error> {
+    let invalid = |fix: &str| Error::usage("A `--header` cannot be read", fix);
+    let named = header.split_once(':').filter(|(name, _)| suite::is_header_name(name.trim()));
+    let (name, value) = named.ok_or_else(|| invalid("Write it as `--header 'Name: value'`."))?;
+    Ok((name.trim().to_owned(), Template::parse(value.trim()).map_err(|fix| invalid(&fix))?))
+}
+
+/// The word that tells servers apart: `server-filesystem` for `npx -y @scope/server-filesystem@1 ./data`.
+fn name_of_command(words: &[String]) -> String {
+    const LAUNCHERS: &[&str] = &[
+        "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno", "tsx", "pnpm", "dlx",
+    ];
+    let stem = |word: &String| {
+        word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.', '=']).next().map(str::to_owned)
+    };
+    let mut stems = words.iter().filter(|word| !word.starts_with('-')).filter_map(stem);
+
+    stems
+        .find(|stem| !LAUNCHERS.contains(&stem.as_str()))
+        .filter(|stem| toolvouch_core::placeholders::is_name(stem))
+        .unwrap_or_else(|| "server".to_owned())
+}

@@ -1,0 +1,63 @@
+//! Wall time and peak memory of whole processes.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::output_of;
+
+const WARM_UP_ROUNDS: usize = 3;
+
+pub struct Contender {
+    pub command: Command,
+    /// What its output must say, so that a run that checked nothing is never timed.
+    pub proof: String,
+}
+
+impl Contender {
+    fn time(&mut self) -> Result<Duration> {
+        let started = Instant::now();
+        let output = output_of(self.command.stdout(Stdio::piped()))?;
+        let took = started.elapsed();
+        ensure!(output.contains(&self.proof), "the output does not say \"{}\":\n{output}", self.proof);
+        Ok(took)
+    }
+}
+
+/// The median time of each. They take turns, so that a busy moment or a server that ages hits both.
+pub fn race(ours: &mut Contender, peer: &mut Contender, rounds: usize) -> Result<(Duration, Duration)> {
+    // The server may still be tidying up after the last client, and that is not the next one's time.
+    let rested = |contender: &mut Contender| {
+        std::thread::sleep(Duration::from_millis(30));
+        contender.time()
+    };
+    let times = (0..WARM_UP_ROUNDS + rounds)
+        .map(|_| Ok((rested(ours)?, rested(peer)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let (ours, peer): (Vec<_>, Vec<_>) = times.into_iter().skip(WARM_UP_ROUNDS).unzip();
+    Ok((median(ours), median(peer)))
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+/// The kernel's high-water mark of resident memory, for this process alone. `getrusage` would count
+/// the server that it starts.
+pub fn peak_mib(contender: &mut Contender) -> Result<f64> {
+    let mut peak_kib = None;
+    for _ in 0..5 {
+        let mut child = contender.command.stdout(Stdio::null()).spawn()?;
+        while child.try_wait()?.is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let mark = status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u32>().ok());
+            peak_kib = peak_kib.max(mark);
+            std::thread::sleep(Duration::from_micros(100));
+        }
+    }
+    Ok(f64::from(peak_kib.context("peak memory is read from /proc, which is not here")?) / 1024.0)
+}

@@ -1,0 +1,47 @@
+//! `cargo xtask test`, `bench`, `generate` and `setup`.
+
+#![expect(clippy::disallowed_methods, reason = "this program is made of other programs' runs")]
+
+mod bench;
+mod shell;
+mod tools;
+
+use std::process::Command;
+
+use anyhow::{Result, bail};
+
+use shell::{cargo, output_of, root, run};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  test       install the test servers, lint everything, and run every test
+  bench      time the release build beside its peers
+  generate   rewrite the generated files
+  setup      only install the test servers, into .tools";
+
+fn main() -> Result<()> {
+    match std::env::args().nth(1).as_deref() {
+        Some("test") => test(),
+        Some("bench") => bench::run(),
+        Some("generate") => generate(),
+        Some("setup") => tools::install(),
+        _ => bail!(USAGE),
+    }
+}
+
+fn test() -> Result<()> {
+    tools::install()?;
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(Command::new(tools::node())
+        .arg(tools::npm_program("eslint"))
+        .args(["--max-warnings", "0", "."])
+        .current_dir(root()))?;
+    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))
+}
+
+fn generate() -> Result<()> {
+    let schema = output_of(cargo().args(["run", "--quiet", "--", "schema"]))?;
+    Ok(std::fs::write(root().join("schema/toolvouch.schema.json"), schema)?)
+}
