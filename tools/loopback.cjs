@@ -1,10 +1,13 @@
 // Preloaded into third-party Node servers, which would otherwise listen on every interface.
 const { Server } = require("node:net");
 
-const listen = Server.prototype.listen;
+// The step below `listen`. Passing a host to `listen` itself would make the bind asynchronous, and some
+// callers read `address()` at once.
+const bind = Server.prototype._listen2;
 
-Server.prototype.listen = function (port, ...rest) {
-  const callbacks = rest.filter((argument) => typeof argument === "function");
-  const isPort = typeof port === "number" || /^\d+$/.test(String(port));
-  return isPort ? listen.call(this, Number(port), "127.0.0.1", ...callbacks) : listen.call(this, port, ...rest);
+Server.prototype._listen2 = function (address, port, addressType, ...rest) {
+  const isEveryInterface = [null, "::", "0.0.0.0"].includes(address) && port >= 0;
+  return isEveryInterface
+    ? bind.call(this, "127.0.0.1", port, 4, ...rest)
+    : bind.call(this, address, port, addressType, ...rest);
 };

@@ -1,5 +1,7 @@
 //! JSON as a tester needs it: bounded nesting, and numbers compared by value at any size.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::{Number, Value};
 
@@ -17,8 +19,9 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     if is_too_deep(bytes) {
         return Err(JsonError::TooDeep);
     }
+    let bytes = without_lone_surrogates(bytes);
     // serde_json's own limit is one level short of ours, and its error cannot be told from others.
-    let mut deserializer = serde_json::Deserializer::from_slice(bytes);
+    let mut deserializer = serde_json::Deserializer::from_slice(&bytes);
     deserializer.disable_recursion_limit();
     let value = Value::deserialize(&mut deserializer)?;
     deserializer.end()?;
@@ -39,6 +42,24 @@ fn is_too_deep(bytes: &[u8]) -> bool {
         at += 1;
     }
     false
+}
+
+/// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust string.
+fn without_lone_surrogates(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let unit = |at: usize| {
+        u16::from_str_radix(str::from_utf8(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16).ok()
+    };
+    let mut mended = Cow::Borrowed(bytes);
+    let mut done = 0;
+    for at in memchr::memchr_iter(b'\\', bytes) {
+        match unit(at) {
+            _ if at < done => {}
+            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => done = at + 12,
+            Some(0xd800..0xe000) => mended.to_mut()[at..at + 6].copy_from_slice(b"\\ufffd"),
+            _ => done = at + 2,
+        }
+    }
+    mended
 }
 
 /// Where the string that opens at `opening` closes, past any backslash escapes.
@@ -134,6 +155,11 @@ mod tests {
         {
             assert!(!same(left, right), "{left} and {right}");
         }
+    }
+
+    #[test]
+    fn half_an_emoji_is_still_json() {
+        assert_eq!(parse(br#""\ud83d\ude00 \ud83d \\ud83d""#).unwrap(), "😀 \u{fffd} \\ud83d");
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub fn millis(duration: Duration) -> u64 {
 
 /// Names in backticks, cut off where the list stops being readable.
 pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 12;
+    const SHOWN: usize = 24;
     let mut names = names.into_iter();
     let shown: Vec<_> = names.by_ref().take(SHOWN).map(|name| format!("`{name}`")).collect();
     match names.count() {
@@ -36,9 +36,14 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     const LONGEST_COMPARED: usize = 128;
     let folded = |name: &str| name.chars().take(LONGEST_COMPARED).collect::<String>().to_lowercase();
     let typed = folded(typed);
+    let likeness = |name: String| match strsim::osa_distance(&typed, &name) {
+        // Two swapped letters leave a short name with almost no likeness by the other measure.
+        1 => 0.99,
+        _ => strsim::jaro_winkler(&typed, &name),
+    };
     known
         .into_iter()
-        .map(|name| (strsim::jaro_winkler(&typed, &folded(name)), name))
+        .map(|name| (likeness(folded(name)), name))
         .filter(|(likeness, _)| *likeness > 0.75)
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map(|(_, name)| name)

@@ -130,10 +130,7 @@ impl<'a> Save<'a> {
                 "Add it by hand, and call without `--save`.",
             )
         })?;
-        suite::read_suite(
-            &SourceFile::new(format!("{} (with the new fixture)", file.name), &edited),
-            Path::new(""),
-        )?;
+        suite::read_suite(&SourceFile::new(&file.name, &edited), Path::new(""))?;
         if *self.redactor.reply(&addition) != addition {
             let fix = "Take it out of the arguments. If it is in the URL or command, write that connector into the suite with a `${NAME}`.";
             return Err(Error::usage("Saving this call would write a secret into the suite", fix));

@@ -1,0 +1,76 @@
+//! The client that the official conformance suite runs. It is the product's own: it detects the
+//! revision, lists, and then calls whatever the scenario's server offers.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use toolvouch_core::catalog::{self, Catalog, Kind, Target};
+use toolvouch_core::json::items;
+use toolvouch_core::output_schema::OutputSchema;
+use toolvouch_core::suite::Transport;
+use toolvouch_mcp::{Call, Client, Endpoint, HttpTarget, Options};
+use toolvouch_net::{HeaderMap, HttpClient};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Box<dyn Error>> {
+    let url = std::env::args().next_back().ok_or("no URL")?.parse()?;
+    let target = HttpTarget { client: HttpClient::new(&url, None)?, url, headers: HeaderMap::new() };
+    let options = Options { pinned: None, timeout: PATIENCE };
+    let client = Client::connect(&Endpoint::Http(target, Transport::Auto), options, &Arc::default()).await;
+    let client = client.map_err(|error| format!("{error:?}"))?;
+    let listing = client.list(PATIENCE).await;
+    if let Some(failure) = listing.failure {
+        return Err(format!("{failure:?}").into());
+    }
+
+    for tool in &listing.catalog.tools.items {
+        // Compiling is where a `$ref` could be fetched, which one scenario watches for.
+        OutputSchema::compile(catalog::name(tool), &tool["inputSchema"]);
+    }
+    for (target, arguments) in calls(&listing.catalog)? {
+        let called = client.call(Call {
+            definition: listing.catalog.tools.get(&target.name),
+            target: &target,
+            arguments: arguments.as_object().ok_or("the arguments are no object")?,
+            answers: Some(Arc::new(|| Some(json!({})))),
+            timeout: PATIENCE,
+        });
+        called.await.answer.map_err(|error| format!("{}: {error:?}", target.name))?;
+    }
+    client.close().await;
+    Ok(())
+}
+
+fn calls(catalog: &Catalog) -> Result<Vec<(Target, Value)>, Box<dyn Error>> {
+    let target = |kind, name: &Value| Target { kind, name: name.as_str().unwrap_or_default().to_owned() };
+    let context: Value = std::env::var("MCP_CONFORMANCE_CONTEXT").as_deref().unwrap_or("{}").parse()?;
+    if let prescribed @ [_, ..] = items(&context["toolCalls"]) {
+        return Ok(prescribed
+            .iter()
+            .map(|call| (target(Kind::Tool, &call["name"]), call["arguments"].clone()))
+            .collect());
+    }
+    let tools = catalog
+        .tools
+        .items
+        .iter()
+        .map(|tool| (target(Kind::Tool, &tool["name"]), arguments_for(&tool["inputSchema"])));
+    let prompts =
+        catalog.prompts.items.iter().map(|prompt| (target(Kind::Prompt, &prompt["name"]), json!({})));
+    let resources =
+        catalog.resources.items.iter().map(|resource| (target(Kind::Resource, &resource["uri"]), json!({})));
+    Ok(tools.chain(prompts).chain(resources).collect())
+}
+
+fn arguments_for(schema: &Value) -> Value {
+    let required = items(&schema["required"]).iter().filter_map(Value::as_str);
+    required
+        .map(|name| {
+            (name, if schema["properties"][name]["type"] == "number" { json!(2) } else { json!("text") })
+        })
+        .collect()
+}

@@ -1,0 +1,195 @@
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures_util::{StreamExt, stream};
+use serde_json::{Value, json};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
+use tokio_rustls::TlsAcceptor;
+
+use crate::Fault;
+use crate::protocol::{Out, Peer, Shop, error};
+
+const METADATA: &str = "/.well-known/oauth-protected-resource";
+
+#[derive(Clone)]
+struct App {
+    shop: Arc<Shop>,
+    /// The one client of the HTTP+SSE transport.
+    sse_peer: Arc<Mutex<Option<Peer>>>,
+}
+
+pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
+    let app = App { shop: shop.clone(), sse_peer: Arc::default() };
+    let mut router = Router::new()
+        .route("/mcp", post(streamable).delete(async |State(app): State<App>| app.shop.remember("DELETE")))
+        .route("/sse", get(open_sse))
+        .route("/messages", post(post_to_sse))
+        .route("/moved", post(async || Redirect::temporary("/mcp")))
+        .route_layer(middleware::from_fn_with_state(app.clone(), gate));
+    if !shop.switches.has(Fault::BareUnauthorized) {
+        router = router.route(
+            METADATA,
+            get(async || Json(json!({ "authorization_servers": ["https://login.example"] }))),
+        );
+    }
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let tls = shop.switches.certificate.as_deref().map(acceptor).transpose().map_err(io::Error::other)?;
+    println!("{}", listener.local_addr()?.port());
+    match tls {
+        Some(tls) => axum::serve(TlsListener(listener, tls), router.with_state(app)).await,
+        None => axum::serve(listener, router.with_state(app)).await,
+    }
+}
+
+/// What stands before the MCP server: sign-in, a redirect, a web page.
+async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next) -> Response {
+    let switches = &shop.switches;
+    match &switches.redirect {
+        Some(url) => Redirect::temporary(url).into_response(),
+        None if switches.has(Fault::WebPage) => Html("<h1>Sign in</h1>").into_response(),
+        None if switches.has(Fault::BareUnauthorized) => StatusCode::UNAUTHORIZED.into_response(),
+        None if !switches.has(Fault::GuardsCallsOnly) && !is_signed_in(&shop, request.headers()) => {
+            challenge(request.headers())
+        }
+        None => next.run(request).await,
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+fn is_signed_in(shop: &Shop, headers: &HeaderMap) -> bool {
+    shop.switches
+        .token
+        .as_ref()
+        .is_none_or(|token| header(headers, "authorization") == format!("Bearer {token}"))
+}
+
+fn challenge(headers: &HeaderMap) -> Response {
+    let challenge = format!("Bearer resource_metadata=\"http://{}{METADATA}\"", header(headers, "host"));
+    let body = format!("unknown caller {}", header(headers, "authorization").trim_start_matches("Bearer "));
+    (StatusCode::UNAUTHORIZED, [("www-authenticate", challenge)], body).into_response()
+}
+
+async fn streamable(
+    State(App { shop, .. }): State<App>,
+    headers: HeaderMap,
+    Json(message): Json<Value>,
+) -> Response {
+    let (method, has) = (message["method"].as_str().unwrap_or_default(), |fault| shop.switches.has(fault));
+    let reject = |status, code, text| {
+        (status, Json(json!({ "jsonrpc": "2.0", "id": message["id"], "error": error(code, text) })))
+            .into_response()
+    };
+    let is_first_call = method == "tools/call" && shop.times("POST tools/call") == 0;
+    shop.remember(&format!("POST {method}"));
+    let session = shop.times("POST initialize").to_string();
+
+    if method == "tools/call" && !is_signed_in(&shop, &headers) {
+        return challenge(&headers);
+    } else if is_first_call && has(Fault::GatewayBlip) {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    } else if shop.is_stateless() {
+        let needs_parameter =
+            message["params"]["name"] == "echo" && message["params"]["arguments"]["message"].is_string();
+        if header(&headers, "mcp-method") != method
+            || needs_parameter && !headers.contains_key("mcp-param-message")
+        {
+            return reject(StatusCode::BAD_REQUEST, -32020, "Header mismatch");
+        }
+    } else if method != "initialize"
+        && (header(&headers, "mcp-session-id") != session || is_first_call && has(Fault::ForgetsSession))
+    {
+        let status =
+            if has(Fault::UnknownSessionIs400) { StatusCode::BAD_REQUEST } else { StatusCode::NOT_FOUND };
+        return reject(status, -32000, "No valid session ID provided");
+    }
+
+    let (is_request, is_plain) = (!method.is_empty() && !message["id"].is_null(), has(Fault::PlainJson));
+    let (peer, outgoing) = mpsc::channel(4);
+    let handler = shop.clone();
+    tokio::spawn(async move { handler.receive(message, peer).await });
+    if !is_request {
+        return StatusCode::ACCEPTED.into_response();
+    }
+    let body = if is_plain { json_body(outgoing) } else { event_stream(None, outgoing) };
+    if shop.is_stateless() { body } else { ([("mcp-session-id", session)], body).into_response() }
+}
+
+async fn open_sse(State(app): State<App>) -> Response {
+    let (peer, outgoing) = mpsc::channel(4);
+    *app.sse_peer.lock().expect("no holder panics") = Some(peer);
+    event_stream(Some("event: endpoint\ndata: /messages\n\n".to_owned()), outgoing)
+}
+
+async fn post_to_sse(State(app): State<App>, Json(message): Json<Value>) -> StatusCode {
+    let Some(peer) = app.sse_peer.lock().expect("no holder panics").clone() else {
+        return StatusCode::NOT_FOUND;
+    };
+    tokio::spawn(async move { app.shop.receive(message, peer).await });
+    StatusCode::ACCEPTED
+}
+
+fn streamed(
+    media_type: &'static str,
+    parts: impl stream::Stream<Item = String> + Send + 'static,
+) -> Response {
+    ([("content-type", media_type)], Body::from_stream(parts.map(Ok::<_, Infallible>))).into_response()
+}
+
+fn json_body(mut outgoing: mpsc::Receiver<Out>) -> Response {
+    let parts = stream::poll_fn(move |context| outgoing.poll_recv(context));
+    streamed("application/json", parts.map(|(Out::Message(text) | Out::Unfinished(text))| text))
+}
+
+fn event_stream(first: Option<String>, mut outgoing: mpsc::Receiver<Out>) -> Response {
+    let events = stream::poll_fn(move |context| outgoing.poll_recv(context)).map(|out| match out {
+        Out::Message(text) => format!(": keep-alive\n\ndata: {text}\n\n"),
+        Out::Unfinished(part) => format!("data: {part}"),
+    });
+    streamed("text/event-stream", stream::iter(first).chain(events))
+}
+
+fn acceptor(certificate_file: &Path) -> Result<TlsAcceptor, Box<dyn std::error::Error + Send + Sync>> {
+    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
+    std::fs::write(certificate_file, issued.cert.pem())?;
+    let key = issued.signing_key.serialize_der().try_into()?;
+    #[expect(deprecated, reason = "the same provider as the product's")]
+    let config = rustls::ServerConfig::builder()
+        .with_no_client_auth()
+        .with_single_cert(vec![issued.cert.der().clone()], key)?;
+    Ok(TlsAcceptor::from(Arc::new(config)))
+}
+
+struct TlsListener(TcpListener, TlsAcceptor);
+
+impl axum::serve::Listener for TlsListener {
+    type Io = tokio_rustls::server::TlsStream<TcpStream>;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Self::Io, SocketAddr) {
+        loop {
+            if let Ok((stream, address)) = self.0.accept().await
+                && let Ok(stream) = self.1.accept(stream).await
+            {
+                return (stream, address);
+            }
+        }
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.0.local_addr()
+    }
+}

@@ -1,0 +1,96 @@
+//! A small shop as an MCP server, in any revision and on any transport. It is sound until a switch
+//! gives it a fault.
+
+mod http;
+mod protocol;
+mod stdio;
+mod tools;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Parser, ValueEnum};
+use serde_json::Value;
+
+#[derive(Parser)]
+struct Switches {
+    faults: Vec<Fault>,
+    #[arg(long, default_value = "2025-11-25")]
+    revision: String,
+    /// Serve `/mcp` and `/sse` on a loopback port, and print that port
+    #[arg(long)]
+    listen: bool,
+    /// Serve TLS, and write the certificate to this file
+    #[arg(long)]
+    certificate: Option<PathBuf>,
+    /// Demand this bearer token
+    #[arg(long)]
+    token: Option<String>,
+    /// Answer every request with a 307 to this URL
+    #[arg(long)]
+    redirect: Option<String>,
+    /// The definition of one more tool, which returns its argument `result`
+    #[arg(long, value_parser = |text: &str| text.parse::<Value>())]
+    tool: Option<Value>,
+    /// Append the ids of this process and its children to this file
+    #[arg(long)]
+    pids: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Fault {
+    // The process
+    Banner,
+    BannerWithoutNewline,
+    CrashesAtStart,
+    Mute,
+    Garbage,
+    Flood,
+    Lingers,
+    StartsSlowly,
+    // Detection
+    ExitsOnDiscover,
+    IgnoresDiscover,
+    AnswersDiscoverLate,
+    RejectsInitialize,
+    // Lists
+    RepeatsCursor,
+    EndlessPages,
+    EndlessItems,
+    NoTemplates,
+    OffersNothing,
+    NothingReadOnly,
+    // Calls
+    LogsToStdout,
+    OmitsStructuredContent,
+    BreaksOutputSchema,
+    BreaksFormat,
+    TokenExpired,
+    HugeText,
+    EndlessMessage,
+    DeepNesting,
+    Hangs,
+    WrongId,
+    Batches,
+    OmitsResultType,
+    // HTTP
+    PlainJson,
+    BareUnauthorized,
+    GuardsCallsOnly,
+    ForgetsSession,
+    UnknownSessionIs400,
+    GatewayBlip,
+    WebPage,
+}
+
+impl Switches {
+    fn has(&self, fault: Fault) -> bool {
+        self.faults.contains(&fault)
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> std::io::Result<()> {
+    let shop = Arc::new(protocol::Shop::new(Switches::parse()));
+    if shop.switches.listen { http::serve(shop).await } else { stdio::serve(shop).await }
+}

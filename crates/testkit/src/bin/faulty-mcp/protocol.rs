@@ -1,0 +1,191 @@
+//! JSON-RPC, the handshake and the lists, the same on every transport.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Fault, Switches, tools};
+
+const TOOLS_PER_PAGE: usize = 8;
+
+/// The way back to the client.
+pub type Peer = mpsc::Sender<Out>;
+
+pub enum Out {
+    Message(String),
+    /// The start of a message, or more of it, with no end.
+    Unfinished(String),
+}
+
+pub struct Shop {
+    pub switches: Switches,
+    /// The method of each message so far, and the name of each tool that was called.
+    history: Mutex<Vec<String>>,
+    questions: Mutex<HashMap<String, oneshot::Sender<Value>>>,
+}
+
+pub fn error(code: i64, message: &str) -> Value {
+    json!({ "code": code, "message": message })
+}
+
+pub async fn send(peer: &Peer, message: Value) {
+    let _ = peer.send(Out::Message(message.to_string())).await;
+}
+
+impl Shop {
+    pub fn new(switches: Switches) -> Self {
+        Self { switches, history: Mutex::default(), questions: Mutex::default() }
+    }
+
+    pub fn is_stateless(&self) -> bool {
+        self.switches.revision == "2026-07-28"
+    }
+
+    pub fn remember(&self, event: &str) {
+        self.history.lock().expect("no holder panics").push(event.to_owned());
+    }
+
+    pub fn history(&self) -> Vec<String> {
+        self.history.lock().expect("no holder panics").clone()
+    }
+
+    pub fn times(&self, event: &str) -> usize {
+        self.history().iter().filter(|seen| *seen == event).count()
+    }
+
+    /// Sends a request of the server's own, and waits for the client's result.
+    pub async fn ask(&self, peer: &Peer, method: &str, params: Value) -> Value {
+        self.remember("question");
+        let (id, (sender, answer)) = (format!("question-{}", self.times("question")), oneshot::channel());
+        self.questions.lock().expect("no holder panics").insert(id.clone(), sender);
+        send(peer, json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })).await;
+        answer.await.unwrap_or_default()
+    }
+
+    pub async fn receive(&self, message: Value, peer: Peer) {
+        let has = |fault| self.switches.has(fault);
+        let Some(method) = message["method"].as_str() else {
+            let asker = self
+                .questions
+                .lock()
+                .expect("no holder panics")
+                .remove(message["id"].as_str().unwrap_or_default());
+            return drop(asker.map(|asker| asker.send(message["result"].clone())));
+        };
+        self.remember(method);
+        let (id, is_call) = (&message["id"], method == "tools/call");
+        match method {
+            _ if id.is_null() => return,
+            "server/discover" if has(Fault::ExitsOnDiscover) => std::process::exit(1),
+            "server/discover" if has(Fault::IgnoresDiscover) => return,
+            "server/discover" if has(Fault::AnswersDiscoverLate) => {
+                tokio::time::sleep(Duration::from_millis(1300)).await
+            }
+            "tools/call" if has(Fault::Hangs) => return std::future::pending().await,
+            "tools/call" if has(Fault::LogsToStdout) => {
+                drop(peer.send(Out::Message("DEBUG handling a call".into())).await)
+            }
+            "tools/call" if has(Fault::EndlessMessage) => {
+                while peer.send(Out::Unfinished("x".repeat(1 << 16))).await.is_ok() {}
+                return;
+            }
+            "tools/call" if has(Fault::DeepNesting) => {
+                let nested = format!(
+                    r#"{{"jsonrpc":"2.0","id":{id},"result":{}{}}}"#,
+                    "[".repeat(100_000),
+                    "]".repeat(100_000)
+                );
+                return drop(peer.send(Out::Message(nested)).await);
+            }
+            _ => {}
+        }
+
+        let id = if is_call && has(Fault::WrongId) { &json!(9999) } else { id };
+        let reply = match self.answer(method, &message["params"], &peer).await {
+            Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": self.stamped(result, is_call) }),
+            Err(error) => json!({ "jsonrpc": "2.0", "id": id, "error": error }),
+        };
+        send(&peer, if is_call && has(Fault::Batches) { json!([reply]) } else { reply }).await;
+    }
+
+    fn stamped(&self, mut result: Value, is_call: bool) -> Value {
+        if self.is_stateless() && !(is_call && self.switches.has(Fault::OmitsResultType)) {
+            result["resultType"] = result.get("resultType").cloned().unwrap_or("complete".into());
+            (result["ttlMs"], result["cacheScope"]) = (0.into(), "private".into());
+        }
+        result
+    }
+
+    async fn answer(&self, method: &str, params: &Value, peer: &Peer) -> Result<Value, Value> {
+        let (revision, has) = (&self.switches.revision, |fault| self.switches.has(fault));
+        let info = json!({ "name": "shop", "version": "1.0.0" });
+        let capabilities = match has(Fault::OffersNothing) {
+            true => json!({}),
+            false => {
+                json!({ "tools": {}, "prompts": {}, "resources": {}, "tasks": { "requests": { "tools": { "call": {} } } } })
+            }
+        };
+        if self.is_stateless() && params["_meta"]["io.modelcontextprotocol/protocolVersion"] != **revision {
+            return Err(error(-32602, "this server speaks 2026-07-28 only"));
+        }
+        Ok(match method {
+            "server/discover" if self.is_stateless() => {
+                json!({ "supportedVersions": [revision], "capabilities": capabilities, "_meta": { "io.modelcontextprotocol/serverInfo": info } })
+            }
+            "initialize" if has(Fault::RejectsInitialize) => {
+                return Err(error(-32603, "the database is locked"));
+            }
+            "initialize" => {
+                json!({ "protocolVersion": revision, "capabilities": capabilities, "serverInfo": info })
+            }
+            "tools/list" => self
+                .page_of_tools(params["cursor"].as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0)),
+            "prompts/list" => {
+                json!({ "prompts": [{ "name": "greet", "arguments": [{ "name": "name", "required": true }] }] })
+            }
+            "resources/list" => json!({ "resources": [{ "name": "policy", "uri": "shop://policy" }] }),
+            "resources/templates/list" if !has(Fault::NoTemplates) => {
+                json!({ "resourceTemplates": [{ "name": "order", "uriTemplate": "shop://orders/{id}" }] })
+            }
+            "prompts/get" => {
+                let name =
+                    params["arguments"]["name"].as_str().ok_or(error(-32602, "`name` must be text"))?;
+                json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": format!("Say hello to {name}.") } }] })
+            }
+            "resources/read" => {
+                let text = match params["uri"].as_str().unwrap_or_default() {
+                    "shop://policy" => "We refund within 30 days.",
+                    "shop://orders/AB-77" => r#"{"id": "AB-77"}"#,
+                    _ => return Err(error(-32602, "no such resource")),
+                };
+                json!({ "contents": [{ "uri": params["uri"], "text": text }] })
+            }
+            "tools/call" => return tools::call(self, params, peer).await,
+            _ if method.starts_with("tasks/") => tools::task(self, method, params, peer).await,
+            _ => return Err(error(-32601, "Method not found")),
+        })
+    }
+
+    fn page_of_tools(&self, page: usize) -> Value {
+        let all = tools::definitions(&self.switches);
+        let next = (page + 1).to_string();
+        if self.switches.has(Fault::RepeatsCursor) {
+            return json!({ "tools": all, "nextCursor": "again" });
+        }
+        if self.switches.has(Fault::EndlessPages) {
+            return json!({ "tools": [], "nextCursor": next });
+        }
+        if self.switches.has(Fault::EndlessItems) {
+            let tool = |number| json!({ "name": format!("tool-{page}-{number}"), "inputSchema": { "type": "object" } });
+            return json!({ "tools": Value::from_iter((0..10_000).map(tool)), "nextCursor": next });
+        }
+        let mut result = json!({ "tools": all.chunks(TOOLS_PER_PAGE).nth(page) });
+        if (page + 1) * TOOLS_PER_PAGE < all.len() {
+            result["nextCursor"] = next.into();
+        }
+        result
+    }
+}

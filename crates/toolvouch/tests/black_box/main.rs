@@ -1,0 +1,15 @@
+//! Tests through the real binary, each in a folder of its own with a clean environment.
+
+#![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
+
+mod call_and_list;
+mod command_line;
+mod expectations;
+mod faults;
+mod harness;
+mod processes;
+mod protocol;
+mod real_servers;
+mod reports;
+mod sign_in;
+mod suite_files;

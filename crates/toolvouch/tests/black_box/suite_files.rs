@@ -1,0 +1,112 @@
+//! Suites as people save them, and their errors.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use toolvouch_core::document::SourceFile;
+use toolvouch_testkit::root;
+
+use crate::harness::Project;
+
+/// To add a case, put a suite and its expected `.stderr` into `tests/invalid`.
+#[test]
+fn each_invalid_suite_gives_exactly_its_errors() {
+    let files = fs::read_dir(root().join("crates/toolvouch/tests/invalid"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let suites: Vec<_> = files.filter(|path| path.extension().unwrap() != "stderr").collect();
+    assert!(!suites.is_empty());
+    for suite in suites {
+        let name = suite.file_name().unwrap().to_str().unwrap();
+        let project = Project::new().file(name, fs::read(&suite).unwrap());
+        let ran = project.run(&format!("check {name} --json"));
+        assert_eq!(
+            ran.exits(2, &[]).stderr,
+            fs::read_to_string(suite.with_extension("stderr")).unwrap(),
+            "{name}"
+        );
+        assert!(
+            ran.stdout.is_empty() && !ran.stderr.contains("hunter2") && !project.path("pids").exists(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn encodings_and_line_endings_change_nothing() {
+    let yaml = "connectors:\n  shop:\n    command: faulty-mcp\n    env:\n      CITY: ${CITY}\n    fixtures:\n      calls:\n        - tool: env\n          select: $.CITY\n          expect:\n            equals: Tromsø\n";
+    let json = "{ // Ours\n\"connectors\": {\"shop\": {\"command\": \"faulty-mcp\", \"env\": {\"CITY\": \"${CITY}\"},\n\"fixtures\": {\"calls\": [{\"tool\": \"env\", \"select\": \"$.CITY\", \"expect\": {\"equals\": \"Tromsø\"}},]}}}}\n";
+    let spellings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for (name, suite) in [("toolvouch.yaml", yaml), ("toolvouch.json", json)] {
+        for spell in spellings {
+            Project::new()
+                .file(name, spell(suite))
+                .file(".env", spell("export CITY=Tromsø\n# The end\n"))
+                .check("")
+                .passes();
+        }
+    }
+    Project::new().file("toolvouch.yaml", b"# Troms\xf8").run("check").exits(2, &["save it as UTF-8"]);
+    let ran = Project::new().file("toolvouch.yaml", yaml).file(".env", "A=1\nTOKEN hunter2\n").run("check");
+    assert!(!ran.exits(2, &[".env", "after `A`"]).stderr.contains("hunter2"));
+}
+
+#[test]
+fn anchors_share_settings_and_fixtures() {
+    let suite = "
+connectors:
+  old: &shop
+    command: faulty-mcp --revision 2024-11-05
+    fixtures: { calls: [{ tool: list_orders, args: { page_token: abc, nextToken: x, max_tokens: 5, author: A, session_title: T } }] }
+  new:
+    <<: *shop
+    command: faulty-mcp --revision 2026-07-28
+";
+    let checked = Project::new().file("toolvouch.yaml", suite).check("");
+    assert_eq!(
+        crate::harness::column(&checked.passes().report["connectors"], "protocolVersion"),
+        ["2024-11-05", "2026-07-28"]
+    );
+}
+
+#[test]
+fn a_suite_past_a_limit_is_refused_by_name() {
+    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let cases = [
+        ("big.yaml", "#".repeat(16 * 1024 * 1024 + 1), "limit of 16 MiB"),
+        ("deep.yaml", nested(129), "limit of 128 levels"),
+        ("deeper.yaml", nested(100_000), "limit of 128 levels"),
+        ("deep.json", nested(129), "limit of 128 levels"),
+        ("deeper.json", nested(100_000), "limit of 128 levels"),
+        ("laughs.yaml", format!("a0: &a0 ha\n{laughs}"), "aliases expand past the limit"),
+    ];
+    for (name, content, limit) in cases {
+        Project::new().file(name, content).run(&format!("check {name}")).exits(2, &[limit]);
+    }
+}
+
+#[test]
+fn the_committed_schema_is_current_and_agrees_with_the_reader() {
+    let printed = Project::new().run("schema").stdout;
+    assert_eq!(
+        printed,
+        fs::read_to_string(root().join("schema/toolvouch.schema.json")).unwrap(),
+        "run `cargo xtask generate`"
+    );
+    let validator = jsonschema::validator_for(&printed.parse::<Value>().unwrap()).unwrap();
+    for path in ["examples/everything/toolvouch.yaml", "crates/toolvouch/tests/real/everything.yaml"] {
+        let suite = SourceFile::new(path, fs::read_to_string(root().join(path)).unwrap())
+            .parse(&mut Vec::new())
+            .unwrap();
+        validator.validate(&suite.to_json()).unwrap();
+    }
+    assert!(!validator.is_valid(
+        &json!({ "connectors": { "a": { "fixtures": { "calls": [{ "expect": { "contain": "x" } }] } } } })
+    ));
+}

@@ -1,0 +1,7 @@
+connectors:
+  shop:
+    fixtures:
+      calls:
+        - tool: a
+          args:
+            id: {{id}}

@@ -1,0 +1,3 @@
+connectors:
+  shop:
+	command: faulty-mcp
