@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use toolvouch_core::catalog::{self, Catalog, List};
@@ -23,21 +24,21 @@ pub struct Listing {
 }
 
 impl Client {
-    /// Asks for the lists that the server advertises, all at once. `patience` is for each page.
+    /// Asks for the lists that the server advertises. `patience` is for each page.
     pub async fn list(&self, patience: Duration) -> Listing {
-        let listen = async {
-            match &*self.link.transport {
-                Transport::Streamable(streamable) if !streamable.is_stateless() => streamable.listen().await,
-                _ => {}
+        let tools = self.list_one("tools/list", "tools", patience);
+        let prompts = self.list_one("prompts/list", "prompts", patience);
+        let resources = self.list_one("resources/list", "resources", patience);
+        let templates = self.list_one(TEMPLATES, "resourceTemplates", patience);
+        let (tools, prompts, resources, templates) = match &*self.link.transport {
+            // Together they would need a connection each, which costs more than the waiting saves.
+            Transport::Streamable(streamable) => {
+                let listening = OptionFuture::from((!streamable.is_stateless()).then(|| streamable.listen()));
+                let in_turn = async { (tools.await, prompts.await, resources.await, templates.await) };
+                tokio::join!(in_turn, listening).0
             }
+            _ => tokio::join!(tools, prompts, resources, templates),
         };
-        let (tools, prompts, resources, templates, ()) = tokio::join!(
-            self.list_one("tools/list", "tools", patience),
-            self.list_one("prompts/list", "prompts", patience),
-            self.list_one("resources/list", "resources", patience),
-            self.list_one(TEMPLATES, "resourceTemplates", patience),
-            listen,
-        );
         let catalog = Catalog {
             tools: tools.0,
             prompts: prompts.0,

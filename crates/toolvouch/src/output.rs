@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstream::AutoStream;
 use toolvouch_core::words::escape_controls;
 
 use crate::error::Error;
@@ -11,8 +12,11 @@ pub fn is_github_actions() -> bool {
 }
 
 pub fn print(text: &str) -> Result<(), Error> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    // Stripped into a buffer first, since the stream would make one system call for each line.
+    let mut buffer = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
+    let mut stdout = io::stdout().lock();
+    let written = buffer.write_all(text.as_bytes()).and_then(|()| stdout.write_all(&buffer.into_inner()));
+    match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::NotWritten { what: "Standard output".to_owned(), reason: error.to_string() })
         }

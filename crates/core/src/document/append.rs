@@ -61,7 +61,7 @@ impl Editor<'_> {
         }
         Some(match &node.content {
             Content::Missing => self.below(key_start, addition, self.indentation(key_start) + 2),
-            Content::Scalar { .. } => self.replace(node.span.start, node.span.end, &self.inline(addition)),
+            Content::Scalar { .. } => self.splice(node.span.start, node.span.end, &self.inline(addition)),
             Content::List(_, Style::Bracketed) | Content::Map(_, Style::Bracketed) => {
                 self.inside_brackets(node, addition)?
             }
@@ -78,7 +78,7 @@ impl Editor<'_> {
         let whole = self.inline(addition);
         let members = whole.get(1..whole.len() - 1)?.trim();
         let Some(last) = node.children().last() else {
-            return Some(self.replace(node.span.start + 1, node.span.start + 1, members));
+            return Some(self.splice(node.span.start + 1, node.span.start + 1, members));
         };
         let last_start =
             node.entries().and_then(<[_]>::last).map_or(last.span.start, |entry| entry.key_span.start);
@@ -86,7 +86,7 @@ impl Editor<'_> {
             true => " ".to_owned(),
             false => format!("{}{}", self.newline, self.leading_space(last_start)),
         };
-        Some(self.replace(last.span.end, last.span.end, &format!(",{separator}{members}")))
+        Some(self.splice(last.span.end, last.span.end, &format!(",{separator}{members}")))
     }
 
     fn inline(&self, value: &Value) -> String {
@@ -95,14 +95,14 @@ impl Editor<'_> {
 
     fn below(&self, offset: usize, addition: &Value, indentation: usize) -> String {
         let line_end = self.file.line_around(offset).end;
-        self.replace(line_end, line_end, &self.lines(&block(addition), indentation))
+        self.splice(line_end, line_end, &self.lines(&block(addition), indentation))
     }
 
     fn lines(&self, lines: &[String], indentation: usize) -> String {
         lines.iter().map(|line| format!("{}{}{line}", self.newline, " ".repeat(indentation))).collect()
     }
 
-    fn replace(&self, start: usize, end: usize, new: &str) -> String {
+    fn splice(&self, start: usize, end: usize, new: &str) -> String {
         format!("{}{new}{}", &self.file.text[..start], &self.file.text[end..])
     }
 

@@ -46,22 +46,14 @@ impl Transport {
         headers: HeaderMap,
         mut delivery: Delivery,
     ) -> Result<Response, Error> {
-        let carried = async {
-            match self {
-                Self::Streamable(streamable) => streamable.exchange(message, headers).await,
-                _ => self.send(message).await,
-            }
+        let carried = match self {
+            Self::Streamable(streamable) => streamable.exchange(message, headers).await,
+            _ => self.send(message).await,
         };
-        let delivered = tokio::select! {
-            biased;
-            carried = carried => match (carried, delivery.try_recv()) {
-                (_, Ok(delivered)) => Ok(delivered),
-                (Ok(()), Err(_)) => delivery.await,
-                (Err(error), Err(_)) => return Err(error),
-            },
-            delivered = &mut delivery => delivered,
-        };
-        delivered.unwrap_or(Err(Error::Closed))
+        match carried {
+            Ok(()) => delivery.await.unwrap_or(Err(Error::Closed)),
+            Err(error) => delivery.try_recv().unwrap_or(Err(error)),
+        }
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {

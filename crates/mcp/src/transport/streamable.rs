@@ -20,6 +20,7 @@ use crate::{Error, header_mirror, lock};
 const SESSION_ID: &str = "mcp-session-id";
 /// For what is only a courtesy: a stream's end after its answer, and the end of a session.
 const COURTESY_WAIT: Duration = Duration::from_secs(1);
+const END_OF_STREAM_WAIT: Duration = Duration::from_millis(1);
 /// Some servers send a stream's headers only with its first event, which may never come.
 const LISTEN_WAIT: Duration = Duration::from_millis(200);
 
@@ -129,9 +130,14 @@ impl Streamable {
             // The call may have run, so a failure here must not read as a request that was turned away.
             events.resume(self.target.listen(headers, &self.inbox.witness).await.map_err(|_| ending)?);
         }
-        // A stream that is read to its end leaves its connection for the next request.
-        let inbox = self.inbox.clone();
-        tokio::spawn(timeout(COURTESY_WAIT, async move { events.forward_all(&inbox).await }));
+        // A stream that is read to its end leaves its connection for the next request. The end usually comes
+        // with the answer; if it does not, nobody waits for it.
+        if timeout(END_OF_STREAM_WAIT, events.forward_all(&self.inbox)).await.is_err() {
+            let inbox = self.inbox.clone();
+            tokio::spawn(timeout(COURTESY_WAIT, async move { events.forward_all(&inbox).await }));
+        }
+        // Lets the pool take the connection back before the next request looks there.
+        tokio::task::yield_now().await;
         Ok(())
     }
 
