@@ -6,6 +6,7 @@ pub mod catalog;
 pub mod credentials;
 pub mod diagnostic;
 pub mod document;
+pub mod execution;
 pub mod finding;
 pub mod json;
 pub mod judge;

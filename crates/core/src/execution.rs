@@ -1,0 +1,81 @@
+//! What running JavaScript comes to. The JSON of these types is public.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Log,
+    Info,
+    Warn,
+    Error,
+    Debug,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ConsoleEntry {
+    pub level: Level,
+    pub message: String,
+    pub timestamp: String,
+}
+
+/// Why guest code did not get to its end. Positions are in the user's own source, and start at 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GuestError {
+    /// The thrown error's name, or one of the constants here.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<u32>,
+    /// The sandbox stopped or refused the code. The code did not throw this, whatever its name.
+    #[serde(skip)]
+    pub is_from_sandbox: bool,
+}
+
+impl GuestError {
+    pub const SYNTAX: &str = "SyntaxError";
+    pub const SECURITY: &str = "SecurityViolation";
+    pub const STRUCTURE: &str = "StructureError";
+    pub const TIMEOUT: &str = "Timeout";
+    pub const MEMORY: &str = "MemoryLimit";
+}
+
+/// One `test(name, fn)` of a script.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestRow {
+    pub name: String,
+    pub status: TestStatus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// `Some(Null)` is a value that was `null`; `None` is no value at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actual: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Value>,
+    pub duration_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestStatus {
+    Passed,
+    Failed,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ScriptRun {
+    /// There is at least one row, every row passed, and there is no error.
+    pub passed: bool,
+    pub tests: Vec<TestRow>,
+    pub console_output: Vec<ConsoleEntry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<GuestError>,
+}
