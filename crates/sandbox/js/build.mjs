@@ -1,0 +1,42 @@
+// Usage: node build.mjs OUTFOLDER
+// Writes each bundle as OUTFOLDER/NAME.js, an ES module with no imports.
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import process from "node:process";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { build } from "esbuild";
+
+if (process.argv.length !== 3) {
+  process.stderr.write("Usage: node build.mjs OUTFOLDER\n");
+  process.exit(2);
+}
+const outFolder = resolve(process.argv[2]);
+const root = fileURLToPath(new URL(".", import.meta.url));
+
+const entryPoints = {};
+for (const file of readdirSync(join(root, "src/bundles"))) {
+  if (file.endsWith(".ts")) entryPoints[basename(file, ".ts")] = join(root, "src/bundles", file);
+}
+const intl = join(root, "src/intl/index.ts");
+if (existsSync(intl)) entryPoints.intl = intl;
+
+mkdirSync(outFolder, { recursive: true });
+await build({
+  absWorkingDir: root,
+  entryPoints,
+  outdir: outFolder,
+  bundle: true,
+  format: "esm",
+  platform: "neutral",
+  target: "es2023",
+  // Names stay, since guest code sees them. `keepNames` would instead pass every private function
+  // to `Object.defineProperty`, which guest code can replace.
+  minifyWhitespace: true,
+  logLevel: "warning",
+});
+
+const intlData = join(root, "scripts/intl-data.mjs");
+if (existsSync(intlData)) {
+  const { default: writeIntlData } = await import(pathToFileURL(intlData).href);
+  await writeIntlData(outFolder);
+}

@@ -1,0 +1,36 @@
+// What both runtimes start from, and the state that the other bundles share with them.
+import { defineGlobal, installGlobals } from "../core/globals";
+import {
+  cancelTimers,
+  countTimers,
+  handleUncaught,
+  nextTimer,
+  reportError,
+  runTimer,
+  runTimerEarly,
+  schedule,
+  setOwner,
+} from "../core/schedule";
+import { describeThrown } from "../core/thrown";
+import { awaitsParent, encode, finish, receive, request, send } from "../core/wire";
+import { bundle } from "../link";
+
+export default bundle(() => {
+  installGlobals();
+  return {
+    defineGlobal,
+    describeThrown,
+    wire: { encode, send, finish, request, awaitsParent, receive },
+    loop: {
+      schedule,
+      nextTimer,
+      runTimer,
+      runTimerEarly,
+      setOwner,
+      countTimers,
+      cancelTimers,
+      handleUncaught,
+      reportError,
+    },
+  };
+});

@@ -1,0 +1,30 @@
+// Runs a test script against one call's result.
+import type { Runtime } from "../host";
+import { bundle, load } from "../link";
+import { createRes } from "../script/res";
+import { createRunner } from "../script/runner";
+
+function fetch(): never {
+  throw new TypeError("fetch is not available: test scripts have no network");
+}
+
+export default bundle((): Runtime => {
+  const { defineGlobal, wire } = load("core");
+  const { assert, expect } = load("chai");
+  const runner = createRunner();
+  for (const [name, value] of Object.entries({ assert, expect, fetch, test: runner.test }))
+    defineGlobal(name, value);
+
+  return {
+    start(input, evaluate) {
+      defineGlobal("res", createRes(input));
+      runner.start(evaluate);
+    },
+    nextTimer: runner.nextTimer,
+    runTimer: runner.runTimer,
+    awaitsParent: wire.awaitsParent,
+    receive: wire.receive,
+    stalled: runner.stalled,
+    unhandled: runner.unhandled,
+  };
+});

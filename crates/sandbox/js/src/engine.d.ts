@@ -1,0 +1,6 @@
+// What QuickJS-ng has beyond ECMAScript.
+
+declare class DOMException extends Error {
+  constructor(message?: string, name?: string);
+  readonly code: number;
+}
