@@ -18,5 +18,6 @@ pub mod redact;
 pub mod revision;
 pub mod run;
 pub mod suite;
+pub mod validation;
 pub mod verdict;
 pub mod words;

@@ -1,0 +1,66 @@
+//! How much guest code may take. Whatever goes past a limit is refused with a message that names it.
+
+use std::time::Duration;
+
+use toolvouch_core::limits::{MESSAGE_BYTES, MIB};
+
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub tool_time: Duration,
+    pub tool_memory_bytes: usize,
+    pub script_time: Duration,
+    pub script_memory_bytes: usize,
+    pub validation_time: Duration,
+    pub source_bytes: usize,
+    /// A tool's params, as JSON. Its config has the same limit.
+    pub params_bytes: usize,
+    /// A tool's returned value, or all the rows of a script, as JSON.
+    pub result_bytes: usize,
+    /// The call result that a script is given, as JSON.
+    pub script_input_bytes: usize,
+    pub request_body_bytes: usize,
+    pub console_entries: usize,
+    pub console_bytes: usize,
+    /// How many workers run guest code at once. Further runs wait, and the wait is not counted as theirs.
+    pub running_workers: usize,
+    /// How many workers of each kind in use are started ahead of time.
+    pub warm_workers: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            tool_time: Duration::from_secs(30),
+            tool_memory_bytes: 128 * MIB,
+            script_time: Duration::from_secs(5),
+            script_memory_bytes: 64 * MIB,
+            validation_time: Duration::from_secs(5),
+            source_bytes: MIB,
+            params_bytes: 4 * MIB,
+            result_bytes: 8 * MIB,
+            script_input_bytes: MESSAGE_BYTES,
+            request_body_bytes: 16 * MIB,
+            console_entries: 1_000,
+            console_bytes: MIB,
+            running_workers: 16,
+            warm_workers: 3,
+        }
+    }
+}
+
+impl Limits {
+    /// The longest message from a worker. JSON can take six bytes for one of text, and the rest is room for
+    /// a validation's remarks.
+    pub(crate) fn message_bytes(&self) -> usize {
+        self.result_bytes.max(self.console_bytes.saturating_mul(6)).saturating_add(MIB)
+    }
+}
+
+/// `8 MiB`, `100 bytes`: a limit, for messages.
+pub(crate) fn size(bytes: usize) -> String {
+    match bytes {
+        1.. if bytes.is_multiple_of(MIB) => format!("{} MiB", bytes / MIB),
+        1.. if bytes.is_multiple_of(1024) => format!("{} KiB", bytes / 1024),
+        _ => format!("{bytes} bytes"),
+    }
+}

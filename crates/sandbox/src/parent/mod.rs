@@ -1,0 +1,201 @@
+//! The side of the sandbox that its callers see. It owns the workers, the deadline and all I/O.
+
+mod console;
+mod fetches;
+mod keeper;
+mod pool;
+mod reader;
+mod rows;
+mod session;
+mod transcript;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+use toolvouch_core::catalog::Kind;
+use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
+use toolvouch_core::validation::{Remark, Validation};
+
+use crate::frame::Tag;
+use crate::limits::size;
+use crate::source::unplaced;
+use crate::{Fetch, Limits, WorkerKind};
+use pool::Pool;
+use session::Job;
+use transcript::{Ending, Transcript};
+
+/// Dropping it, or the future of a run, kills the workers concerned.
+pub struct Sandbox {
+    limits: Limits,
+    pool: Pool,
+}
+
+pub struct ToolRun<'a> {
+    pub code: &'a str,
+    pub params: &'a Value,
+    pub config: &'a BTreeMap<String, String>,
+    /// More than the limit is the limit.
+    pub timeout: Option<Duration>,
+    /// `false` is for the tests that show that the process confines a tool with no help from validation.
+    pub validates: bool,
+    pub fetch: &'a dyn Fetch,
+    /// Is told of each entry as it arrives.
+    pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
+}
+
+#[derive(Debug)]
+pub struct Execution {
+    pub result: Result<Value, GuestError>,
+    pub console_output: Vec<ConsoleEntry>,
+    pub execution_time: Duration,
+    /// The peak of the engine's heap, in bytes. After a timeout it can be short by 3%, or by 128 KiB.
+    pub memory_used: u64,
+    pub cpu_time: Duration,
+    /// `seccomp` if the worker's system calls were filtered, and else `process`.
+    pub isolation: &'static str,
+}
+
+/// A fault of ours or of the machine, and never of the guest code.
+#[derive(Debug, thiserror::Error)]
+pub enum InternalError {
+    #[error("the sandbox could not start a worker: {0}")]
+    Start(#[source] io::Error),
+    #[error("the sandbox's worker failed: {0}")]
+    Worker(String),
+    #[error("the sandbox's worker broke its protocol: {0}")]
+    Protocol(String),
+}
+
+impl From<serde_json::Error> for InternalError {
+    fn from(error: serde_json::Error) -> Self {
+        // The error's own text can quote the guest's data.
+        Self::Protocol(format!("a message is malformed at byte {}", error.column()))
+    }
+}
+
+impl Sandbox {
+    /// `worker_program` calls [`run_if_worker`](crate::run_if_worker). Nothing is started yet.
+    pub fn new(worker_program: PathBuf, limits: Limits) -> Self {
+        Self { pool: Pool::new(worker_program, &limits), limits }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// Starts workers in the background, for a caller that knows it will need them.
+    pub fn warm_up(&self, kind: WorkerKind) {
+        self.pool.refill(kind);
+    }
+
+    pub async fn run_tool(&self, run: ToolRun<'_>) -> Result<Execution, InternalError> {
+        let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, run.on_console);
+        let ending = match self.tool_input(&run) {
+            Ok(input) => {
+                let tag = if run.validates { Tag::Run } else { Tag::RunUnchecked };
+                let time =
+                    run.timeout.map_or(self.limits.tool_time, |asked| asked.min(self.limits.tool_time));
+                let job = Job { tag, code: run.code, input, time, fetch: Some(run.fetch) };
+                session::run(&self.pool, job, &mut transcript).await?
+            }
+            Err(refusal) => Ending::Failed(refusal.into()),
+        };
+        let result = match ending {
+            Ending::Returned(value) => Ok(value),
+            Ending::Failed(error) => Err(error),
+            Ending::TestsDone | Ending::Validated(_) => return Err(wrong_ending()),
+        };
+        Ok(Execution {
+            result,
+            console_output: transcript.console.entries,
+            execution_time: transcript.elapsed,
+            memory_used: transcript.usage.peak_heap_bytes,
+            cpu_time: transcript.usage.cpu_time,
+            isolation: if transcript.is_under_seccomp { "seccomp" } else { "process" },
+        })
+    }
+
+    pub async fn run_script(
+        &self,
+        source: &str,
+        kind: Kind,
+        result: &Value,
+        response_time_ms: Option<u64>,
+    ) -> Result<ScriptRun, InternalError> {
+        let mut transcript = Transcript::new(&self.limits, WorkerKind::Script, &|_| {});
+        let input = self.check_source(source).and_then(|()| {
+            let result =
+                json_within("The result given to the script is", result, self.limits.script_input_bytes)?;
+            let time = Value::from(response_time_ms);
+            Ok(format!(r#"{{"kind":"{}","result":{result},"responseTime":{time}}}"#, kind.name()))
+        });
+        let ending = match input {
+            Ok(input) => {
+                let job =
+                    Job { tag: Tag::Run, code: source, input, time: self.limits.script_time, fetch: None };
+                session::run(&self.pool, job, &mut transcript).await?
+            }
+            Err(refusal) => Ending::Failed(refusal.into()),
+        };
+        let error = match ending {
+            Ending::TestsDone => None,
+            Ending::Failed(error) => Some(error),
+            Ending::Returned(_) | Ending::Validated(_) => return Err(wrong_ending()),
+        };
+        Ok(transcript.rows.into_run(error, transcript.console.entries))
+    }
+
+    /// Runs none of the code.
+    pub async fn validate(&self, code: &str) -> Result<Validation, InternalError> {
+        if let Err(refusal) = self.check_source(code) {
+            return Ok(refusal.into());
+        }
+        let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, &|_| {});
+        let job = Job {
+            tag: Tag::Validate,
+            code,
+            input: String::new(),
+            time: self.limits.validation_time,
+            fetch: None,
+        };
+        match session::run(&self.pool, job, &mut transcript).await? {
+            Ending::Validated(validation) => Ok(validation),
+            Ending::Failed(error) => Ok(unplaced(&error.kind, error.message).into()),
+            Ending::Returned(_) | Ending::TestsDone => Err(wrong_ending()),
+        }
+    }
+
+    fn tool_input(&self, run: &ToolRun) -> Result<String, Remark> {
+        self.check_source(run.code)?;
+        let params = json_within("The params are", run.params, self.limits.params_bytes)?;
+        let config = json_within("The config is", run.config, self.limits.params_bytes)?;
+        Ok(format!(r#"{{"params":{params},"config":{config}}}"#))
+    }
+
+    fn check_source(&self, code: &str) -> Result<(), Remark> {
+        let limit = self.limits.source_bytes;
+        if code.len() > limit { Err(too_large("The source is", limit)) } else { Ok(()) }
+    }
+}
+
+fn json_within(subject: &str, value: &impl Serialize, limit: usize) -> Result<String, Remark> {
+    let json = serde_json::to_string(value).ok().filter(|json| json.len() <= limit);
+    json.ok_or_else(|| too_large(subject, limit))
+}
+
+fn too_large(subject: &str, limit: usize) -> Remark {
+    unplaced(GuestError::STRUCTURE, format!("{subject} larger than the limit of {}", size(limit)))
+}
+
+/// The sandbox, not the code, ends the run.
+fn stopped(kind: &str, message: String) -> Ending {
+    Ending::Failed(unplaced(kind, message).into())
+}
+
+fn wrong_ending() -> InternalError {
+    InternalError::Protocol("its last message belongs to another kind of job".to_owned())
+}

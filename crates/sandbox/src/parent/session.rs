@@ -1,0 +1,185 @@
+//! One job on one worker, from sending it to the worker's end or the deadline.
+
+use std::convert::Infallible;
+use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
+
+use tokio::io::AsyncWriteExt;
+use tokio::process::ChildStdin;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{sleep, timeout};
+use toolvouch_core::execution::GuestError;
+use toolvouch_core::words;
+
+use super::fetches::{Fetches, LANES, Reply};
+use super::pool::{Pool, Worker};
+use super::reader::Reader;
+use super::transcript::{Ending, Step, Transcript};
+use super::{InternalError, stopped};
+use crate::frame::{self, OUT_OF_MEMORY, Tag, Usage};
+use crate::launch::Launch;
+use crate::limits::size;
+use crate::{Fetch, source};
+
+/// How long to read on after a kill. The pipe closes sooner, unless the machine is very busy.
+const LAST_WORDS_TIME: Duration = Duration::from_millis(100);
+const EXIT_TIME: Duration = Duration::from_secs(5);
+/// Only refusals hold no lane, so only they can come to this many.
+const MOST_UNREAD_REPLIES: usize = 10_000;
+
+pub struct Job<'a> {
+    pub tag: Tag,
+    pub code: &'a str,
+    pub input: String,
+    pub time: Duration,
+    pub fetch: Option<&'a dyn Fetch>,
+}
+
+pub async fn run(
+    pool: &Pool,
+    job: Job<'_>,
+    transcript: &mut Transcript<'_>,
+) -> Result<Ending, InternalError> {
+    let (_slot, worker) = pool.take(transcript.kind).await?;
+    let Worker { mut process, mut input, mut output, is_under_seccomp } = worker;
+    let cpu_before = output.usage.cpu_time;
+    let started = Instant::now();
+
+    let lanes = Semaphore::new(LANES);
+    let (outbox, replies) = mpsc::channel(MOST_UNREAD_REPLIES);
+    let fetches = Fetches::new(job.fetch, &lanes, transcript.limits);
+    let first = frame::encode(job.tag, job.code.as_bytes(), job.input.as_bytes(), Usage::default());
+    // Writing and reading go on together, or two full pipes would leave both sides waiting.
+    let heard = tokio::select! {
+        biased;
+        () = sleep(job.time) => None,
+        never = speak(&mut input, first, replies) => match never {},
+        heard = listen(&mut output, transcript, fetches, outbox) => Some(heard?),
+    };
+    transcript.elapsed = started.elapsed();
+
+    let mut measured_cpu = Duration::ZERO;
+    let ending = match heard {
+        Some(Some(ending)) => ending,
+        Some(None) => explain_exit(exit_status(process.child()).await?, transcript)?,
+        None => {
+            measured_cpu = cpu_time(process.child()).unwrap_or_default();
+            let _ = process.child().kill();
+            let in_time = timeout(LAST_WORDS_TIME, last_words(&mut output, transcript)).await.ok().flatten();
+            in_time.unwrap_or_else(|| {
+                let (subject, limit) = (transcript.subject(), words::duration(job.time));
+                stopped(GuestError::TIMEOUT, format!("{subject} took longer than the limit of {limit}"))
+            })
+        }
+    };
+    let cpu_time = output.usage.cpu_time.max(measured_cpu).saturating_sub(cpu_before);
+    transcript.usage = Usage { cpu_time, ..output.usage };
+    transcript.is_under_seccomp = is_under_seccomp;
+    Ok(ending)
+}
+
+async fn speak(input: &mut ChildStdin, job: Vec<u8>, mut replies: mpsc::Receiver<Reply<'_>>) -> Infallible {
+    // A write fails only when the worker has gone, and the listener finds out why.
+    let _ = input.write_all(&job).await;
+    drop(job);
+    while let Some(reply) = replies.recv().await {
+        let _ = input.write_all(&reply.frame).await;
+    }
+    std::future::pending().await
+}
+
+/// Gives nothing if the worker went without a last message.
+async fn listen<'a>(
+    output: &mut Reader,
+    transcript: &mut Transcript<'_>,
+    mut fetches: Fetches<'a>,
+    outbox: mpsc::Sender<Reply<'a>>,
+) -> Result<Option<Ending>, InternalError> {
+    loop {
+        // Requests go first: each is begun, or dropped if aborted, before the next frame is read.
+        let reply = tokio::select! {
+            biased;
+            reply = fetches.next() => Some(reply),
+            frame = output.next() => {
+                let Some(frame) = frame? else { return Ok(None) };
+                match transcript.read(frame)? {
+                    Step::Continue => None,
+                    Step::Fetch(id, request) => fetches.start(id, request)?,
+                    Step::AbortFetch(id) => {
+                        fetches.abort(id);
+                        None
+                    }
+                    Step::End(ending) => return Ok(Some(ending)),
+                }
+            }
+        };
+        if reply.is_some_and(|reply| outbox.try_send(reply).is_err()) {
+            let message = format!("More requests were refused than the limit of {MOST_UNREAD_REPLIES}");
+            return Ok(Some(stopped(GuestError::STRUCTURE, message)));
+        }
+    }
+}
+
+/// What a killed worker had already written. If this runtime was busy, even its result may be there.
+async fn last_words(output: &mut Reader, transcript: &mut Transcript<'_>) -> Option<Ending> {
+    loop {
+        if let Step::End(ending) = transcript.read(output.next().await.ok()??).ok()? {
+            return Some(ending);
+        }
+    }
+}
+
+/// A process closes its pipes a moment before it can be waited for.
+async fn exit_status(child: &mut Child) -> Result<ExitStatus, InternalError> {
+    let started = Instant::now();
+    while started.elapsed() < EXIT_TIME {
+        match child.try_wait() {
+            Ok(Some(status)) => return Ok(status),
+            Ok(None) => sleep(Duration::from_millis(1)).await,
+            Err(error) => return Err(InternalError::Worker(format!("cannot learn why it ended: {error}"))),
+        }
+    }
+    Err(InternalError::Protocol("it closed its output and went on running".to_owned()))
+}
+
+fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, InternalError> {
+    if status.code() == Some(OUT_OF_MEMORY) {
+        let limit = size(Launch::new(transcript.kind, transcript.limits).heap_bytes);
+        let message = format!("{} needed more memory than the limit of {limit}", transcript.subject());
+        Ok(stopped(GuestError::MEMORY, message))
+    } else if !transcript.has_started && is_stack_overflow(status) {
+        Ok(Ending::Failed(source::nested_too_deeply().into()))
+    } else {
+        Err(InternalError::Worker(format!("it ended with {status}")))
+    }
+}
+
+#[cfg(unix)]
+fn is_stack_overflow(status: ExitStatus) -> bool {
+    use std::os::unix::process::ExitStatusExt;
+    matches!(status.signal(), Some(libc::SIGSEGV | libc::SIGBUS | libc::SIGABRT))
+}
+
+#[cfg(not(unix))]
+fn is_stack_overflow(status: ExitStatus) -> bool {
+    const STATUS_STACK_OVERFLOW: u32 = 0xC000_00FD;
+    status.code() == Some(STATUS_STACK_OVERFLOW.cast_signed())
+}
+
+/// Of a worker that is too busy to say.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "there is no safe way to read another process's clock")]
+fn cpu_time(child: &Child) -> Option<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec::default());
+    // SAFETY: both calls only write to the locals that they are given.
+    let is_read = unsafe {
+        libc::clock_getcpuclockid(child.id().cast_signed(), &raw mut clock) == 0
+            && libc::clock_gettime(clock, &raw mut time) == 0
+    };
+    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn cpu_time(_: &Child) -> Option<Duration> {
+    None
+}

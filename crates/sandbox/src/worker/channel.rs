@@ -1,0 +1,128 @@
+//! The worker's end of its pipes. A worker whose parent has gone exits.
+
+use std::fmt::Display;
+use std::io::{self, Read, Write};
+use std::process;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::heap;
+use crate::frame::{self, Frame, HEADER_BYTES, Header, Tag, Usage};
+
+pub fn send(tag: Tag, text: &[u8], body: &[u8]) {
+    let usage = Usage { peak_heap_bytes: heap::peak() as u64, cpu_time: system::cpu_time() };
+    if system::write(&frame::encode(tag, text, body, usage)).is_err() {
+        process::exit(1);
+    }
+}
+
+/// Sends the last frame.
+pub fn finish(tag: Tag, value: &impl Serialize) -> ! {
+    match serde_json::to_vec(value) {
+        Ok(text) => send(tag, &text, &[]),
+        Err(error) => fault(error),
+    }
+    process::exit(0)
+}
+
+pub fn fault(cause: impl Display) -> ! {
+    let cause: String = cause.to_string().chars().take(4_000).collect();
+    send(Tag::Fault, cause.as_bytes(), &[]);
+    process::exit(1)
+}
+
+/// Gives nothing if no frame starts to arrive within `patience`.
+pub fn receive(patience: Option<Duration>) -> Option<Frame> {
+    system::receive(patience).unwrap_or_else(|_| process::exit(1))
+}
+
+fn read_frame(mut input: impl Read) -> io::Result<Frame> {
+    let mut header = [0; HEADER_BYTES];
+    input.read_exact(&mut header)?;
+    let header = Header::decode(&header).ok_or(io::ErrorKind::InvalidData)?;
+    let (mut text, mut body) = (vec![0; header.text_bytes], vec![0; header.body_bytes]);
+    input.read_exact(&mut text)?;
+    input.read_exact(&mut body)?;
+    Ok(Frame { tag: header.tag, text, body })
+}
+
+#[cfg(unix)]
+mod system {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::time::{ClockId, clock_gettime};
+
+    use super::{Duration, Frame, Read, Write, io, read_frame};
+
+    /// Standard input and output with no buffers, which would hide input from `poll` and split frames.
+    struct Pipes;
+
+    impl Read for Pipes {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            Ok(rustix::io::read(rustix::stdio::stdin(), buffer)?)
+        }
+    }
+
+    impl Write for Pipes {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            Ok(rustix::io::write(rustix::stdio::stdout(), bytes)?)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    pub fn write(bytes: &[u8]) -> io::Result<()> {
+        Pipes.write_all(bytes)
+    }
+
+    pub fn receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
+        if let Some(patience) = patience.and_then(|patience| Timespec::try_from(patience).ok()) {
+            let mut input = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
+            match poll(&mut input, Some(&patience)) {
+                Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(None),
+                ready => ready?,
+            };
+        }
+        read_frame(Pipes).map(Some)
+    }
+
+    pub fn cpu_time() -> Duration {
+        clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+
+    use super::{Duration, Frame, Write, io, read_frame};
+
+    thread_local! {
+        /// A pipe cannot be polled here, so a thread waits on it.
+        static FRAMES: Receiver<Frame> = {
+            let (sender, frames) = mpsc::sync_channel(0);
+            std::thread::spawn(move || while read_frame(io::stdin()).is_ok_and(|frame| sender.send(frame).is_ok()) {});
+            frames
+        };
+    }
+
+    pub fn write(bytes: &[u8]) -> io::Result<()> {
+        io::stdout().write_all(bytes)?;
+        io::stdout().flush()
+    }
+
+    pub fn receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
+        match FRAMES.with(|frames| frames.recv_timeout(patience.unwrap_or(Duration::MAX))) {
+            Ok(frame) => Ok(Some(frame)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Err(io::ErrorKind::UnexpectedEof.into()),
+        }
+    }
+
+    /// It is not measured here.
+    pub fn cpu_time() -> Duration {
+        Duration::ZERO
+    }
+}
