@@ -1,5 +1,4 @@
 // A tool that must give the same result in the sandbox as in Node, with TZ=UTC and the locale en-US.
-/* exported execute */
 
 const WINTER = new Date("2024-01-15T15:04:05.678Z");
 const SUMMER = new Date("2024-07-04T00:30:00Z");
@@ -127,6 +126,7 @@ const snippets = {
   ],
 };
 
+// eslint-disable-next-line no-unused-vars -- the sandbox calls it
 async function execute() {
   const results = {};
   for (const [name, snippet] of Object.entries(snippets)) {
