@@ -17,6 +17,8 @@ export interface Zone {
 export type Offset = Pick<ZoneState, "offsetSeconds" | "isDst">;
 
 const UTC: Zone = { name: "UTC", id: "Etc/UTC", fixedOffset: 0 };
+/** The last whole year that the pinned CLDR release knows about. */
+const CLDR_YEAR = 2025;
 const YEAR_9999 = Date.UTC(9999, 0);
 
 export function resolveZone(host: Host, name: string | undefined): Zone {
@@ -69,10 +71,24 @@ export function zoneName(
       : sharedData(host, "metazones")[zone.id]?.find(
           ({ from = 0, to = YEAR_9999 }) => from <= epochMs && epochMs < to,
         );
+  // A zone that stays on daylight time for good keeps that name, though the tz database calls it standard.
   const daylight =
-    period?.daylightOffset === undefined ? offset.isDst : period.daylightOffset === offset.offsetSeconds;
+    offset.isDst || (period?.to === undefined && period?.daylightOffset === offset.offsetSeconds);
+  if (period && !daylight && hasMovedSinceCldr(host, zone, epochMs, offset)) {
+    throw unsupported(
+      `The name of the time zone ${zone.name} at this date`,
+      'Use timeZoneName: "shortOffset"',
+    );
+  }
   const names = [zone.id, period?.name ?? ""].map((owner) => data[width][owner]?.[daylight ? 1 : 0]);
   return names.find(Boolean) ?? offsetName(data, offset.offsetSeconds, width);
+}
+
+/** The host's tz database can be newer than the names, and the old name would then mean the wrong hour. */
+function hasMovedSinceCldr(host: Host, zone: Zone, epochMs: number, offset: Offset): boolean {
+  if (epochMs < Date.UTC(CLDR_YEAR + 1, 0)) return false;
+  const seasons = [0, 6].map((month) => offsetAt(host, zone, Date.UTC(CLDR_YEAR, month)).offsetSeconds);
+  return offset.offsetSeconds !== Math.min(...seasons);
 }
 
 /** "GMT+05:30" when long, and "GMT+5:30" or "GMT-8" when short. */
