@@ -5,13 +5,11 @@ type Exports<Module extends { default: Bundle<unknown> }> = ReturnType<Module["d
 
 export interface Bundles {
   chai: Exports<typeof import("./bundles/chai")>;
-  console: Exports<typeof import("./bundles/console")>;
   core: Exports<typeof import("./bundles/core")>;
   events: Exports<typeof import("./bundles/events")>;
   inspect: Exports<typeof import("./bundles/inspect")>;
   url: Exports<typeof import("./bundles/url")>;
   blob: Exports<typeof import("./bundles/blob")>;
-  buffer: Exports<typeof import("./bundles/buffer")>;
 }
 
 /** A variable rather than a property, so that no setter or replaced built-in can be handed it. */

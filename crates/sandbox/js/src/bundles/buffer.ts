@@ -1,0 +1,4 @@
+import { Buffer } from "../buffer/buffer";
+import { bundle } from "../link";
+
+export default bundle(() => ({ Buffer }));

@@ -1,0 +1,4 @@
+import { console } from "../console/console";
+import { bundle } from "../link";
+
+export default bundle(() => ({ console }));
