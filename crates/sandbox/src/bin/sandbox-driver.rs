@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::io::{self, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::ExitCode;
 use std::{env, fs};
@@ -23,11 +24,9 @@ type Outcome = Result<Value, Box<dyn Error>>;
 fn main() -> ExitCode {
     toolvouch_sandbox::run_if_worker();
     let args: Vec<String> = env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
-    match run(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
-        Ok(reply) => {
-            println!("{reply:#}");
-            ExitCode::SUCCESS
-        }
+    let reply = run(&args.iter().map(String::as_str).collect::<Vec<_>>());
+    match reply.and_then(|reply| Ok(writeln!(io::stdout(), "{reply:#}")?)) {
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
             ExitCode::FAILURE
@@ -81,7 +80,7 @@ async fn run_tool(sandbox: &Sandbox, file: &str, params: &str) -> Outcome {
 /// Does what native code could try in a worker, and gives the kind of each error.
 fn try_before_and_after_seccomp(file: &str, address: SocketAddr) -> Value {
     let attempt = || {
-        let kind = |error: std::io::Error| format!("{:?}", error.kind());
+        let kind = |error: io::Error| format!("{:?}", error.kind());
         json!({ "file": fs::read(file).err().map(kind), "socket": TcpStream::connect(address).err().map(kind) })
     };
     let before = attempt();

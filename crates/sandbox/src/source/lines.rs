@@ -1,6 +1,8 @@
 //! Between byte offsets and lines and columns, which the parser, source maps and the engine each count
 //! in their own way.
 
+use oxc::syntax::identifier::{is_identifier_part, is_identifier_start};
+
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
@@ -47,7 +49,15 @@ impl<'a> Lines<'a> {
     pub fn offset_of_engine(&self, line: usize, column: usize) -> Option<usize> {
         let start = *self.starts.get(line.checked_sub(1)?)?;
         let end = self.starts.get(line).map_or(self.text.len(), |next| next - 1);
-        Some(start.saturating_add(column.saturating_sub(1)).min(end))
+        let offset = start.saturating_add(column.saturating_sub(1)).min(end);
+        // On the first line the engine counts one short, except where it points at a variable.
+        Some(if line == 1 && !self.starts_a_name(offset) { end.min(offset + 1) } else { offset })
+    }
+
+    fn starts_a_name(&self, offset: usize) -> bool {
+        self.text.split_at_checked(offset).is_some_and(|(before, after)| {
+            after.starts_with(is_identifier_start) && !before.ends_with(is_identifier_part)
+        })
     }
 
     /// The line from 0, and its text before the offset.

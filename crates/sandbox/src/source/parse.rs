@@ -3,7 +3,7 @@
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{Expression, IdentifierReference, Program};
 use oxc::diagnostics::Diagnostics;
-use oxc::parser::Parser;
+use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::SourceType;
 use toolvouch_core::execution::GuestError;
@@ -53,7 +53,9 @@ pub fn parse_as<'a>(
     code: &'a str,
     language: SourceType,
 ) -> Result<Parsed<'a>, SyntaxError> {
-    let parsed = Parser::new(allocator, code, language).parse();
+    // The engine would find a bad regular expression too, but does not say where.
+    let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
+    let parsed = Parser::new(allocator, code, language).with_options(options).parse();
     SyntaxError::first_of(&parsed.diagnostics)?;
     let analysed =
         SemanticBuilder::new_compiler().with_enum_eval(language.is_typescript()).build(&parsed.program);

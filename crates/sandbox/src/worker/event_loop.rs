@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rquickjs::function::{IntoArgs, This};
-use rquickjs::{Ctx, FromJs, Function, Object, Persistent, Result, Runtime, Value};
+use rquickjs::{Ctx, Error, FromJs, Function, Object, Persistent, Result, Runtime, Value};
 
 use super::channel;
 use super::host::Host;
@@ -62,7 +62,7 @@ pub fn run<'js>(
         let due: Option<f64> = call(guest, "nextTimer", (this(),))?;
         let awaits_parent: bool = call(guest, "awaitsParent", (this(),))?;
         if due.is_none() && !awaits_parent {
-            call::<()>(guest, "stalled", (this(),))?;
+            enter(guest, "stalled", (this(),))?;
             continue;
         }
         let patience =
@@ -71,9 +71,9 @@ pub fn run<'js>(
         if (awaits_parent || patience != Some(Duration::ZERO))
             && let Some(frame) = channel::receive(patience)
         {
-            call::<()>(guest, "receive", (this(), String::from_utf8(frame.text)?, Bytes(frame.body)))?;
+            enter(guest, "receive", (this(), String::from_utf8(frame.text)?, Bytes(frame.body)))?;
         } else if due.is_some_and(|due| due <= host.now()) {
-            call::<()>(guest, "runTimer", (this(),))?;
+            enter(guest, "runTimer", (this(),))?;
         }
     }
 }
@@ -96,6 +96,21 @@ fn run_promise_jobs<'js>(
         for (_, reason) in unhandled {
             report(reason.restore(ctx)?)?;
         }
+    }
+}
+
+/// Calls a method that runs guest code. An `InternalError` that the guest throws passes every `catch` in this
+/// engine, the runtime's too, and must not read as a fault of ours.
+pub fn enter<'js>(guest: &Object<'js>, method: &str, args: impl IntoArgs<'js>) -> Result<()> {
+    match call(guest, method, args) {
+        Err(Error::Exception) => {
+            let thrown = guest.ctx().catch();
+            if !thrown.is_uncatchable_error() {
+                return Err(guest.ctx().throw(thrown));
+            }
+            call(guest, "unhandled", (This(guest.clone()), thrown))
+        }
+        outcome => outcome,
     }
 }
 

@@ -1,9 +1,10 @@
 //! Counts the engine's heap, and ends the process at the limit. The engine's own limit would throw, and a
 //! throw can be caught, or taken for the tool's bug.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
 use rquickjs::allocator::{Allocator, RustAllocator};
+use rquickjs::{Ctx, qjs};
 
 use super::channel;
 use crate::frame::{OUT_OF_MEMORY, Tag};
@@ -14,13 +15,20 @@ static PEAK: AtomicUsize = AtomicUsize::new(0);
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// The parent cannot ask a worker that it has killed, so it is told each time the peak passes this.
 static NEXT_REPORT: AtomicUsize = AtomicUsize::new(usize::MAX);
+/// The least that was in use since a collection was last asked for.
+static TROUGH: AtomicUsize = AtomicUsize::new(0);
+/// Null until there is a limit.
+static RUNTIME: AtomicPtr<qjs::JSRuntime> = AtomicPtr::new(std::ptr::null_mut());
 
 pub fn peak() -> usize {
     PEAK.load(Relaxed)
 }
 
 /// What is in use already counts towards the limit.
-pub fn enforce(limit: usize) {
+#[expect(unsafe_code, reason = "the allocator can reach its runtime only by pointer")]
+pub fn enforce(ctx: &Ctx, limit: usize) {
+    // SAFETY: the context is alive.
+    RUNTIME.store(unsafe { qjs::JS_GetRuntime(ctx.as_raw().as_ptr()) }, Relaxed);
     LIMIT.store(limit, Relaxed);
     schedule_report();
     require_room(0);
@@ -41,6 +49,20 @@ fn schedule_report() {
     NEXT_REPORT.store(peak() + (peak() / 32).max(128 * 1024), Relaxed);
 }
 
+/// The engine collects cycles only when its heap has grown by half. Near the limit that is too late, and
+/// garbage would end a tool whose live data fits.
+#[expect(unsafe_code, reason = "the allocator can reach its runtime only by pointer")]
+fn collect_before_the_limit(used: usize) {
+    let (trough, limit, runtime) = (TROUGH.load(Relaxed), LIMIT.load(Relaxed), RUNTIME.load(Relaxed));
+    let allowance = (limit.saturating_sub(trough) / 4 * 3).max(limit / 32);
+    if used.saturating_sub(trough) > allowance && !runtime.is_null() {
+        TROUGH.store(used, Relaxed);
+        // SAFETY: the runtime lasts until the process exits. This only sets a number, which the engine reads
+        // when it next makes an object.
+        unsafe { qjs::JS_SetGCThreshold(runtime, 0) };
+    }
+}
+
 pub struct Counting;
 
 #[expect(unsafe_code, reason = "the engine's allocator works on raw pointers")]
@@ -54,6 +76,7 @@ impl Counting {
         // SAFETY: by this function's contract.
         let used = USED.load(Relaxed) + unsafe { RustAllocator::usable_size(block) };
         USED.store(used, Relaxed);
+        collect_before_the_limit(used);
         if used > peak() {
             PEAK.store(used, Relaxed);
             if used > NEXT_REPORT.load(Relaxed) {
@@ -80,7 +103,9 @@ unsafe impl Allocator for Counting {
     }
 
     unsafe fn dealloc(&mut self, block: *mut u8) {
-        USED.store(USED.load(Relaxed) - unsafe { Self::usable_size(block) }, Relaxed);
+        let used = USED.load(Relaxed) - unsafe { Self::usable_size(block) };
+        USED.store(used, Relaxed);
+        TROUGH.store(TROUGH.load(Relaxed).min(used), Relaxed);
         unsafe { RustAllocator.dealloc(block) }
     }
 

@@ -8,7 +8,7 @@ use rquickjs::function::Opt;
 use rquickjs::{Ctx, Function, Object, Result};
 use serde::Deserialize;
 
-use super::bundles::Bundles;
+use super::bundles::{self, Bundles};
 use super::channel;
 use super::natives::{self, Bytes, Text};
 use crate::frame::{Envelope, MessageKind, Tag};
@@ -33,6 +33,7 @@ impl Host {
             Rc::new(Self { launch, job_started: Cell::new(Instant::now()), runnable: OnceCell::new() });
         let object = Object::new(ctx.clone())?;
         natives::install(ctx, &object)?;
+        bundles::refuse_imports(ctx);
 
         let this = Rc::clone(&host);
         object.set("now", Function::new(ctx.clone(), move || this.now()))?;

@@ -41,18 +41,18 @@ pub fn run<'js>(
         (tag, kind) => channel::fault(format_args!("a {kind:?} worker was sent {tag:?}")),
     };
     let runnable = source::prepare(&code, role).unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
-    heap::enforce(host.launch.heap_bytes);
+    heap::enforce(ctx, host.launch.heap_bytes);
     let evaluate = compile(ctx, host.runnable.get_or_init(|| runnable))
         .unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
     channel::send(Tag::Started, &[], &[]);
-    guest.get::<_, Function>("start")?.call::<_, ()>((This(guest.clone()), input, evaluate))?;
+    event_loop::enter(guest, "start", (This(guest.clone()), input, evaluate))?;
     event_loop::run(ctx, host, guest, rejections)
 }
 
 fn validate(ctx: &Ctx, code: &str) -> ! {
     let globals = ctx.globals();
     let mut validation = source::validate(code, &|name| globals.contains_key(name).unwrap_or(false));
-    // The engine has the last word on syntax: it alone reads regular expressions, and it has no decorators.
+    // The engine has the last word on syntax: it has no decorators, for one.
     if validation.valid
         && let Err(error) = source::prepare(code, Role::UncheckedTool).and_then(|tool| compile(ctx, &tool))
     {

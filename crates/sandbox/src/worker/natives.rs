@@ -12,7 +12,7 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 use url::{Url, quirks};
 
-use super::heap;
+use super::{channel, heap};
 
 /// A string in which each lone surrogate has become U+FFFD.
 pub struct Text(pub String);
@@ -109,11 +109,11 @@ fn decode_text(ctx: Ctx, label: Text, bytes: Bytes, is_fatal: bool) -> Result<Op
     Ok((!(is_fatal && is_malformed)).then(|| text.into_owned()))
 }
 
-fn random_bytes(ctx: Ctx, length: usize) -> Result<Bytes> {
+fn random_bytes(length: usize) -> Bytes {
     heap::require_room(length);
     let mut bytes = vec![0; length];
-    getrandom::fill(&mut bytes).map_err(|error| Exception::throw_internal(&ctx, &error.to_string()))?;
-    Ok(Bytes(bytes))
+    getrandom::fill(&mut bytes).unwrap_or_else(|error| channel::fault(error));
+    Bytes(bytes)
 }
 
 /// With a key, the HMAC; without, the digest.
