@@ -194,10 +194,10 @@ class Printer {
   }
 
   #shapeOf(value: object, level: number): Shape {
-    const isArguments = Object.prototype.toString.call(value) === "[object Arguments]";
-    if (Array.isArray(value) || isArguments || (ArrayBuffer.isView(value) && !(value instanceof DataView))) {
+    if (Object.prototype.toString.call(value) === "[object Arguments]") return { label: "[Arguments]" };
+    if (Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView))) {
       const list = value as ArrayLike<unknown>;
-      const label = isArguments ? "[Arguments]" : labelOf(value, "Array", list.length);
+      const label = labelOf(value, "Array", list.length);
       return {
         label: label === `Array(${list.length})` ? "" : label,
         list,
@@ -225,17 +225,16 @@ class Printer {
     if (isArrayBuffer(value)) {
       return () => [
         `[Uint8Contents]: <${showBytes(new Uint8Array(value), this.#maxItems)}>`,
-        `byteLength: ${value.byteLength}`,
+        `[byteLength]: ${value.byteLength}`,
       ];
     }
     if (value instanceof DataView) {
       return (level) => [
-        `byteLength: ${value.byteLength}`,
-        `byteOffset: ${value.byteOffset}`,
-        `buffer: ${this.show(value.buffer, level)}`,
+        `[byteLength]: ${value.byteLength}`,
+        `[byteOffset]: ${value.byteOffset}`,
+        `[buffer]: ${this.show(value.buffer, level)}`,
       ];
     }
-    if (value instanceof WeakRef) return (level) => [this.show(value.deref(), level)];
     if (value instanceof WeakMap || value instanceof WeakSet) return () => ["<items unknown>"];
     // JavaScript can neither read a promise's state nor look into an iterator without using it up.
     if (value instanceof Promise) return () => ["<state unknown>"];
