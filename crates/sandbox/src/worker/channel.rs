@@ -88,8 +88,9 @@ mod system {
         read_frame(Pipes).map(Some)
     }
 
+    /// There is one thread. Under a CPU limit, the whole process's clock moves only at each tick.
     pub fn cpu_time() -> Duration {
-        clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+        clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
     }
 }
 
