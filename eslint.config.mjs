@@ -1,6 +1,21 @@
 import { createRequire } from "node:module";
+import { URL } from "node:url";
 
 // ESLint is installed with the other test tools, not beside this file.
-const js = createRequire(new URL(".tools/node/", import.meta.url))("@eslint/js");
+const require = createRequire(new URL(".tools/node/", import.meta.url));
+const globals = require("globals");
 
-export default [{ ignores: ["target/", ".tools/"] }, js.configs.recommended, { languageOptions: { globals: { URL: "readonly" } } }];
+const readOnly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+
+export default [
+  { ignores: ["target/", ".tools/"] },
+  require("@eslint/js").configs.recommended,
+  { languageOptions: { globals: globals.nodeBuiltin } },
+  ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  {
+    // Code for the sandbox, which calls `execute` by name.
+    files: ["**/*.js"],
+    languageOptions: { sourceType: "script", globals: readOnly("test", "expect", "assert", "res") },
+    rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^execute$" }] },
+  },
+];

@@ -38,7 +38,19 @@ fn test() -> Result<()> {
         .arg(tools::npm_program("eslint"))
         .args(["--max-warnings", "0", "."])
         .current_dir(root()))?;
+    type_check()?;
     run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))
+}
+
+fn type_check() -> Result<()> {
+    let guest = root().join("crates/sandbox/js");
+    run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(&guest))?;
+    let check = |project| {
+        run(Command::new(guest.join("node_modules/.bin/tsc"))
+            .args(["--project", project])
+            .current_dir(&guest))
+    };
+    ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)
 }
 
 fn generate() -> Result<()> {

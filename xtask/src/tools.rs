@@ -1,6 +1,7 @@
 //! Installs what `tools/` lists into the ignored folder `.tools`, and again only when the lists change.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -10,6 +11,8 @@ use crate::shell::{output_of, root, run};
 
 /// The conformance suite needs it.
 const OLDEST_NODE: u32 = 22;
+/// The version that isolated-vm ships a build for.
+const ISOLATES_NODE: u32 = 24;
 
 pub fn folder() -> PathBuf {
     root().join(".tools")
@@ -24,9 +27,7 @@ pub fn npm_program(name: &str) -> PathBuf {
 }
 
 pub fn install() -> Result<()> {
-    if !node().exists() {
-        install_node(&folder().join("runtime"))?;
-    }
+    install_node(&folder().join("runtime"), OLDEST_NODE..=u32::MAX)?;
     install_once("node", "package-lock.json", |target| {
         for file in ["package.json", "package-lock.json"] {
             fs::copy(root().join("tools").join(file), target.join(file))?;
@@ -52,22 +53,33 @@ fn install_once(name: &str, list: &str, install: impl FnOnce(&Path) -> Result<()
     Ok(fs::write(stamp, wanted)?)
 }
 
-/// The Node on PATH if it is new enough, and conda-forge's otherwise.
-fn install_node(target: &Path) -> Result<()> {
-    let major = |node: &PathBuf| {
-        output_of(Command::new(node).arg("--version")).ok()?[1..].split('.').next()?.parse::<u32>().ok()
-    };
-    // What is left of a link whose Node has gone.
-    let _ = fs::remove_dir_all(target);
-    if let Some(system) = which::which("node").ok().filter(|node| major(node) >= Some(OLDEST_NODE)) {
-        fs::create_dir_all(target.join("bin"))?;
-        return Ok(std::os::unix::fs::symlink(system, node())?);
+pub fn node_for_isolates() -> Result<PathBuf> {
+    install_node(&folder().join("isolates-runtime"), ISOLATES_NODE..=ISOLATES_NODE)
+}
+
+/// The Node on PATH if its version fits, and conda-forge's otherwise.
+fn install_node(target: &Path, versions: RangeInclusive<u32>) -> Result<PathBuf> {
+    let (installed, wanted) = (target.join("bin/node"), versions.start());
+    let fits = |node: &PathBuf| major_version(node).is_some_and(|major| versions.contains(&major));
+    if fits(&installed) {
+        return Ok(installed);
     }
-    let micromamba = which::which("micromamba").with_context(|| {
-        format!("the tests need Node {OLDEST_NODE} or later on PATH, or micromamba to install it with")
-    })?;
-    let package = format!("nodejs={OLDEST_NODE}");
-    run(Command::new(micromamba)
-        .args(["create", "--quiet", "--yes", "--channel", "conda-forge", &package, "--prefix"])
-        .arg(target))
+    // A link to a Node that has gone or changed may be here.
+    let _ = fs::remove_dir_all(target);
+    if let Some(system) = which::which("node").ok().filter(fits) {
+        fs::create_dir_all(target.join("bin"))?;
+        std::os::unix::fs::symlink(system, &installed)?;
+    } else {
+        let micromamba = which::which("micromamba")
+            .with_context(|| format!("this needs Node {wanted} on PATH, or micromamba to install it with"))?;
+        let package = format!("nodejs={wanted}");
+        run(Command::new(micromamba)
+            .args(["create", "--quiet", "--yes", "--channel", "conda-forge", &package, "--prefix"])
+            .arg(target))?;
+    }
+    Ok(installed)
+}
+
+fn major_version(node: &Path) -> Option<u32> {
+    output_of(Command::new(node).arg("--version")).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
 }

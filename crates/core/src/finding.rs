@@ -60,6 +60,12 @@ rules! {
         "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
     UNUSED_RESPONSE = "unused-response", Warning,
         "Remove `respond` from the fixture, or find out why the server no longer asks.";
+    HARD_CODED_KEY = "hard-coded-key", Warning,
+        "Move the key into the connector's `secrets`, and read it from `config`.";
+    LOGGED_SECRET = "logged-secret", Warning,
+        "Remove the secret from what the tool logs.";
+    UNDEFINED_NAME = "undefined-name", Warning,
+        "Define that name or correct it. The sandbox has only the globals that the manual lists.";
 }
 
 impl Serialize for Rule {

@@ -127,6 +127,12 @@ pub fn to_text(value: &Value) -> String {
     }
 }
 
+/// Text as it stands inside a JSON string.
+pub fn escape(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
 /// The items of a list, or none for any other value.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::catalog::Kind;
+use crate::execution::ConsoleEntry;
 use crate::finding::Observation;
 use crate::json;
 use crate::verdict::Status;
@@ -16,6 +17,15 @@ pub struct Outcome {
     pub answer: Result<Answer, NoAnswer>,
     /// What is wrong with this very answer, such as a breach of its schema.
     pub observations: Vec<Observation>,
+    pub console: Vec<ConsoleEntry>,
+    /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
+    pub blocked_request: Option<String>,
+}
+
+impl Outcome {
+    pub fn new(duration: Duration, answer: Result<Answer, NoAnswer>) -> Self {
+        Self { duration, answer, observations: Vec::new(), console: Vec::new(), blocked_request: None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! Holds a tool's successful result against its `outputSchema`.
+//! Holds a tool's result against its `outputSchema`, and its arguments against its `parameters`.
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{PatternOptions, ValidationError, Validator};
@@ -21,18 +21,9 @@ struct Validators {
 
 impl OutputSchema {
     pub fn compile(tool: &str, schema: &Value) -> Self {
-        let build = |formats: bool| {
-            jsonschema::options()
-                .offline()
-                .should_validate_formats(formats)
-                .with_pattern_options(
-                    PatternOptions::fancy_regex().backtrack_limit(100_000).size_limit(10 * MIB),
-                )
-                .build(schema)
-                .map_err(|error| describe(&error))
-        };
-        let validators = build(false)
-            .and_then(|without_formats| Ok(Validators { without_formats, with_formats: build(true)? }));
+        let validators = build(schema, false).and_then(|without_formats| {
+            Ok(Validators { without_formats, with_formats: build(schema, true)? })
+        });
         Self { tool: tool.to_owned(), validators }
     }
 
@@ -59,6 +50,28 @@ impl OutputSchema {
                 .quoting(describe(&error)),
         })
     }
+}
+
+/// A JavaScript tool's compiled `parameters`.
+pub struct InputSchema(Validator);
+
+impl InputSchema {
+    pub fn compile(schema: &Value) -> Result<Self, String> {
+        build(schema, true).map(Self)
+    }
+
+    pub fn breach(&self, arguments: &Value) -> Option<String> {
+        self.0.validate(arguments).err().map(|error| describe(&error))
+    }
+}
+
+fn build(schema: &Value, holds_formats: bool) -> Result<Validator, String> {
+    jsonschema::options()
+        .offline()
+        .should_validate_formats(holds_formats)
+        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000).size_limit(10 * MIB))
+        .build(schema)
+        .map_err(|error| describe(&error))
 }
 
 pub fn unusable(tool: &str, reason: &str) -> Observation {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::catalog::Kind;
+use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::{Finding, Severity};
 use crate::verdict::{Offers, Status, Step, Verdict};
 use crate::words;
@@ -39,8 +40,18 @@ pub struct Check {
     pub flaky: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Place>,
-    pub tests: Vec<Value>,
-    pub console_output: Vec<Value>,
+    pub tests: Vec<TestRow>,
+    /// The tool's, then its test script's.
+    pub console_output: Vec<ConsoleEntry>,
+}
+
+impl Check {
+    /// The first reason for a failure stays: a later one may only be its consequence.
+    pub fn fail(&mut self, status: Status, message: impl Into<String>, fix: impl Into<String>) {
+        if self.status == Status::Passed {
+            (self.status, self.message, self.fix) = (status, message.into(), Some(fix.into()));
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

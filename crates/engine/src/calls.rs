@@ -5,21 +5,23 @@ use std::time::{Duration, Instant};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use toolvouch_core::catalog::{Kind, Target};
+use toolvouch_core::execution::ScriptRun;
 use toolvouch_core::outcome::{Answer, Cause, Outcome};
 use toolvouch_core::placeholders::{self, Values};
 use toolvouch_core::run::{Check, StepReport};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{Code, Fixture};
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{judge, words};
 
 use crate::executor::{Executor, with_retries};
+use crate::javascript::{InternalError, our_fault};
 use crate::opening::not_listed;
 use crate::record::Record;
 
 const UNANSWERED_BEFORE_STOPPING: usize = 3;
 
 /// `progress` hears how many fixtures are done.
-pub async fn make(record: &mut Record<'_>, executor: &Executor, progress: impl Fn(usize)) {
+pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: impl Fn(usize)) {
     if record.connector.fixtures.is_empty() {
         record.set(StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixtures are declared"));
         return smoke_unasked(record, executor).await;
@@ -30,16 +32,16 @@ pub async fn make(record: &mut Record<'_>, executor: &Executor, progress: impl F
     calls.conclude(started.elapsed());
 }
 
-async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor) {
+async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor<'_>) {
     let Some(name) = executor.catalog.harmless_tool() else {
         let message = "No tool is marked `readOnlyHint` and needs no arguments, so none was called";
         return record.set(StepReport::new(Step::SmokeCall, Status::NotApplicable, message));
     };
     let mut fixture = Fixture::new(Target { kind: Kind::Tool, name: name.to_owned() });
-    let (outcome, retried) = attempt(executor, &fixture, record.connector.retries).await;
+    let attempt = attempt(executor, &fixture, record.connector.retries).await;
     // Nobody has said what this tool should answer, so a refusal is an answer like any other.
-    fixture.expect_error = outcome.answer.as_ref().is_ok_and(Answer::is_refusal);
-    let mut check = Calls::new(record, executor, Step::SmokeCall).judge(&fixture, outcome, retried);
+    fixture.expect_error = attempt.outcome.answer.as_ref().is_ok_and(Answer::is_refusal);
+    let mut check = Calls::new(record, executor, Step::SmokeCall).judge(&fixture, attempt);
     let mut report = StepReport::new(Step::SmokeCall, check.status, format!("`{name}` answers"));
     if check.status != Status::Passed {
         report = StepReport { stderr: record.stderr(), ..blame(Step::SmokeCall, &check) };
@@ -49,10 +51,25 @@ async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor) {
     record.conclude(StepReport { duration_ms: check.duration_ms, checks: vec![check], ..report });
 }
 
-async fn attempt(executor: &Executor, fixture: &Fixture, retries: usize) -> (Outcome, usize) {
+/// A fixture's call, and its script.
+struct Attempt {
+    outcome: Outcome,
+    retried: usize,
+    script: Option<Result<ScriptRun, InternalError>>,
+}
+
+async fn attempt(executor: &Executor<'_>, fixture: &Fixture, retries: usize) -> Attempt {
     let is_transient =
         |outcome: &Outcome| outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
-    with_retries(retries, || executor.execute(fixture), is_transient).await
+    let (outcome, retried) = with_retries(retries, || executor.execute(fixture), is_transient).await;
+    Attempt { script: executor.test(fixture, &outcome).await, outcome, retried }
+}
+
+fn script_name(fixture: &Fixture) -> String {
+    match &fixture.test {
+        Some(Code::File(path)) => path.display().to_string(),
+        _ => "in `test`".to_owned(),
+    }
 }
 
 /// A step that went as this check did.
@@ -67,7 +84,7 @@ fn blame(step: Step, check: &Check) -> StepReport {
 
 struct Calls<'r, 'a> {
     record: &'r mut Record<'a>,
-    executor: &'r Executor,
+    executor: &'r Executor<'r>,
     /// The step under which findings are filed.
     step: Step,
     /// Each with its fixture's position, since concurrent calls finish in any order.
@@ -81,7 +98,7 @@ struct Calls<'r, 'a> {
 }
 
 impl<'r, 'a> Calls<'r, 'a> {
-    fn new(record: &'r mut Record<'a>, executor: &'r Executor, step: Step) -> Self {
+    fn new(record: &'r mut Record<'a>, executor: &'r Executor<'r>, step: Step) -> Self {
         let (checks, captured) = Default::default();
         Self {
             record,
@@ -117,8 +134,8 @@ impl<'r, 'a> Calls<'r, 'a> {
                     (position, attempt(executor, &filled, connector.retries).await, filled)
                 });
             }
-            let Some((position, (outcome, retried), fixture)) = running.next().await else { return };
-            let check = self.judge(&fixture, outcome, retried);
+            let Some((position, attempt, fixture)) = running.next().await else { return };
+            let check = self.judge(&fixture, attempt);
             self.checks.push((position, check));
             progress(self.checks.len());
         }
@@ -129,7 +146,7 @@ impl<'r, 'a> Calls<'r, 'a> {
             let (message, fix) = not_listed(&fixture.target, list);
             return Some(Check { fix: Some(fix), ..judge::not_run(fixture, message) });
         }
-        let reason = if !self.executor.client.is_usable()
+        let reason = if !self.executor.is_usable()
             && self.checks.iter().any(|(_, check)| check.status == Status::Failed)
         {
             "The connection to the server is gone".to_owned()
@@ -160,7 +177,8 @@ impl<'r, 'a> Calls<'r, 'a> {
         }
     }
 
-    fn judge(&mut self, fixture: &Fixture, mut outcome: Outcome, retried: usize) -> Check {
+    fn judge(&mut self, fixture: &Fixture, attempt: Attempt) -> Check {
+        let Attempt { outcome, retried, script } = attempt;
         let redactor = self.record.redactor;
         self.forget_captures(fixture);
         match &outcome.answer {
@@ -178,10 +196,18 @@ impl<'r, 'a> Calls<'r, 'a> {
         self.unanswered_in_a_row = if is_unanswered { self.unanswered_in_a_row + 1 } else { 0 };
 
         let mut check = judge::judge(fixture, &outcome, redactor);
-        if let Some(error) = self.record.file(self.step, std::mem::take(&mut outcome.observations))
-            && check.status == Status::Passed
-        {
-            (check.status, check.message, check.fix) = (Status::Failed, error.message, Some(error.fix));
+        match (script, &outcome.answer) {
+            (Some(Ok(run)), Ok(answer)) => {
+                judge::add_script(&mut check, &script_name(fixture), &run, answer, redactor)
+            }
+            (Some(Err(error)), _) => {
+                let fault = our_fault(&error);
+                check.fail(fault.status(), fault.message, fault.fix);
+            }
+            _ => {}
+        }
+        if let Some(error) = self.record.file(self.step, outcome.observations) {
+            check.fail(Status::Failed, error.message, error.fix);
         }
         if retried > 0 {
             check.flaky = check.status == Status::Passed;

@@ -1,6 +1,6 @@
 //! Someone's own look at a connector, or own call: the same opening and executor as a run, with no judging.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::finding::Finding;
 use toolvouch_core::outcome::Answer;
@@ -12,13 +12,14 @@ use toolvouch_core::words;
 use toolvouch_mcp::Witness;
 
 use crate::Job;
-use crate::executor::Executor;
+use crate::executor::{Backend, Executor};
+use crate::javascript::{JavaScript, our_fault};
 use crate::opening::{self, not_listed};
 use crate::record::Record;
 
 pub struct Session<'a> {
     record: Record<'a>,
-    executor: Executor,
+    executor: Executor<'a>,
 }
 
 pub struct DirectReply {
@@ -29,12 +30,20 @@ pub struct DirectReply {
     /// The result breaks the protocol or its own schema.
     pub is_invalid: bool,
     pub duration_ms: u64,
+    /// A JavaScript tool's console entries.
+    pub console: Reply,
+    /// `{passed, tests, consoleOutput, error?}`, if the call has a test script.
+    pub script: Option<Reply>,
 }
 
 impl<'a> Session<'a> {
-    pub async fn open(job: &'a Job, redactor: &'a Redactor) -> Result<Self, Box<Redacted<ConnectorReport>>> {
+    pub async fn open(
+        job: &'a Job,
+        redactor: &'a Redactor,
+        javascript: &'a JavaScript,
+    ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
         let mut record = Record::new(&job.connector, redactor, Witness::default());
-        match opening::open(&mut record, job.resolve(redactor), |_| {}).await {
+        match opening::open(&mut record, job.resolve(redactor), javascript, |_| {}).await {
             Some(executor) => Ok(Self { record, executor }),
             None => Err(Box::new(redactor.redact(record.report()))),
         }
@@ -46,12 +55,15 @@ impl<'a> Session<'a> {
 
     /// The lists, with who sent them.
     pub fn describe(&self) -> Reply {
-        let client = &self.executor.client;
-        let mut described = serde_json::Map::new();
+        let (identity, mut described) = (&self.record.identity, serde_json::Map::new());
         described.insert("connector".into(), self.record.connector.name.as_str().into());
-        described.insert("protocolVersion".into(), client.revision().name().into());
-        described.insert("transport".into(), client.transport().into());
-        described.insert("serverInfo".into(), client.server_info().clone());
+        described.insert("protocolVersion".into(), identity.protocol_version.into());
+        described.insert("transport".into(), identity.transport.into());
+        let server_info = match &self.executor.backend {
+            Backend::Server(server) => server.client.server_info().clone(),
+            Backend::Code(_) => Value::Null,
+        };
+        described.insert("serverInfo".into(), server_info);
         described.extend(self.catalog().to_json());
         self.record.redactor.reply(&Value::Object(described))
     }
@@ -74,6 +86,9 @@ impl<'a> Session<'a> {
             ));
         }
         let outcome = self.executor.execute(fixture).await;
+        let script = self.executor.test(fixture, &outcome).await.transpose();
+        let script = script
+            .map_err(|error| redactor.redact(self.record.failure(Step::FixtureCall, &our_fault(&error))))?;
         let is_invalid = self.record.file(Step::SmokeCall, outcome.observations).is_some();
         self.record.file(Step::SmokeCall, self.record.witness.take_observations());
         let answer = outcome
@@ -85,12 +100,14 @@ impl<'a> Session<'a> {
             is_refusal: answer.is_refusal(),
             is_invalid,
             duration_ms: words::millis(outcome.duration),
+            console: redactor.reply(&json!(outcome.console)),
+            script: script.map(|run| redactor.reply(&json!(run))),
         })
     }
 
     /// Ends the connection, and gives what was found on the way.
     pub async fn close(self) -> Redacted<Vec<Finding>> {
-        self.executor.client.close().await;
+        self.executor.close().await;
         self.record.redactor.redact(self.record.findings().to_vec())
     }
 }

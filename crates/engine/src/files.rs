@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use toolvouch_core::env_file::{self, EnvError};
 use toolvouch_core::limits::{MIB, SUITE_BYTES};
 
 #[derive(Debug, thiserror::Error)]
@@ -17,11 +18,8 @@ pub enum FileError {
     TooLarge,
     #[error("it is not UTF-8 text (or UTF-16 with a byte order mark); save it as UTF-8")]
     NotText,
-    /// The line itself is never repeated: it probably holds a secret.
-    #[error(
-        "the entry after {after} is not `NAME=value`; put single quotes around a value with spaces, `$` or `\\`"
-    )]
-    NotAnAssignment { after: String },
+    #[error(transparent)]
+    Env(#[from] EnvError),
 }
 
 pub fn read_text(path: &Path) -> Result<String, FileError> {
@@ -44,13 +42,5 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 pub fn read_env(path: &Path) -> Result<HashMap<String, String>, FileError> {
-    let text = read_text(path)?;
-    let mut variables = HashMap::new();
-    let mut after = "the start of the file".to_owned();
-    for entry in dotenvy::from_read_iter(text.as_bytes()) {
-        let Ok((name, value)) = entry else { return Err(FileError::NotAnAssignment { after }) };
-        after = format!("`{name}`");
-        variables.insert(name, value);
-    }
-    Ok(variables)
+    Ok(env_file::parse(&read_text(path)?, &|name| std::env::var(name).ok())?)
 }

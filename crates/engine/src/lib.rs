@@ -4,9 +4,12 @@ mod calls;
 mod direct;
 mod executor;
 pub mod files;
+pub mod javascript;
+mod loading;
 mod opening;
 mod record;
 mod run;
+mod server;
 mod settings;
 
 pub use direct::{DirectReply, Session};

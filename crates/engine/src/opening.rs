@@ -10,27 +10,54 @@ use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_core::words;
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
 
-use crate::executor::{Executor, with_retries};
+use crate::executor::{Backend, Executor, with_retries};
+use crate::javascript::{JavaScript, WorkerKind};
+use crate::loading;
 use crate::record::Record;
-use crate::settings::{Lack, Settings};
+use crate::server::Server;
+use crate::settings::{Lack, Prepared, ServerSettings, Settings};
 
 /// `None` stands for a connector with no source.
 pub type Resolved = Option<Result<Settings, Lack>>;
 
 /// Gives an executor if calls can still be made, even though a step may have failed.
-pub async fn open(record: &mut Record<'_>, resolved: Resolved, begin: impl Fn(Step)) -> Option<Executor> {
-    let settings = configure(record, resolved)?;
-    begin(Step::Reachable);
-    let client = connect(record, &settings).await?;
-    begin(Step::ToolsList);
-    let catalog = list(record, &settings, &client).await;
-    match catalog.filter(|_| client.is_usable()) {
-        Some(catalog) => Some(Executor::new(client, catalog, record.connector.timeout)),
-        None => {
-            client.close().await;
-            None
-        }
+pub async fn open<'a>(
+    record: &mut Record<'_>,
+    resolved: Resolved,
+    javascript: &'a JavaScript,
+    begin: impl Fn(Step),
+) -> Option<Executor<'a>> {
+    let Settings { source, scripts } = configure(record, resolved)?;
+    let connector = record.connector;
+    if connector.fixtures.iter().any(|fixture| fixture.test.is_some()) {
+        javascript.warm_up(WorkerKind::Script);
     }
+    begin(Step::Reachable);
+    let (backend, catalog) = match source {
+        Prepared::Code(tool) => {
+            let catalog = loading::load(record, &tool, javascript).await?;
+            (Backend::Code(tool), Some(catalog))
+        }
+        Prepared::Server(settings) => {
+            let client = connect(record, &settings).await?;
+            begin(Step::ToolsList);
+            let catalog = list(record, &settings, &client).await;
+            (Backend::Server(Box::new(Server::new(client))), catalog)
+        }
+    };
+    let is_listed = catalog.as_ref().inspect(|catalog| review(record, catalog)).is_some();
+    let executor = Executor {
+        backend,
+        catalog: catalog.unwrap_or_default(),
+        default_timeout: connector.timeout,
+        javascript,
+        scripts,
+    };
+    if is_listed && executor.is_usable() {
+        return Some(executor);
+    }
+    executor.close().await;
+    None
 }
 
 fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
@@ -43,14 +70,18 @@ fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
         Some(Err(lack)) => record.set(report(Status::CouldNotRun, &lack.message).with_fix(lack.fix)),
         None => {
             for step in Step::ALL {
-                record.set(StepReport::new(step, Status::NotApplicable, "No `url` or `command` is declared"));
+                record.set(StepReport::new(
+                    step,
+                    Status::NotApplicable,
+                    "No `url`, `command` or code is declared",
+                ));
             }
         }
     }
     None
 }
 
-async fn connect(record: &mut Record<'_>, settings: &Settings) -> Option<Client> {
+async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<Client> {
     let connector = record.connector;
     let options = Options {
         pinned: connector.protocol,
@@ -96,7 +127,7 @@ fn is_transient(error: Option<&Error>) -> bool {
     error.is_some_and(|error| NoAnswer::from(error.clone()).is_worth_retrying())
 }
 
-fn pass_reachable(record: &mut Record<'_>, settings: &Settings, took: Duration, retried: usize) {
+fn pass_reachable(record: &mut Record<'_>, settings: &ServerSettings, took: Duration, retried: usize) {
     let message = match settings.endpoint {
         Endpoint::Stdio(_) => "The process starts and answers",
         Endpoint::Http(..) => "The endpoint answers",
@@ -117,7 +148,7 @@ fn pass_reachable(record: &mut Record<'_>, settings: &Settings, took: Duration, 
     });
 }
 
-async fn refused_sign_in(record: &Record<'_>, settings: &Settings, error: Error) -> StepReport {
+async fn refused_sign_in(record: &Record<'_>, settings: &ServerSettings, error: Error) -> StepReport {
     const HOW: &str = "`headers: { Authorization: \"Bearer ${TOKEN}\" }` in the suite, or with `--header`";
     let (Endpoint::Http(target, _), Error::Unauthorized { status, challenge, body }) =
         (&settings.endpoint, &error)
@@ -144,7 +175,10 @@ async fn refused_sign_in(record: &Record<'_>, settings: &Settings, error: Error)
     if !body.trim().is_empty() {
         message += &quote("It says", body);
     }
+    let lacks_scheme =
+        target.headers.get("authorization").is_some_and(|value| !value.as_bytes().contains(&b' '));
     let fix = match (&settings.credentials, sign_in.authorization_server) {
+        _ if lacks_scheme => format!("The `Authorization` header names no scheme. Send it as {HOW}."),
         (Some(_), _) => "Renew the credential, and check that it was issued for this server with the scopes that it needs.".to_owned(),
         (None, Some(issuer)) => format!("Get an access token from {}, and send it with {HOW}.", record.redactor.excerpt(&issuer, 200)),
         (None, None) => format!("Send the server's credential with {HOW}. For clients to sign in by themselves, the server must publish OAuth metadata."),
@@ -152,13 +186,12 @@ async fn refused_sign_in(record: &Record<'_>, settings: &Settings, error: Error)
     StepReport::new(Step::Auth, Status::Failed, message).with_fix(fix)
 }
 
-async fn list(record: &mut Record<'_>, settings: &Settings, client: &Client) -> Option<Catalog> {
+async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Client) -> Option<Catalog> {
     let connector = record.connector;
     let started = Instant::now();
     let broke_off = |listing: &Listing| is_transient(listing.failure.as_ref().map(|(_, error)| error));
     let (Listing { catalog, failure }, retried) =
         with_retries(connector.retries, || client.list(connector.timeout), broke_off).await;
-    record.offers = if catalog.is_empty() { Offers::Nothing } else { Offers::Something };
 
     let report = match failure {
         Some((_, error @ Error::Unauthorized { .. })) => {
@@ -175,22 +208,30 @@ async fn list(record: &mut Record<'_>, settings: &Settings, client: &Client) -> 
             StepReport { flaky: retried > 0, ..StepReport::new(Step::ToolsList, Status::Passed, message) }
         }
     };
-    let took = started.elapsed();
-    record.conclude(report.taking(took));
-    record.file(Step::ToolsList, catalog.review());
+    record.conclude(report.taking(started.elapsed()));
+    Some(catalog)
+}
 
-    let mut lacking = connector
+/// The part of `tools_list` that is the same for every kind of connector.
+fn review(record: &mut Record<'_>, catalog: &Catalog) {
+    record.offers = if catalog.is_empty() { Offers::Nothing } else { Offers::Something };
+    record.file(Step::ToolsList, catalog.review());
+    let mut lacking = record
+        .connector
         .fixtures
         .iter()
         .filter_map(|fixture| Some((fixture, catalog.list_lacking(&fixture.target)?)));
     if let Some((fixture, list)) = lacking.next()
-        && record.get(Step::ToolsList).is_some_and(|report| report.status == Status::Passed)
+        && let Some(listed) = record.get(Step::ToolsList).filter(|report| report.status == Status::Passed)
     {
         let (message, fix) = not_listed(&fixture.target, list);
-        let report = StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix).taking(took);
-        record.set(StepReport { location: fixture.location.clone(), ..report });
+        let report = StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix);
+        record.set(StepReport {
+            location: fixture.location.clone(),
+            duration_ms: listed.duration_ms,
+            ..report
+        });
     }
-    Some(catalog)
 }
 
 /// The message and the fix for a tool or prompt that the server does not list.
@@ -198,17 +239,14 @@ pub fn not_listed(target: &Target, list: &List) -> (String, String) {
     let kind = target.kind.name();
     let fix = match words::nearest(&target.name, list.names()) {
         Some(nearest) => {
-            format!("Did you mean `{nearest}`? Correct the name, or restore the {kind} in the server.")
+            format!("Did you mean `{nearest}`? Correct the name, or restore the {kind}.")
         }
         None if list.items.is_empty() => {
             format!("It lists no {kind}s at all. Check that it advertises the `{kind}s` capability.")
         }
-        None => format!(
-            "Correct the name, or restore the {kind} in the server. It lists {}.",
-            words::names(list.names())
-        ),
+        None => format!("Correct the name, or restore the {kind}. It lists {}.", words::names(list.names())),
     };
-    (format!("The server lists no {kind} `{}`", target.name), fix)
+    (format!("The connector lists no {kind} `{}`", target.name), fix)
 }
 
 fn inventory(catalog: &Catalog) -> String {

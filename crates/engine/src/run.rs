@@ -13,6 +13,7 @@ use toolvouch_core::suite::{Connector, Variables};
 use toolvouch_core::verdict::Step;
 use toolvouch_mcp::{Progress, Witness};
 
+use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
 use crate::{calls, settings};
@@ -30,7 +31,7 @@ pub struct Job {
 impl Job {
     pub(crate) fn resolve(&self, redactor: &Redactor) -> Resolved {
         let source = self.connector.source.as_ref()?;
-        Some(settings::resolve(source, &self.connector.folder, &*self.variables, redactor))
+        Some(settings::resolve(&self.connector, source, &*self.variables, redactor))
     }
 }
 
@@ -64,6 +65,7 @@ pub struct Run {
     /// The summary to give if there are no jobs, such as that a filter matched nothing.
     pub why_empty: Option<String>,
     pub keeps_transcript: bool,
+    pub javascript: Arc<JavaScript>,
     pub on_event: Arc<dyn Fn(Event) + Send + Sync>,
 }
 
@@ -118,14 +120,14 @@ impl Run {
         };
         let mut record = Record::new(connector, redactor, Witness::new(self.keeps_transcript, on_progress));
 
-        if let Some(executor) = opening::open(&mut record, resolved, begin).await {
+        if let Some(executor) = opening::open(&mut record, resolved, &self.javascript, begin).await {
             let total = connector.fixtures.len();
             begin(if total == 0 { Step::SmokeCall } else { Step::FixtureCall });
             calls::make(&mut record, &executor, |done| {
                 (self.on_event)(Event::FixturesDone { position, done, total })
             })
             .await;
-            executor.client.close().await;
+            executor.close().await;
         }
         let mut transcript = record.witness.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());

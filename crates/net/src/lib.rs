@@ -1,12 +1,15 @@
-//! The one HTTP client. It knows nothing about tools.
+//! The one HTTP client, and the egress guard. They know nothing about tools.
 
 mod error;
+mod guard;
+mod parting;
 
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Certificate, RequestBuilder};
 use url::{Host, Url};
 
 pub use error::{Fault, NetError};
+pub use guard::{Guard, GuardError, Lookup, Resolver};
 pub use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 pub use reqwest::{Method, Response, StatusCode};
 
@@ -26,17 +29,9 @@ pub struct HttpClient(reqwest::Client);
 
 impl HttpClient {
     /// `extra_roots` is a PEM bundle to trust beside the system's.
-    #[expect(clippy::disallowed_methods, reason = "this is the one place that builds a client")]
     pub fn new(origin: &Url, extra_roots: Option<&[u8]>) -> Result<Self, SetupError> {
-        // It fails only when a provider is installed already.
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but needs no C toolchain beyond a compiler"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
-            .redirect(Policy::custom(follow_within_origin));
+        // A compressed event stream is often held back until it ends.
+        let mut builder = builder().no_gzip().no_deflate().redirect(Policy::custom(follow_within_origin));
         if is_loopback(origin) {
             builder = builder.no_proxy();
         }
@@ -60,6 +55,14 @@ impl HttpClient {
         let request = self.0.request(method, url.clone()).headers(headers);
         Ok(body.into_iter().fold(request, RequestBuilder::body).send().await?)
     }
+}
+
+#[expect(clippy::disallowed_methods, reason = "this is the one place that builds a client")]
+fn builder() -> reqwest::ClientBuilder {
+    // It fails only when a provider is installed already.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
 }
 
 /// The whole body, or `None` as soon as it is longer than `limit`.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
+use toolvouch_core::execution::TestRow;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport};
 use toolvouch_core::verdict::{Status, Verdict};
@@ -54,9 +55,13 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             status(step.status, &step.message, &details, step.flaky),
             duration_ms,
         ));
-        suite.add_test_cases(
-            step.checks.iter().map(|check| check_case(&format!("{name}.{}", step.step.name()), check)),
-        );
+        let class = format!("{name}.{}", step.step.name());
+        for check in &step.checks {
+            suite.add_test_case(check_case(&class, check));
+            suite.add_test_cases(
+                check.tests.iter().map(|row| test_case(&format!("{class}.{}", check.label), row)),
+            );
+        }
     }
     if let Some(advice) = Advice::about(connector).filter(|_| connector.verdict() == Verdict::NothingChecked)
     {
@@ -97,11 +102,26 @@ fn check_case(class: &str, check: &Check) -> TestCase {
         status(check.status, &check.message, &details, check.flaky),
         check.duration_ms,
     );
+    if !check.console_output.is_empty() {
+        case.set_system_out(vocabulary::console_text(check));
+    }
     if let Some(place) = &check.location {
         case.extra.insert("file".into(), place.file.as_str().into());
         case.extra.insert("line".into(), place.line.to_string().into());
     }
     case
+}
+
+fn test_case(class: &str, row: &TestRow) -> TestCase {
+    let [expected, actual] = [&row.expected, &row.actual]
+        .map(|value| value.as_ref().map(|value| vocabulary::show_value(Some(value))));
+    let details = details([("Expected", expected.as_deref()), ("Actual", actual.as_deref())]);
+    case(
+        class,
+        &row.name,
+        status(row.status.into(), row.message.as_deref().unwrap_or_default(), &details, false),
+        row.duration_ms,
+    )
 }
 
 fn case(class: &str, name: &str, status: TestCaseStatus, duration_ms: u64) -> TestCase {

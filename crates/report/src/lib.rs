@@ -1,10 +1,12 @@
 //! Draws redacted evidence for people and for CI systems. Nothing here accepts unredacted data.
 
 pub mod diagnostics;
+pub mod execution;
 pub mod github;
 pub mod html;
 pub mod junit;
 pub mod markdown;
 pub mod reply;
+mod script;
 pub mod terminal;
 mod vocabulary;

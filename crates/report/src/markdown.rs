@@ -2,6 +2,7 @@
 
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport};
+use toolvouch_core::words::escape_controls;
 
 use crate::vocabulary::{self, Advice, Look, duration, one_line, place};
 
@@ -59,7 +60,10 @@ fn connector(report: &ConnectorReport) -> String {
             row(&text(&check.label), check.status, &check.message, check.duration_ms, check.flaky)
         }));
     }
-    page.extend(checks.iter().filter(|check| check.status.is_problem()).map(|check| evidence(check)));
+    let has_more = |check: &Check| {
+        check.status.is_problem() || !check.tests.is_empty() || !check.console_output.is_empty()
+    };
+    page.extend(checks.iter().filter(|check| has_more(check)).map(|check| evidence(check)));
 
     if !report.findings().is_empty() {
         page += "\n### Findings\n\n";
@@ -82,12 +86,28 @@ fn connector(report: &ConnectorReport) -> String {
 fn evidence(check: &Check) -> String {
     let location =
         check.location.as_ref().map(|location| format!(" ({})", text(&place(location)))).unwrap_or_default();
-    let mut page = format!("\n### {}{location}\n\n{}\n\n", text(&check.label), prose(&check.message));
-    page += &format!(
-        "**Fix:** {}\n\nCall:\n{}",
-        prose(check.fix.as_deref().unwrap_or_default()),
-        fenced("text", &vocabulary::call_line(check))
-    );
+    let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&check.message));
+    page.extend(check.fix.as_deref().map(|fix| format!("\n**Fix:** {}\n", prose(fix))));
+    if !check.tests.is_empty() {
+        page += "\n| Test | Status | Message | Expected | Actual |\n|---|---|---|---|---|\n";
+    }
+    for row in &check.tests {
+        let look = Look::of_test(row);
+        let [expected, actual] = [&row.expected, &row.actual].map(|value| {
+            value.as_ref().map(|value| text(&escape_controls(&value.to_string()))).unwrap_or_default()
+        });
+        let message = text(row.message.as_deref().unwrap_or_default());
+        page += &format!(
+            "| {} | {} {} | {message} | {expected} | {actual} |\n",
+            text(&row.name),
+            look.mark,
+            look.word
+        );
+    }
+    if !check.console_output.is_empty() {
+        page += &format!("\nConsole:\n{}", fenced("text", &vocabulary::console_text(check)));
+    }
+    page += &format!("\nCall:\n{}", fenced("text", &vocabulary::call_line(check)));
     match &check.diff {
         Some(diff) => page + "\nDifference:\n" + &fenced("diff", diff),
         None if check.excerpt.is_empty() => page,

@@ -14,18 +14,10 @@ const DESCRIPTION_CHARACTERS: usize = 110;
 pub fn catalog(described: &Reply) -> String {
     let text = |value: &Value| escape_controls(value.as_str().unwrap_or_default());
     let server = &described["serverInfo"];
-    let about = format!(
-        "{} · {} · {} {}",
-        text(&described["transport"]),
-        text(&described["protocolVersion"]),
-        text(&server["name"]),
-        text(&server["version"])
-    );
-    let mut page = format!(
-        "{}  {}\n",
-        paint(BOLD, &text(&described["connector"])),
-        paint(DIM, about.trim_end_matches([' ', '·']))
-    );
+    let server = format!("{} {}", text(&server["name"]), text(&server["version"])).trim().to_owned();
+    let facts = [text(&described["transport"]), text(&described["protocolVersion"]), server];
+    let about = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
+    let mut page = format!("{}  {}\n", paint(BOLD, &text(&described["connector"])), paint(DIM, &about));
 
     type Signature = fn(&Value) -> String;
     let sections: [(&str, &str, &str, Signature); 4] = [

@@ -1,7 +1,9 @@
 //! Text for a terminal or a log. It carries colour codes, which the output stream strips for a pipe.
 
 use anstyle::{AnsiColor, Style};
+use serde_json::json;
 use toolvouch_core::finding::Finding;
+use toolvouch_core::json::items;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport, StepReport};
 use toolvouch_core::verdict::{Status, Verdict};
@@ -11,7 +13,7 @@ use crate::vocabulary::{self, Advice, Look, Tone, duration, one_line, place};
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
 
-fn style(tone: Tone) -> Style {
+pub(crate) fn style(tone: Tone) -> Style {
     match tone {
         Tone::Good => AnsiColor::Green.on_default(),
         Tone::Bad => AnsiColor::Red.on_default(),
@@ -26,20 +28,26 @@ pub(crate) fn paint(style: Style, text: &str) -> String {
 }
 
 #[derive(Default)]
-struct Page(String);
+pub(crate) struct Page(pub String);
 
 impl Page {
-    fn line(&mut self, indentation: usize, text: &str) {
+    pub(crate) fn line(&mut self, indentation: usize, text: &str) {
         self.0 += format!("{}{text}", " ".repeat(indentation)).trim_end();
         self.0.push('\n');
     }
 
-    fn field(&mut self, indentation: usize, name: &str, text: &str) {
+    pub(crate) fn field(&mut self, indentation: usize, name: &str, text: &str) {
         self.line(indentation, &format!("{} {}", paint(DIM, &format!("{name:<6}")), one_line(text)));
     }
 
     /// A server's own lines, behind a bar so that they cannot pass for ours.
-    fn quotation(&mut self, indentation: usize, name: &str, text: &str, style_of: impl Fn(&str) -> Style) {
+    pub(crate) fn quotation(
+        &mut self,
+        indentation: usize,
+        name: &str,
+        text: &str,
+        style_of: impl Fn(&str) -> Style,
+    ) {
         for (at, line) in text.lines().enumerate() {
             let lead = format!("{:<6} │", if at == 0 { name } else { "" });
             self.line(indentation, &format!("{} {}", paint(DIM, &lead), paint(style_of(line), line)));
@@ -73,7 +81,8 @@ impl Page {
         let notes = notes(check.duration_ms, check.flaky);
         match check.status {
             Status::Passed => {
-                return self.line(6, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
+                self.line(6, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
+                return self.javascript(check);
             }
             Status::NotRun => {
                 return self
@@ -84,6 +93,7 @@ impl Page {
         let location = check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
         self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
         self.line(8, &paint(style(look.tone), &check.message));
+        self.javascript(check);
         self.field(8, "call", &vocabulary::call_line(check));
         match &check.diff {
             Some(diff) => self.quotation(8, "diff", diff, |line| match line.chars().next() {
@@ -94,6 +104,12 @@ impl Page {
             None => self.quotation(8, "answer", &check.excerpt, |_| Style::new()),
         }
         self.field(8, "fix", check.fix.as_deref().unwrap_or_default());
+    }
+
+    fn javascript(&mut self, check: &Check) {
+        const CONSOLE_ENTRIES: usize = 20;
+        self.console(8, items(&json!(check.console_output)), CONSOLE_ENTRIES);
+        self.tests(8, &json!(check.tests));
     }
 
     fn findings(&mut self, indentation: usize, findings: &[Finding]) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+use toolvouch_core::execution::TestRow;
 use toolvouch_core::finding::Severity;
 use toolvouch_core::run::{Check, ConnectorReport, Place, StepReport};
 use toolvouch_core::verdict::{Status, Step, Verdict};
@@ -48,6 +50,10 @@ impl Look {
             Status::NotApplicable => ("–", "not applicable", Tone::Quiet),
         };
         Self { mark, word, tone }
+    }
+
+    pub fn of_test(row: &TestRow) -> Self {
+        Self::of_status(row.status.into(), Verdict::Passed)
     }
 
     pub fn of_severity(severity: Severity) -> Self {
@@ -147,6 +153,18 @@ pub fn call_line(check: &Check) -> String {
     let shown: String = args.chars().take(CHARACTERS).collect();
     let cut = if shown.len() < args.len() { " …" } else { "" };
     format!("{} {} {shown}{cut}", check.kind.name(), check.target).trim_end().to_owned()
+}
+
+/// A test's expected or actual value. Chai gives none for some assertions.
+pub fn show_value(value: Option<&Value>) -> String {
+    value.map_or("(none)".to_owned(), |value| words::escape_controls(&format!("{value:#}")))
+}
+
+/// The console entries, each with its level.
+pub fn console_text(check: &Check) -> String {
+    let lines =
+        check.console_output.iter().map(|entry| format!("[{}] {}", entry.level.name(), entry.message));
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 pub fn place(place: &Place) -> String {

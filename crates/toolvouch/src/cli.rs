@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
 const CHECK_HELP: &str = "\
@@ -43,6 +44,10 @@ pub enum Command {
     #[command(override_usage = "toolvouch call [OPTIONS] <TARGET> <TOOL> [KEY=VALUE]...\n       \
                                 toolvouch call [OPTIONS] <TOOL> [KEY=VALUE]... -- <COMMAND>...")]
     Call(Call),
+    /// Run a JavaScript tool once, in the sandbox
+    Exec(Exec),
+    /// Look for errors in JavaScript tools, without running them
+    Validate(Validate),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of a suite file, for editors
@@ -51,8 +56,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Suite files, or a server's URL [default: toolvouch.yaml]
-    #[arg(value_name = "SUITE|URL")]
+    /// Suite files, a server's URL, or a JavaScript tool [default: toolvouch.yaml]
+    #[arg(value_name = "SUITE|URL|FILE.js")]
     pub targets: Vec<String>,
     /// Fixtures, {"calls": [...]}, for a target given directly
     #[arg(long, value_name = "FILE")]
@@ -123,7 +128,8 @@ pub struct Call {
     /// The arguments as a JSON object; KEY=VALUE words are added to it
     #[arg(long, value_name = "JSON")]
     pub args: Option<String>,
-    #[arg(long, value_name = "FILE", hide = true)]
+    /// Judge the answer with this Chai script
+    #[arg(long, value_name = "FILE")]
     pub test: Option<PathBuf>,
     /// Add the call to the suite as a fixture
     #[arg(long, conflicts_with = "from")]
@@ -139,6 +145,39 @@ pub struct Call {
 }
 
 #[derive(Args)]
+pub struct Exec {
+    /// JavaScript or TypeScript that defines `execute(params, config)`
+    pub file: PathBuf,
+    /// The tool's `params` [default: {}]
+    #[arg(long, value_name = "JSON")]
+    pub params: Option<String>,
+    /// One entry of the tool's `config`, treated as a secret (repeatable)
+    #[arg(long, value_name = "K=V")]
+    pub config: Vec<String>,
+    /// A list of mocks that answer `fetch` in place of the network
+    #[arg(long, value_name = "FILE")]
+    pub mocks: Option<PathBuf>,
+    /// Stop the tool after this long [default and most: 30s]
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Let the tool fetch from this private host or range (repeatable)
+    #[arg(long, value_name = "HOST", value_parser = Destination::parse, value_delimiter = ',')]
+    pub allow_net: Vec<Destination>,
+    /// Print the whole reply as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Print one line of JSON for each file
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
     /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
@@ -150,6 +189,9 @@ pub struct Connection {
     /// Set a variable, for commands and for ${K} (repeatable)
     #[arg(long, short = 'e', value_name = "K=V")]
     pub env: Vec<String>,
+    /// Let JavaScript tools fetch from this private host or range (repeatable)
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = |text: &str| Destination::parse(text).map(|_| text.to_owned()))]
+    pub allow_net: Vec<String>,
     /// Give up on a call after this long, such as 10s [default: 30s]
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     pub timeout: Option<Duration>,

@@ -7,6 +7,7 @@ use anstyle::AnsiColor;
 use toolvouch_core::diagnostic::Diagnostics;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_engine::files::FileError;
+use toolvouch_engine::javascript::InternalError;
 use toolvouch_report::{diagnostics, github};
 
 use crate::output;
@@ -29,6 +30,7 @@ pub enum Error {
         reason: String,
     },
     System(io::Error),
+    Sandbox(InternalError),
     Interrupted {
         signal: u8,
     },
@@ -46,13 +48,6 @@ impl Error {
             "Correct the file, or name another."
         };
         Self::usage(format!("{} cannot be read: {error}", path.display()), fix)
-    }
-
-    pub fn unavailable(what: &str, feature: &str) -> Self {
-        Self::usage(
-            format!("{what} needs {feature}, which this version of toolvouch does not have"),
-            "Leave it out.",
-        )
     }
 
     /// Prints the error, and returns the exit code for it.
@@ -83,6 +78,12 @@ impl Error {
                 say(&format!("toolvouch could not start: {error}"));
                 COULD_NOT_RUN
             }
+            Self::Sandbox(error) => {
+                say(&format!(
+                    "InternalError: {error}. This is a fault in toolvouch or in this machine, not in the code."
+                ));
+                COULD_NOT_RUN
+            }
             Self::Interrupted { signal } => {
                 output::note(
                     "\nInterrupted, with no verdict. Every server that was started has been stopped.\n",
@@ -96,5 +97,11 @@ impl Error {
 impl From<Redacted<Diagnostics>> for Error {
     fn from(diagnostics: Redacted<Diagnostics>) -> Self {
         Self::Invalid(vec![diagnostics])
+    }
+}
+
+impl From<InternalError> for Error {
+    fn from(error: InternalError) -> Self {
+        Self::Sandbox(error)
     }
 }

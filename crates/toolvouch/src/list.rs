@@ -7,8 +7,8 @@ use toolvouch_report::{reply, terminal};
 
 use crate::cli::List;
 use crate::error::Error;
-use crate::output;
 use crate::targets::Loader;
+use crate::{output, variables};
 
 pub async fn run(arguments: &List) -> Result<u8, Error> {
     let aim =
@@ -26,8 +26,8 @@ pub async fn run(arguments: &List) -> Result<u8, Error> {
 
 /// Returns the verdict if the lists could not be had whole.
 async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
-    let redactor = Redactor::default();
-    let session = match Session::open(job, &redactor).await {
+    let (redactor, javascript) = (Redactor::default(), variables::javascript()?);
+    let session = match Session::open(job, &redactor, &javascript).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

@@ -4,9 +4,11 @@ mod call;
 mod check;
 mod cli;
 mod error;
+mod exec;
 mod list;
 mod output;
 mod targets;
+mod validate;
 mod variables;
 
 use std::process::ExitCode;
@@ -17,6 +19,7 @@ use cli::{Cli, Command};
 use error::Error;
 
 fn main() -> ExitCode {
+    toolvouch_engine::javascript::run_if_worker();
     let command = Cli::parse().command;
     // One thread: a run only waits, and starting more would be most of a quick check's time.
     let ended =
@@ -36,6 +39,8 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Check(arguments) => check::run(&arguments).await,
         Command::List(arguments) => list::run(&arguments).await,
         Command::Call(arguments) => call::run(&arguments).await,
+        Command::Exec(arguments) => exec::run(&arguments).await,
+        Command::Validate(arguments) => validate::run(&arguments).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);

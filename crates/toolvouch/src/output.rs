@@ -25,9 +25,16 @@ pub fn print(text: &str) -> Result<(), Error> {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
-    let json = serde_json::to_string_pretty(value).expect("reports have text keys only");
+    print_serialized(&serde_json::to_string_pretty(value).expect("reports have text keys only"))
+}
+
+pub fn print_json_line(value: &serde_json::Value) -> Result<(), Error> {
+    print_serialized(&value.to_string())
+}
+
+fn print_serialized(json: &str) -> Result<(), Error> {
     // `##[` starts a command for GitHub's runner wherever it stands in a line.
-    print(&(escape_controls(&json).replace("##[", "#\\u0023[") + "\n"))
+    print(&(escape_controls(json).replace("##[", "#\\u0023[") + "\n"))
 }
 
 /// For text that holds a server's words.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use toolvouch_core::document::SourceFile;
-use toolvouch_core::suite::{self, CommandSource, Connector, Source, Template, UrlSource};
+use toolvouch_core::suite::{
+    self, Code, CodeSource, CommandSource, Connector, SecretSetting, Source, Template, UrlSource,
+};
 use toolvouch_core::words;
 use toolvouch_engine::{Job, files};
 
@@ -44,6 +46,10 @@ pub fn folder_of(path: &Path) -> Result<PathBuf, Error> {
 
 pub fn is_url(target: &str) -> bool {
     target.contains("://")
+}
+
+pub fn is_code(target: &str) -> bool {
+    !is_url(target) && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.ends_with(extension))
 }
 
 /// What `list` and `call` are aimed at.
@@ -106,7 +112,7 @@ impl<'a> Loader<'a> {
             }
             _ if !self.flags.command.is_empty() => (self.command()?, None),
             (Some(target), None, _) if is_direct(target) => {
-                (self.target(target)?, (!is_url(target)).then(|| target.into()))
+                (self.target(target)?, (!is_url(target) && !is_code(target)).then(|| target.into()))
             }
             (_, Some(config), _) => (named(self.client_config(config)?, target)?, None),
             (_, None, Some(suite)) => (named(self.suite(suite)?, target)?, Some(suite.to_owned())),
@@ -137,15 +143,23 @@ impl<'a> Loader<'a> {
             return self.direct(format!("{}{port}", url.host_str().unwrap_or_default()), source);
         }
         if target.starts_with("npm:") {
-            return Err(Error::unavailable("An `npm:` target", "npm packages"));
-        }
-        if [".js", ".mjs", ".ts"].iter().any(|extension| target.ends_with(extension)) {
-            let message =
-                format!("{target} needs JavaScript tools, which this version of toolvouch does not have");
             return Err(Error::usage(
-                message,
-                format!("If it is an MCP server, give its command: `-- node {target}`."),
+                "An `npm:` target needs npm packages, which this version of toolvouch does not have",
+                "Leave it out.",
             ));
+        }
+        if is_code(target) {
+            let secret = |(name, value): &(String, String)| SecretSetting {
+                name: name.clone(),
+                value: Template::literal(value),
+                hosts: None,
+            };
+            let source = CodeSource {
+                secrets: self.variables.given.iter().map(secret).collect(),
+                ..CodeSource::new(Code::File(target.into()))
+            };
+            let name = Path::new(target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            return self.direct(name, Source::Code(source));
         }
         let path = suite_path(target);
         if !path.exists() {
@@ -215,6 +229,9 @@ impl<'a> Loader<'a> {
                     );
                 }
                 Some(Source::Command(source)) => source.env.extend(env.clone()),
+                Some(Source::Code(source)) => {
+                    source.allow_net.extend(self.flags.allow_net.iter().map(Template::literal))
+                }
                 None => {}
             }
         }
@@ -222,8 +239,8 @@ impl<'a> Loader<'a> {
         match urls.len() {
             _ if headers.is_empty() || jobs.is_empty() => Ok(()),
             0 => Err(Error::usage(
-                "`--header` does nothing for a command",
-                "Use `--env` to give a command a credential.",
+                "`--header` does nothing for a command or a JavaScript tool",
+                "Use `--env` to give it a credential.",
             )),
             1 => Ok(()),
             _ => Err(Error::usage(

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use toolvouch_core::suite::Variables;
 use toolvouch_engine::files;
+use toolvouch_engine::javascript::{JavaScript, Limits};
 
 use crate::error::Error;
 
@@ -15,15 +16,8 @@ pub struct LocalVariables {
 }
 
 impl LocalVariables {
-    pub fn from_flags(assignments: &[String]) -> Result<Self, Error> {
-        let given = assignments.iter().map(|assignment| match assignment.split_once('=') {
-            Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
-            _ => Err(Error::usage(
-                "An `--env` has no name and `=` before its value",
-                "Write it as `--env NAME=value`.",
-            )),
-        });
-        Ok(Self { given: given.collect::<Result<_, _>>()?, ..Self::default() })
+    pub fn from_flags(flags: &[String]) -> Result<Self, Error> {
+        Ok(Self { given: assignments(flags, "--env")?, ..Self::default() })
     }
 
     pub fn with_env_file_in(&self, folder: &Path) -> Result<Self, Error> {
@@ -45,4 +39,24 @@ impl Variables for LocalVariables {
         let inherited = || std::env::var(name).ok().filter(|value| !value.is_empty());
         given.or_else(inherited).or_else(|| self.from_file.get(name).cloned())
     }
+}
+
+/// The values of a `K=V` flag. The error does not repeat one, since it may be a secret.
+pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)>, Error> {
+    let pairs = values.iter().map(|assignment| match assignment.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err(Error::usage(
+            format!("A value of `{flag}` has no name and `=` before it"),
+            format!("Write it as `{flag} NAME=value`."),
+        )),
+    });
+    pairs.collect()
+}
+
+/// The sandbox, with the limits that the environment sets.
+pub fn javascript() -> Result<JavaScript, Error> {
+    let limits = Limits::from_variables(|name| LocalVariables::default().get(name));
+    limits
+        .map(JavaScript::new)
+        .map_err(|(name, fix)| Error::usage(format!("The variable `{name}` cannot be used"), fix))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -64,6 +64,22 @@ fn sums(count: usize) -> impl Iterator<Item = (usize, Value, String)> {
     (0..count).map(|a| (a, json!({ "a": a, "b": 2 }), format!("The sum of {a} and 2 is {}.", a + 2)))
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Judge {
+    Contains,
+    Chai,
+}
+
+fn calls(count: usize, judge: Judge) -> Vec<Value> {
+    let call = |(_, args, text): (usize, Value, String)| match judge {
+        Judge::Contains => json!({ "tool": "get-sum", "args": args, "expect": { "contains": text } }),
+        Judge::Chai => {
+            json!({ "tool": "get-sum", "args": args, "test": format!("test('adds', () => expect(res.getText()).to.equal('{text}'))") })
+        }
+    };
+    sums(count).map(call).collect()
+}
+
 impl Contenders {
     pub fn new(server: &HttpServer) -> Result<Self> {
         Ok(Self { folder: TempDir::new()?, url: format!("http://127.0.0.1:{}/mcp", server.port) })
@@ -77,24 +93,27 @@ impl Contenders {
         Ok(path)
     }
 
-    pub fn ours_over_http(&self, count: usize) -> Result<Contender> {
-        self.ours("http", json!({ "url": self.url }), count)
+    pub fn ours_over_http(&self, count: usize, judge: Judge) -> Result<Contender> {
+        self.ours(&format!("http-{judge:?}"), json!({ "url": self.url }), calls(count, judge))
     }
 
     pub fn ours_over_stdio(&self, count: usize) -> Result<Contender> {
         self.ours(
             "stdio",
             json!({ "command": [tools::node(), tools::npm_program(EVERYTHING), "stdio"] }),
-            count,
+            calls(count, Judge::Contains),
         )
     }
 
-    /// With the default settings: the revision is detected, and calls run one at a time.
-    fn ours(&self, name: &str, mut connector: Value, count: usize) -> Result<Contender> {
-        let calls = sums(count).map(
-            |(_, args, text)| json!({ "tool": "get-sum", "args": args, "expect": { "contains": text } }),
-        );
-        connector["fixtures"] = json!({ "calls": Value::from_iter(calls) });
+    pub fn ours_in_sandbox(&self, tool: &Path, count: usize, at_once: usize) -> Result<Contender> {
+        let call = json!({ "tool": "code", "expect": { "equals": { "sum": 5 } } });
+        self.ours("code", json!({ "code_file": tool, "concurrency": at_once }), vec![call; count])
+    }
+
+    /// With the default settings, unless `connector` has others: the revision is detected, and calls run in order.
+    fn ours(&self, name: &str, mut connector: Value, calls: Vec<Value>) -> Result<Contender> {
+        let count = calls.len();
+        connector["fixtures"] = json!({ "calls": calls });
         let mut command = Command::new(root().join("target/release/toolvouch"));
         command
             .arg("check")

@@ -1,8 +1,8 @@
-//! Times the release build beside its peers, whole process, against server-everything. Only the ratios
-//! mean anything on another machine.
+//! Times the release build beside its peers. Only the ratios mean anything on another machine.
 
 mod contenders;
 mod measure;
+mod sandbox;
 
 use std::time::Duration;
 
@@ -10,49 +10,93 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo};
 use crate::tools;
-use contenders::{Contenders, HttpServer};
+use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
 
 const MOST_MIB: f64 = 30.0;
 
+struct Row {
+    case: &'static str,
+    peer_name: &'static str,
+    ours: Duration,
+    peer: Duration,
+    /// The highest ratio of our time to the peer's that is accepted.
+    target: Option<f64>,
+    peak_mib: Option<f64>,
+}
+
 pub fn run() -> Result<()> {
     tools::install()?;
-    shell::run(cargo().args(["build", "--release", "--locked"]))?;
+    shell::run(cargo().args([
+        "build",
+        "--release",
+        "--locked",
+        "--package",
+        "toolvouch",
+        "--package",
+        "toolvouch-sandbox",
+    ]))?;
     let server = HttpServer::start()?;
     let contenders = Contenders::new(&server)?;
-    let cases = [
-        (
-            "100 HTTP checks",
-            "mcp-assert",
-            1.0 / 3.0,
-            21,
-            contenders.ours_over_http(100)?,
-            contenders.mcp_assert(100)?,
-        ),
-        ("1 HTTP check", "mcp-assert", 1.5, 101, contenders.ours_over_http(1)?, contenders.mcp_assert(1)?),
-        (
-            "100 stdio checks",
-            "mcp-aegis",
-            1.0,
-            21,
-            contenders.ours_over_stdio(100)?,
-            contenders.mcp_aegis(100)?,
-        ),
-    ];
 
     let mut missed = Vec::new();
     println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
-    for (case, peer_name, target, rounds, mut ours, mut peer) in cases {
-        let (our_time, peer_time) = race(&mut ours, &mut peer, rounds)?;
-        let (ratio, memory) = (our_time.div_duration_f64(peer_time), peak_mib(&mut ours)?);
-        let (ours, peer) = (millis(our_time), millis(peer_time));
-        println!("| {case} | {ours} | {peer} ({peer_name}) | {ratio:.2} | {target:.2} | {memory:.1} MiB |");
-        missed.extend((ratio > target || memory >= MOST_MIB).then_some(case));
+    for Row { case, peer_name, ours, peer, target, peak_mib } in
+        checks(&contenders)?.into_iter().chain(sandbox::rows(&contenders)?)
+    {
+        let ratio = ours.div_duration_f64(peer);
+        let shown_target = target.map_or("none".to_owned(), |target| format!("{target:.2}"));
+        let memory = peak_mib.map(|peak| format!("{peak:.1} MiB")).unwrap_or_default();
+        println!(
+            "| {case} | {} | {} ({peer_name}) | {ratio:.3} | {shown_target} | {memory} |",
+            millis(ours),
+            millis(peer)
+        );
+        missed.extend(
+            (target.is_some_and(|target| ratio > target) || peak_mib >= Some(MOST_MIB)).then_some(case),
+        );
     }
     ensure!(missed.is_empty(), "over the target for time or memory: {}", missed.join(", "));
     Ok(())
 }
 
+/// Whole processes, against server-everything.
+fn checks(all: &Contenders) -> Result<Vec<Row>> {
+    let cases = [
+        (
+            "100 HTTP checks",
+            "mcp-assert",
+            1.0 / 3.0,
+            15,
+            all.ours_over_http(100, Judge::Contains)?,
+            all.mcp_assert(100)?,
+        ),
+        ("1 HTTP check", "mcp-assert", 1.5, 101, all.ours_over_http(1, Judge::Contains)?, all.mcp_assert(1)?),
+        ("100 stdio checks", "mcp-aegis", 1.0, 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
+        (
+            "100 HTTP checks, each with a Chai script",
+            "mcp-assert",
+            1.0,
+            7,
+            all.ours_over_http(100, Judge::Chai)?,
+            all.mcp_assert(100)?,
+        ),
+    ];
+    let rows = cases.into_iter().map(|(case, peer_name, target, rounds, mut contender, mut peer)| {
+        let (ours, peer) = race(&mut contender, &mut peer, rounds)?;
+        Ok(Row {
+            case,
+            peer_name,
+            ours,
+            peer,
+            target: Some(target),
+            peak_mib: Some(peak_mib(&mut contender)?),
+        })
+    });
+    rows.collect()
+}
+
 fn millis(duration: Duration) -> String {
-    format!("{:.1} ms", duration.as_secs_f64() * 1000.0)
+    let millis = duration.as_secs_f64() * 1000.0;
+    format!("{millis:.*} ms", if millis < 10.0 { 2 } else { usize::from(millis < 100.0) })
 }

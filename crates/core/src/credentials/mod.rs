@@ -3,5 +3,5 @@
 mod names;
 mod shapes;
 
-pub use names::{is_credential_name, is_secret_setting};
+pub use names::{is_credential_name, is_hidden_field, is_secret_setting};
 pub use shapes::find_keys;

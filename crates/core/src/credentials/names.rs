@@ -37,8 +37,15 @@ const PAGING: &[&str] = &[
     "starting",
     "progress",
 ];
-/// Too common as argument names to refuse, but a header or a variable with such a name is a secret.
-const SETTING_WORDS: &[&str] = &["key", "pat", "pass", "auth", "dsn"];
+/// Not refused as arguments, but hidden wherever they stand in evidence.
+const HIDDEN_WORDS: &[&str] = &["pwd", "passwords", "secrets", "cookies", "secretkey"];
+const HIDDEN_KEYS: &[&str] =
+    &["api", "access", "private", "secret", "signing", "encryption", "master", "license"];
+/// Too common as field names to hide, but a header or a variable with such a name is a secret.
+const SETTING_WORDS: &[&str] = &["key", "keys", "pat", "pass", "auth", "dsn", "sig", "signature"];
+/// A setting that ends in one of these says where a secret is, or what kind.
+const ABOUT_A_SECRET: &[&str] =
+    &["url", "uri", "endpoint", "file", "path", "dir", "type", "name", "header", "method"];
 
 /// The last two words of a name in any casing, without a trailing number.
 fn last_words(name: &str) -> (String, String) {
@@ -62,9 +69,24 @@ pub fn is_credential_name(name: &str) -> bool {
     }
 }
 
-/// Whether the value of a header, variable or command-line option with this name is a secret in use.
+/// Whether the value of a field with this name is kept out of evidence. Hiding costs less than refusing,
+/// so this takes in more.
+pub fn is_hidden_field(name: &str) -> bool {
+    let (before, last) = last_words(name);
+    match last.as_str() {
+        "key" | "keys" => HIDDEN_KEYS.contains(&before.as_str()),
+        "tokens" => ["", "access", "refresh", "auth", "api"].contains(&before.as_str()),
+        last => HIDDEN_WORDS.contains(&last) || is_credential_name(name),
+    }
+}
+
+/// Whether the value of a header, variable, option or query parameter with this name is a secret in use.
 pub fn is_secret_setting(name: &str) -> bool {
-    is_credential_name(name) || SETTING_WORDS.contains(&last_words(name).1.as_str())
+    let (before, last) = last_words(name);
+    // As in `GITHUB_TOKEN_RO` or `X-Token-V2`.
+    let is_qualified = ["token", "secret", "password"].contains(&before.as_str())
+        && !ABOUT_A_SECRET.contains(&last.as_str());
+    name != "PWD" && (is_hidden_field(name) || is_qualified || SETTING_WORDS.contains(&last.as_str()))
 }
 
 #[cfg(test)]

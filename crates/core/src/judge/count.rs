@@ -28,13 +28,25 @@ fn find_list(body: &Value) -> Result<(String, usize), String> {
         other => return Err(format!("is {}, not a list", json::describe(other))),
     };
     let is_counted = |name: &str| !NEVER_COUNTED.iter().any(|never| name.eq_ignore_ascii_case(never));
-    let lists: Vec<_> = fields.iter().filter(|(name, field)| field.is_array() && is_counted(name)).collect();
+    let lists: Vec<_> = fields
+        .iter()
+        .filter(|(name, field)| field.is_array() && is_counted(name) && !holds_content_blocks(name, field))
+        .collect();
     match lists.as_slice() {
         [(name, list)] => Ok((format!("the list `{name}`"), json::items(list).len())),
-        [] => Err("has no list field, apart from any `errors` or `warnings`".to_owned()),
+        [] => Err(format!("is {}, with no list to count", super::describe(body))),
         several => Err(format!(
             "has several lists ({})",
             words::names(several.iter().map(|(name, _)| name.as_str()))
         )),
     }
+}
+
+/// Some servers repeat their content blocks inside `structuredContent`.
+fn holds_content_blocks(name: &str, list: &Value) -> bool {
+    let is_block = |item: &Value| {
+        item["type"].is_string()
+            && ["text", "data", "resource", "uri"].iter().any(|key| item.get(key).is_some())
+    };
+    name == "content" && json::items(list).first().is_some_and(is_block)
 }

@@ -2,12 +2,15 @@
 
 mod count;
 mod diff;
+mod script;
 mod search;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use serde_json::Value;
+
+pub use script::add_script;
 
 use crate::catalog::Kind;
 use crate::outcome::{Answer, Outcome};
@@ -19,7 +22,7 @@ use crate::{json, words};
 use search::Haystack;
 
 const EXCERPT_CHARACTERS: usize = 1_000;
-const WRONG_ANSWER_FIX: &str = "The server answers, but not as the fixture says. Fix the server or its data, or update the fixture if this answer is right.";
+const WRONG_ANSWER_FIX: &str = "It answers, but not as the fixture says. Fix the tool or its data, or update the fixture if this answer is right.";
 
 /// An expectation that did not hold.
 struct Miss {
@@ -72,7 +75,8 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
 }
 
 pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check {
-    let row = Check { duration_ms: words::millis(outcome.duration), ..not_run(fixture, "") };
+    let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
+    let row = Check { duration_ms: words::millis(outcome.duration), console_output, ..not_run(fixture, "") };
     let answer = match &outcome.answer {
         Ok(answer) => answer,
         Err(no_answer) => {
@@ -80,7 +84,8 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check
             return Check { status: no_answer.status(), message, fix: Some(no_answer.fix.clone()), ..row };
         }
     };
-    let mut rulings = match refusal(fixture, answer, redactor) {
+    let mut rulings = match blocked(fixture, outcome, redactor).or_else(|| refusal(fixture, answer, redactor))
+    {
         Some(Err(miss)) => vec![Err(miss)],
         expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
     };
@@ -92,7 +97,7 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check
                 words::duration(outcome.duration),
                 words::duration(limit)
             ),
-            "Find out what made the server slow, or raise `max_time`.",
+            "Find out what made it slow, or raise `max_time`.",
         )),
     }));
 
@@ -116,13 +121,28 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check
     }
 }
 
+/// A tool that catches the sandbox's own "no" and reports it has refused nothing, and a mistyped mock must
+/// not pass for the error that it was meant to provoke. Only a fixture that says which error it wants is trusted.
+fn blocked(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Option<Ruling> {
+    let reason = outcome
+        .blocked_request
+        .as_deref()
+        .filter(|_| outcome.answer.as_ref().is_ok_and(Answer::is_refusal))?;
+    let says_which =
+        fixture.expect_error && (!fixture.expect.contains.is_empty() || fixture.expect.equals.is_some());
+    let fix = "Add or correct a mock, or open the host with `allow_net`. If the tool should not make this request, fix the tool.";
+    (!says_which).then(|| {
+        Err(Miss::new(redactor.quoted("The sandbox turned down a request of the tool's", Some(reason)), fix))
+    })
+}
+
 fn refusal(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Ruling> {
     match (fixture.expect_error, answer.is_refusal()) {
         (false, false) => None,
         (true, true) => Some(Ok("refused as expected".to_owned())),
         (true, false) => Some(Err(Miss::new(
             "The call succeeded, but the fixture expects a refusal".to_owned(),
-            "Have the server refuse these arguments, or remove `expect_error`.",
+            "Have the tool refuse these arguments, or remove `expect_error`.",
         ))),
         (false, true) => {
             let how = match answer {
@@ -132,7 +152,7 @@ fn refusal(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Ru
             let text = answer.text();
             Some(Err(Miss::new(
                 redactor.quoted(&how, Some(text.as_str()).filter(|text| !text.is_empty())),
-                "Correct the fixture's `args`, or the server if they are right. If the refusal is meant, add `expect_error: true`.",
+                "Correct the fixture's `args`, or the tool if they are right. If the refusal is meant, add `expect_error: true`.",
             )))
         }
     }
@@ -142,7 +162,7 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
     let body = answer.body();
     let unmatched = |key: &str, selector: &Selector| {
         Miss::new(
-            format!("`{key}` found nothing at `{}` in {}", selector.text, json::describe(&body)),
+            format!("`{key}` found nothing at `{}` in {}", selector.text, describe(&body)),
             WRONG_ANSWER_FIX,
         )
     };
@@ -161,6 +181,9 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
 
     let expect = &fixture.expect;
     let mut rulings = Vec::new();
+    if fixture.select.as_ref().is_some_and(|selector| !selector.is_singular) {
+        rulings.push(Ok(format!("selected {}", words::count(json::items(&value).len(), "value"))));
+    }
     if !expect.contains.is_empty() || !expect.not_contains.is_empty() {
         let haystack =
             if fixture.select.is_some() { Haystack::of_value(&value) } else { Haystack::of_answer(answer) };
@@ -177,6 +200,19 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
         None => Err(unmatched("capture", &capture.selector)),
     }));
     rulings
+}
+
+/// What a body is, with its keys: it may not be the text that the excerpt begins with.
+fn describe(body: &Value) -> String {
+    match body.as_object().filter(|fields| !fields.is_empty()) {
+        Some(fields) if fields.len() == 1 && fields.values().all(Value::is_string) => {
+            format!("an object whose one field, {}, is text", words::names(fields.keys().map(String::as_str)))
+        }
+        Some(fields) => {
+            format!("an object with the keys {}", words::names(fields.keys().map(String::as_str)))
+        }
+        None => json::describe(body).to_owned(),
+    }
 }
 
 /// The start of an answer: its text, else its structured content, else what kinds of block it has.

@@ -1,5 +1,7 @@
 //! `contains` and `not_contains`.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::{Miss, Ruling, WRONG_ANSWER_FIX};
@@ -12,6 +14,8 @@ pub struct Haystack {
     values: Vec<String>,
     keys: Vec<String>,
     json_texts: Vec<String>,
+    /// What embedded resources, links and blobs say. It is not the text, but a model is shown it too.
+    attachments: Vec<String>,
 }
 
 impl Haystack {
@@ -23,6 +27,7 @@ impl Haystack {
 
     pub fn of_answer(answer: &Answer) -> Self {
         let mut haystack = answer.structured().map(Self::of_value).unwrap_or_default();
+        haystack.attachments = answer.blocks().into_iter().flat_map(attached_texts).collect();
         let (text, blocks) = (answer.text(), answer.texts());
         if blocks.len() < 2
             || parse_container(&text).is_some()
@@ -40,6 +45,12 @@ impl Haystack {
     fn add_text(&mut self, text: &str) {
         match parse_container(text) {
             Some(parsed) => self.add_json(&parsed, text.to_owned()),
+            None if text.trim().contains('\n')
+                && text.trim().lines().all(|line| parse_container(line).is_some()) =>
+            {
+                text.trim().lines().for_each(|line| self.add_text(line));
+                self.json_texts.push(text.to_owned());
+            }
             None => {
                 // A JSON string is searched both as written and unescaped.
                 let unescaped = text.starts_with('"').then(|| serde_json::from_str(text).ok()).flatten();
@@ -69,6 +80,12 @@ impl Haystack {
     }
 
     pub fn contains(&self, subject: &str, wanted: &str) -> Ruling {
+        if wanted.is_empty() {
+            return Err(Miss::new(
+                "`contains` cannot fail, since the captured value is empty".to_owned(),
+                WRONG_ANSWER_FIX,
+            ));
+        }
         if holds(&self.values, wanted) {
             return Ok(format!("contains \"{wanted}\""));
         }
@@ -85,6 +102,11 @@ impl Haystack {
             )
         } else if holds(&self.json_texts, wanted) {
             (": in JSON only the values are searched", "To judge a field, use `select` with `equals`.")
+        } else if holds(&self.attachments, wanted) {
+            (
+                ": it is only in an attached resource, which is not the text",
+                "Judge it with a `test` script, through `res.raw`.",
+            )
         } else {
             ("", WRONG_ANSWER_FIX)
         };
@@ -92,7 +114,10 @@ impl Haystack {
     }
 
     pub fn lacks(&self, subject: &str, unwanted: &str) -> Ruling {
-        match [&self.values, &self.keys, &self.json_texts].into_iter().any(|texts| holds(texts, unwanted)) {
+        match [&self.values, &self.keys, &self.json_texts, &self.attachments]
+            .into_iter()
+            .any(|texts| holds(texts, unwanted))
+        {
             true => {
                 Err(Miss::new(format!("{subject} contains \"{unwanted}\", and must not"), WRONG_ANSWER_FIX))
             }
@@ -107,4 +132,15 @@ fn holds(texts: &[String], wanted: &str) -> bool {
 
 fn parse_container(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| json::parse(text.as_bytes()).ok()).flatten()
+}
+
+fn attached_texts(block: &Value) -> Vec<String> {
+    let resource = block.get("resource").unwrap_or(block);
+    let fields = match block["type"].as_str() {
+        Some("resource") => &["text", "uri"][..],
+        Some("resource_link") => &["uri", "name", "title", "description"],
+        _ => &[],
+    };
+    let blob = resource["blob"].as_str().and_then(|blob| String::from_utf8(STANDARD.decode(blob).ok()?).ok());
+    fields.iter().filter_map(|field| resource[field].as_str().map(str::to_owned)).chain(blob).collect()
 }

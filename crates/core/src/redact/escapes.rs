@@ -12,9 +12,10 @@ type Reader = fn(&[u8]) -> Option<(usize, Unit)>;
 enum Unit {
     Byte(u8),
     Character(char),
+    Nothing,
 }
 
-const SCHEMES: [(u8, Reader); 3] = [(b'\\', backslash), (b'%', percent), (b'&', entity)];
+const SCHEMES: [(u8, Reader); 4] = [(0x1b, colour), (b'\\', backslash), (b'%', percent), (b'&', entity)];
 
 pub fn search(text: &[u8], find: Finder<'_>) -> Vec<Range<usize>> {
     search_layers(text, find, MOST_LAYERS)
@@ -49,6 +50,7 @@ impl View {
             let Some((length, unit)) = read(&source[at..]) else { continue };
             view.text.extend_from_slice(&source[copied..at]);
             match unit {
+                Unit::Nothing => {}
                 Unit::Byte(byte) => view.text.push(byte),
                 Unit::Character(character) => view.text.extend(character.encode_utf8(&mut [0; 4]).bytes()),
             }
@@ -115,4 +117,14 @@ fn entity(text: &[u8]) -> Option<(usize, Unit)> {
         _ => return None,
     };
     Some((end + 1, Unit::Character(character)))
+}
+
+/// A terminal's colour code, which loggers put between a name and its value.
+fn colour(text: &[u8]) -> Option<(usize, Unit)> {
+    let parameters = text
+        .strip_prefix(b"\x1b[")?
+        .iter()
+        .take(32)
+        .position(|byte| !byte.is_ascii_digit() && *byte != b';')?;
+    (text[2 + parameters] == b'm').then_some((parameters + 3, Unit::Nothing))
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Redactor;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::Finding;
 use crate::run::{Check, ConnectorReport, Identity, Place, RunReport, StepReport};
 
@@ -40,6 +41,8 @@ evidence! {
         keep: kind, status, duration_ms, flaky
     }
     Finding { scrub: message, fix; keep: rule, severity, step }
+    TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
+    ConsoleEntry { scrub: message; keep: level, timestamp }
     Place { scrub: file; keep: line }
     Diagnostics { scrub: shown; keep: total }
 }

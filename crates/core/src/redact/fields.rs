@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::patterns::{run, run_back};
-use crate::credentials::is_credential_name;
+use crate::credentials::{is_hidden_field, is_secret_setting};
 use crate::json::closing_quote;
 
 const LONGEST_NAME: usize = 80;
@@ -12,7 +12,7 @@ const LONGEST_NAME: usize = 80;
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut done = 0;
-    for separator in memchr::memchr3_iter(b':', b'=', b'>', text) {
+    for separator in (0..text.len()).filter(|at| matches!(text[*at], b':' | b'=' | b'>' | b',' | b' ')) {
         if separator >= done
             && let Some(field) = Field::ending_at(text, separator)
             && let Some(value) = field.value(text, separator)
@@ -43,22 +43,42 @@ impl Field {
         let before = window.trim_ascii_end();
         let is_quoted = matches!(before.last(), Some(b'"' | b'\''));
         let before = &before[..before.len() - usize::from(is_quoted)];
-        // A space belongs to the name too, for `API key: ...`.
-        let words = &before[before.len() - run_back(before, |byte| is_name_byte(byte) || byte == b' ')..];
-        if !could_end_a_credential_name(words) || !is_credential_name(str::from_utf8(words).ok()?) {
-            return None;
-        }
         let (lead, name) = before.split_at(before.len() - run_back(before, is_name_byte));
-        let is_header =
-            [&b"cookie"[..], b"authorization"].iter().any(|word| name.to_ascii_lowercase().ends_with(word));
+        let is_named = |name: &[u8], test: fn(&str) -> bool| {
+            could_end_a_hidden_name(name) && str::from_utf8(name).is_ok_and(test)
+        };
+        // A space belongs to the name too, for `API key: ...`.
+        let is_hidden = || {
+            is_named(
+                &before[before.len() - run_back(before, |byte| is_name_byte(byte) || byte == b' ')..],
+                is_hidden_field,
+            )
+        };
+        let is_header = || {
+            [&b"cookie"[..], b"authorization"].iter().any(|word| name.to_ascii_lowercase().ends_with(word))
+        };
         let starts_line =
-            matches!(lead[..lead.len() - run_back(lead, |byte| b" \t".contains(&byte))], [] | [.., b'\n']);
-        match (text[separator], lead.last()) {
-            (b'>', Some(b'<')) => Some(Self::Element),
-            (b'>', _) => None,
+            || matches!(lead[..lead.len() - run_back(lead, |byte| b" \t".contains(&byte))], [] | [.., b'\n']);
+        match (text[separator], lead) {
+            (b' ', _) => (name.starts_with(b"--")
+                && !text[separator..].starts_with(b" -")
+                && is_named(name, is_hidden_field))
+            .then_some(Self::InProse),
+            // A pair, as Python prints headers.
+            (b',', [.., b'(', _] | [.., b'(', b'b', _]) => {
+                (is_quoted && is_hidden()).then_some(Self::QuotedName)
+            }
+            (b'>', [.., b'<']) => is_hidden().then_some(Self::Element),
+            (b',' | b'>', _) => None,
+            (b'=', [.., b'?' | b'&' | b'#']) => {
+                is_named(name, is_secret_setting).then_some(Self::QueryParameter)
+            }
+            _ if is_quoted && name == b"value" => {
+                is_named(label_before(lead), is_hidden_field).then_some(Self::QuotedName)
+            }
+            _ if !is_hidden() => None,
             _ if is_quoted => Some(Self::QuotedName),
-            (b'=', Some(b'?' | b'&' | b'#')) => Some(Self::QueryParameter),
-            _ if is_header || starts_line => Some(Self::WholeLine),
+            _ if is_header() || starts_line() => Some(Self::WholeLine),
             _ => Some(Self::InProse),
         }
     }
@@ -76,6 +96,10 @@ impl Field {
         // Python prints bytes as b'...'.
         let start = start + usize::from(text[start..].starts_with(b"b'"));
         Some(match text.get(start)? {
+            b'<' if text[start..].starts_with(b"<![CDATA[") => {
+                start..memchr::memmem::find(&text[start..], b"]]>").map_or(text.len(), |end| start + end + 3)
+            }
+            b'|' | b'>' if self == Self::WholeLine => start..start + block_length(&text[start..]),
             _ if self == Self::Element => start..start + run(&text[start..], |byte| !b"<\n".contains(&byte)),
             b'"' | b'\'' => start + 1..closing_quote(text, start).unwrap_or(text.len()),
             b'{' | b'[' => start..closing_bracket(text, start),
@@ -102,16 +126,29 @@ fn is_name_byte(byte: u8) -> bool {
 }
 
 /// A cheap test that spares most fields of a large answer the splitting into words.
-fn could_end_a_credential_name(name: &[u8]) -> bool {
-    const LAST_LETTERS: &[&[u8; 3]] = &[
-        b"ken", b"ord", b"swd", b"ase", b"ret", b"key", b"ion", b"kie", b"ial", b"als", b"jwt", b"rer",
-        b"otp",
-    ];
+fn could_end_a_hidden_name(name: &[u8]) -> bool {
+    const ENDINGS: &str =
+        "id ken ord swd pwd ase ret key ion kie ial jwt rer otp sig ure als ens rds ets ies eys";
     let name = &name[..name.len() - run_back(name, |byte| !byte.is_ascii_alphabetic())];
-    let ends_with = |letters: &[u8]| {
-        name.len() >= letters.len() && name[name.len() - letters.len()..].eq_ignore_ascii_case(letters)
+    let ends_with = |ending: &str| {
+        name.len() >= ending.len()
+            && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
     };
-    ends_with(b"id") || LAST_LETTERS.iter().any(|letters| ends_with(*letters))
+    ENDINGS.split(' ').any(ends_with)
+}
+
+/// In `"name": "DB_PASSWORD", "value": ...`, the text that ends just before the `"value"`.
+fn label_before(lead: &[u8]) -> &[u8] {
+    let label =
+        &lead[..lead.len() - run_back(lead, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte))];
+    &label[label.len() - run_back(label, is_name_byte)..]
+}
+
+/// A YAML block: its first line, and the indented lines below that.
+fn block_length(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text)
+        .find(|end| !matches!(text.get(end + 1), Some(b' ' | b'\t')))
+        .unwrap_or(text.len())
 }
 
 /// Just past the bracket that closes the one at `opening`, or the end of the text.

@@ -15,7 +15,7 @@ use serde_json::Value;
 pub use evidence::Evidence;
 use secrets::Secrets;
 
-use crate::credentials::{find_keys, is_credential_name};
+use crate::credentials::{find_keys, is_hidden_field};
 use crate::json;
 use crate::words::escape_controls;
 
@@ -73,6 +73,18 @@ impl Redactor {
         }
     }
 
+    /// Adds the values of the credential-named fields inside `value`.
+    pub(crate) fn add_credential_fields_of(&self, value: &Value) {
+        json::items(value).iter().for_each(|item| self.add_credential_fields_of(item));
+        for (name, field) in value.as_object().into_iter().flatten() {
+            if is_hidden_field(name) {
+                self.add_secrets_in(field)
+            } else {
+                self.add_credential_fields_of(field)
+            }
+        }
+    }
+
     pub fn redact<T: Evidence>(&self, mut evidence: T) -> Redacted<T> {
         evidence.scrub(self);
         Redacted(evidence)
@@ -80,6 +92,16 @@ impl Redactor {
 
     pub fn reply(&self, value: &Value) -> Reply {
         Reply(self.value(value, Scope::SecretsInUse))
+    }
+
+    /// A reply whose keys are ours, and so are left alone.
+    pub fn reply_of<'a>(&self, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Reply {
+        Reply(fields.into_iter().map(|(key, field)| (key, self.value(&field, Scope::SecretsInUse))).collect())
+    }
+
+    /// Any bytes, with `stand_in` for each secret in use.
+    pub fn replace_secrets(&self, bytes: &[u8], stand_in: &str) -> Vec<u8> {
+        replace(bytes, self.find(bytes, Scope::SecretsInUse), stand_in)
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -126,8 +148,15 @@ impl Redactor {
             Value::Object(fields) => {
                 let mut kept = serde_json::Map::new();
                 for (name, field) in fields {
-                    let is_hidden =
-                        scope == Scope::Everything && !says_nothing(field) && is_credential_name(name);
+                    // In `{"name": "DB_PASSWORD", "value": ...}` a neighbour holds the real name.
+                    let label = fields
+                        .get("name")
+                        .or(fields.get("key"))
+                        .and_then(Value::as_str)
+                        .filter(|_| name == "value");
+                    let is_hidden = scope == Scope::Everything
+                        && !says_nothing(field)
+                        && is_hidden_field(label.unwrap_or(name));
                     let mut name = self.remove(name, scope);
                     // Keys that were different, such as two addresses, must not become one.
                     if kept.contains_key(&name) {
@@ -142,8 +171,19 @@ impl Redactor {
     }
 
     fn remove(&self, text: &str, scope: Scope) -> String {
+        let found = self.find(text.as_bytes(), scope).into_iter().filter(|range| !range.is_empty());
+        let whole =
+            found.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end));
+        String::from_utf8(replace(text.as_bytes(), whole.collect(), MARK))
+            .expect("it was cut between characters")
+    }
+
+    fn find(&self, bytes: &[u8], scope: Scope) -> Vec<Range<usize>> {
         let secrets = self.secrets();
-        let mut found = escapes::search(text.as_bytes(), &|view| {
+        if scope == Scope::SecretsInUse && secrets.is_empty() {
+            return Vec::new();
+        }
+        escapes::search(bytes, &|view| {
             let mut found = secrets.find(view);
             if scope == Scope::Everything {
                 found.extend(find_keys(view));
@@ -151,9 +191,7 @@ impl Redactor {
                 found.extend(fields::find(view));
             }
             found
-        });
-        found.sort_by_key(|range| range.start);
-        replace(text, &found)
+        })
     }
 
     fn secrets(&self) -> RwLockReadGuard<'_, Secrets> {
@@ -165,16 +203,18 @@ fn says_nothing(value: &Value) -> bool {
     value.is_null() || value.is_boolean() || value == ""
 }
 
-fn replace(text: &str, sorted: &[Range<usize>]) -> String {
-    let mut replaced = String::with_capacity(text.len());
+/// Ranges that touch become one.
+fn replace(bytes: &[u8], mut ranges: Vec<Range<usize>>, stand_in: &str) -> Vec<u8> {
+    ranges.sort_by_key(|range| range.start);
+    let mut replaced = Vec::with_capacity(bytes.len());
     let mut done = 0;
-    for range in sorted.iter().filter(|range| !range.is_empty()) {
-        let start = text.floor_char_boundary(range.start);
-        if start > done || done == 0 {
-            replaced.push_str(&text[done..start]);
-            replaced.push_str(MARK);
+    for range in ranges {
+        if range.start > done || done == 0 {
+            replaced.extend_from_slice(&bytes[done..range.start]);
+            replaced.extend_from_slice(stand_in.as_bytes());
         }
-        done = done.max(text.ceil_char_boundary(range.end));
+        done = done.max(range.end);
     }
-    replaced + &text[done..]
+    replaced.extend_from_slice(&bytes[done..]);
+    replaced
 }

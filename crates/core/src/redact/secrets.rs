@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::{ExposeSecret, SecretString};
 
+use crate::{json, words};
+
 const SHORTEST_SECRET: usize = 6;
-const RESERVED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Default)]
 pub struct Secrets {
@@ -34,6 +34,10 @@ impl Secrets {
             self.values.push(part.into());
             self.searcher.take();
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 
     pub fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
@@ -76,15 +80,8 @@ impl Searcher {
 
 /// Unescaping finds these too, unless a stray `%` or `\` just before the secret throws it off.
 fn written_forms(secret: &str) -> [String; 5] {
-    let json = serde_json::Value::from(secret).to_string();
-    let url = utf8_percent_encode(secret, RESERVED_IN_URLS).to_string();
-    [
-        secret.to_owned(),
-        secret.replace(' ', "+"),
-        json[1..json.len() - 1].to_owned(),
-        url.replace("%20", "+"),
-        url,
-    ]
+    let url = words::percent_encode(secret);
+    [secret.to_owned(), secret.replace(' ', "+"), json::escape(secret), url.replace("%20", "+"), url]
 }
 
 fn hex_forms(secret: &str) -> [String; 2] {

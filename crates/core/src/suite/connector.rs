@@ -4,15 +4,22 @@ use std::path::Path;
 
 use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
-use super::{CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, fixture};
+use super::{
+    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, code, fixture,
+};
 use crate::document::{Entry, Node};
 use crate::finding::Rule;
 use crate::revision::Revision;
 use crate::words;
 
 /// Each source's key, and the keys that mean something only beside it.
-const SOURCES: [(&str, &[&str]); 2] =
-    [("url", &["headers", "transport", "ca_file"]), ("command", &["env", "cwd"])];
+const SOURCES: [(&str, &[&str]); 4] = [
+    ("url", &["headers", "transport", "ca_file", "protocol", "connect_timeout"]),
+    ("command", &["env", "cwd", "protocol", "connect_timeout"]),
+    ("code", CODE_KEYS),
+    ("code_file", CODE_KEYS),
+];
+const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net"];
 
 pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Connector> {
     match root.entry("mcpServers").or(root.entry("servers")) {
@@ -40,13 +47,16 @@ fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
     let keys_are_known = reader.problem_count() == problems_before;
     check_source_keys(reader, entry, keys_are_known);
 
+    let is_code = node.get("code").or(node.get("code_file")).is_some();
     let protocol =
         node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
     Connector {
         name: entry.key.clone(),
         location: Some(reader.place(&entry.key_span)),
         folder: folder.to_owned(),
-        source: read_url(reader, node).or(read_command(reader, node)),
+        source: read_url(reader, node)
+            .or(read_command(reader, node))
+            .or(code::read_source(reader, node).map(Source::Code)),
         protocol: protocol.map(|position| Revision::ALL[position]),
         timeout: reader.value(node.entry("timeout"), parse_duration).unwrap_or(DEFAULT_TIMEOUT),
         connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
@@ -56,7 +66,10 @@ fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
             .entry("allow_findings")
             .map(|entry| read_rules(reader, entry))
             .unwrap_or_default(),
-        fixtures: node.get("fixtures").map(|node| fixture::read_all(reader, node)).unwrap_or_default(),
+        fixtures: node
+            .get("fixtures")
+            .map(|node| fixture::read_all(reader, node, is_code))
+            .unwrap_or_default(),
     }
 }
 
@@ -66,19 +79,21 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
     match given.as_slice() {
         [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
             let message = format!("The connector `{}` does not say where its tools are", connector.key);
-            reader.problem(&connector.key_span, message, "Give it a `url` or a `command`.");
+            reader.problem(&connector.key_span, message, "Give it a `url`, a `command` or a `code_file`.");
         }
         [] => {}
         [only] => {
-            for (owner, keys) in SOURCES.iter().filter(|(owner, _)| *owner != only.key) {
-                for stray in keys.iter().filter_map(|key| node.entry(key)) {
+            for stray in node.entries().unwrap_or_default() {
+                let owners = SOURCES.iter().filter(|(_, keys)| keys.contains(&stray.key.as_str()));
+                let owners: Vec<_> = owners.map(|(owner, _)| *owner).collect();
+                if !owners.is_empty() && !owners.contains(&only.key.as_str()) {
                     reader.conceal(&stray.value);
                     let message =
                         format!("`{}` does nothing for a connector with a `{}`", stray.key, only.key);
                     reader.problem(
                         &stray.key_span,
                         message,
-                        format!("Remove it. It belongs with `{owner}`."),
+                        format!("Remove it. It belongs with `{}`.", owners.join("` or `")),
                     );
                 }
             }

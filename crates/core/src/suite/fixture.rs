@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::{Map, Value};
 
 use super::reader::{Reader, one_or_many, parse_duration};
-use super::{Capture, Fixture, Responses, Selector, expectation, keys};
+use super::{Capture, Fixture, Responses, Selector, code, expectation, keys, mock};
 use crate::catalog::{Kind, Target};
 use crate::credentials::{find_keys, is_credential_name};
 use crate::document::{Entry, Node};
@@ -14,7 +14,8 @@ use crate::placeholders;
 const CREDENTIAL_FIX: &str = "Fixtures end up in reports. Give the credential to the connector through `headers` or \
                               `env`, or `capture` it from an earlier call and write exactly \"{{name}}\".";
 
-pub fn read_all(reader: &mut Reader<'_>, node: &Node) -> Vec<Fixture> {
+/// Only a JavaScript tool's fixtures take `mocks`, and only a server's take `respond`.
+pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<Fixture> {
     if node.items().is_some() {
         reader.problem(
             &node.span,
@@ -25,6 +26,15 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node) -> Vec<Fixture> {
     }
     reader.section(node, &keys::FIXTURES);
     let calls = reader.list(node.entry("calls"));
+    let (stray, owner) =
+        if is_for_code { ("respond", "an MCP server") } else { ("mocks", "a JavaScript tool") };
+    for entry in calls.iter().filter_map(|call| call.entry(stray)) {
+        reader.problem(
+            &entry.key_span,
+            format!("`{stray}` does nothing here"),
+            format!("Remove it. It is for {owner}."),
+        );
+    }
     let captures = calls.iter().filter_map(|call| call.get("capture")?.entries()).flatten();
     let mut names =
         Names { declared: captures.map(|entry| entry.key.as_str()).collect(), ..Names::default() };
@@ -54,6 +64,9 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     for used in ["args", "respond", "resource", "expect"].iter().filter_map(|key| node.get(key)) {
         find_needs(reader, used, names, &mut needs);
     }
+    if let Some(unwanted) = node.get("expect").and_then(|expect| expect.get("not_contains")) {
+        refuse_mistyped_captures(reader, unwanted, names);
+    }
     let args = read_args(reader, node.entry("args"), target.as_ref().map(|target| target.kind));
     let select = reader.value(node.entry("select"), Selector::parse);
     if let (Some(entry), Some(Selector { is_singular: false, .. }), None) =
@@ -74,6 +87,15 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
         .filter_map(|entry| read_capture(reader, entry, names))
         .collect();
     let respond = read_responses(reader, node.get("respond"));
+    if let (Some(_), Some(file)) = (node.entry("test"), node.entry("test_file")) {
+        reader.problem(
+            &file.key_span,
+            "A fixture has `test` or `test_file`, not both",
+            "Move the one into the other.",
+        );
+    }
+    let test = code::read_code(reader, node, "test");
+    let mocks = node.get("mocks").map(|mocks| mock::read_all(reader, mocks));
     let max_time = reader.value(node.entry("max_time"), parse_duration);
     let timeout = reader.value(node.entry("timeout"), parse_duration);
     Some(Fixture {
@@ -87,6 +109,8 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
         captures,
         needs: needs.into_iter().collect(),
         respond,
+        test,
+        mocks,
         max_time,
         timeout,
     })
@@ -185,4 +209,23 @@ fn find_needs(reader: &mut Reader<'_>, node: &Node, names: &Names<'_>, needs: &m
         }
     }
     node.children().for_each(|child| find_needs(reader, child, names, needs));
+}
+
+/// Anywhere else a mistyped `{{name}}` makes the fixture fail. In `not_contains` it would always hold.
+fn refuse_mistyped_captures(reader: &mut Reader<'_>, unwanted: &Node, names: &Names<'_>) {
+    for item in one_or_many(unwanted) {
+        for (_, name) in placeholders::find(item.text().unwrap_or_default())
+            .filter(|(_, name)| !names.declared.contains(name))
+        {
+            if let Some(meant) =
+                names.declared.iter().filter(|declared| strsim::osa_distance(declared, name) == 1).min()
+            {
+                reader.problem(
+                    &item.span,
+                    format!("Nothing captures `{name}`, so this cannot fail"),
+                    format!("Did you mean `{meant}`?"),
+                );
+            }
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Every key of a suite. The reader's list of known keys and the JSON Schema both come from here.
 
+use super::mock::MOCK_ERRORS;
 use crate::finding::Rule;
 use crate::revision::Revision;
 
@@ -32,6 +33,7 @@ pub enum Shape {
     ListOf(&'static Shape),
     MapOf(&'static Shape),
     OneOrListOf(&'static Shape),
+    Either(&'static Shape, &'static Shape),
 }
 
 const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
@@ -65,6 +67,20 @@ pub static CONNECTOR: Section = Section {
         key("ca_file", Shape::Text, "A PEM file of further certificate authorities to trust."),
         key("env", Shape::MapOf(&Shape::Text), "Variables for `command`, beside a small base environment."),
         key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
+        key("code", Shape::Text, "The source of a JavaScript tool, which defines `execute(params, config)`."),
+        key("code_file", Shape::Text, "The file of a JavaScript or TypeScript tool."),
+        key("description", Shape::Text, "What the JavaScript tool does."),
+        key("parameters", Shape::MapOf(&Shape::Any), "The JSON Schema that the tool's arguments must fit."),
+        key(
+            "secrets",
+            Shape::MapOf(&Shape::Either(&Shape::Text, &Shape::Section(&SEALED))),
+            "The tool's `config`.",
+        ),
+        key(
+            "allow_net",
+            Shape::OneOrListOf(&Shape::Text),
+            "Private hosts or ranges that the tool may fetch from.",
+        ),
         key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
         key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s."),
         key("connect_timeout", Shape::Duration, "How long to wait for the first answer. Default: 60s."),
@@ -82,12 +98,6 @@ pub static CONNECTOR: Section = Section {
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
     unavailable: &[
-        ("code", "JavaScript tools"),
-        ("code_file", "JavaScript tools"),
-        ("description", "JavaScript tools"),
-        ("parameters", "JavaScript tools"),
-        ("secrets", "JavaScript tools"),
-        ("allow_net", "JavaScript tools"),
         ("npm", "npm packages"),
         ("exports", "npm packages"),
         ("esm_host", "npm packages"),
@@ -118,10 +128,13 @@ pub static CALL: Section = Section {
         key("expect_error", Shape::Boolean, "The call must be refused; `expect` judges the refusal."),
         key("capture", Shape::MapOf(&Shape::Text), "JSONPaths of values that later calls use as {{name}}."),
         key("respond", Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)), "Answers to requests for input."),
+        key("test", Shape::Text, "A Chai script that judges the answer."),
+        key("test_file", Shape::Text, "The file of such a script."),
+        key("mocks", Shape::ListOf(&Shape::Section(&MOCK)), "Answers to a JavaScript tool's `fetch`."),
         key("max_time", Shape::Duration, "Fail if the call is slower than this."),
         key("timeout", Shape::Duration, "Give up after this."),
     ],
-    unavailable: &[("test", "test scripts"), ("test_file", "test scripts"), ("mocks", "JavaScript tools")],
+    unavailable: &[],
 };
 
 pub static EXPECT: Section = Section {
@@ -135,6 +148,30 @@ pub static EXPECT: Section = Section {
             Shape::Number { least: 1, most: u32::MAX as usize },
             "The least length of the list.",
         ),
+    ],
+    unavailable: &[],
+};
+
+pub static SEALED: Section = Section {
+    title: "a sealed secret",
+    keys: &[
+        key("value", Shape::Text, "The secret. The code sees a placeholder."),
+        key("hosts", Shape::OneOrListOf(&Shape::Text), "The only hosts that the value is sent to."),
+    ],
+    unavailable: &[],
+};
+
+pub static MOCK: Section = Section {
+    title: "a mock",
+    keys: &[
+        key("url", Shape::Text, "The URL to answer. `*` stands for any text."),
+        key("method", Shape::Text, "The method to answer. Default: any."),
+        key("status", Shape::Number { least: 200, most: 599 }, "Default: 200."),
+        key("headers", Shape::MapOf(&Shape::Text), "The response's headers."),
+        key("body", Shape::Text, "The response's body, as text."),
+        key("json", Shape::Any, "The response's body, as JSON."),
+        key("delay", Shape::Text, "How long to wait first: a time, or a number of milliseconds."),
+        key("error", Shape::OneOf(MOCK_ERRORS), "Fail the request in this way."),
     ],
     unavailable: &[],
 };

@@ -1,10 +1,12 @@
 //! A suite: connectors and their fixtures, as written.
 
 mod client_config;
+mod code;
 mod connector;
 mod expectation;
 mod fixture;
 mod keys;
+mod mock;
 mod reader;
 mod schema;
 mod selection;
@@ -17,7 +19,9 @@ use serde_json::{Map, Value};
 use url::Url;
 
 pub use client_config::read_client_config;
+pub use code::{Code, CodeSource, SecretSetting};
 pub use expectation::{Expect, Selector};
+pub use mock::{Mock, MockAnswer};
 pub use reader::parse_duration;
 pub use schema::json_schema;
 pub use selection::keep_matching;
@@ -43,8 +47,13 @@ pub fn read_suite(file: &SourceFile, folder: &Path) -> Read<Vec<Connector>> {
 }
 
 /// A file that holds a fixtures object alone: `{"calls": [...]}`.
-pub fn read_fixtures(file: &SourceFile) -> Read<Vec<Fixture>> {
-    Reader::read(file, fixture::read_all)
+pub fn read_fixtures(file: &SourceFile, is_for_code: bool) -> Read<Vec<Fixture>> {
+    Reader::read(file, |reader, root| fixture::read_all(reader, root, is_for_code))
+}
+
+/// A file that holds a list of mocks, alone or under `mocks`.
+pub fn read_mocks(file: &SourceFile) -> Read<Vec<Mock>> {
+    Reader::read(file, |reader, root| mock::read_all(reader, root.get("mocks").unwrap_or(root)))
 }
 
 /// The error is the fix. It never repeats the text, which may hold a secret.
@@ -98,14 +107,17 @@ impl Connector {
 pub enum Source {
     Url(UrlSource),
     Command(CommandSource),
+    Code(CodeSource),
 }
 
 impl Source {
-    /// The URL or the command as written: variables are named, since any of them may hold a key.
+    /// The URL, command or file as written: variables are named, since any of them may hold a key.
     pub fn words(&self) -> Vec<String> {
         match self {
             Self::Url(source) => vec![source.url.unfilled()],
             Self::Command(source) => source.words.iter().map(Template::unfilled).collect(),
+            Self::Code(CodeSource { code: Code::File(path), .. }) => vec![path.display().to_string()],
+            Self::Code(_) => vec!["inline code".to_owned()],
         }
     }
 }
@@ -149,6 +161,9 @@ pub struct Fixture {
     /// The earlier captures that this fixture uses.
     pub needs: Vec<String>,
     pub respond: Responses,
+    pub test: Option<Code>,
+    /// With any list here, even an empty one, no request reaches the network.
+    pub mocks: Option<Vec<Mock>>,
     pub max_time: Option<Duration>,
     pub timeout: Option<Duration>,
 }
@@ -167,6 +182,8 @@ impl Fixture {
             captures: Vec::new(),
             needs: Vec::new(),
             respond: Responses::InOrder(Vec::new()),
+            test: None,
+            mocks: None,
             max_time: None,
             timeout: None,
         }
@@ -200,8 +217,16 @@ impl Responses {
         }
     }
 
+    /// How many answers are written.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Always(_) => 1,
+            Self::InOrder(answers) => answers.len(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.get(0).is_none()
+        self.len() == 0
     }
 
     pub(crate) fn answers_mut(&mut self) -> &mut [Value] {

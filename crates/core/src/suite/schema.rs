@@ -24,6 +24,7 @@ fn of(shape: &Shape) -> Value {
         Shape::ListOf(item) => json!({ "type": "array", "items": of(item) }),
         Shape::MapOf(value) => json!({ "type": "object", "additionalProperties": of(value) }),
         Shape::OneOrListOf(item) => json!({ "anyOf": [of(item), of(&Shape::ListOf(item))] }),
+        Shape::Either(first, second) => json!({ "anyOf": [of(first), of(second)] }),
         Shape::Section(section) => {
             let properties = section.keys.iter().map(|key| {
                 let mut property = of(&key.shape);

@@ -60,9 +60,17 @@ fn surroundings() -> impl Strategy<Value = (String, String)> {
 
 /// Credentials that no one has told the redactor about.
 fn unknown_credential() -> impl Strategy<Value = String> {
-    let name =
-        select(vec!["password", "accessToken", "X-Api-Key", "client_secret", "SESSION_ID", "Authorization"]);
-    (name, "[a-zA-Z0-9]{16,24}", secret(), 0..13).prop_map(|(name, random, any, form)| match form {
+    let name = select(vec![
+        "password",
+        "accessToken",
+        "X-Api-Key",
+        "client_secret",
+        "SESSION_ID",
+        "Authorization",
+        "secret_key",
+        "api_keys",
+    ]);
+    (name, "[a-zA-Z0-9]{16,24}", secret(), 0..19).prop_map(|(name, random, any, form)| match form {
         0 => format!("eyJhbGciOiJIUzI1NiJ9.eyJ{CORE}{random}.{CORE}"),
         1 => format!("Bearer {CORE}{random}"),
         2 => format!("sk-{CORE}{random}"),
@@ -75,6 +83,12 @@ fn unknown_credential() -> impl Strategy<Value = String> {
         9 => format!("{{'{name}': '{CORE} {random}'}}"),
         10 => format!("\n{name}: {random} {CORE}\n"),
         11 => format!("<{name}>{CORE}</{name}>"),
+        12 => format!("run --{name} {CORE}{random}"),
+        13 => json!([{ "name": name, "value": any }]).to_string(),
+        14 => format!("\n{name}: |\n  {random}\n  {CORE}\n"),
+        15 => format!("<{name}><![CDATA[{CORE}]]></{name}>"),
+        16 => format!("[('{name}', '{CORE}')]"),
+        17 => format!("\x1b[36m{name}\x1b[0m\x1b[2m=\x1b[0m{CORE}"),
         _ => format!("-----BEGIN RSA PRIVATE KEY-----\n{random}\n{CORE}\n-----END RSA PRIVATE KEY-----"),
     })
 }

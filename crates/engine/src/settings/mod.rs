@@ -1,21 +1,34 @@
 //! The `config` step: fills a connector's settings, and checks that all that they name is there.
 
+mod code;
 mod command;
 mod secrets;
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Source, Template, UrlSource, Variables};
+use toolvouch_core::suite::{self, Connector, Source, Template, UrlSource, Variables};
 use toolvouch_core::words;
 use toolvouch_mcp::{Endpoint, HttpTarget};
 use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, HttpClient};
 
 use crate::files;
+use crate::javascript::CodeTool;
 
 pub struct Settings {
+    pub source: Prepared,
+    /// The text of each `test_file`.
+    pub scripts: HashMap<PathBuf, String>,
+}
+
+pub enum Prepared {
+    Server(Box<ServerSettings>),
+    Code(Box<CodeTool>),
+}
+
+pub struct ServerSettings {
     pub endpoint: Endpoint,
     /// What carries credentials, such as "the `Authorization` header".
     pub credentials: Option<String>,
@@ -35,19 +48,21 @@ impl Lack {
 
 /// Also tells the redactor of every secret in the settings.
 pub fn resolve(
+    connector: &Connector,
     source: &Source,
-    folder: &Path,
     variables: &dyn Variables,
     redactor: &Redactor,
 ) -> Result<Settings, Lack> {
-    let mut filler = Filler { variables, redactor, unset: BTreeSet::new() };
-    match source {
-        Source::Url(source) => resolve_url(source, folder, &mut filler),
-        Source::Command(source) => Ok(Settings {
-            endpoint: Endpoint::Stdio(command::resolve(source, folder, &mut filler)?),
-            credentials: None,
-        }),
-    }
+    let (folder, filler) = (&connector.folder, &mut Filler { variables, redactor, unset: BTreeSet::new() });
+    let source = match source {
+        Source::Url(source) => Prepared::Server(Box::new(resolve_url(source, folder, filler)?)),
+        Source::Command(source) => {
+            let endpoint = Endpoint::Stdio(command::resolve(source, folder, filler)?);
+            Prepared::Server(Box::new(ServerSettings { endpoint, credentials: None }))
+        }
+        Source::Code(source) => Prepared::Code(Box::new(code::resolve(source, folder, filler)?)),
+    };
+    Ok(Settings { source, scripts: code::read_scripts(connector)? })
 }
 
 struct Filler<'a> {
@@ -84,7 +99,7 @@ impl Filler<'_> {
     }
 }
 
-fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Result<Settings, Lack> {
+fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Result<ServerSettings, Lack> {
     let url = filler.fill(&source.url);
     let named = filler.fill_named(&source.headers);
     let ca_file = source.ca_file.as_ref().map(|path| filler.fill(path));
@@ -124,7 +139,7 @@ fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Re
         .find(|(name, _)| is_secret_setting(name))
         .map(|(name, _)| format!("the `{name}` header"));
     let credentials = header.or(in_url.then(|| "the credentials in the URL".to_owned()));
-    Ok(Settings {
+    Ok(ServerSettings {
         endpoint: Endpoint::Http(HttpTarget { client, url, headers }, source.transport),
         credentials,
     })

@@ -1,5 +1,7 @@
 //! Finds the secrets in use among a connector's settings.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::redact::Redactor;
@@ -21,6 +23,9 @@ pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
         && (name.ends_with("authorization") || scheme.eq_ignore_ascii_case("bearer"))
     {
         redactor.add_secret(token);
+        let pair =
+            STANDARD.decode(token).ok().and_then(|pair| String::from_utf8(pair).ok()).unwrap_or_default();
+        pair.split(':').skip(1).for_each(|password| redactor.add_secret(password));
     }
 }
 

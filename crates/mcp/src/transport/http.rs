@@ -42,7 +42,7 @@ impl HttpTarget {
         if media_type(&response) == EVENT_STREAM { Ok(response) } else { Err(not_mcp(response).await) }
     }
 
-    pub(super) async fn send(
+    async fn send(
         &self,
         method: Method,
         url: &Url,

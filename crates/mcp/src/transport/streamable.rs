@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::json;
 use toolvouch_core::limits::MESSAGE_BYTES;
 use toolvouch_core::revision::Revision;
-use toolvouch_net::{HeaderMap, HeaderValue, Method, Response};
+use toolvouch_net::{HeaderMap, HeaderValue, Response};
 
 use super::events::Events;
 use super::http::{EVENT_STREAM, HttpTarget, JSON, media_type, not_mcp, successful};
@@ -105,7 +105,7 @@ impl Streamable {
     fn is_own_error(&self, status: u16, body: &str, request: &Value) -> bool {
         let is_own = json::parse(body.as_bytes())
             .is_ok_and(|reply| reply["id"] == request["id"] && reply["error"].is_object());
-        is_own && !matches!(status, 408 | 429 | 502..=504) && !self.is_lost_session(status, body)
+        is_own && !matches!(status, 408 | 429 | 500..) && !self.is_lost_session(status, body)
     }
 
     /// The specification says 404, but servers built from the SDK's examples say 400.
@@ -163,13 +163,11 @@ impl Streamable {
     pub async fn close(&self) {
         lock(&self.listener).take();
         if self.session().is_some() {
-            let delete = self.target.send(
-                Method::DELETE,
-                &self.target.url,
-                self.session_headers(),
-                None,
-                &self.inbox.witness,
-            );
+            let HttpTarget { client, url, headers } = &self.target;
+            let mut headers = headers.clone();
+            headers.extend(self.session_headers());
+            self.inbox.witness.record("http", 0, || json!({ "method": "DELETE", "url": url.as_str() }));
+            let delete = client.delete_in_parting(url, headers);
             let _ = timeout(COURTESY_WAIT, delete).await;
         }
     }

@@ -5,28 +5,26 @@ mod save;
 
 use serde_json::json;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{Code, Fixture};
 use toolvouch_core::verdict::{Status, Verdict};
 use toolvouch_engine::{DirectReply, Session};
-use toolvouch_report::{reply, terminal};
+use toolvouch_report::{execution, reply, terminal};
 
 use crate::cli::Call;
 use crate::error::Error;
-use crate::output;
-use crate::targets::Loader;
+use crate::targets::{self, Loader};
+use crate::{output, variables};
 use request::Request;
 use save::Save;
 
 pub async fn run(arguments: &Call) -> Result<u8, Error> {
-    if arguments.test.is_some() {
-        return Err(Error::unavailable("`--test`", "test scripts"));
-    }
+    let script = arguments.test.as_deref().map(targets::read_source).transpose()?;
     let request = Request::parse(arguments)?;
     let aim = Loader::new(&arguments.connection)?.aim(request.connector, arguments.suite.as_deref())?;
     let [job] = aim.jobs.as_slice() else { return Err(aim.not_one_connector()) };
 
-    let redactor = Redactor::default();
-    let mut session = match Session::open(job, &redactor).await {
+    let (redactor, javascript) = (Redactor::default(), variables::javascript()?);
+    let mut session = match Session::open(job, &redactor, &javascript).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));
@@ -34,7 +32,8 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
         }
     };
     let called = async {
-        let fixture = request.typed(session.catalog())?;
+        let test = script.as_ref().map(|script| Code::Inline(script.text.clone()));
+        let fixture = Fixture { test, ..request.typed(session.catalog())? };
         let save = arguments
             .save
             .then(|| Save::prepare(arguments, job, aim.suite.as_deref(), &redactor))
@@ -48,8 +47,14 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     let (answer, fixture, save) = called?;
 
     let exit_code = match &answer {
-        Ok(answer) => show(answer, &fixture, arguments.json)
-            .map(|()| u8::from(answer.is_refusal || answer.is_invalid))?,
+        Ok(answer) => {
+            show(answer, &fixture, script.as_ref().map_or("", |script| &script.name), arguments.json)?;
+            u8::from(
+                answer.is_refusal
+                    || answer.is_invalid
+                    || answer.script.as_ref().is_some_and(|run| run["passed"] != true),
+            )
+        }
         Err(step) => {
             output::note_untrusted(&terminal::failed_step(step));
             if step.status == Status::CouldNotRun { Verdict::CouldNotRun } else { Verdict::Failed }
@@ -65,13 +70,16 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     Ok(exit_code)
 }
 
-fn show(answer: &DirectReply, fixture: &Fixture, as_json: bool) -> Result<(), Error> {
+fn show(answer: &DirectReply, fixture: &Fixture, script_name: &str, as_json: bool) -> Result<(), Error> {
     if as_json {
         let key = if answer.is_json_rpc_error { "error" } else { "result" };
-        return output::print_json(
-            &json!({ key: *answer.reply, "isError": answer.is_refusal, "durationMs": answer.duration_ms }),
-        );
+        let mut reply = json!({ key: *answer.reply, "isError": answer.is_refusal, "durationMs": answer.duration_ms, "consoleOutput": *answer.console });
+        if let Some(run) = &answer.script {
+            reply["test"] = json!(**run);
+        }
+        return output::print_json(&reply);
     }
+    output::note_untrusted(&execution::console(&answer.console));
     output::print_untrusted(&match answer.is_json_rpc_error {
         true => reply::json_rpc_error(&answer.reply),
         false => reply::result(fixture.target.kind, &answer.reply),
@@ -79,5 +87,5 @@ fn show(answer: &DirectReply, fixture: &Fixture, as_json: bool) -> Result<(), Er
     if answer.is_refusal {
         output::note("The call was refused.\n");
     }
-    Ok(())
+    answer.script.iter().try_for_each(|run| output::print_untrusted(&execution::script_run(run, script_name)))
 }

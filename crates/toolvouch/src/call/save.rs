@@ -22,6 +22,7 @@ pub struct Save<'a> {
     settings: Map<String, Value>,
     /// The variables that stand in for credentials among those settings.
     variables: Vec<String>,
+    test_file: Option<String>,
     redactor: &'a Redactor,
 }
 
@@ -35,8 +36,10 @@ impl<'a> Save<'a> {
         let path = declared_in
             .or(call.suite.as_deref())
             .map_or(targets::default_suite(Path::new("")), Path::to_owned);
+        let test_file = call.test.as_deref().map(|script| seen_from(&path, script)).transpose()?;
         let mut save = Self {
             path,
+            test_file,
             connector: job.connector.name.clone(),
             settings: Map::new(),
             variables: Vec::new(),
@@ -68,28 +71,43 @@ impl<'a> Save<'a> {
         let (key, named) = match source {
             Source::Url(source) => {
                 self.settings.insert("url".into(), written(&source.url).into());
-                ("headers", &source.headers)
+                ("headers", source.headers.clone())
             }
             Source::Command(source) => {
                 self.settings.insert("command".into(), source.words.iter().map(written).collect());
                 if folder != suite_folder {
                     self.settings.insert("cwd".into(), folder.display().to_string().into());
                 }
-                ("env", &source.env)
+                ("env", source.env.clone())
+            }
+            Source::Code(code) => {
+                self.settings.insert(
+                    "code_file".into(),
+                    seen_from(&self.path, Path::new(&source.words().concat()))?.into(),
+                );
+                if !code.allow_net.is_empty() {
+                    self.settings.insert("allow_net".into(), code.allow_net.iter().map(written).collect());
+                }
+                (
+                    "secrets",
+                    code.secrets.iter().map(|secret| (secret.name.clone(), secret.value.clone())).collect(),
+                )
             }
         };
         if !named.is_empty() {
             let named = named
                 .iter()
-                .map(|(name, value)| (name.clone(), self.without_credential(name, value)))
+                .map(|(name, value)| (name.clone(), self.without_credential(name, value, key == "secrets")))
                 .collect();
             self.settings.insert(key.into(), named);
         }
         Ok(())
     }
 
-    fn without_credential(&mut self, name: &str, value: &Template) -> String {
-        let Some(literal) = value.as_literal().filter(|_| is_secret_setting(name)) else {
+    fn without_credential(&mut self, name: &str, value: &Template, is_secret: bool) -> String {
+        let is_secret =
+            |literal: &&str| is_secret || is_secret_setting(name) || self.redactor.text(literal) != *literal;
+        let Some(literal) = value.as_literal().filter(is_secret) else {
             return value.unfilled();
         };
         let (scheme, variable) = match literal.starts_with("Bearer ") {
@@ -118,6 +136,9 @@ impl<'a> Save<'a> {
         }
         if fixture.expect_error {
             call["expect_error"] = true.into();
+        }
+        if let Some(script) = &self.test_file {
+            call["test_file"] = script.as_str().into();
         }
         let mut connector = self.settings.clone();
         connector.insert("fixtures".into(), json!({ "calls": [call] }));
@@ -157,6 +178,12 @@ impl<'a> Save<'a> {
         output::note(&words::escape_controls(&note));
         Ok(())
     }
+}
+
+/// A path as the suite at `suite` should name it: relative if it is below the suite's folder.
+fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
+    let path = std::path::absolute(path).map_err(Error::System)?;
+    Ok(path.strip_prefix(targets::folder_of(suite)?).unwrap_or(&path).display().to_string())
 }
 
 /// A full disk must not leave half a suite. A link is followed, and the permissions are kept.

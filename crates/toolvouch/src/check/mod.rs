@@ -12,7 +12,7 @@ use toolvouch_report::{github, terminal};
 
 use crate::cli::Check;
 use crate::error::Error;
-use crate::output;
+use crate::{output, variables};
 use live::Live;
 use reports::ReportFiles;
 
@@ -21,8 +21,9 @@ pub async fn run(arguments: &Check) -> Result<u8, Error> {
 }
 
 async fn once(arguments: &Check) -> Result<u8, Error> {
-    let selection = selection::select(arguments)?;
+    // First, so that an invalid suite does not leave the last run's green report behind either.
     let files = ReportFiles::create(&arguments.reports, &selection::input_files(arguments))?;
+    let selection = selection::select(arguments)?;
     let is_json = arguments.reports.json;
     let live = Arc::new(Live::new(!is_json));
     let listener = live.clone();
@@ -30,6 +31,7 @@ async fn once(arguments: &Check) -> Result<u8, Error> {
         jobs: selection.jobs,
         why_empty: selection.why_empty,
         keeps_transcript: arguments.reports.trace.is_some(),
+        javascript: Arc::new(variables::javascript()?),
         on_event: Arc::new(move |event| listener.show(event)),
     };
     let report = run.finish().await;

@@ -35,7 +35,11 @@ impl ReportFiles {
         let mut taken = inputs.to_vec();
         let mut files = Vec::new();
         for (format, path) in wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))) {
-            if taken.iter().any(|other| is_same_file(other, &path)) {
+            // `--junit suite.yaml` is a forgotten file name, not a wish to lose the suite.
+            let is_handwritten = path
+                .extension()
+                .is_some_and(|extension| ["yaml", "yml", "js", "ts"].iter().any(|known| extension == *known));
+            if is_handwritten && path.is_file() || taken.iter().any(|other| is_same_file(other, &path)) {
                 return Err(Error::usage(
                     format!("A report would overwrite {}", path.display()),
                     "Give each report a file of its own.",

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use toolvouch_core::{suite, words};
+use toolvouch_core::suite::{self, Code, Source};
+use toolvouch_core::words;
 use toolvouch_engine::Job;
 
 use crate::cli::Check;
@@ -46,7 +47,13 @@ pub fn select(arguments: &Check) -> Result<Selection, Error> {
 }
 
 fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
-    let fixtures = suite::read_fixtures(&targets::read_source(path)?)?;
+    let is_for_code = jobs.iter().any(|job| matches!(job.connector.source, Some(Source::Code(_))));
+    let mut fixtures = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
+    for fixture in &mut fixtures {
+        if let Some(Code::File(script)) = &mut fixture.test {
+            *script = targets::folder_of(path)?.join(&script);
+        }
+    }
     match jobs {
         _ if fixtures.is_empty() => {
             Err(Error::usage(format!("{} holds no fixture", path.display()), "Add one under `calls`."))
@@ -62,15 +69,20 @@ fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
     }
 }
 
+/// By their files, and if that is not enough, by their positions.
 fn tell_namesakes_apart(jobs: &mut [Job]) {
-    let mut uses = HashMap::<String, usize>::new();
-    jobs.iter().for_each(|job| *uses.entry(job.connector.name.clone()).or_default() += 1);
-    for (position, Job { connector, .. }) in
-        jobs.iter_mut().enumerate().filter(|(_, job)| uses[&job.connector.name] > 1)
-    {
-        let origin =
-            connector.location.as_ref().map_or((position + 1).to_string(), |place| place.file.clone());
-        connector.name = format!("{} ({origin})", connector.name);
+    for by_file in [true, false] {
+        let mut uses = HashMap::<String, usize>::new();
+        jobs.iter().for_each(|job| *uses.entry(job.connector.name.clone()).or_default() += 1);
+        for (position, Job { connector, .. }) in
+            jobs.iter_mut().enumerate().filter(|(_, job)| uses[&job.connector.name] > 1)
+        {
+            match &connector.location {
+                Some(place) if by_file => connector.name += &format!(" ({})", place.file),
+                _ if by_file => {}
+                _ => connector.name += &format!(" #{}", position + 1),
+            }
+        }
     }
 }
 

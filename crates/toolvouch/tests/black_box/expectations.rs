@@ -50,6 +50,7 @@ fn contains_searches_values_only() {
         ),
         (text("Version 1.1"), "expect: { contains: 1.10 }", "failed", "\"1.10\""),
         (text("Sent 2026-01-15"), "expect: { contains: 2026-01-15 }", "passed", ""),
+        (text(&format!("{unshipped}\n{unshipped}")), "expect: { contains: shipped }", "failed", "only a key"),
         (texts(&["one", "two"]), "expect: { contains: \"one\\ntwo\" }", "passed", ""),
     ]);
 }
@@ -65,6 +66,12 @@ fn not_contains_searches_keys_too() {
             "",
         ),
         (text(r#"{"a": "\u0065rror"}"#), "expect: { not_contains: error }", "failed", ""),
+        (
+            json!({ "content": [{ "type": "resource", "resource": { "uri": "a://b", "text": "an error" } }] }),
+            "expect: { not_contains: error }",
+            "failed",
+            "must not",
+        ),
         (text("All is well"), "expect: { not_contains: [error, Well] }", "passed", ""),
     ]);
 }
@@ -98,6 +105,12 @@ fn min_items_counts_one_list_or_says_that_it_could_not() {
         (text(r#"{"rows": [1], "errors": [], "total": 1}"#), "expect: { min_items: 1 }", "passed", "`rows`"),
         (text(r#"{"errors": ["expired"]}"#), "expect: { min_items: 1 }", "failed", "could not count"),
         (text(r#"{"a": [1], "b": [1]}"#), "expect: { min_items: 1 }", "failed", "could not count"),
+        (
+            json!({ "content": [], "structuredContent": text("one") }),
+            "expect: { min_items: 1 }",
+            "failed",
+            "could not count",
+        ),
         (texts(&["one", "two"]), "expect: { min_items: 1 }", "failed", "could not count"),
         (text(r#"{"a": [1], "b": [1]}"#), "select: $.b, expect: { min_items: 1 }", "passed", ""),
     ]);
@@ -174,4 +187,13 @@ fn a_misspelt_tool_fails_tools_list_even_if_a_refusal_is_expected() {
     let checked = check_stdio("", &["{ tool: list_order, expect_error: true }", SHIPPED]);
     checked.fails_at("tools_list", &["no tool `list_order`", "Did you mean `list_orders`?"]);
     assert_eq!(checked.fixture_statuses(), ["not_run", "passed"]);
+}
+
+#[test]
+fn an_empty_capture_makes_no_expectation_that_always_holds() {
+    let calls = [
+        "{ tool: echo, args: { message: '' }, capture: { e: $.message } }",
+        "{ tool: echo, expect: { contains: '{{e}}' } }",
+    ];
+    check_stdio("", &calls).fails_at("fixture_call", &["captured value is empty"]);
 }

@@ -27,6 +27,11 @@ impl Project {
         )
     }
 
+    /// The same, for a JavaScript tool with this body.
+    pub fn with_code(body: &str, settings: &str, calls: &[&str]) -> Self {
+        Self::with_shop(&format!("code_file: t.js, {settings}"), calls).file("t.js", tool(body))
+    }
+
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.env.push((name.to_owned(), value.to_owned()));
         self
@@ -65,6 +70,12 @@ impl Project {
         Ran { code: output.status.code().unwrap(), stdout, stderr }
     }
 
+    /// The exit code and the reply of running `t.js`.
+    pub fn exec(&self, flags: &str) -> (i32, Value) {
+        let ran = self.run(&format!("exec t.js --json {flags}"));
+        (ran.code, ran.stdout.parse().unwrap_or_else(|_| panic!("no JSON: {}", ran.stderr)))
+    }
+
     pub fn check(&self, flags: &str) -> Checked {
         let ran = self.run(&format!("check --json {flags}"));
         let report: Value = ran
@@ -87,6 +98,10 @@ impl Project {
         }
         Checked { code: ran.code, report }
     }
+}
+
+pub fn tool(body: &str) -> String {
+    format!("async function execute(params, config) {{ {body} }}")
 }
 
 /// Checks the faulty server over stdio, with these switches.

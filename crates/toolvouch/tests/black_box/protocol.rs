@@ -90,7 +90,7 @@ fn requests_for_input_get_the_declared_answer_or_are_declined() {
     in_both_eras(|settings| {
         Project::with_shop(&format!("{settings}, concurrency: 4"), &calls).check("").passes();
     });
-    check_stdio("", &["{ tool: list_orders, respond: { sure: true } }"])
+    check_stdio("", &["{ tool: confirm, respond: [{ sure: true }, { sure: false }] }"])
         .is("passed", 0)
         .finds(&["warning unused-response fixture_call"]);
 }

@@ -7,7 +7,7 @@ use crate::harness::{Project, SHIPPED, assert_says, column};
 const ALL_FILES: &str = "--junit out/r.xml --html out/r.html --markdown out/r.md --trace out/r.jsonl";
 
 /// The terminal's text, the JSON, and each file.
-fn every_report(project: &Project) -> Vec<String> {
+pub fn every_report(project: &Project) -> Vec<String> {
     let (terminal, json) = (project.run(&format!("check {ALL_FILES}")), project.run("check --json"));
     let files = ["xml", "html", "md", "jsonl"].map(|extension| project.read(&format!("out/r.{extension}")));
     [terminal.stdout + &terminal.stderr, json.stdout + &json.stderr].into_iter().chain(files).collect()
@@ -164,4 +164,14 @@ fn a_report_that_cannot_be_written_is_no_success() {
     Project::with_shop("command: faulty-mcp", &[SHIPPED])
         .run("check --html /dev/full")
         .exits(3, &["could not be written"]);
+}
+
+#[test]
+fn an_invalid_suite_leaves_no_old_report_and_no_suite_is_taken_for_one() {
+    let project = Project::with_shop("comand: faulty-mcp", &[SHIPPED])
+        .file("r.xml", "an old green")
+        .file("other.yaml", "mine");
+    project.run("check --junit r.xml").exits(2, &["comand"]);
+    project.run("check --junit other.yaml").exits(2, &["would overwrite"]);
+    assert_eq!([project.read("r.xml"), project.read("other.yaml")], ["", "mine"]);
 }

@@ -28,6 +28,14 @@ fn a_token_is_accepted_refused_or_missing() {
 }
 
 #[test]
+fn a_token_with_no_scheme_is_pointed_out() {
+    let server = Server::faulty(&format!("--token {TOKEN}"));
+    Project::new()
+        .check(&format!("{} --header 'Authorization: {TOKEN}'", server.url("/mcp")))
+        .fails_at("auth", &["names no scheme"]);
+}
+
+#[test]
 fn a_bare_401_lists_the_urls_tried() {
     let server = Server::faulty("bare-unauthorized");
     let tried = ["protected-resource/mcp", "protected-resource ", "authorization-server"]

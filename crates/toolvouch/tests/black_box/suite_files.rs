@@ -53,7 +53,7 @@ fn encodings_and_line_endings_change_nothing() {
     }
     Project::new().file("toolvouch.yaml", b"# Troms\xf8").run("check").exits(2, &["save it as UTF-8"]);
     let ran = Project::new().file("toolvouch.yaml", yaml).file(".env", "A=1\nTOKEN hunter2\n").run("check");
-    assert!(!ran.exits(2, &[".env", "after `A`"]).stderr.contains("hunter2"));
+    assert!(!ran.exits(2, &[".env", "line 2"]).stderr.contains("hunter2"));
 }
 
 #[test]
@@ -100,7 +100,11 @@ fn the_committed_schema_is_current_and_agrees_with_the_reader() {
         "run `cargo xtask generate`"
     );
     let validator = jsonschema::validator_for(&printed.parse::<Value>().unwrap()).unwrap();
-    for path in ["examples/everything/toolvouch.yaml", "crates/toolvouch/tests/real/everything.yaml"] {
+    for path in [
+        "examples/weather/toolvouch.yaml",
+        "examples/everything/toolvouch.yaml",
+        "crates/toolvouch/tests/real/everything.yaml",
+    ] {
         let suite = SourceFile::new(path, fs::read_to_string(root().join(path)).unwrap())
             .parse(&mut Vec::new())
             .unwrap();

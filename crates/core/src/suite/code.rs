@@ -1,0 +1,110 @@
+//! The keys that hold JavaScript: a tool's `code` or `code_file`, and a fixture's `test` or `test_file`.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::reader::{Reader, one_or_many};
+use super::{Template, keys};
+use crate::document::{Entry, Node};
+use crate::egress::Destination;
+use crate::output_schema::InputSchema;
+
+#[derive(Clone, Debug)]
+pub enum Code {
+    Inline(String),
+    File(PathBuf),
+}
+
+#[derive(Clone)]
+pub struct CodeSource {
+    pub code: Code,
+    pub description: Option<String>,
+    pub parameters: Option<Value>,
+    pub secrets: Vec<SecretSetting>,
+    pub allow_net: Vec<Template>,
+}
+
+impl CodeSource {
+    pub fn new(code: Code) -> Self {
+        Self { code, description: None, parameters: None, secrets: Vec::new(), allow_net: Vec::new() }
+    }
+}
+
+#[derive(Clone)]
+pub struct SecretSetting {
+    pub name: String,
+    pub value: Template,
+    /// For a sealed secret, the only hosts that its value is sent to.
+    pub hosts: Option<Vec<Destination>>,
+}
+
+/// Reads `KEY` or `KEY_file`.
+pub fn read_code(reader: &mut Reader<'_>, node: &Node, key: &str) -> Option<Code> {
+    let (inline, file) = (node.entry(key), node.entry(&format!("{key}_file")));
+    let written = |text: &str| {
+        if text.trim().is_empty() { Err("Fill it in, or remove it.") } else { Ok(text.to_owned()) }
+    };
+    reader
+        .value(inline, written)
+        .map(Code::Inline)
+        .or(reader.value(file, written).map(|path| Code::File(path.into())))
+}
+
+pub fn read_source(reader: &mut Reader<'_>, node: &Node) -> Option<CodeSource> {
+    let code = read_code(reader, node, "code")?;
+    let allow_net = node.entry("allow_net").map(|entry| {
+        let parse = |text: &str| {
+            let template = Template::parse(text)?;
+            template.as_literal().map(Destination::parse).transpose()?;
+            Ok::<_, String>(template)
+        };
+        one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, parse)).collect()
+    });
+    Some(CodeSource {
+        code,
+        description: reader.text(node.entry("description")).map(str::to_owned),
+        parameters: node.entry("parameters").and_then(|entry| read_parameters(reader, entry)),
+        secrets: reader
+            .map(node.entry("secrets"))
+            .iter()
+            .filter_map(|entry| read_secret(reader, entry))
+            .collect(),
+        allow_net: allow_net.unwrap_or_default(),
+    })
+}
+
+fn read_parameters(reader: &mut Reader<'_>, entry: &Entry) -> Option<Value> {
+    const FIX: &str = "Write a JSON Schema such as `{ type: object, required: [city], properties: { city: { type: string } } }`.";
+    let schema = entry.value.to_json();
+    // A bare map of names would be a valid schema too, and one that accepts everything.
+    let fault = if schema["type"] == "object" {
+        InputSchema::compile(&schema).err()
+    } else {
+        Some("it needs `type: object`".to_owned())
+    };
+    let Some(fault) = fault else { return Some(schema) };
+    reader.problem(&entry.key_span, format!("`parameters` is no usable schema ({fault})"), FIX);
+    None
+}
+
+fn read_secret(reader: &mut Reader<'_>, entry: &Entry) -> Option<SecretSetting> {
+    let (name, node) = (entry.key.clone(), &entry.value);
+    reader.conceal(node);
+    if node.entries().is_none() {
+        return Some(SecretSetting { name, value: reader.value(Some(entry), Template::parse)?, hosts: None });
+    }
+    reader.section(node, &keys::SEALED);
+    let (Some(value), Some(hosts)) =
+        (node.entry("value"), node.entry("hosts").filter(|hosts| !one_or_many(&hosts.value).is_empty()))
+    else {
+        let fix = "Write `{ value: \"${KEY}\", hosts: [api.example.com] }`.";
+        reader.problem(&entry.key_span, format!("The sealed secret `{name}` needs `value` and `hosts`"), fix);
+        return None;
+    };
+    let hosts = one_or_many(&hosts.value)
+        .iter()
+        .filter_map(|item| reader.parsed(hosts, item, Destination::parse))
+        .collect();
+    Some(SecretSetting { name, value: reader.value(Some(value), Template::parse)?, hosts: Some(hosts) })
+}

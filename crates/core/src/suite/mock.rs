@@ -1,0 +1,96 @@
+//! `mocks`: answers to a JavaScript tool's `fetch`, with no network.
+
+use std::time::Duration;
+
+use super::keys;
+use super::reader::{Reader, parse_duration};
+use crate::document::Node;
+use crate::words;
+
+pub const MOCK_ERRORS: &[&str] = &["network", "timeout"];
+
+#[derive(Clone, Debug)]
+pub struct Mock {
+    /// `*` stands for any text.
+    pub url: String,
+    pub method: Option<String>,
+    pub delay: Duration,
+    pub answer: MockAnswer,
+}
+
+#[derive(Clone, Debug)]
+pub enum MockAnswer {
+    Response { status: u16, headers: Vec<(String, String)>, body: String },
+    NetworkError,
+    Timeout,
+}
+
+impl Mock {
+    pub fn matches(&self, method: &str, url: &str) -> bool {
+        // A URL with no path gains a slash when it is parsed.
+        let is_url = [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
+        is_url && self.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
+    }
+}
+
+pub fn read_all(reader: &mut Reader<'_>, node: &Node) -> Vec<Mock> {
+    if node.items().is_none() {
+        reader.problem(
+            &node.span,
+            "`mocks` must be a list",
+            "Write `[{ url: \"https://api.example/*\", json: {} }]`.",
+        );
+    }
+    node.items().unwrap_or_default().iter().filter_map(|item| read(reader, item)).collect()
+}
+
+fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
+    reader.section(node, &keys::MOCK);
+    if node.get("url").is_none() {
+        reader.problem(&node.span, "This mock has no `url`", "Give it one. `*` stands for any text.");
+    }
+    let exclusive =
+        [("error", "status"), ("error", "headers"), ("error", "body"), ("error", "json"), ("body", "json")];
+    if let Some((first, second)) =
+        exclusive.iter().find_map(|(first, second)| node.entry(first).zip(node.entry(second)))
+    {
+        reader.problem(
+            &second.key_span,
+            format!("A mock has `{}` or `{}`, not both", first.key, second.key),
+            "Remove one.",
+        );
+    }
+    // A bare number is milliseconds, as it is in JavaScript.
+    let delay = reader.value(node.entry("delay"), |text| {
+        text.parse::<u32>().map(|millis| Duration::from_millis(millis.into())).or(parse_duration(text))
+    });
+    let answer = match node.entry("error").map(|entry| reader.one_of(entry, &entry.value, MOCK_ERRORS)) {
+        Some(Some(0)) => MockAnswer::NetworkError,
+        Some(_) => MockAnswer::Timeout,
+        None => read_response(reader, node),
+    };
+    let method = reader.text(node.entry("method")).map(str::to_owned);
+    Some(Mock {
+        url: reader.text(node.entry("url"))?.to_owned(),
+        method,
+        delay: delay.unwrap_or_default(),
+        answer,
+    })
+}
+
+fn read_response(reader: &mut Reader<'_>, node: &Node) -> MockAnswer {
+    let named = reader.map(node.entry("headers")).iter();
+    let mut headers: Vec<_> = named
+        .filter_map(|header| Some((header.key.to_lowercase(), reader.text(Some(header))?.to_owned())))
+        .collect();
+    let json = node.get("json").map(|json| json.to_json().to_string());
+    if json.is_some() && headers.iter().all(|(name, _)| name != "content-type") {
+        headers.push(("content-type".to_owned(), "application/json".to_owned()));
+    }
+    let status = reader.number(node.entry("status"), 200..=599).map_or(200, |status| status as u16);
+    MockAnswer::Response {
+        status,
+        headers,
+        body: json.or(reader.text(node.entry("body")).map(str::to_owned)).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,91 @@
+//! Someone's own run of some JavaScript. Each of these returns the JSON of its public reply.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use toolvouch_core::catalog::Kind;
+use toolvouch_core::egress::Destination;
+use toolvouch_core::execution::{ConsoleEntry, ScriptRun};
+use toolvouch_core::redact::{Redactor, Reply};
+use toolvouch_core::suite::Mock;
+use toolvouch_core::validation::Validation;
+use toolvouch_core::words::millis;
+use toolvouch_net::Guard;
+
+use super::tool::{Invocation, is_refusal};
+use super::{CodeTool, InternalError, JavaScript, Secret};
+
+pub struct TestExecution {
+    pub code: String,
+    pub params: Value,
+    pub config: Vec<(String, String)>,
+    pub mocks: Option<Vec<Mock>>,
+    pub timeout: Option<Duration>,
+    pub allow_net: Vec<Destination>,
+}
+
+pub struct TestReply {
+    /// `{success, result | error, consoleOutput, executionTime, memoryUsed, cpuTime, requests, isolation}`
+    pub json: Reply,
+    /// The execution failed, or the tool refused.
+    pub is_unsuccessful: bool,
+}
+
+impl JavaScript {
+    /// `on_console` gets each entry as it happens.
+    pub async fn test_execution(
+        &self,
+        test: TestExecution,
+        on_console: &(dyn Fn(Reply) + Sync),
+    ) -> Result<TestReply, InternalError> {
+        let redactor = Redactor::default();
+        test.config.iter().for_each(|(_, value)| redactor.add_secret(value));
+        let secrets = test
+            .config
+            .into_iter()
+            .map(|(name, value)| Secret { name, value: value.into(), hosts: None })
+            .collect();
+        let tool = CodeTool {
+            code: test.code,
+            description: None,
+            parameters: None,
+            secrets,
+            guard: Guard::new(test.allow_net),
+        };
+        let on_console = &|entry: &ConsoleEntry| on_console(redactor.reply(&json!(entry)));
+        let invocation = Invocation {
+            params: &test.params,
+            mocks: test.mocks.as_deref(),
+            timeout: test.timeout,
+            on_console,
+        };
+        let (execution, requests) = tool.run(self, invocation).await?;
+
+        let is_unsuccessful = execution.result.as_ref().map_or(true, is_refusal);
+        let fields = [
+            ("success", execution.result.is_ok().into()),
+            execution.result.map_or_else(|error| ("error", json!(error)), |value| ("result", value)),
+            ("consoleOutput", json!(execution.console_output)),
+            ("executionTime", millis(execution.execution_time).into()),
+            ("memoryUsed", execution.memory_used.into()),
+            ("cpuTime", millis(execution.cpu_time).into()),
+            ("requests", redactor.json(&json!(requests))),
+            ("isolation", execution.isolation.into()),
+        ];
+        Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful })
+    }
+
+    pub async fn validate(&self, code: &str) -> Result<Validation, InternalError> {
+        self.sandbox().validate(code).await
+    }
+
+    pub async fn run_tests(
+        &self,
+        script: &str,
+        kind: Kind,
+        result: &Value,
+        response_time_ms: Option<u64>,
+    ) -> Result<ScriptRun, InternalError> {
+        self.sandbox().run_script(script, kind, result, response_time_ms).await
+    }
+}

@@ -1,0 +1,137 @@
+//! A JavaScript tool as a connector: it lists one tool, and its results look like an MCP tool's.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use toolvouch_core::catalog::{Catalog, Kind, List};
+use toolvouch_core::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::json;
+use toolvouch_core::outcome::{Answer, Cause, NoAnswer, Outcome};
+use toolvouch_core::output_schema::InputSchema;
+use toolvouch_core::suite::{Fixture, Mock};
+use toolvouch_net::Guard;
+use toolvouch_sandbox::{Execution, InternalError, ToolRun};
+
+use super::fetch::{Fetcher, RequestLog};
+use super::sealed::{Seals, Secret};
+use super::{JavaScript, our_fault};
+
+pub struct CodeTool {
+    pub(crate) code: String,
+    pub(crate) description: Option<String>,
+    pub(crate) parameters: Option<(Value, InputSchema)>,
+    pub(crate) secrets: Vec<Secret>,
+    pub(crate) guard: Guard,
+}
+
+pub(super) struct Invocation<'a> {
+    pub params: &'a Value,
+    pub mocks: Option<&'a [Mock]>,
+    pub timeout: Option<Duration>,
+    pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
+}
+
+impl CodeTool {
+    pub(crate) fn catalog(&self, name: &str) -> Catalog {
+        let schema =
+            self.parameters.as_ref().map_or(json!({ "type": "object" }), |(schema, _)| schema.clone());
+        let mut tool = json!({ "name": name, "inputSchema": schema });
+        if let Some(description) = &self.description {
+            tool["description"] = description.as_str().into();
+        }
+        Catalog { tools: List::new(vec![tool], false), ..Catalog::default() }
+    }
+
+    pub(super) async fn run(
+        &self,
+        javascript: &JavaScript,
+        invocation: Invocation<'_>,
+    ) -> Result<(Execution, Vec<RequestLog>), InternalError> {
+        let Invocation { params, mocks, timeout, on_console } = invocation;
+        let (seals, config) = Seals::new(&self.secrets);
+        let fetch =
+            Fetcher { guard: &self.guard, mocks, seals, limits: &javascript.limits, log: Default::default() };
+        let run = ToolRun {
+            code: &self.code,
+            params,
+            config: &config,
+            timeout,
+            validates: true,
+            fetch: &fetch,
+            on_console,
+        };
+        let execution = javascript.sandbox().run_tool(run).await?;
+        let requests = std::mem::take(&mut *fetch.entries());
+        Ok((execution, requests))
+    }
+
+    pub(crate) async fn call(
+        &self,
+        javascript: &JavaScript,
+        fixture: &Fixture,
+        timeout: Duration,
+    ) -> Outcome {
+        let params = Value::Object(fixture.args.clone());
+        if let Some(breach) = self.parameters.as_ref().and_then(|(_, schema)| schema.breach(&params)) {
+            return Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
+        }
+        let invocation = Invocation {
+            params: &params,
+            mocks: fixture.mocks.as_deref(),
+            timeout: Some(timeout),
+            on_console: &|_| {},
+        };
+        let (execution, requests) = match self.run(javascript, invocation).await {
+            Ok(ran) => ran,
+            Err(error) => return Outcome::new(Duration::ZERO, Err(our_fault(&error))),
+        };
+        let answer = match execution.result {
+            Ok(value) => {
+                Ok(tool_answer(call_result(&json::to_text(&value), Some(&value), is_refusal(&value))))
+            }
+            Err(error) if error.is_from_sandbox => Err(stopped(&error)),
+            Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
+        };
+        Outcome {
+            console: execution.console_output,
+            blocked_request: requests.into_iter().find_map(|request| request.refused),
+            ..Outcome::new(execution.execution_time, answer)
+        }
+    }
+}
+
+/// A returned object refuses with `success: false` or a truthy `error`.
+pub(super) fn is_refusal(value: &Value) -> bool {
+    let is_falsy =
+        |error: &Value| error.is_null() || error == false || error == "" || error.as_f64() == Some(0.0);
+    value["success"] == false || !is_falsy(&value["error"])
+}
+
+pub(super) fn call_result(text: &str, structured: Option<&Value>, is_error: bool) -> Value {
+    let mut result = json!({ "content": [{ "type": "text", "text": text }], "isError": is_error });
+    if let Some(object) = structured.filter(|value| value.is_object()) {
+        result["structuredContent"] = object.clone();
+    }
+    result
+}
+
+fn tool_answer(raw: Value) -> Answer {
+    Answer::Result { kind: Kind::Tool, raw }
+}
+
+fn refusal(text: &str) -> Answer {
+    tool_answer(call_result(text, None, true))
+}
+
+fn stopped(error: &GuestError) -> NoAnswer {
+    let (cause, fix) = match error.kind.as_str() {
+        GuestError::TIMEOUT => (
+            Cause::TimedOut,
+            "Look in the tool for an endless loop or a wait. Its console output shows how far it got.",
+        ),
+        GuestError::MEMORY => (Cause::Unusable, "Have the tool hold less at once."),
+        _ => (Cause::Unusable, "Correct the tool, or the size of what it is given."),
+    };
+    NoAnswer::new(cause, format!("The sandbox stopped the tool with {}{}", error.kind, error.place()), fix)
+        .quoting(&error.message)
+}

@@ -1,0 +1,115 @@
+//! The client for traffic on behalf of untrusted code. It resolves a name, judges the addresses, and dials
+//! those same addresses. It follows no redirect, so each hop comes through here again.
+
+use std::collections::HashMap;
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use reqwest::redirect::Policy;
+use toolvouch_core::egress::{self, Destination};
+use url::Url;
+
+use crate::{Fault, HeaderMap, HttpClient, Method, NetError, Response};
+
+const MOST_CLIENTS: usize = 32;
+
+pub type Lookup<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<IpAddr>>> + Send + 'a>>;
+
+pub trait Resolver: Send + Sync {
+    fn resolve<'a>(&'a self, name: &'a str) -> Lookup<'a>;
+}
+
+struct SystemResolver;
+
+impl Resolver for SystemResolver {
+    fn resolve<'a>(&'a self, name: &'a str) -> Lookup<'a> {
+        Box::pin(
+            async move { Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect()) },
+        )
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GuardError {
+    #[error("Only `http` and `https` URLs can be fetched")]
+    Scheme,
+    #[error(
+        "{host} is at a {kind} address, which is closed to tools. Open it with `allow_net` in the suite, or `--allow-net`"
+    )]
+    Closed { host: String, kind: &'static str },
+    #[error(transparent)]
+    Net(#[from] NetError),
+}
+
+/// A client is good for one scheme, host and port, at the addresses that were judged for it.
+type Pinned = (url::Origin, Vec<IpAddr>);
+
+pub struct Guard {
+    opened: Vec<Destination>,
+    resolver: Arc<dyn Resolver>,
+    clients: Mutex<HashMap<Pinned, HttpClient>>,
+}
+
+impl Guard {
+    pub fn new(opened: Vec<Destination>) -> Self {
+        Self::with_resolver(opened, Arc::new(SystemResolver))
+    }
+
+    pub fn with_resolver(opened: Vec<Destination>, resolver: Arc<dyn Resolver>) -> Self {
+        Self { opened, resolver, clients: Mutex::default() }
+    }
+
+    /// The addresses that may be dialled for `url`. It sends nothing to them.
+    pub async fn judge(&self, url: &Url) -> Result<Vec<IpAddr>, GuardError> {
+        let host =
+            url.host_str().filter(|_| matches!(url.scheme(), "http" | "https")).ok_or(GuardError::Scheme)?;
+        let unknown =
+            || NetError { fault: Fault::UnknownHost, detail: format!("getaddrinfo ENOTFOUND {host}") };
+        let found = match egress::literal_address(url) {
+            Some(address) => vec![address],
+            None => self.resolver.resolve(host).await.map_err(|_| unknown())?,
+        };
+        let objection = |address: &IpAddr| egress::objection(url, *address, &self.opened);
+        let open: Vec<_> = found.iter().copied().filter(|address| objection(address).is_none()).collect();
+        match found.iter().find_map(objection) {
+            _ if !open.is_empty() => Ok(open),
+            Some(kind) => Err(GuardError::Closed { host: host.to_owned(), kind }),
+            None => Err(unknown().into()),
+        }
+    }
+
+    pub async fn send(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: Option<Vec<u8>>,
+    ) -> Result<Response, GuardError> {
+        let client = self.client(url, self.judge(url).await?)?;
+        Ok(client.send(method, url, headers, body).await?)
+    }
+
+    fn client(&self, url: &Url, mut addresses: Vec<IpAddr>) -> Result<HttpClient, NetError> {
+        addresses.sort();
+        let pinned = (url.origin(), addresses);
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&pinned) {
+            return Ok(client.clone());
+        }
+        let sockets: Vec<_> = pinned.1.iter().map(|address| SocketAddr::new(*address, 0)).collect();
+        let mut builder = crate::builder()
+            .redirect(Policy::none())
+            .resolve_to_addrs(url.host_str().unwrap_or_default(), &sockets);
+        if url.scheme() == "http" && pinned.1.iter().all(IpAddr::is_loopback) {
+            builder = builder.tls_certs_only([]);
+        }
+        let client = HttpClient(builder.build()?);
+        if clients.len() == MOST_CLIENTS {
+            clients.clear();
+        }
+        clients.insert(pinned, client.clone());
+        Ok(client)
+    }
+}

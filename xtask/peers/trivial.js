@@ -1,0 +1,3 @@
+async function execute() {
+  return { sum: 2 + 3 };
+}

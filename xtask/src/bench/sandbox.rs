@@ -1,0 +1,76 @@
+//! The sandbox beside V8: one tool's latency, the rate of many, and a computation.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::Row;
+use super::contenders::Contenders;
+use super::measure::{Contender, race};
+use crate::shell::{output_of, root};
+use crate::tools;
+
+const OUR_RUNS: u32 = 1_000;
+const NODE_RUNS: u32 = 40;
+/// Both sides keep this many runs going at once.
+const AT_ONCE: usize = 4;
+
+fn peer_file(name: &str) -> PathBuf {
+    root().join("xtask/peers").join(name)
+}
+
+pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
+    let trivial = peer_file("trivial.js");
+    let mut ours = contenders.ours_in_sandbox(&trivial, OUR_RUNS as usize, AT_ONCE)?;
+    let (ours, node) = race(&mut ours, &mut node_processes(&trivial)?, 5)?;
+    Ok(vec![
+        beside_isolate("A trivial tool, warm pool", &trivial, 200, Some(1.0))?,
+        Row {
+            case: "A trivial tool, sustained",
+            peer_name: "a Node process",
+            ours: ours / OUR_RUNS,
+            peer: node / NODE_RUNS,
+            target: Some(0.05),
+            peak_mib: None,
+        },
+        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, None)?,
+    ])
+}
+
+fn node_processes(tool: &Path) -> Result<Contender> {
+    let source =
+        format!("{}\nexecute().then((result) => console.log(result.sum))", std::fs::read_to_string(tool)?);
+    let mut command = Command::new("sh");
+    command
+        .arg("-c")
+        .arg(format!("seq {NODE_RUNS} | xargs -P {AT_ONCE} -n 1 \"$0\" -e \"$1\""))
+        .arg(tools::node())
+        .arg(source);
+    Ok(Contender { command, proof: "5\n".repeat(NODE_RUNS as usize) })
+}
+
+/// Each side times its own runs, with a pause before each, and prints `{medianMs, result}`.
+fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: Option<f64>) -> Result<Row> {
+    let (release, rounds) = (root().join("target/release"), rounds.to_string());
+    let mut driver = Command::new(release.join("sandbox-driver"));
+    let (ours, our_result) =
+        median_and_result(driver.arg("time").arg(tool).arg(&rounds).arg(release.join("toolvouch")))?;
+    let mut node = Command::new(tools::node_for_isolates()?);
+    node.arg("--no-node-snapshot")
+        .arg(peer_file("isolate.mjs"))
+        .arg(tools::folder().join("node"))
+        .arg(tool)
+        .arg(&rounds);
+    let (peer, peer_result) = median_and_result(&mut node)?;
+    ensure!(our_result == peer_result, "the results differ: {our_result} and {peer_result}");
+    Ok(Row { case, peer_name: "isolated-vm", ours, peer, target, peak_mib: None })
+}
+
+fn median_and_result(command: &mut Command) -> Result<(Duration, Value)> {
+    let mut printed: Value = output_of(command)?.parse()?;
+    let millis = printed["medianMs"].as_f64().context("no time was printed")?;
+    Ok((Duration::from_secs_f64(millis / 1000.0), printed["result"].take()))
+}
