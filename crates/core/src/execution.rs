@@ -1,11 +1,12 @@
 //! What running JavaScript comes to. The JSON of these types is public.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::verdict::Status;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Log,
@@ -27,7 +28,7 @@ impl Level {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ConsoleEntry {
     pub level: Level,
     pub message: String,
@@ -35,7 +36,7 @@ pub struct ConsoleEntry {
 }
 
 /// Why guest code did not get to its end. Positions are in the user's own source, and start at 1.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GuestError {
     /// The thrown error's name, or one of the constants here.
     #[serde(rename = "type")]
@@ -66,7 +67,7 @@ impl GuestError {
 }
 
 /// One `test(name, fn)` of a script.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TestRow {
     pub name: String,
@@ -74,21 +75,21 @@ pub struct TestRow {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// `Some(Null)` is a value that was `null`; `None` is no value at all.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
     pub actual: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
     pub expected: Option<Value>,
     pub duration_ms: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TestStatus {
     Passed,
     Failed,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ScriptRun {
     /// There is at least one row, every row passed, and there is no error.

@@ -1,10 +1,11 @@
 //! Findings: what a server gets wrong, whatever its fixtures say.
 
-use serde::{Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::verdict::Step;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// A breach of the protocol or of the tool's own schema. It fails its step.
@@ -74,6 +75,14 @@ impl Serialize for Rule {
     }
 }
 
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        let known = Self::ALL.iter().find(|rule| rule.id == id);
+        known.copied().ok_or_else(|| serde::de::Error::unknown_variant(&id, Self::IDS))
+    }
+}
+
 /// A finding where it is first noticed, before a run has given it a step.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Observation {
@@ -93,9 +102,10 @@ impl Observation {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     #[serde(rename = "id")]
+    #[schemars(with = "String")]
     pub rule: Rule,
     pub severity: Severity,
     pub step: Step,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Number, Value};
 
 use crate::limits;
@@ -16,7 +16,7 @@ pub enum JsonError {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
-    if is_too_deep(bytes) {
+    if is_deeper_than(bytes, limits::NESTING) {
         return Err(JsonError::TooDeep);
     }
     let bytes = without_lone_surrogates(bytes);
@@ -28,13 +28,13 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     Ok(value)
 }
 
-fn is_too_deep(bytes: &[u8]) -> bool {
+fn is_deeper_than(bytes: &[u8], levels: usize) -> bool {
     let mut depth = 0usize;
     let mut at = 0;
     while let Some(byte) = bytes.get(at) {
         match byte {
             b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
-            b'[' | b'{' if depth == limits::NESTING => return true,
+            b'[' | b'{' if depth == levels => return true,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
@@ -141,6 +141,32 @@ pub fn items(value: &Value) -> &[Value] {
 /// One more segment on a JSON pointer.
 pub fn pointer(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+/// For an optional field in which `null` is a value, and not the field's absence.
+pub fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+/// The word that a unit variant has in JSON.
+pub fn word_for(variant: impl serde::Serialize) -> String {
+    to_text(&serde_json::json!(variant))
+}
+
+/// The unit variant that has this word in JSON.
+pub fn from_word<T: serde::de::DeserializeOwned>(word: &str) -> Option<T> {
+    serde_json::from_value(word.into()).ok()
+}
+
+/// For JSON that we wrote, in which a value at the nesting limit stands some levels further down.
+pub fn read_own<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    const OUR_OWN_LEVELS: usize = 16;
+    if is_deeper_than(text.as_bytes(), limits::NESTING + OUR_OWN_LEVELS) {
+        return Err(serde::de::Error::custom(JsonError::TooDeep));
+    }
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    deserializer.disable_recursion_limit();
+    T::deserialize(&mut deserializer)
 }
 
 #[cfg(test)]

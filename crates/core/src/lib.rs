@@ -3,6 +3,7 @@
 
 pub mod arguments;
 pub mod catalog;
+pub mod changes;
 pub mod credentials;
 pub mod diagnostic;
 pub mod document;
@@ -13,6 +14,7 @@ pub mod finding;
 pub mod json;
 pub mod judge;
 pub mod limits;
+pub mod log;
 pub mod outcome;
 pub mod output_schema;
 pub mod placeholders;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::catalog::Kind;
-use crate::execution::ConsoleEntry;
+use crate::execution::{ConsoleEntry, GuestError};
 use crate::finding::Observation;
 use crate::json;
 use crate::verdict::Status;
@@ -18,14 +18,31 @@ pub struct Outcome {
     /// What is wrong with this very answer, such as a breach of its schema.
     pub observations: Vec<Observation>,
     pub console: Vec<ConsoleEntry>,
+    /// Present if JavaScript ran.
+    pub guest: Option<Guest>,
     /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
     pub blocked_request: Option<String>,
 }
 
 impl Outcome {
     pub fn new(duration: Duration, answer: Result<Answer, NoAnswer>) -> Self {
-        Self { duration, answer, observations: Vec::new(), console: Vec::new(), blocked_request: None }
+        Self {
+            duration,
+            answer,
+            observations: Vec::new(),
+            console: Vec::new(),
+            guest: None,
+            blocked_request: None,
+        }
     }
+}
+
+/// What a JavaScript tool returned or threw, before it was made to look like an MCP tool's answer.
+#[derive(Clone, Debug)]
+pub struct Guest {
+    pub result: Result<Value, GuestError>,
+    pub memory_used: u64,
+    pub cpu_time: Duration,
 }
 
 #[derive(Clone, Debug)]
@@ -132,6 +149,19 @@ pub enum Cause {
     Unusable,
     /// The checker's side: it lacks something that the call needs.
     Checker,
+}
+
+impl Cause {
+    /// The `type` of the error in a log.
+    pub fn error_type(self) -> &'static str {
+        match self {
+            Self::TimedOut => GuestError::TIMEOUT,
+            Self::Transient | Self::Disconnected => "ConnectionError",
+            Self::Unauthorized => "Unauthorized",
+            Self::Unusable => "InvalidResponse",
+            Self::Checker => "InternalError",
+        }
+    }
 }
 
 impl NoAnswer {

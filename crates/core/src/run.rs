@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::catalog::Kind;
@@ -11,17 +12,17 @@ use crate::finding::{Finding, Severity};
 use crate::verdict::{Offers, Status, Step, Verdict};
 use crate::words;
 
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 
 /// A line of a suite.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Place {
     pub file: String,
     pub line: usize,
 }
 
 /// One call, judged.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
     pub label: String,
@@ -54,7 +55,7 @@ impl Check {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StepReport {
     pub step: Step,
@@ -98,21 +99,24 @@ impl StepReport {
 }
 
 /// What a connector is, as far as the run found out.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
     /// The URL or the command.
     pub endpoint: Option<String>,
-    pub transport: Option<&'static str>,
-    pub protocol_version: Option<&'static str>,
+    pub transport: Option<String>,
+    pub protocol_version: Option<String>,
     /// The name and version that the server gives itself.
     pub server: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectorReport {
     pub name: String,
+    /// On a server, the version of the connector that ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
     pub(crate) verdict: Verdict,
     pub(crate) first_failed_step: Option<Step>,
     #[serde(flatten)]
@@ -139,6 +143,7 @@ impl ConnectorReport {
         let verdict = Verdict::of(&steps, &findings, offers);
         Self {
             name,
+            version: None,
             verdict,
             first_failed_step,
             identity: Identity::default(),
@@ -170,7 +175,7 @@ impl ConnectorReport {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RunReport {
     pub(crate) format_version: u32,

@@ -1,10 +1,11 @@
 //! What reading a tool's source, without running it, comes to. The JSON of these types is public.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::execution::GuestError;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Validation {
     /// There are no errors. There may be warnings.
@@ -17,7 +18,7 @@ pub struct Validation {
 }
 
 /// An error or a warning. Lines and columns start at 1, and columns count characters.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     /// For an error, one of the constants of [`GuestError`]; for a warning, one of those here.
     #[serde(rename = "type")]

@@ -1,5 +1,7 @@
 //! Someone's own look at a connector, or own call: the same opening and executor as a run, with no judging.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::finding::Finding;
@@ -39,10 +41,13 @@ pub struct DirectReply {
 impl<'a> Session<'a> {
     pub async fn open(
         job: &'a Job,
-        redactor: &'a Redactor,
+        redactor: &'a Arc<Redactor>,
         javascript: &'a JavaScript,
+        on_progress: impl Fn(Redacted<String>) + Send + Sync + 'static,
     ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
-        let mut record = Record::new(&job.connector, redactor, Witness::default());
+        let own = redactor.clone();
+        let witness = Witness::new(false, move |progress| on_progress(crate::run::describe(&progress, &own)));
+        let mut record = Record::new(job, redactor, witness);
         match opening::open(&mut record, job.resolve(redactor), javascript, |_| {}).await {
             Some(executor) => Ok(Self { record, executor }),
             None => Err(Box::new(redactor.redact(record.report()))),
@@ -57,8 +62,8 @@ impl<'a> Session<'a> {
     pub fn describe(&self) -> Reply {
         let (identity, mut described) = (&self.record.identity, serde_json::Map::new());
         described.insert("connector".into(), self.record.connector.name.as_str().into());
-        described.insert("protocolVersion".into(), identity.protocol_version.into());
-        described.insert("transport".into(), identity.transport.into());
+        described.insert("protocolVersion".into(), identity.protocol_version.clone().into());
+        described.insert("transport".into(), identity.transport.clone().into());
         let server_info = match &self.executor.backend {
             Backend::Server(server) => server.client.server_info().clone(),
             Backend::Code(_) => Value::Null,

@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::execution::ScriptRun;
+use toolvouch_core::log::CallLog;
 use toolvouch_core::outcome::Outcome;
+use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Fixture};
-use toolvouch_core::words;
+use toolvouch_core::{judge, words};
 
 use crate::javascript::{CodeTool, InternalError, JavaScript};
+use crate::job::CallSink;
 use crate::server::Server;
 
 /// An open connector with its lists.
@@ -21,6 +25,7 @@ pub struct Executor<'a> {
     pub javascript: &'a JavaScript,
     /// The text of each `test_file`.
     pub scripts: HashMap<PathBuf, String>,
+    pub log: Option<(&'a CallSink, &'a Arc<Redactor>)>,
 }
 
 pub enum Backend {
@@ -31,10 +36,16 @@ pub enum Backend {
 impl Executor<'_> {
     pub async fn execute(&self, fixture: &Fixture) -> Outcome {
         let timeout = fixture.timeout.unwrap_or(self.default_timeout);
-        match &self.backend {
+        let outcome = match &self.backend {
             Backend::Server(server) => server.call(&self.catalog, fixture, timeout).await,
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
+        };
+        if let Some((sink, redactor)) = self.log {
+            // The redactor must know the secrets that this answer gives away before it sees the answer.
+            outcome.answer.iter().for_each(|answer| drop(judge::capture(fixture, answer, redactor)));
+            sink(CallLog::of(&fixture.target, &fixture.args.clone().into(), &outcome, redactor));
         }
+        outcome
     }
 
     /// Runs the fixture's test script, if it has one and there is an answer to give it.

@@ -5,12 +5,17 @@ mod direct;
 mod executor;
 pub mod files;
 pub mod javascript;
+mod job;
 mod loading;
 mod opening;
 mod record;
 mod run;
 mod server;
 mod settings;
+pub mod suite_file;
+pub mod variables;
 
 pub use direct::{DirectReply, Session};
-pub use run::{Event, Job, Run};
+pub use job::{CallSink, Job};
+pub use run::{Event, Run};
+pub use settings::Lack;

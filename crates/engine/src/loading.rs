@@ -14,7 +14,7 @@ use crate::record::Record;
 
 pub async fn load(record: &mut Record<'_>, tool: &CodeTool, javascript: &JavaScript) -> Option<Catalog> {
     let started = Instant::now();
-    record.identity.transport = Some("sandbox");
+    record.identity.transport = Some("sandbox".to_owned());
     let validation = javascript.validate(&tool.code).await;
     let reachable = match &validation {
         Ok(validation) => judge(validation),

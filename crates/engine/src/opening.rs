@@ -9,6 +9,7 @@ use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
 use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_core::words;
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
+use toolvouch_net::GuardError;
 
 use crate::executor::{Backend, Executor, with_retries};
 use crate::javascript::{JavaScript, WorkerKind};
@@ -22,7 +23,7 @@ pub type Resolved = Option<Result<Settings, Lack>>;
 
 /// Gives an executor if calls can still be made, even though a step may have failed.
 pub async fn open<'a>(
-    record: &mut Record<'_>,
+    record: &mut Record<'a>,
     resolved: Resolved,
     javascript: &'a JavaScript,
     begin: impl Fn(Step),
@@ -38,7 +39,8 @@ pub async fn open<'a>(
             let catalog = loading::load(record, &tool, javascript).await?;
             (Backend::Code(tool), Some(catalog))
         }
-        Prepared::Server(settings) => {
+        Prepared::Server(mut settings) => {
+            pass_guard(record, &mut settings).await?;
             let client = connect(record, &settings).await?;
             begin(Step::ToolsList);
             let catalog = list(record, &settings, &client).await;
@@ -52,6 +54,7 @@ pub async fn open<'a>(
         default_timeout: connector.timeout,
         javascript,
         scripts,
+        log: record.job.on_call.as_ref().map(|sink| (sink, record.redactor)),
     };
     if is_listed && executor.is_usable() {
         return Some(executor);
@@ -81,6 +84,24 @@ fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
     None
 }
 
+/// Ties the connector's client to addresses that the egress guard accepts, if it must pass the guard.
+async fn pass_guard(record: &mut Record<'_>, settings: &mut ServerSettings) -> Option<()> {
+    let (Some(guard), Endpoint::Http(target, _)) = (&settings.guard, &mut settings.endpoint) else {
+        return Some(());
+    };
+    let report = match guard.client_for_server(&target.url).await {
+Ok(client) => {
+target.client = client;
+return Some(());
+}
+Err(GuardError::Net(error)) => record.failure(Step::Reachable, &Error::Net(error).into()),
+Err(refusal) => StepReport::new(Step::Config, Status::CouldNotRun, refusal.to_string())
+.with_fix("On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file."),
+};
+    record.set(report);
+    None
+}
+
 async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<Client> {
     let connector = record.connector;
     let options = Options {
@@ -103,8 +124,8 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
                 .join(" ");
             record.identity.server =
                 Some(record.redactor.excerpt(&server, 100)).filter(|server| !server.is_empty());
-            record.identity.transport = Some(client.transport());
-            record.identity.protocol_version = Some(client.revision().name());
+            record.identity.transport = Some(client.transport().to_owned());
+            record.identity.protocol_version = Some(client.revision().to_string());
             pass_reachable(record, settings, took, retried);
             return Some(client);
         }

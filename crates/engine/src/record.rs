@@ -11,14 +11,17 @@ use toolvouch_core::suite::Connector;
 use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_mcp::Witness;
 
+use crate::Job;
+
 /// Enough to show a pattern. A thousand tools with one fault would bury everything else.
 const MOST_OF_ONE_RULE: usize = 10;
 const STDERR_LINES: usize = 20;
 const STDERR_BYTES: usize = 4_000;
 
 pub struct Record<'a> {
+    pub job: &'a Job,
     pub connector: &'a Connector,
-    pub redactor: &'a Redactor,
+    pub redactor: &'a Arc<Redactor>,
     pub witness: Arc<Witness>,
     pub identity: Identity,
     pub offers: Offers,
@@ -27,13 +30,15 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(connector: &'a Connector, redactor: &'a Redactor, witness: Witness) -> Self {
+    pub fn new(job: &'a Job, redactor: &'a Arc<Redactor>, witness: Witness) -> Self {
+        let connector = &job.connector;
         let identity = Identity {
             endpoint: connector.source.as_ref().map(|source| source.words().join(" ")),
             ..Identity::default()
         };
         let (steps, findings) = Default::default();
         Self {
+            job,
             connector,
             redactor,
             witness: Arc::new(witness),
@@ -113,6 +118,7 @@ impl<'a> Record<'a> {
         let mut report =
             ConnectorReport::new(self.connector.name.clone(), steps, self.findings.clone(), self.offers);
         report.identity = self.identity.clone();
+        report.version = self.job.version;
         report.location = self.connector.location.clone();
         report
     }

@@ -9,31 +9,17 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::run::{ConnectorReport, RunReport};
-use toolvouch_core::suite::{Connector, Variables};
+
 use toolvouch_core::verdict::Step;
 use toolvouch_mcp::{Progress, Witness};
 
 use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
-use crate::{calls, settings};
+use crate::{Job, calls};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
 const CONNECTORS_AT_ONCE: usize = 16;
-
-/// A connector, with the place where its `${NAME}`s are looked up.
-#[derive(Clone)]
-pub struct Job {
-    pub connector: Connector,
-    pub variables: Arc<dyn Variables>,
-}
-
-impl Job {
-    pub(crate) fn resolve(&self, redactor: &Redactor) -> Resolved {
-        let source = self.connector.source.as_ref()?;
-        Some(settings::resolve(&self.connector, source, &*self.variables, redactor))
-    }
-}
 
 /// `position` is the connector's place among the jobs.
 pub enum Event {
@@ -65,6 +51,8 @@ pub struct Run {
     /// The summary to give if there are no jobs, such as that a filter matched nothing.
     pub why_empty: Option<String>,
     pub keeps_transcript: bool,
+    /// It may know of secrets already.
+    pub redactor: Arc<Redactor>,
     pub javascript: Arc<JavaScript>,
     pub on_event: Arc<dyn Fn(Event) + Send + Sync>,
 }
@@ -73,7 +61,7 @@ impl Run {
     /// Dropping the future ends every process that it started.
     pub async fn finish(&self) -> Redacted<RunReport> {
         let (started_at, started) = (now(), Instant::now());
-        let redactor = Arc::new(Redactor::default());
+        let redactor = self.redactor.clone();
         let slots = Semaphore::new(CONNECTORS_AT_ONCE);
         // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
         let resolved: Vec<_> = self.jobs.iter().map(|job| job.resolve(&redactor)).collect();
@@ -108,7 +96,8 @@ impl Run {
         slots: &Semaphore,
     ) -> (ConnectorReport, Vec<Value>) {
         let _slot = slots.acquire().await;
-        let connector = &self.jobs[position].connector;
+        let job = &self.jobs[position];
+        let connector = &job.connector;
         let begin = |step| {
             (self.on_event)(Event::Step { position, name: redactor.redact(connector.name.clone()), step })
         };
@@ -118,7 +107,7 @@ impl Run {
                 on_event(Event::Progress { position, text: describe(&progress, &redactor) })
             }
         };
-        let mut record = Record::new(connector, redactor, Witness::new(self.keeps_transcript, on_progress));
+        let mut record = Record::new(job, redactor, Witness::new(self.keeps_transcript, on_progress));
 
         if let Some(executor) = opening::open(&mut record, resolved, &self.javascript, begin).await {
             let total = connector.fixtures.len();
@@ -135,7 +124,7 @@ impl Run {
     }
 }
 
-fn describe(progress: &Progress<'_>, redactor: &Redactor) -> Redacted<String> {
+pub(crate) fn describe(progress: &Progress<'_>, redactor: &Redactor) -> Redacted<String> {
     let amount = match progress.total {
         Some(total) => format!("{} of {total}", progress.done),
         None => progress.done.to_string(),

@@ -91,6 +91,13 @@ impl Guard {
         Ok(client.send(method, url, headers, body).await?)
     }
 
+    /// A client for an MCP server at `url`, which dials only the addresses that are judged now. It must be
+    /// used for that origin alone.
+    pub async fn client_for_server(&self, url: &Url) -> Result<HttpClient, GuardError> {
+        let builder = crate::for_one_server(pinned_to(url, &self.judge(url).await?));
+        Ok(HttpClient(builder.build().map_err(NetError::from)?))
+    }
+
     fn client(&self, url: &Url, mut addresses: Vec<IpAddr>) -> Result<HttpClient, NetError> {
         addresses.sort();
         let pinned = (url.origin(), addresses);
@@ -98,18 +105,18 @@ impl Guard {
         if let Some(client) = clients.get(&pinned) {
             return Ok(client.clone());
         }
-        let sockets: Vec<_> = pinned.1.iter().map(|address| SocketAddr::new(*address, 0)).collect();
-        let mut builder = crate::builder()
-            .redirect(Policy::none())
-            .resolve_to_addrs(url.host_str().unwrap_or_default(), &sockets);
-        if url.scheme() == "http" && pinned.1.iter().all(IpAddr::is_loopback) {
-            builder = builder.tls_certs_only([]);
-        }
-        let client = HttpClient(builder.build()?);
+        let client = HttpClient(pinned_to(url, &pinned.1).redirect(Policy::none()).build()?);
         if clients.len() == MOST_CLIENTS {
             clients.clear();
         }
         clients.insert(pinned, client.clone());
         Ok(client)
     }
+}
+
+fn pinned_to(url: &Url, addresses: &[IpAddr]) -> reqwest::ClientBuilder {
+    let sockets: Vec<_> = addresses.iter().map(|address| SocketAddr::new(*address, 0)).collect();
+    let builder = crate::builder().resolve_to_addrs(url.host_str().unwrap_or_default(), &sockets);
+    let needs_no_tls = url.scheme() == "http" && addresses.iter().all(IpAddr::is_loopback);
+    if needs_no_tls { builder.tls_certs_only([]) } else { builder }
 }

@@ -30,8 +30,7 @@ pub struct HttpClient(reqwest::Client);
 impl HttpClient {
     /// `extra_roots` is a PEM bundle to trust beside the system's.
     pub fn new(origin: &Url, extra_roots: Option<&[u8]>) -> Result<Self, SetupError> {
-        // A compressed event stream is often held back until it ends.
-        let mut builder = builder().no_gzip().no_deflate().redirect(Policy::custom(follow_within_origin));
+        let mut builder = for_one_server(builder());
         if is_loopback(origin) {
             builder = builder.no_proxy();
         }
@@ -63,6 +62,11 @@ fn builder() -> reqwest::ClientBuilder {
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
+}
+
+fn for_one_server(builder: reqwest::ClientBuilder) -> reqwest::ClientBuilder {
+    // A compressed event stream is often held back until it ends.
+    builder.no_gzip().no_deflate().redirect(Policy::custom(follow_within_origin))
 }
 
 /// The whole body, or `None` as soon as it is longer than `limit`.

@@ -17,7 +17,7 @@ pub fn render(diagnostics: &Redacted<Diagnostics>) -> String {
 }
 
 fn render_one(diagnostic: &Diagnostic) -> String {
-    let Diagnostic { place, column, message, fix, snippet } = diagnostic;
+    let Diagnostic { place, column, message, fix, snippet, .. } = diagnostic;
     let title = Level::ERROR.primary_title(one_line(message));
     let located = match snippet {
         Some((line, marked)) => title.element(

@@ -112,7 +112,7 @@ impl<'a> Advice<'a> {
 pub fn identity(connector: &ConnectorReport) -> String {
     let identity = &connector.identity;
     let endpoint = identity.endpoint.as_deref().filter(|endpoint| *endpoint != connector.name);
-    [endpoint, identity.transport, identity.server.as_deref()]
+    [endpoint, identity.transport.as_deref(), identity.server.as_deref()]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>()

@@ -8,7 +8,9 @@ use toolvouch_core::diagnostic::Diagnostics;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_engine::files::FileError;
 use toolvouch_engine::javascript::InternalError;
+use toolvouch_engine::suite_file::SuiteError;
 use toolvouch_report::{diagnostics, github};
+use toolvouch_service::data::DataError;
 
 use crate::output;
 
@@ -19,6 +21,11 @@ const COULD_NOT_RUN: u8 = 3;
 pub enum Error {
     /// The command line, or a file that it names, cannot be used. Nothing was called.
     Usage {
+        message: String,
+        fix: String,
+    },
+    /// Something outside the command line stands in the way, such as a server or a database.
+    CouldNotRun {
         message: String,
         fix: String,
     },
@@ -54,12 +61,16 @@ impl Error {
     pub fn report(&self) -> u8 {
         let red = AnsiColor::Red.on_default().bold();
         let say = |message: &str| {
-            output::note(&format!("{red}error{red:#}: {}\n", Redactor::default().text(message)))
+            output::note_untrusted(&format!("{red}error{red:#}: {}\n", Redactor::default().text(message)))
         };
         match self {
             Self::Usage { message, fix } => {
                 say(&format!("{message}\n  fix: {fix}"));
                 INVALID
+            }
+            Self::CouldNotRun { message, fix } => {
+                say(&format!("{message}\n  fix: {fix}"));
+                COULD_NOT_RUN
             }
             Self::Invalid(files) => {
                 output::note_untrusted(&files.iter().map(diagnostics::render).collect::<String>());
@@ -103,5 +114,32 @@ impl From<Redacted<Diagnostics>> for Error {
 impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
         Self::Sandbox(error)
+    }
+}
+
+impl From<SuiteError> for Error {
+    fn from(error: SuiteError) -> Self {
+        match error {
+            SuiteError::Unreadable(path, error) => Self::unreadable(&path, &error),
+            SuiteError::Invalid(diagnostics) => diagnostics.into(),
+        }
+    }
+}
+
+impl From<DataError> for Error {
+    fn from(DataError { message, fix }: DataError) -> Self {
+        Self::CouldNotRun { message, fix }
+    }
+}
+
+impl From<toolvouch_service::Error> for Error {
+    fn from(error: toolvouch_service::Error) -> Self {
+        let (message, fix) =
+            (error.message, error.fix.unwrap_or_else(|| "Check the command line.".to_owned()));
+        if error.code == toolvouch_service::Code::InternalError {
+            Self::CouldNotRun { message, fix }
+        } else {
+            Self::Usage { message, fix }
+        }
     }
 }

@@ -19,6 +19,8 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
         mocks: mocks.as_ref().map(suite::read_mocks).transpose()?,
         timeout: arguments.timeout,
         allow_net: arguments.allow_net.clone(),
+        redactor: Default::default(),
+        on_call: None,
     };
     let on_console = |entry| {
         if !arguments.json {

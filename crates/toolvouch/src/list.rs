@@ -1,5 +1,7 @@
 //! `toolvouch list`.
 
+use std::sync::Arc;
+
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::verdict::Verdict;
 use toolvouch_engine::{Job, Session};
@@ -26,8 +28,8 @@ pub async fn run(arguments: &List) -> Result<u8, Error> {
 
 /// Returns the verdict if the lists could not be had whole.
 async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
-    let (redactor, javascript) = (Redactor::default(), variables::javascript()?);
-    let session = match Session::open(job, &redactor, &javascript).await {
+    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
+    let session = match Session::open(job, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

@@ -5,9 +5,13 @@ mod check;
 mod cli;
 mod error;
 mod exec;
+mod hosting;
 mod list;
 mod output;
+mod remote;
+mod signals;
 mod targets;
+mod token;
 mod validate;
 mod variables;
 
@@ -15,22 +19,31 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use tokio::runtime::Builder;
+
 use cli::{Cli, Command};
 use error::Error;
+use signals::Signals;
+
+/// As much as the main thread has, since the limits on nesting are set for that.
+const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
 
 fn main() -> ExitCode {
     toolvouch_engine::javascript::run_if_worker();
     let command = Cli::parse().command;
-    // One thread: a run only waits, and starting more would be most of a quick check's time.
-    let ended =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::System).and_then(
-            |runtime| {
-                let ended = runtime.block_on(until_interrupted(run(command)));
-                // Drops the tasks that own child processes, and does not wait for a validation that ran away.
-                runtime.shutdown_background();
-                ended
-            },
-        );
+    let mut runtime = match command {
+        Command::Serve(_) | Command::Mcp(_) => Builder::new_multi_thread(),
+        // A run only waits, and starting more threads would be most of a quick check's time.
+        _ => Builder::new_current_thread(),
+    };
+    let ended = runtime.enable_all().thread_stack_size(STACK_BYTES).build().map_err(Error::System).and_then(
+        |runtime| {
+            let ended = runtime.block_on(until_interrupted(command));
+            // Drops the tasks that own child processes, and does not wait for a validation that ran away.
+            runtime.shutdown_background();
+            ended
+        },
+    );
     ExitCode::from(ended.unwrap_or_else(|error| error.report()))
 }
 
@@ -41,6 +54,14 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Exec(arguments) => exec::run(&arguments).await,
         Command::Validate(arguments) => validate::run(&arguments).await,
+        Command::Serve(arguments) => Box::pin(hosting::serve::run(arguments)).await,
+        Command::Mcp(arguments) => Box::pin(hosting::mcp::run(arguments)).await,
+        Command::Push(arguments) => remote::push::run(&arguments).await,
+        Command::Pull(arguments) => remote::pull::run(&arguments).await,
+        Command::Token(arguments) => Box::pin(token::run(&arguments)).await,
+        Command::Backup(arguments) => Box::pin(hosting::backup::back_up(&arguments)).await,
+        Command::Restore(arguments) => Box::pin(hosting::backup::restore(&arguments)).await,
+        Command::Openapi => output::print(&format!("{:#}\n", toolvouch_server::openapi())).map(|()| 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);
@@ -52,27 +73,14 @@ async fn run(command: Command) -> Result<u8, Error> {
     }
 }
 
-#[cfg(unix)]
-async fn until_interrupted(work: impl Future<Output = Result<u8, Error>>) -> Result<u8, Error> {
-    use tokio::signal::unix::{SignalKind, signal};
-    // Servers run in groups of their own, so no signal reaches them unless we are still here to end them.
-    let listen = |kind| signal(kind).map_err(Error::System);
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-    let (mut interrupt, mut terminate, mut hangup) =
-        (listen(kinds[0])?, listen(kinds[1])?, listen(kinds[2])?);
-    let received = tokio::select! {
-        ended = work => return ended,
-        _ = interrupt.recv() => kinds[0],
-        _ = terminate.recv() => kinds[1],
-        _ = hangup.recv() => kinds[2],
-    };
-    Err(Error::Interrupted { signal: received.as_raw_value() as u8 })
-}
-
-#[cfg(not(unix))]
-async fn until_interrupted(work: impl Future<Output = Result<u8, Error>>) -> Result<u8, Error> {
+async fn until_interrupted(command: Command) -> Result<u8, Error> {
+    // A server stops in its own time.
+    if matches!(command, Command::Serve(_)) {
+        return run(command).await;
+    }
+    let signals = Signals::listen()?;
     tokio::select! {
-        ended = work => ended,
-        _ = tokio::signal::ctrl_c() => Err(Error::Interrupted { signal: 2 }),
+        ended = run(command) => ended,
+        signal = signals.next() => Err(Error::Interrupted { signal }),
     }
 }

@@ -1,6 +1,7 @@
-//! The two output streams. Colour codes are stripped for a pipe, and a closed pipe is no error.
+//! The two output streams, and files that replace others. Colour codes are stripped for a pipe, and a closed pipe is no error.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anstream::AutoStream;
 use toolvouch_core::words::escape_controls;
@@ -58,4 +59,17 @@ fn inert(text: &str) -> String {
     }
     let token = uuid::Uuid::new_v4().simple();
     format!("::stop-commands::{token}\n{text}::{token}::\n")
+}
+
+/// A full disk must not leave half a suite. A link is followed, and the permissions are kept.
+pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
+    if !path.exists() {
+        return std::fs::write(path, text);
+    }
+    let path = path.canonicalize()?;
+    let mut replacement = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    replacement.write_all(text.as_bytes())?;
+    replacement.as_file().set_permissions(path.metadata()?.permissions())?;
+    replacement.persist(&path)?;
+    Ok(())
 }

@@ -9,11 +9,12 @@ use toolvouch_core::suite::{
     self, Code, CodeSource, CommandSource, Connector, SecretSetting, Source, Template, UrlSource,
 };
 use toolvouch_core::words;
+use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
 use toolvouch_engine::{Job, files};
 
 use crate::cli::Connection;
 use crate::error::Error;
-use crate::variables::LocalVariables;
+use crate::variables;
 
 const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
 /// A short `--timeout` is meant for calls, and must not fail a server that merely starts slowly.
@@ -79,7 +80,7 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(flags: &'a Connection) -> Result<Self, Error> {
-        Ok(Self { flags, variables: LocalVariables::from_flags(&flags.env)? })
+        Ok(Self { flags, variables: LocalVariables::new(variables::assignments(&flags.env, "--env")?) })
     }
 
     /// Everything that `check` is given. The errors of all files come together.
@@ -201,11 +202,13 @@ impl<'a> Loader<'a> {
         let uses_variables =
             self.flags.headers.iter().map(String::as_str).chain([text]).any(|text| text.contains("${"));
         let variables = Arc::new(if uses_variables {
-            self.variables.with_env_file_in(folder)?
+            self.variables
+                .with_env_file_in(folder)
+                .map_err(|error| Error::unreadable(&folder.join(ENV_FILE), &error))?
         } else {
             self.variables.clone()
         });
-        Ok(connectors.into_iter().map(|connector| Job { connector, variables: variables.clone() }).collect())
+        Ok(connectors.into_iter().map(|connector| Job::local(connector, variables.clone())).collect())
     }
 
     pub fn apply_flags(&self, jobs: &mut [Job]) -> Result<(), Error> {

@@ -1,45 +1,10 @@
-//! Where `${NAME}` comes from on the command line: `--env`, then the environment, then a `.env` file.
-
-use std::collections::HashMap;
-use std::path::Path;
+//! What flags and the environment set.
 
 use toolvouch_core::suite::Variables;
-use toolvouch_engine::files;
 use toolvouch_engine::javascript::{JavaScript, Limits};
+use toolvouch_engine::variables::LocalVariables;
 
 use crate::error::Error;
-
-#[derive(Clone, Default)]
-pub struct LocalVariables {
-    pub given: Vec<(String, String)>,
-    from_file: HashMap<String, String>,
-}
-
-impl LocalVariables {
-    pub fn from_flags(flags: &[String]) -> Result<Self, Error> {
-        Ok(Self { given: assignments(flags, "--env")?, ..Self::default() })
-    }
-
-    pub fn with_env_file_in(&self, folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(".env");
-        // A folder of that name is somebody's Python environment.
-        if !path.exists() || path.is_dir() {
-            return Ok(self.clone());
-        }
-        Ok(Self {
-            from_file: files::read_env(&path).map_err(|error| Error::unreadable(&path, &error))?,
-            ..self.clone()
-        })
-    }
-}
-
-impl Variables for LocalVariables {
-    fn get(&self, name: &str) -> Option<String> {
-        let given = self.given.iter().rev().find(|(given, _)| given == name).map(|(_, value)| value.clone());
-        let inherited = || std::env::var(name).ok().filter(|value| !value.is_empty());
-        given.or_else(inherited).or_else(|| self.from_file.get(name).cloned())
-    }
-}
 
 /// The values of a `K=V` flag. The error does not repeat one, since it may be a secret.
 pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)>, Error> {
@@ -53,10 +18,17 @@ pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)
     pairs.collect()
 }
 
+/// A variable of the environment, unless it is empty.
+pub fn get(name: &str) -> Option<String> {
+    LocalVariables::default().get(name)
+}
+
+pub fn limits() -> Result<Limits, Error> {
+    Limits::from_variables(get)
+        .map_err(|(name, fix)| Error::usage(format!("The variable `{name}` cannot be used"), fix))
+}
+
 /// The sandbox, with the limits that the environment sets.
 pub fn javascript() -> Result<JavaScript, Error> {
-    let limits = Limits::from_variables(|name| LocalVariables::default().get(name));
-    limits
-        .map(JavaScript::new)
-        .map_err(|(name, fix)| Error::usage(format!("The variable `{name}` cannot be used"), fix))
+    limits().map(JavaScript::new)
 }

@@ -21,6 +21,8 @@ use Shape::{Ambiguous, AwsKeyId, Jwt, Prefixed, PrivateKey};
 #[rustfmt::skip]
 const SHAPES: &[(&str, Shape)] = &[
     ("eyJ", Jwt), ("-----BEGIN ", PrivateKey), ("AKIA", AwsKeyId), ("ASIA", AwsKeyId),
+    // Our own tokens
+    ("tvk_", Prefixed(30)),
     // Model providers
     ("sk-", Ambiguous(20)), ("sk-ant-", Prefixed(16)), ("sk-proj-", Prefixed(16)), ("gsk_", Ambiguous(30)),
     ("xai-", Ambiguous(30)), ("pplx-", Ambiguous(30)), ("hf_", Ambiguous(30)), ("r8_", Ambiguous(30)),

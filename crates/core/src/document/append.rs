@@ -1,7 +1,8 @@
 //! Adds to a file by inserting text, so that its comments and layout stay as they are.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::write::{block, flow};
 use super::{Content, Node, SourceFile, Style};
 use crate::json;
 
@@ -122,43 +123,5 @@ impl Editor<'_> {
     fn leading_space(&self, offset: usize) -> &str {
         let line = &self.file.text[self.file.line_around(offset)];
         &line[..line.len() - line.trim_start().len()]
-    }
-}
-
-/// Indented YAML down to the first list, whose items each take one line.
-fn block(value: &Value) -> Vec<String> {
-    let holds_maps = |value: &Value| value.is_object() || json::items(value).iter().any(Value::is_object);
-    match value {
-        Value::Object(entries) => entries
-            .iter()
-            .flat_map(|(key, inner)| match holds_maps(inner) {
-                true => {
-                    let below = block(inner).into_iter().map(|line| format!("  {line}"));
-                    [format!("{}:", flow(&json!(key)))].into_iter().chain(below).collect()
-                }
-                false => vec![format!("{}: {}", flow(&json!(key)), flow(inner))],
-            })
-            .collect(),
-        list => json::items(list).iter().map(|item| format!("- {}", flow(item))).collect(),
-    }
-}
-
-/// YAML on one line, with quotes wherever any YAML reader could take text for something else.
-fn flow(value: &Value) -> String {
-    const KEYWORDS: &[&str] = &["null", "true", "false", "yes", "no", "on", "off"];
-    let is_plain = |text: &str| {
-        text.starts_with(|first: char| first.is_ascii_alphabetic())
-            && text.chars().all(|character| character.is_ascii_alphanumeric() || "_-./".contains(character))
-            && !KEYWORDS.contains(&text.to_lowercase().as_str())
-    };
-    match value {
-        Value::String(text) if is_plain(text) => text.clone(),
-        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
-        Value::Object(entries) if !entries.is_empty() => {
-            let entries =
-                entries.iter().map(|(key, inner)| format!("{}: {}", flow(&json!(key)), flow(inner)));
-            format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
-        }
-        other => crate::words::escape_controls(&other.to_string()),
     }
 }

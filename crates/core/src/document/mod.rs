@@ -3,6 +3,7 @@
 
 mod append;
 mod jsonc;
+mod write;
 mod yaml;
 
 use std::collections::HashSet;
@@ -11,6 +12,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 pub use append::{AppendError, append};
+pub use write::to_yaml;
 
 use crate::diagnostic::Problem;
 use crate::limits;
@@ -162,6 +164,19 @@ impl Node {
     pub fn children(&self) -> impl Iterator<Item = &Node> {
         let values = self.entries().unwrap_or_default().iter().map(|entry| &entry.value);
         self.items().unwrap_or_default().iter().chain(values)
+    }
+
+    /// The JSON pointer of the innermost value that is written at `offset`, its key included.
+    pub fn pointer_to(&self, offset: usize) -> String {
+        let mut entries = self.entries().unwrap_or_default().iter();
+        let entry = entries.find(|entry| (entry.key_span.start..entry.value.span.end).contains(&offset));
+        let item =
+            self.items().unwrap_or_default().iter().enumerate().find(|(_, item)| item.span.contains(&offset));
+        match (entry, item) {
+            (Some(Entry { key, value, .. }), _) => crate::json::pointer("", key) + &value.pointer_to(offset),
+            (_, Some((position, item))) => format!("/{position}{}", item.pointer_to(offset)),
+            _ => String::new(),
+        }
     }
 
     fn find_repeated_keys(&self, problems: &mut Vec<Problem>) {

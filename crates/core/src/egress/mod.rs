@@ -53,6 +53,16 @@ impl Destination {
         self.covers(url, literal_address(url))
     }
 
+    /// Whether all that `other` stands for is part of this.
+    pub fn includes(&self, other: &Self) -> bool {
+        let has_hosts = match (&self.hosts, &other.hosts) {
+            (Hosts::Below(suffix), Hosts::Name(name) | Hosts::Below(name)) => name.ends_with(suffix),
+            (Hosts::Range(range), Hosts::Range(inner)) => range.contains(inner),
+            (own, others) => own == others,
+        };
+        has_hosts && self.port.is_none_or(|port| other.port == Some(port))
+    }
+
     fn covers(&self, url: &Url, address: Option<IpAddr>) -> bool {
         let name = url.domain().map(|name| name.trim_end_matches('.'));
         let has_host = match &self.hosts {

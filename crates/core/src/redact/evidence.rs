@@ -7,6 +7,7 @@ use super::Redactor;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::Finding;
+use crate::log::{CallError, CallLog};
 use crate::run::{Check, ConnectorReport, Identity, Place, RunReport, StepReport};
 
 mod sealed {
@@ -33,8 +34,8 @@ macro_rules! evidence {
 
 evidence! {
     RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
-    ConnectorReport { scrub: name, identity, location, findings, steps; keep: verdict, first_failed_step }
-    Identity { scrub: endpoint, server; keep: transport, protocol_version }
+    ConnectorReport { scrub: name, identity, location, findings, steps; keep: version, verdict, first_failed_step }
+    Identity { scrub: endpoint, server, transport, protocol_version; keep: }
     StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky }
     Check {
         scrub: label, target, args, message, fix, excerpt, diff, location, tests, console_output;
@@ -43,6 +44,8 @@ evidence! {
     Finding { scrub: message, fix; keep: rule, severity, step }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
     ConsoleEntry { scrub: message; keep: level, timestamp }
+    CallLog { scrub: tool, params, console_output, result, error; keep: kind, duration_ms, status, memory_used, cpu_time, truncated }
+    CallError { scrub: kind, message, stack; keep: }
     Place { scrub: file; keep: line }
     Diagnostics { scrub: shown; keep: total }
 }
@@ -50,7 +53,8 @@ evidence! {
 impl sealed::Sealed for Diagnostic {}
 impl Evidence for Diagnostic {
     fn scrub(&mut self, redactor: &Redactor) {
-        let Self { place, message, fix, snippet, column: _ } = self;
+        let Self { place, pointer, message, fix, snippet, column: _ } = self;
+        pointer.scrub(redactor);
         place.scrub(redactor);
         message.scrub(redactor);
         fix.scrub(redactor);

@@ -7,7 +7,7 @@ mod patterns;
 mod secrets;
 
 use std::ops::{Deref, Range};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -20,11 +20,19 @@ use crate::json;
 use crate::words::escape_controls;
 
 pub const MARK: &str = "[redacted]";
+/// How a log shows the value of a credential-named parameter.
+pub const MASK: &str = "***";
 
 /// Evidence that has been through the redactor.
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
 pub struct Redacted<T>(T);
+
+impl<T> Redacted<T> {
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
 
 impl<T> Deref for Redacted<T> {
     type Target = T;
@@ -37,6 +45,12 @@ impl<T> Deref for Redacted<T> {
 /// The direct reply to someone's own call. It is no evidence: it is whole, but for the secrets in use.
 #[derive(Clone, Debug)]
 pub struct Reply(Value);
+
+impl Reply {
+    pub fn into_inner(self) -> Value {
+        self.0
+    }
+}
 
 impl Deref for Reply {
     type Target = Value;
@@ -56,9 +70,15 @@ enum Scope {
 #[derive(Default)]
 pub struct Redactor {
     secrets: RwLock<Secrets>,
+    beneath: Option<Arc<Redactor>>,
 }
 
 impl Redactor {
+    /// One that also knows what `beneath` does. What it learns stays with it, so `beneath` can be shared.
+    pub fn on_top_of(beneath: Arc<Self>) -> Self {
+        Self { beneath: Some(beneath), ..Self::default() }
+    }
+
     /// Values of fewer than six characters are left alone: removing them would shred ordinary text.
     pub fn add_secret(&self, value: &str) {
         self.secrets.write().unwrap_or_else(PoisonError::into_inner).add(value);
@@ -179,12 +199,12 @@ impl Redactor {
     }
 
     fn find(&self, bytes: &[u8], scope: Scope) -> Vec<Range<usize>> {
-        let secrets = self.secrets();
-        if scope == Scope::SecretsInUse && secrets.is_empty() {
+        let layers = || std::iter::successors(Some(self), |layer| layer.beneath.as_deref());
+        if scope == Scope::SecretsInUse && layers().all(|layer| layer.secrets().is_empty()) {
             return Vec::new();
         }
         escapes::search(bytes, &|view| {
-            let mut found = secrets.find(view);
+            let mut found: Vec<_> = layers().flat_map(|layer| layer.secrets().find(view)).collect();
             if scope == Scope::Everything {
                 found.extend(find_keys(view));
                 found.extend(patterns::find(view));
@@ -200,7 +220,7 @@ impl Redactor {
 }
 
 fn says_nothing(value: &Value) -> bool {
-    value.is_null() || value.is_boolean() || value == ""
+    value.is_null() || value.is_boolean() || value == "" || value == MASK
 }
 
 /// Ranges that touch become one.

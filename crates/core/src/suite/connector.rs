@@ -36,7 +36,7 @@ pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Conn
     reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect()
 }
 
-fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
+pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
     let node = &entry.value;
     if entry.key.trim().is_empty() {
         reader.problem(&entry.key_span, "This connector has no name", "Give it one.");
@@ -66,6 +66,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
             .entry("allow_findings")
             .map(|entry| read_rules(reader, entry))
             .unwrap_or_default(),
+        is_published: read_publish(reader, entry),
         fixtures: node
             .get("fixtures")
             .map(|node| fixture::read_all(reader, node, is_code))
@@ -143,6 +144,24 @@ fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
         cwd: reader.value(node.entry("cwd"), Template::parse),
         env_file: None,
     }))
+}
+
+/// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart again.
+fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
+    let (name, entry) = (&connector.key, connector.value.entry("publish"));
+    let is_published = reader.boolean(entry).unwrap_or(false);
+    let is_fit = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter))
+        && !name.contains("__")
+        && !name.ends_with('_');
+    if let Some(entry) = entry.filter(|_| is_published && !is_fit) {
+        let fix = "Name it with letters, digits, `-`, `.` and single `_`s, the last not at the end.";
+        reader.problem(
+            &entry.key_span,
+            format!("`{name}` cannot be part of a tool's name, so it cannot be published"),
+            fix,
+        );
+    }
+    is_published
 }
 
 fn read_rules(reader: &mut Reader<'_>, entry: &Entry) -> Vec<Rule> {

@@ -95,6 +95,7 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
             "Findings to report as warnings.",
         ),
+        key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
     unavailable: &[
@@ -105,7 +106,6 @@ pub static CONNECTOR: Section = Section {
         ("mint", "test accounts"),
         ("chat", "chat checks"),
         ("monitor", "monitoring"),
-        ("publish", "the gateway"),
     ],
 };
 

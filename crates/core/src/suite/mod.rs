@@ -3,9 +3,11 @@
 mod client_config;
 mod code;
 mod connector;
+mod definition;
 mod expectation;
 mod fixture;
 mod keys;
+mod literals;
 mod mock;
 mod reader;
 mod schema;
@@ -20,12 +22,14 @@ use url::Url;
 
 pub use client_config::read_client_config;
 pub use code::{Code, CodeSource, SecretSetting};
+pub use definition::{definitions_in, read_definition, read_mocks_value};
 pub use expectation::{Expect, Selector};
+pub use literals::take_out_credentials;
 pub use mock::{Mock, MockAnswer};
 pub use reader::parse_duration;
-pub use schema::json_schema;
+pub use schema::{connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
-pub use template::{Template, Variables};
+pub use template::{Template, Variables, is_variable_name};
 
 use crate::catalog::Target;
 use crate::diagnostic::Diagnostics;
@@ -81,6 +85,7 @@ pub struct Connector {
     pub concurrency: usize,
     pub retries: usize,
     pub allow_findings: Vec<Rule>,
+    pub is_published: bool,
     pub fixtures: Vec<Fixture>,
 }
 
@@ -97,6 +102,7 @@ impl Connector {
             concurrency: 1,
             retries: 0,
             allow_findings: Vec::new(),
+            is_published: false,
             fixtures: Vec::new(),
         }
     }
@@ -111,6 +117,22 @@ pub enum Source {
 }
 
 impl Source {
+    /// Every setting that can hold a variable.
+    pub fn templates(&self) -> Vec<&Template> {
+        fn values(named: &[(String, Template)]) -> impl Iterator<Item = &Template> {
+            named.iter().map(|(_, value)| value)
+        }
+        match self {
+            Self::Url(source) => {
+                values(&source.headers).chain([&source.url]).chain(&source.ca_file).collect()
+            }
+            Self::Command(source) => values(&source.env).chain(&source.words).chain(&source.cwd).collect(),
+            Self::Code(source) => {
+                source.secrets.iter().map(|secret| &secret.value).chain(&source.allow_net).collect()
+            }
+        }
+    }
+
     /// The URL, command or file as written: variables are named, since any of them may hold a key.
     pub fn words(&self) -> Vec<String> {
         match self {

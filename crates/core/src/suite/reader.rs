@@ -33,9 +33,9 @@ impl<'a> Reader<'a> {
     pub fn read<T>(file: &'a SourceFile, read_root: impl FnOnce(&mut Self, &Node) -> T) -> Read<T> {
         let mut reader = Self { file, problems: Vec::new(), secrets: Vec::new() };
         let root = file.parse(&mut reader.problems);
-        match root.map(|root| read_root(&mut reader, &root)) {
+        match root.as_ref().map(|root| read_root(&mut reader, root)) {
             Some(value) if reader.problems.is_empty() => Ok(value),
-            _ => Err(Diagnostics::new(file, reader.problems, &reader.secrets)),
+            _ => Err(Diagnostics::new(file, root.as_ref(), reader.problems, &reader.secrets)),
         }
     }
 

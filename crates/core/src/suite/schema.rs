@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{SUITE, Shape};
+use super::keys::{CONNECTOR, FIXTURES, MOCK, SUITE, Shape};
 
 pub fn json_schema() -> Value {
     let mut schema = Map::new();
@@ -10,6 +10,18 @@ pub fn json_schema() -> Value {
     schema.insert("title".into(), "toolvouch suite".into());
     schema.extend(of(&Shape::Section(&SUITE)).as_object().cloned().unwrap_or_default());
     schema.into()
+}
+
+pub fn connector_schema() -> Value {
+    of(&Shape::Section(&CONNECTOR))
+}
+
+pub fn fixtures_schema() -> Value {
+    of(&Shape::Section(&FIXTURES))
+}
+
+pub fn mocks_schema() -> Value {
+    json!({ "type": "array", "items": of(&Shape::Section(&MOCK)) })
 }
 
 fn of(shape: &Shape) -> Value {

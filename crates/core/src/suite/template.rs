@@ -3,18 +3,33 @@
 use std::collections::BTreeSet;
 
 use crate::credentials::is_secret_setting;
+use crate::egress::Destination;
 use crate::redact::Redactor;
 
 /// Where `${NAME}` is looked up.
 pub trait Variables: Send + Sync {
     fn get(&self, name: &str) -> Option<String>;
+
+    /// The only hosts that the value may be sent to, if it is limited.
+    fn hosts_of(&self, _name: &str) -> Option<&[Destination]> {
+        None
+    }
+
+    /// The fix for variables that are not set. `them` is "it" or "them".
+    fn how_to_set(&self, them: &str) -> String {
+        format!("Set {them} in the environment, or in a `.env` file beside the suite.")
+    }
+}
+
+pub fn is_variable_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Template(Vec<Part>);
+pub struct Template(pub(super) Vec<Part>);
 
 #[derive(Clone, PartialEq, Eq)]
-enum Part {
+pub(super) enum Part {
     Text(String),
     Variable { name: String, default: Option<String> },
 }
@@ -42,8 +57,7 @@ impl Template {
                 after.split_once('}').filter(|(inside, _)| !inside.contains("${")).ok_or(FIX)?;
             let (name, default) =
                 inside.split_once(":-").map_or((inside, None), |(name, default)| (name, Some(default)));
-            if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-            {
+            if !is_variable_name(name) {
                 return Err(FIX.to_owned());
             }
             parts.push(Part::Text(before.to_owned()));
@@ -92,6 +106,14 @@ impl Template {
             [Part::Text(text)] => Some(text),
             _ => None,
         }
+    }
+
+    /// The name and the default of each variable in it.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Text(_) => None,
+            Part::Variable { name, default } => Some((name.as_str(), default.as_deref())),
+        })
     }
 
     /// With its variables by name only, so that it can be shown.

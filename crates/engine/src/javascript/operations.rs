@@ -1,19 +1,22 @@
 //! Someone's own run of some JavaScript. Each of these returns the JSON of its public reply.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::Kind;
+use toolvouch_core::catalog::{Kind, Target};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::execution::{ConsoleEntry, ScriptRun};
+use toolvouch_core::log::CallLog;
 use toolvouch_core::redact::{Redactor, Reply};
 use toolvouch_core::suite::Mock;
 use toolvouch_core::validation::Validation;
 use toolvouch_core::words::millis;
 use toolvouch_net::Guard;
 
-use super::tool::{Invocation, is_refusal};
+use super::tool::{Invocation, is_refusal, outcome_of};
 use super::{CodeTool, InternalError, JavaScript, Secret};
+use crate::CallSink;
 
 pub struct TestExecution {
     pub code: String,
@@ -22,6 +25,14 @@ pub struct TestExecution {
     pub mocks: Option<Vec<Mock>>,
     pub timeout: Option<Duration>,
     pub allow_net: Vec<Destination>,
+    /// It may know of secrets already.
+    pub redactor: Arc<Redactor>,
+    pub on_call: Option<CallSink>,
+}
+
+impl TestExecution {
+    /// What a log calls code that belongs to no connector.
+    pub const TOOL_NAME: &str = "execute";
 }
 
 pub struct TestReply {
@@ -38,7 +49,7 @@ impl JavaScript {
         test: TestExecution,
         on_console: &(dyn Fn(Reply) + Sync),
     ) -> Result<TestReply, InternalError> {
-        let redactor = Redactor::default();
+        let redactor = test.redactor;
         test.config.iter().for_each(|(_, value)| redactor.add_secret(value));
         let secrets = test
             .config
@@ -64,7 +75,10 @@ impl JavaScript {
         let is_unsuccessful = execution.result.as_ref().map_or(true, is_refusal);
         let fields = [
             ("success", execution.result.is_ok().into()),
-            execution.result.map_or_else(|error| ("error", json!(error)), |value| ("result", value)),
+            execution
+                .result
+                .as_ref()
+                .map_or_else(|error| ("error", json!(error)), |value| ("result", value.clone())),
             ("consoleOutput", json!(execution.console_output)),
             ("executionTime", millis(execution.execution_time).into()),
             ("memoryUsed", execution.memory_used.into()),
@@ -72,6 +86,10 @@ impl JavaScript {
             ("requests", redactor.json(&json!(requests))),
             ("isolation", execution.isolation.into()),
         ];
+        if let Some(sink) = test.on_call {
+            let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
+            sink(CallLog::of(&target, &test.params, &outcome_of(execution, &requests), &redactor));
+        }
         Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful })
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
-use toolvouch_core::outcome::{Answer, Cause, NoAnswer, Outcome};
+use toolvouch_core::outcome::{Answer, Cause, Guest, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock};
 use toolvouch_net::Guard;
@@ -81,22 +81,28 @@ impl CodeTool {
             timeout: Some(timeout),
             on_console: &|_| {},
         };
-        let (execution, requests) = match self.run(javascript, invocation).await {
-            Ok(ran) => ran,
-            Err(error) => return Outcome::new(Duration::ZERO, Err(our_fault(&error))),
-        };
-        let answer = match execution.result {
-            Ok(value) => {
-                Ok(tool_answer(call_result(&json::to_text(&value), Some(&value), is_refusal(&value))))
-            }
-            Err(error) if error.is_from_sandbox => Err(stopped(&error)),
-            Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
-        };
-        Outcome {
-            console: execution.console_output,
-            blocked_request: requests.into_iter().find_map(|request| request.refused),
-            ..Outcome::new(execution.execution_time, answer)
+        match self.run(javascript, invocation).await {
+            Ok((execution, requests)) => outcome_of(execution, &requests),
+            Err(error) => Outcome::new(Duration::ZERO, Err(our_fault(&error))),
         }
+    }
+}
+
+pub(super) fn outcome_of(execution: Execution, requests: &[RequestLog]) -> Outcome {
+    let answer = match &execution.result {
+        Ok(value) => Ok(tool_answer(call_result(&json::to_text(value), Some(value), is_refusal(value)))),
+        Err(error) if error.is_from_sandbox => Err(stopped(error)),
+        Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
+    };
+    Outcome {
+        console: execution.console_output,
+        guest: Some(Guest {
+            result: execution.result,
+            memory_used: execution.memory_used,
+            cpu_time: execution.cpu_time,
+        }),
+        blocked_request: requests.iter().find_map(|request| request.refused.clone()),
+        ..Outcome::new(execution.execution_time, answer)
     }
 }
 

@@ -5,24 +5,25 @@ use std::path::{Path, PathBuf};
 
 use toolvouch_core::egress::Destination;
 use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::suite::{Code, CodeSource, Connector};
+use toolvouch_core::suite::{Code, CodeSource, Connector, SecretSetting, Variables};
 use toolvouch_net::Guard;
 
 use super::{Filler, Lack};
-use crate::files;
 use crate::javascript::{CodeTool, Secret};
+use crate::{Job, files};
 
-pub fn resolve(source: &CodeSource, folder: &Path, filler: &mut Filler<'_>) -> Result<CodeTool, Lack> {
+pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Result<CodeTool, Lack> {
     let secrets = source.secrets.iter().map(|secret| {
         let value = filler.fill(&secret.value);
         filler.redactor.add_secret(&value);
-        Secret { name: secret.name.clone(), value: value.into(), hosts: secret.hosts.clone() }
+        Secret { name: secret.name.clone(), value: value.into(), hosts: sealed_to(secret, filler.variables) }
     });
     let secrets = secrets.collect();
     let allow_net: Vec<_> = source.allow_net.iter().map(|host| filler.fill(host)).collect();
     filler.require_all_set()?;
+    filler.require_sendable(source.allow_net.iter(), None)?;
 
-    let opened = allow_net.iter().map(|host| Destination::parse(host)).collect::<Result<_, _>>();
+    let opened = allow_net.iter().map(|host| Destination::parse(host)).collect::<Result<Vec<_>, _>>();
     let opened =
         opened.map_err(|fix| Lack::new("With its variables filled in, `allow_net` is not valid", fix))?;
     let parameters = source
@@ -34,14 +35,25 @@ pub fn resolve(source: &CodeSource, folder: &Path, filler: &mut Filler<'_>) -> R
         .map_err(|fault| Lack::new(format!("`parameters` is no usable schema ({fault})"), "Correct it."))?;
     let code = match &source.code {
         Code::Inline(code) => code.clone(),
-        Code::File(path) => read(folder, path, "code_file")?,
+        Code::File(path) => read(&job.connector.folder, path, "code_file")?,
     };
     Ok(CodeTool {
         code,
         description: source.description.clone(),
         parameters,
         secrets,
-        guard: Guard::new(opened),
+        guard: Guard::new([opened, job.opened.clone()].concat()),
+    })
+}
+
+/// A variable that is limited to some hosts seals the secret that it is in, whatever the connector says.
+fn sealed_to(secret: &SecretSetting, variables: &dyn Variables) -> Option<Vec<Destination>> {
+    let within = |hosts: &[Destination], others: &[Destination]| -> Vec<_> {
+        hosts.iter().filter(|host| others.iter().any(|other| other.includes(host))).cloned().collect()
+    };
+    let limits = secret.value.variables().filter_map(|(name, _)| variables.hosts_of(name));
+    limits.fold(secret.hosts.clone(), |hosts, limit| {
+        Some(hosts.map_or(limit.to_vec(), |hosts| [within(&hosts, limit), within(limit, &hosts)].concat()))
     })
 }
 

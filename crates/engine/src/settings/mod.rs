@@ -8,14 +8,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Connector, Source, Template, UrlSource, Variables};
+use toolvouch_core::suite::{self, Source, Template, UrlSource, Variables};
 use toolvouch_core::words;
 use toolvouch_mcp::{Endpoint, HttpTarget};
-use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, HttpClient};
+use toolvouch_net::{Guard, HeaderMap, HeaderName, HeaderValue, HttpClient};
 
-use crate::files;
+use url::Url;
+
 use crate::javascript::CodeTool;
+use crate::{Job, files};
 
 pub struct Settings {
     pub source: Prepared,
@@ -32,35 +35,41 @@ pub struct ServerSettings {
     pub endpoint: Endpoint,
     /// What carries credentials, such as "the `Authorization` header".
     pub credentials: Option<String>,
+    pub guard: Option<Guard>,
 }
 
 /// Something that the checker's side lacks.
+#[derive(Clone)]
 pub struct Lack {
     pub message: String,
     pub fix: String,
 }
 
 impl Lack {
-    fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
+    pub fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { message: message.into(), fix: fix.into() }
     }
 }
 
 /// Also tells the redactor of every secret in the settings.
-pub fn resolve(
-    connector: &Connector,
-    source: &Source,
-    variables: &dyn Variables,
-    redactor: &Redactor,
-) -> Result<Settings, Lack> {
-    let (folder, filler) = (&connector.folder, &mut Filler { variables, redactor, unset: BTreeSet::new() });
+pub fn resolve(job: &Job, source: &Source, redactor: &Redactor) -> Result<Settings, Lack> {
+    let connector = &job.connector;
+    let (folder, filler) =
+        (&connector.folder, &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() });
     let source = match source {
-        Source::Url(source) => Prepared::Server(Box::new(resolve_url(source, folder, filler)?)),
+        Source::Url(written) => {
+            let guard = job.is_url_guarded.then(|| Guard::new(job.opened.clone()));
+            Prepared::Server(Box::new(ServerSettings { guard, ..resolve_url(written, folder, filler)? }))
+        }
         Source::Command(source) => {
             let endpoint = Endpoint::Stdio(command::resolve(source, folder, filler)?);
-            Prepared::Server(Box::new(ServerSettings { endpoint, credentials: None }))
+            filler.require_sendable(
+                source.words.iter().chain(source.env.iter().map(|(_, value)| value)),
+                None,
+            )?;
+            Prepared::Server(Box::new(ServerSettings { endpoint, credentials: None, guard: None }))
         }
-        Source::Code(source) => Prepared::Code(Box::new(code::resolve(source, folder, filler)?)),
+        Source::Code(source) => Prepared::Code(Box::new(code::resolve(source, job, filler)?)),
     };
     Ok(Settings { source, scripts: code::read_scripts(connector)? })
 }
@@ -92,10 +101,25 @@ impl Filler<'_> {
             1 => (format!("The variable {names} is not set, or is empty"), "it"),
             _ => (format!("The variables {names} are not set, or are empty"), "them"),
         };
-        Err(Lack::new(
-            message,
-            format!("Set {them} in the environment, or in a `.env` file beside the suite."),
-        ))
+        Err(Lack::new(message, self.variables.how_to_set(them)))
+    }
+
+    /// A variable that is limited to some hosts goes only to a `url` among them, and never to a program.
+    fn require_sendable<'t>(
+        &self,
+        templates: impl Iterator<Item = &'t Template>,
+        url: Option<&Url>,
+    ) -> Result<(), Lack> {
+        let is_here = |host: &Destination| url.is_some_and(|url| host.is_named_by(url));
+        let mut names = templates.flat_map(Template::variables).map(|(name, _)| name);
+        match names.find(|name| self.variables.hosts_of(name).is_some_and(|hosts| !hosts.iter().any(is_here)))
+        {
+            None => Ok(()),
+            Some(name) => Err(Lack::new(
+                format!("The secret `{name}` is limited to hosts, and this connector is not at one of them"),
+                "Correct the connector, or have an admin change the secret's `hosts`.",
+            )),
+        }
     }
 }
 
@@ -107,6 +131,8 @@ fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Re
 
     let url = suite::parse_url(url.trim())
         .map_err(|fix| Lack::new("With its variables filled in, `url` is no valid URL", fix))?;
+    filler
+        .require_sendable(source.headers.iter().map(|(_, value)| value).chain([&source.url]), Some(&url))?;
     let mut headers = HeaderMap::new();
     for (name, value) in &named {
         let invalid = || {
@@ -142,5 +168,6 @@ fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Re
     Ok(ServerSettings {
         endpoint: Endpoint::Http(HttpTarget { client, url, headers }, source.transport),
         credentials,
+        guard: None,
     })
 }

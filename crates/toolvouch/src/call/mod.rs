@@ -3,6 +3,8 @@
 mod request;
 mod save;
 
+use std::sync::Arc;
+
 use serde_json::json;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Fixture};
@@ -23,8 +25,8 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     let aim = Loader::new(&arguments.connection)?.aim(request.connector, arguments.suite.as_deref())?;
     let [job] = aim.jobs.as_slice() else { return Err(aim.not_one_connector()) };
 
-    let (redactor, javascript) = (Redactor::default(), variables::javascript()?);
-    let mut session = match Session::open(job, &redactor, &javascript).await {
+    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
+    let mut session = match Session::open(job, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

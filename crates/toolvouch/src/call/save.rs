@@ -1,6 +1,5 @@
 //! `call --save`: adds a fixture to a suite, and for a target given directly, its connector too.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -162,7 +161,7 @@ impl<'a> Save<'a> {
     pub fn write(&self, fixture: &Fixture) -> Result<(), Error> {
         let edited = self.edited(fixture)?;
         let name = self.path.display().to_string();
-        replace(&self.path, &edited)
+        output::replace_file(&self.path, &edited)
             .map_err(|error| Error::NotWritten { what: name.clone(), reason: error.to_string() })?;
         let claim = if fixture.expect_error { "be refused" } else { "succeed" };
         let mut note = format!(
@@ -184,17 +183,4 @@ impl<'a> Save<'a> {
 fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
     let path = std::path::absolute(path).map_err(Error::System)?;
     Ok(path.strip_prefix(targets::folder_of(suite)?).unwrap_or(&path).display().to_string())
-}
-
-/// A full disk must not leave half a suite. A link is followed, and the permissions are kept.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
-    if !path.exists() {
-        return std::fs::write(path, text);
-    }
-    let path = path.canonicalize()?;
-    let mut replacement = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    replacement.write_all(text.as_bytes())?;
-    replacement.as_file().set_permissions(path.metadata()?.permissions())?;
-    replacement.persist(&path)?;
-    Ok(())
 }

@@ -12,7 +12,7 @@ use toolvouch_report::{github, terminal};
 
 use crate::cli::Check;
 use crate::error::Error;
-use crate::{output, variables};
+use crate::{output, remote, variables};
 use live::Live;
 use reports::ReportFiles;
 
@@ -23,18 +23,12 @@ pub async fn run(arguments: &Check) -> Result<u8, Error> {
 async fn once(arguments: &Check) -> Result<u8, Error> {
     // First, so that an invalid suite does not leave the last run's green report behind either.
     let files = ReportFiles::create(&arguments.reports, &selection::input_files(arguments))?;
-    let selection = selection::select(arguments)?;
     let is_json = arguments.reports.json;
     let live = Arc::new(Live::new(!is_json));
-    let listener = live.clone();
-    let run = Run {
-        jobs: selection.jobs,
-        why_empty: selection.why_empty,
-        keeps_transcript: arguments.reports.trace.is_some(),
-        javascript: Arc::new(variables::javascript()?),
-        on_event: Arc::new(move |event| listener.show(event)),
+    let report = match arguments.server {
+        Some(_) => Box::pin(remote::check::run(arguments, &|event| live.show(event))).await?,
+        None => here(arguments, live.clone())?.finish().await,
     };
-    let report = run.finish().await;
 
     let written = files.write(&report, &live.take_transcript(), arguments.strict);
     let printed = match is_json {
@@ -51,4 +45,16 @@ async fn once(arguments: &Check) -> Result<u8, Error> {
     // A report that is missing must not look like success, nor hide a failure.
     let lost = written.and(printed).err().map(|error| error.report());
     Ok(lost.filter(|_| exit_code == 0).unwrap_or(exit_code))
+}
+
+fn here(arguments: &Check, live: Arc<Live>) -> Result<Run, Error> {
+    let selection = selection::select(arguments)?;
+    Ok(Run {
+        jobs: selection.jobs,
+        why_empty: selection.why_empty,
+        keeps_transcript: arguments.reports.trace.is_some(),
+        redactor: Arc::default(),
+        javascript: Arc::new(variables::javascript()?),
+        on_event: Arc::new(move |event| live.show(event)),
+    })
 }

@@ -1,11 +1,15 @@
 //! The commands and their flags.
 
+mod server;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
+
+pub use server::{Backup, Mcp, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
 const CHECK_HELP: &str = "\
 Examples:
@@ -23,6 +27,19 @@ Examples:
   toolvouch call shop --prompt greet name=Ada
   toolvouch call https://example.com/mcp --resource shop://policy
   toolvouch call echo message=hello -- node server.js";
+
+const LOCAL_ONLY: [&str; 10] = [
+    "fixtures",
+    "watch",
+    "trace",
+    "from",
+    "headers",
+    "env",
+    "allow_net",
+    "timeout",
+    "connect_timeout",
+    "command",
+];
 
 /// Proves that an AI agent's tools work
 #[derive(Parser)]
@@ -48,6 +65,22 @@ pub enum Command {
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
     Validate(Validate),
+    /// Run the server: the HTTP API, and MCP for assistants
+    Serve(Serve),
+    /// Offer toolvouch's own tools to an assistant, over stdio
+    Mcp(Mcp),
+    /// Save a suite's connectors on a server
+    Push(Push),
+    /// Write a server's connectors as a suite
+    Pull(Pull),
+    /// Create, list and revoke a server's tokens
+    Token(Token),
+    /// Copy a server's data into one file, also while it runs
+    Backup(Backup),
+    /// Fill a new folder or an empty database from a backup
+    Restore(Backup),
+    /// Print the server's OpenAPI document
+    Openapi,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of a suite file, for editors
@@ -74,6 +107,18 @@ pub struct Check {
     /// Run again whenever the suite or a source file beside it changes
     #[arg(long)]
     pub watch: bool,
+    /// Run the connectors that this server has; a SUITE picks its own, once they are pushed
+    #[arg(long, value_name = "URL", help_heading = "On a server", conflicts_with_all = LOCAL_ONLY)]
+    pub server: Option<String>,
+    /// The server's token [default: $TOOLVOUCH_TOKEN]
+    #[arg(long, requires = "server", help_heading = "On a server")]
+    pub token: Option<String>,
+    /// For an operator, the workspace [default: $TOOLVOUCH_WORKSPACE]
+    #[arg(long, value_name = "NAME", requires = "server", help_heading = "On a server")]
+    pub workspace: Option<String>,
+    /// Run each connector's draft, where it has one
+    #[arg(long, requires = "server", help_heading = "On a server")]
+    pub draft: bool,
     #[command(flatten)]
     pub connection: Connection,
     #[command(flatten)]

@@ -1,0 +1,154 @@
+//! What is kept of one call. Its JSON is public.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::catalog::{Kind, Target};
+use crate::credentials::is_hidden_field;
+use crate::execution::{ConsoleEntry, GuestError};
+use crate::outcome::{Answer, Cause, Outcome};
+use crate::redact::{MASK, Redacted, Redactor};
+use crate::words;
+
+/// Parameters or a result past this are kept as the text of their start.
+const KEPT_BYTES: usize = 256 * 1024;
+const MESSAGE_CHARACTERS: usize = 8_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    Success,
+    Error,
+    Timeout,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CallError {
+    /// A thrown error's name, or one of ours such as `Timeout`, `ToolError` or `JsonRpcError`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack: Option<String>,
+}
+
+impl CallError {
+    pub fn new(kind: &str, message: impl Into<String>) -> Self {
+        Self { kind: kind.to_owned(), message: message.into(), stack: None }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CallLog {
+    /// The tool's or the prompt's name, or the resource's URI.
+    pub tool: String,
+    pub kind: Kind,
+    pub duration_ms: u64,
+    pub status: CallStatus,
+    pub params: Value,
+    pub console_output: Vec<ConsoleEntry>,
+    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<CallError>,
+    /// A JavaScript tool's peak heap, in bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_used: Option<u64>,
+    /// Milliseconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu_time: Option<u64>,
+    /// `params` or `result` was too large to keep, and is the text of its start.
+    pub truncated: bool,
+}
+
+impl CallLog {
+    pub fn of(target: &Target, params: &Value, outcome: &Outcome, in_use: &Arc<Redactor>) -> Redacted<Self> {
+        // A tool may repeat a credential that it was given, in a place where nothing shows that it is one.
+        let redactor = Redactor::on_top_of(in_use.clone());
+        redactor.add_credential_fields_of(params);
+        let mut truncated = false;
+        let mut keep = |value: &Value| match value.to_string().len() <= KEPT_BYTES {
+            true => value.clone(),
+            false => {
+                truncated = true;
+                redactor.excerpt(&redactor.json(value).to_string(), KEPT_BYTES / 2).into()
+            }
+        };
+        let guest = outcome.guest.as_ref();
+        let result = match (guest, &outcome.answer) {
+            (Some(guest), _) => guest.result.as_ref().ok(),
+            (None, Ok(Answer::Result { raw, .. })) => Some(raw),
+            (None, _) => None,
+        };
+        let error = error_of(outcome).map(|CallError { kind, message, stack }| {
+            let cut = |text: String| redactor.excerpt(&text, MESSAGE_CHARACTERS);
+            CallError { kind: cut(kind), message: cut(message), stack: stack.map(cut) }
+        });
+        let status = match &outcome.answer {
+            Err(no_answer) if no_answer.cause == Cause::TimedOut => CallStatus::Timeout,
+            _ if error.is_some() => CallStatus::Error,
+            _ => CallStatus::Success,
+        };
+        let (params, result) = (keep(&masked(params)), result.map(&mut keep));
+        redactor.redact(Self {
+            tool: redactor.excerpt(&target.name, 500),
+            kind: target.kind,
+            duration_ms: words::millis(outcome.duration),
+            status,
+            params,
+            console_output: outcome.console.clone(),
+            result,
+            error,
+            memory_used: guest.map(|guest| guest.memory_used),
+            cpu_time: guest.map(|guest| words::millis(guest.cpu_time)),
+            truncated,
+        })
+    }
+
+    /// A call that came to no outcome: its connector did not open, or its caller left.
+    pub fn unanswered(
+        target: &Target,
+        params: &Value,
+        took: Duration,
+        error: CallError,
+        in_use: &Arc<Redactor>,
+    ) -> Redacted<Self> {
+        let log = Self::of(target, params, &Outcome::new(took, Ok(Answer::Error(Value::Null))), in_use);
+        in_use.redact(Self { error: Some(error), ..log.into_inner() })
+    }
+}
+
+fn error_of(outcome: &Outcome) -> Option<CallError> {
+    let error = |kind: &str, message| Some(CallError::new(kind, message));
+    if let Some(Err(thrown)) = outcome.guest.as_ref().map(|guest| &guest.result) {
+        let GuestError { kind, message, stack, .. } = thrown.clone();
+        return Some(CallError { kind, message, stack });
+    }
+    match &outcome.answer {
+        Ok(answer) if !answer.is_refusal() => None,
+        Ok(answer @ Answer::Error(_)) => error("JsonRpcError", answer.text()),
+        Ok(answer) => error("ToolError", answer.text()),
+        Err(no_answer) => {
+            let quote = no_answer.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
+            error(no_answer.cause.error_type(), format!("{}{quote}", no_answer.message))
+        }
+    }
+}
+
+fn masked(params: &Value) -> Value {
+    match params {
+        Value::Array(items) => items.iter().map(masked).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, field)| {
+                (name.clone(), if is_hidden_field(name) { MASK.into() } else { masked(field) })
+            })
+            .collect(),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,65 @@
+//! A connector as JSON, which is how it travels to a server and is kept there.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::keys::{CALL, CONNECTOR, Shape};
+use super::reader::Reader;
+use super::{Connector, Mock, Read, connector, mock};
+use crate::document::{Entry, Node, SourceFile};
+
+/// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
+pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<Connector> {
+    let mut connector = Reader::read(&as_file(definition), |reader, root| {
+        connector::read(reader, &Entry { key: name.to_owned(), key_span: 0..0, value: root.clone() }, folder)
+    })?;
+    connector.location = None;
+    connector.fixtures.iter_mut().for_each(|fixture| fixture.location = None);
+    Ok(connector)
+}
+
+pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {
+    Reader::read(&as_file(mocks), mock::read_all)
+}
+
+fn as_file(value: &Value) -> SourceFile {
+    SourceFile::new("request.json", value.to_string())
+}
+
+/// Each connector of a valid suite, by name.
+pub fn definitions_in(file: &SourceFile) -> Vec<(String, Value)> {
+    let root = file.parse(&mut Vec::new());
+    let connectors = root.as_ref().and_then(|root| root.get("connectors")?.entries()).unwrap_or_default();
+    let definition = |node: &Node| match to_json(node, &Shape::Section(&CONNECTOR)) {
+        Value::Null => Value::Object(Default::default()),
+        definition => definition,
+    };
+    connectors.iter().map(|entry| (entry.key.clone(), definition(&entry.value))).collect()
+}
+
+/// Where text is meant, a bare `007` or `1.10` becomes the text that was written.
+fn to_json(node: &Node, shape: &Shape) -> Value {
+    let map = |entries: &[Entry], convert: &dyn Fn(&Entry) -> Value| {
+        entries.iter().map(|entry| (entry.key.clone(), convert(entry))).collect()
+    };
+    match (shape, node.entries(), node.items()) {
+        (Shape::Text | Shape::Duration | Shape::OneOf(_), ..) => {
+            node.text().map_or_else(|| node.to_json(), Value::from)
+        }
+        (Shape::Section(section), Some(entries), _) => map(entries, &|entry| {
+            let is_for_prompt =
+                std::ptr::eq(*section, &CALL) && entry.key == "args" && node.get("prompt").is_some();
+            let declared =
+                section.keys.iter().find(|key| key.name == entry.key).map_or(&Shape::Any, |key| &key.shape);
+            to_json(&entry.value, if is_for_prompt { &Shape::MapOf(&Shape::Text) } else { declared })
+        }),
+        (Shape::MapOf(inner), Some(entries), _) => map(entries, &|entry| to_json(&entry.value, inner)),
+        (Shape::ListOf(inner) | Shape::OneOrListOf(inner), _, Some(items)) => {
+            items.iter().map(|item| to_json(item, inner)).collect()
+        }
+        (Shape::OneOrListOf(inner) | Shape::Either(inner, _), None, _)
+        | (Shape::OneOrListOf(inner) | Shape::Either(_, inner), ..) => to_json(node, inner),
+        _ => node.to_json(),
+    }
+}

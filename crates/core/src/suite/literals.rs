@@ -1,0 +1,186 @@
+//! Finds the credentials that are written into a connector's definition, and puts variables in their place.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::template::{Part, Template};
+use crate::credentials::{find_keys, is_secret_setting};
+
+/// Beside a variable, shorter text is taken for syntax, such as the name of a cookie.
+const SHORTEST_BESIDE_A_VARIABLE: usize = 20;
+
+/// Is given a credential and the name of its setting, and returns the name of the variable that now holds it.
+type Keep<'a> = &'a mut dyn FnMut(&str, &str) -> String;
+
+struct Taking<'a> {
+    keep: Keep<'a>,
+    dropped_defaults: Vec<String>,
+}
+
+/// The definition must be valid. A credential that is a variable's default has nowhere to go: it is dropped,
+/// and the names of those variables are returned.
+pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<String> {
+    let taking = &mut Taking { keep, dropped_defaults: Vec::new() };
+    if let Some(url) = definition.get_mut("url") {
+        rewrite(url, "url", false, taking);
+    }
+    for section in ["headers", "env", "secrets"] {
+        for (name, setting) in
+            definition.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten()
+        {
+            let value = if setting.is_object() { &mut setting["value"] } else { setting };
+            rewrite(value, name, section == "secrets" || is_secret_setting(name), taking);
+        }
+    }
+    if let Some(command) = definition.get_mut("command") {
+        rewrite_command(command, taking);
+    }
+    std::mem::take(&mut taking.dropped_defaults)
+}
+
+fn rewrite_command(command: &mut Value, taking: &mut Taking<'_>) {
+    let written = match &*command {
+        Value::String(line) => {
+            Template::parse_words(line).unwrap_or_default().iter().map(|word| write(word).into()).collect()
+        }
+        list => crate::json::items(list).to_vec(),
+    };
+    let mut words: Vec<Value> = written.clone();
+    for at in 1..words.len() {
+        let option =
+            written[at - 1].as_str().filter(|option| option.starts_with("--") && !option.contains('='));
+        let is_option = words[at].as_str().is_some_and(|word| word.starts_with("--"));
+        let option = option.filter(|option| !is_option && is_secret_setting(option));
+        rewrite(&mut words[at], option.unwrap_or("argument"), option.is_some(), taking);
+    }
+    if words != written {
+        *command = words.into();
+    }
+}
+
+fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Taking<'_>) {
+    let Ok(Template(parts)) = Template::parse(&crate::json::to_text(setting)) else { return };
+    let stands_alone = parts.iter().all(|part| matches!(part, Part::Text(_)));
+    let parts = if stands_alone { vec![Part::Text(Template(parts).unfilled())] } else { parts };
+    let mut rewritten = Vec::new();
+    for part in &parts {
+        let mut variable = |text: &str| Part::Variable { name: (taking.keep)(name, text), default: None };
+        match part {
+            Part::Variable { name, default: Some(default) }
+                if !default.is_empty()
+                    && (is_credential || is_secret_setting(name) || !find_inside(default).is_empty()) =>
+            {
+                taking.dropped_defaults.push(name.clone());
+                rewritten.push(Part::Variable { name: name.clone(), default: None });
+            }
+            Part::Variable { .. } => rewritten.push(part.clone()),
+            Part::Text(text) => {
+                let is_whole =
+                    is_credential && (stands_alone || text.trim().len() >= SHORTEST_BESIDE_A_VARIABLE);
+                let found = if is_whole {
+                    std::iter::once(after_scheme(text)..text.len()).collect()
+                } else {
+                    find_inside(text)
+                };
+                let mut done = 0;
+                for range in found {
+                    if range.start >= done && !range.is_empty() {
+                        rewritten.extend([
+                            Part::Text(text[done..range.start].to_owned()),
+                            variable(&text[range.clone()]),
+                        ]);
+                        done = range.end;
+                    }
+                }
+                rewritten.push(Part::Text(text[done..].to_owned()));
+            }
+        }
+    }
+    if rewritten != parts {
+        *setting = write(&Template(rewritten)).into();
+    }
+}
+
+fn after_scheme(text: &str) -> usize {
+    let scheme = text.split_once(' ').map(|(scheme, _)| scheme);
+    let is_known =
+        |scheme: &&str| ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme));
+    scheme.filter(is_known).map_or(0, |scheme| scheme.len() + 1)
+}
+
+/// Well-known keys, a URL's password, and the values in `token=VALUE` and `Token: VALUE`.
+fn find_inside(text: &str) -> Vec<Range<usize>> {
+    let range_of = |part: &str| {
+        let start = part.as_ptr() as usize - text.as_ptr() as usize;
+        start..start + part.len()
+    };
+    let mut found = find_keys(text.as_bytes());
+    if let Some((scheme, rest)) = text.split_once("://")
+        && let Some((user, _)) =
+            rest.split(['/', '?', '#']).next().and_then(|authority| authority.rsplit_once('@'))
+    {
+        // Over HTTP, a user name with no password is a token.
+        let secret =
+            user.split_once(':').map(|(_, password)| password).or(scheme.starts_with("http").then_some(user));
+        found.extend(secret.map(range_of));
+    }
+    for pair in text.split(['?', '&', ';', '#']) {
+        let named =
+            pair.split_once('=').or(pair.split_once(": ")).filter(|(name, _)| is_secret_setting(name));
+        found.extend(named.map(|(_, value)| range_of(&value[after_scheme(value)..])));
+    }
+    found.sort_by_key(|range| (range.start, usize::MAX - range.end));
+    found
+}
+
+/// The text that reads as this template.
+fn write(template: &Template) -> String {
+    let written = template.0.iter().map(|part| match part {
+        Part::Text(text) => text.replace("${", "$${"),
+        Part::Variable { name, default: None } => format!("${{{name}}}"),
+        Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),
+    });
+    written.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    #[track_caller]
+    fn check(mut definition: Value, expected: Value, taken: &[&str]) {
+        let mut kept = Vec::new();
+        super::take_out_credentials(&mut definition, &mut |_, value| {
+            kept.push(value.to_owned());
+            format!("S{}", kept.len())
+        });
+        assert_eq!(definition, expected);
+        assert_eq!(kept, taken);
+    }
+
+    #[test]
+    fn credentials_become_variables() {
+        check(
+            json!({ "url": "https://ada:pw@h.example/mcp?api_key=abc&page=2", "headers": { "Authorization": "Bearer a$${b", "X-Trace": "on" } }),
+            json!({ "url": "https://ada:${S1}@h.example/mcp?api_key=${S2}&page=2", "headers": { "Authorization": "Bearer ${S3}", "X-Trace": "on" } }),
+            &["pw", "abc", "a${b"],
+        );
+        check(
+            json!({ "secrets": { "PIN": 1234, "B": { "value": "b", "hosts": ["h"] }, "C": "${C:-fallback}" } }),
+            json!({ "secrets": { "PIN": "${S1}", "B": { "value": "${S2}", "hosts": ["h"] }, "C": "${C}" } }),
+            &["1234", "b"],
+        );
+        check(
+            json!({ "command": "srv --token t1 --api-key=t2 -H 'Authorization: Bearer t3' ${DIR}", "env": { "DB": "postgres://u:pw@${HOST}/d" } }),
+            json!({ "command": ["srv", "--token", "${S2}", "--api-key=${S3}", "-H", "Authorization: Bearer ${S4}", "${DIR}"], "env": { "DB": "postgres://u:${S1}@${HOST}/d" } }),
+            &["pw", "t1", "t2", "t3"],
+        );
+    }
+
+    #[test]
+    fn a_definition_with_none_stays_as_written() {
+        let definition = json!({ "command": "node 'my server.js' --port 80", "env": { "TOKEN": "Bearer ${T}", "LEVEL": 3, "MODE": "${MODE:-fast}" } });
+        check(definition.clone(), definition, &[]);
+    }
+}

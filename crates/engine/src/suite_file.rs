@@ -1,0 +1,71 @@
+//! A suite as a server takes it: each connector as JSON, with the text of its files in place of their names.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use toolvouch_core::diagnostic::Diagnostics;
+use toolvouch_core::document::SourceFile;
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::suite::{self, Connector};
+
+use crate::files::{self, FileError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum SuiteError {
+    #[error("{0} cannot be read: {1}")]
+    Unreadable(PathBuf, FileError),
+    #[error("{}", first_of(.0))]
+    Invalid(Redacted<Diagnostics>),
+}
+
+fn first_of(diagnostics: &Diagnostics) -> String {
+    let first = diagnostics.shown.first();
+    first
+        .map(|first| format!("{} line {}: {}", first.place.file, first.place.line, first.message))
+        .unwrap_or_default()
+}
+
+pub struct SuiteFile {
+    /// Each as it was read, and as JSON.
+    pub connectors: Vec<(Connector, Value)>,
+    pub folder: PathBuf,
+    pub uses_variables: bool,
+}
+
+/// `on_read` hears of each file before it is read.
+pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, SuiteError> {
+    let mut text_of = |path: &Path| {
+        on_read(path);
+        files::read_text(path).map_err(|error| SuiteError::Unreadable(path.to_owned(), error))
+    };
+    let file = SourceFile::new(path.display().to_string(), text_of(path)?);
+    let mut folder = std::path::absolute(path).unwrap_or(path.to_owned());
+    folder.pop();
+    let read = suite::read_suite(&file, &folder).map_err(SuiteError::Invalid)?;
+    let mut connectors = Vec::new();
+    for (connector, (_, mut definition)) in read.into_iter().zip(suite::definitions_in(&file)) {
+        let mut text_of = |name: &str| text_of(&folder.join(name));
+        inline(&mut definition, "code", &mut text_of)?;
+        for call in
+            definition.pointer_mut("/fixtures/calls").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            inline(call, "test", &mut text_of)?;
+        }
+        connectors.push((connector, definition));
+    }
+    Ok(SuiteFile { connectors, folder, uses_variables: file.text.contains("${") })
+}
+
+fn inline(
+    holder: &mut Value,
+    key: &str,
+    text_of: &mut dyn FnMut(&str) -> Result<String, SuiteError>,
+) -> Result<(), SuiteError> {
+    if let Some(Value::String(name)) =
+        holder.as_object_mut().and_then(|keys| keys.shift_remove(&format!("{key}_file")))
+    {
+        // A checkout with other line endings is no new version.
+        holder[key] = text_of(&name)?.replace("\r\n", "\n").into();
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Where `${NAME}` comes from in a local suite: what was given, then the environment, then a `.env` file.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use toolvouch_core::suite::Variables;
+
+use crate::files::{self, FileError};
+
+pub const ENV_FILE: &str = ".env";
+
+#[derive(Clone, Default)]
+pub struct LocalVariables {
+    pub given: Vec<(String, String)>,
+    from_file: HashMap<String, String>,
+}
+
+impl LocalVariables {
+    pub fn new(given: Vec<(String, String)>) -> Self {
+        Self { given, ..Self::default() }
+    }
+
+    pub fn with_env_file_in(&self, folder: &Path) -> Result<Self, FileError> {
+        let path = folder.join(ENV_FILE);
+        // A folder of that name is somebody's Python environment.
+        if !path.exists() || path.is_dir() {
+            return Ok(self.clone());
+        }
+        Ok(Self { from_file: files::read_env(&path)?, ..self.clone() })
+    }
+}
+
+impl Variables for LocalVariables {
+    fn get(&self, name: &str) -> Option<String> {
+        let given = self.given.iter().rev().find(|(given, _)| given == name).map(|(_, value)| value.clone());
+        let inherited = || std::env::var(name).ok().filter(|value| !value.is_empty());
+        given.or_else(inherited).or_else(|| self.from_file.get(name).cloned())
+    }
+}

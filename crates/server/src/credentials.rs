@@ -1,0 +1,51 @@
+//! Finds a request's credential, and the workspace that it asks for.
+
+use axum::http::header::{AUTHORIZATION, COOKIE};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue};
+use toolvouch_service::sign_in::{Credential, SESSION_TIME};
+use toolvouch_service::{Caller, Result};
+
+use crate::App;
+
+pub const COOKIE_NAME: &str = "toolvouch_session";
+pub const WORKSPACE_HEADER: &str = "x-toolvouch-workspace";
+/// For links, which cannot have headers.
+pub const WORKSPACE_PARAMETER: &str = "workspace";
+
+pub async fn caller(app: &App, request: &Parts) -> Result<Caller> {
+    let credential = match request.headers.contains_key(AUTHORIZATION) {
+        true => bearer(&request.headers).map(Credential::Token),
+        false => cookie(&request.headers).map(Credential::Cookie),
+    };
+    let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
+    let in_header =
+        request.headers.get(WORKSPACE_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()));
+    let workspace = query.find(|(key, _)| key == WORKSPACE_PARAMETER).map(|(_, name)| name).or(in_header);
+    app.service.authenticate(credential, workspace.as_deref()).await
+}
+
+pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+pub fn cookie(headers: &HeaderMap) -> Option<&str> {
+    let mut pairs = headers
+        .get_all(COOKIE)
+        .iter()
+        .flat_map(|header| str::from_utf8(header.as_bytes()))
+        .flat_map(|header| header.split(';'));
+    pairs.find_map(|pair| pair.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='))
+}
+
+/// With no value, it removes the cookie.
+pub fn set_cookie(app: &App, value: Option<&str>) -> HeaderValue {
+    let (seconds, secure) =
+        (value.map_or(0, |_| SESSION_TIME.as_secs()), if app.site.is_https() { "; Secure" } else { "" });
+    let cookie = format!(
+        "{COOKIE_NAME}={}; Path=/; HttpOnly; SameSite=Strict; Max-Age={seconds}{secure}",
+        value.unwrap_or_default()
+    );
+    cookie.try_into().expect("our cookies are plain text")
+}

@@ -1,0 +1,70 @@
+//! Streamable HTTP: each POST is answered with JSON, or with events if it has progress to report.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response};
+use axum::routing::post;
+use futures_util::StreamExt;
+use toolvouch_service::access::{Read, Surface, UseGateway};
+use toolvouch_service::{Code, Permission, Result};
+
+use super::Offer;
+use super::protocol::{self, Answer, PARSE_ERROR};
+use crate::body::{self, Unread};
+use crate::operation::{Heard, with_notices};
+use crate::{App, credentials, replies};
+
+pub fn router() -> Router<Arc<App>> {
+    let endpoint = |offer| {
+        post(async move |State(app): State<Arc<App>>, request| {
+            exchange(&app, offer, request).await.unwrap_or_else(replies::error)
+        })
+    };
+    Router::new().route("/mcp", endpoint(Offer::Own)).route("/mcp/gateway", endpoint(Offer::Gateway))
+}
+
+async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response> {
+    let (request, body) = request.into_parts();
+    let body = Unread::from(body);
+    let mut caller = credentials::caller(app, &request).await?;
+    caller.require(if offer == Offer::Gateway { UseGateway::ROLES } else { Read::ROLES })?;
+    caller.surface = Surface::Mcp;
+    let (message, share) = match body.json(&app.bodies, body::LIMIT).await {
+        Err(error) if error.code == Code::BadRequest => {
+            return Ok(respond(Some(protocol::unreadable(PARSE_ERROR, &error.message))));
+        }
+        read => read?,
+    };
+    let message = message.unwrap_or_default();
+    let progress = protocol::progress_for(&message);
+    let work = move |caller| async move {
+        let _share = share;
+        protocol::answer(offer, caller, message, Some(&request.headers)).await
+    };
+    let Some(mut progress) = progress else { return Ok(respond(work(caller).await)) };
+    let mut heard = with_notices(caller, work);
+    if let Some(Heard::Ended(answer)) = heard.as_mut().peek_mut().await {
+        return Ok(respond(answer.take()));
+    }
+    Ok(replies::events(heard.filter_map(move |heard| {
+        let message = match heard {
+            Heard::Notice(notice) => Some(progress(notice)),
+            Heard::Ended(answer) => answer.map(|answer| answer.message),
+        };
+        std::future::ready(
+            message.map(|message| Ok::<_, Infallible>(Event::default().data(message.to_string()))),
+        )
+    })))
+}
+
+fn respond(answer: Option<Answer>) -> Response {
+    answer.map_or_else(
+        || StatusCode::ACCEPTED.into_response(),
+        |answer| replies::with_status(answer.status, answer.message),
+    )
+}

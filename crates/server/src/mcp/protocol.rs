@@ -1,0 +1,270 @@
+//! Answers one JSON-RPC message, on any transport.
+
+use axum::http::{HeaderMap, StatusCode};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value, json};
+use toolvouch_core::json;
+use toolvouch_core::revision::Revision;
+use toolvouch_service::{Caller, Code, Error, Notice, gateway};
+
+use super::{Offer, tools};
+use crate::replies::status_of;
+
+pub const PARSE_ERROR: i64 = -32700;
+pub const INVALID_REQUEST: i64 = -32600;
+const METHOD_NOT_FOUND: i64 = -32601;
+const INVALID_PARAMS: i64 = -32602;
+const INTERNAL_ERROR: i64 = -32603;
+const HEADER_MISMATCH: i64 = -32020;
+const UNSUPPORTED_VERSION: i64 = -32022;
+
+const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
+const MOST_IN_A_BATCH: usize = 100;
+
+/// A response, with the status that it has over HTTP.
+pub struct Answer {
+    pub status: StatusCode,
+    pub message: Value,
+}
+
+struct Refusal {
+    status: StatusCode,
+    error: Value,
+}
+
+fn refusal(status: StatusCode, code: i64, message: &str) -> Refusal {
+    Refusal { status, error: json!({ "code": code, "message": message }) }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        match error.code {
+            Code::NotFound => refusal(StatusCode::OK, INVALID_PARAMS, &error.message),
+            code => refusal(status_of(code), INTERNAL_ERROR, &error.message),
+        }
+    }
+}
+
+/// For a message whose id is not known.
+pub fn unreadable(code: i64, message: &str) -> Answer {
+    Answer {
+        status: StatusCode::BAD_REQUEST,
+        message: json!({ "jsonrpc": "2.0", "id": null, "error": { "code": code, "message": message } }),
+    }
+}
+
+/// Makes a request's progress notifications, if it asked for any.
+pub fn progress_for(message: &Value) -> Option<impl FnMut(Notice) -> Value + use<>> {
+    let token = Some(message["params"]["_meta"]["progressToken"].clone())
+        .filter(|token| token.is_string() || token.is_number())?;
+    let mut count = 0;
+    Some(move |notice| {
+        count += 1;
+        let text = match notice {
+            Notice::Progress(text) => text,
+            Notice::Console(entry) => json::to_text(&entry["message"]),
+        };
+        json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": { "progressToken": token, "progress": count, "message": text } })
+    })
+}
+
+/// A notification or a response gets no answer.
+pub async fn answer(
+    offer: Offer,
+    caller: Caller,
+    message: Value,
+    headers: Option<&HeaderMap>,
+) -> Option<Answer> {
+    let Value::Array(batch) = message else { return answer_one(offer, caller, message, headers).await };
+    if !(1..=MOST_IN_A_BATCH).contains(&batch.len()) {
+        return Some(unreadable(
+            INVALID_REQUEST,
+            &format!("A batch holds from 1 to {MOST_IN_A_BATCH} messages"),
+        ));
+    }
+    let mut answers = Vec::new();
+    for message in batch {
+        answers
+            .extend(answer_one(offer, caller.clone(), message, headers).await.map(|answer| answer.message));
+    }
+    (!answers.is_empty()).then(|| Answer { status: StatusCode::OK, message: answers.into() })
+}
+
+async fn answer_one(
+    offer: Offer,
+    caller: Caller,
+    message: Value,
+    headers: Option<&HeaderMap>,
+) -> Option<Answer> {
+    let (id, method) = match (message.get("id"), message["method"].as_str()) {
+        _ if message["jsonrpc"] != "2.0" => {
+            return Some(unreadable(INVALID_REQUEST, "This is no JSON-RPC 2.0 message"));
+        }
+        (None, Some(_)) => return None,
+        (_, None) if message.get("result").or(message.get("error")).is_some() => return None,
+        (Some(id @ (Value::String(_) | Value::Number(_))), Some(method)) => (id, method),
+        _ => {
+            return Some(unreadable(
+                INVALID_REQUEST,
+                "A request needs a `method`, and an `id` that is text or a number",
+            ));
+        }
+    };
+    let answered = async {
+        let is_stateless = read_era(method, &message["params"], headers)?;
+        let mut result = result_of(offer, caller, method, &message["params"], is_stateless).await?;
+        stamp(&mut result, method, is_stateless);
+        Ok(result)
+    };
+    Some(match answered.await {
+        Ok(result) => Answer {
+            status: StatusCode::OK,
+            message: json!({ "jsonrpc": "2.0", "id": id, "result": result }),
+        },
+        Err(Refusal { status, error }) => {
+            Answer { status, message: json!({ "jsonrpc": "2.0", "id": id, "error": error }) }
+        }
+    })
+}
+
+fn supported() -> Value {
+    Revision::NAMES.into_iter().rev().collect()
+}
+
+fn server_info() -> Value {
+    json!({ "name": "toolvouch", "version": env!("CARGO_PKG_VERSION") })
+}
+
+/// Whether the request is of the stateless era, in which case it must carry all that that era asks for.
+fn read_era(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result<bool, Refusal> {
+    let bad = |code, message: &str| refusal(StatusCode::BAD_REQUEST, code, message);
+    let header =
+        |name: &str| headers?.get(name).map(|value| decode(&String::from_utf8_lossy(value.as_bytes())));
+    let (in_meta, in_header) = (params["_meta"][META_VERSION].as_str(), header("mcp-protocol-version"));
+    if headers.is_some() && in_meta.is_some() && in_meta != in_header.as_deref() {
+        return Err(bad(HEADER_MISMATCH, "`MCP-Protocol-Version` must be the version in `_meta`"));
+    }
+    let revision = match in_meta.or(in_header.as_deref()) {
+        Some(asked) if Revision::parse(asked).is_none() && (in_meta.is_some() || method != "initialize") => {
+            let mut unsupported = bad(UNSUPPORTED_VERSION, "Unsupported protocol version");
+            unsupported.error["data"] = json!({ "supported": supported(), "requested": asked });
+            return Err(unsupported);
+        }
+        asked => asked.and_then(Revision::parse),
+    };
+    if !revision.is_some_and(Revision::is_stateless) && method != "server/discover" {
+        return Ok(false);
+    }
+    if in_meta.is_none() || !params["_meta"][META_CAPABILITIES].is_object() {
+        return Err(bad(
+            INVALID_PARAMS,
+            &format!("`_meta` must have `{META_VERSION}` and `{META_CAPABILITIES}`"),
+        ));
+    }
+    let name = params["name"].as_str().filter(|_| method == "tools/call");
+    for (name, expected) in [("mcp-method", Some(method)), ("mcp-name", name)] {
+        if headers.is_some() && expected.is_some() && header(name).as_deref() != expected {
+            return Err(bad(
+                HEADER_MISMATCH,
+                &format!("The header `{name}` is missing, or differs from the body"),
+            ));
+        }
+    }
+    Ok(true)
+}
+
+fn decode(header: &str) -> String {
+    let encoded = header.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
+    let decoded = encoded.and_then(|encoded| String::from_utf8(STANDARD.decode(encoded).ok()?).ok());
+    decoded.unwrap_or_else(|| header.trim().to_owned())
+}
+
+async fn result_of(
+    offer: Offer,
+    caller: Caller,
+    method: &str,
+    params: &Value,
+    is_stateless: bool,
+) -> Result<Value, Refusal> {
+    let capabilities = json!({ "tools": {} });
+    Ok(match (method, is_stateless) {
+        ("server/discover", true) => {
+            json!({ "supportedVersions": supported(), "capabilities": capabilities })
+        }
+        ("initialize", false) => {
+            let asked = params["protocolVersion"]
+                .as_str()
+                .and_then(Revision::parse)
+                .filter(|asked| !asked.is_stateless());
+            let revision = asked.unwrap_or(Revision::LATEST_WITH_HANDSHAKE);
+            json!({ "protocolVersion": revision.name(), "capabilities": capabilities, "serverInfo": server_info() })
+        }
+        ("ping", false) => json!({}),
+        ("tools/list", _) if !params["cursor"].is_null() => {
+            return Err(refusal(StatusCode::OK, INVALID_PARAMS, "The list has one page"));
+        }
+        ("tools/list", _) if offer == Offer::Gateway => {
+            json!({ "tools": gateway::list_tools(caller.allowed()?).await? })
+        }
+        ("tools/list", _) => json!({ "tools": tools::list(offer, &caller) }),
+        ("tools/call", _) => {
+            let arguments =
+                if params["arguments"].is_null() { json!({}) } else { params["arguments"].clone() };
+            match (params["name"].as_str(), arguments) {
+                (Some(name), Value::Object(arguments)) if offer == Offer::Gateway => {
+                    gateway::call_tool(caller.allowed()?, name, arguments).await?
+                }
+                (Some(name), arguments @ Value::Object(_)) => {
+                    tools::call(offer, caller, name, arguments).await?
+                }
+                _ => {
+                    return Err(refusal(
+                        StatusCode::OK,
+                        INVALID_PARAMS,
+                        "A call needs a `name`, and `arguments` that are an object",
+                    ));
+                }
+            }
+        }
+        // To an older client, a 404 would say that its session is gone.
+        _ => {
+            return Err(refusal(
+                if is_stateless { StatusCode::NOT_FOUND } else { StatusCode::OK },
+                METHOD_NOT_FOUND,
+                "Method not found",
+            ));
+        }
+    })
+}
+
+/// Gives a result the marks of the client's era, in place of those of the connector that it came from.
+fn stamp(result: &mut Value, method: &str, is_stateless: bool) {
+    let Some(fields) = result.as_object_mut() else { return };
+    let mut meta =
+        fields.shift_remove("_meta").and_then(|meta| meta.as_object().cloned()).unwrap_or_default();
+    meta.retain(|key, _| !key.starts_with("io.modelcontextprotocol/"));
+    fields.shift_remove("resultType");
+    if is_stateless {
+        meta.insert(META_SERVER.into(), server_info());
+        fields.insert("resultType".into(), "complete".into());
+        if method != "tools/call" {
+            fields.extend([("ttlMs".into(), 0.into()), ("cacheScope".into(), "private".into())]);
+        }
+    } else {
+        // Before 2026, structured content and its schema had to be objects.
+        fields.retain(|key, field| key != "structuredContent" || field.is_object());
+        for tool in fields
+            .get_mut("tools")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object_mut)
+        {
+            tool.retain(|key, schema| key != "outputSchema" || schema["type"] == "object");
+        }
+    }
+    fields.extend((!meta.is_empty()).then(|| ("_meta".into(), meta.into())));
+}

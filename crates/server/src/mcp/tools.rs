@@ -1,0 +1,86 @@
+//! The table of our own tools. Each is an operation that a route also has.
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+use toolvouch_service::connectors::{self, saving};
+use toolvouch_service::runs::{self, starting};
+use toolvouch_service::{Caller, Code, Error, Result, code, executions};
+
+use super::Offer;
+use crate::operation::{Operation, Output};
+use crate::replies::error_json;
+
+/// What a call can do, for a client that asks its user first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    Reads,
+    Replaces,
+    /// It runs other people's tools or code, which may do anything.
+    ReachesOut,
+}
+
+struct Tool {
+    name: &'static str,
+    needs_stored_data: bool,
+    effect: Effect,
+    operation: Operation,
+    description: &'static str,
+}
+
+#[rustfmt::skip]
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    use Effect::{ReachesOut, Reads, Replaces};
+    let local = |name, effect, operation, description| Tool { name, needs_stored_data: false, effect, operation, description };
+    let stored = |name, effect, operation, description| Tool { name, needs_stored_data: true, effect, operation, description };
+    vec![
+        local("verify_tenant_private_tools", ReachesOut, Operation::json(starting::verify),
+            "Checks that connectors' tools work, by calling their fixtures. Gives the verdict, the first failed step and its fix. \
+             Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
+        local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
+        stored("set_fixtures", Replaces, Operation::json(saving::set_fixtures),
+            "Replaces a connector's fixtures: the calls that prove it, and their expected answers. A credential in `args` is refused."),
+        stored("list_runs", Reads, Operation::json(runs::list), "Lists runs with their verdicts, the newest first."),
+        stored("get_run", Reads, Operation::json(runs::get), "Gives one run, with each step and its evidence."),
+        stored("get_run_report", Reads, Operation::other(runs::report, Output::Report, &[]), "Gives a run's redacted report, fit to hand over."),
+        local("validate_tool_code", Reads, Operation::json(code::validate),
+            "Looks for errors and blocked features in a JavaScript tool, without running it."),
+        local("test_tool_code", ReachesOut, Operation::json(code::test),
+            "Runs a JavaScript tool's `execute(params, config)` once in a sandbox. Gives its result or error, and its console output."),
+        local("run_test_script", Reads, Operation::json(code::run_script), "Runs a Chai script against a call's result. Gives one row for each test."),
+        stored("list_executions", Reads, Operation::json(executions::list), "Lists the redacted logs of calls, the newest first."),
+    ]
+});
+
+fn offered(offer: Offer) -> impl Iterator<Item = &'static Tool> {
+    TOOLS.iter().filter(move |tool| offer == Offer::Own || !tool.needs_stored_data)
+}
+
+/// Only those that the caller's role may use.
+pub fn list(offer: Offer, caller: &Caller) -> Vec<Value> {
+    let allowed = offered(offer).filter(|tool| caller.require(tool.operation.roles).is_ok());
+    let definitions = allowed.map(|tool| {
+        let annotations = json!({ "readOnlyHint": tool.effect == Effect::Reads, "openWorldHint": tool.effect == Effect::ReachesOut });
+        json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.operation.input_schema(), "annotations": annotations })
+    });
+    definitions.collect()
+}
+
+/// A refusal is a result, so that the model reads its fix. A failed verdict is no refusal.
+pub async fn call(offer: Offer, caller: Caller, name: &str, arguments: Value) -> Result<Value> {
+    let tool = offered(offer)
+        .find(|tool| tool.name == name)
+        .ok_or_else(|| Error::new(Code::NotFound, format!("Unknown tool: {name}")))?;
+    let (structured, is_error) = match tool.operation.run(caller, arguments).await {
+        Ok(Output::Json(value)) => (value, false),
+        Ok(Output::Report(report)) => {
+            return Ok(json!({ "content": [{ "type": "text", "text": report.text }], "isError": false }));
+        }
+        Ok(Output::Events(_) | Output::Export(_)) => return Err(Error::internal("A tool gave a stream")),
+        Err(error) if error.code == Code::Overloaded => return Err(error),
+        Err(error) => (error_json(&error), true),
+    };
+    Ok(
+        json!({ "content": [{ "type": "text", "text": structured.to_string() }], "structuredContent": structured, "isError": is_error }),
+    )
+}

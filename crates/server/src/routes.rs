@@ -1,0 +1,109 @@
+//! The route table. The router and the OpenAPI document are both made from it.
+
+use axum::http::Method;
+use toolvouch_service::connectors::{self, activation, saving, versions};
+use toolvouch_service::executions::{self, export, totals};
+use toolvouch_service::runs::{self, events, starting};
+use toolvouch_service::{audit, calls, code, secrets, sign_in, tokens, workspaces};
+
+use crate::operation::{Operation, Output};
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub operation: Operation,
+    /// The one field of the input that the body is, if it is not the input itself.
+    pub body_field: Option<&'static str>,
+    /// The fields that a request with a body may have in its query.
+    pub in_query: &'static [&'static str],
+    /// With `Accept: text/event-stream` it sends `console` events, and then a `result`.
+    pub can_stream: bool,
+}
+
+impl Route {
+    pub fn has_body(&self) -> bool {
+        self.method == Method::POST || self.method == Method::PUT
+    }
+
+    pub fn path_parameters(&self) -> impl Iterator<Item = &'static str> {
+        self.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+    }
+
+    fn body_is(self, field: &'static str) -> Self {
+        Self { body_field: Some(field), ..self }
+    }
+
+    fn query(self, in_query: &'static [&'static str]) -> Self {
+        Self { in_query, ..self }
+    }
+
+    fn streaming(self) -> Self {
+        Self { can_stream: true, ..self }
+    }
+}
+
+/// `line` is the method, the path and the operation's id.
+fn route(line: &'static str, summary: &'static str, operation: Operation) -> Route {
+    let [method, path, id] = line.split(' ').collect::<Vec<_>>()[..] else {
+        unreachable!("each line has three words")
+    };
+    let method = method.parse().expect("each line starts with a method");
+    Route { method, path, id, summary, operation, body_field: None, in_query: &[], can_stream: false }
+}
+
+#[rustfmt::skip]
+pub fn all() -> Vec<Route> {
+    use Operation as Op;
+    vec![
+        route("POST /api/execution/test testCode", "Run a JavaScript tool once", Op::json(code::test)).streaming(),
+        route("POST /api/execution/validate validateCode", "Look for errors in a JavaScript tool", Op::json(code::validate)),
+        route("POST /api/tests/run runScript", "Run a Chai script against a result", Op::json(code::run_script)),
+
+        route("GET /api/connectors listConnectors", "List connectors", Op::json(connectors::list)),
+        route("GET /api/connectors/{name} getConnector", "Read a connector", Op::json(connectors::get)),
+        route("PUT /api/connectors/{name} saveConnector", "Save a new version", Op::json(saving::save))
+            .body_is("definition").query(&["draft", "dry_run", "base_version"]),
+        route("DELETE /api/connectors/{name} deleteConnector", "Delete a connector and its versions", Op::json(connectors::delete)),
+        route("PUT /api/connectors/{name}/fixtures setFixtures", "Replace a connector's fixtures", Op::json(saving::set_fixtures))
+            .body_is("fixtures").query(&["draft"]),
+        route("POST /api/connectors/{name}/activate activate", "Run the draft, and make it active", Op::json(activation::activate))
+            .query(&["force"]),
+        route("POST /api/connectors/{name}/deactivate deactivate", "Take a connector out of use", Op::json(activation::deactivate)),
+        route("GET /api/connectors/{name}/versions listVersions", "List versions", Op::json(versions::list)),
+        route("GET /api/connectors/{name}/versions/{version} getVersion", "Read a version", Op::json(versions::get)),
+        route("POST /api/connectors/{name}/versions/{version}/restore restoreVersion", "Save an old version anew", Op::json(versions::restore))
+            .query(&["draft"]),
+        route("GET /api/connectors/{name}/compare compareVersions", "Compare two versions", Op::json(versions::compare)),
+        route("GET /api/connectors/{name}/capabilities getCapabilities", "List tools, prompts and resources", Op::json(calls::capabilities)),
+        route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]),
+
+        route("POST /api/runs startRun", "Start a run", Op::json(starting::start)).query(&["wait", "draft"]),
+        route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),
+        route("GET /api/runs/{id} getRun", "Read a run", Op::json(runs::get)),
+        route("GET /api/runs/{id}/events getRunEvents", "Follow a run", Op::other(events::get, Output::Events, &["text/event-stream"])),
+        route("GET /api/runs/{id}/report getRunReport", "Get a run's report",
+            Op::other(runs::report, Output::Report, &["text/html", "text/markdown", "application/xml"])),
+
+        route("GET /api/executions listExecutions", "List execution logs, the newest first", Op::json(executions::list)),
+        route("GET /api/executions/export exportExecutions", "Export execution logs",
+            Op::other(export::export, Output::Export, &["application/x-ndjson", "text/csv"])),
+        route("GET /api/executions/compare compareExecutions", "Compare two executions", Op::json(executions::compare)),
+        route("GET /api/executions/totals listTotals", "Totals by hour and tool", Op::json(totals::list)),
+        route("GET /api/executions/{id} getExecution", "Read an execution log", Op::json(executions::get)),
+
+        route("GET /api/secrets listSecrets", "List secrets, without their values", Op::json(secrets::list)),
+        route("PUT /api/secrets/{name} putSecret", "Set a secret, or its limits", Op::json(secrets::put)),
+        route("DELETE /api/secrets/{name} deleteSecret", "Delete a secret", Op::json(secrets::delete)),
+        route("GET /api/tokens listTokens", "List tokens", Op::json(tokens::list)),
+        route("POST /api/tokens createToken", "Create a token, which is shown once", Op::json(tokens::create)),
+        route("DELETE /api/tokens/{id} revokeToken", "Revoke a token", Op::json(tokens::revoke)),
+        route("GET /api/workspaces listWorkspaces", "List workspaces", Op::json(workspaces::list)),
+        route("POST /api/workspaces createWorkspace", "Create a workspace", Op::json(workspaces::create)),
+        route("GET /api/settings getSettings", "Read the workspace's settings", Op::json(workspaces::settings)),
+        route("PUT /api/settings setSettings", "Change the workspace's settings", Op::json(workspaces::set_settings)),
+        route("GET /api/audit listAudit", "Read the audit log, the newest first", Op::json(audit::list)),
+        route("GET /api/me identify", "Say who the caller is", Op::json(sign_in::identify)),
+    ]
+}

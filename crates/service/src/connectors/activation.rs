@@ -1,0 +1,103 @@
+//! Puts a draft to use, once its fixtures hold.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toolvouch_store::connectors as rows;
+
+use super::{Connector, ConnectorName, require_writable, show};
+use crate::access::Edit;
+use crate::jobs::Jobs;
+use crate::runs::starting::{self, Diagnosis, RunSource};
+use crate::suite::LoadedSuite;
+use crate::{Access, Code, Error, Result, Time};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Activate {
+    pub name: String,
+    /// Activate it whatever the verdict.
+    #[serde(default)]
+    pub force: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Activated {
+    #[serde(flatten)]
+    pub connector: Connector,
+    pub run: Diagnosis,
+}
+
+/// The version that was run is the one that becomes active, even if a newer draft was saved meanwhile.
+pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) -> Result<Activated> {
+    require_writable(&access, &name).await?;
+    let jobs = Jobs::of(&access).await?;
+    let (version, is_draft) = jobs.version(&name, true).await?;
+    if !is_draft {
+        return Err(Error::new(
+            Code::Conflict,
+            format!("The connector `{name}` is active, and has no draft"),
+        )
+        .fix("Save one with `?draft=true`."));
+    }
+    let id =
+        starting::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation).await?;
+    let run = starting::diagnose(&access, &id).await?;
+    if !force && run.verdict.exit_code() != 0 {
+        let cause = run.message.as_deref().map(|message| format!(" {message}")).unwrap_or_default();
+        return Err(Error::new(
+            Code::ActivationRefused,
+            format!("Version {} was not activated: {}{cause}", version.version, run.summary),
+        )
+        .fix(format!(
+            "{} `force: true` activates it anyway.",
+            run.fix.as_deref().unwrap_or("Give it a tool or a fixture.")
+        ))
+        .details(json!(run)));
+    }
+    let mut sql = access.change().await?;
+    let is_still_there = sql
+        .version(&access.workspace, &name, version.version)
+        .await?
+        .is_some_and(|now| now.created_at == version.created_at);
+    let row = sql
+        .connector(&access.workspace, &name)
+        .await?
+        .filter(|_| is_still_there)
+        .ok_or_else(|| Error::not_found("connector", &name))?;
+    let draft_version = row.draft_version.filter(|draft| *draft != version.version);
+    sql.put_connector(rows::Connector {
+        active_version: Some(version.version),
+        draft_version,
+        updated_at: Time::now().0,
+        ..row
+    })
+    .await?;
+    let detail = json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
+    access.audit(&mut sql, "connector.activate", &name, detail).await?;
+    let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;
+    sql.commit().await?;
+    Ok(Activated { connector, run })
+}
+
+/// The version that was active becomes the draft, unless there is one.
+pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<Connector> {
+    require_writable(&access, &name).await?;
+    let mut sql = access.change().await?;
+    let row =
+        sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    if let Some(active) = row.active_version {
+        let draft_version = row.draft_version.or(Some(active));
+        sql.put_connector(rows::Connector {
+            active_version: None,
+            draft_version,
+            updated_at: Time::now().0,
+            ..row
+        })
+        .await?;
+        access.audit(&mut sql, "connector.deactivate", &name, json!({ "version": active })).await?;
+    }
+    let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;
+    sql.commit().await?;
+    Ok(connector)
+}

@@ -1,0 +1,139 @@
+//! Connectors: what is stored of each, and which of its versions are in use.
+
+pub mod activation;
+mod admissible;
+pub(crate) mod placing;
+pub mod saving;
+pub mod versions;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toolvouch_core::json;
+use toolvouch_core::verdict::{Step, Verdict};
+use toolvouch_store::Sql;
+use toolvouch_store::connectors::Overview;
+
+use crate::access::{Edit, Read};
+use crate::suite::LoadedSuite;
+use crate::written::Definition;
+use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorSummary {
+    pub name: String,
+    /// `url`, `command`, `code`, or `none`.
+    pub kind: String,
+    pub active_version: Option<i64>,
+    pub draft_version: Option<i64>,
+    pub latest_version: i64,
+    /// The gateway serves its tools.
+    pub published: bool,
+    /// It follows the server's suite file.
+    pub read_only: bool,
+    pub updated_at: Time,
+    /// Of the active version, or with none of the latest.
+    pub last_run: Option<LastRun>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LastRun {
+    pub id: String,
+    pub verdict: Verdict,
+    pub first_failed_step: Option<Step>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Connector {
+    #[serde(flatten)]
+    pub summary: ConnectorSummary,
+    /// The version that `definition` is.
+    pub version: i64,
+    pub definition: Definition,
+}
+
+fn summarise(row: Overview, suite: &LoadedSuite) -> ConnectorSummary {
+    let verdict = row.verdict.as_deref().and_then(json::from_word);
+    let first_failed_step = row.first_failed_step.as_deref().and_then(json::from_word);
+    ConnectorSummary {
+        read_only: suite.connectors.contains_key(&row.name),
+        name: row.name,
+        kind: row.kind,
+        active_version: row.active_version,
+        draft_version: row.draft_version,
+        latest_version: row.latest_version,
+        published: row.is_published == 1 && row.active_version.is_some(),
+        updated_at: Time(row.updated_at),
+        last_run: row.run_id.zip(verdict).map(|(id, verdict)| LastRun { id, verdict, first_failed_step }),
+    }
+}
+
+pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<ConnectorSummary>> {
+    let ((after, size), suite) = (paging.read::<String>()?, access.suite().await?);
+    let rows = access.read().await?.overviews(&access.workspace, after.as_deref(), size + 1).await?;
+    Ok(Page::of(rows, size, |row| row.name.clone(), |row| summarise(row, &suite)))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConnectorName {
+    pub name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhichVersion {
+    pub name: String,
+    /// The draft, if there is one, in place of the active version.
+    #[serde(default)]
+    pub draft: bool,
+}
+
+pub async fn get(access: Access<Read>, WhichVersion { name, draft }: WhichVersion) -> Result<Connector> {
+    let suite = access.suite().await?;
+    show(&access, &mut access.read().await?, &suite, &name, draft).await
+}
+
+async fn show(
+    caller: &Caller,
+    sql: &mut Sql,
+    suite: &LoadedSuite,
+    name: &str,
+    draft: bool,
+) -> Result<Connector> {
+    let missing = || Error::not_found("connector", name);
+    let row = sql.overview(&caller.workspace, name).await?.ok_or_else(missing)?;
+    let version = row
+        .draft_version
+        .filter(|_| draft)
+        .or(row.active_version)
+        .or(row.draft_version)
+        .unwrap_or(row.latest_version);
+    let definition = json::read_own(
+        &sql.version(&caller.workspace, name, version).await?.ok_or_else(missing)?.definition,
+    )?;
+    Ok(Connector { summary: summarise(row, suite), version, definition: Definition(definition) })
+}
+
+/// Refuses a change to a connector that follows the suite file.
+async fn require_writable(caller: &Caller, name: &str) -> Result<()> {
+    match caller.suite().await?.connectors.contains_key(name) {
+        true => {
+            Err(Error::new(Code::Conflict, format!("The connector `{name}` follows the server's suite file"))
+                .fix("Change that file."))
+        }
+        false => Ok(()),
+    }
+}
+
+/// Its versions go with it. Its runs, logs and secrets stay.
+pub async fn delete(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<()> {
+    require_writable(&access, &name).await?;
+    let mut sql = access.change().await?;
+    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.delete_connector(&access.workspace, &name).await?;
+    access.audit(&mut sql, "connector.delete", &name, json!({})).await?;
+    Ok(sql.commit().await?)
+}

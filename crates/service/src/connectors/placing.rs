@@ -1,0 +1,123 @@
+//! Stores a definition as a connector's draft or active version.
+
+use heck::ToShoutySnakeCase;
+use serde_json::{Value, json};
+use toolvouch_core::json;
+use toolvouch_core::suite::{Connector, Source};
+use toolvouch_store::Sql;
+use toolvouch_store::connectors as rows;
+
+use crate::stamps::new_id;
+use crate::{Caller, Result, Time};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Api,
+    Suite,
+}
+
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Api => "api",
+            Self::Suite => "suite",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    Draft,
+    /// It takes the place of the draft too.
+    Active,
+    ActiveBesideTheDraft,
+}
+
+pub struct NewVersion<'a> {
+    pub connector: &'a Connector,
+    pub definition: &'a Value,
+    pub origin: Origin,
+    pub placement: Placement,
+}
+
+/// Returns whether anything changed. A definition that is in use already gets no new number.
+pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Result<bool> {
+    let (workspace, name, now) = (&caller.workspace, &new.connector.name, Time::now().0);
+    let mut row = sql.connector(workspace, name).await?.unwrap_or_else(|| rows::Connector {
+        workspace: workspace.clone(),
+        name: name.clone(),
+        id: new_id(),
+        latest_version: 0,
+        active_version: None,
+        draft_version: None,
+        updated_at: now,
+    });
+    let before = (row.active_version, row.draft_version);
+    let mut same = None;
+    for number in [row.draft_version, row.active_version].into_iter().flatten() {
+        if let Some(old) = sql.version(workspace, name, number).await?
+            && old.origin == new.origin.name()
+            && json::equal(&json::read_own(&old.definition)?, new.definition)
+        {
+            same = Some(number);
+        }
+    }
+    let version = same.unwrap_or(row.latest_version + 1);
+    (row.active_version, row.draft_version) = match new.placement {
+        Placement::Draft => (row.active_version, Some(version)),
+        Placement::Active if row.active_version != Some(version) => (Some(version), None),
+        Placement::Active | Placement::ActiveBesideTheDraft => (Some(version), row.draft_version),
+    };
+    row.draft_version = row.draft_version.filter(|draft| Some(*draft) != row.active_version);
+    if (row.active_version, row.draft_version) == before {
+        return Ok(false);
+    }
+    if same.is_none() {
+        sql.add_version(rows::Version {
+            workspace: workspace.clone(),
+            connector: name.clone(),
+            version,
+            origin: new.origin.name().to_owned(),
+            kind: kind_of(new.connector).to_owned(),
+            is_published: new.connector.is_published.into(),
+            author: caller.name.clone(),
+            created_at: now,
+            definition: new.definition.to_string(),
+        })
+        .await?;
+    }
+    sql.put_connector(rows::Connector {
+        latest_version: version.max(row.latest_version),
+        updated_at: now,
+        ..row
+    })
+    .await?;
+    caller
+        .audit(
+            sql,
+            "connector.save",
+            name,
+            json!({ "version": version, "draft": new.placement == Placement::Draft }),
+        )
+        .await?;
+    Ok(true)
+}
+
+fn kind_of(connector: &Connector) -> &'static str {
+    match connector.source {
+        Some(Source::Url(_)) => "url",
+        Some(Source::Command(_)) => "command",
+        Some(Source::Code(_)) => "code",
+        None => "none",
+    }
+}
+
+/// What to call the secret for a credential that was written into a connector.
+pub fn secret_name(connector: &str, setting: &str) -> String {
+    let name = format!("{connector} {setting}").to_shouty_snake_case();
+    name.chars()
+        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
+        .take(100)
+        .chain(name.is_empty().then_some('_'))
+        .collect()
+}

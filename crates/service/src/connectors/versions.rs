@@ -1,0 +1,125 @@
+//! A connector's history.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolvouch_core::changes::{self, Change};
+
+use super::saving::{Saved, Saving};
+use crate::access::{Edit, Read};
+use crate::written::Definition;
+use crate::{Access, Caller, Error, Page, Paging, Result, Time};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct VersionSummary {
+    pub version: i64,
+    /// `api` or `suite`.
+    pub origin: String,
+    pub author: String,
+    pub created_at: Time,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Version {
+    #[serde(flatten)]
+    pub summary: VersionSummary,
+    pub definition: Definition,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListVersions {
+    pub name: String,
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+pub async fn list(
+    access: Access<Read>,
+    ListVersions { name, cursor, limit }: ListVersions,
+) -> Result<Page<VersionSummary>> {
+    let (before, size) = Paging { cursor, limit }.read()?;
+    let mut sql = access.read().await?;
+    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    let rows = sql.version_heads(&access.workspace, &name, before, size + 1).await?;
+    Ok(Page::of(
+        rows,
+        size,
+        |row| row.version,
+        |row| VersionSummary {
+            version: row.version,
+            origin: row.origin,
+            author: row.author,
+            created_at: Time(row.created_at),
+        },
+    ))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct VersionNumber {
+    pub name: String,
+    pub version: u32,
+}
+
+async fn find(caller: &Caller, name: &str, version: u32) -> Result<Version> {
+    let row = caller.read().await?.version(&caller.workspace, name, version.into()).await?;
+    let row = row.ok_or_else(|| Error::not_found(&format!("version {version} of a connector"), name))?;
+    Ok(Version {
+        definition: Definition(toolvouch_core::json::read_own(&row.definition)?),
+        summary: VersionSummary {
+            version: row.version,
+            origin: row.origin,
+            author: row.author,
+            created_at: Time(row.created_at),
+        },
+    })
+}
+
+pub async fn get(access: Access<Read>, VersionNumber { name, version }: VersionNumber) -> Result<Version> {
+    find(&access, &name, version).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CompareVersions {
+    pub name: String,
+    pub from: u32,
+    pub to: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct VersionComparison {
+    pub from: VersionSummary,
+    pub to: VersionSummary,
+    pub changes: Vec<Change>,
+}
+
+pub async fn compare(
+    access: Access<Read>,
+    CompareVersions { name, from, to }: CompareVersions,
+) -> Result<VersionComparison> {
+    let (from, to) = (find(&access, &name, from).await?, find(&access, &name, to).await?);
+    let changes = tokio::task::block_in_place(|| changes::between(&from.definition.0, &to.definition.0));
+    Ok(VersionComparison { from: from.summary, to: to.summary, changes })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RestoreVersion {
+    pub name: String,
+    pub version: u32,
+    /// Restore it as the draft.
+    #[serde(default)]
+    pub draft: bool,
+}
+
+/// It is saved anew, under today's rules.
+pub async fn restore(
+    access: Access<Edit>,
+    RestoreVersion { name, version, draft }: RestoreVersion,
+) -> Result<Saved> {
+    let definition = find(&access, &name, version).await?.definition.0;
+    Saving::new(name, definition, draft).finish(&access).await
+}

@@ -1,0 +1,149 @@
+//! Execution logs, as they are read.
+
+pub mod export;
+pub mod recording;
+pub mod totals;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use toolvouch_core::changes::{self, Change};
+use toolvouch_core::json;
+use toolvouch_core::limits::MIB;
+use toolvouch_core::log::CallStatus;
+use toolvouch_store::executions as rows;
+
+use recording::{Execution, Source};
+
+use crate::access::Read;
+use crate::page::cursor_at;
+use crate::written::Shaped;
+use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
+
+/// A page of large logs ends early.
+const PAGE_BYTES: usize = 4 * MIB;
+const LONGEST_SEARCH: usize = 1_000;
+
+/// An input that has the filters of the logs, and some fields of its own.
+macro_rules! filtered {
+    ($name:ident { $($own:tt)* }) => {
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            pub connector: Option<String>,
+            pub tool: Option<String>,
+            pub status: Option<CallStatus>,
+            pub source: Option<Source>,
+            /// The id of a run.
+            pub run: Option<String>,
+            /// Those that started at or after this.
+            pub since: Option<Time>,
+            /// Those that started before this.
+            pub until: Option<Time>,
+            /// Text in the parameters, the result, the error or the console, in any case.
+            #[serde(alias = "q")]
+            pub text: Option<String>,
+            $($own)*
+        }
+
+        impl $name {
+            fn filter(&self) -> Result<rows::Filter> {
+                if self.text.as_ref().is_some_and(|text| text.len() > LONGEST_SEARCH) {
+                    return Err(Error::new(Code::BadRequest, format!("`text` is longer than the limit of {LONGEST_SEARCH} bytes")));
+                }
+                Ok(rows::Filter {
+                    connector: self.connector.clone(),
+                    tool: self.tool.clone(),
+                    status: self.status.map(json::word_for),
+                    source: self.source.map(json::word_for),
+                    run_id: self.run.clone(),
+                    since: self.since.map(|time| time.0),
+                    until: self.until.map(|time| time.0),
+                    text: self.text.as_deref().map(str::to_lowercase),
+                    before: None,
+                })
+            }
+        }
+    };
+}
+
+filtered!(ListExecutions {
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+});
+
+filtered!(ExportExecutions {
+    #[serde(default)]
+    pub format: export::ExportFormat,
+});
+
+/// Some logs, and the key of the last if there are more.
+async fn fetch(
+    caller: &Caller,
+    filter: rows::Filter,
+    size: usize,
+) -> Result<(Vec<Value>, Option<(i64, String)>)> {
+    let (found, has_more) =
+        caller.read().await?.executions(&caller.workspace, filter, size, PAGE_BYTES).await?;
+    let last = found.last().filter(|_| has_more).map(|last| (last.started_at, last.id.clone()));
+    Ok((found.iter().map(|row| json::read_own(&row.record)).collect::<serde_json::Result<_>>()?, last))
+}
+
+pub async fn list(access: Access<Read>, input: ListExecutions) -> Result<Page<Shaped<Execution>>> {
+    let filter = input.filter()?;
+    let (before, size) = Paging { cursor: input.cursor, limit: input.limit }.read()?;
+    let (records, last) = fetch(&access, rows::Filter { before, ..filter }, size).await?;
+    Ok(Page { data: records.into_iter().map(Into::into).collect(), next_cursor: last.map(cursor_at) })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExecutionId {
+    pub id: String,
+}
+
+async fn find(caller: &Caller, id: &str) -> Result<Value> {
+    let record = caller.read().await?.execution(&caller.workspace, id).await?;
+    Ok(json::read_own(&record.ok_or_else(|| Error::not_found("execution", id))?)?)
+}
+
+pub async fn get(access: Access<Read>, ExecutionId { id }: ExecutionId) -> Result<Shaped<Execution>> {
+    find(&access, &id).await.map(Into::into)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CompareExecutions {
+    /// An execution's id.
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ExecutionComparison {
+    pub from: Shaped<Execution>,
+    pub to: Shaped<Execution>,
+    /// Ids, times and measurements, which always differ, are left out.
+    pub changes: Vec<Change>,
+}
+
+pub async fn compare(
+    access: Access<Read>,
+    CompareExecutions { from, to }: CompareExecutions,
+) -> Result<ExecutionComparison> {
+    let (from, to) = (find(&access, &from).await?, find(&access, &to).await?);
+    let substance = |record: &Value| {
+        let keys = ["connector", "tool", "version", "status", "params", "result", "error"];
+        let mut kept: Value =
+            keys.into_iter().filter_map(|key| Some((key, record.get(key)?.clone()))).collect();
+        kept["consoleOutput"] =
+            json::items(&record["consoleOutput"]).iter().map(|entry| entry["message"].clone()).collect();
+        kept
+    };
+    Ok(ExecutionComparison {
+        changes: changes::between(&substance(&from), &substance(&to)),
+        from: from.into(),
+        to: to.into(),
+    })
+}

@@ -1,0 +1,106 @@
+//! Turns stored versions into jobs for the engine, each with no more trust than its origin has.
+
+use std::sync::Arc;
+
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::{self, Connector, Source};
+use toolvouch_engine::{Job, Lack};
+use toolvouch_store::connectors::Version;
+
+use crate::connectors::placing::Origin;
+use crate::suite::LoadedSuite;
+use crate::vault::{ConnectorVariables, Vault};
+use crate::{Caller, Code, Error, Result};
+
+/// A workspace's secrets and suite, as they are now.
+pub struct Jobs<'a> {
+    caller: &'a Caller,
+    vault: Arc<Vault>,
+    pub suite: Arc<LoadedSuite>,
+}
+
+impl<'a> Jobs<'a> {
+    pub async fn of(caller: &'a Caller) -> Result<Self> {
+        Ok(Self {
+            caller,
+            suite: caller.suite().await?,
+            vault: caller.service.vault(&caller.workspace).await?,
+        })
+    }
+
+    pub fn new_redactor(&self) -> Arc<Redactor> {
+        self.vault.new_redactor()
+    }
+
+    /// The active version, or with `draft` the draft if there is one. Also says whether it is the draft.
+    pub async fn version(&self, name: &str, draft: bool) -> Result<(Version, bool)> {
+        let (workspace, mut sql) = (&self.caller.workspace, self.caller.read().await?);
+        let row = sql.connector(workspace, name).await?.ok_or_else(|| Error::not_found("connector", name))?;
+        let draft = row.draft_version.filter(|_| draft);
+        let number = draft.or(row.active_version).ok_or_else(|| {
+            Error::new(Code::Conflict, format!("The connector `{name}` has no active version"))
+                .fix("Activate it, or ask for `draft: true`.")
+        })?;
+        Ok((
+            sql.version(workspace, name, number).await?.ok_or_else(|| Error::not_found("connector", name))?,
+            draft.is_some(),
+        ))
+    }
+
+    pub fn job(&self, version: &Version) -> Job {
+        let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
+        let connector = if is_from_suite { self.followed(name) } else { self.saved(version) };
+        let (connector, obstacle) = match connector {
+            Ok(connector) => (connector, None),
+            Err(lack) => (Connector::new(name, "".as_ref(), None), Some(lack)),
+        };
+        let local = is_from_suite.then(|| self.suite.variables.clone());
+        Job {
+            connector,
+            variables: Arc::new(ConnectorVariables {
+                vault: self.vault.clone(),
+                connector: name.clone(),
+                local,
+            }),
+            version: version.version.try_into().ok(),
+            opened: self.caller.service.allow_net.clone(),
+            is_url_guarded: !is_from_suite,
+            obstacle,
+            on_call: None,
+        }
+    }
+
+    fn followed(&self, name: &str) -> std::result::Result<Connector, Lack> {
+        self.suite.connectors.get(name).cloned().ok_or_else(|| {
+            Lack::new(
+                "It comes from a suite file that this server was not started with",
+                "Start each server with the same `--suite`, or delete the connector.",
+            )
+        })
+    }
+
+    fn saved(&self, version: &Version) -> std::result::Result<Connector, Lack> {
+        let definition =
+            toolvouch_core::json::read_own(&version.definition).unwrap_or(serde_json::Value::Bool(false));
+        let folder = std::env::current_dir().unwrap_or_default();
+        let mut connector =
+            suite::read_definition(&version.connector, &definition, &folder).map_err(|problems| {
+                Lack::new(
+                    format!("Its definition is no longer valid. {}", Error::from(problems)),
+                    "Save it again.",
+                )
+            })?;
+        match &mut connector.source {
+            Some(Source::Command(_)) if !self.caller.service.allow_commands => {
+                return Err(Lack::new(
+                    "It is a `command`, and this server runs none",
+                    "The operator can start it with `--allow-commands`.",
+                ));
+            }
+            // What is open is for the operator to say today, not for what was accepted when it was saved.
+            Some(Source::Code(source)) => source.allow_net.clear(),
+            _ => {}
+        }
+        Ok(connector)
+    }
+}

@@ -1,0 +1,41 @@
+//! One operation for each thing that a user does. Each takes an [`Access`], which is the proof that its caller's
+//! role allows it, and one input. HTTP routes, MCP tools and commands only translate.
+
+pub mod access;
+mod admission;
+pub mod audit;
+pub mod calls;
+pub mod code;
+pub mod connectors;
+pub mod data;
+mod error;
+pub mod executions;
+pub mod gateway;
+mod jobs;
+mod key_file;
+mod page;
+mod rate;
+pub mod runs;
+pub mod secrets;
+mod service;
+pub mod sign_in;
+mod stamps;
+mod suite;
+pub mod tokens;
+mod upkeep;
+mod vault;
+pub mod workspaces;
+mod written;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use access::{Access, Caller, Notice, Permission, Role};
+pub use error::{Code, Error, Result};
+pub use page::{Nothing, Page, Paging};
+pub use service::{Config, Service};
+pub use stamps::Time;
+
+/// No lock here guards an invariant that a panic could leave half kept.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

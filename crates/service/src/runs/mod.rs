@@ -1,0 +1,200 @@
+//! Runs as they are kept: their history and their reports.
+
+mod ending;
+pub mod events;
+mod performing;
+pub mod starting;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolvouch_core::json;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::run::{ConnectorReport, FORMAT_VERSION, RunReport};
+use toolvouch_core::verdict::{Step, Verdict};
+use toolvouch_report::{html, junit, markdown};
+use toolvouch_store::runs as rows;
+
+pub(crate) use ending::end_abandoned;
+use starting::RunSource;
+
+use crate::access::Read;
+use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    Queued,
+    Running,
+    Finished,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunHead {
+    pub id: String,
+    #[schemars(with = "RunStatus")]
+    pub status: String,
+    #[schemars(with = "RunSource")]
+    pub source: String,
+    pub created_at: Time,
+    /// Null until the run ends, as are `summary` and `durationMs`.
+    pub verdict: Option<Verdict>,
+    pub summary: Option<String>,
+    pub duration_ms: Option<i64>,
+}
+
+impl From<rows::Run> for RunHead {
+    fn from(
+        rows::Run { id, status, source, created_at, verdict, summary, duration_ms, .. }: rows::Run,
+    ) -> Self {
+        Self {
+            id,
+            status,
+            source,
+            created_at: Time(created_at),
+            verdict: verdict.as_deref().and_then(json::from_word),
+            summary,
+            duration_ms,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RunSummary {
+    #[serde(flatten)]
+    pub head: RunHead,
+    pub connectors: Vec<ConnectorVerdict>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorVerdict {
+    pub name: String,
+    pub version: i64,
+    pub verdict: Option<Verdict>,
+    pub first_failed_step: Option<Step>,
+}
+
+impl From<rows::RunConnector> for ConnectorVerdict {
+    fn from(row: rows::RunConnector) -> Self {
+        Self {
+            name: row.connector,
+            version: row.version,
+            verdict: row.verdict.as_deref().and_then(json::from_word),
+            first_failed_step: row.first_failed_step.as_deref().and_then(json::from_word),
+        }
+    }
+}
+
+/// Once it has ended, this holds all that `toolvouch check --json` prints.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    #[serde(flatten)]
+    pub head: RunHead,
+    pub format_version: u32,
+    pub started_at: Option<String>,
+    pub connectors: Vec<ConnectorReport>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListRuns {
+    /// Only the runs that took in this connector.
+    pub connector: Option<String>,
+    /// The run's, or with `connector` that connector's.
+    pub verdict: Option<Verdict>,
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+pub async fn list(
+    access: Access<Read>,
+    ListRuns { connector, verdict, cursor, limit }: ListRuns,
+) -> Result<Page<RunSummary>> {
+    let (before_id, size) = Paging { cursor, limit }.read()?;
+    let mut sql = access.read().await?;
+    let runs = sql
+        .runs(
+            &access.workspace,
+            rows::RunFilter { connector, verdict: verdict.map(json::word_for), before_id },
+            size + 1,
+        )
+        .await?;
+    let mut page = Page::of(
+        runs,
+        size,
+        |run| run.id.clone(),
+        |run| RunSummary { head: run.into(), connectors: Vec::new() },
+    );
+    for run in &mut page.data {
+        run.connectors = sql.run_connectors(&run.head.id).await?.into_iter().map(Into::into).collect();
+    }
+    Ok(page)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunId {
+    /// The run's id.
+    pub id: String,
+}
+
+async fn find(caller: &Caller, id: &str) -> Result<(rows::Run, Option<RunReport>)> {
+    let mut sql = caller.read().await?;
+    let run = sql.stored_run(&caller.workspace, id).await?.ok_or_else(|| Error::not_found("run", id))?;
+    let report = if run.verdict.is_some() { sql.run_report(id).await? } else { None };
+    Ok((run, report.as_deref().map(json::read_own).transpose()?))
+}
+
+async fn show(caller: &Caller, id: &str) -> Result<Run> {
+    let (run, report) = find(caller, id).await?;
+    let (started_at, connectors) = report
+        .map(|report| (Some(report.started_at.clone()), report.connectors().to_vec()))
+        .unwrap_or_default();
+    Ok(Run { head: run.into(), format_version: FORMAT_VERSION, started_at, connectors })
+}
+
+pub async fn get(access: Access<Read>, RunId { id }: RunId) -> Result<Run> {
+    show(&access, &id).await
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ReportFormat {
+    Html,
+    Markdown,
+    Junit,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WhichReport {
+    /// The run's id.
+    pub id: String,
+    /// Default: `html` over HTTP, and `markdown` for an assistant.
+    pub format: Option<ReportFormat>,
+}
+
+pub struct Report {
+    pub format: ReportFormat,
+    pub text: String,
+}
+
+pub async fn report(access: Access<Read>, WhichReport { id, format }: WhichReport) -> Result<Report> {
+    let unfinished =
+        || Error::new(Code::Conflict, "The run has not ended").fix("Follow its events, or ask again later.");
+    let run = Redactor::default().redact(find(&access, &id).await?.1.ok_or_else(unfinished)?);
+    let format = format.unwrap_or(if access.surface == crate::access::Surface::Mcp {
+        ReportFormat::Markdown
+    } else {
+        ReportFormat::Html
+    });
+    let text = match format {
+        ReportFormat::Html => html::render(&run, false).map_err(Error::internal)?,
+        ReportFormat::Markdown => markdown::render(&run, false),
+        ReportFormat::Junit => junit::render(&run, false).map_err(Error::internal)?,
+    };
+    Ok(Report { format, text })
+}

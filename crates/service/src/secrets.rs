@@ -1,0 +1,135 @@
+//! A workspace's secrets. They can be written and listed, but never read.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
+use toolvouch_core::egress::Destination;
+use toolvouch_core::suite::is_variable_name;
+use toolvouch_store::sealed as rows;
+
+use crate::access::Manage;
+use crate::{Access, Code, Error, Page, Paging, Result, Time};
+
+const LONGEST_VALUE: usize = 64 * 1024;
+const LONGEST_NAME: usize = 128;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Secret {
+    pub name: String,
+    /// The only connectors that may use it. Null: any.
+    pub connectors: Option<Vec<String>>,
+    /// The only hosts that it is sent to. Null: any.
+    pub hosts: Option<Vec<String>>,
+    /// The connector in which it was written as a literal.
+    pub moved_from: Option<String>,
+    pub updated_at: Time,
+}
+
+impl From<rows::Secret> for Secret {
+    fn from(row: rows::Secret) -> Self {
+        // A limit that cannot be read allows nothing.
+        let list = |text: Option<String>| text.map(|text| serde_json::from_str(&text).unwrap_or_default());
+        Self {
+            name: row.name,
+            connectors: list(row.connectors),
+            hosts: list(row.hosts),
+            moved_from: row.moved_from,
+            updated_at: Time(row.updated_at),
+        }
+    }
+}
+
+/// What is left out stays as it is, so that a new value does not lift a limit.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PutSecret {
+    #[schemars(pattern(r"^[A-Za-z0-9_]{1,128}$"))]
+    pub name: String,
+    /// Needed for a new secret.
+    pub value: Option<String>,
+    /// The only connectors that may use it. Null lifts the limit.
+    #[serde(default, deserialize_with = "given")]
+    pub connectors: Option<Option<Vec<String>>>,
+    /// The only hosts that it may be sent to. Null lifts the limit.
+    #[serde(default, deserialize_with = "given")]
+    pub hosts: Option<Option<Vec<String>>>,
+}
+
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+pub(crate) fn check_value(value: &str) -> Result<()> {
+    match (1..=LONGEST_VALUE).contains(&value.len()) {
+        true => Ok(()),
+        false => Err(Error::new(
+            Code::Invalid,
+            format!("A secret's value must have from 1 byte to {} KiB", LONGEST_VALUE / 1024),
+        )),
+    }
+}
+
+pub async fn put(
+    access: Access<Manage>,
+    PutSecret { name, value, connectors, hosts }: PutSecret,
+) -> Result<Secret> {
+    if !is_variable_name(&name) || name.len() > LONGEST_NAME {
+        return Err(Error::new(Code::Invalid, "This is no name for a secret").fix(format!(
+            "Use up to {LONGEST_NAME} letters, digits and `_`, so that `${{NAME}}` can stand for it."
+        )));
+    }
+    value.as_deref().map(check_value).transpose()?;
+    for host in hosts.iter().flatten().flatten() {
+        Destination::parse(host)
+            .map_err(|fix| Error::new(Code::Invalid, format!("`{host}` is no host")).fix(fix))?;
+    }
+    let mut sql = access.change().await?;
+    let old = sql.secret(&access.workspace, &name).await?;
+    if old.is_none() && value.is_none() {
+        return Err(Error::new(Code::Invalid, "A new secret needs a `value`"));
+    }
+    let (old_connectors, old_hosts, moved_from) =
+        old.map(|old| (old.connectors, old.hosts, old.moved_from)).unwrap_or_default();
+    let limit = |new: Option<Option<Vec<String>>>, old| {
+        new.map_or(old, |new| new.map(|list| json!(list).to_string()))
+    };
+    let row = rows::Secret {
+        workspace: access.workspace.clone(),
+        name,
+        connectors: limit(connectors, old_connectors),
+        hosts: limit(hosts, old_hosts),
+        moved_from,
+        updated_at: Time::now().0,
+    };
+    sql.put_secret(access.service.keys()?, row.clone(), value.as_deref()).await?;
+    let secret = Secret::from(row);
+    let detail =
+        json!({ "valueChanged": value.is_some(), "connectors": secret.connectors, "hosts": secret.hosts });
+    access.audit(&mut sql, "secret.put", &secret.name, detail).await?;
+    sql.commit().await?;
+    Ok(secret)
+}
+
+pub async fn list(access: Access<Manage>, paging: Paging) -> Result<Page<Secret>> {
+    let (after, size) = paging.read::<String>()?;
+    let rows = access.read().await?.secrets(&access.workspace, after.as_deref(), size + 1).await?;
+    Ok(Page::of(rows, size, |row| row.name.clone(), Into::into))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SecretName {
+    pub name: String,
+}
+
+pub async fn delete(access: Access<Manage>, SecretName { name }: SecretName) -> Result<()> {
+    let mut sql = access.change().await?;
+    if !sql.delete_secret(&access.workspace, &name).await? {
+        return Err(Error::not_found("secret", name));
+    }
+    access.audit(&mut sql, "secret.delete", &name, json!({})).await?;
+    Ok(sql.commit().await?)
+}

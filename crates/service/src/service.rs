@@ -1,0 +1,145 @@
+//! What all operations share.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::broadcast;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use toolvouch_core::egress::Destination;
+use toolvouch_engine::javascript::{JavaScript, Limits};
+use toolvouch_store::{Keyring, Store};
+
+use crate::admission::Admission;
+use crate::data::{Data, DataError};
+use crate::gateway::ToolLists;
+use crate::rate::Rates;
+use crate::stamps::hash;
+use crate::suite::FollowedSuite;
+use crate::vault::Vaults;
+use crate::{Result, upkeep, workspaces};
+
+pub struct Config {
+    pub admin_token: Option<SecretString>,
+    pub suite: Option<PathBuf>,
+    pub allow_net: Vec<Destination>,
+    pub allow_commands: bool,
+    pub concurrency: usize,
+    pub queue: usize,
+    pub requests_per_second: NonZeroU32,
+    pub limits: Limits,
+}
+
+impl Config {
+    pub const CONCURRENCY: u16 = 16;
+    pub const QUEUE: u16 = 128;
+    pub const REQUESTS_PER_SECOND: NonZeroU32 = NonZeroU32::new(500).expect("it is not zero");
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            admin_token: None,
+            suite: None,
+            allow_net: Vec::new(),
+            allow_commands: false,
+            concurrency: Self::CONCURRENCY.into(),
+            queue: Self::QUEUE.into(),
+            requests_per_second: Self::REQUESTS_PER_SECOND,
+            limits: Limits::default(),
+        }
+    }
+}
+
+pub struct Service {
+    pub(crate) store: Store,
+    /// None for a command that touches no sealed data.
+    keys: Option<Keyring>,
+    pub(crate) admin_token_hash: Option<String>,
+    pub(crate) allow_net: Vec<Destination>,
+    pub(crate) allow_commands: bool,
+    pub(crate) javascript: Arc<JavaScript>,
+    pub(crate) admission: Admission,
+    pub(crate) rates: Rates,
+    pub(crate) vaults: Vaults,
+    pub(crate) suite: Option<FollowedSuite>,
+    pub(crate) tool_lists: ToolLists,
+    /// The id of each run as it gains events on this node.
+    pub(crate) run_activity: broadcast::Sender<String>,
+    /// Work that outlives its request, and that a stop waits for.
+    pub(crate) tasks: TaskTracker,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Service {
+    pub async fn start(data: &Data, config: Config) -> std::result::Result<Arc<Self>, DataError> {
+        let store = data.open_store().await?;
+        let keys = data.open_keys(&store).await?;
+        let service = Self::new(store, Some(keys), config).await?;
+        service.tasks.spawn(upkeep::run(service.clone()));
+        Ok(service)
+    }
+
+    /// Enough to manage tokens, with no key and no work in the background.
+    pub async fn for_tokens(data: &Data) -> std::result::Result<Arc<Self>, DataError> {
+        Self::new(data.open_store().await?, None, Config::default()).await
+    }
+
+    async fn new(
+        store: Store,
+        keys: Option<Keyring>,
+        mut config: Config,
+    ) -> std::result::Result<Arc<Self>, DataError> {
+        let mut sql = store.write().await?;
+        sql.add_workspace(workspaces::new_row(workspaces::DEFAULT)).await?;
+        sql.commit().await?;
+        config.limits.sandbox.running_workers = config.concurrency;
+        Ok(Arc::new(Self {
+            store,
+            keys,
+            admin_token_hash: config.admin_token.map(|token| hash(token.expose_secret().trim())),
+            allow_net: config.allow_net,
+            allow_commands: config.allow_commands,
+            javascript: Arc::new(JavaScript::new(config.limits)),
+            admission: Admission::new(config.concurrency, config.queue),
+            rates: Rates::new(config.requests_per_second),
+            vaults: Vaults::default(),
+            suite: config.suite.map(FollowedSuite::new),
+            tool_lists: ToolLists::default(),
+            run_activity: broadcast::channel(256).0,
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+        }))
+    }
+
+    pub(crate) fn keys(&self) -> Result<&Keyring> {
+        self.keys.as_ref().ok_or_else(|| crate::Error::internal("This process was started with no key"))
+    }
+
+    /// Fails if the database does not answer.
+    pub async fn check_health(&self) -> Result<()> {
+        Ok(self.store.read().await?.workspace(workspaces::DEFAULT).await.map(drop)?)
+    }
+
+    /// Gives runs `grace` to end, and ends those that do not as `could_not_run`.
+    pub async fn stop(&self, grace: Duration) {
+        const TO_RECORD_THE_REST: Duration = Duration::from_secs(5);
+        self.tasks.close();
+        // The upkeep is one of the tasks, and runs until it is told.
+        let _ = tokio::time::timeout(grace, async {
+            while self.tasks.len() > 1 {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        })
+        .await;
+        self.stopping.cancel();
+        let _ = tokio::time::timeout(TO_RECORD_THE_REST, async {
+            self.tasks.wait().await;
+            self.store.close().await;
+        })
+        .await;
+    }
+}

@@ -1,0 +1,84 @@
+//! Times, ids and random credentials.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use jiff::Timestamp;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Milliseconds since 1970 in the store, and RFC 3339 in JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Time(pub i64);
+
+impl Time {
+    pub fn now() -> Self {
+        Self(Timestamp::now().as_millisecond())
+    }
+
+    pub fn plus(self, duration: Duration) -> Self {
+        Self(self.0 + duration.as_millis() as i64)
+    }
+
+    pub fn minus(self, duration: Duration) -> Self {
+        Self(self.0 - duration.as_millis() as i64)
+    }
+}
+
+impl std::fmt::Display for Time {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:.3}", Timestamp::from_millisecond(self.0).unwrap_or_default())
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let time = text.parse::<Timestamp>().or_else(|_| format!("{text}T00:00Z").parse());
+        time.map(|time| Self(time.as_millisecond())).map_err(|_| {
+            serde::de::Error::custom("expected a time with its zone, such as 2026-01-15T10:30:00Z, or a date")
+        })
+    }
+}
+
+impl JsonSchema for Time {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "format": "date-time" })
+    }
+}
+
+/// Ids sort by the time at which they were made.
+pub fn new_id() -> String {
+    uuid::Uuid::now_v7().to_string()
+}
+
+/// The prefix lets the redactor, and other people's scanners, know it by its shape.
+pub fn new_credential() -> String {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    format!("tvk_{}", URL_SAFE_NO_PAD.encode(bytes))
+}
+
+/// Credentials are random and long, so a fast hash is enough.
+pub fn hash(text: &str) -> String {
+    URL_SAFE_NO_PAD.encode(Sha256::digest(text))
+}

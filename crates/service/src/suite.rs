@@ -1,0 +1,143 @@
+//! The connectors of `--suite`, which follow their file. They run as the file has them. The store gets a copy of
+//! each change, with no credentials, so that they have versions and logs like any other.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+use toolvouch_core::suite::{self, Connector};
+use toolvouch_engine::suite_file::{self, SuiteError};
+use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
+
+use crate::connectors::placing::{self, NewVersion, Origin, Placement};
+use crate::workspaces::DEFAULT;
+use crate::{Caller, Result, Service, Time};
+
+type Stamp = (PathBuf, Option<(SystemTime, u64)>);
+
+pub struct FollowedSuite {
+    path: PathBuf,
+    state: tokio::sync::Mutex<(Vec<Stamp>, Arc<LoadedSuite>)>,
+}
+
+#[derive(Clone, Default)]
+pub struct LoadedSuite {
+    pub connectors: HashMap<String, Connector>,
+    pub variables: LocalVariables,
+    /// Why the file cannot be used as it is now. `connectors` are then its last good ones.
+    pub problem: Option<String>,
+}
+
+impl FollowedSuite {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, state: Default::default() }
+    }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    (
+        path.to_owned(),
+        path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len()))),
+    )
+}
+
+fn load(
+    path: &Path,
+    stamps: &mut Vec<Stamp>,
+) -> std::result::Result<(Vec<(Connector, Value)>, LocalVariables), SuiteError> {
+    let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
+    let mut variables = LocalVariables::default();
+    if file.uses_variables {
+        let env_file = file.folder.join(ENV_FILE);
+        stamps.push(stamp(&env_file));
+        variables = variables
+            .with_env_file_in(&file.folder)
+            .map_err(|error| SuiteError::Unreadable(env_file, error))?;
+    }
+    Ok((file.connectors, variables))
+}
+
+impl Service {
+    /// Reads the file again if it has changed. It writes, so the caller must hold no transaction.
+    pub(crate) async fn current_suite(self: &Arc<Self>) -> Result<Arc<LoadedSuite>> {
+        let Some(followed) = &self.suite else { return Ok(Arc::default()) };
+        let mut state = followed.state.lock().await;
+        let (stamps, current) = &*state;
+        if !stamps.is_empty() && stamps.iter().all(|old| stamp(&old.0) == *old) {
+            return Ok(current.clone());
+        }
+        let mut stamps = Vec::new();
+        let loaded = match load(&followed.path, &mut stamps) {
+            Ok((connectors, variables)) => {
+                self.store_suite(&connectors).await?;
+                let connectors = connectors
+                    .into_iter()
+                    .map(|(connector, _)| (connector.name.clone(), connector))
+                    .collect();
+                LoadedSuite { connectors, variables, problem: None }
+            }
+            Err(error) => {
+                tracing::warn!("The suite cannot be used. {error}");
+                LoadedSuite { problem: Some(error.to_string()), ..LoadedSuite::clone(current) }
+            }
+        };
+        *state = (stamps, Arc::new(loaded));
+        Ok(state.1.clone())
+    }
+
+    /// Brings the store into line with `--suite`, or with its absence where no other node could have one.
+    pub async fn follow_suite(self: &Arc<Self>) -> Result<()> {
+        match self.suite {
+            None if !self.store.is_shared() => self.store_suite(&[]).await,
+            _ => self.current_suite().await.map(drop),
+        }
+    }
+
+    async fn store_suite(self: &Arc<Self>, connectors: &[(Connector, Value)]) -> Result<()> {
+        let caller = self.operator("suite", "--suite");
+        let mut sql = caller.change().await?;
+        for (connector, definition) in connectors {
+            let mut definition = definition.clone();
+            suite::take_out_credentials(&mut definition, &mut |setting, _| {
+                placing::secret_name(&connector.name, setting)
+            });
+            let version = NewVersion {
+                connector,
+                definition: &definition,
+                origin: Origin::Suite,
+                placement: Placement::Active,
+            };
+            placing::place(&caller, &mut sql, version).await?;
+        }
+        let names: std::collections::HashSet<_> =
+            connectors.iter().map(|(connector, _)| &connector.name).collect();
+        for gone in sql.overviews(DEFAULT, None, i32::MAX as usize).await? {
+            if gone.origin != Origin::Suite.name() || names.contains(&gone.name) {
+                continue;
+            }
+            let heads = sql.version_heads(DEFAULT, &gone.name, None, i32::MAX as usize).await?;
+            // Versions that somebody saved before the file took the name over are not the file's to delete.
+            let saved = heads.iter().find(|head| head.origin != Origin::Suite.name());
+            match saved.zip(sql.connector(DEFAULT, &gone.name).await?) {
+                Some((_, row)) if row.active_version.is_none() => continue,
+                Some((saved, mut row)) => {
+                    (row.active_version, row.draft_version, row.updated_at) =
+                        (None, Some(saved.version), Time::now().0);
+                    sql.put_connector(row).await?;
+                }
+                None => sql.delete_connector(DEFAULT, &gone.name).await?,
+            }
+            caller.audit(&mut sql, "connector.withdraw", &gone.name, json!({})).await?;
+        }
+        Ok(sql.commit().await?)
+    }
+}
+
+impl Caller {
+    /// The suite's connectors belong to the first workspace.
+    pub(crate) async fn suite(&self) -> Result<Arc<LoadedSuite>> {
+        if self.workspace == DEFAULT { self.service.current_suite().await } else { Ok(Arc::default()) }
+    }
+}

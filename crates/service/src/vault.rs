@@ -1,0 +1,101 @@
+//! A workspace's secrets in memory, for filling connectors' settings and for redacting.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use secrecy::{ExposeSecret, SecretString};
+use toolvouch_core::egress::Destination;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::Variables;
+use toolvouch_engine::variables::LocalVariables;
+use toolvouch_store::sealed::Kind;
+
+use crate::secrets::Secret;
+use crate::{Result, Service, lock};
+
+#[derive(Default)]
+pub struct Vaults(Mutex<HashMap<String, Arc<Vault>>>);
+
+pub struct Vault {
+    revision: Option<i64>,
+    entries: HashMap<String, Entry>,
+    /// Knows every value, whether or not a connector uses it.
+    redactor: Arc<Redactor>,
+}
+
+struct Entry {
+    value: SecretString,
+    connectors: Option<Vec<String>>,
+    hosts: Option<Vec<Destination>>,
+}
+
+impl Service {
+    pub(crate) async fn vault(&self, workspace: &str) -> Result<Arc<Vault>> {
+        let mut sql = self.store.read().await?;
+        loop {
+            let revision = sql.workspace(workspace).await?.map(|row| row.secrets_revision);
+            if let Some(kept) = lock(&self.vaults.0).get(workspace).filter(|kept| kept.revision == revision) {
+                return Ok(kept.clone());
+            }
+            let mut values: HashMap<_, _> =
+                sql.unseal_all(self.keys()?, workspace, Kind::Secret).await?.into_iter().collect();
+            let redactor = Redactor::default();
+            values.values().for_each(|value| redactor.add_secret(value.expose_secret()));
+            let secrets =
+                sql.secrets(workspace, None, i32::MAX as usize).await?.into_iter().map(Secret::from);
+            let entries = secrets.filter_map(|Secret { name, connectors, hosts, .. }| {
+                let hosts =
+                    hosts.map(|hosts| hosts.iter().flat_map(|host| Destination::parse(host)).collect());
+                let value = values.remove(&name)?;
+                Some((name, Entry { value, connectors, hosts }))
+            });
+            // The next round uses it only if no secret changed while it was read.
+            let vault = Vault { revision, entries: entries.collect(), redactor: Arc::new(redactor) };
+            lock(&self.vaults.0).insert(workspace.to_owned(), Arc::new(vault));
+        }
+    }
+}
+
+impl Vault {
+    pub fn new_redactor(&self) -> Arc<Redactor> {
+        Arc::new(Redactor::on_top_of(self.redactor.clone()))
+    }
+}
+
+/// What one connector may use of a vault.
+pub struct ConnectorVariables {
+    pub vault: Arc<Vault>,
+    pub connector: String,
+    /// For a connector of the suite file, the server's own environment. It is looked at first.
+    pub local: Option<LocalVariables>,
+}
+
+impl ConnectorVariables {
+    fn local(&self, name: &str) -> Option<String> {
+        self.local.as_ref()?.get(name)
+    }
+
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        let entry = self.vault.entries.get(name)?;
+        entry.connectors.as_ref().is_none_or(|allowed| allowed.contains(&self.connector)).then_some(entry)
+    }
+}
+
+impl Variables for ConnectorVariables {
+    fn get(&self, name: &str) -> Option<String> {
+        self.local(name).or_else(|| Some(self.entry(name)?.value.expose_secret().to_owned()))
+    }
+
+    fn hosts_of(&self, name: &str) -> Option<&[Destination]> {
+        self.entry(name).filter(|_| self.local(name).is_none())?.hosts.as_deref()
+    }
+
+    fn how_to_set(&self, them: &str) -> String {
+        match &self.local {
+            Some(local) => local.how_to_set(them),
+            None => format!(
+                "Have an admin set {them} with `PUT /api/secrets/NAME`. A secret that is limited to `connectors` must name this one."
+            ),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Execution logs, and their totals by hour.
+
+use futures_util::TryStreamExt;
+
+use crate::sql::FromRow;
+use crate::{Result, Sql};
+
+const HOUR_MS: i64 = 3_600_000;
+
+row! {
+    Execution in "executions" {
+        id: String,
+        workspace: String,
+        started_at: i64,
+        connector: Option<String>,
+        tool: String,
+        status: String,
+        source: String,
+        run_id: Option<String>,
+        /// What a search for text looks through, in lower case.
+        words: String,
+        record: String,
+    }
+}
+
+row! {
+    Found { id: String, started_at: i64, record: String }
+}
+
+row! {
+    Total in "totals" {
+        workspace: String,
+        hour: i64,
+        /// Empty for code that belongs to no connector.
+        connector: String,
+        tool: String,
+        calls: i64,
+        errors: i64,
+        total_ms: i64,
+        longest_ms: i64,
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub connector: Option<String>,
+    pub tool: Option<String>,
+    pub status: Option<String>,
+    pub source: Option<String>,
+    pub run_id: Option<String>,
+    pub since: Option<i64>,
+    pub until: Option<i64>,
+    /// In lower case.
+    pub text: Option<String>,
+    /// The time and the id of the last one that was seen.
+    pub before: Option<(i64, String)>,
+}
+
+impl Sql {
+    /// Each comes with its duration, and whether it counts as an error.
+    pub async fn add_executions(&mut self, executions: Vec<(Execution, i64, bool)>) -> Result<()> {
+        const OR_ADD: &str = "ON CONFLICT (workspace, hour, connector, tool) DO UPDATE SET calls = totals.calls + excluded.calls, \
+            errors = totals.errors + excluded.errors, total_ms = totals.total_ms + excluded.total_ms, \
+            longest_ms = CASE WHEN excluded.longest_ms > totals.longest_ms THEN excluded.longest_ms ELSE totals.longest_ms END";
+        // In one order, so that two transactions cannot each hold a total that the other waits for.
+        let mut totals = std::collections::BTreeMap::<_, [i64; 4]>::new();
+        for (execution, duration_ms, is_error) in executions {
+            let hour = execution.started_at - execution.started_at.rem_euclid(HOUR_MS);
+            let key = (
+                execution.workspace.clone(),
+                hour,
+                execution.connector.clone().unwrap_or_default(),
+                execution.tool.clone(),
+            );
+            let [calls, errors, total_ms, longest_ms] = totals.entry(key).or_default();
+            (*calls, *errors) = (*calls + 1, *errors + i64::from(is_error));
+            (*total_ms, *longest_ms) = (*total_ms + duration_ms, duration_ms.max(*longest_ms));
+            self.run(execution.insertion()).await?;
+        }
+        for ((workspace, hour, connector, tool), [calls, errors, total_ms, longest_ms]) in totals {
+            self.run(
+                Total { workspace, hour, connector, tool, calls, errors, total_ms, longest_ms }
+                    .insertion()
+                    .with(OR_ADD, []),
+            )
+            .await?;
+        }
+        Ok(())
+    }
+
+    pub async fn execution(&mut self, workspace: &str, id: &str) -> Result<Option<String>> {
+        self.first(sql!("SELECT record FROM executions WHERE workspace = ? AND id = ?", workspace, id)).await
+    }
+
+    /// The newest first, ending early once they hold `most_bytes`. Also says whether there are more.
+    pub async fn executions(
+        &mut self,
+        workspace: &str,
+        filter: Filter,
+        most: usize,
+        most_bytes: usize,
+    ) -> Result<(Vec<Found>, bool)> {
+        let pattern =
+            |text: String| format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+        let mut select = sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace)
+            .given("AND connector = ?", filter.connector)
+            .given("AND tool = ?", filter.tool)
+            .given("AND status = ?", filter.status)
+            .given("AND source = ?", filter.source)
+            .given("AND run_id = ?", filter.run_id)
+            .given("AND started_at >= ?", filter.since)
+            .given("AND started_at < ?", filter.until)
+            .given("AND words LIKE ? ESCAPE '!'", filter.text.map(pattern));
+        if let Some((started_at, id)) = filter.before {
+            select = select.with("AND (started_at, id) < (?, ?)", [started_at.into(), id.into()]);
+        }
+        let mut rows = self.rows(select.limit("started_at DESC, id DESC", most + 1));
+        let (mut found, mut bytes) = (Vec::new(), 0);
+        while let Some(row) = rows.try_next().await? {
+            if found.len() == most || bytes >= most_bytes {
+                return Ok((found, true));
+            }
+            let next = Found::from_row(&row)?;
+            bytes += next.record.len();
+            found.push(next);
+        }
+        Ok((found, false))
+    }
+
+    /// The newest first. `before` is the hour, connector and tool of the last one that was seen.
+    pub async fn totals(
+        &mut self,
+        workspace: &str,
+        filter: Filter,
+        before: Option<(i64, String, String)>,
+        most: usize,
+    ) -> Result<Vec<Total>> {
+        let mut select = sql!("SELECT * FROM totals WHERE workspace = ?", workspace)
+            .given("AND connector = ?", filter.connector)
+            .given("AND tool = ?", filter.tool)
+            .given("AND hour > ?", filter.since.map(|since| since - HOUR_MS))
+            .given("AND hour < ?", filter.until);
+        if let Some((hour, connector, tool)) = before {
+            select = select.with(
+                "AND (hour, connector, tool) < (?, ?, ?)",
+                [hour.into(), connector.into(), tool.into()],
+            );
+        }
+        self.all(select.limit("hour DESC, connector DESC, tool DESC", most)).await
+    }
+
+    /// Deletes some of those that began before `time`, and returns how many.
+    pub async fn delete_executions_before(&mut self, workspace: &str, time: i64) -> Result<u64> {
+        self.run(sql!("DELETE FROM executions WHERE id IN (SELECT id FROM executions WHERE workspace = ? AND started_at < ? LIMIT 1000)", workspace, time)).await
+    }
+
+    pub async fn delete_totals_before(&mut self, workspace: &str, time: i64) -> Result<()> {
+        self.run(sql!("DELETE FROM totals WHERE workspace = ? AND hour < ?", workspace, time)).await.map(drop)
+    }
+}

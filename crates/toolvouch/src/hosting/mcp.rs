@@ -1,0 +1,26 @@
+//! `toolvouch mcp`: the same service as a server's, on data that lasts as long as the process.
+
+use std::path::Path;
+use std::time::Duration;
+
+use toolvouch_service::data::Data;
+use toolvouch_service::{Config, Service};
+
+use crate::cli::Mcp;
+use crate::error::Error;
+use crate::{targets, variables};
+
+pub async fn run(arguments: Mcp) -> Result<u8, Error> {
+    let named = arguments.file.or(arguments.suite).map(|path| targets::suite_path(&path.to_string_lossy()));
+    let suite = named.or(Some(targets::default_suite(Path::new(""))).filter(|path| path.exists()));
+    super::require_valid(suite.as_deref())?;
+    super::log_to_standard_error();
+    let folder = tempfile::Builder::new().prefix("toolvouch").tempdir().map_err(Error::System)?;
+    let config =
+        Config { suite, allow_net: arguments.allow_net, limits: variables::limits()?, ..Config::default() };
+    let service = Service::start(&Data::in_folder(folder.path().to_owned()), config).await?;
+    // An output that is closed means that the client has gone, which is how this ends.
+    let _ = toolvouch_server::mcp::serve_stdio(service.operator("local", "local")).await;
+    service.stop(Duration::ZERO).await;
+    Ok(0)
+}

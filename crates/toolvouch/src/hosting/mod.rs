@@ -1,0 +1,42 @@
+//! The commands that open a server's data themselves.
+
+pub mod backup;
+pub mod mcp;
+pub mod serve;
+
+use std::path::Path;
+
+use secrecy::SecretString;
+use toolvouch_engine::suite_file;
+use toolvouch_service::data::Data;
+
+use crate::cli::Storage;
+use crate::error::Error;
+use crate::variables;
+
+pub fn data(storage: &Storage) -> Result<Data, Error> {
+    let folder = storage.data.clone().or_else(|| Some(dirs::data_dir()?.join("toolvouch")));
+    let folder =
+        folder.ok_or_else(|| Error::usage("This user has no data folder", "Name one with `--data DIR`."))?;
+    let old_keys = variables::get("TOOLVOUCH_OLD_SECRET_KEYS").unwrap_or_default();
+    Ok(Data {
+        database: storage.database.as_deref().filter(|url| !url.is_empty()).map(Into::into),
+        key: variables::get("TOOLVOUCH_SECRET_KEY").map(|key| key.trim().into()),
+        old_keys: old_keys.split(',').map(|key| SecretString::from(key.trim())).collect(),
+        ..Data::in_folder(folder)
+    })
+}
+
+/// A suite that is wrong from the start gets all of its errors, and no server.
+fn require_valid(suite: Option<&Path>) -> Result<(), Error> {
+    suite.map(|path| suite_file::read(path, &mut |_| {})).transpose()?;
+    Ok(())
+}
+
+fn log_to_standard_error() {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+}

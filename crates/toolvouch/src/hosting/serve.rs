@@ -1,0 +1,62 @@
+//! `toolvouch serve`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use tokio::net::TcpListener;
+use toolvouch_server::Site;
+use toolvouch_service::data::Data;
+use toolvouch_service::{Config, Service};
+
+use crate::cli::Serve;
+use crate::error::Error;
+use crate::signals::Signals;
+use crate::{output, targets, variables};
+
+pub async fn run(arguments: Serve) -> Result<u8, Error> {
+    let suite = arguments.suite.map(|path| targets::suite_path(&path.to_string_lossy()));
+    super::require_valid(suite.as_deref())?;
+    if arguments.public_url.as_ref().is_some_and(|url| url.path() != "/") {
+        return Err(Error::usage(
+            "`--public-url` has a path",
+            "Give the server a host or a port of its own.",
+        ));
+    }
+    let signals = Signals::listen()?;
+    let listener = TcpListener::bind((arguments.host.as_str(), arguments.port)).await.map_err(|error| {
+        Error::CouldNotRun {
+            message: format!("Cannot listen on {} port {}: {error}", arguments.host, arguments.port),
+            fix: "Pick another with `--port` or `--host`.".to_owned(),
+        }
+    })?;
+    super::log_to_standard_error();
+    let config = Config {
+        admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
+        suite,
+        allow_net: arguments.allow_net,
+        allow_commands: arguments.allow_commands,
+        concurrency: arguments.concurrency.into(),
+        queue: arguments.queue.into(),
+        requests_per_second: arguments.rate_limit,
+        limits: variables::limits()?,
+    };
+    let service = Service::start(
+        &Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.storage)? },
+        config,
+    )
+    .await?;
+    service.follow_suite().await?;
+    let bound = listener.local_addr().map_err(Error::System)?;
+    let reachable = if bound.ip().is_unspecified() {
+        SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
+    } else {
+        bound
+    };
+    let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
+    output::print(&format!(
+        "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",
+        service.new_link().await?
+    ))?;
+    let site = Site { host: arguments.host, public_url: arguments.public_url };
+    toolvouch_server::serve(listener, service, site, async { _ = signals.next().await }).await;
+    Ok(0)
+}

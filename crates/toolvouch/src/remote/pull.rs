@@ -1,0 +1,56 @@
+//! `toolvouch pull`.
+
+use serde_json::{Map, json};
+use toolvouch_core::{document, json, words};
+use toolvouch_net::Method;
+
+use super::Server;
+use crate::cli::Pull;
+use crate::error::Error;
+use crate::output;
+
+pub async fn run(arguments: &Pull) -> Result<u8, Error> {
+    let (file, server) = (&arguments.file, Server::new(&arguments.remote)?);
+    let is_printed = file.as_os_str() == "-";
+    if !is_printed && !arguments.force && file.exists() {
+        return Err(Error::usage(
+            format!("{} exists already", file.display()),
+            "Name another file, or `-` for standard output, or pass `--force`.",
+        ));
+    }
+    let (mut connectors, mut inactive) = (Map::new(), Vec::new());
+    for listed in server.all("connectors").await? {
+        let name = json::to_text(&listed["name"]);
+        // Pushing the file back would activate it.
+        if listed["activeVersion"].is_null() && !arguments.draft {
+            inactive.push(name);
+            continue;
+        }
+        let url = server.url(&["connectors", &name], &[("draft", arguments.draft.to_string())]);
+        connectors.insert(name, server.json(Method::GET, url, None).await?["definition"].take());
+    }
+    let (count, suite) = (words::count(connectors.len(), "connector"), json!({ "connectors": connectors }));
+    let is_json = file.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("json") || extension.eq_ignore_ascii_case("jsonc")
+    });
+    let text = if is_json { format!("{suite:#}\n") } else { document::to_yaml(&suite) };
+    if is_printed {
+        output::print_untrusted(&text)?;
+    } else {
+        output::replace_file(file, &text).map_err(|error| Error::NotWritten {
+            what: file.display().to_string(),
+            reason: error.to_string(),
+        })?;
+        output::note(&format!(
+            "Wrote {count} to {}. Secrets stay on the server: each is a ${{NAME}} here.\n",
+            file.display()
+        ));
+    }
+    if !inactive.is_empty() {
+        let names = words::escape_controls(&words::names(inactive.iter().map(String::as_str)));
+        output::note_untrusted(&format!(
+            "Left out for having no active version: {names}. `--draft` takes drafts.\n"
+        ));
+    }
+    Ok(0)
+}
