@@ -3,6 +3,7 @@
 
 pub mod arguments;
 pub mod catalog;
+pub mod classify;
 pub mod credentials;
 pub mod diagnostic;
 pub mod document;
@@ -10,11 +11,13 @@ pub mod egress;
 pub mod env_file;
 pub mod execution;
 pub mod finding;
+pub mod health;
 pub mod json;
 pub mod judge;
 pub mod limits;
 pub mod outcome;
 pub mod output_schema;
+pub mod parameters;
 pub mod placeholders;
 pub mod redact;
 pub mod revision;

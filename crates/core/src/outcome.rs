@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::catalog::Kind;
@@ -20,12 +21,50 @@ pub struct Outcome {
     pub console: Vec<ConsoleEntry>,
     /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
     pub blocked_request: Option<String>,
+    pub stage: Stage,
+    /// The name of the error that the tool threw.
+    pub error_class: Option<String>,
+    /// The HTTP statuses of the tool's own requests, in order. `None` is a request with no response.
+    pub request_statuses: Vec<Option<u16>>,
+    pub arguments: Arguments,
 }
 
 impl Outcome {
     pub fn new(duration: Duration, answer: Result<Answer, NoAnswer>) -> Self {
-        Self { duration, answer, observations: Vec::new(), console: Vec::new(), blocked_request: None }
+        Self {
+            duration,
+            answer,
+            observations: Vec::new(),
+            console: Vec::new(),
+            blocked_request: None,
+            stage: Stage::Execute,
+            error_class: None,
+            request_statuses: Vec::new(),
+            arguments: Arguments::Unchecked,
+        }
     }
+}
+
+/// How far a tool got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// Importing, compiling or listing it, or calling its factory.
+    Load,
+    #[default]
+    Execute,
+}
+
+/// What is known of a call's arguments against the tool's schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Arguments {
+    #[default]
+    Unchecked,
+    Fit,
+    /// They break the schema, and the tool was given them anyway.
+    Unfit,
+    /// They break the schema, so the tool never ran.
+    Rejected,
 }
 
 #[derive(Clone, Debug)]

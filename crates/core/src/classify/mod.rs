@@ -1,0 +1,84 @@
+//! Says whose problem an error is. The operator's rules decide first, then facts, then the error's words.
+
+mod facts;
+mod fingerprint;
+mod operator;
+mod wording;
+
+use serde::{Deserialize, Serialize};
+
+pub use facts::Failure;
+pub use fingerprint::fingerprint;
+pub use operator::{InvalidRule, OperatorRule, Rules};
+pub use wording::rule_ids as wording_rule_ids;
+
+use crate::outcome::Outcome;
+
+/// The rule that is named when no other applies.
+pub const UNRECOGNISED: &str = "unrecognised";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    /// It works, but needs a key, a setting, a permission or credit.
+    Config,
+    /// It rightly refused its arguments.
+    Input,
+    /// There is a sign that it will pass.
+    Transient,
+    /// A bug or a lost dependency, and anything unrecognised.
+    Broken,
+    /// Our own fault. It is known from where it arose, never from text.
+    Checker,
+}
+
+impl Category {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Config => "config",
+            Self::Input => "input",
+            Self::Transient => "transient",
+            Self::Broken => "broken",
+            Self::Checker => "checker",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Classification {
+    pub category: Category,
+    /// The id of the rule that decided, or the name of the operator's rule.
+    pub rule: String,
+    /// The tool's own code is known to have failed, as opposed to something that it depends on.
+    pub is_crash: bool,
+}
+
+impl Classification {
+    fn new(category: Category, rule: &str) -> Self {
+        Self { category, rule: rule.to_owned(), is_crash: false }
+    }
+
+    fn crash(rule: &str) -> Self {
+        Self { is_crash: true, ..Self::new(Category::Broken, rule) }
+    }
+
+    /// False where `broken` is only the default.
+    pub fn is_recognised(&self) -> bool {
+        self.rule != UNRECOGNISED
+    }
+}
+
+/// `None` for a success.
+pub fn outcome(outcome: &Outcome, rules: &Rules) -> Option<Classification> {
+    Failure::of(outcome).map(|failed| failure(&failed, rules))
+}
+
+/// For an execution's error of which only the text is known.
+pub fn message(message: &str, rules: &Rules) -> Classification {
+    failure(&Failure::new(message), rules)
+}
+
+pub fn failure(failure: &Failure, rules: &Rules) -> Classification {
+    rules.overrule(failure).unwrap_or_else(|| facts::decide(failure))
+}
