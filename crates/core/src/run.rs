@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::catalog::Kind;
+use crate::classify::{Category, Classification};
 use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::{Finding, Severity};
 use crate::verdict::{Offers, Status, Step, Verdict};
@@ -33,6 +34,12 @@ pub struct Check {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// Whose problem the error is, where a call ended in one and its check did not pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<Category>,
+    /// The rule that gave the category.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     pub excerpt: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
@@ -46,6 +53,11 @@ pub struct Check {
 }
 
 impl Check {
+    pub(crate) fn classified(self, found: Option<Classification>) -> Self {
+        let (category, rule) = found.map(|found| (found.category, found.rule)).unzip();
+        Self { category, rule, ..self }
+    }
+
     /// The first reason for a failure stays: a later one may only be its consequence.
     pub fn fail(&mut self, status: Status, message: impl Into<String>, fix: impl Into<String>) {
         if self.status == Status::Passed {

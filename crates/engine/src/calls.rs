@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use toolvouch_core::catalog::{Kind, Target};
+use toolvouch_core::classify::Rules;
 use toolvouch_core::execution::ScriptRun;
-use toolvouch_core::outcome::{Answer, Cause, Outcome};
+use toolvouch_core::outcome::{Cause, Outcome};
 use toolvouch_core::placeholders::{self, Values};
 use toolvouch_core::run::{Check, StepReport};
 use toolvouch_core::suite::{Code, Fixture};
@@ -22,31 +23,28 @@ const UNANSWERED_BEFORE_STOPPING: usize = 3;
 
 /// `progress` hears how many fixtures are done.
 pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: impl Fn(usize)) {
+    let rules = &Rules::default();
     if record.connector.fixtures.is_empty() {
         record.set(StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixtures are declared"));
-        return smoke_unasked(record, executor).await;
+        return smoke_unasked(record, executor, rules).await;
     }
     let started = Instant::now();
-    let mut calls = Calls::new(record, executor, Step::FixtureCall);
+    let mut calls = Calls::new(record, executor, rules, Step::FixtureCall);
     calls.make_all(progress).await;
     calls.conclude(started.elapsed());
 }
 
-async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor<'_>) {
+async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor<'_>, rules: &Rules) {
     let Some(name) = executor.catalog.harmless_tool() else {
         let message = "No tool is marked `readOnlyHint` and needs no arguments, so none was called";
         return record.set(StepReport::new(Step::SmokeCall, Status::NotApplicable, message));
     };
-    let mut fixture = Fixture::new(Target { kind: Kind::Tool, name: name.to_owned() });
-    let attempt = attempt(executor, &fixture, record.connector.retries).await;
-    // Nobody has said what this tool should answer, so a refusal is an answer like any other.
-    fixture.expect_error = attempt.outcome.answer.as_ref().is_ok_and(Answer::is_refusal);
-    let mut check = Calls::new(record, executor, Step::SmokeCall).judge(&fixture, attempt);
+    let fixture = Fixture::new(Target { kind: Kind::Tool, name: name.to_owned() });
+    let attempt = attempt(executor, &fixture, rules, record.connector.retries).await;
+    let check = Calls::new(record, executor, rules, Step::SmokeCall).judge(&fixture, attempt);
     let mut report = StepReport::new(Step::SmokeCall, check.status, format!("`{name}` answers"));
     if check.status != Status::Passed {
         report = StepReport { stderr: record.stderr(), ..blame(Step::SmokeCall, &check) };
-    } else if fixture.expect_error {
-        check.message = "answered with a refusal".to_owned();
     }
     record.conclude(StepReport { duration_ms: check.duration_ms, checks: vec![check], ..report });
 }
@@ -58,9 +56,8 @@ struct Attempt {
     script: Option<Result<ScriptRun, InternalError>>,
 }
 
-async fn attempt(executor: &Executor<'_>, fixture: &Fixture, retries: usize) -> Attempt {
-    let is_transient =
-        |outcome: &Outcome| outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
+async fn attempt(executor: &Executor<'_>, fixture: &Fixture, rules: &Rules, retries: usize) -> Attempt {
+    let is_transient = |outcome: &Outcome| judge::is_worth_retrying(fixture, outcome, rules);
     let (outcome, retried) = with_retries(retries, || executor.execute(fixture), is_transient).await;
     Attempt { script: executor.test(fixture, &outcome).await, outcome, retried }
 }
@@ -85,6 +82,7 @@ fn blame(step: Step, check: &Check) -> StepReport {
 struct Calls<'r, 'a> {
     record: &'r mut Record<'a>,
     executor: &'r Executor<'r>,
+    rules: &'r Rules,
     /// The step under which findings are filed.
     step: Step,
     /// Each with its fixture's position, since concurrent calls finish in any order.
@@ -98,11 +96,12 @@ struct Calls<'r, 'a> {
 }
 
 impl<'r, 'a> Calls<'r, 'a> {
-    fn new(record: &'r mut Record<'a>, executor: &'r Executor<'r>, step: Step) -> Self {
+    fn new(record: &'r mut Record<'a>, executor: &'r Executor<'r>, rules: &'r Rules, step: Step) -> Self {
         let (checks, captured) = Default::default();
         Self {
             record,
             executor,
+            rules,
             step,
             checks,
             captured,
@@ -113,7 +112,7 @@ impl<'r, 'a> Calls<'r, 'a> {
     }
 
     async fn make_all(&mut self, progress: impl Fn(usize)) {
-        let (connector, executor) = (self.record.connector, self.executor);
+        let (connector, executor, rules) = (self.record.connector, self.executor, self.rules);
         // Calls that pass values on are a story, and keep their order at any concurrency.
         let runs_alone = |fixture: &Fixture| !fixture.captures.is_empty() || !fixture.needs.is_empty();
         let mut waiting = connector.fixtures.iter().enumerate().peekable();
@@ -131,7 +130,7 @@ impl<'r, 'a> Calls<'r, 'a> {
                 room = if runs_alone(fixture) { 1 } else { connector.concurrency };
                 let filled = self.fill(fixture);
                 running.push(async move {
-                    (position, attempt(executor, &filled, connector.retries).await, filled)
+                    (position, attempt(executor, &filled, rules, connector.retries).await, filled)
                 });
             }
             let Some((position, attempt, fixture)) = running.next().await else { return };
@@ -182,7 +181,7 @@ impl<'r, 'a> Calls<'r, 'a> {
         let redactor = self.record.redactor;
         self.forget_captures(fixture);
         match &outcome.answer {
-            Ok(answer) if answer.is_refusal() == fixture.expect_error => {
+            Ok(answer) if judge::is_as_declared(fixture, &outcome, self.rules) => {
                 self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
                 self.captured.extend(judge::capture(fixture, answer, redactor));
             }
@@ -195,7 +194,8 @@ impl<'r, 'a> Calls<'r, 'a> {
         let is_unanswered = outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
         self.unanswered_in_a_row = if is_unanswered { self.unanswered_in_a_row + 1 } else { 0 };
 
-        let mut check = judge::judge(fixture, &outcome, redactor);
+        let judge = if self.step == Step::SmokeCall { judge::judge_unasked } else { judge::judge };
+        let mut check = judge(fixture, &outcome, self.rules, redactor);
         match (script, &outcome.answer) {
             (Some(Ok(run)), Ok(answer)) => {
                 judge::add_script(&mut check, &script_name(fixture), &run, answer, redactor)

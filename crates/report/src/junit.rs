@@ -90,8 +90,10 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
 fn check_case(class: &str, check: &Check) -> TestCase {
     let call = vocabulary::call_line(check);
     let answer = Some(check.excerpt.as_str()).filter(|excerpt| !excerpt.is_empty());
+    let category = vocabulary::category(check);
     let details = details([
         ("Fix", check.fix.as_deref()),
+        ("Category", category.as_deref()),
         ("Call", Some(&call)),
         ("Answer", answer),
         ("Diff", check.diff.as_deref()),

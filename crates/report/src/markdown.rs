@@ -87,6 +87,7 @@ fn evidence(check: &Check) -> String {
     let location =
         check.location.as_ref().map(|location| format!(" ({})", text(&place(location)))).unwrap_or_default();
     let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&check.message));
+    page.extend(vocabulary::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))));
     page.extend(check.fix.as_deref().map(|fix| format!("\n**Fix:** {}\n", prose(fix))));
     if !check.tests.is_empty() {
         page += "\n| Test | Status | Message | Expected | Actual |\n|---|---|---|---|---|\n";

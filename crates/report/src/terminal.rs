@@ -103,6 +103,9 @@ impl Page {
             }),
             None => self.quotation(8, "answer", &check.excerpt, |_| Style::new()),
         }
+        if let Some(category) = vocabulary::category(check) {
+            self.field(8, "kind", &category);
+        }
         self.field(8, "fix", check.fix.as_deref().unwrap_or_default());
     }
 

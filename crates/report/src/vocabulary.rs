@@ -119,6 +119,11 @@ pub fn identity(connector: &ConnectorReport) -> String {
         .join(" · ")
 }
 
+/// Whose problem a check's error is, and which rule says so: `config (missing-key)`.
+pub fn category(check: &Check) -> Option<String> {
+    Some(format!("{} ({})", check.category?.name(), check.rule.as_deref()?))
+}
+
 /// The checks that say more than their step does.
 pub fn telling_checks(step: &StepReport) -> &[Check] {
     let repeats_step = |check: &Check| check.status == Status::NotRun && check.message == step.message;

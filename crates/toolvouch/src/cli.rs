@@ -48,6 +48,8 @@ pub enum Command {
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
     Validate(Validate),
+    /// Say whose problem an error message is
+    Classify(crate::classify::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of a suite file, for editors

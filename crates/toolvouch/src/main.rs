@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod classify;
 mod cli;
 mod error;
 mod exec;
@@ -41,6 +42,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Exec(arguments) => exec::run(&arguments).await,
         Command::Validate(arguments) => validate::run(&arguments).await,
+        Command::Classify(arguments) => classify::run(&arguments).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);

@@ -2,6 +2,7 @@
 
 mod count;
 mod diff;
+mod refusal;
 mod script;
 mod search;
 
@@ -10,9 +11,11 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
+pub use refusal::{is_as_declared, is_worth_retrying};
 pub use script::add_script;
 
 use crate::catalog::Kind;
+use crate::classify::{self, Rules};
 use crate::outcome::{Answer, Outcome};
 use crate::redact::{MARK, Redactor};
 use crate::run::Check;
@@ -27,13 +30,13 @@ const WRONG_ANSWER_FIX: &str = "It answers, but not as the fixture says. Fix the
 /// An expectation that did not hold.
 struct Miss {
     message: String,
-    fix: &'static str,
+    fix: String,
     diff: Option<String>,
 }
 
 impl Miss {
-    fn new(message: String, fix: &'static str) -> Self {
-        Self { message, fix, diff: None }
+    fn new(message: String, fix: impl Into<String>) -> Self {
+        Self { message, fix: fix.into(), diff: None }
     }
 }
 
@@ -65,6 +68,8 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
         duration_ms: 0,
         message: message.into(),
         fix: None,
+        category: None,
+        rule: None,
         excerpt: String::new(),
         diff: None,
         flaky: false,
@@ -74,18 +79,19 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
     }
 }
 
-pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check {
+pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
+    let found = classify::outcome(outcome, rules);
     let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
     let row = Check { duration_ms: words::millis(outcome.duration), console_output, ..not_run(fixture, "") };
     let answer = match &outcome.answer {
         Ok(answer) => answer,
         Err(no_answer) => {
             let message = redactor.quoted(&no_answer.message, no_answer.quote.as_deref());
-            return Check { status: no_answer.status(), message, fix: Some(no_answer.fix.clone()), ..row };
+            let fix = Some(no_answer.fix.clone());
+            return Check { status: no_answer.status(), message, fix, ..row }.classified(found);
         }
     };
-    let mut rulings = match blocked(fixture, outcome, redactor).or_else(|| refusal(fixture, answer, redactor))
-    {
+    let mut rulings = match refusal::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor) {
         Some(Err(miss)) => vec![Err(miss)],
         expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
     };
@@ -107,10 +113,11 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check
         Some(first) => Check {
             status: Status::Failed,
             message: misses.iter().map(|miss| miss.message.as_str()).collect::<Vec<_>>().join(". "),
-            fix: Some(first.fix.to_owned()),
+            fix: Some(first.fix.clone()),
             diff: misses.iter().find_map(|miss| miss.diff.clone()),
             ..row
-        },
+        }
+        .classified(found),
         None if rulings.is_empty() => {
             Check { status: Status::Passed, message: "succeeded".to_owned(), ..row }
         }
@@ -121,40 +128,15 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Check
     }
 }
 
-/// A tool that catches the sandbox's own "no" and reports it has refused nothing, and a mistyped mock must
-/// not pass for the error that it was meant to provoke. Only a fixture that says which error it wants is trusted.
-fn blocked(fixture: &Fixture, outcome: &Outcome, redactor: &Redactor) -> Option<Ruling> {
-    let reason = outcome
-        .blocked_request
-        .as_deref()
-        .filter(|_| outcome.answer.as_ref().is_ok_and(Answer::is_refusal))?;
-    let says_which =
-        fixture.expect_error && (!fixture.expect.contains.is_empty() || fixture.expect.equals.is_some());
-    let fix = "Add or correct a mock, or open the host with `allow_net`. If the tool should not make this request, fix the tool.";
-    (!says_which).then(|| {
-        Err(Miss::new(redactor.quoted("The sandbox turned down a request of the tool's", Some(reason)), fix))
-    })
-}
-
-fn refusal(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Ruling> {
-    match (fixture.expect_error, answer.is_refusal()) {
-        (false, false) => None,
-        (true, true) => Some(Ok("refused as expected".to_owned())),
-        (true, false) => Some(Err(Miss::new(
-            "The call succeeded, but the fixture expects a refusal".to_owned(),
-            "Have the tool refuse these arguments, or remove `expect_error`.",
-        ))),
-        (false, true) => {
-            let how = match answer {
-                Answer::Error(error) => format!("The call was refused with JSON-RPC error {}", error["code"]),
-                Answer::Result { .. } => "The tool returned an error".to_owned(),
-            };
-            let text = answer.text();
-            Some(Err(Miss::new(
-                redactor.quoted(&how, Some(text.as_str()).filter(|text| !text.is_empty())),
-                "Correct the fixture's `args`, or the tool if they are right. If the refusal is meant, add `expect_error: true`.",
-            )))
+/// A call that no fixture asked for. Nobody has said what it should answer, so any refusal but a crash will do.
+pub fn judge_unasked(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
+    let check = judge(fixture, outcome, rules, redactor);
+    match classify::outcome(outcome, rules) {
+        Some(found) if outcome.answer.is_ok() && !found.is_crash => {
+            let message = "answered with a refusal".to_owned();
+            Check { status: Status::Passed, message, fix: None, category: None, rule: None, ..check }
         }
+        _ => check,
     }
 }
 

@@ -37,8 +37,8 @@ evidence! {
     Identity { scrub: endpoint, server; keep: transport, protocol_version }
     StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky }
     Check {
-        scrub: label, target, args, message, fix, excerpt, diff, location, tests, console_output;
-        keep: kind, status, duration_ms, flaky
+        scrub: label, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
+        keep: kind, status, category, duration_ms, flaky
     }
     Finding { scrub: message, fix; keep: rule, severity, step }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }

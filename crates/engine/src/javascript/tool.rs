@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
-use toolvouch_core::outcome::{Answer, Cause, NoAnswer, Outcome};
+use toolvouch_core::outcome::{Answer, Arguments, Cause, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock};
 use toolvouch_net::Guard;
@@ -73,7 +73,8 @@ impl CodeTool {
     ) -> Outcome {
         let params = Value::Object(fixture.args.clone());
         if let Some(breach) = self.parameters.as_ref().and_then(|(_, schema)| schema.breach(&params)) {
-            return Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
+            let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
+            return Outcome { arguments: Arguments::Rejected, ..refused };
         }
         let invocation = Invocation {
             params: &params,
@@ -85,6 +86,8 @@ impl CodeTool {
             Ok(ran) => ran,
             Err(error) => return Outcome::new(Duration::ZERO, Err(our_fault(&error))),
         };
+        let thrown = execution.result.as_ref().err().filter(|error| !error.is_from_sandbox);
+        let error_class = thrown.map(|error| error.kind.clone());
         let answer = match execution.result {
             Ok(value) => {
                 Ok(tool_answer(call_result(&json::to_text(&value), Some(&value), is_refusal(&value))))
@@ -94,6 +97,9 @@ impl CodeTool {
         };
         Outcome {
             console: execution.console_output,
+            error_class,
+            request_statuses: requests.iter().map(|request| request.status).collect(),
+            arguments: if self.parameters.is_some() { Arguments::Fit } else { Arguments::Unchecked },
             blocked_request: requests.into_iter().find_map(|request| request.refused),
             ..Outcome::new(execution.execution_time, answer)
         }

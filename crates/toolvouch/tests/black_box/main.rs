@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod call_and_list;
+mod classification;
 mod command_line;
 mod expectations;
 mod faults;

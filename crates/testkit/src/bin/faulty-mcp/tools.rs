@@ -76,6 +76,13 @@ pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Val
         "get_order_status" if args["order_number"] != "AB-77" => refusal("No such order"),
         "get_order_status" => order_status(&shop.switches),
         "list_orders" if has(Fault::TokenExpired) => text(json!({ "orders": [] })),
+        "list_orders" if has(Fault::CrashesInTool) => {
+            refusal("TypeError: Cannot read properties of undefined (reading 'orders')")
+        }
+        "list_orders" if has(Fault::LacksKey) => refusal("SHOP_API_KEY is required"),
+        "list_orders" if has(Fault::RateLimitsOnce) && shop.times(name) == 1 => {
+            refusal("429 Too Many Requests")
+        }
         "list_orders" if has(Fault::HugeText) => text("An order of one teapot. ".repeat(20_000)),
         "list_orders" => text(json!({ "orders": [{ "id": "AB-77" }, { "id": "AB-78" }] })),
         "delete_orders" => text("All orders are gone"),

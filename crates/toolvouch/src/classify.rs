@@ -1,0 +1,64 @@
+//! `toolvouch classify`.
+
+use std::io::{self, IsTerminal};
+
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use toolvouch_core::classify::{self, Rules};
+use toolvouch_core::health::Health;
+use toolvouch_core::limits::{MESSAGE_BYTES, MIB};
+
+use crate::error::Error;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The error message [default: each line of standard input]
+    #[arg(allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Print {category, rule, healthStatus}, one line for each message
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
+    if let Some(message) = &arguments.message {
+        return print(message, arguments.json).map(|()| 0);
+    }
+    if io::stdin().is_terminal() {
+        output::note("Type one error message a line, and end with Ctrl-D.\n");
+    }
+    let mut input = BufReader::with_capacity(MIB, tokio::io::stdin());
+    loop {
+        let mut line = Vec::new();
+        let read = (&mut input).take(MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await;
+        let length = read.map_err(|error| {
+            Error::usage(
+                format!("Standard input cannot be read: {error}"),
+                "Pass the message as an argument.",
+            )
+        })?;
+        if length == 0 {
+            return Ok(0);
+        }
+        if line.strip_suffix(b"\n").unwrap_or(&line).len() > MESSAGE_BYTES {
+            let message = format!("A line is longer than the limit of {} MiB", MESSAGE_BYTES / MIB);
+            return Err(Error::usage(message, "Put each message on a line of its own."));
+        }
+        // A blank line is answered too, so that the output lines up with the input.
+        print(&String::from_utf8_lossy(&line), arguments.json)?;
+    }
+}
+
+fn print(message: &str, is_json: bool) -> Result<(), Error> {
+    let found = classify::message(message, &Rules::default());
+    let health = Health::after_first(found.category);
+    match is_json {
+        true => output::print_json_line(
+            &json!({ "category": found.category, "rule": found.rule, "healthStatus": health }),
+        ),
+        false => {
+            output::print(&format!("{:<9}  {:<7}  {}\n", found.category.name(), health.name(), found.rule))
+        }
+    }
+}
