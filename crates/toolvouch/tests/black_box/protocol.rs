@@ -7,7 +7,7 @@ use crate::harness::{Project, SHIPPED, check_stdio, on_each_transport};
 
 const EVERY_KIND: &[&str] = &[
     SHIPPED,
-    "{ tool: my_orders, label: a tool on the second page, expect_error: true }",
+    "{ tool: my_orders, label: a tool on the second page, expect_error: true, expect: { contains: Sign in } }",
     "{ tool: echo, args: { message: ' søt ' }, expect: { equals: { message: ' søt ' } } }",
     "{ tool: sleep, label: progress is no answer, args: { ms: 20 }, expect: { equals: Awake } }",
     "{ prompt: greet, args: { name: 007 }, expect: { contains: hello to 007 } }",

@@ -165,10 +165,10 @@ fn mocks_answer_in_place_of_the_network() {
         let call = format!("{{ tool: shop, mocks: {mocks}, expect_error: true }}");
         Project::with_code(&code, "allow_net: 127.0.0.1", &[&call])
             .check("")
-            .fails_at("fixture_call", &["No mock matches GET http://127.0.0.1"]);
+            .fails_at("smoke_call", &["No mock matches GET http://127.0.0.1"]);
     }
     Project::with_code(&code, "retries: 0", &["{ tool: shop, expect_error: true }"])
         .check("")
-        .fails_at("fixture_call", &["allow_net"]);
+        .fails_at("smoke_call", &["allow_net"]);
     assert_eq!(mirror.seen(), "");
 }
