@@ -58,7 +58,7 @@ fn the_end_of_a_huge_message_is_read() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 5_000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn no_text_is_ever_our_own_fault(message in r#"(\PC|[ '"’/\\:._\n]|n't|Aa|C:\\|http://){0,40}"#) {

@@ -126,7 +126,11 @@ impl Table {
                     return Err(format!("`{text}` would match every variable"));
                 }
                 let mut parts = Vec::new();
-                words::read(text, &mut |word, _| parts.push(self.learn(word)));
+                words::read(text, &mut |word, edges| {
+                    parts.push(self.learn(word));
+                    // One name stays in one clause: `{"name": "Error"}` is no `NameError`.
+                    parts.extend((!edges.closes).then(|| Phrase::NotBefore(Box::new(Phrase::ClauseEnd))));
+                });
                 sequence(parts)
             }
         };

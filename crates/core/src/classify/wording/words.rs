@@ -62,7 +62,7 @@ pub fn read(line: &str, take: &mut impl FnMut(&str, Edges)) {
 fn address(text: &str) -> Option<(&'static str, usize)> {
     let is_url = ["http://", "https://", "ws://", "wss://"].iter().any(|scheme| text.starts_with(scheme));
     let is_path = ["/", "./", "../", "~/", "file://"].iter().any(|start| text.starts_with(start))
-        || text.get(1..3) == Some(":\\");
+        || text.starts_with(|drive: char| drive.is_ascii_alphabetic()) && text.get(1..3) == Some(":\\");
     if !is_url && !is_path {
         return None;
     }
