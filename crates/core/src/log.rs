@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::catalog::{Kind, Target};
+use crate::classify::{self, Category, Rules};
 use crate::credentials::is_hidden_field;
 use crate::execution::{ConsoleEntry, GuestError};
-use crate::outcome::{Answer, Cause, Outcome};
+use crate::outcome::{Answer, Cause, NoAnswer, Outcome};
 use crate::redact::{MASK, Redacted, Redactor};
 use crate::words;
 
@@ -34,12 +35,10 @@ pub struct CallError {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack: Option<String>,
-}
-
-impl CallError {
-    pub fn new(kind: &str, message: impl Into<String>) -> Self {
-        Self { kind: kind.to_owned(), message: message.into(), stack: None }
-    }
+    /// Whose problem it is.
+    pub category: Category,
+    /// The rule that said so.
+    pub rule: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -67,10 +66,14 @@ pub struct CallLog {
 }
 
 impl CallLog {
-    pub fn of(target: &Target, params: &Value, outcome: &Outcome, in_use: &Arc<Redactor>) -> Redacted<Self> {
-        // A tool may repeat a credential that it was given, in a place where nothing shows that it is one.
-        let redactor = Redactor::on_top_of(in_use.clone());
-        redactor.add_credential_fields_of(params);
+    pub fn of(
+        target: &Target,
+        params: &Value,
+        outcome: &Outcome,
+        rules: &Rules,
+        in_use: &Arc<Redactor>,
+    ) -> Redacted<Self> {
+        let redactor = Redactor::for_call(in_use, params);
         let mut truncated = false;
         let mut keep = |value: &Value| match value.to_string().len() <= KEPT_BYTES {
             true => value.clone(),
@@ -85,10 +88,18 @@ impl CallLog {
             (None, Ok(Answer::Result { raw, .. })) => Some(raw),
             (None, _) => None,
         };
-        let error = error_of(outcome).map(|CallError { kind, message, stack }| {
-            let cut = |text: String| redactor.excerpt(&text, MESSAGE_CHARACTERS);
-            CallError { kind: cut(kind), message: cut(message), stack: stack.map(cut) }
-        });
+        let error = error_of(outcome).zip(classify::outcome(outcome, rules)).map(
+            |((kind, message, stack), found)| {
+                let cut = |text: String| redactor.excerpt(&text, MESSAGE_CHARACTERS);
+                CallError {
+                    kind: cut(kind),
+                    message: cut(message),
+                    stack: stack.map(cut),
+                    category: found.category,
+                    rule: found.rule,
+                }
+            },
+        );
         let status = match &outcome.answer {
             Err(no_answer) if no_answer.cause == Cause::TimedOut => CallStatus::Timeout,
             _ if error.is_some() => CallStatus::Error,
@@ -110,24 +121,27 @@ impl CallLog {
         })
     }
 
-    /// A call that came to no outcome: its connector did not open, or its caller left.
-    pub fn unanswered(
+    /// A call that its caller left before it had ended. That says nothing about the tool.
+    pub fn cancelled(
         target: &Target,
         params: &Value,
         took: Duration,
-        error: CallError,
         in_use: &Arc<Redactor>,
     ) -> Redacted<Self> {
-        let log = Self::of(target, params, &Outcome::new(took, Ok(Answer::Error(Value::Null))), in_use);
-        in_use.redact(Self { error: Some(error), ..log.into_inner() })
+        let left = NoAnswer::new(Cause::Checker, "The caller left before the call had ended", "");
+        let mut log =
+            Self::of(target, params, &Outcome::new(took, Err(left)), &Rules::default(), in_use).into_inner();
+        log.error.iter_mut().for_each(|error| error.kind = "Cancelled".to_owned());
+        in_use.redact(log)
     }
 }
 
-fn error_of(outcome: &Outcome) -> Option<CallError> {
-    let error = |kind: &str, message| Some(CallError::new(kind, message));
+/// Its type, message and stack.
+fn error_of(outcome: &Outcome) -> Option<(String, String, Option<String>)> {
+    let error = |kind: &str, message| Some((kind.to_owned(), message, None));
     if let Some(Err(thrown)) = outcome.guest.as_ref().map(|guest| &guest.result) {
         let GuestError { kind, message, stack, .. } = thrown.clone();
-        return Some(CallError { kind, message, stack });
+        return Some((kind, message, stack));
     }
     match &outcome.answer {
         Ok(answer) if !answer.is_refusal() => None,

@@ -1,10 +1,12 @@
 //! Someone's own look at a connector, or own call: the same opening and executor as a run, with no judging.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use serde_json::{Value, json};
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::finding::Finding;
+use toolvouch_core::log::CallLog;
 use toolvouch_core::outcome::Answer;
 use toolvouch_core::redact::{Redacted, Redactor, Reply};
 use toolvouch_core::run::{ConnectorReport, StepReport};
@@ -13,11 +15,11 @@ use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::words;
 use toolvouch_mcp::Witness;
 
-use crate::Job;
 use crate::executor::{Backend, Executor};
 use crate::javascript::{JavaScript, our_fault};
 use crate::opening::{self, not_listed};
 use crate::record::Record;
+use crate::{Job, Report};
 
 pub struct Session<'a> {
     record: Record<'a>,
@@ -39,18 +41,33 @@ pub struct DirectReply {
 }
 
 impl<'a> Session<'a> {
+    /// `purpose` is the call that it is opened for, which is logged as failed if it does not open.
     pub async fn open(
         job: &'a Job,
+        purpose: Option<&Fixture>,
         redactor: &'a Arc<Redactor>,
         javascript: &'a JavaScript,
         on_progress: impl Fn(Redacted<String>) + Send + Sync + 'static,
     ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
-        let own = redactor.clone();
+        let (own, started) = (redactor.clone(), Instant::now());
         let witness = Witness::new(false, move |progress| on_progress(crate::run::describe(&progress, &own)));
         let mut record = Record::new(job, redactor, witness);
         match opening::open(&mut record, job.resolve(redactor), javascript, |_| {}).await {
             Some(executor) => Ok(Self { record, executor }),
-            None => Err(Box::new(redactor.redact(record.report()))),
+            None => {
+                if let Some((sink, fixture)) = job.sink.as_ref().zip(purpose) {
+                    let outcome = record.outcome_of_opening(started.elapsed());
+                    let log = CallLog::of(
+                        &fixture.target,
+                        &fixture.args.clone().into(),
+                        &outcome,
+                        &job.rules,
+                        redactor,
+                    );
+                    sink(Report::Call(Box::new(log), None));
+                }
+                Err(Box::new(redactor.redact(record.report())))
+            }
         }
     }
 

@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::execution::ScriptRun;
-use toolvouch_core::log::CallLog;
+
 use toolvouch_core::outcome::Outcome;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Fixture};
-use toolvouch_core::{judge, words};
+use toolvouch_core::words;
 
 use crate::javascript::{CodeTool, InternalError, JavaScript};
-use crate::job::CallSink;
 use crate::server::Server;
+use crate::{Job, Report};
 
 /// An open connector with its lists.
 pub struct Executor<'a> {
@@ -25,7 +25,8 @@ pub struct Executor<'a> {
     pub javascript: &'a JavaScript,
     /// The text of each `test_file`.
     pub scripts: HashMap<PathBuf, String>,
-    pub log: Option<(&'a CallSink, &'a Arc<Redactor>)>,
+    pub job: &'a Job,
+    pub redactor: &'a Arc<Redactor>,
 }
 
 pub enum Backend {
@@ -40,10 +41,8 @@ impl Executor<'_> {
             Backend::Server(server) => server.call(&self.catalog, fixture, timeout).await,
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
         };
-        if let Some((sink, redactor)) = self.log {
-            // The redactor must know the secrets that this answer gives away before it sees the answer.
-            outcome.answer.iter().for_each(|answer| drop(judge::capture(fixture, answer, redactor)));
-            sink(CallLog::of(&fixture.target, &fixture.args.clone().into(), &outcome, redactor));
+        if let Some(sink) = &self.job.sink {
+            sink(Report::of_call(fixture, &outcome, &self.job.rules, self.redactor));
         }
         outcome
     }

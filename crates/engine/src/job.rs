@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
-use toolvouch_core::log::CallLog;
-use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Connector, Variables};
 
+use crate::Sink;
 use crate::opening::Resolved;
 use crate::settings::{self, Lack};
-
-/// Hears of each call as it ends. It must not wait for anything.
-pub type CallSink = Arc<dyn Fn(Redacted<CallLog>) + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Job {
@@ -25,7 +23,9 @@ pub struct Job {
     pub is_url_guarded: bool,
     /// Why it cannot run at all.
     pub obstacle: Option<Lack>,
-    pub on_call: Option<CallSink>,
+    /// The operator's own rules for errors.
+    pub rules: Arc<Rules>,
+    pub sink: Option<Sink>,
 }
 
 impl Job {
@@ -38,7 +38,8 @@ impl Job {
             opened: Vec::new(),
             is_url_guarded: false,
             obstacle: None,
-            on_call: None,
+            rules: Arc::default(),
+            sink: None,
         }
     }
 

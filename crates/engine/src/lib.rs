@@ -12,10 +12,12 @@ mod record;
 mod run;
 mod server;
 mod settings;
+mod sink;
 pub mod suite_file;
 pub mod variables;
 
 pub use direct::{DirectReply, Session};
-pub use job::{CallSink, Job};
+pub use job::Job;
 pub use run::{Event, Run};
 pub use settings::Lack;
+pub use sink::{Report, Sink};

@@ -54,7 +54,8 @@ pub async fn open<'a>(
         default_timeout: connector.timeout,
         javascript,
         scripts,
-        log: record.job.on_call.as_ref().map(|sink| (sink, record.redactor)),
+        job: record.job,
+        redactor: record.redactor,
     };
     if is_listed && executor.is_usable() {
         return Some(executor);
@@ -131,6 +132,7 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
         }
         Err(error) => error,
     };
+    record.stop = Some(error.clone().into());
     if error.is_an_answer() {
         pass_reachable(record, settings, took, 0);
     }

@@ -1,10 +1,11 @@
 //! One connector's steps and findings, while they are being gathered.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use toolvouch_core::finding::{Finding, Observation, Severity};
 use toolvouch_core::judge;
-use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::outcome::{Cause, NoAnswer, Outcome, Stage};
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
 use toolvouch_core::suite::Connector;
@@ -25,6 +26,8 @@ pub struct Record<'a> {
     pub witness: Arc<Witness>,
     pub identity: Identity,
     pub offers: Offers,
+    /// Why the connector did not open, where the facts say more than its step does.
+    pub stop: Option<NoAnswer>,
     steps: Vec<StepReport>,
     findings: Vec<Finding>,
 }
@@ -44,6 +47,7 @@ impl<'a> Record<'a> {
             witness: Arc::new(witness),
             identity,
             offers: Offers::Nothing,
+            stop: None,
             steps,
             findings,
         }
@@ -99,6 +103,21 @@ impl<'a> Record<'a> {
             (report.status, report.message, report.fix) = (Status::Failed, error.message, Some(error.fix));
         }
         self.set(report);
+    }
+
+    /// What a call comes to that could not be made, since the connector did not open.
+    pub fn outcome_of_opening(&self, took: Duration) -> Outcome {
+        let step = self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step);
+        let cause = match (step, &self.stop) {
+            (None, _) | (Some(StepReport { status: Status::CouldNotRun, .. }), _) => Cause::Checker,
+            (Some(StepReport { step: Step::Auth, .. }), _) => Cause::Unauthorized,
+            (_, Some(stop)) => stop.cause,
+            (_, None) => Cause::Unusable,
+        };
+        let message = step.map_or("The connector does not say where its tools are", |step| &step.message);
+        let no_answer = NoAnswer::new(cause, message, "")
+            .quoting(step.and_then(|step| step.stderr.clone()).unwrap_or_default());
+        Outcome { stage: Stage::Load, ..Outcome::new(took, Err(no_answer)) }
     }
 
     pub fn findings(&self) -> &[Finding] {

@@ -49,7 +49,7 @@ pub async fn capabilities(
 
 pub(crate) async fn describe(caller: &Caller, jobs: &Jobs<'_>, version: &Version) -> Result<Value> {
     let (job, redactor) = (jobs.job(version), jobs.new_redactor());
-    let session = Session::open(&job, &redactor, &caller.service.javascript, drop)
+    let session = Session::open(&job, None, &redactor, &caller.service.javascript, drop)
         .await
         .map_err(|report| refusal(&stop_of(&report)))?;
     let (described, failure) = (session.describe(), session.listing_failure());
@@ -144,28 +144,25 @@ pub(crate) async fn make(
     let recording =
         Recording::begin(service, origin, fixture.target.clone(), fixture.args.clone().into(), &redactor);
     let (job, listener, started) =
-        (Job { on_call: Some(recording.sink()), ..job }, caller.clone(), std::time::Instant::now());
+        (Job { sink: Some(recording.sink()), ..job }, caller.clone(), std::time::Instant::now());
     let on_progress = move |text: toolvouch_core::redact::Redacted<String>| {
         listener.tell(Notice::Progress(text.into_inner()))
     };
-    let (answer, findings) = match Session::open(&job, &redactor, &service.javascript, on_progress).await {
-        Ok(mut session) => match session.call(&fixture).await {
-            Err(step) if step.step == Step::ToolsList => {
-                recording.discard();
-                session.close().await;
-                return Err(Error { code: Code::NotFound, ..refusal(&step) });
-            }
-            answer => (answer.map_err(|step| step.into_inner()), session.close().await.into_inner()),
-        },
-        Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
-    };
-    let (kind, message) = match &answer {
-        Err(step) if step.status == Status::CouldNotRun => ("CouldNotRun", step.message.as_str()),
-        Err(step) => ("ConnectionError", step.message.as_str()),
-        Ok(_) => Default::default(),
-    };
+    let (answer, findings) =
+        match Session::open(&job, Some(&fixture), &redactor, &service.javascript, on_progress).await {
+            Ok(mut session) => match session.call(&fixture).await {
+                Err(step) if step.step == Step::ToolsList => {
+                    recording.discard();
+                    session.close().await;
+                    return Err(Error { code: Code::NotFound, ..refusal(&step) });
+                }
+                answer => (answer.map_err(|step| step.into_inner()), session.close().await.into_inner()),
+            },
+            Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
+        };
+
     let called = Called {
-        execution_id: recording.finish(kind, message).await?,
+        execution_id: recording.finish().await?,
         version: job.version,
         result: Value::Null,
         is_error: true,

@@ -72,15 +72,21 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
         timeout: input.timeout_ms.map(|millis| Duration::from_millis(millis.get().into())),
         allow_net: service.allow_net.clone(),
         redactor,
-        on_call: Some(recording.sink()),
+        rules: Default::default(),
+        sink: Some(recording.sink()),
     };
     let tested = service
         .javascript
         .test_execution(test, &|entry| access.tell(Notice::Console(entry.into_inner())))
         .await;
-    let id = recording.finish("InternalError", "The sandbox could not be run").await?;
-    let mut reply = tested?.json.into_inner();
-    reply["executionId"] = id.into();
+    let mut reply = match tested {
+        Ok(tested) => tested.json.into_inner(),
+        Err(fault) => {
+            recording.discard();
+            return Err(fault.into());
+        }
+    };
+    reply["executionId"] = recording.finish().await?.into();
     Ok(reply.into())
 }
 

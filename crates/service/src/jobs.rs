@@ -66,7 +66,8 @@ impl<'a> Jobs<'a> {
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
             obstacle,
-            on_call: None,
+            rules: Arc::default(),
+            sink: None,
         }
     }
 

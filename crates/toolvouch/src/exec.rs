@@ -20,7 +20,8 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
         timeout: arguments.timeout,
         allow_net: arguments.allow_net.clone(),
         redactor: Default::default(),
-        on_call: None,
+        rules: Default::default(),
+        sink: None,
     };
     let on_console = |entry| {
         if !arguments.json {

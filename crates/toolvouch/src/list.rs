@@ -29,7 +29,7 @@ pub async fn run(arguments: &List) -> Result<u8, Error> {
 /// Returns the verdict if the lists could not be had whole.
 async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
     let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
-    let session = match Session::open(job, &redactor, &javascript, drop).await {
+    let session = match Session::open(job, None, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod classify;
 mod cli;
 mod error;
 mod exec;
@@ -54,6 +55,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Exec(arguments) => exec::run(&arguments).await,
         Command::Validate(arguments) => validate::run(&arguments).await,
+        Command::Classify(arguments) => classify::run(&arguments).await,
         Command::Serve(arguments) => Box::pin(hosting::serve::run(arguments)).await,
         Command::Mcp(arguments) => Box::pin(hosting::mcp::run(arguments)).await,
         Command::Push(arguments) => remote::push::run(&arguments).await,

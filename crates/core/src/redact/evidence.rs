@@ -38,14 +38,14 @@ evidence! {
     Identity { scrub: endpoint, server, transport, protocol_version; keep: }
     StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky }
     Check {
-        scrub: label, target, args, message, fix, excerpt, diff, location, tests, console_output;
-        keep: kind, status, duration_ms, flaky
+        scrub: label, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
+        keep: kind, status, category, duration_ms, flaky
     }
     Finding { scrub: message, fix; keep: rule, severity, step }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
     ConsoleEntry { scrub: message; keep: level, timestamp }
     CallLog { scrub: tool, params, console_output, result, error; keep: kind, duration_ms, status, memory_used, cpu_time, truncated }
-    CallError { scrub: kind, message, stack; keep: }
+    CallError { scrub: kind, message, stack, rule; keep: category }
     Place { scrub: file; keep: line }
     Diagnostics { scrub: shown; keep: total }
 }

@@ -79,6 +79,13 @@ impl Redactor {
         Self { beneath: Some(beneath), ..Self::default() }
     }
 
+    /// A tool may repeat a credential that it was given, in a place where nothing shows that it is one.
+    pub fn for_call(in_use: &Arc<Self>, params: &Value) -> Self {
+        let redactor = Self::on_top_of(in_use.clone());
+        redactor.add_credential_fields_of(params);
+        redactor
+    }
+
     /// Values of fewer than six characters are left alone: removing them would shred ordinary text.
     pub fn add_secret(&self, value: &str) {
         self.secrets.write().unwrap_or_else(PoisonError::into_inner).add(value);

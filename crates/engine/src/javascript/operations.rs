@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{Kind, Target};
+use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::execution::{ConsoleEntry, ScriptRun};
 use toolvouch_core::log::CallLog;
@@ -16,7 +17,7 @@ use toolvouch_net::Guard;
 
 use super::tool::{Invocation, is_refusal, outcome_of};
 use super::{CodeTool, InternalError, JavaScript, Secret};
-use crate::CallSink;
+use crate::{Report, Sink};
 
 pub struct TestExecution {
     pub code: String,
@@ -27,7 +28,8 @@ pub struct TestExecution {
     pub allow_net: Vec<Destination>,
     /// It may know of secrets already.
     pub redactor: Arc<Redactor>,
-    pub on_call: Option<CallSink>,
+    pub rules: Arc<Rules>,
+    pub sink: Option<Sink>,
 }
 
 impl TestExecution {
@@ -86,9 +88,11 @@ impl JavaScript {
             ("requests", redactor.json(&json!(requests))),
             ("isolation", execution.isolation.into()),
         ];
-        if let Some(sink) = test.on_call {
+        if let Some(sink) = test.sink {
             let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
-            sink(CallLog::of(&target, &test.params, &outcome_of(execution, &requests), &redactor));
+            let log =
+                CallLog::of(&target, &test.params, &outcome_of(execution, &requests), &test.rules, &redactor);
+            sink(Report::Call(Box::new(log), None));
         }
         Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful })
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
-use toolvouch_core::outcome::{Answer, Cause, Guest, NoAnswer, Outcome};
+use toolvouch_core::outcome::{Answer, Arguments, Cause, Guest, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock};
 use toolvouch_net::Guard;
@@ -73,7 +73,8 @@ impl CodeTool {
     ) -> Outcome {
         let params = Value::Object(fixture.args.clone());
         if let Some(breach) = self.parameters.as_ref().and_then(|(_, schema)| schema.breach(&params)) {
-            return Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
+            let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
+            return Outcome { arguments: Arguments::Rejected, ..refused };
         }
         let invocation = Invocation {
             params: &params,
@@ -81,8 +82,9 @@ impl CodeTool {
             timeout: Some(timeout),
             on_console: &|_| {},
         };
+        let arguments = if self.parameters.is_some() { Arguments::Fit } else { Arguments::Unchecked };
         match self.run(javascript, invocation).await {
-            Ok((execution, requests)) => outcome_of(execution, &requests),
+            Ok((execution, requests)) => Outcome { arguments, ..outcome_of(execution, &requests) },
             Err(error) => Outcome::new(Duration::ZERO, Err(our_fault(&error))),
         }
     }
@@ -94,7 +96,10 @@ pub(super) fn outcome_of(execution: Execution, requests: &[RequestLog]) -> Outco
         Err(error) if error.is_from_sandbox => Err(stopped(error)),
         Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
     };
+    let thrown = execution.result.as_ref().err().filter(|error| !error.is_from_sandbox);
     Outcome {
+        error_class: thrown.map(|error| error.kind.clone()),
+        request_statuses: requests.iter().map(|request| request.status).collect(),
         console: execution.console_output,
         guest: Some(Guest {
             result: execution.result,

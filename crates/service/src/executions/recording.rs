@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolvouch_core::catalog::Target;
 use toolvouch_core::json;
-use toolvouch_core::log::{CallError, CallLog, CallStatus};
+use toolvouch_core::log::{CallLog, CallStatus};
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_engine::{CallSink, Job};
+use toolvouch_engine::{Job, Report, Sink};
 use toolvouch_store::executions as rows;
 
 use crate::stamps::new_id;
@@ -173,9 +173,9 @@ impl Recording {
         }
     }
 
-    pub fn sink(&self) -> CallSink {
+    pub fn sink(&self) -> Sink {
         let (origin, heard) = (self.origin.clone(), self.heard.clone());
-        Arc::new(move |log| *lock(&heard) = Some(origin.entry(log)))
+        Arc::new(move |Report::Call(log, _)| *lock(&heard) = Some(origin.entry(*log)))
     }
 
     /// No call was made, and none was tried.
@@ -183,21 +183,19 @@ impl Recording {
         self.is_done = true;
     }
 
-    /// Returns the log's id once it is stored. The error is logged if the executor never got to the call.
-    pub async fn finish(mut self, kind: &str, message: &str) -> Result<String> {
-        self.store(kind, message).await.map_err(Error::internal)?
+    /// Returns the log's id once it is stored.
+    pub async fn finish(mut self) -> Result<String> {
+        self.store().await.map_err(Error::internal)?
     }
 
     /// In a task of its own, which goes on if the caller leaves now.
-    fn store(&mut self, kind: &str, message: &str) -> tokio::task::JoinHandle<Result<String>> {
+    fn store(&mut self) -> tokio::task::JoinHandle<Result<String>> {
         self.is_done = true;
         let entry = lock(&self.heard).take().unwrap_or_else(|| {
-            let error = CallError::new(kind, message);
-            self.origin.entry(CallLog::unanswered(
+            self.origin.entry(CallLog::cancelled(
                 &self.target,
                 &self.params,
                 self.started.elapsed(),
-                error,
                 &self.redactor,
             ))
         });
@@ -214,7 +212,7 @@ impl Recording {
 impl Drop for Recording {
     fn drop(&mut self) {
         if !self.is_done && !self.service.stopping.is_cancelled() {
-            self.store("Cancelled", "The caller left before the call had ended");
+            self.store();
         }
     }
 }

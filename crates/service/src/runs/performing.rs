@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 use toolvouch_core::json;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::run::RunReport;
-use toolvouch_engine::{Event, Job, Run};
+use toolvouch_engine::{Event, Job, Report, Run};
 use toolvouch_store::runs as rows;
 
 use super::{RunStatus, ending};
@@ -50,8 +50,8 @@ impl Performance {
             };
             let sender = sender.clone();
             Job {
-                on_call: Some(Arc::new(move |log| {
-                    drop(sender.send(Item::Call(Box::new(origin.entry(log)))))
+                sink: Some(Arc::new(move |Report::Call(log, _)| {
+                    drop(sender.send(Item::Call(Box::new(origin.entry(*log)))))
                 })),
                 ..job
             }

@@ -26,7 +26,7 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     let [job] = aim.jobs.as_slice() else { return Err(aim.not_one_connector()) };
 
     let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
-    let mut session = match Session::open(job, &redactor, &javascript, drop).await {
+    let mut session = match Session::open(job, None, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

@@ -65,6 +65,8 @@ pub enum Command {
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
     Validate(Validate),
+    /// Say whose problem an error message is
+    Classify(crate::classify::Arguments),
     /// Run the server: the HTTP API, and MCP for assistants
     Serve(Serve),
     /// Offer toolvouch's own tools to an assistant, over stdio
