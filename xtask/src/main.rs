@@ -50,7 +50,11 @@ fn type_check() -> Result<()> {
             .args(["--project", project])
             .current_dir(&guest))
     };
-    ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)
+    ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)?;
+    run(Command::new(tools::node())
+        .arg(tools::npm_program("tsc"))
+        .args(["--project", "crates/npm/runner"])
+        .current_dir(root()))
 }
 
 fn generate() -> Result<()> {

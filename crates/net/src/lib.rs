@@ -3,6 +3,8 @@
 mod error;
 mod guard;
 mod parting;
+mod proxy;
+mod tunnel;
 
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Certificate, RequestBuilder};
@@ -10,6 +12,7 @@ use url::{Host, Url};
 
 pub use error::{Fault, NetError};
 pub use guard::{Guard, GuardError, Lookup, Resolver};
+pub use proxy::{Exchange, Network, Proxy};
 pub use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 pub use reqwest::{Method, Response, StatusCode};
 

@@ -1,0 +1,137 @@
+//! Fetches Deno from its makers' npm package, through the user's registry.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
+use sha2::{Digest, Sha512};
+use toolvouch_core::limits::MIB;
+
+use crate::install::{Npmrc, get};
+use crate::{Fault, Settings, cache};
+
+const VERSION: &str = "2.9.6";
+const ARCHIVE_BYTES: usize = 256 * MIB;
+
+#[rustfmt::skip]
+const BUILDS: [(&str, &str, &str, &str); 6] = [
+    ("linux", "x86_64", "@deno/linux-x64-glibc",
+     "sha512-3md4TKLCuzsLDmfOoC5KN7NAZaxSVkMgm64vg6foD00JBADCpYS2/5QqXfzgnP5ZQz3iLP9vBQJtEgc116OAoQ=="),
+    ("linux", "aarch64", "@deno/linux-arm64-glibc",
+     "sha512-poqhoH9B3nYloigEMPT5t8HY+wBeiuea1An5Q7fqgJzP0SYmWsoS/oUnWO/pEiA4ofzIBy1Elt/in58xKtxEoQ=="),
+    ("macos", "x86_64", "@deno/darwin-x64",
+     "sha512-tPi3CWPRdjW1MaWlvWjORE7Ass5SADdWdj1BF1Q1PEdzi+5u/mC5YhmZzniMiPr81PpaFeqjXaLAsfb8lFsZ0Q=="),
+    ("macos", "aarch64", "@deno/darwin-arm64",
+     "sha512-V8uO1Aolrl/yvdMb5lOtgtigs8YuZBjrOrgviVMiYkQ0swymFfzkae1wZak4Xi24t7vf7d/eiMb/7ryjjVm+tg=="),
+    ("windows", "x86_64", "@deno/win32-x64",
+     "sha512-qRGnmVz/Ea6UWPht/S3xFRK17UZ/ls38DSVfgGB17fpASLxPkksqzWUI/BzL9YYoOknYzfc94mySGyInZu/JXw=="),
+    ("windows", "aarch64", "@deno/win32-arm64",
+     "sha512-iHSHs89g2Uy6k0bGHmXkgzTIW8WXImYPpvqRRO/zNsK1/N79PcjvAth1TuQatuIALcLdocstPs/PAYtndbfr0A=="),
+];
+
+#[derive(Clone, Debug)]
+pub struct DenoRelease {
+    pub package: String,
+    pub version: String,
+    /// Of the package's archive, as a lockfile writes it.
+    pub integrity: String,
+}
+
+impl DenoRelease {
+    /// The one for this system, if its makers publish one.
+    pub fn pinned() -> Option<Self> {
+        let (.., package, integrity) =
+            BUILDS.into_iter().find(|(os, arch, ..)| (*os, *arch) == (OS, ARCH))?;
+        Some(Self {
+            package: package.to_owned(),
+            version: VERSION.to_owned(),
+            integrity: integrity.to_owned(),
+        })
+    }
+}
+
+pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
+    let none = || Fault::NoDeno("none is on PATH, and there is none to fetch for this system".to_owned());
+    let release = settings.deno_release.clone().ok_or_else(none)?;
+    let key = cache::key([&release.integrity]);
+    let folder = settings.cache.join("deno").join(format!("{}-{key}", release.version));
+    let program = folder.join(format!("deno{EXE_SUFFIX}"));
+    if program.exists() {
+        return Ok(program);
+    }
+    let failed =
+        |why| Fault::NoDeno(format!("none is on PATH, and {} could not be fetched: {why}", release.package));
+    let download = async {
+        let lock = cache::lock(&settings.cache, &key).await?;
+        let archive = if program.exists() { None } else { Some(archive(settings, &release).await?) };
+        Ok::<_, Fault>((lock, archive))
+    };
+    let downloaded = tokio::time::timeout(settings.limits.install_time, download).await;
+    let (_lock, archive) =
+        downloaded.map_err(|_| failed("it took too long".to_owned()))?.map_err(|fault| match fault {
+            Fault::Registry(why) => failed(why),
+            other => other,
+        })?;
+    if let Some(archive) = archive {
+        let staging = cache::staging(&settings.cache)?;
+        cache::off_thread(staging.path().to_owned(), move |staged| {
+            if format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(&archive))) != release.integrity {
+                return Err(Fault::NoDeno(format!(
+                    "the registry's {} does not have the pinned hash",
+                    release.package
+                )));
+            }
+            unpack(&archive, staged).map_err(Fault::at(staged))
+        })
+        .await?;
+        cache::publish(staging.path(), &folder)?;
+    }
+    Ok(program)
+}
+
+async fn archive(
+    settings: &Settings,
+    DenoRelease { package, version, .. }: &DenoRelease,
+) -> Result<Vec<u8>, Fault> {
+    let npmrc = Npmrc::read(settings)?;
+    let file = package.rsplit('/').next().unwrap_or(package);
+    let url = npmrc.registry(package)?.join(&format!("{package}/-/{file}-{version}.tgz"));
+    let url = url.map_err(|error| Fault::Settings(error.to_string()))?;
+    get(&npmrc, url, ARCHIVE_BYTES)
+        .await?
+        .ok_or_else(|| Fault::Registry("the registry does not have it".to_owned()))
+}
+
+fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
+    let name = format!("deno{EXE_SUFFIX}");
+    for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
+        let mut entry = entry?;
+        if entry.path()? == Path::new("package").join(&name) {
+            entry.unpack(folder.join(&name))?;
+            #[cfg(unix)]
+            std::fs::set_permissions(
+                folder.join(&name),
+                std::os::unix::fs::PermissionsExt::from_mode(0o755),
+            )?;
+            return Ok(());
+        }
+    }
+    Err(io::Error::other("the archive holds no Deno"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pins_are_those_of_the_deno_that_the_tests_run() {
+        let lockfile: serde_json::Value =
+            serde_json::from_str(include_str!("../../../../tools/package-lock.json")).unwrap();
+        for (.., package, integrity) in BUILDS {
+            let locked = &lockfile["packages"][format!("node_modules/{package}")];
+            assert_eq!((&locked["version"], &locked["integrity"]), (&VERSION.into(), &integrity.into()));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Installs, lists and runs npm tool packages under a confined Deno. It knows nothing about fixtures or health.
+
+mod cache;
+mod deno;
+mod describe;
+mod error;
+mod execute;
+mod install;
+mod manifest;
+mod package;
+mod process;
+mod run;
+mod settings;
+mod spec;
+
+pub use deno::DenoRelease;
+pub use describe::{Description, Listing, Tool};
+pub use error::{Fault, LoadError};
+pub use execute::{Call, Execution, Refusal};
+pub use manifest::{Cleanup, EnvVariable, HealthCheck, Manifest, NamedTool};
+pub use package::{Npm, Package};
+pub use run::{Failure, Isolation, PROCESS_EXIT, Stage};
+pub use settings::{Limits, Settings};
+pub use spec::{Spec, SpecError};
+pub use toolvouch_net::{Exchange, Network};

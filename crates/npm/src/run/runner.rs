@@ -1,0 +1,40 @@
+//! The runner's source, and its place beside a package, from where the package's name can be imported.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::{Fault, cache};
+
+macro_rules! sources {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../runner/", $name)))),*] };
+}
+
+/// The entry point is last, so once it is there the rest are.
+const SOURCES: [(&str, &str); 9] = sources![
+    "channel.mjs",
+    "describe.mjs",
+    "execute.mjs",
+    "exports.mjs",
+    "network.mjs",
+    "schema.mjs",
+    "tools.mjs",
+    "zod3.mjs",
+    "main.mjs"
+];
+
+/// Changes with the runner.
+pub fn runner_key() -> &'static str {
+    static KEY: LazyLock<String> = LazyLock::new(|| cache::key(SOURCES.map(|(_, source)| source)));
+    &KEY
+}
+
+/// The folder that holds `main.mjs`.
+pub fn place(root: &Path) -> Result<PathBuf, Fault> {
+    let folder = root.join(format!("runner-{}", runner_key()));
+    if !folder.join("main.mjs").exists() {
+        // Deno reads the nearest one, and those above are closed to it.
+        cache::write(&folder.join("package.json"), "{}")?;
+        SOURCES.iter().try_for_each(|(name, source)| cache::write(&folder.join(name), source))?;
+    }
+    Ok(folder)
+}
