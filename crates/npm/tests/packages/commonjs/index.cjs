@@ -1,0 +1,3 @@
+const { double } = require("./double.cjs");
+
+module.exports = Object.fromEntries([["twice", () => ({ description: "Doubles", execute: ({ n }) => double(n) })]]);

@@ -1,0 +1,4 @@
+export const crash = {
+  description: "Has a bug",
+  execute: (params) => params.missing.length,
+};

@@ -1,0 +1,1 @@
+export { search } from "a-dependency-that-was-never-declared";
