@@ -16,14 +16,14 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   test       install the test servers, lint everything, and run every test
-  bench      time the release build beside its peers
+  bench      time the release build beside its peers; name groups to run only those
   generate   rewrite the generated files
   setup      only install the test servers, into .tools";
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("test") => test(),
-        Some("bench") => bench::run(),
+        Some("bench") => bench::run(&std::env::args().skip(2).collect::<Vec<_>>()),
         Some("generate") => generate(),
         Some("setup") => tools::install(),
         _ => bail!(USAGE),
@@ -58,6 +58,8 @@ fn type_check() -> Result<()> {
 }
 
 fn generate() -> Result<()> {
-    let schema = output_of(cargo().args(["run", "--quiet", "--", "schema"]))?;
-    Ok(std::fs::write(root().join("schema/toolvouch.schema.json"), schema)?)
+    for (command, file) in [("schema", "schema/toolvouch.schema.json"), ("openapi", "schema/openapi.json")] {
+        std::fs::write(root().join(file), output_of(cargo().args(["run", "--quiet", "--", command]))?)?;
+    }
+    Ok(())
 }

@@ -28,6 +28,7 @@ pub fn npm_program(name: &str) -> PathBuf {
 
 pub fn install() -> Result<()> {
     install_node(&folder().join("runtime"), OLDEST_NODE..=u32::MAX)?;
+    install_postgres(&folder().join("postgres"))?;
     install_once("node", "package-lock.json", |target| {
         for file in ["package.json", "package-lock.json"] {
             fs::copy(root().join("tools").join(file), target.join(file))?;
@@ -70,14 +71,47 @@ fn install_node(target: &Path, versions: RangeInclusive<u32>) -> Result<PathBuf>
         fs::create_dir_all(target.join("bin"))?;
         std::os::unix::fs::symlink(system, &installed)?;
     } else {
-        let micromamba = which::which("micromamba")
+        from_conda_forge(&format!("nodejs={wanted}"), target)
             .with_context(|| format!("this needs Node {wanted} on PATH, or micromamba to install it with"))?;
-        let package = format!("nodejs={wanted}");
-        run(Command::new(micromamba)
-            .args(["create", "--quiet", "--yes", "--channel", "conda-forge", &package, "--prefix"])
-            .arg(target))?;
     }
     Ok(installed)
+}
+
+/// The system's if it has one. Otherwise Debian's where we may install it, and conda-forge's where we may not.
+fn install_postgres(target: &Path) -> Result<()> {
+    if target.join("bin/initdb").exists() {
+        return Ok(());
+    }
+    let _ = fs::remove_dir_all(target);
+    let is_root = output_of(Command::new("id").arg("-u"))?.trim() == "0";
+    if system_postgres().is_none() && is_root && which::which("apt-get").is_ok() {
+        run(Command::new("apt-get").args(["update", "-qq"]))?;
+        run(Command::new("apt-get")
+            .args(["install", "-qq", "--yes", "postgresql"])
+            .env("DEBIAN_FRONTEND", "noninteractive"))?;
+    }
+    let Some(programs) = system_postgres() else {
+        return from_conda_forge("postgresql", target)
+            .context("this needs PostgreSQL's programs, or micromamba to install them with");
+    };
+    fs::create_dir_all(target)?;
+    Ok(std::os::unix::fs::symlink(programs, target.join("bin"))?)
+}
+
+fn system_postgres() -> Option<PathBuf> {
+    let debian = fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|version| version.path().join("bin/initdb"));
+    let initdb = debian.filter(|initdb| initdb.exists()).max().or_else(|| which::which("initdb").ok())?;
+    Some(initdb.canonicalize().ok()?.parent()?.to_owned())
+}
+
+fn from_conda_forge(package: &str, target: &Path) -> Result<()> {
+    run(Command::new("micromamba")
+        .args(["create", "--quiet", "--yes", "--channel", "conda-forge", package, "--prefix"])
+        .arg(target))
 }
 
 fn major_version(node: &Path) -> Option<u32> {

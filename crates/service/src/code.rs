@@ -39,7 +39,9 @@ pub struct TestCode {
 pub struct TestedCode {
     /// `execute` returned.
     pub success: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<GuestError>,
     pub console_output: Vec<ConsoleEntry>,
     pub execution_time: u64,

@@ -16,11 +16,17 @@ const SHORTEST_KEY: usize = 16;
 pub struct DataError {
     pub message: String,
     pub fix: String,
+    /// It is what was asked for that is wrong, and not the state of the machine.
+    pub is_usage: bool,
 }
 
 impl DataError {
     fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { message: message.into(), fix: fix.into() }
+        Self { message: message.into(), fix: fix.into(), is_usage: false }
+    }
+
+    fn usage(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { is_usage: true, ..Self::new(message, fix) }
     }
 
     fn file(path: &Path, error: impl std::fmt::Display) -> Self {
@@ -71,7 +77,7 @@ impl Data {
             Some(("sqlite", path)) if !path.contains(['?', ':']) => {
                 Ok(Location::Sqlite(path.strip_prefix("//").unwrap_or(path).into()))
             }
-            _ => Err(DataError::new(
+            _ => Err(DataError::usage(
                 "`--database` is no URL of a database",
                 "Write `postgres://USER:PASSWORD@HOST/NAME`, or `sqlite:PATH`.",
             )),
@@ -115,13 +121,13 @@ impl Data {
         let mut file = KeyFile::read(&self.folder).map_err(|error| DataError::file(&path, error))?;
         match &self.key {
             Some(key) if key.expose_secret().len() < SHORTEST_KEY => {
-                return Err(DataError::new(
+                return Err(DataError::usage(
                     format!("`TOOLVOUCH_SECRET_KEY` has fewer than {SHORTEST_KEY} characters"),
                     "Make one with `openssl rand -base64 32`.",
                 ));
             }
             Some(_) if self.rotates_key => {
-                return Err(DataError::new(
+                return Err(DataError::usage(
                     "`--rotate-key` changes the key file, but the key is `TOOLVOUCH_SECRET_KEY`",
                     "Set that to a new key, and `TOOLVOUCH_OLD_SECRET_KEYS` to the old one.",
                 ));
@@ -151,7 +157,7 @@ impl Data {
     pub async fn back_up(&self, file: &Path) -> Result<u64, DataError> {
         self.require_existing()?;
         if file.exists() {
-            return Err(DataError::new(format!("{} exists already", file.display()), "Name a new file."));
+            return Err(DataError::usage(format!("{} exists already", file.display()), "Name a new file."));
         }
         // Under another name until it is whole.
         let folder =
@@ -172,7 +178,7 @@ impl Data {
             .and_then(|mut backup| std::io::copy(&mut backup, &mut draft.as_file()))
             .map_err(|error| DataError::file(file, error))?;
         let no_backup = |reason: String| {
-            DataError::new(
+            DataError::usage(
                 format!("{} is no backup: {reason}", file.display()),
                 "Name a file from `toolvouch backup`.",
             )

@@ -39,3 +39,9 @@ pub use stamps::Time;
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// For work that would hold other requests up. `block_in_place` would not do: it lets the runtime retire a
+/// thread, and a confined process dies with the thread that started it.
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+}

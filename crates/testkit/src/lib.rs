@@ -2,11 +2,17 @@
 
 #![expect(clippy::disallowed_methods, reason = "each child here has a guard that ends it")]
 
+mod api;
+mod postgres;
+
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
+
+pub use api::{Api, Reply};
+pub use postgres::Postgres;
 
 pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -52,6 +58,10 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a port is free").port()
+}
+
 /// A server on a loopback port. It is killed when dropped.
 pub struct Server {
     process: Child,
@@ -75,10 +85,7 @@ impl Server {
 
     /// A server that must be told its port.
     pub fn on_a_free_port(command_for: impl FnOnce(&str) -> Command) -> Self {
-        let port = TcpListener::bind("127.0.0.1:0")
-            .and_then(|free| free.local_addr())
-            .expect("a port is free")
-            .port();
+        let port = free_port();
         let process = command_for(&port.to_string()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let server = Self { process: process.expect("the server starts"), port };
         wait_until("the server listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());

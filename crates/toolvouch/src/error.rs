@@ -127,8 +127,8 @@ impl From<SuiteError> for Error {
 }
 
 impl From<DataError> for Error {
-    fn from(DataError { message, fix }: DataError) -> Self {
-        Self::CouldNotRun { message, fix }
+    fn from(DataError { message, fix, is_usage }: DataError) -> Self {
+        if is_usage { Self::Usage { message, fix } } else { Self::CouldNotRun { message, fix } }
     }
 }
 

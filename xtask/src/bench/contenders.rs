@@ -97,6 +97,19 @@ impl Contenders {
         self.ours(&format!("http-{judge:?}"), json!({ "url": self.url }), calls(count, judge))
     }
 
+    pub fn ours_pinned(&self, count: usize, revision: &str) -> Result<Contender> {
+        self.ours("pinned", json!({ "url": self.url, "protocol": revision }), calls(count, Judge::Contains))
+    }
+
+    pub fn bare_client(&self, count: usize) -> Contender {
+        let mut command = Command::new(tools::folder().join("python/bin/python"));
+        command
+            .arg("-S")
+            .arg(root().join("xtask/peers/bare_client.py"))
+            .args([&self.url, &count.to_string()]);
+        Contender { command, proof: format!("{count} passed") }
+    }
+
     pub fn ours_over_stdio(&self, count: usize) -> Result<Contender> {
         self.ours(
             "stdio",

@@ -16,7 +16,7 @@ pub struct Contender {
 }
 
 impl Contender {
-    fn time(&mut self) -> Result<Duration> {
+    pub fn time(&mut self) -> Result<Duration> {
         let started = Instant::now();
         let output = output_of(self.command.stdout(Stdio::piped()))?;
         let took = started.elapsed();
@@ -27,10 +27,16 @@ impl Contender {
 
 /// The median time of each. They take turns, so that a busy moment or a server that ages hits both.
 pub fn race(ours: &mut Contender, peer: &mut Contender, rounds: usize) -> Result<(Duration, Duration)> {
+    take_turns(&mut || ours.time(), &mut || peer.time(), rounds)
+}
+
+type Timed<'a> = &'a mut dyn FnMut() -> Result<Duration>;
+
+pub fn take_turns(ours: Timed<'_>, peer: Timed<'_>, rounds: usize) -> Result<(Duration, Duration)> {
     // The server may still be tidying up after the last client, and that is not the next one's time.
-    let rested = |contender: &mut Contender| {
+    let rested = |timed: Timed<'_>| {
         std::thread::sleep(Duration::from_millis(30));
-        contender.time()
+        timed()
     };
     let times = (0..WARM_UP_ROUNDS + rounds)
         .map(|_| Ok((rested(ours)?, rested(peer)?)))
@@ -51,13 +57,14 @@ pub fn peak_mib(contender: &mut Contender) -> Result<f64> {
     for _ in 0..5 {
         let mut child = contender.command.stdout(Stdio::null()).spawn()?;
         while child.try_wait()?.is_none() {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let mark = status
-                .lines()
-                .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u32>().ok());
-            peak_kib = peak_kib.max(mark);
+            peak_kib = peak_kib.max(status_kib(child.id(), "VmHWM:"));
             std::thread::sleep(Duration::from_micros(100));
         }
     }
     Ok(f64::from(peak_kib.context("peak memory is read from /proc, which is not here")?) / 1024.0)
+}
+
+pub fn status_kib(process: u32, label: &str) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok())
 }

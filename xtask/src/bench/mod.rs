@@ -3,6 +3,7 @@
 mod contenders;
 mod measure;
 mod sandbox;
+mod server;
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use crate::tools;
 use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
 
-const MOST_MIB: f64 = 30.0;
+const MOST_MIB_OF_A_CHECK: f64 = 30.0;
 
 struct Row {
     case: &'static str,
@@ -22,10 +23,12 @@ struct Row {
     peer: Duration,
     /// The highest ratio of our time to the peer's that is accepted.
     target: Option<f64>,
-    peak_mib: Option<f64>,
+    /// What it took, and the most that is accepted.
+    peak_mib: Option<(f64, f64)>,
 }
 
-pub fn run() -> Result<()> {
+/// `only` names the groups to run. With none, all are.
+pub fn run(only: &[String]) -> Result<()> {
     tools::install()?;
     shell::run(cargo().args([
         "build",
@@ -41,19 +44,26 @@ pub fn run() -> Result<()> {
 
     let mut missed = Vec::new();
     println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
-    for Row { case, peer_name, ours, peer, target, peak_mib } in
-        checks(&contenders)?.into_iter().chain(sandbox::rows(&contenders)?)
-    {
+    type Group = fn(&Contenders) -> Result<Vec<Row>>;
+    let groups: [(&str, Group); 3] =
+        [("check", checks), ("sandbox", sandbox::rows), ("server", |_| server::rows())];
+    let chosen =
+        groups.iter().filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name));
+    let rows = chosen.map(|(_, group)| group(&contenders)).collect::<Result<Vec<_>>>()?;
+    ensure!(!rows.is_empty(), "the groups are {}", groups.map(|(name, _)| name).join(", "));
+    for Row { case, peer_name, ours, peer, target, peak_mib } in rows.into_iter().flatten() {
         let ratio = ours.div_duration_f64(peer);
         let shown_target = target.map_or("none".to_owned(), |target| format!("{target:.2}"));
-        let memory = peak_mib.map(|peak| format!("{peak:.1} MiB")).unwrap_or_default();
+        let memory = peak_mib.map(|(peak, _)| format!("{peak:.1} MiB")).unwrap_or_default();
         println!(
             "| {case} | {} | {} ({peer_name}) | {ratio:.3} | {shown_target} | {memory} |",
             millis(ours),
             millis(peer)
         );
         missed.extend(
-            (target.is_some_and(|target| ratio > target) || peak_mib >= Some(MOST_MIB)).then_some(case),
+            (target.is_some_and(|target| ratio > target)
+                || peak_mib.is_some_and(|(peak, most)| peak >= most))
+            .then_some(case),
         );
     }
     ensure!(missed.is_empty(), "over the target for time or memory: {}", missed.join(", "));
@@ -62,23 +72,34 @@ pub fn run() -> Result<()> {
 
 /// Whole processes, against server-everything.
 fn checks(all: &Contenders) -> Result<Vec<Row>> {
+    let (plain, chai) = (Judge::Contains, Judge::Chai);
     let cases = [
+        // Under 2025-11-25 this server sleeps for a millisecond in each answer, which no client can save.
+        ("100 HTTP checks", "mcp-assert", None, 15, all.ours_over_http(100, plain)?, all.mcp_assert(100)?),
         (
             "100 HTTP checks",
-            "mcp-assert",
-            1.0 / 3.0,
+            "a bare client",
+            Some(1.25),
             15,
-            all.ours_over_http(100, Judge::Contains)?,
+            all.ours_over_http(100, plain)?,
+            all.bare_client(100),
+        ),
+        (
+            "100 HTTP checks, pinned to 2025-06-18",
+            "mcp-assert",
+            Some(1.0 / 3.0),
+            15,
+            all.ours_pinned(100, "2025-06-18")?,
             all.mcp_assert(100)?,
         ),
-        ("1 HTTP check", "mcp-assert", 1.5, 101, all.ours_over_http(1, Judge::Contains)?, all.mcp_assert(1)?),
-        ("100 stdio checks", "mcp-aegis", 1.0, 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
+        ("1 HTTP check", "mcp-assert", Some(1.5), 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
+        ("100 stdio checks", "mcp-aegis", Some(1.0), 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
         (
             "100 HTTP checks, each with a Chai script",
             "mcp-assert",
-            1.0,
+            Some(1.0),
             7,
-            all.ours_over_http(100, Judge::Chai)?,
+            all.ours_over_http(100, chai)?,
             all.mcp_assert(100)?,
         ),
     ];
@@ -89,8 +110,8 @@ fn checks(all: &Contenders) -> Result<Vec<Row>> {
             peer_name,
             ours,
             peer,
-            target: Some(target),
-            peak_mib: Some(peak_mib(&mut contender)?),
+            target,
+            peak_mib: Some((peak_mib(&mut contender)?, MOST_MIB_OF_A_CHECK)),
         })
     });
     rows.collect()

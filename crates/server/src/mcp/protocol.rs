@@ -164,7 +164,7 @@ fn read_era(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result
             &format!("`_meta` must have `{META_VERSION}` and `{META_CAPABILITIES}`"),
         ));
     }
-    let name = params["name"].as_str().filter(|_| method == "tools/call");
+    let name = params["name"].as_str().or(params["uri"].as_str());
     for (name, expected) in [("mcp-method", Some(method)), ("mcp-name", name)] {
         if headers.is_some() && expected.is_some() && header(name).as_deref() != expected {
             return Err(bad(
@@ -189,7 +189,9 @@ async fn result_of(
     params: &Value,
     is_stateless: bool,
 ) -> Result<Value, Refusal> {
-    let capabilities = json!({ "tools": {} });
+    // Only tools have any content. The rest are answered since some clients take a missing list for a fault.
+    let capabilities =
+        json!({ "tools": {}, "prompts": {}, "resources": {}, "completions": {}, "logging": {} });
     Ok(match (method, is_stateless) {
         ("server/discover", true) => {
             json!({ "supportedVersions": supported(), "capabilities": capabilities })
@@ -202,7 +204,17 @@ async fn result_of(
             let revision = asked.unwrap_or(Revision::LATEST_WITH_HANDSHAKE);
             json!({ "protocolVersion": revision.name(), "capabilities": capabilities, "serverInfo": server_info() })
         }
-        ("ping", false) => json!({}),
+        ("ping" | "logging/setLevel", false) => json!({}),
+        ("prompts/list", _) => json!({ "prompts": [] }),
+        ("resources/list", _) => json!({ "resources": [] }),
+        ("resources/templates/list", _) => json!({ "resourceTemplates": [] }),
+        ("completion/complete", _) => json!({ "completion": { "values": [] } }),
+        ("prompts/get", _) => return Err(refusal(StatusCode::OK, INVALID_PARAMS, "Unknown prompt")),
+        ("resources/read", _) => {
+            let mut unknown = refusal(StatusCode::OK, INVALID_PARAMS, "Resource not found");
+            unknown.error["data"] = json!({ "uri": params["uri"] });
+            return Err(unknown);
+        }
         ("tools/list", _) if !params["cursor"].is_null() => {
             return Err(refusal(StatusCode::OK, INVALID_PARAMS, "The list has one page"));
         }
@@ -246,11 +258,11 @@ fn stamp(result: &mut Value, method: &str, is_stateless: bool) {
     let mut meta =
         fields.shift_remove("_meta").and_then(|meta| meta.as_object().cloned()).unwrap_or_default();
     meta.retain(|key, _| !key.starts_with("io.modelcontextprotocol/"));
-    fields.shift_remove("resultType");
+    fields.retain(|key, _| !["resultType", "ttlMs", "cacheScope"].contains(&key.as_str()));
     if is_stateless {
         meta.insert(META_SERVER.into(), server_info());
         fields.insert("resultType".into(), "complete".into());
-        if method != "tools/call" {
+        if method.ends_with("/list") || method == "server/discover" {
             fields.extend([("ttlMs".into(), 0.into()), ("cacheScope".into(), "private".into())]);
         }
     } else {

@@ -30,7 +30,8 @@ pub async fn read(caller: &Caller, name: &str, definition: &Value, keeps_launch:
     }
     refuse_local_files(definition)?;
     let _slot = caller.service.admission.enter(&caller.workspace).await?;
-    let connector = tokio::task::block_in_place(|| suite::read_definition(name, definition, "".as_ref()))?;
+    let (name, definition) = (name.to_owned(), definition.clone());
+    let connector = crate::compute(move || suite::read_definition(&name, &definition, "".as_ref())).await??;
     match &connector.source {
         Some(Source::Command(_)) if !keeps_launch => allow_command(caller)?,
         Some(Source::Code(source)) => {

@@ -101,7 +101,7 @@ pub async fn compare(
     CompareVersions { name, from, to }: CompareVersions,
 ) -> Result<VersionComparison> {
     let (from, to) = (find(&access, &name, from).await?, find(&access, &name, to).await?);
-    let changes = tokio::task::block_in_place(|| changes::between(&from.definition.0, &to.definition.0));
+    let changes = crate::compute(move || changes::between(&from.definition.0, &to.definition.0)).await?;
     Ok(VersionComparison { from: from.summary, to: to.summary, changes })
 }
 

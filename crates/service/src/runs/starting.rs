@@ -198,7 +198,7 @@ pub(crate) async fn begin(
         }
         Some((job, *is_draft))
     });
-    let planned: Vec<_> = tokio::task::block_in_place(|| planned.collect());
+    let planned: Vec<_> = planned.collect();
     let run = rows::Run {
         id: new_id(),
         workspace: caller.workspace.clone(),

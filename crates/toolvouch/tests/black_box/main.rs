@@ -15,6 +15,7 @@ mod protocol;
 mod real_servers;
 mod reports;
 mod scripts;
+mod server;
 mod sign_in;
 mod suite_files;
 mod tool_network;

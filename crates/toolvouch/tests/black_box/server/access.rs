@@ -1,0 +1,218 @@
+use serde_json::{Value, json};
+use toolvouch_testkit::{Api, Reply};
+
+use super::hosted::{ADMIN, Database, Hosted, call_tool, code, rpc, text};
+use crate::harness::column;
+
+const ROLES: [&str; 6] = ["reporter", "assistant", "viewer", "editor", "admin", "operator"];
+/// It stands in all that the first workspace has, and in no request.
+const OWN: &str = "belongs-to-the-first-workspace";
+
+on_both_databases!(
+    every_route_and_tool_answers_only_to_its_roles_and_its_workspace,
+    sessions_end_with_their_token
+);
+
+/// The roles' table, written from what each role is for and not from the routes' own word.
+fn may(role: &str, method: &str, path: &str) -> bool {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| path.starts_with(prefix));
+    let least = match method {
+        _ if starts(&["/api/workspaces"]) => "operator",
+        _ if starts(&["/api/secrets", "/api/tokens", "/api/audit"]) => "admin",
+        "GET" => "viewer",
+        _ if starts(&["/api/settings"]) => "admin",
+        _ => "editor",
+    };
+    ROLES.iter().position(|known| *known == role) >= ROLES.iter().position(|known| *known == least)
+}
+
+/// Gives the first workspace one of everything, and returns what to put in for each parameter and body.
+fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
+    let mut connector = code("own", &format!("return '{OWN}'"), OWN);
+    connector["publish"] = true.into();
+    server.ok("PUT /api/connectors/own", connector);
+    server.ok("PUT /api/secrets/own", json!({ "value": "a secret value", "connectors": [OWN] }));
+    let run = text(&server.ok("POST /api/runs", json!({ "wait": true }))["id"]);
+    let execution =
+        text(&server.ok("POST /api/connectors/own/call", json!({ "tool": "own" }))["executionId"]);
+    let token = text(&server.ok("POST /api/tokens", json!({ "role": "viewer", "name": OWN }))["id"]);
+    move |id, path| {
+        let own_id = if path.contains("/runs") {
+            &run
+        } else if path.contains("/tokens") {
+            &token
+        } else {
+            &execution
+        };
+        let (query, body) = match id {
+            "compareVersions" => ("?from=1&to=1".to_owned(), json!({})),
+            "compareExecutions" => (format!("?from={execution}&to={execution}"), json!({})),
+            "call" => (String::new(), json!({ "tool": "own" })),
+            "startRun" | "verify_tenant_private_tools" => (String::new(), json!({ "connectors": ["own"] })),
+            "runScript" | "run_test_script" => (
+                String::new(),
+                json!({ "test": "test('a', () => console.log(res.raw))", "connector": "own", "name": "own" }),
+            ),
+            "set_fixtures" => (String::new(), json!({ "connector": "own", "fixtures": {} })),
+            "get_run" | "get_run_report" => (String::new(), json!({ "id": run })),
+            _ => (String::new(), json!({})),
+        };
+        (path.replace("{name}", "own").replace("{id}", own_id).replace("{version}", "1") + &query, body)
+    }
+}
+
+fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Database) {
+    let server = Hosted::new(database, "");
+    let request_for = furnish(&server);
+    let (nobody, stranger) = (Api::new(&server.base), server.bearing(&server.token("admin", "other")));
+    let roles = ROLES.map(|role| (role, server.as_role(role)));
+    let state = || {
+        ["/api/connectors/own", "/api/secrets", "/api/tokens", "/api/settings", "/api/audit"]
+            .map(|path| server.get(path))
+    };
+    let before = state();
+
+    let document = nobody.get("/api/openapi.json");
+    let operations = document["paths"].as_object().unwrap().iter().flat_map(|(path, methods)| {
+        methods
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(move |(method, operation)| (method.to_uppercase(), path, operation))
+    });
+    let (open, closed): (Vec<_>, Vec<_>) =
+        operations.partition(|(.., operation)| operation["security"] == json!([]));
+    assert_eq!(
+        open.iter().map(|(_, path, _)| *path).collect::<Vec<_>>(),
+        ["/health", "/info", "/api/session", "/api/session"]
+    );
+    assert!(closed.len() > 30);
+    let send = |api: &Api, method: &str, path: &str, operation: &Value| {
+        let (path, body) = request_for(&text(&operation["operationId"]), path);
+        api.send(&format!("{method} {path}"), body)
+    };
+    // A save under the same name would give the stranger something of its own to find.
+    let saves_last = |(method, path, _): &(String, &String, &Value)| *method == "PUT" && path.ends_with('}');
+    for (method, path, operation) in closed
+        .iter()
+        .filter(|route| !saves_last(route))
+        .chain(closed.iter().filter(|route| saves_last(route)))
+    {
+        send(&nobody, method, path, operation).is_refused(401, "token");
+        send(&server.bearing("not-a-token"), method, path, operation).is_refused(401, "unknown");
+        send(&stranger.with("x-toolvouch-workspace", "default"), method, path, operation)
+            .is_refused(403, "another workspace");
+        let Reply { status, text, .. } = send(&stranger, method, path, operation);
+        assert!(!text.contains(OWN) && status < 500, "{method} {path}: {text}");
+        assert!(
+            status == 404 || !path.contains('{') || *method == "PUT" && path.ends_with('}'),
+            "{method} {path}: {status} {text}"
+        );
+        for (role, api) in roles.iter().filter(|(role, _)| !may(role, method, path)) {
+            send(api, method, path, operation).is_refused(403, role);
+        }
+    }
+
+    let tools = rpc(&server, "/mcp", "tools/list", json!({})).json()["result"]["tools"].clone();
+    let reads = |name: &str| name.starts_with("list_") || name.starts_with("get_");
+    for name in column(&tools, "name") {
+        let call = |api: &Api| call_tool(api, "/mcp", name, request_for(name, "").1);
+        call(&nobody).is_refused(401, "token");
+        assert!(!call(&stranger).text.contains(OWN), "{name}");
+        for (role, api) in &roles[..2] {
+            call(api).is_refused(403, role);
+        }
+        assert_eq!(
+            call(&roles[2].1).json()["result"]["structuredContent"]["error"]["code"] == "forbidden",
+            !reads(name),
+            "{name}"
+        );
+    }
+    let for_viewer = rpc(&roles[2].1, "/mcp", "tools/list", json!({})).json();
+    assert!(column(&for_viewer["result"]["tools"], "name").into_iter().all(reads));
+    call_tool(&nobody, "/mcp/gateway", "own", json!({})).is_refused(401, "token");
+    assert!(!call_tool(&stranger, "/mcp/gateway", "own", json!({})).text.contains(OWN));
+    for (role, api) in &roles {
+        assert_eq!(
+            call_tool(api, "/mcp/gateway", "own", json!({})).text.contains(OWN),
+            !["reporter", "viewer"].contains(role),
+            "{role}"
+        );
+    }
+    assert_eq!(state(), before);
+
+    for (role, api) in &roles {
+        for (method, path, operation) in closed.iter().filter(|(method, path, _)| may(role, method, path)) {
+            let Reply { status, text, .. } = send(api, method, path, operation);
+            assert!(![401, 403].contains(&status) && status < 500, "{role} {method} {path}: {text}");
+        }
+        for name in column(&tools, "name").into_iter().filter(|_| may(role, "POST", "")) {
+            assert!(
+                !call_tool(api, "/mcp", name, request_for(name, "").1).text.contains("forbidden"),
+                "{role} {name}"
+            );
+        }
+    }
+}
+
+fn sessions_end_with_their_token(database: Database) {
+    let server = Hosted::new(database, "");
+    let nobody = Api::new(&server.base);
+    let holding = |reply: Reply| nobody.with("cookie", reply.header("set-cookie").split(';').next().unwrap());
+    let link = format!("GET {}", server.node.link.strip_prefix(&server.base).unwrap());
+    let followed = nobody.send(&link, json!({}));
+    assert!(followed.status == 303 && followed.header("set-cookie").contains("HttpOnly; SameSite=Strict"));
+    let by_link = holding(followed);
+    assert_eq!(by_link.get("/api/me")["role"], "operator");
+    nobody.send(&link, json!({})).is_refused(401, "has been used");
+    by_link.ok("DELETE /api/session", json!({}));
+    by_link.send("GET /api/me", json!({})).is_refused(401, "expired");
+
+    let token = server.ok("POST /api/tokens", json!({ "role": "editor", "name": "ci" }));
+    let by_token = holding(nobody.send("POST /api/session", json!({ "token": token["token"] })));
+    assert_eq!(by_token.get("/api/me"), json!({ "name": "ci", "role": "editor", "workspace": "default" }));
+    server.ok(&format!("DELETE /api/tokens/{}", text(&token["id"])), json!({}));
+    for api in [by_token, server.bearing(&text(&token["token"]))] {
+        api.send("GET /api/me", json!({})).is_refused(401, "revoked");
+    }
+    let kept = server.everything_kept();
+    assert!(!kept.contains(&text(&token["token"])) && !kept.contains(ADMIN));
+}
+
+#[test]
+fn an_admin_can_neither_make_nor_revoke_an_operator() {
+    let server = Hosted::new(Database::Sqlite, "");
+    let (admin, operator) =
+        (server.as_role("admin"), server.ok("POST /api/tokens", json!({ "role": "operator" })));
+    server.token("viewer", "other");
+    admin.send("POST /api/tokens", json!({ "role": "operator" })).is_refused(403, "admin");
+    admin
+        .send("POST /api/tokens", json!({ "role": "admin", "workspace": "other" }))
+        .is_refused(403, "another workspace");
+    admin.send(&format!("DELETE /api/tokens/{}", text(&operator["id"])), json!({})).is_refused(403, "admin");
+    assert_eq!(
+        server.bearing(&text(&operator["token"])).get("/api/me?workspace=other")["workspace"],
+        "other"
+    );
+}
+
+#[test]
+fn other_hosts_and_origins_are_refused() {
+    let server = Hosted::new(Database::Sqlite, "--public-url https://tools.example.com");
+    let ask = |name: &str, value: &str| server.with(name, value).send("GET /api/connectors", json!({}));
+    for host in ["rebound.example", "localhost.rebound.example", "tools.example.com.rebound.example:80"] {
+        ask("host", host).is_refused(403, "`Host`");
+    }
+    for origin in ["https://other.example", "null", "http://127.0.0.1:1", "http://tools.example.com"] {
+        ask("origin", origin).is_refused(403, "`Origin`");
+    }
+    for (name, value) in [
+        ("host", "tools.example.com"),
+        ("host", "localhost:9"),
+        ("origin", "https://tools.example.com"),
+        ("origin", &server.base),
+    ] {
+        assert_eq!(ask(name, value).status, 200, "{value}");
+    }
+    assert!(server.node.link.starts_with("https://tools.example.com/sign-in?code="));
+}

@@ -1,0 +1,30 @@
+/// Runs each of these functions on both databases.
+macro_rules! on_both_databases {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::server::hosted::Database;
+
+            #[test]
+            fn sqlite() {
+                super::$test(Database::Sqlite);
+            }
+
+            #[test]
+            fn postgres() {
+                super::$test(Database::Postgres(toolvouch_testkit::Postgres::start()));
+            }
+        }
+    )*};
+}
+
+mod access;
+mod commands;
+mod connectors;
+mod durability;
+mod hosted;
+mod limits;
+mod logs;
+mod mcp;
+mod runs;
+mod secrets;
+mod story;
