@@ -34,18 +34,7 @@ impl Client {
             // Together they would need a connection each, which costs more than the waiting saves.
             Transport::Streamable(streamable) => {
                 let listening = OptionFuture::from((!streamable.is_stateless()).then(|| streamable.listen()));
-                let in_turn = async {
-                    match std::env::var("TV_LISTS").as_deref() {
-                        Ok("4") => tokio::join!(tools, prompts, resources, templates),
-                        Ok("2") => {
-                            let (a, b) = tokio::join!(async { (tools.await, templates.await) }, async {
-                                (prompts.await, resources.await)
-                            });
-                            (a.0, b.0, b.1, a.1)
-                        }
-                        _ => (tools.await, prompts.await, resources.await, templates.await),
-                    }
-                };
+                let in_turn = async { (tools.await, prompts.await, resources.await, templates.await) };
                 tokio::join!(in_turn, listening).0
             }
             _ => tokio::join!(tools, prompts, resources, templates),

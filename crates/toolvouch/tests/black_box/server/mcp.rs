@@ -122,16 +122,16 @@ fn the_conformance_suites_server_scenarios_that_need_no_fixture_tools_pass() {
     let proxy = Server::printing_its_port(
         program("node").arg(root().join("crates/toolvouch/tests/clients/add-token.mjs")).args([port, ADMIN]),
     );
-    let in_both = [
-        "tools-list",
-        "prompts-list",
-        "resources-list",
-        "completion-complete",
-        "dns-rebinding-protection",
+    let in_both =
+        ["tools-list", "prompts-list", "resources-list", "completion-complete", "dns-rebinding-protection"];
+    let older = ["server-initialize", "ping", "logging-set-level"];
+    let newer = [
+        "server-stateless",
+        "caching",
+        "http-header-validation",
+        "sep-2164-resource-not-found",
         "server-sse-multiple-streams",
     ];
-    let older = ["server-initialize", "ping", "logging-set-level"];
-    let newer = ["server-stateless", "caching", "http-header-validation", "sep-2164-resource-not-found"];
     for (revision, own) in [(ERAS[0], &older[..]), (ERAS[1], &newer[..])] {
         for scenario in in_both.iter().chain(own) {
             let mut suite = program("conformance");
