@@ -57,6 +57,14 @@ fn the_end_of_a_huge_message_is_read() {
     }
 }
 
+#[test]
+fn only_the_ends_of_a_long_message_are_read() {
+    // Each of these words begins many phrases, which makes it the costliest text to read.
+    let filler = "no api not ".repeat(50_000);
+    assert_eq!(decided(&format!("socket hang up {filler}")), "transient connection-lost");
+    assert_eq!(decided(&format!("{filler} socket hang up {filler}")), "broken unrecognised");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 5_000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 

@@ -12,8 +12,10 @@ use std::sync::LazyLock;
 pub(super) use words::without_frames;
 
 use super::Classification;
-use crate::limits::MIB;
 use table::Table;
+
+/// How much of each end of a long message is read. A server classifies each failed call, so the work is bounded.
+const END_BYTES: usize = 8 * 1024;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     Table::parse(include_str!("terms.txt"), include_str!("rules.txt")).expect("the built-in rules are valid")
@@ -32,11 +34,11 @@ pub fn rule_ids() -> impl Iterator<Item = &'static str> {
     TABLE.results().map(|result| result.rule.as_str())
 }
 
-/// A message whole, or the two ends of a huge one: that is where an error says what it is.
+/// A message whole, or the two ends of a long one: that is where an error says what it is.
 pub(super) fn ends(message: &str) -> Vec<&str> {
-    if message.len() <= MIB {
+    if message.len() <= 2 * END_BYTES {
         return vec![message];
     }
-    let (head, tail) = (MIB / 2, message.len() - MIB / 2);
+    let (head, tail) = (END_BYTES, message.len() - END_BYTES);
     vec![&message[..message.floor_char_boundary(head)], &message[message.ceil_char_boundary(tail)..]]
 }

@@ -103,7 +103,7 @@ impl Table {
         let length = match rest.chars().next() {
             None | Some('|' | ')') => return Ok(None),
             Some('(' | '!') => 1,
-            Some(_) => rest[1..].find([' ', '|', ')', '?']).map_or(rest.len(), |at| at + 1),
+            Some(_) => rest.find([' ', '|', ')', '?']).unwrap_or(rest.len()).max(1),
         };
         let text;
         (text, *rest) = rest.split_at(length);
@@ -119,7 +119,7 @@ impl Table {
             "^" => Phrase::ClauseStart,
             "$" => Phrase::ClauseEnd,
             "#" => Phrase::Word(NUMBER),
-            "$url" | "$path" | "$code" | "$variable" => self.learn(text),
+            _ if words::PLACEHOLDERS.contains(&text) => self.learn(text),
             _ if text.starts_with('{') => self.terms.get(text).ok_or("an unknown term")?.clone(),
             _ => {
                 if words::is_variable(text) {

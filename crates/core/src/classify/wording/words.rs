@@ -5,9 +5,14 @@ const FILLERS: [&str; 9] = ["a", "an", "the", "is", "are", "was", "were", "been"
 /// How the names of environment variables end, and the names of error codes do not.
 const SETTING_ENDS: &str = "ACCOUNT APIKEY BASE BUCKET CONFIG CREDENTIALS DATABASE DIR DOMAIN DSN EMAIL ENDPOINT \
     HOME HOST ID KEY MODEL NAME PASS PASSWORD PAT PATH PORT PROJECT REGION ROOT SECRET SID STRING TOKEN URI URL \
-    USER USERNAME VERSION";
+    USER USERNAME VERSION WORKSPACE";
 const CODE_WORDS: &str = "BAD DUPLICATE ERR ERROR EXPIRED INVALID MISSING NO NOT UNKNOWN UNSUPPORTED WRONG";
-const CODE_FOLDERS: [&str; 5] = ["node_modules", "site-packages", "/dist/", "\\dist\\", "_npx"];
+const CODE_FOLDERS: &str =
+    "node_modules site-packages /dist/ \\dist\\ /build/ \\build\\ _npx /bin/ /lib/ .venv";
+const SETTING_FILES: &str = "credential token secret oauth config. .env .pem";
+
+/// The words that stand for a kind of name.
+pub const PLACEHOLDERS: [&str; 7] = ["$url", "$path", "$code", "$config", "$variable", "$flag", "$tool"];
 
 /// Where a word stands in its clause.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,9 +43,15 @@ pub fn read(line: &str, take: &mut impl FnMut(&str, Edges)) {
         let length = if let Some((name, length)) = address(rest).filter(|_| !follows_word) {
             reader.push(name);
             length
+        } else if let Some((name, length)) = label(rest, &reader.held).filter(|_| !follows_word) {
+            reader.push(name);
+            length
+        } else if is_ideograph(first) {
+            reader.push(&rest[..first.len_utf8()]);
+            first.len_utf8()
         } else if first.is_alphanumeric() {
-            let name =
-                &rest[..rest.find(|next: char| !next.is_alphanumeric() && next != '_').unwrap_or(rest.len())];
+            let ends_name = |next: char| !next.is_alphanumeric() && next != '_' || is_ideograph(next);
+            let name = &rest[..rest.find(ends_name).unwrap_or(rest.len())];
             name.len() + reader.push_name(name, &rest[name.len()..])
         } else if rest.starts_with("\\n") {
             reader.end_clause();
@@ -58,6 +69,11 @@ pub fn read(line: &str, take: &mut impl FnMut(&str, Edges)) {
     reader.end_clause();
 }
 
+/// Chinese is written without spaces, so each character is a word.
+fn is_ideograph(character: char) -> bool {
+    ('\u{4e00}'..='\u{9fff}').contains(&character)
+}
+
 /// A URL or a path is one word, so that what it happens to contain says nothing.
 fn address(text: &str) -> Option<(&'static str, usize)> {
     let is_url = ["http://", "https://", "ws://", "wss://"].iter().any(|scheme| text.starts_with(scheme));
@@ -68,12 +84,26 @@ fn address(text: &str) -> Option<(&'static str, usize)> {
     }
     let end = text.find(|next: char| next.is_whitespace() || "\"'`<>()".contains(next)).unwrap_or(text.len());
     let whole = text[..end].trim_end_matches(['.', ':', ',']);
+    let has = |text: &str, list: &str| list.split(' ').any(|part| text.contains(part));
     let name = match is_url {
         true => "$url",
-        false if CODE_FOLDERS.iter().any(|folder| whole.contains(folder)) => "$code",
+        false if has(whole.rsplit(['/', '\\']).next().unwrap_or(whole), SETTING_FILES) => "$config",
+        false if has(whole, CODE_FOLDERS) => "$code",
         false => "$path",
     };
     Some((name, whole.len()))
+}
+
+/// The dashes of a command-line flag, or a tool's name, whose words would mislead: `tool get_rate_limit`.
+fn label(text: &str, word_before: &str) -> Option<(&'static str, usize)> {
+    if text.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_lowercase)) {
+        return Some(("$flag", 2));
+    }
+    if word_before != "tool" || !text.starts_with(char::is_lowercase) {
+        return None;
+    }
+    let end = text.find(|next: char| !next.is_alphanumeric() && !"_-".contains(next)).unwrap_or(text.len());
+    text[..end].contains(['_', '-']).then_some(("$tool", end))
 }
 
 pub fn is_variable(name: &str) -> bool {
