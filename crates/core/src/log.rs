@@ -66,6 +66,11 @@ pub struct CallLog {
 }
 
 impl CallLog {
+    /// A name as it is stored, which is short enough for a database to index.
+    pub fn tool_name(name: &str, redactor: &Redactor) -> String {
+        redactor.excerpt(name, 300)
+    }
+
     pub fn of(
         target: &Target,
         params: &Value,
@@ -107,7 +112,7 @@ impl CallLog {
         };
         let (params, result) = (keep(&masked(params)), result.map(&mut keep));
         redactor.redact(Self {
-            tool: redactor.excerpt(&target.name, 500),
+            tool: Self::tool_name(&target.name, &redactor),
             kind: target.kind,
             duration_ms: words::millis(outcome.duration),
             status,
@@ -115,8 +120,8 @@ impl CallLog {
             console_output: outcome.console.clone(),
             result,
             error,
-            memory_used: guest.map(|guest| guest.memory_used),
-            cpu_time: guest.map(|guest| words::millis(guest.cpu_time)),
+            memory_used: guest.and_then(|guest| guest.memory_used),
+            cpu_time: guest.and_then(|guest| guest.cpu_time).map(words::millis),
             truncated,
         })
     }

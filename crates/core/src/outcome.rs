@@ -28,6 +28,8 @@ pub struct Outcome {
     pub error_class: Option<String>,
     /// The HTTP statuses of the tool's own requests, in order. `None` is a request with no response.
     pub request_statuses: Vec<Option<u16>>,
+    /// The last request of an npm tool's found no host or no connection, which may be this machine's lack.
+    pub is_cut_off: bool,
     pub arguments: Arguments,
 }
 
@@ -43,6 +45,7 @@ impl Outcome {
             stage: Stage::Execute,
             error_class: None,
             request_statuses: Vec::new(),
+            is_cut_off: false,
             arguments: Arguments::Unchecked,
         }
     }
@@ -52,8 +55,8 @@ impl Outcome {
 #[derive(Clone, Debug)]
 pub struct Guest {
     pub result: Result<Value, GuestError>,
-    pub memory_used: u64,
-    pub cpu_time: Duration,
+    pub memory_used: Option<u64>,
+    pub cpu_time: Option<Duration>,
 }
 
 /// How far a tool got.

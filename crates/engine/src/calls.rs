@@ -62,6 +62,13 @@ async fn attempt(executor: &Executor<'_>, fixture: &Fixture, rules: &Rules, retr
     Attempt { script: executor.test(fixture, &outcome).await, outcome, retried }
 }
 
+/// Fills in these values, and the built-in ones.
+pub fn fill(fixture: &Fixture, mut values: Values) -> Fixture {
+    values.insert(placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into());
+    values.insert(placeholders::TIMESTAMP.to_owned(), crate::run::now().into());
+    placeholders::fill_fixture(fixture, &values)
+}
+
 fn script_name(fixture: &Fixture) -> String {
     match &fixture.test {
         Some(Code::File(path)) => path.display().to_string(),
@@ -159,14 +166,9 @@ impl<'r, 'a> Calls<'r, 'a> {
     }
 
     fn fill(&self, fixture: &Fixture) -> Fixture {
-        let mut values: Values = fixture
-            .needs
-            .iter()
-            .filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())))
-            .collect();
-        values.insert(placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into());
-        values.insert(placeholders::TIMESTAMP.to_owned(), crate::run::now().into());
-        placeholders::fill_fixture(fixture, &values)
+        let captured =
+            fixture.needs.iter().filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())));
+        fill(fixture, captured.collect())
     }
 
     /// A name that is captured again must not keep its old value when that fails.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::finding::Finding;
 use toolvouch_core::log::CallLog;
-use toolvouch_core::outcome::Answer;
+use toolvouch_core::outcome::{Answer, Outcome, Stage};
 use toolvouch_core::redact::{Redacted, Redactor, Reply};
 use toolvouch_core::run::{ConnectorReport, StepReport};
 use toolvouch_core::suite::Fixture;
@@ -16,14 +16,22 @@ use toolvouch_core::words;
 use toolvouch_mcp::Witness;
 
 use crate::executor::{Backend, Executor};
-use crate::javascript::{JavaScript, our_fault};
+use crate::javascript::{JavaScript, NpmTools, our_fault};
 use crate::opening::{self, not_listed};
 use crate::record::Record;
 use crate::{Job, Report};
 
 pub struct Session<'a> {
     record: Record<'a>,
-    executor: Executor<'a>,
+    pub(crate) executor: Executor<'a>,
+}
+
+/// A call to JavaScript, as the code itself ended it.
+pub struct Tried {
+    /// What it returned, even if that is a refusal.
+    pub returned: Option<Reply>,
+    pub log: Redacted<CallLog>,
+    pub stage: Stage,
 }
 
 pub struct DirectReply {
@@ -84,6 +92,9 @@ impl<'a> Session<'a> {
         let server_info = match &self.executor.backend {
             Backend::Server(server) => server.client.server_info().clone(),
             Backend::Code(_) => Value::Null,
+            Backend::Npm(tools) => {
+                json!({ "name": tools.package.manifest().name, "version": tools.package.manifest().version })
+            }
         };
         described.insert("serverInfo".into(), server_info);
         described.extend(self.catalog().to_json());
@@ -125,6 +136,37 @@ impl<'a> Session<'a> {
             console: redactor.reply(&json!(outcome.console)),
             script: script.map(|run| redactor.reply(&json!(run))),
         })
+    }
+
+    /// An npm package's exports, tools or not.
+    pub fn exports(&self) -> &[String] {
+        match &self.executor.backend {
+            Backend::Npm(tools) => &tools.description.exports,
+            _ => &[],
+        }
+    }
+
+    /// For an npm tool that could not be made, what a call would come to.
+    pub fn defect_of(&self, fixture: &Fixture) -> Option<Tried> {
+        let Backend::Npm(tools) = &self.executor.backend else { return None };
+        Some(self.tried(fixture, &NpmTools::failure_of(tools.tool(&fixture.target.name)?)?))
+    }
+
+    pub async fn try_call(&self, fixture: &Fixture) -> Tried {
+        self.tried(fixture, &self.executor.execute(fixture).await)
+    }
+
+    fn tried(&self, fixture: &Fixture, outcome: &Outcome) -> Tried {
+        let (redactor, returned) =
+            (self.record.redactor, outcome.guest.as_ref().and_then(|guest| guest.result.as_ref().ok()));
+        let log = CallLog::of(
+            &fixture.target,
+            &fixture.args.clone().into(),
+            outcome,
+            &self.record.job.rules,
+            redactor,
+        );
+        Tried { returned: returned.map(|value| redactor.reply(value)), log, stage: outcome.stage }
     }
 
     /// Ends the connection, and gives what was found on the way.

@@ -13,7 +13,7 @@ use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Fixture};
 use toolvouch_core::words;
 
-use crate::javascript::{CodeTool, InternalError, JavaScript};
+use crate::javascript::{CodeTool, InternalError, JavaScript, NpmTools};
 use crate::server::Server;
 use crate::{Job, Report};
 
@@ -32,17 +32,30 @@ pub struct Executor<'a> {
 pub enum Backend {
     Server(Box<Server>),
     Code(Box<CodeTool>),
+    Npm(Box<NpmTools>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Work,
+    /// It undoes what a check did. It is logged, but says nothing about health.
+    Cleanup,
 }
 
 impl Executor<'_> {
     pub async fn execute(&self, fixture: &Fixture) -> Outcome {
+        self.execute_for(fixture, Purpose::Work).await
+    }
+
+    pub async fn execute_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let timeout = fixture.timeout.unwrap_or(self.default_timeout);
         let outcome = match &self.backend {
             Backend::Server(server) => server.call(&self.catalog, fixture, timeout).await,
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
+            Backend::Npm(tools) => Box::pin(tools.call(fixture, timeout, &self.job.rules)).await,
         };
         if let Some(sink) = &self.job.sink {
-            sink(Report::of_call(fixture, &outcome, &self.job.rules, self.redactor));
+            sink(Report::of_call(fixture, purpose, &outcome, &self.job.rules, self.redactor));
         }
         outcome
     }
@@ -67,7 +80,7 @@ impl Executor<'_> {
     pub fn is_usable(&self) -> bool {
         match &self.backend {
             Backend::Server(server) => server.client.is_usable(),
-            Backend::Code(_) => true,
+            Backend::Code(_) | Backend::Npm(_) => true,
         }
     }
 

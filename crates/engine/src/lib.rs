@@ -8,6 +8,7 @@ pub mod javascript;
 mod job;
 mod loading;
 mod opening;
+pub mod recheck;
 mod record;
 mod run;
 mod server;
@@ -16,8 +17,8 @@ mod sink;
 pub mod suite_file;
 pub mod variables;
 
-pub use direct::{DirectReply, Session};
+pub use direct::{DirectReply, Session, Tried};
 pub use job::Job;
 pub use run::{Event, Run};
 pub use settings::Lack;
-pub use sink::{Report, Sink};
+pub use sink::{Opening, Report, Sink};

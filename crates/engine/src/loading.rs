@@ -1,15 +1,18 @@
-//! `reachable`, `auth` and `tools_list` for a JavaScript tool: its source is valid, and it is its own list.
+//! `reachable`, `auth` and `tools_list` for JavaScript: a tool's source is valid, or a package can be imported.
 
 use std::time::Instant;
 
 use toolvouch_core::catalog::Catalog;
 use toolvouch_core::execution::GuestError;
 use toolvouch_core::finding::{Observation, Rule};
+use toolvouch_core::outcome::Cause;
 use toolvouch_core::run::StepReport;
 use toolvouch_core::validation::{Remark, Validation};
 use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::words;
 
-use crate::javascript::{CodeTool, JavaScript, our_fault};
+use crate::Opening;
+use crate::javascript::{CodeTool, JavaScript, NpmSettings, NpmTools, our_fault};
 use crate::record::Record;
 
 pub async fn load(record: &mut Record<'_>, tool: &CodeTool, javascript: &JavaScript) -> Option<Catalog> {
@@ -28,6 +31,48 @@ pub async fn load(record: &mut Record<'_>, tool: &CodeTool, javascript: &JavaScr
     record.set(StepReport::new(Step::ToolsList, Status::Passed, format!("1 tool, `{name}`")));
     record.file(Step::ToolsList, validation.warnings.into_iter().filter_map(observation).collect());
     Some(tool.catalog(name))
+}
+
+pub async fn import(
+    record: &mut Record<'_>,
+    settings: NpmSettings,
+    javascript: &JavaScript,
+) -> Option<NpmTools> {
+    let started = Instant::now();
+    record.identity.transport = Some("deno".to_owned());
+    let loaded = NpmTools::load(settings, javascript).await.and_then(|tools| {
+        let manifest = tools.package.manifest();
+        record.identity.server =
+            Some(record.redactor.excerpt(&format!("{} {}", manifest.name, manifest.version), 300));
+        record.package =
+            record.job.sink.as_ref().map(|_| Opening::of_package(&tools, &record.job.rules, record.redactor));
+        tools.import_failure().map_or(Ok(tools), Err)
+    });
+    let tools = match loaded {
+        Ok(tools) => tools,
+        Err(no_answer) => {
+            let step = if no_answer.cause == Cause::Checker { Step::Config } else { Step::Reachable };
+            record.set(record.failure(step, &no_answer).taking(started.elapsed()));
+            record.stop = Some(no_answer);
+            return None;
+        }
+    };
+    record.set(
+        StepReport::new(Step::Reachable, Status::Passed, "The package installs and imports")
+            .taking(started.elapsed()),
+    );
+    record.set(StepReport::new(Step::Auth, Status::NotApplicable, "An npm package has no sign-in"));
+    // A factory that throws is for its calls to show: it may only want a key.
+    let absent = tools.description.tools.iter().find_map(|tool| NpmTools::failure_of(tool)?.answer.err());
+    record.set(match absent {
+        Some(no_answer) => record.failure(Step::ToolsList, &no_answer),
+        None => StepReport::new(
+            Step::ToolsList,
+            Status::Passed,
+            words::count(tools.description.tools.len(), "tool"),
+        ),
+    });
+    Some(tools)
 }
 
 fn judge(validation: &Validation) -> StepReport {

@@ -28,6 +28,17 @@ pub async fn open<'a>(
     javascript: &'a JavaScript,
     begin: impl Fn(Step),
 ) -> Option<Executor<'a>> {
+    let executor = take_steps(record, resolved, javascript, begin).await;
+    record.report_opening(executor.as_ref().map(|executor| &executor.catalog.tools));
+    executor
+}
+
+async fn take_steps<'a>(
+    record: &mut Record<'a>,
+    resolved: Resolved,
+    javascript: &'a JavaScript,
+    begin: impl Fn(Step),
+) -> Option<Executor<'a>> {
     let Settings { source, scripts } = configure(record, resolved)?;
     let connector = record.connector;
     if connector.fixtures.iter().any(|fixture| fixture.test.is_some()) {
@@ -38,6 +49,11 @@ pub async fn open<'a>(
         Prepared::Code(tool) => {
             let catalog = loading::load(record, &tool, javascript).await?;
             (Backend::Code(tool), Some(catalog))
+        }
+        Prepared::Npm(settings) => {
+            let tools = Box::pin(loading::import(record, *settings, javascript)).await?;
+            let catalog = tools.catalog();
+            (Backend::Npm(Box::new(tools)), Some(catalog))
         }
         Prepared::Server(mut settings) => {
             pass_guard(record, &mut settings).await?;
@@ -77,7 +93,7 @@ fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
                 record.set(StepReport::new(
                     step,
                     Status::NotApplicable,
-                    "No `url`, `command` or code is declared",
+                    "No `url`, `command`, code or package is declared",
                 ));
             }
         }
@@ -223,7 +239,9 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
             return None;
         }
         Some((method, error)) => {
-            let report = record.failure(Step::ToolsList, &error.into());
+            let no_answer = NoAnswer::from(error);
+            let report = record.failure(Step::ToolsList, &no_answer);
+            record.stop = Some(no_answer);
             StepReport { message: format!("`{method}` failed. {}", report.message), ..report }
         }
         None => {

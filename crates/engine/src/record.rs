@@ -3,16 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use toolvouch_core::catalog::List;
 use toolvouch_core::finding::{Finding, Observation, Severity};
+use toolvouch_core::health::{self, Listed};
 use toolvouch_core::judge;
 use toolvouch_core::outcome::{Cause, NoAnswer, Outcome, Stage};
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
-use toolvouch_core::suite::Connector;
+use toolvouch_core::suite::{Connector, Source};
 use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_mcp::Witness;
+use toolvouch_npm::Spec;
 
-use crate::Job;
+use crate::{Job, Opening, Report};
 
 /// Enough to show a pattern. A thousand tools with one fault would bury everything else.
 const MOST_OF_ONE_RULE: usize = 10;
@@ -28,6 +31,8 @@ pub struct Record<'a> {
     pub offers: Offers,
     /// Why the connector did not open, where the facts say more than its step does.
     pub stop: Option<NoAnswer>,
+    /// What an npm package says of itself, even if it cannot be imported.
+    pub package: Option<Opening>,
     steps: Vec<StepReport>,
     findings: Vec<Finding>,
 }
@@ -48,6 +53,7 @@ impl<'a> Record<'a> {
             identity,
             offers: Offers::Nothing,
             stop: None,
+            package: None,
             steps,
             findings,
         }
@@ -118,6 +124,37 @@ impl<'a> Record<'a> {
         let no_answer = NoAnswer::new(cause, message, "")
             .quoting(step.and_then(|step| step.stderr.clone()).unwrap_or_default());
         Outcome { stage: Stage::Load, ..Outcome::new(took, Err(no_answer)) }
+    }
+
+    /// Tells the job's sink what the opening showed. There is no list if it did not open.
+    pub fn report_opening(&mut self, tools: Option<&List>) {
+        let Some(sink) = &self.job.sink else { return };
+        let (name, none) = (&self.connector.name, List::default());
+        let mut opening = self
+            .package
+            .take()
+            .unwrap_or_else(|| Opening::of_list(name, tools.unwrap_or(&none), self.redactor));
+        let names_exports =
+            matches!(&self.connector.source, Some(Source::Npm(source)) if source.exports.is_some());
+        opening.is_complete =
+            tools.is_some_and(|list| !list.incomplete) && !(names_exports && self.job.version.is_none());
+        if tools.is_none_or(|list| list.incomplete && list.items.is_empty()) {
+            opening.failure = health::Observation::of(
+                &self.outcome_of_opening(Duration::ZERO),
+                &self.job.rules,
+                self.redactor,
+            );
+        }
+        match &self.connector.source {
+            Some(Source::Code(_)) if opening.tools.is_empty() => opening.tools.push(Listed::named(name)),
+            Some(Source::Npm(source)) if opening.package.npm_version.is_none() => {
+                let spec = Spec::published(&source.package);
+                opening.package.npm_package_name =
+                    spec.as_ref().ok().and_then(Spec::name).unwrap_or(name).to_owned();
+            }
+            _ => {}
+        }
+        sink(Report::Opened(Box::new(opening)));
     }
 
     pub fn findings(&self) -> &[Finding] {

@@ -15,6 +15,8 @@ pub struct Manifest {
     pub category: Option<String>,
     pub env: Vec<EnvVariable>,
     pub tools: Vec<NamedTool>,
+    /// The email addresses of its maintainers, or else of its author.
+    pub maintainers: Vec<String>,
     /// Without `./`. The main module is the empty one, and comes first.
     pub(crate) subpaths: Vec<String>,
 }
@@ -62,6 +64,7 @@ impl Manifest {
             category: text(&tpmjs["category"]),
             env: items(&tpmjs["env"]).iter().filter_map(variable).collect(),
             tools: items(&tpmjs["tools"]).iter().filter_map(tool).collect(),
+            maintainers: maintainers(json),
             subpaths: subpaths(&json["exports"]),
         }
     }
@@ -69,6 +72,18 @@ impl Manifest {
 
 fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
+}
+
+/// A person is `{name, email}`, or `Name <email>`.
+fn maintainers(json: &Value) -> Vec<String> {
+    let people = Some(items(&json["maintainers"]))
+        .filter(|listed| !listed.is_empty())
+        .unwrap_or(std::slice::from_ref(&json["author"]));
+    let email = |person: &Value| {
+        text(&person["email"])
+            .or_else(|| Some(person.as_str()?.split_once('<')?.1.split_once('>')?.0.to_owned()))
+    };
+    people.iter().filter_map(email).collect()
 }
 
 fn variable(json: &Value) -> Option<EnvVariable> {

@@ -1,8 +1,10 @@
 //! Draws redacted evidence for people and for CI systems. Nothing here accepts unredacted data.
 
+pub mod badge;
 pub mod diagnostics;
 pub mod execution;
 pub mod github;
+pub mod health;
 pub mod html;
 pub mod junit;
 pub mod markdown;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use toolvouch_core::execution::TestRow;
 use toolvouch_core::finding::Severity;
+use toolvouch_core::health::{Health, Item};
 use toolvouch_core::run::{Check, ConnectorReport, Place, StepReport};
 use toolvouch_core::verdict::{Status, Step, Verdict};
 use toolvouch_core::words;
@@ -50,6 +51,17 @@ impl Look {
             Status::NotApplicable => ("–", "not applicable", Tone::Quiet),
         };
         Self { mark, word, tone }
+    }
+
+    /// Only a tool that has done its work is green. One that refused is healthy, but has proven little.
+    pub fn of_health(tool: &Item) -> Self {
+        let (mark, tone) = match tool.execution_health {
+            _ if tool.is_broken() => ("✗", Tone::Bad),
+            Health::Healthy if tool.status == "healthy" => ("✓", Tone::Good),
+            Health::Healthy => ("◐", Tone::Partial),
+            _ => ("?", Tone::Blocked),
+        };
+        Self { mark, word: tool.status, tone }
     }
 
     pub fn of_test(row: &TestRow) -> Self {

@@ -4,7 +4,7 @@ use axum::http::header::{AUTHORIZATION, COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
 use toolvouch_service::sign_in::{Credential, SESSION_TIME};
-use toolvouch_service::{Caller, Result};
+use toolvouch_service::{Caller, Result, Role};
 
 use crate::App;
 
@@ -13,7 +13,8 @@ pub const WORKSPACE_HEADER: &str = "x-toolvouch-workspace";
 /// For links, which cannot have headers.
 pub const WORKSPACE_PARAMETER: &str = "workspace";
 
-pub async fn caller(app: &App, request: &Parts) -> Result<Caller> {
+/// It is refused unless it has one of `roles`.
+pub async fn caller(app: &App, request: &Parts, roles: &[Role]) -> Result<Caller> {
     let credential = match request.headers.contains_key(AUTHORIZATION) {
         true => bearer(&request.headers).map(Credential::Token),
         false => cookie(&request.headers).map(Credential::Cookie),
@@ -22,7 +23,13 @@ pub async fn caller(app: &App, request: &Parts) -> Result<Caller> {
     let in_header =
         request.headers.get(WORKSPACE_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()));
     let workspace = query.find(|(key, _)| key == WORKSPACE_PARAMETER).map(|(_, name)| name).or(in_header);
-    app.service.authenticate(credential, workspace.as_deref()).await
+    let caller = match credential {
+        None if roles.contains(&Role::Public) => {
+            app.service.member_of_the_public(workspace.as_deref()).await?
+        }
+        credential => app.service.authenticate(credential, workspace.as_deref()).await?,
+    };
+    caller.require(roles).map(|()| caller)
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
@@ -39,12 +46,12 @@ pub fn cookie(headers: &HeaderMap) -> Option<&str> {
     pairs.find_map(|pair| pair.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='))
 }
 
-/// With no value, it removes the cookie.
+/// With no value, it removes the cookie. It is `Lax` so that a link in an alert opens signed in.
 pub fn set_cookie(app: &App, value: Option<&str>) -> HeaderValue {
     let (seconds, secure) =
         (value.map_or(0, |_| SESSION_TIME.as_secs()), if app.site.is_https() { "; Secure" } else { "" });
     let cookie = format!(
-        "{COOKIE_NAME}={}; Path=/; HttpOnly; SameSite=Strict; Max-Age={seconds}{secure}",
+        "{COOKIE_NAME}={}; Path=/; HttpOnly; SameSite=Lax; Max-Age={seconds}{secure}",
         value.unwrap_or_default()
     );
     cookie.try_into().expect("our cookies are plain text")

@@ -14,7 +14,7 @@ use toolvouch_service::{Code, Error, Result};
 use crate::body::{self, Unread};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
-use crate::{App, credentials, input, mcp, open, replies};
+use crate::{App, credentials, dialect, input, mcp, open, replies};
 
 /// Reports have their styles inline, and nothing of ours has a script.
 const CONTENT_POLICY: &str =
@@ -26,7 +26,8 @@ pub fn router(app: Arc<App>) -> Router {
         let (path, method) =
             (route.path, MethodFilter::try_from(route.method.clone()).expect("the table has common methods"));
         let handler = async move |State(app): State<Arc<App>>, request: Request| {
-            answer(&app, route, request).await.unwrap_or_else(replies::error)
+            let (dialect, version) = (route.dialect, dialect::version(request.headers()));
+            answer(&app, route, request).await.unwrap_or_else(|error| dialect.error(error, version))
         };
         let methods = paths.remove(path).unwrap_or_default();
         paths.insert(path, methods.on(method, handler));
@@ -67,8 +68,8 @@ async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
 async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Response> {
     let (mut request, body) = request.into_parts();
     let body = Unread::from(body);
-    let caller = credentials::caller(app, &request).await?;
-    caller.require(route.operation.roles)?;
+    let caller = credentials::caller(app, &request, route.operation.roles).await?;
+
     let (body, share) =
         if route.has_body() { body.json(&app.bodies, body::LIMIT).await? } else { Default::default() };
     let path = RawPathParams::from_request_parts(&mut request, &())
@@ -86,6 +87,7 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
     }
     let streams = route.can_stream
         && header(ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/event-stream"));
+    let (dialect, version) = (route.dialect, dialect::version(&request.headers));
     let work = move |caller| async move {
         let _share = share;
         route.operation.run(caller, input.into()).await
@@ -93,6 +95,6 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
     if streams {
         replies::streamed(with_notices(caller, work)).await
     } else {
-        work(caller).await.map(replies::output)
+        work(caller).await.map(|output| dialect.output(output, version))
     }
 }

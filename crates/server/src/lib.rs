@@ -2,6 +2,7 @@
 
 mod body;
 mod credentials;
+mod dialect;
 mod dispatch;
 mod input;
 mod listening;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 
 use toolvouch_service::Service;
 
-pub use listening::serve;
+pub use listening::{GRACE, serve};
 pub use openapi::document as openapi;
 pub use site::Site;
 

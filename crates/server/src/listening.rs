@@ -19,7 +19,8 @@ const MOST_CONNECTIONS: usize = 2_048;
 /// For a request's head, and so also for an idle connection's next request. Proxies expect more than a minute.
 const HEAD_TIME: Duration = Duration::from_secs(75);
 const BUFFER_BYTES: usize = 64 * 1024;
-const GRACE: Duration = Duration::from_secs(10);
+/// How long requests and jobs under way get to end, once a node is told to stop.
+pub const GRACE: Duration = Duration::from_secs(10);
 
 pub async fn serve(listener: TcpListener, service: Arc<Service>, site: Site, stop: impl Future<Output = ()>) {
     let router =
@@ -47,6 +48,7 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, site: Site, sto
         tokio::spawn(async move { drop((connection.await, place)) });
     }
     drop(listener);
+    service.wind_down();
     let began = tokio::time::Instant::now();
     let _ = tokio::time::timeout(GRACE, open.shutdown()).await;
     service.stop(GRACE.saturating_sub(began.elapsed())).await;

@@ -1,18 +1,22 @@
-//! The routes that need no token: what the server is, and signing in.
+//! The routes that need no token: what the server is, signing in, and what was shared on purpose.
 
 use std::sync::Arc;
 
-use axum::extract::{RawQuery, Request, State};
+use axum::extract::{Request, State};
 use axum::http::header::{LOCATION, SET_COOKIE};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde_json::json;
+use serde_json::{Value, json};
+use toolvouch_core::suite::NpmSource;
 use toolvouch_service::{Code, Error, Result};
 
-use crate::body::Unread;
-use crate::{App, credentials, openapi, replies};
+use crate::body::{self, Unread};
+use crate::operation::Output;
+use crate::{App, credentials, dialect, openapi, replies};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 const SIGN_IN_BYTES: usize = 4_096;
 
@@ -21,8 +25,16 @@ type Shared = State<Arc<App>>;
 pub fn router() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(Html(include_str!("index.html"))))
-        .route("/health", get(async |app| health(app).await.unwrap_or_else(replies::error)))
-        .route("/info", get(Json(json!({ "name": "toolvouch", "version": env!("CARGO_PKG_VERSION") }))))
+        .route("/health", get(async |app, headers| health(app, headers).await.unwrap_or_else(replies::error)))
+        .route("/info", get(info))
+        .route(
+            "/shared/{code}",
+            get(async |app, request| shared(app, request).await.unwrap_or_else(replies::error)),
+        )
+        .route(
+            "/badges/{file}",
+            get(async |app, request| badge(app, request).await.unwrap_or_else(replies::error)),
+        )
         .route("/api/openapi.json", get(async || Json(openapi::document())))
         .route(
             "/sign-in",
@@ -35,15 +47,51 @@ pub fn router() -> Router<Arc<App>> {
         )
 }
 
-async fn health(State(app): Shared) -> Result<Response> {
+async fn health(State(app): Shared, headers: HeaderMap) -> Result<Response> {
     app.service.check_health().await?;
-    Ok(Json(json!({ "status": "ok", "implementationVersion": env!("CARGO_PKG_VERSION") })).into_response())
+    Ok(Json(json!({ "status": "ok", "protocolVersion": dialect::version(&headers), "implementationVersion": VERSION })).into_response())
 }
 
-async fn follow_link(State(app): Shared, RawQuery(query): RawQuery) -> Result<Response> {
-    let query = query.unwrap_or_default();
-    let code =
-        url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == "code").unwrap_or_default().1;
+async fn info(headers: HeaderMap) -> Json<Value> {
+    let capabilities = json!({
+        "isolation": "process",
+        "executionModes": ["sync"],
+        "maxExecutionTimeMs": NpmSource::TIMEOUT.as_millis(),
+        "maxRequestBodyBytes": body::LIMIT,
+    });
+    Json(
+        json!({ "name": "toolvouch", "version": VERSION, "protocolVersion": dialect::version(&headers), "capabilities": capabilities }),
+    )
+}
+
+/// Codes have no character that a URL would encode.
+fn last_segment(uri: &Uri) -> &str {
+    uri.path().rsplit('/').next().unwrap_or_default()
+}
+
+fn parameter(uri: &Uri, name: &str) -> Option<String> {
+    url::form_urlencoded::parse(uri.query()?.as_bytes())
+        .find(|(key, _)| key == name)
+        .map(|(_, value)| value.into_owned())
+}
+
+async fn shared(State(app): Shared, uri: Uri) -> Result<Response> {
+    let unknown = || Error::new(Code::BadRequest, "`format` must be `html`, `markdown` or `junit`");
+    let format = parameter(&uri, "format")
+        .map(|format| toolvouch_core::json::from_word(&format).ok_or_else(unknown))
+        .transpose()?;
+    let report = app.service.shared_report(last_segment(&uri), format).await?;
+    Ok(([("x-robots-tag", "noindex")], replies::output(Output::Report(report))).into_response())
+}
+
+async fn badge(State(app): Shared, uri: Uri) -> Result<Response> {
+    Ok(replies::output(replies::badge(
+        app.service.connector_badge(last_segment(&uri).trim_end_matches(".svg")).await?,
+    )))
+}
+
+async fn follow_link(State(app): Shared, uri: Uri) -> Result<Response> {
+    let code = parameter(&uri, "code").unwrap_or_default();
     let cookie = credentials::set_cookie(&app, Some(&app.service.trade_link(&code).await?));
     Ok((StatusCode::SEE_OTHER, [(SET_COOKIE, cookie), (LOCATION, HeaderValue::from_static("/"))])
         .into_response())

@@ -7,6 +7,7 @@ use toolvouch_core::json;
 use toolvouch_service::Error;
 
 use crate::credentials::{COOKIE_NAME, WORKSPACE_HEADER};
+use crate::dialect::Dialect;
 use crate::routes::{self, Route};
 
 pub fn document() -> Value {
@@ -82,6 +83,10 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
             fields.shift_remove(name).unwrap_or(json!({ "type": "string" })),
         ));
     }
+    // For an assistant the connector is an argument. Here it is the path's `name`.
+    if route.has_body() && route.path.starts_with("/api/connectors/") {
+        fields.shift_remove("connector");
+    }
     for (name, schema) in
         fields.iter().filter(|(name, _)| !route.has_body() || route.in_query.contains(&name.as_str()))
     {
@@ -94,6 +99,11 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
         "parameters": parameters,
         "responses": responses(route, outputs),
     });
+    if route.dialect != Dialect::Ours {
+        let failure = json!({ "type": "object", "required": ["success", "error"] });
+        operation["responses"]["default"] =
+            json!({ "description": "A refusal, in TPMJS's shape", "content": as_json(failure) });
+    }
     if let Some(field) = route.body_field {
         operation["requestBody"] = json!({ "required": true, "content": as_json(fields[field].clone()) });
     } else if route.has_body() && !fields.is_empty() {

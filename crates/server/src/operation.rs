@@ -22,6 +22,8 @@ pub enum Output {
     Report(Report),
     Export(Export),
     Events(RunEvents),
+    /// With its media type.
+    Text(&'static str, String),
 }
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;

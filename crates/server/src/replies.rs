@@ -14,6 +14,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
 use toolvouch_service::executions::export::{Export, ExportFormat};
 use toolvouch_service::runs::{Report, ReportFormat};
+use toolvouch_service::sharing::Badge;
 use toolvouch_service::{Code, Error, Notice, Result};
 
 use crate::operation::{Heard, Output};
@@ -64,6 +65,7 @@ pub fn output(output: Output) -> Response {
     match output {
         Output::Json(Value::Null) => StatusCode::NO_CONTENT.into_response(),
         Output::Json(value) => Json(value).into_response(),
+        Output::Text(media, text) => ([(CONTENT_TYPE, media)], text).into_response(),
         Output::Report(Report { format, text }) => {
             let media = match format {
                 ReportFormat::Html => "text/html; charset=utf-8",
@@ -110,4 +112,8 @@ pub async fn streamed(
         Some(Ok::<_, Infallible>(Event::default().event(name).data(data.to_string())))
     });
     Ok(events(sent))
+}
+
+pub fn badge(Badge(svg): Badge) -> Output {
+    Output::Text("image/svg+xml", svg)
 }

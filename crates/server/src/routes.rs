@@ -1,12 +1,19 @@
 //! The route table. The router and the OpenAPI document are both made from it.
 
 use axum::http::Method;
+use toolvouch_service::alerts::{self, channels};
 use toolvouch_service::connectors::{self, activation, saving, versions};
 use toolvouch_service::executions::{self, export, totals};
+use toolvouch_service::health::{self, rechecks, reports, rules};
+use toolvouch_service::monitoring::{self, incidents};
 use toolvouch_service::runs::{self, events, starting};
-use toolvouch_service::{audit, calls, code, secrets, sign_in, tokens, workspaces};
+use toolvouch_service::{
+    audit, calls, code, executor, metrics, secrets, sharing, sign_in, tokens, workspaces,
+};
 
+use crate::dialect::Dialect;
 use crate::operation::{Operation, Output};
+use crate::replies;
 
 pub struct Route {
     pub method: Method,
@@ -20,6 +27,7 @@ pub struct Route {
     pub in_query: &'static [&'static str],
     /// With `Accept: text/event-stream` it sends `console` events, and then a `result`.
     pub can_stream: bool,
+    pub dialect: Dialect,
 }
 
 impl Route {
@@ -39,6 +47,10 @@ impl Route {
         Self { in_query, ..self }
     }
 
+    fn speaks(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
     fn streaming(self) -> Self {
         Self { can_stream: true, ..self }
     }
@@ -50,7 +62,17 @@ fn route(line: &'static str, summary: &'static str, operation: Operation) -> Rou
         unreachable!("each line has three words")
     };
     let method = method.parse().expect("each line starts with a method");
-    Route { method, path, id, summary, operation, body_field: None, in_query: &[], can_stream: false }
+    Route {
+        method,
+        path,
+        id,
+        summary,
+        operation,
+        body_field: None,
+        in_query: &[],
+        can_stream: false,
+        dialect: Dialect::Ours,
+    }
 }
 
 #[rustfmt::skip]
@@ -92,6 +114,40 @@ pub fn all() -> Vec<Route> {
         route("GET /api/executions/compare compareExecutions", "Compare two executions", Op::json(executions::compare)),
         route("GET /api/executions/totals listTotals", "Totals by hour and tool", Op::json(totals::list)),
         route("GET /api/executions/{id} getExecution", "Read an execution log", Op::json(executions::get)),
+
+        route("GET /api/tools listTools", "List tools with their health", Op::json(health::list)).speaks(Dialect::Registry),
+        route("POST /api/tools registerTool", "Register a tool that runs elsewhere", Op::json(reports::register)).speaks(Dialect::Registry),
+        route("POST /api/tools/report-health reportHealth", "Report an execution", Op::json(reports::report)).speaks(Dialect::Registry),
+        route("GET /api/tools/{id} getTool", "Read a tool's health", Op::json(health::get)),
+        route("DELETE /api/tools/{id} deleteTool", "Forget a tool that runs elsewhere", Op::json(reports::unregister)),
+        route("GET /api/tools/{id}/history getToolHistory", "List what was observed of a tool", Op::json(health::history)),
+        route("GET /api/tools/{id}/badge.svg getToolBadge", "Get a tool's badge", Op::other(health::badge, replies::badge, &["image/svg+xml"])),
+        route("POST /api/tools/{id}/recheck recheckTool", "Call a tool for its health", Op::json(rechecks::of_tool)),
+        route("POST /api/connectors/{name}/recheck recheckConnector", "Call each tool for its health", Op::json(rechecks::of_connector)),
+        route("GET /api/errors listErrors", "List errors in groups, the most frequent first", Op::json(rules::errors)),
+        route("GET /api/rules listRules", "List the workspace's rules for errors", Op::json(rules::list)),
+        route("PUT /api/rules/{name} putRule", "Set a rule, and recompute the health that it bears on", Op::json(rules::put)).query(&["dry_run"]),
+        route("DELETE /api/rules/{name} deleteRule", "Delete a rule, and recompute that health", Op::json(rules::delete)),
+        route("POST /execute-tool executeTool", "Run a published package's tool", Op::json(executor::execute)).speaks(Dialect::Executor),
+        route("POST /load-and-describe describeTool", "Describe a package's tool", Op::json(executor::describe)).speaks(Dialect::Executor),
+        route("POST /list-exports listExports", "List a package's exports", Op::json(executor::list_exports)).speaks(Dialect::Executor),
+
+        route("GET /api/connectors/{name}/monitoring getMonitoring", "Say when a connector is next checked", Op::json(monitoring::get)),
+        route("PUT /api/connectors/{name}/auto-check setAutoCheck", "Turn automatic checks on or off", Op::json(saving::set_auto_check)),
+        route("POST /api/connectors/{name}/mute mute", "Mute a connector's alerts for a while", Op::json(monitoring::mute)),
+        route("GET /api/incidents listIncidents", "List incidents, the newest first", Op::json(incidents::list)),
+        route("GET /api/alerts listAlerts", "List alerts, and how each has fared", Op::json(alerts::list)),
+        route("GET /api/alert-channels listChannels", "List alert channels", Op::json(channels::list)),
+        route("PUT /api/alert-channels/{name} putChannel", "Set up or mute an alert channel", Op::json(channels::put)),
+        route("DELETE /api/alert-channels/{name} deleteChannel", "Delete an alert channel", Op::json(channels::delete)),
+        route("POST /api/alert-channels/{name}/test testChannel", "Send a test message", Op::json(channels::test)),
+        route("POST /api/runs/{id}/share shareRun", "Make a link to a run's report", Op::json(sharing::share)),
+        route("GET /api/shares listShares", "List the links that work", Op::json(sharing::list)),
+        route("DELETE /api/shares/{id} revokeShare", "Revoke a link", Op::json(sharing::revoke)),
+        route("POST /api/connectors/{name}/badge publishBadge", "Give a connector a public badge", Op::json(sharing::publish_badge)),
+        route("DELETE /api/connectors/{name}/badge withdrawBadge", "Withdraw a connector's badge", Op::json(sharing::withdraw_badge)),
+        route("GET /metrics getMetrics", "Metrics for Prometheus",
+            Op::other(metrics::get, |metrics| Output::Text("text/plain; version=0.0.4", metrics.0), &["text/plain"])),
 
         route("GET /api/secrets listSecrets", "List secrets, without their values", Op::json(secrets::list)),
         route("PUT /api/secrets/{name} putSecret", "Set a secret, or its limits", Op::json(secrets::put)),

@@ -22,6 +22,10 @@ pub enum Role {
     Editor,
     Admin,
     Operator,
+    /// Somebody with no token, in a workspace that has opened its health to all.
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    Public,
 }
 
 impl Role {
@@ -45,6 +49,9 @@ macro_rules! permissions {
 
 permissions! {
     UseGateway: Assistant, Editor, Admin, Operator;
+    /// Register tools, and report their health.
+    ReportHealth: Reporter, Editor, Admin, Operator;
+    ReadHealth: Public, Viewer, Editor, Admin, Operator;
     /// Read connectors, runs and logs.
     Read: Viewer, Editor, Admin, Operator;
     /// Call tools, execute code, edit connectors and start runs.
@@ -105,7 +112,7 @@ impl Caller {
         if roles.contains(&self.role) {
             return Ok(());
         }
-        let wanted: Vec<_> = roles.iter().map(json::word_for).collect();
+        let wanted: Vec<_> = roles.iter().filter(|role| **role != Role::Public).map(json::word_for).collect();
         Err(Error::new(Code::Forbidden, format!("The role `{}` may not do this", json::word_for(self.role)))
             .fix(format!(
                 "Use a token with one of the roles {}.",

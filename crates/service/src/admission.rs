@@ -1,4 +1,4 @@
-//! Bounds how much runs at once. Each workspace has a short queue, and the queues take turns.
+//! Bounds how many executions that callers wait for run at once. Each workspace has a short queue, and the queues take turns.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -21,7 +21,7 @@ struct Queue {
 }
 
 /// A place in the queue.
-pub struct Ticket {
+struct Ticket {
     slots: Arc<Semaphore>,
     queue: Arc<Queue>,
     place: OwnedSemaphorePermit,
@@ -41,7 +41,7 @@ impl Admission {
         }
     }
 
-    pub fn join(&self, workspace: &str) -> Result<Ticket> {
+    fn join(&self, workspace: &str) -> Result<Ticket> {
         let new =
             || Arc::new(Queue { places: Arc::new(Semaphore::new(self.places)), front: Default::default() });
         let queue = lock(&self.queues).entry(workspace.to_owned()).or_insert_with(new).clone();
@@ -58,7 +58,7 @@ impl Admission {
 }
 
 impl Ticket {
-    pub async fn turn(self) -> Slot {
+    async fn turn(self) -> Slot {
         let _front = self.queue.front.lock().await;
         Slot { _held: [self.place, self.slots.acquire_owned().await.expect("it is never closed")] }
     }

@@ -17,7 +17,8 @@ use toolvouch_store::sealed::{self, Slot};
 
 use crate::access::{Edit, Read, Surface};
 use crate::connectors::WhichVersion;
-use crate::executions::recording::{Origin, Recording, Source};
+use crate::executions::listener::Listener;
+use crate::executions::recording::{Origin, Source};
 use crate::jobs::Jobs;
 use crate::stamps::{DAY, hash};
 use crate::written::Shaped;
@@ -42,22 +43,33 @@ pub async fn capabilities(
     WhichVersion { name, draft }: WhichVersion,
 ) -> Result<Shaped<Capabilities>> {
     let jobs = Jobs::of(&access).await?;
-    let (version, _) = jobs.version(&name, draft).await?;
+    let (version, is_draft) = jobs.version(&name, draft).await?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    describe(&access, &jobs, &version).await.map(Into::into)
+    describe(&access, &jobs, (&version, is_draft), Source::Api).await.map(Into::into)
 }
 
-pub(crate) async fn describe(caller: &Caller, jobs: &Jobs<'_>, version: &Version) -> Result<Value> {
+pub(crate) async fn describe(
+    caller: &Caller,
+    jobs: &Jobs<'_>,
+    (version, is_draft): (&Version, bool),
+    source: Source,
+) -> Result<Value> {
     let (job, redactor) = (jobs.job(version), jobs.new_redactor());
-    let session = Session::open(&job, None, &redactor, &caller.service.javascript, drop)
-        .await
-        .map_err(|report| refusal(&stop_of(&report)))?;
-    let (described, failure) = (session.describe(), session.listing_failure());
-    session.close().await;
-    failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
+    let listener = Listener::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
+    let job = Job { sink: listener.sink(), ..job };
+    let described = match Session::open(&job, None, &redactor, &caller.service.javascript, drop).await {
+        Ok(session) => {
+            let (described, failure) = (session.describe(), session.listing_failure());
+            session.close().await;
+            failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
+        }
+        Err(report) => Err(refusal(&stop_of(&report))),
+    };
+    listener.finish().await?;
+    described
 }
 
-fn stop_of(report: &ConnectorReport) -> StepReport {
+pub(crate) fn stop_of(report: &ConnectorReport) -> StepReport {
     let empty = || {
         StepReport::new(Step::Config, Status::CouldNotRun, "The connector has no `url`, `command` or code")
             .with_fix("Give it one.")
@@ -65,7 +77,7 @@ fn stop_of(report: &ConnectorReport) -> StepReport {
     report.first_problem().cloned().unwrap_or_else(empty)
 }
 
-fn refusal(step: &StepReport) -> Error {
+pub(crate) fn refusal(step: &StepReport) -> Error {
     let code = if step.status == Status::CouldNotRun { Code::CouldNotRun } else { Code::ConnectorFailed };
     Error {
         fix: step.fix.clone(),
@@ -141,19 +153,21 @@ pub(crate) async fn make(
     let (service, job, redactor) = (&caller.service, jobs.job(version), jobs.new_redactor());
     let _slot = service.admission.enter(&caller.workspace).await?;
     let origin = Origin::of(&caller.workspace, &job, is_draft, source);
-    let recording =
-        Recording::begin(service, origin, fixture.target.clone(), fixture.args.clone().into(), &redactor);
-    let (job, listener, started) =
-        (Job { sink: Some(recording.sink()), ..job }, caller.clone(), std::time::Instant::now());
-    let on_progress = move |text: toolvouch_core::redact::Redacted<String>| {
-        listener.tell(Notice::Progress(text.into_inner()))
-    };
+    let listener = Listener::new(service, origin).awaiting(
+        fixture.target.clone(),
+        fixture.args.clone().into(),
+        &redactor,
+    );
+    let (job, asker, started) =
+        (Job { sink: listener.sink(), ..job }, caller.clone(), std::time::Instant::now());
+    let on_progress =
+        move |text: toolvouch_core::redact::Redacted<String>| asker.tell(Notice::Progress(text.into_inner()));
     let (answer, findings) =
         match Session::open(&job, Some(&fixture), &redactor, &service.javascript, on_progress).await {
             Ok(mut session) => match session.call(&fixture).await {
                 Err(step) if step.step == Step::ToolsList => {
-                    recording.discard();
                     session.close().await;
+                    listener.finish().await?;
                     return Err(Error { code: Code::NotFound, ..refusal(&step) });
                 }
                 answer => (answer.map_err(|step| step.into_inner()), session.close().await.into_inner()),
@@ -162,7 +176,7 @@ pub(crate) async fn make(
         };
 
     let called = Called {
-        execution_id: recording.finish().await?,
+        execution_id: listener.finish().await?.unwrap_or_default(),
         version: job.version,
         result: Value::Null,
         is_error: true,

@@ -14,7 +14,8 @@ use toolvouch_engine::javascript::TestExecution;
 
 use crate::access::Edit;
 use crate::calls::RecentCall;
-use crate::executions::recording::{Origin, Recording};
+use crate::executions::listener::Listener;
+use crate::executions::recording::Origin;
 use crate::written::{Mocks, Shaped};
 use crate::{Access, Code, Error, Notice, Result};
 
@@ -56,11 +57,14 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     let service = &access.service;
     let mocks = input.mocks.map(|mocks| suite::read_mocks_value(&mocks.0)).transpose()?;
     let _slot = service.admission.enter(&access.workspace).await?;
-    let (redactor, params) =
-        (service.vault(&access.workspace).await?.new_redactor(), input.params.unwrap_or(json!({})));
+    let vault = service.vault(&access.workspace).await?;
+    let (redactor, params) = (vault.new_redactor(), input.params.unwrap_or(json!({})));
     let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
-    let recording =
-        Recording::begin(service, Origin::of_a_test(&access.workspace), target, params.clone(), &redactor);
+    let listener = Listener::new(service, Origin::of_a_test(&access.workspace)).awaiting(
+        target,
+        params.clone(),
+        &redactor,
+    );
     let test = TestExecution {
         code: input.code,
         params,
@@ -74,21 +78,16 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
         timeout: input.timeout_ms.map(|millis| Duration::from_millis(millis.get().into())),
         allow_net: service.allow_net.clone(),
         redactor,
-        rules: Default::default(),
-        sink: Some(recording.sink()),
+        rules: vault.rules.clone(),
+        sink: listener.sink(),
     };
     let tested = service
         .javascript
         .test_execution(test, &|entry| access.tell(Notice::Console(entry.into_inner())))
         .await;
-    let mut reply = match tested {
-        Ok(tested) => tested.json.into_inner(),
-        Err(fault) => {
-            recording.discard();
-            return Err(fault.into());
-        }
-    };
-    reply["executionId"] = recording.finish().await?.into();
+    let id = listener.finish().await?;
+    let mut reply = tested?.json.into_inner();
+    reply["executionId"] = id.into();
     Ok(reply.into())
 }
 

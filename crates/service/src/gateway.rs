@@ -45,7 +45,9 @@ async fn tools_of(access: &Access<UseGateway>, jobs: &Jobs<'_>, version: Version
     if let Some((_, tools)) = lock(lists).get(&key) {
         return tools.clone();
     }
-    let described = tokio::time::timeout(LIST_TIME, calls::describe(access, jobs, &version)).await;
+    let described =
+        tokio::time::timeout(LIST_TIME, calls::describe(access, jobs, (&version, false), Source::Gateway))
+            .await;
     match described.unwrap_or_else(|_| Err(Error::new(Code::ConnectorFailed, "It did not answer in time"))) {
         Ok(described) => {
             let tools: Vec<_> =

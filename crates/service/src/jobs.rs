@@ -50,24 +50,29 @@ impl<'a> Jobs<'a> {
     pub fn job(&self, version: &Version) -> Job {
         let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
         let connector = if is_from_suite { self.followed(name) } else { self.saved(version) };
-        let (connector, obstacle) = match connector {
-            Ok(connector) => (connector, None),
-            Err(lack) => (Connector::new(name, "".as_ref(), None), Some(lack)),
+        let job = match connector {
+            Ok(connector) => self.job_of(connector, is_from_suite),
+            Err(lack) => self.obstructed(name, lack),
         };
+        Job { version: version.version.try_into().ok(), ..job }
+    }
+
+    pub fn obstructed(&self, name: &str, lack: Lack) -> Job {
+        Job { obstacle: Some(lack), ..self.job_of(Connector::new(name, "".as_ref(), None), false) }
+    }
+
+    pub fn job_of(&self, connector: Connector, is_from_suite: bool) -> Job {
         let local = is_from_suite.then(|| self.suite.variables.clone());
+        let variables = Arc::new(ConnectorVariables {
+            vault: self.vault.clone(),
+            connector: connector.name.clone(),
+            local,
+        });
         Job {
-            connector,
-            variables: Arc::new(ConnectorVariables {
-                vault: self.vault.clone(),
-                connector: name.clone(),
-                local,
-            }),
-            version: version.version.try_into().ok(),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
-            obstacle,
-            rules: Arc::default(),
-            sink: None,
+            rules: self.vault.rules.clone(),
+            ..Job::local(connector, variables)
         }
     }
 
@@ -100,6 +105,7 @@ impl<'a> Jobs<'a> {
             }
             // What is open is for the operator to say today, not for what was accepted when it was saved.
             Some(Source::Code(source)) => source.allow_net.clear(),
+            Some(Source::Npm(source)) => source.allow_net.clear(),
             _ => {}
         }
         Ok(connector)

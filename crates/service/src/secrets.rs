@@ -1,13 +1,14 @@
 //! A workspace's secrets. They can be written and listed, but never read.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::is_variable_name;
 use toolvouch_store::sealed as rows;
 
 use crate::access::Manage;
+use crate::monitoring::{self, Used};
 use crate::{Access, Code, Error, Page, Paging, Result, Time};
 
 const LONGEST_VALUE: usize = 64 * 1024;
@@ -49,17 +50,11 @@ pub struct PutSecret {
     /// Needed for a new secret.
     pub value: Option<String>,
     /// The only connectors that may use it. Null lifts the limit.
-    #[serde(default, deserialize_with = "given")]
+    #[serde(default, deserialize_with = "crate::written::given")]
     pub connectors: Option<Option<Vec<String>>>,
     /// The only hosts that it may be sent to. Null lifts the limit.
-    #[serde(default, deserialize_with = "given")]
+    #[serde(default, deserialize_with = "crate::written::given")]
     pub hosts: Option<Option<Vec<String>>>,
-}
-
-fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> std::result::Result<Option<T>, D::Error> {
-    T::deserialize(deserializer).map(Some)
 }
 
 pub(crate) fn check_value(value: &str) -> Result<()> {
@@ -105,6 +100,7 @@ pub async fn put(
         updated_at: Time::now().0,
     };
     sql.put_secret(access.service.keys()?, row.clone(), value.as_deref()).await?;
+    monitoring::note_change(&mut sql, &access.workspace, Used::Secret(&row.name)).await?;
     let secret = Secret::from(row);
     let detail =
         json!({ "valueChanged": value.is_some(), "connectors": secret.connectors, "hosts": secret.hosts });
@@ -130,6 +126,7 @@ pub async fn delete(access: Access<Manage>, SecretName { name }: SecretName) -> 
     if !sql.delete_secret(&access.workspace, &name).await? {
         return Err(Error::not_found("secret", name));
     }
+    monitoring::note_change(&mut sql, &access.workspace, Used::Secret(&name)).await?;
     access.audit(&mut sql, "secret.delete", &name, json!({})).await?;
     Ok(sql.commit().await?)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
-use tokio::sync::broadcast;
+use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use toolvouch_core::egress::Destination;
@@ -16,11 +16,19 @@ use toolvouch_store::{Keyring, Store};
 use crate::admission::Admission;
 use crate::data::{Data, DataError};
 use crate::gateway::ToolLists;
+use crate::queue::{self, Task};
 use crate::rate::Rates;
 use crate::stamps::hash;
 use crate::suite::FollowedSuite;
 use crate::vault::Vaults;
-use crate::{Result, upkeep, workspaces};
+use crate::{Result, workspaces};
+
+const ADDRESS: &str = "address";
+
+/// A link to `path` on the server, which a worker can make too.
+pub(crate) async fn link(sql: &mut toolvouch_store::Sql, path: &str) -> Result<String> {
+    Ok(sql.fact(ADDRESS).await?.unwrap_or_default() + path)
+}
 
 pub struct Config {
     pub admin_token: Option<SecretString>,
@@ -31,6 +39,8 @@ pub struct Config {
     pub queue: usize,
     pub requests_per_second: NonZeroU32,
     pub limits: Limits,
+    /// Whether it runs schedules and rechecks, or only what it is asked to.
+    pub has_timers: bool,
 }
 
 impl Config {
@@ -50,6 +60,7 @@ impl Default for Config {
             queue: Self::QUEUE.into(),
             requests_per_second: Self::REQUESTS_PER_SECOND,
             limits: Limits::default(),
+            has_timers: true,
         }
     }
 }
@@ -71,16 +82,40 @@ pub struct Service {
     pub(crate) run_activity: broadcast::Sender<String>,
     /// Work that outlives its request, and that a stop waits for.
     pub(crate) tasks: TaskTracker,
+    pub(crate) has_timers: bool,
+    pub(crate) concurrency: usize,
+    pub(crate) queue: usize,
+    /// A job was queued on this node, or one has ended.
+    pub(crate) work_waits: Notify,
+    /// No more jobs are claimed.
+    pub(crate) winding_down: CancellationToken,
+    /// Those under way are handed back.
     pub(crate) stopping: CancellationToken,
 }
 
 impl Service {
-    pub async fn start(data: &Data, config: Config) -> std::result::Result<Arc<Self>, DataError> {
+    pub async fn open(data: &Data, config: Config) -> std::result::Result<Arc<Self>, DataError> {
         let store = data.open_store().await?;
         let keys = data.open_keys(&store).await?;
-        let service = Self::new(store, Some(keys), config).await?;
-        service.tasks.spawn(upkeep::run(service.clone()));
-        Ok(service)
+        Self::new(store, Some(keys), config).await
+    }
+
+    /// Starts its work in the background. `address` is what links to the server begin with, if this node knows.
+    pub async fn begin_work(self: &Arc<Self>, address: Option<&str>) -> Result<()> {
+        self.follow_suite(address.is_some()).await?;
+        let mut sql = self.store.write().await?;
+        if let Some(address) = address {
+            sql.set_fact(ADDRESS, address.trim_end_matches('/')).await?;
+        }
+        queue::add(&mut sql, &Task::Retention, false).await?;
+        sql.commit().await?;
+        self.tasks.spawn(queue::worker::run(self.clone()));
+        Ok(())
+    }
+
+    /// Claims no more jobs.
+    pub fn wind_down(&self) {
+        self.winding_down.cancel();
     }
 
     /// Enough to manage tokens, with no key and no work in the background.
@@ -96,7 +131,8 @@ impl Service {
         let mut sql = store.write().await?;
         sql.add_workspace(workspaces::new_row(workspaces::DEFAULT)).await?;
         sql.commit().await?;
-        config.limits.sandbox.running_workers = config.concurrency;
+        // For the calls that callers wait for, and as many again for jobs.
+        config.limits.sandbox.running_workers = 2 * config.concurrency;
         Ok(Arc::new(Self {
             store,
             keys,
@@ -111,6 +147,11 @@ impl Service {
             tool_lists: ToolLists::default(),
             run_activity: broadcast::channel(256).0,
             tasks: TaskTracker::new(),
+            has_timers: config.has_timers,
+            concurrency: config.concurrency,
+            queue: config.queue,
+            work_waits: Notify::new(),
+            winding_down: CancellationToken::new(),
             stopping: CancellationToken::new(),
         }))
     }
@@ -124,17 +165,12 @@ impl Service {
         Ok(self.store.read().await?.workspace(workspaces::DEFAULT).await.map(drop)?)
     }
 
-    /// Gives runs `grace` to end, and ends those that do not as `could_not_run`.
+    /// Gives its jobs `grace` to end, and hands those that do not back to the queue.
     pub async fn stop(&self, grace: Duration) {
         const TO_RECORD_THE_REST: Duration = Duration::from_secs(5);
+        self.wind_down();
         self.tasks.close();
-        // The upkeep is one of the tasks, and runs until it is told.
-        let _ = tokio::time::timeout(grace, async {
-            while self.tasks.len() > 1 {
-                tokio::time::sleep(Duration::from_millis(20)).await;
-            }
-        })
-        .await;
+        let _ = tokio::time::timeout(grace, self.tasks.wait()).await;
         self.stopping.cancel();
         let _ = tokio::time::timeout(TO_RECORD_THE_REST, async {
             self.tasks.wait().await;

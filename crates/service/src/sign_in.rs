@@ -57,6 +57,20 @@ impl Service {
         caller.move_to(workspace).await
     }
 
+    /// For a request with no credential, to a route that a workspace may have opened.
+    pub async fn member_of_the_public(self: &Arc<Self>, workspace: Option<&str>) -> Result<Caller> {
+        let found = self.store.read().await?.workspace(workspace.unwrap_or(DEFAULT)).await?;
+        let open =
+            found.filter(|found| found.is_health_public == 1).ok_or_else(|| refused("This needs a token"))?;
+        self.rates.charge(&format!("public/{}", open.name))?;
+        Ok(Caller { role: Role::Public, ..self.itself(&open.name) })
+    }
+
+    /// For what the server does unasked.
+    pub(crate) fn itself(self: &Arc<Self>, workspace: &str) -> Caller {
+        Caller { workspace: workspace.to_owned(), ..self.operator("server", "the server") }
+    }
+
     async fn holder_of(self: &Arc<Self>, sql: &mut Sql, token_hash: &str) -> Result<Option<Caller>> {
         if self.admin_token_hash.as_deref() == Some(token_hash) {
             return Ok(Some(self.operator("admin", "TOOLVOUCH_ADMIN_TOKEN")));

@@ -18,16 +18,32 @@ pub struct Time(pub i64);
 
 impl Time {
     pub fn now() -> Self {
-        Self(Timestamp::now().as_millisecond())
+        Self(Timestamp::now().as_millisecond() + test_clock_offset().unwrap_or(0))
     }
 
     pub fn plus(self, duration: Duration) -> Self {
         Self(self.0 + duration.as_millis() as i64)
     }
 
+    /// `field` is where the caller wrote the length of time.
+    pub(crate) fn from_now(field: &str, text: &str) -> crate::Result<Self> {
+        let length =
+            humantime::parse_duration(text).ok().filter(|length| !length.is_zero() && *length <= DAY * 366);
+        length.map(|length| Self::now().plus(length)).ok_or_else(|| {
+            crate::Error::new(crate::Code::Invalid, format!("`{field}` is no length of time"))
+                .fix("Write one such as `2h` or `7d`, up to a year.")
+        })
+    }
+
     pub fn minus(self, duration: Duration) -> Self {
         Self(self.0 - duration.as_millis() as i64)
     }
+}
+
+/// The tests move a debug build's clock by the milliseconds in a file. A release build has no such lever.
+fn test_clock_offset() -> Option<i64> {
+    let file = cfg!(debug_assertions).then(|| std::env::var_os("TOOLVOUCH_TEST_CLOCK"))??;
+    std::fs::read_to_string(file).ok()?.parse().ok()
 }
 
 impl std::fmt::Display for Time {
@@ -73,9 +89,17 @@ pub fn new_id() -> String {
 
 /// The prefix lets the redactor, and other people's scanners, know it by its shape.
 pub fn new_credential() -> String {
+    format!("tvk_{}", unguessable())
+}
+
+pub fn unguessable() -> String {
+    URL_SAFE_NO_PAD.encode(random_bytes())
+}
+
+pub fn random_bytes() -> [u8; 32] {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    format!("tvk_{}", URL_SAFE_NO_PAD.encode(bytes))
+    bytes
 }
 
 /// Credentials are random and long, so a fast hash is enough.

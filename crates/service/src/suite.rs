@@ -88,9 +88,9 @@ impl Service {
     }
 
     /// Brings the store into line with `--suite`, or with its absence where no other node could have one.
-    pub async fn follow_suite(self: &Arc<Self>) -> Result<()> {
+    pub(crate) async fn follow_suite(self: &Arc<Self>, is_server: bool) -> Result<()> {
         match self.suite {
-            None if !self.store.is_shared() => self.store_suite(&[]).await,
+            None if is_server && !self.store.is_shared() => self.store_suite(&[]).await,
             _ => self.current_suite().await.map(drop),
         }
     }
@@ -129,6 +129,7 @@ impl Service {
                 }
                 None => sql.delete_connector(DEFAULT, &gone.name).await?,
             }
+            placing::follow_active_version(&caller, &mut sql, &gone.name).await?;
             caller.audit(&mut sql, "connector.withdraw", &gone.name, json!({})).await?;
         }
         Ok(sql.commit().await?)

@@ -1,9 +1,10 @@
-//! A workspace's secrets in memory, for filling connectors' settings and for redacting.
+//! A workspace's secrets in memory, for filling connectors' settings and for redacting, and its rules for errors.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use secrecy::{ExposeSecret, SecretString};
+use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Variables;
@@ -21,6 +22,7 @@ pub struct Vault {
     entries: HashMap<String, Entry>,
     /// Knows every value, whether or not a connector uses it.
     redactor: Arc<Redactor>,
+    pub rules: Arc<Rules>,
 }
 
 struct Entry {
@@ -49,8 +51,9 @@ impl Service {
                 let value = values.remove(&name)?;
                 Some((name, Entry { value, connectors, hosts }))
             });
+            let rules = Arc::new(crate::health::rules::compile(&sql.rules(workspace).await?));
             // The next round uses it only if no secret changed while it was read.
-            let vault = Vault { revision, entries: entries.collect(), redactor: Arc::new(redactor) };
+            let vault = Vault { revision, entries: entries.collect(), redactor: Arc::new(redactor), rules };
             lock(&self.vaults.0).insert(workspace.to_owned(), Arc::new(vault));
         }
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use toolvouch_store::workspaces as rows;
 
 use crate::access::{Manage, Operate, Read};
-use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time, upkeep};
+use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time, retention};
 
 pub const DEFAULT: &str = "default";
 const RETENTION_DAYS: i64 = 30;
@@ -19,11 +19,21 @@ pub struct Workspace {
     pub created_at: Time,
     /// How long logs and runs are kept.
     pub retention_days: i64,
+    /// Anybody may read `/api/tools` and its badges.
+    pub public_health: bool,
+    /// The email channel through which the maintainers of a package are told that it is broken.
+    pub maintainer_channel: Option<String>,
 }
 
 impl From<rows::Workspace> for Workspace {
     fn from(row: rows::Workspace) -> Self {
-        Self { name: row.name, created_at: Time(row.created_at), retention_days: row.retention_days }
+        Self {
+            name: row.name,
+            created_at: Time(row.created_at),
+            retention_days: row.retention_days,
+            public_health: row.is_health_public == 1,
+            maintainer_channel: row.maintainer_channel,
+        }
     }
 }
 
@@ -33,6 +43,8 @@ pub(crate) fn new_row(name: &str) -> rows::Workspace {
         created_at: Time::now().0,
         retention_days: RETENTION_DAYS,
         secrets_revision: 0,
+        is_health_public: 0,
+        maintainer_channel: None,
     }
 }
 
@@ -79,31 +91,50 @@ pub async fn settings(access: Access<Read>, _: Nothing) -> Result<Workspace> {
     own(&access).await.map(Into::into)
 }
 
+/// What is left out stays as it is.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     /// Older logs and runs are deleted at once.
     #[schemars(range(min = 1, max = 3650))]
-    pub retention_days: u32,
+    pub retention_days: Option<u32>,
+    pub public_health: Option<bool>,
+    /// Only an operator may set it, since it sends email to strangers. Null turns it off.
+    #[serde(default, deserialize_with = "crate::written::given")]
+    pub maintainer_channel: Option<Option<String>>,
 }
 
-pub async fn set_settings(
-    access: Access<Manage>,
-    Settings { retention_days }: Settings,
-) -> Result<Workspace> {
-    if !(1..=LONGEST_RETENTION_DAYS).contains(&retention_days) {
+pub async fn set_settings(access: Access<Manage>, settings: Settings) -> Result<Workspace> {
+    if settings.retention_days.is_some_and(|days| !(1..=LONGEST_RETENTION_DAYS).contains(&days)) {
         return Err(Error::new(
             Code::Invalid,
             format!("`retention_days` must be from 1 to {LONGEST_RETENTION_DAYS}"),
         ));
     }
     let mut sql = access.change().await?;
-    sql.set_retention(&access.workspace, retention_days.into()).await?;
-    access
-        .audit(&mut sql, "settings.change", &access.workspace, json!({ "retentionDays": retention_days }))
-        .await?;
+    if let Some(Some(channel)) = &settings.maintainer_channel {
+        access.allowed::<Operate>()?;
+        let found = sql.channels(&access.workspace, Some(channel)).await?;
+        found
+            .iter()
+            .find(|found| found.kind == "email")
+            .ok_or_else(|| Error::not_found("email channel", channel))?;
+    }
+    let old = sql
+        .workspace(&access.workspace)
+        .await?
+        .ok_or_else(|| Error::not_found("workspace", &access.workspace))?;
+    let row = rows::Workspace {
+        retention_days: settings.retention_days.map_or(old.retention_days, Into::into),
+        is_health_public: settings.public_health.map_or(old.is_health_public, Into::into),
+        maintainer_channel: settings.maintainer_channel.unwrap_or(old.maintainer_channel),
+        ..old
+    };
+    sql.set_settings(row.clone()).await?;
+    access.audit(&mut sql, "settings.change", &access.workspace, json!(Workspace::from(row.clone()))).await?;
     sql.commit().await?;
-    let row = own(&access).await?;
-    upkeep::apply_retention(&access.service, &row).await?;
+    if row.retention_days < old.retention_days {
+        retention::apply(&access.service, &row).await?;
+    }
     Ok(row.into())
 }

@@ -57,3 +57,10 @@ impl<T: JsonSchema> JsonSchema for Shaped<T> {
         T::json_schema(generator)
     }
 }
+
+/// For a field in which `null` says something, and is not the same as its absence.
+pub fn given<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}

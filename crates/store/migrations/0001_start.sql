@@ -87,14 +87,15 @@ CREATE TABLE runs (
     source TEXT NOT NULL,
     status TEXT NOT NULL,
     created_at BIGINT NOT NULL,
-    lease_until BIGINT,
+    due_at BIGINT,
+    retry_of TEXT UNIQUE,
+    fixture_filter TEXT,
     verdict TEXT,
     summary TEXT,
     duration_ms BIGINT
 );
 CREATE INDEX runs_by_workspace ON runs (workspace, id);
 CREATE INDEX runs_by_time ON runs (workspace, created_at);
-CREATE INDEX runs_by_lease ON runs (lease_until) WHERE lease_until IS NOT NULL;
 
 CREATE TABLE run_reports (
     run_id TEXT PRIMARY KEY,
@@ -107,6 +108,7 @@ CREATE TABLE run_connectors (
     workspace TEXT NOT NULL,
     connector TEXT NOT NULL,
     version BIGINT NOT NULL,
+    is_draft BIGINT NOT NULL,
     verdict TEXT,
     first_failed_step TEXT,
     PRIMARY KEY (run_id, place)

@@ -55,6 +55,7 @@ fn overviews(workspace: &str) -> crate::sql::Statement {
             SELECT l.run_id FROM run_connectors l
             WHERE l.workspace = c.workspace AND l.connector = c.name AND l.run_id > c.id
                 AND l.version = v.version AND l.verdict IS NOT NULL
+                AND (SELECT fixture_filter FROM runs WHERE id = l.run_id) IS NULL
             ORDER BY l.run_id DESC LIMIT 1)
          WHERE c.workspace = ?",
         workspace
@@ -86,6 +87,7 @@ impl Sql {
     }
 
     pub async fn delete_connector(&mut self, workspace: &str, name: &str) -> Result<()> {
+        self.delete_badge(workspace, name).await?;
         self.run(sql!("DELETE FROM versions WHERE workspace = ? AND connector = ?", workspace, name)).await?;
         self.run(sql!("DELETE FROM connectors WHERE workspace = ? AND name = ?", workspace, name))
             .await
@@ -109,6 +111,16 @@ impl Sql {
             version
         ))
         .await
+    }
+
+    pub async fn active_version(&mut self, workspace: &str, connector: &str) -> Result<Option<Version>> {
+        let select = sql!(
+            "SELECT v.* FROM connectors c
+             JOIN versions v ON v.workspace = c.workspace AND v.connector = c.name AND v.version = c.active_version
+             WHERE c.workspace = ? AND c.name = ?",
+            workspace, connector
+        );
+        self.first(select).await
     }
 
     pub async fn version_heads(

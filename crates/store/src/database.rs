@@ -11,7 +11,11 @@ use toolvouch_core::words::percent_encode;
 use crate::Result;
 use crate::sql::{Link, Sql};
 
-const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("../migrations/0001_start.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("start", include_str!("../migrations/0001_start.sql")),
+    ("health", include_str!("../migrations/0002_health.sql")),
+    ("monitoring", include_str!("../migrations/0003_monitoring.sql")),
+];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 
 /// It has no `Debug`, since a URL may hold a password.
@@ -38,7 +42,12 @@ impl Store {
                 // A pool would try again until its time is up, and then say only that.
                 let first = <sqlx::AnyConnection as sqlx::Connection>::connect(url).await?;
                 sqlx::Connection::close(first).await?;
-                let pool = pool(10).connect_lazy(url)?;
+                let pool = pool(10).after_connect(|connection, _| {
+                    // A node that is paused must not keep its locks past its lease.
+                    const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '8s'";
+                    Box::pin(async { sqlx::raw_sql(SETTINGS).execute(connection).await.map(drop) })
+                });
+                let pool = pool.connect_lazy(url)?;
                 Self { readers: pool.clone(), writers: pool, is_sqlite: false }
             }
             Location::Sqlite(path) => {

@@ -2,7 +2,7 @@
 
 use futures_util::TryStreamExt;
 
-use crate::sql::FromRow;
+use crate::sql::{FromRow, containing};
 use crate::{Result, Sql};
 
 const HOUR_MS: i64 = 3_600_000;
@@ -100,8 +100,6 @@ impl Sql {
         most: usize,
         most_bytes: usize,
     ) -> Result<(Vec<Found>, bool)> {
-        let pattern =
-            |text: String| format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         let mut select = sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace)
             .given("AND connector = ?", filter.connector)
             .given("AND tool = ?", filter.tool)
@@ -110,7 +108,7 @@ impl Sql {
             .given("AND run_id = ?", filter.run_id)
             .given("AND started_at >= ?", filter.since)
             .given("AND started_at < ?", filter.until)
-            .given("AND words LIKE ? ESCAPE '!'", filter.text.map(pattern));
+            .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing));
         if let Some((started_at, id)) = filter.before {
             select = select.with("AND (started_at, id) < (?, ?)", [started_at.into(), id.into()]);
         }

@@ -4,14 +4,20 @@
 mod sql;
 
 pub mod access;
+pub mod alerts;
 mod backup;
 pub mod connectors;
 mod database;
 mod error;
 pub mod executions;
+pub mod health;
+pub mod jobs;
 mod keys;
+pub mod metrics;
+pub mod monitoring;
 pub mod runs;
 pub mod sealed;
+pub mod sharing;
 pub mod workspaces;
 
 pub use database::{Location, Store};

@@ -9,8 +9,11 @@ row! {
         source: String,
         status: String,
         created_at: i64,
-        /// Its node keeps moving this on until the run ends.
-        lease_until: Option<i64>,
+        /// For a scheduled run, the time that it stands for.
+        due_at: Option<i64>,
+        /// The run that was cut off, and that this one repeats.
+        retry_of: Option<String>,
+        fixture_filter: Option<String>,
         verdict: Option<String>,
         summary: Option<String>,
         duration_ms: Option<i64>,
@@ -19,7 +22,8 @@ row! {
 
 row! {
     RunConnector in "run_connectors" {
-        run_id: String, place: i64, workspace: String, connector: String, version: i64, verdict: Option<String>, first_failed_step: Option<String>,
+        run_id: String, place: i64, workspace: String, connector: String, version: i64, is_draft: i64,
+        verdict: Option<String>, first_failed_step: Option<String>,
     }
 }
 
@@ -67,26 +71,15 @@ impl Sql {
         self.first(sql!("SELECT report FROM run_reports WHERE run_id = ?", run_id)).await
     }
 
-    /// Returns false if the run has ended, in which case nothing more may be written for it.
-    pub async fn renew_run(&mut self, id: &str, status: &str, lease_until: i64) -> Result<bool> {
-        let update = sql!(
-            "UPDATE runs SET status = ?, lease_until = ? WHERE id = ? AND lease_until IS NOT NULL",
-            status,
-            lease_until,
-            id
-        );
-        Ok(self.run(update).await? == 1)
-    }
-
-    pub async fn abandoned_runs(&mut self, now: i64) -> Result<Vec<Run>> {
-        self.all(sql!("SELECT * FROM runs WHERE lease_until < ? LIMIT 100", now)).await
+    pub async fn set_run_status(&mut self, id: &str, status: &str) -> Result<()> {
+        self.run(sql!("UPDATE runs SET status = ? WHERE id = ?", status, id)).await.map(drop)
     }
 
     /// Returns false if it had ended already.
     pub async fn end_run(&mut self, run: Run, connectors: Vec<RunConnector>, report: String) -> Result<bool> {
         let Run { id, status, verdict, summary, duration_ms, .. } = run;
         let update = sql!(
-            "UPDATE runs SET status = ?, verdict = ?, summary = ?, duration_ms = ?, lease_until = NULL WHERE id = ? AND lease_until IS NOT NULL",
+            "UPDATE runs SET status = ?, verdict = ?, summary = ?, duration_ms = ? WHERE id = ? AND verdict IS NULL",
             status,
             verdict,
             summary,
@@ -132,9 +125,16 @@ impl Sql {
         .await
     }
 
-    /// Deletes some of the ended runs that began before `time`, and returns how many.
+    /// Deletes some of the ended runs that began before `time` and are not shared, and returns how many.
     pub async fn delete_runs_before(&mut self, workspace: &str, time: i64) -> Result<usize> {
-        let old: Vec<String> = self.all(sql!("SELECT id FROM runs WHERE workspace = ? AND created_at < ? AND lease_until IS NULL LIMIT 100", workspace, time)).await?;
+        let old: Vec<String> = self
+            .all(sql!(
+                "SELECT id FROM runs WHERE workspace = ? AND created_at < ? AND verdict IS NOT NULL
+                AND NOT EXISTS (SELECT 1 FROM shares WHERE run_id = runs.id) LIMIT 100",
+                workspace,
+                time
+            ))
+            .await?;
         for id in &old {
             self.run(sql!("DELETE FROM run_events WHERE run_id = ?", &**id)).await?;
             self.run(sql!("DELETE FROM run_connectors WHERE run_id = ?", &**id)).await?;

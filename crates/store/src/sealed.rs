@@ -8,6 +8,7 @@ use crate::{Keyring, Result, Sql};
 pub enum Kind {
     Secret,
     RecentResult,
+    AlertChannel,
     /// One row that is always there, so that a node with the wrong key finds out at its start.
     KeyCheck,
 }
@@ -17,6 +18,7 @@ impl Kind {
         match self {
             Self::Secret => "secret",
             Self::RecentResult => "recent_result",
+            Self::AlertChannel => "alert_channel",
             Self::KeyCheck => "key_check",
         }
     }
@@ -184,7 +186,7 @@ impl Sql {
             == 1)
     }
 
-    async fn note_secrets_changed(&mut self, workspace: &str) -> Result<()> {
+    pub(crate) async fn note_secrets_changed(&mut self, workspace: &str) -> Result<()> {
         self.run(sql!(
             "UPDATE workspaces SET secrets_revision = secrets_revision + 1 WHERE name = ?",
             workspace

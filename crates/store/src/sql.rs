@@ -94,6 +94,11 @@ impl Statement {
     }
 }
 
+/// The pattern for `LIKE ? ESCAPE '!'` that finds this text.
+pub(crate) fn containing(text: &str) -> String {
+    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
 pub(crate) trait FromRow: Sized {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self>;
 }
@@ -141,6 +146,12 @@ impl Sql {
             Link::Transaction(transaction) => Ok(transaction.commit().await?),
             Link::Plain(_) => Ok(()),
         }
+    }
+
+    /// Ends a `SELECT` whose rows are to be changed, so that several nodes each get others. In SQLite a
+    /// transaction that writes is alone anyway.
+    pub(crate) fn skip_locked(&mut self) -> &'static str {
+        if self.connection().backend_name() == "SQLite" { "" } else { "FOR UPDATE SKIP LOCKED" }
     }
 
     fn connection(&mut self) -> &mut AnyConnection {

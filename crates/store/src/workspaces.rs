@@ -7,8 +7,11 @@ row! {
         name: String,
         created_at: i64,
         retention_days: i64,
-        /// Grows with each change to a secret, so that any node can tell that its copy is stale.
+        /// Grows with each change to a secret or a rule, so that any node can tell that its copy is stale.
         secrets_revision: i64,
+        is_health_public: i64,
+        /// The email channel through which packages' maintainers are told.
+        maintainer_channel: Option<String>,
     }
 }
 
@@ -35,8 +38,16 @@ impl Sql {
         self.run(sql!("UPDATE workspaces SET created_at = created_at WHERE name = ?", name)).await.map(drop)
     }
 
-    pub async fn set_retention(&mut self, name: &str, days: i64) -> Result<()> {
-        self.run(sql!("UPDATE workspaces SET retention_days = ? WHERE name = ?", days, name)).await.map(drop)
+    pub async fn set_settings(&mut self, workspace: Workspace) -> Result<()> {
+        let Workspace { name, retention_days, is_health_public, maintainer_channel, .. } = workspace;
+        let update = sql!(
+            "UPDATE workspaces SET retention_days = ?, is_health_public = ?, maintainer_channel = ? WHERE name = ?",
+            retention_days,
+            is_health_public,
+            maintainer_channel,
+            name
+        );
+        self.run(update).await.map(drop)
     }
 
     pub async fn add_audit_entry(&mut self, entry: AuditEntry) -> Result<()> {

@@ -6,6 +6,7 @@ mod classify;
 mod cli;
 mod error;
 mod exec;
+mod health;
 mod hosting;
 mod list;
 mod output;
@@ -33,7 +34,7 @@ fn main() -> ExitCode {
     toolvouch_engine::javascript::run_if_worker();
     let command = Cli::parse().command;
     let mut runtime = match command {
-        Command::Serve(_) | Command::Mcp(_) => Builder::new_multi_thread(),
+        Command::Serve(_) | Command::Worker(_) | Command::Mcp(_) => Builder::new_multi_thread(),
         // A run only waits, and starting more threads would be most of a quick check's time.
         _ => Builder::new_current_thread(),
     };
@@ -55,8 +56,10 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Exec(arguments) => exec::run(&arguments).await,
         Command::Validate(arguments) => validate::run(&arguments).await,
+        Command::Health(arguments) => Box::pin(health::run(&arguments)).await,
         Command::Classify(arguments) => classify::run(&arguments).await,
         Command::Serve(arguments) => Box::pin(hosting::serve::run(arguments)).await,
+        Command::Worker(arguments) => Box::pin(hosting::serve::work(arguments)).await,
         Command::Mcp(arguments) => Box::pin(hosting::mcp::run(arguments)).await,
         Command::Push(arguments) => remote::push::run(&arguments).await,
         Command::Pull(arguments) => remote::pull::run(&arguments).await,
@@ -77,7 +80,7 @@ async fn run(command: Command) -> Result<u8, Error> {
 
 async fn until_interrupted(command: Command) -> Result<u8, Error> {
     // A server stops in its own time.
-    if matches!(command, Command::Serve(_)) {
+    if matches!(command, Command::Serve(_) | Command::Worker(_)) {
         return run(command).await;
     }
     let signals = Signals::listen()?;

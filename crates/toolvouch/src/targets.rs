@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite::{
-    self, Code, CodeSource, CommandSource, Connector, SecretSetting, Source, Template, UrlSource,
+    self, Code, CodeSource, CommandSource, Connector, NpmSource, SecretSetting, Source, Template, UrlSource,
 };
 use toolvouch_core::words;
+use toolvouch_engine::javascript::Spec;
 use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
 use toolvouch_engine::{Job, files};
 
@@ -50,7 +51,9 @@ pub fn is_url(target: &str) -> bool {
 }
 
 pub fn is_code(target: &str) -> bool {
-    !is_url(target) && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.ends_with(extension))
+    !is_url(target)
+        && !target.starts_with("npm:")
+        && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.ends_with(extension))
 }
 
 /// What `list` and `call` are aimed at.
@@ -112,9 +115,10 @@ impl<'a> Loader<'a> {
                 return Err(Error::usage("There is both a target and a command", "Give one of them."));
             }
             _ if !self.flags.command.is_empty() => (self.command()?, None),
-            (Some(target), None, _) if is_direct(target) => {
-                (self.target(target)?, (!is_url(target) && !is_code(target)).then(|| target.into()))
-            }
+            (Some(target), None, _) if is_direct(target) => (
+                self.target(target)?,
+                (!is_url(target) && !is_code(target) && !target.starts_with("npm:")).then(|| target.into()),
+            ),
             (_, Some(config), _) => (named(self.client_config(config)?, target)?, None),
             (_, None, Some(suite)) => (named(self.suite(suite)?, target)?, Some(suite.to_owned())),
             (Some(target), None, None) if !default.exists() => {
@@ -136,6 +140,18 @@ impl<'a> Loader<'a> {
     }
 
     fn target(&self, target: &str) -> Result<Vec<Job>, Error> {
+        if let Some(package) = target.strip_prefix("npm:") {
+            let spec = Spec::parse(package, Path::new(""))
+                .map_err(|error| Error::usage(error.message, error.fix))?;
+            let folder = std::path::absolute(package)
+                .ok()
+                .and_then(|folder| Some(folder.file_name()?.to_string_lossy().into_owned()));
+            let name = spec.name().map(str::to_owned).or(folder).unwrap_or("package".to_owned());
+            return self.direct(
+                name,
+                Source::Npm(NpmSource { package: package.to_owned(), ..NpmSource::default() }),
+            );
+        }
         if is_url(target) {
             let url =
                 suite::parse_url(target).map_err(|fix| Error::usage("The target is no valid URL", fix))?;
@@ -143,12 +159,7 @@ impl<'a> Loader<'a> {
             let source = Source::Url(UrlSource { url: Template::literal(target), ..UrlSource::default() });
             return self.direct(format!("{}{port}", url.host_str().unwrap_or_default()), source);
         }
-        if target.starts_with("npm:") {
-            return Err(Error::usage(
-                "An `npm:` target needs npm packages, which this version of toolvouch does not have",
-                "Leave it out.",
-            ));
-        }
+
         if is_code(target) {
             let secret = |(name, value): &(String, String)| SecretSetting {
                 name: name.clone(),
@@ -235,6 +246,14 @@ impl<'a> Loader<'a> {
                 Some(Source::Code(source)) => {
                     source.allow_net.extend(self.flags.allow_net.iter().map(Template::literal))
                 }
+                Some(Source::Npm(source)) => {
+                    source
+                        .env
+                        .retain(|(name, _)| self.variables.given.iter().all(|(given, _)| given != name));
+                    source.env.extend(env.clone());
+                    source.allow_net.extend(self.flags.allow_net.iter().map(Template::literal));
+                    source.is_offline = self.flags.offline;
+                }
                 None => {}
             }
         }
@@ -242,7 +261,7 @@ impl<'a> Loader<'a> {
         match urls.len() {
             _ if headers.is_empty() || jobs.is_empty() => Ok(()),
             0 => Err(Error::usage(
-                "`--header` does nothing for a command or a JavaScript tool",
+                "`--header` does nothing for a command, a JavaScript tool or a package",
                 "Use `--env` to give it a credential.",
             )),
             1 => Ok(()),

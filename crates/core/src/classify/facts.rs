@@ -24,6 +24,7 @@ pub struct Failure {
     /// The HTTP status of the last request that the tool made. It got past the earlier ones.
     pub last_status: Option<u16>,
     pub had_request_blocked: bool,
+    pub is_cut_off: bool,
     pub arguments: Arguments,
 }
 
@@ -51,6 +52,7 @@ impl Failure {
             rpc_code,
             last_status: outcome.request_statuses.last().copied().flatten(),
             had_request_blocked: outcome.blocked_request.is_some(),
+            is_cut_off: outcome.is_cut_off,
             arguments: outcome.arguments,
         })
     }
@@ -151,6 +153,9 @@ fn by_requests(failure: &Failure, words: Option<&Classification>) -> Option<Clas
         return Some(Classification::new(Config, "request-blocked"));
     }
     let said = words.map(|words| words.category);
+    if failure.is_cut_off && said != Some(Config) {
+        return Some(Classification::new(Transient, "request-unanswered"));
+    }
     let (category, rule) = match failure.last_status? {
         // APIs use 403 for rate limits, 429 for spent credit, and 400 for both and for bad keys.
         403 if said == Some(Transient) => return None,

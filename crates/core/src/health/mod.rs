@@ -1,11 +1,13 @@
 //! Whether a tool's code works, from all its executions over time. A record is a function of its
 //! observations and their times, so replaying them gives it again.
 
+mod item;
 mod observation;
 mod track;
 
 use serde::{Deserialize, Serialize};
 
+pub use item::{Item, Listed, Package};
 pub use observation::{Observation, ObservedError};
 
 use crate::classify::Category;
@@ -16,7 +18,7 @@ const MINUTE: u64 = 60_000;
 const DAY: u64 = 24 * 60 * MINUTE;
 const WEEK: u64 = 7 * DAY;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Health {
     #[default]

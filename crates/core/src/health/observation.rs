@@ -20,7 +20,7 @@ pub struct Observation {
     overruled: Option<(Category, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ObservedError {
     pub message: String,
     pub category: Category,

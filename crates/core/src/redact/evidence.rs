@@ -7,6 +7,7 @@ use super::Redactor;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::Finding;
+use crate::health::{Item, ObservedError, Package};
 use crate::log::{CallError, CallLog};
 use crate::run::{Check, ConnectorReport, Identity, Place, RunReport, StepReport};
 
@@ -46,6 +47,10 @@ evidence! {
     ConsoleEntry { scrub: message; keep: level, timestamp }
     CallLog { scrub: tool, params, console_output, result, error; keep: kind, duration_ms, status, memory_used, cpu_time, truncated }
     CallError { scrub: kind, message, stack, rule; keep: category }
+    Item { scrub: id, name, export_name, connector, description, health_check_error, last_error, package, not_called;
+        keep: input_schema, import_health, execution_health, status, last_health_check, last_success_at, flaky, confidence }
+    Package { scrub: npm_package_name, npm_version, category; keep: env, is_official }
+    ObservedError { scrub: message, rule; keep: category }
     Place { scrub: file; keep: line }
     Diagnostics { scrub: shown; keep: total }
 }

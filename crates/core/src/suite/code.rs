@@ -53,14 +53,6 @@ pub fn read_code(reader: &mut Reader<'_>, node: &Node, key: &str) -> Option<Code
 
 pub fn read_source(reader: &mut Reader<'_>, node: &Node) -> Option<CodeSource> {
     let code = read_code(reader, node, "code")?;
-    let allow_net = node.entry("allow_net").map(|entry| {
-        let parse = |text: &str| {
-            let template = Template::parse(text)?;
-            template.as_literal().map(Destination::parse).transpose()?;
-            Ok::<_, String>(template)
-        };
-        one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, parse)).collect()
-    });
     Some(CodeSource {
         code,
         description: reader.text(node.entry("description")).map(str::to_owned),
@@ -70,8 +62,20 @@ pub fn read_source(reader: &mut Reader<'_>, node: &Node) -> Option<CodeSource> {
             .iter()
             .filter_map(|entry| read_secret(reader, entry))
             .collect(),
-        allow_net: allow_net.unwrap_or_default(),
+        allow_net: read_allow_net(reader, node),
     })
+}
+
+pub fn read_allow_net(reader: &mut Reader<'_>, node: &Node) -> Vec<Template> {
+    let allow_net = node.entry("allow_net").map(|entry| {
+        let parse = |text: &str| {
+            let template = Template::parse(text)?;
+            template.as_literal().map(Destination::parse).transpose()?;
+            Ok::<_, String>(template)
+        };
+        one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, parse)).collect()
+    });
+    allow_net.unwrap_or_default()
 }
 
 fn read_parameters(reader: &mut Reader<'_>, entry: &Entry) -> Option<Value> {

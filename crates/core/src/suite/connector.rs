@@ -5,7 +5,7 @@ use std::path::Path;
 use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::{
-    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, code, fixture,
+    CommandSource, Connector, Source, Template, Transport, UrlSource, code, default_timeout, fixture, npm,
 };
 use crate::document::{Entry, Node};
 use crate::finding::Rule;
@@ -13,11 +13,12 @@ use crate::revision::Revision;
 use crate::words;
 
 /// Each source's key, and the keys that mean something only beside it.
-const SOURCES: [(&str, &[&str]); 4] = [
+const SOURCES: [(&str, &[&str]); 5] = [
     ("url", &["headers", "transport", "ca_file", "protocol", "connect_timeout"]),
     ("command", &["env", "cwd", "protocol", "connect_timeout"]),
     ("code", CODE_KEYS),
     ("code_file", CODE_KEYS),
+    ("npm", &["env", "exports", "allow_net", "esm_host"]),
 ];
 const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net"];
 
@@ -50,15 +51,23 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
     let is_code = node.get("code").or(node.get("code_file")).is_some();
     let protocol =
         node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
+    let source = read_url(reader, node)
+        .or(read_command(reader, node))
+        .or(code::read_source(reader, node).map(Source::Code))
+        .or(npm::read_source(reader, node).map(Source::Npm));
+    // Only a server acts on it, but a slip in it should show before it gets there.
+    if let Some(settings) = node.get("monitor") {
+        super::monitor::read(reader, settings);
+    }
+    let timeout =
+        reader.value(node.entry("timeout"), parse_duration).unwrap_or(default_timeout(source.as_ref()));
     Connector {
         name: entry.key.clone(),
         location: Some(reader.place(&entry.key_span)),
         folder: folder.to_owned(),
-        source: read_url(reader, node)
-            .or(read_command(reader, node))
-            .or(code::read_source(reader, node).map(Source::Code)),
+        source,
         protocol: protocol.map(|position| Revision::ALL[position]),
-        timeout: reader.value(node.entry("timeout"), parse_duration).unwrap_or(DEFAULT_TIMEOUT),
+        timeout,
         connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
         concurrency: reader.number(node.entry("concurrency"), 1..=MOST_CONCURRENT).unwrap_or(1),
         retries: reader.number(node.entry("retries"), 0..=MOST_RETRIES).unwrap_or(0),
@@ -80,7 +89,11 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
     match given.as_slice() {
         [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
             let message = format!("The connector `{}` does not say where its tools are", connector.key);
-            reader.problem(&connector.key_span, message, "Give it a `url`, a `command` or a `code_file`.");
+            reader.problem(
+                &connector.key_span,
+                message,
+                "Give it a `url`, a `command`, a `code_file` or an `npm` package.",
+            );
         }
         [] => {}
         [only] => {

@@ -23,7 +23,7 @@ pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {
     Reader::read(&as_file(mocks), mock::read_all)
 }
 
-fn as_file(value: &Value) -> SourceFile {
+pub(super) fn as_file(value: &Value) -> SourceFile {
     SourceFile::new("request.json", value.to_string())
 }
 

@@ -65,10 +65,25 @@ pub static CONNECTOR: Section = Section {
             "Streamable HTTP, the older HTTP+SSE, or whichever answers.",
         ),
         key("ca_file", Shape::Text, "A PEM file of further certificate authorities to trust."),
-        key("env", Shape::MapOf(&Shape::Text), "Variables for `command`, beside a small base environment."),
+        key(
+            "env",
+            Shape::MapOf(&Shape::Text),
+            "Variables for `command`, beside a small base environment, or all that `npm` gets.",
+        ),
         key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
         key("code", Shape::Text, "The source of a JavaScript tool, which defines `execute(params, config)`."),
         key("code_file", Shape::Text, "The file of a JavaScript or TypeScript tool."),
+        key("npm", Shape::Text, "An npm package of tools: `name`, `@scope/name@1.2.3`, or `./folder`."),
+        key(
+            "exports",
+            Shape::OneOrListOf(&Shape::Text),
+            "The package's tools to take. Default: all that are found.",
+        ),
+        key(
+            "esm_host",
+            Shape::Text,
+            "An esm.sh-style host to load the package from, in place of the registry.",
+        ),
         key("description", Shape::Text, "What the JavaScript tool does."),
         key("parameters", Shape::MapOf(&Shape::Any), "The JSON Schema that the tool's arguments must fit."),
         key(
@@ -82,7 +97,7 @@ pub static CONNECTOR: Section = Section {
             "Private hosts or ranges that the tool may fetch from.",
         ),
         key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
-        key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s."),
+        key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s, and 120s for `npm`."),
         key("connect_timeout", Shape::Duration, "How long to wait for the first answer. Default: 60s."),
         key("concurrency", Shape::Number { least: 1, most: MOST_CONCURRENT }, "Calls at once. Default: 1."),
         key(
@@ -95,18 +110,11 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
             "Findings to report as warnings.",
         ),
+        key("monitor", Shape::Section(&MONITOR), "On a server, when to check it unasked, and whom to tell."),
         key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
-    unavailable: &[
-        ("npm", "npm packages"),
-        ("exports", "npm packages"),
-        ("esm_host", "npm packages"),
-        ("auth", "test accounts"),
-        ("mint", "test accounts"),
-        ("chat", "chat checks"),
-        ("monitor", "monitoring"),
-    ],
+    unavailable: &[("auth", "test accounts"), ("mint", "test accounts"), ("chat", "chat checks")],
 };
 
 pub static FIXTURES: Section = Section {
@@ -147,6 +155,33 @@ pub static EXPECT: Section = Section {
             "min_items",
             Shape::Number { least: 1, most: u32::MAX as usize },
             "The least length of the list.",
+        ),
+    ],
+    unavailable: &[],
+};
+
+pub static MONITOR: Section = Section {
+    title: "`monitor`",
+    keys: &[
+        key(
+            "auto_check",
+            Shape::Boolean,
+            "Check it each night, and right after it or something that it uses changes.",
+        ),
+        key(
+            "schedule",
+            Shape::Text,
+            "A cron expression such as `0 3 * * *`, or an interval such as `every 5m`.",
+        ),
+        key(
+            "timezone",
+            Shape::Text,
+            "The zone of the schedule and of the night, such as `Europe/Oslo`. Default: UTC.",
+        ),
+        key(
+            "alerts",
+            Shape::OneOrListOf(&Shape::Text),
+            "The alert channels to tell. Default: the workspace's default ones.",
         ),
     ],
     unavailable: &[],

@@ -9,6 +9,8 @@ mod fixture;
 mod keys;
 mod literals;
 mod mock;
+mod monitor;
+mod npm;
 mod reader;
 mod schema;
 mod selection;
@@ -26,6 +28,8 @@ pub use definition::{definitions_in, read_definition, read_mocks_value};
 pub use expectation::{Expect, Selector};
 pub use literals::take_out_credentials;
 pub use mock::{Mock, MockAnswer};
+pub use monitor::{Monitor, read_monitor};
+pub use npm::NpmSource;
 pub use reader::parse_duration;
 pub use schema::{connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
@@ -95,9 +99,9 @@ impl Connector {
             name: name.into(),
             location: None,
             folder: folder.to_owned(),
+            timeout: default_timeout(source.as_ref()),
             source,
             protocol: None,
-            timeout: DEFAULT_TIMEOUT,
             connect_timeout: None,
             concurrency: 1,
             retries: 0,
@@ -108,12 +112,17 @@ impl Connector {
     }
 }
 
+fn default_timeout(source: Option<&Source>) -> Duration {
+    if matches!(source, Some(Source::Npm(_))) { NpmSource::TIMEOUT } else { DEFAULT_TIMEOUT }
+}
+
 /// Where a connector's tools live.
 #[derive(Clone)]
 pub enum Source {
     Url(UrlSource),
     Command(CommandSource),
     Code(CodeSource),
+    Npm(NpmSource),
 }
 
 impl Source {
@@ -125,6 +134,9 @@ impl Source {
         match self {
             Self::Url(source) => {
                 values(&source.headers).chain([&source.url]).chain(&source.ca_file).collect()
+            }
+            Self::Npm(source) => {
+                values(&source.env).chain(&source.allow_net).chain(&source.esm_host).collect()
             }
             Self::Command(source) => values(&source.env).chain(&source.words).chain(&source.cwd).collect(),
             Self::Code(source) => {
@@ -139,6 +151,7 @@ impl Source {
             Self::Url(source) => vec![source.url.unfilled()],
             Self::Command(source) => source.words.iter().map(Template::unfilled).collect(),
             Self::Code(CodeSource { code: Code::File(path), .. }) => vec![path.display().to_string()],
+            Self::Npm(source) => vec![format!("npm:{}", source.package)],
             Self::Code(_) => vec!["inline code".to_owned()],
         }
     }

@@ -3,32 +3,41 @@
 mod fetch;
 mod limits;
 mod operations;
+mod package;
 mod sealed;
 mod tool;
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use toolvouch_core::catalog::Kind;
 use toolvouch_core::execution::ScriptRun;
 use toolvouch_core::outcome::{Answer, Cause, NoAnswer};
+use toolvouch_npm::{Npm, Settings};
 use toolvouch_sandbox::Sandbox;
 
 pub use limits::Limits;
 pub use operations::{TestExecution, TestReply};
+pub use package::{INVALID_TOOL, TOOL_NOT_FOUND};
+pub(crate) use package::{NpmSettings, NpmTools};
 pub(crate) use sealed::Secret;
 pub(crate) use tool::CodeTool;
+pub use toolvouch_npm::{Spec, SpecError};
 pub use toolvouch_sandbox::{InternalError, WorkerKind, run_if_worker};
 
 /// The pool of workers that a process's connectors share. It starts nothing until JavaScript is run.
 pub struct JavaScript {
     limits: Limits,
     sandbox: OnceLock<Sandbox>,
+    /// One for each folder whose `.npmrc` counts.
+    npm: Mutex<HashMap<Option<PathBuf>, Npm>>,
 }
 
 impl JavaScript {
     /// The workers are this same program, so its `main` must begin with [`run_if_worker`].
     pub fn new(limits: Limits) -> Self {
-        Self { limits, sandbox: OnceLock::new() }
+        Self { limits, sandbox: OnceLock::new(), npm: Mutex::default() }
     }
 
     fn sandbox(&self) -> &Sandbox {
@@ -36,6 +45,18 @@ impl JavaScript {
         self.sandbox.get_or_init(|| {
             Sandbox::new(std::env::current_exe().unwrap_or_default(), self.limits.sandbox.clone())
         })
+    }
+
+    pub(crate) fn npm(&self, project: Option<PathBuf>) -> Option<Npm> {
+        let named =
+            std::env::var_os("TOOLVOUCH_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let cache = named.or_else(|| Some(dirs::cache_dir()?.join("toolvouch")))?;
+        let mut all = self.npm.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(
+            all.entry(project.clone())
+                .or_insert_with(|| Npm::new(Settings { project, ..Settings::new(cache) }))
+                .clone(),
+        )
     }
 
     pub fn warm_up(&self, kind: WorkerKind) {

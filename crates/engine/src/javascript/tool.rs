@@ -91,23 +91,31 @@ impl CodeTool {
 }
 
 pub(super) fn outcome_of(execution: Execution, requests: &[RequestLog]) -> Outcome {
-    let answer = match &execution.result {
+    let guest = Guest {
+        result: execution.result,
+        memory_used: Some(execution.memory_used),
+        cpu_time: Some(execution.cpu_time),
+    };
+    Outcome {
+        request_statuses: requests.iter().map(|request| request.status).collect(),
+        console: execution.console_output,
+        blocked_request: requests.iter().find_map(|request| request.refused.clone()),
+        ..as_a_call(guest, execution.execution_time, is_refusal)
+    }
+}
+
+/// Makes what JavaScript returned or threw look like an MCP tool's answer.
+pub(super) fn as_a_call(guest: Guest, duration: Duration, is_refusal: fn(&Value) -> bool) -> Outcome {
+    let answer = match &guest.result {
         Ok(value) => Ok(tool_answer(call_result(&json::to_text(value), Some(value), is_refusal(value)))),
         Err(error) if error.is_from_sandbox => Err(stopped(error)),
         Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
     };
-    let thrown = execution.result.as_ref().err().filter(|error| !error.is_from_sandbox);
+    let thrown = guest.result.as_ref().err().filter(|error| !error.is_from_sandbox);
     Outcome {
         error_class: thrown.map(|error| error.kind.clone()),
-        request_statuses: requests.iter().map(|request| request.status).collect(),
-        console: execution.console_output,
-        guest: Some(Guest {
-            result: execution.result,
-            memory_used: execution.memory_used,
-            cpu_time: execution.cpu_time,
-        }),
-        blocked_request: requests.iter().find_map(|request| request.refused.clone()),
-        ..Outcome::new(execution.execution_time, answer)
+        guest: Some(guest),
+        ..Outcome::new(duration, answer)
     }
 }
 

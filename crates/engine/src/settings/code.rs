@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use toolvouch_core::egress::Destination;
 use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::suite::{Code, CodeSource, Connector, SecretSetting, Variables};
+use toolvouch_core::suite::{Code, CodeSource, Connector, SecretSetting, Template, Variables};
 use toolvouch_net::Guard;
 
 use super::{Filler, Lack};
@@ -19,13 +19,7 @@ pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Resul
         Secret { name: secret.name.clone(), value: value.into(), hosts: sealed_to(secret, filler.variables) }
     });
     let secrets = secrets.collect();
-    let allow_net: Vec<_> = source.allow_net.iter().map(|host| filler.fill(host)).collect();
-    filler.require_all_set()?;
-    filler.require_sendable(source.allow_net.iter(), None)?;
-
-    let opened = allow_net.iter().map(|host| Destination::parse(host)).collect::<Result<Vec<_>, _>>();
-    let opened =
-        opened.map_err(|fix| Lack::new("With its variables filled in, `allow_net` is not valid", fix))?;
+    let guard = guard(&source.allow_net, job, filler)?;
     let parameters = source
         .parameters
         .clone()
@@ -37,13 +31,18 @@ pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Resul
         Code::Inline(code) => code.clone(),
         Code::File(path) => read(&job.connector.folder, path, "code_file")?,
     };
-    Ok(CodeTool {
-        code,
-        description: source.description.clone(),
-        parameters,
-        secrets,
-        guard: Guard::new([opened, job.opened.clone()].concat()),
-    })
+    Ok(CodeTool { code, description: source.description.clone(), parameters, secrets, guard })
+}
+
+/// It is the last of a connector's settings to be filled, so it also requires that all of them were set.
+pub fn guard(allow_net: &[Template], job: &Job, filler: &mut Filler<'_>) -> Result<Guard, Lack> {
+    let hosts: Vec<_> = allow_net.iter().map(|host| filler.fill(host)).collect();
+    filler.require_all_set()?;
+    filler.require_sendable(allow_net.iter(), None)?;
+    let opened = hosts.iter().map(|host| Destination::parse(host)).collect::<Result<Vec<_>, _>>();
+    let opened =
+        opened.map_err(|fix| Lack::new("With its variables filled in, `allow_net` is not valid", fix))?;
+    Ok(Guard::new([opened, job.opened.clone()].concat()))
 }
 
 /// A variable that is limited to some hosts seals the secret that it is in, whatever the connector says.

@@ -2,6 +2,7 @@
 
 mod code;
 mod command;
+mod npm;
 mod secrets;
 
 use std::collections::{BTreeSet, HashMap};
@@ -17,7 +18,7 @@ use toolvouch_net::{Guard, HeaderMap, HeaderName, HeaderValue, HttpClient};
 
 use url::Url;
 
-use crate::javascript::CodeTool;
+use crate::javascript::{CodeTool, NpmSettings};
 use crate::{Job, files};
 
 pub struct Settings {
@@ -29,6 +30,7 @@ pub struct Settings {
 pub enum Prepared {
     Server(Box<ServerSettings>),
     Code(Box<CodeTool>),
+    Npm(Box<NpmSettings>),
 }
 
 pub struct ServerSettings {
@@ -69,6 +71,7 @@ pub fn resolve(job: &Job, source: &Source, redactor: &Redactor) -> Result<Settin
             )?;
             Prepared::Server(Box::new(ServerSettings { endpoint, credentials: None, guard: None }))
         }
+        Source::Npm(source) => Prepared::Npm(Box::new(npm::resolve(source, job, filler)?)),
         Source::Code(source) => Prepared::Code(Box::new(code::resolve(source, job, filler)?)),
     };
     Ok(Settings { source, scripts: code::read_scripts(connector)? })
@@ -116,7 +119,9 @@ impl Filler<'_> {
         {
             None => Ok(()),
             Some(name) => Err(Lack::new(
-                format!("The secret `{name}` is limited to hosts, and this connector is not at one of them"),
+                format!(
+                    "The secret `{name}` is limited to hosts, and this connector could send it elsewhere"
+                ),
                 "Correct the connector, or have an admin change the secret's `hosts`.",
             )),
         }

@@ -31,8 +31,8 @@ pub fn router() -> Router<Arc<App>> {
 async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response> {
     let (request, body) = request.into_parts();
     let body = Unread::from(body);
-    let mut caller = credentials::caller(app, &request).await?;
-    caller.require(if offer == Offer::Gateway { UseGateway::ROLES } else { Read::ROLES })?;
+    let roles = if offer == Offer::Gateway { UseGateway::ROLES } else { Read::ROLES };
+    let mut caller = credentials::caller(app, &request, roles).await?;
     caller.surface = Surface::Mcp;
     let (message, share) = match body.json(&app.bodies, body::LIMIT).await {
         Err(error) if error.code == Code::BadRequest => {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use toolvouch_service::connectors::{self, saving};
 use toolvouch_service::runs::{self, starting};
-use toolvouch_service::{Caller, Code, Error, Result, code, executions};
+use toolvouch_service::{Caller, Code, Error, Result, code, executions, health};
 
 use super::Offer;
 use crate::operation::{Operation, Output};
@@ -40,6 +40,10 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
         stored("set_fixtures", Replaces, Operation::json(saving::set_fixtures),
             "Replaces a connector's fixtures: the calls that prove it, and their expected answers. A credential in `args` is refused."),
+        stored("set_auto_check", Replaces, Operation::json(saving::set_auto_check),
+            "Turns a connector's automatic checks on or off: each night, and right after each change."),
+        stored("list_tool_health", Reads, Operation::json(health::list),
+            "Lists tools with their import and execution health, their confidence and their last error with its category."),
         stored("list_runs", Reads, Operation::json(runs::list), "Lists runs with their verdicts, the newest first."),
         stored("get_run", Reads, Operation::json(runs::get), "Gives one run, with each step and its evidence."),
         stored("get_run_report", Reads, Operation::other(runs::report, Output::Report, &[]), "Gives a run's redacted report, fit to hand over."),
@@ -76,7 +80,7 @@ pub async fn call(offer: Offer, caller: Caller, name: &str, arguments: Value) ->
         Ok(Output::Report(report)) => {
             return Ok(json!({ "content": [{ "type": "text", "text": report.text }], "isError": false }));
         }
-        Ok(Output::Events(_) | Output::Export(_)) => return Err(Error::internal("A tool gave a stream")),
+        Ok(_) => return Err(Error::internal("A tool gave what only HTTP can carry")),
         Err(error) if error.code == Code::Overloaded => return Err(error),
         Err(error) => (error_json(&error), true),
     };

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_store::connectors as rows;
 
+use super::placing::follow_active_version;
 use super::{Connector, ConnectorName, require_writable, show};
 use crate::access::Edit;
 use crate::jobs::Jobs;
@@ -73,6 +74,7 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
         ..row
     })
     .await?;
+    follow_active_version(&access, &mut sql, &name).await?;
     let detail = json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
     access.audit(&mut sql, "connector.activate", &name, detail).await?;
     let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;
@@ -95,6 +97,7 @@ pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorN
             ..row
         })
         .await?;
+        follow_active_version(&access, &mut sql, &name).await?;
         access.audit(&mut sql, "connector.deactivate", &name, json!({ "version": active })).await?;
     }
     let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;

@@ -5,7 +5,8 @@ use toolvouch_core::egress::Destination;
 use toolvouch_core::execution::GuestError;
 use toolvouch_core::json;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Code as Script, CodeSource, Connector, Source};
+use toolvouch_core::suite::{self, Code as Script, CodeSource, Connector, Source, Template};
+use toolvouch_engine::javascript::Spec;
 
 use crate::{Caller, Code, Error, Result, Role};
 
@@ -35,8 +36,22 @@ pub async fn read(caller: &Caller, name: &str, definition: &Value, keeps_launch:
     match &connector.source {
         Some(Source::Command(_)) if !keeps_launch => allow_command(caller)?,
         Some(Source::Code(source)) => {
-            require_opened(caller, source)?;
+            require_opened(caller, &source.allow_net)?;
             validate(caller, source).await?;
+        }
+        Some(Source::Npm(source)) => {
+            require_opened(caller, &source.allow_net)?;
+            if source.esm_host.is_some()
+                || Spec::parse(&source.package, "".as_ref()).is_ok_and(|spec| spec.name().is_none())
+            {
+                return Err(Error::new(
+                    Code::Invalid,
+                    "Only the server's suite file may load a package from a folder or from `esm_host`",
+                )
+                .fix("Name a published package."));
+            }
+            Spec::published(&source.package)
+                .map_err(|error| Error::new(Code::Invalid, error.message).fix(error.fix))?;
         }
         _ => {}
     }
@@ -68,9 +83,9 @@ fn allow_command(caller: &Caller) -> Result<()> {
         .fix("Put it in the server's `--suite` file, or save it as an operator on a server with `--allow-commands`."))
 }
 
-fn require_opened(caller: &Caller, source: &CodeSource) -> Result<()> {
+fn require_opened(caller: &Caller, allow_net: &[Template]) -> Result<()> {
     let is_open = |host: Destination| caller.service.allow_net.iter().any(|opened| opened.includes(&host));
-    let mut wanted = source.allow_net.iter().map(|host| host.unfilled());
+    let mut wanted = allow_net.iter().map(|host| host.unfilled());
     match wanted.find(|host| !Destination::parse(host).is_ok_and(is_open)) {
         None => Ok(()),
         Some(host) => Err(Error::new(

@@ -23,7 +23,7 @@ use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
 #[serde(rename_all = "camelCase")]
 pub struct ConnectorSummary {
     pub name: String,
-    /// `url`, `command`, `code`, or `none`.
+    /// `url`, `command`, `code`, `npm` or `none`.
     pub kind: String,
     pub active_version: Option<i64>,
     pub draft_version: Option<i64>,
@@ -33,7 +33,7 @@ pub struct ConnectorSummary {
     /// It follows the server's suite file.
     pub read_only: bool,
     pub updated_at: Time,
-    /// Of the active version, or with none of the latest.
+    /// Of the active version, or with none of the latest. A run of only some fixtures does not count.
     pub last_run: Option<LastRun>,
 }
 
@@ -134,6 +134,7 @@ pub async fn delete(access: Access<Edit>, ConnectorName { name }: ConnectorName)
     let mut sql = access.change().await?;
     sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
     sql.delete_connector(&access.workspace, &name).await?;
+    placing::follow_active_version(&access, &mut sql, &name).await?;
     access.audit(&mut sql, "connector.delete", &name, json!({})).await?;
     Ok(sql.commit().await?)
 }

@@ -8,7 +8,7 @@ use toolvouch_store::Sql;
 use toolvouch_store::connectors as rows;
 
 use crate::stamps::new_id;
-use crate::{Caller, Result, Time};
+use crate::{Caller, Result, Time, health, monitoring};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -86,12 +86,16 @@ pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Resul
         })
         .await?;
     }
+    let is_live = row.active_version != before.0;
     sql.put_connector(rows::Connector {
         latest_version: version.max(row.latest_version),
         updated_at: now,
         ..row
     })
     .await?;
+    if is_live {
+        follow_active_version(caller, sql, name).await?;
+    }
     caller
         .audit(
             sql,
@@ -103,11 +107,19 @@ pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Resul
     Ok(true)
 }
 
+/// To be called whenever a connector gets another active version, or loses it.
+pub async fn follow_active_version(caller: &Caller, sql: &mut Sql, name: &str) -> Result<()> {
+    let active = sql.active_version(&caller.workspace, name).await?;
+    health::recording::follow_connector(sql, &caller.workspace, name, active.as_ref()).await?;
+    monitoring::follow_connector(sql, &caller.workspace, name, active.as_ref()).await
+}
+
 fn kind_of(connector: &Connector) -> &'static str {
     match connector.source {
         Some(Source::Url(_)) => "url",
         Some(Source::Command(_)) => "command",
         Some(Source::Code(_)) => "code",
+        Some(Source::Npm(_)) => "npm",
         None => "none",
     }
 }

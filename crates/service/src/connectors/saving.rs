@@ -47,6 +47,8 @@ pub struct Saved {
     pub moved_secrets: Vec<String>,
     /// The variables that it needs, and that the workspace has no secret for.
     pub missing_secrets: Vec<String>,
+    /// The alert channels that it names, and that the workspace does not have.
+    pub missing_channels: Vec<String>,
 }
 
 pub(super) struct Saving {
@@ -89,14 +91,36 @@ pub async fn set_fixtures(
     access: Access<Edit>,
     SetFixtures { connector: name, fixtures, draft }: SetFixtures,
 ) -> Result<Saved> {
-    let current = show(&access, &mut access.read().await?, &LoadedSuite::default(), &name, draft).await?;
+    edit(&access, name, draft, |definition| definition["fixtures"] = fixtures.0).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetAutoCheck {
+    /// The connector's name.
+    #[serde(alias = "name")]
+    pub connector: String,
+    /// Check it each night, and right after each change.
+    pub enabled: bool,
+}
+
+pub async fn set_auto_check(
+    access: Access<Edit>,
+    SetAutoCheck { connector, enabled }: SetAutoCheck,
+) -> Result<Saved> {
+    edit(&access, connector, false, |definition| definition["monitor"]["auto_check"] = enabled.into()).await
+}
+
+/// Saves a change to one part of a connector, which must not be what it runs.
+async fn edit(caller: &Caller, name: String, draft: bool, change: impl FnOnce(&mut Value)) -> Result<Saved> {
+    let current = show(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await?;
     let mut definition = current.definition.0;
-    definition["fixtures"] = fixtures.0;
+    change(&mut definition);
     let is_active = !draft && current.summary.active_version.is_some();
-    let origin = access
+    let origin = caller
         .read()
         .await?
-        .version(&access.workspace, &name, current.version)
+        .version(&caller.workspace, &name, current.version)
         .await?
         .map(|version| version.origin);
     let saving = Saving {
@@ -105,7 +129,7 @@ pub async fn set_fixtures(
         keeps_launch: origin.as_deref() == Some(Origin::Api.name()),
         ..Saving::new(name, definition, draft)
     };
-    saving.finish(&access).await
+    saving.finish(caller).await
 }
 
 impl Saving {
@@ -146,7 +170,11 @@ impl Saving {
                 missing_secrets.push(name.to_owned());
             }
         }
+        let channels = sql.channels(&caller.workspace, None).await?;
+        let mut missing_channels = suite::read_monitor(&definition["monitor"])?.alerts.unwrap_or_default();
+        missing_channels.retain(|name| channels.iter().all(|channel| channel.name != *name));
         let saved = Saved {
+            missing_channels,
             connector: show(caller, &mut sql, &no_suite, &name, is_draft).await?,
             created: before.is_none(),
             changed,

@@ -1,6 +1,7 @@
 //! Execution logs, as they are read.
 
 pub mod export;
+pub(crate) mod listener;
 pub mod recording;
 pub mod totals;
 

@@ -1,20 +1,21 @@
-//! Writes the log of each call.
+//! Turns the executor's reports into logs, and hands them on to health.
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolvouch_core::catalog::Target;
 use toolvouch_core::json;
 use toolvouch_core::log::{CallLog, CallStatus};
-use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_engine::{Job, Report, Sink};
+use toolvouch_core::redact::Redacted;
+use toolvouch_engine::{Job, Report};
+use toolvouch_store::Sql;
 use toolvouch_store::executions as rows;
 
+use crate::health::recording::{Owner, Sign};
 use crate::stamps::new_id;
-use crate::{Error, Result, Service, Time, lock};
+use crate::{Result, Time, health};
 
 /// How much of a log a search for text looks through.
 const SEARCHED_BYTES: usize = 16 * 1024;
@@ -25,7 +26,11 @@ const SEARCHED_BYTES: usize = 16 * 1024;
 pub enum Source {
     Api,
     Console,
+    /// The TPMJS executor protocol.
+    Executor,
     Gateway,
+    /// A recheck of health.
+    Recheck,
     Run,
     Test,
 }
@@ -51,22 +56,48 @@ pub struct Execution {
 pub(crate) struct Origin {
     pub workspace: String,
     pub connector: Option<String>,
+    /// Whose health they bear on.
+    pub owner: Option<Owner>,
     pub version: Option<u32>,
     pub is_draft: bool,
     pub source: Source,
     pub run_id: Option<String>,
+    /// They are part of a run that has incidents of its own.
+    pub is_monitored: bool,
 }
 
-/// A log that is ready to be stored.
+/// A report of the executor's, ready to be stored.
 pub(crate) struct Entry {
+    origin: Arc<Origin>,
     /// With its duration, and whether it counts as an error.
-    pub row: (rows::Execution, i64, bool),
+    log: Option<(rows::Execution, i64, bool)>,
+    sign: Option<Sign>,
+}
+
+impl Entry {
+    pub fn execution_id(&self) -> Option<String> {
+        self.log.as_ref().map(|(row, ..)| row.id.clone())
+    }
+}
+
+/// Health comes first, and its owners in one order, so that two transactions cannot wait for each other.
+pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result<()> {
+    entries.sort_by_key(|entry| entry.origin.owner.clone());
+    for Entry { origin, sign, .. } in &entries {
+        if let Some((owner, sign)) = origin.owner.as_ref().zip(sign.as_ref()) {
+            health::recording::take_in(sql, origin, owner, sign).await?;
+        }
+    }
+    Ok(sql.add_executions(entries.iter().filter_map(|entry| entry.log.clone()).collect()).await?)
 }
 
 impl Origin {
     pub fn of(workspace: &str, job: &Job, is_draft: bool, source: Source) -> Self {
+        let name = job.connector.name.clone();
+        let owner = (!is_draft).then(|| Owner::Connector(name.clone()));
         Self {
-            connector: Some(job.connector.name.clone()),
+            connector: Some(name),
+            owner,
             version: job.version,
             is_draft,
             source,
@@ -78,18 +109,32 @@ impl Origin {
         Self {
             workspace: workspace.to_owned(),
             connector: None,
+            owner: None,
             version: None,
             is_draft: false,
             source: Source::Test,
             run_id: None,
+            is_monitored: false,
         }
     }
 
+    pub fn entry(self: &Arc<Self>, report: Report) -> Entry {
+        let (log, sign) = match report {
+            Report::Opened(opening) => (None, Some(Sign::Opened(opening))),
+            Report::Call(log, observation) => {
+                let log = self.row(*log);
+                let (tool, execution_id) = (log.0.tool.clone(), log.0.id.clone());
+                (Some(log), observation.map(|observation| Sign::Called { tool, observation, execution_id }))
+            }
+        };
+        Entry { origin: self.clone(), log, sign }
+    }
+
     /// For a call that has just ended.
-    pub fn entry(&self, log: Redacted<CallLog>) -> Entry {
+    fn row(&self, log: Redacted<CallLog>) -> (rows::Execution, i64, bool) {
         let (log, ended_at) = (log.into_inner(), Time::now());
         let started_at = ended_at.minus(Duration::from_millis(log.duration_ms));
-        let Self { workspace, connector, version, is_draft, source, run_id } = self.clone();
+        let Self { workspace, connector, version, is_draft, source, run_id, .. } = self.clone();
         let execution = Execution {
             id: new_id(),
             connector,
@@ -119,7 +164,7 @@ impl Origin {
             connector: execution.connector,
             run_id: execution.run_id,
         };
-        Entry { row: (row, duration_ms, is_error) }
+        (row, duration_ms, is_error)
     }
 }
 
@@ -139,80 +184,4 @@ fn gather_words(part: &Value, words: &mut String) {
         }
     }
     gather(part, words, words.len() + SEARCHED_BYTES);
-}
-
-/// One call that somebody waits for. If they leave, it is logged all the same: it may have done something.
-pub(crate) struct Recording {
-    service: Arc<Service>,
-    origin: Origin,
-    target: Target,
-    params: Value,
-    redactor: Arc<Redactor>,
-    started: Instant,
-    heard: Arc<Mutex<Option<Entry>>>,
-    is_done: bool,
-}
-
-impl Recording {
-    pub fn begin(
-        service: &Arc<Service>,
-        origin: Origin,
-        target: Target,
-        params: Value,
-        redactor: &Arc<Redactor>,
-    ) -> Self {
-        Self {
-            service: service.clone(),
-            origin,
-            target,
-            params,
-            redactor: redactor.clone(),
-            started: Instant::now(),
-            heard: Arc::default(),
-            is_done: false,
-        }
-    }
-
-    pub fn sink(&self) -> Sink {
-        let (origin, heard) = (self.origin.clone(), self.heard.clone());
-        Arc::new(move |Report::Call(log, _)| *lock(&heard) = Some(origin.entry(*log)))
-    }
-
-    /// No call was made, and none was tried.
-    pub fn discard(mut self) {
-        self.is_done = true;
-    }
-
-    /// Returns the log's id once it is stored.
-    pub async fn finish(mut self) -> Result<String> {
-        self.store().await.map_err(Error::internal)?
-    }
-
-    /// In a task of its own, which goes on if the caller leaves now.
-    fn store(&mut self) -> tokio::task::JoinHandle<Result<String>> {
-        self.is_done = true;
-        let entry = lock(&self.heard).take().unwrap_or_else(|| {
-            self.origin.entry(CallLog::cancelled(
-                &self.target,
-                &self.params,
-                self.started.elapsed(),
-                &self.redactor,
-            ))
-        });
-        let service = self.service.clone();
-        self.service.tasks.spawn(async move {
-            let (id, mut sql) = (entry.row.0.id.clone(), service.store.write().await?);
-            sql.add_executions(vec![entry.row]).await?;
-            sql.commit().await?;
-            Ok(id)
-        })
-    }
-}
-
-impl Drop for Recording {
-    fn drop(&mut self) {
-        if !self.is_done && !self.service.stopping.is_cancelled() {
-            self.store();
-        }
-    }
 }

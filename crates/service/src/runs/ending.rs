@@ -10,11 +10,18 @@ use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_store::Sql;
 use toolvouch_store::runs as rows;
 
+use super::starting::{self, RunSource};
 use super::{RunStatus, RunSummary};
-use crate::{Result, Service, Time};
+use crate::monitoring::scheduler;
+use crate::{Result, Time};
 
-/// Of several that try to end a run, only the first has any effect.
-pub async fn end(sql: &mut Sql, run: &rows::Run, report: &Redacted<RunReport>) -> Result<()> {
+/// Its incident and its alerts commit with it. `retry` is the run that takes its place.
+pub async fn end(
+    sql: &mut Sql,
+    run: &rows::Run,
+    report: &Redacted<RunReport>,
+    retry: Option<&str>,
+) -> Result<()> {
     let run = rows::Run {
         status: json::word_for(RunStatus::Finished),
         verdict: Some(json::word_for(report.verdict())),
@@ -28,6 +35,11 @@ pub async fn end(sql: &mut Sql, run: &rows::Run, report: &Redacted<RunReport>) -
         row.first_failed_step = report.first_problem().map(|step| json::word_for(step.step));
     }
     if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
+        for (row, report) in
+            connectors.iter().zip(report.connectors()).filter(|_| starting::source_of(&run).is_monitored())
+        {
+            scheduler::take_result(sql, row, report, retry).await?;
+        }
         let summary =
             RunSummary { head: run.into(), connectors: connectors.into_iter().map(Into::into).collect() };
         sql.add_run_events(&summary.head.id, vec![("finished".to_owned(), json!(summary).to_string())])
@@ -36,29 +48,44 @@ pub async fn end(sql: &mut Sql, run: &rows::Run, report: &Redacted<RunReport>) -
     Ok(())
 }
 
-pub async fn end_cut_off(sql: &mut Sql, run: &rows::Run) -> Result<()> {
-    let connectors = sql.run_connectors(&run.id).await?.into_iter().map(|row| {
+/// Ends a run that had begun, and starts it afresh, once. Returns false if it had not begun.
+pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool) -> Result<bool> {
+    let Some(run) = sql.stored_run(workspace, id).await? else { return Ok(true) };
+    if run.status == json::word_for(RunStatus::Queued) {
+        return Ok(false);
+    }
+    let (connectors, source) = (sql.run_connectors(id).await?, starting::source_of(&run));
+    // Nobody is left to act on an activation's result.
+    let retry = (run.retry_of.is_none() && source != RunSource::Activation).then(|| rows::Run {
+        due_at: run.due_at,
+        retry_of: Some(run.id.clone()),
+        fixture_filter: run.fixture_filter.clone(),
+        ..starting::new_row(workspace, source)
+    });
+    let fix = match &retry {
+        Some(retry) => format!("This says nothing about the connector. It is run again as {}.", retry.id),
+        None => "This says nothing about the connector. Find out why the server stopped, and run it again."
+            .to_owned(),
+    };
+    let reports = connectors.iter().map(|row| {
         let step = StepReport::new(
             Step::Config,
             Status::CouldNotRun,
             "The server stopped before this run had ended",
         )
-        .with_fix("Run it again. This says nothing about the connector.");
-        let mut report = ConnectorReport::new(row.connector, vec![step], Vec::new(), Offers::Nothing);
+        .with_fix(&fix);
+        let mut report = ConnectorReport::new(row.connector.clone(), vec![step], Vec::new(), Offers::Nothing);
         report.version = row.version.try_into().ok();
         report
     });
-    let report = RunReport::new(connectors.collect(), Time(run.created_at).to_string(), Duration::ZERO);
-    end(sql, run, &Redactor::default().redact(report)).await
-}
-
-pub async fn end_abandoned(service: &Service) -> Result<()> {
-    let abandoned = service.store.read().await?.abandoned_runs(Time::now().0).await?;
-    for run in abandoned {
-        let mut sql = service.store.write().await?;
-        end_cut_off(&mut sql, &run).await?;
-        sql.commit().await?;
-        let _ = service.run_activity.send(run.id);
+    let report = RunReport::new(reports.collect(), Time(run.created_at).to_string(), Duration::ZERO);
+    end(sql, &run, &Redactor::default().redact(report), retry.as_ref().map(|retry| &*retry.id)).await?;
+    if let Some(retry) = retry {
+        let connectors = connectors
+            .into_iter()
+            .map(|row| rows::RunConnector { run_id: retry.id.clone(), ..row })
+            .collect();
+        starting::enqueue(sql, &retry, connectors, needs_suite).await?;
     }
-    Ok(())
+    Ok(true)
 }

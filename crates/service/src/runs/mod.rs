@@ -14,7 +14,8 @@ use toolvouch_core::verdict::{Step, Verdict};
 use toolvouch_report::{html, junit, markdown};
 use toolvouch_store::runs as rows;
 
-pub(crate) use ending::end_abandoned;
+pub(crate) use ending::cut_off;
+pub(crate) use performing::perform;
 use starting::RunSource;
 
 use crate::access::Read;
@@ -37,6 +38,10 @@ pub struct RunHead {
     #[schemars(with = "RunSource")]
     pub source: String,
     pub created_at: Time,
+    /// For a scheduled run, the time that it stands for.
+    pub due_at: Option<Time>,
+    /// The run that was cut off, and that this one repeats.
+    pub retry_of: Option<String>,
     /// Null until the run ends, as are `summary` and `durationMs`.
     pub verdict: Option<Verdict>,
     pub summary: Option<String>,
@@ -45,13 +50,15 @@ pub struct RunHead {
 
 impl From<rows::Run> for RunHead {
     fn from(
-        rows::Run { id, status, source, created_at, verdict, summary, duration_ms, .. }: rows::Run,
+        rows::Run { id, status, source, created_at, due_at, retry_of, verdict, summary, duration_ms, .. }: rows::Run,
     ) -> Self {
         Self {
             id,
             status,
             source,
             created_at: Time(created_at),
+            due_at: due_at.map(Time),
+            retry_of,
             verdict: verdict.as_deref().and_then(json::from_word),
             summary,
             duration_ms,
@@ -183,10 +190,18 @@ pub struct Report {
 }
 
 pub async fn report(access: Access<Read>, WhichReport { id, format }: WhichReport) -> Result<Report> {
-    let unfinished =
-        || Error::new(Code::Conflict, "The run has not ended").fix("Follow its events, or ask again later.");
-    let run = Redactor::default().redact(find(&access, &id).await?.1.ok_or_else(unfinished)?);
-    let format = format.unwrap_or(if access.surface == crate::access::Surface::Mcp {
+    render(&access, &id, format).await
+}
+
+pub(crate) async fn ended(caller: &Caller, id: &str) -> Result<RunReport> {
+    find(caller, id).await?.1.ok_or_else(|| {
+        Error::new(Code::Conflict, "The run has not ended").fix("Follow its events, or ask again later.")
+    })
+}
+
+pub(crate) async fn render(caller: &Caller, id: &str, format: Option<ReportFormat>) -> Result<Report> {
+    let run = Redactor::default().redact(ended(caller, id).await?);
+    let format = format.unwrap_or(if caller.surface == crate::access::Surface::Mcp {
         ReportFormat::Markdown
     } else {
         ReportFormat::Html

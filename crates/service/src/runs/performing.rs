@@ -1,95 +1,117 @@
-//! Carries a stored run out, and writes down what happens as it goes.
+//! Carries a claimed run out, and writes down what happens as it goes.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
-use toolvouch_core::json;
-use toolvouch_core::redact::{Redacted, Redactor};
+use tokio_util::task::AbortOnDropHandle;
+use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::RunReport;
-use toolvouch_engine::{Event, Job, Report, Run};
+use toolvouch_core::{json, suite};
+use toolvouch_engine::{Event, Job, Lack, Run};
+use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
 use super::{RunStatus, ending};
-use crate::admission::Ticket;
-use crate::executions::recording::{Entry, Origin, Source};
-use crate::{Result, Service, Time, lock};
+use crate::executions::recording::{self, Entry, Origin, Source};
+use crate::jobs::Jobs;
+use crate::queue::{self, LEASE, RENEWAL};
+use crate::{Caller, Result, Service, lock};
 
-/// A run whose node has not renewed this is taken for abandoned.
-pub const LEASE: Duration = Duration::from_secs(12);
-const RENEWAL: Duration = Duration::from_secs(3);
 const BETWEEN_PROGRESS_EVENTS: Duration = Duration::from_millis(200);
-
-pub struct Performance {
-    pub service: Arc<Service>,
-    pub run: rows::Run,
-    /// Each with whether it is a draft.
-    pub jobs: Vec<(Job, bool)>,
-    pub why_empty: Option<String>,
-    pub redactor: Arc<Redactor>,
-}
+/// A quick run is written down in one transaction, and not in one for each step.
+const GATHERING: Duration = Duration::from_millis(50);
 
 enum Item {
-    Started,
     Event(&'static str, Value),
-    Call(Box<Entry>),
-    /// With no report if the server stopped first.
-    Ended(Option<Box<Redacted<RunReport>>>),
+    Report(Box<Entry>),
+    Ended(Box<Redacted<RunReport>>),
 }
 
-impl Performance {
-    pub async fn finish(self, ticket: Ticket) {
-        let Self { service, run, jobs, why_empty, redactor } = self;
-        let (sender, receiver) = mpsc::unbounded_channel();
-        let names: Vec<_> = jobs.iter().map(|(job, _)| redactor.text(&job.connector.name)).collect();
-        let jobs = jobs.into_iter().map(|(job, is_draft)| {
-            let origin = Origin {
-                run_id: Some(run.id.clone()),
-                ..Origin::of(&run.workspace, &job, is_draft, Source::Run)
-            };
-            let sender = sender.clone();
-            Job {
-                sink: Some(Arc::new(move |Report::Call(log, _)| {
-                    drop(sender.send(Item::Call(Box::new(origin.entry(*log)))))
-                })),
-                ..job
-            }
-        });
-        let (events, last_progress) = (sender.clone(), Mutex::new(None::<Instant>));
-        let on_event = move |event: Event| {
-            if matches!(event, Event::FixturesDone { .. } | Event::Progress { .. }) {
-                let mut last = lock(&last_progress);
-                if last.is_some_and(|last| last.elapsed() < BETWEEN_PROGRESS_EVENTS) {
-                    return;
-                }
-                *last = Some(Instant::now());
-            }
-            drop(events.send(describe(event, &names)));
-        };
-        let engine = Run {
-            jobs: jobs.collect(),
-            why_empty,
-            keeps_transcript: false,
-            redactor,
-            javascript: service.javascript.clone(),
-            on_event: Arc::new(on_event),
-        };
-        let work = async {
-            let performed = async {
-                let _slot = ticket.turn().await;
-                drop(sender.send(Item::Started));
-                Box::new(engine.finish().await)
-            };
-            drop(sender.send(Item::Ended(service.stopping.run_until_cancelled(performed).await)));
-            std::future::pending().await
-        };
-        // If the record cannot be kept, the work is dropped, and the run ends as abandoned.
-        tokio::select! {
-            () = work => {}
-            () = keep_record(&service, &run, receiver) => {}
-        }
+pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: bool) -> Result<()> {
+    let (service, jobs) = (&caller.service, Jobs::of(caller).await?);
+    let mut sql = service.store.write().await?;
+    let Some(run) = sql.stored_run(&caller.workspace, id).await? else {
+        sql.finish_job(claim).await?;
+        return Ok(sql.commit().await?);
+    };
+    // From here on a crash ends the run, since its calls may have been made.
+    if !queue::renew(&mut sql, claim).await? {
+        return Ok(());
     }
+    sql.set_run_status(id, &json::word_for(RunStatus::Running)).await?;
+    sql.add_run_events(id, vec![("started".to_owned(), json!({ "id": id }).to_string())]).await?;
+    let mut planned = Vec::new();
+    for row in sql.run_connectors(id).await? {
+        planned.push((sql.version(&run.workspace, &row.connector, row.version).await?, row));
+    }
+    sql.commit().await?;
+
+    let ((sender, receiver), redactor) = (mpsc::unbounded_channel(), jobs.new_redactor());
+    let names: Vec<_> = planned.iter().map(|(_, row)| redactor.text(&row.connector)).collect();
+    let planned = planned.iter().map(|(version, row)| {
+        let job = job_for(&jobs, version.as_ref(), &row.connector, run.fixture_filter.as_deref());
+        let origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
+        let (origin, sender) =
+            (Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin }), sender.clone());
+        Job {
+            sink: Some(Arc::new(move |report| {
+                drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
+            })),
+            ..job
+        }
+    });
+    let (events, last_progress) = (sender.clone(), Mutex::new(None::<Instant>));
+    let on_event = move |event: Event| {
+        if matches!(event, Event::FixturesDone { .. } | Event::Progress { .. }) {
+            let mut last = lock(&last_progress);
+            if last.is_some_and(|last| last.elapsed() < BETWEEN_PROGRESS_EVENTS) {
+                return;
+            }
+            *last = Some(Instant::now());
+        }
+        drop(events.send(describe(event, &names)));
+    };
+    let engine = Run {
+        jobs: planned.collect(),
+        why_empty: run
+            .fixture_filter
+            .as_ref()
+            .map(|text| format!("no fixture's label or target holds \"{text}\"")),
+        keeps_transcript: false,
+        redactor,
+        javascript: service.javascript.clone(),
+        on_event: Arc::new(on_event),
+    };
+    // In a task of its own, so that judging a large answer cannot keep the lease from being renewed.
+    let _work = AbortOnDropHandle::new(tokio::spawn(async move {
+        drop(sender.send(Item::Ended(Box::new(engine.finish().await))))
+    }));
+    keep_record(service, claim, &run, receiver).await;
+    Ok(())
+}
+
+fn job_for(
+    jobs: &Jobs<'_>,
+    version: Option<&toolvouch_store::connectors::Version>,
+    name: &str,
+    filter: Option<&str>,
+) -> Job {
+    let Some(version) = version else {
+        return jobs
+            .obstructed(name, Lack::new("The connector was deleted before its run began", "Save it again."));
+    };
+    let mut job = jobs.job(version);
+    // A green for what the file used to say would be no green for the file.
+    if let Some(problem) = jobs.suite.problem.as_ref().filter(|_| queue::needs_suite(version)) {
+        job.obstacle = Some(Lack::new(
+            format!("The suite file cannot be used. {problem}"),
+            "Correct it. `toolvouch check` shows every error.",
+        ));
+    }
+    filter.into_iter().for_each(|text| suite::keep_matching(&mut job.connector.fixtures, text));
+    job
 }
 
 fn describe(event: Event, names: &[String]) -> Item {
@@ -105,15 +127,29 @@ fn describe(event: Event, names: &[String]) -> Item {
     Item::Event(name, data)
 }
 
-/// Whatever has gathered goes into one transaction, which also renews the lease.
-async fn keep_record(service: &Service, run: &rows::Run, mut receiver: mpsc::UnboundedReceiver<Item>) {
-    let (mut batch, mut status, mut last_written) = (Vec::new(), RunStatus::Queued, Instant::now());
-    while last_written.elapsed() < 5 * LEASE {
-        let _ = tokio::time::timeout(RENEWAL, receiver.recv_many(&mut batch, 256)).await;
-        if batch.iter().any(|item| matches!(item, Item::Started)) {
-            status = RunStatus::Running;
+/// Whatever has gathered goes into one transaction, which also renews the lease. If that cannot be done, or
+/// the work ends with no report, the lease lapses and the run is ended as cut off.
+async fn keep_record(
+    service: &Service,
+    claim: &Claim,
+    run: &rows::Run,
+    mut receiver: mpsc::UnboundedReceiver<Item>,
+) {
+    let (mut batch, mut last_written) = (Vec::new(), Instant::now());
+    while last_written.elapsed() < 5 * LEASE
+        && !(receiver.is_closed() && receiver.is_empty() && batch.is_empty())
+    {
+        let mut deadline = tokio::time::Instant::now() + RENEWAL;
+        while !matches!(batch.last(), Some(Item::Ended(_)))
+            && let Ok(Some(item)) = tokio::time::timeout_at(deadline, receiver.recv()).await
+        {
+            deadline = deadline.min(tokio::time::Instant::now() + GATHERING);
+            batch.push(item);
         }
-        let Ok(goes_on) = write(service, run, status, &batch).await else { continue };
+        let Ok(goes_on) = write(service, claim, run, &batch).await else {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            continue;
+        };
         let _ = service.run_activity.send(run.id.clone());
         if !goes_on {
             return;
@@ -123,27 +159,34 @@ async fn keep_record(service: &Service, run: &rows::Run, mut receiver: mpsc::Unb
     }
 }
 
-async fn write(service: &Service, run: &rows::Run, status: RunStatus, batch: &[Item]) -> Result<bool> {
-    let (mut events, mut calls, mut ended) = (Vec::new(), Vec::new(), None);
+async fn write(service: &Service, claim: &Claim, run: &rows::Run, batch: &[Item]) -> Result<bool> {
+    let (mut events, mut entries, mut ended) = (Vec::new(), Vec::new(), None);
     for item in batch {
         match item {
-            Item::Started => events.push(("started".to_owned(), json!({ "id": run.id }).to_string())),
             Item::Event(name, data) => events.push(((*name).to_owned(), data.to_string())),
-            Item::Call(entry) => calls.push(entry.row.clone()),
+            Item::Report(entry) => entries.push(&**entry),
             Item::Ended(report) => ended = Some(report),
         }
     }
     let mut sql = service.store.write().await?;
-    let is_ours = sql.renew_run(&run.id, &json::word_for(status), Time::now().plus(LEASE).0).await?;
-    sql.add_executions(calls).await?;
-    if is_ours {
-        sql.add_run_events(&run.id, events).await?;
-        match ended {
-            Some(Some(report)) => ending::end(&mut sql, run, report).await?,
-            Some(None) => ending::end_cut_off(&mut sql, run).await?,
-            None => {}
-        }
+    if !queue::renew(&mut sql, claim).await? {
+        return Ok(false);
+    }
+    recording::store_all(&mut sql, entries).await?;
+    sql.add_run_events(&run.id, events).await?;
+    if let Some(report) = ended {
+        ending::end(&mut sql, run, report, None).await?;
+        sql.finish_job(claim).await?;
     }
     sql.commit().await?;
-    Ok(is_ours && ended.is_none())
+    if let Some(report) = ended {
+        tracing::info!(
+            run = run.id,
+            workspace = run.workspace,
+            source = run.source,
+            verdict = json::word_for(report.verdict()),
+            "A run has ended"
+        );
+    }
+    Ok(ended.is_none())
 }

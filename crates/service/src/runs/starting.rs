@@ -6,25 +6,36 @@ use serde::{Deserialize, Serialize};
 use toolvouch_core::run::ConnectorReport;
 use toolvouch_core::verdict::{Step, Verdict};
 use toolvouch_core::{json, suite};
-use toolvouch_engine::Lack;
+use toolvouch_store::Sql;
 use toolvouch_store::connectors::{Current, Version};
 use toolvouch_store::runs as rows;
 
-use super::performing::{LEASE, Performance};
 use super::{Run, RunStatus, events};
 use crate::access::{Edit, Surface};
-use crate::connectors::placing::Origin;
 use crate::jobs::Jobs;
+use crate::queue::{self, Task};
 use crate::stamps::new_id;
-use crate::{Access, Caller, Error, Notice, Result, Time};
+use crate::{Access, Caller, Code, Error, Notice, Result, Time};
 
-#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunSource {
     Api,
     Console,
     Mcp,
     Activation,
+    /// A time on its schedule, or the night.
+    Schedule,
+    /// It, or something that it uses, has changed.
+    Change,
+    /// It confirms a failure, or a recovery.
+    Confirmation,
+}
+
+impl RunSource {
+    pub(crate) fn is_monitored(self) -> bool {
+        matches!(self, Self::Schedule | Self::Change | Self::Confirmation)
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,8 +120,7 @@ pub async fn verify(access: Access<Edit>, Verify { connectors, draft }: Verify) 
 
 pub(crate) async fn diagnose(caller: &Caller, id: &str) -> Result<Diagnosis> {
     wait_for(caller, id).await?;
-    let report =
-        super::find(caller, id).await?.1.ok_or_else(|| Error::internal("A run that ended has no report"))?;
+    let report = super::ended(caller, id).await?;
     let connectors: Vec<ConnectorDiagnosis> = report.connectors().iter().map(Into::into).collect();
     let worst = connectors.iter().find(|connector| connector.verdict == report.verdict()).cloned();
     let (first_failed_step, message, fix) =
@@ -177,60 +187,89 @@ async fn begin_named(
 pub(crate) async fn begin(
     caller: &Caller,
     jobs: &Jobs<'_>,
-    versions: Vec<(Version, bool)>,
+    mut versions: Vec<(Version, bool)>,
     filter: Option<String>,
     source: RunSource,
 ) -> Result<String> {
-    let ticket = caller.service.admission.join(&caller.workspace)?;
-    let planned = versions.iter().filter_map(|(version, is_draft)| {
-        let mut job = jobs.job(version);
-        // A green for what the file used to say would be no green for the file.
-        if let Some(problem) = jobs.suite.problem.as_ref().filter(|_| version.origin == Origin::Suite.name())
-        {
-            job.obstacle = Some(Lack::new(
-                format!("The suite file cannot be used. {problem}"),
-                "Correct it. `toolvouch check` shows every error.",
-            ));
-        }
-        if let Some(text) = filter.as_ref().filter(|_| job.obstacle.is_none()) {
+    if let Some(text) = &filter {
+        versions.retain(|(version, _)| {
+            let mut job = jobs.job(version);
             suite::keep_matching(&mut job.connector.fixtures, text);
-            job.connector.fixtures.first()?;
-        }
-        Some((job, *is_draft))
-    });
-    let planned: Vec<_> = planned.collect();
-    let run = rows::Run {
+            job.obstacle.is_some() || !job.connector.fixtures.is_empty()
+        });
+    }
+    let (service, run) =
+        (&caller.service, rows::Run { fixture_filter: filter, ..new_row(&caller.workspace, source) });
+    let mut sql = caller.change().await?;
+    let places = service.concurrency + service.queue;
+    if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {
+        return Err(Error::new(Code::Overloaded, format!("This workspace has its limit of {places} runs under way or waiting"))
+            .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`."));
+    }
+    let connectors = versions
+        .iter()
+        .zip(0..)
+        .map(|((version, is_draft), place)| connector_row(&run, place, version, *is_draft))
+        .collect();
+    enqueue(&mut sql, &run, connectors, versions.iter().any(|(version, _)| queue::needs_suite(version)))
+        .await?;
+    sql.commit().await?;
+    service.work_waits.notify_one();
+    Ok(run.id)
+}
+
+pub(crate) fn new_row(workspace: &str, source: RunSource) -> rows::Run {
+    rows::Run {
         id: new_id(),
-        workspace: caller.workspace.clone(),
+        workspace: workspace.to_owned(),
         source: json::word_for(source),
         status: json::word_for(RunStatus::Queued),
         created_at: Time::now().0,
-        lease_until: Some(Time::now().plus(LEASE).0),
+        due_at: None,
+        retry_of: None,
+        fixture_filter: None,
         verdict: None,
         summary: None,
         duration_ms: None,
-    };
-    let connectors = planned.iter().zip(0..).map(|((job, _), place)| rows::RunConnector {
+    }
+}
+
+pub(crate) fn connector_row(
+    run: &rows::Run,
+    place: i64,
+    version: &Version,
+    is_draft: bool,
+) -> rows::RunConnector {
+    rows::RunConnector {
         run_id: run.id.clone(),
         place,
-        workspace: caller.workspace.clone(),
-        connector: job.connector.name.clone(),
-        version: job.version.unwrap_or_default().into(),
+        workspace: run.workspace.clone(),
+        connector: version.connector.clone(),
+        version: version.version,
+        is_draft: is_draft.into(),
         verdict: None,
         first_failed_step: None,
-    });
-    let mut sql = caller.service.store.write().await?;
-    sql.add_run(run.clone(), connectors.collect()).await?;
-    sql.commit().await?;
-    let id = run.id.clone();
-    let why_empty = filter.map(|text| format!("no fixture's label or target holds \"{text}\""));
-    let performance = Performance {
-        service: caller.service.clone(),
-        run,
-        jobs: planned,
-        why_empty,
-        redactor: jobs.new_redactor(),
-    };
-    caller.service.tasks.spawn(performance.finish(ticket));
-    Ok(id)
+    }
+}
+
+pub(crate) fn source_of(run: &rows::Run) -> RunSource {
+    json::from_word(&run.source).unwrap_or(RunSource::Api)
+}
+
+fn task_of(run: &rows::Run) -> Task {
+    Task::Run {
+        workspace: run.workspace.clone(),
+        id: run.id.clone(),
+        is_monitored: source_of(run).is_monitored(),
+    }
+}
+
+pub(crate) async fn enqueue(
+    sql: &mut Sql,
+    run: &rows::Run,
+    connectors: Vec<rows::RunConnector>,
+    needs_suite: bool,
+) -> Result<()> {
+    sql.add_run(run.clone(), connectors).await?;
+    queue::add(sql, &task_of(run), needs_suite).await
 }

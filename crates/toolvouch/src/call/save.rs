@@ -79,6 +79,19 @@ impl<'a> Save<'a> {
                 }
                 ("env", source.env.clone())
             }
+            Source::Npm(source) => {
+                let is_relative = source.package.starts_with('.');
+                let package = if is_relative {
+                    Path::new(".").join(seen_from(&self.path, Path::new(&source.package))?)
+                } else {
+                    source.package.clone().into()
+                };
+                self.settings.insert("npm".into(), package.display().to_string().into());
+                if !source.allow_net.is_empty() {
+                    self.settings.insert("allow_net".into(), source.allow_net.iter().map(written).collect());
+                }
+                ("env", source.env.clone())
+            }
             Source::Code(code) => {
                 self.settings.insert(
                     "code_file".into(),

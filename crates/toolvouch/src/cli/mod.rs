@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
-pub use server::{Backup, Mcp, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
+pub use server::{Backup, Mcp, Node, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
 const CHECK_HELP: &str = "\
 Examples:
@@ -28,7 +28,8 @@ Examples:
   toolvouch call https://example.com/mcp --resource shop://policy
   toolvouch call echo message=hello -- node server.js";
 
-const LOCAL_ONLY: [&str; 10] = [
+const LOCAL_ONLY: [&str; 11] = [
+    "offline",
     "fixtures",
     "watch",
     "trace",
@@ -65,10 +66,14 @@ pub enum Command {
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
     Validate(Validate),
+    /// Call each tool once, and say whether its code works
+    Health(Health),
     /// Say whose problem an error message is
     Classify(crate::classify::Arguments),
     /// Run the server: the HTTP API, and MCP for assistants
     Serve(Serve),
+    /// Share a server's runs, rechecks and alerts, through its database
+    Worker(Node),
     /// Offer toolvouch's own tools to an assistant, over stdio
     Mcp(Mcp),
     /// Save a suite's connectors on a server
@@ -91,8 +96,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Suite files, a server's URL, or a JavaScript tool [default: toolvouch.yaml]
-    #[arg(value_name = "SUITE|URL|FILE.js")]
+    /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
+    #[arg(value_name = "SUITE|URL|FILE.js|npm:PACKAGE")]
     pub targets: Vec<String>,
     /// Fixtures, {"calls": [...]}, for a target given directly
     #[arg(long, value_name = "FILE")]
@@ -145,6 +150,22 @@ pub struct Reports {
     /// Write the redacted wire transcript, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(after_help = "Exit codes: 0 no tool is broken, 1 one is, 3 could not run, 4 no tools")]
+pub struct Health {
+    /// Packages (npm:NAME, npm:./folder), or anything else that `check` takes [default: toolvouch.yaml]
+    #[arg(value_name = "TARGET")]
+    pub targets: Vec<String>,
+    /// Also call the tools that are not known to be safe
+    #[arg(long)]
+    pub allow_writes: bool,
+    /// Print {tools: [...]}
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub connection: Connection,
 }
 
 #[derive(Args)]
@@ -236,9 +257,12 @@ pub struct Connection {
     /// Set a variable, for commands and for ${K} (repeatable)
     #[arg(long, short = 'e', value_name = "K=V")]
     pub env: Vec<String>,
-    /// Let JavaScript tools fetch from this private host or range (repeatable)
+    /// Let JavaScript tools and npm packages fetch from this private host or range (repeatable)
     #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = |text: &str| Destination::parse(text).map(|_| text.to_owned()))]
     pub allow_net: Vec<String>,
+    /// Refuse every request that an npm package makes
+    #[arg(long, conflicts_with = "allow_net")]
+    pub offline: bool,
     /// Give up on a call after this long, such as 10s [default: 30s]
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     pub timeout: Option<Duration>,

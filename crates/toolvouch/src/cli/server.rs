@@ -26,20 +26,11 @@ pub struct Storage {
     pub database: Option<String>,
 }
 
+/// What a server and a worker have in common.
 #[derive(Args)]
-#[command(after_help = SERVE_HELP)]
-pub struct Serve {
+pub struct Node {
     #[command(flatten)]
     pub storage: Storage,
-    /// The address to listen on
-    #[arg(long, value_name = "H", env = "TOOLVOUCH_HOST", default_value = "127.0.0.1")]
-    pub host: String,
-    /// The port to listen on; 0 picks a free one
-    #[arg(long, value_name = "N", env = "TOOLVOUCH_PORT", default_value_t = 7420)]
-    pub port: u16,
-    /// The address that people use, if that is a name or a proxy's
-    #[arg(long, value_name = "URL", env = "TOOLVOUCH_PUBLIC_URL", value_parser = suite::parse_url)]
-    pub public_url: Option<Url>,
     /// A suite whose connectors follow its file, and are trusted as it is
     #[arg(long, value_name = "FILE", env = "TOOLVOUCH_SUITE")]
     pub suite: Option<PathBuf>,
@@ -49,9 +40,28 @@ pub struct Serve {
     /// Let operators save `command` connectors, which run programs on this machine
     #[arg(long, env = "TOOLVOUCH_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub allow_commands: bool,
-    /// How many executions and runs go on at once
+    /// How many runs, and how many other executions, go on at once
     #[arg(long, value_name = "N", env = "TOOLVOUCH_CONCURRENCY", default_value_t = Config::CONCURRENCY, value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
+    /// How lines on standard error are written
+    #[arg(long, value_name = "FORMAT", env = "TOOLVOUCH_LOG_FORMAT", default_value = "text", value_parser = ["text", "json"])]
+    pub log_format: String,
+}
+
+#[derive(Args)]
+#[command(after_help = SERVE_HELP)]
+pub struct Serve {
+    #[command(flatten)]
+    pub node: Node,
+    /// The address to listen on
+    #[arg(long, value_name = "H", env = "TOOLVOUCH_HOST", default_value = "127.0.0.1")]
+    pub host: String,
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, value_name = "N", env = "TOOLVOUCH_PORT", default_value_t = 7420)]
+    pub port: u16,
+    /// The address that people use, if that is a name or a proxy's
+    #[arg(long, value_name = "URL", env = "TOOLVOUCH_PUBLIC_URL", value_parser = suite::parse_url)]
+    pub public_url: Option<Url>,
     /// How many more may wait in each workspace, before the answer is 429
     #[arg(long, value_name = "N", env = "TOOLVOUCH_QUEUE", default_value_t = Config::QUEUE)]
     pub queue: u16,

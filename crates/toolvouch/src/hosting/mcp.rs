@@ -14,11 +14,17 @@ pub async fn run(arguments: Mcp) -> Result<u8, Error> {
     let named = arguments.file.or(arguments.suite).map(|path| targets::suite_path(&path.to_string_lossy()));
     let suite = named.or(Some(targets::default_suite(Path::new(""))).filter(|path| path.exists()));
     super::require_valid(suite.as_deref())?;
-    super::log_to_standard_error();
+    super::log_to_standard_error(false);
     let folder = tempfile::Builder::new().prefix("toolvouch").tempdir().map_err(Error::System)?;
-    let config =
-        Config { suite, allow_net: arguments.allow_net, limits: variables::limits()?, ..Config::default() };
-    let service = Service::start(&Data::in_folder(folder.path().to_owned()), config).await?;
+    let config = Config {
+        suite,
+        allow_net: arguments.allow_net,
+        limits: variables::limits()?,
+        has_timers: false,
+        ..Config::default()
+    };
+    let service = Service::open(&Data::in_folder(folder.path().to_owned()), config).await?;
+    service.begin_work(None).await?;
     // An output that is closed means that the client has gone, which is how this ends.
     let _ = toolvouch_server::mcp::serve_stdio(service.operator("local", "local")).await;
     service.stop(Duration::ZERO).await;

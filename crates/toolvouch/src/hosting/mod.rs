@@ -33,10 +33,8 @@ fn require_valid(suite: Option<&Path>) -> Result<(), Error> {
     Ok(())
 }
 
-fn log_to_standard_error() {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
+fn log_to_standard_error(as_json: bool) {
+    let log =
+        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    if as_json { log.json().flatten_event(true).init() } else { log.init() }
 }

@@ -1,20 +1,38 @@
-//! `toolvouch serve`.
+//! `toolvouch serve` and `toolvouch worker`.
 
 use std::net::{Ipv4Addr, SocketAddr};
 
 use tokio::net::TcpListener;
-use toolvouch_server::Site;
+use toolvouch_server::{GRACE, Site};
 use toolvouch_service::data::Data;
 use toolvouch_service::{Config, Service};
 
-use crate::cli::Serve;
+use crate::cli::{Node, Serve};
 use crate::error::Error;
 use crate::signals::Signals;
 use crate::{output, targets, variables};
 
-pub async fn run(arguments: Serve) -> Result<u8, Error> {
-    let suite = arguments.suite.map(|path| targets::suite_path(&path.to_string_lossy()));
+fn configure(node: &Node) -> Result<Config, Error> {
+    let suite = node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy()));
     super::require_valid(suite.as_deref())?;
+    super::log_to_standard_error(node.log_format == "json");
+    Ok(Config {
+        suite,
+        allow_net: node.allow_net.clone(),
+        allow_commands: node.allow_commands,
+        concurrency: node.concurrency.into(),
+        limits: variables::limits()?,
+        ..Config::default()
+    })
+}
+
+pub async fn run(arguments: Serve) -> Result<u8, Error> {
+    let config = Config {
+        admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
+        queue: arguments.queue.into(),
+        requests_per_second: arguments.rate_limit,
+        ..configure(&arguments.node)?
+    };
     if arguments.public_url.as_ref().is_some_and(|url| url.path() != "/") {
         return Err(Error::usage(
             "`--public-url` has a path",
@@ -28,23 +46,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
             fix: "Pick another with `--port` or `--host`.".to_owned(),
         }
     })?;
-    super::log_to_standard_error();
-    let config = Config {
-        admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
-        suite,
-        allow_net: arguments.allow_net,
-        allow_commands: arguments.allow_commands,
-        concurrency: arguments.concurrency.into(),
-        queue: arguments.queue.into(),
-        requests_per_second: arguments.rate_limit,
-        limits: variables::limits()?,
-    };
-    let service = Service::start(
-        &Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.storage)? },
+    let service = Service::open(
+        &Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.node.storage)? },
         config,
     )
     .await?;
-    service.follow_suite().await?;
     let bound = listener.local_addr().map_err(Error::System)?;
     let reachable = if bound.ip().is_unspecified() {
         SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
@@ -52,11 +58,23 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         bound
     };
     let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
+    service.begin_work(Some(&address)).await?;
     output::print(&format!(
         "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",
         service.new_link().await?
     ))?;
     let site = Site { host: arguments.host, public_url: arguments.public_url };
     toolvouch_server::serve(listener, service, site, async { _ = signals.next().await }).await;
+    Ok(0)
+}
+
+pub async fn work(node: Node) -> Result<u8, Error> {
+    let (config, data, signals) = (configure(&node)?, super::data(&node.storage)?, Signals::listen()?);
+    data.require_existing()?;
+    let service = Service::open(&data, config).await?;
+    service.begin_work(None).await?;
+    output::print("Working\n")?;
+    signals.next().await;
+    service.stop(GRACE).await;
     Ok(0)
 }

@@ -58,7 +58,7 @@ pub async fn run(arguments: &Check, on_event: &dyn Fn(Event)) -> Result<Redacted
 async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>>, Error> {
     let mut names = Vec::new();
     for target in &arguments.targets {
-        if targets::is_url(target) || targets::is_code(target) {
+        if targets::is_url(target) || targets::is_code(target) || target.starts_with("npm:") {
             return Err(Error::usage(
                 "A server runs only the connectors that it has",
                 "Put the target in a suite, and `toolvouch push` that.",

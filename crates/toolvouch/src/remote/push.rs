@@ -109,6 +109,7 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
     let notes = [
         ("movedSecrets", "Its literal credentials are kept as the secrets"),
         ("missingSecrets", "It cannot run until an admin sets"),
+        ("missingChannels", "Nobody is alerted until an admin sets up"),
     ];
     for (key, note) in notes.into_iter().filter(|(key, _)| !json::items(&saved[key]).is_empty()) {
         text += &format!(

@@ -161,7 +161,7 @@ fn sessions_end_with_their_token(database: Database) {
     let holding = |reply: Reply| nobody.with("cookie", reply.header("set-cookie").split(';').next().unwrap());
     let link = format!("GET {}", server.node.link.strip_prefix(&server.base).unwrap());
     let followed = nobody.send(&link, json!({}));
-    assert!(followed.status == 303 && followed.header("set-cookie").contains("HttpOnly; SameSite=Strict"));
+    assert!(followed.status == 303 && followed.header("set-cookie").contains("HttpOnly; SameSite=Lax"));
     let by_link = holding(followed);
     assert_eq!(by_link.get("/api/me")["role"], "operator");
     nobody.send(&link, json!({})).is_refused(401, "has been used");

@@ -1,0 +1,165 @@
+//! Tools' health, as it is read.
+
+pub mod rechecks;
+pub(crate) mod recording;
+pub mod reports;
+pub mod rules;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolvouch_core::health::{Health, Item, Observation, ObservedError};
+use toolvouch_core::json;
+use toolvouch_core::outcome::Stage;
+use toolvouch_report::badge;
+use toolvouch_store::health::ToolFilter;
+
+use recording::Tool;
+
+use crate::access::{Read, ReadHealth};
+use crate::sharing::Badge;
+use crate::stamps::new_id;
+use crate::{Access, Caller, Error, Page, Paging, Result, Time};
+
+/// Other fields are passed over, since TPMJS clients send some that mean nothing here.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListTools {
+    /// Text in the name, the package or the description.
+    pub q: Option<String>,
+    pub connector: Option<String>,
+    /// The package's subject.
+    pub category: Option<String>,
+    pub official: Option<bool>,
+    pub import_health: Option<Health>,
+    pub execution_health: Option<Health>,
+    /// Only those of which either health is `BROKEN`.
+    #[serde(default)]
+    pub broken: bool,
+    /// Default: 20.
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+    #[serde(default)]
+    pub offset: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ToolList {
+    pub success: bool,
+    pub data: Vec<Item>,
+    pub meta: Meta,
+    pub pagination: Pagination,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Meta {
+    pub version: &'static str,
+    pub timestamp: Time,
+    pub request_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pagination {
+    pub limit: usize,
+    pub offset: u32,
+    /// Of this page.
+    pub count: usize,
+    pub has_more: bool,
+}
+
+pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolList> {
+    let (_, limit) = Paging { cursor: None, limit: input.limit.or(Some(20)) }.read::<()>()?;
+    let filter = ToolFilter {
+        text: input.q.map(|text| text.chars().take(200).collect::<String>().to_lowercase()),
+        connector: input.connector,
+        category: input.category,
+        is_official: input.official,
+        import_health: input.import_health.map(json::word_for),
+        execution_health: input.execution_health.map(json::word_for),
+        is_broken: input.broken,
+    };
+    let rows = access.read().await?.tools(&access.workspace, filter, input.offset, limit + 1).await?;
+    let has_more = rows.len() > limit;
+    let data: Vec<_> =
+        rows.into_iter().take(limit).map(|row| Tool::read(row)?.item()).collect::<Result<_>>()?;
+    let meta = Meta { version: env!("CARGO_PKG_VERSION"), timestamp: Time::now(), request_id: new_id() };
+    Ok(ToolList {
+        success: true,
+        pagination: Pagination { limit, offset: input.offset, count: data.len(), has_more },
+        data,
+        meta,
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolId {
+    pub id: String,
+}
+
+async fn find(caller: &Caller, id: &str) -> Result<Tool> {
+    Tool::read(
+        caller
+            .read()
+            .await?
+            .tool(&caller.workspace, id)
+            .await?
+            .ok_or_else(|| Error::not_found("tool", id))?,
+    )
+}
+
+pub async fn get(access: Access<Read>, ToolId { id }: ToolId) -> Result<Item> {
+    find(&access, &id).await?.item()
+}
+
+pub async fn badge(access: Access<ReadHealth>, ToolId { id }: ToolId) -> Result<Badge> {
+    Ok(Badge(badge::of_health(&find(&access, &id).await?.item()?)))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListHistory {
+    pub id: String,
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Observed {
+    pub at: Time,
+    /// An execution's source, or `report`.
+    pub source: String,
+    #[schemars(with = "String")]
+    pub stage: Stage,
+    pub success: bool,
+    pub error: Option<ObservedError>,
+    pub execution_id: Option<String>,
+}
+
+pub async fn history(
+    access: Access<Read>,
+    ListHistory { id, cursor, limit }: ListHistory,
+) -> Result<Page<Observed>> {
+    let ((before, size), tool) = (Paging { cursor, limit }.read()?, find(&access, &id).await?);
+    let rows = access.read().await?.observations(&tool.row.id, before, size + 1).await?;
+    let rows = rows
+        .into_iter()
+        .map(|row| Ok((serde_json::from_str::<Observation>(&row.observation)?, row)))
+        .collect::<Result<_>>()?;
+    Ok(Page::of(
+        rows,
+        size,
+        |(_, row)| row.number,
+        |(Observation { stage, error, .. }, row)| Observed {
+            at: Time(row.observed_at),
+            source: row.source,
+            stage,
+            success: error.is_none(),
+            error,
+            execution_id: row.execution_id,
+        },
+    ))
+}

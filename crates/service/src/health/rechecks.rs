@@ -1,0 +1,117 @@
+//! Calls tools for the sake of their health: when asked, and when their records say that it is time.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toolvouch_core::health::Item;
+use toolvouch_engine::Job;
+use toolvouch_engine::recheck::{self, Options};
+
+use super::recording::{Owner, tools_of};
+use crate::access::Edit;
+use crate::executions::listener::Listener;
+use crate::executions::recording::{Origin, Source};
+use crate::jobs::Jobs;
+use crate::queue::{self, Task};
+use crate::stamps::DAY;
+use crate::{Access, Caller, Code, Error, Page, Result, Service, Time, calls};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecheckTool {
+    pub id: String,
+    /// Make arguments up even if it is not known to be safe.
+    #[serde(default)]
+    pub allow_writes: bool,
+}
+
+pub async fn of_tool(access: Access<Edit>, RecheckTool { id, allow_writes }: RecheckTool) -> Result<Item> {
+    let tool = super::find(&access, &id).await?.row;
+    let connector = tool.connector.ok_or_else(|| {
+        Error::new(Code::Conflict, "This tool runs elsewhere, so it cannot be called from here")
+            .fix("Save its package as an `npm` connector.")
+    })?;
+    let _slot = access.service.admission.enter(&access.workspace).await?;
+    let items =
+        perform(&access, &connector, Options { only: Some(&[tool.name]), allows_writes: allow_writes })
+            .await?;
+    let gone =
+        || Error::new(Code::NotFound, format!("The connector `{connector}` no longer lists this tool"));
+    items.into_iter().find(|item| item.id == id).ok_or_else(gone)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecheckConnector {
+    pub name: String,
+    /// Make arguments up even for the tools that are not known to be safe.
+    #[serde(default)]
+    pub allow_writes: bool,
+}
+
+pub async fn of_connector(
+    access: Access<Edit>,
+    RecheckConnector { name, allow_writes }: RecheckConnector,
+) -> Result<Page<Item>> {
+    let _slot = access.service.admission.enter(&access.workspace).await?;
+    Ok(Page {
+        data: perform(&access, &name, Options { only: None, allows_writes: allow_writes }).await?,
+        next_cursor: None,
+    })
+}
+
+/// Gives all of the connector's tools, as they then stand.
+pub(crate) async fn perform(caller: &Caller, connector: &str, options: Options<'_>) -> Result<Vec<Item>> {
+    let jobs = Jobs::of(caller).await?;
+    let job = jobs.job(&jobs.version(connector, false).await?.0);
+    let listener =
+        Listener::new(&caller.service, Origin::of(&caller.workspace, &job, false, Source::Recheck));
+    let checked = recheck::check(
+        &Job { sink: listener.sink(), ..job },
+        &jobs.new_redactor(),
+        &caller.service.javascript,
+        options,
+    )
+    .await;
+    listener.finish().await?;
+    let not_called = checked.map_err(|step| calls::refusal(&step))?;
+    let tools = tools_of(
+        &mut caller.read().await?,
+        &caller.workspace,
+        &Owner::Connector(connector.to_owned()).key(),
+        None,
+    )
+    .await?;
+    let live = tools.iter().filter(|tool| tool.row.retired_at.is_none());
+    live.map(|tool| Ok(Item { not_called: not_called.get(&tool.row.name).cloned(), ..tool.item()? }))
+        .collect()
+}
+
+/// Queues one job for each connector that has tools due. Returns whether there were any.
+pub(crate) async fn queue_those_due(service: &Arc<Service>) -> Result<bool> {
+    let now = Time::now();
+    let due = service.store.read().await?.connectors_due_a_recheck(now.0).await?;
+    for due in &due {
+        let mut sql = service.store.write().await?;
+        sql.lock_owner(&due.workspace, &due.owner).await?;
+        let mut tools = Vec::new();
+        for mut tool in sql.tools_of(&due.workspace, &due.owner, None).await? {
+            if tool.next_check_at.is_some_and(|time| time <= now.0) {
+                // What the recheck observes sets the real time. This one is for a recheck that observes nothing.
+                tool.next_check_at = Some(now.plus(DAY).0);
+                tools.push(tool.name.clone());
+                sql.put_tool(tool).await?;
+            }
+        }
+        if let Some(version) =
+            sql.active_version(&due.workspace, &due.connector).await?.filter(|_| !tools.is_empty())
+        {
+            let task =
+                Task::Recheck { workspace: due.workspace.clone(), connector: due.connector.clone(), tools };
+            queue::add(&mut sql, &task, queue::needs_suite(&version)).await?;
+        }
+        sql.commit().await?;
+    }
+    Ok(!due.is_empty())
+}

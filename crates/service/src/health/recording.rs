@@ -1,0 +1,337 @@
+//! Keeps health records. Everything here runs under the lock of the tools' owner, so no observation is lost.
+
+use std::collections::HashMap;
+
+use serde_json::json;
+use toolvouch_core::classify::{self, Category};
+use toolvouch_core::health::{Item, Listed, Observation, Package, Record};
+use toolvouch_core::json;
+use toolvouch_core::outcome::Stage;
+use toolvouch_engine::Opening;
+use toolvouch_store::Sql;
+use toolvouch_store::connectors::Version;
+use toolvouch_store::health as rows;
+
+use crate::executions::recording::{Origin, Source};
+use crate::monitoring::incidents;
+use crate::queue::{self, Task};
+use crate::stamps::{hash, new_id};
+use crate::{Result, Time};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Connector(String),
+    /// Its tools run elsewhere, or through the executor protocol.
+    Package(String),
+}
+
+impl Owner {
+    pub fn key(&self) -> String {
+        match self {
+            Self::Connector(name) => format!("connector/{name}"),
+            Self::Package(name) => format!("package/{name}"),
+        }
+    }
+
+    fn connector(&self) -> Option<String> {
+        match self {
+            Self::Connector(name) => Some(name.clone()),
+            Self::Package(_) => None,
+        }
+    }
+}
+
+pub enum Sign {
+    Opened(Box<Opening>),
+    Called { tool: String, observation: Observation, execution_id: String },
+}
+
+/// How an observation came about.
+#[derive(Clone, Copy)]
+pub struct Occasion<'a> {
+    pub source: &'a str,
+    pub execution_id: Option<&'a str>,
+    /// If it breaks the tool, that is an incident of its own.
+    pub may_alert: bool,
+}
+
+pub struct Tool {
+    pub row: rows::Tool,
+    pub record: Record,
+}
+
+impl Tool {
+    pub fn read(row: rows::Tool) -> Result<Self> {
+        Ok(Self { record: serde_json::from_str(&row.record)?, row })
+    }
+
+    pub fn new(workspace: &str, owner: &Owner, listed: &Listed, package: &Package) -> Self {
+        let text = String::new;
+        let row = rows::Tool {
+            id: new_id(),
+            workspace: workspace.to_owned(),
+            owner: owner.key(),
+            name: listed.name.clone(),
+            connector: owner.connector(),
+            package: text(),
+            category: None,
+            is_official: 0,
+            words: text(),
+            listed: text(),
+            package_facts: text(),
+            maintainers: json!([]).to_string(),
+            import_health: text(),
+            execution_health: text(),
+            record: text(),
+            next_check_at: None,
+            retired_at: None,
+        };
+        let mut tool = Self { row, record: Record::default() };
+        tool.describe(listed, package);
+        tool
+    }
+
+    pub fn describe(&mut self, listed: &Listed, package: &Package) {
+        let row = &mut self.row;
+        (row.package, row.category) = (package.npm_package_name.clone(), package.category.clone());
+        row.is_official = row.is_official.max(package.is_official.into());
+        row.words = [&row.name, &row.package, listed.description.as_deref().unwrap_or_default()]
+            .join("\n")
+            .to_lowercase();
+        (row.listed, row.package_facts, row.retired_at) =
+            (json!(listed).to_string(), json!(package).to_string(), None);
+    }
+
+    pub fn item(&self) -> Result<Item> {
+        let package =
+            Package { is_official: self.row.is_official == 1, ..json::read_own(&self.row.package_facts)? };
+        Ok(Item::new(
+            self.row.id.clone(),
+            self.row.connector.clone(),
+            json::read_own(&self.row.listed)?,
+            package,
+            &self.record,
+        ))
+    }
+
+    /// Only a connector's tool can be rechecked from here.
+    pub async fn save(&mut self, sql: &mut Sql) -> Result<()> {
+        let Self { row, record } = self;
+        (row.import_health, row.execution_health) =
+            (record.import_health.name().to_owned(), record.execution_health.name().to_owned());
+        row.next_check_at = record
+            .next_check_at
+            .filter(|_| row.connector.is_some() && row.retired_at.is_none())
+            .map(|time| time as i64);
+        row.record = json!(record).to_string();
+        Ok(sql.put_tool(row.clone()).await?)
+    }
+
+    /// Returns whether it began an incident.
+    pub async fn observe(
+        &mut self,
+        sql: &mut Sql,
+        observation: &Observation,
+        occasion: Occasion<'_>,
+    ) -> Result<bool> {
+        let (now, error) = (Time::now().0, observation.error.as_ref());
+        let effect = self.record.observe(observation, now as u64);
+        self.save(sql).await?;
+        sql.add_observation(rows::Observation {
+            tool_id: self.row.id.clone(),
+            number: 0,
+            workspace: self.row.workspace.clone(),
+            observed_at: now,
+            source: occasion.source.to_owned(),
+            execution_id: occasion.execution_id.map(str::to_owned),
+            fingerprint: error.map(|error| classify::fingerprint(&error.message)),
+            category: error.map(|error| error.category.name().to_owned()),
+            rule: error.map(|error| error.rule.clone()),
+            observation: json!(observation).to_string(),
+        })
+        .await?;
+        if effect.incident_opened && occasion.may_alert {
+            incidents::tool_broke(sql, self, occasion.execution_id).await?;
+        }
+        if effect.incident_ended {
+            incidents::end(sql, &self.row.workspace, &self.subject(), true).await?;
+        }
+        Ok(effect.incident_opened)
+    }
+
+    pub fn subject(&self) -> String {
+        format!("tool/{}", self.row.id)
+    }
+
+    async fn retire(&mut self, sql: &mut Sql, is_recovery: bool) -> Result<()> {
+        if self.row.retired_at.is_none() {
+            self.row.retired_at = Some(Time::now().0);
+            self.save(sql).await?;
+            incidents::end(sql, &self.row.workspace, &self.subject(), is_recovery).await?;
+        }
+        Ok(())
+    }
+}
+
+pub async fn tools_of(sql: &mut Sql, workspace: &str, owner: &str, name: Option<&str>) -> Result<Vec<Tool>> {
+    sql.tools_of(workspace, owner, name).await?.into_iter().map(Tool::read).collect()
+}
+
+pub fn is_checkers(observation: &Observation) -> bool {
+    observation.error.as_ref().is_some_and(|error| error.category == Category::Checker)
+}
+
+pub async fn take_in(sql: &mut Sql, origin: &Origin, owner: &Owner, sign: &Sign) -> Result<()> {
+    let (workspace, source) = (&origin.workspace, &json::word_for(origin.source));
+    let last_listing = sql.lock_owner(workspace, &owner.key()).await?;
+    // A version that has been replaced since says nothing about the one in use.
+    if let Owner::Connector(name) = owner
+        && sql.connector(workspace, name).await?.and_then(|row| row.active_version)
+            != origin.version.map(i64::from)
+    {
+        return Ok(());
+    }
+    let occasion = Occasion { source, execution_id: None, may_alert: !origin.is_monitored };
+    match sign {
+        Sign::Called { observation, .. } if is_checkers(observation) => {}
+        Sign::Called { tool, observation, execution_id } => {
+            for mut tool in tools_of(sql, workspace, &owner.key(), Some(tool)).await? {
+                tool.observe(sql, observation, Occasion { execution_id: Some(execution_id), ..occasion })
+                    .await?;
+            }
+        }
+        Sign::Opened(opening) => match &opening.failure {
+            Some(failure) if is_checkers(failure) => {}
+            Some(failure) => {
+                sql.set_listing_hash(workspace, &owner.key(), "").await?;
+                not_loaded(sql, workspace, owner, opening, failure, occasion).await?;
+            }
+            None => {
+                // Each call lists the tools anew, and most often that is no news.
+                let failures: Vec<_> = opening.tools.iter().map(|tool| tool.failure.is_some()).collect();
+                let listing = hash(&json!([opening.package, opening.tools, failures]).to_string());
+                if listing != last_listing || origin.source == Source::Recheck {
+                    sql.set_listing_hash(workspace, &owner.key(), &listing).await?;
+                    listed(sql, workspace, owner, opening, occasion).await?;
+                }
+            }
+        },
+    }
+    Ok(())
+}
+
+async fn listed(
+    sql: &mut Sql,
+    workspace: &str,
+    owner: &Owner,
+    opening: &Opening,
+    occasion: Occasion<'_>,
+) -> Result<()> {
+    let known = tools_of(sql, workspace, &owner.key(), None).await?;
+    let mut known: HashMap<_, _> = known.into_iter().map(|tool| (tool.row.name.clone(), tool)).collect();
+    let mut seen = std::collections::HashSet::new();
+    for listed in opening.tools.iter().filter(|listed| seen.insert(&listed.name)) {
+        // A request to the executor may name anything.
+        if owner.connector().is_none()
+            && !opening.is_complete
+            && listed.input_schema.is_none()
+            && listed.failure.is_some()
+            && !known.contains_key(&listed.name)
+        {
+            continue;
+        }
+        let mut tool = known
+            .remove(&listed.name)
+            .unwrap_or_else(|| Tool::new(workspace, owner, listed, &opening.package));
+        tool.describe(listed, &opening.package);
+        tool.row.maintainers = json!(opening.maintainers).to_string();
+        tool.observe(sql, listed.failure.as_ref().unwrap_or(&Observation::success(Stage::Load)), occasion)
+            .await?;
+    }
+    for gone in known.values_mut().filter(|_| opening.is_complete) {
+        let stood_for_all = gone.row.name == Listed::DEFAULT;
+        gone.retire(sql, stood_for_all).await?;
+    }
+    Ok(())
+}
+
+async fn not_loaded(
+    sql: &mut Sql,
+    workspace: &str,
+    owner: &Owner,
+    opening: &Opening,
+    failure: &Observation,
+    mut occasion: Occasion<'_>,
+) -> Result<()> {
+    let mut tools = tools_of(sql, workspace, &owner.key(), None).await?;
+    // A mistyped name in a request to the executor must not become a broken tool.
+    if tools.iter().all(|tool| tool.row.retired_at.is_some()) && owner.connector().is_some() {
+        let unnamed = [Listed::named(Listed::DEFAULT)];
+        for listed in if opening.tools.is_empty() { &unnamed[..] } else { &opening.tools } {
+            match tools.iter_mut().find(|tool| tool.row.name == listed.name) {
+                Some(retired) => retired.describe(listed, &opening.package),
+                None => tools.push(Tool::new(workspace, owner, listed, &opening.package)),
+            }
+        }
+    }
+    for tool in tools.iter_mut().filter(|tool| tool.row.retired_at.is_none()) {
+        if !opening.maintainers.is_empty() {
+            tool.row.maintainers = json!(opening.maintainers).to_string();
+        }
+        // One cause gives one incident, however many tools it breaks.
+        occasion.may_alert &= !tool.observe(sql, failure, occasion).await?;
+    }
+    Ok(())
+}
+
+/// Gives a connector's tools their records without calling any, or withdraws them with its active version.
+pub async fn follow_connector(
+    sql: &mut Sql,
+    workspace: &str,
+    name: &str,
+    active: Option<&Version>,
+) -> Result<()> {
+    let owner = Owner::Connector(name.to_owned());
+    sql.lock_owner(workspace, &owner.key()).await?;
+    sql.set_listing_hash(workspace, &owner.key(), "").await?;
+    let mut known = tools_of(sql, workspace, &owner.key(), None).await?;
+    match active {
+        None => {
+            for tool in &mut known {
+                tool.retire(sql, false).await?;
+                // Another connector of this name must start with no history.
+                if sql.connector(workspace, name).await?.is_none() {
+                    sql.delete_tool(&tool.row.id).await?;
+                }
+            }
+        }
+        Some(version) if version.kind == "code" => {
+            let mut definition: serde_json::Value = json::read_own(&version.definition)?;
+            let description = definition["description"]
+                .as_str()
+                .map(|text| toolvouch_core::redact::Redactor::default().text(text));
+            let listed = Listed {
+                description,
+                input_schema: definition.get_mut("parameters").map(serde_json::Value::take),
+                ..Listed::named(name)
+            };
+            let package = Package { npm_package_name: name.to_owned(), ..Package::default() };
+            let mut tool = known
+                .into_iter()
+                .find(|tool| tool.row.name == name)
+                .unwrap_or_else(|| Tool::new(workspace, &owner, &listed, &package));
+            tool.describe(&listed, &package);
+            tool.save(sql).await?;
+        }
+        Some(version) if version.kind == "npm" => {
+            let listing = Task::Recheck {
+                workspace: workspace.to_owned(),
+                connector: name.to_owned(),
+                tools: Vec::new(),
+            };
+            queue::add(sql, &listing, queue::needs_suite(version)).await?;
+        }
+        Some(_) => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,263 @@
+//! A workspace's own rules for errors, and its errors in groups, from which rules are made.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toolvouch_core::classify::{Category, OperatorRule, Rules};
+use toolvouch_core::health::{Health, Observation, Record};
+use toolvouch_core::json;
+use toolvouch_store::health as rows;
+
+use super::recording::Tool;
+use crate::access::{Manage, Read};
+use crate::monitoring::incidents;
+use crate::page::cursor_at;
+use crate::stamps::new_id;
+use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time};
+
+const MOST_RULES: usize = 200;
+/// Ten times what a record remembers.
+const REPLAYED: usize = 1_000;
+const MOVES_SHOWN: usize = 200;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Rule {
+    pub name: String,
+    pub pattern: String,
+    #[schemars(with = "Category")]
+    pub category: String,
+}
+
+pub(crate) fn compile(stored: &[rows::Rule]) -> Rules {
+    Rules::new(
+        stored
+            .iter()
+            .filter_map(|rule| {
+                OperatorRule::new(&rule.name, &rule.pattern, json::from_word(&rule.category)?).ok()
+            })
+            .collect(),
+    )
+}
+
+pub async fn list(access: Access<Read>, _: Nothing) -> Result<Page<Rule>> {
+    let rules = access.read().await?.rules(&access.workspace).await?.into_iter();
+    Ok(Page {
+        data: rules
+            .map(|rows::Rule { name, pattern, category, .. }| Rule { name, pattern, category })
+            .collect(),
+        next_cursor: None,
+    })
+}
+
+/// What a change of the rules does to the errors that are stored.
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RuleEffect {
+    pub errors_moved: usize,
+    /// The first 200 tools that have any.
+    pub tools: Vec<Moved>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Moved {
+    pub tool_id: String,
+    pub name: String,
+    pub package_name: String,
+    pub errors: usize,
+    /// The newest of them, with its category before and after.
+    pub message: String,
+    pub from: Category,
+    pub to: Category,
+    pub health_before: Health,
+    pub health_after: Health,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PutRule {
+    pub name: String,
+    /// A regular expression, which may match anywhere in a message, in any case.
+    pub pattern: String,
+    pub category: Category,
+    /// Only show what it would move.
+    #[serde(default)]
+    pub dry_run: bool,
+}
+
+pub async fn put(
+    access: Access<Manage>,
+    PutRule { name, pattern, category, dry_run }: PutRule,
+) -> Result<RuleEffect> {
+    let rule = OperatorRule::new(&name, &pattern, category)
+        .map_err(|invalid| Error::new(Code::Invalid, invalid.message).fix(invalid.fix))?;
+    let (name, category) = (rule.name().to_owned(), category.name().to_owned());
+    let mut sql = access.change().await?;
+    access.audit(&mut sql, "rule.put", &name, json!({ "pattern": pattern, "category": category })).await?;
+    sql.put_rule(rows::Rule { workspace: access.workspace.clone(), name, id: new_id(), pattern, category })
+        .await?;
+    let stored = sql.rules(&access.workspace).await?;
+    if stored.len() > MOST_RULES {
+        return Err(Error::new(Code::Invalid, format!("This workspace has its limit of {MOST_RULES} rules"))
+            .fix("Join some with `|`."));
+    }
+    if dry_run {
+        drop(sql)
+    } else {
+        sql.commit().await?
+    }
+    reclassify(&access, stored, dry_run).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleName {
+    pub name: String,
+}
+
+pub async fn delete(access: Access<Manage>, RuleName { name }: RuleName) -> Result<RuleEffect> {
+    let mut sql = access.change().await?;
+    let mut stored = sql.rules(&access.workspace).await?;
+    stored.remove(
+        stored.iter().position(|rule| rule.name == name).ok_or_else(|| Error::not_found("rule", &name))?,
+    );
+    sql.delete_rule(&access.workspace, &name).await?;
+    access.audit(&mut sql, "rule.delete", &name, json!({})).await?;
+    sql.commit().await?;
+    reclassify(&access, stored, false).await
+}
+
+/// In a task of its own, so that a caller who leaves does not leave it half done.
+async fn reclassify(caller: &Caller, stored: Vec<rows::Rule>, is_dry_run: bool) -> Result<RuleEffect> {
+    let (tasks, caller) = (&caller.service.tasks, caller.clone());
+    let work = async move {
+        let (rules, mut effect) = (compile(&stored), RuleEffect::default());
+        let ids = caller.read().await?.ids_of_tools_with_errors(&caller.workspace).await?;
+        for id in ids {
+            let moved = reclassify_tool(&caller, &id, &rules, is_dry_run).await?;
+            effect.errors_moved += moved.as_ref().map_or(0, |moved| moved.errors);
+            effect.tools.extend(moved.filter(|_| effect.tools.len() < MOVES_SHOWN));
+        }
+        Ok(effect)
+    };
+    tasks.spawn(work).await.map_err(Error::internal)?
+}
+
+async fn reclassify_tool(
+    caller: &Caller,
+    id: &str,
+    rules: &Rules,
+    is_dry_run: bool,
+) -> Result<Option<Moved>> {
+    let (workspace, mut sql) = (&caller.workspace, caller.service.store.write().await?);
+    let Some(unlocked) = sql.tool(workspace, id).await? else { return Ok(None) };
+    sql.lock_owner(workspace, &unlocked.owner).await?;
+    let mut tool = Tool::read(sql.tool(workspace, id).await?.unwrap_or(unlocked))?;
+    let (mut history, mut moves) = (Vec::new(), Vec::new());
+    for row in sql.observations(id, None, REPLAYED).await? {
+        let old: Observation = serde_json::from_str(&row.observation)?;
+        let (new, at) = (old.reclassified(rules), row.observed_at as u64);
+        if let Some((before, after)) =
+            old.error.zip(new.error.clone()).filter(|(before, after)| before != after)
+        {
+            moves.extend((before.category != after.category).then_some((
+                before.message,
+                before.category,
+                after.category,
+            )));
+            let (category, rule) = (Some(after.category.name().to_owned()), Some(after.rule));
+            sql.recategorise(rows::Observation {
+                category,
+                rule,
+                observation: json!(new).to_string(),
+                ..row
+            })
+            .await?;
+            history.push((new, at, true));
+        } else {
+            history.push((new, at, false));
+        }
+    }
+    let health_before = tool.record.health();
+    if history.iter().any(|(.., is_changed)| *is_changed) {
+        tool.record = Record::replay(history.iter().rev().map(|(observation, at, _)| (observation, *at)));
+        tool.save(&mut sql).await?;
+        if tool.record.incident_since.is_none() {
+            incidents::end(&mut sql, workspace, &tool.subject(), false).await?;
+        }
+    }
+    if !is_dry_run {
+        sql.commit().await?;
+    }
+    let (errors, Tool { row, record }) = (moves.len(), tool);
+    let moved = |(message, from, to)| Moved {
+        tool_id: row.id,
+        name: row.name,
+        package_name: row.package,
+        errors,
+        message,
+        from,
+        to,
+        health_before,
+        health_after: record.health(),
+    };
+    Ok(moves.into_iter().next().map(moved))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListErrors {
+    pub category: Option<Category>,
+    /// Such as `unrecognised`.
+    pub rule: Option<String>,
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ErrorGroup {
+    /// The message, with a placeholder for each id, value, address and path.
+    pub fingerprint: String,
+    pub example: String,
+    #[schemars(with = "Category")]
+    pub category: String,
+    pub rule: String,
+    pub count: i64,
+    /// How many tools have given it.
+    pub tools: i64,
+    pub last_seen_at: Time,
+}
+
+pub async fn errors(
+    access: Access<Read>,
+    ListErrors { category, rule, cursor, limit }: ListErrors,
+) -> Result<Page<ErrorGroup>> {
+    let (offset, size) = Paging { cursor, limit }.read::<u32>()?;
+    let offset = offset.unwrap_or(0);
+    let groups = access
+        .read()
+        .await?
+        .error_groups(&access.workspace, category.map(json::word_for), rule, offset, size + 1)
+        .await?;
+    let next_cursor = (groups.len() > size).then(|| cursor_at(offset as usize + size));
+    let data = groups.into_iter().take(size).map(
+        |rows::ErrorGroup { fingerprint, category, rule, occurrences, tools, last_at, example }| {
+            let example = serde_json::from_str::<Observation>(&example)?
+                .error
+                .map(|error| error.message)
+                .unwrap_or_default();
+            Ok(ErrorGroup {
+                fingerprint,
+                example,
+                category,
+                rule,
+                count: occurrences,
+                tools,
+                last_seen_at: Time(last_at),
+            })
+        },
+    );
+    Ok(Page { data: data.collect::<Result<_>>()?, next_cursor })
+}

@@ -1,0 +1,171 @@
+//! Connectors that are checked unasked: on a schedule, each night, and after a change.
+
+pub mod incidents;
+pub(crate) mod scheduler;
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use toolvouch_core::json;
+use toolvouch_core::suite::{self, Monitor};
+use toolvouch_store::Sql;
+use toolvouch_store::connectors::Version;
+use toolvouch_store::monitoring as rows;
+
+use crate::access::{Edit, Read};
+use crate::connectors::ConnectorName;
+use crate::runs::starting::RunSource;
+use crate::{Access, Code, Error, Result, Time};
+
+/// Edits that follow each other within this get one run, after the last.
+const SETTLING: Duration = Duration::from_secs(3);
+
+/// What a connector can use, and be checked again for when it changes.
+#[derive(Clone, Copy)]
+pub(crate) enum Used<'a> {
+    Secret(&'a str),
+    Account(&'a str),
+}
+
+impl Used<'_> {
+    fn key(self) -> Value {
+        match self {
+            Self::Secret(name) => format!("secret/{name}").into(),
+            Self::Account(name) => format!("account/{name}").into(),
+        }
+    }
+}
+
+pub(crate) fn settings_of(row: &rows::Monitor) -> Result<Monitor> {
+    Ok(suite::read_monitor(&serde_json::from_str(&row.settings)?)?)
+}
+
+fn identity(workspace: &str, connector: &str) -> String {
+    format!("{workspace}/{connector}")
+}
+
+fn uses_of(name: &str, definition: &Value) -> Vec<Value> {
+    let settings = definition
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| !["code", "fixtures"].contains(&key.as_str()));
+    let text: String = settings.map(|(_, setting)| setting.to_string()).collect();
+    let secrets = text.split("${").skip(1).filter_map(|rest| rest.split(['}', ':']).next()).map(Used::Secret);
+    let account = definition.get("auth").map(|auth| Used::Account(auth.as_str().unwrap_or(name)));
+    secrets.chain(account).map(Used::key).collect()
+}
+
+/// Keeps a connector's schedule in step with its active version.
+pub(crate) async fn follow_connector(
+    sql: &mut Sql,
+    workspace: &str,
+    name: &str,
+    active: Option<&Version>,
+) -> Result<()> {
+    let old = sql.lock_monitor(workspace, name).await?;
+    let definition: Value = active.map_or(Ok(Value::Null), |version| json::read_own(&version.definition))?;
+    let (settings, now) = (&definition["monitor"], Time::now());
+    let monitor = suite::read_monitor(settings)?;
+    let next = monitor.next_after(now.0, &identity(workspace, name));
+    if next.is_none() && old.is_some() {
+        incidents::end(sql, workspace, &incidents::subject_of(name), false).await?;
+    }
+    if settings.is_null() {
+        return Ok(sql.delete_monitor(workspace, name).await?);
+    }
+    let (settings, old) = (settings.to_string(), old.filter(|_| next.is_some()));
+    let same = old.as_ref().filter(|old| old.settings == settings);
+    let mut row = rows::Monitor {
+        workspace: workspace.to_owned(),
+        connector: name.to_owned(),
+        uses: json!(if monitor.auto_check { uses_of(name, &definition) } else { Vec::new() }).to_string(),
+        // An edit to something else must not skip a run that is due.
+        due_at: same.map_or(next, |same| same.due_at),
+        settings,
+        soon_at: old.as_ref().and_then(|old| old.soon_at),
+        soon_source: old.as_ref().and_then(|old| old.soon_source.clone()),
+        run_id: old.as_ref().and_then(|old| old.run_id.clone()),
+        next_at: None,
+        muted_until: old.as_ref().and_then(|old| old.muted_until),
+        watch: old.map_or(json!({}).to_string(), |old| old.watch),
+    };
+    if monitor.auto_check {
+        run_soon(&mut row, RunSource::Change, SETTLING);
+    }
+    Ok(sql.put_monitor(row).await?)
+}
+
+fn run_soon(row: &mut rows::Monitor, source: RunSource, pause: Duration) {
+    (row.soon_at, row.soon_source) = (Some(Time::now().plus(pause).0), Some(json::word_for(source)));
+}
+
+pub(crate) async fn note_change(sql: &mut Sql, workspace: &str, used: Used<'_>) -> Result<()> {
+    let key = used.key().to_string();
+    for connector in sql.connectors_using(workspace, &key).await? {
+        // SQLite's search takes no notice of case.
+        if let Some(mut row) =
+            sql.lock_monitor(workspace, &connector).await?.filter(|row| row.uses.contains(&key))
+        {
+            run_soon(&mut row, RunSource::Change, SETTLING);
+            sql.put_monitor(row).await?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Monitoring {
+    pub auto_check: bool,
+    /// Null if it has no schedule.
+    pub next_run_at: Option<Time>,
+    pub muted_until: Option<Time>,
+}
+
+impl Monitoring {
+    fn of(row: Option<rows::Monitor>) -> Result<Self> {
+        let Some(row) = row else {
+            return Ok(Self { auto_check: false, next_run_at: None, muted_until: None });
+        };
+        Ok(Self {
+            auto_check: settings_of(&row)?.auto_check,
+            next_run_at: row.due_at.into_iter().chain(row.soon_at).min().map(Time),
+            muted_until: row.muted_until.map(Time).filter(|until| *until > Time::now()),
+        })
+    }
+}
+
+pub async fn get(access: Access<Read>, ConnectorName { name }: ConnectorName) -> Result<Monitoring> {
+    access.suite().await?;
+    let mut sql = access.read().await?;
+    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    Monitoring::of(sql.monitor(&access.workspace, &name).await?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mute {
+    pub name: String,
+    /// Such as `2h`. With none, the mute is lifted.
+    #[serde(rename = "for")]
+    pub duration: Option<String>,
+}
+
+/// Its runs and incidents go on. The alerts that fall due meanwhile are recorded, and never sent.
+pub async fn mute(access: Access<Edit>, Mute { name, duration }: Mute) -> Result<Monitoring> {
+    let until = duration.map(|text| Time::from_now("for", &text)).transpose()?;
+    let mut sql = access.change().await?;
+    let row = sql.lock_monitor(&access.workspace, &name).await?;
+    let row = row.ok_or_else(|| {
+        Error::new(Code::NotFound, format!("No active connector `{name}` has a `monitor`"))
+            .fix("Mute the alert channel instead.")
+    })?;
+    let row = rows::Monitor { muted_until: until.map(|until| until.0), ..row };
+    sql.put_monitor(row.clone()).await?;
+    access.audit(&mut sql, "connector.mute", &name, json!({ "until": until })).await?;
+    sql.commit().await?;
+    Monitoring::of(Some(row))
+}

@@ -1,0 +1,89 @@
+//! Turns due times into runs, and their results into incidents.
+
+use std::time::Duration;
+
+use serde_json::json;
+use toolvouch_core::incident::{Turn, Watch};
+use toolvouch_core::json;
+use toolvouch_core::run::ConnectorReport;
+use toolvouch_store::Sql;
+use toolvouch_store::runs::{Run, RunConnector};
+
+use super::{identity, incidents, run_soon, settings_of};
+use crate::runs::starting::{self, RunSource};
+use crate::{Result, Service, Time, queue};
+
+/// Long enough for a blip to pass.
+const BEFORE_CONFIRMING: Duration = Duration::from_secs(5);
+
+/// A run is queued in the transaction that moves its schedule on, so each due time gives one however many
+/// nodes look. Times that have gone by give one between them. Returns whether any was due.
+pub async fn start_those_due(service: &Service) -> Result<bool> {
+    let now = Time::now().0;
+    if !service.store.read().await?.has_due_monitors(now).await? {
+        return Ok(false);
+    }
+    let mut sql = service.store.write().await?;
+    let due = sql.lock_due_monitors(now).await?;
+    for mut monitor in due.iter().cloned() {
+        let Some(version) = sql.active_version(&monitor.workspace, &monitor.connector).await? else {
+            sql.delete_monitor(&monitor.workspace, &monitor.connector).await?;
+            continue;
+        };
+        let due_at = monitor.due_at.filter(|due| *due <= now);
+        let out_of_turn =
+            monitor.soon_source.take().as_deref().and_then(json::from_word).filter(|_| due_at.is_none());
+        let run = Run {
+            due_at,
+            ..starting::new_row(&monitor.workspace, out_of_turn.unwrap_or(RunSource::Schedule))
+        };
+        starting::enqueue(
+            &mut sql,
+            &run,
+            vec![starting::connector_row(&run, 0, &version, false)],
+            queue::needs_suite(&version),
+        )
+        .await?;
+        if due_at.is_some() {
+            let next = |settings: toolvouch_core::suite::Monitor| {
+                settings.next_after(now, &identity(&monitor.workspace, &monitor.connector))
+            };
+            monitor.due_at = settings_of(&monitor).ok().and_then(next);
+        }
+        (monitor.soon_at, monitor.run_id) = (None, Some(run.id));
+        sql.put_monitor(monitor).await?;
+    }
+    sql.commit().await?;
+    Ok(!due.is_empty())
+}
+
+/// A run that was cut off and has a `retry` says nothing yet.
+pub async fn take_result(
+    sql: &mut Sql,
+    run: &RunConnector,
+    report: &ConnectorReport,
+    retry: Option<&str>,
+) -> Result<()> {
+    let monitor = sql.lock_monitor(&run.workspace, &run.connector).await?;
+    let Some(mut monitor) = monitor.filter(|monitor| monitor.run_id.as_ref() == Some(&run.run_id)) else {
+        return Ok(());
+    };
+    monitor.run_id = retry.map(str::to_owned);
+    if retry.is_none() {
+        let mut watch: Watch = serde_json::from_str(&monitor.watch)?;
+        match watch.observe(report.verdict().exit_code() == 0) {
+            Turn::Confirm if monitor.soon_at.is_none() => {
+                run_soon(&mut monitor, RunSource::Confirmation, BEFORE_CONFIRMING)
+            }
+            Turn::Confirm | Turn::None => {}
+            turn @ (Turn::Fails | Turn::Alternates) => {
+                incidents::run_failed(sql, run, report, turn == Turn::Alternates).await?
+            }
+            Turn::Recovers => {
+                incidents::end(sql, &run.workspace, &incidents::subject_of(&run.connector), true).await?
+            }
+        }
+        monitor.watch = json!(watch).to_string();
+    }
+    Ok(sql.put_monitor(monitor).await?)
+}
