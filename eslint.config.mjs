@@ -19,4 +19,9 @@ export default [
     languageOptions: { sourceType: "script", globals: readOnly("test", "expect", "assert", "res") },
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^execute$" }] },
   },
+  {
+    // These files share one scope, so it is for tsc to say what is undefined.
+    files: ["crates/browser/page/*.js"],
+    rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
+  },
 ];

@@ -51,10 +51,12 @@ fn type_check() -> Result<()> {
             .current_dir(&guest))
     };
     ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)?;
-    run(Command::new(tools::node())
-        .arg(tools::npm_program("tsc"))
-        .args(["--project", "crates/npm/runner"])
-        .current_dir(root()))
+    ["crates/npm/runner", "crates/browser/page"].into_iter().try_for_each(|project| {
+        run(Command::new(tools::node())
+            .arg(tools::npm_program("tsc"))
+            .args(["--project", project])
+            .current_dir(root()))
+    })
 }
 
 fn generate() -> Result<()> {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use crate::shell::{output_of, root, run};
 
@@ -13,6 +13,7 @@ use crate::shell::{output_of, root, run};
 const OLDEST_NODE: u32 = 22;
 /// The version that isolated-vm ships a build for.
 const ISOLATES_NODE: u32 = 24;
+const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 pub fn folder() -> PathBuf {
     root().join(".tools")
@@ -29,18 +30,33 @@ pub fn npm_program(name: &str) -> PathBuf {
 pub fn install() -> Result<()> {
     install_node(&folder().join("runtime"), OLDEST_NODE..=u32::MAX)?;
     install_postgres(&folder().join("postgres"))?;
+    install_browser()?;
     install_once("node", "package-lock.json", |target| {
         for file in ["package.json", "package-lock.json"] {
             fs::copy(root().join("tools").join(file), target.join(file))?;
         }
         run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(target))
     })?;
-    install_once("python", "requirements.txt", |target| {
+    install_python("python", "requirements.txt")?;
+    install_python("synapse", "requirements-synapse.txt")
+}
+
+fn install_python(name: &str, list: &str) -> Result<()> {
+    install_once(name, list, |target| {
         run(Command::new("python3").args(["-m", "venv"]).arg(target))?;
         run(Command::new(target.join("bin/pip"))
             .args(["install", "--quiet", "-r"])
-            .arg(root().join("tools/requirements.txt")))
+            .arg(root().join("tools").join(list)))
     })
+}
+
+/// The tests find it as a user's toolvouch does, so it goes on PATH and not into `.tools`.
+fn install_browser() -> Result<()> {
+    let is_there = BROWSERS.iter().any(|name| which::which(name).is_ok());
+    if is_there || std::env::var_os("TOOLVOUCH_BROWSER").is_some() || from_debian("chromium")? {
+        return Ok(());
+    }
+    bail!("this needs Chromium or Chrome on PATH, or its program in TOOLVOUCH_BROWSER")
 }
 
 fn install_once(name: &str, list: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
@@ -83,12 +99,8 @@ fn install_postgres(target: &Path) -> Result<()> {
         return Ok(());
     }
     let _ = fs::remove_dir_all(target);
-    let is_root = output_of(Command::new("id").arg("-u"))?.trim() == "0";
-    if system_postgres().is_none() && is_root && which::which("apt-get").is_ok() {
-        run(Command::new("apt-get").args(["update", "-qq"]))?;
-        run(Command::new("apt-get")
-            .args(["install", "-qq", "--yes", "postgresql"])
-            .env("DEBIAN_FRONTEND", "noninteractive"))?;
+    if system_postgres().is_none() {
+        from_debian("postgresql")?;
     }
     let Some(programs) = system_postgres() else {
         return from_conda_forge("postgresql", target)
@@ -106,6 +118,19 @@ fn system_postgres() -> Option<PathBuf> {
         .map(|version| version.path().join("bin/initdb"));
     let initdb = debian.filter(|initdb| initdb.exists()).max().or_else(|| which::which("initdb").ok())?;
     Some(initdb.canonicalize().ok()?.parent()?.to_owned())
+}
+
+/// Does nothing, and says so, where we may not install packages.
+fn from_debian(package: &str) -> Result<bool> {
+    let is_root = output_of(Command::new("id").arg("-u"))?.trim() == "0";
+    if !is_root || which::which("apt-get").is_err() {
+        return Ok(false);
+    }
+    run(Command::new("apt-get").args(["update", "-qq"]))?;
+    run(Command::new("apt-get")
+        .args(["install", "-qq", "--yes", package])
+        .env("DEBIAN_FRONTEND", "noninteractive"))?;
+    Ok(true)
 }
 
 fn from_conda_forge(package: &str, target: &Path) -> Result<()> {

@@ -84,6 +84,9 @@ pub struct StepReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Place>,
     pub checks: Vec<Check>,
+    /// What the browser showed, as a `data:` URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
 }
 
 impl StepReport {
@@ -98,6 +101,7 @@ impl StepReport {
             flaky: false,
             location: None,
             checks: Vec::new(),
+            screenshot: None,
         }
     }
 
@@ -264,6 +268,16 @@ impl RunReport {
         if let total @ 1.. = fixtures().count() {
             let held = fixtures().filter(|check| check.status == Status::Passed).count();
             parts.push(format!("{held} of {} held", words::count(total, "fixture")));
+        }
+        let further = || {
+            self.connectors
+                .iter()
+                .flat_map(|connector| &connector.steps)
+                .filter(|step| step.step.is_further())
+        };
+        if let total @ 1.. = further().count() {
+            let held = further().filter(|step| step.status == Status::Passed).count();
+            parts.push(format!("{held} of {} held", words::count(total, "further check")));
         }
         parts.extend(self.blemishes());
         format!("{}.", parts.join("; "))

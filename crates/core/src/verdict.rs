@@ -15,9 +15,13 @@ pub enum Step {
     ToolsList,
     SmokeCall,
     FixtureCall,
+    IdentitySubject,
+    SignInWidget,
+    ChannelEcho,
 }
 
 impl Step {
+    /// The six that every report has. The further ones appear only where they are declared.
     pub const ALL: [Self; 6] =
         [Self::Config, Self::Reachable, Self::Auth, Self::ToolsList, Self::SmokeCall, Self::FixtureCall];
 
@@ -29,7 +33,14 @@ impl Step {
             Self::ToolsList => "tools_list",
             Self::SmokeCall => "smoke_call",
             Self::FixtureCall => "fixture_call",
+            Self::IdentitySubject => "identity_subject",
+            Self::SignInWidget => "sign_in_widget",
+            Self::ChannelEcho => "channel_echo",
         }
+    }
+
+    pub fn is_further(self) -> bool {
+        !Self::ALL.contains(&self)
     }
 }
 
@@ -88,7 +99,9 @@ impl Verdict {
             Self::Failed
         } else if any(Status::CouldNotRun) || any(Status::NotRun) {
             Self::CouldNotRun
-        } else if passed(Step::FixtureCall).is_some_and(has_passed_check) {
+        } else if passed(Step::FixtureCall).is_some_and(has_passed_check)
+            || steps.iter().any(|step| step.step.is_further() && step.status == Status::Passed)
+        {
             Self::Passed
         } else if passed(Step::Reachable).is_some() && offers == Offers::Something {
             Self::ReachableOnly

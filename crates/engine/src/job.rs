@@ -6,6 +6,7 @@ use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Connector, Variables};
+use toolvouch_net::Guard;
 
 use crate::Sink;
 use crate::opening::Resolved;
@@ -41,6 +42,11 @@ impl Job {
             rules: Arc::default(),
             sink: None,
         }
+    }
+
+    /// What its URLs must pass, if they are not the choice of whoever runs this process.
+    pub(crate) fn guard(&self) -> Option<Guard> {
+        self.is_url_guarded.then(|| Guard::new(self.opened.clone()))
     }
 
     pub(crate) fn resolve(&self, redactor: &Redactor) -> Resolved {

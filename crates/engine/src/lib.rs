@@ -4,6 +4,7 @@ mod calls;
 mod direct;
 mod executor;
 pub mod files;
+mod further;
 pub mod javascript;
 mod job;
 mod loading;

@@ -16,7 +16,7 @@ use toolvouch_mcp::{Progress, Witness};
 use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
-use crate::{Job, calls};
+use crate::{Job, calls, further};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
 const CONNECTORS_AT_ONCE: usize = 16;
@@ -118,6 +118,7 @@ impl Run {
             .await;
             executor.close().await;
         }
+        further::check_all(&mut record, begin).await;
         let mut transcript = record.witness.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
         (record.report(), transcript)

@@ -64,7 +64,8 @@ impl Page {
             }
             Status::NotRun | Status::NotApplicable => paint(DIM, &format!("{}: {message}", look.word)),
         };
-        let name = format!("{} {:<12}", look.mark, step.step.name());
+        let width = connector.steps().iter().map(|step| step.step.name().len()).max().unwrap_or_default();
+        let name = format!("{} {:<width$}", look.mark, step.step.name());
         self.line(
             2,
             &format!("{}  {text}{}", paint(style(look.tone), &name), notes(step.duration_ms, step.flaky)),

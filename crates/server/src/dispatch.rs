@@ -18,7 +18,7 @@ use crate::{App, credentials, input, mcp, open, replies};
 
 /// Reports have their styles inline, and nothing of ours has a script.
 const CONTENT_POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'";
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
 
 pub fn router(app: Arc<App>) -> Router {
     let mut paths = BTreeMap::<_, MethodRouter<Arc<App>>>::new();

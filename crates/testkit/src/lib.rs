@@ -4,6 +4,7 @@
 
 mod api;
 mod postgres;
+pub mod site;
 
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
@@ -45,6 +46,7 @@ pub fn search_path() -> std::ffi::OsString {
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     command.env_clear().env("PATH", search_path()).stdin(Stdio::null());
+    command.envs(std::env::var_os("TOOLVOUCH_BROWSER").map(|browser| ("TOOLVOUCH_BROWSER", browser)));
     command.env("NODE_OPTIONS", format!("--require {:?}", root().join("tools/loopback.cjs")));
     command
 }

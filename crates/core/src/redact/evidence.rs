@@ -36,7 +36,7 @@ evidence! {
     RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
     ConnectorReport { scrub: name, identity, location, findings, steps; keep: version, verdict, first_failed_step }
     Identity { scrub: endpoint, server, transport, protocol_version; keep: }
-    StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky }
+    StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky, screenshot }
     Check {
         scrub: label, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
         keep: kind, status, category, duration_ms, flaky

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::{
-    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, code, fixture,
+    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, code, fixture, further,
 };
 use crate::document::{Entry, Node};
 use crate::finding::Rule;
@@ -71,13 +71,24 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
             .get("fixtures")
             .map(|node| fixture::read_all(reader, node, is_code))
             .unwrap_or_default(),
+        further: node.get("fixtures").map(|node| further::read_all(reader, node)).unwrap_or_default(),
     }
 }
 
 fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known: bool) {
     let node = &connector.value;
     let given: Vec<_> = SOURCES.iter().filter_map(|(key, _)| node.entry(key)).collect();
+    let declares = |key: &&str| node.get("fixtures").is_some_and(|fixtures| fixtures.entry(key).is_some());
     match given.as_slice() {
+        [] if further::KEYS.iter().any(declares) && !declares(&"calls") => {
+            let needs_source =
+                |entry: &&Entry| SOURCES.iter().any(|(_, keys)| keys.contains(&entry.key.as_str()));
+            for stray in node.entries().unwrap_or_default().iter().filter(needs_source) {
+                reader.conceal(&stray.value);
+                let message = format!("`{}` does nothing for a connector with no tools", stray.key);
+                reader.problem(&stray.key_span, message, "Remove it, or say where the tools are.");
+            }
+        }
         [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
             let message = format!("The connector `{}` does not say where its tools are", connector.key);
             reader.problem(&connector.key_span, message, "Give it a `url`, a `command` or a `code_file`.");

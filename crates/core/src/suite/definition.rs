@@ -16,6 +16,7 @@ pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<Co
     })?;
     connector.location = None;
     connector.fixtures.iter_mut().for_each(|fixture| fixture.location = None);
+    connector.further.iter_mut().for_each(|further| further.location = None);
     Ok(connector)
 }
 

@@ -111,8 +111,36 @@ pub static CONNECTOR: Section = Section {
 
 pub static FIXTURES: Section = Section {
     title: "`fixtures`",
-    keys: &[key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order.")],
-    unavailable: &[("identity", "test accounts"), ("widgets", "browser checks"), ("channel", "chat checks")],
+    keys: &[
+        key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order."),
+        key("widgets", Shape::Section(&WIDGETS), "What a visitor must see in a browser."),
+    ],
+    unavailable: &[("identity", "test accounts"), ("channel", "chat checks")],
+};
+
+pub static WIDGETS: Section = Section {
+    title: "`widgets`",
+    keys: &[key(
+        "sign_in_form",
+        Shape::Either(&Shape::Boolean, &Shape::Section(&SIGN_IN_FORM)),
+        "A page that shows a sign-in form, or `true` for the provider's login page.",
+    )],
+    unavailable: &[],
+};
+
+pub static SIGN_IN_FORM: Section = Section {
+    title: "`sign_in_form`",
+    keys: &[
+        key("url", Shape::Text, "The page to open."),
+        key("click", Shape::Text, "The CSS selector of what to click first."),
+        key(
+            "selector",
+            Shape::Text,
+            "The CSS selector of the form, of its field, or of something around it.",
+        ),
+        key("within", Shape::Duration, "How long the form may take to appear. Default: 15s."),
+    ],
+    unavailable: &[],
 };
 
 pub static CALL: Section = Section {

@@ -109,6 +109,10 @@ fn after_scheme(text: &str) -> usize {
     scheme.filter(is_known).map_or(0, |scheme| scheme.len() + 1)
 }
 
+pub fn holds_credential(text: &str) -> bool {
+    !find_inside(text).is_empty()
+}
+
 /// Well-known keys, a URL's password, and the values in `token=VALUE` and `Token: VALUE`.
 fn find_inside(text: &str) -> Vec<Range<usize>> {
     let range_of = |part: &str| {

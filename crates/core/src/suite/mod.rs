@@ -6,6 +6,7 @@ mod connector;
 mod definition;
 mod expectation;
 mod fixture;
+mod further;
 mod keys;
 mod literals;
 mod mock;
@@ -13,6 +14,7 @@ mod reader;
 mod schema;
 mod selection;
 mod template;
+mod widget;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,12 +26,14 @@ pub use client_config::read_client_config;
 pub use code::{Code, CodeSource, SecretSetting};
 pub use definition::{definitions_in, read_definition, read_mocks_value};
 pub use expectation::{Expect, Selector};
+pub use further::{Further, FurtherCheck};
 pub use literals::take_out_credentials;
 pub use mock::{Mock, MockAnswer};
 pub use reader::parse_duration;
 pub use schema::{connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
 pub use template::{Template, Variables, is_variable_name};
+pub use widget::SignInForm;
 
 use crate::catalog::Target;
 use crate::diagnostic::Diagnostics;
@@ -51,8 +55,10 @@ pub fn read_suite(file: &SourceFile, folder: &Path) -> Read<Vec<Connector>> {
 }
 
 /// A file that holds a fixtures object alone: `{"calls": [...]}`.
-pub fn read_fixtures(file: &SourceFile, is_for_code: bool) -> Read<Vec<Fixture>> {
-    Reader::read(file, |reader, root| fixture::read_all(reader, root, is_for_code))
+pub fn read_fixtures(file: &SourceFile, is_for_code: bool) -> Read<(Vec<Fixture>, Vec<Further>)> {
+    Reader::read(file, |reader, root| {
+        (fixture::read_all(reader, root, is_for_code), further::read_all(reader, root))
+    })
 }
 
 /// A file that holds a list of mocks, alone or under `mocks`.
@@ -87,6 +93,8 @@ pub struct Connector {
     pub allow_findings: Vec<Rule>,
     pub is_published: bool,
     pub fixtures: Vec<Fixture>,
+    /// In the order of their steps.
+    pub further: Vec<Further>,
 }
 
 impl Connector {
@@ -104,7 +112,13 @@ impl Connector {
             allow_findings: Vec::new(),
             is_published: false,
             fixtures: Vec::new(),
+            further: Vec::new(),
         }
+    }
+
+    /// Whether a call or a further check is declared.
+    pub fn has_checks(&self) -> bool {
+        !self.fixtures.is_empty() || !self.further.is_empty()
     }
 }
 

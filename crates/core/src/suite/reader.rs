@@ -124,6 +124,20 @@ impl<'a> Reader<'a> {
         self.text_of(entry?, &entry?.value)
     }
 
+    /// Text that is more than white space.
+    pub fn filled_text(&mut self, entry: Option<&Entry>) -> Option<String> {
+        self.value(entry, |text| {
+            if text.trim().is_empty() { Err("Give it some text.") } else { Ok(text.to_owned()) }
+        })
+    }
+
+    /// Reports each of `keys` that the entry's value lacks.
+    pub fn require(&mut self, entry: &Entry, keys: &[&str]) {
+        for key in keys.iter().filter(|key| entry.value.entry(key).is_none()) {
+            self.problem(&entry.key_span, format!("{} has no `{key}`", quoted(entry)), "Add it.");
+        }
+    }
+
     /// Text that `parse` turns into a value, or refuses with a fix.
     pub fn parsed<T, Fix: Into<String>>(
         &mut self,

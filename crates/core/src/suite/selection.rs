@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Fixture;
+use super::Connector;
 
 /// Keeps the fixtures whose label or target holds `text`, in any case, and those whose captures they use.
-pub fn keep_matching(fixtures: &mut Vec<Fixture>, text: &str) {
-    let text = text.to_lowercase();
+/// A further check goes by the name of its step.
+pub fn keep_matching(connector: &mut Connector, text: &str) {
+    let (fixtures, text) = (&mut connector.fixtures, text.to_lowercase());
+    connector.further.retain(|further| further.step().name().contains(&text));
     let mut needed = HashSet::new();
     fixtures.reverse();
     fixtures.retain(|fixture| {

@@ -58,7 +58,7 @@ pub fn resolve(job: &Job, source: &Source, redactor: &Redactor) -> Result<Settin
         (&connector.folder, &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() });
     let source = match source {
         Source::Url(written) => {
-            let guard = job.is_url_guarded.then(|| Guard::new(job.opened.clone()));
+            let guard = job.guard();
             Prepared::Server(Box::new(ServerSettings { guard, ..resolve_url(written, folder, filler)? }))
         }
         Source::Command(source) => {

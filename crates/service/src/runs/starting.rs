@@ -193,8 +193,8 @@ pub(crate) async fn begin(
             ));
         }
         if let Some(text) = filter.as_ref().filter(|_| job.obstacle.is_none()) {
-            suite::keep_matching(&mut job.connector.fixtures, text);
-            job.connector.fixtures.first()?;
+            suite::keep_matching(&mut job.connector, text);
+            job.connector.has_checks().then_some(())?;
         }
         Some((job, *is_draft))
     });

@@ -37,8 +37,8 @@ pub fn select(arguments: &Check) -> Result<Selection, Error> {
     }
     let mut why_empty = None;
     if let Some(text) = &arguments.filter {
-        jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector.fixtures, text));
-        jobs.retain(|job| !job.connector.fixtures.is_empty());
+        jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector, text));
+        jobs.retain(|job| job.connector.has_checks());
         why_empty = Some(format!("no fixture's label or target holds \"{text}\""));
     }
     loader.apply_flags(&mut jobs)?;
@@ -48,18 +48,18 @@ pub fn select(arguments: &Check) -> Result<Selection, Error> {
 
 fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
     let is_for_code = jobs.iter().any(|job| matches!(job.connector.source, Some(Source::Code(_))));
-    let mut fixtures = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
+    let (mut fixtures, further) = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
     for fixture in &mut fixtures {
         if let Some(Code::File(script)) = &mut fixture.test {
             *script = targets::folder_of(path)?.join(&script);
         }
     }
     match jobs {
-        _ if fixtures.is_empty() => {
+        _ if fixtures.is_empty() && further.is_empty() => {
             Err(Error::usage(format!("{} holds no fixture", path.display()), "Add one under `calls`."))
         }
-        [Job { connector, .. }] if connector.fixtures.is_empty() && connector.source.is_some() => {
-            connector.fixtures = fixtures;
+        [Job { connector, .. }] if !connector.has_checks() && connector.source.is_some() => {
+            (connector.fixtures, connector.further) = (fixtures, further);
             Ok(())
         }
         _ => Err(Error::usage(

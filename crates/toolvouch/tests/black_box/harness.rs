@@ -83,7 +83,7 @@ impl Project {
             .parse()
             .unwrap_or_else(|_| panic!("no JSON, exit {}:\n{}{}", ran.code, ran.stdout, ran.stderr));
         for connector in report["connectors"].as_array().unwrap() {
-            assert_eq!(column(&connector["steps"], "step"), STEPS);
+            assert_eq!(column(&connector["steps"], "step")[..STEPS.len()], STEPS);
             for step in connector["steps"]
                 .as_array()
                 .unwrap()
@@ -156,7 +156,7 @@ impl Checked {
     }
 
     pub fn step(&self, name: &str) -> &Value {
-        &self.connector()["steps"][STEPS.iter().position(|step| *step == name).unwrap()]
+        self.connector()["steps"].as_array().unwrap().iter().find(|step| step["step"] == name).unwrap()
     }
 
     pub fn fixture(&self, position: usize) -> &Value {

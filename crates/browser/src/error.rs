@@ -1,0 +1,76 @@
+//! Why the browser could not do a job, and what to do about it.
+
+use crate::Page;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("No Chromium or Chrome is on `PATH`")]
+    Missing,
+    #[error("`TOOLVOUCH_BROWSER` is `{0}`, which is no program")]
+    NotAProgram(String),
+    #[error("The browser did not start: {0}")]
+    Start(String),
+    #[error("The browser stopped answering")]
+    Gone,
+    /// Frames come and go, so this often means only that it is worth looking again.
+    #[error("The browser refused a command: {0}")]
+    Command(String),
+    #[error("`{0}` is no valid CSS selector")]
+    Selector(String),
+    /// By the egress guard.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{url} did not load: {reason}")]
+    Unreachable { url: String, reason: String },
+    /// The page's text is not in the message, since it must be redacted before it is cut.
+    #[error("Signing in stopped at {}: {why}", page.url)]
+    Stuck { why: Stuck, page: Box<Page> },
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stuck {
+    #[error("the provider asked for the password again")]
+    Rejected,
+    #[error("the password is for {0} alone, and this page would take it elsewhere")]
+    OtherOrigin(String),
+    #[error("the provider did not send the browser back in time")]
+    NoWayOn,
+}
+
+impl Error {
+    /// Whether the fault is on the checker's side, and so says nothing about the site.
+    pub fn is_ours(&self) -> bool {
+        !matches!(self, Self::Unreachable { .. } | Self::Stuck { .. })
+    }
+
+    /// The text of the page that it was stuck on.
+    pub fn quote(&self) -> Option<&str> {
+        match self {
+            Self::Stuck { page, .. } => Some(&page.text),
+            _ => None,
+        }
+    }
+
+    pub fn fix(&self) -> &'static str {
+        match self {
+            Self::Missing | Self::NotAProgram(_) | Self::Start(_) => {
+                "Install Chromium or Chrome, or set `TOOLVOUCH_BROWSER` to the program of one that runs here."
+            }
+            Self::Gone | Self::Command(_) => "Run it again, and check that the machine has memory to spare.",
+            Self::Selector(_) => "Write a CSS selector, such as `#sign-in` or `button.account`.",
+            Self::Refused(_) => {
+                "On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file."
+            }
+            Self::Unreachable { .. } => "Check the address, and that the site is up.",
+            Self::Stuck { why: Stuck::Rejected, .. } => {
+                "Check the account's username, and set its password at the service."
+            }
+            Self::Stuck { why: Stuck::OtherOrigin(_), .. } => {
+                "Use an account that signs in at the provider itself, or one of `type: oauth`."
+            }
+            Self::Stuck { why: Stuck::NoWayOn, .. } => {
+                "Check the username and the password. For a second factor or a CAPTCHA, use an account of `type: oauth`."
+            }
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Headless Chromium: looks for a sign-in form, and fills one in. It knows nothing about runs.
+//! What it says of a page is the page's own text, and has not been redacted.
+
+mod browser;
+mod closed_roots;
+mod devtools;
+mod error;
+mod flags;
+mod frames;
+mod interception;
+mod login;
+mod process;
+mod screenshot;
+mod widget;
+
+pub use browser::{Browser, Page};
+pub use error::{Error, Stuck};
+pub use login::Login;
+pub use widget::{Form, Search, Sighting};

@@ -1,0 +1,28 @@
+//! A picture of a window, small enough to keep with every run.
+
+use serde_json::json;
+use tokio::time::timeout;
+
+use crate::Browser;
+use crate::browser::LAST_LOOK;
+
+/// In base64.
+const MOST_BYTES: usize = 200_000;
+/// A format and a quality, best first.
+const ENCODINGS: [(&str, u8); 4] = [("png", 100), ("jpeg", 60), ("jpeg", 20), ("jpeg", 1)];
+
+impl Browser {
+    /// A `data:` URL.
+    pub(crate) async fn screenshot(&mut self, session: &str) -> Option<String> {
+        self.devtools.queue(session, "Page.bringToFront", json!({}));
+        for (format, quality) in ENCODINGS {
+            let wanted = json!({ "format": format, "quality": quality });
+            let capture = self.devtools.call(session, "Page.captureScreenshot", wanted);
+            let taken = timeout(LAST_LOOK, capture).await.ok()?.ok()?;
+            if let Some(data) = taken["data"].as_str().filter(|data| data.len() <= MOST_BYTES) {
+                return Some(format!("data:image/{format};base64,{data}"));
+            }
+        }
+        None
+    }
+}

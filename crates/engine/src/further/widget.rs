@@ -1,0 +1,108 @@
+//! `sign_in_widget`: a visitor with no cookies sees a form.
+
+use std::sync::Arc;
+
+use toolvouch_browser::{Browser, Error, Form, Page, Search, Sighting};
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::SignInForm;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::words;
+use url::Url;
+
+use crate::Lack;
+use crate::record::Record;
+
+const NAME_CHARACTERS: usize = 60;
+
+pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
+    let url = match &form.url {
+        Some(url) => url.clone(),
+        None => match login_page(record).await {
+            Ok(url) => url,
+            Err(lack) => return report(Status::CouldNotRun, lack.message).with_fix(lack.fix),
+        },
+    };
+    let (click, selector) = (form.click.as_deref(), form.selector.as_deref());
+    let search = Search { url: &url, click, selector, within: form.within };
+    let look = async { Browser::start(record.job.guard().map(Arc::new)).await?.look_for_form(&search).await };
+    match look.await {
+        Ok(Sighting { form, page, screenshot }) => {
+            StepReport { screenshot, ..judge(&form, &page, &search, record.redactor) }
+        }
+        Err(error) => {
+            let status = if error.is_ours() { Status::CouldNotRun } else { Status::Failed };
+            report(status, error.to_string()).with_fix(error.fix())
+        }
+    }
+}
+
+/// Where the provider of the connector's account asks a visitor to sign in.
+async fn login_page(_record: &Record<'_>) -> Result<Url, Lack> {
+    Err(Lack::new(
+        "`sign_in_form: true` stands for a provider's login page, and the connector has no account that signs in at one",
+        "Name the page, with `sign_in_form: { url: ... }`.",
+    ))
+}
+
+fn report(status: Status, message: String) -> StepReport {
+    StepReport::new(Step::SignInWidget, status, message)
+}
+
+fn judge(form: &Form, page: &Page, search: &Search<'_>, redactor: &Redactor) -> StepReport {
+    let (url, time) = (&page.url, words::duration(search.within));
+    let name = |text: &str| redactor.excerpt(text, NAME_CHARACTERS);
+    let (mut message, fix) = match form {
+        Form::Visible { field, submit } => {
+            let (field, submit) = (name(field), name(submit));
+            return report(
+                Status::Passed,
+                format!("{url} shows the field \"{field}\" and the button \"{submit}\""),
+            );
+        }
+        Form::NoWayToSubmit { field } => (
+            format!("{url} shows the field \"{}\", but no way to submit it", name(field)),
+            "Give the form a visible button.",
+        ),
+        Form::Hidden => (
+            format!("{url} has a sign-in form, but it is still hidden after {time}"),
+            "Make it visible. If a visitor opens it first, name what opens it in `click`.",
+        ),
+        Form::OutsideSelector => (
+            format!("{url} has a sign-in form, but not at `{}`", search.selector.unwrap_or_default()),
+            "Correct `selector`, or the page.",
+        ),
+        Form::NothingToClick => (
+            format!("Nothing visible at {url} matches `{}` after {time}", search.click.unwrap_or_default()),
+            "Correct `click`, or the page.",
+        ),
+        Form::Absent if page.text.is_empty() => (
+            format!("{url} is still blank after {time}, with no sign-in form"),
+            "Check that the page's scripts load and run. If it is only slow, raise `within`.",
+        ),
+        Form::Absent => (
+            format!("{url} shows no sign-in form after {time}"),
+            "Check `url`. If a visitor opens the form first, add `click`; if its field has an unusual name, `selector`.",
+        ),
+        Form::Loading => (
+            format!("{url} is still loading, or busy, after {time}"),
+            "Check what the page waits for. If it is only slow, raise `within`.",
+        ),
+    };
+    // The form may be in just the part that was kept from the browser.
+    if let Some(refusal) = &page.refusal {
+        let fix = Error::Refused(refusal.clone()).fix();
+        return report(
+            Status::CouldNotRun,
+            format!("{message}, and a request of its was refused: {refusal}"),
+        )
+        .with_fix(fix);
+    }
+    if let Some(status @ 400..) = page.status {
+        message += &format!(". It answered HTTP {status}");
+    }
+    if !page.text.is_empty() {
+        message += &format!(". {}", redactor.quoted("It reads", Some(&page.text)));
+    }
+    report(Status::Failed, message).with_fix(fix)
+}
