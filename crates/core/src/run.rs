@@ -186,6 +186,10 @@ impl ConnectorReport {
         self.steps.iter().find(|report| Some(report.step) == self.first_failed_step)
     }
 
+    pub fn drop_screenshots(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.screenshot = None);
+    }
+
     fn fixtures(&self) -> impl Iterator<Item = &Check> {
         self.steps.iter().filter(|report| report.step == Step::FixtureCall).flat_map(|report| &report.checks)
     }

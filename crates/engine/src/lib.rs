@@ -1,6 +1,7 @@
 //! Takes connectors through the steps. It emits events and returns redacted reports; it draws nothing.
 
 mod calls;
+mod chat;
 mod direct;
 mod executor;
 pub mod files;

@@ -64,7 +64,11 @@ impl Run {
         let redactor = self.redactor.clone();
         let slots = Semaphore::new(CONNECTORS_AT_ONCE);
         // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
-        let resolved: Vec<_> = self.jobs.iter().map(|job| job.resolve(&redactor)).collect();
+        let resolved: Vec<_> = self
+            .jobs
+            .iter()
+            .map(|job| (job.resolve(&redactor), further::Settings::of(job, &redactor)))
+            .collect();
         let mut running: FuturesOrdered<_> = resolved
             .into_iter()
             .enumerate()
@@ -91,7 +95,7 @@ impl Run {
     async fn check(
         &self,
         position: usize,
-        resolved: Resolved,
+        (resolved, further): (Resolved, further::Settings),
         redactor: &Arc<Redactor>,
         slots: &Semaphore,
     ) -> (ConnectorReport, Vec<Value>) {
@@ -118,7 +122,7 @@ impl Run {
             .await;
             executor.close().await;
         }
-        further::check_all(&mut record, begin).await;
+        further::check_all(&mut record, &further, begin).await;
         let mut transcript = record.witness.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
         (record.report(), transcript)

@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "each child here has a guard that ends it")]
 
 mod api;
+pub mod matrix;
 mod postgres;
 pub mod site;
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::{
-    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, code, fixture, further,
+    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, chat, code, fixture,
+    further,
 };
 use crate::document::{Entry, Node};
 use crate::finding::Rule;
@@ -71,6 +72,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
             .get("fixtures")
             .map(|node| fixture::read_all(reader, node, is_code))
             .unwrap_or_default(),
+        chat: node.entry("chat").and_then(|entry| chat::read(reader, entry)),
         further: node.get("fixtures").map(|node| further::read_all(reader, node)).unwrap_or_default(),
     }
 }

@@ -1,7 +1,7 @@
 //! The checks that follow the six steps where they are declared.
 
 use super::reader::Reader;
-use super::{SignInForm, widget};
+use super::{Channel, SignInForm, channel, widget};
 use crate::document::Node;
 use crate::run::Place;
 use crate::verdict::Step;
@@ -15,12 +15,14 @@ pub struct Further {
 #[derive(Clone)]
 pub enum FurtherCheck {
     SignInForm(SignInForm),
+    Channel(Channel),
 }
 
 impl Further {
     pub fn step(&self) -> Step {
         match self.check {
             FurtherCheck::SignInForm(_) => Step::SignInWidget,
+            FurtherCheck::Channel(_) => Step::ChannelEcho,
         }
     }
 }
@@ -32,6 +34,7 @@ pub fn read_all(reader: &mut Reader<'_>, fixtures: &Node) -> Vec<Further> {
     let declared = KEYS.iter().filter_map(|key| fixtures.entry(key)).filter_map(|entry| {
         let check = match entry.key.as_str() {
             "widgets" => FurtherCheck::SignInForm(widget::read(reader, entry)?),
+            "channel" => FurtherCheck::Channel(channel::read(reader, entry)?),
             _ => return None,
         };
         Some(Further { location: Some(reader.place(&entry.key_span)), check })

@@ -6,6 +6,8 @@ use crate::revision::Revision;
 
 pub const MOST_CONCURRENT: usize = 256;
 pub const MOST_RETRIES: usize = 10;
+pub const CHAT_TYPES: &[&str] = &["matrix", "slack", "http"];
+pub const CHAT_METHODS: &[&str] = &["GET", "POST", "PUT"];
 pub const TRANSPORTS: &[&str] = &["auto", "http", "sse"];
 
 pub struct Section {
@@ -95,6 +97,7 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
             "Findings to report as warnings.",
         ),
+        key("chat", Shape::Section(&CHAT), "How to reach the chat that `fixtures.channel` names."),
         key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
@@ -104,7 +107,6 @@ pub static CONNECTOR: Section = Section {
         ("esm_host", "npm packages"),
         ("auth", "test accounts"),
         ("mint", "test accounts"),
-        ("chat", "chat checks"),
         ("monitor", "monitoring"),
     ],
 };
@@ -114,8 +116,13 @@ pub static FIXTURES: Section = Section {
     keys: &[
         key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order."),
         key("widgets", Shape::Section(&WIDGETS), "What a visitor must see in a browser."),
+        key(
+            "channel",
+            Shape::Section(&CHANNEL),
+            "A message to send to a chat, and the reply that it must bring.",
+        ),
     ],
-    unavailable: &[("identity", "test accounts"), ("channel", "chat checks")],
+    unavailable: &[("identity", "test accounts")],
 };
 
 pub static WIDGETS: Section = Section {
@@ -139,6 +146,60 @@ pub static SIGN_IN_FORM: Section = Section {
             "The CSS selector of the form, of its field, or of something around it.",
         ),
         key("within", Shape::Duration, "How long the form may take to appear. Default: 15s."),
+    ],
+    unavailable: &[],
+};
+
+pub static CHANNEL: Section = Section {
+    title: "`channel`",
+    keys: &[
+        key("chat_id", Shape::Text, "The sandbox room or channel."),
+        key("echo", Shape::Text, "Text that a reply must contain."),
+        key("send", Shape::Text, "The message to send. Default: ping."),
+        key("within", Shape::Duration, "How long the reply may take. Default: 30s."),
+    ],
+    unavailable: &[],
+};
+
+pub static CHAT: Section = Section {
+    title: "`chat`",
+    keys: &[
+        key("type", Shape::OneOf(CHAT_TYPES), "The API that the chat speaks."),
+        key("url", Shape::Text, "The Matrix homeserver, or Slack's API if that is not at its usual address."),
+        key("token", Shape::Text, "The bearer token of the account that sends and reads."),
+        key("headers", Shape::MapOf(&Shape::Text), "Headers for each request."),
+        key("send", Shape::Section(&CHAT_SEND), "For `http`: the request that sends a message."),
+        key("read", Shape::Section(&CHAT_READ), "For `http`: the request that lists the latest messages."),
+    ],
+    unavailable: &[],
+};
+
+pub static CHAT_SEND: Section = Section {
+    title: "`send`",
+    keys: &[
+        key("url", Shape::Text, "It may hold {{chat_id}} and {{text}}."),
+        key("method", Shape::OneOf(CHAT_METHODS), "Default: POST."),
+        key("headers", Shape::MapOf(&Shape::Text), "Headers for this request."),
+        key("body", Shape::Any, "Text, or a value to send as JSON. It may hold {{chat_id}} and {{text}}."),
+        key("id", Shape::Text, "The JSONPath of the message's id in the answer. Default: $.id."),
+    ],
+    unavailable: &[],
+};
+
+pub static CHAT_READ: Section = Section {
+    title: "`read`",
+    keys: &[
+        key("url", Shape::Text, "It may hold {{chat_id}}."),
+        key("method", Shape::OneOf(CHAT_METHODS), "Default: GET."),
+        key("headers", Shape::MapOf(&Shape::Text), "Headers for this request."),
+        key("body", Shape::Any, "Text, or a value to send as JSON. It may hold {{chat_id}}."),
+        key(
+            "messages",
+            Shape::Text,
+            "The JSONPath of the list. Default: the answer, as a list or as JSON lines.",
+        ),
+        key("text", Shape::Text, "The JSONPath of the text in one message. Default: $.text."),
+        key("id", Shape::Text, "The JSONPath of the id in one message. Default: $.id."),
     ],
     unavailable: &[],
 };

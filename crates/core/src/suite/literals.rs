@@ -36,7 +36,30 @@ pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<Strin
     if let Some(command) = definition.get_mut("command") {
         rewrite_command(command, taking);
     }
+    if let Some(chat) = definition.get_mut("chat") {
+        rewrite_all(chat, "chat", taking);
+    }
     std::mem::take(&mut taking.dropped_defaults)
+}
+
+/// Every text at any depth, each by the name that it stands under.
+fn rewrite_all(value: &mut Value, name: &str, taking: &mut Taking<'_>) {
+    match value {
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| rewrite_all(field, name, taking)),
+        Value::Array(items) => items.iter_mut().for_each(|item| rewrite_all(item, name, taking)),
+        Value::String(text)
+            if name == "body"
+                && let Ok(written @ Value::Object(_)) = text.parse() =>
+        {
+            let mut body = written.clone();
+            rewrite_all(&mut body, name, taking);
+            if body != written {
+                *text = body.to_string();
+            }
+        }
+        Value::String(_) | Value::Number(_) => rewrite(value, name, is_secret_setting(name), taking),
+        _ => {}
+    }
 }
 
 fn rewrite_command(command: &mut Value, taking: &mut Taking<'_>) {
@@ -179,6 +202,16 @@ mod tests {
             json!({ "command": "srv --token t1 --api-key=t2 -H 'Authorization: Bearer t3' ${DIR}", "env": { "DB": "postgres://u:pw@${HOST}/d" } }),
             json!({ "command": ["srv", "--token", "${S2}", "--api-key=${S3}", "-H", "Authorization: Bearer ${S4}", "${DIR}"], "env": { "DB": "postgres://u:${S1}@${HOST}/d" } }),
             &["pw", "t1", "t2", "t3"],
+        );
+        check(
+            json!({ "chat": { "token": "t1", "send": { "url": "https://h.example/{{chat_id}}?api_key=t2", "body": { "secret": "t3", "text": "{{text}}" } } } }),
+            json!({ "chat": { "token": "${S1}", "send": { "url": "https://h.example/{{chat_id}}?api_key=${S2}", "body": { "secret": "${S3}", "text": "{{text}}" } } } }),
+            &["t1", "t2", "t3"],
+        );
+        check(
+            json!({ "chat": { "send": { "body": r#"{"token": "t1"}"# }, "read": { "body": "token=t2&all=1" } } }),
+            json!({ "chat": { "send": { "body": r#"{"token":"${S1}"}"# }, "read": { "body": "token=${S2}&all=1" } } }),
+            &["t1", "t2"],
         );
     }
 

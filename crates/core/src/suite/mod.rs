@@ -1,5 +1,7 @@
 //! A suite: connectors and their fixtures, as written.
 
+mod channel;
+mod chat;
 mod client_config;
 mod code;
 mod connector;
@@ -22,6 +24,8 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use url::Url;
 
+pub use channel::Channel;
+pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::read_client_config;
 pub use code::{Code, CodeSource, SecretSetting};
 pub use definition::{definitions_in, read_definition, read_mocks_value};
@@ -95,6 +99,7 @@ pub struct Connector {
     pub fixtures: Vec<Fixture>,
     /// In the order of their steps.
     pub further: Vec<Further>,
+    pub chat: Option<Chat>,
 }
 
 impl Connector {
@@ -113,6 +118,7 @@ impl Connector {
             is_published: false,
             fixtures: Vec::new(),
             further: Vec::new(),
+            chat: None,
         }
     }
 

@@ -77,6 +77,14 @@ proptest! {
     }
 
     #[test]
+    fn a_further_check_alone_passes_only_if_it_held(status in status(), step in select(vec![Step::IdentitySubject, Step::SignInWidget, Step::ChannelEcho])) {
+        let steps = Step::ALL.map(|step| StepReport::new(step, Status::NotApplicable, "")).into_iter().chain([StepReport::new(step, status, "")]);
+        let verdict = ConnectorReport::new("c".into(), steps.collect(), Vec::new(), Offers::Nothing).verdict();
+        prop_assert_eq!(verdict.exit_code() == 0, status == Status::Passed);
+        prop_assert_eq!(verdict == Verdict::Passed, status == Status::Passed);
+    }
+
+    #[test]
     fn all_six_steps_appear_and_the_earliest_problem_is_named(connector in connector()) {
         prop_assert_eq!(connector.steps().iter().map(|step| step.step).collect::<Vec<_>>(), Step::ALL);
         let earliest = connector.steps().iter().filter(|step| step.status.is_problem()).map(|step| step.step).min();

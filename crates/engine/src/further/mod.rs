@@ -1,22 +1,38 @@
 //! The checks that follow the six steps. Each stands by itself, so it runs whatever came of those.
 
+mod channel;
 mod widget;
 
 use std::time::Instant;
 
+use toolvouch_core::redact::Redactor;
 use toolvouch_core::run::StepReport;
 use toolvouch_core::suite::FurtherCheck;
 use toolvouch_core::verdict::{Status, Step};
 
 use crate::record::Record;
+use crate::settings::chat::{self, ChatSettings};
+use crate::{Job, Lack};
 
-pub async fn check_all(record: &mut Record<'_>, begin: impl Fn(Step)) {
+/// They are filled in before any connector runs, so that the redactor knows their secrets by then.
+pub struct Settings {
+    chat: Result<ChatSettings, Lack>,
+}
+
+impl Settings {
+    pub fn of(job: &Job, redactor: &Redactor) -> Self {
+        Self { chat: chat::resolve(job, redactor) }
+    }
+}
+
+pub async fn check_all(record: &mut Record<'_>, settings: &Settings, begin: impl Fn(Step)) {
     for further in &record.connector.further {
         let (step, started) = (further.step(), Instant::now());
         begin(step);
         let report = match &further.check {
             _ if record.job.obstacle.is_some() => StepReport::new(step, Status::NotRun, "Stopped by config"),
             FurtherCheck::SignInForm(form) => widget::check(record, form).await,
+            FurtherCheck::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
         };
         record.set(StepReport { location: further.location.clone(), ..report.taking(started.elapsed()) });
     }

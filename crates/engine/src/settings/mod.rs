@@ -1,5 +1,6 @@
 //! The `config` step: fills a connector's settings, and checks that all that they name is there.
 
+pub mod chat;
 mod code;
 mod command;
 mod secrets;

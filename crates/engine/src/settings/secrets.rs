@@ -3,9 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::json;
 use toolvouch_core::redact::Redactor;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 /// A header, variable or option. Servers echo a token without its scheme, and one cookie of several.
 pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
@@ -38,6 +40,22 @@ pub fn note_url(redactor: &Redactor, text: &str) {
         redactor.add_secret(&percent_decode_str(secret).decode_utf8_lossy());
     }
     url.query_pairs().for_each(|(name, value)| note_setting(redactor, &name, &value));
+}
+
+/// The credential-named fields of a request's body, which is JSON or a form.
+pub fn note_body(redactor: &Redactor, body: &str) {
+    fn note(redactor: &Redactor, name: &str, value: &Value) {
+        match value {
+            Value::Object(fields) => fields.iter().for_each(|(name, field)| note(redactor, name, field)),
+            Value::Array(items) => items.iter().for_each(|item| note(redactor, name, item)),
+            other => note_setting(redactor, name, &json::to_text(other)),
+        }
+    }
+    match json::parse(body.as_bytes()) {
+        Ok(value) => note(redactor, "", &value),
+        Err(_) => form_urlencoded::parse(body.as_bytes())
+            .for_each(|(name, value)| note_setting(redactor, &name, &value)),
+    }
 }
 
 /// `--token VALUE`, `--api-key=VALUE`, `TOKEN=VALUE`, and a header given as one word.

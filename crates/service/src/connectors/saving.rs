@@ -7,7 +7,7 @@ use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolvouch_core::changes::{self, Change};
-use toolvouch_core::suite::{self, Source, Template};
+use toolvouch_core::suite::{self, Chat, Source, Template};
 use toolvouch_store::Sql;
 use toolvouch_store::sealed::{Kind, Secret, Slot};
 
@@ -134,7 +134,11 @@ impl Saving {
             NewVersion { connector: &connector, definition: &definition, origin: Origin::Api, placement },
         )
         .await?;
-        let templates = connector.source.iter().flat_map(Source::templates);
+        let templates = connector
+            .source
+            .iter()
+            .flat_map(Source::templates)
+            .chain(connector.chat.iter().flat_map(Chat::templates));
         let needed: BTreeSet<_> = templates
             .flat_map(Template::variables)
             .filter(|(_, default)| default.is_none())

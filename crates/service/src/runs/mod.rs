@@ -157,7 +157,12 @@ async fn show(caller: &Caller, id: &str) -> Result<Run> {
 }
 
 pub async fn get(access: Access<Read>, RunId { id }: RunId) -> Result<Run> {
-    show(&access, &id).await
+    let mut run = show(&access, &id).await?;
+    // As text, a picture would fill an assistant's context and tell it nothing.
+    if access.surface == crate::access::Surface::Mcp {
+        run.connectors.iter_mut().for_each(ConnectorReport::drop_screenshots);
+    }
+    Ok(run)
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

@@ -99,7 +99,12 @@ fn describe(event: Event, names: &[String]) -> Item {
             ("progress", position, json!({ "done": done, "total": total }))
         }
         Event::Progress { position, text } => ("progress", position, json!({ "message": text })),
-        Event::Finished { position, report, .. } => ("connector", position, json!({ "report": report })),
+        Event::Finished { position, report, .. } => {
+            // Events are stored too, and the run's report has the pictures.
+            let mut report = report.into_inner();
+            report.drop_screenshots();
+            ("connector", position, json!({ "report": report }))
+        }
     };
     (data["connector"], data["position"]) = (names[position].as_str().into(), position.into());
     Item::Event(name, data)

@@ -7,6 +7,7 @@ mod classification;
 mod command_line;
 mod expectations;
 mod faults;
+mod further;
 mod harness;
 mod javascript;
 mod node_parity;

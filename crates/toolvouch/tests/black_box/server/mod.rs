@@ -21,6 +21,7 @@ mod access;
 mod commands;
 mod connectors;
 mod durability;
+mod further;
 mod hosted;
 mod limits;
 mod logs;

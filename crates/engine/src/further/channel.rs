@@ -1,0 +1,108 @@
+//! `channel_echo`: a message to the sandbox chat brings the right reply.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+use toolvouch_core::placeholders::{self, Values};
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::Channel;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::words;
+
+use crate::Lack;
+use crate::chat::{Conversation, Limits, Outgoing, Reply, Trouble};
+use crate::record::Record;
+use crate::settings::chat::ChatSettings;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+/// Slack allows about fifty reads a minute.
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+pub async fn check(record: &Record<'_>, channel: &Channel, chat: &Result<ChatSettings, Lack>) -> StepReport {
+    let outcome = match chat {
+        Ok(chat) => exchange(record, channel, chat).await,
+        Err(lack) => Err(Trouble::ours(&lack.message, &lack.fix)),
+    };
+    match outcome {
+        Ok(message) => StepReport::new(Step::ChannelEcho, Status::Passed, message),
+        Err(Trouble { status, message, quote, fix, .. }) => {
+            let message = record.redactor.quoted(&message, quote.as_deref());
+            StepReport::new(Step::ChannelEcho, status, message).with_fix(fix)
+        }
+    }
+}
+
+async fn exchange(record: &Record<'_>, channel: &Channel, chat: &ChatSettings) -> Result<String, Trouble> {
+    let values = Values::from_iter([
+        (placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into()),
+        (placeholders::TIMESTAMP.to_owned(), crate::run::now().into()),
+    ]);
+    let [text, echo] = [&channel.send, &channel.echo].map(|text| placeholders::fill_text(text, &values));
+    let from_now =
+        || Limits { each_request: record.connector.timeout, deadline: Instant::now() + channel.within };
+    let message = Outgoing { chat_id: &channel.chat_id, text: &text, values: &values };
+    let conversation =
+        Conversation::start(chat, record.job, &message, from_now()).await.map_err(|trouble| Trouble {
+            message: format!("The message was not sent. {}", trouble.message),
+            ..trouble
+        })?;
+
+    // Where our own words hold the echo, another run's message must not pass for the bot's.
+    let counts = |reply: &Reply| !(reply.may_be_ours && text.contains(&echo));
+    let (limits, mut pause) = (from_now(), FIRST_PAUSE);
+    loop {
+        sleep_until(limits.deadline.min(Instant::now() + pause)).await;
+        pause = LONGEST_PAUSE.min(pause * 2);
+        let is_last = Instant::now() >= limits.deadline;
+        let replies = match conversation.replies(limits).await {
+            Ok(replies) => replies,
+            Err(trouble) if trouble.may_pass && !is_last => continue,
+            Err(trouble) => {
+                let message =
+                    format!("The message was sent, but the chat could not be read. {}", trouble.message);
+                return Err(Trouble { message, ..trouble });
+            }
+        };
+        if let Some(reply) = replies.iter().find(|reply| counts(reply) && reply.text.contains(&echo)) {
+            let sent = format!("{} brought a reply", in_quotes(&text, record.redactor));
+            return Ok(record.redactor.quoted(&sent, Some(&reply.text)));
+        }
+        if is_last {
+            let others: Vec<_> = replies.into_iter().filter(|reply| !reply.may_be_ours).collect();
+            return Err(no_echo(others, &text, &echo, channel, record.redactor));
+        }
+    }
+}
+
+fn no_echo(
+    mut replies: Vec<Reply>,
+    text: &str,
+    echo: &str,
+    channel: &Channel,
+    redactor: &Redactor,
+) -> Trouble {
+    let (text, echo, time) =
+        (in_quotes(text, redactor), in_quotes(echo, redactor), words::duration(channel.within));
+    match (replies.len(), replies.pop()) {
+        (count, Some(last)) => Trouble::failed(
+            format!(
+                "{text} brought {} in {time}, and none contains {echo}. One reads",
+                words::count(count, "message")
+            ),
+            "Correct the bot, or `echo`. Case matters.",
+        )
+        .quoting(last.text),
+        (_, None) => Trouble::failed(
+            format!("{text} brought no reply in {time}"),
+            format!(
+                "Check that the bot is running, and is in `{}`. If it is only slow, raise `within`.",
+                channel.chat_id
+            ),
+        ),
+    }
+}
+
+fn in_quotes(text: &str, redactor: &Redactor) -> String {
+    format!("\"{}\"", redactor.excerpt(text, 100))
+}
