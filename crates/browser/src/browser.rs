@@ -37,6 +37,12 @@ pub struct Page {
     pub refusal: Option<String>,
 }
 
+impl Page {
+    pub(crate) fn at(url: &Url) -> Self {
+        Self { url: Exchange::new("GET", url).url, ..Self::default() }
+    }
+}
+
 /// Dropping it ends its processes and removes its profile.
 pub struct Browser {
     process: Process,
@@ -130,7 +136,7 @@ impl Browser {
             Some(Page { url: top.url.clone(), ..page })
         };
         let page = timeout(LAST_LOOK, look).await.ok().flatten();
-        let page = page.unwrap_or_else(|| Page { url: Exchange::new("GET", url).url, ..Page::default() });
+        let page = page.unwrap_or_else(|| Page::at(url));
         Page { refusal: self.refusal(), ..page }
     }
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout};
 use url::{Origin, Url};
 
-use crate::browser::{BETWEEN_LOOKS, unless_stale};
+use crate::browser::{BETWEEN_LOOKS, LAST_LOOK, unless_stale};
 use crate::devtools::BROWSER;
 use crate::interception::{Ending, Interception};
 use crate::{Browser, Error, Stuck};
@@ -58,9 +58,8 @@ impl Browser {
         let navigations = json!({ "patterns": [{ "resourceType": "Document" }] });
         self.devtools.call(BROWSER, "Fetch.enable", navigations).await?;
 
-        let deadline = Instant::now() + login.within;
-        let stopped = match self.open(login.url, deadline).await {
-            Ok(()) => timeout_at(deadline, self.fill_forms(login)).await.unwrap_or(Ok(Stuck::NoWayOn)),
+        let stopped = match self.open(login.url, Instant::now() + login.within + LAST_LOOK).await {
+            Ok(()) => timeout(login.within, self.fill_forms(login)).await.unwrap_or(Ok(Stuck::NoWayOn)),
             Err(error) => Err(error),
         };
         let why = match self.devtools.interception.as_mut().and_then(|watch| watch.ending.take()) {

@@ -62,9 +62,9 @@ impl Browser {
         loop {
             let had_to_click = click.is_some();
             let look = self.look(&mut click, search.selector);
-            let Ok(look) = timeout_at(deadline + LAST_LOOK, look).await else {
-                form = Form::Loading;
-                break;
+            let Ok(look) = timeout_at(deadline.max(Instant::now()) + LAST_LOOK, look).await else {
+                // A page that a script keeps busy gives neither its text nor a picture.
+                return Ok(Sighting { form: Form::Loading, page: Page::at(search.url), screenshot: None });
             };
             let before = form;
             (form, window) = look?;

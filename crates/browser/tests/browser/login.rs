@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use toolvouch_browser::{Error, Login, Stuck};
 use toolvouch_testkit::site::{Response, Site};
@@ -30,6 +31,10 @@ fn provider(first_page: &str) -> Site {
 
 /// The first site is the provider.
 async fn log_in(sites: &[&Site], password: &str) -> Result<Url, Error> {
+    log_in_within(sites, password, PATIENT).await
+}
+
+async fn log_in_within(sites: &[&Site], password: &str, within: Duration) -> Result<Url, Error> {
     let url = at("id", sites[0]);
     let login = Login {
         url: &url,
@@ -37,7 +42,7 @@ async fn log_in(sites: &[&Site], password: &str) -> Result<Url, Error> {
         password: &password.into(),
         origin: &url.origin(),
         redirect_uri: &BACK.parse().unwrap(),
-        within: PATIENT,
+        within,
     };
     browser(sites, Arc::default()).await.log_in(&login).await
 }
@@ -79,4 +84,15 @@ async fn the_password_reaches_no_other_origin() {
         assert!(matches!(error, Error::Stuck { why: Stuck::OtherOrigin(_), .. }), "{error}");
     }
     assert!(other.requests().iter().all(|request| request.method == "GET" && request.query.is_empty()));
+}
+
+#[tokio::test]
+async fn a_second_factor_is_left_alone_and_quoted() {
+    let site = provider(
+        "<form method=post>Enter the code from your app <input name=code><button>Continue</button></form>",
+    );
+    let error = log_in_within(&[&site], "right & true", Duration::from_secs(3)).await.unwrap_err();
+    assert!(matches!(error, Error::Stuck { why: Stuck::NoWayOn, .. }), "{error}");
+    assert!(error.quote().unwrap().contains("Enter the code"));
+    assert!(site.requests().iter().all(|request| request.method == "GET"));
 }
