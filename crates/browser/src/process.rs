@@ -22,6 +22,8 @@ const PROGRAMS: &[&str] = &[
 const PROXY_SETTINGS: &[&str] = &["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 /// DevTools are on descriptors 3 and 4, and a shell can put them there with no unsafe code of ours.
 const MOVE_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+/// Chromium puts a socket below the temporary folder, and dies if that path is over about 100 bytes.
+const LONGEST_FOLDER: usize = 40;
 const STDERR_FILE: &str = "stderr";
 
 pub fn find_program() -> Result<PathBuf, Error> {
@@ -41,7 +43,9 @@ pub struct Process {
 impl Process {
     #[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
     pub fn start(program: &Path, proxy: Option<SocketAddr>) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let home = tempfile::Builder::new().prefix("toolvouch-").tempdir()?;
+        let usual = Some(env::temp_dir()).filter(|folder| folder.as_os_str().len() <= LONGEST_FOLDER);
+        let home =
+            tempfile::Builder::new().prefix("toolvouch-").tempdir_in(usual.unwrap_or("/tmp".into()))?;
         let profile = home.path().join("profile");
         fs::create_dir_all(profile.join("Default"))?;
         fs::write(profile.join("Default/Preferences"), flags::preferences().to_string())?;

@@ -58,16 +58,16 @@ impl Browser {
         }
         self.open(search.url, Instant::now() + search.within + LAST_LOOK).await?;
         let mut deadline = Instant::now() + search.within;
-        let (mut click, mut form, mut window) = (search.click, Form::Loading, self.tab.clone());
-        loop {
+        let (mut click, mut form) = (search.click, Form::Loading);
+        let window = loop {
             let had_to_click = click.is_some();
             let look = self.look(&mut click, search.selector);
             let Ok(look) = timeout_at(deadline.max(Instant::now()) + LAST_LOOK, look).await else {
                 // A page that a script keeps busy gives neither its text nor a picture.
                 return Ok(Sighting { form: Form::Loading, page: Page::at(search.url), screenshot: None });
             };
-            let before = form;
-            (form, window) = look?;
+            let (seen, window) = look?;
+            let before = std::mem::replace(&mut form, seen);
             if had_to_click && click.is_none() {
                 deadline = Instant::now() + search.within;
             }
@@ -78,10 +78,10 @@ impl Browser {
                 _ => Instant::now() >= deadline,
             };
             if is_settled {
-                break;
+                break window;
             }
             self.devtools.idle(BETWEEN_LOOKS).await?;
-        }
+        };
         let page = self.describe(&window, search.url).await;
         Ok(Sighting { form, page, screenshot: self.screenshot(&window).await })
     }
