@@ -84,6 +84,9 @@ pub struct StepReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Place>,
     pub checks: Vec<Check>,
+    /// What the browser showed, as a `data:` URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
 }
 
 impl StepReport {
@@ -98,6 +101,7 @@ impl StepReport {
             flaky: false,
             location: None,
             checks: Vec::new(),
+            screenshot: None,
         }
     }
 
@@ -182,6 +186,10 @@ impl ConnectorReport {
         self.steps.iter().find(|report| Some(report.step) == self.first_failed_step)
     }
 
+    pub fn drop_screenshots(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.screenshot = None);
+    }
+
     fn fixtures(&self) -> impl Iterator<Item = &Check> {
         self.steps.iter().filter(|report| report.step == Step::FixtureCall).flat_map(|report| &report.checks)
     }
@@ -264,6 +272,16 @@ impl RunReport {
         if let total @ 1.. = fixtures().count() {
             let held = fixtures().filter(|check| check.status == Status::Passed).count();
             parts.push(format!("{held} of {} held", words::count(total, "fixture")));
+        }
+        let further = || {
+            self.connectors
+                .iter()
+                .flat_map(|connector| &connector.steps)
+                .filter(|step| step.step.is_further())
+        };
+        if let total @ 1.. = further().count() {
+            let held = further().filter(|step| step.status == Status::Passed).count();
+            parts.push(format!("{held} of {} held", words::count(total, "further check")));
         }
         parts.extend(self.blemishes());
         format!("{}.", parts.join("; "))

@@ -55,7 +55,8 @@ impl Schedule {
                 days.filter_map(|day| zone.to_timestamp(day.to_datetime(*time)).ok()).find(|due| *due > now)
             }
             Self::Cron(cron) => {
-                let whole_second = Timestamp::from_second(now.as_second()).ok()?.to_zoned_datetime(zone.clone());
+                let whole_second =
+                    Timestamp::from_second(now.as_second()).ok()?.to_zoned_datetime(zone.clone());
                 cron.find_next_occurrence(&whole_second, false).ok().map(|due| due.timestamp())
             }
         }

@@ -1,9 +1,11 @@
 //! Takes connectors through the steps. It emits events and returns redacted reports; it draws nothing.
 
 mod calls;
+mod chat;
 mod direct;
 mod executor;
 pub mod files;
+mod further;
 pub mod javascript;
 mod job;
 mod loading;

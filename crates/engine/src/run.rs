@@ -16,7 +16,7 @@ use toolvouch_mcp::{Progress, Witness};
 use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
-use crate::{Job, calls};
+use crate::{Job, calls, further};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
 const CONNECTORS_AT_ONCE: usize = 16;
@@ -64,7 +64,11 @@ impl Run {
         let redactor = self.redactor.clone();
         let slots = Semaphore::new(CONNECTORS_AT_ONCE);
         // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
-        let resolved: Vec<_> = self.jobs.iter().map(|job| job.resolve(&redactor)).collect();
+        let resolved: Vec<_> = self
+            .jobs
+            .iter()
+            .map(|job| (job.resolve(&redactor), further::Settings::of(job, &redactor)))
+            .collect();
         let mut running: FuturesOrdered<_> = resolved
             .into_iter()
             .enumerate()
@@ -91,7 +95,7 @@ impl Run {
     async fn check(
         &self,
         position: usize,
-        resolved: Resolved,
+        (resolved, further): (Resolved, further::Settings),
         redactor: &Arc<Redactor>,
         slots: &Semaphore,
     ) -> (ConnectorReport, Vec<Value>) {
@@ -118,6 +122,7 @@ impl Run {
             .await;
             executor.close().await;
         }
+        further::check_all(&mut record, &further, begin).await;
         let mut transcript = record.witness.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
         (record.report(), transcript)

@@ -3,7 +3,9 @@
 #![expect(clippy::disallowed_methods, reason = "each child here has a guard that ends it")]
 
 mod api;
+pub mod matrix;
 mod postgres;
+pub mod site;
 
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
@@ -41,10 +43,22 @@ pub fn search_path() -> std::ffi::OsString {
         .expect("no folder has a separator")
 }
 
+/// The build that npm has installed for this system.
+pub fn deno() -> PathBuf {
+    let builds = std::fs::read_dir(root().join(".tools/node/node_modules/@deno"))
+        .expect("Deno is missing: run `cargo xtask setup`");
+    builds
+        .flatten()
+        .map(|build| build.path().join("deno"))
+        .find(|deno| deno.is_file())
+        .expect("one build fits this system")
+}
+
 /// A program from [`search_path`], with a clean environment. Node servers bind to loopback only.
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     command.env_clear().env("PATH", search_path()).stdin(Stdio::null());
+    command.envs(std::env::var_os("TOOLVOUCH_BROWSER").map(|browser| ("TOOLVOUCH_BROWSER", browser)));
     command.env("NODE_OPTIONS", format!("--require {:?}", root().join("tools/loopback.cjs")));
     command
 }

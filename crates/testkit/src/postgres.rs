@@ -31,6 +31,14 @@ fn program(name: &str, folder: &TempDir) -> Command {
     command
 }
 
+fn launch(port: u16, folder: &TempDir) -> Child {
+    let mut server = program("postgres", folder);
+    server
+        .args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-F", "-p", &port.to_string()])
+        .stderr(Stdio::null());
+    server.spawn().expect("postgres starts")
+}
+
 impl Postgres {
     pub fn start() -> Self {
         let (folder, port) = (TempDir::new().expect("there is a temporary folder"), free_port());
@@ -43,15 +51,27 @@ impl Postgres {
             .output()
             .expect("initdb runs");
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-        let mut server = program("postgres", &folder);
-        server
-            .args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-F", "-p", &port.to_string()])
-            .stderr(Stdio::null());
-        let postgres = Self { process: server.spawn().expect("postgres starts"), port, folder };
-        wait_until("PostgreSQL answers", || {
-            postgres.client("pg_isready").output().is_ok_and(|ready| ready.status.success())
-        });
+        let postgres = Self { process: launch(port, &folder), port, folder };
+        postgres.wait_until_ready();
         postgres
+    }
+
+    /// It stops as in a crash, and recovers from its journal.
+    pub fn restart(&mut self) {
+        self.stop();
+        self.process = launch(self.port, &self.folder);
+        self.wait_until_ready();
+    }
+
+    /// Unlike a kill, this also ends its children and frees its shared memory.
+    fn stop(&mut self) {
+        let _ = kill_process(Pid::from_child(&self.process), Signal::QUIT).map(|()| self.process.wait());
+    }
+
+    fn wait_until_ready(&self) {
+        wait_until("PostgreSQL answers", || {
+            self.client("pg_isready").output().is_ok_and(|ready| ready.status.success())
+        });
     }
 
     pub fn url(&self) -> String {
@@ -79,7 +99,6 @@ impl Postgres {
 
 impl Drop for Postgres {
     fn drop(&mut self) {
-        // Unlike a kill, this also ends its children and frees its shared memory.
-        let _ = kill_process(Pid::from_child(&self.process), Signal::QUIT).map(|()| self.process.wait());
+        self.stop();
     }
 }

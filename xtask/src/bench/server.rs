@@ -10,28 +10,30 @@ use tempfile::TempDir;
 use toolvouch_testkit::{Api, Postgres};
 
 use super::Row;
-use super::measure::{Contender, status_kib, take_turns};
+use super::measure::{Contender, kib_in, take_turns};
 use crate::shell::{output_of, root};
 use crate::tools;
 
 const TOKEN: &str = "the-benchmarks-own-token";
 const MOST_MIB_AT_REST: f64 = 60.0;
 
-struct Served {
-    process: Child,
-    api: Api,
-    folder: TempDir,
-    postgres: Option<Postgres>,
+pub struct Served {
+    pub process: Child,
+    pub api: Api,
+    pub folder: TempDir,
+    pub postgres: Option<Postgres>,
 }
 
 impl Served {
-    fn start(postgres: Option<Postgres>) -> Result<Self> {
+    pub fn start(postgres: Option<Postgres>, flags: &[&str]) -> Result<Self> {
         let folder = TempDir::new()?;
         let mut command = Command::new(root().join("target/release/toolvouch"));
         command
             .args(["serve", "--port", "0", "--data"])
             .arg(folder.path())
-            .env("TOOLVOUCH_ADMIN_TOKEN", TOKEN);
+            .args(flags)
+            .env("TOOLVOUCH_ADMIN_TOKEN", TOKEN)
+            .stderr(Stdio::null());
         command.args(postgres.iter().flat_map(|postgres| ["--database".to_owned(), postgres.url()]));
         let mut process = command.stdout(Stdio::piped()).spawn()?;
         let first = BufReader::new(process.stdout.take().context("it is piped")?)
@@ -46,7 +48,7 @@ impl Served {
         })
     }
 
-    fn time(&self, line: &str, body: &Value, is_right: impl Fn(&Value) -> bool) -> Result<Duration> {
+    pub fn time(&self, line: &str, body: &Value, is_right: impl Fn(&Value) -> bool) -> Result<Duration> {
         let started = Instant::now();
         let reply = self.api.send(line, body.clone());
         let took = started.elapsed();
@@ -77,14 +79,15 @@ impl Served {
         Ok(self)
     }
 
-    /// With the workers that wait in its pool. Pages that they share are counted for each.
+    /// With the workers that wait in its pool. A page that several of them share counts once.
     fn mib_at_rest(&self) -> Result<f64> {
         std::thread::sleep(Duration::from_secs(3));
         let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.id()))?.flatten();
         let children: String =
             threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
         let processes = children.split_whitespace().flat_map(str::parse).chain([self.process.id()]);
-        Ok(f64::from(processes.filter_map(|process| status_kib(process, "VmRSS:")).sum::<u32>()) / 1024.0)
+        Ok(f64::from(processes.filter_map(|process| kib_in(process, "smaps_rollup", "Pss:")).sum::<u32>())
+            / 1024.0)
     }
 }
 
@@ -104,7 +107,7 @@ pub fn rows() -> Result<Vec<Row>> {
 
 fn trivial_tool() -> Result<Row> {
     let (server, code) =
-        (Served::start(None)?, std::fs::read_to_string(root().join("xtask/peers/trivial.js"))?);
+        (Served::start(None, &[])?, std::fs::read_to_string(root().join("xtask/peers/trivial.js"))?);
     let mut command = Command::new(tools::node());
     command.arg("-e").arg(format!("{code}\nexecute().then((result) => console.log(result.sum))"));
     let (mut node, request) = (Contender { command, proof: "5".to_owned() }, json!({ "code": code }));
@@ -122,8 +125,10 @@ fn trivial_tool() -> Result<Row> {
 }
 
 fn first_page(case: &'static str, database: fn() -> Option<Postgres>) -> Result<Row> {
-    let (large, small) =
-        (Served::start(database())?.with_logs(1_000_000)?, Served::start(database())?.with_logs(10_000)?);
+    let (large, small) = (
+        Served::start(database(), &[])?.with_logs(1_000_000)?,
+        Served::start(database(), &[])?.with_logs(10_000)?,
+    );
     let time = |server: &Served| {
         server.time("GET /api/executions", &Value::Null, |page| page["data"][49].is_object())
     };

@@ -1,5 +1,6 @@
 //! The `config` step: fills a connector's settings, and checks that all that they name is there.
 
+pub mod chat;
 mod code;
 mod command;
 mod npm;
@@ -60,7 +61,7 @@ pub fn resolve(job: &Job, source: &Source, redactor: &Redactor) -> Result<Settin
         (&connector.folder, &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() });
     let source = match source {
         Source::Url(written) => {
-            let guard = job.is_url_guarded.then(|| Guard::new(job.opened.clone()));
+            let guard = job.guard();
             Prepared::Server(Box::new(ServerSettings { guard, ..resolve_url(written, folder, filler)? }))
         }
         Source::Command(source) => {

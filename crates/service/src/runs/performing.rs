@@ -110,7 +110,7 @@ fn job_for(
             "Correct it. `toolvouch check` shows every error.",
         ));
     }
-    filter.into_iter().for_each(|text| suite::keep_matching(&mut job.connector.fixtures, text));
+    filter.into_iter().for_each(|text| suite::keep_matching(&mut job.connector, text));
     job
 }
 
@@ -121,7 +121,12 @@ fn describe(event: Event, names: &[String]) -> Item {
             ("progress", position, json!({ "done": done, "total": total }))
         }
         Event::Progress { position, text } => ("progress", position, json!({ "message": text })),
-        Event::Finished { position, report, .. } => ("connector", position, json!({ "report": report })),
+        Event::Finished { position, report, .. } => {
+            // Events are stored too, and the run's report has the pictures.
+            let mut report = report.into_inner();
+            report.drop_screenshots();
+            ("connector", position, json!({ "report": report }))
+        }
     };
     (data["connector"], data["position"]) = (names[position].as_str().into(), position.into());
     Item::Event(name, data)

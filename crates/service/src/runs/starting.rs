@@ -194,8 +194,8 @@ pub(crate) async fn begin(
     if let Some(text) = &filter {
         versions.retain(|(version, _)| {
             let mut job = jobs.job(version);
-            suite::keep_matching(&mut job.connector.fixtures, text);
-            job.obstacle.is_some() || !job.connector.fixtures.is_empty()
+            suite::keep_matching(&mut job.connector, text);
+            job.obstacle.is_some() || job.connector.has_checks()
         });
     }
     let (service, run) =

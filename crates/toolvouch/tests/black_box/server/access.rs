@@ -17,13 +17,27 @@ on_both_databases!(
 fn may(role: &str, method: &str, path: &str) -> bool {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| path.starts_with(prefix));
     let least = match method {
-        _ if starts(&["/api/workspaces"]) => "operator",
-        _ if starts(&["/api/secrets", "/api/tokens", "/api/audit"]) => "admin",
+        _ if starts(&["/api/workspaces", "/metrics"]) => "operator",
+        "POST" if role == "reporter" && ["/api/tools", "/api/tools/report-health"].contains(&path) => {
+            "reporter"
+        }
+        _ if starts(&["/api/secrets", "/api/tokens", "/api/audit", "/api/alert-channels"]) => "admin",
         "GET" => "viewer",
-        _ if starts(&["/api/settings"]) => "admin",
+        _ if starts(&["/api/settings", "/api/rules"]) => "admin",
         _ => "editor",
     };
     ROLES.iter().position(|known| *known == role) >= ROLES.iter().position(|known| *known == least)
+}
+
+/// In any of the routes' three shapes.
+#[track_caller]
+fn is_refused(reply: Reply, status: u16, saying: &str) {
+    assert!(
+        reply.status == status && reply.json()["success"] == false && reply.text.contains(saying),
+        "{}: {}",
+        reply.status,
+        reply.text
+    );
 }
 
 /// Gives the first workspace one of everything, and returns what to put in for each parameter and body.
@@ -36,14 +50,15 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
     let execution =
         text(&server.ok("POST /api/connectors/own/call", json!({ "tool": "own" }))["executionId"]);
     let token = text(&server.ok("POST /api/tokens", json!({ "role": "viewer", "name": OWN }))["id"]);
+    let share = text(&server.ok(&format!("POST /api/runs/{run}/share"), json!({}))["id"]);
+    let tool =
+        text(&server.ok("POST /api/tools", json!({ "packageName": OWN, "exportName": "own" }))["data"]["id"]);
+    server.ok("PUT /api/rules/own", json!({ "pattern": OWN, "category": "input" }));
+    server.ok("PUT /api/alert-channels/own", json!({ "type": "slack", "url": "http://127.0.0.1:1/" }));
+    server.ok("POST /api/connectors/own/badge", json!({}));
     move |id, path| {
-        let own_id = if path.contains("/runs") {
-            &run
-        } else if path.contains("/tokens") {
-            &token
-        } else {
-            &execution
-        };
+        let ids = [("/runs", &run), ("/tokens", &token), ("/shares", &share), ("/tools", &tool)];
+        let own_id = ids.into_iter().find(|(part, _)| path.contains(part)).map_or(&execution, |(_, id)| id);
         let (query, body) = match id {
             "compareVersions" => ("?from=1&to=1".to_owned(), json!({})),
             "compareExecutions" => (format!("?from={execution}&to={execution}"), json!({})),
@@ -53,6 +68,8 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
                 String::new(),
                 json!({ "test": "test('a', () => console.log(res.raw))", "connector": "own", "name": "own" }),
             ),
+            "setAutoCheck" => (String::new(), json!({ "enabled": false })),
+            "set_auto_check" => (String::new(), json!({ "connector": "own", "enabled": false })),
             "set_fixtures" => (String::new(), json!({ "connector": "own", "fixtures": {} })),
             "get_run" | "get_run_report" => (String::new(), json!({ "id": run })),
             _ => (String::new(), json!({})),
@@ -67,8 +84,21 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
     let (nobody, stranger) = (Api::new(&server.base), server.bearing(&server.token("admin", "other")));
     let roles = ROLES.map(|role| (role, server.as_role(role)));
     let state = || {
-        ["/api/connectors/own", "/api/secrets", "/api/tokens", "/api/settings", "/api/audit"]
-            .map(|path| server.get(path))
+        [
+            "/api/connectors/own",
+            "/api/secrets",
+            "/api/tokens",
+            "/api/settings",
+            "/api/audit",
+            "/api/tools?q=belongs",
+            "/api/shares",
+            "/api/rules",
+        ]
+        .map(|path| {
+            let mut reply = server.get(path);
+            reply["meta"].take();
+            reply
+        })
     };
     let before = state();
 
@@ -98,10 +128,13 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
         .filter(|route| !saves_last(route))
         .chain(closed.iter().filter(|route| saves_last(route)))
     {
-        send(&nobody, method, path, operation).is_refused(401, "token");
-        send(&server.bearing("not-a-token"), method, path, operation).is_refused(401, "unknown");
-        send(&stranger.with("x-toolvouch-workspace", "default"), method, path, operation)
-            .is_refused(403, "another workspace");
+        is_refused(send(&nobody, method, path, operation), 401, "token");
+        is_refused(send(&server.bearing("not-a-token"), method, path, operation), 401, "unknown");
+        is_refused(
+            send(&stranger.with("x-toolvouch-workspace", "default"), method, path, operation),
+            403,
+            "another workspace",
+        );
         let Reply { status, text, .. } = send(&stranger, method, path, operation);
         assert!(!text.contains(OWN) && status < 500, "{method} {path}: {text}");
         assert!(
@@ -109,7 +142,7 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
             "{method} {path}: {status} {text}"
         );
         for (role, api) in roles.iter().filter(|(role, _)| !may(role, method, path)) {
-            send(api, method, path, operation).is_refused(403, role);
+            is_refused(send(api, method, path, operation), 403, role);
         }
     }
 

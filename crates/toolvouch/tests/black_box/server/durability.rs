@@ -40,6 +40,7 @@ fn kill_9_under_write_load_loses_nothing_that_was_acknowledged(database: Databas
     );
     let cut_off =
         format!("/api/runs/{}", text(&server.ok("POST /api/runs", json!({ "connectors": ["slow"] }))["id"]));
+    wait_until("the slow run has begun", || server.get(&cut_off)["status"] == "running");
     let acknowledged = Mutex::new(Vec::new());
     for round in 1..=3 {
         let (api, acknowledged) = (&Api::clone(&server), &acknowledged);
@@ -69,11 +70,9 @@ fn kill_9_under_write_load_loses_nothing_that_was_acknowledged(database: Databas
         server.get(&format!("/api/{path}"));
     }
     wait_until("no run is left running", || {
-        server.get("/api/runs?limit=1000")["data"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .all(|run| run["status"] == "finished")
+        server.get("/api/runs?limit=1000")["data"].as_array().unwrap().iter().all(|run| {
+            run["status"] == "finished" || run["retryOf"].as_str().is_some_and(|id| cut_off.ends_with(id))
+        })
     });
     assert_eq!(server.get(&cut_off)["verdict"], "could_not_run");
 }
@@ -96,6 +95,7 @@ fn a_stop_lets_a_run_end_first() {
         code("js", "await new Promise((done) => setTimeout(done, 500)); return 'a'", "a"),
     );
     let id = text(&server.ok("POST /api/runs", json!({}))["id"]);
+    wait_until("it has begun", || server.get(&format!("/api/runs/{id}"))["status"] != "queued");
     rustix::process::kill_process(
         rustix::process::Pid::from_child(&server.node.process),
         rustix::process::Signal::TERM,

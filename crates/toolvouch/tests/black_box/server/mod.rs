@@ -18,13 +18,21 @@ macro_rules! on_both_databases {
 }
 
 mod access;
+mod alerts;
+mod cluster;
 mod commands;
 mod connectors;
 mod durability;
+mod executor;
+mod further;
+mod health;
 mod hosted;
 mod limits;
 mod logs;
 mod mcp;
+mod receiver;
 mod runs;
+mod schedules;
 mod secrets;
+mod sharing;
 mod story;
