@@ -16,7 +16,6 @@ const BUDGET: usize = 128 * MIB;
 /// What a JSON value takes once it is parsed, however short its text is.
 const BYTES_PER_VALUE: usize = 100;
 const READ_TIME: Duration = Duration::from_secs(60);
-const DRAIN_TIME: Duration = Duration::from_secs(5);
 
 /// The memory that the bodies of all requests under way may take.
 pub struct Budget(Arc<Semaphore>);
@@ -50,7 +49,7 @@ impl From<Body> for Unread {
 impl Drop for Unread {
     fn drop(&mut self) {
         if let Some(mut chunks) = self.chunks.take() {
-            tokio::spawn(tokio::time::timeout(DRAIN_TIME, async move {
+            tokio::spawn(tokio::time::timeout(READ_TIME, async move {
                 while let Some(Ok(_)) = chunks.next().await {}
             }));
         }
@@ -105,7 +104,7 @@ impl Unread {
 impl Share {
     /// No body is charged more than half of the budget, so that any one fits beside the small ones.
     fn grow(&mut self, budget: &Budget, chunk: &[u8]) -> Result<()> {
-        let values = chunk.iter().filter(|byte| b",[{".contains(byte)).count();
+        let values = memchr::memchr3_iter(b',', b'[', b'{', chunk).count();
         let held = self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
         let wanted = (chunk.len() + values * BYTES_PER_VALUE).min(BUDGET / 2 - held);
         let more = budget.0.clone().try_acquire_many_owned(wanted as u32).map_err(|_| {

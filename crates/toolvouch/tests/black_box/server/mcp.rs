@@ -166,7 +166,13 @@ fn the_conformance_suites_server_scenarios_that_need_no_fixture_tools_pass() {
 #[test]
 fn bad_lines_on_stdio_are_answered_and_the_next_request_works() {
     let project = Project::new();
-    let mut process = project.command("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut process = project
+        .command("mcp")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let verify = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "verify_tenant_private_tools" } });
     let input = format!("{{\n[]\n\r\n{}\n{verify}\r\n", "x".repeat(9 << 20));
     process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
