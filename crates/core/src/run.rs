@@ -230,6 +230,12 @@ impl RunReport {
         &self.connectors
     }
 
+    /// A screenshot is most of a report's size, and one of a form that was found says little.
+    pub fn drop_screenshots_of_passes(&mut self) {
+        let passed = self.connectors.iter_mut().filter(|connector| connector.verdict == Verdict::Passed);
+        passed.for_each(ConnectorReport::drop_screenshots);
+    }
+
     /// What `--strict` holds against a run that would otherwise exit 0.
     pub fn strict_objection(&self) -> Option<String> {
         if self.verdict.exit_code() != 0 {

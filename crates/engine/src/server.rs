@@ -18,7 +18,7 @@ use toolvouch_mcp::{Call, Client, NextAnswer};
 /// About 25,000 tokens, which is where widely used clients cut a tool's result.
 const LARGE_RESULT_BYTES: usize = 100_000;
 const BYTES_PER_TOKEN: usize = 4;
-const SCHEMA_TIME: Duration = Duration::from_secs(5);
+pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
 
 /// Compiled on first use, on the thread that validates.
 type LazySchema = LazyLock<OutputSchema, Box<dyn FnOnce() -> OutputSchema + Send>>;

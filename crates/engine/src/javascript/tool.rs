@@ -1,25 +1,27 @@
 //! A JavaScript tool as a connector: it lists one tool, and its results look like an MCP tool's.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
-use toolvouch_core::json;
 use toolvouch_core::outcome::{Answer, Arguments, Cause, Guest, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock};
+use toolvouch_core::{json, words};
 use toolvouch_net::Guard;
 use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
 use super::fetch::{Fetcher, RequestLog};
 use super::sealed::{Seals, Secret};
 use super::{JavaScript, our_fault};
+use crate::server::SCHEMA_TIME;
 
 pub struct CodeTool {
     pub(crate) code: String,
     pub(crate) description: Option<String>,
-    pub(crate) parameters: Option<(Value, InputSchema)>,
+    pub(crate) parameters: Option<(Value, Arc<InputSchema>)>,
     pub(crate) secrets: Vec<Secret>,
     pub(crate) guard: Guard,
 }
@@ -65,6 +67,24 @@ impl CodeTool {
         Ok((execution, requests))
     }
 
+    /// On a thread of its own and under a deadline, since a schema can be made to take for ever.
+    async fn refuse_misfit(&self, params: &Value) -> Option<Outcome> {
+        let (schema, params) = (self.parameters.as_ref()?.1.clone(), params.clone());
+        let holding = tokio::task::spawn_blocking(move || schema.breach(&params));
+        let Ok(Ok(breach)) = tokio::time::timeout(SCHEMA_TIME, holding).await else {
+            let message = format!(
+                "Holding the arguments against `parameters` takes longer than the limit of {}",
+                words::duration(SCHEMA_TIME)
+            );
+            return Some(Outcome::new(
+                SCHEMA_TIME,
+                Err(NoAnswer::new(Cause::Unusable, message, "Simplify that schema.")),
+            ));
+        };
+        let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {}", breach?))));
+        Some(Outcome { arguments: Arguments::Rejected, ..refused })
+    }
+
     pub(crate) async fn call(
         &self,
         javascript: &JavaScript,
@@ -72,9 +92,8 @@ impl CodeTool {
         timeout: Duration,
     ) -> Outcome {
         let params = Value::Object(fixture.args.clone());
-        if let Some(breach) = self.parameters.as_ref().and_then(|(_, schema)| schema.breach(&params)) {
-            let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {breach}"))));
-            return Outcome { arguments: Arguments::Rejected, ..refused };
+        if let Some(refused) = self.refuse_misfit(&params).await {
+            return refused;
         }
         let invocation = Invocation {
             params: &params,

@@ -23,7 +23,7 @@ pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Resul
     let parameters = source
         .parameters
         .clone()
-        .map(|schema| InputSchema::compile(&schema).map(|compiled| (schema, compiled)));
+        .map(|schema| InputSchema::compile(&schema).map(|compiled| (schema, compiled.into())));
     let parameters = parameters
         .transpose()
         .map_err(|fault| Lack::new(format!("`parameters` is no usable schema ({fault})"), "Correct it."))?;

@@ -86,7 +86,11 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     };
     // In a task of its own, so that judging a large answer cannot keep the lease from being renewed.
     let _work = AbortOnDropHandle::new(tokio::spawn(async move {
-        drop(sender.send(Item::Ended(Box::new(engine.finish().await))))
+        let mut report = engine.finish().await.into_inner();
+        if is_monitored {
+            report.drop_screenshots_of_passes();
+        }
+        drop(sender.send(Item::Ended(Box::new(engine.redactor.redact(report)))));
     }));
     keep_record(service, claim, &run, receiver).await;
     Ok(())
