@@ -67,6 +67,34 @@ impl Check {
     }
 }
 
+/// One request to a provider, made to sign in.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Exchange {
+    /// Such as `refresh` or `client registration`.
+    pub purpose: String,
+    pub method: String,
+    /// Without its query.
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+    pub duration_ms: u64,
+    /// What went wrong. A success is not quoted, since it may hold tokens.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
+}
+
+impl std::fmt::Display for Exchange {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ending = match (self.status, &self.excerpt) {
+            (Some(status), _) => status.to_string(),
+            (None, Some(_)) => "failed".to_owned(),
+            (None, None) => "done".to_owned(),
+        };
+        write!(formatter, "{} {} ({}) -> {ending}", self.method, self.url, self.purpose)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StepReport {
@@ -79,6 +107,8 @@ pub struct StepReport {
     /// The end of what the server wrote to its standard error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exchanges: Vec<Exchange>,
     pub flaky: bool,
     /// The fixture that the message is about.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -98,6 +128,7 @@ impl StepReport {
             message: message.into(),
             fix: None,
             stderr: None,
+            exchanges: Vec::new(),
             flaky: false,
             location: None,
             checks: Vec::new(),

@@ -185,10 +185,14 @@ impl<'r, 'a> Calls<'r, 'a> {
                 self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
                 self.captured.extend(judge::capture(fixture, answer, redactor));
             }
-            Err(no_answer) if no_answer.cause == Cause::Unauthorized => self.record.set(StepReport {
-                message: format!("{} to the call of `{}`", no_answer.message, fixture.target.name),
-                ..self.record.failure(Step::Auth, no_answer)
-            }),
+            Err(no_answer)
+                if no_answer.cause == Cause::Unauthorized && self.record.authenticator.is_none() =>
+            {
+                self.record.set(StepReport {
+                    message: format!("{} to the call of `{}`", no_answer.message, fixture.target.name),
+                    ..self.record.failure(Step::Auth, no_answer)
+                })
+            }
             _ => self.stderr_may_help = true,
         }
         let is_unanswered = outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());

@@ -9,6 +9,7 @@ use toolvouch_core::suite::{Connector, Variables};
 use toolvouch_net::Guard;
 
 use crate::Sink;
+use crate::accounts::Keeping;
 use crate::opening::Resolved;
 use crate::settings::{self, Lack};
 
@@ -27,6 +28,8 @@ pub struct Job {
     /// The operator's own rules for errors.
     pub rules: Arc<Rules>,
     pub sink: Option<Sink>,
+    /// For its test account, if it has one.
+    pub keeping: Option<Keeping>,
 }
 
 impl Job {
@@ -41,6 +44,7 @@ impl Job {
             obstacle: None,
             rules: Arc::default(),
             sink: None,
+            keeping: None,
         }
     }
 
@@ -49,7 +53,7 @@ impl Job {
         self.is_url_guarded.then(|| Guard::new(self.opened.clone()))
     }
 
-    pub(crate) fn resolve(&self, redactor: &Redactor) -> Resolved {
+    pub(crate) fn resolve(&self, redactor: &Arc<Redactor>) -> Resolved {
         match &self.obstacle {
             Some(lack) => Some(Err(lack.clone())),
             None => Some(settings::resolve(self, self.connector.source.as_ref()?, redactor)),

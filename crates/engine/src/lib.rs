@@ -1,11 +1,14 @@
 //! Takes connectors through the steps. It emits events and returns redacted reports; it draws nothing.
 
+pub mod accounts;
+mod browser_login;
 mod calls;
 mod chat;
 mod direct;
 mod executor;
 pub mod files;
 mod further;
+mod identity;
 pub mod javascript;
 mod job;
 mod loading;
@@ -14,6 +17,7 @@ mod record;
 mod run;
 mod server;
 mod settings;
+mod signing_in;
 mod sink;
 pub mod suite_file;
 pub mod variables;

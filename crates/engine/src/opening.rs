@@ -13,10 +13,10 @@ use toolvouch_net::GuardError;
 
 use crate::executor::{Backend, Executor, with_retries};
 use crate::javascript::{JavaScript, WorkerKind};
-use crate::loading;
 use crate::record::Record;
 use crate::server::Server;
 use crate::settings::{Lack, Prepared, ServerSettings, Settings};
+use crate::{loading, signing_in};
 
 /// `None` stands for a connector with no source.
 pub type Resolved = Option<Result<Settings, Lack>>;
@@ -40,10 +40,14 @@ pub async fn open<'a>(
             (Backend::Code(tool), Some(catalog))
         }
         Prepared::Server(mut settings) => {
+            record.authenticator = settings.authenticator();
             pass_guard(record, &mut settings).await?;
-            let client = connect(record, &settings).await?;
+            let client = connect(record, &settings).await;
+            signing_in::conclude(record);
+            let client = client?;
             begin(Step::ToolsList);
             let catalog = list(record, &settings, &client).await;
+            signing_in::conclude(record);
             (Backend::Server(Box::new(Server::new(client))), catalog)
         }
     };
@@ -110,7 +114,12 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
         timeout: connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
     };
     let started = Instant::now();
-    let attempt = || Client::connect(&settings.endpoint, options, &record.witness);
+    let attempt = || async {
+        match &record.authenticator {
+            Some(account) => Box::pin(account.connect(&settings.endpoint, options, &record.witness)).await,
+            None => Client::connect(&settings.endpoint, options, &record.witness).await,
+        }
+    };
     let (connected, retried) =
         with_retries(connector.retries, attempt, |result| is_transient(result.as_ref().err())).await;
     let took = started.elapsed();
@@ -138,6 +147,7 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
     }
     let report = match error {
         Error::Unauthorized { .. } => refused_sign_in(record, settings, error).await,
+        Error::SignIn { failure, .. } => record.failure(Step::Auth, &failure),
         Error::Spawn { .. } => record.failure(Step::Config, &error.into()),
         _ if error.is_an_answer() => record.failure(Step::ToolsList, &error.into()),
         _ => record.failure(Step::Reachable, &error.into()).taking(took),
@@ -203,7 +213,7 @@ async fn refused_sign_in(record: &Record<'_>, settings: &ServerSettings, error: 
     let fix = match (&settings.credentials, sign_in.authorization_server) {
         _ if lacks_scheme => format!("The `Authorization` header names no scheme. Send it as {HOW}."),
         (Some(_), _) => "Renew the credential, and check that it was issued for this server with the scopes that it needs.".to_owned(),
-        (None, Some(issuer)) => format!("Get an access token from {}, and send it with {HOW}.", record.redactor.excerpt(&issuer, 200)),
+        (None, Some(issuer)) => format!("Give the connector a test account, such as `auth: {{ type: oauth }}`. Or get an access token from {}, and send it with {HOW}.", record.redactor.excerpt(&issuer, 200)),
         (None, None) => format!("Send the server's credential with {HOW}. For clients to sign in by themselves, the server must publish OAuth metadata."),
     };
     StepReport::new(Step::Auth, Status::Failed, message).with_fix(fix)
@@ -222,6 +232,7 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
             record.conclude(report);
             return None;
         }
+        Some((_, Error::SignIn { .. })) => return None,
         Some((method, error)) => {
             let report = record.failure(Step::ToolsList, &error.into());
             StepReport { message: format!("`{method}` failed. {}", report.message), ..report }

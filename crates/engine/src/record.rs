@@ -11,6 +11,7 @@ use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
 use toolvouch_core::suite::Connector;
 use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_mcp::Witness;
+use toolvouch_mcp::oauth::Authenticator;
 
 use crate::Job;
 
@@ -28,6 +29,7 @@ pub struct Record<'a> {
     pub offers: Offers,
     /// Why the connector did not open, where the facts say more than its step does.
     pub stop: Option<NoAnswer>,
+    pub authenticator: Option<Arc<Authenticator>>,
     steps: Vec<StepReport>,
     findings: Vec<Finding>,
 }
@@ -48,6 +50,7 @@ impl<'a> Record<'a> {
             identity,
             offers: Offers::Nothing,
             stop: None,
+            authenticator: None,
             steps,
             findings,
         }

@@ -16,7 +16,7 @@ use toolvouch_mcp::{Progress, Witness};
 use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
-use crate::{Job, calls, further};
+use crate::{Job, calls, further, signing_in};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
 const CONNECTORS_AT_ONCE: usize = 16;
@@ -120,6 +120,7 @@ impl Run {
                 (self.on_event)(Event::FixturesDone { position, done, total })
             })
             .await;
+            signing_in::conclude(&mut record);
             executor.close().await;
         }
         further::check_all(&mut record, &further, begin).await;

@@ -28,6 +28,7 @@ fn first_of(diagnostics: &Diagnostics) -> String {
 pub struct SuiteFile {
     /// Each as it was read, and as JSON.
     pub connectors: Vec<(Connector, Value)>,
+    pub accounts: Vec<(String, Value)>,
     pub folder: PathBuf,
     pub uses_variables: bool,
 }
@@ -53,7 +54,12 @@ pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, Su
         }
         connectors.push((connector, definition));
     }
-    Ok(SuiteFile { connectors, folder, uses_variables: file.text.contains("${") })
+    Ok(SuiteFile {
+        connectors,
+        accounts: suite::accounts_in(&file),
+        folder,
+        uses_variables: file.text.contains("${"),
+    })
 }
 
 fn inline(

@@ -11,6 +11,7 @@ use toolvouch_net::HeaderMap;
 use crate::connect::{self, Agreement};
 use crate::inbox::Response;
 use crate::link::Link;
+use crate::oauth::Authenticator;
 use crate::transport::Transport;
 use crate::{Error, Witness};
 
@@ -22,6 +23,7 @@ pub struct Client {
     /// A server's own request does not say which call it is for, so a call that has answers runs alone.
     pub(crate) turn: RwLock<()>,
     pub(crate) last_progress_token: AtomicU64,
+    pub(crate) authenticator: Option<Arc<Authenticator>>,
     renewing: Mutex<()>,
 }
 
@@ -32,6 +34,7 @@ impl Client {
             agreement,
             turn: RwLock::default(),
             last_progress_token: AtomicU64::new(0),
+            authenticator: None,
             renewing: Mutex::default(),
         }
     }
@@ -66,8 +69,22 @@ impl Client {
         self.link.transport.cancels_by_hanging_up()
     }
 
-    /// A request that the server turned away for an expired session is sent once more, in a new one.
+    /// A request whose token the server refused is sent again with a better one.
     pub(crate) async fn request(
+        &self,
+        method: &str,
+        params: Value,
+        headers: HeaderMap,
+    ) -> Result<Response, Error> {
+        let Some(authenticator) = &self.authenticator else {
+            return self.request_in_session(method, params, headers).await;
+        };
+        Box::pin(authenticator.retrying(|| self.request_in_session(method, params.clone(), headers.clone())))
+            .await
+    }
+
+    /// A request that the server turned away for an expired session is sent once more, in a new one.
+    async fn request_in_session(
         &self,
         method: &str,
         params: Value,

@@ -48,13 +48,16 @@ impl Client {
         witness: &Arc<Witness>,
     ) -> Result<Self, Error> {
         let connecting = Connecting { options, deadline: Instant::now() + options.timeout, witness };
-        match endpoint {
-            Endpoint::Stdio(launch) => connecting.stdio(launch).await,
-            Endpoint::Http(target, suite::Transport::Sse) => connecting.sse(target).await,
-            Endpoint::Http(target, transport) => {
-                connecting.http(target, *transport == suite::Transport::Auto).await
-            }
-        }
+        let (target, transport) = match endpoint {
+            Endpoint::Stdio(launch) => return connecting.stdio(launch).await,
+            Endpoint::Http(target, transport) => (target, *transport),
+        };
+        let mut client = match transport {
+            suite::Transport::Sse => connecting.sse(target).await?,
+            _ => connecting.http(target, transport == suite::Transport::Auto).await?,
+        };
+        client.authenticator = target.authenticator.clone();
+        Ok(client)
     }
 }
 

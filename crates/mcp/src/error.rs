@@ -33,6 +33,12 @@ pub enum Error {
         challenge: Option<String>,
         body: String,
     },
+    /// A test account got no token that the server accepts.
+    SignIn {
+        failure: NoAnswer,
+        /// The server had been reached by then.
+        has_answered: bool,
+    },
     Status {
         status: StatusCode,
         location: Option<String>,
@@ -63,7 +69,13 @@ pub enum Error {
 impl Error {
     /// Whether this shows that something speaks MCP at the other end.
     pub fn is_an_answer(&self) -> bool {
-        matches!(self, Self::Unauthorized { .. } | Self::Rejected { .. } | Self::NoCommonRevision { .. })
+        matches!(
+            self,
+            Self::Unauthorized { .. }
+                | Self::SignIn { has_answered: true, .. }
+                | Self::Rejected { .. }
+                | Self::NoCommonRevision { .. }
+        )
     }
 }
 
@@ -128,6 +140,7 @@ impl From<Error> for NoAnswer {
                 "Check the credentials in the connector's `headers`, and what they allow.",
             )
             .quoting(body),
+            Error::SignIn { failure, .. } => failure,
             Error::Status { status, location, body } => explain_status(status, location).quoting(body),
             Error::NotMcp { what, body } => Self::new(
                 Unusable,

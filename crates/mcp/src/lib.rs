@@ -11,6 +11,7 @@ mod header_mirror;
 mod inbox;
 mod link;
 mod list;
+pub mod oauth;
 mod shape;
 mod task;
 mod transport;

@@ -77,6 +77,11 @@ fn connector(report: &ConnectorReport) -> String {
             prose(&finding.fix)
         );
     }
+    for step in report.steps().iter().filter(|step| !step.exchanges.is_empty()) {
+        let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
+        let name = step.step.name();
+        page += &format!("\n### What `{name}` asked the provider\n{}", fenced("text", &exchanges.join("\n")));
+    }
     if let Some(stderr) = report.steps().iter().find_map(|step| step.stderr.as_deref()) {
         page += &format!("\n### The end of the server's stderr\n{}", fenced("text", stderr));
     }

@@ -73,6 +73,10 @@ impl Page {
         for check in vocabulary::telling_checks(step) {
             self.check(check, connector.verdict());
         }
+        if step.status.is_problem() {
+            let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
+            self.quotation(6, "asked", &exchanges.join("\n"), |_| Style::new());
+        }
         self.quotation(6, "stderr", step.stderr.as_deref().unwrap_or_default(), |_| Style::new());
     }
 

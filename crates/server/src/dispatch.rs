@@ -14,7 +14,7 @@ use toolvouch_service::{Code, Error, Result};
 use crate::body::{self, Unread};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
-use crate::{App, credentials, input, mcp, open, replies};
+use crate::{App, account_links, credentials, input, mcp, open, replies};
 
 /// Reports have their styles inline, and nothing of ours has a script.
 const CONTENT_POLICY: &str =
@@ -40,6 +40,7 @@ pub fn router(app: Arc<App>) -> Router {
     let router = paths.into_iter().fold(Router::new(), |router, (path, methods)| router.route(path, methods));
     router
         .merge(open::router())
+        .merge(account_links::router())
         .merge(mcp::router())
         .fallback(refuse(Code::NotFound, "There is no such route"))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This route does not take that method"))

@@ -1,6 +1,7 @@
 //! The route table. The router and the OpenAPI document are both made from it.
 
 use axum::http::Method;
+use toolvouch_service::accounts::{self, consent, password};
 use toolvouch_service::connectors::{self, activation, saving, versions};
 use toolvouch_service::executions::{self, export, totals};
 use toolvouch_service::runs::{self, events, starting};
@@ -92,6 +93,16 @@ pub fn all() -> Vec<Route> {
         route("GET /api/executions/compare compareExecutions", "Compare two executions", Op::json(executions::compare)),
         route("GET /api/executions/totals listTotals", "Totals by hour and tool", Op::json(totals::list)),
         route("GET /api/executions/{id} getExecution", "Read an execution log", Op::json(executions::get)),
+
+        route("GET /api/test-accounts listTestAccounts", "List test accounts", Op::json(accounts::list)),
+        route("GET /api/test-accounts/{name} getTestAccount", "Read a test account, and the state of its consent", Op::json(accounts::get)),
+        route("PUT /api/test-accounts/{name} saveTestAccount", "Save a test account", Op::json(accounts::saving::save))
+            .body_is("definition").query(&["dry_run"]),
+        route("DELETE /api/test-accounts/{name} deleteTestAccount", "Delete a test account, its password and its grants", Op::json(accounts::saving::delete)),
+        route("POST /api/test-accounts/{name}/password generatePassword", "Generate a password, which is shown once", Op::json(password::generate)),
+        route("DELETE /api/test-accounts/{name}/password deletePassword", "Delete the generated password", Op::json(password::delete)),
+        route("POST /api/test-accounts/{name}/consent beginConsent", "Get the provider's page at which to give consent", Op::json(consent::begin)),
+        route("DELETE /api/test-accounts/{name}/consent deleteConsent", "Forget an account's grants", Op::json(consent::withdraw)),
 
         route("GET /api/secrets listSecrets", "List secrets, without their values", Op::json(secrets::list)),
         route("PUT /api/secrets/{name} putSecret", "Set a secret, or its limits", Op::json(secrets::put)),

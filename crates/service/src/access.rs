@@ -49,7 +49,7 @@ permissions! {
     Read: Viewer, Editor, Admin, Operator;
     /// Call tools, execute code, edit connectors and start runs.
     Edit: Editor, Admin, Operator;
-    /// Manage the workspace's secrets, tokens and settings.
+    /// Manage the workspace's secrets, test accounts, tokens and settings.
     Manage: Admin, Operator;
     Operate: Operator;
 }

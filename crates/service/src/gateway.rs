@@ -30,7 +30,7 @@ pub(crate) struct ToolLists(Mutex<HashMap<ListKey, (Instant, Vec<Value>)>>);
 
 /// A connector that cannot be listed is left out.
 pub async fn list_tools(access: Access<UseGateway>) -> Result<Vec<Value>> {
-    let jobs = Jobs::of(&access).await?;
+    let jobs = Jobs::without_accounts(&access).await?;
     let published = access.read().await?.current_versions(&access.workspace, Current::Published).await?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
     lock(&access.service.tool_lists.0).retain(|_, (listed, _)| listed.elapsed() < LIST_LIFE);
@@ -91,7 +91,7 @@ fn remove_header_marks(schema: &mut Value) {
 pub async fn call_tool(access: Access<UseGateway>, name: &str, args: Map<String, Value>) -> Result<Value> {
     let unknown = || Error::new(Code::NotFound, format!("Unknown tool: {name}"));
     let (connector, tool) = name.split_once(SEPARATOR).unwrap_or((name, name));
-    let jobs = Jobs::of(&access).await?;
+    let jobs = Jobs::without_accounts(&access).await?;
     let version = match jobs.version(connector, false).await {
         Ok((version, _)) if version.is_published == 1 && (version.kind == "code") == (connector == name) => {
             version

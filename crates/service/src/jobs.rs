@@ -7,6 +7,7 @@ use toolvouch_core::suite::{self, Connector, Source};
 use toolvouch_engine::{Job, Lack};
 use toolvouch_store::connectors::Version;
 
+use crate::accounts::keeping;
 use crate::connectors::placing::Origin;
 use crate::suite::LoadedSuite;
 use crate::vault::{ConnectorVariables, Vault};
@@ -17,6 +18,7 @@ pub struct Jobs<'a> {
     caller: &'a Caller,
     vault: Arc<Vault>,
     pub suite: Arc<LoadedSuite>,
+    signs_in: bool,
 }
 
 impl<'a> Jobs<'a> {
@@ -25,7 +27,13 @@ impl<'a> Jobs<'a> {
             caller,
             suite: caller.suite().await?,
             vault: caller.service.vault(&caller.workspace).await?,
+            signs_in: true,
         })
+    }
+
+    /// For calls on an assistant's behalf, which must not act as a test account.
+    pub async fn without_accounts(caller: &'a Caller) -> Result<Self> {
+        Ok(Self { signs_in: false, ..Self::of(caller).await? })
     }
 
     pub fn new_redactor(&self) -> Arc<Redactor> {
@@ -50,18 +58,23 @@ impl<'a> Jobs<'a> {
     pub fn job(&self, version: &Version) -> Job {
         let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
         let connector = if is_from_suite { self.followed(name) } else { self.saved(version) };
-        let (connector, obstacle) = match connector {
+        let (mut connector, mut obstacle) = match connector {
             Ok(connector) => (connector, None),
             Err(lack) => (Connector::new(name, "".as_ref(), None), Some(lack)),
         };
         let local = is_from_suite.then(|| self.suite.variables.clone());
+        let variables =
+            ConnectorVariables { vault: self.vault.clone(), connector: name.clone(), local, account: None };
+        connector.auth.take_if(|_| !self.signs_in);
+        let keeping = connector.auth.as_mut().and_then(|auth| {
+            keeping::supply(self.caller, &self.suite, &variables, auth)
+                .map_err(|lack| obstacle = Some(lack))
+                .ok()
+        });
         Job {
             connector,
-            variables: Arc::new(ConnectorVariables {
-                vault: self.vault.clone(),
-                connector: name.clone(),
-                local,
-            }),
+            variables: Arc::new(variables),
+            keeping,
             version: version.version.try_into().ok(),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,

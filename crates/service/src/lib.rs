@@ -2,6 +2,7 @@
 //! role allows it, and one input. HTTP routes, MCP tools and commands only translate.
 
 pub mod access;
+pub mod accounts;
 mod admission;
 pub mod audit;
 pub mod calls;
@@ -13,6 +14,7 @@ pub mod executions;
 pub mod gateway;
 mod jobs;
 mod key_file;
+pub mod local_grants;
 mod page;
 mod rate;
 pub mod runs;

@@ -21,7 +21,7 @@ pub struct Secret {
     pub connectors: Option<Vec<String>>,
     /// The only hosts that it is sent to. Null: any.
     pub hosts: Option<Vec<String>>,
-    /// The connector in which it was written as a literal.
+    /// The connector or the test account in which it was written as a literal.
     pub moved_from: Option<String>,
     pub updated_at: Time,
 }

@@ -16,6 +16,7 @@ use toolvouch_store::{Keyring, Store};
 use crate::admission::Admission;
 use crate::data::{Data, DataError};
 use crate::gateway::ToolLists;
+use crate::local_grants::LocalData;
 use crate::rate::Rates;
 use crate::stamps::hash;
 use crate::suite::FollowedSuite;
@@ -31,6 +32,10 @@ pub struct Config {
     pub queue: usize,
     pub requests_per_second: NonZeroU32,
     pub limits: Limits,
+    /// Where people reach the server, with its last `/`. Links start with it.
+    pub address: String,
+    /// For a service on the user's own machine: grants are theirs, as `toolvouch login` keeps them.
+    pub local_data: Option<LocalData>,
 }
 
 impl Config {
@@ -50,6 +55,8 @@ impl Default for Config {
             queue: Self::QUEUE.into(),
             requests_per_second: Self::REQUESTS_PER_SECOND,
             limits: Limits::default(),
+            address: "/".to_owned(),
+            local_data: None,
         }
     }
 }
@@ -61,6 +68,8 @@ pub struct Service {
     pub(crate) admin_token_hash: Option<String>,
     pub(crate) allow_net: Vec<Destination>,
     pub(crate) allow_commands: bool,
+    pub(crate) address: String,
+    pub(crate) local_data: Option<LocalData>,
     pub(crate) javascript: Arc<JavaScript>,
     pub(crate) admission: Admission,
     pub(crate) rates: Rates,
@@ -103,6 +112,8 @@ impl Service {
             admin_token_hash: config.admin_token.map(|token| hash(token.expose_secret().trim())),
             allow_net: config.allow_net,
             allow_commands: config.allow_commands,
+            address: config.address,
+            local_data: config.local_data,
             javascript: Arc::new(JavaScript::new(config.limits)),
             admission: Admission::new(config.concurrency, config.queue),
             rates: Rates::new(config.requests_per_second),

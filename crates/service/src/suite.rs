@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 use toolvouch_core::suite::{self, Connector};
-use toolvouch_engine::suite_file::{self, SuiteError};
+use toolvouch_engine::suite_file::{self, SuiteError, SuiteFile};
 use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
 
 use crate::connectors::placing::{self, NewVersion, Origin, Placement};
@@ -18,13 +18,15 @@ use crate::{Caller, Result, Service, Time};
 type Stamp = (PathBuf, Option<(SystemTime, u64)>);
 
 pub struct FollowedSuite {
-    path: PathBuf,
+    pub path: PathBuf,
     state: tokio::sync::Mutex<(Vec<Stamp>, Arc<LoadedSuite>)>,
 }
 
 #[derive(Clone, Default)]
 pub struct LoadedSuite {
     pub connectors: HashMap<String, Connector>,
+    /// As they are written, credentials included.
+    pub accounts: HashMap<String, Value>,
     pub variables: LocalVariables,
     /// Why the file cannot be used as it is now. `connectors` are then its last good ones.
     pub problem: Option<String>,
@@ -46,7 +48,7 @@ fn stamp(path: &Path) -> Stamp {
 fn load(
     path: &Path,
     stamps: &mut Vec<Stamp>,
-) -> std::result::Result<(Vec<(Connector, Value)>, LocalVariables), SuiteError> {
+) -> std::result::Result<(SuiteFile, LocalVariables), SuiteError> {
     let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
     let mut variables = LocalVariables::default();
     if file.uses_variables {
@@ -56,7 +58,7 @@ fn load(
             .with_env_file_in(&file.folder)
             .map_err(|error| SuiteError::Unreadable(env_file, error))?;
     }
-    Ok((file.connectors, variables))
+    Ok((file, variables))
 }
 
 impl Service {
@@ -70,13 +72,17 @@ impl Service {
         }
         let mut stamps = Vec::new();
         let loaded = match load(&followed.path, &mut stamps) {
-            Ok((connectors, variables)) => {
-                self.store_suite(&connectors).await?;
+            Ok((SuiteFile { connectors, accounts, .. }, variables)) => {
+                let has_changed =
+                    |(name, new): &&(String, Value)| current.accounts.get(name).is_some_and(|old| old != new);
+                let changed: Vec<_> =
+                    accounts.iter().filter(has_changed).map(|(name, _)| name.as_str()).collect();
+                self.store_suite(&connectors, &changed).await?;
                 let connectors = connectors
                     .into_iter()
                     .map(|(connector, _)| (connector.name.clone(), connector))
                     .collect();
-                LoadedSuite { connectors, variables, problem: None }
+                LoadedSuite { connectors, accounts: accounts.into_iter().collect(), variables, problem: None }
             }
             Err(error) => {
                 tracing::warn!("The suite cannot be used. {error}");
@@ -90,14 +96,22 @@ impl Service {
     /// Brings the store into line with `--suite`, or with its absence where no other node could have one.
     pub async fn follow_suite(self: &Arc<Self>) -> Result<()> {
         match self.suite {
-            None if !self.store.is_shared() => self.store_suite(&[]).await,
+            None if !self.store.is_shared() => self.store_suite(&[], &[]).await,
             _ => self.current_suite().await.map(drop),
         }
     }
 
-    async fn store_suite(self: &Arc<Self>, connectors: &[(Connector, Value)]) -> Result<()> {
+    async fn store_suite(
+        self: &Arc<Self>,
+        connectors: &[(Connector, Value)],
+        changed_accounts: &[&str],
+    ) -> Result<()> {
         let caller = self.operator("suite", "--suite");
         let mut sql = caller.change().await?;
+        for name in changed_accounts {
+            caller.audit(&mut sql, "test_account.save", name, json!({})).await?;
+            crate::accounts::changed(&caller, &mut sql, name).await?;
+        }
         for (connector, definition) in connectors {
             let mut definition = definition.clone();
             suite::take_out_credentials(&mut definition, &mut |setting, _| {

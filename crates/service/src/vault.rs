@@ -1,4 +1,4 @@
-//! A workspace's secrets in memory, for filling connectors' settings and for redacting.
+//! A workspace's secrets and test accounts in memory, for filling connectors' settings and for redacting.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -7,6 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Variables;
+use toolvouch_engine::accounts::Login;
 use toolvouch_engine::variables::LocalVariables;
 use toolvouch_store::sealed::Kind;
 
@@ -19,6 +20,10 @@ pub struct Vaults(Mutex<HashMap<String, Arc<Vault>>>);
 pub struct Vault {
     revision: Option<i64>,
     entries: HashMap<String, Entry>,
+    /// The definitions of the accounts that were saved, as JSON.
+    pub accounts: HashMap<String, String>,
+    /// The generated passwords.
+    pub logins: HashMap<String, Login>,
     /// Knows every value, whether or not a connector uses it.
     redactor: Arc<Redactor>,
 }
@@ -27,6 +32,7 @@ struct Entry {
     value: SecretString,
     connectors: Option<Vec<String>>,
     hosts: Option<Vec<Destination>>,
+    moved_from: Option<String>,
 }
 
 impl Service {
@@ -41,16 +47,33 @@ impl Service {
                 sql.unseal_all(self.keys()?, workspace, Kind::Secret).await?.into_iter().collect();
             let redactor = Redactor::default();
             values.values().for_each(|value| redactor.add_secret(value.expose_secret()));
+            let mut passwords: HashMap<_, _> =
+                sql.unseal_all(self.keys()?, workspace, Kind::Password).await?.into_iter().collect();
+            passwords.values().for_each(|value| redactor.add_secret(value.expose_secret()));
+            let (mut accounts, mut logins) = (HashMap::new(), HashMap::new());
+            for row in sql.accounts(workspace).await? {
+                let login = row.username.zip(passwords.remove(&row.name));
+                logins.extend(
+                    login.map(|(username, password)| (row.name.clone(), Login { username, password })),
+                );
+                accounts.extend(row.definition.map(|definition| (row.name, definition)));
+            }
             let secrets =
                 sql.secrets(workspace, None, i32::MAX as usize).await?.into_iter().map(Secret::from);
-            let entries = secrets.filter_map(|Secret { name, connectors, hosts, .. }| {
+            let entries = secrets.filter_map(|Secret { name, connectors, hosts, moved_from, .. }| {
                 let hosts =
                     hosts.map(|hosts| hosts.iter().flat_map(|host| Destination::parse(host)).collect());
                 let value = values.remove(&name)?;
-                Some((name, Entry { value, connectors, hosts }))
+                Some((name, Entry { value, connectors, hosts, moved_from }))
             });
             // The next round uses it only if no secret changed while it was read.
-            let vault = Vault { revision, entries: entries.collect(), redactor: Arc::new(redactor) };
+            let vault = Vault {
+                revision,
+                entries: entries.collect(),
+                accounts,
+                logins,
+                redactor: Arc::new(redactor),
+            };
             lock(&self.vaults.0).insert(workspace.to_owned(), Arc::new(vault));
         }
     }
@@ -63,11 +86,14 @@ impl Vault {
 }
 
 /// What one connector may use of a vault.
+#[derive(Clone)]
 pub struct ConnectorVariables {
     pub vault: Arc<Vault>,
     pub connector: String,
     /// For a connector of the suite file, the server's own environment. It is looked at first.
     pub local: Option<LocalVariables>,
+    /// For filling a saved account in: the owner of the secrets that its literals were moved into.
+    pub account: Option<String>,
 }
 
 impl ConnectorVariables {
@@ -77,7 +103,9 @@ impl ConnectorVariables {
 
     fn entry(&self, name: &str) -> Option<&Entry> {
         let entry = self.vault.entries.get(name)?;
-        entry.connectors.as_ref().is_none_or(|allowed| allowed.contains(&self.connector)).then_some(entry)
+        let is_the_accounts = self.account.is_some() && entry.moved_from == self.account;
+        let is_allowed = entry.connectors.as_ref().is_none_or(|allowed| allowed.contains(&self.connector));
+        (is_allowed || is_the_accounts).then_some(entry)
     }
 }
 

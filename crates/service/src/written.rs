@@ -29,6 +29,7 @@ macro_rules! written {
 
 written! {
     Definition = suite::connector_schema();
+    AccountDefinition = suite::account_schema();
     Fixtures = suite::fixtures_schema();
     Mocks = suite::mocks_schema();
 }

@@ -11,7 +11,10 @@ use toolvouch_core::words::percent_encode;
 use crate::Result;
 use crate::sql::{Link, Sql};
 
-const MIGRATIONS: &[(&str, &str)] = &[("start", include_str!("../migrations/0001_start.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("start", include_str!("../migrations/0001_start.sql")),
+    ("accounts", include_str!("../migrations/0004_accounts.sql")),
+];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 
 /// It has no `Debug`, since a URL may hold a password.

@@ -40,7 +40,7 @@ impl Keyring {
     }
 
     /// It decrypts only with the same `row`, so it cannot be moved to another.
-    pub(crate) fn encrypt(&self, row: &str, plain: &str) -> Vec<u8> {
+    pub fn encrypt(&self, row: &str, plain: &str) -> Vec<u8> {
         let mut nonce = [0; NONCE_BYTES];
         getrandom::fill(&mut nonce).expect("the system has a source of randomness");
         let payload = Payload { msg: plain.as_bytes(), aad: row.as_bytes() };
@@ -52,7 +52,7 @@ impl Keyring {
         [&nonce[..], &sealed].concat()
     }
 
-    pub(crate) fn decrypt(&self, key_id: &str, row: &str, ciphertext: &[u8]) -> Result<SecretString> {
+    pub fn decrypt(&self, key_id: &str, row: &str, ciphertext: &[u8]) -> Result<SecretString> {
         let key = [&self.current].into_iter().chain(&self.others).find(|key| key.id == key_id);
         let key = key.ok_or_else(|| Error::UnknownKey(key_id.to_owned()))?;
         let (nonce, sealed) = ciphertext.split_first_chunk::<NONCE_BYTES>().ok_or(Error::Tampered)?;

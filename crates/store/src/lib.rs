@@ -4,6 +4,7 @@
 mod sql;
 
 pub mod access;
+pub mod accounts;
 mod backup;
 pub mod connectors;
 mod database;

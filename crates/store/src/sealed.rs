@@ -2,12 +2,20 @@
 
 use secrecy::{ExposeSecret, SecretString};
 
+use crate::sql::Statement;
 use crate::{Keyring, Result, Sql};
 
 #[derive(Clone, Copy)]
 pub enum Kind {
     Secret,
     RecentResult,
+    /// A test account's generated one.
+    Password,
+    /// A test account's tokens, clients and pins.
+    Grants,
+    /// A consent that awaits its callback.
+    Consent,
+    PasswordLink,
     /// One row that is always there, so that a node with the wrong key finds out at its start.
     KeyCheck,
 }
@@ -17,6 +25,10 @@ impl Kind {
         match self {
             Self::Secret => "secret",
             Self::RecentResult => "recent_result",
+            Self::Password => "password",
+            Self::Grants => "grants",
+            Self::Consent => "consent",
+            Self::PasswordLink => "password_link",
             Self::KeyCheck => "key_check",
         }
     }
@@ -27,6 +39,17 @@ pub struct Slot<'a> {
     pub workspace: &'a str,
     pub kind: Kind,
     pub name: &'a str,
+}
+
+impl Slot<'_> {
+    fn deletion(self) -> Statement {
+        sql!(
+            "DELETE FROM sealed WHERE workspace = ? AND kind = ? AND name = ?",
+            self.workspace,
+            self.kind.name(),
+            self.name
+        )
+    }
 }
 
 row! {
@@ -91,6 +114,23 @@ impl Sql {
             slot.name
         );
         self.first::<Sealed>(select).await?.map(|sealed| sealed.open(keys)).transpose()
+    }
+
+    /// Removes it too. Of two who ask at once, one gets it.
+    pub async fn unseal_once(
+        &mut self,
+        keys: &Keyring,
+        slot: Slot<'_>,
+        now: i64,
+    ) -> Result<Option<SecretString>> {
+        let value = self.unseal(keys, slot).await?;
+        let removed = self.run(slot.deletion().with("AND expires_at > ?", [now.into()])).await? == 1;
+        Ok(value.filter(|_| removed))
+    }
+
+    /// Returns whether there was one.
+    pub async fn discard(&mut self, slot: Slot<'_>) -> Result<bool> {
+        Ok(self.run(slot.deletion()).await? == 1)
     }
 
     /// Each name with its value.
@@ -173,18 +213,12 @@ impl Sql {
     /// Returns whether there was one.
     pub async fn delete_secret(&mut self, workspace: &str, name: &str) -> Result<bool> {
         self.note_secrets_changed(workspace).await?;
-        self.run(sql!(
-            "DELETE FROM sealed WHERE workspace = ? AND kind = ? AND name = ?",
-            workspace,
-            Kind::Secret.name(),
-            name
-        ))
-        .await?;
+        self.discard(Slot { workspace, kind: Kind::Secret, name }).await?;
         Ok(self.run(sql!("DELETE FROM secrets WHERE workspace = ? AND name = ?", workspace, name)).await?
             == 1)
     }
 
-    async fn note_secrets_changed(&mut self, workspace: &str) -> Result<()> {
+    pub async fn note_secrets_changed(&mut self, workspace: &str) -> Result<()> {
         self.run(sql!(
             "UPDATE workspaces SET secrets_revision = secrets_revision + 1 WHERE name = ?",
             workspace

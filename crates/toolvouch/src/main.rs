@@ -8,6 +8,7 @@ mod error;
 mod exec;
 mod hosting;
 mod list;
+mod login;
 mod output;
 mod remote;
 mod signals;
@@ -53,6 +54,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Check(arguments) => check::run(&arguments).await,
         Command::List(arguments) => list::run(&arguments).await,
         Command::Call(arguments) => call::run(&arguments).await,
+        Command::Login(arguments) => Box::pin(login::run(&arguments)).await,
         Command::Exec(arguments) => exec::run(&arguments).await,
         Command::Validate(arguments) => validate::run(&arguments).await,
         Command::Classify(arguments) => classify::run(&arguments).await,

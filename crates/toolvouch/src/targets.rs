@@ -14,7 +14,7 @@ use toolvouch_engine::{Job, files};
 
 use crate::cli::Connection;
 use crate::error::Error;
-use crate::variables;
+use crate::{hosting, variables};
 
 const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
 /// A short `--timeout` is meant for calls, and must not fail a server that merely starts slowly.
@@ -186,7 +186,13 @@ impl<'a> Loader<'a> {
 
     fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
         let (file, folder) = (read_source(path)?, folder_of(path)?);
-        self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)
+        let mut jobs = self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)?;
+        let named = Some(path).filter(|path| *path != default_suite(Path::new("")));
+        for job in &mut jobs {
+            job.keeping =
+                job.connector.auth.as_ref().map(|auth| hosting::local_data().keeping(&auth.name, named));
+        }
+        Ok(jobs)
     }
 
     fn client_config(&self, path: &Path) -> Result<Vec<Job>, Error> {

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::execution::{ConsoleEntry, TestRow};
 use crate::finding::Finding;
 use crate::log::{CallError, CallLog};
-use crate::run::{Check, ConnectorReport, Identity, Place, RunReport, StepReport};
+use crate::run::{Check, ConnectorReport, Exchange, Identity, Place, RunReport, StepReport};
 
 mod sealed {
     pub trait Sealed {}
@@ -36,11 +36,15 @@ evidence! {
     RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
     ConnectorReport { scrub: name, identity, location, findings, steps; keep: version, verdict, first_failed_step }
     Identity { scrub: endpoint, server, transport, protocol_version; keep: }
-    StepReport { scrub: message, fix, stderr, location, checks; keep: step, status, duration_ms, flaky, screenshot }
+    StepReport {
+        scrub: message, fix, stderr, exchanges, location, checks;
+        keep: step, status, duration_ms, flaky, screenshot
+    }
     Check {
         scrub: label, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
         keep: kind, status, category, duration_ms, flaky
     }
+    Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
     Finding { scrub: message, fix; keep: rule, severity, step }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
     ConsoleEntry { scrub: message; keep: level, timestamp }

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::{
-    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, chat, code, fixture,
-    further,
+    CommandSource, Connector, DEFAULT_TIMEOUT, Source, Template, Transport, UrlSource, account, chat, code,
+    fixture, further, identity,
 };
 use crate::document::{Entry, Node};
 use crate::finding::Rule;
@@ -34,7 +34,10 @@ pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Conn
         }
         None => reader.section(root, &keys::SUITE),
     }
-    reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect()
+    let mut connectors: Vec<_> =
+        reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect();
+    account::assign_all(reader, root, &mut connectors);
+    connectors
 }
 
 pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
@@ -72,6 +75,8 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
             .get("fixtures")
             .map(|node| fixture::read_all(reader, node, is_code))
             .unwrap_or_default(),
+        auth: account::read_auth(reader, entry),
+        mint: identity::read_mint(reader, node),
         chat: node.entry("chat").and_then(|entry| chat::read(reader, entry)),
         further: node.get("fixtures").map(|node| further::read_all(reader, node)).unwrap_or_default(),
     }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::account_keys::ACCOUNT;
 use super::keys::{CALL, CONNECTOR, Shape};
 use super::reader::Reader;
-use super::{Connector, Mock, Read, connector, mock};
+use super::{Account, Connector, Mock, Read, account, connector, mock};
 use crate::document::{Entry, Node, SourceFile};
 
 /// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
@@ -18,6 +19,13 @@ pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<Co
     connector.fixtures.iter_mut().for_each(|fixture| fixture.location = None);
     connector.further.iter_mut().for_each(|further| further.location = None);
     Ok(connector)
+}
+
+/// It is `None` only where it is an error too.
+pub fn read_account(name: &str, definition: &Value) -> Read<Option<Account>> {
+    Reader::read(&as_file(definition), |reader, root| {
+        account::read(reader, &Entry { key: name.to_owned(), key_span: 0..0, value: root.clone() })
+    })
 }
 
 pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {
@@ -37,6 +45,16 @@ pub fn definitions_in(file: &SourceFile) -> Vec<(String, Value)> {
         definition => definition,
     };
     connectors.iter().map(|entry| (entry.key.clone(), definition(&entry.value))).collect()
+}
+
+/// Each test account of a valid suite, by name.
+pub fn accounts_in(file: &SourceFile) -> Vec<(String, Value)> {
+    let root = file.parse(&mut Vec::new());
+    let accounts = root.as_ref().and_then(|root| root.get("accounts")?.entries()).unwrap_or_default();
+    accounts
+        .iter()
+        .map(|entry| (entry.key.clone(), to_json(&entry.value, &Shape::Section(&ACCOUNT))))
+        .collect()
 }
 
 /// Where text is meant, a bare `007` or `1.10` becomes the text that was written.

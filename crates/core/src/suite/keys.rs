@@ -1,5 +1,6 @@
 //! Every key of a suite. The reader's list of known keys and the JSON Schema both come from here.
 
+use super::account_keys::{ACCOUNT, IDENTITY, MINT};
 use super::mock::MOCK_ERRORS;
 use crate::finding::Rule;
 use crate::revision::Revision;
@@ -38,7 +39,7 @@ pub enum Shape {
     Either(&'static Shape, &'static Shape),
 }
 
-const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
+pub const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
     Key { name, shape, description }
 }
 
@@ -46,9 +47,14 @@ pub static SUITE: Section = Section {
     title: "a suite",
     keys: &[
         key("connectors", Shape::MapOf(&Shape::Section(&CONNECTOR)), "The places where tools live, by name."),
+        key(
+            "accounts",
+            Shape::MapOf(&Shape::Section(&ACCOUNT)),
+            "The identities that checks sign in as, by name.",
+        ),
         key("$schema", Shape::Text, "The JSON Schema of this file, for editors."),
     ],
-    unavailable: &[("accounts", "test accounts")],
+    unavailable: &[],
 };
 
 pub static CONNECTOR: Section = Section {
@@ -97,6 +103,16 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
             "Findings to report as warnings.",
         ),
+        key(
+            "auth",
+            Shape::Either(&Shape::Text, &Shape::Section(&ACCOUNT)),
+            "The test account to sign in as: its name, or the account itself.",
+        ),
+        key(
+            "mint",
+            Shape::Section(&MINT),
+            "A provider's own endpoint, which gives `fixtures.identity` its token.",
+        ),
         key("chat", Shape::Section(&CHAT), "How to reach the chat that `fixtures.channel` names."),
         key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
@@ -105,8 +121,6 @@ pub static CONNECTOR: Section = Section {
         ("npm", "npm packages"),
         ("exports", "npm packages"),
         ("esm_host", "npm packages"),
-        ("auth", "test accounts"),
-        ("mint", "test accounts"),
         ("monitor", "monitoring"),
     ],
 };
@@ -115,6 +129,7 @@ pub static FIXTURES: Section = Section {
     title: "`fixtures`",
     keys: &[
         key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order."),
+        key("identity", Shape::Section(&IDENTITY), "Whom the provider must mint a token for."),
         key("widgets", Shape::Section(&WIDGETS), "What a visitor must see in a browser."),
         key(
             "channel",
@@ -122,7 +137,7 @@ pub static FIXTURES: Section = Section {
             "A message to send to a chat, and the reply that it must bring.",
         ),
     ],
-    unavailable: &[("identity", "test accounts")],
+    unavailable: &[],
 };
 
 pub static WIDGETS: Section = Section {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::account_keys::SECRET_KEYS;
 use super::template::{Part, Template};
 use crate::credentials::{find_keys, is_secret_setting};
 
@@ -35,6 +36,16 @@ pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<Strin
     }
     if let Some(command) = definition.get_mut("command") {
         rewrite_command(command, taking);
+    }
+    for (key, value) in definition.get_mut("auth").and_then(Value::as_object_mut).into_iter().flatten() {
+        if !value.is_array() {
+            rewrite(value, key, SECRET_KEYS.contains(&key.as_str()), taking);
+        }
+    }
+    for key in ["url", "headers", "body", "jwks_url"] {
+        if let Some(value) = definition.get_mut("mint").and_then(|mint| mint.get_mut(key)) {
+            rewrite_all(value, key, taking);
+        }
     }
     if let Some(chat) = definition.get_mut("chat") {
         rewrite_all(chat, "chat", taking);

@@ -1,5 +1,7 @@
 //! A suite: connectors and their fixtures, as written.
 
+mod account;
+mod account_keys;
 mod channel;
 mod chat;
 mod client_config;
@@ -9,6 +11,7 @@ mod definition;
 mod expectation;
 mod fixture;
 mod further;
+mod identity;
 mod keys;
 mod literals;
 mod mock;
@@ -24,17 +27,19 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use url::Url;
 
+pub use account::{Account, Auth, SignsInBy, check_account_name};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::read_client_config;
 pub use code::{Code, CodeSource, SecretSetting};
-pub use definition::{definitions_in, read_definition, read_mocks_value};
+pub use definition::{accounts_in, definitions_in, read_account, read_definition, read_mocks_value};
 pub use expectation::{Expect, Selector};
 pub use further::{Further, FurtherCheck};
+pub use identity::{ExpectedIdentity, Mint};
 pub use literals::take_out_credentials;
 pub use mock::{Mock, MockAnswer};
 pub use reader::parse_duration;
-pub use schema::{connector_schema, fixtures_schema, json_schema, mocks_schema};
+pub use schema::{account_schema, connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
 pub use template::{Template, Variables, is_variable_name};
 pub use widget::SignInForm;
@@ -100,6 +105,8 @@ pub struct Connector {
     /// In the order of their steps.
     pub further: Vec<Further>,
     pub chat: Option<Chat>,
+    pub auth: Option<Auth>,
+    pub mint: Option<Mint>,
 }
 
 impl Connector {
@@ -119,7 +126,19 @@ impl Connector {
             fixtures: Vec::new(),
             further: Vec::new(),
             chat: None,
+            auth: None,
+            mint: None,
         }
+    }
+
+    pub fn checks_identity(&self) -> bool {
+        self.further.iter().any(|further| matches!(further.check, FurtherCheck::Identity(_)))
+    }
+
+    /// The settings of its own account and of its `mint`.
+    pub fn sign_in_templates(&self) -> impl Iterator<Item = &Template> {
+        let account = self.auth.iter().flat_map(|auth| &auth.account).flat_map(Account::templates);
+        account.chain(self.mint.iter().flat_map(|mint| mint.templates().chain(&mint.jwks_url)))
     }
 
     /// Whether a call or a further check is declared.

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::account_keys::ACCOUNT;
 use super::keys::{CONNECTOR, FIXTURES, MOCK, SUITE, Shape};
 
 pub fn json_schema() -> Value {
@@ -14,6 +15,10 @@ pub fn json_schema() -> Value {
 
 pub fn connector_schema() -> Value {
     of(&Shape::Section(&CONNECTOR))
+}
+
+pub fn account_schema() -> Value {
+    of(&Shape::Section(&ACCOUNT))
 }
 
 pub fn fixtures_schema() -> Value {

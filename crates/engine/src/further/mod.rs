@@ -12,7 +12,7 @@ use toolvouch_core::verdict::{Status, Step};
 
 use crate::record::Record;
 use crate::settings::chat::{self, ChatSettings};
-use crate::{Job, Lack};
+use crate::{Job, Lack, identity, signing_in};
 
 /// They are filled in before any connector runs, so that the redactor knows their secrets by then.
 pub struct Settings {
@@ -31,7 +31,11 @@ pub async fn check_all(record: &mut Record<'_>, settings: &Settings, begin: impl
         begin(step);
         let report = match &further.check {
             _ if record.job.obstacle.is_some() => StepReport::new(step, Status::NotRun, "Stopped by config"),
-            FurtherCheck::SignInForm(form) => widget::check(record, form).await,
+            FurtherCheck::Identity(expected) => Box::pin(identity::check(record, expected)).await,
+            FurtherCheck::SignInForm(form) => match Box::pin(signing_in::locate_form(record, form)).await {
+                Ok(form) => widget::check(record, &form).await,
+                Err(failure) => record.failure(step, &failure),
+            },
             FurtherCheck::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
         };
         record.set(StepReport { location: further.location.clone(), ..report.taking(started.elapsed()) });

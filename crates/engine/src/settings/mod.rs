@@ -1,18 +1,22 @@
 //! The `config` step: fills a connector's settings, and checks that all that they name is there.
 
+pub mod account;
 pub mod chat;
 mod code;
 mod command;
+pub mod mint;
 mod secrets;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{self, Source, Template, UrlSource, Variables};
 use toolvouch_core::words;
+use toolvouch_mcp::oauth::Authenticator;
 use toolvouch_mcp::{Endpoint, HttpTarget};
 use toolvouch_net::{Guard, HeaderMap, HeaderName, HeaderValue, HttpClient};
 
@@ -39,6 +43,15 @@ pub struct ServerSettings {
     pub guard: Option<Guard>,
 }
 
+impl ServerSettings {
+    pub fn authenticator(&self) -> Option<Arc<Authenticator>> {
+        match &self.endpoint {
+            Endpoint::Http(target, _) => target.authenticator.clone(),
+            Endpoint::Stdio(_) => None,
+        }
+    }
+}
+
 /// Something that the checker's side lacks.
 #[derive(Clone)]
 pub struct Lack {
@@ -53,14 +66,17 @@ impl Lack {
 }
 
 /// Also tells the redactor of every secret in the settings.
-pub fn resolve(job: &Job, source: &Source, redactor: &Redactor) -> Result<Settings, Lack> {
+pub fn resolve(job: &Job, source: &Source, redactor: &Arc<Redactor>) -> Result<Settings, Lack> {
     let connector = &job.connector;
     let (folder, filler) =
         (&connector.folder, &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() });
     let source = match source {
         Source::Url(written) => {
             let guard = job.guard();
-            Prepared::Server(Box::new(ServerSettings { guard, ..resolve_url(written, folder, filler)? }))
+            Prepared::Server(Box::new(ServerSettings {
+                guard,
+                ..resolve_url(written, job, filler, redactor)?
+            }))
         }
         Source::Command(source) => {
             let endpoint = Endpoint::Stdio(command::resolve(source, folder, filler)?);
@@ -124,7 +140,12 @@ impl Filler<'_> {
     }
 }
 
-fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Result<ServerSettings, Lack> {
+fn resolve_url(
+    source: &UrlSource,
+    job: &Job,
+    filler: &mut Filler<'_>,
+    redactor: &Arc<Redactor>,
+) -> Result<ServerSettings, Lack> {
     let url = filler.fill(&source.url);
     let named = filler.fill_named(&source.headers);
     let ca_file = source.ca_file.as_ref().map(|path| filler.fill(path));
@@ -155,7 +176,7 @@ fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Re
             "Install the system's CA certificates, or set `ca_file`.",
         ),
     };
-    let roots = ca_file.as_ref().map(|path| files::read_text(&folder.join(path))).transpose();
+    let roots = ca_file.as_ref().map(|path| files::read_text(&job.connector.folder.join(path))).transpose();
     let roots = roots.map_err(|error| unusable_roots(error.to_string()))?;
     let client = HttpClient::new(&url, roots.as_deref().map(str::as_bytes))
         .map_err(|error| unusable_roots(error.to_string()))?;
@@ -166,8 +187,9 @@ fn resolve_url(source: &UrlSource, folder: &Path, filler: &mut Filler<'_>) -> Re
         .find(|(name, _)| is_secret_setting(name))
         .map(|(name, _)| format!("the `{name}` header"));
     let credentials = header.or(in_url.then(|| "the credentials in the URL".to_owned()));
+    let authenticator = account::resolve(job, Some(&url), roots, redactor)?;
     Ok(ServerSettings {
-        endpoint: Endpoint::Http(HttpTarget { client, url, headers }, source.transport),
+        endpoint: Endpoint::Http(HttpTarget { client, url, headers, authenticator }, source.transport),
         credentials,
         guard: None,
     })

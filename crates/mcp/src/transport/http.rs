@@ -1,11 +1,14 @@
 //! What both HTTP transports do with a request and its response.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 use toolvouch_core::limits::MIB;
-use toolvouch_net::header::{ACCEPT, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
+use toolvouch_net::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
 use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, Response, StatusCode};
 use url::Url;
 
+use crate::oauth::Authenticator;
 use crate::{Error, Witness};
 
 pub const JSON: &str = "application/json";
@@ -18,9 +21,19 @@ pub struct HttpTarget {
     pub client: HttpClient,
     pub url: Url,
     pub headers: HeaderMap,
+    pub authenticator: Option<Arc<Authenticator>>,
 }
 
 impl HttpTarget {
+    /// The connector's own headers, and its account's token.
+    pub(super) fn own_headers(&self) -> HeaderMap {
+        let mut headers = self.headers.clone();
+        if let Some(token) = self.authenticator.as_ref().and_then(|authenticator| authenticator.header()) {
+            headers.insert(AUTHORIZATION, token);
+        }
+        headers
+    }
+
     pub(super) async fn post(
         &self,
         url: &Url,
@@ -50,7 +63,7 @@ impl HttpTarget {
         body: Option<Vec<u8>>,
         witness: &Witness,
     ) -> Result<Response, Error> {
-        let mut headers = self.headers.clone();
+        let mut headers = self.own_headers();
         headers.extend(protocol_headers.clone());
         let response = self.client.send(method.clone(), url, headers, body).await?;
         // The connector's own headers are named but not shown, and mirrored arguments stand in the message.
@@ -88,7 +101,8 @@ pub async fn successful(response: Response) -> Result<Response, Error> {
         return Ok(response);
     }
     let header = |name| response.headers().get(name).map(header_text);
-    let (challenge, location) = (header(WWW_AUTHENTICATE), header(LOCATION));
+    let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter().map(header_text);
+    let (challenge, location) = (challenges.reduce(|all, next| format!("{all}, {next}")), header(LOCATION));
     let body = error_body(response).await;
     Err(match status {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorized { status, challenge, body },

@@ -163,8 +163,8 @@ impl Streamable {
     pub async fn close(&self) {
         lock(&self.listener).take();
         if self.session().is_some() {
-            let HttpTarget { client, url, headers } = &self.target;
-            let mut headers = headers.clone();
+            let HttpTarget { client, url, .. } = &self.target;
+            let mut headers = self.target.own_headers();
             headers.extend(self.session_headers());
             self.inbox.witness.record("http", 0, || json!({ "method": "DELETE", "url": url.as_str() }));
             let delete = client.delete_in_parting(url, headers);

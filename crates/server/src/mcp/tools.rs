@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use toolvouch_service::connectors::{self, saving};
 use toolvouch_service::runs::{self, starting};
-use toolvouch_service::{Caller, Code, Error, Result, code, executions};
+use toolvouch_service::{Caller, Code, Error, Result, accounts, code, executions};
 
 use super::Offer;
 use crate::operation::{Operation, Output};
@@ -38,6 +38,11 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Checks that connectors' tools work, by calling their fixtures. Gives the verdict, the first failed step and its fix. \
              Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
         local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
+        stored("get_test_account", Reads, Operation::json(accounts::get),
+            "Gives a test account's settings, username, dates and consent, with the link that gives consent. Never a credential."),
+        stored("set_test_account", Replaces, Operation::json(accounts::saving::set),
+            "Saves a test account, which checks sign in as. With `username` it gives a one-time link at which an admin is shown a \
+             generated password: hand the link to the user. The password itself is never returned."),
         stored("set_fixtures", Replaces, Operation::json(saving::set_fixtures),
             "Replaces a connector's fixtures: the calls that prove it, and their expected answers. A credential in `args` is refused."),
         stored("list_runs", Reads, Operation::json(runs::list), "Lists runs with their verdicts, the newest first."),

@@ -127,7 +127,8 @@ impl Saving {
             )
             .fix("Read it again, and repeat the change."));
         }
-        let moved_secrets = move_credentials(caller, &mut sql, &name, &mut definition).await?;
+        let moved_secrets =
+            move_credentials(caller, &mut sql, Owner::Connector(&name), &mut definition).await?;
         let changed = placing::place(
             caller,
             &mut sql,
@@ -138,7 +139,8 @@ impl Saving {
             .source
             .iter()
             .flat_map(Source::templates)
-            .chain(connector.chat.iter().flat_map(Chat::templates));
+            .chain(connector.chat.iter().flat_map(Chat::templates))
+            .chain(connector.sign_in_templates());
         let needed: BTreeSet<_> = templates
             .flat_map(Template::variables)
             .filter(|(_, default)| default.is_none())
@@ -165,22 +167,30 @@ impl Saving {
     }
 }
 
+/// Whose definition a literal was written in. Nothing else may use the secret that it becomes.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner<'a> {
+    Connector(&'a str),
+    Account(&'a str),
+}
+
 /// Each value gets a secret of its own, so an older version still has the one that it was saved with.
-async fn move_credentials(
+pub(crate) async fn move_credentials(
     caller: &Caller,
     sql: &mut Sql,
-    connector: &str,
+    owner: Owner<'_>,
     definition: &mut Value,
 ) -> Result<Vec<String>> {
+    let (Owner::Connector(name) | Owner::Account(name)) = owner;
     let mut found = Vec::new();
     let defaults = suite::take_out_credentials(&mut definition.clone(), &mut |setting, value| {
-        found.push((placing::secret_name(connector, setting), value.to_owned()));
+        found.push((placing::secret_name(name, setting), value.to_owned()));
         String::new()
     });
     if let Some(name) = defaults.first() {
         return Err(Error::new(
             Code::Invalid,
-            format!("The default of `{name}` would keep a credential in the connector"),
+            format!("The default of `{name}` would keep a credential in the definition"),
         )
         .fix(format!("Write `${{{name}}}` alone, and set that secret.")));
     }
@@ -192,7 +202,7 @@ async fn move_credentials(
     }
     let mut names = Vec::new();
     for (stem, value) in found {
-        names.push(secret_holding(caller, sql, connector, &stem, &value).await?);
+        names.push(secret_holding(caller, sql, owner, &stem, &value).await?);
     }
     let mut in_order = names.iter().cloned();
     suite::take_out_credentials(definition, &mut |_, _| in_order.next().unwrap_or_default());
@@ -203,15 +213,19 @@ async fn move_credentials(
 async fn secret_holding(
     caller: &Caller,
     sql: &mut Sql,
-    connector: &str,
+    owner: Owner<'_>,
     stem: &str,
     value: &str,
 ) -> Result<String> {
     secrets::check_value(value)?;
     let (workspace, keys) = (&caller.workspace, caller.service.keys()?);
+    let (owner, connectors) = match owner {
+        Owner::Connector(name) => (name.to_owned(), json!([name])),
+        Owner::Account(name) => (crate::accounts::as_owner(name), json!([])),
+    };
     let (mut name, mut number) = (stem.to_owned(), 1);
     while let Some(taken) = sql.secret(workspace, &name).await? {
-        if taken.moved_from.as_deref() == Some(connector)
+        if taken.moved_from.as_ref() == Some(&owner)
             && sql
                 .unseal(keys, Slot { workspace, kind: Kind::Secret, name: &name })
                 .await?
@@ -225,12 +239,12 @@ async fn secret_holding(
     let secret = Secret {
         workspace: workspace.clone(),
         name: name.clone(),
-        connectors: Some(json!([connector]).to_string()),
+        connectors: Some(connectors.to_string()),
         hosts: None,
-        moved_from: Some(connector.to_owned()),
+        moved_from: Some(owner.clone()),
         updated_at: Time::now().0,
     };
     sql.put_secret(keys, secret, Some(value)).await?;
-    caller.audit(sql, "secret.put", &name, json!({ "movedFrom": connector })).await?;
+    caller.audit(sql, "secret.put", &name, json!({ "movedFrom": owner })).await?;
     Ok(name)
 }

@@ -61,6 +61,8 @@ pub enum Command {
     #[command(override_usage = "toolvouch call [OPTIONS] <TARGET> <TOOL> [KEY=VALUE]...\n       \
                                 toolvouch call [OPTIONS] <TOOL> [KEY=VALUE]... -- <COMMAND>...")]
     Call(Call),
+    /// Give a test account consent, once, so that checks can sign in as it
+    Login(crate::login::Arguments),
     /// Run a JavaScript tool once, in the sandbox
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
@@ -224,7 +226,7 @@ pub struct Validate {
     pub json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
     /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code

@@ -16,8 +16,13 @@ pub async fn run(arguments: Mcp) -> Result<u8, Error> {
     super::require_valid(suite.as_deref())?;
     super::log_to_standard_error();
     let folder = tempfile::Builder::new().prefix("toolvouch").tempdir().map_err(Error::System)?;
-    let config =
-        Config { suite, allow_net: arguments.allow_net, limits: variables::limits()?, ..Config::default() };
+    let config = Config {
+        suite,
+        allow_net: arguments.allow_net,
+        limits: variables::limits()?,
+        local_data: Some(super::local_data()),
+        ..Config::default()
+    };
     let service = Service::start(&Data::in_folder(folder.path().to_owned()), config).await?;
     // An output that is closed means that the client has gone, which is how this ends.
     let _ = toolvouch_server::mcp::serve_stdio(service.operator("local", "local")).await;

@@ -9,19 +9,30 @@ use std::path::Path;
 use secrecy::SecretString;
 use toolvouch_engine::suite_file;
 use toolvouch_service::data::Data;
+use toolvouch_service::local_grants::LocalData;
 
 use crate::cli::Storage;
 use crate::error::Error;
 use crate::variables;
 
+pub fn local_data() -> LocalData {
+    LocalData {
+        folder: variables::get("TOOLVOUCH_DATA")
+            .map(Into::into)
+            .or_else(|| Some(dirs::data_dir()?.join("toolvouch"))),
+        key: variables::get("TOOLVOUCH_SECRET_KEY").map(|key| key.trim().into()),
+    }
+}
+
 pub fn data(storage: &Storage) -> Result<Data, Error> {
-    let folder = storage.data.clone().or_else(|| Some(dirs::data_dir()?.join("toolvouch")));
+    let LocalData { folder, key } = local_data();
+    let folder = storage.data.clone().or(folder);
     let folder =
         folder.ok_or_else(|| Error::usage("This user has no data folder", "Name one with `--data DIR`."))?;
     let old_keys = variables::get("TOOLVOUCH_OLD_SECRET_KEYS").unwrap_or_default();
     Ok(Data {
         database: storage.database.as_deref().filter(|url| !url.is_empty()).map(Into::into),
-        key: variables::get("TOOLVOUCH_SECRET_KEY").map(|key| key.trim().into()),
+        key,
         old_keys: old_keys.split(',').map(|key| SecretString::from(key.trim())).collect(),
         ..Data::in_folder(folder)
     })

@@ -29,6 +29,13 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         }
     })?;
     super::log_to_standard_error();
+    let bound = listener.local_addr().map_err(Error::System)?;
+    let reachable = if bound.ip().is_unspecified() {
+        SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
+    } else {
+        bound
+    };
+    let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
     let config = Config {
         admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
         suite,
@@ -38,6 +45,8 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         queue: arguments.queue.into(),
         requests_per_second: arguments.rate_limit,
         limits: variables::limits()?,
+        address: address.clone(),
+        local_data: None,
     };
     let service = Service::start(
         &Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.storage)? },
@@ -45,13 +54,6 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     )
     .await?;
     service.follow_suite().await?;
-    let bound = listener.local_addr().map_err(Error::System)?;
-    let reachable = if bound.ip().is_unspecified() {
-        SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
-    } else {
-        bound
-    };
-    let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
     output::print(&format!(
         "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",
         service.new_link().await?

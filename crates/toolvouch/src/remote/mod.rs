@@ -1,5 +1,6 @@
 //! The commands that talk to a server.
 
+mod accounts;
 pub mod check;
 mod client;
 pub mod pull;

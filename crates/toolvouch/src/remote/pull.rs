@@ -29,7 +29,12 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
         let url = server.url(&["connectors", &name], &[("draft", arguments.draft.to_string())]);
         connectors.insert(name, server.json(Method::GET, url, None).await?["definition"].take());
     }
-    let (count, suite) = (words::count(connectors.len(), "connector"), json!({ "connectors": connectors }));
+    let (count, accounts) =
+        (words::count(connectors.len(), "connector"), super::accounts::all(&server).await?);
+    let suite = match accounts.is_empty() {
+        true => json!({ "connectors": connectors }),
+        false => json!({ "accounts": accounts, "connectors": connectors }),
+    };
     let is_json = file.extension().is_some_and(|extension| {
         extension.eq_ignore_ascii_case("json") || extension.eq_ignore_ascii_case("jsonc")
     });

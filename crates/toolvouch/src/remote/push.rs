@@ -8,6 +8,7 @@ use toolvouch_core::{json, words};
 use toolvouch_engine::suite_file;
 use toolvouch_net::{Method, StatusCode};
 
+use super::accounts;
 use super::client::{Refusal, Server};
 use crate::cli::Push;
 use crate::error::Error;
@@ -44,6 +45,14 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
             format!("The server refused {}. Nothing was changed", words::count(refused.len(), "connector")),
             "Correct the suite, and push again.",
         ));
+    }
+    let accounts = suite_file::read(&path, &mut |_| {})?.accounts;
+    for (name, definition) in &accounts {
+        accounts::save(&server, name, definition, true).await?;
+    }
+    for (name, definition) in &accounts {
+        let what = accounts::save(&server, name, definition, arguments.dry_run).await?;
+        output::print(&format!("{what:<9}  {name} (test account)\n"))?;
     }
     for ((name, definition), mut saved) in connectors.iter().zip(planned) {
         if !arguments.dry_run && saved["changed"] == true {

@@ -1,6 +1,8 @@
 //! The client that the official conformance suite runs. It is the product's own: it detects the
 //! revision, lists, and then calls whatever the scenario's server offers.
 
+mod account;
+
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,9 +20,16 @@ const PATIENCE: Duration = Duration::from_secs(20);
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let url = std::env::args().next_back().ok_or("no URL")?.parse()?;
-    let target = HttpTarget { client: HttpClient::new(&url, None)?, url, headers: HeaderMap::new() };
+    let context: Value = std::env::var("MCP_CONFORMANCE_CONTEXT").as_deref().unwrap_or("{}").parse()?;
+    let authenticator = account::for_scenario(&url, &context);
+    let client = HttpClient::new(&url, None)?;
+    let target = HttpTarget { client, url, headers: HeaderMap::new(), authenticator: authenticator.clone() };
+    let (endpoint, witness) = (Endpoint::Http(target, Transport::Auto), Arc::default());
     let options = Options { pinned: None, timeout: PATIENCE };
-    let client = Client::connect(&Endpoint::Http(target, Transport::Auto), options, &Arc::default()).await;
+    let client = match authenticator {
+        Some(authenticator) => authenticator.connect(&endpoint, options, &witness).await,
+        None => Client::connect(&endpoint, options, &witness).await,
+    };
     let client = client.map_err(|error| format!("{error:?}"))?;
     let listing = client.list(PATIENCE).await;
     if let Some(failure) = listing.failure {
@@ -31,7 +40,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
         // Compiling is where a `$ref` could be fetched, which one scenario watches for.
         OutputSchema::compile(catalog::name(tool), &tool["inputSchema"]);
     }
-    for (target, arguments) in calls(&listing.catalog)? {
+    for (target, arguments) in calls(&listing.catalog, &context) {
         let called = client.call(Call {
             definition: listing.catalog.tools.get(&target.name),
             target: &target,
@@ -45,14 +54,13 @@ async fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn calls(catalog: &Catalog) -> Result<Vec<(Target, Value)>, Box<dyn Error>> {
+fn calls(catalog: &Catalog, context: &Value) -> Vec<(Target, Value)> {
     let target = |kind, name: &Value| Target { kind, name: name.as_str().unwrap_or_default().to_owned() };
-    let context: Value = std::env::var("MCP_CONFORMANCE_CONTEXT").as_deref().unwrap_or("{}").parse()?;
     if let prescribed @ [_, ..] = items(&context["toolCalls"]) {
-        return Ok(prescribed
+        return prescribed
             .iter()
             .map(|call| (target(Kind::Tool, &call["name"]), call["arguments"].clone()))
-            .collect());
+            .collect();
     }
     let tools = catalog
         .tools
@@ -63,7 +71,7 @@ fn calls(catalog: &Catalog) -> Result<Vec<(Target, Value)>, Box<dyn Error>> {
         catalog.prompts.items.iter().map(|prompt| (target(Kind::Prompt, &prompt["name"]), json!({})));
     let resources =
         catalog.resources.items.iter().map(|resource| (target(Kind::Resource, &resource["uri"]), json!({})));
-    Ok(tools.chain(prompts).chain(resources).collect())
+    tools.chain(prompts).chain(resources).collect()
 }
 
 fn arguments_for(schema: &Value) -> Value {

@@ -1,0 +1,128 @@
+//! `identity_subject`: the provider mints a token for the test subject.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use toolvouch_core::json;
+use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::{ExpectedIdentity, Mint};
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::words;
+use toolvouch_mcp::oauth::{self, Claims, Web};
+
+use crate::record::Record;
+use crate::{Lack, settings, signing_in};
+
+const STEP: Step = Step::IdentitySubject;
+/// How far the provider's clock may be ahead of ours.
+const SKEW_SECONDS: f64 = 60.0;
+
+pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepReport {
+    let (job, redactor) = (record.job, record.redactor);
+    let (claims, exchanges) = match (&record.connector.mint, signing_in::authenticator_of(record)) {
+        (Some(mint), _) => {
+            let web = Web::new(job.guard().map(Arc::new), None, redactor.clone());
+            (minted(record, mint, &web).await, web.take_exchanges())
+        }
+        _ if record.connector.auth.is_some()
+            && record.get(Step::Auth).is_none_or(|auth| auth.status.is_problem()) =>
+        {
+            return StepReport::new(STEP, Status::NotRun, "An earlier step left it with no token");
+        }
+        (None, Ok(Some(authenticator))) => (authenticator.claims().await, authenticator.web.take_exchanges()),
+        (None, Ok(None)) => {
+            let lack =
+                Lack::new("The connector has no provider to mint a token", "Give it `auth`, or `mint`.");
+            (Err(lack.into()), Vec::new())
+        }
+        (None, Err(lack)) => (Err(lack.into()), Vec::new()),
+    };
+    let report = match claims.and_then(|claims| judge(&claims, expected, oauth::now() as f64)) {
+        Ok(message) => StepReport::new(STEP, Status::Passed, message),
+        Err(failure) => StepReport { stderr: None, ..record.failure(STEP, &failure) },
+    };
+    StepReport { exchanges, ..report }
+}
+
+async fn minted(record: &Record<'_>, mint: &Mint, web: &Web) -> Result<Claims, NoAnswer> {
+    const PURPOSE: &str = "request to mint a token";
+    let request = settings::mint::resolve(record.job, mint, record.redactor)?;
+    let answer = web.ask(PURPOSE, &request.url, request.headers, Some(request.body)).await?;
+    if !answer.status.is_success() {
+        return Err(answer.failure(
+            PURPOSE,
+            &request.url,
+            "Check `mint`, and that the provider knows the test subject.",
+        ));
+    }
+    let body = if answer.json.is_null() { answer.text.trim().into() } else { answer.json };
+    let Some(Value::String(token)) = mint.token_path.apply(&body) else {
+        // Only its keys are named, since the token may be anywhere in it.
+        let keys = words::names(body.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
+        let fix = if keys.is_empty() {
+            "Correct `token_path`.".to_owned()
+        } else {
+            format!("Correct `token_path`. The answer has {keys}.")
+        };
+        return Err(wrong(format!("The provider's answer has no text at `{}`", mint.token_path.text), fix));
+    };
+    record.redactor.add_secret(&token);
+    oauth::claims_of_minted(web, token.into(), &request.url, request.jwks_url.as_ref()).await
+}
+
+fn wrong(message: String, fix: impl Into<String>) -> NoAnswer {
+    NoAnswer::new(Cause::Unauthorized, message, fix)
+}
+
+/// A JWT must have each of the standard claims. Introspection and userinfo are held to those that they give.
+fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String, NoAnswer> {
+    let claims = &found.claims;
+    let is_owed = |name: &str| found.is_signed || !claims[name].is_null();
+    let standard =
+        [("iss", &found.issuer), ("aud", &found.audience)].into_iter().filter_map(|(name, value)| {
+            let value = value.as_deref().filter(|_| is_owed(name) && !expected.claims.contains_key(name))?;
+            Some((name, Value::from(value)))
+        });
+    let given = expected.claims.iter().map(|(name, value)| (name.as_str(), value.clone()));
+    let mut held = Vec::new();
+    for (name, wanted) in [("sub", expected.subject.as_str().into())].into_iter().chain(standard).chain(given)
+    {
+        let actual = &claims[name];
+        let is_among = name == "aud" && json::items(actual).contains(&wanted);
+        if !is_among && !json::equal(actual, &wanted) {
+            let actual = if actual.is_null() { "missing".to_owned() } else { actual.to_string() };
+            let fix = match name {
+                "sub" => "Check whom the account signs in as, or correct `subject`.",
+                _ => "Correct the provider's settings, or put the value that is meant in `claims`.",
+            };
+            return Err(wrong(format!("The token's `{name}` is {actual}, but {wanted} is expected"), fix));
+        }
+        held.push(name);
+    }
+    const CLOCKS: &str = "Check the token lifetime at the provider, and both clocks.";
+    if is_owed("exp") {
+        match claims["exp"].as_f64() {
+            Some(expiry) if expiry > now => held.push("exp"),
+            Some(expiry) => {
+                return Err(wrong(
+                    format!("The token expired {:.0} s ago, by its `exp`", now - expiry),
+                    CLOCKS,
+                ));
+            }
+            None => return Err(wrong("The token has no `exp`, so it never expires".to_owned(), CLOCKS)),
+        }
+    }
+    if let Some(start) = claims["nbf"].as_f64().filter(|start| *start > now + SKEW_SECONDS) {
+        return Err(wrong(
+            format!("The token is not good for another {:.0} s, by its `nbf`", start - now),
+            CLOCKS,
+        ));
+    }
+    Ok(format!(
+        "The token is for `{}`, as {} shows; checked {}",
+        expected.subject,
+        found.proof,
+        words::names(held)
+    ))
+}

@@ -1,0 +1,50 @@
+//! The `auth` step of a connector that has a test account.
+
+use std::sync::Arc;
+
+use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::SignInForm;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_mcp::oauth::Authenticator;
+
+use crate::record::Record;
+use crate::{Lack, settings};
+
+/// Brings the step up to date: a token may be renewed, or refused, at any request.
+pub fn conclude(record: &mut Record<'_>) {
+    let Some((authenticator, earlier)) = record.authenticator.clone().zip(record.get(Step::Auth)) else {
+        return;
+    };
+    let exchanges = [earlier.exchanges.clone(), authenticator.web.take_exchanges()].concat();
+    let report = match authenticator.failure() {
+        Some(failure) => record.failure(Step::Auth, &failure),
+        None if earlier.status.is_problem() => earlier.clone(),
+        None => StepReport::new(
+            Step::Auth,
+            Status::Passed,
+            format!("The server accepts {}", authenticator.describe()),
+        ),
+    };
+    let duration_ms = exchanges.iter().map(|exchange| exchange.duration_ms).sum();
+    record.set(StepReport { exchanges, duration_ms, ..report });
+}
+
+/// The connection's own. A connector with no tools has no connection, and gets a new one.
+pub fn authenticator_of(record: &Record<'_>) -> Result<Option<Arc<Authenticator>>, Lack> {
+    match record.connector.source {
+        Some(_) => Ok(record.authenticator.clone()),
+        None => settings::account::resolve(record.job, None, None, record.redactor),
+    }
+}
+
+/// A form that names no page is at the provider's login page, if the account has one.
+pub async fn locate_form(record: &Record<'_>, form: &SignInForm) -> Result<SignInForm, NoAnswer> {
+    let url = match authenticator_of(record) {
+        _ if form.url.is_some() => form.url.clone(),
+        Ok(Some(authenticator)) => authenticator.login_page().await?,
+        Ok(None) => None,
+        Err(lack) => return Err(lack.into()),
+    };
+    Ok(SignInForm { url, ..form.clone() })
+}

@@ -1,0 +1,127 @@
+//! Who we are to a provider: a client that was registered beforehand, a metadata document, or a new registration.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toolvouch_net::header::{AUTHORIZATION, CONTENT_TYPE};
+use toolvouch_net::{HeaderMap, HeaderValue};
+use url::{Host, Url};
+
+use super::discovery::Provider;
+use super::kept::expose;
+use super::{Answer, Authenticator, Result, failed};
+
+const METHODS: &str = "token_endpoint_auth_methods_supported";
+const BASIC: &str = "client_secret_basic";
+const POST: &str = "client_secret_post";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Client {
+    pub id: String,
+    /// Set if we registered it ourselves. Any other client's secret stays with the account.
+    pub registered_for: Option<String>,
+    #[serde(serialize_with = "expose")]
+    pub secret: Option<SecretString>,
+    pub method: Option<String>,
+}
+
+impl Authenticator {
+    pub(super) fn own_client(&self) -> Option<Client> {
+        self.account.client_id.clone().map(|id| Client { id, ..Client::default() })
+    }
+
+    pub(super) async fn client_for(&self, provider: &Provider, redirect_uri: &Url) -> Result<Client> {
+        let takes_documents = provider.0["client_id_metadata_document_supported"] == true;
+        let document = self.account.client_metadata_url.clone().filter(|_| takes_documents);
+        match self.own_client().or(document.map(|id| Client { id, ..Client::default() })) {
+            Some(client) => Ok(client),
+            None if provider.has("registration_endpoint") => self.register(provider, redirect_uri).await,
+            None => Err(failed(
+                format!("The provider {} does not let clients register themselves", provider.issuer()),
+                format!(
+                    "Register a client there with the redirect URI {redirect_uri}, and give the account its `client_id`{}.",
+                    if takes_documents { ", or give it a `client_metadata_url`" } else { "" }
+                ),
+            )),
+        }
+    }
+
+    async fn register(&self, provider: &Provider, redirect_uri: &Url) -> Result<Client> {
+        const PURPOSE: &str = "client registration";
+        let url = provider.endpoint("registration_endpoint")?;
+        let method = ["none", BASIC, POST].into_iter().find(|method| provider.lists(METHODS, method));
+        let is_native = match redirect_uri.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        let metadata = json!({
+            "client_name": "toolvouch",
+            "application_type": if is_native { "native" } else { "web" },
+            "redirect_uris": [redirect_uri.as_str()],
+            "grant_types": ["authorization_code", "refresh_token"],
+            "response_types": ["code"],
+            "token_endpoint_auth_method": method.unwrap_or(BASIC),
+        });
+        let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        let answer = self.web.ask(PURPOSE, &url, headers, Some(metadata.to_string())).await?;
+        let text = |key: &str| answer.json[key].as_str().filter(|text| !text.is_empty());
+        let secrets = ["client_secret", "registration_access_token"].into_iter().filter_map(text);
+        secrets.for_each(|secret| self.web.redactor.add_secret(secret));
+        let Some(id) = text("client_id").filter(|_| answer.status.is_success()) else {
+            let fix = format!(
+                "Have the provider accept the redirect URI {redirect_uri}, or register a client there and give the \
+                 account its `client_id`."
+            );
+            return Err(answer.failure(PURPOSE, &url, fix));
+        };
+        Ok(Client {
+            id: id.to_owned(),
+            registered_for: Some(redirect_uri.to_string()),
+            secret: text("client_secret").map(Into::into),
+            method: text("token_endpoint_auth_method").or(method).map(str::to_owned),
+        })
+    }
+
+    /// Posts a form as `client`, with whatever proves that we are it.
+    pub(super) async fn post_as(
+        &self,
+        client: &Client,
+        provider: &Provider,
+        (purpose, url): (&str, &Url),
+        mut form: Vec<(&str, String)>,
+    ) -> Result<Answer> {
+        let (secret, key) = match client.registered_for {
+            Some(_) => (client.secret.as_ref(), None),
+            None => (self.account.client_secret.as_ref(), self.account.private_key.as_ref()),
+        };
+        let only_posts = provider.lists(METHODS, POST) && !provider.lists(METHODS, BASIC);
+        let method = client.method.as_deref().unwrap_or(if only_posts { POST } else { BASIC });
+        let secret =
+            secret.map(ExposeSecret::expose_secret).inspect(|secret| self.web.redactor.add_secret(secret));
+        let mut headers = HeaderMap::new();
+        match (key, secret) {
+            (Some(key), _) => {
+                // With only a `token_url` the issuer is not known, and RFC 7523 allows the endpoint in its place.
+                let is_discovered = provider.0.get("response_types_supported").is_some();
+                let assertion =
+                    key.assert(&client.id, if is_discovered { provider.issuer() } else { url.as_str() })?;
+                let kind = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+                form.extend([("client_assertion_type", kind.to_owned()), ("client_assertion", assertion)]);
+            }
+            (_, Some(secret)) if method == POST => form.push(("client_secret", secret.to_owned())),
+            (_, Some(secret)) if method != "none" => {
+                let [id, secret] = [&client.id, secret]
+                    .map(|part| url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
+                let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")));
+                headers.insert(AUTHORIZATION, basic.try_into().expect("base64 is plain text"));
+            }
+            _ => {}
+        }
+        if headers.is_empty() {
+            form.push(("client_id", client.id.clone()));
+        }
+        self.web.post_form(purpose, url, headers, &form).await
+    }
+}

@@ -1,0 +1,209 @@
+//! Finds a server's provider (RFC 9728), and the provider's endpoints (RFC 8414 and OpenID Connect).
+
+use serde_json::{Value, json};
+use toolvouch_core::{json, suite};
+use url::Url;
+
+use super::refusal::Challenge;
+use super::web::shown;
+use super::{Credentials, Result, Web, failed, origin_of};
+
+/// What a token is to be asked for, and of whom.
+#[derive(Clone)]
+pub struct Discovered {
+    pub resource: Option<String>,
+    pub scopes_supported: Vec<String>,
+    pub provider: Provider,
+}
+
+/// A provider's metadata, whose `issuer` has been checked.
+#[derive(Clone)]
+pub struct Provider(pub Value);
+
+impl Provider {
+    pub fn issuer(&self) -> &str {
+        self.0["issuer"].as_str().unwrap_or_default()
+    }
+
+    pub fn lists(&self, key: &str, value: &str) -> bool {
+        json::items(&self.0[key]).iter().any(|listed| listed == value)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0[key].is_string()
+    }
+
+    pub fn endpoint(&self, key: &str) -> Result<Url> {
+        let issuer = self.issuer();
+        let url = self.0[key].as_str().and_then(|url| suite::parse_url(url).ok()).ok_or_else(|| {
+            failed(
+                format!("The metadata of the provider {issuer} has no usable `{key}`"),
+                "Have the provider publish it, as a whole `https` address.",
+            )
+        })?;
+        require_no_downgrade(issuer, &url).map(|()| url)
+    }
+}
+
+fn require_no_downgrade(from: &str, to: &Url) -> Result<()> {
+    if from.starts_with("https:") && to.scheme() != "https" {
+        let message = format!("{from} points to {}, which is not encrypted", shown(to));
+        return Err(failed(message, "Have it name an `https` address."));
+    }
+    Ok(())
+}
+
+pub async fn discover(
+    web: &Web,
+    account: &Credentials,
+    service: Option<&Url>,
+    challenge: &Challenge,
+) -> Result<Discovered> {
+    let mut tried = Vec::new();
+    let described = match service {
+        Some(service) => resource_metadata(web, service, challenge, &mut tried).await?,
+        None => Value::Null,
+    };
+    let listed: Vec<_> = texts(&described["authorization_servers"]);
+    let is_same = |listed: &String, own: &String| listed.trim_end_matches('/') == own.trim_end_matches('/');
+    let issuer = match &account.issuer {
+        Some(own) if !listed.is_empty() => {
+            Some(listed.iter().find(|listed| is_same(listed, own)).ok_or_else(|| {
+                failed(
+                    format!("The server names the provider {}, but the account is for {own}", listed[0]),
+                    "Correct the account's `issuer`, or the server's `authorization_servers`.",
+                )
+            })?)
+        }
+        own => own.as_ref().or(listed.first()),
+    };
+    if let Some((service, url)) = service.zip(issuer.and_then(|issuer| Url::parse(issuer).ok())) {
+        require_no_downgrade(&origin_of(service), &url)?;
+    }
+    let mut provider = match (issuer, &account.token_url, service) {
+        (Some(issuer), ..) => provider(web, issuer).await?,
+        (None, Some(token_url), _) => Provider(json!({ "issuer": origin_of(token_url) })),
+        // In revision 2025-03-26 the server's own origin is the provider.
+        (None, None, Some(service)) => match find_provider(web, &origin_of(service), &mut tried).await? {
+            Some(provider) => provider,
+            None => {
+                return Err(failed(
+                    format!(
+                        "Discovery found no provider. There is no OAuth metadata at {}",
+                        tried.join(" or ")
+                    ),
+                    "Have the server publish protected resource metadata with `authorization_servers`, \
+                     or give the account an `issuer`.",
+                ));
+            }
+        },
+        (None, None, None) => {
+            return Err(failed(
+                "With no `url`, no provider can be discovered",
+                "Give the account an `issuer`.",
+            ));
+        }
+    };
+    if let Some(token_url) = &account.token_url {
+        provider.0["token_endpoint"] = token_url.as_str().into();
+    }
+    let named = described["resource"].as_str().map(str::to_owned);
+    Ok(Discovered {
+        resource: account.resource.clone().or(named).or(service.map(canonical)),
+        scopes_supported: texts(&described["scopes_supported"]),
+        provider,
+    })
+}
+
+fn texts(list: &Value) -> Vec<String> {
+    json::items(list).iter().filter_map(Value::as_str).map(str::to_owned).collect()
+}
+
+fn canonical(service: &Url) -> String {
+    origin_of(service) + if service.path() == "/" { "" } else { service.path() }
+}
+
+/// Null if there is none.
+async fn resource_metadata(
+    web: &Web,
+    service: &Url,
+    challenge: &Challenge,
+    tried: &mut Vec<String>,
+) -> Result<Value> {
+    let root = format!("{}/.well-known/oauth-protected-resource", origin_of(service));
+    let places = match challenge.get("resource_metadata") {
+        Some(named) => vec![named.to_owned()],
+        None => vec![format!("{root}{}", service.path().trim_end_matches('/')), root],
+    };
+    let Some((place, metadata)) = first_document(web, "request for resource metadata", places, tried).await?
+    else {
+        return Ok(Value::Null);
+    };
+    let named = metadata["resource"].as_str().unwrap_or_default();
+    let path = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
+    // A server that names another's resource would be handed that one's token.
+    let covers = |named: Url| named.origin() == service.origin() && path(service).starts_with(&path(&named));
+    if Url::parse(named).is_ok_and(covers) {
+        return Ok(metadata);
+    }
+    Err(failed(
+        format!(
+            "The resource metadata at {place} is for `{named}`, but the server is `{}`",
+            canonical(service)
+        ),
+        "Have the server give its own public address as `resource`, or put that address in `url`.",
+    ))
+}
+
+pub async fn provider(web: &Web, issuer: &str) -> Result<Provider> {
+    let mut tried = Vec::new();
+    find_provider(web, issuer, &mut tried).await?.ok_or_else(|| {
+        failed(
+            format!("The provider {issuer} has no metadata at {}", tried.join(" or ")),
+            "Check the issuer's address, or have the provider publish its metadata.",
+        )
+    })
+}
+
+async fn find_provider(web: &Web, issuer: &str, tried: &mut Vec<String>) -> Result<Option<Provider>> {
+    let url = suite::parse_url(issuer)
+        .map_err(|fix| failed("The provider's issuer is no address", fix).quoting(issuer))?;
+    let (origin, path) = (origin_of(&url), url.path().trim_end_matches('/'));
+    let places = vec![
+        format!("{origin}/.well-known/oauth-authorization-server{path}"),
+        format!("{origin}/.well-known/openid-configuration{path}"),
+        format!("{origin}{path}/.well-known/openid-configuration"),
+    ];
+    let Some((place, metadata)) = first_document(web, "request for provider metadata", places, tried).await?
+    else {
+        return Ok(None);
+    };
+    let claimed = metadata["issuer"].as_str().unwrap_or_default();
+    // With and without the slash, a bare origin is one address.
+    if claimed == issuer || path.is_empty() && claimed.trim_end_matches('/') == origin {
+        return Ok(Some(Provider(metadata)));
+    }
+    Err(failed(
+        format!("The provider metadata at {place} is for the issuer `{claimed}`, and not for `{issuer}`"),
+        "Make the server's `authorization_servers` and the provider's `issuer` the same, letter for letter.",
+    ))
+}
+
+async fn first_document(
+    web: &Web,
+    purpose: &str,
+    mut places: Vec<String>,
+    tried: &mut Vec<String>,
+) -> Result<Option<(String, Value)>> {
+    places.dedup();
+    for place in places {
+        let url = suite::parse_url(&place)
+            .map_err(|fix| failed(format!("The {purpose} has no usable address"), fix).quoting(&place))?;
+        let answer = web.get(purpose, &url).await?;
+        if answer.status.is_success() && answer.json.is_object() {
+            return Ok(Some((shown(&url), answer.json)));
+        }
+        tried.push(format!("{} (HTTP {})", shown(&url), answer.status.as_u16()));
+    }
+    Ok(None)
+}

@@ -1,0 +1,33 @@
+//! The small pages that a person sees while setting a test account up.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::http::header::REFERRER_POLICY;
+use axum::response::{Html, IntoResponse, Response};
+
+#[derive(Default, Template)]
+#[template(path = "page.html")]
+pub struct Page<'a> {
+    pub title: &'a str,
+    pub text: &'a str,
+    pub password: Option<&'a str>,
+    pub asks_for_admin: bool,
+}
+
+impl Page<'_> {
+    pub fn with_status(&self, status: StatusCode) -> Response {
+        // Under `no-referrer`, a browser would post the form with an `Origin` of `null`.
+        (status, [(REFERRER_POLICY, "same-origin")], Html(self.to_string())).into_response()
+    }
+}
+
+/// What to tell the person who has just given consent.
+pub fn after_consent(account: &str, is_refreshable: bool) -> String {
+    let rest = match is_refreshable {
+        true => "Checks sign in by themselves from now on.",
+        false => {
+            "The provider gave nothing to refresh it with, so consent is needed again when this token expires."
+        }
+    };
+    format!("The test account {account} has consent. {rest}")
+}

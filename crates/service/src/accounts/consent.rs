@@ -1,0 +1,157 @@
+//! An admin's consent to a test account. Any node may get the provider's callback.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toolvouch_core::words::{self, percent_encode};
+use toolvouch_engine::Lack;
+use toolvouch_engine::accounts::{Consenting, Pending};
+use toolvouch_store::sealed::{Kind, Slot};
+
+use super::grants::{self, Lease};
+use super::{AccountName, declared};
+use crate::access::Manage;
+use crate::jobs::Jobs;
+use crate::stamps::hash;
+use crate::{Access, Caller, Code, Error, Result, Service, Time};
+
+const CONSENT_TIME: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BeginConsent {
+    pub name: String,
+    /// The one whose server it is for. Default: the first that uses the account.
+    pub connector: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProviderPage {
+    /// Whoever signs in there within 15 minutes becomes the account.
+    pub url: String,
+}
+
+pub struct Consented {
+    pub account: String,
+    pub is_refreshable: bool,
+}
+
+/// Who began a consent, and for what.
+#[derive(Serialize, Deserialize)]
+struct Beginning {
+    workspace: String,
+    actor: String,
+    account: String,
+    connector: String,
+    version: i64,
+}
+
+fn refused(Lack { message, fix }: Lack) -> Error {
+    Error::new(Code::ConnectorFailed, message).fix(fix)
+}
+
+pub async fn begin(
+    access: Access<Manage>,
+    BeginConsent { name, connector }: BeginConsent,
+) -> Result<ProviderPage> {
+    let (account, jobs) = (declared::one(&access, &name).await?, Jobs::of(&access).await?);
+    let version = match &connector {
+        Some(connector) => match account.users.into_iter().find(|user| user.connector == *connector) {
+            Some(version) => version,
+            None => jobs.version(connector, true).await?.0,
+        },
+        None => account.users.into_iter().next().ok_or_else(|| {
+            Error::new(
+                Code::Conflict,
+                format!("No connector uses `{name}`, so there is no provider to go to"),
+            )
+            .fix(format!("Save one with `auth: {name}` first."))
+        })?,
+    };
+    let job = jobs.job(&version);
+    if job.obstacle.is_none() && job.connector.auth.as_ref().is_none_or(|auth| auth.name != name) {
+        let message = format!("The connector `{}` does not sign in as `{name}`", version.connector);
+        return Err(Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date."));
+    }
+    let _slot = access.service.admission.enter(&access.workspace).await?;
+    let callback = format!("{}oauth/callback", access.service.address).parse().map_err(Error::internal)?;
+    let mut consenting = Consenting::new(&job, jobs.new_redactor())
+        .map_err(|lack| Error { code: Code::CouldNotRun, ..refused(lack) })?;
+    let pending = consenting.begin(&callback).await.map_err(refused)?;
+    let beginning = Beginning {
+        workspace: access.workspace.clone(),
+        actor: access.name.clone(),
+        account: name,
+        connector: version.connector,
+        version: version.version,
+    };
+    let mut sql = access.service.store.write().await?;
+    let slot = Slot { workspace: "", kind: Kind::Consent, name: &hash(&pending.state) };
+    let text = json!([beginning, pending.to_text().expose_secret()]).to_string();
+    sql.seal(access.service.keys()?, slot, &text, Some(Time::now().plus(CONSENT_TIME).0)).await?;
+    sql.commit().await?;
+    Ok(ProviderPage { url: pending.page.into() })
+}
+
+/// Forgets the grants, and frees every credential but a generated password from its origins.
+pub async fn withdraw(access: Access<Manage>, AccountName { name }: AccountName) -> Result<()> {
+    declared::one(&access, &name).await?;
+    let (service, workspace) = (&access.service, &access.workspace);
+    let lease = Lease::take(service, workspace, &name).await?;
+    let mut sql = access.change().await?;
+    let mut kept = grants::read(service, &mut sql, workspace, &name).await?;
+    kept.forget_grants();
+    kept.unpin_all_but(
+        sql.unseal(service.keys()?, Slot { workspace, kind: Kind::Password, name: &name }).await?.as_ref(),
+    );
+    lease.write_in(&mut sql, &kept).await?;
+    access.audit(&mut sql, "test_account.consent_delete", &name, json!({})).await?;
+    super::changed(&access, &mut sql, &name).await?;
+    Ok(sql.commit().await?)
+}
+
+impl Service {
+    /// It grants nothing, so a report may hold it.
+    pub(crate) fn consent_link(&self, workspace: &str, account: &str, connector: &str) -> String {
+        let [workspace, account, connector] = [workspace, account, connector].map(percent_encode);
+        format!("{}consent/{account}?connector={connector}&workspace={workspace}", self.address)
+    }
+
+    /// The provider's callback. It comes from another site and so with no cookie: its credential is `state`, which
+    /// only an admin was given and which works once.
+    pub async fn finish_consent(self: &Arc<Self>, state: &str, query: &str) -> Result<Consented> {
+        let unknown = || {
+            let message = format!(
+                "This sign-in has been used, or was not begun here in the last {}",
+                words::duration(CONSENT_TIME)
+            );
+            Error::new(Code::BadRequest, message).fix("Open the consent link again.")
+        };
+        let slot = Slot { workspace: "", kind: Kind::Consent, name: &hash(state) };
+        // Read first, so that strangers cannot keep the writer busy.
+        self.store.read().await?.unseal(self.keys()?, slot).await?.ok_or_else(unknown)?;
+        let mut sql = self.store.write().await?;
+        let text = sql.unseal_once(self.keys()?, slot, Time::now().0).await?.ok_or_else(unknown)?;
+        sql.commit().await?;
+        let (Beginning { workspace, actor, account, connector, version }, pending): (_, String) =
+            serde_json::from_str(text.expose_secret())?;
+
+        let caller = Caller { workspace, ..self.operator("consent", &actor) };
+        let jobs = Jobs::of(&caller).await?;
+        let version = caller.read().await?.version(&caller.workspace, &connector, version).await?;
+        let job = jobs.job(&version.ok_or_else(unknown)?);
+        let pending = Pending::from_text(&pending)
+            .filter(|_| job.connector.auth.as_ref().is_some_and(|auth| auth.name == account));
+        let consenting = Consenting::new(&job, jobs.new_redactor()).map_err(refused)?;
+        let is_refreshable = consenting.finish(pending.ok_or_else(unknown)?, query).await.map_err(refused)?;
+        let mut sql = caller.change().await?;
+        caller.audit(&mut sql, "test_account.consent", &account, json!({ "connector": connector })).await?;
+        super::changed(&caller, &mut sql, &account).await?;
+        sql.commit().await?;
+        Ok(Consented { account, is_refreshable })
+    }
+}

@@ -1,0 +1,138 @@
+//! Test accounts. Anyone who may read sees what is declared and the state of the consent, and nobody sees a credential.
+
+pub mod consent;
+mod declared;
+pub(crate) mod grants;
+pub(crate) mod keeping;
+pub mod password;
+pub mod saving;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use toolvouch_core::suite;
+use toolvouch_store::Sql;
+
+use crate::access::Read;
+use crate::connectors::placing::secret_name;
+use crate::written::AccountDefinition;
+use crate::{Access, Caller, Page, Paging, Result, Time};
+use declared::Declared;
+pub use declared::DeclaredIn;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TestAccount {
+    pub name: String,
+    pub declared_in: DeclaredIn,
+    pub definition: AccountDefinition,
+    /// Those that sign in as it.
+    pub connectors: Vec<String>,
+    pub username: Option<String>,
+    /// When its password was generated, if one was.
+    pub password_set_at: Option<Time>,
+    pub created_at: Option<Time>,
+    pub updated_at: Option<Time>,
+    pub consent: ConsentState,
+    /// Where an admin gives consent.
+    pub consent_link: Option<String>,
+    pub grants: Vec<Grant>,
+    /// The only origins that its lasting credentials are used for.
+    pub pinned_to: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ConsentState {
+    NotNeeded,
+    Needed,
+    Given,
+    Revoked,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Grant {
+    pub resource: Option<String>,
+    pub issuer: String,
+    pub scopes: Vec<String>,
+    pub granted_at: Time,
+    pub revoked: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AccountName {
+    pub name: String,
+}
+
+pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<TestAccount>> {
+    let ((after, size), mut shown) = (paging.read::<String>()?, Vec::new());
+    let all = declared::all(&access).await?.into_values();
+    for account in all.filter(|account| Some(&account.name) > after.as_ref()).take(size + 1) {
+        shown.push(show(&access, account).await?);
+    }
+    Ok(Page::of(shown, size, |account| account.name.clone(), |account| account))
+}
+
+pub async fn get(access: Access<Read>, AccountName { name }: AccountName) -> Result<TestAccount> {
+    show(&access, declared::one(&access, &name).await?).await
+}
+
+async fn show(
+    caller: &Caller,
+    Declared { name, place, definition, row, users }: Declared,
+) -> Result<TestAccount> {
+    let kept = grants::read(&caller.service, &mut caller.read().await?, &caller.workspace, &name).await?;
+    let (consents, needs_consent) = (kept.consents(), definition["type"] == "oauth");
+    let consent = match consents.iter().max_by_key(|consent| consent.granted_at) {
+        _ if !needs_consent => ConsentState::NotNeeded,
+        Some(latest) if latest.is_revoked => ConsentState::Revoked,
+        Some(latest) if !latest.has_expired => ConsentState::Given,
+        _ => ConsentState::Needed,
+    };
+    let grants = consents.into_iter().map(|consent| Grant {
+        resource: consent.resource,
+        issuer: consent.issuer,
+        scopes: consent.scopes,
+        granted_at: Time(consent.granted_at as i64 * 1_000),
+        revoked: consent.is_revoked,
+    });
+    let connectors: Vec<_> = users.into_iter().map(|version| version.connector).collect();
+    let link = |connector: &String| caller.service.consent_link(&caller.workspace, &name, connector);
+    let generated =
+        row.as_ref().and_then(|row| row.username.clone()).filter(|_| definition.get("password").is_none());
+    Ok(TestAccount {
+        username: generated.or(definition["username"].as_str().map(str::to_owned)),
+        password_set_at: row.as_ref().and_then(|row| row.password_set_at).map(Time),
+        created_at: row.as_ref().map(|row| Time(row.created_at)),
+        updated_at: row.as_ref().map(|row| Time(row.updated_at)),
+        consent,
+        consent_link: connectors.first().filter(|_| needs_consent).map(link),
+        grants: grants.collect(),
+        pinned_to: kept.pinned_origins(),
+        name,
+        declared_in: place,
+        definition: AccountDefinition(definition),
+        connectors,
+    })
+}
+
+/// Called inside each transaction that changes an account's definition, password or consent.
+pub(crate) async fn changed(caller: &Caller, sql: &mut Sql, name: &str) -> Result<()> {
+    tracing::debug!("The test account `{name}` of `{}` has changed", caller.workspace);
+    // Each node's vault holds the accounts too.
+    Ok(sql.note_secrets_changed(&caller.workspace).await?)
+}
+
+/// For an account of the suite file, whose literals stay in that file.
+fn without_credentials(name: &str, definition: &Value) -> Value {
+    let mut holder = json!({ "auth": definition });
+    suite::take_out_credentials(&mut holder, &mut |setting, _| secret_name(name, setting));
+    holder["auth"].take()
+}
+
+/// What stands in `moved_from` of the secrets that hold an account's literals.
+pub(crate) fn as_owner(name: &str) -> String {
+    format!("the test account {name}")
+}
