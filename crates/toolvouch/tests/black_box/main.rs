@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod accounts;
 mod call_and_list;
 mod classification;
 mod command_line;

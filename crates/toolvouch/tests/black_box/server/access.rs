@@ -20,7 +20,7 @@ fn may(role: &str, method: &str, path: &str) -> bool {
         _ if starts(&["/api/workspaces"]) => "operator",
         _ if starts(&["/api/secrets", "/api/tokens", "/api/audit"]) => "admin",
         "GET" => "viewer",
-        _ if starts(&["/api/settings"]) => "admin",
+        _ if starts(&["/api/settings", "/api/test-accounts"]) => "admin",
         _ => "editor",
     };
     ROLES.iter().position(|known| *known == role) >= ROLES.iter().position(|known| *known == least)
@@ -32,6 +32,7 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
     connector["publish"] = true.into();
     server.ok("PUT /api/connectors/own", connector);
     server.ok("PUT /api/secrets/own", json!({ "value": "a secret value", "connectors": [OWN] }));
+    server.ok("PUT /api/test-accounts/own", json!({ "type": "password", "username": OWN }));
     let run = text(&server.ok("POST /api/runs", json!({ "wait": true }))["id"]);
     let execution =
         text(&server.ok("POST /api/connectors/own/call", json!({ "tool": "own" }))["executionId"]);
@@ -54,6 +55,7 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
                 json!({ "test": "test('a', () => console.log(res.raw))", "connector": "own", "name": "own" }),
             ),
             "set_fixtures" => (String::new(), json!({ "connector": "own", "fixtures": {} })),
+            "get_test_account" | "set_test_account" => (String::new(), json!({ "name": "own" })),
             "get_run" | "get_run_report" => (String::new(), json!({ "id": run })),
             _ => (String::new(), json!({})),
         };
@@ -67,8 +69,15 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
     let (nobody, stranger) = (Api::new(&server.base), server.bearing(&server.token("admin", "other")));
     let roles = ROLES.map(|role| (role, server.as_role(role)));
     let state = || {
-        ["/api/connectors/own", "/api/secrets", "/api/tokens", "/api/settings", "/api/audit"]
-            .map(|path| server.get(path))
+        [
+            "/api/connectors/own",
+            "/api/test-accounts",
+            "/api/secrets",
+            "/api/tokens",
+            "/api/settings",
+            "/api/audit",
+        ]
+        .map(|path| server.get(path))
     };
     let before = state();
 
@@ -147,8 +156,9 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
             assert!(![401, 403].contains(&status) && status < 500, "{role} {method} {path}: {text}");
         }
         for name in column(&tools, "name").into_iter().filter(|_| may(role, "POST", "")) {
-            assert!(
-                !call_tool(api, "/mcp", name, request_for(name, "").1).text.contains("forbidden"),
+            assert_eq!(
+                call_tool(api, "/mcp", name, request_for(name, "").1).text.contains("forbidden"),
+                name == "set_test_account" && !may(role, "PUT", "/api/test-accounts"),
                 "{role} {name}"
             );
         }

@@ -18,6 +18,7 @@ macro_rules! on_both_databases {
 }
 
 mod access;
+mod accounts;
 mod commands;
 mod connectors;
 mod durability;
