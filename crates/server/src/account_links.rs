@@ -1,5 +1,5 @@
 //! The links of test accounts: consent, the provider's callback, and a password's one showing.
-//! A link that is followed from another site brings no cookie, so each has a form that posts back with it.
+//! Someone who is not signed in as an admin gets a form that asks for a token.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use toolvouch_service::access::Manage;
 use toolvouch_service::accounts::consent::{self, BeginConsent};
 use toolvouch_service::accounts::password;
 use toolvouch_service::sign_in::Credential;
-use toolvouch_service::{Access, Code, Error, Result};
+use toolvouch_service::{Access, Code, Error, Permission, Result};
 
 use crate::credentials::{self, WORKSPACE_PARAMETER};
 use crate::page::{Page, after_consent};
@@ -70,12 +70,22 @@ async fn admin(app: &App, request: Request) -> Result<Access<Manage>> {
         Some(token) => {
             app.service.authenticate(Some(Credential::Token(token.trim())), workspace.as_deref()).await?
         }
-        None => credentials::caller(app, &request).await?,
+        None => credentials::caller(app, &request, Manage::ROLES).await?,
     };
     caller.allowed()
 }
 
 async fn give_consent(State(app): Shared, Path(name): Path<String>, request: Request) -> Result<Response> {
+    // Otherwise any page could send an admin on, and bind whoever their browser is signed in as at the provider.
+    let is_from_elsewhere =
+        request.headers().get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
+    if is_from_elsewhere {
+        let text = &format!(
+            "Next, sign in at the provider as the test user. Checks will then act as that user, as {name}."
+        );
+        let page = Page { title: "Give consent", text, asks_for_admin: true, password: None };
+        return Ok(page.with_status(StatusCode::OK));
+    }
     let connector = parameter(request.uri().query().unwrap_or_default().as_bytes(), "connector");
     let provider = consent::begin(admin(&app, request).await?, BeginConsent { name, connector }).await?;
     Ok(Redirect::to(&provider.url).into_response())

@@ -3,6 +3,7 @@
 mod account_links;
 mod body;
 mod credentials;
+mod dialect;
 mod dispatch;
 mod input;
 mod listening;
@@ -20,7 +21,7 @@ use std::sync::Arc;
 
 use toolvouch_service::Service;
 
-pub use listening::serve;
+pub use listening::{GRACE, serve};
 pub use loopback_callback::await_callback;
 pub use openapi::document as openapi;
 pub use page::after_consent;

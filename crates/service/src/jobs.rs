@@ -58,29 +58,31 @@ impl<'a> Jobs<'a> {
     pub fn job(&self, version: &Version) -> Job {
         let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
         let connector = if is_from_suite { self.followed(name) } else { self.saved(version) };
-        let (mut connector, mut obstacle) = match connector {
-            Ok(connector) => (connector, None),
-            Err(lack) => (Connector::new(name, "".as_ref(), None), Some(lack)),
+        let job = match connector {
+            Ok(connector) => self.job_of(connector, is_from_suite),
+            Err(lack) => self.obstructed(name, lack),
         };
+        Job { version: version.version.try_into().ok(), ..job }
+    }
+
+    pub fn obstructed(&self, name: &str, lack: Lack) -> Job {
+        Job { obstacle: Some(lack), ..self.job_of(Connector::new(name, "".as_ref(), None), false) }
+    }
+
+    pub fn job_of(&self, mut connector: Connector, is_from_suite: bool) -> Job {
         let local = is_from_suite.then(|| self.suite.variables.clone());
-        let variables =
-            ConnectorVariables { vault: self.vault.clone(), connector: name.clone(), local, account: None };
+        let (vault, name) = (self.vault.clone(), connector.name.clone());
+        let variables = Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
         connector.auth.take_if(|_| !self.signs_in);
-        let keeping = connector.auth.as_mut().and_then(|auth| {
-            keeping::supply(self.caller, &self.suite, &variables, auth)
-                .map_err(|lack| obstacle = Some(lack))
-                .ok()
-        });
+        let keeping =
+            connector.auth.as_mut().map(|auth| keeping::supply(self.caller, &self.suite, &variables, auth));
         Job {
-            connector,
-            variables: Arc::new(variables),
-            keeping,
-            version: version.version.try_into().ok(),
+            obstacle: keeping.clone().and_then(|keeping| keeping.err()),
+            keeping: keeping.and_then(|keeping| keeping.ok()),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
-            obstacle,
-            rules: Arc::default(),
-            sink: None,
+            rules: self.vault.rules.clone(),
+            ..Job::local(connector, variables)
         }
     }
 
@@ -113,6 +115,7 @@ impl<'a> Jobs<'a> {
             }
             // What is open is for the operator to say today, not for what was accepted when it was saved.
             Some(Source::Code(source)) => source.allow_net.clear(),
+            Some(Source::Npm(source)) => source.allow_net.clear(),
             _ => {}
         }
         Ok(connector)

@@ -126,11 +126,12 @@ impl GrantStore for LocalGrants {
         Box::pin(async { Ok(Box::new(self.open().await?) as Box<dyn Locked>) })
     }
 
-    fn how_to_consent(&self) -> String {
-        format!(
+    fn how_to_consent(&self) -> BoxFuture<'_, Result<String>> {
+        let fix = format!(
             "Run `{}`, and sign in as the test user at the link that it prints. It is needed one time only.",
             self.login
-        )
+        );
+        Box::pin(async { Ok(fix) })
     }
 
     fn how_to_unpin(&self) -> String {

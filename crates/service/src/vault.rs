@@ -1,9 +1,10 @@
-//! A workspace's secrets and test accounts in memory, for filling connectors' settings and for redacting.
+//! A workspace's secrets, test accounts and rules for errors in memory, for making jobs and for redacting.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use secrecy::{ExposeSecret, SecretString};
+use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Variables;
@@ -26,6 +27,7 @@ pub struct Vault {
     pub logins: HashMap<String, Login>,
     /// Knows every value, whether or not a connector uses it.
     redactor: Arc<Redactor>,
+    pub rules: Arc<Rules>,
 }
 
 struct Entry {
@@ -66,6 +68,7 @@ impl Service {
                 let value = values.remove(&name)?;
                 Some((name, Entry { value, connectors, hosts, moved_from }))
             });
+            let rules = Arc::new(crate::health::rules::compile(&sql.rules(workspace).await?));
             // The next round uses it only if no secret changed while it was read.
             let vault = Vault {
                 revision,
@@ -73,6 +76,7 @@ impl Service {
                 accounts,
                 logins,
                 redactor: Arc::new(redactor),
+                rules,
             };
             lock(&self.vaults.0).insert(workspace.to_owned(), Arc::new(vault));
         }

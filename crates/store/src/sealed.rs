@@ -9,6 +9,7 @@ use crate::{Keyring, Result, Sql};
 pub enum Kind {
     Secret,
     RecentResult,
+    AlertChannel,
     /// A test account's generated one.
     Password,
     /// A test account's tokens, clients and pins.
@@ -25,6 +26,7 @@ impl Kind {
         match self {
             Self::Secret => "secret",
             Self::RecentResult => "recent_result",
+            Self::AlertChannel => "alert_channel",
             Self::Password => "password",
             Self::Grants => "grants",
             Self::Consent => "consent",

@@ -15,6 +15,8 @@ mod identity;
 mod keys;
 mod literals;
 mod mock;
+mod monitor;
+mod npm;
 mod reader;
 mod schema;
 mod selection;
@@ -38,6 +40,8 @@ pub use further::{Further, FurtherCheck};
 pub use identity::{ExpectedIdentity, Mint};
 pub use literals::take_out_credentials;
 pub use mock::{Mock, MockAnswer};
+pub use monitor::{Monitor, read_monitor};
+pub use npm::NpmSource;
 pub use reader::parse_duration;
 pub use schema::{account_schema, connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
@@ -115,9 +119,9 @@ impl Connector {
             name: name.into(),
             location: None,
             folder: folder.to_owned(),
+            timeout: default_timeout(source.as_ref()),
             source,
             protocol: None,
-            timeout: DEFAULT_TIMEOUT,
             connect_timeout: None,
             concurrency: 1,
             retries: 0,
@@ -147,12 +151,17 @@ impl Connector {
     }
 }
 
+fn default_timeout(source: Option<&Source>) -> Duration {
+    if matches!(source, Some(Source::Npm(_))) { NpmSource::TIMEOUT } else { DEFAULT_TIMEOUT }
+}
+
 /// Where a connector's tools live.
 #[derive(Clone)]
 pub enum Source {
     Url(UrlSource),
     Command(CommandSource),
     Code(CodeSource),
+    Npm(NpmSource),
 }
 
 impl Source {
@@ -164,6 +173,9 @@ impl Source {
         match self {
             Self::Url(source) => {
                 values(&source.headers).chain([&source.url]).chain(&source.ca_file).collect()
+            }
+            Self::Npm(source) => {
+                values(&source.env).chain(&source.allow_net).chain(&source.esm_host).collect()
             }
             Self::Command(source) => values(&source.env).chain(&source.words).chain(&source.cwd).collect(),
             Self::Code(source) => {
@@ -178,6 +190,7 @@ impl Source {
             Self::Url(source) => vec![source.url.unfilled()],
             Self::Command(source) => source.words.iter().map(Template::unfilled).collect(),
             Self::Code(CodeSource { code: Code::File(path), .. }) => vec![path.display().to_string()],
+            Self::Npm(source) => vec![format!("npm:{}", source.package)],
             Self::Code(_) => vec!["inline code".to_owned()],
         }
     }

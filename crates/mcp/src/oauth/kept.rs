@@ -15,7 +15,7 @@ pub trait GrantStore: Send + Sync {
     fn lock(&self) -> BoxFuture<'_, Result<Box<dyn Locked>>>;
 
     /// The fix for a missing consent.
-    fn how_to_consent(&self) -> String;
+    fn how_to_consent(&self) -> BoxFuture<'_, Result<String>>;
 
     /// How a credential is freed from the origins that it is pinned to.
     fn how_to_unpin(&self) -> String;

@@ -99,7 +99,7 @@ impl Authenticator {
                     kept.put(&Grant { demanded: grant.scopes, ..earlier });
                     locked.write(&kept).await?;
                 }
-                return Err(failed(message, self.store.how_to_consent()));
+                return Err(failed(message, self.store.how_to_consent().await?));
             }
         };
         form.extend(scope);

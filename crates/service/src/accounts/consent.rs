@@ -10,6 +10,7 @@ use serde_json::json;
 use toolvouch_core::words::{self, percent_encode};
 use toolvouch_engine::Lack;
 use toolvouch_engine::accounts::{Consenting, Pending};
+use toolvouch_store::Sql;
 use toolvouch_store::sealed::{Kind, Slot};
 
 use super::grants::{self, Lease};
@@ -17,7 +18,7 @@ use super::{AccountName, declared};
 use crate::access::Manage;
 use crate::jobs::Jobs;
 use crate::stamps::hash;
-use crate::{Access, Caller, Code, Error, Result, Service, Time};
+use crate::{Access, Caller, Code, Error, Result, Service, Time, service};
 
 const CONSENT_TIME: Duration = Duration::from_secs(15 * 60);
 
@@ -78,7 +79,8 @@ pub async fn begin(
         return Err(Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date."));
     }
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    let callback = format!("{}oauth/callback", access.service.address).parse().map_err(Error::internal)?;
+    let callback = service::link(&mut access.read().await?, "/oauth/callback").await?;
+    let callback = callback.parse().map_err(Error::internal)?;
     let mut consenting = Consenting::new(&job, jobs.new_redactor())
         .map_err(|lack| Error { code: Code::CouldNotRun, ..refused(lack) })?;
     let pending = consenting.begin(&callback).await.map_err(refused)?;
@@ -114,14 +116,14 @@ pub async fn withdraw(access: Access<Manage>, AccountName { name }: AccountName)
     Ok(sql.commit().await?)
 }
 
-impl Service {
-    /// It grants nothing, so a report may hold it.
-    pub(crate) fn consent_link(&self, workspace: &str, account: &str, connector: &str) -> String {
-        let [workspace, account, connector] = [workspace, account, connector].map(percent_encode);
-        format!("{}consent/{account}?connector={connector}&workspace={workspace}", self.address)
-    }
+/// It grants nothing, so a report may hold it.
+pub(super) async fn link(sql: &mut Sql, workspace: &str, account: &str, connector: &str) -> Result<String> {
+    let [workspace, account, connector] = [workspace, account, connector].map(percent_encode);
+    service::link(sql, &format!("/consent/{account}?connector={connector}&workspace={workspace}")).await
+}
 
-    /// The provider's callback. It comes from another site and so with no cookie: its credential is `state`, which
+impl Service {
+    /// The provider's callback. It needs no session: its credential is `state`, which
     /// only an admin was given and which works once.
     pub async fn finish_consent(self: &Arc<Self>, state: &str, query: &str) -> Result<Consented> {
         let unknown = || {

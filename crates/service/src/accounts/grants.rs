@@ -106,9 +106,14 @@ impl GrantStore for StoredGrants {
         })
     }
 
-    fn how_to_consent(&self) -> String {
-        let link = self.service.consent_link(&self.workspace, &self.account, &self.connector);
-        format!("Have an admin open {link} and sign in as the test user. It is needed one time only.")
+    fn how_to_consent(&self) -> BoxFuture<'_, std::result::Result<String, NoAnswer>> {
+        let Self { service, workspace, account, connector } = self;
+        let advising = async move {
+            let link =
+                super::consent::link(&mut service.store.read().await?, workspace, account, connector).await?;
+            Ok(format!("Have an admin open {link} and sign in as the test user. It is needed one time only."))
+        };
+        Box::pin(async { advising.await.map_err(our_fault) })
     }
 
     fn how_to_unpin(&self) -> String {

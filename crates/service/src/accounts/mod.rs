@@ -99,7 +99,10 @@ async fn show(
         revoked: consent.is_revoked,
     });
     let connectors: Vec<_> = users.into_iter().map(|version| version.connector).collect();
-    let link = |connector: &String| caller.service.consent_link(&caller.workspace, &name, connector);
+    let consent_link = match connectors.first().filter(|_| needs_consent) {
+        Some(first) => Some(consent::link(&mut caller.read().await?, &caller.workspace, &name, first).await?),
+        None => None,
+    };
     let generated =
         row.as_ref().and_then(|row| row.username.clone()).filter(|_| definition.get("password").is_none());
     Ok(TestAccount {
@@ -108,7 +111,7 @@ async fn show(
         created_at: row.as_ref().map(|row| Time(row.created_at)),
         updated_at: row.as_ref().map(|row| Time(row.updated_at)),
         consent,
-        consent_link: connectors.first().filter(|_| needs_consent).map(link),
+        consent_link,
         grants: grants.collect(),
         pinned_to: kept.pinned_origins(),
         name,

@@ -17,7 +17,7 @@ use super::{AccountName, saving};
 use crate::access::Manage;
 use crate::jobs::Jobs;
 use crate::stamps::{hash, new_credential};
-use crate::{Access, Caller, Code, Error, Result, Time};
+use crate::{Access, Caller, Code, Error, Result, Time, service};
 
 const LINK_TIME: Duration = Duration::from_secs(60 * 60);
 const LONGEST_USERNAME: usize = 256;
@@ -137,8 +137,11 @@ pub(super) async fn new_link(caller: &Caller, account: &Declared, username: Stri
     let (wish, expiry) = (json!([account.name, username]).to_string(), Time::now().plus(LINK_TIME).0);
     sql.seal(caller.service.keys()?, slot, &wish, Some(expiry)).await?;
     caller.audit(&mut sql, "test_account.password_link", &account.name, json!({})).await?;
+    let link =
+        service::link(&mut sql, &format!("/new-password/{code}?workspace={}", percent_encode(workspace)))
+            .await?;
     sql.commit().await?;
-    Ok(format!("{}new-password/{code}?workspace={}", caller.service.address, percent_encode(workspace)))
+    Ok(link)
 }
 
 pub async fn follow_link(access: Access<Manage>, code: &str) -> Result<GeneratedPassword> {

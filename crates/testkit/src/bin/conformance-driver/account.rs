@@ -63,8 +63,9 @@ impl GrantStore for InMemory {
         Box::pin(async { Ok(Box::new(Guard(self.0.clone().lock_owned().await)) as Box<dyn Locked>) })
     }
 
-    fn how_to_consent(&self) -> String {
-        "Run the scenario again.".to_owned()
+    fn how_to_consent(&self) -> BoxFuture<'_, Result<String>> {
+        let fix = "Run the scenario again.".to_owned();
+        Box::pin(async { Ok(fix) })
     }
 
     fn how_to_unpin(&self) -> String {

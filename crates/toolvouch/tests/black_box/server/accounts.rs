@@ -52,6 +52,8 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
         (json!("needed"), Some(&*link))
     );
     assert_eq!(visit(&link).status, 401);
+    let lured = Api::new(&link).bearing(ADMIN).with("sec-fetch-site", "cross-site").send("GET ", Value::Null);
+    assert!(lured.status == 200 && lured.text.contains("<form"), "{}", lured.text);
     assert_eq!(open(&link, &server.token("editor", "default")).status, 403);
     assert_eq!(open(&link, &server.token("admin", "other")).status, 403);
 
