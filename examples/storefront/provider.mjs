@@ -3,6 +3,8 @@ import { randomUUID } from "node:crypto";
 import { exportJWK, generateKeyPair } from "jose";
 import Provider, { errors } from "oidc-provider";
 
+const DAY = 24 * 60 * 60;
+
 export async function createProvider(issuer, shopUrl, settings) {
   const { privateKey } = await generateKeyPair("RS256", { extractable: true });
   const website = { client_id: "website", token_endpoint_auth_method: "none", redirect_uris: [`${shopUrl}/`] };
@@ -13,7 +15,7 @@ export async function createProvider(issuer, shopUrl, settings) {
     cookies: { keys: [randomUUID()] },
     findAccount: (_, id) => ({ accountId: id, claims: () => ({ sub: id }) }),
     rotateRefreshToken: true,
-    ttl: { AccessToken: lifetime, ClientCredentials: lifetime },
+    ttl: { AccessToken: lifetime, ClientCredentials: lifetime, Interaction: DAY, Session: DAY, Grant: 90 * DAY, RefreshToken: 90 * DAY },
     features: {
       devInteractions: { enabled: false },
       registration: { enabled: true },

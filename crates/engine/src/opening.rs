@@ -59,7 +59,7 @@ async fn take_steps<'a>(
             record.authenticator = settings.authenticator();
             pass_guard(record, &mut settings).await?;
             let client = connect(record, &settings).await;
-            signing_in::conclude(record);
+            signing_in::conclude_connecting(record);
             let client = client?;
             begin(Step::ToolsList);
             let catalog = list(record, &settings, &client).await;

@@ -11,6 +11,15 @@ use toolvouch_mcp::oauth::Authenticator;
 use crate::record::Record;
 use crate::{Lack, settings};
 
+/// Signing in happened while connecting, and its time is no part of `reachable`.
+pub fn conclude_connecting(record: &mut Record<'_>) {
+    conclude(record);
+    if let Some((reachable, auth)) = record.get(Step::Reachable).zip(record.get(Step::Auth)) {
+        let duration_ms = reachable.duration_ms.saturating_sub(auth.duration_ms);
+        record.set(StepReport { duration_ms, ..reachable.clone() });
+    }
+}
+
 /// Brings the step up to date: a token may be renewed, or refused, at any request.
 pub fn conclude(record: &mut Record<'_>) {
     let Some((authenticator, earlier)) = record.authenticator.clone().zip(record.get(Step::Auth)) else {

@@ -101,15 +101,9 @@ pub fn read_auth(reader: &mut Reader<'_>, connector: &Entry) -> Option<Auth> {
     if let Some(header) = headers.find(|header| header.key.eq_ignore_ascii_case("authorization")) {
         reader.problem(&header.key_span, "`auth` would replace this header", "Remove one of the two.");
     }
-    let has_identity = node.get("fixtures").is_some_and(|fixtures| fixtures.entry("identity").is_some());
-    let runs_here = ["command", "code", "code_file", "npm"].iter().any(|key| node.entry(key).is_some());
-    if runs_here || node.entry("url").is_none() && !has_identity {
+    if ["command", "code", "code_file", "npm"].iter().any(|key| node.entry(key).is_some()) {
         let fix = "Remove it. A program or a tool takes its credentials from `env` or `secrets`.";
-        reader.problem(
-            &entry.key_span,
-            "`auth` is for a connector with a `url`, or with `identity` alone",
-            fix,
-        );
+        reader.problem(&entry.key_span, "`auth` does nothing for tools that run on this machine", fix);
     }
     if entry.value.entries().is_some() {
         return Some(Auth { name: connector.key.clone(), account: read(reader, entry) });

@@ -5,7 +5,7 @@ connectors:
     ulr: https://shop.example/mcp
     header:
       X-Key: hunter2hunter2
-    auth: customer
+    auht: customer
     fixtures:
       calls:
         - tool: get_order_status

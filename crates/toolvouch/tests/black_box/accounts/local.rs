@@ -6,6 +6,7 @@ use toolvouch_testkit::root;
 
 use super::storefront::{ALWAYS_REFRESH, CUSTOMER, PASSWORD, Storefront, assert_holds_none, log_in};
 use crate::harness::{Project, SHIPPED, assert_says, column};
+use crate::server::hosted::{ERAS, sdk};
 
 const OAUTH: &str = "{ type: oauth }";
 
@@ -73,6 +74,9 @@ fn a_consent_outlasts_its_tokens_until_it_is_revoked() {
     assert_eq!(shop.refreshes(), 3);
     assert_eq!(log_in(&project, "shop", |page| shop.consent(page)).0, 0);
     project.run("call shop list_orders").exits(0, &["Teapot"]);
+    let verify = Some(("verify_tenant_private_tools", json!({})));
+    let over_stdio = sdk(&project, ERAS[0], r#"["toolvouch", "mcp"]"#, "", verify);
+    assert_eq!(over_stdio["result"]["structuredContent"]["verdict"], "passed", "{over_stdio}");
     project.run("login shop --forget").exits(0, &["Nothing is kept"]);
     project.check("").fails_at("auth", &["Nobody has given"]);
 }

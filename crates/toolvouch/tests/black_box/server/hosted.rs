@@ -156,6 +156,7 @@ pub fn sdk(project: &Project, era: &str, target: &str, token: &str, call: Option
     let output = node
         .args(call.iter().flat_map(|(name, args)| [(*name).to_owned(), args.to_string()]))
         .current_dir(project.path(""))
+        .env("HOME", project.path(""))
         .output()
         .unwrap();
     let seen: Value = serde_json::from_slice(&output.stdout)

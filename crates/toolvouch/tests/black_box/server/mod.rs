@@ -23,7 +23,7 @@ mod commands;
 mod connectors;
 mod durability;
 mod further;
-mod hosted;
+pub mod hosted;
 mod limits;
 mod logs;
 mod mcp;
