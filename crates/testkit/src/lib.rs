@@ -43,6 +43,17 @@ pub fn search_path() -> std::ffi::OsString {
         .expect("no folder has a separator")
 }
 
+/// The build that npm has installed for this system.
+pub fn deno() -> PathBuf {
+    let builds = std::fs::read_dir(root().join(".tools/node/node_modules/@deno"))
+        .expect("Deno is missing: run `cargo xtask setup`");
+    builds
+        .flatten()
+        .map(|build| build.path().join("deno"))
+        .find(|deno| deno.is_file())
+        .expect("one build fits this system")
+}
+
 /// A program from [`search_path`], with a clean environment. Node servers bind to loopback only.
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);

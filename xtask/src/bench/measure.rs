@@ -57,14 +57,14 @@ pub fn peak_mib(contender: &mut Contender) -> Result<f64> {
     for _ in 0..5 {
         let mut child = contender.command.stdout(Stdio::null()).spawn()?;
         while child.try_wait()?.is_none() {
-            peak_kib = peak_kib.max(status_kib(child.id(), "VmHWM:"));
+            peak_kib = peak_kib.max(kib_in(child.id(), "status", "VmHWM:"));
             std::thread::sleep(Duration::from_micros(100));
         }
     }
     Ok(f64::from(peak_kib.context("peak memory is read from /proc, which is not here")?) / 1024.0)
 }
 
-pub fn status_kib(process: u32, label: &str) -> Option<u32> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+pub fn kib_in(process: u32, file: &str, label: &str) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/{file}")).ok()?;
     status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok())
 }

@@ -1,7 +1,9 @@
 //! Times the release build beside its peers. Only the ratios mean anything on another machine.
 
 mod contenders;
+mod health;
 mod measure;
+mod monitoring;
 mod sandbox;
 mod server;
 
@@ -45,8 +47,13 @@ pub fn run(only: &[String]) -> Result<()> {
     let mut missed = Vec::new();
     println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 3] =
-        [("check", checks), ("sandbox", sandbox::rows), ("server", |_| server::rows())];
+    let groups: [(&str, Group); 5] = [
+        ("check", checks),
+        ("sandbox", sandbox::rows),
+        ("server", |_| server::rows()),
+        ("health", |_| health::rows()),
+        ("monitoring", |_| monitoring::rows()),
+    ];
     let chosen =
         groups.iter().filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name));
     let rows = chosen.map(|(_, group)| group(&contenders)).collect::<Result<Vec<_>>>()?;

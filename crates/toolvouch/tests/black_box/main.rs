@@ -12,6 +12,7 @@ mod further;
 mod harness;
 mod javascript;
 mod node_parity;
+mod packages;
 mod processes;
 mod protocol;
 mod real_servers;

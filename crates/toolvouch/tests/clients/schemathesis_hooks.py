@@ -16,6 +16,8 @@ def before_call(context, case, kwargs):
         return
     if "://" in str(case.body.get("url", "")):
         case.body["url"] = "${NO_SUCH_SECRET}"
+    if isinstance(case.body.get("smtp"), dict):
+        case.body["smtp"]["host"] = "127.0.0.1"
     for key in ("npm", "packageName"):
         if isinstance(case.body.get(key), str):
             case.body[key] = "no such package"

@@ -81,6 +81,8 @@ impl Hosted {
     }
 
     pub fn of(project: Project, database: Database, flags: &str) -> Self {
+        let clock = project.path("clock");
+        let project = project.env("TOOLVOUCH_TEST_CLOCK", clock.to_str().unwrap());
         Self { node: Node::start(&project, &format!("{} {flags}", database.flags())), project, database }
     }
 
@@ -104,6 +106,19 @@ impl Hosted {
 
     pub fn as_role(&self, role: &str) -> Api {
         self.bearing(&self.token(role, "default"))
+    }
+
+    /// From here on the clock of this server's nodes runs on from this time.
+    pub fn set_clock(&self, time: &str) {
+        let offset = time.parse::<jiff::Timestamp>().unwrap().as_millisecond()
+            - jiff::Timestamp::now().as_millisecond();
+        std::fs::write(self.project.path("clock.new"), offset.to_string()).unwrap();
+        std::fs::rename(self.project.path("clock.new"), self.project.path("clock")).unwrap();
+    }
+
+    /// Every item of a list, the oldest first.
+    pub fn all(&self, path: &str) -> Vec<Value> {
+        all(self, path)
     }
 
     /// Runs a command against this server.
@@ -163,6 +178,12 @@ pub fn sdk(project: &Project, era: &str, target: &str, token: &str, call: Option
         .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
     assert_eq!(seen["version"], era);
     seen
+}
+
+pub fn all(api: &Api, path: &str) -> Vec<Value> {
+    let page = api.get(&format!("/api/{path}{}limit=1000", if path.contains('?') { "&" } else { "?" }));
+    assert!(page["nextCursor"].is_null());
+    page["data"].as_array().unwrap().iter().rev().cloned().collect()
 }
 
 pub fn text(value: &Value) -> String {

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use toolvouch_testkit::{Api, Reply, program};
 
 use super::hosted::{ADMIN, Database, Hosted, call_tool, code};
-use crate::harness::tool;
 
 on_both_databases!(schemathesis_finds_no_server_error);
 
@@ -38,17 +37,17 @@ fn a_full_queue_gives_429_and_holds_no_other_workspace_up() {
     server.ok("PUT /api/connectors/slow", slow);
     let runs = at_once(10, || server.send("POST /api/runs", json!({})));
     assert_eq!(runs.iter().filter(|reply| reply.status == 200).count(), 3);
-    let trivial = json!({ "code": tool("return 1") });
-    assert_eq!(
-        server
-            .send("POST /api/execution/test", trivial.clone())
-            .is_refused(429, "limit of 3")
-            .header("retry-after"),
-        "1"
+    runs.iter().find(|reply| reply.status != 200).unwrap().is_refused(429, "limit of 3 runs");
+    assert_eq!(other.ok("POST /api/runs", json!({ "wait": true }))["verdict"], "nothing_checked");
+    assert!(server.all("runs").iter().any(|run| run["verdict"].is_null()));
+
+    let calls = at_once(10, || call_tool(&server, "/mcp/gateway", "slow", json!({})));
+    assert_eq!(calls.iter().filter(|reply| reply.status == 200).count(), 3);
+    assert!(
+        calls
+            .iter()
+            .all(|reply| reply.status == 200 || (reply.status, reply.header("retry-after")) == (429, "1"))
     );
-    assert_eq!(call_tool(&server, "/mcp/gateway", "slow", json!({})).status, 429);
-    assert_eq!(other.ok("POST /api/execution/test", trivial)["result"], 1);
-    assert!(server.get("/api/runs")["data"].as_array().unwrap().iter().any(|run| run["verdict"].is_null()));
 }
 
 #[test]
@@ -76,7 +75,10 @@ fn a_flood_of_large_bodies_takes_bounded_memory() {
         "PUT /api/connectors/slow",
         code("slow", "await new Promise((done) => setTimeout(done, 4000))", "a"),
     );
-    server.ok("POST /api/runs", json!({}));
+    let api = Api::clone(&server);
+    std::thread::spawn(move || {
+        api.try_send("POST /api/connectors/slow/call", br#"{"tool": "slow"}"#).map(drop)
+    });
     let body = json!({ "code": " ".repeat(7 << 20) }).to_string();
     let replies = at_once(100, || {
         server

@@ -19,14 +19,21 @@ macro_rules! on_both_databases {
 
 mod access;
 mod accounts;
+mod alerts;
+mod cluster;
 mod commands;
 mod connectors;
 mod durability;
+mod executor;
 mod further;
+mod health;
 pub mod hosted;
 mod limits;
 mod logs;
 mod mcp;
+mod receiver;
 mod runs;
+mod schedules;
 mod secrets;
+mod sharing;
 mod story;
