@@ -39,7 +39,6 @@ pub static ACCOUNT: Section = Section {
             "The servers that it is for. Default: the first it is used for.",
         ),
     ],
-    unavailable: &[],
 };
 
 pub static MINT: Section = Section {
@@ -55,7 +54,6 @@ pub static MINT: Section = Section {
         key("token_path", Shape::Text, "A JSONPath to the token in the answer. Default: `$.access_token`."),
         key("jwks_url", Shape::Text, "The provider's keys. Default: discovered at the origin of `url`."),
     ],
-    unavailable: &[],
 };
 
 pub static IDENTITY: Section = Section {
@@ -64,5 +62,4 @@ pub static IDENTITY: Section = Section {
         key("subject", Shape::Text, "The `sub` that the provider's token must have."),
         key("claims", Shape::MapOf(&Shape::Any), "Further claims, each with the value that it must have."),
     ],
-    unavailable: &[],
 };

@@ -15,8 +15,6 @@ pub struct Section {
     /// How messages speak of it.
     pub title: &'static str,
     pub keys: &'static [Key],
-    /// Keys that are set aside for a feature that this version lacks, each with that feature.
-    pub unavailable: &'static [(&'static str, &'static str)],
 }
 
 pub struct Key {
@@ -54,7 +52,6 @@ pub static SUITE: Section = Section {
         ),
         key("$schema", Shape::Text, "The JSON Schema of this file, for editors."),
     ],
-    unavailable: &[],
 };
 
 pub static CONNECTOR: Section = Section {
@@ -133,7 +130,6 @@ pub static CONNECTOR: Section = Section {
         key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
-    unavailable: &[],
 };
 
 pub static FIXTURES: Section = Section {
@@ -148,7 +144,6 @@ pub static FIXTURES: Section = Section {
             "A message to send to a chat, and the reply that it must bring.",
         ),
     ],
-    unavailable: &[],
 };
 
 pub static WIDGETS: Section = Section {
@@ -158,7 +153,6 @@ pub static WIDGETS: Section = Section {
         Shape::Either(&Shape::Boolean, &Shape::Section(&SIGN_IN_FORM)),
         "A page that shows a sign-in form, or `true` for the provider's login page.",
     )],
-    unavailable: &[],
 };
 
 pub static SIGN_IN_FORM: Section = Section {
@@ -173,7 +167,6 @@ pub static SIGN_IN_FORM: Section = Section {
         ),
         key("within", Shape::Duration, "How long the form may take to appear. Default: 15s."),
     ],
-    unavailable: &[],
 };
 
 pub static CHANNEL: Section = Section {
@@ -184,7 +177,6 @@ pub static CHANNEL: Section = Section {
         key("send", Shape::Text, "The message to send. Default: ping."),
         key("within", Shape::Duration, "How long the reply may take. Default: 30s."),
     ],
-    unavailable: &[],
 };
 
 pub static CHAT: Section = Section {
@@ -197,7 +189,6 @@ pub static CHAT: Section = Section {
         key("send", Shape::Section(&CHAT_SEND), "For `http`: the request that sends a message."),
         key("read", Shape::Section(&CHAT_READ), "For `http`: the request that lists the latest messages."),
     ],
-    unavailable: &[],
 };
 
 pub static CHAT_SEND: Section = Section {
@@ -209,7 +200,6 @@ pub static CHAT_SEND: Section = Section {
         key("body", Shape::Any, "Text, or a value to send as JSON. It may hold {{chat_id}} and {{text}}."),
         key("id", Shape::Text, "The JSONPath of the message's id in the answer. Default: $.id."),
     ],
-    unavailable: &[],
 };
 
 pub static CHAT_READ: Section = Section {
@@ -227,7 +217,6 @@ pub static CHAT_READ: Section = Section {
         key("text", Shape::Text, "The JSONPath of the text in one message. Default: $.text."),
         key("id", Shape::Text, "The JSONPath of the id in one message. Default: $.id."),
     ],
-    unavailable: &[],
 };
 
 pub static CALL: Section = Section {
@@ -249,7 +238,6 @@ pub static CALL: Section = Section {
         key("max_time", Shape::Duration, "Fail if the call is slower than this."),
         key("timeout", Shape::Duration, "Give up after this."),
     ],
-    unavailable: &[],
 };
 
 pub static EXPECT: Section = Section {
@@ -264,7 +252,6 @@ pub static EXPECT: Section = Section {
             "The least length of the list.",
         ),
     ],
-    unavailable: &[],
 };
 
 pub static MONITOR: Section = Section {
@@ -291,7 +278,6 @@ pub static MONITOR: Section = Section {
             "The alert channels to tell. Default: the workspace's default ones.",
         ),
     ],
-    unavailable: &[],
 };
 
 pub static SEALED: Section = Section {
@@ -300,7 +286,6 @@ pub static SEALED: Section = Section {
         key("value", Shape::Text, "The secret. The code sees a placeholder."),
         key("hosts", Shape::OneOrListOf(&Shape::Text), "The only hosts that the value is sent to."),
     ],
-    unavailable: &[],
 };
 
 pub static MOCK: Section = Section {
@@ -315,5 +300,4 @@ pub static MOCK: Section = Section {
         key("delay", Shape::Text, "How long to wait first: a time, or a number of milliseconds."),
         key("error", Shape::OneOf(MOCK_ERRORS), "Fail the request in this way."),
     ],
-    unavailable: &[],
 };

@@ -79,21 +79,8 @@ impl<'a> Reader<'a> {
             {
                 self.conceal(value);
             }
-            match section.unavailable.iter().find(|(name, _)| name == key) {
-                Some((_, feature)) => {
-                    let message =
-                        format!("`{key}` needs {feature}, which this version of toolvouch does not have");
-                    self.problem(
-                        key_span,
-                        message,
-                        "Remove it. It is refused so that nothing passes unchecked.",
-                    );
-                }
-                None => {
-                    let message = format!("Unknown key `{key}` in {}", section.title);
-                    self.problem(key_span, message, words::suggest(key, known()));
-                }
-            }
+            let message = format!("Unknown key `{key}` in {}", section.title);
+            self.problem(key_span, message, words::suggest(key, known()));
         }
     }
 
