@@ -13,6 +13,7 @@ use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
 use toolvouch_core::suite::{Connector, Source};
 use toolvouch_core::verdict::{Offers, Status, Step};
 use toolvouch_mcp::Witness;
+use toolvouch_mcp::oauth::Authenticator;
 use toolvouch_npm::Spec;
 
 use crate::{Job, Opening, Report};
@@ -31,6 +32,7 @@ pub struct Record<'a> {
     pub offers: Offers,
     /// Why the connector did not open, where the facts say more than its step does.
     pub stop: Option<NoAnswer>,
+    pub authenticator: Option<Arc<Authenticator>>,
     /// What an npm package says of itself, even if it cannot be imported.
     pub package: Option<Opening>,
     steps: Vec<StepReport>,
@@ -53,6 +55,7 @@ impl<'a> Record<'a> {
             identity,
             offers: Offers::Nothing,
             stop: None,
+            authenticator: None,
             package: None,
             steps,
             findings,

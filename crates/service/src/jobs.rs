@@ -7,6 +7,7 @@ use toolvouch_core::suite::{self, Connector, Source};
 use toolvouch_engine::{Job, Lack};
 use toolvouch_store::connectors::Version;
 
+use crate::accounts::keeping;
 use crate::connectors::placing::Origin;
 use crate::suite::LoadedSuite;
 use crate::vault::{ConnectorVariables, Vault};
@@ -17,6 +18,7 @@ pub struct Jobs<'a> {
     caller: &'a Caller,
     vault: Arc<Vault>,
     pub suite: Arc<LoadedSuite>,
+    signs_in: bool,
 }
 
 impl<'a> Jobs<'a> {
@@ -25,7 +27,13 @@ impl<'a> Jobs<'a> {
             caller,
             suite: caller.suite().await?,
             vault: caller.service.vault(&caller.workspace).await?,
+            signs_in: true,
         })
+    }
+
+    /// For calls on an assistant's behalf, which must not act as a test account.
+    pub async fn without_accounts(caller: &'a Caller) -> Result<Self> {
+        Ok(Self { signs_in: false, ..Self::of(caller).await? })
     }
 
     pub fn new_redactor(&self) -> Arc<Redactor> {
@@ -61,14 +69,16 @@ impl<'a> Jobs<'a> {
         Job { obstacle: Some(lack), ..self.job_of(Connector::new(name, "".as_ref(), None), false) }
     }
 
-    pub fn job_of(&self, connector: Connector, is_from_suite: bool) -> Job {
+    pub fn job_of(&self, mut connector: Connector, is_from_suite: bool) -> Job {
         let local = is_from_suite.then(|| self.suite.variables.clone());
-        let variables = Arc::new(ConnectorVariables {
-            vault: self.vault.clone(),
-            connector: connector.name.clone(),
-            local,
-        });
+        let (vault, name) = (self.vault.clone(), connector.name.clone());
+        let variables = Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
+        connector.auth.take_if(|_| !self.signs_in);
+        let keeping =
+            connector.auth.as_mut().map(|auth| keeping::supply(self.caller, &self.suite, &variables, auth));
         Job {
+            obstacle: keeping.clone().and_then(|keeping| keeping.err()),
+            keeping: keeping.and_then(|keeping| keeping.ok()),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
             rules: self.vault.rules.clone(),

@@ -2,6 +2,7 @@
 //! role allows it, and one input. HTTP routes, MCP tools and commands only translate.
 
 pub mod access;
+pub mod accounts;
 mod admission;
 pub mod alerts;
 pub mod audit;
@@ -16,6 +17,7 @@ pub mod gateway;
 pub mod health;
 mod jobs;
 mod key_file;
+pub mod local_grants;
 pub mod metrics;
 pub mod monitoring;
 mod page;

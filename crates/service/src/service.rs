@@ -16,6 +16,7 @@ use toolvouch_store::{Keyring, Store};
 use crate::admission::Admission;
 use crate::data::{Data, DataError};
 use crate::gateway::ToolLists;
+use crate::local_grants::LocalData;
 use crate::queue::{self, Task};
 use crate::rate::Rates;
 use crate::stamps::hash;
@@ -41,6 +42,8 @@ pub struct Config {
     pub limits: Limits,
     /// Whether it runs schedules and rechecks, or only what it is asked to.
     pub has_timers: bool,
+    /// For a service on the user's own machine: grants are theirs, as `toolvouch login` keeps them.
+    pub local_data: Option<LocalData>,
 }
 
 impl Config {
@@ -61,6 +64,7 @@ impl Default for Config {
             requests_per_second: Self::REQUESTS_PER_SECOND,
             limits: Limits::default(),
             has_timers: true,
+            local_data: None,
         }
     }
 }
@@ -72,6 +76,7 @@ pub struct Service {
     pub(crate) admin_token_hash: Option<String>,
     pub(crate) allow_net: Vec<Destination>,
     pub(crate) allow_commands: bool,
+    pub(crate) local_data: Option<LocalData>,
     pub(crate) javascript: Arc<JavaScript>,
     pub(crate) admission: Admission,
     pub(crate) rates: Rates,
@@ -139,6 +144,7 @@ impl Service {
             admin_token_hash: config.admin_token.map(|token| hash(token.expose_secret().trim())),
             allow_net: config.allow_net,
             allow_commands: config.allow_commands,
+            local_data: config.local_data,
             javascript: Arc::new(JavaScript::new(config.limits)),
             admission: Admission::new(config.concurrency, config.queue),
             rates: Rates::new(config.requests_per_second),

@@ -15,6 +15,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("start", include_str!("../migrations/0001_start.sql")),
     ("health", include_str!("../migrations/0002_health.sql")),
     ("monitoring", include_str!("../migrations/0003_monitoring.sql")),
+    ("accounts", include_str!("../migrations/0004_accounts.sql")),
 ];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 

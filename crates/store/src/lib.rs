@@ -4,6 +4,7 @@
 mod sql;
 
 pub mod access;
+pub mod accounts;
 pub mod alerts;
 mod backup;
 pub mod connectors;

@@ -20,6 +20,7 @@ pub async fn run(arguments: Mcp) -> Result<u8, Error> {
         suite,
         allow_net: arguments.allow_net,
         limits: variables::limits()?,
+        local_data: Some(super::local_data()),
         has_timers: false,
         ..Config::default()
     };

@@ -18,6 +18,7 @@ macro_rules! on_both_databases {
 }
 
 mod access;
+mod accounts;
 mod alerts;
 mod cluster;
 mod commands;
@@ -26,7 +27,7 @@ mod durability;
 mod executor;
 mod further;
 mod health;
-mod hosted;
+pub mod hosted;
 mod limits;
 mod logs;
 mod mcp;
