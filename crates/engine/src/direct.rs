@@ -58,7 +58,9 @@ impl<'a> Session<'a> {
         on_progress: impl Fn(Redacted<String>) + Send + Sync + 'static,
     ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
         let (own, started) = (redactor.clone(), Instant::now());
-        let witness = Witness::new(false, move |progress| on_progress(crate::run::describe(&progress, &own)));
+        let witness = Witness::new(job.keeps_transcript, move |progress| {
+            on_progress(crate::run::describe(&progress, &own))
+        });
         let mut record = Record::new(job, redactor, witness);
         match opening::open(&mut record, job.resolve(redactor), javascript, |_| {}).await {
             Some(executor) => Ok(Self { record, executor }),
@@ -167,6 +169,11 @@ impl<'a> Session<'a> {
             redactor,
         );
         Tried { returned: returned.map(|value| redactor.reply(value)), log, stage: outcome.stage }
+    }
+
+    /// What has gone over the wire so far, if its job keeps that.
+    pub fn take_transcript(&self) -> Redacted<Vec<Value>> {
+        self.record.redactor.redact(self.record.witness.take_transcript())
     }
 
     /// Ends the connection, and gives what was found on the way.

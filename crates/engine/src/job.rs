@@ -19,6 +19,8 @@ pub struct Job {
     /// Where its `${NAME}`s are looked up.
     pub variables: Arc<dyn Variables>,
     pub version: Option<u32>,
+    /// Whether a session of it keeps what went over the wire.
+    pub keeps_transcript: bool,
     /// Private hosts that are open to it, beside its own `allow_net`.
     pub opened: Vec<Destination>,
     /// Its `url` is not the choice of whoever runs this process, so it must pass the egress guard.
@@ -39,6 +41,7 @@ impl Job {
             connector,
             variables,
             version: None,
+            keeps_transcript: false,
             opened: Vec::new(),
             is_url_guarded: false,
             obstacle: None,

@@ -14,9 +14,9 @@ use toolvouch_service::{Code, Error, Result};
 use crate::body::{self, Unread};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
-use crate::{App, account_links, credentials, dialect, input, mcp, open, replies};
+use crate::{App, account_links, console, credentials, dialect, input, mcp, open, replies};
 
-/// Reports have their styles inline, and nothing of ours has a script.
+/// Reports have their styles inline, and no script. The console has a policy of its own.
 const CONTENT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
 
@@ -43,6 +43,7 @@ pub fn router(app: Arc<App>) -> Router {
         .merge(open::router())
         .merge(account_links::router())
         .merge(mcp::router())
+        .merge(console::router())
         .fallback(refuse(Code::NotFound, "There is no such route"))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This route does not take that method"))
         .layer(middleware::from_fn_with_state(app.clone(), guard))

@@ -2,6 +2,7 @@
 
 mod account_links;
 mod body;
+mod console;
 mod credentials;
 mod dialect;
 mod dispatch;

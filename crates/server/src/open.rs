@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use axum::http::header::{LOCATION, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
@@ -24,7 +24,6 @@ type Shared = State<Arc<App>>;
 
 pub fn router() -> Router<Arc<App>> {
     Router::new()
-        .route("/", get(Html(include_str!("index.html"))))
         .route("/health", get(async |app, headers| health(app, headers).await.unwrap_or_else(replies::error)))
         .route("/info", get(info))
         .route(

@@ -105,6 +105,8 @@ pub async fn streamed(
     let sent = heard.filter_map(async |heard| {
         let (name, data) = match heard {
             Heard::Notice(Notice::Console(entry)) => ("console", entry),
+            Heard::Notice(Notice::Progress(text)) => ("progress", text.into()),
+            Heard::Notice(Notice::Changed(marks)) => ("changed", marks),
             Heard::Ended(Ok(Output::Json(result))) => ("result", result),
             Heard::Ended(Err(error)) => ("result", error_json(&error)),
             _ => return None,

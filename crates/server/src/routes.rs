@@ -3,13 +3,13 @@
 use axum::http::Method;
 use toolvouch_service::accounts::{self, consent, password};
 use toolvouch_service::alerts::{self, channels};
-use toolvouch_service::connectors::{self, activation, saving, versions};
+use toolvouch_service::connectors::{self, activation, importing, saving, versions};
 use toolvouch_service::executions::{self, export, totals};
 use toolvouch_service::health::{self, rechecks, reports, rules};
 use toolvouch_service::monitoring::{self, incidents};
 use toolvouch_service::runs::{self, events, starting};
 use toolvouch_service::{
-    audit, calls, code, executor, metrics, secrets, sharing, sign_in, tokens, workspaces,
+    audit, calls, changes, code, executor, metrics, secrets, sharing, sign_in, tokens, workspaces,
 };
 
 use crate::dialect::Dialect;
@@ -26,7 +26,7 @@ pub struct Route {
     pub body_field: Option<&'static str>,
     /// The fields that a request with a body may have in its query.
     pub in_query: &'static [&'static str],
-    /// With `Accept: text/event-stream` it sends `console` events, and then a `result`.
+    /// With `Accept: text/event-stream` it sends an event for each notice, and then a `result`.
     pub can_stream: bool,
     pub dialect: Dialect,
 }
@@ -100,7 +100,9 @@ pub fn all() -> Vec<Route> {
             .query(&["draft"]),
         route("GET /api/connectors/{name}/compare compareVersions", "Compare two versions", Op::json(versions::compare)),
         route("GET /api/connectors/{name}/capabilities getCapabilities", "List tools, prompts and resources", Op::json(calls::capabilities)),
-        route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]),
+        route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]).streaming(),
+        route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(importing::read)),
+        route("GET /api/changes getChanges", "Read or follow the marks of the workspace's changes", Op::json(changes::get)).streaming(),
 
         route("POST /api/runs startRun", "Start a run", Op::json(starting::start)).query(&["wait", "draft"]),
         route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),

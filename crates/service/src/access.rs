@@ -72,6 +72,8 @@ pub enum Surface {
 pub enum Notice {
     Console(Value),
     Progress(String),
+    /// The workspace's [marks](crate::changes::Marks), as they are now.
+    Changed(Value),
 }
 
 /// Somebody whose credential was accepted, in one workspace.

@@ -9,7 +9,7 @@ use toolvouch_core::catalog::{Kind, Target};
 use toolvouch_core::finding::Finding;
 use toolvouch_core::json;
 use toolvouch_core::run::{ConnectorReport, StepReport};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{Fixture, Responses};
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_engine::{Job, Session};
 use toolvouch_store::connectors::Version;
@@ -98,6 +98,12 @@ pub struct Call {
     /// Call the draft, if there is one.
     #[serde(default)]
     pub draft: bool,
+    /// Answers to the server's requests for input, in order. Any further request is declined.
+    #[serde(default)]
+    pub respond: Vec<Map<String, Value>>,
+    /// Give what went over the wire, too.
+    #[serde(default)]
+    pub transcript: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -116,11 +122,14 @@ pub struct Called {
     #[schemars(with = "Vec<toolvouch_core::execution::ConsoleEntry>")]
     pub console_output: Value,
     pub findings: Vec<Finding>,
+    /// Each is `{atMs, kind, content}`, redacted. It is there if it was asked for and the connector opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Vec<Value>>,
 }
 
 pub async fn call(
     access: Access<Edit>,
-    Call { name, tool, prompt, resource, args, draft }: Call,
+    Call { name, tool, prompt, resource, args, draft, respond, transcript }: Call,
 ) -> Result<Called> {
     let mut targets = Kind::ALL
         .into_iter()
@@ -135,9 +144,9 @@ pub async fn call(
     let jobs = Jobs::of(&access).await?;
     let (version, is_draft) = jobs.version(&name, draft).await?;
     let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
-    let called =
-        make(&access, &jobs, (&version, is_draft), Fixture { args, ..Fixture::new(target.clone()) }, source)
-            .await?;
+    let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
+    let fixture = Fixture { args, respond, ..Fixture::new(target.clone()) };
+    let called = make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
     RecentCall::keep(&access, &name, &target, &called).await?;
     Ok(called)
 }
@@ -149,6 +158,7 @@ pub(crate) async fn make(
     (version, is_draft): (&Version, bool),
     fixture: Fixture,
     source: Source,
+    keeps_transcript: bool,
 ) -> Result<Called> {
     let (service, job, redactor) = (&caller.service, jobs.job(version), jobs.new_redactor());
     let _slot = service.admission.enter(&caller.workspace).await?;
@@ -159,9 +169,10 @@ pub(crate) async fn make(
         &redactor,
     );
     let (job, asker, started) =
-        (Job { sink: listener.sink(), ..job }, caller.clone(), std::time::Instant::now());
+        (Job { sink: listener.sink(), keeps_transcript, ..job }, caller.clone(), std::time::Instant::now());
     let on_progress =
         move |text: toolvouch_core::redact::Redacted<String>| asker.tell(Notice::Progress(text.into_inner()));
+    let mut transcript = None;
     let (answer, findings) =
         match Session::open(&job, Some(&fixture), &redactor, &service.javascript, on_progress).await {
             Ok(mut session) => match session.call(&fixture).await {
@@ -170,7 +181,10 @@ pub(crate) async fn make(
                     listener.finish().await?;
                     return Err(Error { code: Code::NotFound, ..refusal(&step) });
                 }
-                answer => (answer.map_err(|step| step.into_inner()), session.close().await.into_inner()),
+                answer => {
+                    transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
+                    (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
+                }
             },
             Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
         };
@@ -184,6 +198,7 @@ pub(crate) async fn make(
         duration_ms: toolvouch_core::words::millis(started.elapsed()),
         console_output: json!([]),
         findings,
+        transcript,
     };
     match answer {
         Ok(answer) => {

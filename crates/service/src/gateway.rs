@@ -103,7 +103,7 @@ pub async fn call_tool(access: Access<UseGateway>, name: &str, args: Map<String,
     };
     let fixture = Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) };
     let refusal = |text: String| json!({ "content": [{ "type": "text", "text": text }], "isError": true });
-    match calls::make(&access, &jobs, (&version, false), fixture, Source::Gateway).await {
+    match calls::make(&access, &jobs, (&version, false), fixture, Source::Gateway, false).await {
         Ok(calls::Called { error: None, result, .. }) => Ok(result),
         Ok(calls::Called { error: Some(error), execution_id, .. }) => Ok(refusal(match error.get("step") {
             Some(_) if error.get("code").is_none() => {

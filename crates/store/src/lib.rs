@@ -14,6 +14,7 @@ pub mod executions;
 pub mod health;
 pub mod jobs;
 mod keys;
+mod marks;
 pub mod metrics;
 pub mod monitoring;
 pub mod runs;

@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use heck::ToShoutySnakeCase;
+use serde_json::{Value, json};
 
 use super::reader::Reader;
 use super::{CommandSource, Connector, Read, Source, Template, Transport, UrlSource};
@@ -43,6 +44,37 @@ pub fn read_client_config(file: &SourceFile, workspace: &Path) -> Read<Vec<Conne
         }
         connectors
     })
+}
+
+/// Each server of a client's config by name, as the JSON of a suite's connector.
+pub fn client_definitions(file: &SourceFile) -> Read<Vec<(String, Value)>> {
+    let connectors = read_client_config(file, Path::new("."))?;
+    Ok(connectors
+        .iter()
+        .filter_map(|one| Some((one.name.clone(), definition(one.source.as_ref()?)?)))
+        .collect())
+}
+
+fn definition(source: &Source) -> Option<Value> {
+    let map = |settings: &[(String, Template)]| {
+        let written = settings.iter().map(|(name, value)| (name.clone(), value.written()));
+        (!settings.is_empty()).then(|| written.collect::<Value>())
+    };
+    let mut definition = match source {
+        Source::Url(source) => json!({
+            "url": source.url.written(),
+            "headers": map(&source.headers),
+            "transport": (source.transport == Transport::Sse).then_some("sse"),
+        }),
+        Source::Command(source) => json!({
+            "command": source.words.iter().map(Template::written).collect::<Value>(),
+            "env": map(&source.env),
+            "cwd": source.cwd.as_ref().map(Template::written),
+        }),
+        Source::Code(_) | Source::Npm(_) => return None,
+    };
+    definition.as_object_mut()?.retain(|_, value| !value.is_null());
+    Some(definition)
 }
 
 fn is_enabled(server: &Node) -> bool {

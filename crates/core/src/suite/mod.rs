@@ -32,7 +32,7 @@ use url::Url;
 pub use account::{Account, Auth, SignsInBy, check_account_name};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
-pub use client_config::read_client_config;
+pub use client_config::{client_definitions, read_client_config};
 pub use code::{Code, CodeSource, SecretSetting};
 pub use definition::{accounts_in, definitions_in, read_account, read_definition, read_mocks_value};
 pub use expectation::{Expect, Selector};

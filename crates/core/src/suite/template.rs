@@ -125,6 +125,16 @@ impl Template {
         self.0.iter().map(show).collect()
     }
 
+    /// As a suite would have it, defaults included.
+    pub(super) fn written(&self) -> String {
+        let write = |part: &Part| match part {
+            Part::Text(text) => text.replace("${", "$${"),
+            Part::Variable { name, default: None } => format!("${{{name}}}"),
+            Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),
+        };
+        self.0.iter().map(write).collect()
+    }
+
     /// Adds the names with no value to `unset`, and tells the redactor of the secret ones. An empty
     /// variable counts as unset, because that is how CI systems pass a secret that is missing.
     pub fn fill(

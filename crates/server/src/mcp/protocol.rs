@@ -65,6 +65,7 @@ pub fn progress_for(message: &Value) -> Option<impl FnMut(Notice) -> Value + use
         count += 1;
         let text = match notice {
             Notice::Progress(text) => text,
+            Notice::Changed(marks) => marks.to_string(),
             Notice::Console(entry) => json::to_text(&entry["message"]),
         };
         json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": { "progressToken": token, "progress": count, "message": text } })

@@ -2,6 +2,7 @@
 
 pub mod activation;
 mod admissible;
+pub mod importing;
 pub(crate) mod placing;
 pub mod saving;
 pub mod versions;

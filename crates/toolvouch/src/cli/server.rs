@@ -71,6 +71,12 @@ pub struct Serve {
     /// Put a new key in the key file, and encrypt every secret under it
     #[arg(long)]
     pub rotate_key: bool,
+    /// Serve example connectors from a throwaway folder, in place of --data and --database
+    #[arg(long, conflicts_with_all = ["suite", "rotate_key"])]
+    pub demo: bool,
+    /// Open the console in a browser, signed in
+    #[arg(long)]
+    pub open: bool,
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use tokio::net::TcpListener;
 use toolvouch_server::{GRACE, Site};
 use toolvouch_service::data::Data;
-use toolvouch_service::{Config, Service};
+use toolvouch_service::{Config, Service, demo};
 
 use crate::cli::{Node, Serve};
 use crate::error::Error;
@@ -46,11 +46,12 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
             fix: "Pick another with `--port` or `--host`.".to_owned(),
         }
     })?;
-    let service = Service::open(
-        &Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.node.storage)? },
-        config,
-    )
-    .await?;
+    let throwaway = arguments.demo.then(tempfile::tempdir).transpose().map_err(Error::System)?;
+    let data = match &throwaway {
+        Some(folder) => Data::in_folder(folder.path().to_owned()),
+        None => Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.node.storage)? },
+    };
+    let service = Service::open(&data, config).await?;
     let bound = listener.local_addr().map_err(Error::System)?;
     let reachable = if bound.ip().is_unspecified() {
         SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
@@ -59,10 +60,20 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     };
     let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
     service.begin_work(Some(&address)).await?;
+    if arguments.demo {
+        demo::furnish(&service).await?;
+    }
     output::print(&format!(
         "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",
         service.new_link().await?
     ))?;
+    // It gets a link of its own, so that the printed one still works.
+    if arguments.open
+        && let Err(error) =
+            open::that_detached(format!("{address}sign-in?code={}", service.new_link().await?))
+    {
+        output::print(&format!("No browser could be opened ({error}). Use the link above.\n"))?;
+    }
     let site = Site { host: arguments.host, public_url: arguments.public_url };
     toolvouch_server::serve(listener, service, site, async { _ = signals.next().await }).await;
     Ok(0)

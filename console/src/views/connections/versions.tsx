@@ -1,0 +1,70 @@
+import { useState } from "react";
+import { api, type Api } from "../../api/client";
+import { useApi } from "../../api/hooks";
+import { time } from "../../format";
+import { Action, Button } from "../../ui/controls";
+import { Card, Loaded } from "../../ui/page";
+import { Status } from "../../ui/status";
+import { Table, usePages } from "../../ui/table";
+import { Changes } from "../../ui/value";
+
+export function Versions({
+  connector,
+  onRestored,
+}: {
+  connector: Api["Connector"];
+  onRestored?(saved: Api["Saved"]): void;
+}) {
+  const { name, activeVersion, draftVersion, latestVersion } = connector;
+  const pages = usePages();
+  const versions = useApi("GET /api/connectors/{name}/versions", { name, limit: 10, cursor: pages.cursor });
+  const [from, setFrom] = useState<number>();
+  const compared = useApi("GET /api/connectors/{name}/compare", from ? { name, from, to: latestVersion } : null);
+  const restore = async (version: number) => {
+    const saved = await api(
+      "POST /api/connectors/{name}/versions/{version}/restore",
+      { name, version },
+      { draft: true },
+    );
+    onRestored?.(saved);
+  };
+  return (
+    <Card title="Versions" about="A draft is run before it becomes active.">
+      <Table
+        rows={versions.data?.data ?? []}
+        id={(row) => row.version}
+        columns={{
+          Version: ({ version }) => (
+            <>
+              {version} {version === activeVersion && <Status of="active" />}
+              {version === draftVersion && <Status of="draft" />}
+            </>
+          ),
+          Saved: ({ createdAt, author }) => (
+            <>
+              {time(createdAt)} <small className="line">{author}</small>
+            </>
+          ),
+          Actions: ({ version }) => (
+            <div className="row">
+              {version === draftVersion && (
+                <Action primary run={() => api("POST /api/connectors/{name}/activate", { name }, {})}>
+                  Activate
+                </Action>
+              )}
+              {version !== latestVersion && <Button onClick={() => setFrom(version)}>Compare</Button>}
+              {version !== latestVersion && <Action run={() => restore(version)}>Restore as draft</Action>}
+            </div>
+          ),
+        }}
+      />
+      {pages.controls(versions.data?.nextCursor)}
+      {from && (
+        <h3>
+          From version {from} to {latestVersion}
+        </h3>
+      )}
+      {from && <Loaded of={compared}>{({ changes }) => <Changes of={changes} />}</Loaded>}
+    </Card>
+  );
+}

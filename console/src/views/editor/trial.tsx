@@ -1,0 +1,104 @@
+import { useState } from "react";
+import { stream, type Api } from "../../api/client";
+import type { useAction } from "../../api/hooks";
+import { JsonInput } from "../../form/json-input";
+import type { Schema } from "../../form/schema";
+import { SchemaForm, startOf } from "../../form/schema-form";
+import { bytes, duration, record } from "../../format";
+import { href, Link } from "../../router";
+import { Button } from "../../ui/controls";
+import { ConsoleOutput, Thrown } from "../../ui/evidence";
+import { Card, Empty, Facts, Problem } from "../../ui/page";
+import { Status } from "../../ui/status";
+import { Fold, Tree } from "../../ui/value";
+
+interface Props {
+  code: string;
+  schema: Schema;
+  trial: ReturnType<typeof useAction<Api["TestedCode"]>>;
+}
+
+export function Trial({ code, schema, trial }: Props) {
+  const [params, setParams] = useState<unknown>(startOf(schema));
+  const [config, setConfig] = useState<unknown>();
+  const [mocks, setMocks] = useState<unknown>();
+  const [heard, setHeard] = useState<Api["ConsoleEntry"][]>([]);
+  const tested = trial.data;
+  function start() {
+    setHeard([]);
+    const body = { code, params, config: record(config), mocks: mocks as Api["Mocks"] | undefined };
+    const onEvent = (_: string, entry: unknown) => setHeard((old) => [...old, entry as Api["ConsoleEntry"]]);
+    void trial.run((signal) => stream("POST /api/execution/test", {}, body, { signal, onEvent }));
+  }
+  const status = tested
+    ? tested.success
+      ? "success"
+      : "error"
+    : trial.busy
+      ? "running"
+      : trial.cancelled && "cancelled";
+  return (
+    <div className="stack">
+      <Card title="Try it">
+        <form
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            start();
+          }}
+        >
+          <SchemaForm label="Parameters" schema={schema} value={params} onChange={setParams} />
+          <Fold summary="Test secrets">
+            <JsonInput aria-label="Test secrets" placeholder='{ "apiKey": "…" }' value={config} onValue={setConfig} />
+            <small>
+              The code gets them as <code>config</code>. They are not saved, and are redacted from the output.
+            </small>
+          </Fold>
+          <Fold summary="Mocks">
+            <JsonInput
+              aria-label="Mocks"
+              placeholder='[{ "url": "https://api.example.com/*", "json": {} }]'
+              value={mocks}
+              onValue={setMocks}
+            />
+            <small>
+              They answer <code>fetch</code> in place of the network.
+            </small>
+          </Fold>
+          <div className="row">
+            <Button type="submit" primary needs="editor">
+              Run Test
+            </Button>
+            {trial.busy && <Button onClick={trial.cancel}>Cancel</Button>}
+          </div>
+        </form>
+      </Card>
+      <Card title="Output" actions={<span role="status">{status && <Status of={status} />}</span>}>
+        <Problem error={trial.error} />
+        {status ? (
+          <ConsoleOutput entries={tested?.consoleOutput ?? heard} />
+        ) : (
+          !trial.error && <Empty title="Nothing has run yet">Press Run Test.</Empty>
+        )}
+        {tested && (
+          <>
+            {tested.error ? <Thrown error={tested.error} /> : <Tree value={tested.result} />}
+            {tested.requests.length > 0 && (
+              <Fold summary={`Requests (${tested.requests.length})`}>
+                <Tree value={tested.requests} />
+              </Fold>
+            )}
+            <Facts
+              of={{
+                Time: duration(tested.executionTime),
+                CPU: duration(tested.cpuTime),
+                Memory: bytes(tested.memoryUsed),
+                Log: <Link to={href(["logs", tested.executionId])}>Open</Link>,
+              }}
+            />
+          </>
+        )}
+      </Card>
+    </div>
+  );
+}

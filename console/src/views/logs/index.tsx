@@ -1,0 +1,94 @@
+import type { FormEvent } from "react";
+import { address, type Api } from "../../api/client";
+import { useApi } from "../../api/hooks";
+import { duration, time, words } from "../../format";
+import { href, Link, navigate, useRoute } from "../../router";
+import { HourChart, useDay } from "../../ui/chart";
+import { Button, Input, Select } from "../../ui/controls";
+import { Empty, Loaded, Page } from "../../ui/page";
+import { Status } from "../../ui/status";
+import { Table, usePages } from "../../ui/table";
+import { LogPage } from "./log";
+
+const STATUSES: Api["CallStatus"][] = ["success", "error", "timeout"];
+const SOURCES: Api["ExecutionSource"][] = ["api", "console", "gateway", "run", "test", "executor", "recheck"];
+const orAny = (names: string[]): [string, string][] => [
+  ["", "Any"],
+  ...names.map((name): [string, string] => [name, words(name)]),
+];
+
+export function Logs() {
+  const [, id] = useRoute().segments;
+  return id ? <LogPage key={id} id={id} /> : <LogList />;
+}
+
+function LogList() {
+  const { connector, tool, text, run, ...query } = useRoute().query;
+  const [status, source] = [STATUSES.find((one) => one === query.status), SOURCES.find((one) => one === query.source)];
+  const filter = { connector, tool, text, run, status, source };
+  const key = JSON.stringify(filter);
+  const pages = usePages(key);
+  const logs = useApi("GET /api/executions", { ...filter, cursor: pages.cursor, limit: 50 }, ["executions"]);
+  const day = useDay({ connector, tool });
+  function apply(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    navigate(href(["logs"], { run, ...Object.fromEntries(new FormData(event.currentTarget)) }));
+  }
+  const exports = (["csv", "jsonl"] as const).map((format) => (
+    <a key={format} className="button" download href={address("GET /api/executions/export", { ...filter, format })}>
+      Export {format.toUpperCase()}
+    </a>
+  ));
+  const empty =
+    key === "{}" ? (
+      <Empty title="No calls yet">
+        Make one in the <Link to={href(["workbench"])}>workbench</Link>.
+      </Empty>
+    ) : (
+      <Empty title="No log matches">
+        <Link to={href(["logs"])}>Clear the filters</Link> to see them all.
+      </Empty>
+    );
+  return (
+    <Page
+      title="Execution logs"
+      about={run ? "The calls of one run." : "Every call, whoever made it."}
+      actions={exports}
+    >
+      <div className="thirds">
+        <HourChart title="Calls" day={day} of="calls" />
+        <HourChart title="Errors" day={day} of="errors" />
+        <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
+      </div>
+      <div className="card">
+        <form key={key} className="filters" role="search" onSubmit={apply}>
+          <Input label="Text" name="text" type="search" defaultValue={text} />
+          <Input label="Connector" name="connector" defaultValue={connector} />
+          <Input label="Tool" name="tool" defaultValue={tool} />
+          <Select label="Status" name="status" options={orAny(STATUSES)} defaultValue={status} />
+          <Select label="Source" name="source" options={orAny(SOURCES)} defaultValue={source} />
+          <Button type="submit">Filter</Button>
+        </form>
+        <Loaded of={logs}>
+          {({ data }) => (
+            <Table
+              rows={data}
+              id={(log) => log.id}
+              empty={empty}
+              columns={{
+                Tool: (log) => <Link to={href(["logs", log.id])}>{log.tool}</Link>,
+                Status: (log) => <Status of={log.status} />,
+                Connector: (log) => log.connector,
+                Started: (log) => time(log.startedAt),
+                Took: (log) => duration(log.durationMs),
+                Source: (log) => words(log.source),
+                Error: (log) => <span className="clipped">{log.error?.message.slice(0, 300)}</span>,
+              }}
+            />
+          )}
+        </Loaded>
+        {pages.controls(logs.data?.nextCursor)}
+      </div>
+    </Page>
+  );
+}

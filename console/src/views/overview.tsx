@@ -1,0 +1,118 @@
+import type { Api } from "../api/client";
+import { useApi } from "../api/hooks";
+import { count, duration, time, words } from "../format";
+import { href, Link } from "../router";
+import { HourChart, sum, useDay } from "../ui/chart";
+import { Icon } from "../ui/icon";
+import { Card, Empty, Loaded, Page, Prose } from "../ui/page";
+import { Status, toneOf, worstFirst } from "../ui/status";
+import { Table } from "../ui/table";
+import { StartRun } from "./runs";
+
+export function Overview() {
+  const connectors = useApi("GET /api/connectors", { limit: 1000 }, ["setup", "runs"]);
+  const runs = useApi("GET /api/runs", { limit: 200 }, ["runs"]).data?.data ?? [];
+  const incidents = useApi("GET /api/incidents", { open: true }, ["incidents"]).data?.data ?? [];
+  const day = useDay();
+  const all = connectors.data?.data ?? [];
+  const passing = all.filter((connector) => connector.lastRun?.verdict === "passed").length;
+
+  const historyOf = (name: string) =>
+    runs.flatMap(({ id, createdAt, connectors }) => {
+      const verdict = connectors.find((one) => one.name === name)?.verdict;
+      return verdict ? [{ id, createdAt, verdict }] : [];
+    });
+  function since({ name, lastRun }: Api["ConnectorSummary"]) {
+    const history = historyOf(name);
+    const change = history.findIndex((run) => run.verdict !== lastRun?.verdict);
+    const first = change < 0 ? history.at(-1) : history[change - 1];
+    return first && time(first.createdAt) + (change < 0 && runs.length === 200 ? " or before" : "");
+  }
+  function latency(name: string) {
+    const { calls, meanMs } = sum(day.totals.filter((total) => total.connector === name));
+    return calls ? duration(meanMs) : <span className="muted">No calls</span>;
+  }
+
+  if (connectors.data && all.length === 0) {
+    return (
+      <Page title="Overview" about="What is failing, and since when.">
+        <Empty title="Nothing is connected yet">
+          <Link to={href(["connections"])}>Add a connector</Link>, or{" "}
+          <Link to={href(["editor"])}>write a tool in JavaScript</Link>. To look around first, start{" "}
+          <code>toolvouch serve --demo</code>.
+        </Empty>
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title="Overview"
+      about={connectors.data && `${passing} of ${count(all.length, "connector")} passed the last check.`}
+      actions={<StartRun />}
+    >
+      <div className="thirds">
+        <HourChart title="Calls" day={day} of="calls" />
+        <HourChart title="Errors" day={day} of="errors" />
+        <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
+      </div>
+      <Card title="Connectors">
+        <Loaded of={connectors}>
+          {({ data }) => (
+            <Table
+              rows={data.toSorted((a, b) => worstFirst(a.lastRun?.verdict, b.lastRun?.verdict))}
+              id={(row) => row.name}
+              columns={{
+                Connector: ({ name }) => <Link to={href(["connections", name])}>{name}</Link>,
+                Verdict: ({ lastRun }) => <Status of={lastRun?.verdict ?? "not_run"} />,
+                "Stopped at": ({ lastRun }) =>
+                  lastRun?.firstFailedStep && (
+                    <Link to={href(["runs", lastRun.id])}>{words(lastRun.firstFailedStep)}</Link>
+                  ),
+                Since: since,
+                "Recent runs": ({ name }) => (
+                  <div className="strip">
+                    {historyOf(name)
+                      .slice(0, 12)
+                      .toReversed()
+                      .map(({ id, verdict, createdAt }) => {
+                        const [[tone, icon], label] = [toneOf(verdict), `${words(verdict)}, ${time(createdAt)}`];
+                        return (
+                          <Link key={id} to={href(["runs", id])} className={tone} title={label} aria-label={label}>
+                            <Icon name={icon} />
+                          </Link>
+                        );
+                      })}
+                  </div>
+                ),
+                Latency: ({ name }) => latency(name),
+              }}
+            />
+          )}
+        </Loaded>
+      </Card>
+      <Card title="Open incidents">
+        <Table
+          rows={incidents}
+          id={(row) => row.id}
+          empty={
+            <p className="muted">
+              None. Switch on a connector's nightly check to hear of a failure before its users do.
+            </p>
+          }
+          columns={{
+            Subject: ({ subject, runId, toolId }) => (
+              <Link to={href(runId ? ["runs", runId] : ["tool-health", toolId ?? ""])}>{subject}</Link>
+            ),
+            Trouble: ({ kind }) => <Status of={kind} />,
+            Since: ({ openedAt }) => time(openedAt),
+            Cause: ({ message }) => (
+              <span className="clipped">
+                <Prose>{message}</Prose>
+              </span>
+            ),
+          }}
+        />
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,81 @@
+import type { Api } from "../../api/client";
+import { duration, words } from "../../format";
+import { ConsoleOutput, Findings, Fix, TestRows } from "../../ui/evidence";
+import { Card, Prose } from "../../ui/page";
+import { Status } from "../../ui/status";
+import { Some } from "../../ui/table";
+import { Block, Diff, Fold, Tree } from "../../ui/value";
+
+export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
+  const about = [
+    report.server,
+    report.transport,
+    report.protocolVersion,
+    report.version && `version ${report.version}`,
+  ];
+  const steps = report.steps.filter((step) => step.status !== "not_applicable");
+  return (
+    <Card title={report.name} about={about.filter(Boolean).join(" · ")} actions={<Status of={report.verdict} />}>
+      {steps.map((step) => (
+        <Step key={step.step} step={step} />
+      ))}
+      <Findings of={report.findings} />
+    </Card>
+  );
+}
+
+function Step({ step }: { step: Api["StepReport"] }) {
+  return (
+    <div className="item step" role="group" aria-label={words(step.step)}>
+      <Status of={step.status} />
+      <strong>{words(step.step)}</strong>
+      <div className="stack">
+        <p>
+          <Prose>{step.message}</Prose> {step.flaky && <Status of="flaky" />}
+        </p>
+        {!step.checks.some((check) => check.fix === step.fix) && <Fix>{step.fix}</Fix>}
+        {step.stderr && (
+          <Fold summary="Standard error">
+            <Block>{step.stderr}</Block>
+          </Fold>
+        )}
+        {Boolean(step.exchanges?.length) && (
+          <Fold summary="Requests to the provider">
+            <Tree value={step.exchanges} />
+          </Fold>
+        )}
+        {step.screenshot && (
+          <Fold summary="Screenshot">
+            <img className="media" alt="The page that was checked" src={step.screenshot} />
+          </Fold>
+        )}
+        <Some of={step.checks}>{(check, at) => <Check key={at} check={check} />}</Some>
+      </div>
+      <small>{step.status !== "not_run" && duration(step.durationMs)}</small>
+    </div>
+  );
+}
+
+function Check({ check }: { check: Api["Check"] }) {
+  return (
+    <Fold
+      open={check.status === "failed"}
+      summary={
+        <>
+          <Status of={check.status} /> {check.label}
+        </>
+      }
+    >
+      <p>
+        <Prose>{check.message}</Prose>
+      </p>
+      {check.diff ? <Diff>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
+      <Fix>{check.fix}</Fix>
+      <TestRows rows={check.tests} />
+      <Fold summary="Arguments">
+        <Tree value={check.args} />
+      </Fold>
+      {check.consoleOutput.length > 0 && <ConsoleOutput entries={check.consoleOutput} />}
+    </Fold>
+  );
+}

@@ -1,0 +1,59 @@
+import { api } from "../../api/client";
+import { useApi } from "../../api/hooks";
+import { commaList, time } from "../../format";
+import { Action, Form, Input } from "../../ui/controls";
+import { Card, Empty, Loaded } from "../../ui/page";
+import { Table, usePages } from "../../ui/table";
+
+async function save(field: (name: string) => string) {
+  const limit = (key: string) => (field(key) ? commaList(field(key)) : undefined);
+  await api(
+    "PUT /api/secrets/{name}",
+    { name: field("name") },
+    { value: field("value"), connectors: limit("connectors"), hosts: limit("hosts") },
+  );
+  return "Saved.";
+}
+
+export function Secrets() {
+  const pages = usePages();
+  const secrets = useApi("GET /api/secrets", { cursor: pages.cursor });
+  return (
+    <>
+      <Card
+        title="Set a secret"
+        about="A connector uses it as ${NAME}. Its value is never shown again. Any editor can use one that is not limited."
+      >
+        <Form submit="Save secret" needs="admin" resets onSubmit={save}>
+          <Input label="Name" name="name" required placeholder="SHOP_API_KEY" />
+          <Input label="Value" name="value" type="password" required />
+          <Input label="Only for connectors" name="connectors" placeholder="Optional" />
+          <Input label="Only to hosts" name="hosts" placeholder="Optional" />
+        </Form>
+      </Card>
+      <Card title="Secrets">
+        <Loaded of={secrets}>
+          {({ data }) => (
+            <Table
+              rows={data}
+              id={(secret) => secret.name}
+              empty={<Empty title="No secrets yet">Set one above when a connector needs a key.</Empty>}
+              columns={{
+                Secret: ({ name }) => <code>{name}</code>,
+                Connectors: ({ connectors }) => connectors?.join(", ") ?? "All",
+                Hosts: ({ hosts }) => hosts?.join(", ") ?? "All",
+                Changed: ({ updatedAt }) => time(updatedAt),
+                Actions: ({ name }) => (
+                  <Action confirm={`Delete ${name}?`} run={() => api("DELETE /api/secrets/{name}", { name })}>
+                    Delete
+                  </Action>
+                ),
+              }}
+            />
+          )}
+        </Loaded>
+        {pages.controls(secrets.data?.nextCursor)}
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import { api } from "../../api/client";
+import { useApi } from "../../api/hooks";
+import { time } from "../../format";
+import { href, Link } from "../../router";
+import { Action } from "../../ui/controls";
+import { Card, Empty, Loaded } from "../../ui/page";
+import { Table, usePages } from "../../ui/table";
+
+export function Shares() {
+  const pages = usePages();
+  const shares = useApi("GET /api/shares", { cursor: pages.cursor });
+  return (
+    <Card title="Shared reports" about="Each can be read by anybody who has its link.">
+      <Loaded of={shares}>
+        {({ data }) => (
+          <Table
+            rows={data}
+            id={(share) => share.id}
+            empty={
+              <Empty title="Nothing is shared">
+                Open a <Link to={href(["runs"])}>run</Link>, and press Share.
+              </Empty>
+            }
+            columns={{
+              Run: ({ runId }) => <Link to={href(["runs", runId])}>{runId}</Link>,
+              "Shared by": ({ author }) => author,
+              Until: ({ expiresAt }) => time(expiresAt),
+              Actions: ({ id }) => <Action run={() => api("DELETE /api/shares/{id}", { id })}>Revoke</Action>,
+            }}
+          />
+        )}
+      </Loaded>
+      {pages.controls(shares.data?.nextCursor)}
+    </Card>
+  );
+}

@@ -1,0 +1,126 @@
+import { useState } from "react";
+import { stream, type Api } from "../../api/client";
+import { useAction, useRemembered } from "../../api/hooks";
+import { SchemaForm, startOf } from "../../form/schema-form";
+import { duration, text } from "../../format";
+import { href, Link } from "../../router";
+import { Button, Choice } from "../../ui/controls";
+import { Card, Empty, Problem } from "../../ui/page";
+import { Status } from "../../ui/status";
+import { LongText } from "../../ui/value";
+import { callOf, type Call, type Capability } from "./capabilities";
+import { InputRequest } from "./input-request";
+import { Keep, savedScript } from "./keep";
+import { Result } from "./result";
+import { Tests } from "./tests";
+import { Transcript } from "./transcript";
+
+export interface Made {
+  call: Call;
+  called: Api["Called"];
+}
+
+export function Bench({ connector, capability }: { connector: Api["Connector"]; capability: Capability }) {
+  const { kind, name, description, schema } = capability;
+  const key = href([connector.name, kind, name]);
+  const [args, setArgs] = useRemembered<unknown>(`args ${key}`, startOf(schema));
+  const [ownScript, setScript] = useRemembered<string | null>(`script ${key}`, null);
+  const [tab, setTab] = useState<"Result" | "Tests">("Result");
+  const [progress, setProgress] = useState("");
+  const calling = useAction<Made>();
+  const made = calling.data;
+  const script = ownScript ?? savedScript(connector, made?.call ?? callOf(capability, args));
+
+  function make(call: Call) {
+    setProgress("");
+    const params = { name: connector.name, draft: connector.activeVersion == null };
+    void calling.run(async (signal) => {
+      const onEvent = (_: string, said: unknown) => setProgress(text(said));
+      return {
+        call,
+        called: await stream(
+          "POST /api/connectors/{name}/call",
+          params,
+          { ...call, transcript: true },
+          { signal, onEvent },
+        ),
+      };
+    });
+  }
+
+  return (
+    <>
+      <Card
+        title={name}
+        about={
+          <span className="described">
+            <LongText>{description}</LongText>
+          </span>
+        }
+      >
+        <form
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            make(callOf(capability, args));
+          }}
+          onKeyDown={(event) =>
+            event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+          }
+        >
+          {(kind !== "resource" || "properties" in schema) && (
+            <SchemaForm label="Arguments" schema={schema} value={args} onChange={setArgs} />
+          )}
+          <div className="row">
+            <Button type="submit" primary needs="editor">
+              Call
+            </Button>
+            {calling.busy ? <Button onClick={calling.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
+          </div>
+        </form>
+      </Card>
+      <div className="stack">
+        {made && <InputRequest key={made.called.executionId} made={made} onAnswer={make} />}
+        <section className="card" aria-label="Answer">
+          <div className="row">
+            <span className="grows">
+              <Choice of={["Result", "Tests"] as const} value={tab} onChange={setTab} />
+            </span>
+            <span className="row" role="status">
+              {calling.busy && (
+                <>
+                  <span className="muted">{progress}</span>
+                  <Status of="running" />
+                </>
+              )}
+              {calling.cancelled && <Status of="cancelled" />}
+              {made && (
+                <>
+                  <Status of={made.called.isError ? "error" : "success"} />
+                  {duration(made.called.durationMs)}
+                </>
+              )}
+            </span>
+            {made && <Link to={href(["logs", made.called.executionId])}>Log</Link>}
+          </div>
+          <Problem error={calling.error} />
+          {tab === "Tests" && (
+            <Tests
+              key={made?.called.executionId}
+              kind={kind}
+              called={made?.called}
+              script={script}
+              onChange={setScript}
+            />
+          )}
+          {tab === "Result" && made && <Result called={made.called} />}
+          {tab === "Result" && !made && !calling.busy && !calling.error && (
+            <Empty title="No result yet">Fill in the form, and press Call.</Empty>
+          )}
+          {made && <Keep connector={connector} made={made} script={script} />}
+        </section>
+        {made && Boolean(made.called.transcript?.length) && <Transcript entries={made.called.transcript ?? []} />}
+      </div>
+    </>
+  );
+}
