@@ -8,10 +8,11 @@ const globals = require("globals");
 const readOnly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
 
 export default [
-  { ignores: ["target/", ".tools/"] },
+  { ignores: ["target/", ".tools/", "console/src/api/schema.d.ts"] },
   require("@eslint/js").configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin } },
-  ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.ts", "**/*.tsx"] })),
+  { files: ["console/tests/*.mjs"], languageOptions: { globals: globals.browser } },
   { files: ["crates/npm/**/*.mjs"], languageOptions: { globals: readOnly("Deno", "addEventListener") } },
   {
     // Code for the sandbox, which calls `execute` by name.

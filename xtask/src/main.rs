@@ -39,10 +39,21 @@ fn test() -> Result<()> {
         .args(["--max-warnings", "0", "."])
         .current_dir(root()))?;
     type_check()?;
-    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))
+    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))?;
+    test_console()
+}
+
+/// In Chromium, against the binary that the other tests have just built.
+fn test_console() -> Result<()> {
+    run(Command::new(tools::node())
+        .args(["--test", "--test-concurrency=1", "tests/*.test.mjs"])
+        .current_dir(root().join("console")))
 }
 
 fn type_check() -> Result<()> {
+    let console = root().join("console");
+    run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(&console))?;
+    run(Command::new("npm").args(["run", "--silent", "check"]).current_dir(&console))?;
     let guest = root().join("crates/sandbox/js");
     run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(&guest))?;
     let check = |project| {

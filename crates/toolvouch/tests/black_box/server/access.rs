@@ -69,6 +69,7 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
                 String::new(),
                 json!({ "test": "test('a', () => console.log(res.raw))", "connector": "own", "name": "own" }),
             ),
+            "readClientConfig" => (String::new(), json!({ "text": r#"{"servers": {}}"# })),
             "setAutoCheck" => (String::new(), json!({ "enabled": false })),
             "set_auto_check" => (String::new(), json!({ "connector": "own", "enabled": false })),
             "set_fixtures" => (String::new(), json!({ "connector": "own", "fixtures": {} })),

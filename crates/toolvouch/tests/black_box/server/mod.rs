@@ -23,6 +23,7 @@ mod alerts;
 mod cluster;
 mod commands;
 mod connectors;
+mod console;
 mod durability;
 mod executor;
 mod further;
