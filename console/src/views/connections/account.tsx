@@ -8,8 +8,8 @@ import { Status } from "../../ui/status";
 
 type Type = NonNullable<Api["AccountDefinition"]["type"]>;
 const TYPES: [Type, string][] = [
-  ["password", "A username and a generated password"],
-  ["oauth", "OAuth, with consent given once"],
+  ["password", "A generated password"],
+  ["oauth", "OAuth consent"],
   ["client_credentials", "A client id and secret"],
   ["bearer", "A fixed token"],
 ];

@@ -5,10 +5,13 @@ import { Fold, Tree } from "../../ui/value";
 
 const DIRECTIONS: Record<string, string> = { sent: "→ sent", received: "← received" };
 
+/** The call itself comes after the handshake and the lists. */
+const showEnd = (element: HTMLElement | null) => element?.scrollTo(0, element.scrollHeight);
+
 export function Transcript({ entries }: { entries: unknown[] }) {
   return (
     <Card title="Wire transcript">
-      <div className="wire">
+      <div className="wire" ref={showEnd}>
         <Some of={entries.map(record)}>
           {({ atMs, kind, content }, at) => {
             const { method, id, status, error } = record(content);
