@@ -4,10 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::finding::{Observation, Rule};
 use crate::json;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Tool,
@@ -29,7 +28,7 @@ impl Kind {
 }
 
 /// What a call is aimed at: a tool's or a prompt's name, or a resource's URI.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub kind: Kind,
     pub name: String,
@@ -59,14 +58,26 @@ impl List {
         self.items.iter().map(name)
     }
 
-    fn repeated_names(&self) -> impl Iterator<Item = &str> {
-        self.names().enumerate().filter(|(at, name)| self.positions[*name] != *at).map(|(_, name)| name)
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
     }
 }
 
 pub fn name(item: &Value) -> &str {
     item["name"].as_str().unwrap_or_default()
 }
+
+pub fn is_read_only(tool: &Value) -> bool {
+    tool["annotations"]["readOnlyHint"] == true
+}
+
+/// For each list: its key in JSON, the field that tells its items apart, and the kind of a call to one.
+pub const LISTS: [(&str, &str, Kind); 4] = [
+    ("tools", "name", Kind::Tool),
+    ("prompts", "name", Kind::Prompt),
+    ("resources", "uri", Kind::Resource),
+    ("resourceTemplates", "uriTemplate", Kind::Resource),
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
@@ -102,41 +113,39 @@ impl Catalog {
 
     /// A tool that can be called unasked: it is marked read-only and needs no arguments.
     pub fn harmless_tool(&self) -> Option<&str> {
-        let is_harmless = |tool: &&Value| {
-            tool["annotations"]["readOnlyHint"] == true
-                && json::items(&tool["inputSchema"]["required"]).is_empty()
-        };
+        let is_harmless =
+            |tool: &&Value| is_read_only(tool) && json::items(&tool["inputSchema"]["required"]).is_empty();
         self.tools.items.iter().find(is_harmless).map(name)
     }
 
-    /// Definitions that are legal, but known to break clients.
-    pub fn review(&self) -> Vec<Observation> {
-        let mut seen = Vec::new();
-        for (noun, list) in [("tool", &self.tools), ("prompt", &self.prompts)] {
-            seen.extend(list.repeated_names().map(|name| {
-                Observation::new(Rule::DUPLICATE_NAME, format!("More than one {noun} is named `{name}`"))
-            }));
-        }
-        for tool in &self.tools.items {
-            visit_schemas(&tool["inputSchema"], "/inputSchema", &mut |schema, pointer| {
-                let is_array = schema.get("type").is_some_and(|kind| types(kind).any(|kind| kind == "array"));
-                if is_array && !schema.contains_key("items") && !schema.contains_key("prefixItems") {
-                    let message =
-                        format!("The tool `{}` has an array with no `items` at {pointer}", name(tool));
-                    seen.push(Observation::new(Rule::ARRAY_WITHOUT_ITEMS, message));
-                }
-            });
-        }
-        seen
+    /// Each capability with its definition. A resource template's name is the template.
+    pub fn targets(&self) -> impl Iterator<Item = (Target, &Value)> {
+        LISTS.into_iter().zip(self.lists()).flat_map(|((_, key, kind), (_, list))| {
+            let name = move |item: &Value| item[key].as_str().unwrap_or_default().to_owned();
+            list.items.iter().map(move |item| (Target { kind, name: name(item) }, item))
+        })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.lists().iter().all(|(_, list)| !list.incomplete)
     }
 
     pub fn to_json(&self) -> Map<String, Value> {
-        let keys = ["tools", "prompts", "resources", "resourceTemplates"];
-        keys.into_iter()
+        LISTS
+            .into_iter()
             .zip(self.lists())
-            .map(|(key, (_, list))| (key.to_owned(), json!(list.items)))
+            .map(|((key, ..), (_, list))| (key.to_owned(), json!(list.items)))
             .collect()
     }
+}
+
+/// A prompt's `arguments`, as the schema that a tool would have for them.
+pub fn schema_of_prompt(arguments: &Value) -> Value {
+    let arguments = json::items(arguments).iter();
+    let property = |argument: &Value| json!({ "type": "string", "description": argument["description"] });
+    let properties: Value = arguments.clone().map(|argument| (name(argument), property(argument))).collect();
+    let required: Value = arguments.filter(|argument| argument["required"] == true).map(name).collect();
+    json!({ "type": "object", "properties": properties, "required": required })
 }
 
 /// The names in a schema's `type`, which is one name or a list.

@@ -2,7 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
 
+use crate::redact::Redactor;
 use crate::verdict::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +69,88 @@ rules! {
         "Remove the secret from what the tool logs.";
     UNDEFINED_NAME = "undefined-name", Warning,
         "Define that name or correct it. The sandbox has only the globals that the manual lists.";
+    LOW_COVERAGE = "low-coverage", Error,
+        "Write fixtures for more of its capabilities, or lower `--min-coverage`.";
+
+    // What `lint` finds at the protocol's edges.
+    BROKEN_REVISION = "broken-revision", Error,
+        "Have the server work in each revision that it agrees to, or stop agreeing to that one.";
+    NO_OLDER_REVISION = "no-older-revision", Warning,
+        "Have the server answer `initialize` too, if clients of the earlier revisions should reach it.";
+    UNKNOWN_METHOD = "unknown-method", Error,
+        "Change the server to answer an unknown method with error -32601, and to carry on.";
+    WRONG_ERROR_CODE = "wrong-error-code", Warning,
+        "Use error -32601 for an unknown method. Clients read that code as \"not offered\", and any other as a fault.";
+    UNKNOWN_SESSION = "unknown-session", Error,
+        "Answer an unknown or expired session with HTTP 404. Only that makes a client start a new one.";
+    FOREIGN_ORIGIN = "foreign-origin", Error,
+        "Answer a foreign `Origin` with HTTP 403. Without that, DNS rebinding lets any web page call this server.";
+    ANY_ORIGIN = "any-origin", Warning,
+        "Answer a foreign `Origin` with HTTP 403, unless every web page is meant to call this server.";
+    INVALID_CURSOR = "invalid-cursor", Warning,
+        "Answer a cursor that the server did not issue with error -32602.";
+    UNSTABLE_LIST = "unstable-list", Warning,
+        "List the same tools in the same order each time. Pages and prompt caches depend on that.";
+    BAD_CHALLENGE = "bad-challenge", Warning,
+        "Answer a request with no token with HTTP 401, a `Bearer` challenge and protected resource metadata.";
+    LINGERS = "lingers", Warning,
+        "Have the server exit when its standard input closes. Clients that stop leave it running.";
+
+    // What `lint` finds in definitions.
+    INVALID_SCHEMA = "invalid-schema", Error,
+        "Correct the schema at that place.";
+    NOT_DRAFT_2020 = "not-draft-2020", Warning,
+        "Write it as JSON Schema 2020-12 does: `prefixItems` for a tuple, and a number for `exclusiveMinimum`.";
+    EXTERNAL_REF = "external-ref", Warning,
+        "Move that schema into the tool's own `$defs`. MCP clients do not fetch a `$ref`.";
+    TOOL_NAME = "tool-name", Warning,
+        "Use up to 64 letters, digits, `_` and `-`, and start with a letter.";
+    PARAMETER_NAME = "parameter-name", Warning,
+        "Use up to 64 letters, digits and `_`, and start with a letter.";
+    ROOT_COMBINATOR = "root-combinator", Warning,
+        "Make the root a plain object. Move the choice into a property, or hold the rule in the tool's code.";
+    NON_TEXT_ENUM = "non-text-enum", Warning,
+        "Use text for the choices, or replace `enum` with `minimum` and `maximum`.";
+    UNDEFINED_REQUIRED = "undefined-required", Warning,
+        "Add that name to `properties`, or take it out of `required`.";
+    MISSING_DESCRIPTION = "missing-description", Warning,
+        "Say what it does and when to use it. A model chooses by the description.";
+    HIDDEN_CHARACTERS = "hidden-characters", Warning,
+        "Remove them. A model reads them, and the person who approves the tool cannot see them.";
+    HIDDEN_INSTRUCTIONS = "hidden-instructions", Warning,
+        "Remove it. If you did not write this server, do not connect an agent to it before you have read that text.";
+    TOO_MANY_TOOLS = "too-many-tools", Warning,
+        "Offer fewer tools, or let the user choose groups of them.";
+    COSTLY_LIST = "costly-list", Warning,
+        "Shorten the largest definitions, or offer fewer tools. The list is sent with each request to the model.";
+
+    // What `probe` finds.
+    TOOL_CRASH = "tool-crash", Error,
+        "This is a bug in the tool, for its author to fix. The fixture repeats it.";
+    BROKEN_ERROR = "broken-error", Error,
+        "Find the cause in the tool, or in what it depends on. If it is a fair refusal, have it name the argument.";
+    TOOL_HANG = "tool-hang", Error,
+        "Find out what the tool waits for. If it is only slow, raise `--timeout`.";
+    DEAD_SERVER = "dead-server", Error,
+        "Have the server catch what this tool throws. One bad call ends it for every other.";
+    LEAKED_SECRET = "leaked-secret", Error,
+        "Keep the secret out of what the tool returns, throws and logs.";
+    FALSE_SUCCESS = "false-success", Error,
+        "Have the tool check the response's status and body, and report a failure as an error.";
+    ACCEPTS_INVALID_INPUT = "accepts-invalid-input", Warning,
+        "Have the tool refuse such arguments, or widen its schema to allow them.";
+    UNCLEAR_REFUSAL = "unclear-refusal", Warning,
+        "Have the error name the argument and say what is wrong with it, so that a model can correct its call.";
+    UNNAMED_SECRET = "unnamed-secret", Warning,
+        "Have the tool look for the secret first, and name it in its error.";
+    NO_REQUEST_TIMEOUT = "no-request-timeout", Warning,
+        "Give `fetch` a `signal`, such as `AbortSignal.timeout(10_000)`.";
+
+    // What `diff` finds.
+    BREAKING_CHANGE = "breaking-change", Error,
+        "Restore it. If the change is meant, tell those who call it, and accept it with `toolvouch snapshot`.";
+    NOTABLE_CHANGE = "notable-change", Warning,
+        "Read the change. If it is meant, accept it with `toolvouch snapshot`.";
 }
 
 impl Serialize for Rule {
@@ -90,15 +174,20 @@ pub struct Observation {
     pub message: String,
     /// The server's own words, whole: only the redactor may cut them.
     pub quote: Option<String>,
+    pub pointer: Option<String>,
 }
 
 impl Observation {
     pub fn new(rule: Rule, message: impl Into<String>) -> Self {
-        Self { rule, message: message.into(), quote: None }
+        Self { rule, message: message.into(), quote: None, pointer: None }
     }
 
     pub fn quoting(self, quote: impl Into<String>) -> Self {
         Self { quote: Some(quote.into()), ..self }
+    }
+
+    pub fn at(self, pointer: impl Into<String>) -> Self {
+        Self { pointer: Some(pointer.into()), ..self }
     }
 }
 
@@ -111,4 +200,20 @@ pub struct Finding {
     pub step: Step,
     pub message: String,
     pub fix: String,
+    /// A JSON pointer into what `list --json` prints, or for a change, into the connector's snapshot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
+    /// A call that shows it, to paste under `fixtures.calls`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixture: Option<Value>,
+}
+
+impl Finding {
+    /// A rule among `allowed` gives only a warning.
+    pub fn new(seen: Observation, step: Step, allowed: &[Rule], redactor: &Redactor) -> Self {
+        let Observation { rule, message, quote, pointer } = seen;
+        let severity = if allowed.contains(&rule) { Severity::Warning } else { rule.severity };
+        let message = redactor.quoted(&message, quote.as_deref());
+        Self { rule, severity, step, message, fix: rule.fix.to_owned(), pointer, fixture: None }
+    }
 }

@@ -171,6 +171,8 @@ pub struct NoAnswer {
     /// The server's own words, whole: only the redactor may cut them.
     pub quote: Option<String>,
     pub fix: String,
+    /// The status with which an endpoint turned the request away.
+    pub http_status: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -202,7 +204,7 @@ impl Cause {
 
 impl NoAnswer {
     pub fn new(cause: Cause, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), quote: None, fix: fix.into() }
+        Self { cause, message: message.into(), quote: None, fix: fix.into(), http_status: None }
     }
 
     pub fn quoting(self, quote: impl Into<String>) -> Self {

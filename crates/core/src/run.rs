@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::catalog::Kind;
 use crate::classify::{Category, Classification};
 use crate::execution::{ConsoleEntry, TestRow};
+use crate::exploration::{self, Exploration};
 use crate::finding::{Finding, Severity};
 use crate::verdict::{Offers, Status, Step, Verdict};
 use crate::words;
@@ -117,6 +118,9 @@ pub struct StepReport {
     /// What the browser showed, as a `data:` URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
+    /// What is worth knowing, and is no fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl StepReport {
@@ -133,11 +137,21 @@ impl StepReport {
             location: None,
             checks: Vec::new(),
             screenshot: None,
+            notes: Vec::new(),
         }
     }
 
     pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
+    }
+
+    /// The first error among these fails the step, unless it has failed already.
+    pub fn fail_by(&mut self, findings: &[Finding]) {
+        let error = findings.iter().find(|finding| finding.severity == Severity::Error);
+        if let Some(error) = error.filter(|_| self.status != Status::Failed) {
+            (self.status, self.message, self.fix) =
+                (Status::Failed, error.message.clone(), Some(error.fix.clone()));
+        }
     }
 
     pub fn taking(self, duration: Duration) -> Self {
@@ -172,6 +186,8 @@ pub struct ConnectorReport {
     pub location: Option<Place>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) steps: Vec<StepReport>,
+    #[serde(flatten)]
+    pub explored: Exploration,
 }
 
 impl ConnectorReport {
@@ -197,6 +213,7 @@ impl ConnectorReport {
             location: None,
             findings,
             steps,
+            explored: Exploration::default(),
         }
     }
 
@@ -320,6 +337,7 @@ impl RunReport {
             let held = further().filter(|step| step.status == Status::Passed).count();
             parts.push(format!("{held} of {} held", words::count(total, "further check")));
         }
+        parts.extend(exploration::tallies(&self.connectors));
         parts.extend(self.blemishes());
         format!("{}.", parts.join("; "))
     }

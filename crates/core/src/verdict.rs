@@ -18,6 +18,12 @@ pub enum Step {
     IdentitySubject,
     SignInWidget,
     ChannelEcho,
+    /// Of `lint`.
+    ProtocolEdges,
+    /// Of `lint`.
+    Definitions,
+    Probe,
+    Diff,
 }
 
 impl Step {
@@ -36,11 +42,20 @@ impl Step {
             Self::IdentitySubject => "identity_subject",
             Self::SignInWidget => "sign_in_widget",
             Self::ChannelEcho => "channel_echo",
+            Self::ProtocolEdges => "protocol_edges",
+            Self::Definitions => "definitions",
+            Self::Probe => "probe",
+            Self::Diff => "diff",
         }
     }
 
     pub fn is_further(self) -> bool {
-        !Self::ALL.contains(&self)
+        matches!(self, Self::IdentitySubject | Self::SignInWidget | Self::ChannelEcho)
+    }
+
+    /// Whether it is what `lint`, `probe` or `diff` is run for, and so stands in the place of fixtures.
+    pub fn is_exploring(self) -> bool {
+        matches!(self, Self::Definitions | Self::Probe | Self::Diff)
     }
 }
 
@@ -99,6 +114,8 @@ impl Verdict {
             Self::Failed
         } else if any(Status::CouldNotRun) || any(Status::NotRun) {
             Self::CouldNotRun
+        } else if let Some(explored) = steps.iter().find(|step| step.step.is_exploring()) {
+            if explored.status == Status::Passed { Self::Passed } else { Self::NothingChecked }
         } else if passed(Step::FixtureCall).is_some_and(has_passed_check)
             || steps.iter().any(|step| step.step.is_further() && step.status == Status::Passed)
         {

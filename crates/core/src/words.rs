@@ -22,6 +22,19 @@ pub fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
+/// A rough count of a model's tokens in this much text.
+pub fn tokens(bytes: usize) -> usize {
+    bytes / 4
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn and(parts: &[&str]) -> String {
+    match parts {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
 /// Names in backticks, cut off where the list stops being readable.
 pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 24;

@@ -105,10 +105,9 @@ impl<'a> Session<'a> {
 
     /// The `tools_list` step, if a list broke off.
     pub fn listing_failure(&self) -> Option<Redacted<StepReport>> {
-        let is_incomplete = self.catalog().lists().iter().any(|(_, list)| list.incomplete);
         self.record
             .get(Step::ToolsList)
-            .filter(|_| is_incomplete)
+            .filter(|_| !self.catalog().is_complete())
             .map(|report| self.record.redactor.redact(report.clone()))
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use toolvouch_core::classify::Rules;
+use toolvouch_core::drift::Snapshot;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Connector, Variables};
@@ -30,8 +31,12 @@ pub struct Job {
     /// The operator's own rules for errors.
     pub rules: Arc<Rules>,
     pub sink: Option<Sink>,
+    /// Its sink gets a snapshot when it opens.
+    pub follows_drift: bool,
     /// For its test account, if it has one.
     pub keeping: Option<Keeping>,
+    /// What it offered when its lock file was written.
+    pub baseline: Option<Arc<Snapshot>>,
 }
 
 impl Job {
@@ -47,8 +52,15 @@ impl Job {
             obstacle: None,
             rules: Arc::default(),
             sink: None,
+            follows_drift: false,
             keeping: None,
+            baseline: None,
         }
+    }
+
+    pub(crate) fn without_checks(&self) -> Self {
+        let connector = Connector { fixtures: Vec::new(), further: Vec::new(), ..self.connector.clone() };
+        Self { connector, ..self.clone() }
     }
 
     /// What its URLs must pass, if they are not the choice of whoever runs this process.

@@ -7,7 +7,7 @@ use toolvouch_core::outcome::NoAnswer;
 use toolvouch_core::run::StepReport;
 use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
 use toolvouch_core::verdict::{Offers, Status, Step};
-use toolvouch_core::words;
+use toolvouch_core::{lint, words};
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
 use toolvouch_net::GuardError;
 
@@ -29,7 +29,7 @@ pub async fn open<'a>(
     begin: impl Fn(Step),
 ) -> Option<Executor<'a>> {
     let executor = take_steps(record, resolved, javascript, begin).await;
-    record.report_opening(executor.as_ref().map(|executor| &executor.catalog.tools));
+    record.report_opening(executor.as_ref().map(|executor| &executor.catalog));
     executor
 }
 
@@ -267,7 +267,7 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
 /// The part of `tools_list` that is the same for every kind of connector.
 fn review(record: &mut Record<'_>, catalog: &Catalog) {
     record.offers = if catalog.is_empty() { Offers::Nothing } else { Offers::Something };
-    record.file(Step::ToolsList, catalog.review());
+    record.file(Step::ToolsList, lint::essentials(catalog));
     let mut lacking = record
         .connector
         .fixtures

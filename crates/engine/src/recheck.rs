@@ -70,7 +70,7 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: b
     let name = catalog::name(definition);
     let (exported, is_safe) = match &executor.backend {
         Backend::Npm(tools) => (tools.tool(name), !tools.is_given_env()),
-        _ => (None, definition["annotations"]["readOnlyHint"] == true),
+        _ => (None, catalog::is_read_only(definition)),
     };
     // The listing has told health why.
     if exported.is_some_and(|tool| tool.failure.is_some()) {
@@ -107,7 +107,7 @@ fn choose(
     let stands_alone = |fixture: &&Fixture| {
         fixture.target.kind == Kind::Tool
             && fixture.target.name == name
-            && fixture.mocks.is_none()
+            && fixture.is_live()
             && !fixture.expect_error
             && fixture.needs.is_empty()
     };

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use toolvouch_core::catalog::List;
-use toolvouch_core::finding::{Finding, Observation, Severity};
+use toolvouch_core::catalog::{Catalog, List};
+use toolvouch_core::drift::Snapshot;
+use toolvouch_core::exploration::Exploration;
+use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
 use toolvouch_core::health::{self, Listed};
 use toolvouch_core::judge;
 use toolvouch_core::outcome::{Cause, NoAnswer, Outcome, Stage};
 use toolvouch_core::redact::Redactor;
+use toolvouch_core::revision::Revision;
 use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
 use toolvouch_core::suite::{Connector, Source};
 use toolvouch_core::verdict::{Offers, Status, Step};
@@ -35,6 +38,7 @@ pub struct Record<'a> {
     pub authenticator: Option<Arc<Authenticator>>,
     /// What an npm package says of itself, even if it cannot be imported.
     pub package: Option<Opening>,
+    pub explored: Exploration,
     steps: Vec<StepReport>,
     findings: Vec<Finding>,
 }
@@ -57,6 +61,7 @@ impl<'a> Record<'a> {
             stop: None,
             authenticator: None,
             package: None,
+            explored: Exploration::default(),
             steps,
             findings,
         }
@@ -84,20 +89,34 @@ impl<'a> Record<'a> {
         self.witness.stderr().map(|stderr| self.redactor.ending(&stderr, STDERR_LINES, STDERR_BYTES))
     }
 
+    pub fn finding(&self, step: Step, seen: Observation) -> Finding {
+        Finding::new(seen, step, &self.connector.allow_findings, self.redactor)
+    }
+
+    /// Sets a step with all of its findings, however many. The first error among them fails it.
+    pub fn conclude_with(&mut self, mut report: StepReport, findings: Vec<Finding>) {
+        report.fail_by(&findings);
+        self.findings.extend(findings);
+        self.conclude(report);
+    }
+
+    pub fn forget_findings_of(&mut self, rules: &[Rule]) {
+        self.findings.retain(|finding| !rules.contains(&finding.rule));
+    }
+
     /// Files observations as findings of `step`, and returns the first that is an error.
     pub fn file(&mut self, step: Step, observations: Vec<Observation>) -> Option<Finding> {
         let mut first_error = None;
-        for Observation { rule, message, quote } in observations {
-            let severity =
-                if self.connector.allow_findings.contains(&rule) { Severity::Warning } else { rule.severity };
-            let message = self.redactor.quoted(&message, quote.as_deref());
-            let finding = Finding { rule, severity, step, message, fix: rule.fix.to_owned() };
-            if severity == Severity::Error && first_error.is_none() {
+        for seen in observations {
+            let finding = self.finding(step, seen);
+            if finding.severity == Severity::Error && first_error.is_none() {
                 first_error = Some(finding.clone());
             }
-            let alike: Vec<_> = self.findings.iter().filter(|earlier| earlier.rule == rule).collect();
+            let alike: Vec<_> = self.findings.iter().filter(|earlier| earlier.rule == finding.rule).collect();
             if alike.len() < MOST_OF_ONE_RULE
-                && alike.iter().all(|earlier| earlier.message != finding.message)
+                && alike.iter().all(|earlier| {
+                    (&earlier.message, &earlier.pointer) != (&finding.message, &finding.pointer)
+                })
             {
                 self.findings.push(finding);
             }
@@ -108,9 +127,7 @@ impl<'a> Record<'a> {
     /// Sets a step, after filing under it whatever the witness has seen. An error among that fails it.
     pub fn conclude(&mut self, mut report: StepReport) {
         let seen = self.witness.take_observations();
-        if let Some(error) = self.file(report.step, seen).filter(|_| report.status != Status::Failed) {
-            (report.status, report.message, report.fix) = (Status::Failed, error.message, Some(error.fix));
-        }
+        report.fail_by(self.file(report.step, seen).as_slice());
         self.set(report);
     }
 
@@ -130,8 +147,9 @@ impl<'a> Record<'a> {
     }
 
     /// Tells the job's sink what the opening showed. There is no list if it did not open.
-    pub fn report_opening(&mut self, tools: Option<&List>) {
+    pub fn report_opening(&mut self, catalog: Option<&Catalog>) {
         let Some(sink) = &self.job.sink else { return };
+        let tools = catalog.map(|catalog| &catalog.tools);
         let (name, none) = (&self.connector.name, List::default());
         let mut opening = self
             .package
@@ -157,7 +175,16 @@ impl<'a> Record<'a> {
             }
             _ => {}
         }
+        opening.snapshot =
+            catalog.filter(|_| self.job.follows_drift).and_then(|catalog| self.snapshot(catalog));
         sink(Report::Opened(Box::new(opening)));
+    }
+
+    /// None if a list broke off, since what it lacks would look removed.
+    pub fn snapshot(&self, catalog: &Catalog) -> Option<Arc<Snapshot>> {
+        let revision = self.identity.protocol_version.as_deref().and_then(Revision::parse);
+        let agreed = revision.map(|revision| (revision.to_string(), toolvouch_mcp::capabilities(revision)));
+        catalog.is_complete().then(|| Snapshot::of(catalog, agreed, self.redactor).into())
     }
 
     pub fn findings(&self) -> &[Finding] {
@@ -178,6 +205,7 @@ impl<'a> Record<'a> {
             ConnectorReport::new(self.connector.name.clone(), steps, self.findings.clone(), self.offers);
         report.identity = self.identity.clone();
         report.version = self.job.version;
+        report.explored = self.explored.clone();
         report.location = self.connector.location.clone();
         report
     }

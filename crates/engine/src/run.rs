@@ -1,5 +1,6 @@
 //! A run: connectors side by side, each through its steps.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -13,6 +14,7 @@ use toolvouch_core::run::{ConnectorReport, RunReport};
 use toolvouch_core::verdict::Step;
 use toolvouch_mcp::{Progress, Witness};
 
+use crate::explore::{self, Exploring};
 use crate::javascript::JavaScript;
 use crate::opening::{self, Resolved};
 use crate::record::Record;
@@ -46,8 +48,25 @@ pub enum Event {
     },
 }
 
+/// What a run does with each connector once it is open.
+#[derive(Clone)]
+pub enum Task {
+    Check {
+        /// A percentage.
+        min_coverage: Option<u8>,
+    },
+    Explore(Exploring),
+}
+
+impl Default for Task {
+    fn default() -> Self {
+        Self::Check { min_coverage: None }
+    }
+}
+
 pub struct Run {
     pub jobs: Vec<Job>,
+    pub task: Task,
     /// The summary to give if there are no jobs, such as that a filter matched nothing.
     pub why_empty: Option<String>,
     pub keeps_transcript: bool,
@@ -64,10 +83,13 @@ impl Run {
         let redactor = self.redactor.clone();
         let slots = Semaphore::new(CONNECTORS_AT_ONCE);
         // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
-        let resolved: Vec<_> = self
-            .jobs
+        let jobs: Cow<'_, [Job]> = match self.task {
+            Task::Check { .. } => self.jobs.as_slice().into(),
+            Task::Explore(_) => self.jobs.iter().map(Job::without_checks).collect(),
+        };
+        let resolved: Vec<_> = jobs
             .iter()
-            .map(|job| (job.resolve(&redactor), further::Settings::of(job, &redactor)))
+            .map(|job| (job, job.resolve(&redactor), further::Settings::of(job, &redactor)))
             .collect();
         let mut running: FuturesOrdered<_> = resolved
             .into_iter()
@@ -95,12 +117,11 @@ impl Run {
     async fn check(
         &self,
         position: usize,
-        (resolved, further): (Resolved, further::Settings),
+        (job, resolved, further): (&Job, Resolved, further::Settings),
         redactor: &Arc<Redactor>,
         slots: &Semaphore,
     ) -> (ConnectorReport, Vec<Value>) {
         let _slot = slots.acquire().await;
-        let job = &self.jobs[position];
         let connector = &job.connector;
         let begin = |step| {
             (self.on_event)(Event::Step { position, name: redactor.redact(connector.name.clone()), step })
@@ -113,15 +134,26 @@ impl Run {
         };
         let mut record = Record::new(job, redactor, Witness::new(self.keeps_transcript, on_progress));
 
-        if let Some(executor) = opening::open(&mut record, resolved, &self.javascript, begin).await {
-            let total = connector.fixtures.len();
-            begin(if total == 0 { Step::SmokeCall } else { Step::FixtureCall });
-            calls::make(&mut record, &executor, |done| {
-                (self.on_event)(Event::FixturesDone { position, done, total })
-            })
-            .await;
-            signing_in::conclude(&mut record);
-            executor.close().await;
+        match (opening::open(&mut record, resolved, &self.javascript, begin).await, &self.task) {
+            (Some(executor), Task::Check { min_coverage }) => {
+                explore::hold_against_lock(&mut record, &executor.catalog);
+                let total = connector.fixtures.len();
+                begin(if total == 0 { Step::SmokeCall } else { Step::FixtureCall });
+                calls::make(&mut record, &executor, |done| {
+                    (self.on_event)(Event::FixturesDone { position, done, total })
+                })
+                .await;
+                explore::measure_coverage(&mut record, &executor.catalog, *min_coverage);
+                signing_in::conclude(&mut record);
+                executor.close().await;
+            }
+            (Some(executor), Task::Explore(exploring)) => {
+                let say =
+                    |text: String| (self.on_event)(Event::Progress { position, text: redactor.redact(text) });
+                let known = &self.jobs[position].connector.fixtures;
+                Box::pin(exploring.perform(&mut record, executor, known, &say)).await;
+            }
+            (None, _) => {}
         }
         further::check_all(&mut record, &further, begin).await;
         let mut transcript = record.witness.take_transcript();
@@ -139,6 +171,6 @@ pub(crate) fn describe(progress: &Progress<'_>, redactor: &Redactor) -> Redacted
 }
 
 /// The time in RFC 3339, to the millisecond.
-pub(crate) fn now() -> String {
+pub fn now() -> String {
     format!("{:.3}", jiff::Timestamp::now())
 }

@@ -17,7 +17,6 @@ use toolvouch_mcp::{Call, Client, NextAnswer};
 
 /// About 25,000 tokens, which is where widely used clients cut a tool's result.
 const LARGE_RESULT_BYTES: usize = 100_000;
-const BYTES_PER_TOKEN: usize = 4;
 pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
 
 /// Compiled on first use, on the thread that validates.
@@ -93,7 +92,7 @@ fn weigh(tool: &str, answer: &Answer) -> Option<Observation> {
     (bytes > LARGE_RESULT_BYTES).then(|| {
         let message = format!(
             "The tool `{tool}` returned {bytes} bytes of text, about {} tokens",
-            bytes / BYTES_PER_TOKEN
+            words::tokens(bytes)
         );
         Observation::new(Rule::LARGE_RESULT, message)
     })

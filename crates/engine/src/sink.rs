@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{self, Kind, List};
 use toolvouch_core::classify::Rules;
+use toolvouch_core::drift::Snapshot;
 use toolvouch_core::health::{Listed, Observation, Package};
 use toolvouch_core::judge;
 use toolvouch_core::log::CallLog;
@@ -35,6 +36,7 @@ pub struct Opening {
     /// It has no tools but these.
     pub is_complete: bool,
     pub failure: Option<Observation>,
+    pub snapshot: Option<Arc<Snapshot>>,
 }
 
 impl Opening {
@@ -99,7 +101,7 @@ impl Report {
         let is_expected_refusal = fixture.expect_error && judge::is_as_declared(fixture, outcome, rules);
         let is_telling = purpose == Purpose::Work
             && fixture.target.kind == Kind::Tool
-            && fixture.mocks.is_none()
+            && fixture.is_live()
             && !is_expected_refusal;
         let observation =
             is_telling.then(|| Observation::of(outcome, rules, &Redactor::for_call(redactor, &params)));

@@ -16,6 +16,8 @@ pub enum SuiteError {
     Unreadable(PathBuf, FileError),
     #[error("{}", first_of(.0))]
     Invalid(Redacted<Diagnostics>),
+    #[error("{0} is no usable snapshot: {1}")]
+    NoSnapshot(PathBuf, String),
 }
 
 fn first_of(diagnostics: &Diagnostics) -> String {

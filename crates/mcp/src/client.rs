@@ -57,6 +57,11 @@ impl Client {
         !self.link.inbox.has_ended()
     }
 
+    /// Ends the connection at once, with whatever is still to be sent.
+    pub async fn hang_up(&self) {
+        self.link.transport.close().await;
+    }
+
     pub async fn close(self) {
         self.link.close().await;
     }

@@ -141,7 +141,9 @@ impl From<Error> for NoAnswer {
             )
             .quoting(body),
             Error::SignIn { failure, .. } => failure,
-            Error::Status { status, location, body } => explain_status(status, location).quoting(body),
+            Error::Status { status, location, body } => {
+                Self { http_status: Some(status.as_u16()), ..explain_status(status, location).quoting(body) }
+            }
             Error::NotMcp { what, body } => Self::new(
                 Unusable,
                 format!("The endpoint answered with {what}, which is no MCP answer"),

@@ -5,6 +5,7 @@ mod call;
 mod challenge;
 mod client;
 mod connect;
+mod edges;
 mod elicitation;
 mod error;
 mod header_mirror;
@@ -21,7 +22,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use call::{Call, Called, NextAnswer};
 pub use challenge::{SignIn, inspect_sign_in};
-pub use client::Client;
+pub use client::{Client, capabilities};
 pub use connect::Options;
 pub use error::Error;
 pub use list::Listing;

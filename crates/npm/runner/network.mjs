@@ -1,6 +1,6 @@
 // Leads `fetch` and Node's HTTP clients to the guard. This is for convenience: a package that goes round it reaches nothing.
 
-import { job, send } from "./channel.mjs";
+import { job, receive, send } from "./channel.mjs";
 
 const GUARD_HEADER = "x-toolvouch-guard";
 const MOST_REDIRECTS = 20;
@@ -24,6 +24,7 @@ export function routeRequests() {
 async function guardedFetch(input, init) {
   const request = new Request(input, init);
   if (!/^https?:/.test(request.url)) return nativeFetch(request);
+  if (job.call?.isMocked) return mockedFetch(request);
   const response = await (authorization ? relay(request, authorization) : nativeFetch(request));
   const refusal = response.headers.get(GUARD_HEADER);
   if (refusal) throw new TypeError(`fetch failed: ${refusal}`);
@@ -32,6 +33,23 @@ async function guardedFetch(input, init) {
     send("request", { method: request.method, url: response.url, status: response.status });
   }
   return response;
+}
+
+/** @param {Request} request */
+async function mockedFetch({ method, url, signal }) {
+  send("mocked", { method, url });
+  /** @type {Mocked} */
+  const { refused, error, status, headers, body, delayMs } = JSON.parse(receive());
+  if (refused) throw new TypeError(`fetch failed: ${refused}`);
+  await new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+    setTimeout(resolve, delayMs);
+  });
+  if (error === "timeout") throw new DOMException("The operation was aborted due to timeout", "TimeoutError");
+  if (error) throw new TypeError("fetch failed", { cause: new Error("read ECONNRESET") });
+  const response = new Response([204, 205, 304].includes(status) ? null : body, { status, headers });
+  return Object.defineProperty(response, "url", { value: url });
 }
 
 /**

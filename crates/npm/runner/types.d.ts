@@ -23,6 +23,16 @@ interface Call {
   params: unknown;
   timeoutMs: number;
   resultBytes: number;
+  isMocked: boolean;
+}
+
+interface Mocked {
+  refused?: string;
+  error?: "network" | "timeout";
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+  delayMs: number;
 }
 
 interface Thrown {

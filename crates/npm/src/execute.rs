@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
+use toolvouch_core::suite::Mock;
 use toolvouch_net::{Exchange, Network};
 
 use crate::run::{Attempt, Event, Session, Work, stopped};
@@ -19,6 +20,8 @@ pub struct Call<'a> {
     /// At most the limit on an execution, which is also the default.
     pub timeout: Option<Duration>,
     pub network: &'a Network,
+    /// They answer `fetch`. With any list here, even an empty one, the network is closed.
+    pub mocks: Option<&'a [Mock]>,
     /// Whether the tool wants configuration, so that its factory is worth trying in another way.
     pub is_config: &'a (dyn Fn(Refusal<'_>) -> bool + Sync),
 }
@@ -64,8 +67,9 @@ impl Package {
             )));
         }
         let time = call.timeout.map_or(limits.execution_time, |time| time.min(limits.execution_time));
-        let work = Work::Call { tool: call.tool, params: call.params };
-        let mut session = Session::start(self, work, call.env, call.network, time).await?;
+        let work = Work::Call { tool: call.tool, params: call.params, mocks: call.mocks };
+        let network = if call.mocks.is_some() { &Network::Closed } else { call.network };
+        let mut session = Session::start(self, work, call.env, network, time).await?;
         let mut best = None;
         let (result, requests) = loop {
             let attempt = match session.next().await? {

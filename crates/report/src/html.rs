@@ -4,6 +4,7 @@ use askama::Template;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::RunReport;
 
+use crate::notes;
 use crate::vocabulary::{self, Advice, Look, Tone};
 
 pub use askama::Error;

@@ -8,6 +8,7 @@ use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport};
 use toolvouch_core::verdict::{Status, Verdict};
 
+use crate::notes;
 use crate::vocabulary::{self, Advice, Look};
 
 pub use quick_junit::SerializeError;
@@ -73,16 +74,22 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
         ));
     }
     let findings = connector.findings().iter().map(|finding| {
+        let fixture = notes::fixture(finding);
+        let details = details([
+            ("At", notes::pointer(finding)),
+            ("Fix", Some(&finding.fix)),
+            ("Fixture", fixture.as_deref()),
+        ]);
         format!(
-            "{} {}: {}\nFix: {}\n",
+            "{} {}: {}\n{details}",
             Look::of_severity(finding.severity).word,
             finding.rule.id,
-            finding.message,
-            finding.fix
+            finding.message
         )
     });
-    if !connector.findings().is_empty() {
-        suite.set_system_out(findings.collect::<String>());
+    let said: String = notes::about(connector).into_iter().map(|note| note + "\n").chain(findings).collect();
+    if !said.is_empty() {
+        suite.set_system_out(said);
     }
     suite
 }

@@ -8,6 +8,7 @@ pub mod health;
 pub mod html;
 pub mod junit;
 pub mod markdown;
+mod notes;
 pub mod reply;
 mod script;
 pub mod terminal;

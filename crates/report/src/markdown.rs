@@ -4,6 +4,7 @@ use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport};
 use toolvouch_core::words::escape_controls;
 
+use crate::notes;
 use crate::vocabulary::{self, Advice, Look, duration, one_line, place};
 
 pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> String {
@@ -53,6 +54,7 @@ fn connector(report: &ConnectorReport) -> String {
             step.flaky,
         );
     }
+    page.extend(notes::about(report).iter().map(|note| format!("\n{}.\n", prose(note))));
     let checks: Vec<_> = report.steps().iter().flat_map(vocabulary::telling_checks).collect();
     if !checks.is_empty() {
         page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
@@ -76,6 +78,8 @@ fn connector(report: &ConnectorReport) -> String {
             prose(&finding.message),
             prose(&finding.fix)
         );
+        page.extend(notes::pointer(finding).map(|pointer| format!("  At {}\n", text(pointer))));
+        page.extend(notes::fixture(finding).map(|fixture| fenced("yaml", &fixture)));
     }
     for step in report.steps().iter().filter(|step| !step.exchanges.is_empty()) {
         let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();

@@ -8,6 +8,7 @@ use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::{Check, ConnectorReport, RunReport, StepReport};
 use toolvouch_core::verdict::{Status, Verdict};
 
+use crate::notes;
 use crate::vocabulary::{self, Advice, Look, Tone, duration, one_line, place};
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -68,7 +69,7 @@ impl Page {
         let name = format!("{} {:<width$}", look.mark, step.step.name());
         self.line(
             2,
-            &format!("{}  {text}{}", paint(style(look.tone), &name), notes(step.duration_ms, step.flaky)),
+            &format!("{}  {text}{}", paint(style(look.tone), &name), timing(step.duration_ms, step.flaky)),
         );
         for check in vocabulary::telling_checks(step) {
             self.check(check, connector.verdict());
@@ -83,7 +84,7 @@ impl Page {
     fn check(&mut self, check: &Check, verdict: Verdict) {
         let look = Look::of_status(check.status, verdict);
         let title = format!("{} {}", paint(style(look.tone), look.mark), one_line(&check.label));
-        let notes = notes(check.duration_ms, check.flaky);
+        let notes = timing(check.duration_ms, check.flaky);
         match check.status {
             Status::Passed => {
                 self.line(6, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
@@ -121,13 +122,35 @@ impl Page {
     }
 
     fn findings(&mut self, indentation: usize, findings: &[Finding]) {
-        for (at, finding) in findings.iter().enumerate() {
-            let look = Look::of_severity(finding.severity);
-            let title = paint(style(look.tone), &format!("{} {} {}:", look.mark, look.word, finding.rule.id));
-            self.line(indentation, &format!("{title} {}", one_line(&finding.message)));
-            if findings.get(at + 1).is_none_or(|next| next.rule != finding.rule) {
-                self.field(indentation + 2, "fix", &finding.fix);
+        const MOST_OF_ONE_RULE: usize = 20;
+        const LONGEST_FIXTURE: usize = 1_500;
+        for alike in findings.chunk_by(|one, next| one.rule == next.rule) {
+            for finding in alike.iter().take(MOST_OF_ONE_RULE) {
+                let look = Look::of_severity(finding.severity);
+                let title =
+                    paint(style(look.tone), &format!("{} {} {}:", look.mark, look.word, finding.rule.id));
+                self.line(indentation, &format!("{title} {}", one_line(&finding.message)));
+                notes::pointer(finding).inspect(|pointer| self.field(indentation + 2, "at", pointer));
+                match notes::fixture(finding) {
+                    Some(fixture) if fixture.len() > LONGEST_FIXTURE => {
+                        self.field(
+                            indentation + 2,
+                            "paste",
+                            "The fixture is too long to show. `--json` and the reports have it.",
+                        );
+                    }
+                    Some(fixture) => self.field(indentation + 2, "paste", &fixture),
+                    None => {}
+                }
             }
+            if alike.len() > MOST_OF_ONE_RULE {
+                self.field(
+                    indentation + 2,
+                    "and",
+                    &format!("{} more, which `--json` has", alike.len() - MOST_OF_ONE_RULE),
+                );
+            }
+            self.field(indentation + 2, "fix", &alike[0].fix);
         }
     }
 
@@ -142,7 +165,7 @@ impl Page {
     }
 }
 
-fn notes(duration_ms: u64, is_flaky: bool) -> String {
+fn timing(duration_ms: u64, is_flaky: bool) -> String {
     let flaky = if is_flaky { format!("  {}", paint(style(Tone::Blocked), "flaky")) } else { String::new() };
     if duration_ms == 0 { flaky } else { format!("{flaky}  {}", paint(DIM, &duration(duration_ms))) }
 }
@@ -151,7 +174,12 @@ fn notes(duration_ms: u64, is_flaky: bool) -> String {
 pub fn connector(report: &Redacted<ConnectorReport>) -> String {
     let mut page = Page::default();
     page.line(0, &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &vocabulary::identity(report))));
-    report.steps().iter().for_each(|step| page.step(report, step));
+    // `lint`, `probe` and `diff` leave some of the six steps to `check`.
+    let is_explored = report.steps().iter().any(|step| step.step.is_exploring());
+    let is_telling =
+        |step: &&StepReport| !is_explored || step.status != Status::NotApplicable || step.step.is_exploring();
+    report.steps().iter().filter(is_telling).for_each(|step| page.step(report, step));
+    notes::about(report).iter().for_each(|note| page.line(2, &paint(DIM, &format!("· {note}"))));
     page.findings(2, report.findings());
     page.0 + "\n"
 }
@@ -165,7 +193,7 @@ pub fn conclusion(run: &Redacted<RunReport>, is_strict: bool) -> String {
     }
     let look = Look::of_verdict(run.verdict());
     let verdict = paint(style(look.tone).bold().invert(), &format!(" {} ", look.word.to_uppercase()));
-    page.line(0, &format!("{verdict} {}{}", one_line(&run.summary), notes(run.duration_ms, false)));
+    page.line(0, &format!("{verdict} {}{}", one_line(&run.summary), timing(run.duration_ms, false)));
     if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
         page.line(0, &paint(style(Tone::Bad), &format!("✗ {objection}.")));
     }

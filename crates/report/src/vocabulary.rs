@@ -110,11 +110,15 @@ impl<'a> Advice<'a> {
                 "It can be reached, but no fixture says what a right answer is",
                 "Write one under `fixtures.calls`, or keep a call as one with `toolvouch call ... --save`.",
             )),
-            Verdict::NothingChecked => Some(advice(
-                "had nothing to check".to_owned(),
-                "It has no tools, prompts or resources, and no fixtures",
-                "Give it the `url` or `command` of a server that offers some.",
-            )),
+            Verdict::NothingChecked => {
+                let explored = connector.steps().iter().find(|step| step.step.is_exploring());
+                let (cause, fix) =
+                    explored.and_then(|step| Some((&*step.message, step.fix.as_deref()?))).unwrap_or((
+                        "It has no tools, prompts or resources, and no fixtures",
+                        "Give it the `url` or `command` of a server that offers some.",
+                    ));
+                Some(advice("had nothing to check".to_owned(), cause, fix))
+            }
             _ => None,
         }
     }
@@ -139,7 +143,8 @@ pub fn category(check: &Check) -> Option<String> {
 /// The checks that say more than their step does.
 pub fn telling_checks(step: &StepReport) -> &[Check] {
     let repeats_step = |check: &Check| check.status == Status::NotRun && check.message == step.message;
-    if step.checks.iter().all(repeats_step) { &[] } else { &step.checks }
+    // A probe has hundreds, and its findings tell of those that matter.
+    if step.step == Step::Probe || step.checks.iter().all(repeats_step) { &[] } else { &step.checks }
 }
 
 /// A step's message, or a count where that would only repeat a check that is shown too.
@@ -155,9 +160,11 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
         Step::FixtureCall if held < fixtures.len() => {
             format!("{held} of {} held", words::count(fixtures.len(), "fixture"))
         }
-        Step::SmokeCall if step.status != Status::Passed && !fixtures.is_empty() => {
-            "No call succeeded".to_owned()
+        _ if step.step > Step::ChannelEcho && step.status == Status::Failed => {
+            let own = connector.findings().iter().filter(|finding| finding.step == step.step);
+            words::count(own.filter(|finding| finding.severity == Severity::Error).count(), "error")
         }
+        Step::SmokeCall if step.status.is_problem() && !fixtures.is_empty() => "No call succeeded".to_owned(),
         _ => step.message.clone(),
     }
 }

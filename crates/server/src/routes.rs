@@ -9,7 +9,8 @@ use toolvouch_service::health::{self, rechecks, reports, rules};
 use toolvouch_service::monitoring::{self, incidents};
 use toolvouch_service::runs::{self, events, starting};
 use toolvouch_service::{
-    audit, calls, changes, code, executor, metrics, secrets, sharing, sign_in, tokens, workspaces,
+    audit, calls, changes, code, drift, executor, explore, metrics, secrets, sharing, sign_in, tokens,
+    workspaces,
 };
 
 use crate::dialect::Dialect;
@@ -103,6 +104,15 @@ pub fn all() -> Vec<Route> {
         route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]).streaming(),
         route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(importing::read)),
         route("GET /api/changes getChanges", "Read or follow the marks of the workspace's changes", Op::json(changes::get)).streaming(),
+
+        route("POST /api/connectors/{name}/init generateFixtures", "Propose fixtures from what a connector answers", Op::json(explore::init))
+            .query(&["draft"]),
+        route("POST /api/connectors/{name}/lint lint", "Review its protocol and its definitions", Op::json(explore::lint)).query(&["draft"]),
+        route("POST /api/connectors/{name}/probe probe", "Call its tools with valid, invalid and odd arguments", Op::json(explore::probe))
+            .query(&["draft"]),
+        route("POST /api/connectors/{name}/diff diff", "List it now, and compare that with its accepted snapshot", Op::json(drift::diff)),
+        route("GET /api/connectors/{name}/drift getDrift", "Read how it last differed from its accepted snapshot", Op::json(drift::get)),
+        route("POST /api/connectors/{name}/drift/accept acceptDrift", "Accept what it last offered", Op::json(drift::accept)),
 
         route("POST /api/runs startRun", "Start a run", Op::json(starting::start)).query(&["wait", "draft"]),
         route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),

@@ -56,7 +56,7 @@ pub(crate) async fn describe(
 ) -> Result<Value> {
     let (job, redactor) = (jobs.job(version), jobs.new_redactor());
     let listener = Listener::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
-    let job = Job { sink: listener.sink(), ..job };
+    let job = Job { sink: listener.sink(), follows_drift: source == Source::Explore, ..job };
     let described = match Session::open(&job, None, &redactor, &caller.service.javascript, drop).await {
         Ok(session) => {
             let (described, failure) = (session.describe(), session.listing_failure());

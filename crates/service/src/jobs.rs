@@ -81,6 +81,7 @@ impl<'a> Jobs<'a> {
             keeping: keeping.and_then(|keeping| keeping.ok()),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
+            baseline: self.suite.baselines.get(&connector.name).filter(|_| is_from_suite).cloned(),
             rules: self.vault.rules.clone(),
             ..Job::local(connector, variables)
         }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
+use toolvouch_core::drift::{LOCK_FILE, Lock, Snapshot};
 use toolvouch_core::suite::{self, Connector};
+use toolvouch_engine::lock_file;
 use toolvouch_engine::suite_file::{self, SuiteError, SuiteFile};
 use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
 
@@ -28,6 +30,8 @@ pub struct LoadedSuite {
     /// As they are written, credentials included.
     pub accounts: HashMap<String, Value>,
     pub variables: LocalVariables,
+    /// From the lock file beside it.
+    pub baselines: HashMap<String, Arc<Snapshot>>,
     /// Why the file cannot be used as it is now. `connectors` are then its last good ones.
     pub problem: Option<String>,
 }
@@ -48,7 +52,7 @@ fn stamp(path: &Path) -> Stamp {
 fn load(
     path: &Path,
     stamps: &mut Vec<Stamp>,
-) -> std::result::Result<(SuiteFile, LocalVariables), SuiteError> {
+) -> std::result::Result<(SuiteFile, LocalVariables, Lock), SuiteError> {
     let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
     let mut variables = LocalVariables::default();
     if file.uses_variables {
@@ -58,7 +62,8 @@ fn load(
             .with_env_file_in(&file.folder)
             .map_err(|error| SuiteError::Unreadable(env_file, error))?;
     }
-    Ok((file, variables))
+    stamps.push(stamp(&path.with_file_name(LOCK_FILE)));
+    Ok((file, variables, lock_file::beside(path)?))
 }
 
 impl Service {
@@ -72,7 +77,7 @@ impl Service {
         }
         let mut stamps = Vec::new();
         let loaded = match load(&followed.path, &mut stamps) {
-            Ok((SuiteFile { connectors, accounts, .. }, variables)) => {
+            Ok((SuiteFile { connectors, accounts, .. }, variables, lock)) => {
                 let has_changed =
                     |(name, new): &&(String, Value)| current.accounts.get(name).is_some_and(|old| old != new);
                 let changed: Vec<_> =
@@ -82,7 +87,15 @@ impl Service {
                     .into_iter()
                     .map(|(connector, _)| (connector.name.clone(), connector))
                     .collect();
-                LoadedSuite { connectors, accounts: accounts.into_iter().collect(), variables, problem: None }
+                let baselines =
+                    lock.connectors.into_iter().map(|(name, snapshot)| (name, snapshot.into())).collect();
+                LoadedSuite {
+                    baselines,
+                    connectors,
+                    accounts: accounts.into_iter().collect(),
+                    variables,
+                    problem: None,
+                }
             }
             Err(error) => {
                 tracing::warn!("The suite cannot be used. {error}");

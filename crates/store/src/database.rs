@@ -16,6 +16,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("health", include_str!("../migrations/0002_health.sql")),
     ("monitoring", include_str!("../migrations/0003_monitoring.sql")),
     ("accounts", include_str!("../migrations/0004_accounts.sql")),
+    ("snapshots", include_str!("../migrations/0005_snapshots.sql")),
 ];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 

@@ -20,6 +20,7 @@ pub mod monitoring;
 pub mod runs;
 pub mod sealed;
 pub mod sharing;
+pub mod snapshots;
 pub mod workspaces;
 
 pub use database::{Location, Store};

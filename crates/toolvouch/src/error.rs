@@ -122,6 +122,9 @@ impl From<SuiteError> for Error {
         match error {
             SuiteError::Unreadable(path, error) => Self::unreadable(&path, &error),
             SuiteError::Invalid(diagnostics) => diagnostics.into(),
+            SuiteError::NoSnapshot(..) => {
+                Self::usage(error.to_string(), "Write it anew with `toolvouch snapshot`.")
+            }
         }
     }
 }

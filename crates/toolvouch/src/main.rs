@@ -6,12 +6,15 @@ mod classify;
 mod cli;
 mod error;
 mod exec;
+mod explore;
 mod health;
 mod hosting;
 mod list;
 mod login;
 mod output;
 mod remote;
+mod runs;
+mod settings;
 mod signals;
 mod targets;
 mod token;
@@ -53,6 +56,11 @@ fn main() -> ExitCode {
 async fn run(command: Command) -> Result<u8, Error> {
     match command {
         Command::Check(arguments) => check::run(&arguments).await,
+        Command::Init(arguments) => Box::pin(explore::init::run(&arguments)).await,
+        Command::Lint(arguments) => Box::pin(explore::lint(&arguments)).await,
+        Command::Probe(arguments) => Box::pin(explore::probe(&arguments)).await,
+        Command::Snapshot(arguments) => Box::pin(explore::snapshots::run(&arguments)).await,
+        Command::Diff(arguments) => Box::pin(explore::diff::run(&arguments)).await,
         Command::List(arguments) => list::run(&arguments).await,
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Login(arguments) => Box::pin(login::run(&arguments)).await,

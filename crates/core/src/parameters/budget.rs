@@ -26,6 +26,10 @@ impl Budget {
         (self.spent.get() <= STEPS).then_some(())
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.spend(0).is_none()
+    }
+
     pub fn spend_on_text(&self, text: &str) -> Option<()> {
         self.spend(1 + text.len() / BYTES_PER_STEP)
     }

@@ -82,6 +82,11 @@ pub fn number(field: &str) -> f64 {
     by_name(NUMBERS, field).unwrap_or(1.0)
 }
 
+/// Whether a number of this name is likely to make the tool wait.
+pub fn is_a_wait(field: &str) -> bool {
+    by_name(&[("duration delay sleep wait", ())], field).is_some()
+}
+
 /// Whichever is likely to do less.
 pub fn flag(field: &str) -> bool {
     by_name(&[("dry preview", true)], field).unwrap_or(false)

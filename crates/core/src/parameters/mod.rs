@@ -7,11 +7,19 @@ mod hints;
 mod merge;
 mod number;
 mod pattern;
+mod samples;
 mod string;
+mod variations;
 
 use serde_json::{Map, Value, json};
 
+use crate::credentials::is_credential_name;
 use crate::json::{self, items};
+pub use hints::text as likely_text;
+pub use merge::resolve;
+pub use samples::Samples;
+pub use variations::{Variation, vary};
+
 use budget::Budget;
 use merge::Keywords;
 
@@ -22,7 +30,7 @@ const TRIES: usize = 12;
 
 /// The best that could be made. A schema that is contradictory or huge gets arguments that may not fit it.
 pub fn generate(schema: &Value) -> Map<String, Value> {
-    let generator = Generator { root: schema, budget: Budget::default() };
+    let generator = Generator { root: schema, budget: &Budget::default(), full_depth: 0 };
     match generator.value(&[schema], Place { name: "", depth: 0, variant: 0 }) {
         Some(Value::Object(arguments)) => arguments,
         _ => Map::new(),
@@ -31,7 +39,9 @@ pub fn generate(schema: &Value) -> Map<String, Value> {
 
 struct Generator<'a> {
     root: &'a Value,
-    budget: Budget,
+    budget: &'a Budget,
+    /// Objects above this depth get their optional fields too.
+    full_depth: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +64,7 @@ impl<'a> Generator<'a> {
             self.budget.spend(1)?;
             // Deep down, each level starts at another branch, so that a recursive type meets its last case.
             let choice = attempt + place.depth.saturating_sub(3);
-            let Some(keywords) = Keywords::merge(self.root, schemas, choice, &self.budget) else { continue };
+            let Some(keywords) = Keywords::merge(self.root, schemas, choice, self.budget) else { continue };
             let given = keywords.suggestions().filter(|value| self.fits(schemas, value)).nth(place.variant);
             if let Some(given) = given {
                 return self.copy(given);
@@ -76,7 +86,7 @@ impl<'a> Generator<'a> {
     }
 
     fn fits(&self, schemas: &[&Value], value: &Value) -> bool {
-        schemas.iter().all(|schema| fit::fits(self.root, schema, value, &self.budget))
+        schemas.iter().all(|schema| fit::fits(self.root, schema, value, self.budget))
     }
 
     fn copy(&self, value: &Value) -> Option<Value> {
@@ -91,7 +101,7 @@ impl<'a> Generator<'a> {
             "number" => Some(number::make(keywords, place.name, place.variant, false)),
             "boolean" => Some((hints::flag(place.name) != (place.variant % 2 == 1)).into()),
             "null" => Some(Value::Null),
-            _ => string::make(keywords, place.name, place.variant, &self.budget).map(Value::String),
+            _ => string::make(keywords, place.name, place.variant, self.budget).map(Value::String),
         }
     }
 
@@ -100,11 +110,14 @@ impl<'a> Generator<'a> {
         let field = |name: &str| {
             let inner = Place { name, depth: place.depth + 1, variant: place.variant };
             self.budget.spend(keywords.len() + name.len() / 64)?;
-            self.value(&keywords.of_field(name, &self.budget), inner)
+            self.value(&keywords.of_field(name, self.budget), inner)
         };
         let mut object = Map::new();
         let mut wanted: Vec<&str> =
             keywords.all("required").flat_map(items).filter_map(Value::as_str).collect();
+        if place.depth < self.full_depth {
+            wanted.extend(keywords.field_names().take(MOST_ITEMS).filter(|name| !is_credential_name(name)));
+        }
         let least = keywords.most("minProperties").unwrap_or(0.0) as usize;
         let mut position = 0;
         let mut optional = keywords.field_names();
@@ -129,7 +142,7 @@ impl<'a> Generator<'a> {
             if object.len() >= most || self.budget.spend(keywords.len()).is_none() {
                 break;
             }
-            let schemas = keywords.of_field(name, &self.budget);
+            let schemas = keywords.of_field(name, self.budget);
             let example =
                 || schemas.iter().find_map(|schema| schema["examples"].get(0)).filter(|_| takes_examples);
             let given = example().or_else(|| schemas.iter().find_map(|schema| schema.get("default")));

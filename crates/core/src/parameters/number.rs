@@ -34,6 +34,6 @@ fn tidy(number: f64) -> f64 {
     format!("{number:.14e}").parse().ok().filter(|_| number.fract() != 0.0).unwrap_or(number)
 }
 
-fn written(number: f64) -> Value {
+pub fn written(number: f64) -> Value {
     if number.fract() == 0.0 && number.abs() < 9e18 { (number as i64).into() } else { number.into() }
 }

@@ -4,8 +4,12 @@
 use serde_json::Value;
 
 use super::Redactor;
+use crate::catalog::Target;
+use crate::coverage::Coverage;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::drift::Difference;
 use crate::execution::{ConsoleEntry, TestRow};
+use crate::exploration::{Exploration, LeftOut};
 use crate::finding::Finding;
 use crate::health::{Item, ObservedError, Package};
 use crate::log::{CallError, CallLog};
@@ -35,10 +39,10 @@ macro_rules! evidence {
 
 evidence! {
     RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
-    ConnectorReport { scrub: name, identity, location, findings, steps; keep: version, verdict, first_failed_step }
+    ConnectorReport { scrub: name, identity, location, findings, steps, explored; keep: version, verdict, first_failed_step }
     Identity { scrub: endpoint, server, transport, protocol_version; keep: }
     StepReport {
-        scrub: message, fix, stderr, exchanges, location, checks;
+        scrub: message, fix, stderr, exchanges, location, checks, notes;
         keep: step, status, duration_ms, flaky, screenshot
     }
     Check {
@@ -46,7 +50,12 @@ evidence! {
         keep: kind, status, category, duration_ms, flaky
     }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
-    Finding { scrub: message, fix; keep: rule, severity, step }
+    Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, step }
+    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, changes; keep: snapshot }
+    Coverage { scrub: uncovered; keep: covered, total }
+    Target { scrub: name; keep: kind }
+    LeftOut { scrub: name, reason, fixture; keep: kind }
+    Difference { scrub: pointer, message, before, after; keep: level }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
     ConsoleEntry { scrub: message; keep: level, timestamp }
     CallLog { scrub: tool, params, console_output, result, error; keep: kind, duration_ms, status, memory_used, cpu_time, truncated }

@@ -53,6 +53,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
     check_source_keys(reader, entry, keys_are_known);
 
     let is_code = node.get("code").or(node.get("code_file")).is_some();
+    let runs_javascript = is_code || node.get("npm").is_some();
     let protocol =
         node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
     let source = read_url(reader, node)
@@ -82,7 +83,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
         is_published: read_publish(reader, entry),
         fixtures: node
             .get("fixtures")
-            .map(|node| fixture::read_all(reader, node, is_code))
+            .map(|node| fixture::read_all(reader, node, runs_javascript))
             .unwrap_or_default(),
         auth: account::read_auth(reader, entry),
         mint: identity::read_mint(reader, node),

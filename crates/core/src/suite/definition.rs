@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::account_keys::ACCOUNT;
 use super::keys::{CALL, CONNECTOR, Shape};
 use super::reader::Reader;
-use super::{Account, Connector, Mock, Read, account, connector, mock};
+use super::{Account, Connector, Fixture, Mock, Read, account, connector, fixture, mock};
 use crate::document::{Entry, Node, SourceFile};
 
 /// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
@@ -26,6 +26,13 @@ pub fn read_account(name: &str, definition: &Value) -> Read<Option<Account>> {
     Reader::read(&as_file(definition), |reader, root| {
         account::read(reader, &Entry { key: name.to_owned(), key_span: 0..0, value: root.clone() })
     })
+}
+
+/// A call that we made up. It is read as any fixture is, so what is shown can be pasted, and holds no credential.
+pub fn read_call(call: &Value) -> Option<Fixture> {
+    let file = as_file(&serde_json::json!({ "calls": [call] }));
+    let fixture = Reader::read(&file, |reader, root| fixture::read_all(reader, root, true)).ok()?.pop()?;
+    Some(Fixture { location: None, ..fixture })
 }
 
 pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {

@@ -234,7 +234,16 @@ pub static CALL: Section = Section {
         key("respond", Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)), "Answers to requests for input."),
         key("test", Shape::Text, "A Chai script that judges the answer."),
         key("test_file", Shape::Text, "The file of such a script."),
-        key("mocks", Shape::ListOf(&Shape::Section(&MOCK)), "Answers to a JavaScript tool's `fetch`."),
+        key(
+            "mocks",
+            Shape::ListOf(&Shape::Section(&MOCK)),
+            "Answers to the `fetch` of a JavaScript tool or an npm package.",
+        ),
+        key(
+            "without_secrets",
+            Shape::OneOrListOf(&Shape::Text),
+            "Names in `secrets` or `env` that this call does not get.",
+        ),
         key("max_time", Shape::Duration, "Fail if the call is slower than this."),
         key("timeout", Shape::Duration, "Give up after this."),
     ],

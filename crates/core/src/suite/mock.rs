@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::{Value, json};
+
 use super::keys;
 use super::reader::{Reader, parse_duration};
 use crate::document::Node;
@@ -26,7 +28,28 @@ pub enum MockAnswer {
 }
 
 impl Mock {
-    pub fn matches(&self, method: &str, url: &str) -> bool {
+    /// As a suite has it.
+    pub fn written(&self) -> Value {
+        let mut written = json!({ "url": self.url });
+        self.method.iter().for_each(|method| written["method"] = method.as_str().into());
+        match &self.answer {
+            MockAnswer::Response { status, headers, body } => {
+                (written["status"], written["body"]) = ((*status).into(), body.as_str().into());
+                written["headers"] = headers.iter().cloned().collect();
+            }
+            MockAnswer::NetworkError => written["error"] = "network".into(),
+            MockAnswer::Timeout => written["error"] = "timeout".into(),
+        }
+        written
+    }
+
+    /// The first that answers this request. The error says that none does.
+    pub fn find<'a>(mocks: &'a [Self], method: &str, url: &str) -> Result<&'a Self, String> {
+        let found = mocks.iter().find(|mock| mock.matches(method, url));
+        found.ok_or_else(|| format!("No mock matches {method} {url}"))
+    }
+
+    fn matches(&self, method: &str, url: &str) -> bool {
         // A URL with no path gains a slash when it is parsed.
         let is_url = [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
         is_url && self.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))

@@ -34,7 +34,9 @@ pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{client_definitions, read_client_config};
 pub use code::{Code, CodeSource, SecretSetting};
-pub use definition::{accounts_in, definitions_in, read_account, read_definition, read_mocks_value};
+pub use definition::{
+    accounts_in, definitions_in, read_account, read_call, read_definition, read_mocks_value,
+};
 pub use expectation::{Expect, Selector};
 pub use further::{Further, FurtherCheck};
 pub use identity::{ExpectedIdentity, Mint};
@@ -238,6 +240,8 @@ pub struct Fixture {
     pub test: Option<Code>,
     /// With any list here, even an empty one, no request reaches the network.
     pub mocks: Option<Vec<Mock>>,
+    /// The names in `secrets` or `env` that this call does not get.
+    pub without_secrets: Vec<String>,
     pub max_time: Option<Duration>,
     pub timeout: Option<Duration>,
 }
@@ -258,9 +262,15 @@ impl Fixture {
             respond: Responses::InOrder(Vec::new()),
             test: None,
             mocks: None,
+            without_secrets: Vec::new(),
             max_time: None,
             timeout: None,
         }
+    }
+
+    /// Whether the tool runs as it does for its users: with the network, and with all of its secrets.
+    pub fn is_live(&self) -> bool {
+        self.mocks.is_none() && self.without_secrets.is_empty()
     }
 
     pub fn label(&self) -> &str {

@@ -126,7 +126,7 @@ impl Template {
     }
 
     /// As a suite would have it, defaults included.
-    pub(super) fn written(&self) -> String {
+    pub fn written(&self) -> String {
         let write = |part: &Part| match part {
             Part::Text(text) => text.replace("${", "$${"),
             Part::Variable { name, default: None } => format!("${{{name}}}"),

@@ -1,5 +1,6 @@
 //! Seeded property tests: the same cases on every run.
 
+mod drift;
 mod redaction;
 mod verdicts;
 

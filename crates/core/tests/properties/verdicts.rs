@@ -31,6 +31,8 @@ fn connector() -> impl Strategy<Value = ConnectorReport> {
                 })
             });
             let finding = |severity| Finding {
+                pointer: None,
+                fixture: None,
                 rule: Rule::STDOUT_NOISE,
                 severity,
                 step: Step::ToolsList,

@@ -209,8 +209,7 @@ fn response_of(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Fe
 }
 
 async fn answer_from(mocks: &[Mock], method: &str, url: &Url) -> Result<FetchResponse, FetchFailure> {
-    let mock = mocks.iter().find(|mock| mock.matches(method, url.as_str()));
-    let mock = mock.ok_or_else(|| refused(format!("No mock matches {method} {url}")))?;
+    let mock = Mock::find(mocks, method, url.as_str()).map_err(refused)?;
     if !mock.delay.is_zero() {
         tokio::time::sleep(mock.delay).await;
     }

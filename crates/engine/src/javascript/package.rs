@@ -33,7 +33,7 @@ pub struct NpmSettings {
 pub struct NpmTools {
     pub package: Package,
     pub description: Description,
-    settings: NpmSettings,
+    pub(crate) settings: NpmSettings,
 }
 
 fn checkers(fault: &Fault) -> NoAnswer {
@@ -109,10 +109,13 @@ impl NpmTools {
             outcome.blocked_request.is_none()
                 && classify::outcome(&outcome, rules).is_some_and(|found| found.category == Category::Config)
         };
+        let mut env = env_of(&self.settings, &self.package);
+        env.retain(|(name, _)| !fixture.without_secrets.contains(name));
         let call = Call {
             tool: &fixture.target.name,
             params: &fixture.args.clone().into(),
-            env: &env_of(&self.settings, &self.package),
+            env: &env,
+            mocks: fixture.mocks.as_deref(),
             timeout: Some(timeout),
             network: &self.settings.network,
             is_config: &is_config,

@@ -34,7 +34,7 @@ impl HttpTarget {
         headers
     }
 
-    pub(super) async fn post(
+    pub(crate) async fn post(
         &self,
         url: &Url,
         mut headers: HeaderMap,
@@ -48,10 +48,18 @@ impl HttpTarget {
         self.send(Method::POST, url, headers, Some(body), witness).await
     }
 
-    /// Opens an event stream with GET.
-    pub(super) async fn listen(&self, mut headers: HeaderMap, witness: &Witness) -> Result<Response, Error> {
+    pub(crate) async fn get_stream(
+        &self,
+        mut headers: HeaderMap,
+        witness: &Witness,
+    ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
-        let response = successful(self.send(Method::GET, &self.url, headers, None, witness).await?).await?;
+        self.send(Method::GET, &self.url, headers, None, witness).await
+    }
+
+    /// Opens an event stream with GET.
+    pub(super) async fn listen(&self, headers: HeaderMap, witness: &Witness) -> Result<Response, Error> {
+        let response = successful(self.get_stream(headers, witness).await?).await?;
         if media_type(&response) == EVENT_STREAM { Ok(response) } else { Err(not_mcp(response).await) }
     }
 

@@ -15,7 +15,7 @@ pub use http::HttpTarget;
 pub use process::Launch;
 pub use sse::Sse;
 pub use stdio::Stdio;
-pub use streamable::Streamable;
+pub use streamable::{SESSION_ID, Streamable};
 
 use crate::Error;
 use crate::inbox::{Delivery, Response};
@@ -37,6 +37,14 @@ impl Transport {
             Self::Stdio(_) => "stdio",
             Self::Streamable(_) => "http",
             Self::Sse(_) => "sse",
+        }
+    }
+
+    pub fn http_target(&self) -> Option<&HttpTarget> {
+        match self {
+            Self::Stdio(_) => None,
+            Self::Streamable(streamable) => Some(&streamable.target),
+            Self::Sse(sse) => Some(&sse.target),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::Error;
 use crate::inbox::Inbox;
 
 pub struct Sse {
-    target: HttpTarget,
+    pub(super) target: HttpTarget,
     post_to: Url,
     inbox: Arc<Inbox>,
     _reader: AbortOnDropHandle<()>,

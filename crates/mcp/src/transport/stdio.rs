@@ -83,9 +83,13 @@ impl Stdio {
         self.bytes_written_by_server.load(Ordering::Relaxed)
     }
 
-    pub async fn close(&self) {
+    pub async fn exits_without_input(&self, limit: Duration) -> bool {
         self.input.lock().await.take();
-        if !self.exits_within(EXIT_GRACE).await {
+        self.exits_within(limit).await
+    }
+
+    pub async fn close(&self) {
+        if !self.exits_without_input(EXIT_GRACE).await {
             self.group.ask_to_stop();
             self.exits_within(TERM_GRACE).await;
         }

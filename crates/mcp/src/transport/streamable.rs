@@ -10,14 +10,14 @@ use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::json;
 use toolvouch_core::limits::MESSAGE_BYTES;
 use toolvouch_core::revision::Revision;
-use toolvouch_net::{HeaderMap, HeaderValue, Response};
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Response};
 
 use super::events::Events;
 use super::http::{EVENT_STREAM, HttpTarget, JSON, media_type, not_mcp, successful};
 use crate::inbox::Inbox;
 use crate::{Error, header_mirror, lock};
 
-const SESSION_ID: &str = "mcp-session-id";
+pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// For what is only a courtesy: a stream's end after its answer, and the end of a session.
 const COURTESY_WAIT: Duration = Duration::from_secs(1);
 const END_OF_STREAM_WAIT: Duration = Duration::from_millis(1);
@@ -25,7 +25,7 @@ const END_OF_STREAM_WAIT: Duration = Duration::from_millis(1);
 const LISTEN_WAIT: Duration = Duration::from_millis(200);
 
 pub struct Streamable {
-    target: HttpTarget,
+    pub(super) target: HttpTarget,
     inbox: Arc<Inbox>,
     session: Mutex<Option<HeaderValue>>,
     listener: Mutex<Option<AbortOnDropHandle<()>>>,
@@ -55,10 +55,14 @@ impl Streamable {
         headers
     }
 
+    pub fn headers_for(&self, message: &Value) -> HeaderMap {
+        header_mirror::standard(message).unwrap_or_else(|| self.session_headers())
+    }
+
     async fn post(&self, message: &Value, mut headers: HeaderMap) -> Result<Response, Error> {
         let starts_session = message["method"] == "initialize";
         if !starts_session {
-            headers.extend(header_mirror::standard(message).unwrap_or_else(|| self.session_headers()));
+            headers.extend(self.headers_for(message));
         }
         let response =
             successful(self.target.post(&self.target.url, headers, message, &self.inbox.witness).await?)

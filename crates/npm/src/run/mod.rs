@@ -5,6 +5,7 @@ mod launch;
 mod lines;
 #[cfg(target_os = "linux")]
 mod linux;
+mod mocking;
 mod protocol;
 mod runner;
 mod session;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolvouch_core::execution::{GuestError, Level};
+use toolvouch_core::suite::Mock;
 
 use super::launch::ProxyAddress;
 use crate::{Failure, Package, Stage};
@@ -12,7 +13,7 @@ use crate::{Failure, Package, Stage};
 #[derive(Clone, Copy)]
 pub enum Work<'a> {
     Describe { names: Option<&'a [String]> },
-    Call { tool: &'a str, params: &'a Value },
+    Call { tool: &'a str, params: &'a Value, mocks: Option<&'a [Mock]> },
 }
 
 /// A package shares the runner's process, so any of these may be its forgery. None can blame us.
@@ -28,6 +29,11 @@ pub enum Message {
         method: String,
         url: String,
         status: u16,
+    },
+    /// A request that waits for the answer of a mock.
+    Mocked {
+        method: String,
+        url: String,
     },
     CloseNetwork,
     Described(Described),
@@ -81,11 +87,11 @@ pub fn job(
     };
     let (names, call) = match work {
         Work::Describe { names } => (names, Value::Null),
-        Work::Call { tool, params } => {
+        Work::Call { tool, params, mocks } => {
             let timeout = time.as_millis().min(i32::MAX as u128 / 2);
             (
                 None,
-                json!({ "tool": tool, "params": params, "timeoutMs": timeout, "resultBytes": limits.result_bytes }),
+                json!({ "tool": tool, "params": params, "timeoutMs": timeout, "resultBytes": limits.result_bytes, "isMocked": mocks.is_some() }),
             )
         }
     };

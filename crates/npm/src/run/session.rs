@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep_until};
 use toolvouch_core::execution::{ConsoleEntry, GuestError, Level};
 use toolvouch_core::json;
 use toolvouch_core::limits::MIB;
+use toolvouch_core::suite::Mock;
 use toolvouch_net::{Exchange, Network, Proxy};
 use url::Url;
 
@@ -21,7 +22,7 @@ use super::launch::{self, Launched};
 use super::lines::Lines;
 use super::protocol::{self, Attempt, Described, Message, Work};
 use super::tidy::tidy;
-use super::{PROCESS_EXIT, stopped};
+use super::{PROCESS_EXIT, mocking, stopped};
 use crate::manifest::is_variable_name;
 use crate::process::{self, Group};
 use crate::settings::size;
@@ -62,6 +63,7 @@ pub struct Session<'a> {
     started: Instant,
     time: Duration,
     is_listing: bool,
+    mocks: &'a [Mock],
     isolation: Isolation,
     /// `None` until the runner has started, and so before any of the package's code has run.
     stage: Option<Stage>,
@@ -74,7 +76,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub async fn start(
         package: &'a Package,
-        work: Work<'_>,
+        work: Work<'a>,
         env: &[(String, String)],
         network: &Network,
         time: Duration,
@@ -136,6 +138,7 @@ impl<'a> Session<'a> {
             started,
             time,
             is_listing: matches!(work, Work::Describe { .. }),
+            mocks: if let Work::Call { mocks: Some(mocks), .. } = work { mocks } else { &[] },
             isolation,
             stage: None,
             console: Console::default(),
@@ -223,6 +226,11 @@ impl<'a> Session<'a> {
             Message::Request { method, url, status } => {
                 let url = Url::parse(&url).ok()?;
                 self.note_requests(Some(Exchange { status: Some(status), ..Exchange::new(&method, &url) }));
+            }
+            Message::Mocked { method, url } => {
+                let (answer, exchange) = mocking::answer(self.mocks, &method, &Url::parse(&url).ok()?);
+                self.note_requests(Some(exchange));
+                let _ = self.input.try_send(format!("{answer}\n"));
             }
             Message::CloseNetwork => {
                 self.proxy.close();

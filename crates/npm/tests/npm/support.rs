@@ -101,7 +101,15 @@ fn wants_key(refusal: Refusal<'_>) -> bool {
 }
 
 pub fn call<'a>(tool: &'a str, params: &'a Value) -> Call<'a> {
-    Call { tool, params, env: &[], timeout: None, network: &Network::Closed, is_config: &wants_key }
+    Call {
+        tool,
+        params,
+        env: &[],
+        timeout: None,
+        network: &Network::Closed,
+        mocks: None,
+        is_config: &wants_key,
+    }
 }
 
 pub async fn run(package: &Package, tool: &str, params: Value) -> Execution {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 use toolvouch_service::connectors::{self, saving};
 use toolvouch_service::runs::{self, starting};
-use toolvouch_service::{Caller, Code, Error, Result, accounts, code, executions, health};
+use toolvouch_service::{Caller, Code, Error, Result, accounts, code, drift, executions, explore, health};
 
 use super::Offer;
 use crate::operation::{Operation, Output};
@@ -38,6 +38,17 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Checks that connectors' tools work, by calling their fixtures. Gives the verdict, the first failed step and its fix. \
              Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
         local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
+        local("generate_fixtures", ReachesOut, Operation::json(explore::init),
+            "Calls each safe capability of a connector twice, and proposes fixtures from what stayed the same. It saves nothing."),
+        local("lint_connector", ReachesOut, Operation::json(explore::lint),
+            "Reviews a connector's protocol and definitions, and calls no tool. Each finding has a JSON pointer and a fix."),
+        local("probe_connector", ReachesOut, Operation::json(explore::probe),
+            "Calls a connector's safe tools with valid, invalid and odd arguments. Each finding has a fixture that repeats it. \
+             Ask the user before you set `tools` or `allow_writes`."),
+        stored("diff_connector", ReachesOut, Operation::json(drift::diff),
+            "Lists a connector, and gives each difference from its accepted snapshot as breaking, notable or compatible."),
+        stored("accept_drift", Replaces, Operation::json(drift::accept),
+            "Makes what a connector last offered its accepted snapshot. Show the user the differences first."),
         stored("get_test_account", Reads, Operation::json(accounts::get),
             "Gives a test account's settings, username, dates and consent, with the link that gives consent. Never a credential."),
         stored("set_test_account", Replaces, Operation::json(accounts::saving::set),

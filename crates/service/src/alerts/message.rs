@@ -38,12 +38,14 @@ impl Message {
         );
         let title = match (event, incident.trouble.kind) {
             (Event::Ended, Kind::CouldNotRun) => format!("{subject} can be checked again, and is well"),
+            (Event::Ended, Kind::Drift) => format!("{subject} offers what was accepted again"),
             (Event::Ended, _) => format!("{subject} has recovered"),
             (_, Kind::Failed) => format!("{subject} failed{step}"),
             (_, Kind::CouldNotRun) => format!("{subject} could not be checked: the run stopped{step}"),
             (_, Kind::NothingChecked) => format!("{subject} has nothing to check"),
             (_, Kind::Alternating) => format!("{subject} passes and fails by turns{step}"),
             (_, Kind::ToolBroken) => format!("The tool {subject} is broken"),
+            (_, Kind::Drift) => format!("{subject} has changed what it offers"),
         };
         Self {
             event,

@@ -8,7 +8,7 @@ use toolvouch_store::Sql;
 use toolvouch_store::connectors as rows;
 
 use crate::stamps::new_id;
-use crate::{Caller, Result, Time, health, monitoring};
+use crate::{Caller, Result, Time, drift, health, monitoring};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -111,6 +111,7 @@ pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Resul
 pub async fn follow_active_version(caller: &Caller, sql: &mut Sql, name: &str) -> Result<()> {
     let active = sql.active_version(&caller.workspace, name).await?;
     health::recording::follow_connector(sql, &caller.workspace, name, active.as_ref()).await?;
+    drift::follow_connector(sql, &caller.workspace, name, active.as_ref()).await?;
     monitoring::follow_connector(sql, &caller.workspace, name, active.as_ref()).await
 }
 

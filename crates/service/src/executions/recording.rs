@@ -15,7 +15,7 @@ use toolvouch_store::executions as rows;
 
 use crate::health::recording::{Owner, Sign};
 use crate::stamps::new_id;
-use crate::{Result, Time, health};
+use crate::{Result, Time, drift, health};
 
 /// How much of a log a search for text looks through.
 const SEARCHED_BYTES: usize = 16 * 1024;
@@ -28,6 +28,8 @@ pub enum Source {
     Console,
     /// The TPMJS executor protocol.
     Executor,
+    /// `init`, `lint`, `probe` or `diff`.
+    Explore,
     Gateway,
     /// A recheck of health.
     Recheck,
@@ -86,6 +88,11 @@ pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result
     for Entry { origin, sign, .. } in &entries {
         if let Some((owner, sign)) = origin.owner.as_ref().zip(sign.as_ref()) {
             health::recording::take_in(sql, origin, owner, sign).await?;
+            if let (Owner::Connector(name), Sign::Opened(opening)) = (owner, sign)
+                && let Some(snapshot) = &opening.snapshot
+            {
+                drift::take_in(sql, &origin.workspace, (name, origin.version), snapshot).await?;
+            }
         }
     }
     Ok(sql.add_executions(entries.iter().filter_map(|entry| entry.log.clone()).collect()).await?)

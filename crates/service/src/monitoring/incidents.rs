@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use toolvouch_core::drift::{self, Difference};
 use toolvouch_core::health::Health;
 use toolvouch_core::incident::Watch;
 use toolvouch_core::run::ConnectorReport;
 use toolvouch_core::verdict::{Step, Verdict};
+use toolvouch_core::words;
 use toolvouch_store::Sql;
 use toolvouch_store::monitoring as rows;
 use toolvouch_store::runs::RunConnector;
@@ -26,6 +28,8 @@ pub enum Kind {
     NothingChecked,
     Alternating,
     ToolBroken,
+    /// What the connector offers differs from its accepted snapshot.
+    Drift,
 }
 
 /// What was wrong when an incident opened. It holds only redacted text.
@@ -73,6 +77,36 @@ impl Incident {
 
 pub(crate) fn subject_of(connector: &str) -> String {
     format!("connector/{connector}")
+}
+
+pub(crate) fn drift_of(connector: &str) -> String {
+    format!("drift/{connector}")
+}
+
+/// The changes are redacted, and the worst comes first.
+pub(crate) async fn drifted(
+    sql: &mut Sql,
+    workspace: &str,
+    connector: &str,
+    changes: &[Difference],
+) -> Result<()> {
+    const NAMED: usize = 3;
+    let named: Vec<_> = changes.iter().take(NAMED).map(|change| change.message.as_str()).collect();
+    let trouble = Trouble {
+        kind: Kind::Drift,
+        subject: connector.to_owned(),
+        tool_id: None,
+        run_id: None,
+        step: Some(Step::ToolsList),
+        message: format!("{}. {}", drift::tally(changes.iter()), named.join(". ")),
+        fix: "Read the difference. If it is meant, accept it.".to_owned(),
+        link: link(
+            sql,
+            &format!("/api/connectors/{}/drift?workspace={workspace}", words::percent_encode(connector)),
+        )
+        .await?,
+    };
+    open(sql, workspace, drift_of(connector), Some(connector.to_owned()), trouble, &[]).await
 }
 
 pub(crate) async fn run_failed(

@@ -9,7 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::RunReport;
 use toolvouch_core::{json, suite};
-use toolvouch_engine::{Event, Job, Lack, Run};
+use toolvouch_engine::{Event, Job, Lack, Run, Task};
 use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
@@ -59,6 +59,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
             sink: Some(Arc::new(move |report| {
                 drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
             })),
+            follows_drift: true,
             ..job
         }
     });
@@ -75,6 +76,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     };
     let engine = Run {
         jobs: planned.collect(),
+        task: Task::default(),
         why_empty: run
             .fixture_filter
             .as_ref()

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::document::{self, SourceFile};
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Connector, Fixture, Source, Template};
+use toolvouch_core::suite::{self, Connector, Fixture, Source};
 use toolvouch_core::words;
 use toolvouch_engine::Job;
 
 use crate::cli::Call;
 use crate::error::Error;
+use crate::settings::{Written, seen_from};
 use crate::{output, targets};
 
 pub struct Save<'a> {
@@ -45,12 +45,12 @@ impl<'a> Save<'a> {
             redactor,
         };
         if let (None, Some(source)) = (declared_in, &job.connector.source) {
-            save.find_or_add(source, &job.connector.folder)?;
+            save.find_or_add(&job.connector, source)?;
         }
         Ok(save)
     }
 
-    fn find_or_add(&mut self, source: &Source, folder: &Path) -> Result<(), Error> {
+    fn find_or_add(&mut self, connector: &Connector, source: &Source) -> Result<(), Error> {
         let suite_folder = targets::folder_of(&self.path)?;
         let existing = suite::read_suite(&self.read()?, &suite_folder)?;
         let is_same = |connector: &&Connector| {
@@ -66,70 +66,9 @@ impl<'a> Save<'a> {
         self.connector =
             names.find(|name| existing.iter().all(|connector| connector.name != *name)).unwrap_or_default();
 
-        let written = |template: &Template| template.unfilled().replace("${", "$${");
-        let (key, named) = match source {
-            Source::Url(source) => {
-                self.settings.insert("url".into(), written(&source.url).into());
-                ("headers", source.headers.clone())
-            }
-            Source::Command(source) => {
-                self.settings.insert("command".into(), source.words.iter().map(written).collect());
-                if folder != suite_folder {
-                    self.settings.insert("cwd".into(), folder.display().to_string().into());
-                }
-                ("env", source.env.clone())
-            }
-            Source::Npm(source) => {
-                let is_relative = source.package.starts_with('.');
-                let package = if is_relative {
-                    Path::new(".").join(seen_from(&self.path, Path::new(&source.package))?)
-                } else {
-                    source.package.clone().into()
-                };
-                self.settings.insert("npm".into(), package.display().to_string().into());
-                if !source.allow_net.is_empty() {
-                    self.settings.insert("allow_net".into(), source.allow_net.iter().map(written).collect());
-                }
-                ("env", source.env.clone())
-            }
-            Source::Code(code) => {
-                self.settings.insert(
-                    "code_file".into(),
-                    seen_from(&self.path, Path::new(&source.words().concat()))?.into(),
-                );
-                if !code.allow_net.is_empty() {
-                    self.settings.insert("allow_net".into(), code.allow_net.iter().map(written).collect());
-                }
-                (
-                    "secrets",
-                    code.secrets.iter().map(|secret| (secret.name.clone(), secret.value.clone())).collect(),
-                )
-            }
-        };
-        if !named.is_empty() {
-            let named = named
-                .iter()
-                .map(|(name, value)| (name.clone(), self.without_credential(name, value, key == "secrets")))
-                .collect();
-            self.settings.insert(key.into(), named);
-        }
+        Written { settings: self.settings, variables: self.variables } =
+            Written::of(connector, &self.path, self.redactor)?;
         Ok(())
-    }
-
-    fn without_credential(&mut self, name: &str, value: &Template, is_secret: bool) -> String {
-        let is_secret =
-            |literal: &&str| is_secret || is_secret_setting(name) || self.redactor.text(literal) != *literal;
-        let Some(literal) = value.as_literal().filter(is_secret) else {
-            return value.unfilled();
-        };
-        let (scheme, variable) = match literal.starts_with("Bearer ") {
-            true => ("Bearer ", "TOKEN".to_owned()),
-            false => {
-                ("", name.to_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
-            }
-        };
-        self.variables.push(variable.clone());
-        format!("{scheme}${{{variable}}}")
     }
 
     fn read(&self) -> Result<SourceFile, Error> {
@@ -190,10 +129,4 @@ impl<'a> Save<'a> {
         output::note(&words::escape_controls(&note));
         Ok(())
     }
-}
-
-/// A path as the suite at `suite` should name it: relative if it is below the suite's folder.
-fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
-    let path = std::path::absolute(path).map_err(Error::System)?;
-    Ok(path.strip_prefix(targets::folder_of(suite)?).unwrap_or(&path).display().to_string())
 }

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+mod explore;
 mod server;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
+pub use explore::{Diff, Init, Lint, Probe, Snapshot};
 pub use server::{Backup, Mcp, Node, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
 const CHECK_HELP: &str = "\
@@ -28,7 +30,8 @@ Examples:
   toolvouch call https://example.com/mcp --resource shop://policy
   toolvouch call echo message=hello -- node server.js";
 
-const LOCAL_ONLY: [&str; 11] = [
+const LOCAL_ONLY: [&str; 12] = [
+    "min_coverage",
     "offline",
     "fixtures",
     "watch",
@@ -55,6 +58,16 @@ pub enum Command {
     /// Take connectors through the six steps, and give a verdict
     #[command(after_help = CHECK_HELP)]
     Check(Check),
+    /// Write a first suite, from what a connector answers
+    Init(Init),
+    /// Review a connector's protocol and definitions, and call no tool
+    Lint(Lint),
+    /// Call tools with valid, invalid and odd arguments, and see how they cope
+    Probe(Probe),
+    /// Write down what connectors offer, in toolvouch.lock.json
+    Snapshot(Snapshot),
+    /// Say what has changed between snapshots or live connectors, and what that breaks
+    Diff(Diff),
     /// Show a connector's tools, prompts and resources
     List(List),
     /// Make one call, and show the whole answer
@@ -96,23 +109,35 @@ pub enum Command {
     Schema,
 }
 
-#[derive(Args)]
-pub struct Check {
+/// What a run is aimed at, and how it is reported.
+#[derive(Args, Clone)]
+pub struct Scope {
     /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
     #[arg(value_name = "SUITE|URL|FILE.js|npm:PACKAGE")]
     pub targets: Vec<String>,
     /// Fixtures, {"calls": [...]}, for a target given directly
     #[arg(long, value_name = "FILE")]
     pub fixtures: Option<PathBuf>,
-    /// Check only the connector with this name (repeatable)
+    /// Take only the connector with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
-    /// Call only the fixtures whose label or target holds this text
-    #[arg(long, value_name = "TEXT")]
-    pub filter: Option<String>,
     /// Exit 1 on a warning, a flaky pass or a connector with no fixtures
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub connection: Connection,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Call only the fixtures whose label or target holds this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Fail a connector whose fixtures call less than this percentage of its capabilities
+    #[arg(long, value_name = "N", conflicts_with = "filter", value_parser = clap::value_parser!(u8).range(..=100))]
+    pub min_coverage: Option<u8>,
     /// Run again whenever the suite or a source file beside it changes
     #[arg(long)]
     pub watch: bool,
@@ -129,12 +154,10 @@ pub struct Check {
     #[arg(long, requires = "server", help_heading = "On a server")]
     pub draft: bool,
     #[command(flatten)]
-    pub connection: Connection,
-    #[command(flatten)]
-    pub reports: Reports,
+    pub scope: Scope,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Reports")]
 pub struct Reports {
     /// Print the run as JSON, and nothing else, on standard output
@@ -247,7 +270,7 @@ pub struct Validate {
     pub json: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
     /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code

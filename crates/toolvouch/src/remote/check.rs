@@ -57,14 +57,15 @@ pub async fn run(arguments: &Check, on_event: &dyn Fn(Event)) -> Result<Redacted
 /// A green for the server's copy must not pass for a green of a suite that differs from it.
 async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>>, Error> {
     let mut names = Vec::new();
-    for target in &arguments.targets {
+    for target in &arguments.scope.targets {
         if targets::is_url(target) || targets::is_code(target) || target.starts_with("npm:") {
             return Err(Error::usage(
                 "A server runs only the connectors that it has",
                 "Put the target in a suite, and `toolvouch push` that.",
             ));
         }
-        let is_wanted = |name: &String| arguments.only.is_empty() || arguments.only.contains(name);
+        let is_wanted =
+            |name: &String| arguments.scope.only.is_empty() || arguments.scope.only.contains(name);
         for (name, definition) in
             push::definitions(&targets::suite_path(target))?.into_iter().filter(|(name, _)| is_wanted(name))
         {
@@ -79,15 +80,15 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
         }
     }
     if let Some(unknown) =
-        arguments.only.iter().find(|name| !arguments.targets.is_empty() && !names.contains(name))
+        arguments.scope.only.iter().find(|name| !arguments.scope.targets.is_empty() && !names.contains(name))
     {
         return Err(Error::usage(
             format!("The suite has no connector named `{unknown}`"),
             "Correct `--only`.",
         ));
     }
-    Ok(if arguments.targets.is_empty() {
-        Some(arguments.only.clone()).filter(|names| !names.is_empty())
+    Ok(if arguments.scope.targets.is_empty() {
+        Some(arguments.scope.only.clone()).filter(|names| !names.is_empty())
     } else {
         Some(names)
     })

@@ -77,7 +77,12 @@ impl Project {
     }
 
     pub fn check(&self, flags: &str) -> Checked {
-        let ran = self.run(&format!("check --json {flags}"));
+        self.report("check", flags)
+    }
+
+    /// Any command that gives a run's report.
+    pub fn report(&self, command: &str, flags: &str) -> Checked {
+        let ran = self.run(&format!("{command} --json {flags}"));
         let report: Value = ran
             .stdout
             .parse()

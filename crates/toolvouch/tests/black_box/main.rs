@@ -7,6 +7,7 @@ mod call_and_list;
 mod classification;
 mod command_line;
 mod expectations;
+mod explore;
 mod faults;
 mod further;
 mod harness;

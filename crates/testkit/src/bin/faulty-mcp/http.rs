@@ -57,6 +57,12 @@ async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next)
     let switches = &shop.switches;
     match &switches.redirect {
         Some(url) => Redirect::temporary(url).into_response(),
+        None if request.headers().contains_key("origin") && !switches.has(Fault::IgnoresOrigin) => {
+            StatusCode::FORBIDDEN.into_response()
+        }
+        None if switches.has(Fault::OmitsChallenge) && !is_signed_in(&shop, request.headers()) => {
+            StatusCode::UNAUTHORIZED.into_response()
+        }
         None if switches.has(Fault::WebPage) => Html("<h1>Sign in</h1>").into_response(),
         None if switches.has(Fault::BareUnauthorized) => StatusCode::UNAUTHORIZED.into_response(),
         None if !switches.has(Fault::GuardsCallsOnly) && !is_signed_in(&shop, request.headers()) => {

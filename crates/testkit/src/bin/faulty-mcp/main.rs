@@ -32,6 +32,9 @@ struct Switches {
     /// The definition of one more tool, which returns its argument `result`
     #[arg(long, value_parser = |text: &str| text.parse::<Value>())]
     tool: Option<Value>,
+    /// A file with the list of tools to offer, in place of the shop's. It is read for each listing
+    #[arg(long)]
+    tools: Option<PathBuf>,
     /// Append the ids of this process and its children to this file
     #[arg(long)]
     pids: Option<PathBuf>,
@@ -53,8 +56,13 @@ enum Fault {
     IgnoresDiscover,
     AnswersDiscoverLate,
     RejectsInitialize,
+    AgreesToAnyRevision,
+    AnswersUnknownMethod,
+    UnknownMethodIsInvalidParams,
     // Lists
     RepeatsCursor,
+    IgnoresBadCursor,
+    ShufflesTools,
     EndlessPages,
     EndlessItems,
     NoTemplates,
@@ -78,6 +86,8 @@ enum Fault {
     OmitsResultType,
     // HTTP
     PlainJson,
+    IgnoresOrigin,
+    OmitsChallenge,
     BareUnauthorized,
     GuardsCallsOnly,
     ForgetsSession,

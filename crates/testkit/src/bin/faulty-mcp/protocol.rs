@@ -138,13 +138,30 @@ impl Shop {
             "initialize" if has(Fault::RejectsInitialize) => {
                 return Err(error(-32603, "the database is locked"));
             }
+            "initialize" if has(Fault::AgreesToAnyRevision) => {
+                self.remember(&format!("agreed {}", params["protocolVersion"].as_str().unwrap_or_default()));
+                json!({ "protocolVersion": params["protocolVersion"], "capabilities": capabilities, "serverInfo": info })
+            }
             "initialize" => {
                 json!({ "protocolVersion": revision, "capabilities": capabilities, "serverInfo": info })
             }
-            "tools/list" => self
-                .page_of_tools(params["cursor"].as_str().and_then(|cursor| cursor.parse().ok()).unwrap_or(0)),
+            "tools/list"
+                if self
+                    .history()
+                    .iter()
+                    .rfind(|event| event.starts_with("agreed "))
+                    .is_some_and(|last| !last.ends_with(revision)) =>
+            {
+                return Err(error(-32603, "this revision was never tried"));
+            }
+            "tools/list" => match params["cursor"].as_str().map_or(Ok(0), str::parse) {
+                Err(_) if !has(Fault::IgnoresBadCursor) && !has(Fault::RepeatsCursor) => {
+                    return Err(error(-32602, "Invalid cursor"));
+                }
+                page => self.page_of_tools(page.unwrap_or(0)),
+            },
             "prompts/list" => {
-                json!({ "prompts": [{ "name": "greet", "arguments": [{ "name": "name", "required": true }] }] })
+                json!({ "prompts": [{ "name": "greet", "description": "Greets somebody", "arguments": [{ "name": "name", "required": true }] }] })
             }
             "resources/list" => json!({ "resources": [{ "name": "policy", "uri": "shop://policy" }] }),
             "resources/templates/list" if !has(Fault::NoTemplates) => {
@@ -165,12 +182,19 @@ impl Shop {
             }
             "tools/call" => return tools::call(self, params, peer).await,
             _ if method.starts_with("tasks/") => tools::task(self, method, params, peer).await,
+            _ if has(Fault::AnswersUnknownMethod) => json!({}),
+            _ if has(Fault::UnknownMethodIsInvalidParams) => {
+                return Err(error(-32602, "Invalid request parameters"));
+            }
             _ => return Err(error(-32601, "Method not found")),
         })
     }
 
     fn page_of_tools(&self, page: usize) -> Value {
-        let all = tools::definitions(&self.switches);
+        let mut all = tools::definitions(&self.switches);
+        if self.switches.has(Fault::ShufflesTools) && self.times("tools/list").is_multiple_of(2) {
+            all.swap(0, 1);
+        }
         let next = (page + 1).to_string();
         if self.switches.has(Fault::RepeatsCursor) {
             return json!({ "tools": all, "nextCursor": "again" });
@@ -182,7 +206,7 @@ impl Shop {
             let tool = |number| json!({ "name": format!("tool-{page}-{number}"), "inputSchema": { "type": "object" } });
             return json!({ "tools": Value::from_iter((0..10_000).map(tool)), "nextCursor": next });
         }
-        let mut result = json!({ "tools": all.chunks(TOOLS_PER_PAGE).nth(page) });
+        let mut result = json!({ "tools": all.chunks(TOOLS_PER_PAGE).nth(page).unwrap_or_default() });
         if (page + 1) * TOOLS_PER_PAGE < all.len() {
             result["nextCursor"] = next.into();
         }

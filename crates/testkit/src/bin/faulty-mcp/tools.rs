@@ -11,6 +11,10 @@ const JWT: &str = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.bm90LWEtcmVhbC1zaWduY
 const ISSUED_TOKEN: &str = "issued-7f3a9c1e55";
 
 pub fn definitions(switches: &Switches) -> Vec<Value> {
+    if let Some(file) = &switches.tools {
+        return serde_json::from_slice(&std::fs::read(file).expect("the file is there"))
+            .expect("it is a list");
+    }
     let tool = |name: &str, properties: Value| json!({ "name": name, "inputSchema": { "type": "object", "properties": properties } });
     let plain = [
         "reply",

@@ -26,6 +26,7 @@ mod connectors;
 mod console;
 mod durability;
 mod executor;
+mod explore;
 mod further;
 mod health;
 pub mod hosted;

@@ -50,8 +50,7 @@ impl Live {
                 self.update(position, |spinner| spinner.set_message(format!("progress {}", *text)))
             }
             Event::Finished { position, report, transcript } => {
-                self.state().spinners.remove(&position);
-                self.state().transcript.push(transcript);
+                self.end(position, transcript);
                 // A stream that cannot be written fails the conclusion too, which is where that is reported.
                 let print = || drop(output::print_untrusted(&terminal::connector(&report)));
                 match &self.display {
@@ -61,6 +60,11 @@ impl Live {
                 }
             }
         }
+    }
+
+    pub fn end(&self, position: usize, transcript: Redacted<Vec<Value>>) {
+        self.state().spinners.remove(&position);
+        self.state().transcript.push(transcript);
     }
 
     pub fn take_transcript(&self) -> Vec<Redacted<Vec<Value>>> {

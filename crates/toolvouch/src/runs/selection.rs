@@ -1,13 +1,15 @@
-//! Which connectors and fixtures a `check` runs.
+//! Which connectors and fixtures a run takes.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use toolvouch_core::drift::LOCK_FILE;
 use toolvouch_core::suite::{self, Code, Source};
 use toolvouch_core::words;
 use toolvouch_engine::Job;
+use toolvouch_engine::variables::ENV_FILE;
 
-use crate::cli::Check;
+use crate::cli::Scope;
 use crate::error::Error;
 use crate::targets::{self, Loader};
 
@@ -16,13 +18,13 @@ pub struct Selection {
     pub why_empty: Option<String>,
 }
 
-pub fn select(arguments: &Check) -> Result<Selection, Error> {
-    let loader = Loader::new(&arguments.connection)?;
-    let mut jobs = loader.everything(&arguments.targets)?;
+pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
+    let loader = Loader::new(&scope.connection)?;
+    let mut jobs = loader.everything(&scope.targets)?;
 
     // One mistyped name among several must not shrink the run unnoticed.
     let names = || jobs.iter().map(|job| job.connector.name.as_str());
-    if let Some(unknown) = arguments.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
+    if let Some(unknown) = scope.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
         let known =
             if jobs.is_empty() { String::new() } else { format!(" (there are {})", words::names(names())) };
         return Ok(Selection {
@@ -30,13 +32,13 @@ pub fn select(arguments: &Check) -> Result<Selection, Error> {
             why_empty: Some(format!("no connector is named `{unknown}`{known}")),
         });
     }
-    jobs.retain(|job| arguments.only.is_empty() || arguments.only.contains(&job.connector.name));
+    jobs.retain(|job| scope.only.is_empty() || scope.only.contains(&job.connector.name));
 
-    if let Some(path) = &arguments.fixtures {
+    if let Some(path) = &scope.fixtures {
         add_fixtures(&mut jobs, path)?;
     }
     let mut why_empty = None;
-    if let Some(text) = &arguments.filter {
+    if let Some(text) = filter {
         jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector, text));
         jobs.retain(|job| job.connector.has_checks());
         why_empty = Some(format!("no fixture's label or target holds \"{text}\""));
@@ -47,7 +49,8 @@ pub fn select(arguments: &Check) -> Result<Selection, Error> {
 }
 
 fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
-    let is_for_code = jobs.iter().any(|job| matches!(job.connector.source, Some(Source::Code(_))));
+    let is_for_code =
+        jobs.iter().any(|job| matches!(job.connector.source, Some(Source::Code(_) | Source::Npm(_))));
     let (mut fixtures, further) = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
     for fixture in &mut fixtures {
         if let Some(Code::File(script)) = &mut fixture.test {
@@ -87,16 +90,17 @@ fn tell_namesakes_apart(jobs: &mut [Job]) {
 }
 
 /// The files that say what to check, whether or not they can be read.
-pub fn input_files(arguments: &Check) -> Vec<PathBuf> {
-    let suites = arguments
+pub fn input_files(scope: &Scope) -> Vec<PathBuf> {
+    let suites = scope
         .targets
         .iter()
         .filter(|target| !targets::is_url(target))
         .map(|target| targets::suite_path(target));
-    let mut files: Vec<_> = suites.chain(arguments.connection.from.clone()).collect();
-    if arguments.targets.is_empty() && arguments.connection.from.is_none() {
+    let mut files: Vec<_> = suites.chain(scope.connection.from.clone()).collect();
+    if scope.targets.is_empty() && scope.connection.from.is_none() {
         files.push(targets::default_suite(Path::new("")));
     }
-    let env_files: Vec<_> = files.iter().map(|file| file.with_file_name(".env")).collect();
-    files.into_iter().chain(env_files).chain(arguments.fixtures.clone()).collect()
+    let beside: Vec<_> =
+        files.iter().flat_map(|file| [ENV_FILE, LOCK_FILE].map(|name| file.with_file_name(name))).collect();
+    files.into_iter().chain(beside).chain(scope.fixtures.clone()).collect()
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use walkdir::{DirEntry, WalkDir};
 
 use super::selection::input_files;
-use crate::cli::Check;
+use crate::cli::Scope;
 use crate::error::Error;
 use crate::output;
 
@@ -20,11 +20,19 @@ const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "venv", "vendor", "
 
 type Snapshot = BTreeMap<PathBuf, (Option<SystemTime>, u64)>;
 
-pub async fn run(arguments: &Check) -> Result<u8, Error> {
+/// Without `watches`, it runs once.
+pub async fn run(
+    scope: &Scope,
+    watches: bool,
+    once: impl AsyncFn() -> Result<u8, Error>,
+) -> Result<u8, Error> {
+    if !watches {
+        return once().await;
+    }
     loop {
         // Taken before the run, so that a change during it starts the next one.
-        let before = snapshot(arguments);
-        if let Err(error) = super::once(arguments).await {
+        let before = snapshot(scope);
+        if let Err(error) = once().await {
             error.report();
         }
         output::note("\nWatching for changes. Press Ctrl-C to stop.\n\n");
@@ -32,7 +40,7 @@ pub async fn run(arguments: &Check) -> Result<u8, Error> {
         // Waits for a change, and then for the editor or the compiler to finish writing.
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let previous = std::mem::replace(&mut latest, snapshot(arguments));
+            let previous = std::mem::replace(&mut latest, snapshot(scope));
             if latest != before && latest == previous {
                 break;
             }
@@ -40,8 +48,8 @@ pub async fn run(arguments: &Check) -> Result<u8, Error> {
     }
 }
 
-fn snapshot(arguments: &Check) -> Snapshot {
-    let inputs = input_files(arguments);
+fn snapshot(scope: &Scope) -> Snapshot {
+    let inputs = input_files(scope);
     let mut folders: Vec<_> =
         inputs.iter().filter_map(|file| Some(Path::new(".").join(file.parent()?))).collect();
     folders.sort();
@@ -50,7 +58,7 @@ fn snapshot(arguments: &Check) -> Snapshot {
         .iter()
         .flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_watched).take(MOST_ENTRIES));
     let sources = entries.flatten().map(DirEntry::into_path).filter(|path| is_source(path));
-    let program = arguments.connection.command.first().map(PathBuf::from);
+    let program = scope.connection.command.first().map(PathBuf::from);
     let stamp = |path: PathBuf| {
         path.metadata().ok().map(|metadata| (path, (metadata.modified().ok(), metadata.len())))
     };

@@ -1,0 +1,154 @@
+//! What a case's outcome says about its tool.
+
+use heck::ToSnakeCase;
+use serde_json::json;
+
+use super::{Case, PAGE_TEXT, Scenario};
+use crate::classify::{self, Category, Classification, Failure, Rules};
+use crate::credentials::is_secret_setting;
+use crate::finding::Rule;
+use crate::outcome::{Answer, Arguments, Cause, NoAnswer, Outcome};
+use crate::redact::Redactor;
+
+#[derive(Clone, Debug)]
+pub enum Ruling {
+    Answers,
+    Refuses,
+    /// The case did not get as far as what it tests. The words complete "It".
+    Unproven(&'static str),
+    /// Something outside the tool stands in the way.
+    Blocked {
+        cause: String,
+        fix: String,
+    },
+    /// The words follow the tool's name.
+    Fault {
+        rule: Rule,
+        words: &'static str,
+        quote: Option<String>,
+    },
+}
+
+fn fault(rule: Rule, words: &'static str, quote: impl Into<Option<String>>) -> Ruling {
+    Ruling::Fault { rule, words, quote: quote.into() }
+}
+
+/// `secrets` knows the values that must not come out.
+pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -> Ruling {
+    let shown = json!([outcome.answer.as_ref().ok().map(Answer::raw), outcome.console]);
+    if *secrets.reply(&shown) != shown {
+        return fault(Rule::LEAKED_SECRET, "lets a secret out", None);
+    }
+    let answer = match &outcome.answer {
+        Ok(answer) => answer,
+        Err(no_answer) => return unanswered(case, no_answer),
+    };
+    // What the tool met upstream was our doing, so it excuses no crash.
+    let failure = Failure::of(outcome).map(|failure| Failure {
+        last_status: None,
+        is_cut_off: false,
+        had_request_blocked: false,
+        ..failure
+    });
+    let error = failure.map(|failure| (classify::failure(&failure, rules), failure.message));
+    let has_requested = !outcome.request_statuses.is_empty();
+    match (case.scenario, error) {
+        (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if outcome.blocked_request.is_some() => {
+            Ruling::Unproven("makes its requests without `fetch`, so no fault can be played")
+        }
+        (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if !has_requested => {
+            Ruling::Unproven("makes no request")
+        }
+        (Scenario::Validation, _) if outcome.blocked_request.is_some() => {
+            fault(Rule::ACCEPTS_INVALID_INPUT, "goes on to make its request", None)
+        }
+        (Scenario::MissingSecret, _) if outcome.blocked_request.is_some() => unnamed(case, None),
+        (_, _) if outcome.blocked_request.is_some() => {
+            Ruling::Unproven("makes a request that no mock answers")
+        }
+        (_, Some((found, message))) if is_crash(case, outcome, &found) => {
+            fault(Rule::TOOL_CRASH, "crashes", message)
+        }
+        (Scenario::UpstreamFault | Scenario::NonJsonBody, Some(_)) => Ruling::Refuses,
+        (Scenario::NonJsonBody, None) if answer.text().contains(PAGE_TEXT) || tells_the_status(answer) => {
+            Ruling::Answers
+        }
+        (Scenario::UpstreamFault | Scenario::NonJsonBody, None) => {
+            fault(Rule::FALSE_SUCCESS, "claims success", answer.text())
+        }
+        (Scenario::MissingSecret, Some((_, message))) if mentions(&message, &case.subject) => Ruling::Refuses,
+        (Scenario::MissingSecret, None) if !has_requested => Ruling::Answers,
+        (Scenario::MissingSecret, error) => unnamed(case, error.map(|(_, message)| message)),
+        (Scenario::Validation, None) => fault(Rule::ACCEPTS_INVALID_INPUT, "answers", answer.text()),
+        (_, None) => Ruling::Answers,
+        (_, Some((found, message))) => refused(case, outcome, &found, message),
+    }
+}
+
+/// An answer that only tells the status, as a link checker's does, has read no body.
+fn tells_the_status(answer: &Answer) -> bool {
+    answer.body().as_object().is_some_and(|fields| fields.values().any(|field| *field == 200))
+}
+
+fn is_crash(case: &Case, outcome: &Outcome, found: &Classification) -> bool {
+    let has_thrown = |class| outcome.error_class.as_deref() == Some(class);
+    // `JSON.parse`, `new RegExp` and `decodeURIComponent` throw these. Nobody throws one to refuse.
+    found.is_crash
+        || case.scenario != Scenario::HappyPath && (has_thrown("SyntaxError") || has_thrown("URIError"))
+}
+
+fn unnamed(case: &Case, message: Option<String>) -> Ruling {
+    match is_secret_setting(&case.subject) {
+        true => fault(Rule::UNNAMED_SECRET, "does not say what is missing", message),
+        false => Ruling::Unproven("may not need that setting"),
+    }
+}
+
+fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: String) -> Ruling {
+    let is_happy = case.scenario == Scenario::HappyPath;
+    let blocked = |fix: &str| Ruling::Blocked { cause: message.clone(), fix: fix.to_owned() };
+    let field = case.subject.rsplit('.').next().unwrap_or_default().trim_end_matches("[0]");
+    match found.category {
+        Category::Input if is_happy && outcome.arguments == Arguments::Rejected => {
+            Ruling::Unproven("has a schema that refuses the made-up arguments")
+        }
+        Category::Input => Ruling::Refuses,
+        Category::Config if is_happy => blocked("Give it the key, setting or permission that it asks for."),
+        Category::Transient | Category::Checker if is_happy || found.rule.starts_with("rate-limit") => {
+            blocked("This may pass. Run again later.")
+        }
+        // An odd path is outside what a tool may read, and an odd host cannot be found.
+        Category::Config | Category::Transient | Category::Checker => Ruling::Refuses,
+        Category::Broken if is_happy => fault(Rule::BROKEN_ERROR, "fails", message),
+        Category::Broken if mentions(&message, field) => Ruling::Refuses,
+        Category::Broken if found.is_recognised() => fault(Rule::BROKEN_ERROR, "fails", message),
+        Category::Broken => {
+            fault(Rule::UNCLEAR_REFUSAL, "gives an error that does not say what is wrong", message)
+        }
+    }
+}
+
+fn unanswered(case: &Case, no_answer: &NoAnswer) -> Ruling {
+    let said = [Some(&no_answer.message), no_answer.quote.as_ref()].into_iter().flatten();
+    let said = said.map(String::as_str).collect::<Vec<_>>().join(": ");
+    match (no_answer.cause, no_answer.http_status) {
+        (Cause::Checker | Cause::Unauthorized, _) | (_, Some(429)) => {
+            Ruling::Blocked { cause: said, fix: no_answer.fix.clone() }
+        }
+        // A server may turn a large or odd request away before the tool sees it.
+        (_, Some(400 | 413 | 414 | 422 | 431)) if case.scenario != Scenario::HappyPath => Ruling::Refuses,
+        (Cause::TimedOut, _) => fault(Rule::TOOL_HANG, "hangs", said),
+        (Cause::Disconnected | Cause::Transient, _) => {
+            fault(Rule::DEAD_SERVER, "takes the connection down", said)
+        }
+        (Cause::Unusable, _) => fault(Rule::TOOL_CRASH, "crashes", said),
+    }
+}
+
+/// As whole words in any casing, so that `apiKey` is found in "API key is missing".
+fn mentions(message: &str, name: &str) -> bool {
+    const SEARCHED_BYTES: usize = 4_096;
+    let in_words =
+        |text: &str| format!("_{}_", text[..text.floor_char_boundary(SEARCHED_BYTES)].to_snake_case());
+    !name.is_empty() && in_words(message).contains(&in_words(name))
+}

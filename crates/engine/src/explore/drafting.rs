@@ -1,0 +1,222 @@
+//! `init`: calls each safe capability twice, and writes down what held both times.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use toolvouch_core::catalog::{self, Kind, Target};
+use toolvouch_core::coverage::{self, Coverage};
+use toolvouch_core::exploration::LeftOut;
+use toolvouch_core::finding::Severity;
+use toolvouch_core::outcome::Outcome;
+use toolvouch_core::parameters::{self, Samples};
+use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::suite::{self, Fixture};
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::{judge, probe, steady, words};
+
+use super::{Permission, Say, guessing, restarting};
+use crate::calls;
+use crate::executor::Executor;
+use crate::record::Record;
+
+/// Long enough for a clock that shows seconds to move.
+const BETWEEN_CALLS: Duration = Duration::from_millis(1_100);
+/// A server may list each of its files.
+const MOST_RESOURCES: usize = 25;
+
+/// A call that held once.
+struct Draft {
+    target: Target,
+    call: Value,
+    outcome: Outcome,
+}
+
+pub async fn draft<'a>(
+    record: &mut Record<'a>,
+    executor: Executor<'a>,
+    known: &[Fixture],
+    permission: &Permission,
+    say: Say<'_>,
+) {
+    if let Some((message, fix)) = permission.unknown_name(&executor.catalog.tools) {
+        record.set(StepReport::new(Step::FixtureCall, Status::CouldNotRun, message).with_fix(fix));
+        return executor.close().await;
+    }
+    let (started, catalog, mut drafter) =
+        (Instant::now(), executor.catalog.clone(), Drafter { record, executor });
+    let (mut drafts, mut resources) = (Vec::new(), 0);
+    for (target, definition) in catalog.targets() {
+        say(target.name.clone());
+        resources += usize::from(target.kind == Kind::Resource);
+        let (calls, mut objection) = drafter.calls_for(&target, definition, known, permission);
+        if target.kind == Kind::Resource && resources > MOST_RESOURCES {
+            objection = Some("It comes after the first 25 resources");
+        }
+        let first = calls.first().cloned();
+        let tried = match objection {
+            Some(reason) => Err(reason.to_owned()),
+            None => drafter.try_each(calls).await,
+        };
+        match tried {
+            Ok((call, outcome)) => drafts.push(Draft { target, call, outcome }),
+            Err(reason) => drafter.leave_out(target, reason, first),
+        }
+    }
+    // On another connection, so that what belongs to a process or a session differs too.
+    if !drafts.is_empty() {
+        tokio::join!(drafter.restart(), tokio::time::sleep(BETWEEN_CALLS));
+    }
+    let (mut checks, mut covered) = (Vec::new(), Vec::new());
+    for Draft { target, call, outcome } in drafts {
+        match drafter.confirm(&call, &outcome).await {
+            Ok((fixture, check)) => {
+                drafter.record.explored.fixtures.push(fixture);
+                covered.push(Target { kind: check.kind, name: check.target.clone() });
+                checks.push(check);
+            }
+            Err(reason) => drafter.leave_out(target, reason, Some(call)),
+        }
+    }
+    let Drafter { record, executor } = drafter;
+    executor.close().await;
+    record.explored.coverage = Some(Coverage::of(&catalog, &covered)).filter(|coverage| coverage.total > 0);
+    let step = match checks.len() {
+        0 => StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixture could be written"),
+        held => StepReport::new(
+            Step::FixtureCall,
+            Status::Passed,
+            format!("{} held twice", words::count(held, "fixture")),
+        ),
+    };
+    record.conclude(StepReport { checks, ..step.taking(started.elapsed()) });
+}
+
+struct Drafter<'r, 'a> {
+    record: &'r mut Record<'a>,
+    executor: Executor<'a>,
+}
+
+impl Drafter<'_, '_> {
+    /// The calls worth trying, best first, and the reason if none may be made.
+    fn calls_for(
+        &self,
+        target: &Target,
+        definition: &Value,
+        known: &[Fixture],
+        permission: &Permission,
+    ) -> (Vec<Value>, Option<&'static str>) {
+        let (schema, leave) = match target.kind {
+            Kind::Resource => {
+                let uri = coverage::fill_template(&target.name, |expression| {
+                    match expression.starts_with(['?', '&']) {
+                        true => "",
+                        false => parameters::likely_text(expression),
+                    }
+                });
+                return (vec![json!({ "resource": uri })], None);
+            }
+            Kind::Prompt => (catalog::schema_of_prompt(&definition["arguments"]), None),
+            Kind::Tool => (
+                guessing::schema_of(&self.executor.backend, definition),
+                Some(permission.leave(&self.executor, definition, known)),
+            ),
+        };
+        let (objection, leave) =
+            (leave.as_ref().and_then(|leave| leave.as_ref().err().copied()), leave.and_then(Result::ok));
+        let known = leave
+            .as_ref()
+            .and_then(|leave| leave.known)
+            .map(|fixture| calls::fill(fixture, HashMap::new()).args);
+        let Some(Samples { minimal, full }) = Samples::of(&schema, known.as_ref(), 0) else {
+            return (Vec::new(), objection.or(Some("No arguments could be made that fit its schema")));
+        };
+        let mut calls: Vec<_> = known
+            .into_iter()
+            .chain([minimal, full])
+            .map(|args| {
+                let mut call = json!({ target.kind.name(): target.name });
+                if !args.is_empty() {
+                    call["args"] = args.into();
+                }
+                leave.iter().flat_map(|leave| &leave.mocks).for_each(|mocks| call["mocks"] = mocks.clone());
+                call
+            })
+            .collect();
+        calls.dedup();
+        calls.retain(|call| suite::read_call(call).is_some());
+        let objection = objection.or(calls.is_empty().then_some("It needs a credential as an argument"));
+        (calls, objection)
+    }
+
+    /// The first call that holds, or why the last did not.
+    async fn try_each(&mut self, calls: Vec<Value>) -> Result<(Value, Outcome), String> {
+        let mut reason = String::new();
+        for mut call in calls {
+            let mut outcome = self.call(&call).await?;
+            // With its `fetch` mocked and nothing known of the service, what can be shown is that it reports a fault.
+            if outcome.blocked_request.is_some() && call.get("mocks").is_some() {
+                (call["mocks"], call["expect_error"]) = (json!([probe::failing_with(500)]), true.into());
+                call["label"] =
+                    format!("{} reports a failing service", call["tool"].as_str().unwrap_or_default()).into();
+                outcome = self.call(&call).await?;
+            }
+            match self.judge(&call, &outcome) {
+                Ok(_) => return Ok((call, outcome)),
+                Err(why) if outcome.answer.is_err() => return Err(why),
+                Err(why) => reason = why,
+            }
+        }
+        Err(reason)
+    }
+
+    /// Calls again, and gives the fixture with the most telling expectation that both answers meet.
+    async fn confirm(&mut self, call: &Value, first: &Outcome) -> Result<(Value, Check), String> {
+        let second = self.call(call).await?;
+        let answers = first.answer.as_ref().ok().zip(second.answer.as_ref().ok());
+        let candidates = answers.map(|(one, other)| steady::expectations(one, other, self.record.redactor));
+        let fixtures = candidates.into_iter().flatten().filter_map(|expectation| {
+            let mut fixture = call.clone();
+            fixture.as_object_mut()?.extend(expectation.as_object()?.clone());
+            self.judge(&fixture, first).ok()?;
+            Some((self.judge(&fixture, &second).ok()?, fixture))
+        });
+        match { fixtures }.next() {
+            Some((check, fixture)) => Ok((fixture, check)),
+            None => Err(self.judge(call, &second).err().unwrap_or_default()),
+        }
+    }
+
+    async fn call(&mut self, call: &Value) -> Result<Outcome, String> {
+        let fixture = suite::read_call(call).ok_or("No fixture can be written for it")?;
+        let outcome = self.executor.execute(&fixture).await;
+        if outcome.answer.is_err() {
+            self.restart().await;
+        }
+        Ok(outcome)
+    }
+
+    /// As `check` will. The error is why it would not pass.
+    fn judge(&self, call: &Value, outcome: &Outcome) -> Result<Check, String> {
+        let redactor = self.record.redactor;
+        let fixture = suite::read_call(call)
+            .filter(|_| redactor.json(call) == *call)
+            .ok_or("Its call would not be safe to write down")?;
+        let mut check = judge::judge(&fixture, outcome, &self.executor.job.rules, redactor);
+        let findings =
+            outcome.observations.iter().map(|seen| self.record.finding(Step::FixtureCall, seen.clone()));
+        for error in findings.filter(|finding| finding.severity == Severity::Error) {
+            check.fail(Status::Failed, error.message, error.fix);
+        }
+        if check.status == Status::Passed { Ok(check) } else { Err(check.message) }
+    }
+
+    /// If it does not come back, the calls that follow say so.
+    async fn restart(&mut self) {
+        restarting::restart(self.record, &mut self.executor).await.ok();
+    }
+
+    fn leave_out(&mut self, Target { kind, name }: Target, reason: String, fixture: Option<Value>) {
+        self.record.explored.left_out.push(LeftOut { kind, name, reason, fixture });
+    }
+}

@@ -1,0 +1,126 @@
+//! `lint`: each revision, the protocol's edges, and the definitions. It calls no tool.
+
+use std::time::{Duration, Instant};
+
+use toolvouch_core::catalog::Catalog;
+use toolvouch_core::finding::{Finding, Observation, Rule};
+use toolvouch_core::revision::Revision;
+use toolvouch_core::run::StepReport;
+use toolvouch_core::suite::Connector;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::{lint, words};
+
+use super::Say;
+use super::restarting::open_again;
+use crate::Job;
+use crate::executor::{Backend, Executor};
+use crate::record::Record;
+
+/// A server that ignores a revision must not cost the whole `connect_timeout` for each.
+const SHORTEST_PATIENCE: Duration = Duration::from_secs(10);
+
+pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<'_>) {
+    review_definitions(record, &executor.catalog).await;
+    let Backend::Server(server) = &executor.backend else {
+        return record.set(StepReport::new(
+            Step::ProtocolEdges,
+            Status::NotApplicable,
+            "JavaScript speaks no protocol",
+        ));
+    };
+    let (started, detected, javascript) = (Instant::now(), server.client.revision(), executor.javascript);
+    let has_credentials = record.get(Step::Auth).is_some_and(|auth| auth.status == Status::Passed);
+    let mut tried = server.client.try_edges(has_credentials).await;
+    executor.close().await;
+
+    let to_connect = record.get(Step::Reachable).map_or(0, |step| step.duration_ms);
+    let patience = SHORTEST_PATIENCE.max(Duration::from_millis(to_connect) * 3);
+    let (mut spoken, mut seen) = (vec![detected], Vec::new());
+    // Detection has tried the stateless revision already, unless another was pinned.
+    let is_untried = |revision: &Revision| {
+        *revision != detected && (!revision.is_stateless() || record.connector.protocol.is_some())
+    };
+    for revision in Revision::ALL.into_iter().rev().filter(is_untried) {
+        say(format!("revision {revision}"));
+        let connector = Connector {
+            protocol: Some(revision),
+            connect_timeout: Some(patience),
+            retries: 0,
+            ..record.connector.clone()
+        };
+        let job = Job { connector, sink: None, ..record.job.clone() };
+        match open_again(record, &job, javascript).await {
+            Ok(executor) => {
+                let is_new_era =
+                    spoken.iter().all(|earlier| earlier.is_stateless() != revision.is_stateless());
+                if let (Backend::Server(server), true) = (&executor.backend, is_new_era) {
+                    tried.extend(server.client.try_edges(has_credentials).await);
+                }
+                spoken.push(revision);
+                executor.close().await;
+            }
+            Err(failure) if failure.has_agreed => {
+                let message = format!("The server agrees to revision {revision}, but cannot list in it");
+                seen.push(
+                    Observation::new(Rule::BROKEN_REVISION, message)
+                        .quoting(failure.message)
+                        .at("/protocolVersion"),
+                );
+            }
+            Err(_) => {}
+        }
+    }
+    if spoken.iter().all(|revision| revision.is_stateless()) {
+        let message = format!(
+            "The server speaks only {detected}, so clients that start with `initialize` cannot use it"
+        );
+        seen.push(Observation::new(Rule::NO_OLDER_REVISION, message).at("/protocolVersion"));
+    }
+    let mut edges = Vec::new();
+    for (edge, fault) in tried {
+        edges.extend(Some(edge).filter(|edge| !edges.contains(edge)));
+        seen.extend(fault.filter(|fault| seen.iter().all(|earlier| earlier.rule != fault.rule)));
+    }
+    spoken.sort();
+    let spoken: Vec<_> = spoken.into_iter().rev().map(Revision::name).collect();
+    let step = StepReport {
+        notes: vec![format!("It speaks {}", words::and(&spoken))],
+        ..StepReport::new(Step::ProtocolEdges, Status::Passed, format!("Tried {}", words::and(&edges)))
+    };
+    record.explored.protocol_versions = spoken.into_iter().map(str::to_owned).collect();
+    record.conclude_with(step.taking(started.elapsed()), findings(record, Step::ProtocolEdges, seen));
+}
+
+fn findings(record: &Record<'_>, step: Step, seen: Vec<Observation>) -> Vec<Finding> {
+    seen.into_iter().map(|seen| record.finding(step, seen)).collect()
+}
+
+async fn review_definitions(record: &mut Record<'_>, catalog: &Catalog) {
+    if catalog.is_empty() {
+        let step = StepReport::new(
+            Step::Definitions,
+            Status::NotApplicable,
+            "It has no tools, prompts or resources",
+        );
+        return record.set(step.with_fix("Give it the `url` or `command` of a server that offers some."));
+    }
+    let (started, own) = (Instant::now(), catalog.clone());
+    let Ok(seen) = tokio::task::spawn_blocking(move || lint::everything(&own)).await else {
+        let step = StepReport::new(Step::Definitions, Status::CouldNotRun, "The review broke off");
+        return record.set(step.with_fix("This is a fault in toolvouch, not in the connector."));
+    };
+    // The opening gave only the first few of these.
+    record.forget_findings_of(&[Rule::DUPLICATE_NAME, Rule::ARRAY_WITHOUT_ITEMS]);
+    let step = StepReport {
+        notes: vec![format!(
+            "Its tools take about {} tokens of each request to a model",
+            lint::tokens_of_tools(catalog)
+        )],
+        ..StepReport::new(
+            Step::Definitions,
+            Status::Passed,
+            format!("Reviewed {}", words::count(catalog.targets().count(), "definition")),
+        )
+    };
+    record.conclude_with(step.taking(started.elapsed()), findings(record, Step::Definitions, seen));
+}

@@ -1,0 +1,353 @@
+//! `probe`: plays each tool's cases in turn, and starts the server again when one ends it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::{Map, Value};
+use toolvouch_core::catalog::{self, Kind};
+use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::exploration::LeftOut;
+use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
+use toolvouch_core::outcome::{Answer, Outcome};
+use toolvouch_core::probe::{self, Case, Plan, Ruling, Scenario};
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::suite::{self, Fixture};
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::{json, judge, words};
+
+use super::{Permission, Say, guessing, restarting};
+use crate::calls;
+use crate::executor::{Backend, Executor};
+use crate::record::Record;
+
+/// Each costs a timeout or a restart, and a tool that has had this many has made its point.
+const MOST_UNANSWERED: usize = 3;
+const LONGEST_ARGUMENTS_SHOWN: usize = 2_000;
+
+pub async fn probe<'a>(
+    record: &mut Record<'a>,
+    executor: Executor<'a>,
+    known: &[Fixture],
+    (permission, seed): (&Permission, u64),
+    say: Say<'_>,
+) {
+    if let Some((message, fix)) = permission.unknown_name(&executor.catalog.tools) {
+        record.set(StepReport::new(Step::Probe, Status::NotApplicable, message).with_fix(fix));
+        return executor.close().await;
+    }
+    let (started, tools) = (Instant::now(), executor.catalog.tools.items.clone());
+    let mut prober = Prober {
+        record,
+        executor,
+        is_down: false,
+        tool: ToolState::default(),
+        previous: None,
+        checks: Vec::new(),
+        findings: Vec::new(),
+        notes: Vec::new(),
+    };
+    let mut probed = 0;
+    for (position, tool) in tools.iter().enumerate() {
+        let name = catalog::name(tool);
+        if permission.tools.is_empty() || permission.tools.iter().any(|named| named == name) {
+            say(format!("{name} ({} of {})", position + 1, tools.len()));
+            prober.tool = ToolState { pointer: format!("/tools/{position}"), ..ToolState::default() };
+            match prober.probe_tool(tool, known, permission, seed).await {
+                Ok(()) => probed += 1,
+                Err(reason) => {
+                    let left_out = LeftOut {
+                        kind: Kind::Tool,
+                        name: name.to_owned(),
+                        reason: reason.to_owned(),
+                        fixture: None,
+                    };
+                    prober.record.explored.left_out.push(left_out);
+                }
+            }
+        }
+    }
+    let Prober { record, executor, checks, mut findings, notes, .. } = prober;
+    executor.close().await;
+    findings.sort_by_key(|finding| (finding.severity != Severity::Error, finding.rule.id));
+    let step = StepReport { notes, ..summarise(&checks, probed, seed) };
+    record.conclude_with(StepReport { checks, ..step.taking(started.elapsed()) }, findings);
+}
+
+fn summarise(checks: &[Check], tools: usize, seed: u64) -> StepReport {
+    let judged = checks.iter().filter(|check| check.status != Status::NotApplicable).count();
+    match checks.iter().find(|check| check.status == Status::CouldNotRun) {
+        Some(check) => {
+            StepReport::new(Step::Probe, Status::CouldNotRun, format!("{}: {}", check.label, check.message))
+                .with_fix(check.fix.clone().unwrap_or_default())
+        }
+        None if judged == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
+            .with_fix(
+                "Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.",
+            ),
+        None => {
+            let message = format!(
+                "{} on {}, with seed {seed}",
+                words::count(judged, "case"),
+                words::count(tools, "tool")
+            );
+            StepReport::new(Step::Probe, Status::Passed, message)
+        }
+    }
+}
+
+struct Prober<'r, 'a> {
+    record: &'r mut Record<'a>,
+    executor: Executor<'a>,
+    /// The server could not be started again.
+    is_down: bool,
+    tool: ToolState,
+    /// The last case that was answered, with its tool's pointer.
+    previous: Option<(Case, String)>,
+    checks: Vec<Check>,
+    findings: Vec<Finding>,
+    notes: Vec<String>,
+}
+
+#[derive(Default)]
+struct ToolState {
+    pointer: String,
+    unanswered: usize,
+    is_blocked: bool,
+    /// Each rule and subject is reported once, with its first case.
+    reported: HashSet<(&'static str, String)>,
+}
+
+impl Prober<'_, '_> {
+    /// The error is why the tool is left out.
+    async fn probe_tool(
+        &mut self,
+        tool: &Value,
+        known: &[Fixture],
+        permission: &Permission,
+        seed: u64,
+    ) -> Result<(), &'static str> {
+        let (name, leave) = (catalog::name(tool), permission.leave(&self.executor, tool, known)?);
+        if self.is_down {
+            return Err("The server is down");
+        }
+        let (schema, is_mocked) = (guessing::schema_of(&self.executor.backend, tool), leave.mocks.is_some());
+        let args = leave.known.map(|fixture| calls::fill(fixture, HashMap::new()).args);
+        let plan = Plan::new(name, &schema, args, leave.mocks, seed)
+            .ok_or("No arguments could be made that fit its schema")?;
+        let happy_paths = plan.happy_paths();
+        let first = happy_paths
+            .first()
+            .and_then(|case| suite::read_call(&case.call))
+            .ok_or("It needs a credential as an argument")?;
+        if is_mocked {
+            self.lend_secrets(&first).await;
+        }
+        let Some(base) = self.play_happy_paths(name, happy_paths).await else { return Ok(()) };
+
+        let (mut cases, is_whole) = plan.variations(&base);
+        if !is_whole {
+            self.notes.push(format!(
+                "`{name}` has a schema so large or so costly that only a part of it was varied"
+            ));
+        }
+        let secrets = guessing::secrets_of(&self.executor.backend);
+        cases.extend(secrets.iter().map(|(secret, _)| plan.without_secret(&base, secret)));
+        for case in cases {
+            self.play(case).await;
+        }
+        if !matches!(self.executor.backend, Backend::Server(_)) {
+            self.play_upstream_faults(name, plan.upstream_faults(&base)).await;
+        }
+        Ok(())
+    }
+
+    async fn lend_secrets(&mut self, call: &Fixture) {
+        let mut lent = guessing::lend_secrets(&mut self.executor.backend, "");
+        let answer = self.executor.execute(call).await.answer.ok().filter(Answer::is_refusal);
+        lent.extend(guessing::lend_secrets(
+            &mut self.executor.backend,
+            &answer.map(|answer| answer.text()).unwrap_or_default(),
+        ));
+        for (_, value) in guessing::secrets_of(&self.executor.backend) {
+            self.record.redactor.add_secret(&value);
+        }
+        if !lent.is_empty() {
+            self.notes.push(format!(
+                "A made-up value stood in for {}",
+                words::names(lent.iter().map(String::as_str))
+            ));
+        }
+    }
+
+    /// Gives the arguments that got furthest. With none, every other case would only repeat the fault.
+    async fn play_happy_paths(&mut self, name: &str, cases: Vec<Case>) -> Option<Map<String, Value>> {
+        let mut played = Vec::new();
+        for case in cases {
+            played.extend(self.play(case.clone()).await.map(|(ruling, outcome)| (case, ruling, outcome)));
+        }
+        let progress = |ruling: &Ruling| match ruling {
+            Ruling::Answers => Some(2),
+            Ruling::Unproven(_) => Some(1),
+            Ruling::Refuses => Some(0),
+            Ruling::Blocked { .. } | Ruling::Fault { .. } => None,
+        };
+        let (case, ruling, outcome) = played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
+        progress(&ruling)?;
+        let body = |outcome: &Outcome| outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned());
+        let note = match ruling {
+            Ruling::Answers => {
+                let (_, again) = self.play(Case { change: format!("{}, a second time", case.change), ..case.clone() }).await?;
+                let is_same = body(&outcome).zip(body(&again)).is_some_and(|(one, other)| json::equal(&one, &other));
+                (!is_same).then(|| "answered the same call differently the second time".to_owned())
+            }
+            Ruling::Unproven(why) => Some(format!("{why}, so no answer of its own was seen. A fixture would supply one")),
+            _ => Some("refused the made-up arguments, so no answer of its own was seen. A fixture would supply better ones".to_owned()),
+        };
+        self.notes.extend(note.map(|note| format!("`{name}` {note}")));
+        Some(case.args())
+    }
+
+    async fn play_upstream_faults(&mut self, name: &str, cases: Vec<Case>) {
+        for case in cases {
+            match self.play(case).await {
+                Some((Ruling::Unproven(why), _)) => {
+                    return self.notes.push(format!("`{name}` {why}, and met no upstream fault"));
+                }
+                None => return,
+                Some(_) => {}
+            }
+        }
+        if guessing::lacks_a_timeout(&self.executor.backend) {
+            let message =
+                format!("`{name}` sets no time limit on `fetch`, so a service that hangs makes it hang");
+            let seen = Observation::new(Rule::NO_REQUEST_TIMEOUT, message).at(&self.tool.pointer);
+            self.findings.push(self.record.finding(Step::Probe, seen));
+        }
+    }
+
+    /// None if the case was not played.
+    async fn play(&mut self, case: Case) -> Option<(Ruling, Outcome)> {
+        if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
+            return None;
+        }
+        let fixture = Fixture { label: Some(case.label()), ..suite::read_call(&case.call)? };
+        let (mut ruling, mut outcome) = self.call(&case, &fixture).await;
+        // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
+        if let Ruling::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
+            && self.restart().await
+        {
+            (ruling, outcome) = self.call(&case, &fixture).await;
+            if outcome.answer.is_ok() {
+                let (earlier, pointer) =
+                    self.previous.clone().unwrap_or((case.clone(), self.tool.pointer.clone()));
+                self.report(
+                    &earlier,
+                    &pointer,
+                    Observation {
+                        quote,
+                        ..Observation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
+                    },
+                );
+            }
+        }
+        self.write_down(&case, &fixture, &ruling, &outcome);
+        if let Ruling::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = ruling {
+            self.tool.unanswered += 1;
+            self.restart().await;
+        }
+        self.previous = outcome.answer.is_ok().then(|| (case, self.tool.pointer.clone()));
+        Some((ruling, outcome))
+    }
+
+    async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
+        const SHORTEST_UNNAMED_SECRET: usize = 12;
+        let outcome = self.executor.execute(fixture).await;
+        // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
+        let secrets = match self.executor.backend {
+            Backend::Server(_) => self.record.redactor.clone(),
+            _ => Arc::new(Redactor::default()),
+        };
+        for (name, value) in guessing::secrets_of(&self.executor.backend) {
+            if is_secret_setting(&name)
+                || value.len() >= SHORTEST_UNNAMED_SECRET && !value.contains(['/', ' '])
+            {
+                secrets.add_secret(&value);
+            }
+        }
+        (probe::rule(case, &outcome, &self.executor.job.rules, &secrets), outcome)
+    }
+
+    async fn restart(&mut self) -> bool {
+        if !self.is_down
+            && let Err(failure) = restarting::restart(self.record, &mut self.executor).await
+        {
+            self.is_down = true;
+            self.notes.push(format!("The server did not come back, so probing ended: {}", failure.message));
+        }
+        !self.is_down
+    }
+
+    fn write_down(&mut self, case: &Case, fixture: &Fixture, ruling: &Ruling, outcome: &Outcome) {
+        let redactor = self.record.redactor;
+        let mut check = Check {
+            status: Status::Passed,
+            duration_ms: words::millis(outcome.duration),
+            ..judge::not_run(fixture, "")
+        };
+        if check.args.to_string().len() > LONGEST_ARGUMENTS_SHOWN {
+            check.args = Value::Object(Map::new());
+        }
+        let mut seen = outcome.observations.clone();
+        // An odd input may fairly get a large answer.
+        seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
+        seen.extend(self.record.witness.take_observations());
+        let mut findings: Vec<_> =
+            seen.into_iter().map(|seen| self.add(&case.call, &self.tool.pointer.clone(), "", seen)).collect();
+        match ruling {
+            Ruling::Answers => check.message = "It answers".to_owned(),
+            Ruling::Refuses => check.message = "It refuses".to_owned(),
+            Ruling::Unproven(why) => {
+                (check.status, check.message) = (Status::NotApplicable, format!("It {why}"))
+            }
+            Ruling::Blocked { cause, fix } => {
+                self.tool.is_blocked = true;
+                check.fail(Status::CouldNotRun, redactor.quoted("It could not be probed", Some(cause)), fix);
+            }
+            Ruling::Fault { rule, words, quote } => {
+                let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };
+                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen));
+                check.message = findings[0].message.clone();
+            }
+        }
+        if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
+            check.fail(Status::Failed, &error.message, &error.fix);
+            check.excerpt =
+                outcome.answer.as_ref().map(|answer| judge::excerpt(answer, redactor)).unwrap_or_default();
+        }
+        self.checks.push(check);
+    }
+
+    /// The observation's message follows the tool's name.
+    fn report(&mut self, case: &Case, pointer: &str, seen: Observation) -> Finding {
+        let message =
+            format!("With {}, `{}` {}", case.change, json::to_text(&case.call["tool"]), seen.message);
+        let is_everywhere = seen.rule == Rule::LEAKED_SECRET;
+        self.add(
+            &case.call,
+            pointer,
+            if is_everywhere { "" } else { &case.subject },
+            Observation { message, ..seen },
+        )
+    }
+
+    fn add(&mut self, call: &Value, pointer: &str, subject: &str, seen: Observation) -> Finding {
+        let finding =
+            Finding { fixture: Some(call.clone()), ..self.record.finding(Step::Probe, seen.at(pointer)) };
+        if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
+            self.findings.push(finding.clone());
+        }
+        finding
+    }
+}

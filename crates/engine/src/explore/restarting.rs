@@ -1,0 +1,49 @@
+//! Further connections to a connector that has opened once.
+
+use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::verdict::Step;
+use toolvouch_mcp::Witness;
+
+use crate::executor::{Backend, Executor};
+use crate::javascript::JavaScript;
+use crate::record::Record;
+use crate::{Job, opening};
+
+/// Why a further connection did not open.
+pub struct NotOpened {
+    /// A revision had been agreed by then.
+    pub has_agreed: bool,
+    pub message: String,
+}
+
+/// Its steps and findings go nowhere, since the first connection has shown them.
+pub async fn open_again<'a>(
+    record: &Record<'a>,
+    job: &'a Job,
+    javascript: &'a JavaScript,
+) -> Result<Executor<'a>, NotOpened> {
+    let mut again = Record::new(job, record.redactor, Witness::default());
+    again.witness = record.witness.clone();
+    let opened = opening::open(&mut again, job.resolve(record.redactor), javascript, |_: Step| {}).await;
+    match opened {
+        Some(executor) if executor.catalog.is_complete() => return Ok(executor),
+        Some(executor) => executor.close().await,
+        None => {}
+    }
+    let message =
+        again.outcome_of_opening(Default::default()).answer.err().map(|stop: NoAnswer| stop.message);
+    Err(NotOpened {
+        has_agreed: again.identity.protocol_version.is_some(),
+        message: message.unwrap_or_default(),
+    })
+}
+
+/// JavaScript has a new process for each call anyway.
+pub async fn restart<'a>(record: &Record<'a>, executor: &mut Executor<'a>) -> Result<(), NotOpened> {
+    if let Backend::Server(server) = &executor.backend {
+        // First, since it may hold a lock or a port that its successor needs.
+        server.client.hang_up().await;
+        *executor = open_again(record, record.job, executor.javascript).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! What a report says beside its steps and findings, the same in every format.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use toolvouch_core::document::to_yaml;
+use toolvouch_core::drift::Level;
+use toolvouch_core::finding::Finding;
+use toolvouch_core::run::ConnectorReport;
+use toolvouch_core::words;
+
+const MOST_COMPATIBLE_CHANGES: usize = 50;
+
+pub fn about(connector: &ConnectorReport) -> Vec<String> {
+    let explored = &connector.explored;
+    let mut notes: Vec<_> = connector.steps().iter().flat_map(|step| step.notes.clone()).collect();
+    let mut compatible = explored.changes.iter().filter(|change| change.level == Level::Compatible);
+    notes.extend(
+        compatible
+            .by_ref()
+            .take(MOST_COMPATIBLE_CHANGES)
+            .map(|change| format!("Compatible: {}", change.message)),
+    );
+    if let more @ 1.. = compatible.count() {
+        notes.push(format!("And {more} more compatible changes"));
+    }
+    let mut left_out = BTreeMap::<_, Vec<_>>::new();
+    explored.left_out.iter().for_each(|one| left_out.entry(&one.reason).or_default().push(one.name.as_str()));
+    notes.extend(
+        left_out.into_iter().map(|(reason, names)| format!("Left out {}. {reason}", words::names(names))),
+    );
+    if let Some(coverage) = explored
+        .coverage
+        .as_ref()
+        .filter(|coverage| coverage.covered > 0 && coverage.covered < coverage.total)
+    {
+        let names = words::names(coverage.uncovered.iter().map(|target| target.name.as_str()));
+        let uncovered =
+            if explored.left_out.is_empty() { format!(". None calls {names}") } else { String::new() };
+        notes.push(format!("{}{uncovered}", coverage.describe()));
+    }
+    notes
+}
+
+/// As an item of `fixtures.calls`.
+pub fn fixture(finding: &Finding) -> Option<String> {
+    Some(to_yaml(&json!([finding.fixture.as_ref()?])).trim_end().to_owned())
+}
+
+/// A fixture says more, where there is one.
+pub fn pointer(finding: &Finding) -> Option<&str> {
+    finding.pointer.as_deref().filter(|pointer| !pointer.is_empty() && finding.fixture.is_none())
+}

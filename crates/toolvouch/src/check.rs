@@ -1,0 +1,25 @@
+//! `toolvouch check`.
+
+use toolvouch_engine::Task;
+
+use crate::cli::Check;
+use crate::error::Error;
+use crate::runs::{Reporter, selection, watch};
+use crate::{explore, remote};
+
+pub async fn run(arguments: &Check) -> Result<u8, Error> {
+    watch::run(&arguments.scope, arguments.watch, async || once(arguments).await).await
+}
+
+async fn once(arguments: &Check) -> Result<u8, Error> {
+    let reporter = Reporter::begin(&arguments.scope)?;
+    let report = match arguments.server {
+        Some(_) => Box::pin(remote::check::run(arguments, &|event| reporter.show(event))).await?,
+        None => {
+            let mut selection = selection::select(&arguments.scope, arguments.filter.as_deref())?;
+            explore::snapshots::add_baselines(&mut selection.jobs)?;
+            reporter.run(selection, Task::Check { min_coverage: arguments.min_coverage }).await?
+        }
+    };
+    reporter.end(&report)
+}

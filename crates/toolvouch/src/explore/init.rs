@@ -1,0 +1,124 @@
+//! `toolvouch init`.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use toolvouch_core::document::{SourceFile, to_yaml};
+use toolvouch_core::run::ConnectorReport;
+use toolvouch_core::{suite, words};
+use toolvouch_engine::explore::Exploring;
+use toolvouch_engine::{Job, Task};
+use toolvouch_report::terminal;
+
+use crate::cli::Init;
+use crate::error::Error;
+use crate::runs::{Reporter, selection};
+use crate::settings::Written;
+use crate::{output, targets};
+
+const HEADING: &str = "\
+# Written by `toolvouch init`. `toolvouch check` runs it.
+# Each expectation is what stayed the same over two calls. That makes it steady, and not yet right: read it.
+";
+
+pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
+    let path = out.clone().unwrap_or_else(|| targets::default_suite(Path::new("")));
+    let exists = || {
+        Error::usage(
+            format!("{} exists, and `init` overwrites nothing", path.display()),
+            "Name another file with `--out`.",
+        )
+    };
+    if path.symlink_metadata().is_ok() {
+        return Err(exists());
+    }
+    if path.extension().is_some_and(|extension| extension == "json" || extension == "jsonc") {
+        return Err(Error::usage("`init` writes YAML", "Give `--out` a name that ends in `.yaml`."));
+    }
+    let (reporter, selection) = (Reporter::begin(scope)?, selection::select(scope, None)?);
+    let (jobs, mut accounts) = (selection.jobs.clone(), Map::new());
+    let declared =
+        jobs.iter().map(|job| as_declared(job, &path, &mut accounts)).collect::<Result<Vec<_>, _>>()?;
+    let report = reporter.run(selection, Task::Explore(Exploring::Init(writes.permission()))).await?;
+    if report.verdict().exit_code() != 0 {
+        output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
+        return reporter.end(&report);
+    }
+
+    let accounts =
+        if accounts.is_empty() { String::new() } else { to_yaml(&json!({ "accounts": accounts })) };
+    let (mut text, mut variables) = (format!("{HEADING}{accounts}connectors:\n"), Vec::new());
+    for ((job, declared), connector) in jobs.iter().zip(declared).zip(report.connectors()) {
+        let Written { settings, variables: own } = match declared {
+            Some(settings) => Written { settings, ..Written::default() },
+            None => Written::of(&job.connector, &path, &reporter.redactor)?,
+        };
+        text += &indented(2, &connector_text(job, settings.into(), connector));
+        variables.extend(own);
+    }
+    suite::read_suite(&SourceFile::new(path.display().to_string(), &text), Path::new(""))?;
+    if *reporter.redactor.reply(&text.as_str().into()) != text {
+        let fix = "Write the connector into a suite with a `${NAME}` in its place, and run `init` on that with `--out`.";
+        return Err(Error::usage(
+            "The connector's settings hold a secret, which `init` does not write down",
+            fix,
+        ));
+    }
+    std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+        |error| match error.kind() {
+            std::io::ErrorKind::AlreadyExists => exists(),
+            _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
+        },
+    )?;
+    let mut said = format!("Wrote {}. Read it, and then run `toolvouch check`.\n", path.display());
+    if !variables.is_empty() {
+        said += &format!(
+            "No credential was written down: set {} first.\n",
+            words::names(variables.iter().map(String::as_str))
+        );
+    }
+    let conclusion = terminal::conclusion(&report, scope.strict) + &words::escape_controls(&said);
+    reporter.end_saying(&report, &conclusion)
+}
+
+/// The settings of a connector that a suite declares already. That suite's accounts go into `accounts`.
+fn as_declared(
+    job: &Job,
+    new_suite: &Path,
+    accounts: &mut Map<String, Value>,
+) -> Result<Option<Map<String, Value>>, Error> {
+    let Some(place) = &job.connector.location else { return Ok(None) };
+    let file = targets::read_source(Path::new(&place.file))?;
+    let declared = suite::definitions_in(&file).into_iter().find(|(name, _)| *name == job.connector.name);
+    let Some((_, Value::Object(mut settings))) = declared else { return Ok(None) };
+    if targets::folder_of(new_suite)? != job.connector.folder {
+        return Err(Error::usage(
+            "The suite's relative paths would not hold in another folder",
+            "Put `--out` beside that suite.",
+        ));
+    }
+    settings.shift_remove("fixtures");
+    accounts.extend(suite::accounts_in(&file));
+    Ok(Some(settings))
+}
+
+fn indented(spaces: usize, text: &str) -> String {
+    text.lines().map(|line| format!("{:spaces$}{line}", "").trim_end().to_owned() + "\n").collect()
+}
+
+fn connector_text(job: &Job, settings: Value, report: &ConnectorReport) -> String {
+    let mut calls = to_yaml(&json!(report.explored.fixtures));
+    for left_out in &report.explored.left_out {
+        let reason = format!("{}: {}", left_out.name, left_out.reason);
+        let fixture = left_out.fixture.iter().map(|fixture| to_yaml(&json!([fixture])));
+        // A server's words must not get out of their comment.
+        let lines = [reason.replace('\n', " ")].into_iter().chain(fixture).collect::<Vec<_>>().join("\n");
+        calls += &lines.lines().fold("\n".to_owned(), |text, line| format!("{text}# {line}\n"));
+    }
+    format!(
+        "{}  fixtures:\n    calls:\n{}",
+        to_yaml(&json!({ &job.connector.name: settings })),
+        indented(6, &calls)
+    )
+}

@@ -1,0 +1,97 @@
+//! What every command with a verdict shares: choosing connectors, drawing a run, its reports and its exit code.
+
+mod live;
+mod reports;
+pub mod selection;
+pub mod watch;
+
+use std::sync::Arc;
+
+use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_core::run::RunReport;
+use toolvouch_engine::{Event, Run, Task};
+use toolvouch_report::{github, terminal};
+
+use crate::cli::Scope;
+use crate::error::Error;
+use crate::{output, variables};
+use live::Live;
+use reports::ReportFiles;
+use selection::Selection;
+
+pub struct Reporter<'a> {
+    scope: &'a Scope,
+    files: ReportFiles,
+    live: Arc<Live>,
+    pub redactor: Arc<Redactor>,
+}
+
+impl<'a> Reporter<'a> {
+    /// It comes first, so that an invalid suite does not leave the last run's green report behind either.
+    pub fn begin(scope: &'a Scope) -> Result<Self, Error> {
+        let files = ReportFiles::create(&scope.reports, &selection::input_files(scope))?;
+        Ok(Self { scope, files, live: Arc::new(Live::new(!scope.reports.json)), redactor: Arc::default() })
+    }
+
+    pub fn show(&self, event: Event) {
+        self.live.show(event);
+    }
+
+    /// Draws each connector as it ends.
+    pub async fn run(&self, selection: Selection, task: Task) -> Result<Redacted<RunReport>, Error> {
+        let live = self.live.clone();
+        self.run_telling(selection, task, move |event| live.show(event)).await
+    }
+
+    /// For a run that is only a means: a connector is drawn if it does not get as far as its lists.
+    pub async fn run_quietly(&self, selection: Selection, task: Task) -> Result<Redacted<RunReport>, Error> {
+        let live = self.live.clone();
+        self.run_telling(selection, task, move |event| match event {
+            Event::Finished { position, report, transcript } if report.verdict().exit_code() == 0 => {
+                live.end(position, transcript)
+            }
+            event => live.show(event),
+        })
+        .await
+    }
+
+    async fn run_telling(
+        &self,
+        Selection { jobs, why_empty }: Selection,
+        task: Task,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Redacted<RunReport>, Error> {
+        let run = Run {
+            jobs,
+            task,
+            why_empty,
+            keeps_transcript: self.scope.reports.trace.is_some(),
+            redactor: self.redactor.clone(),
+            javascript: Arc::new(variables::javascript()?),
+            on_event: Arc::new(on_event),
+        };
+        Ok(run.finish().await)
+    }
+
+    /// Gives the exit code.
+    pub fn end(self, report: &Redacted<RunReport>) -> Result<u8, Error> {
+        let conclusion = terminal::conclusion(report, self.scope.strict);
+        self.end_saying(report, &conclusion)
+    }
+
+    pub fn end_saying(self, report: &Redacted<RunReport>, conclusion: &str) -> Result<u8, Error> {
+        let (is_json, is_strict) = (self.scope.reports.json, self.scope.strict);
+        let written = self.files.write(report, &self.live.take_transcript(), is_strict);
+        let printed = if is_json { output::print_json(report) } else { output::print_untrusted(conclusion) };
+        if output::is_github_actions() {
+            // The runner reads both streams, and `--json` has standard output to itself.
+            let annotations = github::annotations(report);
+            if is_json { output::note(&annotations) } else { output::print(&annotations)? }
+        }
+        let is_objected_to = is_strict && report.strict_objection().is_some();
+        let exit_code = if is_objected_to { 1 } else { report.verdict().exit_code() };
+        // A report that is missing must not look like success, nor hide a failure.
+        let lost = written.and(printed).err().map(|error| error.report());
+        Ok(lost.filter(|_| exit_code == 0).unwrap_or(exit_code))
+    }
+}

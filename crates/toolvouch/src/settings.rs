@@ -1,0 +1,102 @@
+//! Writes down the settings of a connector that no suite has yet, with a variable in the place of each credential.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::{Code, Connector, Source, Template, Transport};
+
+use crate::error::Error;
+use crate::targets;
+
+#[derive(Default)]
+pub struct Written {
+    pub settings: Map<String, Value>,
+    /// The variables that stand in for credentials.
+    pub variables: Vec<String>,
+}
+
+impl Written {
+    /// For the suite at `path`.
+    pub fn of(connector: &Connector, path: &Path, redactor: &Redactor) -> Result<Self, Error> {
+        let mut written = Self::default();
+        let seen = |relative: &Path| seen_from(path, &connector.folder.join(relative));
+        let (key, named) = match &connector.source {
+            None => return Ok(written),
+            Some(Source::Url(source)) => {
+                written.set("url", Some(source.url.written()));
+                written.set("transport", (source.transport == Transport::Sse).then_some("sse"));
+                ("headers", source.headers.clone())
+            }
+            Some(Source::Command(source)) => {
+                written.set_list("command", &source.words);
+                let cwd = seen(Path::new(&source.cwd.as_ref().map(Template::written).unwrap_or_default()))?;
+                written.set("cwd", Some(cwd).filter(|cwd| !cwd.is_empty()));
+                ("env", source.env.clone())
+            }
+            Some(Source::Npm(source)) => {
+                let package = match source.package.starts_with('.') {
+                    true => Path::new(".").join(seen(Path::new(&source.package))?).display().to_string(),
+                    false => source.package.clone(),
+                };
+                written.set("npm", Some(package));
+                written.set_list("allow_net", &source.allow_net);
+                ("env", source.env.clone())
+            }
+            Some(Source::Code(source)) => {
+                if let Code::File(file) = &source.code {
+                    written.set("code_file", Some(seen(file)?));
+                }
+                written.set_list("allow_net", &source.allow_net);
+                (
+                    "secrets",
+                    source.secrets.iter().map(|secret| (secret.name.clone(), secret.value.clone())).collect(),
+                )
+            }
+        };
+        let named = named.iter().map(|(name, value)| {
+            (name.clone(), written.without_credential(name, value, key == "secrets", redactor))
+        });
+        let named: Map<_, _> = named.collect();
+        written.set(key, Some(named).filter(|named| !named.is_empty()));
+        Ok(written)
+    }
+
+    fn set(&mut self, key: &str, value: Option<impl Into<Value>>) {
+        self.settings.extend(value.map(|value| (key.to_owned(), value.into())));
+    }
+
+    fn set_list(&mut self, key: &str, templates: &[Template]) {
+        self.set(
+            key,
+            (!templates.is_empty()).then(|| templates.iter().map(Template::written).collect::<Vec<_>>()),
+        );
+    }
+
+    fn without_credential(
+        &mut self,
+        name: &str,
+        value: &Template,
+        is_secret: bool,
+        redactor: &Redactor,
+    ) -> Value {
+        let is_secret =
+            |literal: &&str| is_secret || is_secret_setting(name) || redactor.text(literal) != *literal;
+        let Some(literal) = value.as_literal().filter(is_secret) else { return value.written().into() };
+        let (scheme, variable) = match literal.starts_with("Bearer ") {
+            true => ("Bearer ", "TOKEN".to_owned()),
+            false => {
+                ("", name.to_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
+            }
+        };
+        self.variables.push(variable.clone());
+        format!("{scheme}${{{variable}}}").into()
+    }
+}
+
+/// A path as the suite at `suite` should name it: relative if it is below the suite's folder.
+pub fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
+    let path = std::path::absolute(path).map_err(Error::System)?;
+    Ok(path.strip_prefix(targets::folder_of(suite)?).unwrap_or(&path).display().to_string())
+}
