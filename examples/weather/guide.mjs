@@ -10,7 +10,9 @@ const handlers = {
     capabilities: { prompts: {}, resources: {} },
     serverInfo: { name: "guide", version: "1.0.0" },
   }),
-  "prompts/list": () => ({ prompts: [{ name: "what_to_wear", arguments: [{ name: "city", required: true }] }] }),
+  "prompts/list": () => ({
+    prompts: [{ name: "what_to_wear", description: "Asks what to wear", arguments: [{ name: "city", required: true }] }],
+  }),
   "prompts/get": (params) => ({
     messages: [{ role: "user", content: { type: "text", text: `What should I wear in ${params.arguments.city}?` } }],
   }),

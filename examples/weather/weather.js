@@ -1,6 +1,8 @@
 /// <reference path="../../types/tool.d.ts" />
 
 async function execute(params, config) {
+  if (!config.WEATHER_KEY) return { success: false, error: "WEATHER_KEY is not set" };
+
   const url = new URL("https://api.weather.example/v1/current");
   url.searchParams.set("city", params.city);
 
@@ -18,7 +20,9 @@ async function execute(params, config) {
   if (response.status === 404) return { success: false, error: `There is no city named ${params.city}` };
   if (!response.ok) return { success: false, error: `The weather service failed with ${response.status}` };
 
-  const { temp, sky } = await response.json();
+  const { temp, sky } = await response.json().catch(() => ({}));
+  if (temp === undefined) return { success: false, error: "The weather service sent no temperature" };
+
   console.log("Looked up", params.city);
   return { success: true, data: { city: params.city, celsius: temp, sky } };
 }

@@ -1,6 +1,5 @@
 //! Writes down what stayed the same over two answers, and is likely to stay so tomorrow and on another machine.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -18,15 +17,27 @@ const MOST_SEARCHED: usize = 200;
 /// What two calls in a row may share, and two days or two machines will not: times, ids, sizes and paths.
 static PASSING: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
+        r"\b(GMT|UTC)[+-]\S*( \([^)]*\))?",
         r"\S*(\d{4}|\d:\d\d|\d[/.]\d+[/.]\d|\d[a-f]+\d[0-9a-f]{4})\S*",
         r"(?i:\b((mon|tues|wednes|thurs|fri|satur|sun)day|today|yesterday|ago)\b)",
-        r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun|[AP]M|GMT|UTC[+-]\S*)\b",
+        r"\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun|[AP]M|GMT)\b",
         r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* \d+",
         r#"(^|[\s"'(=]|file://)(/[\w.@~-]+|[A-Z]:\\)\S*"#,
         r"\{\{|\n",
     ];
     Regex::new(&format!("{}|{}", kinds.join("|"), regex::escape(MARK))).expect("the kinds are valid")
 });
+
+/// Some tools report an error as a success. To expect it would make a green of a failure.
+pub fn reads_like_an_error(answer: &Answer) -> bool {
+    const LONGEST_ERROR: usize = 1_000;
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)\berror(:| -) |"error":\s*("[^"]|\{)|"(success|ok)":\s*false"#)
+            .expect("it is valid")
+    });
+    let text = answer.text();
+    !answer.is_refusal() && text.len() <= LONGEST_ERROR && ERROR.is_match(&text)
+}
 
 /// The keys to add to a fixture, the most telling first. Each must still be tried against both answers.
 pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec<Value> {
@@ -37,10 +48,15 @@ pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec
     if is_all_steady && is_plain && !body.is_null() && body.to_string().len() <= LONGEST_WHOLE {
         all.push(json!({ "expect": { "equals": body } }));
     }
-    let mut phrases: Vec<_> = leaves.iter().flat_map(|(text, again)| steady_phrases(text, again)).collect();
-    let mut seen = HashSet::new();
-    phrases.retain(|phrase| seen.insert(*phrase));
-    match &phrases[..phrases.len().min(MOST_PHRASES)] {
+    let phrases = leaves.iter().flat_map(|(text, again)| steady_phrases(text, again));
+    let phrases = phrases.fold(Vec::<&str>::new(), |mut kept, phrase| {
+        kept.extend(
+            Some(phrase)
+                .filter(|_| kept.len() < MOST_PHRASES && kept.iter().all(|one| !one.contains(phrase))),
+        );
+        kept
+    });
+    match phrases.as_slice() {
         [] => {}
         [phrase] => all.push(json!({ "expect": { "contains": phrase } })),
         phrases => all.push(json!({ "expect": { "contains": phrases } })),
@@ -77,9 +93,12 @@ fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> boo
     one == other
 }
 
-/// The runs of words in `text` between what is passing, which `again` has too. A number ends a run.
+/// The runs of words in `text` between what is passing, which `again` has too. A number or a bracket ends a run.
 fn steady_phrases<'a>(text: &'a str, again: &'a str) -> impl Iterator<Item = &'a str> {
-    let runs = PASSING.split(text).flat_map(|run| run.split(char::is_numeric)).take(MOST_SEARCHED);
+    let runs = PASSING
+        .split(text)
+        .flat_map(|run| run.split(|mark: char| mark.is_numeric() || "[]()|".contains(mark)))
+        .take(MOST_SEARCHED);
     let cut = runs.map(|run| {
         let run = run.trim_matches(|character: char| !character.is_alphabetic());
         let start = &run[..run.floor_char_boundary(LONGEST_PHRASE)];

@@ -80,7 +80,7 @@ export const pairs = {
     twin: ({ word }) => word.length,
   },
   search: {
-    finds: "tool-crash",
+    finds: "unclear-refusal",
     input: object({ query: text }),
     bug: ({ query }) => orders.filter(({ id }) => new RegExp(query.slice(0, 100)).test(id)),
     twin: ({ query }) => orders.filter(({ id }) => id.includes(query)),

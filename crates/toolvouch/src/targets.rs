@@ -303,12 +303,14 @@ pub fn parse_header(header: &str) -> Result<(String, Template), Error> {
 /// The word that tells servers apart: `server-filesystem` for `npx -y @scope/server-filesystem@1 ./data`.
 fn name_of_command(words: &[String]) -> String {
     const LAUNCHERS: &[&str] = &[
-        "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno", "tsx", "pnpm", "dlx",
+        "env", "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno", "tsx", "pnpm",
+        "dlx",
     ];
     let stem = |word: &String| {
-        word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.', '=']).next().map(str::to_owned)
+        word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.']).next().map(str::to_owned)
     };
-    let mut stems = words.iter().filter(|word| !word.starts_with('-')).filter_map(stem);
+    let mut stems =
+        words.iter().filter(|word| !word.starts_with('-') && !word.contains('=')).filter_map(stem);
 
     stems
         .find(|stem| !LAUNCHERS.contains(&stem.as_str()))

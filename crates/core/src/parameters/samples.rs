@@ -16,8 +16,8 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// `known` are arguments that a person wrote, which made-up ones never replace. Another `variant` gives the
-    /// optional fields other values. It is `None` if nothing could be found that fits.
+    /// `known` are arguments that a person wrote, which made-up ones never replace. Another `variant` gives
+    /// `full` other values. It is `None` if nothing could be found that fits.
     pub fn of(schema: &Value, known: Option<&Map<String, Value>>, variant: usize) -> Option<Self> {
         let budget = Budget::default();
         let fits = |arguments: &Map<_, _>| fit::fits(schema, schema, &arguments.clone().into(), &budget);
@@ -44,8 +44,7 @@ impl Samples {
             if known.is_some_and(|known| known.contains_key(name)) {
                 continue;
             }
-            let place =
-                Place { name, depth: 1, variant: if minimal.contains_key(name) { 0 } else { variant } };
+            let place = Place { name, depth: 1, variant };
             let made = generator.value(&keywords.of_field(name, &budget), place);
             match made.filter(|_| !is_credential_name(name)) {
                 // Left to its default, each of many calls could take that long.

@@ -118,7 +118,7 @@ impl<'a> Plan<'a> {
     pub fn without_secret(&self, base: &Map<String, Value>, name: &str) -> Case {
         let mut case =
             self.case(Scenario::MissingSecret, name, format!("the secret `{name}` withheld"), base.clone());
-        case.call["without_secrets"] = json!([name]);
+        case.call["withhold"] = json!([name]);
         case.call["mocks"] = json!([failing_with(401)]);
         case.call["expect"] = json!({ "contains": name });
         case
@@ -139,6 +139,10 @@ impl<'a> Plan<'a> {
                 if mock.get("body").is_some() { Scenario::NonJsonBody } else { Scenario::UpstreamFault };
             let mut case = self.case(scenario, "", format!("`fetch` giving {fault}"), base.clone());
             case.call["mocks"] = json!([mock]);
+            if scenario == Scenario::NonJsonBody {
+                // Without it, a fixture would take the crash for the refusal that it expects.
+                case.call["expect"] = json!({ "not_contains": "SyntaxError" });
+            }
             case
         });
         cases.collect()

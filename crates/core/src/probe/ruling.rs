@@ -54,7 +54,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
     let has_requested = !outcome.request_statuses.is_empty();
     match (case.scenario, error) {
         (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if outcome.blocked_request.is_some() => {
-            Ruling::Unproven("makes its requests without `fetch`, so no fault can be played")
+            Ruling::Unproven("makes its requests without `fetch`")
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if !has_requested => {
             Ruling::Unproven("makes no request")
@@ -112,6 +112,9 @@ fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: Stri
         Category::Input if is_happy && outcome.arguments == Arguments::Rejected => {
             Ruling::Unproven("has a schema that refuses the made-up arguments")
         }
+        Category::Input if !is_happy && takes_text_for_syntax(field, &message) => {
+            fault(Rule::UNCLEAR_REFUSAL, "reads the text as syntax", message)
+        }
         Category::Input => Ruling::Refuses,
         Category::Config if is_happy => blocked("Give it the key, setting or permission that it asks for."),
         Category::Transient | Category::Checker if is_happy || found.rule.starts_with("rate-limit") => {
@@ -126,6 +129,14 @@ fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: Stri
             fault(Rule::UNCLEAR_REFUSAL, "gives an error that does not say what is wrong", message)
         }
     }
+}
+
+/// The error of a parser, for a field whose name does not say that it is parsed.
+fn takes_text_for_syntax(field: &str, message: &str) -> bool {
+    ["Invalid regular expression", "URI malformed", "unterminated subpattern"]
+        .iter()
+        .any(|words| message.contains(words))
+        && !["pattern", "regex", "regexp", "glob", "url", "uri"].iter().any(|name| mentions(field, name))
 }
 
 fn unanswered(case: &Case, no_answer: &NoAnswer) -> Ruling {

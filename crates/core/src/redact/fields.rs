@@ -76,7 +76,8 @@ impl Field {
             _ if is_quoted && name == b"value" => {
                 is_named(label_before(lead), is_hidden_field).then_some(Self::QuotedName)
             }
-            _ if !is_hidden() => None,
+            // That is how a parser names a character.
+            _ if !is_hidden() || before.to_ascii_lowercase().ends_with(b"unexpected token") => None,
             _ if is_quoted => Some(Self::QuotedName),
             _ if is_header() || starts_line() => Some(Self::WholeLine),
             _ => Some(Self::InProse),

@@ -14,7 +14,7 @@ use crate::placeholders;
 const CREDENTIAL_FIX: &str = "Fixtures end up in reports. Give the credential to the connector through `headers` or \
                               `env`, or `capture` it from an earlier call and write exactly \"{{name}}\".";
 
-/// Only JavaScript's fixtures take `mocks` and `without_secrets`, and only a server's take `respond`.
+/// Only JavaScript's fixtures take `mocks` and `withhold`, and only a server's take `respond`.
 pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<Fixture> {
     if node.items().is_some() {
         reader.problem(
@@ -28,7 +28,7 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<
     let calls = reader.list(node.entry("calls"));
     let (strays, owner): (&[_], _) = match is_for_code {
         true => (&["respond"], "an MCP server"),
-        false => (&["mocks", "without_secrets"], "a JavaScript tool or an npm package"),
+        false => (&["mocks", "withhold"], "a JavaScript tool or an npm package"),
     };
     for entry in calls.iter().flat_map(|call| strays.iter().filter_map(|stray| call.entry(stray))) {
         reader.problem(
@@ -98,7 +98,7 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     }
     let test = code::read_code(reader, node, "test");
     let mocks = node.get("mocks").map(|mocks| mock::read_all(reader, mocks));
-    let without_secrets = node.entry("without_secrets").map(|entry| {
+    let withhold = node.entry("withhold").map(|entry| {
         let names = one_or_many(&entry.value).iter();
         names.filter_map(|name| reader.text_of(entry, name).map(str::to_owned)).collect()
     });
@@ -117,7 +117,7 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
         respond,
         test,
         mocks,
-        without_secrets: without_secrets.unwrap_or_default(),
+        withhold: withhold.unwrap_or_default(),
         max_time,
         timeout,
     })

@@ -240,7 +240,7 @@ pub static CALL: Section = Section {
             "Answers to the `fetch` of a JavaScript tool or an npm package.",
         ),
         key(
-            "without_secrets",
+            "withhold",
             Shape::OneOrListOf(&Shape::Text),
             "Names in `secrets` or `env` that this call does not get.",
         ),

@@ -241,7 +241,7 @@ pub struct Fixture {
     /// With any list here, even an empty one, no request reaches the network.
     pub mocks: Option<Vec<Mock>>,
     /// The names in `secrets` or `env` that this call does not get.
-    pub without_secrets: Vec<String>,
+    pub withhold: Vec<String>,
     pub max_time: Option<Duration>,
     pub timeout: Option<Duration>,
 }
@@ -262,7 +262,7 @@ impl Fixture {
             respond: Responses::InOrder(Vec::new()),
             test: None,
             mocks: None,
-            without_secrets: Vec::new(),
+            withhold: Vec::new(),
             max_time: None,
             timeout: None,
         }
@@ -270,7 +270,7 @@ impl Fixture {
 
     /// Whether the tool runs as it does for its users: with the network, and with all of its secrets.
     pub fn is_live(&self) -> bool {
-        self.mocks.is_none() && self.without_secrets.is_empty()
+        self.mocks.is_none() && self.withhold.is_empty()
     }
 
     pub fn label(&self) -> &str {

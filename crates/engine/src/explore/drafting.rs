@@ -131,9 +131,11 @@ impl Drafter<'_, '_> {
         let Some(Samples { minimal, full }) = Samples::of(&schema, known.as_ref(), 0) else {
             return (Vec::new(), objection.or(Some("No arguments could be made that fit its schema")));
         };
+        let others = Samples::of(&schema, known.as_ref(), 1).map(|samples| samples.full);
         let mut calls: Vec<_> = known
             .into_iter()
             .chain([minimal, full])
+            .chain(others)
             .map(|args| {
                 let mut call = json!({ target.kind.name(): target.name });
                 if !args.is_empty() {
@@ -149,9 +151,9 @@ impl Drafter<'_, '_> {
         (calls, objection)
     }
 
-    /// The first call that holds, or why the last did not.
+    /// The first call that holds, or why the first did not.
     async fn try_each(&mut self, calls: Vec<Value>) -> Result<(Value, Outcome), String> {
-        let mut reason = String::new();
+        let mut reason = None;
         for mut call in calls {
             let mut outcome = self.call(&call).await?;
             // With its `fetch` mocked and nothing known of the service, what can be shown is that it reports a fault.
@@ -162,12 +164,20 @@ impl Drafter<'_, '_> {
                 outcome = self.call(&call).await?;
             }
             match self.judge(&call, &outcome) {
+                Ok(check)
+                    if check.kind == Kind::Tool
+                        && outcome.answer.as_ref().is_ok_and(steady::reads_like_an_error) =>
+                {
+                    reason.get_or_insert(
+                        self.record.redactor.quoted("Its answer reads like an error", Some(&check.excerpt)),
+                    );
+                }
                 Ok(_) => return Ok((call, outcome)),
                 Err(why) if outcome.answer.is_err() => return Err(why),
-                Err(why) => reason = why,
+                Err(why) => reason = reason.or(Some(why)),
             }
         }
-        Err(reason)
+        Err(reason.unwrap_or_default())
     }
 
     /// Calls again, and gives the fixture with the most telling expectation that both answers meet.

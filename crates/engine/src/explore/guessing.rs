@@ -98,5 +98,5 @@ pub fn lend_secrets(backend: &mut Backend, complaint: &str) -> Vec<String> {
 
 /// Whether it is code that has no way to stop waiting for a response.
 pub fn lacks_a_timeout(backend: &Backend) -> bool {
-    matches!(backend, Backend::Code(tool) if !["signal", "Timeout"].iter().any(|word| tool.code.contains(word)))
+    matches!(backend, Backend::Code(tool) if !["signal", "setTimeout"].iter().any(|word| tool.code.contains(word)))
 }

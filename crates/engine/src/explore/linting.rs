@@ -111,11 +111,12 @@ async fn review_definitions(record: &mut Record<'_>, catalog: &Catalog) {
     };
     // The opening gave only the first few of these.
     record.forget_findings_of(&[Rule::DUPLICATE_NAME, Rule::ARRAY_WITHOUT_ITEMS]);
+    let tokens = lint::tokens_of_tools(catalog);
     let step = StepReport {
-        notes: vec![format!(
-            "Its tools take about {} tokens of each request to a model",
-            lint::tokens_of_tools(catalog)
-        )],
+        notes: (tokens > 0)
+            .then(|| format!("Its tools take about {tokens} tokens of each request to a model"))
+            .into_iter()
+            .collect(),
         ..StepReport::new(
             Step::Definitions,
             Status::Passed,

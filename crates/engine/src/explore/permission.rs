@@ -43,7 +43,7 @@ impl Permission {
         let is_mocked = match &executor.backend {
             _ if is_granted => false,
             Backend::Server(_) if catalog::is_read_only(tool) => false,
-            Backend::Server(_) => return Err("It is not marked `readOnlyHint`"),
+            Backend::Server(_) => return Err("Not marked `readOnlyHint`"),
             Backend::Npm(tools) if tools.tool(name).is_some_and(is_skipped) => {
                 return Err("Its author sets `skipExecution`");
             }

@@ -33,7 +33,13 @@ pub async fn probe<'a>(
     (permission, seed): (&Permission, u64),
     say: Say<'_>,
 ) {
-    if let Some((message, fix)) = permission.unknown_name(&executor.catalog.tools) {
+    let has_none = executor
+        .catalog
+        .tools
+        .items
+        .is_empty()
+        .then(|| ("It has no tools".to_owned(), "Pick another connector with `--only`.".to_owned()));
+    if let Some((message, fix)) = has_none.or(permission.unknown_name(&executor.catalog.tools)) {
         record.set(StepReport::new(Step::Probe, Status::NotApplicable, message).with_fix(fix));
         return executor.close().await;
     }
@@ -78,10 +84,8 @@ pub async fn probe<'a>(
 fn summarise(checks: &[Check], tools: usize, seed: u64) -> StepReport {
     let judged = checks.iter().filter(|check| check.status != Status::NotApplicable).count();
     match checks.iter().find(|check| check.status == Status::CouldNotRun) {
-        Some(check) => {
-            StepReport::new(Step::Probe, Status::CouldNotRun, format!("{}: {}", check.label, check.message))
-                .with_fix(check.fix.clone().unwrap_or_default())
-        }
+        Some(check) => StepReport::new(Step::Probe, Status::CouldNotRun, &check.message)
+            .with_fix(check.fix.clone().unwrap_or_default()),
         None if judged == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
             .with_fix(
                 "Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.",
@@ -144,7 +148,10 @@ impl Prober<'_, '_> {
         if is_mocked {
             self.lend_secrets(&first).await;
         }
-        let Some(base) = self.play_happy_paths(name, happy_paths).await else { return Ok(()) };
+        let Some(base) = self.play_happy_paths(name, happy_paths).await else {
+            self.notes.push(format!("`{name}` got no further than its happy path"));
+            return Ok(());
+        };
 
         let (mut cases, is_whole) = plan.variations(&base);
         if !is_whole {
@@ -160,12 +167,17 @@ impl Prober<'_, '_> {
         if !matches!(self.executor.backend, Backend::Server(_)) {
             self.play_upstream_faults(name, plan.upstream_faults(&base)).await;
         }
+        if self.tool.unanswered >= MOST_UNANSWERED {
+            self.notes.push(format!(
+                "`{name}` left {MOST_UNANSWERED} cases unanswered, so any others were not played"
+            ));
+        }
         Ok(())
     }
 
     async fn lend_secrets(&mut self, call: &Fixture) {
         let mut lent = guessing::lend_secrets(&mut self.executor.backend, "");
-        let answer = self.executor.execute(call).await.answer.ok().filter(Answer::is_refusal);
+        let answer = self.execute(call).await.answer.ok().filter(Answer::is_refusal);
         lent.extend(guessing::lend_secrets(
             &mut self.executor.backend,
             &answer.map(|answer| answer.text()).unwrap_or_default(),
@@ -213,7 +225,7 @@ impl Prober<'_, '_> {
         for case in cases {
             match self.play(case).await {
                 Some((Ruling::Unproven(why), _)) => {
-                    return self.notes.push(format!("`{name}` {why}, and met no upstream fault"));
+                    return self.notes.push(format!("`{name}` {why}, so it met no upstream fault"));
                 }
                 None => return,
                 Some(_) => {}
@@ -261,9 +273,22 @@ impl Prober<'_, '_> {
         Some((ruling, outcome))
     }
 
+    /// A request that no mock answers gets a status, not a network error, which a client would retry for long.
+    async fn execute(&self, fixture: &Fixture) -> Outcome {
+        const UNANSWERED: u16 = 418;
+        let mut fixture = fixture.clone();
+        let last_resort = suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
+        fixture.mocks.iter_mut().for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
+        let mut outcome = self.executor.execute(&fixture).await;
+        if fixture.mocks.is_some() && outcome.request_statuses.contains(&Some(UNANSWERED)) {
+            outcome.blocked_request = Some("No mock matches".to_owned());
+        }
+        outcome
+    }
+
     async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
         const SHORTEST_UNNAMED_SECRET: usize = 12;
-        let outcome = self.executor.execute(fixture).await;
+        let outcome = self.execute(fixture).await;
         // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
         let secrets = match self.executor.backend {
             Backend::Server(_) => self.record.redactor.clone(),
@@ -313,7 +338,11 @@ impl Prober<'_, '_> {
             }
             Ruling::Blocked { cause, fix } => {
                 self.tool.is_blocked = true;
-                check.fail(Status::CouldNotRun, redactor.quoted("It could not be probed", Some(cause)), fix);
+                check.fail(
+                    Status::CouldNotRun,
+                    redactor.quoted(&format!("`{}` could not be probed", check.target), Some(cause)),
+                    fix,
+                );
             }
             Ruling::Fault { rule, words, quote } => {
                 let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };

@@ -67,7 +67,7 @@ impl JavaScript {
         };
         let on_console = &|entry: &ConsoleEntry| on_console(redactor.reply(&json!(entry)));
         let invocation = Invocation {
-            without_secrets: &[],
+            withhold: &[],
             params: &test.params,
             mocks: test.mocks.as_deref(),
             timeout: test.timeout,

@@ -110,7 +110,7 @@ impl NpmTools {
                 && classify::outcome(&outcome, rules).is_some_and(|found| found.category == Category::Config)
         };
         let mut env = env_of(&self.settings, &self.package);
-        env.retain(|(name, _)| !fixture.without_secrets.contains(name));
+        env.retain(|(name, _)| !fixture.withhold.contains(name));
         let call = Call {
             tool: &fixture.target.name,
             params: &fixture.args.clone().into(),

@@ -29,7 +29,7 @@ pub struct CodeTool {
 pub(super) struct Invocation<'a> {
     pub params: &'a Value,
     pub mocks: Option<&'a [Mock]>,
-    pub without_secrets: &'a [String],
+    pub withhold: &'a [String],
     pub timeout: Option<Duration>,
     pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
 }
@@ -50,9 +50,9 @@ impl CodeTool {
         javascript: &JavaScript,
         invocation: Invocation<'_>,
     ) -> Result<(Execution, Vec<RequestLog>), InternalError> {
-        let Invocation { params, mocks, without_secrets, timeout, on_console } = invocation;
+        let Invocation { params, mocks, withhold, timeout, on_console } = invocation;
         let (seals, mut config) = Seals::new(&self.secrets);
-        config.retain(|name, _| !without_secrets.contains(name));
+        config.retain(|name, _| !withhold.contains(name));
         let fetch =
             Fetcher { guard: &self.guard, mocks, seals, limits: &javascript.limits, log: Default::default() };
         let run = ToolRun {
@@ -100,7 +100,7 @@ impl CodeTool {
         let invocation = Invocation {
             params: &params,
             mocks: fixture.mocks.as_deref(),
-            without_secrets: &fixture.without_secrets,
+            withhold: &fixture.withhold,
             timeout: Some(timeout),
             on_console: &|_| {},
         };

@@ -46,6 +46,10 @@ fn identity(workspace: &str, connector: &str) -> String {
     format!("{workspace}/{connector}")
 }
 
+fn secrets_in(text: &str) -> impl Iterator<Item = Used<'_>> {
+    text.split("${").skip(1).filter_map(|rest| rest.split(['}', ':']).next()).map(Used::Secret)
+}
+
 fn uses_of(name: &str, definition: &Value) -> Vec<Value> {
     let settings = definition
         .as_object()
@@ -53,9 +57,8 @@ fn uses_of(name: &str, definition: &Value) -> Vec<Value> {
         .flatten()
         .filter(|(key, _)| !["code", "fixtures"].contains(&key.as_str()));
     let text: String = settings.map(|(_, setting)| setting.to_string()).collect();
-    let secrets = text.split("${").skip(1).filter_map(|rest| rest.split(['}', ':']).next()).map(Used::Secret);
     let account = definition.get("auth").map(|auth| Used::Account(auth.as_str().unwrap_or(name)));
-    secrets.chain(account).map(Used::key).collect()
+    secrets_in(&text).chain(account).map(Used::key).collect()
 }
 
 /// Keeps a connector's schedule in step with its active version.
@@ -103,11 +106,22 @@ fn run_soon(row: &mut rows::Monitor, source: RunSource, pause: Duration) {
 }
 
 pub(crate) async fn note_change(sql: &mut Sql, workspace: &str, used: Used<'_>) -> Result<()> {
-    let key = used.key().to_string();
-    for connector in sql.connectors_using(workspace, &key).await? {
+    let accounts = if matches!(used, Used::Secret(_)) { sql.accounts(workspace).await? } else { Vec::new() };
+    let uses_it = |definition: &str| secrets_in(definition).any(|secret| secret.key() == used.key());
+    let through = accounts.iter().filter(|account| account.definition.as_deref().is_some_and(uses_it));
+    let keys: Vec<_> =
+        through.map(|account| Used::Account(&account.name)).chain([used]).map(Used::key).collect();
+    for key in keys {
+        run_users_of(sql, workspace, &key.to_string()).await?;
+    }
+    Ok(())
+}
+
+async fn run_users_of(sql: &mut Sql, workspace: &str, key: &str) -> Result<()> {
+    for connector in sql.connectors_using(workspace, key).await? {
         // SQLite's search takes no notice of case.
         if let Some(mut row) =
-            sql.lock_monitor(workspace, &connector).await?.filter(|row| row.uses.contains(&key))
+            sql.lock_monitor(workspace, &connector).await?.filter(|row| row.uses.contains(key))
         {
             run_soon(&mut row, RunSource::Change, SETTLING);
             sql.put_monitor(row).await?;

@@ -180,3 +180,10 @@ fn a_hostile_schema_gives_a_result() {
         }
     }
 }
+
+#[test]
+fn the_example_is_sound() {
+    let example = root().join("examples/weather").display().to_string();
+    Project::new().report("probe", &format!("{example} --only weather")).passes();
+    Project::new().run(&format!("lint {example} --strict")).exits(0, &[]);
+}

@@ -64,6 +64,22 @@ fn clock_changes_and_downtime_give_the_runs_that_a_person_expects(database: Data
     );
 }
 
+#[test]
+fn a_secret_of_a_named_account_counts_as_a_change() {
+    let shop = toolvouch_testkit::Server::faulty("--token a-new-token");
+    let server = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
+    server.set_clock("2037-01-01T12:00:00Z");
+    server.ok("PUT /api/test-accounts/customer", json!({ "type": "bearer", "token": "${SHOP_TOKEN}" }));
+    let connector = json!({ "url": shop.url("/mcp"), "auth": "customer", "monitor": { "auto_check": true } });
+    server.ok("PUT /api/connectors/shop", connector);
+    let changes = || server.all("runs").iter().filter(|run| run["source"] == "change").count();
+    server.set_clock("2037-01-01T12:01:00Z");
+    wait_until("the new connector has run", || changes() == 1);
+    server.ok("PUT /api/secrets/SHOP_TOKEN", json!({ "value": "a-new-token" }));
+    server.set_clock("2037-01-01T12:02:00Z");
+    wait_until("the secret has made it run again", || changes() == 2);
+}
+
 fn a_burst_of_edits_gives_one_run(database: Database) {
     let server = Hosted::new(database, "");
     let mut connector = monitored(json!({ "timezone": "Asia/Tokyo" }));
