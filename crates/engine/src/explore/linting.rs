@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use toolvouch_core::catalog::Catalog;
 use toolvouch_core::finding::{Finding, Observation, Rule};
 use toolvouch_core::revision::Revision;
 use toolvouch_core::run::StepReport;
@@ -20,7 +19,7 @@ use crate::record::Record;
 const SHORTEST_PATIENCE: Duration = Duration::from_secs(10);
 
 pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<'_>) {
-    review_definitions(record, &executor.catalog).await;
+    review_definitions(record, &executor).await;
     let Backend::Server(server) = &executor.backend else {
         return record.set(StepReport::new(
             Step::ProtocolEdges,
@@ -95,7 +94,8 @@ fn findings(record: &Record<'_>, step: Step, seen: Vec<Observation>) -> Vec<Find
     seen.into_iter().map(|seen| record.finding(step, seen)).collect()
 }
 
-async fn review_definitions(record: &mut Record<'_>, catalog: &Catalog) {
+async fn review_definitions(record: &mut Record<'_>, executor: &Executor<'_>) {
+    let catalog = &executor.catalog;
     if catalog.is_empty() {
         let step = StepReport::new(
             Step::Definitions,
@@ -105,10 +105,12 @@ async fn review_definitions(record: &mut Record<'_>, catalog: &Catalog) {
         return record.set(step.with_fix("Give it the `url` or `command` of a server that offers some."));
     }
     let (started, own) = (Instant::now(), catalog.clone());
-    let Ok(seen) = tokio::task::spawn_blocking(move || lint::everything(&own)).await else {
+    let Ok(mut seen) = tokio::task::spawn_blocking(move || lint::everything(&own)).await else {
         let step = StepReport::new(Step::Definitions, Status::CouldNotRun, "The review broke off");
         return record.set(step.with_fix("This is a fault in toolvouch, not in the connector."));
     };
+    // A package's tool is named after its export here. An agent gives it a name of its own.
+    seen.retain(|seen| seen.rule != Rule::TOOL_NAME || !matches!(executor.backend, Backend::Npm(_)));
     // The opening gave only the first few of these.
     record.forget_findings_of(&[Rule::DUPLICATE_NAME, Rule::ARRAY_WITHOUT_ITEMS]);
     let tokens = lint::tokens_of_tools(catalog);

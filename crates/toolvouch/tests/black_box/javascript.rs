@@ -10,7 +10,7 @@ fn the_offline_example_passes() {
     let example = root().join("examples/weather");
     Project::new().check(&format!("{example:?} --strict")).passes();
     let line = format!(
-        "exec {:?} --params '{{\"city\": \"Oslo\"}}' --mocks {:?}",
+        "exec {:?} --params '{{\"city\": \"Oslo\"}}' --config WEATHER_KEY=demo --mocks {:?}",
         example.join("weather.js"),
         example.join("mocks.json")
     );

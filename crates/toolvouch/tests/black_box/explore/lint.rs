@@ -258,3 +258,19 @@ fn javascript_has_definitions_and_an_empty_server_has_nothing() {
     assert_eq!(linted.step("protocol_edges")["status"], "not_applicable");
     Project::new().report("lint", "-- faulty-mcp offers-nothing").is("nothing_checked", 4);
 }
+
+#[test]
+fn a_package_is_not_blamed_for_the_dot_in_a_toolkits_names() {
+    let project = Project::new()
+        .env("TOOLVOUCH_DENO", toolvouch_testkit::deno().to_str().unwrap())
+        .file(
+            "package.json",
+            r#"{ "name": "kit", "version": "1.0.0", "type": "module", "main": "index.js" }"#,
+        )
+        .file(
+            "index.js",
+            "export const kit = { find: { description: 'Finds', inputSchema: {}, execute() {} } };",
+        );
+    project.run("list npm:.").exits(0, &["kit.find"]);
+    project.report("lint", "npm:.").passes();
+}
