@@ -12,7 +12,7 @@ export default [
   require("@eslint/js").configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin } },
   ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.ts", "**/*.tsx"] })),
-  { files: ["console/tests/*.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["console/tests/**/*.mjs"], languageOptions: { globals: globals.browser } },
   { files: ["crates/npm/**/*.mjs"], languageOptions: { globals: readOnly("Deno", "addEventListener") } },
   {
     // Code for the sandbox, which calls `execute` by name.

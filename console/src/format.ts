@@ -1,3 +1,5 @@
+import { isExact, readJson } from "./json";
+
 export const words = (name: string) =>
   ["api", "mcp"].includes(name)
     ? name.toUpperCase()
@@ -18,7 +20,7 @@ export const pretty = (value: unknown) => JSON.stringify(value, null, 2) ?? "und
 export const text = (value: unknown) => (typeof value === "string" ? value : value == null ? "" : pretty(value));
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+  typeof value === "object" && value !== null && !Array.isArray(value) && !isExact(value);
 
 /** What a server sends may have any shape, so these two read it without trusting it. */
 export const record = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
@@ -26,7 +28,7 @@ export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value
 
 export function parseJson(source: string, what: string): unknown {
   try {
-    return source.trim() ? JSON.parse(source) : undefined;
+    return source.trim() ? readJson(source) : undefined;
   } catch (error) {
     throw new Error(`${what} must be JSON: ${(error as Error).message}`, { cause: error });
   }

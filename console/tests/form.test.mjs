@@ -1,110 +1,211 @@
-import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { Ajv } from "ajv";
-import { journey, launchBrowser } from "./harness.mjs";
-import { mcpServer, saying } from "./peers.mjs";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { mcp, says } from "./support/mock.mjs";
+import { card, expect, field, follow, press, test } from "./support/test.mjs";
 
-const browser = await launchBrowser();
-after(() => browser.close());
+/** Enters a value as a person would, with the form's own controls. */
+async function enter(form, name, value) {
+  if (typeof value !== "object") {
+    const control = field(form, name);
+    const isChoice = await control.evaluate((element) => element.tagName === "SELECT");
+    return isChoice ? control.selectOption({ label: String(value) }) : control.fill(String(value));
+  }
+  const group = form.getByRole("group", { name, exact: true });
+  await expect(group).toBeVisible();
+  if (await field(group, `Set ${name}`).count()) await press(group, `Set ${name}`);
+  if (!Array.isArray(value)) return enterAll(group, value);
+  for (const [at, item] of value.entries()) {
+    await press(group, `Add to ${name}`);
+    await enter(group, `${name} ${at + 1}`, item);
+  }
+}
 
-const REAL = {
-  everything: ["mcp-server-everything", "stdio"],
-  files: ["mcp-server-filesystem", "."],
-  time: ["mcp-server-time", "--local-timezone", "UTC"],
-  duck: ["mcp-server-motherduck", "--db-path", ":memory:", "--read-write"],
-};
+async function enterAll(form, values) {
+  for (const [name, value] of Object.entries(values)) await enter(form, name, value);
+}
 
-test("the form makes valid arguments for every tool of the real servers", (t) =>
-  journey(browser, async ({ page, server, follow, region }) => {
-    const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
-    // Only the request is wanted: some of these tools would reach out to the network.
-    await page.route("**/call?*", (route) => route.abort());
-    let tried = 0;
-    for (const [name, command] of Object.entries(REAL)) {
-      await server.ask(`PUT /api/connectors/${name}`, { command, env: { FASTMCP_CHECK_FOR_UPDATES: "off" } });
-      const listing = page.waitForResponse("**/capabilities?*");
-      await page.goto(`/workbench/${name}`);
-      const { tools } = await (await listing).json();
-      assert(tools.length > 1);
-      for (const tool of tools) {
-        await follow(tool.name);
-        const form = region(tool.name);
-        await form.waitFor();
-        for (const add of await form.getByRole("button", { name: /^Add to / }).all()) await add.click();
-        for (const field of await form.locator("textarea[required]").elementHandles()) await field.fill("1");
-        for (const field of await form.locator("input[required]").all())
-          await field.fill((await field.getAttribute("min")) ?? "1");
-        const sending = page.waitForRequest("**/call?*");
-        await form.getByRole("button", { name: "Call", exact: true }).click();
-        const { args } = (await sending).postDataJSON();
-        assert(ajv.validate(tool.inputSchema, args), `${tool.name}: ${ajv.errorsText()} in ${JSON.stringify(args)}`);
-        tried += 1;
-      }
-    }
-    t.diagnostic(`${tried} tools`);
-  }));
+/** Presses Call, and gives the arguments that were sent. */
+async function call(page) {
+  const sent = page.waitForRequest(/\/call\b/);
+  await press(page, "Call");
+  return (await sent).postDataJSON().args;
+}
 
-const shape = (kind, size) => ({
-  type: "object",
-  required: ["kind", size],
-  properties: { kind: { const: kind }, [size]: { type: "number" } },
-});
-const inputSchema = {
-  type: "object",
-  required: ["zip", "tree", "shape", "note"],
-  properties: {
-    zip: { type: "string" },
-    tree: { $ref: "#/$defs/Node" },
-    shape: { oneOf: [shape("circle", "radius"), shape("square", "side")] },
-    note: { type: ["string", "null"] },
-    limit: { anyOf: [{ type: "null" }, { type: "integer" }], default: null },
-    level: { allOf: [{ $ref: "#/$defs/Level" }] },
-    emptied: { type: "string" },
-    untouched: { type: "boolean", default: true },
-  },
-  $defs: {
-    Level: { enum: [1, "2"] },
-    Node: {
-      type: "object",
-      required: ["label"],
-      properties: { label: { type: "string" }, children: { type: "array", items: { $ref: "#/$defs/Node" } } },
+/** `calls` must name every tool that the server lists, and the server must accept each. */
+async function callEveryTool({ page, server }, definition, calls) {
+  await server.api("PUT /api/connectors/real", { timeout: "2m", ...definition });
+  await page.goto("/workbench/real");
+  const listed = page.getByRole("navigation", { name: "Capabilities" }).getByRole("link");
+  await expect.poll(async () => (await listed.allTextContents()).sort()).toEqual(Object.keys(calls).sort());
+  for (const [tool, args] of Object.entries(calls)) {
+    await follow(page, tool);
+    await enterAll(card(page, tool), args);
+    expect(await call(page), tool).toEqual(args);
+    await expect(card(page, "Answer").getByRole("status"), tool).toContainText("Success");
+  }
+}
+
+test("the form calls every tool of server-everything", ({ page, server }) =>
+  callEveryTool(
+    { page, server },
+    { command: "mcp-server-everything stdio", env: { GZIP_ALLOWED_DOMAINS: "127.0.0.1" } },
+    {
+      echo: { message: "007" },
+      "get-annotated-message": { messageType: "success", includeImage: true },
+      "get-env": {},
+      "get-resource-links": { count: 2 },
+      "get-resource-reference": { resourceType: "Blob" },
+      "get-structured-content": { location: "Chicago" },
+      "get-sum": { a: -1.5, b: 0 },
+      "get-tiny-image": {},
+      // Left alone, this one would download its default.
+      "gzip-file-as-resource": { data: "data:text/plain,hello" },
+      "toggle-simulated-logging": {},
+      "toggle-subscriber-updates": {},
+      "trigger-long-running-operation": { duration: 0.1, steps: 1 },
+      "trigger-elicitation-request": {},
+      "trigger-url-elicitation": { url: "http://127.0.0.1/never-opened" },
+      "simulate-research-query": { topic: "tea" },
     },
+  ));
+
+test("the form calls every tool of server-filesystem", async ({ page, server }) => {
+  const folder = join(server.folder, "files");
+  mkdirSync(folder);
+  await callEveryTool(
+    { page, server },
+    { command: ["mcp-server-filesystem", folder] },
+    {
+      write_file: { path: "a.txt", content: "one\ntwo" },
+      edit_file: {
+        path: "a.txt",
+        edits: [
+          { oldText: "one", newText: "1" },
+          { oldText: "two", newText: "2" },
+        ],
+      },
+      read_file: { path: "a.txt" },
+      read_text_file: { path: "a.txt", head: 1 },
+      read_media_file: { path: "a.txt" },
+      read_multiple_files: { paths: ["a.txt"] },
+      get_file_info: { path: "a.txt" },
+      create_directory: { path: "kept" },
+      move_file: { source: "a.txt", destination: "kept/b.txt" },
+      list_directory: { path: "." },
+      list_directory_with_sizes: { path: ".", sortBy: "size" },
+      directory_tree: { path: ".", excludePatterns: ["*.md"] },
+      search_files: { path: ".", pattern: "**/*.txt" },
+      list_allowed_directories: {},
+    },
+  );
+  expect(readFileSync(join(folder, "kept/b.txt"), "utf8")).toBe("1\n2");
+});
+
+test("the form calls every tool of mcp-server-time", ({ page, server }) =>
+  callEveryTool(
+    { page, server },
+    { command: "mcp-server-time --local-timezone UTC" },
+    {
+      get_current_time: { timezone: "Europe/Oslo" },
+      convert_time: { source_timezone: "UTC", time: "12:30", target_timezone: "Asia/Tokyo" },
+    },
+  ));
+
+test("the form calls every tool of mcp-server-motherduck", ({ page, server }) =>
+  callEveryTool(
+    { page, server },
+    { command: "mcp-server-motherduck --db-path :memory: --read-write", env: { FASTMCP_CHECK_FOR_UPDATES: "off" } },
+    {
+      execute_query: { sql: "SELECT 42" },
+      list_databases: {},
+      list_tables: { database: "memory" },
+      list_columns: { table: "tables", database: "system", schema: "information_schema" },
+    },
+  ));
+
+const object = (properties, required = []) => ({ type: "object", properties, required });
+const ORDER = {
+  ...object(
+    {
+      code: { type: "string" },
+      address: { $ref: "#/$defs/address" },
+      size: { anyOf: [{ type: "string" }, { type: "integer" }] },
+      note: { anyOf: [{ type: "string" }, { type: "null" }], default: null },
+      floor: { type: ["integer", "null"] },
+      payment: {
+        oneOf: [
+          object({ by: { const: "cash" } }, ["by"]),
+          object({ by: { const: "invoice" }, days: { type: "integer" } }, ["by", "days"]),
+        ],
+      },
+      part: { $ref: "#/$defs/part" },
+      priority: { enum: [1, 2, 3], default: 2 },
+      gift: { type: "boolean" },
+    },
+    ["code", "address", "floor"],
+  ),
+  $defs: {
+    address: object({ city: { type: "string" }, zip: { type: "string" } }, ["city"]),
+    part: object({ name: { type: "string" }, parts: { type: "array", items: { $ref: "#/$defs/part" } } }),
   },
 };
 
-test("the form follows $ref, unions and nulls, and sends only what was filled in", (t) =>
-  journey(browser, async ({ page, server, press, fill, sees }) => {
-    const calls = [];
-    const url = await mcpServer(t, [{ name: "draw", inputSchema }], (params) =>
-      saying(`call ${calls.push(params.arguments)}`),
-    );
-    await server.ask("PUT /api/connectors/peer", { url });
-    await page.goto("/workbench/peer");
-    await fill("zip", "01234");
-    await fill("label", "root");
-    await press("Set children");
-    await press("Add to children");
-    await page.getByLabel("label", { exact: true }).nth(1).fill("leaf");
-    await page.getByLabel("Type of shape").selectOption({ label: "square" });
-    await page.getByLabel("side", { exact: true }).pressSequentially("-1.05");
-    await page.getByLabel("Type of note").selectOption({ label: "null" });
-    await fill("limit", "7");
-    await page.getByLabel("level", { exact: true }).selectOption({ label: "2" });
-    await fill("emptied", "x");
-    await fill("emptied", "");
-    await press("Call");
-    await sees("call 1");
+test("the form follows $ref, anyOf, oneOf and nullable fields", async ({ page, server, serve }) => {
+  const received = [];
+  const answer = (args) => says(`call ${received.push(args)}`);
+  await server.api("PUT /api/connectors/mock", {
+    url: await serve(mcp([{ name: "order", inputSchema: ORDER, answer }])),
+  });
+  await page.goto("/workbench/mock");
+  const form = card(page, "order");
+  const choose = (name, label) => field(form, `Type of ${name}`).selectOption({ label });
+  async function expectCall(args) {
+    const number = received.length + 1;
+    await press(page, "Call");
+    await expect(card(page, "Answer")).toContainText(`call ${number}`);
+    expect(received.at(-1)).toEqual(args);
+  }
 
-    await press("JSON");
-    await fill("Arguments as JSON", '{ "zip": ');
-    await press("Call");
-    await sees("must be JSON");
-    await fill("Arguments as JSON", '{ "zip": 5 }');
-    await press("Call");
-    await sees("call 2");
-    const tree = { label: "root", children: [{ label: "leaf" }] };
-    assert.deepEqual(calls, [
-      { zip: "01234", tree, shape: { kind: "square", side: -1.05 }, note: null, limit: 7, level: "2" },
-      { zip: 5 },
-    ]);
-  }));
+  // A missing required field stops the call, so the first that arrives is the next one.
+  await press(page, "Call");
+  await expect(field(form, "code")).toBeFocused();
+  const least = { code: "00123", address: { city: "Oslo" } };
+  await enterAll(form, least);
+  await choose("floor", "null");
+  await expectCall({ ...least, floor: null });
+
+  await choose("floor", "integer");
+  await choose("size", "integer");
+  await choose("note", "null");
+  await choose("payment", "invoice");
+  const more = { floor: 0, size: 42, part: { name: "box", parts: [{ name: "lid" }] }, priority: 3, gift: false };
+  await enterAll(form, { ...more, payment: { days: 30 } });
+  await expectCall({ ...least, ...more, note: null, payment: { by: "invoice", days: 30 } });
+
+  await press(form, "JSON");
+  await field(form, "Arguments as JSON").fill("{ nope");
+  await expect(form).toContainText("must be JSON");
+  await field(form, "Arguments as JSON").fill(JSON.stringify({ ...least, floor: 1, size: "9", extra: true }));
+  await press(form, "Form");
+  await expect(field(form, "size")).toHaveValue("9");
+  await field(form, "size").fill("");
+  await expectCall({ ...least, floor: 1, extra: true });
+  expect(received).toHaveLength(3);
+});
+
+test("an integer too long for JavaScript keeps every digit", async ({ page, server, serve }) => {
+  const ID = "9007199254740993";
+  const inputSchema = object({ id: { type: "integer" } });
+  await server.api("PUT /api/connectors/mock", {
+    url: await serve(mcp([{ name: "find", inputSchema, answer: () => says(`{"found":${ID}}`) }])),
+  });
+  await page.goto("/workbench/mock");
+  await field(page, "id").fill(ID);
+  await press(page, "Call");
+  await expect(card(page, "Wire transcript")).toContainText(`id: ${ID}`);
+  await expect(card(page, "Answer")).toContainText(`found: ${ID}`);
+  await press(page, "Save as fixture");
+  await expect(page.getByText("Saved in version 2")).toBeVisible();
+  await page.goto("/connections/mock");
+  await expect(field(page, "args")).toHaveValue(new RegExp(`"id": ${ID}`));
+});

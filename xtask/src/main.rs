@@ -46,7 +46,7 @@ fn test() -> Result<()> {
 /// In Chromium, against the binary that the other tests have just built.
 fn test_console() -> Result<()> {
     run(Command::new(tools::node())
-        .args(["--test", "--test-concurrency=1", "tests/*.test.mjs"])
+        .args(["node_modules/@playwright/test/cli.js", "test"])
         .current_dir(root().join("console")))
 }
 

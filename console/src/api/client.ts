@@ -1,5 +1,6 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { list, record, text } from "../format";
+import { readJson } from "../json";
 import { withQuery } from "../router";
 import type { components, paths } from "./schema";
 
@@ -60,7 +61,7 @@ async function send<R extends Route>(route: R, params: Params<R>, body: unknown,
 
 export async function api<R extends Route>(route: R, params: Params<R>, body?: Body<R>, signal?: AbortSignal) {
   const response = await send(route, params, body, "application/json", signal);
-  return (response.status === 204 ? undefined : await response.json()) as Reply<R>;
+  return (response.status === 204 ? undefined : readJson(await response.text())) as Reply<R>;
 }
 
 interface Listener {
@@ -77,7 +78,7 @@ export async function stream<R extends Route>(route: R, params: Params<R>, body:
     .getReader();
   for (let next = await events?.read(); next?.value; next = await events?.read()) {
     const { event = "", data } = next.value;
-    const parsed: unknown = JSON.parse(data);
+    const parsed = readJson(data);
     if (event === "result" || event === "finished") {
       const { error } = record(parsed);
       if ("code" in record(error) && !("executionId" in record(parsed))) throw new ApiError(error);

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { readJson } from "../json";
 import { epoch, marks, readAgain, type Topic } from "./changes";
 import { api, type Params, type Reply, type Route } from "./client";
 
@@ -66,7 +67,7 @@ export function useAction<T = unknown>() {
 
 /** State that lasts as long as the browser's tab. It may hold arguments, so it is not kept for longer. */
 export function useRemembered<T>(key: string, initial: T) {
-  const [value, setValue] = useState<T>(() => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial);
+  const [value, setValue] = useState<T>(() => (readJson(sessionStorage.getItem(key) ?? "null") as T | null) ?? initial);
   function remember(next: T) {
     setValue(next);
     try {

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { text } from "../format";
+import { readNumber } from "../json";
 import { JsonInput } from "./json-input";
 import { choices, type Schema } from "./schema";
 
@@ -41,7 +42,7 @@ export function Scalar(props: Props) {
   return (
     <textarea
       id={id}
-      className="text"
+      className={schema.contentMediaType ? "text code" : "text"}
       rows={Math.min(8, text(value).split("\n").length)}
       spellCheck={false}
       required={required && value === undefined}
@@ -55,7 +56,7 @@ export function Scalar(props: Props) {
 function NumberInput({ schema, value, onChange, ...rest }: Props & { placeholder?: string }) {
   // "1." and "-0" are on their way to a number, and must not be rewritten.
   const [typed, setTyped] = useState("");
-  const read = (source: string) => (source === "" ? undefined : Number(source));
+  const read = (source: string) => (source === "" ? undefined : readNumber(source));
   const bound = (limit: unknown) => (typeof limit === "number" && Math.abs(limit) < 1e15 ? limit : undefined);
   return (
     <input
@@ -64,7 +65,7 @@ function NumberInput({ schema, value, onChange, ...rest }: Props & { placeholder
       step={schema.type === "integer" ? 1 : "any"}
       min={bound(schema.minimum)}
       max={bound(schema.maximum)}
-      value={read(typed) === value ? typed : text(value)}
+      value={text(read(typed)) === text(value) ? typed : text(value)}
       onChange={({ target }) => {
         setTyped(target.value);
         onChange(read(target.value));

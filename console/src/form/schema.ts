@@ -1,4 +1,5 @@
 import { isRecord, list, record, text } from "../format";
+import { isExact } from "../json";
 
 export type Schema = Record<string, unknown>;
 
@@ -56,6 +57,7 @@ export function fits(schema: Schema, value: unknown): boolean {
       !Object.entries(record(schema.properties)).some(isAtOdds)
     );
   }
+  if (isExact(value)) return !schema.type || schema.type === "integer" || schema.type === "number";
   const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   return !schema.type || schema.type === type || (schema.type === "integer" && Number.isInteger(value));
 }

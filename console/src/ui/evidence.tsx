@@ -1,5 +1,6 @@
 import type { Api } from "../api/client";
 import { duration, pretty } from "../format";
+import { href, Link } from "../router";
 import { Prose } from "./page";
 import { Status } from "./status";
 import { Some } from "./table";
@@ -72,7 +73,8 @@ export function Thrown({ error }: { error: Api["GuestError"] }) {
 export const Fix = ({ children }: { children?: string | null }) =>
   children ? (
     <p className="note">
-      <strong>Fix</strong> <Prose>{children}</Prose>
+      <strong>Fix</strong> <Prose>{children}</Prose>{" "}
+      {children.includes("/api/secrets") && <Link to={href(["settings", "secrets"])}>Open the secrets</Link>}
     </p>
   ) : null;
 

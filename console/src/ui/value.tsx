@@ -1,6 +1,7 @@
 import { useMemo, useState, type ReactNode } from "react";
 import type { Api } from "../api/client";
-import { count, pretty } from "../format";
+import { count, isRecord, pretty } from "../format";
+import { isExact } from "../json";
 import { Button } from "./controls";
 import { Some, Table } from "./table";
 
@@ -41,13 +42,13 @@ export function Fold({ summary, open = false, children }: { summary: ReactNode; 
 }
 
 function Branch({ name, value, opens }: { name?: string; value: unknown; opens: number }) {
-  const entries = useMemo(() => (typeof value === "object" && value ? Object.entries(value) : []), [value]);
+  const entries = useMemo(() => (Array.isArray(value) || isRecord(value) ? Object.entries(value) : []), [value]);
   const label = name !== undefined && <span className="muted">{name}: </span>;
   if (entries.length === 0) {
     return (
       <div className="leaf">
         {label}
-        <span className={`json-${typeof value}`}>
+        <span className={`json-${isExact(value) ? "number" : typeof value}`}>
           <LongText>{pretty(value)}</LongText>
         </span>
       </div>
@@ -100,8 +101,10 @@ export function Changes({ of }: { of: Api["Change"][] }) {
   );
 }
 
-export function Diff({ children }: { children: string }) {
-  const kind = (line: string) => (line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : "");
+/** In a check's diff the `+` lines are the wrong answer, so they are the red ones. */
+export function Diff({ children, ofCheck }: { children: string; ofCheck?: boolean }) {
+  const [green, red] = ofCheck ? ["-", "+"] : ["+", "-"];
+  const kind = (line: string) => (line.startsWith(green) ? "right" : line.startsWith(red) ? "wrong" : "");
   return (
     <pre tabIndex={0}>
       <Some of={children.trimEnd().split("\n")}>

@@ -8,10 +8,10 @@ import { Status } from "../../ui/status";
 
 type Type = NonNullable<Api["AccountDefinition"]["type"]>;
 const TYPES: [Type, string][] = [
-  ["password", "A generated password"],
+  ["password", "Generated password"],
   ["oauth", "OAuth consent"],
-  ["client_credentials", "A client id and secret"],
-  ["bearer", "A fixed token"],
+  ["client_credentials", "Client id and secret"],
+  ["bearer", "Fixed token"],
 ];
 
 export function TestAccount({ connector }: { connector: Api["Connector"] }) {

@@ -20,6 +20,8 @@ const call = (kind: string) =>
         equals: {},
         min_items: { type: "integer" },
       }),
+      expect_error: { anyOf: [{ type: "boolean" }, string()] },
+      test: { ...string("A Chai script."), contentMediaType: "text/javascript" },
     },
     { title: kind, required: [kind] },
   );
@@ -36,17 +38,24 @@ const COMMON_KEYS = object({
     { sign_in_form: { anyOf: [{ type: "boolean" }, { type: "object" }] } },
     { description: "Whether a visitor is shown a sign-in form." },
   ),
+  channel: object(
+    { chat_id: string(), echo: string(), send: string() },
+    { required: ["chat_id", "echo"], description: "Whether a message to the sandbox chat brings a reply." },
+  ),
 });
 
-export function Fixtures({ connector: { name, definition, activeVersion } }: { connector: Api["Connector"] }) {
-  const [edit, setEdit] = useState<{ value: unknown }>();
-  const value = edit ? edit.value : (definition.fixtures ?? {});
+export function Fixtures({ connector }: { connector: Api["Connector"] }) {
+  const { name, definition, activeVersion, latestVersion } = connector;
+  const [edit, setEdit] = useState<{ value: unknown; savedAs?: number }>();
+  // A saved edit is shown until the connector has been read again, and after that the server's word counts.
+  const value = edit && latestVersion < (edit.savedAs ?? Infinity) ? edit.value : (definition.fixtures ?? {});
   async function save() {
     const saved = await api(
       "PUT /api/connectors/{name}/fixtures",
       { name, draft: activeVersion == null },
       record(value),
     );
+    setEdit((now) => (now && now === edit ? { ...now, savedAs: saved.version } : now));
     return `Saved as version ${saved.version}.`;
   }
   return (

@@ -78,12 +78,12 @@ export function Tool({ connector }: { connector?: Api["Connector"] }) {
           <Remarks validation={validation} />
           <Form submit="Save draft" onSubmit={save}>
             {!connector && <Input label="Tool name" name="name" required />}
-            <Input
-              label="Description"
-              value={text(definition.description)}
-              onChange={({ target }) => change({ description: target.value })}
-            />
             <div className="stack">
+              <Input
+                label="Description"
+                value={text(definition.description)}
+                onChange={({ target }) => change({ description: target.value })}
+              />
               <Fold summary="Parameter schema">
                 <JsonInput
                   aria-label="Parameter schema"

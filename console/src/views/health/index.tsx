@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useApi } from "../../api/hooks";
 import { time } from "../../format";
 import { href, Link, useRoute } from "../../router";
+import { Check } from "../../ui/controls";
 import { Card, Empty, Loaded, Page } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Table, usePages } from "../../ui/table";
@@ -15,9 +16,12 @@ export function Health() {
   return id ? (
     <ToolPage key={id} id={id} />
   ) : (
-    <Page title="Health" about="Whether each tool's code works, from all of its executions.">
-      <Tools />
+    <Page
+      title="Health"
+      about="Whether each tool loads and runs, from all of its executions. Whether its answers are right is for its fixtures to say."
+    >
       <Unrecognised />
+      <Tools />
       <Rules />
     </Page>
   );
@@ -25,20 +29,25 @@ export function Health() {
 
 function Tools() {
   const [q, setQuery] = useState("");
-  const pages = usePages(q);
+  const [broken, setBroken] = useState(false);
+  const pages = usePages(`${broken} ${q}`);
   const offset = Number(pages.cursor ?? 0);
-  const tools = useApi("GET /api/tools", { q, offset, limit: PAGE }, ["setup", "health"]);
+  const tools = useApi("GET /api/tools", { q, broken: broken || undefined, offset, limit: PAGE }, ["setup", "health"]);
   return (
     <Card
       title="Tools"
       actions={
-        <input
-          type="search"
-          aria-label="Search tools"
-          placeholder="Search"
-          value={q}
-          onChange={({ target }) => setQuery(target.value)}
-        />
+        <>
+          <Check label="Only broken" checked={broken} onChange={({ target }) => setBroken(target.checked)} />
+          <input
+            className="picker"
+            type="search"
+            aria-label="Search tools"
+            placeholder="Search"
+            value={q}
+            onChange={({ target }) => setQuery(target.value)}
+          />
+        </>
       }
     >
       <Loaded of={tools}>
@@ -47,9 +56,13 @@ function Tools() {
             rows={data}
             id={(tool) => tool.id}
             empty={
-              <Empty title="No tools here">
-                A tool appears once its <Link to={href(["connections"])}>connector</Link> has been listed or checked.
-              </Empty>
+              q || broken ? (
+                <Empty title="No tool matches">Clear the filter to see them all.</Empty>
+              ) : (
+                <Empty title="No tools yet">
+                  A tool appears once its <Link to={href(["connections"])}>connector</Link> has been listed or checked.
+                </Empty>
+              )
             }
             columns={{
               Tool: (tool) => <Link to={href(["tool-health", tool.id])}>{tool.name}</Link>,

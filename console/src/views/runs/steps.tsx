@@ -1,5 +1,6 @@
 import type { Api } from "../../api/client";
 import { duration, words } from "../../format";
+import { href, Link } from "../../router";
 import { ConsoleOutput, Findings, Fix, TestRows } from "../../ui/evidence";
 import { Card, Prose } from "../../ui/page";
 import { Status } from "../../ui/status";
@@ -15,7 +16,16 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
   ];
   const steps = report.steps.filter((step) => step.status !== "not_applicable");
   return (
-    <Card title={report.name} about={about.filter(Boolean).join(" · ")} actions={<Status of={report.verdict} />}>
+    <Card
+      title={report.name}
+      about={about.filter(Boolean).join(" · ")}
+      actions={
+        <>
+          <Link to={href(["connections", report.name])}>Connector</Link>
+          <Status of={report.verdict} />
+        </>
+      }
+    >
       {steps.map((step) => (
         <Step key={step.step} step={step} />
       ))}
@@ -69,7 +79,7 @@ function Check({ check }: { check: Api["Check"] }) {
       <p>
         <Prose>{check.message}</Prose>
       </p>
-      {check.diff ? <Diff>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
+      {check.diff ? <Diff ofCheck>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
       <Fix>{check.fix}</Fix>
       <TestRows rows={check.tests} />
       <Fold summary="Arguments">

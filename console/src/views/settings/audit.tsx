@@ -1,7 +1,13 @@
 import { useApi } from "../../api/hooks";
-import { record, time } from "../../format";
+import { record, text, time } from "../../format";
 import { Card, Empty, Loaded } from "../../ui/page";
 import { Table, usePages } from "../../ui/table";
+
+const inWords = (detail: unknown) =>
+  Object.entries(record(detail))
+    .filter(([, value]) => value !== null && value !== false)
+    .map(([key, value]) => (value === true ? key : `${key}: ${text(value)}`))
+    .join(", ");
 
 export function Audit() {
   const pages = usePages();
@@ -21,8 +27,7 @@ export function Audit() {
               Who: ({ actor }) => actor,
               Action: ({ action }) => <code>{action}</code>,
               Subject: ({ subject }) => subject,
-              Detail: ({ detail }) =>
-                Object.keys(record(detail)).length > 0 && <code className="clipped">{JSON.stringify(detail)}</code>,
+              Detail: ({ detail }) => <span className="clipped muted">{inWords(detail)}</span>,
             }}
           />
         )}

@@ -50,35 +50,38 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
 
   return (
     <>
-      <Card
-        title={name}
-        about={
-          <span className="described">
-            <LongText>{description}</LongText>
-          </span>
-        }
-      >
-        <form
-          className="stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            make(callOf(capability, args));
-          }}
-          onKeyDown={(event) =>
-            event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+      <div className="stack">
+        <Card
+          title={name}
+          about={
+            <span className="described">
+              <LongText>{description}</LongText>
+            </span>
           }
         >
-          {(kind !== "resource" || "properties" in schema) && (
-            <SchemaForm label="Arguments" schema={schema} value={args} onChange={setArgs} />
-          )}
-          <div className="row">
-            <Button type="submit" primary needs="editor">
-              Call
-            </Button>
-            {calling.busy ? <Button onClick={calling.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
-          </div>
-        </form>
-      </Card>
+          <form
+            className="stack"
+            onSubmit={(event) => {
+              event.preventDefault();
+              make(callOf(capability, args));
+            }}
+            onKeyDown={(event) =>
+              event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
+            }
+          >
+            {(kind !== "resource" || "properties" in schema) && (
+              <SchemaForm label="Arguments" schema={schema} value={args} onChange={setArgs} />
+            )}
+            <div className="row">
+              <Button type="submit" primary needs="editor">
+                Call
+              </Button>
+              {calling.busy ? <Button onClick={calling.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
+            </div>
+          </form>
+        </Card>
+        {made && Boolean(made.called.transcript?.length) && <Transcript entries={made.called.transcript ?? []} />}
+      </div>
       <div className="stack">
         {made && <InputRequest key={made.called.executionId} made={made} onAnswer={make} />}
         <section className="card" aria-label="Answer">
@@ -107,7 +110,7 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
           {tab === "Tests" && (
             <Tests
               key={made?.called.executionId}
-              kind={kind}
+              subject={{ connector: connector.name, kind, name: callOf(capability, args)[kind] }}
               called={made?.called}
               script={script}
               onChange={setScript}
@@ -119,7 +122,6 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
           )}
           {made && <Keep connector={connector} made={made} script={script} />}
         </section>
-        {made && Boolean(made.called.transcript?.length) && <Transcript entries={made.called.transcript ?? []} />}
       </div>
     </>
   );

@@ -1,6 +1,7 @@
 import type { Api } from "../../api/client";
 import type { Schema } from "../../form/schema";
 import { list, record, text } from "../../format";
+import { readJson } from "../../json";
 
 export interface Capability {
   kind: Api["Kind"];
@@ -53,7 +54,7 @@ export interface Call {
 
 export function callOf({ kind, name }: Capability, values: unknown): Call {
   // Through JSON, to drop the fields that were emptied.
-  const args = record(JSON.parse(JSON.stringify(values ?? {})));
+  const args = record(readJson(JSON.stringify(values ?? {})));
   if (kind !== "resource") return { [kind]: name, args };
   // Other kinds of RFC 6570 expression are left out, as they are when their variables have no value.
   const fill = (_: string, keepsReserved: string, key: string) =>

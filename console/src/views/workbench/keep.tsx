@@ -1,6 +1,7 @@
 import { api, type Api } from "../../api/client";
 import { useAction } from "../../api/hooks";
 import { isRecord, text } from "../../format";
+import { asYaml } from "../../yaml";
 import { Button, Copy } from "../../ui/controls";
 import { Problem } from "../../ui/page";
 import { StartRun } from "../runs";
@@ -48,7 +49,7 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
         <Button needs="editor" disabled={saving.busy} onClick={() => saving.run(save)}>
           Save as fixture
         </Button>
-        <Copy label="Copy as YAML" value={async () => (await import("yaml")).stringify([fixture])} />
+        <Copy label="Copy as YAML" value={() => asYaml([fixture])} />
         {isSaved && <StartRun connector={name} primary={false} />}
       </div>
       {isSaved && (

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import type { Api } from "../../api/client";
 import { isRecord, list, record, text } from "../../format";
+import { readJson } from "../../json";
 import { ConsoleOutput, Findings, Fix } from "../../ui/evidence";
 import { Some } from "../../ui/table";
 import { Block, Fold, LongText, Tree } from "../../ui/value";
@@ -64,10 +65,9 @@ function Text({ children }: { children: string }) {
   return parsed ? <Tree value={parsed} /> : <Block>{children}</Block>;
 }
 
-/** Text with a number too long for JavaScript stays text, so that no digit is shown wrongly. */
 function asJson(source: string): unknown {
   try {
-    return /^\s*[[{]/.test(source) && !/\d{16}/.test(source) && JSON.parse(source);
+    return /^\s*[[{]/.test(source) && readJson(source);
   } catch {
     return undefined;
   }

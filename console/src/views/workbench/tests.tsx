@@ -8,25 +8,19 @@ import { Problem } from "../../ui/page";
 import { Status } from "../../ui/status";
 
 interface Props {
-  kind: Api["Kind"];
+  subject: { connector: string; kind: Api["Kind"]; name?: string };
   called?: Api["Called"];
   script: string;
   onChange(script: string): void;
 }
 
-export function Tests({ kind, called, script, onChange }: Props) {
+export function Tests({ subject, called, script, onChange }: Props) {
   const running = useAction<Api["ScriptRun"]>();
   const run = running.data;
-  const hasResult = called?.result != null;
-  const start = () =>
-    running.run((signal) =>
-      api(
-        "POST /api/tests/run",
-        {},
-        { test: script, kind, result: called?.result, responseTime: called?.durationMs },
-        signal,
-      ),
-    );
+  // With no call in this view, the server still has the caller's most recent one.
+  const against = called ? { kind: subject.kind, result: called.result, responseTime: called.durationMs } : subject;
+  const hasResult = !called || called.result != null;
+  const start = () => running.run((signal) => api("POST /api/tests/run", {}, { test: script, ...against }, signal));
   return (
     <>
       <small>
@@ -44,14 +38,9 @@ export function Tests({ kind, called, script, onChange }: Props) {
           Run tests
         </Button>
         <small className="grows">
-          {hasResult ? "Against the last result, without calling again." : "Make a call first."}
+          {hasResult ? "Against your most recent call, without calling again." : "That call had no result to test."}
         </small>
-        {run && (
-          <Status
-            of={run.passed ? "passed" : "failed"}
-            label={`${run.tests.filter((row) => row.status === "passed").length} of ${count(run.tests.length, "test")} passed`}
-          />
-        )}
+        {run && <Tally run={run} />}
       </div>
       <Problem error={running.error} />
       {run?.error && <Thrown error={run.error} />}
@@ -59,4 +48,11 @@ export function Tests({ kind, called, script, onChange }: Props) {
       {run && <ConsoleOutput entries={run.consoleOutput} />}
     </>
   );
+}
+
+function Tally({ run: { tests, passed, error } }: { run: Api["ScriptRun"] }) {
+  if (tests.length === 0)
+    return error ? <Status of="failed" /> : <Status of="nothing_checked" label="It has no test" />;
+  const held = tests.filter((row) => row.status === "passed").length;
+  return <Status of={passed ? "passed" : "failed"} label={`${held} of ${count(tests.length, "test")} passed`} />;
 }

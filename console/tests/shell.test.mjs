@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { mcp, says } from "./support/mock.mjs";
+import { card, expect, field, follow, press, row, test, write } from "./support/test.mjs";
+
+const markup = (where) => `<img src=x onerror=alert(1)><b>${where}</b>`;
+
+test("markup from a server or a tool is shown as text", async ({ page, server, serve }) => {
+  const name = markup("name");
+  const inputSchema = {
+    type: "object",
+    properties: { [markup("field")]: { type: "boolean", description: markup("hint") } },
+  };
+  const answer = (args) =>
+    Object.keys(args).length ? { ...says(markup("error")), isError: true } : says(markup("result"));
+  const url = await serve(mcp([{ name, description: markup("description"), inputSchema, answer }]));
+  await server.api("PUT /api/connectors/marked", {
+    url,
+    fixtures: { calls: [{ tool: name, expect: { contains: "other" } }] },
+  });
+  async function expectText(...places) {
+    for (const where of places) await expect(page.getByRole("main")).toContainText(markup(where));
+    await expect(page.locator("main :is(img, b)")).toHaveCount(0);
+  }
+
+  await page.goto("/workbench/marked");
+  await press(page, "Call");
+  await expectText("name", "description", "field", "hint", "result");
+  await field(page, markup("field")).selectOption("true");
+  await press(page, "Call");
+  await expectText("error");
+  await follow(page, "Execution logs");
+  await expectText("name", "error");
+  await follow(page, "Health");
+  await follow(card(page, "Tools"), name);
+  await expectText("name", "description", "error");
+  await follow(page, "Runs");
+  await press(page, "Check everything");
+  await expectText("name", "result");
+  await follow(page, "Tool editor");
+  // In two halves, so that it is not the editor's own text that is found.
+  const halves = (where) => `"<img" + ${JSON.stringify(markup(where).slice(4))}`;
+  await write(
+    page,
+    "Code",
+    `function execute() { console.log(${halves("console")}); throw new Error(${halves("thrown")}); }`,
+  );
+  await press(page, "Run Test");
+  await expectText("console", "thrown");
+});
+
+test("the first view has a strict policy and little script, and the editor loads on demand", async ({ page }) => {
+  const policy = (await page.reload()).headers()["content-security-policy"];
+  expect(policy).toContain("default-src 'none'; script-src 'self';");
+  expect(policy).not.toContain("unsafe");
+  await expect(page.getByText("Nothing is connected yet")).toBeVisible();
+  const scripts = () =>
+    page.evaluate(() =>
+      performance
+        .getEntriesByType("resource")
+        .filter(({ name }) => name.endsWith(".js"))
+        .map((file) => file.encodedBodySize),
+    );
+  const first = await scripts();
+  expect(first).toHaveLength(1);
+  expect(first[0]).toBeGreaterThan(0);
+  expect(first[0]).toBeLessThan(250_000);
+  await follow(page, "Tool editor");
+  await expect(page.getByRole("textbox", { name: "Code" })).toBeVisible();
+  expect(await scripts()).toHaveLength(2);
+});
+
+test("a lost connection is shown, and recovers", async ({ page, server }) => {
+  await follow(page, "Connections");
+  await expect(page.getByText("No connectors yet")).toBeVisible();
+  await server.stop("SIGKILL");
+  await expect(page.getByRole("alert")).toContainText("The connection to the server is lost");
+  await follow(page, "Runs");
+  await server.start();
+  await expect(page.getByText("No runs yet")).toBeVisible();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await follow(page, "Connections");
+  await server.api("PUT /api/connectors/later", { code: "const execute = () => 1" });
+  await expect(row(page, "later")).toBeVisible();
+});
+
+test("a call is made by keyboard alone, and Back returns", async ({ page, server }) => {
+  const parameters = { type: "object", properties: { n: { type: "number" } } };
+  await server.api("PUT /api/connectors/double", { code: "const execute = ({ n }) => ({ twice: 2 * n })", parameters });
+  async function tabTo(target) {
+    await expect(target).toBeVisible();
+    for (let presses = 0; presses < 30; presses++) {
+      await page.keyboard.press("Tab");
+      if (await target.evaluate((element) => element.matches(":focus-visible"))) break;
+    }
+    await expect(target).toBeFocused();
+  }
+  await tabTo(page.getByRole("link", { name: "Workbench" }));
+  await page.keyboard.press("Enter");
+  await tabTo(field(page, "n"));
+  await page.keyboard.type("21");
+  await page.keyboard.press("Control+Enter");
+  await expect(card(page, "Answer")).toContainText("twice: 42");
+  await page.goBack();
+  await expect(page).toHaveTitle("Overview · toolvouch");
+});
+
+test("--open gives the desktop's opener a link that signs in", async ({ server, browser }) => {
+  const [folder, noted] = [join(server.folder, "bin"), join(server.folder, "opened")];
+  mkdirSync(folder);
+  writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\necho "$1" > link && mv link opened\n`, { mode: 0o755 });
+  await server.stop();
+  await server.start(["--open"]);
+  await expect.poll(() => existsSync(noted)).toBe(true);
+  const page = await browser.newPage();
+  await page.goto(readFileSync(noted, "utf8"));
+  await expect(page.getByText("operator in default")).toBeVisible();
+  await page.close();
+});

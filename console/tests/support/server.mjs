@@ -1,0 +1,69 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+export const ROOT = resolve(import.meta.dirname, "../../..");
+export const TOKEN = "the-operators-own-token";
+const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/toolvouch");
+const TOOLS = ["runtime/bin", "node/node_modules/.bin", "python/bin"].map((folder) => join(ROOT, ".tools", folder));
+
+/** The last word of each of the first lines that a program prints. */
+export async function lastWords(child, lines) {
+  const words = [];
+  for await (const line of createInterface(child.stdout)) {
+    if (words.push(line.split(" ").at(-1)) === lines) return words;
+  }
+  throw new Error(`${child.spawnfile} ended before it was ready`);
+}
+
+export async function end(child, signal) {
+  if (child.exitCode === null && child.signalCode === null && child.kill(signal)) await once(child, "exit");
+}
+
+/** The real `toolvouch serve`, in a temporary folder with a clean environment. */
+export class Server {
+  folder = mkdtempSync(join(tmpdir(), "toolvouch-console-"));
+  log = "";
+  #process;
+
+  /** After a `stop` it comes back at the same address. */
+  async start(flags = []) {
+    const port = this.url ? new URL(this.url).port : "0";
+    const env = {
+      PATH: [join(this.folder, "bin"), ...TOOLS, process.env.PATH].join(delimiter),
+      HOME: this.folder,
+      TMPDIR: this.folder,
+      TOOLVOUCH_ADMIN_TOKEN: TOKEN,
+      TOOLVOUCH_BROWSER: process.env.TOOLVOUCH_BROWSER,
+    };
+    const args = ["serve", "--port", port, "--data", "data", "--allow-net", "127.0.0.1", "--allow-commands", ...flags];
+    this.#process = spawn(BINARY, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    this.#process.stderr.on("data", (chunk) => (this.log += chunk));
+    [this.url, this.link] = await lastWords(this.#process, 2).catch((cause) =>
+      Promise.reject(new Error(this.log, { cause })),
+    );
+    return this;
+  }
+
+  stop(signal) {
+    return end(this.#process, signal);
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** `route` is a method and a path. A refusal throws. */
+  async api(route, body) {
+    const [method, path] = route.split(" ");
+    const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json", connection: "close" };
+    const response = await fetch(this.url + path, { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${route} gave ${response.status}: ${text}`);
+    return text && JSON.parse(text);
+  }
+}

@@ -1,0 +1,56 @@
+import { test as base, expect } from "@playwright/test";
+import { listen } from "./mock.mjs";
+import { Server } from "./server.mjs";
+
+export { expect };
+
+export const test = base.extend({
+  flags: [[], { option: true }],
+
+  async server({ flags }, use) {
+    const server = new Server();
+    await use(await server.start(flags));
+    await server.remove();
+  },
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  /** Starts a loopback server for the length of the test, and gives its URL. */
+  async serve({ server }, use) {
+    const started = [];
+    await use(async (handle) => {
+      started.push(await listen(handle));
+      return started.at(-1).url;
+    });
+    started.forEach(({ close }) => close());
+    await server.stop();
+  },
+
+  /** It is signed in. Any test fails if its page throws, breaks the policy, or asks anything of another host. */
+  async page({ page, server }, use) {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    page.on("request", (request) => {
+      const isOurs = request.url().startsWith(`${server.url}/`) || request.url().startsWith("data:");
+      if (!isOurs) faults.push(`A request for ${request.url()}`);
+    });
+    await page.goto(server.link);
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
+export const follow = (within, name) => within.getByRole("link", { name, exact: true }).click();
+export const field = (within, label) => within.getByLabel(label, { exact: true });
+export const card = (page, name) => page.getByRole("region", { name, exact: true });
+export const row = (within, text) => within.getByRole("row").filter({ hasText: text });
+
+/** Replaces an editor's text as a paste does, so that no bracket is closed for us. */
+export async function write(page, label, text) {
+  await page.getByRole("textbox", { name: label, exact: true }).click();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(text);
+}
