@@ -56,9 +56,9 @@ test("a call to server-everything becomes a test that the full check runs", asyn
   await press(page, "Run tests");
   await expect(page.getByText("1 of 1 test passed")).toBeVisible();
   await write(page, "Test script", "// Nothing yet");
+  await expect(page.getByText("Edited since")).toBeVisible();
   await press(page, "Run tests");
-  await expect(page.getByText(/1 of 1|0 of 0/)).toHaveCount(0);
-  await expect(card(page, "Answer").locator(".status")).toHaveText(/It has no test|Failed/);
+  await expect(card(page, "Answer").locator(".status")).toHaveText(["It has no test"]);
 });
 
 test("prompts, resources, images and links are shown", async ({ page, server }) => {

@@ -1,6 +1,6 @@
 import type { Api } from "../api/client";
 import { useApi } from "../api/hooks";
-import { time } from "../format";
+import { duration, time } from "../format";
 
 const HOUR = 3_600_000;
 const HOURS = 24;
@@ -26,7 +26,12 @@ export function useDay(filter: { connector?: string; tool?: string } = {}) {
     hour,
     ...sum(totals.filter((total) => Date.parse(total.hour) === hour)),
   }));
-  return { totals, hours, span: page.data?.nextCursor ? "part of the last 24 hours" : "last 24 hours" };
+  return {
+    isRead: page.data !== undefined,
+    totals,
+    hours,
+    span: page.data?.nextCursor ? "part of the last 24 hours" : "last 24 hours",
+  };
 }
 
 interface Props {
@@ -36,14 +41,26 @@ interface Props {
   format?(value: number): string;
 }
 
-export function HourChart({ title, day, of, format = (value) => value.toLocaleString("en") }: Props) {
+export function DayCharts({ day }: Pick<Props, "day">) {
+  return (
+    <div className="thirds charts">
+      <HourChart title="Calls" day={day} of="calls" />
+      <HourChart title="Errors" day={day} of="errors" />
+      <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
+    </div>
+  );
+}
+
+function HourChart({ title, day, of, format = (value) => value.toLocaleString("en") }: Props) {
+  const whole = sum(day.totals);
+  const isKnown = day.isRead && (of !== "meanMs" || whole.calls > 0);
   const highest = Math.max(1, ...day.hours.map((hour) => hour[of]));
   return (
     <figure className="card chart">
       <figcaption>
         {title}, {day.span}
       </figcaption>
-      <strong>{format(sum(day.totals)[of])}</strong>
+      <strong>{isKnown ? format(whole[of]) : "–"}</strong>
       <div className={`bars ${of}`} role="img" aria-label={`${title} by hour`}>
         {day.hours.map((hour) => (
           <span key={hour.hour} title={`${time(hour.hour)}: ${format(hour[of])}`}>

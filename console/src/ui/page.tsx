@@ -80,7 +80,15 @@ export function Problem({ error }: { error?: Error }) {
 }
 
 export function Loaded<T>({ of, children }: { of: Loading<T>; children: (data: T) => ReactNode }) {
-  if (of.data !== undefined) return children(of.data);
+  // What was read before stays, under the refusal to read it again. A lost connection has its own banner.
+  const refusal = of.error instanceof ApiError && of.error.code ? of.error : undefined;
+  if (of.data !== undefined)
+    return (
+      <>
+        <Problem error={refusal} />
+        {children(of.data)}
+      </>
+    );
   return of.error ? <Problem error={of.error} /> : <p className="muted loading">Loading…</p>;
 }
 

@@ -11,7 +11,8 @@ const TONES = {
 } satisfies Record<string, [IconName, ...string[]]>;
 
 const WORST_FIRST = ["failed", "could_not_run", "nothing_checked", "reachable_only", undefined, "passed"];
-export const worstFirst = (a?: string, b?: string) => WORST_FIRST.indexOf(a) - WORST_FIRST.indexOf(b);
+const rank = (status?: string) => WORST_FIRST.indexOf(WORST_FIRST.includes(status) ? status : undefined);
+export const worstFirst = (a?: string, b?: string) => rank(a) - rank(b);
 
 export function toneOf(status: string): [string, IconName] {
   const found = Object.entries(TONES).find(([, [, ...members]]) => members.includes(status.toLowerCase()));

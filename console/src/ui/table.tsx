@@ -25,7 +25,9 @@ export function Table<T>({ rows, id, columns, empty }: Props<T>) {
           {rows.map((row, at) => (
             <tr key={id(row, at)}>
               {Object.entries(columns).map(([name, cell]) => (
-                <td key={name}>{cell(row)}</td>
+                <td key={name} data-column={name}>
+                  {cell(row)}
+                </td>
               ))}
             </tr>
           ))}

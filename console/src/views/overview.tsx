@@ -2,17 +2,18 @@ import type { Api } from "../api/client";
 import { useApi } from "../api/hooks";
 import { count, duration, time, words } from "../format";
 import { href, Link } from "../router";
-import { HourChart, sum, useDay } from "../ui/chart";
+import { DayCharts, sum, useDay } from "../ui/chart";
 import { Icon } from "../ui/icon";
-import { Card, Empty, Loaded, Page, Prose } from "../ui/page";
+import { Card, Loaded, Page, Prose } from "../ui/page";
 import { Status, toneOf, worstFirst } from "../ui/status";
 import { Table } from "../ui/table";
+import { FirstSteps } from "./first-steps";
 import { StartRun } from "./runs";
 
 export function Overview() {
   const connectors = useApi("GET /api/connectors", { limit: 1000 }, ["setup", "runs"]);
   const runs = useApi("GET /api/runs", { limit: 200 }, ["runs"]).data?.data ?? [];
-  const incidents = useApi("GET /api/incidents", { open: true }, ["incidents"]).data?.data ?? [];
+  const incidents = useApi("GET /api/incidents", { open: true }, ["incidents"]);
   const day = useDay();
   const all = connectors.data?.data ?? [];
   const passing = all.filter((connector) => connector.lastRun?.verdict === "passed").length;
@@ -30,17 +31,13 @@ export function Overview() {
   }
   function latency(name: string) {
     const { calls, meanMs } = sum(day.totals.filter((total) => total.connector === name));
-    return calls ? duration(meanMs) : <span className="muted">No calls</span>;
+    return calls ? duration(meanMs) : day.isRead && <span className="muted">No calls</span>;
   }
 
   if (connectors.data && all.length === 0) {
     return (
-      <Page title="Overview" about="What is failing, and since when.">
-        <Empty title="Nothing is connected yet">
-          <Link to={href(["connections"])}>Add a connector</Link>, or{" "}
-          <Link to={href(["editor"])}>write a tool in JavaScript</Link>. To look around first, start{" "}
-          <code>toolvouch serve --demo</code>.
-        </Empty>
+      <Page title="Overview" about="Nothing is connected yet.">
+        <FirstSteps />
       </Page>
     );
   }
@@ -50,11 +47,7 @@ export function Overview() {
       about={connectors.data && `${passing} of ${count(all.length, "connector")} passed the last check.`}
       actions={<StartRun />}
     >
-      <div className="thirds">
-        <HourChart title="Calls" day={day} of="calls" />
-        <HourChart title="Errors" day={day} of="errors" />
-        <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
-      </div>
+      <DayCharts day={day} />
       <Card title="Connectors">
         <Loaded of={connectors}>
           {({ data }) => (
@@ -91,27 +84,31 @@ export function Overview() {
         </Loaded>
       </Card>
       <Card title="Open incidents">
-        <Table
-          rows={incidents}
-          id={(row) => row.id}
-          empty={
-            <p className="muted">
-              None. Switch on a connector's nightly check to hear of a failure before its users do.
-            </p>
-          }
-          columns={{
-            Subject: ({ subject, runId, toolId }) => (
-              <Link to={href(runId ? ["runs", runId] : ["tool-health", toolId ?? ""])}>{subject}</Link>
-            ),
-            Trouble: ({ kind }) => <Status of={kind} />,
-            Since: ({ openedAt }) => time(openedAt),
-            Cause: ({ message }) => (
-              <span className="clipped">
-                <Prose>{message}</Prose>
-              </span>
-            ),
-          }}
-        />
+        <Loaded of={incidents}>
+          {({ data }) => (
+            <Table
+              rows={data}
+              id={(row) => row.id}
+              empty={
+                <p className="muted">
+                  None. Switch on a connector's nightly check to hear of a failure before its users do.
+                </p>
+              }
+              columns={{
+                Subject: ({ subject, runId, toolId }) => (
+                  <Link to={href(runId ? ["runs", runId] : ["tool-health", toolId ?? ""])}>{subject}</Link>
+                ),
+                Trouble: ({ kind }) => <Status of={kind} />,
+                Since: ({ openedAt }) => time(openedAt),
+                Cause: ({ message }) => (
+                  <span className="clipped">
+                    <Prose>{message}</Prose>
+                  </span>
+                ),
+              }}
+            />
+          )}
+        </Loaded>
       </Card>
     </Page>
   );

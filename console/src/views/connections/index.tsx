@@ -31,8 +31,8 @@ function ConnectorList() {
               }
               columns={{
                 Connector: ({ name }) => <Link to={href(["connections", name])}>{name}</Link>,
-                Kind: ({ kind }) => KINDS[kind] ?? kind,
                 Verdict: ({ lastRun }) => <Status of={lastRun?.verdict ?? "not_run"} />,
+                Kind: ({ kind }) => KINDS[kind] ?? kind,
                 Version: (row) => (
                   <>
                     {row.activeVersion} {row.draftVersion && <Status of="draft" />}

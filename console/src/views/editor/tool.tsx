@@ -77,8 +77,8 @@ export function Tool({ connector }: { connector?: Api["Connector"] }) {
           />
           <Remarks validation={validation} />
           <Form submit="Save draft" onSubmit={save}>
-            {!connector && <Input label="Tool name" name="name" required />}
             <div className="stack">
+              {!connector && <Input label="Tool name" name="name" required />}
               <Input
                 label="Description"
                 value={text(definition.description)}

@@ -3,7 +3,7 @@ import { api, type Api } from "../../api/client";
 import { useApi } from "../../api/hooks";
 import { count, time } from "../../format";
 import { Action, Button, Form, Input, Select } from "../../ui/controls";
-import { Card } from "../../ui/page";
+import { Card, Loaded } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Table, usePages } from "../../ui/table";
 
@@ -26,26 +26,30 @@ export function Unrecognised() {
   const groups = useApi("GET /api/errors", { rule: "unrecognised", cursor: pages.cursor, limit: 20 }, [
     "setup",
     "health",
-  ]).data;
+  ]);
   const [chosen, setChosen] = useState<Api["ErrorGroup"]>();
   return (
     <Card title="Unrecognised errors" about="Each counts as the tool's own fault until a rule says otherwise.">
-      <Table
-        rows={groups?.data ?? []}
-        id={(group) => group.fingerprint}
-        empty={<p className="muted">None. Every stored error has a category.</p>}
-        columns={{
-          Example: (group) => <span className="clipped">{group.example}</span>,
-          Seen: (group) => `${count(group.count, "time")} in ${count(group.tools, "tool")}`,
-          Last: (group) => time(group.lastSeenAt),
-          Rule: (group) => (
-            <Button needs="admin" onClick={() => setChosen(group)}>
-              Give a category
-            </Button>
-          ),
-        }}
-      />
-      {pages.controls(groups?.nextCursor)}
+      <Loaded of={groups}>
+        {({ data }) => (
+          <Table
+            rows={data}
+            id={(group) => group.fingerprint}
+            empty={<p className="muted">None. Every stored error has a category.</p>}
+            columns={{
+              Example: (group) => <span className="clipped">{group.example}</span>,
+              Seen: (group) => `${count(group.count, "time")} in ${count(group.tools, "tool")}`,
+              Last: (group) => time(group.lastSeenAt),
+              Rule: (group) => (
+                <Button needs="admin" onClick={() => setChosen(group)}>
+                  Give a category
+                </Button>
+              ),
+            }}
+          />
+        )}
+      </Loaded>
+      {pages.controls(groups.data?.nextCursor)}
       {chosen && <NewRule key={chosen.fingerprint} group={chosen} onSaved={() => setChosen(undefined)} />}
     </Card>
   );

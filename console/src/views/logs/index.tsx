@@ -3,7 +3,7 @@ import { address, type Api } from "../../api/client";
 import { useApi } from "../../api/hooks";
 import { duration, time, words } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
-import { HourChart, useDay } from "../../ui/chart";
+import { DayCharts, useDay } from "../../ui/chart";
 import { Button, Input, Select } from "../../ui/controls";
 import { Empty, Loaded, Page } from "../../ui/page";
 import { Status } from "../../ui/status";
@@ -55,11 +55,7 @@ function LogList() {
       about={run ? "The calls of one run." : "Every call, whoever made it."}
       actions={exports}
     >
-      <div className="thirds">
-        <HourChart title="Calls" day={day} of="calls" />
-        <HourChart title="Errors" day={day} of="errors" />
-        <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
-      </div>
+      <DayCharts day={day} />
       <div className="card">
         <form key={key} className="filters" role="search" onSubmit={apply}>
           <Input label="Text" name="text" type="search" defaultValue={text} />

@@ -3,7 +3,7 @@ import { duration, words } from "../../format";
 import { href, Link } from "../../router";
 import { ConsoleOutput, Findings, Fix, TestRows } from "../../ui/evidence";
 import { Card, Prose } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { Status, worstFirst } from "../../ui/status";
 import { Some } from "../../ui/table";
 import { Block, Diff, Fold, Tree } from "../../ui/value";
 
@@ -59,7 +59,9 @@ function Step({ step }: { step: Api["StepReport"] }) {
             <img className="media" alt="The page that was checked" src={step.screenshot} />
           </Fold>
         )}
-        <Some of={step.checks}>{(check, at) => <Check key={at} check={check} />}</Some>
+        <Some of={step.checks.toSorted((a, b) => worstFirst(a.status, b.status))}>
+          {(check, at) => <Check key={at} check={check} />}
+        </Some>
       </div>
       <small>{step.status !== "not_run" && duration(step.durationMs)}</small>
     </div>

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { api, type Api } from "../../api/client";
 import { useAction } from "../../api/hooks";
 import { Editor } from "../../editor";
@@ -16,11 +17,15 @@ interface Props {
 
 export function Tests({ subject, called, script, onChange }: Props) {
   const running = useAction<Api["ScriptRun"]>();
+  const [tried, setTried] = useState("");
   const run = running.data;
   // With no call in this view, the server still has the caller's most recent one.
   const against = called ? { kind: subject.kind, result: called.result, responseTime: called.durationMs } : subject;
   const hasResult = !called || called.result != null;
-  const start = () => running.run((signal) => api("POST /api/tests/run", {}, { test: script, ...against }, signal));
+  function start() {
+    setTried(script);
+    void running.run((signal) => api("POST /api/tests/run", {}, { test: script, ...against }, signal));
+  }
   return (
     <>
       <small>
@@ -40,7 +45,7 @@ export function Tests({ subject, called, script, onChange }: Props) {
         <small className="grows">
           {hasResult ? "Against your most recent call, without calling again." : "That call had no result to test."}
         </small>
-        {run && <Tally run={run} />}
+        {run && (tried === script ? <Tally run={run} /> : <Status of="edited_since" />)}
       </div>
       <Problem error={running.error} />
       {run?.error && <Thrown error={run.error} />}
