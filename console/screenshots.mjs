@@ -6,7 +6,7 @@ import { ROOT, Server } from "./tests/support/server.mjs";
 import { card, expect, follow, press, write } from "./tests/support/test.mjs";
 
 const SCRIPT = `test("it names the sky", () => {
-  expect(res.body.conditions).to.be.a("string");
+  expect(res.body.conditions).to.exist;
 });
 test("it is dry", () => {
   expect(res.body.humidity).to.be.below(50);

@@ -58,7 +58,7 @@ test("a call to server-everything becomes a test that the full check runs", asyn
   await write(page, "Test script", "// Nothing yet");
   await expect(page.getByText("Edited since")).toBeVisible();
   await press(page, "Run tests");
-  await expect(card(page, "Answer").locator(".status")).toHaveText(["It has no test"]);
+  await expect(card(page, "Answer").locator(".status")).toHaveText(["Failed"]);
 });
 
 test("prompts, resources, images and links are shown", async ({ page, server }) => {

@@ -55,9 +55,8 @@ export function Tests({ subject, called, script, onChange }: Props) {
   );
 }
 
-function Tally({ run: { tests, passed, error } }: { run: Api["ScriptRun"] }) {
-  if (tests.length === 0)
-    return error ? <Status of="failed" /> : <Status of="nothing_checked" label="It has no test" />;
+function Tally({ run: { tests, passed } }: { run: Api["ScriptRun"] }) {
+  if (tests.length === 0) return <Status of="failed" />;
   const held = tests.filter((row) => row.status === "passed").length;
   return <Status of={passed ? "passed" : "failed"} label={`${held} of ${count(tests.length, "test")} passed`} />;
 }
