@@ -77,14 +77,3 @@ export const Fix = ({ children }: { children?: string | null }) =>
       {children.includes("/api/secrets") && <Link to={href(["settings", "secrets"])}>Open the secrets</Link>}
     </p>
   ) : null;
-
-export function Findings({ of }: { of: Api["Finding"][] }) {
-  return of.map((finding, at) => (
-    <div key={at} className="item">
-      <p>
-        <Status of={finding.severity} /> <Prose>{finding.message}</Prose>
-      </p>
-      <Fix>{finding.fix}</Fix>
-    </div>
-  ));
-}

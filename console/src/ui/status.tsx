@@ -4,8 +4,8 @@ import { Icon, type IconName } from "./icon";
 /** Each tone has one meaning, and a shape of its own for those who cannot tell the colours apart. */
 const TONES = {
   good: ["check", "passed", "success", "healthy", "given", "active"],
-  bad: ["cross", "failed", "error", "timeout", "broken", "revoked", "tool_broken", "alternating"],
-  blocked: ["warning", "could_not_run", "needs configuration", "needed", "warning", "flaky"],
+  bad: ["cross", "failed", "error", "timeout", "broken", "revoked", "tool_broken", "alternating", "breaking"],
+  blocked: ["warning", "could_not_run", "needs configuration", "needed", "warning", "flaky", "notable", "drift"],
   partial: ["half", "reachable_only", "refused the input", "draft"],
   busy: ["clock", "running", "queued"],
 } satisfies Record<string, [IconName, ...string[]]>;

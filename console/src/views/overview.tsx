@@ -10,6 +10,11 @@ import { Table } from "../ui/table";
 import { FirstSteps } from "./first-steps";
 import { StartRun } from "./runs";
 
+function placeOf({ kind, subject, runId, toolId }: Api["Incident"]) {
+  if (kind === "drift") return ["connections", subject, "drift"];
+  return runId ? ["runs", runId] : ["tool-health", toolId ?? ""];
+}
+
 export function Overview() {
   const connectors = useApi("GET /api/connectors", { limit: 1000 }, ["setup", "runs"]);
   const runs = useApi("GET /api/runs", { limit: 200 }, ["runs"]).data?.data ?? [];
@@ -95,9 +100,7 @@ export function Overview() {
                 </p>
               }
               columns={{
-                Subject: ({ subject, runId, toolId }) => (
-                  <Link to={href(runId ? ["runs", runId] : ["tool-health", toolId ?? ""])}>{subject}</Link>
-                ),
+                Subject: (incident) => <Link to={href(placeOf(incident))}>{incident.subject}</Link>,
                 Trouble: ({ kind }) => <Status of={kind} />,
                 Since: ({ openedAt }) => time(openedAt),
                 Cause: ({ message }) => (

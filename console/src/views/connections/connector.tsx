@@ -8,6 +8,8 @@ import { href, Link, navigate, useRoute } from "../../router";
 import { Action, Check, Form } from "../../ui/controls";
 import { Card, Loaded, Page, Problem, Sections } from "../../ui/page";
 import { Status } from "../../ui/status";
+import { Explore } from "../explore";
+import { Drift } from "../explore/drift";
 import { StartRun } from "../runs";
 import { TestAccount } from "./account";
 import { Fixtures } from "./fixtures";
@@ -19,6 +21,13 @@ export const KINDS: Record<string, string> = {
   code: "JavaScript tool",
   npm: "npm package",
 };
+
+const PARTS = [
+  ["", "Checks"],
+  ["explore", "Explore"],
+  ["drift", "Drift"],
+  ["definition", "Definition and versions"],
+] as const;
 
 export function ConnectorPage({ name }: { name: string }) {
   const [, , part] = useRoute().segments;
@@ -48,24 +57,40 @@ export function ConnectorPage({ name }: { name: string }) {
       <StartRun connector={name} />
     </>
   );
-  const links: [string, string][] = [
-    ["Checks", href(["connections", name])],
-    ["Definition and versions", href(["connections", name, "definition"])],
-  ];
+  const links = PARTS.map(([path, label]): [string, string] => [
+    label,
+    href(["connections", name, path].filter(Boolean)),
+  ]);
+  function content(connector: Api["Connector"]) {
+    if (part === "explore") return <Explore connector={connector} />;
+    if (part === "drift") return <Drift name={name} />;
+    if (part === "definition")
+      return (
+        <div className="halves">
+          <Definition connector={connector} />
+          <Versions connector={connector} />
+        </div>
+      );
+    return (
+      <div className="halves">
+        <Fixtures connector={connector} />
+        <div className="stack">
+          <Schedule connector={connector} />
+          {kind === "url" && <TestAccount connector={connector} />}
+        </div>
+      </div>
+    );
+  }
   return (
     <Page title={name} about={about} actions={actions}>
-      <Sections links={links} current={part ? 1 : 0} />
-      <Loaded of={connector}>
-        {(connector) => (
-          <div className="halves">
-            {part ? <Definition connector={connector} /> : <Fixtures connector={connector} />}
-            <div className="stack">
-              {part ? <Versions connector={connector} /> : <Schedule connector={connector} />}
-              {!part && kind === "url" && <TestAccount connector={connector} />}
-            </div>
-          </div>
+      <Sections
+        links={links}
+        current={Math.max(
+          0,
+          PARTS.findIndex(([path]) => path === part),
         )}
-      </Loaded>
+      />
+      <Loaded of={connector}>{content}</Loaded>
     </Page>
   );
 }

@@ -11,7 +11,16 @@ import { Table, usePages } from "../../ui/table";
 import { LogPage } from "./log";
 
 const STATUSES: Api["CallStatus"][] = ["success", "error", "timeout"];
-const SOURCES: Api["ExecutionSource"][] = ["api", "console", "gateway", "run", "test", "executor", "recheck"];
+const SOURCES: Api["ExecutionSource"][] = [
+  "api",
+  "console",
+  "gateway",
+  "run",
+  "test",
+  "executor",
+  "recheck",
+  "explore",
+];
 const orAny = (names: string[]): [string, string][] => [
   ["", "Any"],
   ...names.map((name): [string, string] => [name, words(name)]),

@@ -1,7 +1,8 @@
 import type { Api } from "../../api/client";
-import { duration, words } from "../../format";
+import { count, duration, words } from "../../format";
 import { href, Link } from "../../router";
-import { ConsoleOutput, Findings, Fix, TestRows } from "../../ui/evidence";
+import { ConsoleOutput, Fix, TestRows } from "../../ui/evidence";
+import { Findings } from "../../ui/findings";
 import { Card, Prose } from "../../ui/page";
 import { Status, worstFirst } from "../../ui/status";
 import { Some } from "../../ui/table";
@@ -13,6 +14,7 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
     report.transport,
     report.protocolVersion,
     report.version && `version ${report.version}`,
+    report.coverage && `fixtures cover ${report.coverage.covered} of ${report.coverage.total}`,
   ];
   const steps = report.steps.filter((step) => step.status !== "not_applicable");
   return (
@@ -34,7 +36,12 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
   );
 }
 
-function Step({ step }: { step: Api["StepReport"] }) {
+export function Step({ step, foldsChecks }: { step: Api["StepReport"]; foldsChecks?: boolean }) {
+  const checks = (
+    <Some of={step.checks.toSorted((a, b) => worstFirst(a.status, b.status))}>
+      {(check, at) => <Check key={at} check={check} />}
+    </Some>
+  );
   return (
     <div className="item step" role="group" aria-label={words(step.step)}>
       <Status of={step.status} />
@@ -59,9 +66,16 @@ function Step({ step }: { step: Api["StepReport"] }) {
             <img className="media" alt="The page that was checked" src={step.screenshot} />
           </Fold>
         )}
-        <Some of={step.checks.toSorted((a, b) => worstFirst(a.status, b.status))}>
-          {(check, at) => <Check key={at} check={check} />}
-        </Some>
+        {step.notes?.map((note, at) => (
+          <small key={at}>
+            <Prose>{note}</Prose>
+          </small>
+        ))}
+        {foldsChecks && step.checks.length > 0 ? (
+          <Fold summary={count(step.checks.length, "case")}>{checks}</Fold>
+        ) : (
+          checks
+        )}
       </div>
       <small>{step.status !== "not_run" && duration(step.durationMs)}</small>
     </div>

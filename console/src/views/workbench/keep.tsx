@@ -1,24 +1,15 @@
-import { api, type Api } from "../../api/client";
+import type { Api } from "../../api/client";
 import { useAction } from "../../api/hooks";
 import { isRecord, text } from "../../format";
-import { asYaml } from "../../yaml";
-import { Button, Copy } from "../../ui/controls";
+import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/page";
+import { CopyYaml } from "../../ui/yaml";
+import { callsOf, changeCalls, findCall, type Fixture } from "../connections/fixture-calls";
 import { StartRun } from "../runs";
 import type { Made } from "./bench";
 import type { Call } from "./capabilities";
 
-type Fixture = NonNullable<Api["Fixtures"]["calls"]>[number];
-
-const inOrder = (_: string, value: unknown) =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b))) : value;
-const identity = ({ tool, prompt, resource, args, respond, mocks }: Fixture) =>
-  JSON.stringify([tool, prompt, resource, args ?? {}, [respond ?? []].flat(), mocks], inOrder);
-
-const fixtureOf = ({ definition }: Api["Connector"], call: Call) =>
-  definition.fixtures?.calls?.find((fixture) => identity(fixture) === identity(call));
-
-export const savedScript = (connector: Api["Connector"], call: Call) => text(fixtureOf(connector, call)?.test);
+export const savedScript = (connector: Api["Connector"], call: Call) => text(findCall(callsOf(connector), call)?.test);
 
 export function Keep({ connector, made, script }: { connector: Api["Connector"]; made: Made; script: string }) {
   const saving = useAction<{ version: number; script: string }>();
@@ -31,15 +22,10 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
 
   /** The same call's fixture is updated, and keeps what else it expects. */
   async function save() {
-    const now = await api("GET /api/connectors/{name}", { name });
-    const [fixtures, old] = [now.definition.fixtures, fixtureOf(now, made.call)];
-    const calls = fixtures?.calls ?? [];
-    const next = old ? calls.map((one) => (one === old ? { ...old, test: fixture.test } : one)) : [...calls, fixture];
-    const { version } = await api(
-      "PUT /api/connectors/{name}/fixtures",
-      { name, draft: now.activeVersion == null },
-      { ...fixtures, calls: next },
-    );
+    const { version } = await changeCalls(name, (calls) => {
+      const old = findCall(calls, made.call);
+      return old ? calls.map((one) => (one === old ? { ...old, test: fixture.test } : one)) : [...calls, fixture];
+    });
     return { version, script };
   }
   const isSaved = saving.data?.script === script;
@@ -49,7 +35,7 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
         <Button needs="editor" disabled={saving.busy} onClick={() => saving.run(save)}>
           Save as fixture
         </Button>
-        <Copy label="Copy as YAML" value={() => asYaml([fixture])} />
+        <CopyYaml value={[fixture]} />
         {isSaved && <StartRun connector={name} primary={false} />}
       </div>
       {isSaved && (

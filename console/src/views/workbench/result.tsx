@@ -2,7 +2,8 @@ import { useMemo } from "react";
 import type { Api } from "../../api/client";
 import { isRecord, list, record, text } from "../../format";
 import { readJson } from "../../json";
-import { ConsoleOutput, Findings, Fix } from "../../ui/evidence";
+import { ConsoleOutput, Fix } from "../../ui/evidence";
+import { Findings } from "../../ui/findings";
 import { Some } from "../../ui/table";
 import { Block, Fold, LongText, Tree } from "../../ui/value";
 

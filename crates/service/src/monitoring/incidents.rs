@@ -102,7 +102,7 @@ pub(crate) async fn drifted(
         fix: "Read the difference. If it is meant, accept it.".to_owned(),
         link: link(
             sql,
-            &format!("/api/connectors/{}/drift?workspace={workspace}", words::percent_encode(connector)),
+            &format!("/connections/{}/drift?workspace={workspace}", words::percent_encode(connector)),
         )
         .await?,
     };
