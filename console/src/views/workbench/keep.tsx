@@ -1,6 +1,6 @@
 import type { Api } from "../../api/client";
 import { useAction } from "../../api/hooks";
-import { isRecord, text } from "../../format";
+import { text } from "../../format";
 import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/page";
 import { CopyYaml } from "../../ui/yaml";
