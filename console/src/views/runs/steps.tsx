@@ -1,8 +1,10 @@
 import type { Api } from "../../api/client";
-import { duration, words } from "../../format";
-import { ConsoleOutput, Findings, Fix, TestRows } from "../../ui/evidence";
+import { count, duration, words } from "../../format";
+import { href, Link } from "../../router";
+import { ConsoleOutput, Fix, TestRows } from "../../ui/evidence";
+import { Findings } from "../../ui/findings";
 import { Card, Prose } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { Status, worstFirst } from "../../ui/status";
 import { Some } from "../../ui/table";
 import { Block, Diff, Fold, Tree } from "../../ui/value";
 
@@ -12,10 +14,20 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
     report.transport,
     report.protocolVersion,
     report.version && `version ${report.version}`,
+    report.coverage && `fixtures cover ${report.coverage.covered} of ${report.coverage.total}`,
   ];
   const steps = report.steps.filter((step) => step.status !== "not_applicable");
   return (
-    <Card title={report.name} about={about.filter(Boolean).join(" · ")} actions={<Status of={report.verdict} />}>
+    <Card
+      title={report.name}
+      about={about.filter(Boolean).join(" · ")}
+      actions={
+        <>
+          <Link to={href(["connections", report.name])}>Connector</Link>
+          <Status of={report.verdict} />
+        </>
+      }
+    >
       {steps.map((step) => (
         <Step key={step.step} step={step} />
       ))}
@@ -24,7 +36,12 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
   );
 }
 
-function Step({ step }: { step: Api["StepReport"] }) {
+export function Step({ step, foldsChecks }: { step: Api["StepReport"]; foldsChecks?: boolean }) {
+  const checks = (
+    <Some of={step.checks.toSorted((a, b) => worstFirst(a.status, b.status))}>
+      {(check, at) => <Check key={at} check={check} />}
+    </Some>
+  );
   return (
     <div className="item step" role="group" aria-label={words(step.step)}>
       <Status of={step.status} />
@@ -49,7 +66,16 @@ function Step({ step }: { step: Api["StepReport"] }) {
             <img className="media" alt="The page that was checked" src={step.screenshot} />
           </Fold>
         )}
-        <Some of={step.checks}>{(check, at) => <Check key={at} check={check} />}</Some>
+        {step.notes?.map((note, at) => (
+          <small key={at}>
+            <Prose>{note}</Prose>
+          </small>
+        ))}
+        {foldsChecks && step.checks.length > 0 ? (
+          <Fold summary={count(step.checks.length, "case")}>{checks}</Fold>
+        ) : (
+          checks
+        )}
       </div>
       <small>{step.status !== "not_run" && duration(step.durationMs)}</small>
     </div>
@@ -69,7 +95,7 @@ function Check({ check }: { check: Api["Check"] }) {
       <p>
         <Prose>{check.message}</Prose>
       </p>
-      {check.diff ? <Diff>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
+      {check.diff ? <Diff ofCheck>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
       <Fix>{check.fix}</Fix>
       <TestRows rows={check.tests} />
       <Fold summary="Arguments">
