@@ -70,7 +70,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
             fault(Rule::TOOL_CRASH, "crashes", message)
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, Some(_)) => Ruling::Refuses,
-        (Scenario::NonJsonBody, None) if answer.text().contains(PAGE_TEXT) || tells_the_status(answer) => {
+        (Scenario::NonJsonBody, None) if answer.text().contains(PAGE_TEXT) || has_read_no_body(answer) => {
             Ruling::Answers
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, None) => {
@@ -85,9 +85,11 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
     }
 }
 
-/// An answer that only tells the status, as a link checker's does, has read no body.
-fn tells_the_status(answer: &Answer) -> bool {
-    answer.body().as_object().is_some_and(|fields| fields.values().any(|field| *field == 200))
+/// A link checker tells only the status, and a tool that writes gives a message of its own.
+fn has_read_no_body(answer: &Answer) -> bool {
+    let body = answer.body();
+    body["message"].is_string()
+        || body.as_object().is_some_and(|fields| fields.values().any(|field| *field == 200))
 }
 
 fn is_crash(case: &Case, outcome: &Outcome, found: &Classification) -> bool {

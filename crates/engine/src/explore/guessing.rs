@@ -100,3 +100,8 @@ pub fn lend_secrets(backend: &mut Backend, complaint: &str) -> Vec<String> {
 pub fn lacks_a_timeout(backend: &Backend) -> bool {
     matches!(backend, Backend::Code(tool) if !["signal", "setTimeout"].iter().any(|word| tool.code.contains(word)))
 }
+
+/// Code that parses no response cannot mind one that is no JSON.
+pub fn may_parse_json(backend: &Backend) -> bool {
+    !matches!(backend, Backend::Code(tool) if !["json(", "JSON.parse"].iter().any(|word| tool.code.contains(word)))
+}

@@ -221,7 +221,10 @@ impl Prober<'_, '_> {
         Some(case.args())
     }
 
-    async fn play_upstream_faults(&mut self, name: &str, cases: Vec<Case>) {
+    async fn play_upstream_faults(&mut self, name: &str, mut cases: Vec<Case>) {
+        cases.retain(|case| {
+            case.scenario != Scenario::NonJsonBody || guessing::may_parse_json(&self.executor.backend)
+        });
         for case in cases {
             match self.play(case).await {
                 Some((Ruling::Unproven(why), _)) => {

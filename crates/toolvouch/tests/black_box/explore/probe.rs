@@ -187,3 +187,14 @@ fn the_example_is_sound() {
     Project::new().report("probe", &format!("{example} --only weather")).passes();
     Project::new().run(&format!("lint {example} --strict")).exits(0, &[]);
 }
+
+#[test]
+fn a_tool_that_needs_no_body_is_not_accused_of_ignoring_it() {
+    let send = "const response = await fetch('https://notes.example', { method: 'POST', signal: AbortSignal.timeout(999) });";
+    for body in [
+        "return { success: response.ok }",
+        "if (!response.ok) return { error: await response.json() }; return { message: 'Saved' }",
+    ] {
+        Project::with_code(&format!("{send} {body}"), "", &[]).report("probe", "").passes();
+    }
+}
