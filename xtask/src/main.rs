@@ -1,9 +1,14 @@
-//! `cargo xtask test`, `bench`, `generate` and `setup`.
+//! The tasks of `cargo xtask`.
 
 #![expect(clippy::disallowed_methods, reason = "this program is made of other programs' runs")]
 
 mod bench;
+mod dist;
+mod freeze;
+mod licences;
+mod programs;
 mod shell;
+mod soak;
 mod tools;
 
 use std::process::Command;
@@ -17,13 +22,21 @@ usage: cargo xtask TASK
 
   test       install the test servers, lint everything, and run every test
   bench      time the release build beside its peers; name groups to run only those
+  soak       keep a server under a mixed load for 20 minutes, or as many as are named, and look for leaks
+  dist       pack the release build into target/dist
+  freeze     make this version's database, which later versions must open
   generate   rewrite the generated files
-  setup      only install the test servers, into .tools";
+  setup      only install the test servers, into .tools
+
+With XTASK_BINARY set, soak, dist and freeze take that toolvouch and build nothing.";
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("test") => test(),
         Some("bench") => bench::run(&std::env::args().skip(2).collect::<Vec<_>>()),
+        Some("soak") => soak::run(std::env::args().nth(2).map_or(Ok(20), |minutes| minutes.parse())?),
+        Some("dist") => dist::run(),
+        Some("freeze") => freeze::run(),
         Some("generate") => generate(),
         Some("setup") => tools::install(),
         _ => bail!(USAGE),
@@ -33,13 +46,15 @@ fn main() -> Result<()> {
 fn test() -> Result<()> {
     tools::install()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["fmt", "--check", "--manifest-path", "fuzz/Cargo.toml"]))?;
     run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(Command::new(tools::node())
         .arg(tools::npm_program("eslint"))
         .args(["--max-warnings", "0", "."])
         .current_dir(root()))?;
     type_check()?;
-    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))
+    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))?;
+    dist::pack(&programs::built("debug", "toolvouch"), tempfile::TempDir::new()?.path()).map(drop)
 }
 
 fn type_check() -> Result<()> {

@@ -66,7 +66,6 @@ pub fn all(proxy: Option<SocketAddr>) -> Vec<String> {
         ]);
     }
     // Chromium's own sandbox does not start as root.
-    #[cfg(unix)]
     if rustix::process::geteuid().is_root() {
         flags.push("--no-sandbox".to_owned());
     }

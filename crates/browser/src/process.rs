@@ -60,7 +60,6 @@ impl Process {
         command.env("HOME", home.path()).env("TMPDIR", home.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         command.stderr(fs::File::create(home.path().join(STDERR_FILE))?);
-        #[cfg(unix)]
         command.process_group(0);
         let mut child = command.spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
@@ -77,7 +76,6 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        #[cfg(unix)]
         if let Some(leader) = self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()))
         {
             // It fails only when the group is empty already.

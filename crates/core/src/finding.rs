@@ -84,7 +84,7 @@ impl<'de> Deserialize<'de> for Rule {
 }
 
 /// A finding where it is first noticed, before a run has given it a step.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
     pub rule: Rule,
     pub message: String,

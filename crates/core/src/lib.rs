@@ -1,6 +1,10 @@
 //! What toolvouch decides: what a suite says, whether an answer is right, what a run's verdict is, and
 //! what may be shown. Nothing here does I/O or reads a clock.
 
+// Here, since this crate is compiled before those that would fail with a less helpful message.
+#[cfg(not(unix))]
+compile_error!("toolvouch runs on Linux and macOS. On Windows, build and run it in WSL 2.");
+
 pub mod arguments;
 pub mod catalog;
 pub mod changes;

@@ -2,9 +2,10 @@
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{PatternOptions, ValidationError, Validator};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::finding::{Observation, Rule};
+use crate::json;
 use crate::limits::MIB;
 
 /// A compiled `outputSchema`, or the reason why it cannot be used.
@@ -63,6 +64,27 @@ impl InputSchema {
     pub fn breach(&self, arguments: &Value) -> Option<String> {
         self.0.validate(arguments).err().map(|error| describe(&error))
     }
+}
+
+/// Whether holding `value` against `schema` is sure to end soon. References and `unevaluated…` can make the work
+/// exponential, and without them it is bounded by the product of the two sizes.
+pub fn is_quick(schema: &Value, value: Option<&Value>) -> bool {
+    const MOST_PAIRS: usize = 1_000_000;
+    !can_run_away(schema) && count_values(schema).saturating_mul(value.map_or(1, count_values)) <= MOST_PAIRS
+}
+
+fn can_run_away(schema: &Value) -> bool {
+    const KEYWORDS: [&str; 5] =
+        ["$ref", "$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties"];
+    KEYWORDS.iter().any(|keyword| schema.get(keyword).is_some()) || children(schema).any(can_run_away)
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + children(value).map(count_values).sum::<usize>()
+}
+
+fn children(value: &Value) -> impl Iterator<Item = &Value> {
+    json::items(value).iter().chain(value.as_object().into_iter().flat_map(Map::values))
 }
 
 fn build(schema: &Value, holds_formats: bool) -> Result<Validator, String> {

@@ -50,9 +50,11 @@ impl Executor<'_> {
     pub async fn execute_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let timeout = fixture.timeout.unwrap_or(self.default_timeout);
         let outcome = match &self.backend {
-            Backend::Server(server) => server.call(&self.catalog, fixture, timeout).await,
+            Backend::Server(server) => server.call(self.javascript, &self.catalog, fixture, timeout).await,
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
-            Backend::Npm(tools) => Box::pin(tools.call(fixture, timeout, &self.job.rules)).await,
+            Backend::Npm(tools) => {
+                Box::pin(tools.call(self.javascript, fixture, timeout, &self.job.rules)).await
+            }
         };
         if let Some(sink) = &self.job.sink {
             sink(Report::of_call(fixture, purpose, &outcome, &self.job.rules, self.redactor));

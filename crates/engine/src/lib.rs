@@ -16,6 +16,7 @@ mod opening;
 pub mod recheck;
 mod record;
 mod run;
+mod schemas;
 mod server;
 mod settings;
 mod signing_in;

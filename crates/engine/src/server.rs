@@ -9,19 +9,17 @@ use serde_json::Value;
 use toolvouch_core::catalog::{Catalog, Kind};
 use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::outcome::{Answer, Outcome};
-use toolvouch_core::output_schema::{self, OutputSchema};
+use toolvouch_core::output_schema::OutputSchema;
 use toolvouch_core::revision::Revision;
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::words;
 use toolvouch_mcp::{Call, Client, NextAnswer};
+
+use crate::javascript::JavaScript;
+use crate::schemas::{self, LazySchema};
 
 /// About 25,000 tokens, which is where widely used clients cut a tool's result.
 const LARGE_RESULT_BYTES: usize = 100_000;
 const BYTES_PER_TOKEN: usize = 4;
-pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
-
-/// Compiled on first use, on the thread that validates.
-type LazySchema = LazyLock<OutputSchema, Box<dyn FnOnce() -> OutputSchema + Send>>;
 
 pub struct Server {
     pub client: Client,
@@ -33,7 +31,13 @@ impl Server {
         Self { client, output_schemas: Mutex::default() }
     }
 
-    pub async fn call(&self, catalog: &Catalog, fixture: &Fixture, timeout: Duration) -> Outcome {
+    pub async fn call(
+        &self,
+        javascript: &JavaScript,
+        catalog: &Catalog,
+        fixture: &Fixture,
+        timeout: Duration,
+    ) -> Outcome {
         let target = &fixture.target;
         let definition = catalog.tools.get(&target.name).filter(|_| target.kind == Kind::Tool);
         let times_asked = Arc::new(AtomicUsize::new(0));
@@ -48,7 +52,7 @@ impl Server {
         let mut observations = called.observations;
         if let Ok(answer) = &called.answer {
             if let Some(tool) = definition.filter(|_| !answer.is_refusal()) {
-                observations.extend(self.hold_against_schema(&target.name, tool, answer).await);
+                observations.extend(self.hold_against_schema(javascript, &target.name, tool, answer).await);
                 observations.extend(weigh(&target.name, answer));
             }
             if times_asked.load(Ordering::Relaxed) < fixture.respond.len() {
@@ -62,11 +66,16 @@ impl Server {
         Outcome { observations, ..Outcome::new(called.duration, called.answer.map_err(Into::into)) }
     }
 
-    /// On a thread of its own and under a deadline, since a server's schema can be made to take for ever.
-    async fn hold_against_schema(&self, name: &str, tool: &Value, answer: &Answer) -> Option<Observation> {
+    async fn hold_against_schema(
+        &self,
+        javascript: &JavaScript,
+        name: &str,
+        tool: &Value,
+        answer: &Answer,
+    ) -> Option<Observation> {
         let has_schemas = self.client.revision() >= Revision::V2025_06_18;
         let declared = tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
-        let schema = {
+        let compiled = || {
             let mut schemas = self.output_schemas.lock().unwrap_or_else(PoisonError::into_inner);
             let compiled = schemas.entry(name.to_owned()).or_insert_with(|| {
                 let (name, declared) = (name.to_owned(), declared.clone());
@@ -74,16 +83,7 @@ impl Server {
             });
             compiled.clone()
         };
-        let structured = answer.structured().cloned();
-        let holding = tokio::task::spawn_blocking(move || schema.hold(structured.as_ref()));
-        match tokio::time::timeout(SCHEMA_TIME, holding).await {
-            Ok(Ok(observation)) => observation,
-            Ok(Err(_)) => Some(output_schema::unusable(name, "the validator failed on it")),
-            Err(_) => Some(output_schema::unusable(
-                name,
-                &format!("it takes longer than the limit of {}", words::duration(SCHEMA_TIME)),
-            )),
-        }
+        schemas::hold_result(javascript, name, declared, compiled, answer.structured()).await
     }
 }
 

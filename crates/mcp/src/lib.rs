@@ -25,6 +25,8 @@ pub use client::Client;
 pub use connect::Options;
 pub use error::Error;
 pub use list::Listing;
+#[cfg(any(fuzzing, test))]
+pub use transport::fuzzing;
 pub use transport::{Endpoint, HttpTarget, Launch};
 pub use witness::{Progress, Witness};
 

@@ -1,6 +1,8 @@
 //! The one HTTP client, and the egress guard. They know nothing about tools.
 
 mod error;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod guard;
 mod parting;
 mod proxy;

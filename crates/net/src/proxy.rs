@@ -15,7 +15,7 @@ use hyper::{Request, Response};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use reqwest::Body;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use toolvouch_core::limits::MIB;
 use url::{Position, Url};
@@ -134,7 +134,10 @@ impl Proxy {
             tokio::select! {
                 Some(_) = connections.join_next() => {}
                 accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
-                    Ok((stream, _)) => drop(connections.spawn(self.clone().serve_connection(stream))),
+                    Ok((stream, _)) => {
+                        let _ = stream.set_nodelay(true);
+                        connections.spawn(self.clone().serve_connection(stream));
+                    }
                     // Descriptors have run out, and trying again at once would spin.
                     Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
                 },
@@ -142,8 +145,7 @@ impl Proxy {
         }
     }
 
-    async fn serve_connection(self: Arc<Self>, stream: TcpStream) {
-        let _ = stream.set_nodelay(true);
+    pub(crate) async fn serve_connection(self: Arc<Self>, stream: impl Stream + 'static) {
         let tunnel = OpenTunnel::default();
         let service =
             service_fn(|request| async { Ok::<_, Infallible>(self.answer(request, &tunnel).await) });

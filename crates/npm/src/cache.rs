@@ -26,7 +26,6 @@ pub fn key<Part: AsRef<[u8]>>(parts: impl IntoIterator<Item = Part>) -> String {
 pub fn make_folder(path: &Path) -> Result<(), Fault> {
     let mut builder = fs::DirBuilder::new();
     // Private packages are kept here.
-    #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path).map_err(Fault::at(path))
 }

@@ -17,6 +17,7 @@ pub struct Shared {
     pub settings: Settings,
     pub running: Semaphore,
     /// Cleared when the system turns out to refuse them.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has them"))]
     pub has_namespaces: AtomicBool,
     deno: OnceCell<Deno>,
 }

@@ -11,11 +11,7 @@ use tokio::process::{Child, Command};
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_clear().env("DENO_NO_UPDATE_CHECK", "1").env("NO_COLOR", "1");
-    // Windows can load no network or crypto library without it.
-    #[cfg(windows)]
-    command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    #[cfg(unix)]
     command.process_group(0);
     command
 }
@@ -36,7 +32,6 @@ pub async fn output(command: &mut Command) -> io::Result<Output> {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        #[cfg(unix)]
         if let Some(leader) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
             // It fails only when the group is empty already.
             let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);

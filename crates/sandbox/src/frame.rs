@@ -35,10 +35,14 @@ pub enum Tag {
     Threw,
     /// The text describes a fault of ours.
     Fault,
+    /// To the worker: the text is a `SchemaCheck`, and the body is the value as JSON, or empty.
+    Hold,
+    /// The text is what the check found.
+    Held,
 }
 
 impl Tag {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 14] = [
         Self::Validate,
         Self::Run,
         Self::RunUnchecked,
@@ -51,6 +55,8 @@ impl Tag {
         Self::Refused,
         Self::Threw,
         Self::Fault,
+        Self::Hold,
+        Self::Held,
     ];
 }
 

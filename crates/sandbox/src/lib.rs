@@ -6,6 +6,7 @@ mod frame;
 mod launch;
 mod limits;
 mod parent;
+mod schema;
 mod source;
 mod worker;
 
@@ -13,5 +14,8 @@ pub use fetch::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse,
 pub use futures_util::future::BoxFuture;
 pub use launch::WorkerKind;
 pub use limits::Limits;
+#[cfg(any(fuzzing, test))]
+pub use parent::fuzzing;
 pub use parent::{Execution, InternalError, Sandbox, ToolRun};
+pub use schema::SchemaCheck;
 pub use worker::{restrict_system_calls, run_if_worker};

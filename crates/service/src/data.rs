@@ -97,7 +97,6 @@ impl Data {
 
     fn create_folder(&self) -> Result<(), DataError> {
         let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&self.folder).map_err(|error| DataError::file(&self.folder, error))
     }
@@ -108,7 +107,6 @@ impl Data {
             self.create_folder()?;
             // SQLite would let everybody read it, and gives its journal the same permissions.
             let mut options = fs::File::options();
-            #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
             options.create(true).append(true).open(path).map_err(|error| DataError::file(path, error))?;
         }

@@ -63,7 +63,6 @@ impl KeyFile {
     fn replace(&self) -> io::Result<()> {
         self.draft()?.persist(&self.path)?;
         // The new name is durable only once its folder is.
-        #[cfg(unix)]
         std::fs::File::open(self.folder())?.sync_all()?;
         Ok(())
     }

@@ -85,11 +85,8 @@ impl LocalGrants {
             .ok_or_else(|| unusable("a data folder".as_ref(), "this user has none"))?;
         let (folder, mut builder, mut options) =
             (folder.join("grants"), fs::DirBuilder::new(), File::options());
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        }
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let path = folder.join(hash(&self.account));
         let made = builder.recursive(true).create(&folder);
         let lock = made.and_then(|()| options.create(true).append(true).open(path.with_extension("lock")));
@@ -154,7 +151,6 @@ impl Open {
         draft.write_all(&self.keys.encrypt(&self.account, kept.to_text().expose_secret()))?;
         draft.as_file().sync_all()?;
         draft.persist(&self.path)?;
-        #[cfg(unix)]
         File::open(folder)?.sync_all()?;
         Ok(())
     }

@@ -145,7 +145,7 @@ impl Service {
             allow_net: config.allow_net,
             allow_commands: config.allow_commands,
             local_data: config.local_data,
-            javascript: Arc::new(JavaScript::new(config.limits)),
+            javascript: Arc::new(JavaScript::new(config.limits, |warning| tracing::warn!("{warning}"))),
             admission: Admission::new(config.concurrency, config.queue),
             rates: Rates::new(config.requests_per_second),
             vaults: Vaults::default(),

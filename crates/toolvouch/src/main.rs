@@ -74,6 +74,13 @@ async fn run(command: Command) -> Result<u8, Error> {
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);
             output::print(&String::from_utf8_lossy(&script)).map(|()| 0)
         }
+        Command::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map(|()| 0)
+            .map_err(|error| Error::NotWritten {
+                what: folder.display().to_string(),
+                reason: error.to_string(),
+            }),
         Command::Schema => {
             output::print(&format!("{:#}\n", toolvouch_core::suite::json_schema())).map(|()| 0)
         }

@@ -3,10 +3,8 @@
 use crate::error::Error;
 
 /// Servers that we start run in groups of their own, so no signal reaches them unless we are still here to end them.
-#[cfg(unix)]
 pub struct Signals(Vec<(u8, tokio::signal::unix::Signal)>);
 
-#[cfg(unix)]
 impl Signals {
     pub fn listen() -> Result<Self, Error> {
         use tokio::signal::unix::{SignalKind, signal};
@@ -24,21 +22,5 @@ impl Signals {
             })
         });
         futures_util::future::select_all(waiting).await.0
-    }
-}
-
-#[cfg(not(unix))]
-pub struct Signals;
-
-#[cfg(not(unix))]
-impl Signals {
-    pub fn listen() -> Result<Self, Error> {
-        Ok(Self)
-    }
-
-    pub async fn next(self) -> u8 {
-        const INTERRUPT: u8 = 2;
-        let _ = tokio::signal::ctrl_c().await;
-        INTERRUPT
     }
 }

@@ -5,6 +5,7 @@ use toolvouch_engine::javascript::{JavaScript, Limits};
 use toolvouch_engine::variables::LocalVariables;
 
 use crate::error::Error;
+use crate::output;
 
 /// The values of a `K=V` flag. The error does not repeat one, since it may be a secret.
 pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)>, Error> {
@@ -30,5 +31,5 @@ pub fn limits() -> Result<Limits, Error> {
 
 /// The sandbox, with the limits that the environment sets.
 pub fn javascript() -> Result<JavaScript, Error> {
-    limits().map(JavaScript::new)
+    Ok(JavaScript::new(limits()?, |warning| output::note(&format!("warning: {warning}\n"))))
 }

@@ -68,3 +68,11 @@ pub fn kib_in(process: u32, file: &str, label: &str) -> Option<u32> {
     let status = std::fs::read_to_string(format!("/proc/{process}/{file}")).ok()?;
     status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok())
 }
+
+/// A process and all that descend from it, zombies included.
+pub fn family(process: u32) -> Vec<u32> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
+    children.split_whitespace().flat_map(str::parse).flat_map(family).chain([process]).collect()
+}

@@ -2,10 +2,11 @@
 
 mod contenders;
 mod health;
-mod measure;
+pub mod measure;
 mod monitoring;
 mod sandbox;
-mod server;
+mod scale;
+pub mod server;
 
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use measure::{peak_mib, race};
 
 const MOST_MIB_OF_A_CHECK: f64 = 30.0;
 
-struct Row {
+pub struct Row {
     case: &'static str,
     peer_name: &'static str,
     ours: Duration,
@@ -47,11 +48,12 @@ pub fn run(only: &[String]) -> Result<()> {
     let mut missed = Vec::new();
     println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 5] = [
+    let groups: [(&str, Group); 6] = [
         ("check", checks),
         ("sandbox", sandbox::rows),
         ("server", |_| server::rows()),
         ("health", |_| health::rows()),
+        ("scale", |_| scale::rows()),
         ("monitoring", |_| monitoring::rows()),
     ];
     let chosen =

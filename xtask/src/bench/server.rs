@@ -1,6 +1,7 @@
 //! The server: a tool's latency through the API, logs at a million rows, and memory at rest.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -10,11 +11,11 @@ use tempfile::TempDir;
 use toolvouch_testkit::{Api, Postgres};
 
 use super::Row;
-use super::measure::{Contender, kib_in, take_turns};
+use super::measure::{Contender, family, kib_in, take_turns};
 use crate::shell::{output_of, root};
-use crate::tools;
+use crate::{programs, tools};
 
-const TOKEN: &str = "the-benchmarks-own-token";
+pub const TOKEN: &str = "the-benchmarks-own-token";
 const MOST_MIB_AT_REST: f64 = 60.0;
 
 pub struct Served {
@@ -26,8 +27,12 @@ pub struct Served {
 
 impl Served {
     pub fn start(postgres: Option<Postgres>, flags: &[&str]) -> Result<Self> {
+        Self::of(&programs::built("release", "toolvouch"), postgres, flags)
+    }
+
+    pub fn of(toolvouch: &Path, postgres: Option<Postgres>, flags: &[&str]) -> Result<Self> {
         let folder = TempDir::new()?;
-        let mut command = Command::new(root().join("target/release/toolvouch"));
+        let mut command = Command::new(toolvouch);
         command
             .args(["serve", "--port", "0", "--data"])
             .arg(folder.path())
@@ -57,7 +62,7 @@ impl Served {
     }
 
     /// Copies of one real log, a tenth of a second apart.
-    fn with_logs(self, count: usize) -> Result<Self> {
+    pub fn with_logs(self, count: usize) -> Result<Self> {
         self.api.ok("POST /api/execution/test", json!({ "code": "const execute = () => ({ sum: 5 })" }));
         let sql = format!(
             "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count} - 1)
@@ -82,10 +87,7 @@ impl Served {
     /// With the workers that wait in its pool. A page that several of them share counts once.
     fn mib_at_rest(&self) -> Result<f64> {
         std::thread::sleep(Duration::from_secs(3));
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.process.id()))?.flatten();
-        let children: String =
-            threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
-        let processes = children.split_whitespace().flat_map(str::parse).chain([self.process.id()]);
+        let processes = family(self.process.id()).into_iter();
         Ok(f64::from(processes.filter_map(|process| kib_in(process, "smaps_rollup", "Pss:")).sum::<u32>())
             / 1024.0)
     }

@@ -3,6 +3,8 @@
 mod escapes;
 mod evidence;
 mod fields;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod patterns;
 mod secrets;
 

@@ -7,7 +7,7 @@ mod package;
 mod sealed;
 mod tool;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -32,15 +32,39 @@ pub struct JavaScript {
     sandbox: OnceLock<Sandbox>,
     /// One for each folder whose `.npmrc` counts.
     npm: Mutex<HashMap<Option<PathBuf>, Npm>>,
+    warn: fn(&str),
+    /// Each isolation that has been warned of.
+    warned_of: Mutex<HashSet<&'static str>>,
 }
 
 impl JavaScript {
     /// The workers are this same program, so its `main` must begin with [`run_if_worker`].
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, sandbox: OnceLock::new(), npm: Mutex::default() }
+    /// `warn` is told, once, when code has run with less isolation than Linux can give.
+    pub fn new(limits: Limits, warn: fn(&str)) -> Self {
+        Self { limits, sandbox: OnceLock::new(), npm: Mutex::default(), warn, warned_of: Mutex::default() }
     }
 
-    fn sandbox(&self) -> &Sandbox {
+    fn note_isolation(&self, isolation: &'static str) {
+        let (subject, weakness) = match isolation {
+            "process" => {
+                ("JavaScript tools", "with no seccomp filter, only the engine keeps them from the system")
+            }
+            "landlock" => ("npm packages", "with no user namespaces, only Deno keeps them from the network"),
+            "namespaces" => {
+                ("npm packages", "with no Landlock, they can import files from outside themselves")
+            }
+            "permissions" => (
+                "npm packages",
+                "only Deno keeps them from the network, and they can import files from outside themselves",
+            ),
+            _ => return,
+        };
+        if self.warned_of.lock().unwrap_or_else(PoisonError::into_inner).insert(isolation) {
+            (self.warn)(&format!("{subject} have weaker isolation here (`{isolation}`): {weakness}"));
+        }
+    }
+
+    pub(crate) fn sandbox(&self) -> &Sandbox {
         // With no path, starting a worker fails, and is reported as our own fault.
         self.sandbox.get_or_init(|| {
             Sandbox::new(std::env::current_exe().unwrap_or_default(), self.limits.sandbox.clone())

@@ -101,7 +101,13 @@ impl NpmTools {
         Catalog { tools: List::new(tools.collect(), false), ..Catalog::default() }
     }
 
-    pub async fn call(&self, fixture: &Fixture, timeout: Duration, rules: &Rules) -> Outcome {
+    pub async fn call(
+        &self,
+        javascript: &JavaScript,
+        fixture: &Fixture,
+        timeout: Duration,
+        rules: &Rules,
+    ) -> Outcome {
         let is_config = |refusal: npm::Refusal<'_>| {
             let outcome =
                 outcome_of(refusal.result.cloned().map_err(Clone::clone), refusal.requests, Duration::ZERO);
@@ -118,7 +124,10 @@ impl NpmTools {
             is_config: &is_config,
         };
         match self.package.execute(call).await {
-            Ok(ran) => Outcome { console: ran.console, ..outcome_of(ran.result, &ran.requests, ran.time) },
+            Ok(ran) => {
+                javascript.note_isolation(ran.isolation.name());
+                Outcome { console: ran.console, ..outcome_of(ran.result, &ran.requests, ran.time) }
+            }
             Err(fault) => Outcome::new(Duration::ZERO, Err(checkers(&fault))),
         }
     }

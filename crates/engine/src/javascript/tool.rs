@@ -6,17 +6,17 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::json;
 use toolvouch_core::outcome::{Answer, Arguments, Cause, Guest, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock};
-use toolvouch_core::{json, words};
 use toolvouch_net::Guard;
 use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
 use super::fetch::{Fetcher, RequestLog};
 use super::sealed::{Seals, Secret};
 use super::{JavaScript, our_fault};
-use crate::server::SCHEMA_TIME;
+use crate::schemas::{self, SCHEMA_TIME};
 
 pub struct CodeTool {
     pub(crate) code: String,
@@ -63,23 +63,23 @@ impl CodeTool {
             on_console,
         };
         let execution = javascript.sandbox().run_tool(run).await?;
+        // What was refused for its size had no worker.
+        if !execution.execution_time.is_zero() {
+            javascript.note_isolation(execution.isolation);
+        }
         let requests = std::mem::take(&mut *fetch.entries());
         Ok((execution, requests))
     }
 
-    /// On a thread of its own and under a deadline, since a schema can be made to take for ever.
-    async fn refuse_misfit(&self, params: &Value) -> Option<Outcome> {
-        let (schema, params) = (self.parameters.as_ref()?.1.clone(), params.clone());
-        let holding = tokio::task::spawn_blocking(move || schema.breach(&params));
-        let Ok(Ok(breach)) = tokio::time::timeout(SCHEMA_TIME, holding).await else {
-            let message = format!(
-                "Holding the arguments against `parameters` takes longer than the limit of {}",
-                words::duration(SCHEMA_TIME)
-            );
-            return Some(Outcome::new(
-                SCHEMA_TIME,
-                Err(NoAnswer::new(Cause::Unusable, message, "Simplify that schema.")),
-            ));
+    async fn refuse_misfit(&self, javascript: &JavaScript, params: &Value) -> Option<Outcome> {
+        let (schema, compiled) = self.parameters.as_ref()?;
+        let breach = match schemas::hold_arguments(javascript, schema, compiled, params).await {
+            Ok(breach) => breach,
+            Err(why) => {
+                let message = format!("Holding the arguments against `parameters` {why}");
+                let unusable = NoAnswer::new(Cause::Unusable, message, "Simplify that schema.");
+                return Some(Outcome::new(SCHEMA_TIME, Err(unusable)));
+            }
         };
         let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {}", breach?))));
         Some(Outcome { arguments: Arguments::Rejected, ..refused })
@@ -92,7 +92,7 @@ impl CodeTool {
         timeout: Duration,
     ) -> Outcome {
         let params = Value::Object(fixture.args.clone());
-        if let Some(refused) = self.refuse_misfit(&params).await {
+        if let Some(refused) = self.refuse_misfit(javascript, &params).await {
             return refused;
         }
         let invocation = Invocation {

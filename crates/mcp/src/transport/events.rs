@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::StreamExt;
 use futures_util::stream::BoxStream;
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use sse_stream::{Sse, SseByteStream};
 use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::limits::MESSAGE_BYTES;
@@ -33,10 +33,14 @@ struct Interruption(Error);
 
 impl Events {
     pub fn new(response: Response) -> Self {
+        Self::of_chunks(response.bytes_stream().map_err(NetError::from))
+    }
+
+    pub(super) fn of_chunks(chunks: impl Stream<Item = Result<Bytes, NetError>> + Send + 'static) -> Self {
         let bytes_since_event = Arc::new(AtomicUsize::new(0));
         let counter = bytes_since_event.clone();
-        let chunks = response.bytes_stream().map(move |chunk| {
-            let chunk = chunk.map_err(|error| Interruption(NetError::from(error).into()))?;
+        let chunks = chunks.map(move |chunk| {
+            let chunk = chunk.map_err(|error| Interruption(error.into()))?;
             match counter.fetch_add(chunk.len(), Ordering::Relaxed) > MESSAGE_BYTES {
                 true => Err(Interruption(Error::TooLarge)),
                 false => Ok(chunk),

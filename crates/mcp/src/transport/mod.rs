@@ -1,6 +1,8 @@
 //! The three ways that messages travel. Each hands what it receives to the inbox.
 
 mod events;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod http;
 mod process;
 mod sse;

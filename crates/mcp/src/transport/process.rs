@@ -19,7 +19,6 @@ pub struct Launch {
 
 /// Kills the group when dropped, which covers a timeout, Ctrl-C and a panic alike.
 pub struct Group {
-    #[cfg(unix)]
     leader: Option<rustix::process::Pid>,
 }
 
@@ -28,17 +27,12 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, Group)> {
     let mut command = Command::new(&launch.program);
     command.args(&launch.args).env_clear().envs(launch.env.iter().cloned()).current_dir(&launch.cwd);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    #[cfg(unix)]
     command.process_group(0);
     let child = command.spawn()?;
-    let group = Group {
-        #[cfg(unix)]
-        leader: child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())),
-    };
+    let group = Group { leader: child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) };
     Ok((child, group))
 }
 
-#[cfg(unix)]
 impl Group {
     pub fn ask_to_stop(&self) {
         self.signal(rustix::process::Signal::TERM);
@@ -56,14 +50,6 @@ impl Group {
     }
 }
 
-/// Without process groups, only the child itself is killed, when it is dropped.
-#[cfg(not(unix))]
-impl Group {
-    pub fn ask_to_stop(&self) {}
-
-    pub fn kill(&self) {}
-}
-
 impl Drop for Group {
     fn drop(&mut self) {
         self.kill();
@@ -71,12 +57,6 @@ impl Drop for Group {
 }
 
 /// Whether bytes that were written to a child's input are still waiting in the pipe.
-#[cfg(unix)]
 pub fn has_unread_input(stdin: &tokio::process::ChildStdin) -> bool {
     rustix::io::ioctl_fionread(stdin).is_ok_and(|bytes| bytes > 0)
-}
-
-#[cfg(not(unix))]
-pub fn has_unread_input(_: &tokio::process::ChildStdin) -> bool {
-    false
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStderr, ChildStdin};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
@@ -127,7 +127,11 @@ async fn watch_over(
     inbox.end(status.map_or(Error::Closed, Error::Exited));
 }
 
-async fn read_messages(stdout: ChildStdout, inbox: Arc<Inbox>, bytes_read: Arc<AtomicUsize>) {
+pub(super) async fn read_messages(
+    stdout: impl AsyncRead + Unpin,
+    inbox: Arc<Inbox>,
+    bytes_read: Arc<AtomicUsize>,
+) {
     let mut stdout = BufReader::with_capacity(64 * 1024, stdout);
     let mut line = Vec::new();
     let mut noise_in_a_row = 0;

@@ -1,6 +1,6 @@
 //! Fetches Deno from its makers' npm package, through the user's registry.
 
-use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::env::consts::{ARCH, OS};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ const VERSION: &str = "2.9.6";
 const ARCHIVE_BYTES: usize = 256 * MIB;
 
 #[rustfmt::skip]
-const BUILDS: [(&str, &str, &str, &str); 6] = [
+const BUILDS: [(&str, &str, &str, &str); 4] = [
     ("linux", "x86_64", "@deno/linux-x64-glibc",
      "sha512-3md4TKLCuzsLDmfOoC5KN7NAZaxSVkMgm64vg6foD00JBADCpYS2/5QqXfzgnP5ZQz3iLP9vBQJtEgc116OAoQ=="),
     ("linux", "aarch64", "@deno/linux-arm64-glibc",
@@ -25,10 +25,6 @@ const BUILDS: [(&str, &str, &str, &str); 6] = [
      "sha512-tPi3CWPRdjW1MaWlvWjORE7Ass5SADdWdj1BF1Q1PEdzi+5u/mC5YhmZzniMiPr81PpaFeqjXaLAsfb8lFsZ0Q=="),
     ("macos", "aarch64", "@deno/darwin-arm64",
      "sha512-V8uO1Aolrl/yvdMb5lOtgtigs8YuZBjrOrgviVMiYkQ0swymFfzkae1wZak4Xi24t7vf7d/eiMb/7ryjjVm+tg=="),
-    ("windows", "x86_64", "@deno/win32-x64",
-     "sha512-qRGnmVz/Ea6UWPht/S3xFRK17UZ/ls38DSVfgGB17fpASLxPkksqzWUI/BzL9YYoOknYzfc94mySGyInZu/JXw=="),
-    ("windows", "aarch64", "@deno/win32-arm64",
-     "sha512-iHSHs89g2Uy6k0bGHmXkgzTIW8WXImYPpvqRRO/zNsK1/N79PcjvAth1TuQatuIALcLdocstPs/PAYtndbfr0A=="),
 ];
 
 #[derive(Clone, Debug)]
@@ -57,7 +53,7 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     let release = settings.deno_release.clone().ok_or_else(none)?;
     let key = cache::key([&release.integrity]);
     let folder = settings.cache.join("deno").join(format!("{}-{key}", release.version));
-    let program = folder.join(format!("deno{EXE_SUFFIX}"));
+    let program = folder.join("deno");
     if program.exists() {
         return Ok(program);
     }
@@ -105,14 +101,12 @@ async fn archive(
 }
 
 fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
-    let name = format!("deno{EXE_SUFFIX}");
     for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
         let mut entry = entry?;
-        if entry.path()? == Path::new("package").join(&name) {
-            entry.unpack(folder.join(&name))?;
-            #[cfg(unix)]
+        if entry.path()? == Path::new("package/deno") {
+            entry.unpack(folder.join("deno"))?;
             std::fs::set_permissions(
-                folder.join(&name),
+                folder.join("deno"),
                 std::os::unix::fs::PermissionsExt::from_mode(0o755),
             )?;
             return Ok(());

@@ -138,6 +138,6 @@ impl Plan {
             })
         };
         put(&self.files, |source, target| fs::copy(source, target).map(drop))?;
-        put(&self.links, links::make)
+        put(&self.links, |target, link| std::os::unix::fs::symlink(target, link))
     }
 }

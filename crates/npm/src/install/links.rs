@@ -1,7 +1,6 @@
 //! The dependencies that are installed beside an unpublished package, found as Node finds them.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -61,11 +60,4 @@ pub fn closure(
         }
     }
     (found, stamps)
-}
-
-pub fn make(target: &Path, link: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, link);
-    #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(target, link);
 }

@@ -48,6 +48,7 @@ pub struct Plan<'a> {
     pub state: PathBuf,
     /// The CAs that this machine trusts, as a PEM file.
     pub roots: Option<PathBuf>,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux limits its CPU time"))]
     pub time: Duration,
 }
 

@@ -95,7 +95,6 @@ fn spawn(program: &Path, launch: &Launch) -> io::Result<Child> {
     command.arg(MARKER).arg(serde_json::to_string(launch)?).env_clear().env("TZ", "UTC0");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Ctrl-C is for the parent. A worker that died of it would read as a crash.
-    #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command.spawn().map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))
 }

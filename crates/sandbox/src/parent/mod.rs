@@ -2,6 +2,8 @@
 
 mod console;
 mod fetches;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod keeper;
 mod pool;
 mod reader;
@@ -15,6 +17,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use toolvouch_core::catalog::Kind;
 use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
@@ -23,7 +26,7 @@ use toolvouch_core::validation::{Remark, Validation};
 use crate::frame::Tag;
 use crate::limits::size;
 use crate::source::unplaced;
-use crate::{Fetch, Limits, WorkerKind};
+use crate::{Fetch, Limits, SchemaCheck, WorkerKind};
 use pool::Pool;
 use session::Job;
 use transcript::{Ending, Transcript};
@@ -107,7 +110,7 @@ impl Sandbox {
         let result = match ending {
             Ending::Returned(value) => Ok(value),
             Ending::Failed(error) => Err(error),
-            Ending::TestsDone | Ending::Validated(_) => return Err(wrong_ending()),
+            Ending::TestsDone | Ending::Validated(_) | Ending::Held(_) => return Err(wrong_ending()),
         };
         Ok(Execution {
             result,
@@ -144,7 +147,7 @@ impl Sandbox {
         let error = match ending {
             Ending::TestsDone => None,
             Ending::Failed(error) => Some(error),
-            Ending::Returned(_) | Ending::Validated(_) => return Err(wrong_ending()),
+            Ending::Returned(_) | Ending::Validated(_) | Ending::Held(_) => return Err(wrong_ending()),
         };
         Ok(transcript.rows.into_run(error, transcript.console.entries))
     }
@@ -165,7 +168,25 @@ impl Sandbox {
         match session::run(&self.pool, job, &mut transcript).await? {
             Ending::Validated(validation) => Ok(validation),
             Ending::Failed(error) => Ok(unplaced(&error.kind, error.message).into()),
-            Ending::Returned(_) | Ending::TestsDone => Err(wrong_ending()),
+            Ending::Returned(_) | Ending::TestsDone | Ending::Held(_) => Err(wrong_ending()),
+        }
+    }
+
+    /// Gives nothing if it takes longer than `time`. Unlike a thread, the worker is then stopped.
+    pub async fn hold<Found: DeserializeOwned>(
+        &self,
+        check: &SchemaCheck<'_>,
+        value: Option<&Value>,
+        time: Duration,
+    ) -> Result<Option<Found>, InternalError> {
+        let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, &|_| {});
+        let (code, input) = (&serde_json::to_string(check)?, value.map(Value::to_string).unwrap_or_default());
+        let job = Job { tag: Tag::Hold, code, input, time, fetch: None };
+        match session::run(&self.pool, job, &mut transcript).await? {
+            Ending::Held(found) => Ok(Some(serde_json::from_slice(&found)?)),
+            Ending::Failed(error) if error.kind == GuestError::TIMEOUT => Ok(None),
+            Ending::Failed(_) => Err(InternalError::Worker("it ran out of memory or stack".to_owned())),
+            Ending::Returned(_) | Ending::TestsDone | Ending::Validated(_) => Err(wrong_ending()),
         }
     }
 

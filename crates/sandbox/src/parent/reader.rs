@@ -1,6 +1,6 @@
 //! Reads a worker's frames, and believes no length that it states.
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::ChildStdout;
 
 use super::InternalError;
@@ -9,8 +9,8 @@ use crate::frame::{Frame, HEADER_BYTES, Header, Usage};
 
 const READ_BYTES: usize = 16 * 1024;
 
-pub struct Reader {
-    pipe: ChildStdout,
+pub struct Reader<Pipe = ChildStdout> {
+    pipe: Pipe,
     buffer: Vec<u8>,
     consumed: usize,
     most_text_bytes: usize,
@@ -19,8 +19,8 @@ pub struct Reader {
     pub usage: Usage,
 }
 
-impl Reader {
-    pub fn new(pipe: ChildStdout, limits: &Limits) -> Self {
+impl<Pipe: AsyncRead + Unpin> Reader<Pipe> {
+    pub fn new(pipe: Pipe, limits: &Limits) -> Self {
         let (most_text_bytes, most_body_bytes) = (limits.message_bytes(), limits.request_body_bytes);
         Self {
             pipe,

@@ -154,16 +154,9 @@ fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, I
     }
 }
 
-#[cfg(unix)]
 fn is_stack_overflow(status: ExitStatus) -> bool {
     use std::os::unix::process::ExitStatusExt;
     matches!(status.signal(), Some(libc::SIGSEGV | libc::SIGBUS | libc::SIGABRT))
-}
-
-#[cfg(not(unix))]
-fn is_stack_overflow(status: ExitStatus) -> bool {
-    const STATUS_STACK_OVERFLOW: u32 = 0xC000_00FD;
-    status.code() == Some(STATUS_STACK_OVERFLOW.cast_signed())
 }
 
 /// Of a worker that is too busy to say.

@@ -36,6 +36,7 @@ pub enum Ending {
     Returned(Value),
     TestsDone,
     Validated(Validation),
+    Held(Vec<u8>),
     Failed(GuestError),
 }
 
@@ -92,6 +93,7 @@ impl<'a> Transcript<'a> {
             Tag::Refused if !self.has_started => {
                 Step::End(Ending::Failed(serde_json::from_slice::<Remark>(text)?.into()))
             }
+            Tag::Held if !self.has_started => Step::End(Ending::Held(frame.text)),
             Tag::Threw => Step::End(Ending::Failed(serde_json::from_slice(text)?)),
             Tag::Fault => return Err(InternalError::Worker(String::from_utf8_lossy(text).into_owned())),
             tag => return Err(InternalError::Protocol(format!("it sent {tag:?} out of turn"))),

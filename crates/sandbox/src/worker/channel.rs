@@ -5,14 +5,16 @@ use std::io::{self, Read, Write};
 use std::process;
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
 use super::heap;
 use crate::frame::{self, Frame, HEADER_BYTES, Header, Tag, Usage};
 
 pub fn send(tag: Tag, text: &[u8], body: &[u8]) {
-    let usage = Usage { peak_heap_bytes: heap::peak() as u64, cpu_time: system::cpu_time() };
-    if system::write(&frame::encode(tag, text, body, usage)).is_err() {
+    let usage = Usage { peak_heap_bytes: heap::peak() as u64, cpu_time: cpu_time() };
+    if Pipes.write_all(&frame::encode(tag, text, body, usage)).is_err() {
         process::exit(1);
     }
 }
@@ -34,7 +36,7 @@ pub fn fault(cause: impl Display) -> ! {
 
 /// Gives nothing if no frame starts to arrive within `patience`.
 pub fn receive(patience: Option<Duration>) -> Option<Frame> {
-    system::receive(patience).unwrap_or_else(|_| process::exit(1))
+    try_receive(patience).unwrap_or_else(|_| process::exit(1))
 }
 
 fn read_frame(mut input: impl Read) -> io::Result<Frame> {
@@ -47,83 +49,37 @@ fn read_frame(mut input: impl Read) -> io::Result<Frame> {
     Ok(Frame { tag: header.tag, text, body })
 }
 
-#[cfg(unix)]
-mod system {
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::time::{ClockId, clock_gettime};
+/// Standard input and output with no buffers, which would hide input from `poll` and split frames.
+struct Pipes;
 
-    use super::{Duration, Frame, Read, Write, io, read_frame};
-
-    /// Standard input and output with no buffers, which would hide input from `poll` and split frames.
-    struct Pipes;
-
-    impl Read for Pipes {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            Ok(rustix::io::read(rustix::stdio::stdin(), buffer)?)
-        }
-    }
-
-    impl Write for Pipes {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            Ok(rustix::io::write(rustix::stdio::stdout(), bytes)?)
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    pub fn write(bytes: &[u8]) -> io::Result<()> {
-        Pipes.write_all(bytes)
-    }
-
-    pub fn receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
-        if let Some(patience) = patience.and_then(|patience| Timespec::try_from(patience).ok()) {
-            let mut input = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
-            match poll(&mut input, Some(&patience)) {
-                Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(None),
-                ready => ready?,
-            };
-        }
-        read_frame(Pipes).map(Some)
-    }
-
-    /// There is one thread. Under a CPU limit, the whole process's clock moves only at each tick.
-    pub fn cpu_time() -> Duration {
-        clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+impl Read for Pipes {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(rustix::io::read(rustix::stdio::stdin(), buffer)?)
     }
 }
 
-#[cfg(not(unix))]
-mod system {
-    use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+impl Write for Pipes {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(rustix::io::write(rustix::stdio::stdout(), bytes)?)
+    }
 
-    use super::{Duration, Frame, Write, io, read_frame};
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
-    thread_local! {
-        /// A pipe cannot be polled here, so a thread waits on it.
-        static FRAMES: Receiver<Frame> = {
-            let (sender, frames) = mpsc::sync_channel(0);
-            std::thread::spawn(move || while read_frame(io::stdin()).is_ok_and(|frame| sender.send(frame).is_ok()) {});
-            frames
+fn try_receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
+    if let Some(patience) = patience.and_then(|patience| Timespec::try_from(patience).ok()) {
+        let mut input = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
+        match poll(&mut input, Some(&patience)) {
+            Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(None),
+            ready => ready?,
         };
     }
+    read_frame(Pipes).map(Some)
+}
 
-    pub fn write(bytes: &[u8]) -> io::Result<()> {
-        io::stdout().write_all(bytes)?;
-        io::stdout().flush()
-    }
-
-    pub fn receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
-        match FRAMES.with(|frames| frames.recv_timeout(patience.unwrap_or(Duration::MAX))) {
-            Ok(frame) => Ok(Some(frame)),
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(io::ErrorKind::UnexpectedEof.into()),
-        }
-    }
-
-    /// It is not measured here.
-    pub fn cpu_time() -> Duration {
-        Duration::ZERO
-    }
+/// There is one thread. Under a CPU limit, the whole process's clock moves only at each tick.
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

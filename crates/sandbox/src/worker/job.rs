@@ -1,4 +1,4 @@
-//! The one job of a worker: validate a source, or compile and run it.
+//! The one job of a worker: validate a source, compile and run it, or hold a value against a schema.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -35,6 +35,7 @@ pub fn run<'js>(
     let (code, input) = (String::from_utf8(job.text)?, String::from_utf8(job.body)?);
     let role = match (job.tag, host.launch.kind) {
         (Tag::Validate, WorkerKind::Tool) => validate(ctx, &code),
+        (Tag::Hold, WorkerKind::Tool) => hold(&code, &input),
         (Tag::Run, WorkerKind::Tool) => Role::Tool,
         (Tag::RunUnchecked, WorkerKind::Tool) => Role::UncheckedTool,
         (Tag::Run, WorkerKind::Script) => Role::Script,
@@ -47,6 +48,11 @@ pub fn run<'js>(
     channel::send(Tag::Started, &[], &[]);
     event_loop::enter(guest, "start", (This(guest.clone()), input, evaluate))?;
     event_loop::run(ctx, host, guest, rejections)
+}
+
+fn hold(check: &str, value: &str) -> ! {
+    let found = crate::schema::hold(check, value).unwrap_or_else(|error| channel::fault(error));
+    channel::finish(Tag::Held, &found)
 }
 
 fn validate(ctx: &Ctx, code: &str) -> ! {

@@ -2,7 +2,6 @@
 
 mod bundles;
 mod channel;
-#[cfg(unix)]
 mod confine;
 mod event_loop;
 mod heap;
@@ -35,22 +34,11 @@ pub fn run_if_worker() {
     start(launch)
 }
 
-#[cfg(unix)]
 fn start(launch: Launch) -> ! {
     match confine::limit_process(&launch, STACK_BYTES) {
         Ok(stack_bytes) => serve(launch, stack_bytes),
         Err(error) => channel::fault(format_args!("cannot limit the process: {error}")),
     }
-}
-
-/// The main thread's stack is too small here.
-#[cfg(not(unix))]
-fn start(launch: Launch) -> ! {
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        serve(launch, STACK_BYTES);
-    });
-    let _ = thread.map(std::thread::JoinHandle::join);
-    channel::fault("cannot start the engine's thread")
 }
 
 fn serve(launch: Launch, stack_bytes: usize) -> ! {

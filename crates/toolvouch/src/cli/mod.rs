@@ -92,6 +92,8 @@ pub enum Command {
     Openapi,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// Write a man page for each command into a folder
+    Man { folder: PathBuf },
     /// Print the JSON Schema of a suite file, for editors
     Schema,
 }

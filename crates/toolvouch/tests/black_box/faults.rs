@@ -72,12 +72,10 @@ fn a_rejected_handshake_fails_tools_list() {
 }
 
 #[test]
-fn lists_that_never_end_fail_tools_list() {
+fn a_list_that_repeats_its_cursor_fails_tools_list() {
     let checked = check_stdio("repeats-cursor", &[SHIPPED]);
     checked.fails_at("tools_list", &["same cursor"]).finds(&[]);
     assert_eq!(checked.fixture_statuses(), ["passed"]);
-    check_stdio("endless-pages", &[]).fails_at("tools_list", &["limit of 1000 pages"]);
-    check_stdio("endless-items", &[]).fails_at("tools_list", &["limit of 50000 items"]);
 }
 
 #[test]
@@ -131,19 +129,6 @@ fn a_huge_result_warns_with_bytes_and_tokens() {
         &["480000 bytes", "120000 tokens"],
     );
     assert!(checked.fixture(0)["excerpt"].as_str().unwrap().len() < 1_100);
-}
-
-#[test]
-fn messages_past_a_limit_are_refused_by_name() {
-    for (switch, limit) in [("endless-message", "limit of 32 MiB"), ("deep-nesting", "limit of 128 levels")] {
-        on_each_transport(switch, |_, settings| {
-            Project::with_shop(settings, &[SHIPPED]).check("").fails_at("smoke_call", &[limit]);
-        });
-        let plain = Server::faulty(&format!("{switch} plain-json"));
-        Project::with_shop(&format!("url: '{}'", plain.url("/mcp")), &[SHIPPED])
-            .check("")
-            .fails_at("smoke_call", &[limit]);
-    }
 }
 
 #[test]

@@ -11,11 +11,12 @@ pub const SHIPPED: &str =
 pub struct Project {
     folder: TempDir,
     env: Vec<(String, String)>,
+    most_mib: Option<usize>,
 }
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), env: Vec::new() }
+        Self { folder: TempDir::new().unwrap(), env: Vec::new(), most_mib: None }
     }
 
     /// A suite of one connector, `shop`, with these settings and calls in YAML's one-line form.
@@ -37,6 +38,11 @@ impl Project {
         self
     }
 
+    /// Each process that it starts dies past this much memory, or after a minute of processor time.
+    pub fn capped(self, mib: usize) -> Self {
+        Self { most_mib: Some(mib), ..self }
+    }
+
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
@@ -53,7 +59,12 @@ impl Project {
 
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = toolvouch_testkit::program(env!("CARGO_BIN_EXE_toolvouch"));
+        let toolvouch = env!("CARGO_BIN_EXE_toolvouch");
+        let mut command = toolvouch_testkit::program(if self.most_mib.is_some() { "sh" } else { toolvouch });
+        if let Some(mib) = self.most_mib {
+            let script = format!("ulimit -d {} && ulimit -t 60 && exec \"$0\" \"$@\"", mib * 1024);
+            command.args(["-c", &script, toolvouch]);
+        }
         command
             .args(shlex::split(line).unwrap())
             .current_dir(&self.folder)
@@ -67,7 +78,8 @@ impl Project {
         let (stdout, stderr) =
             (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
         assert!(!stderr.contains("panicked at"), "{stderr}");
-        Ran { code: output.status.code().unwrap(), stdout, stderr }
+        let code = output.status.code().unwrap_or_else(|| panic!("`{line}`: {}\n{stderr}", output.status));
+        Ran { code, stdout, stderr }
     }
 
     /// The exit code and the reply of running `t.js`.

@@ -75,23 +75,6 @@ connectors:
 }
 
 #[test]
-fn a_suite_past_a_limit_is_refused_by_name() {
-    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-    let cases = [
-        ("big.yaml", "#".repeat(16 * 1024 * 1024 + 1), "limit of 16 MiB"),
-        ("deep.yaml", nested(129), "limit of 128 levels"),
-        ("deeper.yaml", nested(100_000), "limit of 128 levels"),
-        ("deep.json", nested(129), "limit of 128 levels"),
-        ("deeper.json", nested(100_000), "limit of 128 levels"),
-        ("laughs.yaml", format!("a0: &a0 ha\n{laughs}"), "aliases expand past the limit"),
-    ];
-    for (name, content, limit) in cases {
-        Project::new().file(name, content).run(&format!("check {name}")).exits(2, &[limit]);
-    }
-}
-
-#[test]
 fn the_committed_schema_is_current_and_agrees_with_the_reader() {
     let printed = Project::new().run("schema").stdout;
     assert_eq!(

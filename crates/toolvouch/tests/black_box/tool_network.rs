@@ -98,11 +98,13 @@ fn each_limit_of_fetch_is_named() {
     let cases = [
         ("await fetch(base + '/to?')", "limit of 10 redirects"),
         ("await fetch(base + '/huge')", "limit of 16 MiB"),
+        ("await fetch(base, { method: 'POST', body: new Uint8Array(2 ** 24 + 1) })", "limit of 16 MiB"),
         ("for (;;) await fetch(base)", "limit of 100 requests"),
     ];
     for (body, limit) in cases {
-        let project =
-            Project::new().file("t.js", tool(&format!("const base = 'http://{}'; {body}", mirror.address)));
+        let project = Project::new()
+            .capped(512)
+            .file("t.js", tool(&format!("const base = 'http://{}'; {body}", mirror.address)));
         assert_says(project.exec("--allow-net 127.0.0.1").1["error"]["message"].as_str().unwrap(), &[limit]);
     }
 }

@@ -5,8 +5,15 @@ use serde_json::{Value, json};
 use toolvouch_testkit::{Api, Reply, program};
 
 use super::hosted::{ADMIN, Database, Hosted, call_tool, code};
+use crate::harness::{Project, assert_says};
+use crate::limits::runaway_schema;
 
 on_both_databases!(schemathesis_finds_no_server_error);
+
+/// Each thread's stack counts too, and there is a thread for each core.
+fn capped(flags: &str) -> Hosted {
+    Hosted::of(Project::new().capped(512).env("TOKIO_WORKER_THREADS", "2"), Database::Sqlite, flags)
+}
 
 fn at_once(count: usize, send: impl Fn() -> Reply + Sync) -> Vec<Reply> {
     std::thread::scope(|scope| {
@@ -30,7 +37,7 @@ fn peak_mib(server: &Hosted) -> usize {
 
 #[test]
 fn a_full_queue_gives_429_and_holds_no_other_workspace_up() {
-    let server = Hosted::new(Database::Sqlite, "--concurrency 1 --queue 2");
+    let server = capped("--concurrency 1 --queue 2");
     let other = server.bearing(&server.token("editor", "other"));
     let mut slow = code("slow", "await new Promise((done) => setTimeout(done, 2000)); return 'a'", "a");
     slow["publish"] = true.into();
@@ -52,7 +59,7 @@ fn a_full_queue_gives_429_and_holds_no_other_workspace_up() {
 
 #[test]
 fn a_tokens_rate_is_its_own() {
-    let server = Hosted::new(Database::Sqlite, "--rate-limit 1");
+    let server = capped("--rate-limit 1");
     let viewer = server.as_role("viewer");
     let replies = at_once(30, || viewer.send("GET /api/connectors", Value::Null));
     assert!(replies.iter().any(|reply| reply.status == 200));
@@ -95,7 +102,7 @@ fn a_flood_of_large_bodies_takes_bounded_memory() {
 
 #[test]
 fn malformed_and_oversized_bodies_get_a_clear_4xx() {
-    let server = Hosted::new(Database::Sqlite, "");
+    let server = capped("");
     let deep = format!("{{\"code\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     let large = json!({ "code": " ".repeat(8 << 20) }).to_string();
     let cases: [(&[u8], u16, &str); 10] = [
@@ -136,6 +143,51 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
     let mut stream = TcpStream::connect(server.base.trim_start_matches("http://")).unwrap();
     write!(stream, "POST /api/runs HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {ADMIN}\r\ncontent-length: 99999999999\r\n\r\n").unwrap();
     assert_eq!(BufReader::new(stream).lines().next().unwrap().unwrap(), "HTTP/1.1 413 Payload Too Large");
+}
+
+#[test]
+fn what_is_saved_or_listed_is_refused_past_its_limit() {
+    let server = capped("--rate-limit 100000");
+    let (rule, channel) = (
+        json!({ "pattern": "x", "category": "config" }),
+        json!({ "type": "slack", "url": "https://chat.example" }),
+    );
+    for (list, limit, body) in [("rules", 200, &rule), ("alert-channels", 100, &channel)] {
+        (0..limit).for_each(|number| drop(server.ok(&format!("PUT /api/{list}/n{number}"), body.clone())));
+    }
+    let (long_name, url) = ("n".repeat(129), json!({ "url": "https://shop.example" }));
+    let cases = [
+        ("PUT /api/rules/more", rule, 422, "limit of 200 rules"),
+        ("PUT /api/alert-channels/more", channel, 422, "limit of 100 channels"),
+        ("PUT /api/secrets/A", json!({ "value": "v".repeat((64 << 10) + 1) }), 422, "64 KiB"),
+        (&format!("PUT /api/connectors/{long_name}"), url, 422, "128 characters"),
+        ("GET /api/executions?limit=1001", Value::Null, 400, "from 1 to 1000"),
+    ];
+    for (line, body, status, saying) in cases {
+        server.send(line, body).is_refused(status, saying);
+    }
+}
+
+#[test]
+fn a_page_of_large_logs_ends_early() {
+    let server = capped("");
+    for _ in 0..18 {
+        server.ok("POST /api/execution/test", json!({ "code": "const execute = () => 'a'.repeat(250000)" }));
+    }
+    let page = server.get("/api/executions?limit=1000");
+    assert!(page["data"].as_array().unwrap().len() < 18 && page["nextCursor"].is_string());
+}
+
+#[test]
+fn a_schema_that_runs_away_does_so_outside_the_server() {
+    let server = capped("");
+    server.ok(
+        "PUT /api/connectors/t",
+        json!({ "code": "const execute = () => 1", "parameters": runaway_schema() }),
+    );
+    let reply = server.send("POST /api/connectors/t/call", json!({ "tool": "t" }));
+    assert_says(&reply.text, &["Holding the arguments against `parameters`"]);
+    assert!(peak_mib(&server) < 200, "it took {} MiB", peak_mib(&server));
 }
 
 fn schemathesis_finds_no_server_error(database: Database) {

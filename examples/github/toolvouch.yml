@@ -1,0 +1,27 @@
+# Copy this to .github/workflows/, and put the owner of toolvouch's repository in place of OWNER.
+name: Tools
+
+on:
+  pull_request:
+  schedule:
+    - cron: "17 4 * * *"
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: OWNER/toolvouch@v0.1.0
+        with:
+          strict: true
+          html: report.html
+        env:
+          SHOP_TOKEN: ${{ secrets.SHOP_TOKEN }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: toolvouch-report
+          path: report.html

@@ -1,0 +1,88 @@
+//! At ten times the size, neither time nor memory may be more than ten times as much.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::Row;
+use super::measure::{Contender, kib_in, peak_mib, race, take_turns};
+use super::server::Served;
+use crate::shell::root;
+use crate::{programs, tools};
+
+const FACTOR: usize = 10;
+const ROUNDS: usize = 5;
+
+#[derive(Clone, Copy)]
+struct Sizes {
+    fixtures: usize,
+    tools: usize,
+    /// Of each result, at about 80 bytes each.
+    rows: usize,
+}
+
+pub fn rows() -> Result<Vec<Row>> {
+    const LEAST: Sizes = Sizes { fixtures: 1, tools: 1, rows: 1 };
+    type Case = (&'static str, fn(usize) -> Sizes);
+    let cases: [Case; 3] = [
+        ("10,000 fixtures", |times| Sizes { fixtures: 1_000 * times, ..LEAST }),
+        ("20,000 tools", |times| Sizes { tools: 2_000 * times, ..LEAST }),
+        ("A result of 100,000 rows", |times| Sizes { rows: 10_000 * times, ..LEAST }),
+    ];
+    let checks = cases.into_iter().map(|(case, sizes)| {
+        let folders = [TempDir::new()?, TempDir::new()?];
+        let (mut large, mut usual) =
+            (check(folders[0].path(), sizes(FACTOR))?, check(folders[1].path(), sizes(1))?);
+        let times = race(&mut large, &mut usual, ROUNDS)?;
+        Ok(row(case, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
+    });
+    checks.chain([export()]).collect()
+}
+
+fn row(
+    case: &'static str,
+    (ours, peer): (std::time::Duration, std::time::Duration),
+    peaks: (f64, f64),
+) -> Row {
+    let peak_mib = Some((peaks.0, peaks.1 * FACTOR as f64));
+    Row { case, peer_name: "a tenth of it", ours, peer, target: Some(FACTOR as f64), peak_mib }
+}
+
+/// With every report, since each walks the whole run.
+fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Contender> {
+    let fixture = |at: usize| {
+        let expect = json!({ "contains": "shipped", "not_contains": "lost", "min_items": rows });
+        json!({ "tool": format!("tool_{}", at % tools), "args": { "id": format!("AB-{at}") }, "expect": expect })
+    };
+    let server =
+        json!([tools::node(), root().join("xtask/peers/sized.mjs"), tools.to_string(), rows.to_string()]);
+    let calls = Value::from_iter((0..fixtures).map(fixture));
+    let suite = json!({ "connectors": { "sized": { "command": server, "fixtures": { "calls": calls } } } });
+    std::fs::write(folder.join("toolvouch.yaml"), format!("{suite:#}"))?;
+    let mut command = Command::new(programs::built("release", "toolvouch"));
+    command.args("check --json --junit a.xml --html a.html --markdown a.md".split(' ')).current_dir(folder);
+    Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
+}
+
+fn export() -> Result<Row> {
+    const USUAL: usize = 10_000;
+    let with = |logs| Served::start(None, &[])?.with_logs(logs);
+    let (large, usual) = (with(USUAL * FACTOR)?, with(USUAL)?);
+    let time = |server: &Served, logs: usize| {
+        let started = Instant::now();
+        let export = server.api.send("GET /api/executions/export?format=csv", Value::Null).text;
+        ensure!(export.lines().count() > logs, "the export is short");
+        Ok(started.elapsed())
+    };
+    let times = take_turns(&mut || time(&large, USUAL * FACTOR), &mut || time(&usual, USUAL), ROUNDS)?;
+    let peak = |server: &Served| {
+        kib_in(server.process.id(), "status", "VmHWM:")
+            .map(|kib| f64::from(kib) / 1024.0)
+            .context("there is no /proc")
+    };
+    Ok(row("Exporting 100,000 logs", times, (peak(&large)?, peak(&usual)?)))
+}
