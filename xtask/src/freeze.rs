@@ -94,7 +94,9 @@ fn fill(admin: &Api) -> Result<Value> {
     let [share, badge] = links.map(|link| link["url"].as_str().map(|url| url.replace(PUBLIC_URL, "")));
 
     let paths = LISTS.into_iter().chain([run_path.as_str()]).map(|path| format!("/api/{path}"));
-    let answers = Value::from_iter(paths.map(|path| (path.clone(), admin.get(&path))));
+    let mut answers = Value::from_iter(paths.map(|path| (path.clone(), admin.get(&path))));
+    // It describes the request, and not the data.
+    answers["/api/tools"]["meta"] = json!({});
     Ok(json!({ "madeAt": run["startedAt"], "share": share, "badge": badge, "answers": answers }))
 }
 

@@ -7,3 +7,12 @@ pub const NESTING: usize = 128;
 pub const LIST_PAGES: usize = 1_000;
 pub const LIST_ITEMS: usize = 50_000;
 pub const SUITE_BYTES: usize = 16 * MIB;
+
+/// `8 MiB`, `100 bytes`: a limit, for messages.
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        1.. if bytes.is_multiple_of(MIB) => format!("{} MiB", bytes / MIB),
+        1.. if bytes.is_multiple_of(1024) => format!("{} KiB", bytes / 1024),
+        _ => format!("{bytes} bytes"),
+    }
+}

@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde_json::Value;
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
+use toolvouch_core::limits::size;
 use toolvouch_net::{Exchange, Network};
 
 use crate::run::{Attempt, Event, Session, Work, stopped};
-use crate::settings::size;
 use crate::{Failure, Fault, Isolation, Package, Stage};
 
 /// It has no `Debug`, since `env` holds secrets.

@@ -75,8 +75,3 @@ impl Settings {
         found.map(|(_, value)| value.as_os_str()).filter(|value| !value.is_empty())
     }
 }
-
-/// `8 MiB`, `100 bytes`: a limit, for messages.
-pub fn size(bytes: usize) -> String {
-    if bytes.is_multiple_of(MIB) { format!("{} MiB", bytes / MIB) } else { format!("{bytes} bytes") }
-}

@@ -55,12 +55,3 @@ impl Limits {
         self.result_bytes.max(self.console_bytes.saturating_mul(6)).saturating_add(MIB)
     }
 }
-
-/// `8 MiB`, `100 bytes`: a limit, for messages.
-pub(crate) fn size(bytes: usize) -> String {
-    match bytes {
-        1.. if bytes.is_multiple_of(MIB) => format!("{} MiB", bytes / MIB),
-        1.. if bytes.is_multiple_of(1024) => format!("{} KiB", bytes / 1024),
-        _ => format!("{bytes} bytes"),
-    }
-}

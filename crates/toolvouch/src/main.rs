@@ -34,6 +34,10 @@ const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
 fn main() -> ExitCode {
     toolvouch_engine::javascript::run_if_worker();
     let command = Cli::parse().command;
+    // For the test of the manual's command lines. A release build has no such lever.
+    if cfg!(debug_assertions) && std::env::var_os("TOOLVOUCH_TEST_PARSE_ONLY").is_some() {
+        return ExitCode::SUCCESS;
+    }
     let mut runtime = match command {
         Command::Serve(_) | Command::Worker(_) | Command::Mcp(_) => Builder::new_multi_thread(),
         // A run only waits, and starting more threads would be most of a quick check's time.

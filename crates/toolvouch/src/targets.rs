@@ -53,7 +53,7 @@ pub fn is_url(target: &str) -> bool {
 pub fn is_code(target: &str) -> bool {
     !is_url(target)
         && !target.starts_with("npm:")
-        && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.ends_with(extension))
+        && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.to_lowercase().ends_with(extension))
 }
 
 /// What `list` and `call` are aimed at.

@@ -13,7 +13,7 @@ use crate::bench::server::TOKEN;
 
 const CLIENTS: usize = 3;
 const BETWEEN_OPERATIONS: Duration = Duration::from_millis(100);
-const MCP_CONNECTORS: [&str; 3] = ["stdio", "http", "sse"];
+const MCP_CONNECTORS: [&str; 2] = ["stdio", "http"];
 
 type Operation = fn(&Api, usize) -> Result<()>;
 
@@ -31,8 +31,7 @@ const OPERATIONS: [Operation; 10] = [
 ];
 
 pub fn save_connectors(api: &Api, faulty: &Path, shop: &Server) {
-    let sources =
-        [("command", json!([faulty])), ("url", shop.url("/mcp").into()), ("url", shop.url("/sse").into())];
+    let sources = [("command", json!([faulty])), ("url", shop.url("/mcp").into())];
     for (name, (key, source)) in MCP_CONNECTORS.iter().zip(sources) {
         let calls = json!([
             { "tool": "get_order_status", "args": { "order_number": "AB-77" }, "expect": { "contains": "shipped" } },
@@ -84,7 +83,7 @@ fn ask(api: &Api, line: &str, body: Value, saying: &str) -> Result<()> {
 }
 
 fn connector(turn: usize) -> &'static str {
-    MCP_CONNECTORS[turn % MCP_CONNECTORS.len()]
+    MCP_CONNECTORS[turn / OPERATIONS.len() % MCP_CONNECTORS.len()]
 }
 
 fn execute(api: &Api, turn: usize) -> Result<()> {

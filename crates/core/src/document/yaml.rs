@@ -62,6 +62,14 @@ impl<'a> Builder<'a> {
         }
         let fix = "Check the indentation (spaces, not tabs) and the brackets here. \
                    Put quotes around a value that holds `${...}`, `: ` or ` #`, or that starts with `@` or `*`.";
+        // The parser notices on that line or on the next, and nobody can see the cause.
+        let mut nearby = self.text[..at].rsplit('\n').take(2).chain(self.text[at..].lines().take(1));
+        let fix = match nearby.any(|line| line.contains('\u{a0}')) {
+            true => {
+                "This line or the one before has a no-break space, as text from a web page does. Type a plain one."
+            }
+            false => fix,
+        };
         Problem::new(&(at..at), format!("This is not valid YAML ({})", error.info()), fix)
     }
 

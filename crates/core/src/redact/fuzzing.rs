@@ -3,15 +3,16 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::Redactor;
+use super::{MARK, Redactor};
 use crate::{json, words};
 
 /// Stands inside the secret and nowhere else, so any sight of it is a leak.
 const CORE: &str = "ΩЖΞЮΨЯ";
 
-/// `input` is four parts between `|`: what stands around the secret's core, and what stands around the secret.
-/// No spelling of the secret may get through, and nothing may panic. Gives the plain spelling's text, redacted.
+/// The first byte picks a spelling of the secret and a way out of the redactor. The rest is four parts between
+/// `|`: what stands around the secret's core, and what stands around the secret. Gives what came out.
 pub fn redact(input: &[u8]) -> String {
+    let Some((choice, input)) = input.split_first() else { return String::new() };
     let text = String::from_utf8_lossy(input).replace(|character| CORE.contains(character), "");
     let mut parts = text.splitn(4, '|');
     let [start, end, before, after] = [(); 4].map(|()| parts.next().unwrap_or_default());
@@ -19,26 +20,26 @@ pub fn redact(input: &[u8]) -> String {
     let redactor = Redactor::default();
     redactor.add_secret(&secret);
 
-    let (escaped, in_url) = (json::escape(&secret), words::percent_encode(&secret));
-    let in_base64 = BASE64_STANDARD.encode(&secret);
-    for spelling in [&secret, &escaped, &in_url, &in_base64] {
-        let said = format!("{before}{spelling}{after}");
-        let shown = redactor.text(&said);
-        assert!(shown.chars().all(|character| !character.is_control() || "\n\t".contains(character)));
-        let value = json!({ before: [{ &said: said }] });
-        let outputs = [
-            shown,
-            redactor.excerpt(&said, before.len() + 3),
-            redactor.json(&value).to_string(),
-            redactor.reply(&value).to_string(),
-            String::from_utf8_lossy(&redactor.replace_secrets(said.as_bytes(), "")).into_owned(),
-        ];
-        for output in outputs {
-            assert!(!output.contains(|character| CORE.contains(character)), "{said:?} gave {output:?}");
-            assert!(!output.contains(spelling) || text.contains(spelling), "{said:?} gave {output:?}");
-        }
-    }
-    redactor.ending(&format!("{before}{secret}{after}"), usize::MAX, usize::MAX)
+    let spelling = match choice % 4 {
+        0 => secret,
+        1 => json::escape(&secret),
+        2 => words::percent_encode(&secret),
+        _ => BASE64_STANDARD.encode(secret),
+    };
+    let said = format!("{before}{spelling}{after}");
+    let output = match choice / 4 % 6 {
+        0 => redactor.text(&said),
+        1 => redactor.excerpt(&said, before.len() + 3),
+        2 => redactor.ending(&said, 2, after.len() + 3),
+        3 => redactor.json(&json!({ before: [{ &said: said }] })).to_string(),
+        4 => redactor.reply(&said.as_str().into()).to_string(),
+        _ => String::from_utf8_lossy(&redactor.replace_secrets(said.as_bytes(), MARK)).into_owned(),
+    };
+    let leaks = output.contains(|character| CORE.contains(character)) || output.contains(&spelling);
+    assert!(!leaks, "{said:?} gave {output:?}");
+    let is_for_a_terminal = choice / 4 % 6 < 3;
+    assert!(!is_for_a_terminal || !output.contains(|raw: char| raw.is_control() && !"\n\t".contains(raw)));
+    output
 }
 
 #[test]

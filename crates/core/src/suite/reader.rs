@@ -159,7 +159,13 @@ impl<'a> Reader<'a> {
     pub fn number(&mut self, entry: Option<&Entry>, range: RangeInclusive<usize>) -> Option<usize> {
         self.value(entry, |text| {
             let fix = || format!("Write a whole number from {} to {}.", range.start(), range.end());
-            text.parse().ok().filter(|number| range.contains(number)).ok_or_else(fix)
+            // Python writes a whole float so, and the schema for editors accepts it.
+            text.strip_suffix(".0")
+                .unwrap_or(text)
+                .parse()
+                .ok()
+                .filter(|number| range.contains(number))
+                .ok_or_else(fix)
         })
     }
 

@@ -1,11 +1,11 @@
 //! A download from a registry or a module host. These are the user's choice, so it is not guarded.
 
+use toolvouch_core::limits::size;
 use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, NetError, StatusCode, header};
 use url::Url;
 
 use super::Npmrc;
 use crate::Fault;
-use crate::settings::size;
 
 const MOST_REDIRECTS: usize = 5;
 

@@ -3,9 +3,9 @@
 use std::time::SystemTime;
 
 use toolvouch_core::execution::{ConsoleEntry, Level};
+use toolvouch_core::limits::size;
 
 use crate::Limits;
-use crate::settings::size;
 
 #[derive(Default)]
 pub struct Console {

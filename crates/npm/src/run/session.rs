@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 use toolvouch_core::execution::{ConsoleEntry, GuestError, Level};
 use toolvouch_core::json;
-use toolvouch_core::limits::MIB;
+use toolvouch_core::limits::{MIB, size};
 use toolvouch_net::{Exchange, Network, Proxy};
 use url::Url;
 
@@ -24,7 +24,6 @@ use super::tidy::tidy;
 use super::{PROCESS_EXIT, stopped};
 use crate::manifest::is_variable_name;
 use crate::process::{self, Group};
-use crate::settings::size;
 use crate::{Failure, Fault, Isolation, Package, Stage};
 
 const MOST_REQUESTS: usize = 1_000;

@@ -4,9 +4,9 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 use toolvouch_core::execution::{ConsoleEntry, Level};
+use toolvouch_core::limits::size;
 
 use crate::Limits;
-use crate::limits::size;
 
 pub struct Console<'a> {
     pub entries: Vec<ConsoleEntry>,

@@ -7,10 +7,10 @@ use futures_util::future::{self, AbortHandle, Abortable, BoxFuture};
 use futures_util::stream::FuturesUnordered;
 use serde_json::json;
 use tokio::sync::{Semaphore, SemaphorePermit};
+use toolvouch_core::limits::size;
 
 use super::InternalError;
 use crate::frame::{self, Tag, Usage};
-use crate::limits::size;
 use crate::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits};
 
 /// How many requests are made at once. The others wait their turn.

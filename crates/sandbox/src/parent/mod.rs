@@ -24,11 +24,11 @@ use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
 use toolvouch_core::validation::{Remark, Validation};
 
 use crate::frame::Tag;
-use crate::limits::size;
 use crate::source::unplaced;
 use crate::{Fetch, Limits, SchemaCheck, WorkerKind};
 use pool::Pool;
 use session::Job;
+use toolvouch_core::limits::size;
 use transcript::{Ending, Transcript};
 
 /// Dropping it, or the future of a run, kills the workers concerned.

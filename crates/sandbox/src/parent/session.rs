@@ -9,6 +9,7 @@ use tokio::process::ChildStdin;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
 use toolvouch_core::execution::GuestError;
+use toolvouch_core::limits::size;
 use toolvouch_core::words;
 
 use super::fetches::{Fetches, LANES, Reply};
@@ -18,7 +19,6 @@ use super::transcript::{Ending, Step, Transcript};
 use super::{InternalError, stopped};
 use crate::frame::{self, OUT_OF_MEMORY, Tag, Usage};
 use crate::launch::Launch;
-use crate::limits::size;
 use crate::{Fetch, source};
 
 /// How long to read on after a kill. The pipe closes sooner, unless the machine is very busy.

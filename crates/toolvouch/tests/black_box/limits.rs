@@ -56,9 +56,10 @@ fn a_file() {
 
 #[test]
 fn any_file_that_is_too_large_or_has_no_end() {
-    let project = Project::with_code("", "description: a", &[]).capped(CAP_MIB);
+    let project = Project::with_code("", "secrets: { A: '${A}' }", &[]).capped(CAP_MIB);
     let project = project.file("large.yaml", "#".repeat(16 * MIB + 1));
-    for name in ["endless.json", "endless.js", ".env"] {
+    std::fs::hard_link(project.path("large.yaml"), project.path(".env")).unwrap();
+    for name in ["endless.json", "endless.js"] {
         std::os::unix::fs::symlink("/dev/zero", project.path(name)).unwrap();
     }
     let lines = [
@@ -128,10 +129,9 @@ fn an_output_schema_that_runs_away() {
 
 #[test]
 fn an_answer_from_a_provider() {
-    let provider = Site::new(|_| Response::json(&json!({ "access_token": "a".repeat(MIB) })));
-    let shop = Server::faulty("--token the-shops-token");
-    let account = json!({ "type": "client_credentials", "client_id": "robot", "client_secret": "the-robots-secret", "token_url": provider.url("/token") });
-    of(json!({ "url": shop.url("/mcp"), "auth": account })).check("").fails_at("auth", &["1 MiB"]);
+    let provider = Site::new(|_| Response::json(&json!({ "issuer": "a".repeat(MIB) })));
+    let account = json!({ "type": "client_credentials", "client_id": "robot", "client_secret": "the-robots-secret", "issuer": provider.url("") });
+    of(json!({ "auth": account, "fixtures": { "identity": { "subject": "robot" } } })).run("check").exits(1, &["1 MiB"]);
 }
 
 #[test]

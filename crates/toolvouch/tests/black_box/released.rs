@@ -108,7 +108,7 @@ fn each_suite_still_passes() {
     let certificate = project.path("ca.pem").display().to_string();
     let server = Server::faulty(&format!("--token the-shops-token --certificate {certificate}"));
     let variables = [
-        ("SECURE_URL", format!("https://localhost:{}", server.port)),
+        ("SECURE_URL", format!("https://127.0.0.1:{}", server.port)),
         ("CA_FILE", certificate),
         ("SHOP_URL", shop.url.clone()),
         ("SHOP_PASSWORD", PASSWORD.to_owned()),

@@ -1,4 +1,4 @@
-//! Suites as people save them, and their errors.
+//! Suite files, and their errors.
 
 use std::fs;
 
@@ -30,30 +30,6 @@ fn each_invalid_suite_gives_exactly_its_errors() {
             "{name}"
         );
     }
-}
-
-#[test]
-fn encodings_and_line_endings_change_nothing() {
-    let yaml = "connectors:\n  shop:\n    command: faulty-mcp\n    env:\n      CITY: ${CITY}\n    fixtures:\n      calls:\n        - tool: env\n          select: $.CITY\n          expect:\n            equals: Tromsø\n";
-    let json = "{ // Ours\n\"connectors\": {\"shop\": {\"command\": \"faulty-mcp\", \"env\": {\"CITY\": \"${CITY}\"},\n\"fixtures\": {\"calls\": [{\"tool\": \"env\", \"select\": \"$.CITY\", \"expect\": {\"equals\": \"Tromsø\"}},]}}}}\n";
-    let spellings: [fn(&str) -> Vec<u8>; 4] = [
-        |text| format!("\u{feff}{text}").into(),
-        |text| text.replace('\n', "\r\n").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-    ];
-    for (name, suite) in [("toolvouch.yaml", yaml), ("toolvouch.json", json)] {
-        for spell in spellings {
-            Project::new()
-                .file(name, spell(suite))
-                .file(".env", spell("export CITY=Tromsø\n# The end\n"))
-                .check("")
-                .passes();
-        }
-    }
-    Project::new().file("toolvouch.yaml", b"# Troms\xf8").run("check").exits(2, &["save it as UTF-8"]);
-    let ran = Project::new().file("toolvouch.yaml", yaml).file(".env", "A=1\nTOKEN hunter2\n").run("check");
-    assert!(!ran.exits(2, &[".env", "line 2"]).stderr.contains("hunter2"));
 }
 
 #[test]

@@ -1,0 +1,145 @@
+//! What is done with each kind of fenced block.
+
+use std::cell::LazyCell;
+
+use serde_json::{Value, json};
+use toolvouch_core::document::SourceFile;
+use toolvouch_testkit::{Server, program, root};
+
+use super::shell;
+use crate::harness::Project;
+use crate::server::hosted::{ADMIN, Database, Hosted};
+
+const SHOP_IN_THE_MANUAL: &str = "https://shop.example.com/mcp";
+const SERVER_IN_THE_MANUAL: &str = "http://127.0.0.1:7420";
+
+/// Somebody who reads one page from its top, in a folder with `examples/` and a suite of one connector, `shop`.
+pub struct Reader {
+    project: LazyCell<Project>,
+    server: LazyCell<Hosted>,
+}
+
+impl Reader {
+    pub fn new() -> Self {
+        let project = || {
+            let project = Project::with_shop("command: faulty-mcp", &[]);
+            std::os::unix::fs::symlink(root().join("examples"), project.path("examples")).unwrap();
+            project
+        };
+        Self {
+            project: LazyCell::new(project),
+            server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")),
+        }
+    }
+
+    pub fn try_out(&self, kind: &str, text: &str) {
+        match kind {
+            "yaml" => try_yaml(text),
+            "js" | "ts" => try_code(kind, text),
+            "json" | "jsonc" => self.try_json(text),
+            "sh" => shell::parse(text),
+            "sh run" => {
+                shell::parse(text);
+                self.run(text, 0);
+            }
+            "console" => shell::exchanges(text)
+                .for_each(|(line, code, shown)| shell::assert_shows(&self.run(&line, code), &shown)),
+            "ini" => shell::parse(text.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap()),
+            "nginx" => assert!(text.contains(&format!("proxy_pass {SERVER_IN_THE_MANUAL};"))),
+            // A diagram, or a tree of files.
+            "" | "text" => {
+                assert!(!text.lines().any(|line| line.starts_with("toolvouch ")), "say which kind this is")
+            }
+            _ => panic!("no test knows how to try a block of the kind `{kind}`"),
+        }
+        let named = text.lines().next().and_then(|line| line.strip_prefix("# ").or(line.strip_prefix("// ")));
+        if let Some(file) = named.filter(|file| file.contains('.') && !file.contains([' ', '/'])) {
+            std::fs::write(self.project.path(file), text).unwrap();
+        }
+    }
+
+    /// Gives all that it printed.
+    fn run(&self, script: &str, code: i32) -> String {
+        let (mut bash, mut script) = (program("bash"), script.to_owned());
+        if script.contains(SERVER_IN_THE_MANUAL) {
+            // The test's own server, on a free port, stands for the one that the reader starts.
+            script = script.replace(SERVER_IN_THE_MANUAL, &self.server.base).replace("toolvouch serve &", "");
+            bash.env("TOOLVOUCH_TOKEN", ADMIN).env("TOOLVOUCH_DATA", self.server.project.path("data"));
+        }
+        bash.args(["-eo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]);
+        let output =
+            bash.current_dir(self.project.path("")).env("HOME", self.project.path("")).output().unwrap();
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{printed}");
+        printed
+    }
+
+    fn try_json(&self, text: &str) {
+        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap) {
+            if value.get("mcpServers").is_some() {
+                assert_accepted(&Project::new().file("client.json", text), "--from client.json");
+            } else if value["connectors"].is_object() {
+                try_yaml(text);
+            } else if ["webhook", "slack", "email"].iter().any(|kind| value["type"] == *kind) {
+                self.server.ok("PUT /api/alert-channels/example", value);
+                self.server.ok("DELETE /api/alert-channels/example", Value::Null);
+            }
+        }
+    }
+}
+
+/// A name that matches nothing stops the run once the file has been read, so nothing is contacted.
+fn assert_accepted(project: &Project, target: &str) {
+    project.run(&format!("check {target} --only no-such-connector")).exits(4, &[]);
+}
+
+fn parse_yaml(text: &str) -> Value {
+    SourceFile::new("example.yaml", text).parse(&mut Vec::new()).expect("it is YAML").to_json()
+}
+
+/// A suite, a part of one, or steps of a workflow.
+fn try_yaml(text: &str) {
+    let example = parse_yaml(text);
+    let within = |connector: Value| json!({ "connectors": { "example": connector } }).to_string();
+    let suite = match example {
+        Value::Array(steps) if steps[0].get("uses").is_some() => return try_workflow_steps(&steps),
+        Value::Array(calls) => within(json!({ "command": "server", "fixtures": { "calls": calls } })),
+        _ if example.get("connectors").is_some() => text.to_owned(),
+        mut keys if keys.get("secrets").is_some() => {
+            keys["code"] = "const execute = () => 1".into();
+            within(keys)
+        }
+        keys => within(keys),
+    };
+    assert_accepted(&Project::new().file("toolvouch.yaml", &suite), "");
+
+    let is_plain_shop = |connector: &Value| {
+        connector["url"] == SHOP_IN_THE_MANUAL
+            && ["auth", "chat", "mint"].iter().all(|key| connector.get(key).is_none())
+            && connector["fixtures"].get("widgets").is_none()
+    };
+    if parse_yaml(&suite)["connectors"].as_object().unwrap().values().all(is_plain_shop) {
+        let shop = Server::faulty("");
+        let project =
+            Project::new().file("toolvouch.yaml", suite.replace(SHOP_IN_THE_MANUAL, &shop.url("/mcp")));
+        project.env("SHOP_TOKEN", "the-shops-token").run("check").exits(0, &[]);
+    }
+}
+
+fn try_workflow_steps(steps: &[Value]) {
+    let action = parse_yaml(&std::fs::read_to_string(root().join("action.yml")).unwrap());
+    let ours = steps.iter().find(|step| step["uses"].to_string().contains("/toolvouch@")).unwrap();
+    for input in ours["with"].as_object().unwrap().keys() {
+        assert!(action["inputs"].get(input).is_some(), "the action has no input `{input}`");
+    }
+}
+
+/// A test script must pass on the shop's list of orders, and a tool must be valid.
+fn try_code(extension: &str, text: &str) {
+    let file = format!("example.{extension}");
+    let line = match text.lines().any(|line| line.starts_with("test(")) {
+        true => format!("call list_orders --test {file} -- faulty-mcp"),
+        false => format!("validate {file}"),
+    };
+    Project::new().file(&file, text).run(&line).exits(0, &[]);
+}
