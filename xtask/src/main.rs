@@ -28,7 +28,7 @@ usage: cargo xtask TASK
   generate   rewrite the generated files
   setup      only install the test servers, into .tools
 
-With XTASK_BINARY set, soak, dist and freeze take that toolvouch and build nothing.";
+With XTASK_BINARY set, bench, soak, dist and freeze take that toolvouch and build nothing.";
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {

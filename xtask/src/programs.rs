@@ -11,16 +11,23 @@ pub fn built(profile: &str, name: &str) -> PathBuf {
     root().join(target).join(profile).join(name)
 }
 
-/// The one in `XTASK_BINARY`, or else the one that this builds. `profile` is `debug` or `release`.
+/// The toolvouch in `XTASK_BINARY`, with which nothing is built.
+pub fn named() -> Option<PathBuf> {
+    std::path::absolute(std::env::var_os("XTASK_BINARY")?).ok()
+}
+
+/// The toolvouch that `bench` has built.
+pub fn timed() -> PathBuf {
+    named().unwrap_or_else(|| built("release", "toolvouch"))
+}
+
+/// `profile` is `debug` or `release`.
 pub fn toolvouch(profile: &str) -> Result<PathBuf> {
-    match std::env::var_os("XTASK_BINARY") {
-        Some(named) => Ok(std::path::absolute(named)?),
-        None => build(profile, "toolvouch", "toolvouch"),
-    }
+    named().map_or_else(|| build(profile, "toolvouch", "toolvouch"), Ok)
 }
 
 pub fn faulty_mcp() -> Result<PathBuf> {
-    match std::env::var_os("XTASK_BINARY") {
+    match named() {
         Some(_) => Ok(built("debug", "faulty-mcp")),
         None => build("debug", "toolvouch-testkit", "faulty-mcp"),
     }

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::measure::Contender;
 use crate::shell::{output_of, root};
-use crate::tools;
+use crate::{programs, tools};
 
 const EVERYTHING: &str = "mcp-server-everything";
 
@@ -127,7 +127,7 @@ impl Contenders {
     fn ours(&self, name: &str, mut connector: Value, calls: Vec<Value>) -> Result<Contender> {
         let count = calls.len();
         connector["fixtures"] = json!({ "calls": calls });
-        let mut command = Command::new(root().join("target/release/toolvouch"));
+        let mut command = Command::new(programs::timed());
         command
             .arg("check")
             .arg(self.write(&format!("{name}-{count}.yaml"), &json!({ "connectors": { name: connector } }))?);

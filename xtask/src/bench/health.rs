@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::Row;
 use super::measure::{Contender, race};
 use crate::shell::root;
-use crate::tools;
+use crate::{programs, tools};
 
 pub fn rows() -> Result<Vec<Row>> {
     let folder = TempDir::new()?;
@@ -17,7 +17,7 @@ pub fn rows() -> Result<Vec<Row>> {
 
 fn package(cache: &TempDir) -> Result<Row> {
     let (deno, installed) = (toolvouch_testkit::deno(), tools::folder().join("node"));
-    let mut ours = Command::new(root().join("target/release/toolvouch"));
+    let mut ours = Command::new(programs::timed());
     ours.args(["health", "--offline", "npm:./node_modules/@exalabs/ai-sdk"])
         .current_dir(&installed)
         .env("TOOLVOUCH_DENO", &deno)
@@ -58,10 +58,7 @@ fn long_message(folder: &TempDir) -> Result<Row> {
         let (file, words) = (folder.path().join(bytes.to_string()), "the value of the key is not ");
         std::fs::write(&file, words.repeat(bytes / words.len()) + "x is not a function")?;
         let mut command = Command::new("sh");
-        command
-            .args(["-c", "exec \"$0\" classify < \"$1\""])
-            .arg(root().join("target/release/toolvouch"))
-            .arg(file);
+        command.args(["-c", "exec \"$0\" classify < \"$1\""]).arg(programs::timed()).arg(file);
         Ok(Contender { command, proof: "broken".to_owned() })
     };
     let (ours, peer) = race(&mut classifying(1 << 20)?, &mut classifying((1 << 20) / 100)?, 21)?;

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo};
-use crate::tools;
+use crate::{programs, tools};
 use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
 
@@ -33,15 +33,10 @@ pub struct Row {
 /// `only` names the groups to run. With none, all are.
 pub fn run(only: &[String]) -> Result<()> {
     tools::install()?;
-    shell::run(cargo().args([
-        "build",
-        "--release",
-        "--locked",
-        "--package",
-        "toolvouch",
-        "--package",
-        "toolvouch-sandbox",
-    ]))?;
+    if programs::named().is_none() {
+        let build = "build --release --locked --package toolvouch --package toolvouch-sandbox";
+        shell::run(cargo().args(build.split(' ')))?;
+    }
     let server = HttpServer::start()?;
     let contenders = Contenders::new(&server)?;
 

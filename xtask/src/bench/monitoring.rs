@@ -12,7 +12,7 @@ use super::Row;
 use super::measure::kib_in;
 use super::server::Served;
 use crate::shell::root;
-use crate::tools;
+use crate::{programs, tools};
 
 const MOST_MIB: f64 = 300.0;
 const OPEN_LOOPBACK: [&str; 2] = ["--allow-net", "127.0.0.1"];
@@ -90,7 +90,7 @@ fn with_workers(workers: usize) -> Result<Duration> {
         drop(server.api.ok(&format!("PUT /api/connectors/c{number}"), target.connector(1_000)))
     });
     server.process.kill()?;
-    let mut worker = Command::new(root().join("target/release/toolvouch"));
+    let mut worker = Command::new(programs::timed());
     worker
         .args(["worker", "--concurrency", "8", "--data"])
         .arg(server.folder.path())

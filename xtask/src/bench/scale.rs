@@ -63,7 +63,7 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
     let calls = Value::from_iter((0..fixtures).map(fixture));
     let suite = json!({ "connectors": { "sized": { "command": server, "fixtures": { "calls": calls } } } });
     std::fs::write(folder.join("toolvouch.yaml"), format!("{suite:#}"))?;
-    let mut command = Command::new(programs::built("release", "toolvouch"));
+    let mut command = Command::new(programs::timed());
     command.args("check --json --junit a.xml --html a.html --markdown a.md".split(' ')).current_dir(folder);
     Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
 }

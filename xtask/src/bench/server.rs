@@ -27,7 +27,7 @@ pub struct Served {
 
 impl Served {
     pub fn start(postgres: Option<Postgres>, flags: &[&str]) -> Result<Self> {
-        Self::of(&programs::built("release", "toolvouch"), postgres, flags)
+        Self::of(&programs::timed(), postgres, flags)
     }
 
     pub fn of(toolvouch: &Path, postgres: Option<Postgres>, flags: &[&str]) -> Result<Self> {

@@ -33,7 +33,8 @@ const GAUGES: [Gauge; 4] = [
 pub fn run(minutes: u32) -> Result<()> {
     let (toolvouch, faulty) = (programs::toolvouch("release")?, programs::faulty_mcp()?);
     // It can keep only one session, and this revision has none.
-    let shop = Server::printing_its_port(Command::new(&faulty).args(["--listen", "--revision", "2026-07-28"]));
+    let shop =
+        Server::printing_its_port(Command::new(&faulty).args(["--listen", "--revision", "2026-07-28"]));
     let server = Served::of(&toolvouch, None, &["--allow-commands", "--allow-net", "127.0.0.1"])?;
     load::save_connectors(&server.api, &faulty, &shop);
 

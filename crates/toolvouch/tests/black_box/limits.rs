@@ -131,7 +131,9 @@ fn an_output_schema_that_runs_away() {
 fn an_answer_from_a_provider() {
     let provider = Site::new(|_| Response::json(&json!({ "issuer": "a".repeat(MIB) })));
     let account = json!({ "type": "client_credentials", "client_id": "robot", "client_secret": "the-robots-secret", "issuer": provider.url("") });
-    of(json!({ "auth": account, "fixtures": { "identity": { "subject": "robot" } } })).run("check").exits(1, &["1 MiB"]);
+    of(json!({ "auth": account, "fixtures": { "identity": { "subject": "robot" } } }))
+        .run("check")
+        .exits(1, &["1 MiB"]);
 }
 
 #[test]

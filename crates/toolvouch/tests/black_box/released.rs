@@ -120,8 +120,12 @@ fn each_suite_still_passes() {
     let project = variables.iter().fold(project, |project, (name, value)| project.env(name, value));
     for release in releases() {
         let suites = release.join("suites");
-        for suite in ["mcp.yaml", "code.jsonc", "sign-in.yaml"] {
-            project.check(&format!("'{}'", suites.join(suite).display())).is("passed", 0);
+        // Fixtures take no variables, so a page's port is put in here.
+        let sign_in = fs::read_to_string(suites.join("sign-in.yaml")).unwrap();
+        fs::write(project.path("sign-in.yaml"), sign_in.replace("http://127.0.0.1:0", &site.url("")))
+            .unwrap();
+        for suite in [suites.join("mcp.yaml"), suites.join("code.jsonc"), project.path("sign-in.yaml")] {
+            project.check(&format!("'{}'", suite.display())).is("passed", 0);
         }
         // These need services that are not here, so they must be read and then stop at their unset variables.
         let elsewhere = project.check(&format!("'{}'", suites.join("elsewhere.yaml").display()));

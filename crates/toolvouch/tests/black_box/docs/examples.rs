@@ -26,10 +26,7 @@ impl Reader {
             std::os::unix::fs::symlink(root().join("examples"), project.path("examples")).unwrap();
             project
         };
-        Self {
-            project: LazyCell::new(project),
-            server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")),
-        }
+        Self { project: LazyCell::new(project), server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")) }
     }
 
     pub fn try_out(&self, kind: &str, text: &str) {
@@ -105,11 +102,13 @@ fn try_yaml(text: &str) {
         Value::Array(steps) if steps[0].get("uses").is_some() => return try_workflow_steps(&steps),
         Value::Array(calls) => within(json!({ "command": "server", "fixtures": { "calls": calls } })),
         _ if example.get("connectors").is_some() => text.to_owned(),
-        mut keys if keys.get("secrets").is_some() => {
-            keys["code"] = "const execute = () => 1".into();
+        mut keys => {
+            match keys.get("secrets") {
+                Some(_) => keys["code"] = "const execute = () => 1".into(),
+                None => keys["command"] = "server".into(),
+            }
             within(keys)
         }
-        keys => within(keys),
     };
     assert_accepted(&Project::new().file("toolvouch.yaml", &suite), "");
 

@@ -37,5 +37,5 @@ connectors:
       read: { url: "${SITE_URL}/{{chat_id}}", method: POST, body: { all: true }, messages: $.messages, text: $.body, id: $.n }
     fixtures:
       identity: { subject: test-customer-1 }
-      widgets: { sign_in_form: { url: "${SITE_URL}/page", click: summary, selector: form, within: 60s } }
+      widgets: { sign_in_form: { url: "http://127.0.0.1:0/page", click: summary, selector: form, within: 60s } }
       channel: { chat_id: sandbox, send: ping, echo: pong, within: 60s }
