@@ -44,6 +44,20 @@ fn is_deeper_than(bytes: &[u8], levels: usize) -> bool {
     false
 }
 
+/// About how many values the text holds, without parsing it. Parsed, each takes far more than its two bytes.
+pub fn count_values(bytes: &[u8]) -> usize {
+    let (mut values, mut at) = (1, 0);
+    while let Some(byte) = bytes.get(at) {
+        match byte {
+            b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
+            b',' | b'[' | b'{' => values += 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    values
+}
+
 /// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust string.
 fn without_lone_surrogates(bytes: &[u8]) -> Cow<'_, [u8]> {
     let unit = |at: usize| {

@@ -70,7 +70,7 @@ impl InputSchema {
 /// exponential, and without them it is bounded by the product of the two sizes.
 pub fn is_quick(schema: &Value, value: Option<&Value>) -> bool {
     const MOST_PAIRS: usize = 1_000_000;
-    !can_run_away(schema) && count_values(schema).saturating_mul(value.map_or(1, count_values)) <= MOST_PAIRS
+    !can_run_away(schema) && size(schema).saturating_mul(value.map_or(1, size)) <= MOST_PAIRS
 }
 
 fn can_run_away(schema: &Value) -> bool {
@@ -79,8 +79,8 @@ fn can_run_away(schema: &Value) -> bool {
     KEYWORDS.iter().any(|keyword| schema.get(keyword).is_some()) || children(schema).any(can_run_away)
 }
 
-fn count_values(value: &Value) -> usize {
-    1 + children(value).map(count_values).sum::<usize>()
+fn size(value: &Value) -> usize {
+    1 + children(value).map(size).sum::<usize>()
 }
 
 fn children(value: &Value) -> impl Iterator<Item = &Value> {

@@ -1,4 +1,4 @@
-//! At ten times the size, neither time nor memory may be more than ten times as much.
+//! At ten times the size, time and memory may grow no faster than the input.
 
 use std::path::Path;
 use std::process::Command;
@@ -15,6 +15,8 @@ use crate::shell::root;
 use crate::{programs, tools};
 
 const FACTOR: usize = 10;
+/// Work with no fixed part takes just `FACTOR` times as long, so noise needs some room. A square would be 100.
+const MOST_RATIO: f64 = 12.5;
 const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -49,7 +51,7 @@ fn row(
     peaks: (f64, f64),
 ) -> Row {
     let peak_mib = Some((peaks.0, peaks.1 * FACTOR as f64));
-    Row { case, peer_name: "a tenth of it", ours, peer, target: Some(FACTOR as f64), peak_mib }
+    Row { case, peer_name: "a tenth of it", ours, peer, target: Some(MOST_RATIO), peak_mib }
 }
 
 /// With every report, since each walks the whole run.

@@ -111,6 +111,20 @@ fn a_server_that_never_ends() {
 }
 
 #[test]
+fn what_is_cut_and_not_refused() {
+    let calls = json!([{ "tool": "list_orders", "expect": { "contains": "no such text" } }]);
+    let long = of(json!({ "command": "faulty-mcp huge-text", "fixtures": { "calls": calls } })).check("");
+    let (kept, _) = long.fixture(0)["excerpt"].as_str().unwrap().split_once(" … (").unwrap();
+    assert_eq!(kept.len(), 1_000);
+
+    let project = of(json!({ "command": ["sh", "-c", "seq 1000000 >&2; exit 1"], "protocol": "2025-11-25" }));
+    let checked = project.check("--trace trace");
+    let stderr = checked.fails_at("reachable", &["1000000"]).step("reachable")["stderr"].as_str().unwrap();
+    assert_eq!(stderr.lines().count(), 20);
+    assert!((60_000..80_000).contains(&project.read("trace").len()));
+}
+
+#[test]
 fn an_output_schema_that_runs_away() {
     let check = |schema: Value| {
         let tool = json!({ "name": "t", "inputSchema": { "type": "object" }, "outputSchema": schema });

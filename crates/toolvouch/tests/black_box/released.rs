@@ -67,7 +67,7 @@ fn is_whole(release: &Path, database: Database, put_in_place: impl Fn(&Project, 
     assert!(!server.project.read("server.log").contains("ERROR"), "{}", server.project.read("server.log"));
 }
 
-/// A database holds the checksum of each migration, so this also fails if a released one is edited.
+/// This also fails if a released migration is edited, as the next test shows.
 #[test]
 fn each_database_opens_whole() {
     for release in releases() {
@@ -75,6 +75,14 @@ fn each_database_opens_whole() {
             fs::rename(project.path("toolvouch.db"), project.path("data/toolvouch.db")).unwrap();
         });
     }
+}
+
+#[test]
+fn a_database_is_refused_if_a_migration_is_not_the_one_that_it_had() {
+    let mut server = Hosted::new(Database::Sqlite, "");
+    server.kill();
+    server.execute("UPDATE _sqlx_migrations SET checksum = zeroblob(48) WHERE version = 1");
+    server.project.run("serve --port 0 --data data").exits(3, &["modified"]);
 }
 
 #[test]

@@ -105,7 +105,8 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
     let server = capped("");
     let deep = format!("{{\"code\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     let large = json!({ "code": " ".repeat(8 << 20) }).to_string();
-    let cases: [(&[u8], u16, &str); 10] = [
+    let dense = format!("{{\"code\": \"\", \"params\": [{}0]}}", "0,".repeat(4_000_000));
+    let cases: [(&[u8], u16, &str); 11] = [
         (b"{\"code\": ", 400, "no JSON"),
         (b"{\"code\": \"\xff\"}", 400, "not UTF-8"),
         (b"", 400, "missing field `code`"),
@@ -115,6 +116,7 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
         (b"{\"code\": \"\", \"timeoutMs\": 1e400}", 400, "`timeoutMs` cannot be used"),
         (b"{\"code\": \"\", \"mock\": []}", 400, "unknown field `mock`"),
         (deep.as_bytes(), 400, "128 levels"),
+        (dense.as_bytes(), 413, "1000000 JSON values"),
         (large.as_bytes(), 413, "8 MiB"),
     ];
     for (body, status, saying) in cases {
