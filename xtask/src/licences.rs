@@ -13,6 +13,8 @@ use crate::shell::{cargo, output_of, root, run};
 
 /// Those whose `dependencies` a build script bundles.
 const NPM_PROJECTS: [&str; 2] = ["crates/sandbox/js", "console"];
+/// It puts a little code of its own into a bundle, and none of its dependencies'.
+const BUNDLER: &str = "vite";
 const FILE_NAMES: [&str; 6] = ["licence", "license", "copying", "copyright", "notice", "unlicense"];
 /// None asks for more than its notice, and for MPL-2.0 the address of the unchanged source.
 const ACCEPTED: [&str; 15] = [
@@ -51,9 +53,8 @@ struct Package {
 
 pub fn notice(host: &str) -> Result<String> {
     let mut packages = crates(host)?;
-    for project in NPM_PROJECTS.map(|project| root().join(project)).iter().filter(|project| project.exists())
-    {
-        packages.extend(npm_packages(project)?);
+    for project in NPM_PROJECTS.map(|project| root().join(project)) {
+        packages.extend(npm_packages(&project)?);
     }
     let (mut notice, mut holders_by_text) = (format!("{PREFACE}\n"), BTreeMap::<String, Vec<String>>::new());
     for Package { name, licence, origin, folder } in packages {
@@ -105,17 +106,25 @@ fn npm_packages(project: &Path) -> Result<Vec<Package>> {
         run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(project))?;
     }
     let lockfile: Value = fs::read_to_string(project.join("package-lock.json"))?.parse()?;
-    let all = lockfile["packages"].as_object().context("the lockfile lists no packages")?;
-    let bundled = all.iter().filter(|(_, package)| package["dev"] != true && package["devOptional"] != true);
-    let packages = bundled.filter_map(|(path, package)| {
-        Some(Package {
-            name: format!("{} v{}", path.rsplit_once("node_modules/")?.1, text(&package["version"])),
-            licence: text(&package["license"]).to_owned(),
-            origin: "From npm".to_owned(),
-            folder: project.join(path),
-        })
-    });
-    Ok(packages.collect())
+    let (all, mut bundled, mut waiting) = (&lockfile["packages"], BTreeMap::new(), vec![String::new()]);
+    while let Some(parent) = waiting.pop() {
+        for name in all[&parent]["dependencies"].as_object().into_iter().flat_map(|names| names.keys()) {
+            // The nearest, as Node finds it.
+            let places = Path::new(&parent).ancestors().map(|folder| folder.join("node_modules").join(name));
+            let path = places.map(|place| place.display().to_string()).find(|place| all[place].is_object());
+            let path = path.with_context(|| format!("the lockfile lacks {name}"))?;
+            let package = Package {
+                name: format!("{name} v{}", text(&all[&path]["version"])),
+                licence: text(&all[&path]["license"]).to_owned(),
+                origin: "From npm".to_owned(),
+                folder: project.join(&path),
+            };
+            if bundled.insert(path.clone(), package).is_none() && name != BUNDLER {
+                waiting.push(path);
+            }
+        }
+    }
+    Ok(bundled.into_values().collect())
 }
 
 /// A crate that wraps C code has that code's licence a folder or two down.
