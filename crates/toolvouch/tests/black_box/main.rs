@@ -8,6 +8,7 @@ mod classification;
 mod command_line;
 mod docs;
 mod expectations;
+mod explore;
 mod faults;
 mod further;
 mod harness;
