@@ -15,12 +15,13 @@ use crate::shell::{self, output_of, root};
 
 const PUBLIC_URL: &str = "https://tools.example.com";
 /// Each is read again by the test, which wants every field that is in the answer now.
-const LISTS: [&str; 15] = [
+const LISTS: [&str; 16] = [
     "connectors",
     "connectors/greeter",
     "connectors/greeter/versions/1",
     "connectors/greeter/versions/2",
     "connectors/greeter/versions/3",
+    "connectors/greeter/drift",
     "runs",
     "executions",
     "tools",

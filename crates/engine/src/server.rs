@@ -12,6 +12,7 @@ use toolvouch_core::outcome::{Answer, Outcome};
 use toolvouch_core::output_schema::OutputSchema;
 use toolvouch_core::revision::Revision;
 use toolvouch_core::suite::Fixture;
+use toolvouch_core::words;
 use toolvouch_mcp::{Call, Client, NextAnswer};
 
 use crate::javascript::JavaScript;
