@@ -18,6 +18,7 @@ mod opening;
 pub mod recheck;
 mod record;
 mod run;
+mod schemas;
 mod server;
 mod settings;
 mod signing_in;

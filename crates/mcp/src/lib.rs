@@ -26,6 +26,8 @@ pub use client::{Client, capabilities};
 pub use connect::Options;
 pub use error::Error;
 pub use list::Listing;
+#[cfg(any(fuzzing, test))]
+pub use transport::fuzzing;
 pub use transport::{Endpoint, HttpTarget, Launch};
 pub use witness::{Progress, Witness};
 

@@ -37,6 +37,10 @@ const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
 fn main() -> ExitCode {
     toolvouch_engine::javascript::run_if_worker();
     let command = Cli::parse().command;
+    // For the test of the manual's command lines. A release build has no such lever.
+    if cfg!(debug_assertions) && std::env::var_os("TOOLVOUCH_TEST_PARSE_ONLY").is_some() {
+        return ExitCode::SUCCESS;
+    }
     let mut runtime = match command {
         Command::Serve(_) | Command::Worker(_) | Command::Mcp(_) => Builder::new_multi_thread(),
         // A run only waits, and starting more threads would be most of a quick check's time.
@@ -82,6 +86,13 @@ async fn run(command: Command) -> Result<u8, Error> {
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);
             output::print(&String::from_utf8_lossy(&script)).map(|()| 0)
         }
+        Command::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map(|()| 0)
+            .map_err(|error| Error::NotWritten {
+                what: folder.display().to_string(),
+                reason: error.to_string(),
+            }),
         Command::Schema => {
             output::print(&format!("{:#}\n", toolvouch_core::suite::json_schema())).map(|()| 0)
         }

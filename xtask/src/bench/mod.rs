@@ -2,23 +2,24 @@
 
 mod contenders;
 mod health;
-mod measure;
+pub mod measure;
 mod monitoring;
 mod sandbox;
-mod server;
+mod scale;
+pub mod server;
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo};
-use crate::tools;
+use crate::{programs, tools};
 use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
 
 const MOST_MIB_OF_A_CHECK: f64 = 30.0;
 
-struct Row {
+pub struct Row {
     case: &'static str,
     peer_name: &'static str,
     ours: Duration,
@@ -32,26 +33,22 @@ struct Row {
 /// `only` names the groups to run. With none, all are.
 pub fn run(only: &[String]) -> Result<()> {
     tools::install()?;
-    shell::run(cargo().args([
-        "build",
-        "--release",
-        "--locked",
-        "--package",
-        "toolvouch",
-        "--package",
-        "toolvouch-sandbox",
-    ]))?;
+    if programs::named().is_none() {
+        let build = "build --release --locked --package toolvouch --package toolvouch-sandbox";
+        shell::run(cargo().args(build.split(' ')))?;
+    }
     let server = HttpServer::start()?;
     let contenders = Contenders::new(&server)?;
 
     let mut missed = Vec::new();
     println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 5] = [
+    let groups: [(&str, Group); 6] = [
         ("check", checks),
         ("sandbox", sandbox::rows),
         ("server", |_| server::rows()),
         ("health", |_| health::rows()),
+        ("scale", |_| scale::rows()),
         ("monitoring", |_| monitoring::rows()),
     ];
     let chosen =
