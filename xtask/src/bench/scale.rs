@@ -42,7 +42,7 @@ pub fn rows() -> Result<Vec<Row>> {
         let times = race(&mut large, &mut usual, ROUNDS)?;
         Ok(row(case, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
     });
-    checks.chain([export()]).collect()
+    checks.chain([lint(), export()]).collect()
 }
 
 fn row(
@@ -60,14 +60,30 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
         let expect = json!({ "contains": "shipped", "not_contains": "lost", "min_items": rows });
         json!({ "tool": format!("tool_{}", at % tools), "args": { "id": format!("AB-{at}") }, "expect": expect })
     };
-    let server =
-        json!([tools::node(), root().join("xtask/peers/sized.mjs"), tools.to_string(), rows.to_string()]);
+    let server = sized_server(tools, rows);
     let calls = Value::from_iter((0..fixtures).map(fixture));
     let suite = json!({ "connectors": { "sized": { "command": server, "fixtures": { "calls": calls } } } });
     std::fs::write(folder.join("toolvouch.yaml"), format!("{suite:#}"))?;
     let mut command = Command::new(programs::timed());
     command.args("check --json --junit a.xml --html a.html --markdown a.md".split(' ')).current_dir(folder);
     Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
+}
+
+fn lint() -> Result<Row> {
+    let of = |tools| {
+        let mut command = Command::new(programs::timed());
+        command.args(["lint", "--json", "--"]).args(sized_server(tools, 1));
+        Contender { command, proof: "\"verdict\": \"passed\"".to_owned() }
+    };
+    let (mut large, mut usual) = (of(100 * FACTOR), of(100));
+    let times = race(&mut large, &mut usual, ROUNDS)?;
+    let peaks = (peak_mib(&mut large)?, peak_mib(&mut usual)?);
+    Ok(Row { target: Some(12.0), ..row("Linting 1,000 tools", times, peaks) })
+}
+
+fn sized_server(tools: usize, rows: usize) -> [String; 4] {
+    let script = root().join("xtask/peers/sized.mjs");
+    [tools::node().display().to_string(), script.display().to_string(), tools.to_string(), rows.to_string()]
 }
 
 fn export() -> Result<Row> {

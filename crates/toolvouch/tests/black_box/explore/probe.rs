@@ -195,6 +195,6 @@ fn a_tool_that_needs_no_body_is_not_accused_of_ignoring_it() {
         "return { success: response.ok }",
         "if (!response.ok) return { error: await response.json() }; return { message: 'Saved' }",
     ] {
-        Project::with_code(&format!("{send} {body}"), "", &[]).report("probe", "").passes();
+        Project::with_code(&format!("{send} {body}"), "description: Saves", &[]).report("probe", "").passes();
     }
 }
