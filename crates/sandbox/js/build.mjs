@@ -1,10 +1,11 @@
 // Usage: node build.mjs OUTFOLDER
 // Writes each bundle as OUTFOLDER/NAME.js, an ES module with no imports.
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import process from "node:process";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import writeIntlData from "./scripts/intl-data.mjs";
 
 if (process.argv.length !== 3) {
   process.stderr.write("Usage: node build.mjs OUTFOLDER\n");
@@ -13,12 +14,10 @@ if (process.argv.length !== 3) {
 const outFolder = resolve(process.argv[2]);
 const root = fileURLToPath(new URL(".", import.meta.url));
 
-const entryPoints = {};
+const entryPoints = { intl: join(root, "src/intl/index.ts") };
 for (const file of readdirSync(join(root, "src/bundles"))) {
   if (file.endsWith(".ts")) entryPoints[basename(file, ".ts")] = join(root, "src/bundles", file);
 }
-const intl = join(root, "src/intl/index.ts");
-if (existsSync(intl)) entryPoints.intl = intl;
 
 mkdirSync(outFolder, { recursive: true });
 await build({
@@ -35,8 +34,4 @@ await build({
   logLevel: "warning",
 });
 
-const intlData = join(root, "scripts/intl-data.mjs");
-if (existsSync(intlData)) {
-  const { default: writeIntlData } = await import(pathToFileURL(intlData).href);
-  await writeIntlData(outFolder);
-}
+await writeIntlData(outFolder);

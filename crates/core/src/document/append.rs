@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::write::{block, flow};
-use super::{Content, Node, SourceFile, Style};
+use super::{Content, Node, SourceFile, Style, is_json};
 use crate::json;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +16,7 @@ pub fn append(file: &SourceFile, addition: &Value) -> Result<String, AppendError
     let root = file.parse(&mut Vec::new()).ok_or(AppendError)?;
     let editor = Editor { file, newline: if file.text.contains("\r\n") { "\r\n" } else { "\n" } };
     let edited = match root.content {
-        Content::Missing if file.is_json() => format!("{}{addition:#}\n", file.text),
+        Content::Missing if is_json(&file.name) => format!("{}{addition:#}\n", file.text),
         Content::Missing => {
             let lines = editor.lines(&block(addition), 0);
             let text = file.text.trim_end();
@@ -91,7 +91,7 @@ impl Editor<'_> {
     }
 
     fn inline(&self, value: &Value) -> String {
-        if self.file.is_json() { value.to_string() } else { flow(value) }
+        if is_json(&self.file.name) { value.to_string() } else { flow(value) }
     }
 
     fn below(&self, offset: usize, addition: &Value, indentation: usize) -> String {

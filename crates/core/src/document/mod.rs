@@ -21,6 +21,12 @@ use crate::run::Place;
 /// Byte offsets into a file's text.
 pub type Span = Range<usize>;
 
+/// Whether a file of this name is read as JSON, and not as YAML.
+pub fn is_json(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.ends_with(".json") || name.ends_with(".jsonc")
+}
+
 pub struct SourceFile {
     pub name: String,
     pub text: String,
@@ -53,14 +59,9 @@ impl SourceFile {
         start..start + self.text[start..next].trim_end_matches(['\r', '\n']).len()
     }
 
-    fn is_json(&self) -> bool {
-        let name = self.name.to_lowercase();
-        name.ends_with(".json") || name.ends_with(".jsonc")
-    }
-
     /// A syntax error ends the reading; a repeated key is only added to `problems`.
     pub fn parse(&self, problems: &mut Vec<Problem>) -> Option<Node> {
-        let parsed = if self.is_json() { jsonc::parse(&self.text) } else { yaml::parse(&self.text) };
+        let parsed = if is_json(&self.name) { jsonc::parse(&self.text) } else { yaml::parse(&self.text) };
         match parsed {
             Ok(root) => {
                 root.find_repeated_keys(problems);

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use toolvouch_core::document::is_json;
 use toolvouch_core::drift::Lock;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::run::RunReport;
@@ -17,8 +18,7 @@ use crate::targets;
 
 fn is_snapshot(target: &str) -> bool {
     target.ends_with(".lock.json")
-        || target.ends_with(".json")
-            && targets::read_source(Path::new(target)).is_ok_and(|file| Lock::is_one(&file))
+        || is_json(target) && targets::read_source(Path::new(target)).is_ok_and(|file| Lock::is_one(&file))
 }
 
 pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {

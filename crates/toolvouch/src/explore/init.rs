@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use toolvouch_core::document::{SourceFile, to_yaml};
+use toolvouch_core::document::{SourceFile, is_json, to_yaml};
 use toolvouch_core::run::ConnectorReport;
 use toolvouch_core::{suite, words};
 use toolvouch_engine::explore::Exploring;
@@ -33,7 +33,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     if path.symlink_metadata().is_ok() {
         return Err(exists());
     }
-    if path.extension().is_some_and(|extension| extension == "json" || extension == "jsonc") {
+    if is_json(&path.to_string_lossy()) {
         return Err(Error::usage("`init` writes YAML", "Give `--out` a name that ends in `.yaml`."));
     }
     let (reporter, selection) = (Reporter::begin(scope)?, selection::select(scope, None)?);

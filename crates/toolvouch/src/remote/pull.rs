@@ -35,9 +35,7 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
         true => json!({ "connectors": connectors }),
         false => json!({ "accounts": accounts, "connectors": connectors }),
     };
-    let is_json = file.extension().is_some_and(|extension| {
-        extension.eq_ignore_ascii_case("json") || extension.eq_ignore_ascii_case("jsonc")
-    });
+    let is_json = document::is_json(&file.to_string_lossy());
     let text = if is_json { format!("{suite:#}\n") } else { document::to_yaml(&suite) };
     if is_printed {
         output::print_untrusted(&text)?;

@@ -88,10 +88,10 @@ fn a_snapshot_does_not_depend_on_the_servers_order() {
     assert!(lock["connectors"]["faulty-mcp"]["clientCapabilities"]["elicitation"].is_object());
 
     let one = one.file("tools.json", json!([other]).to_string());
-    one.run(&format!("snapshot --out new.json {OFFERING}")).exits(0, &[]);
+    one.run(&format!("snapshot --out NEW.JSON {OFFERING}")).exits(0, &[]);
     one.run("diff shop.json shop.json").exits(0, &["No change"]);
-    one.run("diff shop.json new.json").exits(1, &["`find` is gone"]);
-    one.run("diff new.json shop.json").exits(0, &["`find` is new"]);
+    one.run("diff shop.json NEW.JSON").exits(1, &["`find` is gone"]);
+    one.run("diff NEW.JSON shop.json").exits(0, &["`find` is new"]);
     one.run(&format!("snapshot --out tools.json {OFFERING}")).exits(2, &["tools.json is no usable snapshot"]);
 }
 

@@ -1,30 +1,29 @@
-//! `probe`: plays each tool's cases in turn, and starts the server again when one ends it.
+//! `probe`: takes each tool through its scenarios.
+
+mod playing;
+mod recording;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
 use toolvouch_core::catalog::{self, Kind};
-use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::exploration::LeftOut;
 use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
 use toolvouch_core::outcome::{Answer, Outcome};
-use toolvouch_core::probe::{self, Case, Plan, Ruling, Scenario};
-use toolvouch_core::redact::Redactor;
+use toolvouch_core::probe::{Case, Plan, Ruling, Scenario};
 use toolvouch_core::run::{Check, StepReport};
 use toolvouch_core::suite::{self, Fixture};
 use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::{json, judge, words};
+use toolvouch_core::{json, words};
 
-use super::{Permission, Say, guessing, restarting};
+use super::{Permission, Say, guessing};
 use crate::calls;
 use crate::executor::{Backend, Executor};
 use crate::record::Record;
 
 /// Each costs a timeout or a restart, and a tool that has had this many has made its point.
 const MOST_UNANSWERED: usize = 3;
-const LONGEST_ARGUMENTS_SHOWN: usize = 2_000;
 
 pub async fn probe<'a>(
     record: &mut Record<'a>,
@@ -240,146 +239,5 @@ impl Prober<'_, '_> {
             let seen = Observation::new(Rule::NO_REQUEST_TIMEOUT, message).at(&self.tool.pointer);
             self.findings.push(self.record.finding(Step::Probe, seen));
         }
-    }
-
-    /// None if the case was not played.
-    async fn play(&mut self, case: Case) -> Option<(Ruling, Outcome)> {
-        if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
-            return None;
-        }
-        let fixture = Fixture { label: Some(case.label()), ..suite::read_call(&case.call)? };
-        let (mut ruling, mut outcome) = self.call(&case, &fixture).await;
-        // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
-        if let Ruling::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
-            && self.restart().await
-        {
-            (ruling, outcome) = self.call(&case, &fixture).await;
-            if outcome.answer.is_ok() {
-                let (earlier, pointer) =
-                    self.previous.clone().unwrap_or((case.clone(), self.tool.pointer.clone()));
-                self.report(
-                    &earlier,
-                    &pointer,
-                    Observation {
-                        quote,
-                        ..Observation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
-                    },
-                );
-            }
-        }
-        self.write_down(&case, &fixture, &ruling, &outcome);
-        if let Ruling::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = ruling {
-            self.tool.unanswered += 1;
-            self.restart().await;
-        }
-        self.previous = outcome.answer.is_ok().then(|| (case, self.tool.pointer.clone()));
-        Some((ruling, outcome))
-    }
-
-    /// A request that no mock answers gets a status, not a network error, which a client would retry for long.
-    async fn execute(&self, fixture: &Fixture) -> Outcome {
-        const UNANSWERED: u16 = 418;
-        let mut fixture = fixture.clone();
-        let last_resort = suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
-        fixture.mocks.iter_mut().for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
-        let mut outcome = self.executor.execute(&fixture).await;
-        if fixture.mocks.is_some() && outcome.request_statuses.contains(&Some(UNANSWERED)) {
-            outcome.blocked_request = Some("No mock matches".to_owned());
-        }
-        outcome
-    }
-
-    async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
-        const SHORTEST_UNNAMED_SECRET: usize = 12;
-        let outcome = self.execute(fixture).await;
-        // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
-        let secrets = match self.executor.backend {
-            Backend::Server(_) => self.record.redactor.clone(),
-            _ => Arc::new(Redactor::default()),
-        };
-        for (name, value) in guessing::secrets_of(&self.executor.backend) {
-            if is_secret_setting(&name)
-                || value.len() >= SHORTEST_UNNAMED_SECRET && !value.contains(['/', ' '])
-            {
-                secrets.add_secret(&value);
-            }
-        }
-        (probe::rule(case, &outcome, &self.executor.job.rules, &secrets), outcome)
-    }
-
-    async fn restart(&mut self) -> bool {
-        if !self.is_down
-            && let Err(failure) = restarting::restart(self.record, &mut self.executor).await
-        {
-            self.is_down = true;
-            self.notes.push(format!("The server did not come back, so probing ended: {}", failure.message));
-        }
-        !self.is_down
-    }
-
-    fn write_down(&mut self, case: &Case, fixture: &Fixture, ruling: &Ruling, outcome: &Outcome) {
-        let redactor = self.record.redactor;
-        let mut check = Check {
-            status: Status::Passed,
-            duration_ms: words::millis(outcome.duration),
-            ..judge::not_run(fixture, "")
-        };
-        if check.args.to_string().len() > LONGEST_ARGUMENTS_SHOWN {
-            check.args = Value::Object(Map::new());
-        }
-        let mut seen = outcome.observations.clone();
-        // An odd input may fairly get a large answer.
-        seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
-        seen.extend(self.record.witness.take_observations());
-        let mut findings: Vec<_> =
-            seen.into_iter().map(|seen| self.add(&case.call, &self.tool.pointer.clone(), "", seen)).collect();
-        match ruling {
-            Ruling::Answers => check.message = "It answers".to_owned(),
-            Ruling::Refuses => check.message = "It refuses".to_owned(),
-            Ruling::Unproven(why) => {
-                (check.status, check.message) = (Status::NotApplicable, format!("It {why}"))
-            }
-            Ruling::Blocked { cause, fix } => {
-                self.tool.is_blocked = true;
-                check.fail(
-                    Status::CouldNotRun,
-                    redactor.quoted(&format!("`{}` could not be probed", check.target), Some(cause)),
-                    fix,
-                );
-            }
-            Ruling::Fault { rule, words, quote } => {
-                let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };
-                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen));
-                check.message = findings[0].message.clone();
-            }
-        }
-        if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
-            check.fail(Status::Failed, &error.message, &error.fix);
-            check.excerpt =
-                outcome.answer.as_ref().map(|answer| judge::excerpt(answer, redactor)).unwrap_or_default();
-        }
-        self.checks.push(check);
-    }
-
-    /// The observation's message follows the tool's name.
-    fn report(&mut self, case: &Case, pointer: &str, seen: Observation) -> Finding {
-        let message =
-            format!("With {}, `{}` {}", case.change, json::to_text(&case.call["tool"]), seen.message);
-        let is_everywhere = seen.rule == Rule::LEAKED_SECRET;
-        self.add(
-            &case.call,
-            pointer,
-            if is_everywhere { "" } else { &case.subject },
-            Observation { message, ..seen },
-        )
-    }
-
-    fn add(&mut self, call: &Value, pointer: &str, subject: &str, seen: Observation) -> Finding {
-        let finding =
-            Finding { fixture: Some(call.clone()), ..self.record.finding(Step::Probe, seen.at(pointer)) };
-        if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
-            self.findings.push(finding.clone());
-        }
-        finding
     }
 }

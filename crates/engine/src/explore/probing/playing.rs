@@ -1,0 +1,91 @@
+//! Plays one case, and starts the server again when a case ends it.
+
+use std::sync::Arc;
+
+use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::finding::{Observation, Rule};
+use toolvouch_core::outcome::Outcome;
+use toolvouch_core::probe::{self, Case, Ruling};
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::{self, Fixture};
+
+use super::{MOST_UNANSWERED, Prober};
+use crate::executor::Backend;
+use crate::explore::{guessing, restarting};
+
+impl Prober<'_, '_> {
+    /// None if the case was not played.
+    pub(super) async fn play(&mut self, case: Case) -> Option<(Ruling, Outcome)> {
+        if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
+            return None;
+        }
+        let fixture = Fixture { label: Some(case.label()), ..suite::read_call(&case.call)? };
+        let (mut ruling, mut outcome) = self.call(&case, &fixture).await;
+        // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
+        if let Ruling::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
+            && self.restart().await
+        {
+            (ruling, outcome) = self.call(&case, &fixture).await;
+            if outcome.answer.is_ok() {
+                let (earlier, pointer) =
+                    self.previous.clone().unwrap_or((case.clone(), self.tool.pointer.clone()));
+                self.report(
+                    &earlier,
+                    &pointer,
+                    Observation {
+                        quote,
+                        ..Observation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
+                    },
+                );
+            }
+        }
+        self.write_down(&case, &fixture, &ruling, &outcome);
+        if let Ruling::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = ruling {
+            self.tool.unanswered += 1;
+            self.restart().await;
+        }
+        self.previous = outcome.answer.is_ok().then(|| (case, self.tool.pointer.clone()));
+        Some((ruling, outcome))
+    }
+
+    /// A request that no mock answers gets a status, not a network error, which a client would retry for long.
+    pub(super) async fn execute(&self, fixture: &Fixture) -> Outcome {
+        const UNANSWERED: u16 = 418;
+        let mut fixture = fixture.clone();
+        let last_resort = suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
+        fixture.mocks.iter_mut().for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
+        let mut outcome = self.executor.execute(&fixture).await;
+        if fixture.mocks.is_some() && outcome.request_statuses.contains(&Some(UNANSWERED)) {
+            outcome.blocked_request = Some("No mock matches".to_owned());
+        }
+        outcome
+    }
+
+    async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
+        const SHORTEST_UNNAMED_SECRET: usize = 12;
+        let outcome = self.execute(fixture).await;
+        // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
+        let secrets = match self.executor.backend {
+            Backend::Server(_) => self.record.redactor.clone(),
+            _ => Arc::new(Redactor::default()),
+        };
+        for (name, value) in guessing::secrets_of(&self.executor.backend) {
+            if is_secret_setting(&name)
+                || value.len() >= SHORTEST_UNNAMED_SECRET && !value.contains(['/', ' '])
+            {
+                secrets.add_secret(&value);
+            }
+        }
+        (probe::rule(case, &outcome, &self.executor.job.rules, &secrets), outcome)
+    }
+
+    async fn restart(&mut self) -> bool {
+        if !self.is_down
+            && let Err(failure) = restarting::restart(self.record, &mut self.executor).await
+        {
+            self.is_down = true;
+            self.notes.push(format!("The server did not come back, so probing ended: {}", failure.message));
+        }
+        !self.is_down
+    }
+}

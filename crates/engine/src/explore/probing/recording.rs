@@ -1,0 +1,82 @@
+//! Writes a played case down, as a check and its findings.
+
+use serde_json::{Map, Value};
+use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
+use toolvouch_core::outcome::Outcome;
+use toolvouch_core::probe::{Case, Ruling, Scenario};
+use toolvouch_core::run::Check;
+use toolvouch_core::suite::Fixture;
+use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::{json, judge, words};
+
+use super::Prober;
+
+const LONGEST_ARGUMENTS_SHOWN: usize = 2_000;
+
+impl Prober<'_, '_> {
+    pub(super) fn write_down(&mut self, case: &Case, fixture: &Fixture, ruling: &Ruling, outcome: &Outcome) {
+        let redactor = self.record.redactor;
+        let mut check = Check {
+            status: Status::Passed,
+            duration_ms: words::millis(outcome.duration),
+            ..judge::not_run(fixture, "")
+        };
+        if check.args.to_string().len() > LONGEST_ARGUMENTS_SHOWN {
+            check.args = Value::Object(Map::new());
+        }
+        let mut seen = outcome.observations.clone();
+        // An odd input may fairly get a large answer.
+        seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
+        seen.extend(self.record.witness.take_observations());
+        let mut findings: Vec<_> =
+            seen.into_iter().map(|seen| self.add(&case.call, &self.tool.pointer.clone(), "", seen)).collect();
+        match ruling {
+            Ruling::Answers => check.message = "It answers".to_owned(),
+            Ruling::Refuses => check.message = "It refuses".to_owned(),
+            Ruling::Unproven(why) => {
+                (check.status, check.message) = (Status::NotApplicable, format!("It {why}"))
+            }
+            Ruling::Blocked { cause, fix } => {
+                self.tool.is_blocked = true;
+                check.fail(
+                    Status::CouldNotRun,
+                    redactor.quoted(&format!("`{}` could not be probed", check.target), Some(cause)),
+                    fix,
+                );
+            }
+            Ruling::Fault { rule, words, quote } => {
+                let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };
+                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen));
+                check.message = findings[0].message.clone();
+            }
+        }
+        if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
+            check.fail(Status::Failed, &error.message, &error.fix);
+            check.excerpt =
+                outcome.answer.as_ref().map(|answer| judge::excerpt(answer, redactor)).unwrap_or_default();
+        }
+        self.checks.push(check);
+    }
+
+    /// The observation's message follows the tool's name.
+    pub(super) fn report(&mut self, case: &Case, pointer: &str, seen: Observation) -> Finding {
+        let message =
+            format!("With {}, `{}` {}", case.change, json::to_text(&case.call["tool"]), seen.message);
+        let is_everywhere = seen.rule == Rule::LEAKED_SECRET;
+        self.add(
+            &case.call,
+            pointer,
+            if is_everywhere { "" } else { &case.subject },
+            Observation { message, ..seen },
+        )
+    }
+
+    fn add(&mut self, call: &Value, pointer: &str, subject: &str, seen: Observation) -> Finding {
+        let finding =
+            Finding { fixture: Some(call.clone()), ..self.record.finding(Step::Probe, seen.at(pointer)) };
+        if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
+            self.findings.push(finding.clone());
+        }
+        finding
+    }
+}
