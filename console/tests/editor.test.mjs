@@ -78,6 +78,10 @@ test("a draft that fails its fixtures is compared, refused and replaced", async 
   await press(versions, "Activate");
   await expect(versions.getByRole("alert")).toContainText(/failed/i);
   expect(await server.api("GET /api/connectors/answer")).toMatchObject({ activeVersion: 1, draftVersion: 2 });
+  await press(versions, "Force it");
+  await expect.poll(() => server.api("GET /api/connectors/answer")).toMatchObject({ activeVersion: 2 });
+  const { data: runs } = await server.api("GET /api/runs");
+  expect(runs.map(({ connectors }) => connectors[0].draft)).toEqual([true, true]);
   await press(versions, "Restore as draft");
   await expect(page.getByRole("textbox", { name: "Code" })).toHaveText(code(42));
 });

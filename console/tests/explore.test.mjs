@@ -45,7 +45,7 @@ test("fixtures are generated, faults are found, and drift is accepted", async ({
     probed
       .getByRole("group")
       .filter({ hasText: "Cannot read properties" })
-      .filter({ hasText: "The fixture that repeats it" })
+      .filter({ hasText: "The call that showed it" })
       .first(),
   ).toContainText(/Fix .+tool: order_status/s);
   await expect(field(probed, "Left out")).toContainText("cancel_order");

@@ -70,6 +70,10 @@ test("a failed log is filtered for, compared with a good one and run again", asy
   await follow(page, "Execution logs");
   await field(page, "Tool").fill("root");
   await field(page, "Status").selectOption("error");
+  await field(page, "To").fill("2020-01-01T00:00");
+  await press(page, "Filter");
+  await expect(page.getByText("No log matches")).toBeVisible();
+  await field(page, "To").fill("");
   await press(page, "Filter");
   await expect(page.getByRole("row")).toHaveText([/Status/, /below zero/]);
   await expect(page.getByRole("figure", { name: "Calls" }).locator("strong")).toHaveText("2");

@@ -66,9 +66,10 @@ export function nameOf(schema: Schema): string {
   const tag = Object.values(record(schema.properties))
     .map(record)
     .find((field) => "const" in field);
+  const fields = Object.keys(record(schema.properties)).slice(0, 3).join(", ");
   return text(
     tag?.const ??
-      (schema.type === "object" ? schema.title : undefined) ??
+      (schema.type === "object" ? (schema.title ?? (fields ? `{ ${fields} }` : undefined)) : undefined) ??
       schema.type ??
       (schema.enum ? "choice" : "JSON"),
   );

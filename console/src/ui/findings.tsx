@@ -27,7 +27,7 @@ function Finding({ finding }: { finding: Api["Finding"] }) {
       </p>
       <Fix>{fix}</Fix>
       {fixture != null && (
-        <Fold open={isError(finding)} summary="The fixture that repeats it">
+        <Fold open={isError(finding)} summary="The call that showed it, as a fixture">
           <Yaml value={[fixture]} />
           <div className="row">
             <CopyYaml value={[fixture]} />

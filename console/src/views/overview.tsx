@@ -24,9 +24,10 @@ export function Overview() {
   const passing = all.filter((connector) => connector.lastRun?.verdict === "passed").length;
 
   const historyOf = (name: string) =>
-    runs.flatMap(({ id, createdAt, connectors }) => {
-      const verdict = connectors.find((one) => one.name === name)?.verdict;
-      return verdict ? [{ id, createdAt, verdict }] : [];
+    runs.flatMap(({ id, createdAt, filter, connectors }) => {
+      // A draft, or a part of the fixtures, says nothing of how the connector is doing.
+      const verdict = connectors.find((one) => one.name === name && !one.draft)?.verdict;
+      return verdict && filter == null ? [{ id, createdAt, verdict }] : [];
     });
   function since({ name, lastRun }: Api["ConnectorSummary"]) {
     const history = historyOf(name);

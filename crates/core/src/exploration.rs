@@ -18,6 +18,9 @@ use crate::words;
 pub struct Exploration {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
+    /// How many of its checks a filter kept from running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filtered_out: Option<usize>,
     /// From `lint`: each revision in which the server lists what it offers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub protocol_versions: Vec<String>,
@@ -27,6 +30,9 @@ pub struct Exploration {
     /// What `probe` did not call, or `init` has no fixture for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,
+    /// From `probe`: the tools that gave no answer of their own to any happy path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unproven: Vec<String>,
     /// The differences from a snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Difference>,
@@ -56,6 +62,12 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     if let total @ 1.. = cases().filter(|case| case.status != Status::NotApplicable).count() {
         let held = cases().filter(|case| case.status == Status::Passed).count();
         parts.push(format!("{held} of {} held", words::count(total, "case")));
+    }
+    if let skipped @ 1.. = connectors.iter().filter_map(|one| one.explored.filtered_out).sum() {
+        parts.push(format!("{} filtered out", words::count(skipped, "check")));
+    }
+    if let unproven @ 1.. = connectors.iter().map(|one| one.explored.unproven.len()).sum() {
+        parts.push(format!("{} never seen to work", words::count(unproven, "tool")));
     }
     if let left_out @ 1.. = connectors.iter().map(|one| one.explored.left_out.len()).sum() {
         parts.push(format!("{left_out} left out"));

@@ -63,6 +63,8 @@ rules! {
         "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
     UNUSED_RESPONSE = "unused-response", Warning,
         "Remove `respond` from the fixture, or find out why the server no longer asks.";
+    EMPTY_SELECTION = "empty-selection", Warning,
+        "Correct the path in `select`. If it is meant to find nothing, say so with `equals: []`.";
     HARD_CODED_KEY = "hard-coded-key", Warning,
         "Move the key into the connector's `secrets`, and read it from `config`.";
     LOGGED_SECRET = "logged-secret", Warning,
@@ -149,6 +151,8 @@ rules! {
     // What `diff` finds.
     BREAKING_CHANGE = "breaking-change", Error,
         "Restore it. If the change is meant, tell those who call it, and accept it with `toolvouch snapshot`.";
+    NOT_IN_LOCK = "not-in-lock", Warning,
+        "Add it with `toolvouch snapshot --only NAME`. If it was renamed, first see what `toolvouch diff` says.";
     NOTABLE_CHANGE = "notable-change", Warning,
         "Read the change. If it is meant, accept it with `toolvouch snapshot`.";
 }

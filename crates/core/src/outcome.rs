@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::catalog::Kind;
 use crate::execution::{ConsoleEntry, GuestError};
@@ -31,6 +31,8 @@ pub struct Outcome {
     /// The last request of an npm tool's found no host or no connection, which may be this machine's lack.
     pub is_cut_off: bool,
     pub arguments: Arguments,
+    /// The arguments of a tool that refused them.
+    pub given: Option<Map<String, Value>>,
 }
 
 impl Outcome {
@@ -47,6 +49,7 @@ impl Outcome {
             request_statuses: Vec::new(),
             is_cut_off: false,
             arguments: Arguments::Unchecked,
+            given: None,
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::redact::{MARK, Redactor};
 const LONGEST_WHOLE: usize = 200;
 const LONGEST_PHRASE: usize = 60;
 const SHORTEST_PHRASE: usize = 3;
+const SAYING_NOTHING: [&str; 3] = ["true", "false", "null"];
 const MOST_PHRASES: usize = 3;
 const MOST_SEARCHED: usize = 200;
 
@@ -112,7 +113,9 @@ fn steady_phrases<'a>(text: &'a str, again: &'a str) -> impl Iterator<Item = &'a
             is_edge(again[..at].chars().next_back()) && is_edge(again[at + phrase.len()..].chars().next())
         })
     };
-    cut.filter(move |phrase| phrase.len() >= SHORTEST_PHRASE && is_whole(phrase))
+    cut.filter(move |phrase| {
+        phrase.len() >= SHORTEST_PHRASE && !SAYING_NOTHING.contains(phrase) && is_whole(phrase)
+    })
 }
 
 /// Where no value is steady, the names of the fields or the kind of media still are.

@@ -179,13 +179,14 @@ impl<'r, 'a> Calls<'r, 'a> {
     }
 
     fn judge(&mut self, fixture: &Fixture, attempt: Attempt) -> Check {
-        let Attempt { outcome, retried, script } = attempt;
+        let Attempt { mut outcome, retried, script } = attempt;
         let redactor = self.record.redactor;
         self.forget_captures(fixture);
         match &outcome.answer {
             Ok(answer) if judge::is_as_declared(fixture, &outcome, self.rules) => {
                 self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
                 self.captured.extend(judge::capture(fixture, answer, redactor));
+                outcome.observations.extend(judge::empty_selection(fixture, answer));
             }
             Err(no_answer)
                 if no_answer.cause == Cause::Unauthorized && self.record.authenticator.is_none() =>

@@ -12,7 +12,7 @@ use toolvouch_core::redact::{Redacted, Redactor, Reply};
 use toolvouch_core::run::{ConnectorReport, StepReport};
 use toolvouch_core::suite::Fixture;
 use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::words;
+use toolvouch_core::{judge, words};
 use toolvouch_mcp::Witness;
 
 use crate::executor::{Backend, Executor};
@@ -39,6 +39,8 @@ pub struct DirectReply {
     pub reply: Reply,
     pub is_json_rpc_error: bool,
     pub is_refusal: bool,
+    /// It is a refusal that `expect_error` accepts with no more said.
+    pub is_fair_refusal: bool,
     /// The result breaks the protocol or its own schema.
     pub is_invalid: bool,
     pub duration_ms: u64,
@@ -123,6 +125,9 @@ impl<'a> Session<'a> {
         let script = self.executor.test(fixture, &outcome).await.transpose();
         let script = script
             .map_err(|error| redactor.redact(self.record.failure(Step::FixtureCall, &our_fault(&error))))?;
+        let expecting = Fixture { expect_error: true, ..fixture.clone() };
+        let is_fair_refusal = judge::is_as_declared(&expecting, &outcome, &self.executor.job.rules)
+            && outcome.blocked_request.is_none();
         let is_invalid = self.record.file(Step::SmokeCall, outcome.observations).is_some();
         self.record.file(Step::SmokeCall, self.record.witness.take_observations());
         let answer = outcome
@@ -132,6 +137,7 @@ impl<'a> Session<'a> {
             reply: redactor.reply(answer.raw()),
             is_json_rpc_error: matches!(answer, Answer::Error(_)),
             is_refusal: answer.is_refusal(),
+            is_fair_refusal,
             is_invalid,
             duration_ms: words::millis(outcome.duration),
             console: redactor.reply(&json!(outcome.console)),

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use toolvouch_core::catalog::Catalog;
+use toolvouch_core::catalog::{Catalog, Kind};
 use toolvouch_core::execution::ScriptRun;
 
-use toolvouch_core::outcome::Outcome;
+use toolvouch_core::outcome::{Answer, Outcome};
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Fixture};
 use toolvouch_core::words;
@@ -49,13 +49,16 @@ impl Executor<'_> {
 
     pub async fn execute_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let timeout = fixture.timeout.unwrap_or(self.default_timeout);
-        let outcome = match &self.backend {
+        let mut outcome = match &self.backend {
             Backend::Server(server) => server.call(self.javascript, &self.catalog, fixture, timeout).await,
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
             Backend::Npm(tools) => {
                 Box::pin(tools.call(self.javascript, fixture, timeout, &self.job.rules)).await
             }
         };
+        if fixture.target.kind == Kind::Tool && outcome.answer.as_ref().is_ok_and(Answer::is_refusal) {
+            outcome.given = Some(fixture.args.clone());
+        }
         if let Some(sink) = &self.job.sink {
             sink(Report::of_call(fixture, purpose, &outcome, &self.job.rules, self.redactor));
         }

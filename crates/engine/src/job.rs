@@ -37,6 +37,8 @@ pub struct Job {
     pub keeping: Option<Keeping>,
     /// What it offered when its lock file was written.
     pub baseline: Option<Arc<Snapshot>>,
+    /// Its suite has a lock file, which should have a `baseline` for it.
+    pub is_locked: bool,
 }
 
 impl Job {
@@ -55,6 +57,7 @@ impl Job {
             follows_drift: false,
             keeping: None,
             baseline: None,
+            is_locked: false,
         }
     }
 
@@ -66,6 +69,11 @@ impl Job {
     /// What its URLs must pass, if they are not the choice of whoever runs this process.
     pub(crate) fn guard(&self) -> Option<Guard> {
         self.is_url_guarded.then(|| Guard::new(self.opened.clone()))
+    }
+
+    /// Teaches the redactor the secrets in its settings, and starts nothing.
+    pub fn note_secrets(&self, redactor: &Arc<Redactor>) {
+        drop(self.resolve(redactor));
     }
 
     pub(crate) fn resolve(&self, redactor: &Arc<Redactor>) -> Resolved {

@@ -61,7 +61,10 @@ impl<'a> Record<'a> {
             stop: None,
             authenticator: None,
             package: None,
-            explored: Exploration::default(),
+            explored: Exploration {
+                filtered_out: Some(connector.filtered_out).filter(|count| *count > 0),
+                ..Exploration::default()
+            },
             steps,
             findings,
         }

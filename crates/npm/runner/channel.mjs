@@ -36,7 +36,8 @@ export function explain(thrown) {
     const reason = typeof cause?.message === "string" && !message.includes(cause.message) ? `: ${cause.message}` : "";
     return {
       type: typeof name === "string" ? cut(name) : "Error",
-      message: cut(message + reason),
+      // Deno advises a flag that a user of ours cannot pass.
+      message: cut(message + reason).replace(/, run again with the --allow-\w+ flag/, ", which toolvouch gives to no package"),
       stack: typeof stack === "string" ? cut(stack) : undefined,
     };
   } catch {

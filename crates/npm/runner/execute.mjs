@@ -69,6 +69,8 @@ async function run(tool, { params, resultBytes, timeoutMs }) {
       result = undefined;
       for await (const value of values) result = value;
     }
+    // As JSON it would be `{}`, and a success.
+    if (result instanceof Error) throw result;
     const json = stringify(result, readable) ?? "null";
     return { json: json.length > resultBytes ? null : json };
   } catch (thrown) {

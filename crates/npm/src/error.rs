@@ -40,7 +40,7 @@ impl Fault {
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
-    /// There is no such package, version or folder, or the same is true of a dependency.
+    /// There is no such package or version, or the same is true of a dependency.
     #[error("{0}")]
     NotFound(String),
     /// It is there, but is not a package that can be installed.

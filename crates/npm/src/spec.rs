@@ -90,6 +90,13 @@ impl Spec {
             Source::Folder(_) => None,
         }
     }
+
+    pub fn folder(&self) -> Option<&Path> {
+        match &self.0 {
+            Source::Published { .. } => None,
+            Source::Folder(folder) => Some(folder),
+        }
+    }
 }
 
 impl fmt::Display for Spec {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::{LOCATION, SET_COOKIE};
+use axum::http::header::{ACCEPT, LOCATION, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -28,22 +28,32 @@ pub fn router() -> Router<Arc<App>> {
         .route("/info", get(info))
         .route(
             "/shared/{code}",
-            get(async |app, request| shared(app, request).await.unwrap_or_else(replies::error)),
+            get(async |app, uri, headers| for_a_person(&headers, shared(app, uri).await)),
         )
         .route(
             "/badges/{file}",
             get(async |app, request| badge(app, request).await.unwrap_or_else(replies::error)),
         )
         .route("/api/openapi.json", get(async || Json(openapi::document())))
-        .route(
-            "/sign-in",
-            get(async |app, query| follow_link(app, query).await.unwrap_or_else(replies::error)),
-        )
+        .route("/sign-in", get(async |app, uri, headers| for_a_person(&headers, follow_link(app, uri).await)))
         .route(
             "/api/session",
             post(async |app, request| sign_in(app, request).await.unwrap_or_else(replies::error))
                 .delete(async |app, headers| sign_out(app, headers).await.unwrap_or_else(replies::error)),
         )
+}
+
+/// Somebody who follows a dead link in a browser gets words, and not JSON.
+fn for_a_person(headers: &HeaderMap, reply: Result<Response>) -> Response {
+    let is_browser =
+        headers.get(ACCEPT).is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
+    reply.unwrap_or_else(|error| match is_browser {
+        true => {
+            let words = format!("{}. {}\n", error.message, error.fix.as_deref().unwrap_or_default());
+            (replies::error(error).status(), words).into_response()
+        }
+        false => replies::error(error),
+    })
 }
 
 async fn health(State(app): Shared, headers: HeaderMap) -> Result<Response> {

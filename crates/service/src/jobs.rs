@@ -7,7 +7,7 @@ use toolvouch_core::suite::{self, Connector, Source};
 use toolvouch_engine::{Job, Lack};
 use toolvouch_store::connectors::Version;
 
-use crate::accounts::keeping;
+use crate::accounts::{as_inline_owner, keeping};
 use crate::connectors::placing::Origin;
 use crate::suite::LoadedSuite;
 use crate::vault::{ConnectorVariables, Vault};
@@ -74,14 +74,18 @@ impl<'a> Jobs<'a> {
         let (vault, name) = (self.vault.clone(), connector.name.clone());
         let variables = Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
         connector.auth.take_if(|_| !self.signs_in);
-        let keeping =
-            connector.auth.as_mut().map(|auth| keeping::supply(self.caller, &self.suite, &variables, auth));
+        let owner = as_inline_owner(&connector);
+        let keeping = connector
+            .auth
+            .as_mut()
+            .map(|auth| keeping::supply(self.caller, &self.suite, &variables, auth, owner));
         Job {
             obstacle: keeping.clone().and_then(|keeping| keeping.err()),
             keeping: keeping.and_then(|keeping| keeping.ok()),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
             baseline: self.suite.baselines.get(&connector.name).filter(|_| is_from_suite).cloned(),
+            is_locked: is_from_suite && !self.suite.baselines.is_empty(),
             rules: self.vault.rules.clone(),
             ..Job::local(connector, variables)
         }

@@ -128,7 +128,7 @@ impl Service {
         for (connector, definition) in connectors {
             let mut definition = definition.clone();
             suite::take_out_credentials(&mut definition, &mut |setting, _| {
-                placing::secret_name(&connector.name, setting)
+                crate::connectors::moving::secret_name(&connector.name, setting)
             });
             let version = NewVersion {
                 connector,

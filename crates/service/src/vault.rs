@@ -96,7 +96,7 @@ pub struct ConnectorVariables {
     pub connector: String,
     /// For a connector of the suite file, the server's own environment. It is looked at first.
     pub local: Option<LocalVariables>,
-    /// For filling a saved account in: the owner of the secrets that its literals were moved into.
+    /// For filling an account in: the owner of the secrets that its literals were moved into.
     pub account: Option<String>,
 }
 
@@ -125,6 +125,9 @@ impl Variables for ConnectorVariables {
     fn how_to_set(&self, them: &str) -> String {
         match &self.local {
             Some(local) => local.how_to_set(them),
+            None if self.account.is_some() => format!(
+                "Have an admin set {them} with `PUT /api/secrets/NAME`. A credential that was written into an account holds only for that account, at the addresses that it had then."
+            ),
             None => format!(
                 "Have an admin set {them} with `PUT /api/secrets/NAME`. A secret that is limited to `connectors` must name this one."
             ),

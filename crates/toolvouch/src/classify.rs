@@ -1,9 +1,9 @@
 //! `toolvouch classify`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use toolvouch_core::classify::{self, Rules};
 use toolvouch_core::health::Health;
 use toolvouch_core::limits::{MESSAGE_BYTES, MIB};
@@ -28,10 +28,18 @@ pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
     if io::stdin().is_terminal() {
         output::note("Type one error message a line, and end with Ctrl-D.\n");
     }
-    let mut input = BufReader::with_capacity(MIB, tokio::io::stdin());
+    let is_json = arguments.json;
+    // On a thread of its own, so that Ctrl-C is heard while it waits.
+    tokio::task::spawn_blocking(move || print_each_line(is_json))
+        .await
+        .map_err(|error| Error::System(error.into()))?
+}
+
+fn print_each_line(is_json: bool) -> Result<u8, Error> {
+    let mut input = BufReader::with_capacity(MIB, DecodeReaderBytes::new(io::stdin()));
     loop {
         let mut line = Vec::new();
-        let read = (&mut input).take(MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line).await;
+        let read = (&mut input).take(MESSAGE_BYTES as u64 + 1).read_until(b'\n', &mut line);
         let length = read.map_err(|error| {
             Error::usage(
                 format!("Standard input cannot be read: {error}"),
@@ -46,7 +54,7 @@ pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
             return Err(Error::usage(message, "Put each message on a line of its own."));
         }
         // A blank line is answered too, so that the output lines up with the input.
-        print(&String::from_utf8_lossy(&line), arguments.json)?;
+        print(&String::from_utf8_lossy(&line), is_json)?;
     }
 }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::{StreamExt, stream};
 use serde_json::json;
+use toolvouch_core::health::Health::Unknown;
 use toolvouch_core::health::{Item, Listed, Observation, Record};
 use toolvouch_core::outcome::Stage;
 use toolvouch_core::redact::{Redacted, Redactor};
@@ -54,7 +55,9 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
     }
     let verdict = match () {
         () if tools.iter().any(Item::is_broken) => Verdict::Failed,
-        () if !lacks.is_empty() => Verdict::CouldNotRun,
+        () if !lacks.is_empty() || tools.iter().any(|tool| tool.import_health == Unknown) => {
+            Verdict::CouldNotRun
+        }
         () if tools.is_empty() => Verdict::NothingChecked,
         () => return Ok(0),
     };

@@ -304,10 +304,12 @@ pub fn parse_header(header: &str) -> Result<(String, Template), Error> {
 fn name_of_command(words: &[String]) -> String {
     const LAUNCHERS: &[&str] = &[
         "env", "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno", "tsx", "pnpm",
-        "dlx",
+        "dlx", "sh", "bash",
     ];
+    const IN_ANY_PROJECT: &[&str] = &["", "index", "main", "dist", "build", "src", "lib"];
     let stem = |word: &String| {
-        word.rsplit(['/', '\\']).next().unwrap_or_default().split(['@', '.']).next().map(str::to_owned)
+        let mut stems = word.rsplit(['/', '\\']).filter_map(|part| part.split(['@', '.']).next());
+        stems.find(|stem| !IN_ANY_PROJECT.contains(stem)).map(str::to_owned)
     };
     let mut stems =
         words.iter().filter(|word| !word.starts_with('-') && !word.contains('=')).filter_map(stem);

@@ -64,8 +64,11 @@ async fn ask_server(arguments: &Token) -> Result<Value, Error> {
 async fn open_database(arguments: &Token) -> Result<Value, Error> {
     let data = hosting::data(&arguments.storage)?;
     // A first token may be made before the first start.
-    if !matches!(arguments.action, TokenAction::Create { .. }) {
-        data.require_existing()?;
+    match (data.require_existing(), &arguments.action) {
+        (Err(error), TokenAction::Create { .. }) => {
+            output::note(&words::escape_controls(&format!("{}, so one is made.\n", error.message)))
+        }
+        (found, _) => found?,
     }
     let operator = Service::for_tokens(&data).await?.operator("local", "command line");
     let operator = operator.move_to(remote::workspace(&arguments.remote).as_deref()).await?;

@@ -1,9 +1,9 @@
 import { useState } from "react";
-import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { api, ApiError, type Api } from "../../api/client";
+import { useAction, useApi } from "../../api/hooks";
 import { time } from "../../format";
 import { Action, Button } from "../../ui/controls";
-import { Card, Loaded } from "../../ui/page";
+import { Card, Loaded, Problem } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Table, usePages } from "../../ui/table";
 import { Changes } from "../../ui/value";
@@ -20,6 +20,10 @@ export function Versions({
   const versions = useApi("GET /api/connectors/{name}/versions", { name, limit: 10, cursor: pages.cursor });
   const [from, setFrom] = useState<number>();
   const compared = useApi("GET /api/connectors/{name}/compare", from ? { name, from, to: latestVersion } : null);
+  const activation = useAction();
+  const activate = (force: boolean) =>
+    activation.run(() => api("POST /api/connectors/{name}/activate", { name }, { force }));
+  const isRefused = activation.error instanceof ApiError && activation.error.code === "activation_refused";
   const restore = async (version: number) => {
     const saved = await api(
       "POST /api/connectors/{name}/versions/{version}/restore",
@@ -48,9 +52,9 @@ export function Versions({
           Actions: ({ version }) => (
             <div className="row">
               {version === draftVersion && (
-                <Action primary run={() => api("POST /api/connectors/{name}/activate", { name }, {})}>
+                <Button primary needs="editor" disabled={activation.busy} onClick={() => activate(false)}>
                   Activate
-                </Action>
+                </Button>
               )}
               {version !== latestVersion && <Button onClick={() => setFrom(version)}>Compare</Button>}
               {version !== latestVersion && <Action run={() => restore(version)}>Restore as draft</Action>}
@@ -58,6 +62,14 @@ export function Versions({
           ),
         }}
       />
+      <Problem error={activation.error} />
+      {isRefused && (
+        <div className="row">
+          <Button needs="editor" onClick={() => activate(true)}>
+            Force it
+          </Button>
+        </div>
+      )}
       {pages.controls(versions.data?.nextCursor)}
       {from && (
         <h3>

@@ -26,15 +26,18 @@ const orAny = (names: string[]): [string, string][] => [
   ...names.map((name): [string, string] => [name, words(name)]),
 ];
 
+/** From the reader's own clock, as a `datetime-local` field gives it. */
+const instant = (local?: string) => (local ? (new Date(local).toJSON() ?? undefined) : undefined);
+
 export function Logs() {
   const [, id] = useRoute().segments;
   return id ? <LogPage key={id} id={id} /> : <LogList />;
 }
 
 function LogList() {
-  const { connector, tool, text, run, ...query } = useRoute().query;
+  const { connector, tool, text, run, from, to, ...query } = useRoute().query;
   const [status, source] = [STATUSES.find((one) => one === query.status), SOURCES.find((one) => one === query.source)];
-  const filter = { connector, tool, text, run, status, source };
+  const filter = { connector, tool, text, run, status, source, since: instant(from), until: instant(to) };
   const key = JSON.stringify(filter);
   const pages = usePages(key);
   const logs = useApi("GET /api/executions", { ...filter, cursor: pages.cursor, limit: 50 }, ["executions"]);
@@ -72,6 +75,8 @@ function LogList() {
           <Input label="Tool" name="tool" defaultValue={tool} />
           <Select label="Status" name="status" options={orAny(STATUSES)} defaultValue={status} />
           <Select label="Source" name="source" options={orAny(SOURCES)} defaultValue={source} />
+          <Input label="From" name="from" type="datetime-local" defaultValue={from} />
+          <Input label="To" name="to" type="datetime-local" defaultValue={to} />
           <Button type="submit">Filter</Button>
         </form>
         <Loaded of={logs}>

@@ -19,8 +19,9 @@ export function LogPage({ id }: { id: string }) {
 
 function Actions({ log }: { log: Api["Execution"] }) {
   const { id, connector, tool, kind, status, params, draft } = log;
-  const asked = { connector: connector ?? undefined, tool, status: "success" as const, limit: 1 };
-  const good = useApi("GET /api/executions", status === "success" ? null : asked, ["executions"]).data?.data[0];
+  const asked = { connector: connector ?? undefined, tool, status: "success" as const, limit: 20 };
+  const successes = useApi("GET /api/executions", status === "success" ? null : asked, ["executions"]).data?.data;
+  const good = successes?.find((other) => !other.draft);
   // What was redacted or cut cannot be sent again.
   const isWhole = typeof params !== "string" && !JSON.stringify(params ?? {}).includes("***");
   async function again(name: string) {

@@ -45,7 +45,9 @@ function RunList() {
                 Started: (run) => <Link to={href(["runs", run.id])}>{time(run.createdAt)}</Link>,
                 Verdict: (run) => <Status of={run.verdict ?? run.status} />,
                 Connectors: (run) => (
-                  <span className="clipped">{run.connectors.map(({ name }) => name).join(", ")}</span>
+                  <span className="clipped">
+                    {run.connectors.map(({ name, draft }) => (draft ? `${name} (draft)` : name)).join(", ")}
+                  </span>
                 ),
                 Summary: (run) => (
                   <span className="clipped">

@@ -14,9 +14,9 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
     report.transport,
     report.protocolVersion,
     report.version && `version ${report.version}`,
+    report.filteredOut && `${count(report.filteredOut, "check")} filtered out`,
     report.coverage && `fixtures cover ${report.coverage.covered} of ${report.coverage.total}`,
   ];
-  const steps = report.steps.filter((step) => step.status !== "not_applicable");
   return (
     <Card
       title={report.name}
@@ -28,7 +28,7 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
         </>
       }
     >
-      {steps.map((step) => (
+      {report.steps.map((step) => (
         <Step key={step.step} step={step} />
       ))}
       <Findings of={report.findings} />

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { stream, type Api } from "../../api/client";
 import { useAction, useRemembered } from "../../api/hooks";
 import { SchemaForm, startOf } from "../../form/schema-form";
-import { duration, text } from "../../format";
+import { duration, record, text } from "../../format";
 import { href, Link } from "../../router";
 import { Button, Choice } from "../../ui/controls";
 import { Card, Empty, Problem } from "../../ui/page";
@@ -48,6 +48,9 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
     });
   }
 
+  const transcript = made?.called.transcript?.length ? <Transcript entries={made.called.transcript} /> : null;
+  // Below a long form, the transcript would be out of sight.
+  const isFormLong = Object.keys(record(schema.properties)).length > 4;
   return (
     <>
       <div className="stack">
@@ -80,7 +83,7 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
             </div>
           </form>
         </Card>
-        {made && Boolean(made.called.transcript?.length) && <Transcript entries={made.called.transcript ?? []} />}
+        {!isFormLong && transcript}
       </div>
       <div className="stack">
         {made && <InputRequest key={made.called.executionId} made={made} onAnswer={make} />}
@@ -122,6 +125,7 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
           )}
           {made && <Keep connector={connector} made={made} script={script} />}
         </section>
+        {isFormLong && transcript}
       </div>
     </>
   );

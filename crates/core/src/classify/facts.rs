@@ -1,7 +1,9 @@
 //! What is known about a failure besides its words, and how that decides.
 
+use serde_json::{Map, Value};
+
 use super::Category::{Broken, Checker, Config, Input, Transient};
-use super::{Classification, UNRECOGNISED, wording};
+use super::{Classification, UNRECOGNISED, lost_part, wording};
 use crate::outcome::{Answer, Arguments, Cause, Outcome, Stage};
 
 const METHOD_NOT_FOUND: i64 = -32601;
@@ -26,6 +28,7 @@ pub struct Failure {
     pub had_request_blocked: bool,
     pub is_cut_off: bool,
     pub arguments: Arguments,
+    pub given: Option<Map<String, Value>>,
 }
 
 impl Failure {
@@ -54,7 +57,12 @@ impl Failure {
             had_request_blocked: outcome.blocked_request.is_some(),
             is_cut_off: outcome.is_cut_off,
             arguments: outcome.arguments,
+            given: outcome.given.clone(),
         })
+    }
+
+    fn has_lost_a_part(&self) -> bool {
+        self.given.as_ref().is_some_and(|given| lost_part::is_lost(&self.message, given))
     }
 
     /// The tool had no part in it, so no reading of its words applies.
@@ -105,6 +113,9 @@ pub(super) fn decide(failure: &Failure) -> Classification {
         }
         (Some(found), Stage::Load) if found.category != Input => found,
         (_, Stage::Load) => Classification::crash("load-failed"),
+        (Some(found), Stage::Execute) if found.category == Input && failure.has_lost_a_part() => {
+            Classification::new(Broken, "lost-part")
+        }
         (Some(found), Stage::Execute) => found,
         (None, Stage::Execute) if failure.arguments == Arguments::Unfit => {
             Classification::new(Input, "arguments-unfit")

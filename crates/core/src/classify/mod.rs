@@ -2,6 +2,7 @@
 
 mod facts;
 mod fingerprint;
+mod lost_part;
 mod operator;
 mod wording;
 

@@ -14,15 +14,18 @@ enum Shape {
     Ambiguous(usize),
     /// Sixteen capitals and digits follow.
     AwsKeyId,
+    /// The rest of a path follows, which lets anybody post.
+    Webhook,
 }
 
-use Shape::{Ambiguous, AwsKeyId, Jwt, Prefixed, PrivateKey};
+use Shape::{Ambiguous, AwsKeyId, Jwt, Prefixed, PrivateKey, Webhook};
 
 #[rustfmt::skip]
 const SHAPES: &[(&str, Shape)] = &[
     ("eyJ", Jwt), ("-----BEGIN ", PrivateKey), ("AKIA", AwsKeyId), ("ASIA", AwsKeyId),
     // Our own tokens
     ("tvk_", Prefixed(30)),
+    ("hooks.slack.com/services/", Webhook), ("discord.com/api/webhooks/", Webhook),
     // Model providers
     ("sk-", Ambiguous(20)), ("sk-ant-", Prefixed(16)), ("sk-proj-", Prefixed(16)), ("gsk_", Ambiguous(30)),
     ("xai-", Ambiguous(30)), ("pplx-", Ambiguous(30)), ("hf_", Ambiguous(30)), ("r8_", Ambiguous(30)),
@@ -73,6 +76,9 @@ pub fn find_keys(text: &[u8]) -> Vec<Range<usize>> {
                     byte.is_ascii_uppercase() || byte.is_ascii_digit()
                 });
                 (id == 16).then(|| dotted_length(rest))
+            }
+            Webhook => {
+                Some(run(rest, |byte| is_key_byte(byte) || byte == b'/')).filter(|length| *length >= 16)
             }
             Prefixed(least) => (head(rest).len() >= least).then(|| dotted_length(rest)),
             Ambiguous(least) => {

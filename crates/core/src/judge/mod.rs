@@ -16,6 +16,7 @@ pub use script::add_script;
 
 use crate::catalog::Kind;
 use crate::classify::{self, Rules};
+use crate::finding::{Observation, Rule};
 use crate::outcome::{Answer, Outcome};
 use crate::redact::{MARK, Redactor};
 use crate::run::Check;
@@ -55,6 +56,18 @@ pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(
         Some((capture.name.clone(), value))
     });
     captured.collect()
+}
+
+/// `not_contains` holds for an empty list, which is also what a mistyped path selects.
+pub fn empty_selection(fixture: &Fixture, answer: &Answer) -> Option<Observation> {
+    let expect = &fixture.expect;
+    let only_denies = expect.contains.is_empty() && expect.equals.is_none() && expect.min_items.is_none();
+    let selector = fixture.select.as_ref().filter(|selector| only_denies && !selector.is_singular)?;
+    let message =
+        format!("\"{}\" judged nothing, since `{}` selects no value", fixture.label(), selector.text);
+    json::items(&selector.apply(&answer.body())?)
+        .is_empty()
+        .then(|| Observation::new(Rule::EMPTY_SELECTION, message))
 }
 
 /// The row of a fixture that was not called.

@@ -53,9 +53,11 @@ fn asks_for(fixture: &Fixture, outcome: &Outcome, found: &Classification, rules:
     }
     asked.any(|text| {
         let alone = classify::message(text, rules);
+        let is_needed = || classify::message(&message.replace(text, " _x_ "), rules).rule != by_words.rule;
         error_class.as_deref() == Some(text)
             || alone.is_recognised() && alone.category == found.category
-            || classify::message(&message.replace(text, " _x_ "), rules).rule != by_words.rule
+            // `contains: required` was written for a missing argument, not for a missing key.
+            || alone.category != Category::Input && is_needed()
     })
 }
 

@@ -51,7 +51,7 @@ evidence! {
     }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
     Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, step }
-    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, changes; keep: snapshot }
+    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes; keep: snapshot, filtered_out }
     Coverage { scrub: uncovered; keep: covered, total }
     Target { scrub: name; keep: kind }
     LeftOut { scrub: name, reason, fixture; keep: kind }

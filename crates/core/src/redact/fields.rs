@@ -73,7 +73,7 @@ impl Field {
             (b'=', [.., b'?' | b'&' | b'#']) => {
                 is_named(name, is_secret_setting).then_some(Self::QueryParameter)
             }
-            _ if is_quoted && name == b"value" => {
+            _ if name == b"value" => {
                 is_named(label_before(lead), is_hidden_field).then_some(Self::QuotedName)
             }
             // That is how a parser names a character.
@@ -138,7 +138,7 @@ fn could_end_a_hidden_name(name: &[u8]) -> bool {
     ENDINGS.split(' ').any(ends_with)
 }
 
-/// In `"name": "DB_PASSWORD", "value": ...`, the text that ends just before the `"value"`.
+/// In `"name": "DB_PASSWORD", "value": ...`, with quotes or without, the word just before the `value`.
 fn label_before(lead: &[u8]) -> &[u8] {
     let label =
         &lead[..lead.len() - run_back(lead, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte))];

@@ -8,6 +8,7 @@ pub mod fuzzing;
 mod patterns;
 mod secrets;
 
+pub(crate) use fields::find as find_fields;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 

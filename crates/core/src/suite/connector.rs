@@ -67,6 +67,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
     let timeout =
         reader.value(node.entry("timeout"), parse_duration).unwrap_or(default_timeout(source.as_ref()));
     Connector {
+        filtered_out: 0,
         name: entry.key.clone(),
         location: Some(reader.place(&entry.key_span)),
         folder: folder.to_owned(),

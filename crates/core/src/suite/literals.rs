@@ -8,8 +8,8 @@ use super::account_keys::SECRET_KEYS;
 use super::template::{Part, Template};
 use crate::credentials::{find_keys, is_secret_setting};
 
-/// Beside a variable, shorter text is taken for syntax, such as the name of a cookie.
-const SHORTEST_BESIDE_A_VARIABLE: usize = 20;
+/// Beside a variable, fewer letters and digits than this are taken for syntax.
+const SHORTEST_BESIDE_A_VARIABLE: usize = 6;
 
 /// Is given a credential and the name of its setting, and returns the name of the variable that now holds it.
 type Keep<'a> = &'a mut dyn FnMut(&str, &str) -> String;
@@ -110,8 +110,7 @@ fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Ta
             }
             Part::Variable { .. } => rewritten.push(part.clone()),
             Part::Text(text) => {
-                let is_whole =
-                    is_credential && (stands_alone || text.trim().len() >= SHORTEST_BESIDE_A_VARIABLE);
+                let is_whole = is_credential && (stands_alone || !is_syntax(text));
                 let found = if is_whole {
                     std::iter::once(after_scheme(text)..text.len()).collect()
                 } else {
@@ -136,6 +135,16 @@ fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Ta
     }
 }
 
+/// Whether text beside a variable only introduces it, as `Bearer ` or `; theme=` does.
+fn is_syntax(text: &str) -> bool {
+    let text = &text[after_scheme(text)..];
+    let before_the_name = match text.strip_suffix(['=', ' ']) {
+        Some(named) => named.trim_end_matches(|letter: char| letter.is_alphabetic() || "-_".contains(letter)),
+        None => text,
+    };
+    before_the_name.chars().filter(|letter| letter.is_alphanumeric()).count() < SHORTEST_BESIDE_A_VARIABLE
+}
+
 fn after_scheme(text: &str) -> usize {
     let scheme = text.split_once(' ').map(|(scheme, _)| scheme);
     let is_known =
@@ -147,7 +156,7 @@ pub fn holds_credential(text: &str) -> bool {
     !find_inside(text).is_empty()
 }
 
-/// Well-known keys, a URL's password, and the values in `token=VALUE` and `Token: VALUE`.
+/// Well-known keys, a URL's password, and the values in `token=VALUE`, `Token: VALUE` and JSON.
 fn find_inside(text: &str) -> Vec<Range<usize>> {
     let range_of = |part: &str| {
         let start = part.as_ptr() as usize - text.as_ptr() as usize;
@@ -163,7 +172,14 @@ fn find_inside(text: &str) -> Vec<Range<usize>> {
             user.split_once(':').map(|(_, password)| password).or(scheme.starts_with("http").then_some(user));
         found.extend(secret.map(range_of));
     }
-    for pair in text.split(['?', '&', ';', '#']) {
+    let is_json = text.trim_start().starts_with(['{', '[']) && text.contains('"');
+    if is_json {
+        let values = crate::redact::find_fields(text.as_bytes()).into_iter();
+        found.extend(
+            values.filter_map(|value| Some(value.start + after_scheme(text.get(value.clone())?)..value.end)),
+        );
+    }
+    for pair in text.split(['?', '&', ';', '#']).filter(|_| !is_json) {
         let named =
             pair.split_once('=').or(pair.split_once(": ")).filter(|(name, _)| is_secret_setting(name));
         found.extend(named.map(|(_, value)| range_of(&value[after_scheme(value)..])));
@@ -223,6 +239,20 @@ mod tests {
             json!({ "chat": { "send": { "body": r#"{"token": "t1"}"# }, "read": { "body": "token=t2&all=1" } } }),
             json!({ "chat": { "send": { "body": r#"{"token":"${S1}"}"# }, "read": { "body": "token=${S2}&all=1" } } }),
             &["t1", "t2"],
+        );
+    }
+
+    #[test]
+    fn so_do_those_in_json_in_a_webhook_and_beside_a_variable() {
+        check(
+            json!({ "env": { "A": r#"{"Authorization": "Bearer t1", "v": "2"}"#, "B": r#"{"apiKey":"${K}"}"#, "C": "https://hooks.slack.com/services/T01/B02/abcdefgh12345678" } }),
+            json!({ "env": { "A": r#"{"Authorization": "Bearer ${S1}", "v": "2"}"#, "B": r#"{"apiKey":"${K}"}"#, "C": "https://${S2}" } }),
+            &["t1", "hooks.slack.com/services/T01/B02/abcdefgh12345678"],
+        );
+        check(
+            json!({ "headers": { "Cookie": "sid=abc123; b=${U}", "Authorization": "Zoho-oauthtoken ${T}", "X-Token": "session=${A}; theme=${B}" } }),
+            json!({ "headers": { "Cookie": "${S1}${U}", "Authorization": "Zoho-oauthtoken ${T}", "X-Token": "session=${A}; theme=${B}" } }),
+            &["sid=abc123; b="],
         );
     }
 

@@ -110,6 +110,8 @@ pub struct Connector {
     pub fixtures: Vec<Fixture>,
     /// In the order of their steps.
     pub further: Vec<Further>,
+    /// How many fixtures and further checks a filter has taken out.
+    pub filtered_out: usize,
     pub chat: Option<Chat>,
     pub auth: Option<Auth>,
     pub mint: Option<Mint>,
@@ -125,6 +127,7 @@ impl Connector {
             source,
             protocol: None,
             connect_timeout: None,
+            filtered_out: 0,
             concurrency: 1,
             retries: 0,
             allow_findings: Vec::new(),

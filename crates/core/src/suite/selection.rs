@@ -7,6 +7,7 @@ use super::Connector;
 /// Keeps the fixtures whose label or target holds `text`, in any case, and those whose captures they use.
 /// A further check goes by the name of its step.
 pub fn keep_matching(connector: &mut Connector, text: &str) {
+    let declared = connector.fixtures.len() + connector.further.len();
     let (fixtures, text) = (&mut connector.fixtures, text.to_lowercase());
     connector.further.retain(|further| further.step().name().contains(&text));
     let mut needed = HashSet::new();
@@ -22,4 +23,5 @@ pub fn keep_matching(connector: &mut Connector, text: &str) {
         is_kept
     });
     fixtures.reverse();
+    connector.filtered_out = declared - fixtures.len() - connector.further.len();
 }

@@ -112,6 +112,27 @@ fn arguments_that_break_the_schema_excuse_a_refusal_but_no_crash() {
 }
 
 #[test]
+fn a_missing_table_or_file_is_the_callers_fault_only_if_they_named_it() {
+    let no_file = "ENOENT: no such file or directory, open '/app/template.html'";
+    for (message, given, is_lost) in [
+        (r#"relation "orders" does not exist"#, json!({ "id": 7 }), true),
+        (r#"relation "orders" does not exist"#, json!({ "sql": "SELECT * FROM Orders" }), false),
+        (r#"relation "tenant_7" does not exist"#, json!({ "tenant": 7 }), false),
+        (r#"relation "" does not exist"#, json!({ "table": "" }), false),
+        ("no such column: emial", json!({}), true),
+        ("no such table: None", json!({}), false),
+        ("Table 'shop.users' doesn't exist", json!({ "name": "Ada" }), true),
+        ("Table 'shop.users' doesn't exist", json!({ "table": "users" }), false),
+        (no_file, json!({}), true),
+        (no_file, json!({ "page": 1 }), false),
+        ("No orders found", json!({}), false),
+    ] {
+        let outcome = Outcome { given: given.as_object().cloned(), ..refused(message) };
+        check(outcome, if is_lost { "broken lost-part" } else { "input no-such-thing" });
+    }
+}
+
+#[test]
 fn data_beside_a_returned_error_is_not_read_as_the_error() {
     let body = json!({ "success": false, "error": "City not found", "query": "what is a TypeError timeout" });
     let content = json!([{ "type": "text", "text": body.to_string() }]);

@@ -70,7 +70,7 @@ fn unknown_credential() -> impl Strategy<Value = String> {
         "secret_key",
         "api_keys",
     ]);
-    (name, "[a-zA-Z0-9]{16,24}", secret(), 0..19).prop_map(|(name, random, any, form)| match form {
+    (name, "[a-zA-Z0-9]{16,24}", secret(), 0..21).prop_map(|(name, random, any, form)| match form {
         0 => format!("eyJhbGciOiJIUzI1NiJ9.eyJ{CORE}{random}.{CORE}"),
         1 => format!("Bearer {CORE}{random}"),
         2 => format!("sk-{CORE}{random}"),
@@ -89,6 +89,8 @@ fn unknown_credential() -> impl Strategy<Value = String> {
         15 => format!("<{name}><![CDATA[{CORE}]]></{name}>"),
         16 => format!("[('{name}', '{CORE}')]"),
         17 => format!("\x1b[36m{name}\x1b[0m\x1b[2m=\x1b[0m{CORE}"),
+        18 => format!("[ {{ name: '{name}', value: '{CORE} {random}' }} ]"),
+        19 => format!("\n- name: {name}\n  value: {CORE}{random}\n"),
         _ => format!("-----BEGIN RSA PRIVATE KEY-----\n{random}\n{CORE}\n-----END RSA PRIVATE KEY-----"),
     })
 }

@@ -15,6 +15,10 @@ fn changes(record: &Record<'_>, catalog: &Catalog) -> Option<Vec<Difference>> {
 
 /// For `check`: a breaking change fails `tools_list`.
 pub fn hold_against_lock(record: &mut Record<'_>, catalog: &Catalog) {
+    if record.job.is_locked && record.job.baseline.is_none() {
+        let message = format!("{LOCK_FILE} has no snapshot of this connector, so no change would be noticed");
+        record.file(Step::ToolsList, vec![Observation::new(Rule::NOT_IN_LOCK, message)]);
+    }
     let Some((changes, mut step)) = changes(record, catalog).zip(record.get(Step::ToolsList).cloned()) else {
         return;
     };

@@ -23,12 +23,11 @@ pub fn resolve(source: &NpmSource, job: &Job, filler: &mut Filler<'_>) -> Result
             Spec::parse(&source.package, folder).and_then(|spec| spec.from_esm_host(&host))
         }
     };
+    let spec = spec.map_err(|error| Lack::new(error.message, error.fix))?;
+    if let Some(folder) = spec.folder().filter(|folder| !folder.join("package.json").is_file()) {
+        let fix = "Correct the path. In a suite, it starts at the suite's folder.";
+        return Err(Lack::new(format!("There is no package.json in {}", folder.display()), fix));
+    }
     let network = if source.is_offline { Network::Closed } else { Network::Guarded(Arc::new(guard)) };
-    Ok(NpmSettings {
-        spec: spec.map_err(|error| Lack::new(error.message, error.fix))?,
-        project,
-        env,
-        exports: source.exports.clone(),
-        network,
-    })
+    Ok(NpmSettings { spec, project, env, exports: source.exports.clone(), network })
 }

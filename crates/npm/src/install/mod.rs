@@ -109,8 +109,8 @@ fn read_manifest(folder: &Path) -> Result<Value, LoadError> {
     let (path, mut bytes) = (folder.join("package.json"), Vec::new());
     match fs::File::open(&path).and_then(|file| file.take(MANIFEST_BYTES as u64).read_to_end(&mut bytes)) {
         Ok(_) => parse_manifest(&bytes),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Err(LoadError::NotFound(format!("There is no package.json in {}", folder.display())))
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(LoadError::Invalid("The package has no package.json".to_owned()))
         }
         Err(error) => Err(Fault::at(&path)(error).into()),
     }

@@ -59,12 +59,12 @@ async fn a_missing_package_is_not_a_registry_that_is_down() {
     let (mut machine, registry) = with_registry().await;
     publish(&registry, "tool", "1.0.0", json!({}));
     publish(&registry, "orphan", "1.0.0", json!({ "gone": "1" }));
-    for spec in ["absent", "absent@1.0.0", "tool@2.0.0", "tool@^2", "tool@next", "orphan", "./no-folder"] {
+    for spec in ["absent", "absent@1.0.0", "tool@2.0.0", "tool@^2", "tool@next", "orphan"] {
         let error = load(&machine, spec).await.err();
         assert!(matches!(error, Some(LoadError::NotFound(_))), "{spec}: {error:?}");
     }
     machine.write("garbled/package.json", "{");
-    for spec in ["./garbled", "tool@>>1"] {
+    for spec in ["./garbled", "./no-folder", "tool@>>1"] {
         let error = load(&machine, spec).await.err();
         assert!(matches!(error, Some(LoadError::Invalid(_))), "{spec}: {error:?}");
     }

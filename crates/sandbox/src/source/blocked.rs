@@ -1,9 +1,9 @@
 //! Finds the uses of blocked features. This advises authors: the process is what confines a tool.
 
 use oxc::ast::ast::{
-    BindingPattern, CallExpression, ExportAllDeclaration, ExportFromDeclaration, Expression,
-    IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ImportExpression, ImportMeta,
-    MemberExpression, TSImportEqualsDeclaration, TSModuleReference, VariableDeclarator,
+    BinaryExpression, BindingPattern, CallExpression, ExportAllDeclaration, ExportFromDeclaration,
+    Expression, IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ImportExpression,
+    ImportMeta, MemberExpression, TSImportEqualsDeclaration, TSModuleReference, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, Span};
@@ -83,6 +83,14 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
     fn visit_identifier_reference(&mut self, name: &IdentifierReference<'a>) {
         if self.parsed.is_global(name) {
             self.note(&name.name, None, name.span);
+        }
+    }
+
+    fn visit_binary_expression(&mut self, binary: &BinaryExpression<'a>) {
+        // `value instanceof Function` makes no code.
+        match binary.operator.is_instance_of() && self.global_name(&binary.right) == Some("Function") {
+            true => self.visit_expression(&binary.left),
+            false => walk::walk_binary_expression(self, binary),
         }
     }
 

@@ -82,6 +82,7 @@ async fn the_same_words_are_fine_elsewhere() {
     let mut bodies = vec![
         elsewhere.replace("NAME", "import"),
         "const globalThis = params; return globalThis.process".to_owned(),
+        "return params.check instanceof Function".to_owned(),
         "let run: Function, env: typeof process.env; return [run, env]".to_owned(),
     ];
     for name in BLOCKED {

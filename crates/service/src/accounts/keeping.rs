@@ -19,6 +19,7 @@ pub fn supply(
     suite: &LoadedSuite,
     variables: &ConnectorVariables,
     auth: &mut Auth,
+    inline_owner: Option<String>,
 ) -> Result<Keeping, Lack> {
     let (name, vault, service) = (&auth.name, &variables.vault, &caller.service);
     if let Some(data) = &service.local_data {
@@ -38,7 +39,7 @@ pub fn supply(
             "Rename one of them, or delete the saved one.",
         ));
     }
-    let mut own_variables = None;
+    let mut owner = inline_owner;
     if let Some(definition) = saved {
         let definition = json::read_own(definition).unwrap_or(Value::Bool(false));
         auth.account = suite::read_account(name, &definition).map_err(|problems| {
@@ -47,9 +48,10 @@ pub fn supply(
                 "Save it again.",
             )
         })?;
-        let variables = ConnectorVariables { account: Some(super::as_owner(name)), ..variables.clone() };
-        own_variables = Some(Arc::new(variables) as Arc<dyn Variables>);
+        owner = Some(super::as_owner(name));
     }
+    let own_variables =
+        Some(Arc::new(ConnectorVariables { account: owner, ..variables.clone() }) as Arc<dyn Variables>);
     let grants = StoredGrants {
         service: service.clone(),
         workspace: caller.workspace.clone(),

@@ -10,11 +10,11 @@ pub mod saving;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolvouch_core::suite;
+use toolvouch_core::suite::{self, Connector, Source};
 use toolvouch_store::Sql;
 
 use crate::access::Read;
-use crate::connectors::placing::secret_name;
+use crate::connectors::moving::secret_name;
 use crate::monitoring::{self, Used};
 use crate::written::AccountDefinition;
 use crate::{Access, Caller, Page, Paging, Result, Time};
@@ -139,4 +139,25 @@ fn without_credentials(name: &str, definition: &Value) -> Value {
 /// What stands in `moved_from` of the secrets that hold an account's literals.
 pub(crate) fn as_owner(name: &str) -> String {
     format!("the test account {name}")
+}
+
+/// The same for the account inside a connector. An editor can change where that signs in, so its owner names those
+/// places: once one changes, the secrets are no longer its own.
+pub(crate) fn as_inline_owner(connector: &Connector) -> Option<String> {
+    let account = connector.auth.as_ref()?.account.as_ref()?;
+    let server = match &connector.source {
+        Some(Source::Url(source)) => Some(&source.url),
+        _ => None,
+    };
+    let places =
+        server.into_iter().chain(["issuer", "token_url"].into_iter().filter_map(|key| account.get(key)));
+    let origins: Vec<_> = places.map(|url| origin_of(&url.written())).collect();
+    Some(format!("the test account of {} at {}", connector.name, origins.join(" and ")))
+}
+
+/// As it is written, since it may hold variables. A user and a password are left out.
+fn origin_of(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
+    format!("{scheme}://{}", authority.rsplit('@').next().unwrap_or_default())
 }

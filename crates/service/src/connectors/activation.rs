@@ -7,7 +7,7 @@ use toolvouch_store::connectors as rows;
 
 use super::placing::follow_active_version;
 use super::{Connector, ConnectorName, require_writable, show};
-use crate::access::Edit;
+use crate::access::{Edit, Surface};
 use crate::jobs::Jobs;
 use crate::runs::starting::{self, Diagnosis, RunSource};
 use crate::suite::LoadedSuite;
@@ -51,8 +51,9 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
             format!("Version {} was not activated: {}{cause}", version.version, run.summary),
         )
         .fix(format!(
-            "{} `force: true` activates it anyway.",
-            run.fix.as_deref().unwrap_or("Give it a tool or a fixture.")
+            "{} To activate it anyway, force it{}.",
+            run.fix.as_deref().unwrap_or("Give it a tool or a fixture."),
+            if access.surface == Surface::Console { "" } else { " with `force: true`" }
         ))
         .details(json!(run)));
     }

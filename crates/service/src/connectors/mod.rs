@@ -3,6 +3,7 @@
 pub mod activation;
 mod admissible;
 pub mod importing;
+pub(crate) mod moving;
 pub(crate) mod placing;
 pub mod saving;
 pub mod versions;

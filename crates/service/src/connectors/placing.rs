@@ -1,6 +1,5 @@
 //! Stores a definition as a connector's draft or active version.
 
-use heck::ToShoutySnakeCase;
 use serde_json::{Value, json};
 use toolvouch_core::json;
 use toolvouch_core::suite::{Connector, Source};
@@ -123,14 +122,4 @@ fn kind_of(connector: &Connector) -> &'static str {
         Some(Source::Npm(_)) => "npm",
         None => "none",
     }
-}
-
-/// What to call the secret for a credential that was written into a connector.
-pub fn secret_name(connector: &str, setting: &str) -> String {
-    let name = format!("{connector} {setting}").to_shouty_snake_case();
-    name.chars()
-        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
-        .take(100)
-        .chain(name.is_empty().then_some('_'))
-        .collect()
 }

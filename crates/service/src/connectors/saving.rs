@@ -3,22 +3,18 @@
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
-use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolvouch_core::changes::{self, Change};
 use toolvouch_core::suite::{self, Chat, Source, Template};
-use toolvouch_store::Sql;
-use toolvouch_store::sealed::{Kind, Secret, Slot};
 
+use super::moving::{self, MOST_CREDENTIALS, Owner};
 use super::placing::{self, NewVersion, Origin, Placement};
-use super::{Connector, admissible, require_writable, show};
+use super::{Connector, ConnectorSummary, admissible, require_writable, show};
 use crate::access::Edit;
 use crate::suite::LoadedSuite;
 use crate::written::{Definition, Fixtures};
-use crate::{Access, Caller, Code, Error, Result, Time, secrets};
-
-const MOST_CREDENTIALS: usize = 100;
+use crate::{Access, Caller, Code, Error, Result, accounts};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -91,7 +87,7 @@ pub async fn set_fixtures(
     access: Access<Edit>,
     SetFixtures { connector: name, fixtures, draft }: SetFixtures,
 ) -> Result<Saved> {
-    edit(&access, name, draft, |definition| definition["fixtures"] = fixtures.0).await
+    edit(&access, name, draft, "fixtures", |part| *part = fixtures.0.clone()).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -108,12 +104,44 @@ pub async fn set_auto_check(
     access: Access<Edit>,
     SetAutoCheck { connector, enabled }: SetAutoCheck,
 ) -> Result<Saved> {
-    edit(&access, connector, false, |definition| definition["monitor"]["auto_check"] = enabled.into()).await
+    edit(&access, connector, false, "monitor", |part| part["auto_check"] = enabled.into()).await
 }
 
-/// Saves a change to one part of a connector, which must not be what it runs.
-async fn edit(caller: &Caller, name: String, draft: bool, change: impl FnOnce(&mut Value)) -> Result<Saved> {
-    let current = show(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await?;
+/// Saves a change to one part of a connector, which must not be what it runs. A draft that has the active
+/// version's part gets the change too, or activating it would undo that.
+async fn edit(
+    caller: &Caller,
+    name: String,
+    draft: bool,
+    key: &str,
+    change: impl Fn(&mut Value),
+) -> Result<Saved> {
+    let read =
+        async |draft| show(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await;
+    let (current, pending) = (read(draft).await?, read(true).await?);
+    let follows =
+        pending.version != current.version && pending.definition.0[key] == current.definition.0[key];
+    let mut saved =
+        edit_version(caller, name.clone(), current, draft, |definition| change(&mut definition[key])).await?;
+    if follows && saved.changed && saved.connector.summary.draft_version.is_some() {
+        let pending = edit_version(caller, name.clone(), read(true).await?, true, |definition| {
+            change(&mut definition[key])
+        })
+        .await?;
+        let ConnectorSummary { latest_version, draft_version, .. } = pending.connector.summary;
+        saved.connector.summary =
+            ConnectorSummary { latest_version, draft_version, ..saved.connector.summary };
+    }
+    Ok(saved)
+}
+
+async fn edit_version(
+    caller: &Caller,
+    name: String,
+    current: Connector,
+    draft: bool,
+    change: impl FnOnce(&mut Value),
+) -> Result<Saved> {
     let mut definition = current.definition.0;
     change(&mut definition);
     let is_active = !draft && current.summary.active_version.is_some();
@@ -144,6 +172,10 @@ impl Saving {
             None => None,
         };
         let latest = before.as_ref().map_or(0, |before| before.summary.latest_version);
+        if self.base_version == Some(0) && latest != 0 {
+            return Err(Error::new(Code::Conflict, format!("There is a connector `{name}` already"))
+                .fix("Choose another name."));
+        }
         if self.base_version.is_some_and(|base| base != latest) {
             return Err(Error::new(
                 Code::Conflict,
@@ -151,8 +183,17 @@ impl Saving {
             )
             .fix("Read it again, and repeat the change."));
         }
-        let moved_secrets =
-            move_credentials(caller, &mut sql, Owner::Connector(&name), &mut definition).await?;
+        let mut moved_secrets = Vec::new();
+        if let Some(owner) = accounts::as_inline_owner(&connector) {
+            let mut holder = json!({ "auth": definition["auth"].take() });
+            moved_secrets =
+                moving::move_credentials(caller, &mut sql, &Owner::account(&name, owner), &mut holder)
+                    .await?;
+            definition["auth"] = holder["auth"].take();
+        }
+        moved_secrets.extend(
+            moving::move_credentials(caller, &mut sql, &Owner::connector(&name), &mut definition).await?,
+        );
         let changed = placing::place(
             caller,
             &mut sql,
@@ -193,86 +234,4 @@ impl Saving {
         }
         Ok(saved)
     }
-}
-
-/// Whose definition a literal was written in. Nothing else may use the secret that it becomes.
-#[derive(Clone, Copy)]
-pub(crate) enum Owner<'a> {
-    Connector(&'a str),
-    Account(&'a str),
-}
-
-/// Each value gets a secret of its own, so an older version still has the one that it was saved with.
-pub(crate) async fn move_credentials(
-    caller: &Caller,
-    sql: &mut Sql,
-    owner: Owner<'_>,
-    definition: &mut Value,
-) -> Result<Vec<String>> {
-    let (Owner::Connector(name) | Owner::Account(name)) = owner;
-    let mut found = Vec::new();
-    let defaults = suite::take_out_credentials(&mut definition.clone(), &mut |setting, value| {
-        found.push((placing::secret_name(name, setting), value.to_owned()));
-        String::new()
-    });
-    if let Some(name) = defaults.first() {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("The default of `{name}` would keep a credential in the definition"),
-        )
-        .fix(format!("Write `${{{name}}}` alone, and set that secret.")));
-    }
-    if found.len() > MOST_CREDENTIALS {
-        return Err(Error::new(
-            Code::Invalid,
-            format!("This has more than the limit of {MOST_CREDENTIALS} credentials"),
-        ));
-    }
-    let mut names = Vec::new();
-    for (stem, value) in found {
-        names.push(secret_holding(caller, sql, owner, &stem, &value).await?);
-    }
-    let mut in_order = names.iter().cloned();
-    suite::take_out_credentials(definition, &mut |_, _| in_order.next().unwrap_or_default());
-    Ok(names)
-}
-
-/// It never overwrites a secret, which only an admin may do.
-async fn secret_holding(
-    caller: &Caller,
-    sql: &mut Sql,
-    owner: Owner<'_>,
-    stem: &str,
-    value: &str,
-) -> Result<String> {
-    secrets::check_value(value)?;
-    let (workspace, keys) = (&caller.workspace, caller.service.keys()?);
-    let (owner, connectors) = match owner {
-        Owner::Connector(name) => (name.to_owned(), json!([name])),
-        Owner::Account(name) => (crate::accounts::as_owner(name), json!([])),
-    };
-    let (mut name, mut number) = (stem.to_owned(), 1);
-    while let Some(taken) = sql.secret(workspace, &name).await? {
-        if taken.moved_from.as_ref() == Some(&owner)
-            && sql
-                .unseal(keys, Slot { workspace, kind: Kind::Secret, name: &name })
-                .await?
-                .is_some_and(|held| held.expose_secret() == value)
-        {
-            return Ok(name);
-        }
-        number += 1;
-        name = format!("{stem}_{number}");
-    }
-    let secret = Secret {
-        workspace: workspace.clone(),
-        name: name.clone(),
-        connectors: Some(connectors.to_string()),
-        hosts: None,
-        moved_from: Some(owner.clone()),
-        updated_at: Time::now().0,
-    };
-    sql.put_secret(keys, secret, Some(value)).await?;
-    caller.audit(sql, "secret.put", &name, json!({ "movedFrom": owner })).await?;
-    Ok(name)
 }

@@ -134,7 +134,7 @@ pub(crate) async fn run_failed(
             .and_then(|step| step.fix.as_deref())
             .unwrap_or("Find out where its tools have gone.")
             .to_owned(),
-        link: link(sql, &format!("/api/runs/{}/report?workspace={}", run.run_id, run.workspace)).await?,
+        link: link(sql, &format!("/runs/{}?workspace={}", run.run_id, run.workspace)).await?,
     };
     open(sql, &run.workspace, subject_of(&run.connector), Some(run.connector.clone()), trouble, &[]).await
 }
@@ -149,8 +149,7 @@ pub(crate) async fn tool_broke(sql: &mut Sql, tool: &Tool, execution_id: Option<
         return Ok(());
     }
     let is_unloadable = record.import_health == Health::Broken;
-    let path =
-        execution_id.map_or(format!("/api/tools/{}/history", row.id), |id| format!("/api/executions/{id}"));
+    let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
     let trouble = Trouble {
         kind: Kind::ToolBroken,
         subject: if row.name == row.package { row.name.clone() } else { format!("{} of {}", row.name, row.package) },

@@ -42,6 +42,8 @@ pub struct RunHead {
     pub due_at: Option<Time>,
     /// The run that was cut off, and that this one repeats.
     pub retry_of: Option<String>,
+    /// Only the fixtures that hold this text were run.
+    pub filter: Option<String>,
     /// Null until the run ends, as are `summary` and `durationMs`.
     pub verdict: Option<Verdict>,
     pub summary: Option<String>,
@@ -50,7 +52,19 @@ pub struct RunHead {
 
 impl From<rows::Run> for RunHead {
     fn from(
-        rows::Run { id, status, source, created_at, due_at, retry_of, verdict, summary, duration_ms, .. }: rows::Run,
+        rows::Run {
+            id,
+            status,
+            source,
+            created_at,
+            due_at,
+            retry_of,
+            fixture_filter,
+            verdict,
+            summary,
+            duration_ms,
+            ..
+        }: rows::Run,
     ) -> Self {
         Self {
             id,
@@ -59,6 +73,7 @@ impl From<rows::Run> for RunHead {
             created_at: Time(created_at),
             due_at: due_at.map(Time),
             retry_of,
+            filter: fixture_filter,
             verdict: verdict.as_deref().and_then(json::from_word),
             summary,
             duration_ms,
@@ -78,6 +93,8 @@ pub struct RunSummary {
 pub struct ConnectorVerdict {
     pub name: String,
     pub version: i64,
+    /// That version was a draft.
+    pub draft: bool,
     pub verdict: Option<Verdict>,
     pub first_failed_step: Option<Step>,
 }
@@ -87,6 +104,7 @@ impl From<rows::RunConnector> for ConnectorVerdict {
         Self {
             name: row.connector,
             version: row.version,
+            draft: row.is_draft != 0,
             verdict: row.verdict.as_deref().and_then(json::from_word),
             first_failed_step: row.first_failed_step.as_deref().and_then(json::from_word),
         }

@@ -65,6 +65,9 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     };
     output::note_untrusted(&terminal::findings(&findings));
     match (save, answer) {
+        (Some(_), Ok(answer)) if answer.is_refusal && !answer.is_fair_refusal => output::note(
+            "Nothing was saved, since this error is a fault and no fair refusal. To expect it, write a fixture with its words in `contains`.\n",
+        ),
         (Some(save), Ok(answer)) => save.write(&Fixture { expect_error: answer.is_refusal, ..fixture })?,
         (Some(_), Err(_)) => output::note("Nothing was saved, since there was no answer.\n"),
         (None, _) => {}

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use toolvouch_core::document::{SourceFile, is_json, to_yaml};
+use toolvouch_core::redact::Redactor;
 use toolvouch_core::run::ConnectorReport;
 use toolvouch_core::{suite, words};
 use toolvouch_engine::explore::Exploring;
@@ -38,8 +39,15 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     }
     let (reporter, selection) = (Reporter::begin(scope)?, selection::select(scope, None)?);
     let (jobs, mut accounts) = (selection.jobs.clone(), Map::new());
-    let declared =
-        jobs.iter().map(|job| as_declared(job, &path, &mut accounts)).collect::<Result<Vec<_>, _>>()?;
+    let settings_of = |job: &Job| {
+        job.note_secrets(&reporter.redactor);
+        let written = match as_declared(job, &path, &mut accounts)? {
+            Some(settings) => Written { settings, ..Written::default() },
+            None => Written::of(&job.connector, &path, &reporter.redactor)?,
+        };
+        refuse_secrets(&written.settings.clone().into(), &reporter.redactor).map(|()| written)
+    };
+    let written = jobs.iter().map(settings_of).collect::<Result<Vec<_>, _>>()?;
     let report = reporter.run(selection, Task::Explore(Exploring::Init(writes.permission()))).await?;
     if report.verdict().exit_code() != 0 {
         output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
@@ -49,28 +57,20 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     let accounts =
         if accounts.is_empty() { String::new() } else { to_yaml(&json!({ "accounts": accounts })) };
     let (mut text, mut variables) = (format!("{HEADING}{accounts}connectors:\n"), Vec::new());
-    for ((job, declared), connector) in jobs.iter().zip(declared).zip(report.connectors()) {
-        let Written { settings, variables: own } = match declared {
-            Some(settings) => Written { settings, ..Written::default() },
-            None => Written::of(&job.connector, &path, &reporter.redactor)?,
-        };
+    for ((job, Written { settings, variables: own }), connector) in
+        jobs.iter().zip(written).zip(report.connectors())
+    {
         text += &indented(2, &connector_text(job, settings.into(), connector));
         variables.extend(own);
     }
     suite::read_suite(&SourceFile::new(path.display().to_string(), &text), Path::new(""))?;
-    if *reporter.redactor.reply(&text.as_str().into()) != text {
-        let fix = "Write the connector into a suite with a `${NAME}` in its place, and run `init` on that with `--out`.";
-        return Err(Error::usage(
-            "The connector's settings hold a secret, which `init` does not write down",
-            fix,
-        ));
-    }
-    std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-        |error| match error.kind() {
-            std::io::ErrorKind::AlreadyExists => exists(),
-            _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
-        },
-    )?;
+    refuse_secrets(&text.as_str().into(), &reporter.redactor)?;
+    let created =
+        std::fs::create_dir_all(targets::folder_of(&path)?).and_then(|()| std::fs::File::create_new(&path));
+    created.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| match error.kind() {
+        std::io::ErrorKind::AlreadyExists => exists(),
+        _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
+    })?;
     let mut said = format!("Wrote {}. Read it, and then run `toolvouch check`.\n", path.display());
     if !variables.is_empty() {
         said += &format!(
@@ -80,6 +80,16 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     }
     let conclusion = terminal::conclusion(&report, scope.strict) + &words::escape_controls(&said);
     reporter.end_saying(&report, &conclusion)
+}
+
+fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
+    if *redactor.reply(written) == *written {
+        return Ok(());
+    }
+    Err(Error::usage(
+        "The connector's settings hold a secret, which `init` does not write down",
+        "Write the connector into a suite with a `${NAME}` in its place, and run `init` on that with `--out`.",
+    ))
 }
 
 /// The settings of a connector that a suite declares already. That suite's accounts go into `accounts`.

@@ -31,7 +31,8 @@ pub fn add_baselines(jobs: &mut [Job]) -> Result<(), Error> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => unknown.insert(lock_file::beside(&suite)?),
         };
-        job.baseline = lock.connectors.remove(name).map(Into::into);
+        job.baseline = lock.connectors.get(name).cloned().map(Into::into);
+        job.is_locked = !lock.connectors.is_empty();
     }
     Ok(())
 }

@@ -12,6 +12,8 @@ use crate::error::Error;
 use crate::signals::Signals;
 use crate::{output, targets, variables};
 
+const SHORTEST_SAFE_TOKEN: usize = 12;
+
 fn configure(node: &Node) -> Result<Config, Error> {
     let suite = node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy()));
     super::require_valid(suite.as_deref())?;
@@ -33,6 +35,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         requests_per_second: arguments.rate_limit,
         ..configure(&arguments.node)?
     };
+    if variables::get("TOOLVOUCH_ADMIN_TOKEN").is_some_and(|token| token.trim().len() < SHORTEST_SAFE_TOKEN) {
+        output::note(
+            "warning: `TOOLVOUCH_ADMIN_TOKEN` is short enough to be guessed. Use 32 random characters.\n",
+        );
+    }
     if arguments.public_url.as_ref().is_some_and(|url| url.path() != "/") {
         return Err(Error::usage(
             "`--public-url` has a path",

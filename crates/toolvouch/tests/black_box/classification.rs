@@ -40,6 +40,40 @@ fn classify_answers_each_line_of_its_input() {
 }
 
 #[test]
+fn classify_reads_what_powershell_writes() {
+    let utf16: Vec<_> = "\u{feff}Invalid URL format\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = Project::new().file("errors.txt", utf16);
+    let input = std::fs::File::open(project.path("errors.txt")).unwrap();
+    let output = project.command("classify").stdin(input).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "input      HEALTHY  invalid-url\n");
+}
+
+#[test]
+fn a_lost_table_is_no_refusal_and_no_fault_is_saved_as_one() {
+    let body = r#"throw new Error(`relation "${params.table ?? "orders"}" does not exist`)"#;
+    let project = |args| {
+        Project::with_code(
+            body,
+            "description: Reads",
+            &[&format!("{{ tool: shop, args: {args}, expect_error: true }}")],
+        )
+    };
+    project("{ table: teapots }").check("").passes();
+    let lost = project("{ id: 7 }");
+    assert_eq!(lost.check("").is("failed", 1).fixture(0)["rule"], "lost-part");
+    let suite = lost.read("toolvouch.yaml");
+    lost.run("call shop shop id=8 --save").exits(1, &["Nothing was saved"]);
+    assert_eq!(lost.read("toolvouch.yaml"), suite);
+}
+
+#[test]
+fn a_returned_error_counts_as_thrown() {
+    let project =
+        Project::with_code("return new Error('API key missing')", "description: Reads", &["{ tool: shop }"]);
+    assert_eq!(project.check("").is("failed", 1).fixture(0)["category"], "config");
+}
+
+#[test]
 fn a_missing_key_and_a_crash_are_told_apart() {
     let cases = [
         ("SHOP_API_KEY is required", "config", "not of the tool's code"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{SHIPPED, assert_says, check_stdio};
+use crate::harness::{Project, SHIPPED, assert_says, check_stdio};
 
 fn texts(texts: &[&str]) -> Value {
     json!({ "content": Value::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text }))) })
@@ -126,6 +126,20 @@ fn select_gives_a_value_or_a_list() {
         (orders(), "select: $.nothing, expect: { not_contains: x }", "failed", "found nothing"),
         (orders(), "select: $.orders, expect: { contains: late }", "failed", "`$.orders`"),
     ]);
+}
+
+#[test]
+fn denying_something_of_an_empty_selection_is_a_warning() {
+    let check = |select: &str, expect: &str| {
+        let call = format!("{{ tool: shop, select: '{select}', expect: {expect} }}");
+        Project::with_code("return { orders: [{ status: 'shipped' }] }", "description: Lists", &[&call])
+            .check("")
+    };
+    check("$.order[*].status", "{ not_contains: failed }")
+        .is("passed", 0)
+        .finds(&["warning empty-selection fixture_call"]);
+    check("$.orders[*].status", "{ not_contains: failed }").passes();
+    check("$.orders[*].error", "{ equals: [] }").passes();
 }
 
 #[test]

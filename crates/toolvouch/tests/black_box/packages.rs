@@ -90,8 +90,18 @@ fn each_way_of_failing_gets_its_own_health() {
         .run("health npm:crash")
         .exits(1, &["✗ crash  broken", "Cannot read properties of undefined", "1 tool. broken: 1"]);
     project.check("npm:failed-import").fails_at("reachable", &["cannot be imported"]);
+    project.check("npm:./nowhere").is("could_not_run", 3).stops_at("config", &["no package.json"]);
     project.check("npm:crash").is("reachable_only", 0);
     project.run("health 'npm:--allow-all'").exits(2, &["not the name of an npm package"]);
+}
+
+#[test]
+fn a_server_that_is_down_for_now_is_not_green() {
+    let down = "require('http').createServer((_, reply) => reply.writeHead(503).end())\
+                .listen(0, '127.0.0.1', function () { console.log(`${this.address().port}`) })";
+    let server = Server::printing_its_port(program("node").args(["-e", down]));
+    let (code, tools) = health(&Project::new(), &server.url("/mcp"));
+    assert_eq!((code, column(&tools, "importHealth")), (3, vec!["UNKNOWN"]));
 }
 
 #[test]

@@ -135,6 +135,7 @@ fn each_suite_still_passes() {
         for suite in [suites.join("mcp.yaml"), suites.join("code.jsonc"), project.path("sign-in.yaml")] {
             project.check(&format!("'{}'", suite.display())).is("passed", 0);
         }
+        project.run(&format!("diff '{}'", suites.join("locked").display())).exits(0, &["No change"]);
         // These need services that are not here, so they must be read and then stop at their unset variables.
         let elsewhere = project.check(&format!("'{}'", suites.join("elsewhere.yaml").display()));
         assert!(

@@ -299,6 +299,7 @@ const logging = {
         return 1;
       },
     }),
+  "Date: as text": () => [`${new Date(0)}`, new Date(0).toTimeString(), `${new Date(NaN)}`],
   "console: dates and boxes": () => console.log(new Date(0), new Date(NaN), /a/gi, Object(1), Object("a")),
   "console: binary": () => console.log(Buffer.from("hi"), bytes(1, 2), new ArrayBuffer(2), Buffer.alloc(60)),
   "console: errors": () =>

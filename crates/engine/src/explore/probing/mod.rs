@@ -206,6 +206,9 @@ impl Prober<'_, '_> {
         };
         let (case, ruling, outcome) = played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
         progress(&ruling)?;
+        if !matches!(ruling, Ruling::Answers) {
+            self.record.explored.unproven.push(name.to_owned());
+        }
         let body = |outcome: &Outcome| outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned());
         let note = match ruling {
             Ruling::Answers => {

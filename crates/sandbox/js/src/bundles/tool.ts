@@ -1,5 +1,5 @@
 // Runs a tool's `execute`, and reports how it ended.
-import { parse } from "../core/intrinsics";
+import { GuestError, parse } from "../core/intrinsics";
 import type { Runtime, ToolInput } from "../host";
 import { bundle, host, load } from "../link";
 
@@ -28,7 +28,10 @@ export default bundle((): Runtime => {
       const execute = await evaluate();
       if (typeof execute !== "function")
         return malformed("The source must define a function: async function execute(params, config)");
-      report(await execute(params, config));
+      const value: unknown = await execute(params, config);
+      // As JSON it would be `{}`, and a success.
+      if (value instanceof GuestError) throw value;
+      report(value);
     } catch (error) {
       fail(error);
     }

@@ -3,6 +3,7 @@
 export const { parse, stringify } = JSON;
 export const { apply, defineProperty, setPrototypeOf } = Reflect;
 export const toText = String;
+export const GuestError = Error;
 export const GuestTypeError = TypeError;
 
 const { indexOf: stringIndexOf, slice: stringSlice } = String.prototype;

@@ -45,6 +45,13 @@ export function installLocaleMethods(): void {
   defineDateMethod("toLocaleString", "all");
   defineDateMethod("toLocaleDateString", "date");
   defineDateMethod("toLocaleTimeString", "time");
+  for (const name of ["toString", "toTimeString"] as const) {
+    const withoutZoneName = Date.prototype[name];
+    define(Date.prototype, name, function (this: Date) {
+      const text: string = apply(withoutZoneName, this, []);
+      return text === "Invalid Date" ? text : `${text} (Coordinated Universal Time)`;
+    });
+  }
 
   define(
     String.prototype,

@@ -115,6 +115,7 @@ fn check_holds_a_suite_against_its_lock_file() {
         column(&project.report("diff", "a").is("nothing_checked", 4).report["connectors"], "verdict"),
         ["passed", "nothing_checked"]
     );
+    project.check("a --only second").finds(&["warning not-in-lock tools_list"]);
     project.run("snapshot a --only second").exits(0, &[]);
     let project = project.file("a/toolvouch.yaml", suite);
     project.run("diff a").exits(1, &["The connector is gone"]);

@@ -93,6 +93,15 @@ fn with_nothing_safe_it_is_not_green_and_with_no_server_it_writes_nothing() {
 }
 
 #[test]
+fn names_a_server_by_its_project_makes_the_folder_and_refuses_a_secret_before_any_call() {
+    let project = Project::new().file("tea/dist/index.sh", "touch started; exec faulty-mcp");
+    project.run("init -- env sh tea/dist/index.sh --token hunter2hunter2").exits(2, &["hold a secret"]);
+    assert!(!project.path("started").exists());
+    project.run("init --out new/suite.yaml -- sh tea/dist/index.sh").exits(0, &["Wrote new/suite.yaml"]);
+    assert_eq!(project.check("new/suite.yaml").is("passed", 0).connector()["name"], "tea");
+}
+
+#[test]
 fn takes_the_settings_and_the_arguments_of_a_suite() {
     let project = Project::with_shop("command: faulty-mcp, retries: 2", &[SHIPPED]);
     project.run("init --out more.yaml").exits(0, &[]);

@@ -198,3 +198,10 @@ fn a_tool_that_needs_no_body_is_not_accused_of_ignoring_it() {
         Project::with_code(&format!("{send} {body}"), "description: Saves", &[]).report("probe", "").passes();
     }
 }
+
+#[test]
+fn a_tool_that_refuses_everything_is_not_said_to_work() {
+    let project = Project::with_code("throw new Error('No such order')", "description: Finds", &[]);
+    project.run("probe").exits(0, &["1 tool never seen to work"]);
+    assert_eq!(project.report("probe", "").connector()["unproven"], json!(["shop"]));
+}

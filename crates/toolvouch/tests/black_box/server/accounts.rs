@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use toolvouch_core::json::items;
-use toolvouch_testkit::{Api, Reply};
+use toolvouch_testkit::{Api, Reply, Server};
 
 use super::hosted::{ADMIN, Database, Hosted, call_tool, rpc, text};
 use crate::accounts::storefront::{
@@ -249,6 +249,30 @@ fn literals_become_secrets_and_limits_and_the_guard_hold() {
     run(&server)
         .is("could_not_run", 3)
         .stops_at("auth", &["provider metadata", "was not sent", "--allow-net"]);
+}
+
+#[test]
+fn no_edit_takes_an_inline_accounts_credential_elsewhere() {
+    let (shop, other) = (Server::faulty("--token right-token"), Server::faulty("--token right-token"));
+    let server = Hosted::new(Database::Sqlite, OPEN);
+    let run_with = |mut definition: Value| {
+        definition["fixtures"] = json!({ "calls": [{ "tool": "list_orders" }] });
+        server.ok("PUT /api/connectors/shop", definition);
+        run(&server)
+    };
+    let bearer = |token: &str| json!({ "type": "bearer", "token": token });
+    run_with(json!({ "url": shop.url("/mcp"), "auth": bearer("right-token") })).passes();
+    for edited in [
+        json!({ "url": other.url("/mcp"), "headers": { "Authorization": "Bearer ${SHOP_TOKEN}" } }),
+        json!({ "url": other.url("/mcp"), "auth": bearer("${SHOP_TOKEN} ") }),
+        json!({ "code": "const execute = (_, { T }) => [...T]", "secrets": { "T": "${SHOP_TOKEN}" } }),
+        json!({ "url": shop.url("/mcp"), "auth": {
+            "type": "client_credentials", "client_id": "${SHOP_TOKEN}", "client_secret": "x", "token_url": other.url("/token"),
+        } }),
+    ] {
+        run_with(edited).is("could_not_run", 3).stops_at("config", &["`SHOP_TOKEN` is not set"]);
+    }
+    run_with(json!({ "url": shop.url("/mcp"), "auth": bearer("${SHOP_TOKEN}") })).passes();
 }
 
 #[test]

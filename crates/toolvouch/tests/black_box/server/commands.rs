@@ -63,7 +63,7 @@ fn push_check_and_pull_agree_with_the_local_suite() {
         json!([as_json["formatVersion"], as_json["verdict"], as_json["connectors"][0]["version"]]),
         json!([1, "passed", 1])
     );
-    server.cli("check --filter greet").exits(0, &["1 of 1 fixture held"]);
+    server.cli("check --filter greet").exits(0, &["1 of 1 fixture held", "filtered out"]);
     server.cli("check --only wether").exits(4, &["`wether`"]);
 
     server.cli("pull").exits(2, &["exists already"]);

@@ -211,3 +211,21 @@ fn the_suites_connectors_follow_their_file() {
     server.restart("");
     assert_eq!(rpc(&server, "/mcp/gateway", "tools/list", json!({})).json()["result"]["tools"], json!([]));
 }
+
+#[test]
+fn activating_an_older_draft_keeps_the_fixtures_and_monitoring_that_were_set_since() {
+    let server = Hosted::new(Database::Sqlite, "");
+    let answering = |answer: u32| json!({ "code": format!("const execute = () => {answer}") });
+    server.ok("PUT /api/connectors/sum", answering(1));
+    server.ok("PUT /api/connectors/sum?draft=true", answering(2));
+    server.ok("PUT /api/connectors/sum/auto-check", json!({ "enabled": true }));
+    let set = server.ok(
+        "PUT /api/connectors/sum/fixtures",
+        json!({ "calls": [{ "tool": "sum", "expect": { "equals": 1 } }] }),
+    );
+    assert_eq!(set["draftVersion"], server.get("/api/connectors/sum")["draftVersion"]);
+    server.send("POST /api/connectors/sum/activate", json!({})).is_refused(409, "0 of 1 fixture held");
+    let forced = server.ok("POST /api/connectors/sum/activate", json!({ "force": true }));
+    assert_eq!(forced["definition"]["monitor"]["auto_check"], true);
+    assert_eq!(forced["definition"]["code"], answering(2)["code"]);
+}

@@ -1,0 +1,112 @@
+//! Moves the credentials that were written into a definition into secrets.
+
+use heck::ToShoutySnakeCase;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use toolvouch_core::suite;
+use toolvouch_store::Sql;
+use toolvouch_store::sealed::{Kind, Secret, Slot};
+
+use crate::{Caller, Code, Error, Result, Time, secrets};
+
+pub(super) const MOST_CREDENTIALS: usize = 100;
+
+/// Whose definition a literal was written in. Nothing else may use the secret that it becomes.
+pub(crate) struct Owner<'a> {
+    name: &'a str,
+    /// The secret's `moved_from`.
+    title: String,
+    connectors: Vec<&'a str>,
+}
+
+impl<'a> Owner<'a> {
+    pub fn connector(name: &'a str) -> Self {
+        Self { name, title: name.to_owned(), connectors: vec![name] }
+    }
+
+    /// No connector's settings see its secrets.
+    pub fn account(name: &'a str, title: String) -> Self {
+        Self { name, title, connectors: Vec::new() }
+    }
+}
+
+/// Each value gets a secret of its own, so an older version still has the one that it was saved with.
+pub(crate) async fn move_credentials(
+    caller: &Caller,
+    sql: &mut Sql,
+    owner: &Owner<'_>,
+    definition: &mut Value,
+) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    let defaults = suite::take_out_credentials(&mut definition.clone(), &mut |setting, value| {
+        found.push((secret_name(owner.name, setting), value.to_owned()));
+        String::new()
+    });
+    if let Some(name) = defaults.first() {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("The default of `{name}` would keep a credential in the definition"),
+        )
+        .fix(format!("Write `${{{name}}}` alone, and set that secret.")));
+    }
+    if found.len() > MOST_CREDENTIALS {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("This has more than the limit of {MOST_CREDENTIALS} credentials"),
+        ));
+    }
+    let mut names = Vec::new();
+    for (stem, value) in found {
+        names.push(secret_holding(caller, sql, owner, &stem, &value).await?);
+    }
+    let mut in_order = names.iter().cloned();
+    suite::take_out_credentials(definition, &mut |_, _| in_order.next().unwrap_or_default());
+    Ok(names)
+}
+
+/// It never overwrites a secret, which only an admin may do.
+async fn secret_holding(
+    caller: &Caller,
+    sql: &mut Sql,
+    owner: &Owner<'_>,
+    stem: &str,
+    value: &str,
+) -> Result<String> {
+    secrets::check_value(value)?;
+    let (workspace, keys) = (&caller.workspace, caller.service.keys()?);
+    let Owner { title: owner, connectors, .. } = owner;
+    let (mut name, mut number) = (stem.to_owned(), 1);
+    while let Some(taken) = sql.secret(workspace, &name).await? {
+        if taken.moved_from.as_ref() == Some(owner)
+            && sql
+                .unseal(keys, Slot { workspace, kind: Kind::Secret, name: &name })
+                .await?
+                .is_some_and(|held| held.expose_secret() == value)
+        {
+            return Ok(name);
+        }
+        number += 1;
+        name = format!("{stem}_{number}");
+    }
+    let secret = Secret {
+        workspace: workspace.clone(),
+        name: name.clone(),
+        connectors: Some(json!(connectors).to_string()),
+        hosts: None,
+        moved_from: Some(owner.clone()),
+        updated_at: Time::now().0,
+    };
+    sql.put_secret(keys, secret, Some(value)).await?;
+    caller.audit(sql, "secret.put", &name, json!({ "movedFrom": owner })).await?;
+    Ok(name)
+}
+
+/// What to call the secret for a credential that was written into a connector.
+pub fn secret_name(connector: &str, setting: &str) -> String {
+    let name = format!("{connector} {setting}").to_shouty_snake_case();
+    name.chars()
+        .map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' })
+        .take(100)
+        .chain(name.is_empty().then_some('_'))
+        .collect()
+}
