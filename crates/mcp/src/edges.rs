@@ -9,7 +9,6 @@ use toolvouch_core::outcome::NoAnswer;
 use toolvouch_core::{catalog, json, words};
 use toolvouch_net::header::{ORIGIN, WWW_AUTHENTICATE};
 use toolvouch_net::{HeaderMap, HeaderValue, Response, StatusCode};
-use url::Host;
 
 use crate::client::with_meta;
 use crate::inbox::METHOD_NOT_FOUND;
@@ -130,7 +129,7 @@ impl Client {
             ));
         }
         if let Some(response) = self.knock(target, with(ORIGIN, FOREIGN_ORIGIN)).await {
-            let rule = if is_on_this_machine(target) && !has_credentials {
+            let rule = if toolvouch_net::is_loopback(&target.url) && !has_credentials {
                 Rule::FOREIGN_ORIGIN
             } else {
                 Rule::ANY_ORIGIN
@@ -164,14 +163,6 @@ impl Client {
             }
         };
         timeout(PATIENCE, sending).await.ok()?.ok()
-    }
-}
-
-fn is_on_this_machine(target: &HttpTarget) -> bool {
-    match target.url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }
 

@@ -50,7 +50,7 @@ fn for_a_person(headers: &HeaderMap, reply: Result<Response>) -> Response {
     reply.unwrap_or_else(|error| match is_browser {
         true => {
             let words = format!("{}. {}\n", error.message, error.fix.as_deref().unwrap_or_default());
-            (replies::error(error).status(), words).into_response()
+            (replies::status_of(error.code), words).into_response()
         }
         false => replies::error(error),
     })

@@ -62,7 +62,8 @@ impl Failure {
     }
 
     fn has_lost_a_part(&self) -> bool {
-        self.given.as_ref().is_some_and(|given| lost_part::is_lost(&self.message, given))
+        let Some(given) = &self.given else { return false };
+        wording::ends(&self.message).into_iter().any(|end| lost_part::is_lost(end, given))
     }
 
     /// The tool had no part in it, so no reading of its words applies.

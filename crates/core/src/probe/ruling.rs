@@ -36,7 +36,7 @@ fn fault(rule: Rule, words: &'static str, quote: impl Into<Option<String>>) -> R
 /// `secrets` knows the values that must not come out.
 pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -> Ruling {
     let shown = json!([outcome.answer.as_ref().ok().map(Answer::raw), outcome.console]);
-    if *secrets.reply(&shown) != shown {
+    if secrets.finds_secret_in(&shown) {
         return fault(Rule::LEAKED_SECRET, "lets a secret out", None);
     }
     let answer = match &outcome.answer {

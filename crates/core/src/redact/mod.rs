@@ -8,7 +8,6 @@ pub mod fuzzing;
 mod patterns;
 mod secrets;
 
-pub(crate) use fields::find as find_fields;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
@@ -16,6 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use evidence::Evidence;
+pub(crate) use fields::find as find_fields;
 use secrets::Secrets;
 
 use crate::credentials::{find_keys, is_hidden_field};
@@ -127,6 +127,11 @@ impl Redactor {
     /// A reply whose keys are ours, and so are left alone.
     pub fn reply_of<'a>(&self, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Reply {
         Reply(fields.into_iter().map(|(key, field)| (key, self.value(&field, Scope::SecretsInUse))).collect())
+    }
+
+    /// Whether it holds a secret in use, in any spelling.
+    pub fn finds_secret_in(&self, value: &Value) -> bool {
+        *self.reply(value) != *value
     }
 
     /// Any bytes, with `stand_in` for each secret in use.

@@ -76,7 +76,7 @@ fn rewrite_all(value: &mut Value, name: &str, taking: &mut Taking<'_>) {
 fn rewrite_command(command: &mut Value, taking: &mut Taking<'_>) {
     let written = match &*command {
         Value::String(line) => {
-            Template::parse_words(line).unwrap_or_default().iter().map(|word| write(word).into()).collect()
+            Template::parse_words(line).unwrap_or_default().iter().map(|word| word.written().into()).collect()
         }
         list => crate::json::items(list).to_vec(),
     };
@@ -131,7 +131,7 @@ fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Ta
         }
     }
     if rewritten != parts {
-        *setting = write(&Template(rewritten)).into();
+        *setting = Template(rewritten).written().into();
     }
 }
 
@@ -186,16 +186,6 @@ fn find_inside(text: &str) -> Vec<Range<usize>> {
     }
     found.sort_by_key(|range| (range.start, usize::MAX - range.end));
     found
-}
-
-/// The text that reads as this template.
-fn write(template: &Template) -> String {
-    let written = template.0.iter().map(|part| match part {
-        Part::Text(text) => text.replace("${", "$${"),
-        Part::Variable { name, default: None } => format!("${{{name}}}"),
-        Part::Variable { name, default: Some(default) } => format!("${{{name}:-{default}}}"),
-    });
-    written.collect()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_net::header::{AUTHORIZATION, CONTENT_TYPE};
 use toolvouch_net::{HeaderMap, HeaderValue};
-use url::{Host, Url};
+use url::Url;
 
 use super::discovery::Provider;
 use super::kept::expose;
@@ -51,14 +51,9 @@ impl Authenticator {
         const PURPOSE: &str = "client registration";
         let url = provider.endpoint("registration_endpoint")?;
         let method = ["none", BASIC, POST].into_iter().find(|method| provider.lists(METHODS, method));
-        let is_native = match redirect_uri.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
         let metadata = json!({
             "client_name": "toolvouch",
-            "application_type": if is_native { "native" } else { "web" },
+            "application_type": if toolvouch_net::is_loopback(redirect_uri) { "native" } else { "web" },
             "redirect_uris": [redirect_uri.as_str()],
             "grant_types": ["authorization_code", "refresh_token"],
             "response_types": ["code"],

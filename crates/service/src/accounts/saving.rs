@@ -12,7 +12,7 @@ use toolvouch_store::sealed::{Kind, Slot};
 use super::grants::Lease;
 use super::{AccountName, DeclaredIn, TestAccount, declared, password};
 use crate::access::Manage;
-use crate::connectors::moving::{Owner, move_credentials};
+use crate::connectors::moving;
 use crate::written::AccountDefinition;
 use crate::{Access, Caller, Code, Error, Result, Time};
 
@@ -50,11 +50,10 @@ async fn store(
     suite::read_account(&name, &definition.0)?;
     declared::all(caller).await?.get(&name).map(|old| require_writable(&name, old.place)).transpose()?;
     let mut sql = caller.change().await?;
-    let mut holder = json!({ "auth": definition.0 });
+    let mut definition = definition.0;
     let moved_secrets =
-        move_credentials(caller, &mut sql, &Owner::account(&name, super::as_owner(&name)), &mut holder)
-            .await?;
-    let (definition, row) = (holder["auth"].take(), row_for(caller, &mut sql, &name).await?);
+        moving::out_of_account(caller, &mut sql, &name, super::as_owner(&name), &mut definition).await?;
+    let row = row_for(caller, &mut sql, &name).await?;
     let before: Option<Value> = row.definition.as_deref().map(json::read_own).transpose()?;
     let changed = !before.as_ref().is_some_and(|before| json::equal(before, &definition));
     if changed && !dry_run {

@@ -3,39 +3,61 @@
 use heck::ToShoutySnakeCase;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
-use toolvouch_core::suite;
+use toolvouch_core::suite::{self, Connector};
 use toolvouch_store::Sql;
 use toolvouch_store::sealed::{Kind, Secret, Slot};
 
-use crate::{Caller, Code, Error, Result, Time, secrets};
+use crate::{Caller, Code, Error, Result, Time, accounts, secrets};
 
 pub(super) const MOST_CREDENTIALS: usize = 100;
 
 /// Whose definition a literal was written in. Nothing else may use the secret that it becomes.
-pub(crate) struct Owner<'a> {
+struct Owner<'a> {
     name: &'a str,
     /// The secret's `moved_from`.
     title: String,
     connectors: Vec<&'a str>,
 }
 
-impl<'a> Owner<'a> {
-    pub fn connector(name: &'a str) -> Self {
-        Self { name, title: name.to_owned(), connectors: vec![name] }
-    }
+/// Gives the names of the secrets. Those of the connector's own account are that account's.
+pub(super) async fn out_of_connector(
+    caller: &Caller,
+    sql: &mut Sql,
+    connector: &Connector,
+    definition: &mut Value,
+) -> Result<Vec<String>> {
+    let name = connector.name.as_str();
+    let mut moved = match accounts::as_inline_owner(connector) {
+        Some(title) => out_of_account(caller, sql, name, title, &mut definition["auth"]).await?,
+        None => Vec::new(),
+    };
+    let owner = Owner { name, title: name.to_owned(), connectors: vec![name] };
+    moved.extend(move_credentials(caller, sql, &owner, definition, MOST_CREDENTIALS - moved.len()).await?);
+    Ok(moved)
+}
 
-    /// No connector's settings see its secrets.
-    pub fn account(name: &'a str, title: String) -> Self {
-        Self { name, title, connectors: Vec::new() }
-    }
+/// No connector's settings see these secrets.
+pub(crate) async fn out_of_account(
+    caller: &Caller,
+    sql: &mut Sql,
+    name: &str,
+    title: String,
+    account: &mut Value,
+) -> Result<Vec<String>> {
+    let (owner, mut holder) =
+        (Owner { name, title, connectors: Vec::new() }, json!({ "auth": account.take() }));
+    let moved = move_credentials(caller, sql, &owner, &mut holder, MOST_CREDENTIALS).await?;
+    *account = holder["auth"].take();
+    Ok(moved)
 }
 
 /// Each value gets a secret of its own, so an older version still has the one that it was saved with.
-pub(crate) async fn move_credentials(
+async fn move_credentials(
     caller: &Caller,
     sql: &mut Sql,
     owner: &Owner<'_>,
     definition: &mut Value,
+    room: usize,
 ) -> Result<Vec<String>> {
     let mut found = Vec::new();
     let defaults = suite::take_out_credentials(&mut definition.clone(), &mut |setting, value| {
@@ -49,7 +71,7 @@ pub(crate) async fn move_credentials(
         )
         .fix(format!("Write `${{{name}}}` alone, and set that secret.")));
     }
-    if found.len() > MOST_CREDENTIALS {
+    if found.len() > room {
         return Err(Error::new(
             Code::Invalid,
             format!("This has more than the limit of {MOST_CREDENTIALS} credentials"),

@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use toolvouch_core::changes::{self, Change};
 use toolvouch_core::suite::{self, Chat, Source, Template};
 
-use super::moving::{self, MOST_CREDENTIALS, Owner};
+use super::moving::{self, MOST_CREDENTIALS};
 use super::placing::{self, NewVersion, Origin, Placement};
 use super::{Connector, ConnectorSummary, admissible, require_writable, show};
 use crate::access::Edit;
 use crate::suite::LoadedSuite;
 use crate::written::{Definition, Fixtures};
-use crate::{Access, Caller, Code, Error, Result, accounts};
+use crate::{Access, Caller, Code, Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -183,17 +183,7 @@ impl Saving {
             )
             .fix("Read it again, and repeat the change."));
         }
-        let mut moved_secrets = Vec::new();
-        if let Some(owner) = accounts::as_inline_owner(&connector) {
-            let mut holder = json!({ "auth": definition["auth"].take() });
-            moved_secrets =
-                moving::move_credentials(caller, &mut sql, &Owner::account(&name, owner), &mut holder)
-                    .await?;
-            definition["auth"] = holder["auth"].take();
-        }
-        moved_secrets.extend(
-            moving::move_credentials(caller, &mut sql, &Owner::connector(&name), &mut definition).await?,
-        );
+        let moved_secrets = moving::out_of_connector(caller, &mut sql, &connector, &mut definition).await?;
         let changed = placing::place(
             caller,
             &mut sql,

@@ -103,7 +103,7 @@ impl<'a> Save<'a> {
             )
         })?;
         suite::read_suite(&SourceFile::new(&file.name, &edited), Path::new(""))?;
-        if *self.redactor.reply(&addition) != addition {
+        if self.redactor.finds_secret_in(&addition) {
             let fix = "Take it out of the arguments. If it is in the URL or command, write that connector into the suite with a `${NAME}`.";
             return Err(Error::usage("Saving this call would write a secret into the suite", fix));
         }

@@ -83,7 +83,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
 }
 
 fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
-    if *redactor.reply(written) == *written {
+    if !redactor.finds_secret_in(written) {
         return Ok(());
     }
     Err(Error::usage(

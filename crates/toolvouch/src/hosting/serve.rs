@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 
+use secrecy::ExposeSecret;
 use tokio::net::TcpListener;
 use toolvouch_server::{GRACE, Site};
 use toolvouch_service::data::Data;
@@ -35,7 +36,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         requests_per_second: arguments.rate_limit,
         ..configure(&arguments.node)?
     };
-    if variables::get("TOOLVOUCH_ADMIN_TOKEN").is_some_and(|token| token.trim().len() < SHORTEST_SAFE_TOKEN) {
+    if config
+        .admin_token
+        .as_ref()
+        .is_some_and(|token| token.expose_secret().trim().len() < SHORTEST_SAFE_TOKEN)
+    {
         output::note(
             "warning: `TOOLVOUCH_ADMIN_TOKEN` is short enough to be guessed. Use 32 random characters.\n",
         );

@@ -158,7 +158,10 @@ fn what_is_saved_or_listed_is_refused_past_its_limit() {
         (0..limit).for_each(|number| drop(server.ok(&format!("PUT /api/{list}/n{number}"), body.clone())));
     }
     let (long_name, url) = ("n".repeat(129), json!({ "url": "https://shop.example" }));
+    let headers: Value = (0..100).map(|number| (format!("X-{number}-Token"), "a-literal")).collect();
+    let with_101_credentials = json!({ "url": "https://shop.example", "headers": headers, "auth": { "type": "bearer", "token": "one-more" } });
     let cases = [
+        ("PUT /api/connectors/shop", with_101_credentials, 422, "limit of 100 credentials"),
         ("PUT /api/rules/more", rule, 422, "limit of 200 rules"),
         ("PUT /api/alert-channels/more", channel, 422, "limit of 100 channels"),
         ("PUT /api/secrets/A", json!({ "value": "v".repeat((64 << 10) + 1) }), 422, "64 KiB"),
