@@ -91,7 +91,12 @@ impl Client {
     async fn paging(&self) -> Option<Observation> {
         let first_page = async || self.ask("tools/list", json!({})).await.ok()?.ok();
         let names = |page: &Value| json::items(&page["tools"]).iter().map(catalog::name).collect::<Value>();
-        let (page, again) = (first_page().await?, first_page().await?);
+        let Some((page, again)) = first_page().await.zip(first_page().await) else {
+            return Some(Observation::new(
+                Rule::UNSTABLE_LIST,
+                "A further request for the tools got no list",
+            ));
+        };
         let for_a_bad_cursor = self.ask("tools/list", json!({ "cursor": "not-a-cursor" })).await;
         match for_a_bad_cursor {
             Err(no_answer) => Some(

@@ -63,6 +63,7 @@ enum Fault {
     RepeatsCursor,
     IgnoresBadCursor,
     ShufflesTools,
+    ListsOnce,
     EndlessPages,
     EndlessItems,
     NoTemplates,

@@ -154,6 +154,11 @@ impl Shop {
             {
                 return Err(error(-32603, "this revision was never tried"));
             }
+            "tools/list"
+                if has(Fault::ListsOnce) && params["cursor"].is_null() && self.times("tools/list") > 1 =>
+            {
+                return Err(error(-32603, "the list is used up"));
+            }
             "tools/list" => match params["cursor"].as_str().map_or(Ok(0), str::parse) {
                 Err(_) if !has(Fault::IgnoresBadCursor) && !has(Fault::RepeatsCursor) => {
                     return Err(error(-32602, "Invalid cursor"));

@@ -200,6 +200,7 @@ fn each_edge_of_a_process_holds_in_both_directions() {
         ("unknown-method-is-invalid-params", "warning wrong-error-code"),
         ("ignores-bad-cursor", "warning invalid-cursor"),
         ("shuffles-tools", "warning unstable-list"),
+        ("lists-once", "warning unstable-list"),
         ("lingers", "warning lingers"),
         ("--revision 2026-07-28", "warning no-older-revision"),
     ] {
