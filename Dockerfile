@@ -20,6 +20,8 @@ RUN apt-get update \
 COPY --from=build /installed /usr/local
 USER 10001
 WORKDIR /home/toolvouch
+# On this address the server refuses npm packages, unless the container may create user namespaces or
+# TOOLVOUCH_ALLOW_WEAK_ISOLATION is set.
 ENV TOOLVOUCH_DATA=/data TOOLVOUCH_HOST=0.0.0.0
 VOLUME /data
 EXPOSE 7420

@@ -85,3 +85,11 @@ test("a draft that fails its fixtures is compared, refused and replaced", async 
   await press(versions, "Restore as draft");
   await expect(page.getByRole("textbox", { name: "Code" })).toHaveText(code(42));
 });
+
+test("a result that reports an error is shown as an error", async ({ page }) => {
+  await follow(page, "Tool editor");
+  await write(page, "Code", `const execute = () => ({ success: false, reason: "no such city" });`);
+  await press(page, "Run Test");
+  await expect(card(page, "Output").getByRole("status")).toHaveText("Error");
+  await expect(card(page, "Output")).toContainText('reason: "no such city"');
+});

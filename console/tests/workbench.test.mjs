@@ -120,3 +120,21 @@ test("a request for input becomes a form", async ({ page, server }) => {
   await press(page, "Call again with this answer");
   await expect(card(page, "Answer")).toContainText("Name: Test Customer");
 });
+
+test("a refusal can be saved as a fixture, and a crash cannot", async ({ page, server }) => {
+  await server.api("PUT /api/connectors/orders", {
+    code: "const execute = ({ id }) => (id === 'crash' ? null.orders : { error: `Invalid id: ${id}` })",
+    parameters: { type: "object", properties: { id: { type: "string" } } },
+  });
+  await page.goto("/workbench/orders?tool=orders");
+  await field(page, "id").fill("crash");
+  await press(page, "Call");
+  await expect(card(page, "Answer")).toContainText("cannot be saved as a fixture");
+  await expect(page.getByRole("button", { name: "Save as fixture" })).toHaveCount(0);
+
+  await field(page, "id").fill("unknown");
+  await press(page, "Call");
+  await press(page, "Save as fixture");
+  await press(page, "Run full check");
+  await expect(field(page, "Verdict")).toHaveText("Passed");
+});

@@ -56,6 +56,15 @@ export function Prose({ children }: { children?: string | null }) {
   return <>{children?.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
 }
 
+export function Warning({ children }: { children?: string | null }) {
+  if (!children) return null;
+  return (
+    <p role="status" className="note blocked">
+      <Prose>{children}</Prose>
+    </p>
+  );
+}
+
 export function Problem({ error }: { error?: Error }) {
   if (!error) return null;
   const own = { message: error.message, fix: error instanceof ApiError ? error.fix : "", path: "" };

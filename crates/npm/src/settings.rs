@@ -21,6 +21,8 @@ pub struct Settings {
     pub resolve_again_after: Duration,
     /// Off, packages run as they do on a system that has no user namespaces.
     pub uses_namespaces: bool,
+    /// Where the kernel lacks user namespaces or Landlock, packages are refused instead of being run without them.
+    pub requires_full_isolation: bool,
     /// What is fetched when no Deno is installed.
     pub deno_release: Option<DenoRelease>,
 }
@@ -65,6 +67,7 @@ impl Settings {
             limits: Limits::default(),
             resolve_again_after: Duration::from_secs(15 * 60),
             uses_namespaces: true,
+            requires_full_isolation: false,
             deno_release: DenoRelease::pinned(),
         }
     }

@@ -27,7 +27,7 @@ pub fn result(reply: &Reply) -> String {
 }
 
 /// The requests, the error at its line, and the measurements.
-pub fn summary(reply: &Reply, file: &str, is_unsuccessful: bool) -> String {
+pub fn summary(reply: &Reply, file: &str) -> String {
     let mut page = Page::default();
     let millis = |value: &Value| duration(value.as_u64().unwrap_or_default());
     for request in items(&reply["requests"]) {
@@ -47,13 +47,12 @@ pub fn summary(reply: &Reply, file: &str, is_unsuccessful: bool) -> String {
             ),
         );
     }
-    match reply.get("error") {
-        Some(error) => page.guest_error(error, file),
-        None if is_unsuccessful => page.line(
-            0,
-            &paint(style(Tone::Bad), "✗ The tool refused: its result has `success: false` or an `error`"),
-        ),
-        None => {}
+    match (reply.get("error"), reply.get("result")) {
+        (Some(_), Some(_)) => {
+            page.line(0, &paint(style(Tone::Bad), "✗ The tool refused: its result reports an error"))
+        }
+        (Some(error), None) => page.guest_error(error, file),
+        (None, _) => {}
     }
     let (time, cpu, kilobytes) = (
         millis(&reply["executionTime"]),

@@ -65,7 +65,7 @@ pub(crate) async fn describe(
         }
         Err(report) => Err(refusal(&stop_of(&report))),
     };
-    listener.finish().await?;
+    listener.finish().await;
     described
 }
 
@@ -109,12 +109,18 @@ pub struct Call {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Called {
-    pub execution_id: String,
+    /// Null if the call could not be logged.
+    pub execution_id: Option<String>,
+    /// The call was made, and this says what the server could not store of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     pub version: Option<u32>,
     /// As the connector sent it, but for the secrets in use. Null if there is an `error`.
     pub result: Value,
     /// The call was refused, or got no answer.
     pub is_error: bool,
+    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a fault.
+    pub is_fair_refusal: bool,
     /// A JSON-RPC error as it was sent, or `{step, message, fix}` if there was no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Value>,
@@ -146,8 +152,12 @@ pub async fn call(
     let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
     let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
     let fixture = Fixture { args, respond, ..Fixture::new(target.clone()) };
-    let called = make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
-    RecentCall::keep(&access, &name, &target, &called).await?;
+    let mut called = make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
+    if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
+        called
+            .warning
+            .get_or_insert(format!("This ran, but its result was not kept for test scripts. {error}."));
+    }
     Ok(called)
 }
 
@@ -178,7 +188,7 @@ pub(crate) async fn make(
             Ok(mut session) => match session.call(&fixture).await {
                 Err(step) if step.step == Step::ToolsList => {
                     session.close().await;
-                    listener.finish().await?;
+                    listener.finish().await;
                     return Err(Error { code: Code::NotFound, ..refusal(&step) });
                 }
                 answer => {
@@ -189,11 +199,14 @@ pub(crate) async fn make(
             Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
         };
 
+    let logged = listener.finish().await;
     let called = Called {
-        execution_id: listener.finish().await?.unwrap_or_default(),
+        execution_id: logged.execution_id,
+        warning: logged.warning,
         version: job.version,
         result: Value::Null,
         is_error: true,
+        is_fair_refusal: false,
         error: None,
         duration_ms: toolvouch_core::words::millis(started.elapsed()),
         console_output: json!([]),
@@ -209,6 +222,7 @@ pub(crate) async fn make(
                 result,
                 error,
                 is_error: answer.is_refusal,
+                is_fair_refusal: answer.is_refusal && answer.is_fair_refusal,
                 duration_ms: answer.duration_ms,
                 console_output: answer.console.into_inner(),
                 ..called

@@ -38,7 +38,7 @@ pub struct TestCode {
 #[derive(JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TestedCode {
-    /// `execute` returned.
+    /// `execute` returned, and its result reports no error.
     pub success: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
@@ -50,7 +50,11 @@ pub struct TestedCode {
     pub cpu_time: u64,
     pub requests: Vec<Value>,
     pub isolation: String,
-    pub execution_id: String,
+    /// Null if the execution could not be logged.
+    pub execution_id: Option<String>,
+    /// Why it could not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<TestedCode>> {
@@ -85,9 +89,12 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
         .javascript
         .test_execution(test, &|entry| access.tell(Notice::Console(entry.into_inner())))
         .await;
-    let id = listener.finish().await?;
+    let logged = listener.finish().await;
     let mut reply = tested?.json.into_inner();
-    reply["executionId"] = id.into();
+    reply["executionId"] = logged.execution_id.into();
+    if let Some(warning) = logged.warning {
+        reply["warning"] = warning.into();
+    }
     Ok(reply.into())
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use toolvouch_core::diagnostic::Diagnostics;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_engine::javascript::InternalError;
+use toolvouch_engine::javascript::{self, InternalError};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -66,17 +66,30 @@ impl Error {
         Self::new(Code::InternalError, "The server could not do this")
             .fix("This is the server's fault, not the tool's or the request's. Its log has the cause.")
     }
+
+    pub(crate) fn disk_full() -> Self {
+        const MESSAGE: &str = "The server's disk is full";
+        tracing::error!("{MESSAGE}");
+        Self::new(Code::InternalError, MESSAGE).fix("Have its operator free some space for the database.")
+    }
 }
 
 impl From<toolvouch_store::Error> for Error {
     fn from(error: toolvouch_store::Error) -> Self {
+        if error.is_disk_full() {
+            return Self::disk_full();
+        }
         Self::internal(format_args!("The database cannot be used: {error}"))
     }
 }
 
 impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
-        Self::internal(format_args!("JavaScript could not be run, as {error}"))
+        let failure = javascript::our_fault(&error);
+        match error {
+            InternalError::NoSeccomp => Self::new(Code::CouldNotRun, failure.message).fix(failure.fix),
+            _ => Self::internal(failure.message),
+        }
     }
 }
 

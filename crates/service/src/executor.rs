@@ -64,6 +64,9 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retryable: Option<bool>,
     pub execution_time_ms: u64,
+    /// The tool was run, and this says why it could not be logged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 impl Reply {
@@ -189,8 +192,8 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
         }
         Ok(session) => listing(&session),
     };
-    listener.finish().await?;
-    Ok(Reply { execution_time_ms: words::millis(started.elapsed()), ..reply })
+    let warning = listener.finish().await.warning;
+    Ok(Reply { execution_time_ms: words::millis(started.elapsed()), warning, ..reply })
 }
 
 fn listing(session: &Session<'_>) -> Reply {

@@ -96,7 +96,9 @@ async fn explore(
             }
         }),
     };
-    let report = run.finish().await;
-    listener.finish().await?;
-    Ok(report.into_inner())
+    let mut report = run.finish().await.into_inner();
+    if let Some(warning) = listener.finish().await.warning {
+        report.summary = format!("{} {warning}", report.summary);
+    }
+    Ok(report)
 }

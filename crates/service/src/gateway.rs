@@ -89,6 +89,27 @@ fn remove_header_marks(schema: &mut Value) {
         .for_each(remove_header_marks);
 }
 
+fn refusal(text: String) -> Value {
+    json!({ "content": [{ "type": "text", "text": text }], "isError": true })
+}
+
+fn result_of(called: calls::Called) -> Value {
+    let mut result = match called.error {
+        None => called.result,
+        Some(error) if error.get("step").is_some() && error.get("code").is_none() => {
+            let log = called.execution_id.map(|id| format!(" Its log is the execution {id}."));
+            refusal(format!("The tool gave no answer.{}", log.unwrap_or_default()))
+        }
+        Some(error) => refusal(json::to_text(&error["message"])),
+    };
+    if let Some((warning, fields)) = called.warning.zip(result.as_object_mut())
+        && let Some(meta) = fields.entry("_meta").or_insert(json!({})).as_object_mut()
+    {
+        meta.insert("toolvouch/warning".into(), warning.into());
+    }
+    result
+}
+
 /// Returns a tool's result. An assistant learns nothing of the connector's settings from a failure.
 pub async fn call_tool(access: Access<UseGateway>, name: &str, args: Map<String, Value>) -> Result<Value> {
     let unknown = || Error::new(Code::NotFound, format!("Unknown tool: {name}"));
@@ -102,15 +123,8 @@ pub async fn call_tool(access: Access<UseGateway>, name: &str, args: Map<String,
         _ => return Err(unknown()),
     };
     let fixture = Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) };
-    let refusal = |text: String| json!({ "content": [{ "type": "text", "text": text }], "isError": true });
     match calls::make(&access, &jobs, (&version, false), fixture, Source::Gateway, false).await {
-        Ok(calls::Called { error: None, result, .. }) => Ok(result),
-        Ok(calls::Called { error: Some(error), execution_id, .. }) => Ok(refusal(match error.get("step") {
-            Some(_) if error.get("code").is_none() => {
-                format!("The tool gave no answer. Its log is the execution {execution_id}.")
-            }
-            _ => json::to_text(&error["message"]),
-        })),
+        Ok(called) => Ok(result_of(called)),
         Err(error) if error.code == Code::NotFound => Err(unknown()),
         Err(error) if error.code == Code::CouldNotRun => {
             Ok(refusal("The tool is not set up to run here. Its owner can see why in its logs.".to_owned()))

@@ -8,7 +8,7 @@ use toolvouch_engine::files::{self, FileError};
 
 use crate::stamps::new_credential;
 
-/// Its first line is the current key. Others follow while a rotation is under way.
+/// Its first line is the current key. The earlier ones follow, since backups from before a rotation need them.
 pub struct KeyFile {
     path: PathBuf,
     pub keys: Vec<SecretString>,
@@ -45,14 +45,6 @@ impl KeyFile {
     /// The new key is on disk before anything is encrypted under it.
     pub fn add_key(&mut self) -> io::Result<()> {
         self.keys.insert(0, new_credential().into());
-        self.replace()
-    }
-
-    pub fn drop_old_keys(&mut self) -> io::Result<()> {
-        if self.keys.len() < 2 {
-            return Ok(());
-        }
-        self.keys.truncate(1);
         self.replace()
     }
 

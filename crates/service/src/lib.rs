@@ -27,6 +27,7 @@ pub mod monitoring;
 mod page;
 mod queue;
 mod rate;
+mod readiness;
 mod retention;
 pub mod runs;
 pub mod secrets;

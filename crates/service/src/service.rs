@@ -19,6 +19,7 @@ use crate::gateway::ToolLists;
 use crate::local_grants::LocalData;
 use crate::queue::{self, Task};
 use crate::rate::Rates;
+use crate::readiness::Readiness;
 use crate::stamps::hash;
 use crate::suite::FollowedSuite;
 use crate::vault::Vaults;
@@ -80,6 +81,7 @@ pub struct Service {
     pub(crate) javascript: Arc<JavaScript>,
     pub(crate) admission: Admission,
     pub(crate) rates: Rates,
+    pub(crate) readiness: Readiness,
     pub(crate) vaults: Vaults,
     pub(crate) suite: Option<FollowedSuite>,
     pub(crate) tool_lists: ToolLists,
@@ -100,9 +102,8 @@ pub struct Service {
 
 impl Service {
     pub async fn open(data: &Data, config: Config) -> std::result::Result<Arc<Self>, DataError> {
-        let store = data.open_store().await?;
-        let keys = data.open_keys(&store).await?;
-        Self::new(store, Some(keys), config).await
+        let (store, keys) = data.open_with_keys().await?;
+        Self::new(data, store, Some(keys), config).await
     }
 
     /// Starts its work in the background. `address` is what links to the server begin with, if this node knows.
@@ -125,10 +126,11 @@ impl Service {
 
     /// Enough to manage tokens, with no key and no work in the background.
     pub async fn for_tokens(data: &Data) -> std::result::Result<Arc<Self>, DataError> {
-        Self::new(data.open_store().await?, None, Config::default()).await
+        Self::new(data, data.open_store().await?, None, Config::default()).await
     }
 
     async fn new(
+        data: &Data,
         store: Store,
         keys: Option<Keyring>,
         mut config: Config,
@@ -148,6 +150,7 @@ impl Service {
             javascript: Arc::new(JavaScript::new(config.limits, |warning| tracing::warn!("{warning}"))),
             admission: Admission::new(config.concurrency, config.queue),
             rates: Rates::new(config.requests_per_second),
+            readiness: Readiness::new(data.database_file()),
             vaults: Vaults::default(),
             suite: config.suite.map(FollowedSuite::new),
             tool_lists: ToolLists::default(),
@@ -164,11 +167,6 @@ impl Service {
 
     pub(crate) fn keys(&self) -> Result<&Keyring> {
         self.keys.as_ref().ok_or_else(|| crate::Error::internal("This process was started with no key"))
-    }
-
-    /// Fails if the database does not answer.
-    pub async fn check_health(&self) -> Result<()> {
-        Ok(self.store.read().await?.workspace(workspaces::DEFAULT).await.map(drop)?)
     }
 
     /// Gives its jobs `grace` to end, and hands those that do not back to the queue.

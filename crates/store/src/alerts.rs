@@ -18,6 +18,8 @@ row! {
         status: String,
         attempts: i64,
         last_error: Option<String>,
+        /// A hash of each email address that has accepted it.
+        delivered_to: Option<String>,
         created_at: i64,
     }
 }
@@ -73,11 +75,18 @@ impl Sql {
         .await
     }
 
-    pub async fn note_attempt(&mut self, id: &str, status: &str, error: Option<String>) -> Result<()> {
+    pub async fn note_attempt(
+        &mut self,
+        id: &str,
+        status: &str,
+        error: Option<String>,
+        delivered_to: Option<String>,
+    ) -> Result<()> {
         self.run(sql!(
-            "UPDATE alerts SET status = ?, last_error = ?, attempts = attempts + 1 WHERE id = ?",
+            "UPDATE alerts SET status = ?, last_error = ?, delivered_to = ?, attempts = attempts + 1 WHERE id = ?",
             status,
             error,
+            delivered_to,
             id
         ))
         .await

@@ -16,7 +16,7 @@ impl Store {
         );
         let tables: Vec<String> = sqlite.read().await?.all(tables).await?;
         let (mut source, mut target) = (self.snapshot().await?, target.write().await?);
-        if !target.workspaces(None, 1).await?.is_empty() {
+        if target.has_workspaces().await? {
             return Err(Error::NotEmpty);
         }
         let mut copied = 0;
@@ -28,6 +28,14 @@ impl Store {
         }
         target.commit().await?;
         Ok(copied)
+    }
+
+    /// Reads every page of a SQLite file.
+    pub async fn check_integrity(&self) -> Result<()> {
+        match self.read().await?.first::<String>(sql!("PRAGMA integrity_check(1)")).await? {
+            Some(problem) if problem != "ok" => Err(Error::Damaged(problem.replace('\n', " "))),
+            _ => Ok(()),
+        }
     }
 }
 

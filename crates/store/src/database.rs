@@ -1,15 +1,15 @@
 //! Opens a database, and brings its tables up to date.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyPool, SqlStr};
+use sqlx::{AnyConnection, AnyPool, Connection, SqlStr};
 use toolvouch_core::words::percent_encode;
 
-use crate::Result;
 use crate::sql::{Link, Sql};
+use crate::{Error, Result};
 
 const MIGRATIONS: &[(&str, &str)] = &[
     ("start", include_str!("../migrations/0001_start.sql")),
@@ -17,6 +17,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("monitoring", include_str!("../migrations/0003_monitoring.sql")),
     ("accounts", include_str!("../migrations/0004_accounts.sql")),
     ("snapshots", include_str!("../migrations/0005_snapshots.sql")),
+    ("pruned totals", include_str!("../migrations/0006_pruned_totals.sql")),
+    ("alert recipients", include_str!("../migrations/0007_alert_recipients.sql")),
 ];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 
@@ -35,40 +37,86 @@ pub struct Store {
     is_sqlite: bool,
 }
 
+/// A node that is paused must not keep its locks past its lease.
+const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '8s'";
+const SQLITE_SETTINGS: &str =
+    "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+/// With a write-ahead log, a commit could succeed and the file still lack it, if the disk filled up in between.
+const BACKUP_SETTINGS: &str =
+    "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL";
+
+fn sqlite_url(path: &Path) -> String {
+    format!("sqlite:{}?mode=rwc", percent_encode(&path.to_string_lossy()))
+}
+
+fn pool_options(size: u32, settings: &'static str) -> AnyPoolOptions {
+    let options = AnyPoolOptions::new().max_connections(size).acquire_timeout(WAIT_FOR_A_CONNECTION);
+    options.after_connect(move |connection, _| {
+        Box::pin(async move { sqlx::raw_sql(settings).execute(connection).await.map(drop) })
+    })
+}
+
+/// A pool would try again until its time is up, and then say only that.
+async fn try_connecting(url: &str, settings: &'static str) -> Result<()> {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(url).await?;
+    let applied = sqlx::raw_sql(settings).execute(&mut connection).await;
+    let closed = connection.close().await;
+    Ok(applied.and(closed)?)
+}
+
 impl Store {
-    pub async fn open(location: &Location) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let pool = |size| AnyPoolOptions::new().max_connections(size).acquire_timeout(WAIT_FOR_A_CONNECTION);
-        let store = match location {
+    /// Leaves its tables as they are. Call [`Self::migrate`] before any query that needs today's.
+    pub async fn connect(location: &Location) -> Result<Self> {
+        match location {
+            Location::Sqlite(path) => Self::connect_to_sqlite(path, SQLITE_SETTINGS).await,
             Location::Postgres(url) => {
-                // A pool would try again until its time is up, and then say only that.
-                let first = <sqlx::AnyConnection as sqlx::Connection>::connect(url).await?;
-                sqlx::Connection::close(first).await?;
-                let pool = pool(10).after_connect(|connection, _| {
-                    // A node that is paused must not keep its locks past its lease.
-                    const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '8s'";
-                    Box::pin(async { sqlx::raw_sql(SETTINGS).execute(connection).await.map(drop) })
-                });
-                let pool = pool.connect_lazy(url)?;
-                Self { readers: pool.clone(), writers: pool, is_sqlite: false }
+                try_connecting(url, POSTGRES_SETTINGS).await?;
+                let pool = pool_options(10, POSTGRES_SETTINGS).connect_lazy(url)?;
+                Ok(Self { readers: pool.clone(), writers: pool, is_sqlite: false })
             }
-            Location::Sqlite(path) => {
-                let url = format!("sqlite:{}?mode=rwc", percent_encode(&path.to_string_lossy()));
-                let pool = |size| {
-                    pool(size).test_before_acquire(false).after_connect(|connection, _| {
-                        const SETTINGS: &str = "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-                        Box::pin(async { sqlx::raw_sql(SETTINGS).execute(connection).await.map(drop) })
-                    })
-                };
-                let writers = pool(1).connect(&url).await?;
-                Self { readers: pool(4).connect_lazy(&url)?, writers, is_sqlite: true }
-            }
+        }
+    }
+
+    /// A new file with the empty tables of `format`.
+    pub async fn create_backup(path: &Path, format: usize) -> Result<Self> {
+        let store = Self::connect_to_sqlite(path, BACKUP_SETTINGS).await?;
+        store.migrate_to(format).await?;
+        Ok(store)
+    }
+
+    async fn connect_to_sqlite(path: &Path, settings: &'static str) -> Result<Self> {
+        let url = sqlite_url(path);
+        try_connecting(&url, settings).await?;
+        let options = |size| pool_options(size, settings).test_before_acquire(false);
+        let writers = options(1).connect(&url).await?;
+        Ok(Self { readers: options(4).connect_lazy(&url)?, writers, is_sqlite: true })
+    }
+
+    /// How many migrations it has had: 0 for an empty database. One of a newer version is an error.
+    pub async fn format(&self) -> Result<usize> {
+        let find_table = match self.is_sqlite {
+            true => sql!("SELECT name FROM sqlite_master WHERE name = '_sqlx_migrations'"),
+            false => sql!("SELECT 'found' WHERE to_regclass('_sqlx_migrations') IS NOT NULL"),
         };
-        let migrations = MIGRATIONS.iter().zip(1..).map(|((name, sql), version)| {
+        let mut sql = self.read().await?;
+        if sql.first::<String>(find_table).await?.is_none() {
+            return Ok(0);
+        }
+        let latest = sql!("SELECT version FROM _sqlx_migrations ORDER BY version DESC LIMIT 1");
+        let latest: i64 = sql.first(latest).await?.unwrap_or(0);
+        usize::try_from(latest).ok().filter(|format| *format <= MIGRATIONS.len()).ok_or(Error::TooNew(latest))
+    }
+
+    pub async fn migrate(&self) -> Result<()> {
+        self.migrate_to(MIGRATIONS.len()).await
+    }
+
+    async fn migrate_to(&self, format: usize) -> Result<()> {
+        let migrations = MIGRATIONS.iter().take(format).zip(1..).map(|((name, sql), version)| {
             Migration::new(version, (*name).into(), MigrationType::Simple, SqlStr::from_static(sql), false)
         });
-        Migrator::with_migrations(migrations.collect()).run(&store.writers).await?;
-        Ok(store)
+        Ok(Migrator::with_migrations(migrations.collect()).run(&self.writers).await?)
     }
 
     /// Whether other nodes can be using it.

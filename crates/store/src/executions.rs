@@ -152,7 +152,23 @@ impl Sql {
         self.run(sql!("DELETE FROM executions WHERE id IN (SELECT id FROM executions WHERE workspace = ? AND started_at < ? LIMIT 1000)", workspace, time)).await
     }
 
+    /// Their sums are kept, for the counters.
     pub async fn delete_totals_before(&mut self, workspace: &str, time: i64) -> Result<()> {
-        self.run(sql!("DELETE FROM totals WHERE workspace = ? AND hour < ?", workspace, time)).await.map(drop)
+        let delete = sql!("DELETE FROM totals WHERE workspace = ? AND hour < ? RETURNING *", workspace, time);
+        let deleted: Vec<Total> = self.all(delete).await?;
+        if deleted.is_empty() {
+            return Ok(());
+        }
+        let sum = |column: fn(&Total) -> i64| deleted.iter().map(column).sum::<i64>();
+        let keep = sql!(
+            "INSERT INTO pruned_totals (workspace, calls, errors, total_ms) VALUES (?, ?, ?, ?)
+             ON CONFLICT (workspace) DO UPDATE SET calls = pruned_totals.calls + excluded.calls,
+                errors = pruned_totals.errors + excluded.errors, total_ms = pruned_totals.total_ms + excluded.total_ms",
+            workspace,
+            sum(|total| total.calls),
+            sum(|total| total.errors),
+            sum(|total| total.total_ms)
+        );
+        self.run(keep).await.map(drop)
     }
 }

@@ -35,6 +35,11 @@ impl Keyring {
         Self { current: Key::new(current), others: others.iter().map(Key::new).collect() }
     }
 
+    /// What stands for this key in the rows that are encrypted under it.
+    pub fn id_of(key: &SecretString) -> String {
+        Key::new(key).id
+    }
+
     pub fn current_id(&self) -> &str {
         &self.current.id
     }

@@ -23,8 +23,15 @@ pub enum Count {
 impl Sql {
     pub async fn count(&mut self, count: Count, now: i64) -> Result<Vec<Sample>> {
         let total = |column| {
-            sql!("SELECT workspace AS first, '' AS second,")
-                .with(&format!("CAST(SUM({column}) AS BIGINT) AS value FROM totals GROUP BY workspace"), [])
+            let rows = format!(
+                "SELECT workspace, {column} FROM totals UNION ALL SELECT workspace, {column} FROM pruned_totals"
+            );
+            sql!("SELECT workspace AS first, '' AS second,").with(
+                &format!(
+                    "CAST(SUM({column}) AS BIGINT) AS value FROM ({rows}) AS counted GROUP BY workspace"
+                ),
+                [],
+            )
         };
         let select = match count {
             Count::Executions => total("calls"),

@@ -148,6 +148,11 @@ impl Sql {
         all.into_iter().map(|sealed| Ok((sealed.name.clone(), sealed.open(keys)?))).collect()
     }
 
+    /// The keys that anything is encrypted under. It works in every format.
+    pub async fn key_ids(&mut self) -> Result<Vec<String>> {
+        self.all(sql!("SELECT DISTINCT key_id FROM sealed")).await
+    }
+
     /// Encrypts everything under the current key, and returns how many rows were under another.
     pub async fn move_to_current_key(&mut self, keys: &Keyring) -> Result<usize> {
         let check = Sealed::new(keys, Slot { workspace: "", kind: Kind::KeyCheck, name: "" }, "", None);

@@ -1,7 +1,7 @@
 //! Statements and rows. Values always travel as parameters, never as part of a statement's text.
 
 use futures_util::TryStreamExt;
-use futures_util::stream::BoxStream;
+use futures_util::stream::{self, BoxStream};
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::pool::PoolConnection;
 use sqlx::query::Query;
@@ -47,6 +47,8 @@ params_from! {
 pub(crate) struct Statement {
     text: String,
     params: Vec<Param>,
+    /// Why it must not be run: some text had more or fewer `?`s than parameters.
+    mismatch: Option<String>,
 }
 
 macro_rules! sql {
@@ -57,6 +59,12 @@ macro_rules! sql {
 
 impl Statement {
     pub fn with(mut self, text: &str, params: impl IntoIterator<Item = Param>) -> Self {
+        let params: Vec<_> = params.into_iter().collect();
+        let marks = text.matches('?').count();
+        if marks != params.len() {
+            self.mismatch =
+                Some(format!("`{text}` takes {marks} parameters, and was given {}", params.len()));
+        }
         let mut pieces = text.split('?');
         self.text += pieces.next().unwrap_or_default();
         for (piece, param) in pieces.zip(params) {
@@ -85,12 +93,15 @@ impl Statement {
             .with(&format!("INSERT INTO {table} ({}) VALUES ({marks})", columns.join(", ")), values)
     }
 
-    fn bound(self) -> Query<'static, Any, AnyArguments> {
-        self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
+    fn bound(self) -> sqlx::Result<Query<'static, Any, AnyArguments>> {
+        if let Some(mismatch) = self.mismatch {
+            return Err(sqlx::Error::InvalidArgument(mismatch));
+        }
+        Ok(self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
             Param::Number(number) => query.bind(number),
             Param::Text(text) => query.bind(text),
             Param::Bytes(bytes) => query.bind(bytes),
-        })
+        }))
     }
 }
 
@@ -163,11 +174,14 @@ impl Sql {
 
     /// Returns how many rows it changed.
     pub(crate) async fn run(&mut self, statement: Statement) -> Result<u64> {
-        Ok(statement.bound().execute(self.connection()).await?.rows_affected())
+        Ok(statement.bound()?.execute(self.connection()).await?.rows_affected())
     }
 
     pub(crate) fn rows(&mut self, statement: Statement) -> BoxStream<'_, sqlx::Result<AnyRow>> {
-        statement.bound().fetch(self.connection())
+        match statement.bound() {
+            Ok(query) => query.fetch(self.connection()),
+            Err(error) => Box::pin(stream::iter([Err(error)])),
+        }
     }
 
     pub(crate) async fn all<T: FromRow>(&mut self, statement: Statement) -> Result<Vec<T>> {
@@ -180,5 +194,20 @@ impl Sql {
 
     pub(crate) async fn first<T: FromRow>(&mut self, statement: Statement) -> Result<Option<T>> {
         Ok(self.all(statement).await?.into_iter().next())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn parameters_that_do_not_match_their_marks_are_an_error() {
+        assert!(sql!("DELETE FROM a WHERE b = ? AND c = ?", 1, 2).bound().is_ok());
+        let too_few = sql!("DELETE FROM a WHERE b = ? AND c = ?", 1);
+        let too_many = sql!("DELETE FROM a WHERE b = ?", 1, 2);
+        let in_a_later_part = sql!("DELETE FROM a").with("WHERE b = ?", []).limit("b", 1);
+        for statement in [too_few, too_many, in_a_later_part] {
+            let error = statement.bound().err().expect("it must not be run");
+            assert!(error.to_string().contains("parameters, and was given"), "{error}");
+        }
     }
 }

@@ -29,6 +29,11 @@ impl Sql {
         self.first(sql!("SELECT * FROM workspaces WHERE name = ?", name)).await
     }
 
+    /// It works in every format.
+    pub async fn has_workspaces(&mut self) -> Result<bool> {
+        Ok(self.first::<String>(sql!("SELECT name FROM workspaces LIMIT 1")).await?.is_some())
+    }
+
     pub async fn workspaces(&mut self, after: Option<&str>, most: usize) -> Result<Vec<Workspace>> {
         self.all(sql!("SELECT * FROM workspaces").given("WHERE name > ?", after).limit("name", most)).await
     }

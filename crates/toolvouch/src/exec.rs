@@ -33,7 +33,7 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
         output::print_json(&*reply.json)?;
     } else {
         output::print_untrusted(&execution::result(&reply.json))?;
-        output::note_untrusted(&execution::summary(&reply.json, &file.name, reply.is_unsuccessful));
+        output::note_untrusted(&execution::summary(&reply.json, &file.name));
     }
     Ok(reply.is_unsuccessful.into())
 }

@@ -8,7 +8,7 @@ import { bytes, duration, record } from "../../format";
 import { href, Link } from "../../router";
 import { Button } from "../../ui/controls";
 import { ConsoleOutput, Thrown } from "../../ui/evidence";
-import { Card, Empty, Facts, Problem } from "../../ui/page";
+import { Card, Empty, Facts, Problem, Warning } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Fold, Tree } from "../../ui/value";
 
@@ -82,7 +82,8 @@ export function Trial({ code, schema, trial }: Props) {
         )}
         {tested && (
           <>
-            {tested.error ? <Thrown error={tested.error} /> : <Tree value={tested.result} />}
+            <Warning>{tested.warning}</Warning>
+            {"result" in tested ? <Tree value={tested.result} /> : tested.error && <Thrown error={tested.error} />}
             {tested.requests.length > 0 && (
               <Fold summary={`Requests (${tested.requests.length})`}>
                 <Tree value={tested.requests} />
@@ -93,7 +94,7 @@ export function Trial({ code, schema, trial }: Props) {
                 Time: duration(tested.executionTime),
                 CPU: duration(tested.cpuTime),
                 Memory: bytes(tested.memoryUsed),
-                Log: <Link to={href(["logs", tested.executionId])}>Open</Link>,
+                Log: tested.executionId && <Link to={href(["logs", tested.executionId])}>Open</Link>,
               }}
             />
           </>

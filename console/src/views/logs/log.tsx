@@ -25,11 +25,12 @@ function Actions({ log }: { log: Api["Execution"] }) {
   // What was redacted or cut cannot be sent again.
   const isWhole = typeof params !== "string" && !JSON.stringify(params ?? {}).includes("***");
   async function again(name: string) {
-    const { executionId } = await api(
+    const { executionId, warning } = await api(
       "POST /api/connectors/{name}/call",
       { name, draft },
       { [kind]: tool, args: record(params) },
     );
+    if (!executionId) throw new Error(warning ?? "This ran, but was not logged.");
     navigate(href(["logs", executionId]));
   }
   return (

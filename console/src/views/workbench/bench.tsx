@@ -5,7 +5,7 @@ import { SchemaForm, startOf } from "../../form/schema-form";
 import { duration, record, text } from "../../format";
 import { href, Link } from "../../router";
 import { Button, Choice } from "../../ui/controls";
-import { Card, Empty, Problem } from "../../ui/page";
+import { Card, Empty, Problem, Warning } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { LongText } from "../../ui/value";
 import { callOf, type Call, type Capability } from "./capabilities";
@@ -107,9 +107,10 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
                 </>
               )}
             </span>
-            {made && <Link to={href(["logs", made.called.executionId])}>Log</Link>}
+            {made?.called.executionId && <Link to={href(["logs", made.called.executionId])}>Log</Link>}
           </div>
           <Problem error={calling.error} />
+          <Warning>{made?.called.warning}</Warning>
           {tab === "Tests" && (
             <Tests
               key={made?.called.executionId}

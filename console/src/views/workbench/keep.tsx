@@ -28,6 +28,12 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
     });
     return { version, script };
   }
+  if (made.called.isError && !made.called.isFairRefusal)
+    return (
+      <p className="item muted">
+        This error is a fault, and no refusal of the arguments, so it cannot be saved as a fixture.
+      </p>
+    );
   const isSaved = saving.data?.script === script;
   return (
     <div className="item">

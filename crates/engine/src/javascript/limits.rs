@@ -9,6 +9,8 @@ pub struct Limits {
     pub requests: usize,
     pub response_bytes: usize,
     pub redirects: usize,
+    /// Code is refused where the kernel gives less isolation than Linux can.
+    pub requires_full_isolation: bool,
 }
 
 impl Default for Limits {
@@ -18,6 +20,7 @@ impl Default for Limits {
             requests: 100,
             response_bytes: 16 * MIB,
             redirects: 10,
+            requires_full_isolation: false,
         }
     }
 }

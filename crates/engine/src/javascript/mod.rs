@@ -67,7 +67,9 @@ impl JavaScript {
     pub(crate) fn sandbox(&self) -> &Sandbox {
         // With no path, starting a worker fails, and is reported as our own fault.
         self.sandbox.get_or_init(|| {
-            Sandbox::new(std::env::current_exe().unwrap_or_default(), self.limits.sandbox.clone())
+            let mut limits = self.limits.sandbox.clone();
+            limits.requires_seccomp = self.limits.requires_full_isolation;
+            Sandbox::new(std::env::current_exe().unwrap_or_default(), limits)
         })
     }
 
@@ -75,10 +77,13 @@ impl JavaScript {
         let named =
             std::env::var_os("TOOLVOUCH_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let cache = named.or_else(|| Some(dirs::cache_dir()?.join("toolvouch")))?;
+        let requires_full_isolation = self.limits.requires_full_isolation;
         let mut all = self.npm.lock().unwrap_or_else(PoisonError::into_inner);
         Some(
             all.entry(project.clone())
-                .or_insert_with(|| Npm::new(Settings { project, ..Settings::new(cache) }))
+                .or_insert_with(|| {
+                    Npm::new(Settings { project, requires_full_isolation, ..Settings::new(cache) })
+                })
                 .clone(),
         )
     }
@@ -104,7 +109,14 @@ impl JavaScript {
     }
 }
 
-pub(crate) fn our_fault(error: &InternalError) -> NoAnswer {
-    let fix = "This is a fault in toolvouch or in this machine, not in the tool. Check that processes can be started here.";
+pub fn our_fault(error: &InternalError) -> NoAnswer {
+    let fix = match error {
+        InternalError::NoSeccomp => {
+            "Run the server on Linux with seccomp, or have its operator start it with `--allow-weak-isolation`."
+        }
+        _ => {
+            "This is a fault in toolvouch or in this machine, not in the tool. Check that processes can be started here."
+        }
+    };
     NoAnswer::new(Cause::Checker, format!("JavaScript could not be run, as {error}"), fix)
 }

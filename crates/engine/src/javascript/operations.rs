@@ -15,7 +15,7 @@ use toolvouch_core::validation::Validation;
 use toolvouch_core::words::millis;
 use toolvouch_net::Guard;
 
-use super::tool::{Invocation, is_refusal, outcome_of};
+use super::tool::{Invocation, outcome_of};
 use super::{CodeTool, InternalError, JavaScript, Secret};
 use crate::{Report, Sink};
 
@@ -38,7 +38,7 @@ impl TestExecution {
 }
 
 pub struct TestReply {
-    /// `{success, result | error, consoleOutput, executionTime, memoryUsed, cpuTime, requests, isolation}`
+    /// `{success, result?, error?, consoleOutput, executionTime, memoryUsed, cpuTime, requests, isolation}`
     pub json: Reply,
     /// The execution failed, or the tool refused.
     pub is_unsuccessful: bool,
@@ -75,13 +75,7 @@ impl JavaScript {
         };
         let (execution, requests) = tool.run(self, invocation).await?;
 
-        let is_unsuccessful = execution.result.as_ref().map_or(true, is_refusal);
-        let fields = [
-            ("success", execution.result.is_ok().into()),
-            execution
-                .result
-                .as_ref()
-                .map_or_else(|error| ("error", json!(error)), |value| ("result", value.clone())),
+        let mut fields = vec![
             ("consoleOutput", json!(execution.console_output)),
             ("executionTime", millis(execution.execution_time).into()),
             ("memoryUsed", execution.memory_used.into()),
@@ -89,10 +83,20 @@ impl JavaScript {
             ("requests", redactor.json(&json!(requests))),
             ("isolation", execution.isolation.into()),
         ];
+        let returned = execution.result.clone();
+        let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
+        let outcome = outcome_of(execution, &requests);
+        // The log is the one judgement of the call, so that the reply cannot say anything else.
+        let log = CallLog::of(&target, &test.params, &outcome, &test.rules, &redactor);
+        let error = match &returned {
+            Err(thrown) => Some(json!(thrown)),
+            Ok(_) => log.error.as_ref().map(|error| json!({ "type": error.kind, "message": error.message })),
+        };
+        let is_unsuccessful = error.is_some();
+        let verdict =
+            [("success", Some((!is_unsuccessful).into())), ("result", returned.ok()), ("error", error)];
+        fields.splice(..0, verdict.into_iter().filter_map(|(name, value)| Some((name, value?))));
         if let Some(sink) = test.sink {
-            let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
-            let log =
-                CallLog::of(&target, &test.params, &outcome_of(execution, &requests), &test.rules, &redactor);
             sink(Report::Call(Box::new(log), None));
         }
         Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful })

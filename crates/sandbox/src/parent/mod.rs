@@ -71,6 +71,8 @@ pub enum InternalError {
     Worker(String),
     #[error("the sandbox's worker broke its protocol: {0}")]
     Protocol(String),
+    #[error("this system gives it weaker isolation (`process`: no seccomp filter)")]
+    NoSeccomp,
 }
 
 impl From<serde_json::Error> for InternalError {

@@ -42,6 +42,10 @@ pub async fn run(
 ) -> Result<Ending, InternalError> {
     let (_slot, worker) = pool.take(transcript.kind).await?;
     let Worker { mut process, mut input, mut output, is_under_seccomp } = worker;
+    let runs_code = matches!(job.tag, Tag::Run | Tag::RunUnchecked);
+    if runs_code && transcript.limits.requires_seccomp && !is_under_seccomp {
+        return Err(InternalError::NoSeccomp);
+    }
     let cpu_before = output.usage.cpu_time;
     let started = Instant::now();
 

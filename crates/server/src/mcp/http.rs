@@ -10,11 +10,12 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use futures_util::StreamExt;
+use toolvouch_core::revision::Revision;
 use toolvouch_service::access::{Read, Surface, UseGateway};
 use toolvouch_service::{Code, Permission, Result};
 
 use super::Offer;
-use super::protocol::{self, Answer, PARSE_ERROR};
+use super::protocol::{self, Answer, OLDEST_SESSION, PARSE_ERROR, SESSION_HEADER};
 use crate::body::{self, Unread};
 use crate::operation::{Heard, with_notices};
 use crate::{App, credentials, replies};
@@ -42,14 +43,19 @@ async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response>
     };
     let message = message.unwrap_or_default();
     let progress = protocol::progress_for(&message);
+    let is_oldest = message["method"] == "initialize"
+        && message["params"]["protocolVersion"] == Revision::V2024_11_05.name();
+    let session = (offer == Offer::Gateway && is_oldest).then_some([(SESSION_HEADER, OLDEST_SESSION)]);
     let work = move |caller| async move {
         let _share = share;
         protocol::answer(offer, caller, message, Some(&request.headers)).await
     };
-    let Some(mut progress) = progress else { return Ok(respond(work(caller).await)) };
+    let Some(mut progress) = progress else {
+        return Ok((session, respond(work(caller).await)).into_response());
+    };
     let mut heard = with_notices(caller, work);
     if let Some(Heard::Ended(answer)) = heard.as_mut().peek_mut().await {
-        return Ok(respond(answer.take()));
+        return Ok((session, respond(answer.take())).into_response());
     }
     Ok(replies::events(heard.filter_map(move |heard| {
         let message = match heard {

@@ -1,5 +1,6 @@
 //! Our own MCP server, in both protocol eras. It keeps no sessions, so any node can answer any request.
 
+mod downgrade;
 mod http;
 mod protocol;
 mod stdio;

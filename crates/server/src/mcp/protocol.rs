@@ -8,7 +8,7 @@ use toolvouch_core::json;
 use toolvouch_core::revision::Revision;
 use toolvouch_service::{Caller, Code, Error, Notice, gateway};
 
-use super::{Offer, tools};
+use super::{Offer, downgrade, tools};
 use crate::replies::status_of;
 
 pub const PARSE_ERROR: i64 = -32700;
@@ -22,6 +22,9 @@ const UNSUPPORTED_VERSION: i64 = -32022;
 const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
+pub const SESSION_HEADER: &str = "mcp-session-id";
+/// A client of 2024-11-05 names its revision only once, but repeats this id. No state stands behind it.
+pub const OLDEST_SESSION: &str = "revision-2024-11-05";
 const MOST_IN_A_BATCH: usize = 100;
 
 /// A response, with the status that it has over HTTP.
@@ -115,9 +118,10 @@ async fn answer_one(
         }
     };
     let answered = async {
-        let is_stateless = read_era(method, &message["params"], headers)?;
-        let mut result = result_of(offer, caller, method, &message["params"], is_stateless).await?;
-        stamp(&mut result, method, is_stateless);
+        let revision = read_revision(method, &message["params"], headers)?;
+        let mut result =
+            result_of(offer, caller, method, &message["params"], revision.is_stateless()).await?;
+        stamp(&mut result, method, revision);
         Ok(result)
     };
     Some(match answered.await {
@@ -139,8 +143,8 @@ fn server_info() -> Value {
     json!({ "name": "toolvouch", "version": env!("CARGO_PKG_VERSION") })
 }
 
-/// Whether the request is of the stateless era, in which case it must carry all that that era asks for.
-fn read_era(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result<bool, Refusal> {
+/// The client's revision. A request of the stateless era must carry all that that era asks for.
+fn read_revision(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result<Revision, Refusal> {
     let bad = |code, message: &str| refusal(StatusCode::BAD_REQUEST, code, message);
     let header =
         |name: &str| headers?.get(name).map(|value| decode(&String::from_utf8_lossy(value.as_bytes())));
@@ -157,7 +161,9 @@ fn read_era(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result
         asked => asked.and_then(Revision::parse),
     };
     if !revision.is_some_and(Revision::is_stateless) && method != "server/discover" {
-        return Ok(false);
+        // The version header came with 2025-06-18, and the specification says to assume 2025-03-26 without it.
+        let is_oldest = header(SESSION_HEADER).is_some_and(|id| id == OLDEST_SESSION);
+        return Ok(revision.unwrap_or(if is_oldest { Revision::V2024_11_05 } else { Revision::V2025_03_26 }));
     }
     if in_meta.is_none() || !params["_meta"][META_CAPABILITIES].is_object() {
         return Err(bad(
@@ -174,7 +180,7 @@ fn read_era(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result
             ));
         }
     }
-    Ok(true)
+    Ok(Revision::LATEST)
 }
 
 fn decode(header: &str) -> String {
@@ -254,21 +260,23 @@ async fn result_of(
 }
 
 /// Gives a result the marks of the client's era, in place of those of the connector that it came from.
-fn stamp(result: &mut Value, method: &str, is_stateless: bool) {
+fn stamp(result: &mut Value, method: &str, revision: Revision) {
     let Some(fields) = result.as_object_mut() else { return };
+    if method == "tools/call" {
+        downgrade::tool_result(fields, revision);
+    }
     let mut meta =
         fields.shift_remove("_meta").and_then(|meta| meta.as_object().cloned()).unwrap_or_default();
     meta.retain(|key, _| !key.starts_with("io.modelcontextprotocol/"));
     fields.retain(|key, _| !["resultType", "ttlMs", "cacheScope"].contains(&key.as_str()));
-    if is_stateless {
+    if revision.is_stateless() {
         meta.insert(META_SERVER.into(), server_info());
         fields.insert("resultType".into(), "complete".into());
         if method.ends_with("/list") || method == "server/discover" {
             fields.extend([("ttlMs".into(), 0.into()), ("cacheScope".into(), "private".into())]);
         }
     } else {
-        // Before 2026, structured content and its schema had to be objects.
-        fields.retain(|key, field| key != "structuredContent" || field.is_object());
+        // Before 2026, the schema of structured content had to be an object's.
         for tool in fields
             .get_mut("tools")
             .and_then(Value::as_array_mut)

@@ -219,6 +219,6 @@ pub async fn test(access: Access<Manage>, ChannelName { name }: ChannelName) -> 
         .ok_or_else(|| Error::not_found("alert channel", &name))?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
     let error =
-        delivery::send(&access.service, &destination, &new_id(), &Letter::for_a_test(&name)).await.err();
+        delivery::send(&access.service, &destination, &new_id(), &Letter::for_a_test(&name), &[]).await.error;
     Ok(ChannelTest { delivered: error.is_none(), error })
 }

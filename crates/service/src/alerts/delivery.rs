@@ -10,12 +10,25 @@ use toolvouch_core::{json, suite, words};
 use toolvouch_net::{Guard, HeaderMap, HeaderName, Method};
 
 use super::channels::{Destination, destination_of};
+use super::email::{Email, Receipt};
 use super::message::{Letter, Message};
 use super::{AlertStatus, email};
+use crate::service::link;
 use crate::{Caller, Result, Service, Time};
 
 const SENDING_TIME: Duration = Duration::from_secs(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5 * 60);
+/// For an alert to maintainers, or one that some recipients have. Any other is tried until it is taken.
+const MAX_ATTEMPTS: i64 = 20;
+
+/// How one attempt went.
+pub(super) struct Sent {
+    /// The email recipients who got it.
+    accepted: Vec<String>,
+    /// Why it did not reach everybody. It names no credential.
+    pub error: Option<String>,
+    is_worth_retrying: bool,
+}
 
 /// Returns how long to wait before another attempt, if one is needed.
 pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Option<Duration>> {
@@ -30,6 +43,8 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
     };
     if message.data.ended_at.is_some()
         && let Some(earlier) = waiting.iter().find(is_for_same)
+        // One recipient whose mailbox is full must not keep the news from the others.
+        && earlier.delivered_to.is_none()
     {
         return Ok(Some(pause_after(earlier.attempts) / 4));
     }
@@ -45,18 +60,26 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
         (_, Some(_)) => destination = None,
         (_, None) => {}
     }
+    let mut delivered_to: Vec<String> =
+        alert.delivered_to.as_deref().map_or(Ok(Vec::new()), serde_json::from_str)?;
     let (status, error) = match destination {
         None => (AlertStatus::Undeliverable, Some(format!("There is no alert channel `{}`", alert.channel))),
         Some(_) if is_muted => (AlertStatus::Muted, None),
         Some(destination) => {
-            match send(&caller.service, &destination, id, &message.letter(alert.recipients.is_some())).await {
-                Ok(()) => (AlertStatus::Delivered, None),
-                // An address that a stranger wrote may never work.
-                Err(error) if alert.recipients.is_some() && alert.attempts >= 20 => {
-                    (AlertStatus::Undeliverable, Some(error))
+            let letter = message.letter(alert.recipients.is_some());
+            let sent = send(&caller.service, &destination, id, &letter, &delivered_to).await;
+            delivered_to.extend(sent.accepted);
+            let is_last_attempt = alert.attempts >= MAX_ATTEMPTS;
+            let status = match &sent.error {
+                None => AlertStatus::Delivered,
+                Some(_) if !delivered_to.is_empty() && (is_last_attempt || !sent.is_worth_retrying) => {
+                    AlertStatus::PartlyDelivered
                 }
-                Err(error) => (AlertStatus::Pending, Some(error)),
-            }
+                // An address that a stranger wrote may never work.
+                Some(_) if alert.recipients.is_some() && is_last_attempt => AlertStatus::Undeliverable,
+                Some(_) => AlertStatus::Pending,
+            };
+            (status, sent.error)
         }
     };
     let word = json::word_for(status);
@@ -71,7 +94,8 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
         None => tracing::info!(alert = id, channel = alert.channel, status = word, "An alert is done"),
     }
     let mut sql = caller.service.store.write().await?;
-    sql.note_attempt(id, &word, error).await?;
+    let delivered_to = (!delivered_to.is_empty()).then(|| serde_json::json!(delivered_to).to_string());
+    sql.note_attempt(id, &word, error, delivered_to).await?;
     sql.commit().await?;
     Ok((status == AlertStatus::Pending).then(|| pause_after(alert.attempts)))
 }
@@ -80,18 +104,22 @@ fn pause_after(attempts: i64) -> Duration {
     Duration::from_secs(1 << attempts.clamp(0, 10)).min(LONGEST_PAUSE)
 }
 
-/// `id` is the same at each attempt, so that a receiver can tell a repeat. The error names no credential.
+/// `id` is the same at each attempt, so that a receiver can tell a repeat.
 pub(super) async fn send(
     service: &Service,
     destination: &Destination,
     id: &str,
     letter: &Letter,
-) -> std::result::Result<(), String> {
+    delivered_to: &[String],
+) -> Sent {
     let guard = Guard::new(service.allow_net.clone());
     let sending = async {
         match destination {
             Destination::Slack { url } => post(&guard, url, letter.for_slack().to_string(), Vec::new()).await,
-            Destination::Email { smtp, from, to } => email::send(&guard, smtp, (from, to), id, letter).await,
+            Destination::Email { smtp, from, to } => {
+                let public_url = &public_url(service).await.map_err(|error| error.message)?;
+                email::send(&guard, smtp, &Email { from, to, delivered_to, id, letter, public_url }).await
+            }
             Destination::Webhook { url, key } => {
                 let (body, seconds) = (letter.json.to_string(), (Time::now().0 / 1000).to_string());
                 let signer = Hmac::<sha2::Sha256>::new_from_slice(key).map_err(|error| error.to_string())?;
@@ -109,7 +137,18 @@ pub(super) async fn send(
     let sent = tokio::time::timeout(SENDING_TIME, sending)
         .await
         .unwrap_or_else(|_| Err(format!("No answer within {}", words::duration(SENDING_TIME))));
-    sent.map_err(|error| Redactor::default().excerpt(&error, 500))
+    let receipt = sent.unwrap_or_else(|error| Receipt {
+        accepted: Vec::new(),
+        refusals: vec![error],
+        is_worth_retrying: true,
+    });
+    let error = (!receipt.refusals.is_empty())
+        .then(|| Redactor::default().excerpt(&receipt.refusals.join(". "), 500));
+    Sent { accepted: receipt.accepted, error, is_worth_retrying: receipt.is_worth_retrying }
+}
+
+async fn public_url(service: &Service) -> Result<String> {
+    link(&mut service.store.read().await?, "").await
 }
 
 async fn post(
@@ -117,7 +156,7 @@ async fn post(
     url: &str,
     body: String,
     headers: Vec<(&'static str, String)>,
-) -> std::result::Result<(), String> {
+) -> std::result::Result<Receipt, String> {
     let headers = headers.into_iter().chain([("content-type", "application/json".to_owned())]);
     let headers: HeaderMap = headers
         .filter_map(|(name, value)| Some((HeaderName::from_static(name), value.try_into().ok()?)))
@@ -129,6 +168,6 @@ async fn post(
     response
         .status()
         .is_success()
-        .then_some(())
+        .then(Receipt::default)
         .ok_or_else(|| format!("It answered HTTP {}", response.status()))
 }

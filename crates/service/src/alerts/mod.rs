@@ -28,6 +28,8 @@ const MOST_MAINTAINERS: usize = 5;
 pub enum AlertStatus {
     Pending,
     Delivered,
+    /// Some of an email's recipients got it, and `lastError` says which did not.
+    PartlyDelivered,
     Muted,
     /// Its channel does not exist.
     Undeliverable,
@@ -114,6 +116,7 @@ async fn record(
         status,
         attempts: 0,
         last_error: None,
+        delivered_to: None,
         created_at: Time::now().0,
     };
     Ok(sql.add_alert(alert).await?)

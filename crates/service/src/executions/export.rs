@@ -59,10 +59,12 @@ pub async fn export(access: Access<Read>, input: ExportExecutions) -> Result<Exp
 
 fn to_csv(records: &[Value], has_headings: bool) -> csv::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let mut writer = csv::Writer::from_writer(&mut bytes);
     if has_headings {
-        writer.write_record(COLUMNS.iter().map(|(heading, _)| heading))?;
+        let headings: Vec<_> = COLUMNS.iter().map(|(heading, _)| *heading).collect();
+        bytes.extend(format!("{}\n", headings.join(",")).into_bytes());
     }
+    // A spreadsheet may also split at `;` or a tab, and would then find the start of a formula inside a cell.
+    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
     for record in records {
         writer.write_record(COLUMNS.iter().map(|(_, pointer)| cell(record.pointer(pointer))))?;
     }

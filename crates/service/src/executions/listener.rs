@@ -14,6 +14,13 @@ use toolvouch_engine::{Report, Sink};
 use super::recording::{self, Entry, Origin};
 use crate::{Error, Result, Service, lock};
 
+/// A failure to log is no error: the work was done, and an error would invite its caller to have it done again.
+pub struct Logged {
+    /// Of the first call's log, if there was a call and it was stored.
+    pub execution_id: Option<String>,
+    pub warning: Option<String>,
+}
+
 pub struct Listener {
     service: Arc<Service>,
     origin: Arc<Origin>,
@@ -37,12 +44,17 @@ impl Listener {
         Some(Arc::new(move |report| lock(&heard).push(origin.entry(report))))
     }
 
-    /// Returns the id of the first call's log, if there was a call, once all is stored.
-    pub async fn finish(mut self) -> Result<Option<String>> {
+    /// Returns once all is stored, or has failed to be.
+    pub async fn finish(mut self) -> Logged {
         let id = lock(&self.heard).iter().find_map(Entry::execution_id);
         self.awaited = None;
-        self.store().await.map_err(Error::internal)??;
-        Ok(id)
+        match self.store().await.map_err(Error::internal).flatten() {
+            Ok(()) => Logged { execution_id: id, warning: None },
+            Err(error) => Logged {
+                execution_id: None,
+                warning: Some(format!("This ran, but was not logged. {error}.")),
+            },
+        }
     }
 
     /// In a task of its own, which goes on if the caller leaves now.

@@ -74,7 +74,12 @@ pub(crate) async fn perform(caller: &Caller, connector: &str, options: Options<'
         options,
     )
     .await;
-    listener.finish().await?;
+    // The records are all that a recheck gives, and the stored ones would be stale.
+    if let Some(warning) = listener.finish().await.warning {
+        return Err(Error::new(Code::InternalError, warning).fix(
+            "The tools were called, and their health is unchanged. Have the server's operator read its log.",
+        ));
+    }
     let not_called = checked.map_err(|step| calls::refusal(&step))?;
     let tools = tools_of(
         &mut caller.read().await?,

@@ -40,6 +40,9 @@ pub struct Node {
     /// Let operators save `command` connectors, which run programs on this machine
     #[arg(long, env = "TOOLVOUCH_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     pub allow_commands: bool,
+    /// Run JavaScript and npm packages even where the kernel gives them weaker isolation
+    #[arg(long, env = "TOOLVOUCH_ALLOW_WEAK_ISOLATION", value_parser = BoolishValueParser::new())]
+    pub allow_weak_isolation: bool,
     /// How many runs, and how many other executions, go on at once
     #[arg(long, value_name = "N", env = "TOOLVOUCH_CONCURRENCY", default_value_t = Config::CONCURRENCY, value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
@@ -68,7 +71,7 @@ pub struct Serve {
     /// Requests a second for each token, before the answer is 429
     #[arg(long, value_name = "N", env = "TOOLVOUCH_RATE_LIMIT", default_value_t = Config::REQUESTS_PER_SECOND)]
     pub rate_limit: NonZeroU32,
-    /// Put a new key in the key file, and encrypt every secret under it
+    /// Add a new key to the key file, and encrypt every secret under it
     #[arg(long)]
     pub rotate_key: bool,
     /// Serve example connectors from a throwaway folder, in place of --data and --database

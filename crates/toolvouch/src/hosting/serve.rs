@@ -1,12 +1,14 @@
 //! `toolvouch serve` and `toolvouch worker`.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use secrecy::ExposeSecret;
 use tokio::net::TcpListener;
+use toolvouch_core::egress;
 use toolvouch_server::{GRACE, Site};
 use toolvouch_service::data::Data;
 use toolvouch_service::{Config, Service, demo};
+use url::Url;
 
 use crate::cli::{Node, Serve};
 use crate::error::Error;
@@ -29,8 +31,17 @@ fn configure(node: &Node) -> Result<Config, Error> {
     })
 }
 
+/// Whether requests can come from other machines: directly, or through a proxy.
+fn is_exposed(bound: IpAddr, public_url: Option<&Url>) -> bool {
+    let is_loopback = |address: IpAddr| address.to_canonical().is_loopback();
+    let is_local = |url: &Url| {
+        url.domain() == Some("localhost") || egress::literal_address(url).is_some_and(is_loopback)
+    };
+    !is_loopback(bound) || !public_url.is_none_or(is_local)
+}
+
 pub async fn run(arguments: Serve) -> Result<u8, Error> {
-    let config = Config {
+    let mut config = Config {
         admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
         queue: arguments.queue.into(),
         requests_per_second: arguments.rate_limit,
@@ -63,8 +74,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         Some(folder) => Data::in_folder(folder.path().to_owned()),
         None => Data { rotates_key: arguments.rotate_key, ..super::data(&arguments.node.storage)? },
     };
-    let service = Service::open(&data, config).await?;
     let bound = listener.local_addr().map_err(Error::System)?;
+    // A node that shares its database also runs the jobs that other nodes accepted.
+    let serves_others = is_exposed(bound.ip(), arguments.public_url.as_ref()) || data.is_shared();
+    config.limits.requires_full_isolation = serves_others && !arguments.node.allow_weak_isolation;
+    let service = Service::open(&data, config).await?;
     let reachable = if bound.ip().is_unspecified() {
         SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port()))
     } else {
@@ -92,7 +106,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
 }
 
 pub async fn work(node: Node) -> Result<u8, Error> {
-    let (config, data, signals) = (configure(&node)?, super::data(&node.storage)?, Signals::listen()?);
+    let mut config = configure(&node)?;
+    // A worker cannot know who reaches the servers whose jobs it runs.
+    config.limits.requires_full_isolation = !node.allow_weak_isolation;
+    let data = super::data(&node.storage)?;
+    let signals = Signals::listen()?;
     data.require_existing()?;
     let service = Service::open(&data, config).await?;
     service.begin_work(None).await?;
@@ -100,4 +118,28 @@ pub async fn work(node: Node) -> Result<u8, Error> {
     signals.next().await;
     service.stop(GRACE).await;
     Ok(0)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_server_is_exposed_by_its_address_or_its_public_url() {
+        let cases = [
+            ("127.0.0.1", None, false),
+            ("::1", Some("http://localhost:7420"), false),
+            ("::ffff:127.0.0.1", Some("http://127.0.0.1:8080"), false),
+            ("0.0.0.0", None, true),
+            ("::", Some("http://localhost:7420"), true),
+            ("192.0.2.7", None, true),
+            ("127.0.0.1", Some("https://tools.example.com"), true),
+        ];
+        for (bound, public_url, expected) in cases {
+            let url = public_url.map(|url| url.parse().unwrap());
+            assert_eq!(
+                super::is_exposed(bound.parse().unwrap(), url.as_ref()),
+                expected,
+                "{bound} {public_url:?}"
+            );
+        }
+    }
 }

@@ -28,6 +28,23 @@ pub async fn save(
     })
 }
 
+/// Whether the server has it as it is written. Only the server can tell whether a literal credential is the one
+/// that it keeps as a secret, and it tells only an admin.
+pub async fn is_on_server(server: &Server, name: &str, definition: &Value) -> Result<bool, Error> {
+    match server.try_json(Method::GET, server.url(&["test-accounts", name], &[]), None).await? {
+        Ok(stored) if json::equal(&stored["definition"], definition) => return Ok(true),
+        Ok(_) => {}
+        Err(refusal) if refusal.status == StatusCode::NOT_FOUND => return Ok(false),
+        Err(refusal) => return Err(refusal.into()),
+    }
+    let url = server.url(&["test-accounts", name], &[("dry_run", true.to_string())]);
+    match server.try_json(Method::PUT, url, Some(definition)).await? {
+        Ok(saved) => Ok(saved["changed"] == false),
+        Err(refusal) if matches!(refusal.status.as_u16(), 403 | 409 | 422) => Ok(false),
+        Err(refusal) => Err(refusal.into()),
+    }
+}
+
 /// Those that belong under a suite's `accounts`.
 pub async fn all(server: &Server) -> Result<Map<String, Value>, Error> {
     let accounts =

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::run::RunReport;
 use toolvouch_core::{json, words};
-use toolvouch_engine::Event;
+use toolvouch_engine::{Event, suite_file};
 use toolvouch_net::{Method, StatusCode};
 
-use super::{Server, push};
+use super::{Server, accounts, push};
 use crate::cli::{Check, Remote};
 use crate::error::Error;
 use crate::targets;
@@ -66,15 +66,26 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
         }
         let is_wanted =
             |name: &String| arguments.scope.only.is_empty() || arguments.scope.only.contains(name);
-        for (name, definition) in
-            push::definitions(&targets::suite_path(target))?.into_iter().filter(|(name, _)| is_wanted(name))
-        {
+        let differs = |what: String| {
+            Error::usage(
+                format!("The server does not have {} as {target} has it", words::escape_controls(&what)),
+                "Run `toolvouch push` first, or name no suite to run what the server has.",
+            )
+        };
+        let suite = suite_file::read(&targets::suite_path(target), &mut |_| {})?;
+        for (connector, definition) in suite.connectors {
+            let name = connector.name;
+            if !is_wanted(&name) {
+                continue;
+            }
             if !has(server, &name, &definition, arguments.draft).await? {
-                let name = words::escape_controls(&name);
-                return Err(Error::usage(
-                    format!("The server does not have `{name}` as {target} has it"),
-                    "Run `toolvouch push` first, or name no suite to run what the server has.",
-                ));
+                return Err(differs(format!("`{name}`")));
+            }
+            if let Some((account, written)) =
+                suite.accounts.iter().find(|(account, _)| definition["auth"] == *account)
+                && !accounts::is_on_server(server, account, written).await?
+            {
+                return Err(differs(format!("the test account `{account}`")));
             }
             names.push(name);
         }

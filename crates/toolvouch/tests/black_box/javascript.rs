@@ -59,7 +59,7 @@ fn exec_exits_1_on_a_failure_or_a_refusal() {
         assert_eq!(column(&reply["consoleOutput"], "message").len(), source.matches("so far").count());
     }
     let (code, reply) = Project::new().file("t.js", tool("return { success: false }")).exec("");
-    assert_eq!((code, &reply["success"]), (1, &json!(true)));
+    assert_eq!((code, &reply["success"]), (1, &json!(false)));
     Project::new()
         .file("t.ts", "export async function execute(p: object) {\n  throw new RangeError('no')\n}")
         .run("exec t.ts")

@@ -168,3 +168,29 @@ fn the_committed_openapi_document_is_current() {
     let committed = std::fs::read_to_string(root().join("schema/openapi.json")).unwrap();
     assert!(Project::new().run("openapi").stdout == committed, "run `cargo xtask generate`");
 }
+
+#[test]
+fn check_on_a_server_refuses_a_suite_whose_account_differs() {
+    let shop = Server::faulty("--token right-token");
+    let write_suite = |server: &Hosted, token: &str| {
+        let connector = json!({ "url": shop.url("/mcp"), "auth": "customer", "fixtures": { "calls": [{ "tool": "list_orders" }] } });
+        let accounts =
+            json!({ "customer": { "type": "bearer", "token": token }, "unused": { "type": "oauth" } });
+        let suite = json!({ "accounts": accounts, "connectors": { "shop": connector } });
+        std::fs::write(server.project.path("s.json"), suite.to_string()).unwrap();
+    };
+    let server = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
+    write_suite(&server, "right-token");
+    server.cli("push s.json").exits(0, &[]);
+    server.ok("DELETE /api/test-accounts/unused", Value::Null);
+    server.cli("check s.json").exits(0, &[]);
+
+    let as_editor =
+        format!("check s.json --server {} --token {}", server.base, server.token("editor", "default"));
+    write_suite(&server, "${CUSTOMER_TOKEN}");
+    server.project.run(&as_editor).exits(0, &[]);
+    write_suite(&server, "wrong-token");
+    for ran in [server.cli("check s.json"), server.project.run(&as_editor)] {
+        ran.exits(2, &["the test account `customer`", "toolvouch push"]);
+    }
+}

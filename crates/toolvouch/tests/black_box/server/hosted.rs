@@ -1,6 +1,6 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 use toolvouch_testkit::{Api, Postgres, program, root};
@@ -61,8 +61,11 @@ impl Database {
 
 impl Node {
     pub fn start(project: &Project, flags: &str) -> Self {
+        Self::spawn(project, project.command(&format!("serve --port 0 {flags}")))
+    }
+
+    pub fn spawn(project: &Project, mut command: Command) -> Self {
         let log = File::options().create(true).append(true).open(project.path("server.log")).unwrap();
-        let mut command = project.command(&format!("serve --port 0 {flags}"));
         let mut process =
             command.env("TOOLVOUCH_ADMIN_TOKEN", ADMIN).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines().take(2);

@@ -56,7 +56,9 @@ fn logs_are_filtered_paged_compared_exported_and_totalled(database: Database) {
     );
     let csv = server.send("GET /api/executions/export?format=csv", Value::Null).text;
     assert!(
-        csv.starts_with("id,startedAt,") && csv.lines().count() == 5 && csv.contains(",TypeError,'=cmd()"),
+        csv.starts_with("id,startedAt,")
+            && csv.lines().count() == 5
+            && csv.contains(",\"TypeError\",\"'=cmd()"),
         "{csv}"
     );
     let totals = server.get("/api/executions/totals?tool=js");
@@ -85,6 +87,19 @@ fn retention_deletes_logs_and_runs_but_keeps_totals(database: Database) {
     wait_until("what is over 30 days old has gone", || counts(&server) == [2, 2, 3]);
     assert_eq!(server.ok("PUT /api/settings", json!({ "retention_days": 7 }))["retentionDays"], 7);
     assert_eq!(counts(&server), [1, 1, 3]);
+
+    let counters = |server: &Hosted| {
+        let metrics = server.send("GET /metrics", Value::Null).text;
+        metrics.lines().filter(|line| line.contains("_total{")).collect::<Vec<_>>().join("\n")
+    };
+    let before = counters(&server);
+    assert_says(&before, &["toolvouch_executions_total{workspace=\"default\"} 3"]);
+    for (days, totals_left) in [(370, 2), (100, 0)] {
+        age_by(&server, days);
+        server.ok("PUT /api/settings", json!({ "retention_days": 1 + totals_left }));
+        assert_eq!(counts(&server)[2], totals_left);
+        assert_eq!(counters(&server), before);
+    }
 }
 
 #[test]
@@ -115,4 +130,34 @@ fn a_call_whose_caller_leaves_is_stopped_and_logged() {
     drop(stream);
     wait_until("it is logged", || !server.get("/api/executions")["data"][0].is_null());
     assert_eq!(server.get("/api/executions")["data"][0]["error"]["type"], "Cancelled");
+}
+
+#[test]
+fn a_csv_cell_that_a_spreadsheet_could_split_is_quoted() {
+    let server = Hosted::new(Database::Sqlite, "");
+    server.ok("POST /api/execution/test", json!({ "code": tool("return 'x;=1+1'") }));
+    assert_says(&server.send("GET /api/executions/export?format=csv", Value::Null).text, &[",\"x;=1+1\"\n"]);
+}
+
+#[test]
+fn a_result_that_reports_an_error_is_no_success_anywhere() {
+    let server = Hosted::new(Database::Sqlite, "");
+    let cases = [
+        ("{ success: false }", false),
+        ("{ error: 'no such city' }", false),
+        ("{ success: true, error: null }", true),
+    ];
+    for (result, is_success) in cases {
+        let source = tool(&format!("return {result}"));
+        let by_api = server.ok("POST /api/execution/test", json!({ "code": source }));
+        let by_mcp =
+            super::hosted::call_tool(&server, "/mcp", "test_tool_code", json!({ "code": source })).json();
+        let (exit_code, by_command) = crate::harness::Project::new().file("t.js", &source).exec("");
+        let log = server.get(&format!("/api/executions/{}", text(&by_api["executionId"])));
+        assert_eq!([log["status"] == "success", exit_code == 0], [is_success; 2], "{result}");
+        for reply in [&by_api, &by_mcp["result"]["structuredContent"], &by_command] {
+            assert_eq!(reply["success"], is_success, "{reply}");
+            assert_eq!((&reply["result"], &reply["error"]["type"]), (&log["result"], &log["error"]["type"]));
+        }
+    }
 }

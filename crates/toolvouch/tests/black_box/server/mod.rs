@@ -20,16 +20,23 @@ macro_rules! on_both_databases {
 mod access;
 mod accounts;
 mod alerts;
+mod backups;
 mod cluster;
 mod commands;
 mod connectors;
 mod console;
 mod durability;
+mod email;
 mod executor;
 mod explore;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod further;
+mod gateway_revisions;
 mod health;
 pub mod hosted;
+#[cfg(target_os = "linux")]
+mod isolation;
 mod limits;
 mod logs;
 mod mcp;

@@ -126,7 +126,8 @@ fn the_key_can_be_rotated_and_a_wrong_one_is_refused(database: Database) {
     server.restart("--rotate-key");
     passes(&server);
     let second_key = server.project.read("data/secret.key");
-    assert!(second_key != first_key && second_key.lines().count() == 1);
+    let second_key = second_key.strip_suffix(&first_key).expect("the old key stays, below the new one");
+    assert_eq!(second_key.lines().count(), 1);
 
     server.kill();
     std::fs::remove_file(server.project.path("data/secret.key")).unwrap();
@@ -136,7 +137,7 @@ fn the_key_can_be_rotated_and_a_wrong_one_is_refused(database: Database) {
     server.project = server
         .project
         .env("TOOLVOUCH_SECRET_KEY", "a third key, from a variable")
-        .env("TOOLVOUCH_OLD_SECRET_KEYS", &second_key);
+        .env("TOOLVOUCH_OLD_SECRET_KEYS", second_key);
     server.restart("");
     server.project = server.project.env("TOOLVOUCH_OLD_SECRET_KEYS", "");
     server.restart("");
