@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this program is made of other programs' runs")]
 
+mod accuracy;
 mod bench;
 mod dist;
 mod freeze;
@@ -22,18 +23,20 @@ usage: cargo xtask TASK
 
   test       install the test servers, lint everything, and run every test
   bench      time the release build beside its peers; name groups to run only those
+  accuracy   measure the error classifier on the messages in xtask/data
   soak       keep a server under a mixed load for 20 minutes, or as many as are named, and look for leaks
   dist       pack the release build into target/dist
   freeze     make this version's database, which later versions must open
   generate   rewrite the generated files
   setup      only install the test servers, into .tools
 
-With XTASK_BINARY set, bench, soak, dist and freeze take that toolvouch and build nothing.";
+With XTASK_BINARY set, bench, accuracy, soak, dist and freeze take that toolvouch and build nothing.";
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("test") => test(),
         Some("bench") => bench::run(&std::env::args().skip(2).collect::<Vec<_>>()),
+        Some("accuracy") => accuracy::run(),
         Some("soak") => soak::run(std::env::args().nth(2).map_or(Ok(20), |minutes| minutes.parse())?),
         Some("dist") => dist::run(),
         Some("freeze") => freeze::run(),

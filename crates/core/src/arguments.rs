@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::catalog::types;
 use crate::json;
+use crate::parameters::declared;
 
 /// The error names the types that the schema wants.
 pub fn typed(input_schema: &Value, key: &str, text: &str) -> Result<Value, String> {
@@ -47,18 +48,8 @@ fn type_of(value: &Value) -> &'static str {
     }
 }
 
-/// A schema and those that it refers to or is composed of. The bound ends a cycle of `$ref`s.
 fn alternatives<'a>(root: &'a Value, schema: &'a Value) -> Vec<&'a Value> {
-    const MOST: usize = 256;
-    let mut found = vec![schema];
-    let mut at = 0;
-    while let Some(schema) = found.get(at).copied().filter(|_| found.len() < MOST) {
-        found
-            .extend(schema["$ref"].as_str().and_then(|reference| root.pointer(reference.strip_prefix('#')?)));
-        found.extend(["anyOf", "oneOf", "allOf"].iter().flat_map(|keyword| json::items(&schema[keyword])));
-        at += 1;
-    }
-    found
+    declared::alternatives(root, vec![schema]).unwrap_or_else(|| vec![schema])
 }
 
 #[cfg(test)]

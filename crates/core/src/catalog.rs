@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::json;
+use crate::{json, read_only};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +67,7 @@ pub fn name(item: &Value) -> &str {
     item["name"].as_str().unwrap_or_default()
 }
 
-pub fn is_read_only(tool: &Value) -> bool {
+pub fn is_marked_read_only(tool: &Value) -> bool {
     tool["annotations"]["readOnlyHint"] == true
 }
 
@@ -111,10 +111,11 @@ impl Catalog {
         (!list.incomplete && list.get(&target.name).is_none()).then_some(list)
     }
 
-    /// A tool that can be called unasked: it is marked read-only and needs no arguments.
+    /// A tool that can be called with no fixture: it is read-only and needs no arguments.
     pub fn harmless_tool(&self) -> Option<&str> {
-        let is_harmless =
-            |tool: &&Value| is_read_only(tool) && json::items(&tool["inputSchema"]["required"]).is_empty();
+        let is_harmless = |tool: &&Value| {
+            read_only::is_believed(tool) && json::items(&tool["inputSchema"]["required"]).is_empty()
+        };
         self.tools.items.iter().find(is_harmless).map(name)
     }
 

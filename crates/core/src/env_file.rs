@@ -23,44 +23,53 @@ impl Variables for Known<'_> {
     }
 }
 
+#[derive(Default)]
+pub struct EnvFile {
+    pub values: HashMap<String, String>,
+    /// The lines that cannot be read, each with the name that it starts with. They matter only if that is used.
+    pub faults: Vec<(String, EnvError)>,
+}
+
 /// `${NAME}` outside single quotes is filled from `inherited`, or else from an earlier line.
-pub fn parse(
-    text: &str,
-    inherited: &(dyn Fn(&str) -> Option<String> + Sync),
-) -> Result<HashMap<String, String>, EnvError> {
+pub fn parse(text: &str, inherited: &(dyn Fn(&str) -> Option<String> + Sync)) -> EnvFile {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut known = Known(HashMap::new(), inherited);
-    let mut rest = text.trim_start();
+    let mut faults = Vec::new();
+    let mut line = 1;
+    let mut rest = text.as_str();
     while !rest.is_empty() {
-        let error =
-            |fault| EnvError { line: text[..text.len() - rest.len()].matches('\n').count() + 1, fault };
+        let first_line = rest.split('\n').next().unwrap_or_default();
         let mut after = rest;
-        if !rest.starts_with('#') {
-            let is_name = |name: &str| !name.is_empty() && !name.contains(char::is_whitespace);
-            let assignment = rest
-                .strip_prefix("export ")
-                .unwrap_or(rest)
-                .split_once('=')
-                .filter(|(name, _)| is_name(name.trim()));
-            let (name, written) = assignment.ok_or_else(|| error("is not `NAME=value`"))?;
-            let value;
-            (value, after) = read_value(written, &known).map_err(error)?;
-            known.0.insert(name.trim().to_owned(), value);
+        if !first_line.trim().is_empty() && !first_line.trim_start().starts_with('#') {
+            let assignment = rest.trim_start().strip_prefix("export ").unwrap_or(rest).trim_start();
+            let name = assignment.split(['=', ':', ' ', '\t', '\n']).next().unwrap_or_default();
+            let written = assignment[name.len()..].trim_start_matches([' ', '\t']).strip_prefix('=');
+            let read = written.filter(|_| !name.is_empty()).ok_or("is not `NAME=value`").and_then(read_value);
+            let filled = read.and_then(|(value, end)| {
+                after = end;
+                fill(&value, &known)
+            });
+            match filled {
+                Ok(value) => drop(known.0.insert(name.to_owned(), value)),
+                Err(fault) => faults.push((name.to_owned(), EnvError { line, fault })),
+            }
         }
-        rest = after.split_once('\n').map_or("", |(_, next)| next.trim_start());
+        let next = after.split_once('\n').map_or("", |(_, next)| next);
+        line += rest[..rest.len() - next.len()].matches('\n').count();
+        rest = next;
     }
-    Ok(known.0)
+    EnvFile { values: known.0, faults }
 }
 
 /// The value, and the text from its end on.
-fn read_value<'t>(text: &'t str, known: &Known<'_>) -> Result<(String, &'t str), &'static str> {
+fn read_value(text: &str) -> Result<(String, &str), &'static str> {
     const UNCLOSED: &str = "has a quote that is not closed, or text after one";
     let quoted = text.trim_start_matches([' ', '\t']);
     let (value, after) = if let Some(inside) = quoted.strip_prefix('\'') {
         inside.split_once('\'').map(|(value, after)| (value.replace("${", "$${"), after)).ok_or(UNCLOSED)?
     } else if quoted.starts_with('"') {
         let end = closing_quote(quoted.as_bytes(), 0).ok_or(UNCLOSED)?;
-        (quoted[1..end].replace("\\n", "\n").replace("\\\"", "\""), &quoted[end + 1..])
+        (unescape(&quoted[1..end]), &quoted[end + 1..])
     } else {
         let line = text.split('\n').next().unwrap_or_default();
         let value = line.split(" #").next().and_then(|value| value.split("\t#").next()).unwrap_or_default();
@@ -69,13 +78,26 @@ fn read_value<'t>(text: &'t str, known: &Known<'_>) -> Result<(String, &'t str),
     if !after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| matches!(next, '\n' | '#')) {
         return Err(UNCLOSED);
     }
+    Ok((value, after))
+}
+
+fn unescape(quoted: &str) -> String {
+    // `"C:\new"` is a path, and holds no line break.
+    let is_windows_path = quoted.get(1..3) == Some(":\\") && !quoted[3..].starts_with('\\');
+    if is_windows_path {
+        return quoted.to_owned();
+    }
+    let parts = quoted.split("\\\\").map(|part| part.replace("\\n", "\n").replace("\\\"", "\""));
+    parts.collect::<Vec<_>>().join("\\")
+}
+
+fn fill(value: &str, known: &Known<'_>) -> Result<String, &'static str> {
     let mut unset = BTreeSet::new();
     let filled =
-        Template::parse(&value).ok().map(|template| template.fill(known, &Redactor::default(), &mut unset));
-    let filled = filled
+        Template::parse(value).ok().map(|template| template.fill(known, &Redactor::default(), &mut unset));
+    filled
         .filter(|_| unset.is_empty())
-        .ok_or("has a `${...}` that cannot be filled; put single quotes around a literal one")?;
-    Ok((filled, after))
+        .ok_or("has a `${...}` that cannot be filled; put single quotes around a literal one")
 }
 
 #[cfg(test)]
@@ -85,7 +107,7 @@ mod tests {
     #[test]
     fn values_are_read_as_people_write_them() {
         let text = "# Ours\r\nexport A=pa$word1\rB = Acme Inc # why\nC='${x} #1'\nD=\"two\nlines\\n\\\"q\\\"\" # why\nE=\nF=${B}/${HOME}\nG=a#b=c";
-        let read = parse(text, &|name| (name == "HOME").then(|| "home".to_owned())).unwrap();
+        let read = parse(text, &|name| (name == "HOME").then(|| "home".to_owned())).values;
         let values = ["A", "B", "C", "D", "E", "F", "G"].map(|name| read[name].as_str());
         assert_eq!(
             values,
@@ -96,7 +118,7 @@ mod tests {
     #[test]
     fn an_error_names_its_line() {
         for bad in ["TOKEN hunter2\nB=1", "B='open", "B=\"a\" b", "B=${UNSET}"] {
-            assert_eq!(parse(&format!("A=1\n\n{bad}"), &|_| None).unwrap_err().line, 3, "{bad}");
+            assert_eq!(parse(&format!("A=1\n\n{bad}"), &|_| None).faults[0].1.line, 3, "{bad}");
         }
     }
 }

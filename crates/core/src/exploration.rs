@@ -50,6 +50,13 @@ pub struct LeftOut {
     pub fixture: Option<Value>,
 }
 
+/// How many tools `probe` did not see work, whether it called them or not.
+pub(crate) fn not_proved(connectors: &[ConnectorReport]) -> Option<String> {
+    let probed = connectors.iter().filter(|one| one.steps().iter().any(|step| step.step == Step::Probe));
+    let total = probed.map(|one| one.explored.unproven.len() + one.explored.left_out.len()).sum();
+    (total > 0).then(|| format!("{} not proved", words::count(total, "tool")))
+}
+
 /// The parts of a run's summary that say how much was explored.
 pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     let steps =
@@ -66,11 +73,16 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     if let skipped @ 1.. = connectors.iter().filter_map(|one| one.explored.filtered_out).sum() {
         parts.push(format!("{} filtered out", words::count(skipped, "check")));
     }
+    let mut gaps = Vec::new();
     if let unproven @ 1.. = connectors.iter().map(|one| one.explored.unproven.len()).sum() {
-        parts.push(format!("{} never seen to work", words::count(unproven, "tool")));
+        gaps.push(format!("{} never seen to work", words::count(unproven, "tool")));
     }
     if let left_out @ 1.. = connectors.iter().map(|one| one.explored.left_out.len()).sum() {
-        parts.push(format!("{left_out} left out"));
+        gaps.push(format!("{left_out} left out"));
+    }
+    match not_proved(connectors) {
+        Some(total) => parts.push(format!("{total} ({})", gaps.join(", "))),
+        None => parts.extend(gaps),
     }
     if steps(Step::Diff).any(|step| step.status != Status::NotApplicable) {
         parts.push(drift::tally(connectors.iter().flat_map(|one| &one.explored.changes)).to_lowercase());

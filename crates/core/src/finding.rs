@@ -63,8 +63,8 @@ rules! {
         "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
     UNUSED_RESPONSE = "unused-response", Warning,
         "Remove `respond` from the fixture, or find out why the server no longer asks.";
-    EMPTY_SELECTION = "empty-selection", Warning,
-        "Correct the path in `select`. If it is meant to find nothing, say so with `equals: []`.";
+    EMPTY_SELECTION = "empty-selection", Error,
+        "Correct the path, or the tool if it should send that field. To check that no item has a field, use a filter such as `$.orders[?@.error]`.";
     HARD_CODED_KEY = "hard-coded-key", Warning,
         "Move the key into the connector's `secrets`, and read it from `config`.";
     LOGGED_SECRET = "logged-secret", Warning,
@@ -143,6 +143,8 @@ rules! {
         "Have the tool refuse such arguments, or widen its schema to allow them.";
     UNCLEAR_REFUSAL = "unclear-refusal", Warning,
         "Have the error name the argument and say what is wrong with it, so that a model can correct its call.";
+    DOUBTFUL_READ_ONLY = "doubtful-read-only", Warning,
+        "Correct the tool's annotations or its name. If it does only read, name it with `--tool` to have it called.";
     UNNAMED_SECRET = "unnamed-secret", Warning,
         "Have the tool look for the secret first, and name it in its error.";
     NO_REQUEST_TIMEOUT = "no-request-timeout", Warning,
@@ -201,6 +203,9 @@ pub struct Finding {
     #[schemars(with = "String")]
     pub rule: Rule,
     pub severity: Severity,
+    /// The suite names it in `allow_findings`, so it is listed and fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
     pub step: Step,
     pub message: String,
     pub fix: String,
@@ -213,11 +218,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A rule among `allowed` gives only a warning.
+    /// A rule among `allowed` gives an accepted warning.
     pub fn new(seen: Observation, step: Step, allowed: &[Rule], redactor: &Redactor) -> Self {
         let Observation { rule, message, quote, pointer } = seen;
-        let severity = if allowed.contains(&rule) { Severity::Warning } else { rule.severity };
+        let accepted = allowed.contains(&rule);
+        let severity = if accepted { Severity::Warning } else { rule.severity };
         let message = redactor.quoted(&message, quote.as_deref());
-        Self { rule, severity, step, message, fix: rule.fix.to_owned(), pointer, fixture: None }
+        Self { rule, severity, accepted, step, message, fix: rule.fix.to_owned(), pointer, fixture: None }
     }
 }

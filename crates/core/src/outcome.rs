@@ -10,6 +10,7 @@ use crate::catalog::Kind;
 use crate::execution::{ConsoleEntry, GuestError};
 use crate::finding::Observation;
 use crate::json;
+use crate::redact::Redactor;
 use crate::verdict::Status;
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub struct Outcome {
     pub arguments: Arguments,
     /// The arguments of a tool that refused them.
     pub given: Option<Map<String, Value>>,
+    /// That tool's parameters, if it lists them.
+    pub parameters: Option<Vec<String>>,
 }
 
 impl Outcome {
@@ -50,7 +53,17 @@ impl Outcome {
             is_cut_off: false,
             arguments: Arguments::Unchecked,
             given: None,
+            parameters: None,
         }
+    }
+
+    pub fn has_made_a_request(&self) -> bool {
+        !self.request_statuses.is_empty() || self.blocked_request.is_some()
+    }
+
+    pub fn shows_a_secret_of(&self, secrets: &Redactor) -> bool {
+        secrets
+            .finds_secret_in(&serde_json::json!([self.answer.as_ref().ok().map(Answer::raw), self.console]))
     }
 }
 
@@ -78,6 +91,10 @@ pub enum Arguments {
     #[default]
     Unchecked,
     Fit,
+    /// A fixture or the tool's author says that they work.
+    KnownGood,
+    /// There are none, and the schema needs none.
+    NoneNeeded,
     /// They break the schema, and the tool was given them anyway.
     Unfit,
     /// They break the schema, so the tool never ran.

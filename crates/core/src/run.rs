@@ -249,6 +249,9 @@ pub struct RunReport {
     pub(crate) format_version: u32,
     pub(crate) verdict: Verdict,
     pub summary: String,
+    /// Why `--strict` failed a run that would otherwise exit 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) strict_objection: Option<String>,
     pub started_at: String,
     pub duration_ms: u64,
     pub(crate) connectors: Vec<ConnectorReport>,
@@ -262,12 +265,18 @@ impl RunReport {
             format_version: FORMAT_VERSION,
             verdict,
             summary: String::new(),
+            strict_objection: None,
             started_at,
             duration_ms: words::millis(duration),
             connectors,
         };
         run.summary = run.summarise();
         run
+    }
+
+    /// The report of a run that never began, or never ended.
+    pub fn unfinished(summary: String, started_at: String) -> Self {
+        Self { verdict: Verdict::CouldNotRun, summary, ..Self::new(Vec::new(), started_at, Duration::ZERO) }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -284,21 +293,33 @@ impl RunReport {
         passed.for_each(ConnectorReport::drop_screenshots);
     }
 
-    /// What `--strict` holds against a run that would otherwise exit 0.
-    pub fn strict_objection(&self) -> Option<String> {
-        if self.verdict.exit_code() != 0 {
-            return None;
-        }
+    pub fn strict_objection(&self) -> Option<&str> {
+        self.strict_objection.as_deref()
+    }
+
+    /// The same run under `--strict`, if that fails it. Each connector keeps its own verdict.
+    pub fn failed_by_strict(&self) -> Option<Self> {
         let mut objections = self.blemishes();
         if self.verdict == Verdict::ReachableOnly {
             objections.insert(0, "a connector with no fixtures".to_owned());
         }
-        (!objections.is_empty()).then(|| format!("--strict does not accept {}", objections.join(", ")))
+        objections.extend(exploration::not_proved(&self.connectors));
+        (self.verdict.exit_code() == 0 && !objections.is_empty()).then(|| Self {
+            verdict: Verdict::Failed,
+            strict_objection: Some(format!("--strict does not accept {}", objections.join(", "))),
+            ..self.clone()
+        })
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.connectors.iter().flat_map(|connector| &connector.findings)
     }
 
     fn blemishes(&self) -> Vec<String> {
-        let findings = self.connectors.iter().flat_map(|connector| &connector.findings);
-        let warnings = findings.filter(|finding| finding.severity == Severity::Warning).count();
+        let warnings = self
+            .findings()
+            .filter(|finding| finding.severity == Severity::Warning && !finding.accepted)
+            .count();
         let steps = self.connectors.iter().flat_map(|connector| &connector.steps);
         let flaky =
             steps.map(|step| step.checks.iter().filter(|check| check.flaky).count().max(step.flaky.into()));
@@ -339,6 +360,9 @@ impl RunReport {
         }
         parts.extend(exploration::tallies(&self.connectors));
         parts.extend(self.blemishes());
+        if let accepted @ 1.. = self.findings().filter(|finding| finding.accepted).count() {
+            parts.push(words::count(accepted, "accepted finding"));
+        }
         format!("{}.", parts.join("; "))
     }
 

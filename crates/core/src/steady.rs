@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::outcome::Answer;
 use crate::redact::{MARK, Redactor};
+use crate::unflagged_error;
 
 const LONGEST_WHOLE: usize = 200;
 const LONGEST_PHRASE: usize = 60;
@@ -29,7 +30,7 @@ static PASSING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{}|{}", kinds.join("|"), regex::escape(MARK))).expect("the kinds are valid")
 });
 
-/// Some tools report an error as a success. To expect it would make a green of a failure.
+/// Whether a success may be an error. It takes in more than is plain, since to expect one would make a green of a failure.
 pub fn reads_like_an_error(answer: &Answer) -> bool {
     const LONGEST_ERROR: usize = 1_000;
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,7 +38,8 @@ pub fn reads_like_an_error(answer: &Answer) -> bool {
             .expect("it is valid")
     });
     let text = answer.text();
-    !answer.is_refusal() && text.len() <= LONGEST_ERROR && ERROR.is_match(&text)
+    unflagged_error::is_in(answer)
+        || !answer.is_refusal() && text.len() <= LONGEST_ERROR && ERROR.is_match(&text)
 }
 
 /// The keys to add to a fixture, the most telling first. Each must still be tried against both answers.

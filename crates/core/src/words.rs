@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use heck::ToSnakeCase;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// `1 tool`, `3 tools`.
@@ -64,12 +65,29 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name)
 }
 
+/// Whether two names differ by one slip of the finger, or only in their casing.
+pub fn is_typo(typed: &str, name: &str) -> bool {
+    const COMPARED_BYTES: std::ops::RangeInclusive<usize> = 3..=128;
+    let folded = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    typed != name
+        && [typed, name].iter().all(|text| COMPARED_BYTES.contains(&text.len()))
+        && strsim::osa_distance(&folded(typed), &folded(name)) <= 1
+}
+
 /// A fix that offers the nearest known name, or else all of them.
 pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     match nearest(typed, known.clone()) {
         Some(name) => format!("Did you mean `{name}`?"),
         None => format!("Use one of {}.", names(known)),
     }
+}
+
+/// As whole words in any casing, so that `apiKey` is found in "API key is missing".
+pub fn mentions(message: &str, name: &str) -> bool {
+    const SEARCHED_BYTES: usize = 4_096;
+    let in_words = |text: &str| text[..text.floor_char_boundary(SEARCHED_BYTES)].to_snake_case();
+    let name = in_words(name);
+    !name.is_empty() && format!("_{}_", in_words(message)).contains(&format!("_{name}_"))
 }
 
 /// Spells out the characters that could steer a terminal, reorder text or break XML. The spelling is

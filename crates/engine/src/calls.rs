@@ -7,15 +7,17 @@ use futures_util::stream::FuturesUnordered;
 use toolvouch_core::catalog::{Kind, Target};
 use toolvouch_core::classify::Rules;
 use toolvouch_core::execution::ScriptRun;
+use toolvouch_core::finding::Rule;
 use toolvouch_core::outcome::{Cause, Outcome};
 use toolvouch_core::placeholders::{self, Values};
 use toolvouch_core::run::{Check, StepReport};
-use toolvouch_core::suite::{Code, Fixture};
+use toolvouch_core::suite::{Code, ExpectError, Fixture, UnusableCapture};
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{judge, words};
 
 use crate::executor::{Executor, with_retries};
 use crate::javascript::{InternalError, our_fault};
+use crate::mistakes;
 use crate::opening::not_listed;
 use crate::record::Record;
 
@@ -26,7 +28,7 @@ pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: im
     let rules = &*executor.job.rules;
     if record.connector.fixtures.is_empty() {
         record.set(StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixtures are declared"));
-        return smoke_unasked(record, executor, rules).await;
+        return smoke_without_fixtures(record, executor, rules).await;
     }
     let started = Instant::now();
     let mut calls = Calls::new(record, executor, rules, Step::FixtureCall);
@@ -34,16 +36,18 @@ pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: im
     calls.conclude(started.elapsed());
 }
 
-async fn smoke_unasked(record: &mut Record<'_>, executor: &Executor<'_>, rules: &Rules) {
+async fn smoke_without_fixtures(record: &mut Record<'_>, executor: &Executor<'_>, rules: &Rules) {
     let Some(name) = executor.catalog.harmless_tool() else {
         let message = "No tool is marked `readOnlyHint` and needs no arguments, so none was called";
         return record.set(StepReport::new(Step::SmokeCall, Status::NotApplicable, message));
     };
     let fixture = Fixture::new(Target { kind: Kind::Tool, name: name.to_owned() });
     let attempt = attempt(executor, &fixture, rules, record.connector.retries).await;
-    let check = Calls::new(record, executor, rules, Step::SmokeCall).judge(&fixture, attempt);
+    let check = Calls::new(record, executor, rules, Step::SmokeCall).judge(&fixture, attempt, "");
     let mut report = StepReport::new(Step::SmokeCall, check.status, format!("`{name}` answers"));
-    if check.status != Status::Passed {
+    if check.status == Status::NotApplicable {
+        report.message = format!("`{name}` wants an argument, so no answer was seen");
+    } else if check.status != Status::Passed {
         report = StepReport { stderr: record.stderr(), ..blame(Step::SmokeCall, &check) };
     }
     record.conclude(StepReport { duration_ms: check.duration_ms, checks: vec![check], ..report });
@@ -54,19 +58,25 @@ struct Attempt {
     outcome: Outcome,
     retried: usize,
     script: Option<Result<ScriptRun, InternalError>>,
+    /// The server answered, and then went.
+    has_ended_server: bool,
 }
 
 async fn attempt(executor: &Executor<'_>, fixture: &Fixture, rules: &Rules, retries: usize) -> Attempt {
     let is_transient = |outcome: &Outcome| judge::is_worth_retrying(fixture, outcome, rules);
     let (outcome, retried) = with_retries(retries, || executor.execute(fixture), is_transient).await;
-    Attempt { script: executor.test(fixture, &outcome).await, outcome, retried }
+    // Such a fixture asks only that the tool survives its arguments.
+    let has_ended_server = fixture.expect_error == ExpectError::Optional
+        && outcome.answer.is_ok()
+        && Box::pin(executor.has_gone()).await;
+    Attempt { script: executor.test(fixture, &outcome).await, outcome, retried, has_ended_server }
 }
 
 /// Fills in these values, and the built-in ones.
-pub fn fill(fixture: &Fixture, mut values: Values) -> Fixture {
+pub fn fill(fixture: &Fixture, mut values: Values) -> Result<Fixture, UnusableCapture> {
     values.insert(placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into());
     values.insert(placeholders::TIMESTAMP.to_owned(), crate::run::now().into());
-    placeholders::fill_fixture(fixture, &values)
+    fixture.filled(&values)
 }
 
 fn script_name(fixture: &Fixture) -> String {
@@ -98,6 +108,7 @@ struct Calls<'r, 'a> {
     unanswered_in_a_row: usize,
     /// The label and duration of the first call that succeeded, or was refused as its fixture expects.
     first_answer: Option<(String, Duration)>,
+    has_called: bool,
     /// A call failed in a way that the server's own log may explain.
     stderr_may_help: bool,
 }
@@ -114,6 +125,7 @@ impl<'r, 'a> Calls<'r, 'a> {
             captured,
             unanswered_in_a_row: 0,
             first_answer: None,
+            has_called: false,
             stderr_may_help: false,
         }
     }
@@ -129,19 +141,21 @@ impl<'r, 'a> Calls<'r, 'a> {
             while let Some((position, fixture)) = waiting
                 .next_if(|(_, fixture)| running.is_empty() || running.len() < room && !runs_alone(fixture))
             {
-                if let Some(check) = self.prevented(fixture) {
-                    self.forget_captures(fixture);
-                    self.checks.push((position, check));
-                    continue;
-                }
+                let filled = match self.prepare(fixture) {
+                    Ok(filled) => filled,
+                    Err(check) => {
+                        self.forget_captures(fixture);
+                        self.checks.push((position, *check));
+                        continue;
+                    }
+                };
                 room = if runs_alone(fixture) { 1 } else { connector.concurrency };
-                let filled = self.fill(fixture);
                 running.push(async move {
                     (position, attempt(executor, &filled, rules, connector.retries).await, filled)
                 });
             }
             let Some((position, attempt, fixture)) = running.next().await else { return };
-            let check = self.judge(&fixture, attempt);
+            let check = self.judge(&fixture, attempt, &script_name(&connector.fixtures[position]));
             self.checks.push((position, check));
             progress(self.checks.len());
         }
@@ -165,10 +179,28 @@ impl<'r, 'a> Calls<'r, 'a> {
         Some(judge::not_run(fixture, reason))
     }
 
-    fn fill(&self, fixture: &Fixture) -> Fixture {
+    /// The fixture as it is to be called, or its row if it cannot be.
+    fn prepare(&self, fixture: &Fixture) -> Result<Fixture, Box<Check>> {
+        if let Some(check) = self.prevented(fixture) {
+            return Err(check.into());
+        }
+        let failed = |message: String, fix: String| Check {
+            status: Status::Failed,
+            fix: Some(fix),
+            ..judge::not_run(fixture, message)
+        };
         let captured =
             fixture.needs.iter().filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())));
-        fill(fixture, captured.collect())
+        let mut fixture = fixture.clone();
+        if let Some(Code::File(path)) = &fixture.test {
+            fixture.test = Some(Code::Inline(self.executor.scripts[path].clone()));
+        }
+        let filled = fill(&fixture, captured.collect())
+            .map_err(|unusable| failed(unusable.message, unusable.fix.to_owned()))?;
+        match mistakes::first_in(self.executor, &filled) {
+            Some((message, fix)) => Err(failed(message, fix).into()),
+            None => Ok(filled),
+        }
     }
 
     /// A name that is captured again must not keep its old value when that fails.
@@ -178,15 +210,16 @@ impl<'r, 'a> Calls<'r, 'a> {
         }
     }
 
-    fn judge(&mut self, fixture: &Fixture, attempt: Attempt) -> Check {
-        let Attempt { mut outcome, retried, script } = attempt;
+    fn judge(&mut self, fixture: &Fixture, attempt: Attempt, script_name: &str) -> Check {
+        let Attempt { mut outcome, retried, script, has_ended_server } = attempt;
+        self.has_called = true;
         let redactor = self.record.redactor;
         self.forget_captures(fixture);
         match &outcome.answer {
             Ok(answer) if judge::is_as_declared(fixture, &outcome, self.rules) => {
                 self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
                 self.captured.extend(judge::capture(fixture, answer, redactor));
-                outcome.observations.extend(judge::empty_selection(fixture, answer));
+                outcome.observations.extend(judge::empty_selections(fixture, answer));
             }
             Err(no_answer)
                 if no_answer.cause == Cause::Unauthorized && self.record.authenticator.is_none() =>
@@ -201,17 +234,22 @@ impl<'r, 'a> Calls<'r, 'a> {
         let is_unanswered = outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
         self.unanswered_in_a_row = if is_unanswered { self.unanswered_in_a_row + 1 } else { 0 };
 
-        let judge = if self.step == Step::SmokeCall { judge::judge_unasked } else { judge::judge };
+        let judge = if self.step == Step::SmokeCall { judge::judge_smoke_call } else { judge::judge };
         let mut check = judge(fixture, &outcome, self.rules, redactor);
         match (script, &outcome.answer) {
-            (Some(Ok(run)), Ok(answer)) => {
-                judge::add_script(&mut check, &script_name(fixture), &run, answer, redactor)
-            }
+            (Some(Ok(run)), Ok(answer)) => judge::add_script(&mut check, script_name, &run, answer, redactor),
             (Some(Err(error)), _) => {
                 let fault = our_fault(&error);
                 check.fail(fault.status(), fault.message, fault.fix);
             }
             _ => {}
+        }
+        if fixture.expect.no_secrets {
+            judge::hold_secrets(&mut check, &outcome, &self.executor.given_secrets(fixture));
+        }
+        if has_ended_server {
+            self.stderr_may_help = true;
+            check.fail(Status::Failed, "The server answered, and then went down", Rule::DEAD_SERVER.fix);
         }
         if let Some(error) = self.record.file(self.step, outcome.observations) {
             check.fail(Status::Failed, error.message, error.fix);
@@ -242,6 +280,9 @@ impl<'r, 'a> Calls<'r, 'a> {
             Some((label, took)) => {
                 StepReport::new(Step::SmokeCall, Status::Passed, format!("\"{label}\" is answered"))
                     .taking(took)
+            }
+            None if !self.has_called && fixture_call.status == Status::Failed => {
+                StepReport::new(Step::SmokeCall, Status::NotRun, "No fixture could be called")
             }
             None => StepReport { step: Step::SmokeCall, ..fixture_call.clone() },
         };

@@ -10,16 +10,16 @@ use toolvouch_core::log::CallLog;
 use toolvouch_core::outcome::{Answer, Outcome, Stage};
 use toolvouch_core::redact::{Redacted, Redactor, Reply};
 use toolvouch_core::run::{ConnectorReport, StepReport};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{ExpectError, Fixture};
 use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::{judge, words};
+use toolvouch_core::{judge, unflagged_error, words};
 use toolvouch_mcp::Witness;
 
 use crate::executor::{Backend, Executor};
 use crate::javascript::{JavaScript, NpmTools, our_fault};
 use crate::opening::{self, not_listed};
 use crate::record::Record;
-use crate::{Job, Report};
+use crate::{Job, Report, mistakes};
 
 pub struct Session<'a> {
     record: Record<'a>,
@@ -41,6 +41,8 @@ pub struct DirectReply {
     pub is_refusal: bool,
     /// It is a refusal that `expect_error` accepts with no more said.
     pub is_fair_refusal: bool,
+    /// It is plainly an error, though it has no `isError`.
+    pub is_unflagged_error: bool,
     /// The result breaks the protocol or its own schema.
     pub is_invalid: bool,
     pub duration_ms: u64,
@@ -113,6 +115,11 @@ impl<'a> Session<'a> {
             .map(|report| self.record.redactor.redact(report.clone()))
     }
 
+    /// The message and the fix, if a fixture with this call would fail before it is made.
+    pub fn mistake_in(&self, fixture: &Fixture) -> Option<(String, String)> {
+        mistakes::first_in(&self.executor, fixture)
+    }
+
     pub async fn call(&mut self, fixture: &Fixture) -> Result<DirectReply, Box<Redacted<StepReport>>> {
         let redactor = self.record.redactor;
         if let Some(list) = self.catalog().list_lacking(&fixture.target) {
@@ -125,9 +132,10 @@ impl<'a> Session<'a> {
         let script = self.executor.test(fixture, &outcome).await.transpose();
         let script = script
             .map_err(|error| redactor.redact(self.record.failure(Step::FixtureCall, &our_fault(&error))))?;
-        let expecting = Fixture { expect_error: true, ..fixture.clone() };
+        let expecting = Fixture { expect_error: ExpectError::Refusal, ..fixture.clone() };
         let is_fair_refusal = judge::is_as_declared(&expecting, &outcome, &self.executor.job.rules)
             && outcome.blocked_request.is_none();
+        let is_unflagged_error = outcome.answer.as_ref().is_ok_and(unflagged_error::is_in);
         let is_invalid = self.record.file(Step::SmokeCall, outcome.observations).is_some();
         self.record.file(Step::SmokeCall, self.record.witness.take_observations());
         let answer = outcome
@@ -138,6 +146,7 @@ impl<'a> Session<'a> {
             is_json_rpc_error: matches!(answer, Answer::Error(_)),
             is_refusal: answer.is_refusal(),
             is_fair_refusal,
+            is_unflagged_error,
             is_invalid,
             duration_ms: words::millis(outcome.duration),
             console: redactor.reply(&json!(outcome.console)),

@@ -41,6 +41,11 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     }
 }
 
-pub fn read_env(path: &Path) -> Result<HashMap<String, String>, FileError> {
-    Ok(env_file::parse(&read_text(path)?, &|name| std::env::var(name).ok())?)
+/// Only a line that `is_used` by its name must be readable.
+pub fn read_env(path: &Path, is_used: impl Fn(&str) -> bool) -> Result<HashMap<String, String>, FileError> {
+    let file = env_file::parse(&read_text(path)?, &|name| std::env::var(name).ok());
+    match file.faults.into_iter().find(|(name, _)| is_used(name)) {
+        Some((_, fault)) => Err(fault.into()),
+        None => Ok(file.values),
+    }
 }

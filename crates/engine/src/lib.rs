@@ -2,6 +2,7 @@
 
 pub mod accounts;
 mod browser_login;
+mod call_policy;
 mod calls;
 mod chat;
 mod direct;
@@ -14,6 +15,7 @@ pub mod javascript;
 mod job;
 mod loading;
 pub mod lock_file;
+mod mistakes;
 mod opening;
 pub mod recheck;
 mod record;

@@ -8,16 +8,16 @@ use serde_json::{Map, Value};
 use toolvouch_core::catalog::{self, Kind, Target};
 use toolvouch_core::log::CallLog;
 use toolvouch_core::outcome::{Arguments, Cause, Outcome};
-use toolvouch_core::parameters;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::run::StepReport;
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{Fixture, Source};
 use toolvouch_core::verdict::Status;
+use toolvouch_core::{parameters, read_only, unflagged_error};
 use toolvouch_npm::{Cleanup, Tool};
 
 use crate::executor::{Backend, Executor, Purpose};
 use crate::javascript::JavaScript;
-use crate::{Job, Session, calls};
+use crate::{Job, Session, call_policy, calls, mistakes};
 
 /// Each of a package's tools has a process of its own.
 const PACKAGE_TOOLS_AT_ONCE: usize = 4;
@@ -26,7 +26,7 @@ const PACKAGE_TOOLS_AT_ONCE: usize = 4;
 pub struct Options<'a> {
     /// Only these tools.
     pub only: Option<&'a [String]>,
-    /// Make arguments up even for the tools that are not known to be safe.
+    /// Also call the tools that may change something.
     pub allows_writes: bool,
 }
 
@@ -67,10 +67,9 @@ fn call_of(tool: &str, args: Map<String, Value>) -> Fixture {
 }
 
 async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: bool) -> Result<(), String> {
-    let name = catalog::name(definition);
-    let (exported, is_safe) = match &executor.backend {
-        Backend::Npm(tools) => (tools.tool(name), !tools.is_given_env()),
-        _ => (None, catalog::is_read_only(definition)),
+    let exported = match &executor.backend {
+        Backend::Npm(tools) => tools.tool(catalog::name(definition)),
+        _ => None,
     };
     // The listing has told health why.
     if exported.is_some_and(|tool| tool.failure.is_some()) {
@@ -79,10 +78,14 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: b
     if !executor.is_usable() {
         return Err("The connection to the server is gone".to_owned());
     }
-    let fixture = choose(executor, definition, exported, is_safe, allows_writes)?;
-    let outcome = executor.execute(&calls::fill(&fixture, HashMap::new())).await;
+    let (fixture, purpose) = choose(executor, definition, exported, allows_writes)?;
+    let outcome = executor.execute_for(&fixture, purpose).await;
+    if purpose == Purpose::Offline && outcome.has_made_a_request() {
+        return Err("It makes a request, and its connector does not have `read_only: true`".to_owned());
+    }
     for cleanup in exported.iter().flat_map(|tool| &tool.health_check.cleanup) {
         if let Some(undoing) = undoing(cleanup, &outcome) {
+            let undoing = Fixture { mocks: fixture.mocks.clone(), ..undoing };
             executor.execute_for(&undoing, Purpose::Cleanup).await;
         }
     }
@@ -90,6 +93,9 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: b
         Err(no_answer) if no_answer.cause == Cause::Checker => Err(no_answer.message),
         _ if outcome.arguments == Arguments::Rejected => {
             Err("Its schema refused the arguments, so give it a fixture".to_owned())
+        }
+        Ok(answer) if unflagged_error::is_in(&answer) => {
+            Err(executor.redactor.quoted("Its answer is an error without `isError`", Some(&answer.text())))
         }
         _ => Ok(()),
     }
@@ -100,30 +106,51 @@ fn choose(
     executor: &Executor<'_>,
     definition: &Value,
     exported: Option<&Tool>,
-    is_safe: bool,
     allows_writes: bool,
-) -> Result<Fixture, String> {
-    let (name, author) = (catalog::name(definition), exported.map(|tool| &tool.health_check));
-    let stands_alone = |fixture: &&Fixture| {
+) -> Result<(Fixture, Purpose), String> {
+    let name = catalog::name(definition);
+    let author = exported.map(|tool| &tool.health_check);
+    let may_write = call_policy::may_write(executor, definition).filter(|_| !allows_writes);
+    if let Some(fixture) = may_write.is_none().then(|| standalone_fixture(executor, name)).flatten() {
+        return Ok((fixture, Purpose::Work));
+    }
+    if !allows_writes && author.is_some_and(|author| author.skip_execution) {
+        return Err("Its author sets `skipExecution`".to_owned());
+    }
+    if let Some(params) = author.and_then(|author| author.test_params.clone()) {
+        return Ok((Fixture { is_known_good: true, ..call_of(name, params) }, Purpose::Work));
+    }
+    let generated = call_of(name, parameters::generate(&definition["inputSchema"]));
+    let opens_private_hosts = !executor.job.opened.is_empty()
+        || matches!(&executor.job.connector.source, Some(Source::Npm(source)) if !source.allow_net.is_empty());
+    match (may_write, &executor.backend) {
+        (None, _) => Ok((generated, Purpose::Work)),
+        (Some(reason), Backend::Server(_) | Backend::Code(_)) => Err(reason),
+        (Some(reason), Backend::Npm(tools)) if tools.is_given_env() => Err(reason),
+        // A package with no credentials can still write to a private host, or to a public one that wants none.
+        (Some(_), Backend::Npm(_)) if opens_private_hosts || read_only::writing_word(name).is_some() => {
+            Ok((Fixture { mocks: Some(Vec::new()), ..generated }, Purpose::Offline))
+        }
+        (Some(_), Backend::Npm(_)) => Ok((generated, Purpose::Work)),
+    }
+}
+
+/// The tool's first fixture that should succeed with no other before it.
+fn standalone_fixture(executor: &Executor<'_>, name: &str) -> Option<Fixture> {
+    let fixtures = &executor.job.connector.fixtures;
+    let mut own = fixtures.iter().enumerate().filter(|(position, fixture)| {
         fixture.target.kind == Kind::Tool
             && fixture.target.name == name
             && fixture.is_live()
-            && !fixture.expect_error
+            && fixture.is_known_good
             && fixture.needs.is_empty()
-    };
-    if let Some(fixture) = executor.job.connector.fixtures.iter().find(stands_alone) {
-        return Ok(fixture.clone());
-    }
-    match author.and_then(|author| author.test_params.clone()) {
-        _ if !allows_writes && author.is_some_and(|author| author.skip_execution) => {
-            Err("Its author sets `skipExecution`".to_owned())
-        }
-        Some(params) => Ok(call_of(name, params)),
-        None if is_safe || allows_writes => {
-            Ok(call_of(name, parameters::generate(&definition["inputSchema"])))
-        }
-        None => Err("It has no fixture, and is not known to be safe".to_owned()),
-    }
+            && !call_policy::reads_what_is_written(executor, fixture, &fixtures[..*position])
+    });
+    own.find_map(|(_, fixture)| {
+        calls::fill(fixture, HashMap::new())
+            .ok()
+            .filter(|filled| mistakes::first_in(executor, filled).is_none())
+    })
 }
 
 /// None if the call made nothing, or its output lacks what the cleanup needs to find it by.

@@ -53,6 +53,18 @@ pub async fn hold_arguments(
     }
 }
 
+/// False also where that cannot be known.
+pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Value) -> bool {
+    let breach = if output_schema::is_quick(schema, Some(arguments)) {
+        let (schema, arguments) = (schema.clone(), arguments.clone());
+        on_a_thread(move || InputSchema::compile(&schema).ok()?.breach(&arguments)).await
+    } else {
+        in_a_worker(javascript, &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) }, Some(arguments))
+            .await
+    };
+    breach.is_ok_and(|breach: Option<String>| breach.is_some())
+}
+
 async fn on_a_thread<Found: Send + 'static>(
     hold: impl FnOnce() -> Found + Send + 'static,
 ) -> Result<Found, String> {

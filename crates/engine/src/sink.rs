@@ -7,11 +7,11 @@ use toolvouch_core::catalog::{self, Kind, List};
 use toolvouch_core::classify::Rules;
 use toolvouch_core::drift::Snapshot;
 use toolvouch_core::health::{Listed, Observation, Package};
-use toolvouch_core::judge;
 use toolvouch_core::log::CallLog;
-use toolvouch_core::outcome::Outcome;
+use toolvouch_core::outcome::{Answer, Outcome};
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::suite::Fixture;
+use toolvouch_core::{judge, unflagged_error};
 
 use crate::executor::Purpose;
 use crate::javascript::NpmTools;
@@ -98,11 +98,17 @@ impl Report {
         outcome.answer.iter().for_each(|answer| drop(judge::capture(fixture, answer, redactor)));
         let params = fixture.args.clone().into();
         let log = CallLog::of(&fixture.target, &params, outcome, rules, redactor);
-        let is_expected_refusal = fixture.expect_error && judge::is_as_declared(fixture, outcome, rules);
-        let is_telling = purpose == Purpose::Work
+        let is_expected_refusal = outcome.answer.as_ref().is_ok_and(Answer::is_refusal)
+            && judge::is_as_declared(fixture, outcome, rules);
+        let ran_as_for_users = match purpose {
+            Purpose::Work => fixture.is_live(),
+            Purpose::Offline => !outcome.has_made_a_request(),
+            Purpose::Cleanup => false,
+        };
+        let is_telling = ran_as_for_users
             && fixture.target.kind == Kind::Tool
-            && fixture.is_live()
-            && !is_expected_refusal;
+            && !is_expected_refusal
+            && !outcome.answer.as_ref().is_ok_and(unflagged_error::is_in);
         let observation =
             is_telling.then(|| Observation::of(outcome, rules, &Redactor::for_call(redactor, &params)));
         Self::Call(Box::new(log), observation.flatten())

@@ -1,6 +1,8 @@
 //! A suite as a server takes it: each connector as JSON, with the text of its files in place of their names.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::Value;
 use toolvouch_core::diagnostic::Diagnostics;
@@ -9,6 +11,7 @@ use toolvouch_core::redact::Redacted;
 use toolvouch_core::suite::{self, Connector};
 
 use crate::files::{self, FileError};
+use crate::variables;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SuiteError {
@@ -32,7 +35,8 @@ pub struct SuiteFile {
     pub connectors: Vec<(Connector, Value)>,
     pub accounts: Vec<(String, Value)>,
     pub folder: PathBuf,
-    pub uses_variables: bool,
+    /// The names of those that it uses.
+    pub variables: HashSet<String>,
 }
 
 /// `on_read` hears of each file before it is read.
@@ -46,7 +50,7 @@ pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, Su
     folder.pop();
     let read = suite::read_suite(&file, &folder).map_err(SuiteError::Invalid)?;
     let mut connectors = Vec::new();
-    for (connector, (_, mut definition)) in read.into_iter().zip(suite::definitions_in(&file)) {
+    for (mut connector, (_, mut definition)) in read.into_iter().zip(suite::definitions_in(&file)) {
         let mut text_of = |name: &str| text_of(&folder.join(name));
         inline(&mut definition, "code", &mut text_of)?;
         for call in
@@ -54,13 +58,26 @@ pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, Su
         {
             inline(call, "test", &mut text_of)?;
         }
+        link_scripts(&mut connector).map_err(SuiteError::Invalid)?;
         connectors.push((connector, definition));
     }
     Ok(SuiteFile {
         connectors,
         accounts: suite::accounts_in(&file),
         folder,
-        uses_variables: file.text.contains("${"),
+        variables: variables::named_in(&file.text),
+    })
+}
+
+/// Finds the captures that each `test_file` uses.
+pub fn link_scripts(connector: &mut Connector) -> suite::Read<()> {
+    let mut scripts = HashMap::new();
+    suite::link_scripts(&mut connector.fixtures, |path| {
+        let read = || {
+            let text = files::read_text(&connector.folder.join(path)).ok()?;
+            Some(Rc::new(SourceFile::new(path.display().to_string(), text)))
+        };
+        scripts.entry(path.to_owned()).or_insert_with(read).clone()
     })
 }
 

@@ -1,6 +1,6 @@
 //! Where `${NAME}` comes from in a local suite: what was given, then the environment, then a `.env` file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use toolvouch_core::suite::Variables;
@@ -8,6 +8,17 @@ use toolvouch_core::suite::Variables;
 use crate::files::{self, FileError};
 
 pub const ENV_FILE: &str = ".env";
+
+/// The variables that a suite or a client's config names, as `${NAME}`, `${env:NAME}` or `${input:name}`.
+pub fn named_in(text: &str) -> HashSet<String> {
+    let inside = text.split("${").skip(1).filter_map(|rest| rest.split(['}']).next()?.split(":-").next());
+    let names = inside.map(|inside| match inside.split_once(':') {
+        Some(("input", name)) => name.to_uppercase().replace('-', "_"),
+        Some((_, name)) => name.to_owned(),
+        None => inside.to_owned(),
+    });
+    names.collect()
+}
 
 #[derive(Clone, Default)]
 pub struct LocalVariables {
@@ -20,13 +31,15 @@ impl LocalVariables {
         Self { given, ..Self::default() }
     }
 
-    pub fn with_env_file_in(&self, folder: &Path) -> Result<Self, FileError> {
+    /// `used` are the names that will be looked up.
+    pub fn with_env_file_in(&self, folder: &Path, used: &HashSet<String>) -> Result<Self, FileError> {
         let path = folder.join(ENV_FILE);
         // A folder of that name is somebody's Python environment.
         if !path.exists() || path.is_dir() {
             return Ok(self.clone());
         }
-        Ok(Self { from_file: files::read_env(&path)?, ..self.clone() })
+        let is_used = |name: &str| used.contains(name) && self.get(name).is_none();
+        Ok(Self { from_file: files::read_env(&path, is_used)?, ..self.clone() })
     }
 }
 

@@ -8,20 +8,30 @@ use toolvouch_core::verdict::{Status, Verdict};
 
 use crate::vocabulary::Advice;
 
-pub fn annotations(run: &Redacted<RunReport>) -> String {
+/// Gives a file's path from the root of the repository, which is where GitHub looks for it.
+pub type Locate<'a> = &'a dyn Fn(&str) -> String;
+
+pub fn annotations(run: &Redacted<RunReport>, locate: Locate<'_>) -> String {
+    let objection =
+        run.strict_objection().map(|objection| annotation("error", None, "Failed", objection, ""));
     match run.connectors() {
         [] => annotation("error", None, "Nothing checked", &run.summary, ""),
-        connectors => connectors.iter().map(annotate_connector).collect(),
+        connectors => connectors.iter().map(|one| annotate_connector(one, locate)).chain(objection).collect(),
     }
 }
 
-pub fn diagnostics(diagnostics: &Redacted<Diagnostics>) -> String {
-    let each = diagnostics.shown.iter();
-    each.map(|error| annotation("error", Some(&error.place), "Invalid suite", &error.message, &error.fix))
-        .collect()
+pub fn diagnostics(diagnostics: &Redacted<Diagnostics>, locate: Locate<'_>) -> String {
+    let each = diagnostics.shown.iter().map(|error| {
+        annotation("error", located(Some(&error.place), locate), "Invalid suite", &error.message, &error.fix)
+    });
+    each.collect()
 }
 
-fn annotate_connector(connector: &ConnectorReport) -> String {
+fn located(place: Option<&Place>, locate: Locate<'_>) -> Option<Place> {
+    place.map(|place| Place { file: locate(&place.file), line: place.line })
+}
+
+fn annotate_connector(connector: &ConnectorReport, locate: Locate<'_>) -> String {
     let mut page = String::new();
     let name = &connector.name;
     let checks = connector.steps().iter().flat_map(|step| &step.checks);
@@ -34,7 +44,7 @@ fn annotate_connector(connector: &ConnectorReport) -> String {
         let level = if connector.verdict() == Verdict::ReachableOnly { "warning" } else { "error" };
         page += &annotation(
             level,
-            connector.location.as_ref(),
+            located(connector.location.as_ref(), locate),
             &format!("{name} {}", advice.headline),
             advice.cause,
             advice.fix,
@@ -44,7 +54,7 @@ fn annotate_connector(connector: &ConnectorReport) -> String {
         let title = format!("{name}: {}", check.label);
         page += &annotation(
             "error",
-            check.location.as_ref(),
+            located(check.location.as_ref(), locate),
             &title,
             &check.message,
             check.fix.as_deref().unwrap_or_default(),
@@ -52,8 +62,8 @@ fn annotate_connector(connector: &ConnectorReport) -> String {
     }
     for finding in connector.findings().iter().filter(|finding| finding.severity == Severity::Warning) {
         page += &annotation(
-            "warning",
-            connector.location.as_ref(),
+            if finding.accepted { "notice" } else { "warning" },
+            located(connector.location.as_ref(), locate),
             &format!("{name}: {}", finding.rule.id),
             &finding.message,
             &finding.fix,
@@ -62,7 +72,7 @@ fn annotate_connector(connector: &ConnectorReport) -> String {
     page
 }
 
-fn annotation(level: &str, place: Option<&Place>, title: &str, message: &str, fix: &str) -> String {
+fn annotation(level: &str, place: Option<Place>, title: &str, message: &str, fix: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place =

@@ -7,8 +7,7 @@ use toolvouch_core::words;
 use crate::terminal::{BOLD, DIM, Page, paint, style};
 use crate::vocabulary::Look;
 
-/// `unchecked` is how many connectors could not be run at all.
-pub fn render(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
+pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
     let mut page = Page::default();
     for of_one in tools.chunk_by(|a, b| a.connector == b.connector) {
         let version = of_one[0].package.npm_version.as_deref().unwrap_or_default();
@@ -38,11 +37,23 @@ pub fn render(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
                 page.field(6, "why", &format!("{}, by the rule {}", error.category.name(), error.rule));
             }
             if let Some(reason) = &tool.not_called {
-                page.field(6, "note", &format!("Not called. {reason}."));
+                page.field(6, "note", &format!("Not proved. {}.", reason.trim_end_matches('.')));
             }
         }
         page.line(0, "");
     }
+    page.line(0, summary);
+    if tools.iter().any(|tool| tool.not_called.is_some() && tool.execution_health == Health::Unknown) {
+        page.line(
+            0,
+            &paint(DIM, "Mark a tool that only reads as read-only. --allow-writes calls all tools."),
+        );
+    }
+    page.0
+}
+
+/// `unchecked` is how many connectors could not be run at all.
+pub fn summary(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
     let mut counts = Vec::<(&str, usize)>::new();
     for word in tools.iter().map(|tool| tool.status) {
         match counts.iter_mut().find(|(known, _)| *known == word) {
@@ -51,10 +62,9 @@ pub fn render(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
         }
     }
     let mut parts: Vec<_> = counts.iter().map(|(word, count)| format!("{word}: {count}")).collect();
-    parts.extend((unchecked > 0).then(|| format!("{} could not run", words::count(unchecked, "connector"))));
-    page.line(0, &format!("{}. {}", words::count(tools.len(), "tool"), parts.join("; ")));
-    if tools.iter().any(|tool| tool.not_called.is_some() && tool.execution_health == Health::Unknown) {
-        page.line(0, &paint(DIM, "A fixture, or --allow-writes, gets the others called."));
+    if let unproven @ 1.. = tools.iter().filter(|tool| tool.is_unproven()).count() {
+        parts.push(format!("{} not proved", words::count(unproven, "tool")));
     }
-    page.0
+    parts.extend((unchecked > 0).then(|| format!("{} could not run", words::count(unchecked, "connector"))));
+    format!("{}. {}", words::count(tools.len(), "tool"), parts.join("; "))
 }

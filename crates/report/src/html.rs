@@ -13,11 +13,10 @@ pub use askama::Error;
 #[template(path = "report.html")]
 struct Page<'a> {
     run: &'a RunReport,
-    strict_objection: Option<String>,
 }
 
-pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> Result<String, Error> {
-    Page { run, strict_objection: run.strict_objection().filter(|_| is_strict) }.render()
+pub fn render(run: &Redacted<RunReport>) -> Result<String, Error> {
+    Page { run }.render()
 }
 
 impl Look {

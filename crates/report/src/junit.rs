@@ -13,7 +13,7 @@ use crate::vocabulary::{self, Advice, Look};
 
 pub use quick_junit::SerializeError;
 
-pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> Result<String, SerializeError> {
+pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
     let mut report = Report::new("toolvouch");
     report.set_time(Duration::from_millis(run.duration_ms));
     report.add_test_suites(run.connectors().iter().map(connector_suite));
@@ -21,18 +21,19 @@ pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> Result<String, Seri
     // What makes the command exit non-zero must not look green in a CI system that reads only this file.
     let mut whole_run = TestSuite::new("toolvouch");
     if run.connectors().is_empty() {
+        let verdict = toolvouch_core::json::word_for(run.verdict());
         whole_run.add_test_case(case(
             "toolvouch",
             "run",
-            problem(NonSuccessKind::Error, "nothing_checked", &run.summary, ""),
+            problem(NonSuccessKind::Error, &verdict, &run.summary, ""),
             0,
         ));
     }
-    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
+    if let Some(objection) = run.strict_objection() {
         whole_run.add_test_case(case(
             "toolvouch",
             "strict",
-            problem(NonSuccessKind::Failure, "strict", &objection, ""),
+            problem(NonSuccessKind::Failure, "strict", objection, ""),
             0,
         ));
     }
@@ -80,12 +81,7 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             ("Fix", Some(&finding.fix)),
             ("Fixture", fixture.as_deref()),
         ]);
-        format!(
-            "{} {}: {}\n{details}",
-            Look::of_severity(finding.severity).word,
-            finding.rule.id,
-            finding.message
-        )
+        format!("{} {}: {}\n{details}", Look::of_finding(finding).word, finding.rule.id, finding.message)
     });
     let said: String = notes::about(connector).into_iter().map(|note| note + "\n").chain(findings).collect();
     if !said.is_empty() {

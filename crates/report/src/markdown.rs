@@ -7,11 +7,11 @@ use toolvouch_core::words::escape_controls;
 use crate::notes;
 use crate::vocabulary::{self, Advice, Look, duration, one_line, place};
 
-pub fn render(run: &Redacted<RunReport>, is_strict: bool) -> String {
+pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
     let mut page = format!("# {} toolvouch: {}\n\n{}\n\n", look.mark, look.word, text(&run.summary));
-    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
-        page += &format!("**✗ {}.**\n\n", text(&objection));
+    if let Some(objection) = run.strict_objection() {
+        page += &format!("**✗ {}.**\n\n", text(objection));
     }
     page += &format!("Started {}, took {}.\n", run.started_at, duration(run.duration_ms));
     run.connectors().iter().fold(page, |page, report| page + &connector(report))
@@ -71,7 +71,7 @@ fn connector(report: &ConnectorReport) -> String {
         page += "\n### Findings\n\n";
     }
     for finding in report.findings() {
-        let severity = Look::of_severity(finding.severity).word;
+        let severity = Look::of_finding(finding).word;
         page += &format!(
             "- **{severity}** `{}`: {} **Fix:** {}\n",
             finding.rule.id,

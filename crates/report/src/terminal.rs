@@ -126,7 +126,7 @@ impl Page {
         const LONGEST_FIXTURE: usize = 1_500;
         for alike in findings.chunk_by(|one, next| one.rule == next.rule) {
             for finding in alike.iter().take(MOST_OF_ONE_RULE) {
-                let look = Look::of_severity(finding.severity);
+                let look = Look::of_finding(finding);
                 let title =
                     paint(style(look.tone), &format!("{} {} {}:", look.mark, look.word, finding.rule.id));
                 self.line(indentation, &format!("{title} {}", one_line(&finding.message)));
@@ -185,7 +185,7 @@ pub fn connector(report: &Redacted<ConnectorReport>) -> String {
 }
 
 /// What ends a run: the cause and the fix for each connector that did not pass, then the verdict.
-pub fn conclusion(run: &Redacted<RunReport>, is_strict: bool) -> String {
+pub fn conclusion(run: &Redacted<RunReport>) -> String {
     let mut page = Page::default();
     for advice in run.connectors().iter().filter_map(Advice::about) {
         page.advice(&advice);
@@ -194,7 +194,7 @@ pub fn conclusion(run: &Redacted<RunReport>, is_strict: bool) -> String {
     let look = Look::of_verdict(run.verdict());
     let verdict = paint(style(look.tone).bold().invert(), &format!(" {} ", look.word.to_uppercase()));
     page.line(0, &format!("{verdict} {}{}", one_line(&run.summary), timing(run.duration_ms, false)));
-    if let Some(objection) = run.strict_objection().filter(|_| is_strict) {
+    if let Some(objection) = run.strict_objection() {
         page.line(0, &paint(style(Tone::Bad), &format!("✗ {objection}.")));
     }
     page.0

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use toolvouch_core::execution::TestRow;
-use toolvouch_core::finding::Severity;
+use toolvouch_core::finding::{Finding, Severity};
 use toolvouch_core::health::{Health, Item};
 use toolvouch_core::run::{Check, ConnectorReport, Place, StepReport};
 use toolvouch_core::verdict::{Status, Step, Verdict};
@@ -68,8 +68,9 @@ impl Look {
         Self::of_status(row.status.into(), Verdict::Passed)
     }
 
-    pub fn of_severity(severity: Severity) -> Self {
-        match severity {
+    pub fn of_finding(finding: &Finding) -> Self {
+        match finding.severity {
+            _ if finding.accepted => Self { mark: "–", word: "accepted", tone: Tone::Quiet },
             Severity::Error => Self { mark: "✗", word: "error", tone: Tone::Bad },
             Severity::Warning => Self { mark: "!", word: "warning", tone: Tone::Blocked },
         }

@@ -55,11 +55,11 @@ fn load(
 ) -> std::result::Result<(SuiteFile, LocalVariables, Lock), SuiteError> {
     let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
     let mut variables = LocalVariables::default();
-    if file.uses_variables {
+    if !file.variables.is_empty() {
         let env_file = file.folder.join(ENV_FILE);
         stamps.push(stamp(&env_file));
         variables = variables
-            .with_env_file_in(&file.folder)
+            .with_env_file_in(&file.folder, &file.variables)
             .map_err(|error| SuiteError::Unreadable(env_file, error))?;
     }
     stamps.push(stamp(&path.with_file_name(LOCK_FILE)));

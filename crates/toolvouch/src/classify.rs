@@ -4,38 +4,50 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 
 use encoding_rs_io::DecodeReaderBytes;
 use serde_json::json;
-use toolvouch_core::classify::{self, Rules};
+use toolvouch_core::classify::{self, Failure, Rules};
 use toolvouch_core::health::Health;
 use toolvouch_core::limits::{MESSAGE_BYTES, MIB};
+use toolvouch_core::outcome;
 
 use crate::error::Error;
-use crate::output;
+use crate::{output, variables};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The error message [default: each line of standard input]
     #[arg(allow_hyphen_values = true)]
     message: Option<String>,
+    /// The arguments of the call that gave the error, as a JSON object
+    #[arg(long, value_name = "JSON")]
+    args: Option<String>,
+    /// The call's arguments are known to work, so they are not the cause
+    #[arg(long)]
+    known_good: bool,
     /// Print {category, rule, healthStatus}, one line for each message
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
+    let call = Failure {
+        given: arguments.args.as_deref().map(variables::json_arguments).transpose()?,
+        arguments: if arguments.known_good { outcome::Arguments::KnownGood } else { Default::default() },
+        ..Failure::default()
+    };
     if let Some(message) = &arguments.message {
-        return print(message, arguments.json).map(|()| 0);
+        return print(message, &call, arguments.json).map(|()| 0);
     }
     if io::stdin().is_terminal() {
         output::note("Type one error message a line, and end with Ctrl-D.\n");
     }
     let is_json = arguments.json;
     // On a thread of its own, so that Ctrl-C is heard while it waits.
-    tokio::task::spawn_blocking(move || print_each_line(is_json))
+    tokio::task::spawn_blocking(move || print_each_line(&call, is_json))
         .await
         .map_err(|error| Error::System(error.into()))?
 }
 
-fn print_each_line(is_json: bool) -> Result<u8, Error> {
+fn print_each_line(call: &Failure, is_json: bool) -> Result<u8, Error> {
     let mut input = BufReader::with_capacity(MIB, DecodeReaderBytes::new(io::stdin()));
     loop {
         let mut line = Vec::new();
@@ -54,12 +66,14 @@ fn print_each_line(is_json: bool) -> Result<u8, Error> {
             return Err(Error::usage(message, "Put each message on a line of its own."));
         }
         // A blank line is answered too, so that the output lines up with the input.
-        print(&String::from_utf8_lossy(&line), is_json)?;
+        print(&String::from_utf8_lossy(&line), call, is_json)?;
     }
 }
 
-fn print(message: &str, is_json: bool) -> Result<(), Error> {
-    let found = classify::message(message, &Rules::default());
+/// `call` is what is known beside the message.
+fn print(message: &str, call: &Failure, is_json: bool) -> Result<(), Error> {
+    let found =
+        classify::failure(&Failure { message: message.to_owned(), ..call.clone() }, &Rules::default());
     let health = Health::after_first(found.category);
     match is_json {
         true => output::print_json_line(

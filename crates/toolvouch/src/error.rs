@@ -12,7 +12,7 @@ use toolvouch_engine::suite_file::SuiteError;
 use toolvouch_report::{diagnostics, github};
 use toolvouch_service::data::DataError;
 
-use crate::output;
+use crate::{output, paths};
 
 const INVALID: u8 = 2;
 const COULD_NOT_RUN: u8 = 3;
@@ -57,6 +57,24 @@ impl Error {
         Self::usage(format!("{} cannot be read: {error}", path.display()), fix)
     }
 
+    /// For a report file, in place of a verdict.
+    pub fn summary(&self) -> String {
+        let cause = match self {
+            Self::Usage { message, .. } | Self::CouldNotRun { message, .. } => message.clone(),
+            Self::Invalid(files) => {
+                let first = files.iter().flat_map(|file| &file.shown).next();
+                first
+                    .map(|first| format!("{}:{}: {}", first.place.file, first.place.line, first.message))
+                    .unwrap_or_default()
+            }
+            Self::NotWritten { what, reason } => format!("{what} could not be written: {reason}"),
+            Self::System(error) => error.to_string(),
+            Self::Sandbox(error) => error.to_string(),
+            Self::Interrupted { .. } => "It was interrupted".to_owned(),
+        };
+        format!("The run did not finish. {cause}.")
+    }
+
     /// Prints the error, and returns the exit code for it.
     pub fn report(&self) -> u8 {
         let red = AnsiColor::Red.on_default().bold();
@@ -75,7 +93,12 @@ impl Error {
             Self::Invalid(files) => {
                 output::note_untrusted(&files.iter().map(diagnostics::render).collect::<String>());
                 if output::is_github_actions() {
-                    output::note(&files.iter().map(github::diagnostics).collect::<String>());
+                    output::note(
+                        &files
+                            .iter()
+                            .map(|file| github::diagnostics(file, &paths::in_github_workspace))
+                            .collect::<String>(),
+                    );
                 }
                 let errors = toolvouch_core::words::count(files.iter().map(|file| file.total).sum(), "error");
                 output::note(&format!("Found {errors}. Nothing was called.\n"));

@@ -49,18 +49,25 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
         }
     }
     let tools = redactor.redact(tools);
-    match arguments.json {
-        true => output::print_json(&json!({ "tools": tools, "couldNotRun": lacks }))?,
-        false => output::print_untrusted(&health::render(&tools, lacks.len()))?,
-    }
-    let verdict = match () {
-        () if tools.iter().any(Item::is_broken) => Verdict::Failed,
+    let unproven: Vec<_> = tools.iter().filter(|tool| tool.is_unproven()).map(|tool| &tool.id).collect();
+    let (verdict, ending) = match () {
+        () if tools.iter().any(Item::is_broken) => (Verdict::Failed, ""),
         () if !lacks.is_empty() || tools.iter().any(|tool| tool.import_health == Unknown) => {
-            Verdict::CouldNotRun
+            (Verdict::CouldNotRun, "")
         }
-        () if tools.is_empty() => Verdict::NothingChecked,
-        () => return Ok(0),
+        () if unproven.len() == tools.len() => (Verdict::NothingChecked, ". No tool was seen to work"),
+        () if arguments.strict && !unproven.is_empty() => {
+            (Verdict::Failed, ". --strict does not accept a tool that is not proved")
+        }
+        () => (Verdict::Passed, ""),
     };
+    let summary = health::summary(&tools, lacks.len()).trim_end_matches(['.', ' ']).to_owned() + ending;
+    match arguments.json {
+        true => output::print_json(&json!({
+            "verdict": verdict, "summary": summary, "tools": tools, "unproven": unproven, "couldNotRun": lacks,
+        }))?,
+        false => output::print_untrusted(&health::render(&tools, &summary))?,
+    }
     Ok(verdict.exit_code())
 }
 

@@ -32,9 +32,10 @@ pub struct Arguments {
 }
 
 pub async fn run(Arguments { name, suite, forget }: &Arguments) -> Result<u8, Error> {
-    let path = suite
-        .as_ref()
-        .map_or(targets::default_suite(Path::new("")), |path| targets::suite_path(&path.to_string_lossy()));
+    let path = suite.as_ref().map_or_else(
+        || targets::default_suite(Path::new("")),
+        |path| targets::suite_path(&path.to_string_lossy()),
+    )?;
     let jobs = Loader::new(&Connection::default())?.aim(None, Some(&path))?.jobs;
     let all: Vec<(&Job, &Auth)> =
         jobs.iter().filter_map(|job| Some((job, job.connector.auth.as_ref()?))).collect();

@@ -12,6 +12,7 @@ mod hosting;
 mod list;
 mod login;
 mod output;
+mod paths;
 mod remote;
 mod runs;
 mod settings;
@@ -36,7 +37,15 @@ const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
 
 fn main() -> ExitCode {
     toolvouch_engine::javascript::run_if_worker();
-    let command = Cli::parse().command;
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            if error.use_stderr() {
+                runs::reports::replace_old("The run did not finish. The command line is invalid.");
+            }
+            error.exit()
+        }
+    };
     // For the test of the manual's command lines. A release build has no such lever.
     if cfg!(debug_assertions) && std::env::var_os("TOOLVOUCH_TEST_PARSE_ONLY").is_some() {
         return ExitCode::SUCCESS;
@@ -54,7 +63,10 @@ fn main() -> ExitCode {
             ended
         },
     );
-    ExitCode::from(ended.unwrap_or_else(|error| error.report()))
+    ExitCode::from(ended.unwrap_or_else(|error| {
+        runs::reports::replace_old(&error.summary());
+        error.report()
+    }))
 }
 
 async fn run(command: Command) -> Result<u8, Error> {

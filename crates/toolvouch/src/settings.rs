@@ -8,7 +8,7 @@ use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, Connector, Source, Template, Transport};
 
 use crate::error::Error;
-use crate::targets;
+use crate::{paths, targets};
 
 #[derive(Default)]
 pub struct Written {
@@ -30,14 +30,20 @@ impl Written {
                 ("headers", source.headers.clone())
             }
             Some(Source::Command(source)) => {
-                written.set_list("command", &source.words);
-                let cwd = seen(Path::new(&source.cwd.as_ref().map(Template::written).unwrap_or_default()))?;
-                written.set("cwd", Some(cwd).filter(|cwd| !cwd.is_empty()));
+                let cwd = source.cwd.clone().unwrap_or_else(|| Template::literal(""));
+                let runs_in = connector.folder.join(cwd.as_literal().unwrap_or_default());
+                let portable = |word: &Template| portable(word, &connector.folder, &runs_in);
+                written.set_list("command", &source.words.iter().map(portable).collect::<Vec<_>>());
+                let cwd = match cwd.as_literal() {
+                    Some(cwd) => Template::literal(seen(Path::new(cwd))?),
+                    None => cwd,
+                };
+                written.set("cwd", Some(cwd.written()).filter(|cwd| !cwd.is_empty()));
                 ("env", source.env.clone())
             }
             Some(Source::Npm(source)) => {
-                let package = match source.package.starts_with('.') {
-                    true => Path::new(".").join(seen(Path::new(&source.package))?).display().to_string(),
+                let package = match source.package.starts_with(['.', '/']) {
+                    true => explicit(Path::new(&seen(Path::new(&source.package))?)),
                     false => source.package.clone(),
                 };
                 written.set("npm", Some(package));
@@ -95,8 +101,28 @@ impl Written {
     }
 }
 
-/// A path as the suite at `suite` should name it: relative if it is below the suite's folder.
+/// A path as the suite at `suite` should name it, so that it holds in any checkout.
 pub fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
-    let path = std::path::absolute(path).map_err(Error::System)?;
-    Ok(path.strip_prefix(targets::folder_of(suite)?).unwrap_or(&path).display().to_string())
+    Ok(paths::relative(path, &targets::folder_of(suite)?).display().to_string())
+}
+
+/// A word of a command, or the value of an option in it, with an absolute path into `project` made relative.
+fn portable(word: &Template, project: &Path, runs_in: &Path) -> Template {
+    let Some(text) = word.as_literal() else { return word.clone() };
+    let value = text.split_once('=').filter(|_| text.starts_with('-')).map_or(text, |(_, value)| value);
+    let path = Path::new(value);
+    let is_inside = path.is_absolute()
+        && project.parent().is_some()
+        && (path.starts_with(project) || paths::resolved(path).starts_with(paths::resolved(project)));
+    match is_inside {
+        true => Template::literal(
+            text[..text.len() - value.len()].to_owned() + &explicit(&paths::relative(path, runs_in)),
+        ),
+        false => word.clone(),
+    }
+}
+
+/// A relative path that cannot be taken for a program's or a package's name.
+fn explicit(path: &Path) -> String {
+    if path.starts_with("..") { path.to_owned() } else { Path::new(".").join(path) }.display().to_string()
 }

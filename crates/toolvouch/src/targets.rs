@@ -1,5 +1,6 @@
 //! Turns what the command line names into connectors: suites, client configs, URLs and commands.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use toolvouch_core::suite::{
 };
 use toolvouch_core::words;
 use toolvouch_engine::javascript::Spec;
-use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
+use toolvouch_engine::variables::{ENV_FILE, LocalVariables, named_in};
 use toolvouch_engine::{Job, files};
 
 use crate::cli::Connection;
@@ -22,17 +23,30 @@ const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.js
 const SHORTEST_IMPLIED_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The suite in `folder`, or where a new one would go.
-pub fn default_suite(folder: &Path) -> PathBuf {
-    SUITE_NAMES
-        .iter()
-        .map(|name| folder.join(name))
-        .find(|path| path.exists())
-        .unwrap_or(folder.join(SUITE_NAMES[0]))
+pub fn default_suite(folder: &Path) -> Result<PathBuf, Error> {
+    let mut present = default_suites(folder).into_iter().filter(|path| path.exists());
+    match (present.next(), present.next()) {
+        (Some(one), Some(other)) => Err(Error::usage(
+            format!("There are two suites here, {} and {}", one.display(), other.display()),
+            "Remove one of them, or name the ones to use.",
+        )),
+        (only, _) => Ok(only.unwrap_or(folder.join(SUITE_NAMES[0]))),
+    }
 }
 
-pub fn suite_path(target: &str) -> PathBuf {
+/// Each name that a folder's suite may have.
+pub fn default_suites(folder: &Path) -> [PathBuf; 4] {
+    SUITE_NAMES.map(|name| folder.join(name))
+}
+
+/// Whether a command with no target would take this suite.
+pub fn is_default_suite(path: &Path) -> bool {
+    default_suite(Path::new("")).is_ok_and(|default| default == path)
+}
+
+pub fn suite_path(target: &str) -> Result<PathBuf, Error> {
     let path = PathBuf::from(target);
-    if path.is_dir() { default_suite(&path) } else { path }
+    if path.is_dir() { default_suite(&path) } else { Ok(path) }
 }
 
 pub fn read_source(path: &Path) -> Result<SourceFile, Error> {
@@ -109,7 +123,7 @@ impl<'a> Loader<'a> {
     pub fn aim(&self, target: Option<&str>, suite: Option<&Path>) -> Result<Aim, Error> {
         let is_direct =
             |target: &str| is_url(target) || target.starts_with("npm:") || Path::new(target).is_file();
-        let default = default_suite(Path::new(""));
+        let default = || default_suite(Path::new(""));
         let (mut jobs, suite) = match (target, &self.flags.from, suite) {
             (Some(_), ..) if !self.flags.command.is_empty() => {
                 return Err(Error::usage("There is both a target and a command", "Give one of them."));
@@ -121,17 +135,17 @@ impl<'a> Loader<'a> {
             ),
             (_, Some(config), _) => (named(self.client_config(config)?, target)?, None),
             (_, None, Some(suite)) => (named(self.suite(suite)?, target)?, Some(suite.to_owned())),
-            (Some(target), None, None) if !default.exists() => {
-                (self.target(target)?, Some(suite_path(target)))
+            (Some(target), None, None) if !default()?.exists() => {
+                (self.target(target)?, Some(suite_path(target)?))
             }
-            (_, None, None) => (named(self.default_suite()?, target)?, Some(default)),
+            (_, None, None) => (named(self.default_suite()?, target)?, Some(default()?)),
         };
         self.apply_flags(&mut jobs)?;
         Ok(Aim { jobs, suite })
     }
 
     fn default_suite(&self) -> Result<Vec<Job>, Error> {
-        let path = default_suite(Path::new(""));
+        let path = default_suite(Path::new(""))?;
         if !path.exists() {
             let fix = "Name a suite, a server's URL, or its command after `--`, as in `toolvouch check -- node server.js`.";
             return Err(Error::usage("There is no toolvouch.yaml in this folder", fix));
@@ -173,7 +187,7 @@ impl<'a> Loader<'a> {
             let name = Path::new(target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
             return self.direct(name, Source::Code(source));
         }
-        let path = suite_path(target);
+        let path = suite_path(target)?;
         if !path.exists() {
             let fix = "Check the path. A URL starts with `http://` or `https://`, a server's command goes after `--`, \
                        and `check --only NAME` picks a connector.";
@@ -198,7 +212,7 @@ impl<'a> Loader<'a> {
     fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
         let (file, folder) = (read_source(path)?, folder_of(path)?);
         let mut jobs = self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)?;
-        let named = Some(path).filter(|path| *path != default_suite(Path::new("")));
+        let named = Some(path).filter(|path| !is_default_suite(path));
         for job in &mut jobs {
             job.keeping =
                 job.connector.auth.as_ref().map(|auth| hosting::local_data().keeping(&auth.name, named));
@@ -216,14 +230,14 @@ impl<'a> Loader<'a> {
 
     fn jobs(&self, connectors: Vec<Connector>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {
         // A `.env` that only the server reads, in its own dialect, is none of our business.
-        let uses_variables =
-            self.flags.headers.iter().map(String::as_str).chain([text]).any(|text| text.contains("${"));
-        let variables = Arc::new(if uses_variables {
-            self.variables
-                .with_env_file_in(folder)
-                .map_err(|error| Error::unreadable(&folder.join(ENV_FILE), &error))?
-        } else {
+        let used: HashSet<_> =
+            self.flags.headers.iter().map(String::as_str).chain([text]).flat_map(named_in).collect();
+        let variables = Arc::new(if used.is_empty() {
             self.variables.clone()
+        } else {
+            self.variables
+                .with_env_file_in(folder, &used)
+                .map_err(|error| Error::unreadable(&folder.join(ENV_FILE), &error))?
         });
         Ok(connectors.into_iter().map(|connector| Job::local(connector, variables.clone())).collect())
     }

@@ -1,5 +1,7 @@
 //! What flags and the environment set.
 
+use serde_json::{Map, Value};
+use toolvouch_core::json;
 use toolvouch_core::suite::Variables;
 use toolvouch_engine::javascript::{JavaScript, Limits};
 use toolvouch_engine::variables::LocalVariables;
@@ -17,6 +19,16 @@ pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)
         )),
     });
     pairs.collect()
+}
+
+/// The value of `--args`.
+pub fn json_arguments(text: &str) -> Result<Map<String, Value>, Error> {
+    let reason = match json::parse(text.as_bytes()) {
+        Ok(Value::Object(arguments)) => return Ok(arguments),
+        Ok(other) => format!("it is {}", json::describe(&other)),
+        Err(error) => error.to_string(),
+    };
+    Err(Error::usage(format!("`--args` is no JSON object: {reason}"), "Write it as `--args '{\"id\": 7}'`."))
 }
 
 /// A variable of the environment, unless it is empty.

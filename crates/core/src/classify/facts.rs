@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::Category::{Broken, Checker, Config, Input, Transient};
-use super::{Classification, UNRECOGNISED, lost_part, wording};
+use super::named_arguments::{self, Parts};
+use super::{Classification, UNRECOGNISED, by_arguments, wording};
 use crate::outcome::{Answer, Arguments, Cause, Outcome, Stage};
 
 const METHOD_NOT_FOUND: i64 = -32601;
@@ -29,6 +30,8 @@ pub struct Failure {
     pub is_cut_off: bool,
     pub arguments: Arguments,
     pub given: Option<Map<String, Value>>,
+    /// The tool's parameters at any depth, if it lists them.
+    pub parameters: Option<Vec<String>>,
 }
 
 impl Failure {
@@ -58,12 +61,38 @@ impl Failure {
             is_cut_off: outcome.is_cut_off,
             arguments: outcome.arguments,
             given: outcome.given.clone(),
+            parameters: outcome.parameters.clone(),
         })
     }
 
-    fn has_lost_a_part(&self) -> bool {
-        let Some(given) = &self.given else { return false };
-        wording::ends(&self.message).into_iter().any(|end| lost_part::is_lost(end, given))
+    /// The same, as if the tool had made no request.
+    pub fn without_requests(self) -> Self {
+        Self { last_status: None, is_cut_off: false, had_request_blocked: false, ..self }
+    }
+
+    /// `JSON.parse`, `new RegExp` and `decodeURIComponent` throw these. Nobody throws one to refuse.
+    pub fn is_uncaught_parse_error(&self) -> bool {
+        matches!(self.error_class.as_deref(), Some("SyntaxError" | "URIError"))
+    }
+
+    /// Whether a service behind the tool answered 404, as far as its requests or its words show.
+    pub fn is_upstream_not_found(&self) -> bool {
+        self.last_status
+            .map_or_else(|| named_arguments::has_value(&self.message, "404"), |status| status == 404)
+    }
+
+    /// Whether it names a parameter, or a value that was given. `target` is the tool, the prompt or the resource.
+    pub fn names_an_argument(&self, target: &str, arguments: &Map<String, Value>) -> bool {
+        let parts = Parts::of(arguments);
+        let mut names =
+            parts.names.iter().copied().chain(self.parameters.iter().flatten().map(String::as_str));
+        // "Error executing tool get_order" does not name the argument `order`.
+        let is_compound = target.contains(['_', '-', '.']) || target.contains(char::is_uppercase);
+        let message = wording::ends(&self.message).join("\n").replace(&format!("tool {target}"), "");
+        let message = if is_compound { message.replace(target, "") } else { message };
+        target.contains("://") && self.message.contains(target)
+            || parts.has_value_in(&message)
+            || names.any(|name| named_arguments::has_name(&message, name))
     }
 
     /// The tool had no part in it, so no reading of its words applies.
@@ -114,10 +143,7 @@ pub(super) fn decide(failure: &Failure) -> Classification {
         }
         (Some(found), Stage::Load) if found.category != Input => found,
         (_, Stage::Load) => Classification::crash("load-failed"),
-        (Some(found), Stage::Execute) if found.category == Input && failure.has_lost_a_part() => {
-            Classification::new(Broken, "lost-part")
-        }
-        (Some(found), Stage::Execute) => found,
+        (Some(found), Stage::Execute) => by_arguments::settle(failure, found),
         (None, Stage::Execute) if failure.arguments == Arguments::Unfit => {
             Classification::new(Input, "arguments-unfit")
         }
@@ -183,8 +209,13 @@ fn by_requests(failure: &Failure, words: Option<&Classification>) -> Option<Clas
 
 /// SDKs give -32603 to whatever a handler throws, so that code says nothing.
 fn by_rpc_code(failure: &Failure, words: Option<&Classification>) -> Option<Classification> {
-    // They also give -32602 to a result that breaks its schema, and authors to a missing key.
-    let is_plain = words.is_none_or(|words| !words.is_crash && words.category != Config);
+    // They also give -32602 to a result that breaks its schema and to an unknown tool, and authors to a missing key.
+    let is_plain = words.is_none_or(|words| {
+        !words.is_crash
+            && words.category != Config
+            && !words.is_unknown_tool()
+            && words.rule != "bad-response"
+    });
     let (category, rule) = match failure.rpc_code? {
         INVALID_PARAMS if is_plain => (Input, "rpc-invalid-params"),
         RESOURCE_NOT_FOUND if is_plain => (Input, "rpc-resource-not-found"),

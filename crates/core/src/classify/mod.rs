@@ -1,9 +1,12 @@
 //! Says whose problem an error is. The operator's rules decide first, then facts, then the error's words.
 
+mod by_arguments;
 mod facts;
 mod fingerprint;
 mod lost_part;
+mod named_arguments;
 mod operator;
+mod schema_paths;
 mod wording;
 
 use schemars::JsonSchema;
@@ -18,6 +21,8 @@ use crate::outcome::Outcome;
 
 /// The rule that is named when no other applies.
 pub const UNRECOGNISED: &str = "unrecognised";
+const UNKNOWN_TOOL: &str = "unknown-tool";
+const KNOWN_GOOD_REFUSED: &str = "known-good-refused";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -68,6 +73,14 @@ impl Classification {
     /// False where `broken` is only the default.
     pub fn is_recognised(&self) -> bool {
         self.rule != UNRECOGNISED
+    }
+
+    pub fn is_unknown_tool(&self) -> bool {
+        self.rule == UNKNOWN_TOOL
+    }
+
+    pub fn is_known_good_refused(&self) -> bool {
+        self.rule == KNOWN_GOOD_REFUSED
     }
 }
 

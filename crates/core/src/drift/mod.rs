@@ -131,7 +131,9 @@ fn of_definition(old: &Value, new: &Value, is_tool: bool) -> Vec<Difference> {
             ("outputSchema", Some(_), None) => whole(Breaking, "has lost its `outputSchema`"),
             ("outputSchema", None, _) => whole(Compatible, "has gained an `outputSchema`"),
             ("arguments", ..) => of_arguments(&old[key], &new[key]),
-            ("annotations", ..) if catalog::is_read_only(old) && !catalog::is_read_only(new) => {
+            ("annotations", ..)
+                if catalog::is_marked_read_only(old) && !catalog::is_marked_read_only(new) =>
+            {
                 vec![Difference::new(Breaking, "/annotations/readOnlyHint", "has lost `readOnlyHint`")]
             }
             ("annotations", ..) if !is_tool => whole(Compatible, "has other `annotations`"),

@@ -102,6 +102,11 @@ impl Item {
         }
     }
 
+    /// It is not known to be broken, and has never been seen to work.
+    pub fn is_unproven(&self) -> bool {
+        !self.is_broken() && self.last_success_at.is_none()
+    }
+
     pub fn is_broken(&self) -> bool {
         [self.import_health, self.execution_health].contains(&Health::Broken)
     }

@@ -1,28 +1,32 @@
 //! Holds one call's outcome against its fixture. Judging sees the real answer; what it quotes is redacted.
 
+mod blame;
 mod count;
 mod diff;
 mod refusal;
 mod script;
 mod search;
+mod selection;
+mod spelling;
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use serde_json::Value;
 
-pub use refusal::{is_as_declared, is_worth_retrying};
+pub use refusal::{is_as_declared, is_worth_retrying, telling_words};
 pub use script::add_script;
+pub use selection::empty_selections;
 
 use crate::catalog::Kind;
-use crate::classify::{self, Rules};
-use crate::finding::{Observation, Rule};
+use crate::classify::{Category, Rules};
+use crate::finding::Rule;
 use crate::outcome::{Answer, Outcome};
 use crate::redact::{MARK, Redactor};
 use crate::run::Check;
-use crate::suite::{Fixture, Selector};
+use crate::suite::{ExpectError, Fixture, Selector};
 use crate::verdict::Status;
-use crate::{json, words};
+use crate::{json, unflagged_error, words};
 use search::Haystack;
 
 const EXCERPT_CHARACTERS: usize = 1_000;
@@ -30,6 +34,7 @@ const WRONG_ANSWER_FIX: &str = "It answers, but not as the fixture says. Fix the
 
 /// An expectation that did not hold.
 struct Miss {
+    status: Status,
     message: String,
     fix: String,
     diff: Option<String>,
@@ -37,7 +42,7 @@ struct Miss {
 
 impl Miss {
     fn new(message: String, fix: impl Into<String>) -> Self {
-        Self { message, fix: fix.into(), diff: None }
+        Self { status: Status::Failed, message, fix: fix.into(), diff: None }
     }
 }
 
@@ -56,18 +61,6 @@ pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(
         Some((capture.name.clone(), value))
     });
     captured.collect()
-}
-
-/// `not_contains` holds for an empty list, which is also what a mistyped path selects.
-pub fn empty_selection(fixture: &Fixture, answer: &Answer) -> Option<Observation> {
-    let expect = &fixture.expect;
-    let only_denies = expect.contains.is_empty() && expect.equals.is_none() && expect.min_items.is_none();
-    let selector = fixture.select.as_ref().filter(|selector| only_denies && !selector.is_singular)?;
-    let message =
-        format!("\"{}\" judged nothing, since `{}` selects no value", fixture.label(), selector.text);
-    json::items(&selector.apply(&answer.body())?)
-        .is_empty()
-        .then(|| Observation::new(Rule::EMPTY_SELECTION, message))
 }
 
 /// The row of a fixture that was not called.
@@ -93,7 +86,7 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
 }
 
 pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
-    let found = classify::outcome(outcome, rules);
+    let found = refusal::classify(fixture, outcome, rules);
     let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
     let row = Check { duration_ms: words::millis(outcome.duration), console_output, ..not_run(fixture, "") };
     let answer = match &outcome.answer {
@@ -108,6 +101,7 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
         Some(Err(miss)) => vec![Err(miss)],
         expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
     };
+    rulings.extend(unflagged_error(fixture, answer, redactor).map(Err));
     rulings.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
         true => Ok(format!("within {}", words::duration(limit))),
         false => Err(Miss::new(
@@ -124,7 +118,7 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
     let misses: Vec<_> = rulings.iter().filter_map(|ruling| ruling.as_ref().err()).collect();
     match misses.first() {
         Some(first) => Check {
-            status: Status::Failed,
+            status: first.status,
             message: misses.iter().map(|miss| miss.message.as_str()).collect::<Vec<_>>().join(". "),
             fix: Some(first.fix.clone()),
             diff: misses.iter().find_map(|miss| miss.diff.clone()),
@@ -141,15 +135,50 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
     }
 }
 
-/// A call that no fixture asked for. Nobody has said what it should answer, so any refusal but a crash will do.
-pub fn judge_unasked(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
+/// A fixture that says what the answer holds has its own evidence. Any other rests on the call's success.
+fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Miss> {
+    let expect = &fixture.expect;
+    let has_evidence = !expect.contains.is_empty()
+        || expect.equals.is_some()
+        || expect.min_items.is_some()
+        || fixture.select.is_some()
+        || fixture.test.is_some();
+    (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer)).then(|| {
+        Miss::new(
+            redactor.quoted("The tool returned an error without `isError`", Some(&excerpt(answer, redactor))),
+            "Fix what the error says, and have the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
+        )
+    })
+}
+
+/// A call that no fixture asked for. It has no arguments, and its tool needs none.
+pub fn judge_smoke_call(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
     let check = judge(fixture, outcome, rules, redactor);
-    match classify::outcome(outcome, rules) {
-        Some(found) if outcome.answer.is_ok() && !found.is_crash => {
-            let message = "answered with a refusal".to_owned();
-            Check { status: Status::Passed, message, fix: None, category: None, rule: None, ..check }
-        }
+    match check.category.filter(|_| outcome.answer.is_ok()) {
+        Some(Category::Config | Category::Transient) => Check { status: Status::CouldNotRun, ..check },
+        // It needs an argument after all, so the call shows nothing either way.
+        Some(Category::Input) => Check { status: Status::NotApplicable, fix: None, ..check },
         _ => check,
+    }
+}
+
+/// `no_secrets`. `secrets` knows the values that the connector was given.
+pub fn hold_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
+    if !secrets.has_secrets() {
+        let fix = "Give the connector its secret in `headers`, `env` or `secrets`, or remove `no_secrets`.";
+        check.fail(
+            Status::CouldNotRun,
+            "`no_secrets` has nothing to look for: the connector has no secret",
+            fix,
+        );
+    } else if outcome.shows_a_secret_of(secrets) {
+        check.fail(
+            Status::Failed,
+            "A secret is in the answer or in the tool's console",
+            Rule::LEAKED_SECRET.fix,
+        );
+    } else if check.status == Status::Passed {
+        check.message += ", shows no secret";
     }
 }
 
@@ -189,7 +218,11 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
         true => Ok("equals the expected value".to_owned()),
         false => Err(diff::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
     }));
-    rulings.extend(expect.min_items.map(|least| count::at_least(&subject, &value, least)));
+    rulings.extend(
+        expect.min_items.map(|least| {
+            count::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
+        }),
+    );
     rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(&body) {
         Some(_) => Ok(format!("captured `{}`", capture.name)),
         None => Err(unmatched("capture", &capture.selector)),

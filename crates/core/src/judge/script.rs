@@ -70,7 +70,7 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
         }
         (None, None) if run.passed => {
             if check.status == Status::Passed {
-                check.message += &format!(", {} held", words::count(run.tests.len(), "test"));
+                check.message += &format!(", {} passed", words::count(run.tests.len(), "test"));
             }
             return;
         }

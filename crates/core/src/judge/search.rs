@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
+use super::spelling::AnySpelling;
 use super::{Miss, Ruling, WRONG_ANSWER_FIX};
 use crate::json;
 use crate::outcome::Answer;
@@ -16,6 +17,8 @@ pub struct Haystack {
     json_texts: Vec<String>,
     /// What embedded resources, links and blobs say. It is not the text, but a model is shown it too.
     attachments: Vec<String>,
+    /// How many of the first `values` are from structured content that has the last word.
+    structured_values: Option<usize>,
 }
 
 impl Haystack {
@@ -27,6 +30,9 @@ impl Haystack {
 
     pub fn of_answer(answer: &Answer) -> Self {
         let mut haystack = answer.structured().map(Self::of_value).unwrap_or_default();
+        // A refusal's message is its text, whatever details stand beside it.
+        haystack.structured_values = Some(haystack.values.len())
+            .filter(|count| *count > 0 && !answer.is_refusal() && !answer.text_repeats_structured());
         haystack.attachments = answer.blocks().into_iter().flat_map(attached_texts).collect();
         let (text, blocks) = (answer.text(), answer.texts());
         if blocks.len() < 2
@@ -86,16 +92,29 @@ impl Haystack {
                 WRONG_ANSWER_FIX,
             ));
         }
-        if holds(&self.values, wanted) {
+        let folded = wanted.to_lowercase();
+        let has_in_any_case =
+            |values: &[String]| values.iter().any(|value| is_value_in(&value.to_lowercase(), &folded));
+        let is_found = self.values.iter().any(|value| is_value_in(value, wanted));
+        if is_found && self.structured_values.is_none_or(|count| has_in_any_case(&self.values[..count])) {
             return Ok(format!("contains \"{wanted}\""));
         }
-        let folded = wanted.to_lowercase();
-        let (nearly, fix) = if self.values.iter().any(|value| value.to_lowercase().contains(&folded)) {
+        let (nearly, fix) = if is_found {
+            (
+                ": the text says it, but `structuredContent` does not",
+                "Programs read the structured content, so make the two agree, or judge one of its fields with `select`. To judge the text alone, use a `test` script with `res.getText()`.",
+            )
+        } else if wanted.ends_with('\n') && holds(&self.values, wanted.trim_end()) {
+            (
+                ": it matches only without its last line break",
+                "Start the YAML block with `|-`, which drops that line break.",
+            )
+        } else if has_in_any_case(&self.values) {
             (
                 ": it matches only in another case",
                 "Case matters. Correct the fixture, or the server if the case is wrong.",
             )
-        } else if holds(&self.keys, wanted) {
+        } else if holds(&self.keys, wanted) || holds(&self.values, wanted) {
             (
                 ": only a key matches, and keys are not searched",
                 "To judge a field, use `select` with `equals`.",
@@ -114,10 +133,9 @@ impl Haystack {
     }
 
     pub fn lacks(&self, subject: &str, unwanted: &str) -> Ruling {
-        match [&self.values, &self.keys, &self.json_texts, &self.attachments]
-            .into_iter()
-            .any(|texts| holds(texts, unwanted))
-        {
+        let spelling = AnySpelling::of(unwanted);
+        let mut texts = [&self.values, &self.keys, &self.json_texts, &self.attachments].into_iter().flatten();
+        match texts.any(|text| text.contains(unwanted) || spelling.is_in(text)) {
             true => {
                 Err(Miss::new(format!("{subject} contains \"{unwanted}\", and must not"), WRONG_ANSWER_FIX))
             }
@@ -128,6 +146,27 @@ impl Haystack {
 
 fn holds(texts: &[String], wanted: &str) -> bool {
     texts.iter().any(|text| text.contains(wanted))
+}
+
+/// Whether `wanted` is in the text, and not only inside a key. Text may hold what is almost JSON: with `NaN`, cut
+/// short, in Python's quotes, or inside prose.
+fn is_value_in(text: &str, wanted: &str) -> bool {
+    text.match_indices(wanted).any(|(at, _)| !is_inside_a_key(text, at..at + wanted.len()))
+}
+
+fn is_inside_a_key(text: &str, found: std::ops::Range<usize>) -> bool {
+    const MAX_KEY_BYTES: usize = 200;
+    const QUOTES: [char; 2] = ['"', '\''];
+    let inner = text[found.clone()].trim_start_matches(QUOTES);
+    let start = found.end - inner.len();
+    let end = start + inner.trim_end_matches(QUOTES).len();
+    let before = &text[text.floor_char_boundary(start.saturating_sub(MAX_KEY_BYTES))..start];
+    let after = &text[end..text.ceil_char_boundary(end + MAX_KEY_BYTES)];
+    let opens_a_key =
+        |(outside, _): (&str, &str)| outside.trim_end_matches('\\').trim_end().ends_with(['{', ',']);
+    !text[start..end].contains(QUOTES)
+        && before.rsplit_once(QUOTES).is_some_and(opens_a_key)
+        && after.split_once(QUOTES).is_some_and(|(_, outside)| outside.trim_start().starts_with(':'))
 }
 
 fn parse_container(text: &str) -> Option<Value> {

@@ -2,6 +2,7 @@
 //! fit, else values that fit and that suit their field's name. The same schema gives the same arguments.
 
 mod budget;
+pub mod declared;
 mod fit;
 mod hints;
 mod merge;

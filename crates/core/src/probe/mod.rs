@@ -1,9 +1,11 @@
 //! The cases that `probe` plays for one tool. Each is a fixture that changes one thing.
 
+mod offer;
 mod ruling;
 
 use serde_json::{Map, Value, json};
 
+pub use offer::Offer;
 pub use ruling::{Ruling, rule};
 
 use crate::parameters::{self, Samples};
@@ -29,8 +31,10 @@ pub struct Case {
     pub subject: String,
     /// What completes "called with".
     pub change: String,
-    /// As a suite would have it.
+    /// As a suite would have it, once it is escaped.
     pub call: Value,
+    /// Its arguments are those of a fixture that should pass.
+    pub is_known_good: bool,
 }
 
 impl Case {
@@ -76,6 +80,7 @@ impl<'a> Plan<'a> {
 
     fn case(&self, scenario: Scenario, subject: &str, change: String, args: Map<String, Value>) -> Case {
         let mut call = json!({ "tool": self.tool });
+        let is_known_good = scenario == Scenario::HappyPath && self.known.as_ref() == Some(&args);
         if !args.is_empty() {
             call["args"] = args.into();
         }
@@ -83,7 +88,7 @@ impl<'a> Plan<'a> {
         if !matches!(scenario, Scenario::HappyPath | Scenario::Edge) {
             call["expect_error"] = true.into();
         }
-        Case { scenario, subject: subject.to_owned(), change, call }
+        Case { scenario, subject: subject.to_owned(), change, call, is_known_good }
     }
 
     /// The later ones are the better start for the other cases.
@@ -120,7 +125,6 @@ impl<'a> Plan<'a> {
             self.case(Scenario::MissingSecret, name, format!("the secret `{name}` withheld"), base.clone());
         case.call["withhold"] = json!([name]);
         case.call["mocks"] = json!([failing_with(401)]);
-        case.call["expect"] = json!({ "contains": name });
         case
     }
 
@@ -139,15 +143,14 @@ impl<'a> Plan<'a> {
                 if mock.get("body").is_some() { Scenario::NonJsonBody } else { Scenario::UpstreamFault };
             let mut case = self.case(scenario, "", format!("`fetch` giving {fault}"), base.clone());
             case.call["mocks"] = json!([mock]);
-            if scenario == Scenario::NonJsonBody {
-                // Without it, a fixture would take the crash for the refusal that it expects.
-                case.call["expect"] = json!({ "not_contains": "SyntaxError" });
-            }
             case
         });
         cases.collect()
     }
 }
+
+/// What answers a request that no other mock does. A client would retry a network error for long.
+pub const UNANSWERED: u16 = 418;
 
 /// A mock whose body has no `error`, so that a tool which only passes it on has reported nothing.
 pub fn failing_with(status: u16) -> Value {

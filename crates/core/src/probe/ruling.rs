@@ -1,14 +1,13 @@
 //! What a case's outcome says about its tool.
 
-use heck::ToSnakeCase;
-use serde_json::json;
-
 use super::{Case, PAGE_TEXT, Scenario};
 use crate::classify::{self, Category, Classification, Failure, Rules};
 use crate::credentials::is_secret_setting;
 use crate::finding::Rule;
 use crate::outcome::{Answer, Arguments, Cause, NoAnswer, Outcome};
 use crate::redact::Redactor;
+use crate::words::mentions;
+use crate::{steady, unflagged_error};
 
 #[derive(Clone, Debug)]
 pub enum Ruling {
@@ -35,8 +34,7 @@ fn fault(rule: Rule, words: &'static str, quote: impl Into<Option<String>>) -> R
 
 /// `secrets` knows the values that must not come out.
 pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -> Ruling {
-    let shown = json!([outcome.answer.as_ref().ok().map(Answer::raw), outcome.console]);
-    if secrets.finds_secret_in(&shown) {
+    if outcome.shows_a_secret_of(secrets) {
         return fault(Rule::LEAKED_SECRET, "lets a secret out", None);
     }
     let answer = match &outcome.answer {
@@ -44,12 +42,9 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         Err(no_answer) => return unanswered(case, no_answer),
     };
     // What the tool met upstream was our doing, so it excuses no crash.
-    let failure = Failure::of(outcome).map(|failure| Failure {
-        last_status: None,
-        is_cut_off: false,
-        had_request_blocked: false,
-        ..failure
-    });
+    let failure = Failure::of(outcome).map(Failure::without_requests);
+    let is_parse_error = case.scenario != Scenario::HappyPath
+        && failure.as_ref().is_some_and(Failure::is_uncaught_parse_error);
     let error = failure.map(|failure| (classify::failure(&failure, rules), failure.message));
     let has_requested = !outcome.request_statuses.is_empty();
     match (case.scenario, error) {
@@ -66,7 +61,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         (_, _) if outcome.blocked_request.is_some() => {
             Ruling::Unproven("makes a request that no mock answers")
         }
-        (_, Some((found, message))) if is_crash(case, outcome, &found) => {
+        (_, Some((found, message))) if found.is_crash || is_parse_error => {
             fault(Rule::TOOL_CRASH, "crashes", message)
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, Some(_)) => Ruling::Refuses,
@@ -79,6 +74,10 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         (Scenario::MissingSecret, Some((_, message))) if mentions(&message, &case.subject) => Ruling::Refuses,
         (Scenario::MissingSecret, None) if !has_requested => Ruling::Answers,
         (Scenario::MissingSecret, error) => unnamed(case, error.map(|(_, message)| message)),
+        (Scenario::HappyPath, None) if steady::reads_like_an_error(answer) => {
+            Ruling::Unproven("answers with what reads like an error")
+        }
+        (Scenario::Validation | Scenario::Edge, None) if unflagged_error::is_in(answer) => Ruling::Refuses,
         (Scenario::Validation, None) => fault(Rule::ACCEPTS_INVALID_INPUT, "answers", answer.text()),
         (_, None) => Ruling::Answers,
         (_, Some((found, message))) => refused(case, outcome, &found, message),
@@ -90,13 +89,6 @@ fn has_read_no_body(answer: &Answer) -> bool {
     let body = answer.body();
     body["message"].is_string()
         || body.as_object().is_some_and(|fields| fields.values().any(|field| *field == 200))
-}
-
-fn is_crash(case: &Case, outcome: &Outcome, found: &Classification) -> bool {
-    let has_thrown = |class| outcome.error_class.as_deref() == Some(class);
-    // `JSON.parse`, `new RegExp` and `decodeURIComponent` throw these. Nobody throws one to refuse.
-    found.is_crash
-        || case.scenario != Scenario::HappyPath && (has_thrown("SyntaxError") || has_thrown("URIError"))
 }
 
 fn unnamed(case: &Case, message: Option<String>) -> Ruling {
@@ -156,12 +148,4 @@ fn unanswered(case: &Case, no_answer: &NoAnswer) -> Ruling {
         }
         (Cause::Unusable, _) => fault(Rule::TOOL_CRASH, "crashes", said),
     }
-}
-
-/// As whole words in any casing, so that `apiKey` is found in "API key is missing".
-fn mentions(message: &str, name: &str) -> bool {
-    const SEARCHED_BYTES: usize = 4_096;
-    let in_words =
-        |text: &str| format!("_{}_", text[..text.floor_char_boundary(SEARCHED_BYTES)].to_snake_case());
-    !name.is_empty() && in_words(message).contains(&in_words(name))
 }

@@ -38,7 +38,7 @@ macro_rules! evidence {
 }
 
 evidence! {
-    RunReport { scrub: summary, connectors; keep: format_version, verdict, started_at, duration_ms }
+    RunReport { scrub: summary, strict_objection, connectors; keep: format_version, verdict, started_at, duration_ms }
     ConnectorReport { scrub: name, identity, location, findings, steps, explored; keep: version, verdict, first_failed_step }
     Identity { scrub: endpoint, server, transport, protocol_version; keep: }
     StepReport {
@@ -50,7 +50,7 @@ evidence! {
         keep: kind, status, category, duration_ms, flaky
     }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
-    Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, step }
+    Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, accepted, step }
     Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes; keep: snapshot, filtered_out }
     Coverage { scrub: uncovered; keep: covered, total }
     Target { scrub: name; keep: kind }

@@ -14,6 +14,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 use serde::Serialize;
 use serde_json::Value;
 
+pub(crate) use escapes::search as search_unescaped;
 pub use evidence::Evidence;
 pub(crate) use fields::find as find_fields;
 use secrets::Secrets;
@@ -127,6 +128,10 @@ impl Redactor {
     /// A reply whose keys are ours, and so are left alone.
     pub fn reply_of<'a>(&self, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Reply {
         Reply(fields.into_iter().map(|(key, field)| (key, self.value(&field, Scope::SecretsInUse))).collect())
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets().is_empty() || self.beneath.as_ref().is_some_and(|beneath| beneath.has_secrets())
     }
 
     /// Whether it holds a secret in use, in any spelling.

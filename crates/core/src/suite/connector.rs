@@ -19,9 +19,9 @@ const SOURCES: [(&str, &[&str]); 5] = [
     ("command", &["env", "cwd", "protocol", "connect_timeout"]),
     ("code", CODE_KEYS),
     ("code_file", CODE_KEYS),
-    ("npm", &["env", "exports", "allow_net", "esm_host"]),
+    ("npm", &["env", "exports", "allow_net", "esm_host", "read_only"]),
 ];
-const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net"];
+const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net", "read_only"];
 
 pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Connector> {
     match root.entry("mcpServers").or(root.entry("servers")) {
@@ -82,6 +82,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector 
             .map(|entry| read_rules(reader, entry))
             .unwrap_or_default(),
         is_published: read_publish(reader, entry),
+        is_read_only: reader.boolean(node.entry("read_only")).unwrap_or(false),
         fixtures: node
             .get("fixtures")
             .map(|node| fixture::read_all(reader, node, runs_javascript))

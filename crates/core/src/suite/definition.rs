@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::account_keys::ACCOUNT;
 use super::keys::{CALL, CONNECTOR, Shape};
 use super::reader::Reader;
-use super::{Account, Connector, Fixture, Mock, Read, account, connector, fixture, mock};
+use super::{Account, Connector, Fixture, Mock, Read, account, connector, fixture, mock, pitfalls};
 use crate::document::{Entry, Node, SourceFile};
+use crate::placeholders::{self, Values};
 
 /// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
 pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<Connector> {
@@ -28,11 +29,25 @@ pub fn read_account(name: &str, definition: &Value) -> Read<Option<Account>> {
     })
 }
 
-/// A call that we made up. It is read as any fixture is, so what is shown can be pasted, and holds no credential.
+/// A call as a suite must have it, for its text to be sent as it is.
+pub fn escape_call(call: &Value) -> Value {
+    let mut escaped = placeholders::escape(call);
+    let args =
+        escaped.get_mut("args").and_then(Value::as_object_mut).filter(|_| call["expect_error"] == true);
+    for argument in args.into_iter().flat_map(|args| args.values_mut()) {
+        if let Some(variable) = argument.as_str().filter(|text| pitfalls::is_variable(text)) {
+            *argument = format!("${variable}").into();
+        }
+    }
+    escaped
+}
+
+/// A call that we made up, with no placeholders. It is read as any fixture is, so it holds no credential,
+/// and can be pasted once it is escaped.
 pub fn read_call(call: &Value) -> Option<Fixture> {
-    let file = as_file(&serde_json::json!({ "calls": [call] }));
+    let file = as_file(&serde_json::json!({ "calls": [escape_call(call)] }));
     let fixture = Reader::read(&file, |reader, root| fixture::read_all(reader, root, true)).ok()?.pop()?;
-    Some(Fixture { location: None, ..fixture })
+    Some(Fixture { location: None, is_known_good: false, ..fixture.filled(&Values::new()).ok()? })
 }
 
 pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {

@@ -1,18 +1,17 @@
-//! Reads a connector's fixture calls, and refuses credentials in them.
-
-use std::collections::{BTreeSet, HashSet};
+//! Reads a connector's fixture calls.
 
 use serde_json::{Map, Value};
 
 use super::reader::{Reader, one_or_many, parse_duration};
-use super::{Capture, Fixture, Responses, Selector, code, expectation, keys, mock};
+use super::references::Names;
+use super::{
+    Capture, ExpectError, Fixture, Responses, Selector, code, expectation, fixture_credentials, keys, mock,
+    pitfalls,
+};
 use crate::catalog::{Kind, Target};
-use crate::credentials::{find_keys, is_credential_name};
-use crate::document::{Entry, Node};
+use crate::credentials::is_credential_name;
+use crate::document::{Content, Entry, Node};
 use crate::placeholders;
-
-const CREDENTIAL_FIX: &str = "Fixtures end up in reports. Give the credential to the connector through `headers` or \
-                              `env`, or `capture` it from an earlier call and write exactly \"{{name}}\".";
 
 /// Only JavaScript's fixtures take `mocks` and `withhold`, and only a server's take `respond`.
 pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<Fixture> {
@@ -28,7 +27,7 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<
     let calls = reader.list(node.entry("calls"));
     let (strays, owner): (&[_], _) = match is_for_code {
         true => (&["respond"], "an MCP server"),
-        false => (&["mocks", "withhold"], "a JavaScript tool or an npm package"),
+        false => (&["mocks", "mock_keys", "withhold"], "a JavaScript tool or an npm package"),
     };
     for entry in calls.iter().flat_map(|call| strays.iter().filter_map(|stray| call.entry(stray))) {
         reader.problem(
@@ -47,29 +46,15 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<
     fixtures
 }
 
-/// The names of one connector's captures.
-#[derive(Default)]
-struct Names<'n> {
-    declared: HashSet<&'n str>,
-    captured_so_far: HashSet<&'n str>,
-    sent_as_credential: HashSet<&'n str>,
-}
-
 fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> Option<Fixture> {
     let problems_before = reader.problem_count();
     reader.section(node, &keys::CALL);
     let target = read_target(reader, node, reader.problem_count() == problems_before);
-    for entry in ["args", "respond"].iter().filter_map(|key| node.entry(key)) {
-        refuse_credentials(reader, &entry.key, &entry.value, names);
-    }
-    let mut needs = BTreeSet::new();
-    for used in ["args", "respond", "resource", "expect"].iter().filter_map(|key| node.get(key)) {
-        find_needs(reader, used, names, &mut needs);
-    }
-    if let Some(unwanted) = node.get("expect").and_then(|expect| expect.get("not_contains")) {
-        refuse_mistyped_captures(reader, unwanted, names);
-    }
-    let args = read_args(reader, node.entry("args"), target.as_ref().map(|target| target.kind));
+    fixture_credentials::refuse(reader, node, names);
+    pitfalls::refuse(reader, node, names);
+    let needs = names.needed_by(reader, node);
+    let expect_error = read_expect_error(reader, node);
+    let args = read_args(reader, node.entry("args"), target.as_ref().map(|target| target.kind), expect_error);
     let select = reader.value(node.entry("select"), Selector::parse);
     if let (Some(entry), Some(Selector { is_singular: false, .. }), None) =
         (node.entry("select"), &select, node.get("expect"))
@@ -82,7 +67,6 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     }
     let label = reader.text(node.entry("label")).map(str::to_owned);
     let expect = node.entry("expect").map(|entry| expectation::read(reader, entry)).unwrap_or_default();
-    let expect_error = reader.boolean(node.entry("expect_error")).unwrap_or(false);
     let captures = reader
         .map(node.entry("capture"))
         .iter()
@@ -98,26 +82,32 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     }
     let test = code::read_code(reader, node, "test");
     let mocks = node.get("mocks").map(|mocks| mock::read_all(reader, mocks));
-    let withhold = node.entry("withhold").map(|entry| {
-        let names = one_or_many(&entry.value).iter();
-        names.filter_map(|name| reader.text_of(entry, name).map(str::to_owned)).collect()
-    });
+    if let (Some(entry), None) = (node.entry("mock_keys"), &mocks) {
+        let fix = "Add `mocks`, so that the made-up values reach no real service.";
+        reader.problem(&entry.key_span, "`mock_keys` needs `mocks`", fix);
+    }
     let max_time = reader.value(node.entry("max_time"), parse_duration);
     let timeout = reader.value(node.entry("timeout"), parse_duration);
+    let unknown_args = reader.boolean(node.entry("unknown_args")).unwrap_or(false);
+    let withhold = reader.texts(node.entry("withhold"));
+    let mock_keys = reader.texts(node.entry("mock_keys"));
     Some(Fixture {
         location: Some(reader.place(&node.span)),
         label,
         target: target?,
         args,
+        unknown_args,
+        is_known_good: expect_error == ExpectError::No,
         expect,
         select,
         expect_error,
         captures,
-        needs: needs.into_iter().collect(),
+        needs,
         respond,
         test,
         mocks,
-        withhold: withhold.unwrap_or_default(),
+        mock_keys,
+        withhold,
         max_time,
         timeout,
     })
@@ -140,12 +130,47 @@ fn read_target(reader: &mut Reader<'_>, node: &Node, keys_are_known: bool) -> Op
     None
 }
 
-fn read_args(reader: &mut Reader<'_>, entry: Option<&Entry>, kind: Option<Kind>) -> Map<String, Value> {
+fn read_expect_error(reader: &mut Reader<'_>, fixture: &Node) -> ExpectError {
+    let Some(entry) = fixture.entry("expect_error") else { return ExpectError::No };
+    let expected = match (&entry.value.content, entry.value.text()) {
+        (Content::Scalar { value: Value::Bool(false), .. }, _) => ExpectError::No,
+        (Content::Scalar { value: Value::Bool(true), .. }, _) => ExpectError::Refusal,
+        (_, Some("any")) => ExpectError::Any,
+        (_, Some("optional")) => ExpectError::Optional,
+        _ => {
+            let fix = "Write `true` or `false`, with no quotes, or `any` or `optional`.";
+            reader.problem(&entry.value.span, "Invalid value for `expect_error`", fix);
+            ExpectError::No
+        }
+    };
+    if expected == ExpectError::Any && fixture.get("mocks").or(fixture.get("withhold")).is_none() {
+        let message = "`expect_error: any` is for an error that `mocks` or `withhold` causes";
+        reader.problem(
+            &entry.key_span,
+            message,
+            "Write `expect_error: true`, with the error's words in `contains`.",
+        );
+    }
+    expected
+}
+
+fn read_args(
+    reader: &mut Reader<'_>,
+    entry: Option<&Entry>,
+    kind: Option<Kind>,
+    expect_error: ExpectError,
+) -> Map<String, Value> {
     if let (Some(entry), Some(Kind::Resource)) = (entry, kind) {
         reader.problem(&entry.key_span, "A resource takes no `args`", "Put the values into its URI.");
     }
     let args = reader.map(entry).iter().filter_map(|argument| {
+        let text = argument.value.text().filter(|_| expect_error == ExpectError::Refusal).unwrap_or_default();
+        // A tool refuses an id that was never filled in, just as it refuses the one that was meant.
+        if pitfalls::is_variable(text) {
+            pitfalls::refuse_variable(reader, &argument.value);
+        }
         let value = match kind {
+            _ if text.strip_prefix('$').is_some_and(pitfalls::is_variable) => text[1..].into(),
             // The protocol has only text for a prompt's arguments.
             Some(Kind::Prompt) => reader.text(Some(argument))?.into(),
             _ => argument.value.to_json(),
@@ -157,7 +182,7 @@ fn read_args(reader: &mut Reader<'_>, entry: Option<&Entry>, kind: Option<Kind>)
 
 fn read_capture<'n>(reader: &mut Reader<'_>, entry: &'n Entry, names: &mut Names<'n>) -> Option<Capture> {
     let name = entry.key.as_str();
-    if !placeholders::is_name(name) || [placeholders::UUID, placeholders::TIMESTAMP].contains(&name) {
+    if !placeholders::is_name(name) || placeholders::BUILT_IN.contains(&name) {
         let fix = "Use letters, digits and `_`. The names `uuid` and `timestamp` are built in.";
         reader.problem(&entry.key_span, format!("A capture cannot be named `{name}`"), fix);
     }
@@ -180,59 +205,5 @@ fn read_responses(reader: &mut Reader<'_>, node: Option<&Node>) -> Responses {
     match node.to_json() {
         Value::Array(answers) => Responses::InOrder(answers),
         answer => Responses::Always(answer),
-    }
-}
-
-/// `name` is the argument that `node` stands under.
-fn refuse_credentials<'n>(reader: &mut Reader<'_>, name: &str, node: &'n Node, names: &mut Names<'n>) {
-    if node.text().is_some_and(|text| !find_keys(text.as_bytes()).is_empty()) {
-        reader.conceal(node);
-        reader.problem(&node.span, format!("The value of `{name}` looks like a credential"), CREDENTIAL_FIX);
-    }
-    for item in node.items().unwrap_or_default() {
-        refuse_credentials(reader, name, item, names);
-    }
-    for Entry { key, key_span, value } in node.entries().unwrap_or_default() {
-        let captured =
-            value.text().and_then(placeholders::exact).filter(|name| names.declared.contains(name));
-        match captured {
-            _ if !is_credential_name(key) => refuse_credentials(reader, key, value, names),
-            Some(captured) => names.sent_as_credential.extend([captured]),
-            None => {
-                reader.conceal(value);
-                reader.problem(key_span, format!("`{key}` is named like a credential"), CREDENTIAL_FIX);
-            }
-        }
-    }
-}
-
-fn find_needs(reader: &mut Reader<'_>, node: &Node, names: &Names<'_>, needs: &mut BTreeSet<String>) {
-    for (_, name) in placeholders::find(node.text().unwrap_or_default()) {
-        if names.captured_so_far.contains(name) {
-            needs.insert(name.to_owned());
-        } else if names.declared.contains(name) {
-            let message = format!("`{name}` is used before the fixture that captures it");
-            reader.problem(&node.span, message, "Move this fixture below that one.");
-        }
-    }
-    node.children().for_each(|child| find_needs(reader, child, names, needs));
-}
-
-/// Anywhere else a mistyped `{{name}}` makes the fixture fail. In `not_contains` it would always hold.
-fn refuse_mistyped_captures(reader: &mut Reader<'_>, unwanted: &Node, names: &Names<'_>) {
-    for item in one_or_many(unwanted) {
-        for (_, name) in placeholders::find(item.text().unwrap_or_default())
-            .filter(|(_, name)| !names.declared.contains(name))
-        {
-            if let Some(meant) =
-                names.declared.iter().filter(|declared| strsim::osa_distance(declared, name) == 1).min()
-            {
-                reader.problem(
-                    &item.span,
-                    format!("Nothing captures `{name}`, so this cannot fail"),
-                    format!("Did you mean `{meant}`?"),
-                );
-            }
-        }
     }
 }

@@ -101,6 +101,11 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOrListOf(&Shape::Text),
             "Private hosts or ranges that the tool may fetch from.",
         ),
+        key(
+            "read_only",
+            Shape::Boolean,
+            "The JavaScript tool or the package changes nothing, so health checks may call it.",
+        ),
         key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
         key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s, and 120s for `npm`."),
         key("connect_timeout", Shape::Duration, "How long to wait for the first answer. Default: 60s."),
@@ -113,7 +118,7 @@ pub static CONNECTOR: Section = Section {
         key(
             "allow_findings",
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
-            "Findings to report as warnings.",
+            "Findings to accept. They are listed, and fail nothing.",
         ),
         key(
             "auth",
@@ -227,9 +232,19 @@ pub static CALL: Section = Section {
         key("resource", Shape::Text, "The URI of the resource to read."),
         key("label", Shape::Text, "A name for reports."),
         key("args", Shape::MapOf(&Shape::Any), "The arguments, sent as written."),
+        key("unknown_args", Shape::Boolean, "Send arguments that the tool does not declare."),
+        key(
+            "not_secret",
+            Shape::OneOrListOf(&Shape::Text),
+            "Arguments that are named like credentials, and are none.",
+        ),
         key("expect", Shape::Section(&EXPECT), "What must hold of the answer."),
         key("select", Shape::Text, "A JSONPath into the body, which `expect` then judges."),
-        key("expect_error", Shape::Boolean, "The call must be refused; `expect` judges the refusal."),
+        key(
+            "expect_error",
+            Shape::Either(&Shape::Boolean, &Shape::OneOf(&["any", "optional"])),
+            "`true`: the arguments must be refused. `any`: a mocked fault must be reported. `optional`: the call may answer or refuse.",
+        ),
         key("capture", Shape::MapOf(&Shape::Text), "JSONPaths of values that later calls use as {{name}}."),
         key("respond", Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)), "Answers to requests for input."),
         key("test", Shape::Text, "A Chai script that judges the answer."),
@@ -238,6 +253,11 @@ pub static CALL: Section = Section {
             "mocks",
             Shape::ListOf(&Shape::Section(&MOCK)),
             "Answers to the `fetch` of a JavaScript tool or an npm package.",
+        ),
+        key(
+            "mock_keys",
+            Shape::OneOrListOf(&Shape::Text),
+            "Names in `secrets` or `env` that get a made-up value in this mocked call, unless they have one.",
         ),
         key(
             "withhold",
@@ -259,6 +279,11 @@ pub static EXPECT: Section = Section {
             "min_items",
             Shape::Number { least: 1, most: u32::MAX as usize },
             "The least length of the list.",
+        ),
+        key(
+            "no_secrets",
+            Shape::Boolean,
+            "No secret of the connector's is in the answer or in the tool's console.",
         ),
     ],
 };

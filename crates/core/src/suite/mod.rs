@@ -10,6 +10,7 @@ mod connector;
 mod definition;
 mod expectation;
 mod fixture;
+mod fixture_credentials;
 mod further;
 mod identity;
 mod keys;
@@ -17,9 +18,13 @@ mod literals;
 mod mock;
 mod monitor;
 mod npm;
+pub(crate) mod path_syntax;
+mod pitfalls;
 mod reader;
+mod references;
 mod schema;
 mod selection;
+mod substitution;
 mod template;
 mod widget;
 
@@ -35,9 +40,9 @@ pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{client_definitions, read_client_config};
 pub use code::{Code, CodeSource, SecretSetting};
 pub use definition::{
-    accounts_in, definitions_in, read_account, read_call, read_definition, read_mocks_value,
+    accounts_in, definitions_in, escape_call, read_account, read_call, read_definition, read_mocks_value,
 };
-pub use expectation::{Expect, Selector};
+pub use expectation::{Expect, ExpectError, Selector};
 pub use further::{Further, FurtherCheck};
 pub use identity::{ExpectedIdentity, Mint};
 pub use literals::take_out_credentials;
@@ -45,8 +50,10 @@ pub use mock::{Mock, MockAnswer};
 pub use monitor::{Monitor, read_monitor};
 pub use npm::NpmSource;
 pub use reader::parse_duration;
+pub use references::link_scripts;
 pub use schema::{account_schema, connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selection::keep_matching;
+pub use substitution::UnusableCapture;
 pub use template::{Template, Variables, is_variable_name};
 pub use widget::SignInForm;
 
@@ -107,6 +114,8 @@ pub struct Connector {
     pub retries: usize,
     pub allow_findings: Vec<Rule>,
     pub is_published: bool,
+    /// Its suite says that its JavaScript or its package changes nothing.
+    pub is_read_only: bool,
     pub fixtures: Vec<Fixture>,
     /// In the order of their steps.
     pub further: Vec<Further>,
@@ -132,6 +141,7 @@ impl Connector {
             retries: 0,
             allow_findings: Vec::new(),
             is_published: false,
+            is_read_only: false,
             fixtures: Vec::new(),
             further: Vec::new(),
             chat: None,
@@ -233,9 +243,13 @@ pub struct Fixture {
     pub label: Option<String>,
     pub target: Target,
     pub args: Map<String, Value>,
+    /// It may have arguments that the tool does not declare.
+    pub unknown_args: bool,
+    /// Somebody has said that these arguments work, so they are not the cause of a refusal.
+    pub is_known_good: bool,
     pub expect: Expect,
     pub select: Option<Selector>,
-    pub expect_error: bool,
+    pub expect_error: ExpectError,
     pub captures: Vec<Capture>,
     /// The earlier captures that this fixture uses.
     pub needs: Vec<String>,
@@ -243,6 +257,8 @@ pub struct Fixture {
     pub test: Option<Code>,
     /// With any list here, even an empty one, no request reaches the network.
     pub mocks: Option<Vec<Mock>>,
+    /// The names in `secrets` or `env` that get a made-up value in this call, unless they have one.
+    pub mock_keys: Vec<String>,
     /// The names in `secrets` or `env` that this call does not get.
     pub withhold: Vec<String>,
     pub max_time: Option<Duration>,
@@ -257,14 +273,17 @@ impl Fixture {
             label: None,
             target,
             args: Map::new(),
+            unknown_args: false,
+            is_known_good: false,
             expect: Expect::default(),
             select: None,
-            expect_error: false,
+            expect_error: ExpectError::No,
             captures: Vec::new(),
             needs: Vec::new(),
             respond: Responses::InOrder(Vec::new()),
             test: None,
             mocks: None,
+            mock_keys: Vec::new(),
             withhold: Vec::new(),
             max_time: None,
             timeout: None,
@@ -316,7 +335,7 @@ impl Responses {
         self.len() == 0
     }
 
-    pub(crate) fn answers_mut(&mut self) -> &mut [Value] {
+    fn answers_mut(&mut self) -> &mut [Value] {
         match self {
             Self::Always(answer) => std::slice::from_mut(answer),
             Self::InOrder(answers) => answers,

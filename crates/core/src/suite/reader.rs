@@ -56,6 +56,21 @@ impl<'a> Reader<'a> {
         self.file.place(span.start)
     }
 
+    /// What is written at `span`, and what follows it on its last line.
+    pub fn text_and_rest_of_line(&self, span: &Span) -> Option<(&'a str, &'a str)> {
+        let text = &self.file.text;
+        Some((text.get(span.clone())?, text.get(span.end..self.file.line_around(span.end).end)?))
+    }
+
+    /// One text, or a list of them.
+    pub fn texts(&mut self, entry: Option<&Entry>) -> Vec<String> {
+        let Some(entry) = entry else { return Vec::new() };
+        one_or_many(&entry.value)
+            .iter()
+            .filter_map(|item| self.text_of(entry, item).map(str::to_owned))
+            .collect()
+    }
+
     fn mismatch<T>(&mut self, node: &Node, name: &str, wanted: &str, fix: &str) -> Option<T> {
         self.problem(&node.span, format!("{name} must be {wanted}, but it is {}", node.describe()), fix);
         None

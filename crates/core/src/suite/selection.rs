@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::Connector;
 
-/// Keeps the fixtures whose label or target holds `text`, in any case, and those whose captures they use.
+/// Keeps the fixtures whose label or target holds `text`, in any case, and the earlier ones that share their
+/// captures: what "is gone" depends on the delete as much as on the create.
 /// A further check goes by the name of its step.
 pub fn keep_matching(connector: &mut Connector, text: &str) {
     let declared = connector.fixtures.len() + connector.further.len();
@@ -16,7 +17,7 @@ pub fn keep_matching(connector: &mut Connector, text: &str) {
         let matches =
             [fixture.label(), &fixture.target.name].iter().any(|name| name.to_lowercase().contains(&text));
         let supplied = fixture.captures.iter().filter(|capture| needed.remove(&capture.name)).count();
-        let is_kept = matches || supplied > 0;
+        let is_kept = matches || supplied > 0 || fixture.needs.iter().any(|name| needed.contains(name));
         if is_kept {
             needed.extend(fixture.needs.iter().cloned());
         }

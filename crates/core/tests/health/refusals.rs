@@ -9,7 +9,7 @@ use crate::facts::{one_rule, refused};
 
 fn expecting_error(contains: &str) -> Fixture {
     let mut fixture = Fixture::new(Target { kind: Kind::Tool, name: "brew".into() });
-    fixture.expect_error = true;
+    fixture.expect_error = toolvouch_core::suite::ExpectError::Refusal;
     fixture.expect.contains.extend(Some(contains.to_owned()).filter(|text| !text.is_empty()));
     fixture
 }

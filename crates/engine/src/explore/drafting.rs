@@ -1,6 +1,5 @@
 //! `init`: calls each safe capability twice, and writes down what held both times.
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -16,8 +15,8 @@ use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{judge, probe, steady, words};
 
 use super::{Permission, Say, guessing, restarting};
-use crate::calls;
 use crate::executor::Executor;
+use crate::mistakes;
 use crate::record::Record;
 
 /// Long enough for a clock that shows seconds to move.
@@ -51,11 +50,11 @@ pub async fn draft<'a>(
         resources += usize::from(target.kind == Kind::Resource);
         let (calls, mut objection) = drafter.calls_for(&target, definition, known, permission);
         if target.kind == Kind::Resource && resources > MOST_RESOURCES {
-            objection = Some("It comes after the first 25 resources");
+            objection = Some("It comes after the first 25 resources".to_owned());
         }
         let first = calls.first().cloned();
         let tried = match objection {
-            Some(reason) => Err(reason.to_owned()),
+            Some(reason) => Err(reason),
             None => drafter.try_each(calls).await,
         };
         match tried {
@@ -71,7 +70,7 @@ pub async fn draft<'a>(
     for Draft { target, call, outcome } in drafts {
         match drafter.confirm(&call, &outcome).await {
             Ok((fixture, check)) => {
-                drafter.record.explored.fixtures.push(fixture);
+                drafter.record.explored.fixtures.push(suite::escape_call(&fixture));
                 covered.push(Target { kind: check.kind, name: check.target.clone() });
                 checks.push(check);
             }
@@ -89,7 +88,9 @@ pub async fn draft<'a>(
             format!("{} held twice", words::count(held, "fixture")),
         ),
     };
-    record.conclude(StepReport { checks, ..step.taking(started.elapsed()) });
+    let doubts = catalog.tools.items.iter().filter_map(|tool| permission.doubt(&catalog.tools, tool));
+    let findings = doubts.map(|seen| record.finding(Step::FixtureCall, seen)).collect();
+    record.conclude_with(StepReport { checks, ..step.taking(started.elapsed()) }, findings);
 }
 
 struct Drafter<'r, 'a> {
@@ -105,7 +106,7 @@ impl Drafter<'_, '_> {
         definition: &Value,
         known: &[Fixture],
         permission: &Permission,
-    ) -> (Vec<Value>, Option<&'static str>) {
+    ) -> (Vec<Value>, Option<String>) {
         let (schema, leave) = match target.kind {
             Kind::Resource => {
                 let uri = coverage::fill_template(&target.name, |expression| {
@@ -122,14 +123,14 @@ impl Drafter<'_, '_> {
                 Some(permission.leave(&self.executor, definition, known)),
             ),
         };
-        let (objection, leave) =
-            (leave.as_ref().and_then(|leave| leave.as_ref().err().copied()), leave.and_then(Result::ok));
-        let known = leave
-            .as_ref()
-            .and_then(|leave| leave.known)
-            .map(|fixture| calls::fill(fixture, HashMap::new()).args);
+        let objection = leave.as_ref().and_then(|leave| leave.as_ref().err().cloned());
+        let leave = leave.and_then(Result::ok);
+        let known = leave.as_ref().and_then(|leave| leave.known.clone());
         let Some(Samples { minimal, full }) = Samples::of(&schema, known.as_ref(), 0) else {
-            return (Vec::new(), objection.or(Some("No arguments could be made that fit its schema")));
+            return (
+                Vec::new(),
+                objection.or(Some("No arguments could be made that fit its schema".to_owned())),
+            );
         };
         let others = Samples::of(&schema, known.as_ref(), 1).map(|samples| samples.full);
         let mut calls: Vec<_> = known
@@ -147,7 +148,8 @@ impl Drafter<'_, '_> {
             .collect();
         calls.dedup();
         calls.retain(|call| suite::read_call(call).is_some());
-        let objection = objection.or(calls.is_empty().then_some("It needs a credential as an argument"));
+        let objection =
+            objection.or(calls.is_empty().then(|| "It needs a credential as an argument".to_owned()));
         (calls, objection)
     }
 
@@ -218,6 +220,9 @@ impl Drafter<'_, '_> {
         for error in findings.filter(|finding| finding.severity == Severity::Error) {
             check.fail(Status::Failed, error.message, error.fix);
         }
+        if let Some((message, fix)) = mistakes::first_in(&self.executor, &fixture) {
+            check.fail(Status::Failed, message, fix);
+        }
         if check.status == Status::Passed { Ok(check) } else { Err(check.message) }
     }
 
@@ -227,6 +232,7 @@ impl Drafter<'_, '_> {
     }
 
     fn leave_out(&mut self, Target { kind, name }: Target, reason: String, fixture: Option<Value>) {
+        let fixture = fixture.as_ref().map(suite::escape_call);
         self.record.explored.left_out.push(LeftOut { kind, name, reason, fixture });
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolvouch_core::credentials::is_secret_setting;
 
 use crate::executor::Backend;
-use crate::javascript::Secret;
+use crate::javascript::{Secret, made_up_key};
 
 fn is_in_a_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
@@ -85,8 +85,8 @@ pub fn lend_secrets(backend: &mut Backend, complaint: &str) -> Vec<String> {
     let given = secrets_of(backend);
     wanted.retain(|name| is_secret_setting(name) && given.iter().all(|(given, _)| given != name));
     let names: Vec<_> = wanted.into_iter().map(str::to_owned).collect();
-    for (at, name) in names.iter().cloned().enumerate() {
-        let value = format!("stand-in-{}-4f9c2b7e", given.len() + at).into();
+    for name in names.iter().cloned() {
+        let value = made_up_key(&name).into();
         match backend {
             Backend::Code(tool) => tool.secrets.push(Secret { name, value, hosts: None }),
             Backend::Npm(tools) => tools.settings.env.push((name, value)),

@@ -2,7 +2,7 @@
 
 mod comparing;
 mod drafting;
-mod guessing;
+pub(crate) mod guessing;
 mod linting;
 mod permission;
 mod probing;

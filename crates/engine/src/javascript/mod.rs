@@ -120,3 +120,10 @@ pub fn our_fault(error: &InternalError) -> NoAnswer {
     };
     NoAnswer::new(Cause::Checker, format!("JavaScript could not be run, as {error}"), fix)
 }
+
+/// The value that stands in for a secret in a mocked call. It does not spell the name, since an error that quotes
+/// the value has not named the secret.
+pub(crate) fn made_up_key(name: &str) -> String {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    format!("4f9c{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(name))
+}

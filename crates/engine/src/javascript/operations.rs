@@ -67,6 +67,7 @@ impl JavaScript {
         };
         let on_console = &|entry: &ConsoleEntry| on_console(redactor.reply(&json!(entry)));
         let invocation = Invocation {
+            mock_keys: &[],
             withhold: &[],
             params: &test.params,
             mocks: test.mocks.as_deref(),

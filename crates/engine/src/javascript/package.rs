@@ -116,6 +116,11 @@ impl NpmTools {
                 && classify::outcome(&outcome, rules).is_some_and(|found| found.category == Category::Config)
         };
         let mut env = env_of(&self.settings, &self.package);
+        for name in &fixture.mock_keys {
+            if env.iter().all(|(given, _)| given != name) {
+                env.push((name.clone(), super::made_up_key(name)));
+            }
+        }
         env.retain(|(name, _)| !fixture.withhold.contains(name));
         let call = Call {
             tool: &fixture.target.name,

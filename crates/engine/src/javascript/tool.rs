@@ -29,6 +29,7 @@ pub struct CodeTool {
 pub(super) struct Invocation<'a> {
     pub params: &'a Value,
     pub mocks: Option<&'a [Mock]>,
+    pub mock_keys: &'a [String],
     pub withhold: &'a [String],
     pub timeout: Option<Duration>,
     pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
@@ -50,8 +51,11 @@ impl CodeTool {
         javascript: &JavaScript,
         invocation: Invocation<'_>,
     ) -> Result<(Execution, Vec<RequestLog>), InternalError> {
-        let Invocation { params, mocks, withhold, timeout, on_console } = invocation;
+        let Invocation { params, mocks, mock_keys, withhold, timeout, on_console } = invocation;
         let (seals, mut config) = Seals::new(&self.secrets);
+        for name in mock_keys {
+            config.entry(name.clone()).or_insert_with(|| super::made_up_key(name));
+        }
         config.retain(|name, _| !withhold.contains(name));
         let fetch =
             Fetcher { guard: &self.guard, mocks, seals, limits: &javascript.limits, log: Default::default() };
@@ -100,6 +104,7 @@ impl CodeTool {
         let invocation = Invocation {
             params: &params,
             mocks: fixture.mocks.as_deref(),
+            mock_keys: &fixture.mock_keys,
             withhold: &fixture.withhold,
             timeout: Some(timeout),
             on_console: &|_| {},

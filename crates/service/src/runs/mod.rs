@@ -230,9 +230,9 @@ pub(crate) async fn render(caller: &Caller, id: &str, format: Option<ReportForma
         ReportFormat::Html
     });
     let text = match format {
-        ReportFormat::Html => html::render(&run, false).map_err(Error::internal)?,
-        ReportFormat::Markdown => markdown::render(&run, false),
-        ReportFormat::Junit => junit::render(&run, false).map_err(Error::internal)?,
+        ReportFormat::Html => html::render(&run).map_err(Error::internal)?,
+        ReportFormat::Markdown => markdown::render(&run),
+        ReportFormat::Junit => junit::render(&run).map_err(Error::internal)?,
     };
     Ok(Report { format, text })
 }

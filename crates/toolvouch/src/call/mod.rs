@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{Code, Fixture};
+use toolvouch_core::suite::{Code, ExpectError, Fixture};
 use toolvouch_core::verdict::{Status, Verdict};
 use toolvouch_engine::{DirectReply, Session};
 use toolvouch_report::{execution, reply, terminal};
@@ -42,6 +42,11 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
             .transpose()?;
         // Tried before the call, so that a call that cannot be kept is not made.
         save.iter().try_for_each(|save| save.edited(&fixture).map(drop))?;
+        match session.mistake_in(&fixture) {
+            Some((message, fix)) if save.is_some() => return Err(Error::usage(message, fix)),
+            Some((message, _)) => output::note_untrusted(&format!("warning: {}.\n", redactor.text(&message))),
+            None => {}
+        }
         Ok::<_, Error>((session.call(&fixture).await, fixture, save))
     };
     let called = called.await;
@@ -65,10 +70,17 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     };
     output::note_untrusted(&terminal::findings(&findings));
     match (save, answer) {
-        (Some(_), Ok(answer)) if answer.is_refusal && !answer.is_fair_refusal => output::note(
-            "Nothing was saved, since this error is a fault and no fair refusal. To expect it, write a fixture with its words in `contains`.\n",
-        ),
-        (Some(save), Ok(answer)) => save.write(&Fixture { expect_error: answer.is_refusal, ..fixture })?,
+        (Some(_), Ok(answer))
+            if answer.is_unflagged_error || answer.is_refusal && !answer.is_fair_refusal =>
+        {
+            output::note(
+                "Nothing was saved, since nothing shows that this error is a refusal of the arguments. To expect it, write a fixture with its words in `contains`.\n",
+            )
+        }
+        (Some(save), Ok(answer)) => {
+            let expect_error = if answer.is_refusal { ExpectError::Refusal } else { ExpectError::No };
+            save.write(&Fixture { expect_error, ..fixture })?
+        }
         (Some(_), Err(_)) => output::note("Nothing was saved, since there was no answer.\n"),
         (None, _) => {}
     }

@@ -1,12 +1,13 @@
 //! Reads `TARGET TOOL key=value...`.
 
 use serde_json::{Map, Value};
+use toolvouch_core::arguments;
 use toolvouch_core::catalog::{Catalog, Kind, Target};
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::{arguments, json};
 
 use crate::cli::Call;
 use crate::error::Error;
+use crate::variables;
 
 pub struct Request<'a> {
     /// `None` when a command follows `--`.
@@ -45,18 +46,7 @@ impl<'a> Request<'a> {
         if kind == Kind::Resource && !pairs.is_empty() {
             return Err(Error::usage("A resource takes no arguments", "Put the values into its URI."));
         }
-        let invalid = |reason: String| {
-            Error::usage(
-                format!("`--args` is no JSON object: {reason}"),
-                "Write it as `--args '{\"id\": 7}'`.",
-            )
-        };
-        let base = match call.args.as_ref().map(|text| json::parse(text.as_bytes())) {
-            None => Map::new(),
-            Some(Ok(Value::Object(base))) => base,
-            Some(Ok(other)) => return Err(invalid(format!("it is {}", json::describe(&other)))),
-            Some(Err(error)) => return Err(invalid(error.to_string())),
-        };
+        let base = call.args.as_deref().map(variables::json_arguments).transpose()?.unwrap_or_default();
         Ok(Self { connector, target: Target { kind, name: name.to_owned() }, base, pairs })
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 use toolvouch_core::document::{self, SourceFile};
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Connector, Fixture, Source};
+use toolvouch_core::suite::{self, Connector, ExpectError, Fixture, Source};
 use toolvouch_core::words;
 use toolvouch_engine::Job;
 
@@ -34,7 +34,7 @@ impl<'a> Save<'a> {
     ) -> Result<Self, Error> {
         let path = declared_in
             .or(call.suite.as_deref())
-            .map_or(targets::default_suite(Path::new("")), Path::to_owned);
+            .map_or_else(|| targets::default_suite(Path::new("")), |path| Ok(path.to_owned()))?;
         let test_file = call.test.as_deref().map(|script| seen_from(&path, script)).transpose()?;
         let mut save = Self {
             path,
@@ -85,14 +85,14 @@ impl<'a> Save<'a> {
         if !fixture.args.is_empty() {
             call["args"] = fixture.args.clone().into();
         }
-        if fixture.expect_error {
+        if fixture.expect_error == ExpectError::Refusal {
             call["expect_error"] = true.into();
         }
         if let Some(script) = &self.test_file {
             call["test_file"] = script.as_str().into();
         }
         let mut connector = self.settings.clone();
-        connector.insert("fixtures".into(), json!({ "calls": [call] }));
+        connector.insert("fixtures".into(), json!({ "calls": [suite::escape_call(&call)] }));
         let addition = json!({ "connectors": { &self.connector: connector } });
 
         let file = self.read()?;
@@ -115,7 +115,7 @@ impl<'a> Save<'a> {
         let name = self.path.display().to_string();
         output::replace_file(&self.path, &edited)
             .map_err(|error| Error::NotWritten { what: name.clone(), reason: error.to_string() })?;
-        let claim = if fixture.expect_error { "be refused" } else { "succeed" };
+        let claim = if fixture.expect_error == ExpectError::Refusal { "be refused" } else { "succeed" };
         let mut note = format!(
             "Saved to {name} under `{}`. It says that the call must {claim}; add `expect` to say more.\n",
             self.connector

@@ -123,7 +123,7 @@ pub struct Scope {
     /// Take only the connector with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
-    /// Exit 1 on a warning, a flaky pass or a connector with no fixtures
+    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not prove
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]
@@ -180,15 +180,20 @@ pub struct Reports {
 }
 
 #[derive(Args)]
-#[command(after_help = "Exit codes: 0 no tool is broken, 1 one is, 3 could not run, 4 no tools")]
+#[command(
+    after_help = "Exit codes: 0 a tool works and none is broken, 1 one is broken, 3 could not run, 4 no tool was seen to work"
+)]
 pub struct Health {
     /// Packages (npm:NAME, npm:./folder), or anything else that `check` takes [default: toolvouch.yaml]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// Also call the tools that are not known to be safe
+    /// Also call the tools that may change something, with their fixtures if they have any
     #[arg(long)]
     pub allow_writes: bool,
-    /// Print {tools: [...]}
+    /// Exit 1 if any tool was not seen to work
+    #[arg(long)]
+    pub strict: bool,
+    /// Print {verdict, summary, tools, unproven, couldNotRun}
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]

@@ -19,12 +19,12 @@ use crate::settings::Written;
 use crate::{output, targets};
 
 const HEADING: &str = "\
-# Written by `toolvouch init`. `toolvouch check` runs it.
+# Written by `toolvouch init`. Paths start at this file's folder.
 # Each expectation is what stayed the same over two calls. That makes it steady, and not yet right: read it.
 ";
 
 pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
-    let path = out.clone().unwrap_or_else(|| targets::default_suite(Path::new("")));
+    let path = out.clone().map_or_else(|| targets::default_suite(Path::new("")), Ok)?;
     let exists = || {
         Error::usage(
             format!("{} exists, and `init` overwrites nothing", path.display()),
@@ -71,15 +71,19 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         std::io::ErrorKind::AlreadyExists => exists(),
         _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
     })?;
-    let mut said = format!("Wrote {}. Read it, and then run `toolvouch check`.\n", path.display());
+    let name = path.to_string_lossy();
+    let target = match targets::is_default_suite(&path) {
+        true => String::new(),
+        false => format!(" {}", shlex::try_quote(&name).unwrap_or(name.clone())),
+    };
+    let mut said = format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n");
     if !variables.is_empty() {
         said += &format!(
             "No credential was written down: set {} first.\n",
             words::names(variables.iter().map(String::as_str))
         );
     }
-    let conclusion = terminal::conclusion(&report, scope.strict) + &words::escape_controls(&said);
-    reporter.end_saying(&report, &conclusion)
+    reporter.end_saying(&report, |ended| terminal::conclusion(ended) + &words::escape_controls(&said))
 }
 
 fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {

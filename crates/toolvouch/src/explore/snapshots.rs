@@ -91,7 +91,10 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     }
     output::replace_file(&path, &lock.to_text())
         .map_err(|error| Error::NotWritten { what: path.display().to_string(), reason: error.to_string() })?;
-    reporter.end_saying(&report, &words::escape_controls(&said))
+    reporter.end_saying(&report, |ended| match ended.strict_objection() {
+        Some(_) => words::escape_controls(&said) + &toolvouch_report::terminal::conclusion(ended),
+        None => words::escape_controls(&said),
+    })
 }
 
 /// What stays of the file. A damaged lock file can be written anew, but no other file is written over.

@@ -11,8 +11,10 @@ use crate::error::Error;
 use crate::{targets, variables};
 
 pub async fn run(arguments: Mcp) -> Result<u8, Error> {
-    let named = arguments.file.or(arguments.suite).map(|path| targets::suite_path(&path.to_string_lossy()));
-    let suite = named.or(Some(targets::default_suite(Path::new(""))).filter(|path| path.exists()));
+    let suite = match arguments.file.or(arguments.suite) {
+        Some(named) => Some(targets::suite_path(&named.to_string_lossy())?),
+        None => Some(targets::default_suite(Path::new(""))?).filter(|path| path.exists()),
+    };
     super::require_valid(suite.as_deref())?;
     super::log_to_standard_error(false);
     let folder = tempfile::Builder::new().prefix("toolvouch").tempdir().map_err(Error::System)?;

@@ -18,7 +18,7 @@ use crate::{output, targets, variables};
 const SHORTEST_SAFE_TOKEN: usize = 12;
 
 fn configure(node: &Node) -> Result<Config, Error> {
-    let suite = node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy()));
+    let suite = node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy())).transpose()?;
     super::require_valid(suite.as_deref())?;
     super::log_to_standard_error(node.log_format == "json");
     Ok(Config {

@@ -72,7 +72,7 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
                 "Run `toolvouch push` first, or name no suite to run what the server has.",
             )
         };
-        let suite = suite_file::read(&targets::suite_path(target), &mut |_| {})?;
+        let suite = suite_file::read(&targets::suite_path(target)?, &mut |_| {})?;
         for (connector, definition) in suite.connectors {
             let name = connector.name;
             if !is_wanted(&name) {

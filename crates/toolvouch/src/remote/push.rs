@@ -17,7 +17,10 @@ use crate::{output, targets};
 const CHANGES_SHOWN: usize = 20;
 
 pub async fn run(arguments: &Push) -> Result<u8, Error> {
-    let path = arguments.suite.as_deref().map_or(targets::default_suite(Path::new("")), targets::suite_path);
+    let path = arguments
+        .suite
+        .as_deref()
+        .map_or_else(|| targets::default_suite(Path::new("")), targets::suite_path)?;
     let (connectors, server) = (definitions(&path)?, Server::new(&arguments.remote)?);
     if connectors.is_empty() {
         return Err(Error::usage(

@@ -1,7 +1,7 @@
 //! What every command with a verdict shares: choosing connectors, drawing a run, its reports and its exit code.
 
 mod live;
-mod reports;
+pub mod reports;
 pub mod selection;
 pub mod watch;
 
@@ -14,7 +14,7 @@ use toolvouch_report::{github, terminal};
 
 use crate::cli::Scope;
 use crate::error::Error;
-use crate::{output, variables};
+use crate::{output, paths, variables};
 use live::Live;
 use reports::ReportFiles;
 use selection::Selection;
@@ -75,21 +75,28 @@ impl<'a> Reporter<'a> {
 
     /// Gives the exit code.
     pub fn end(self, report: &Redacted<RunReport>) -> Result<u8, Error> {
-        let conclusion = terminal::conclusion(report, self.scope.strict);
-        self.end_saying(report, &conclusion)
+        self.end_saying(report, terminal::conclusion)
     }
 
-    pub fn end_saying(self, report: &Redacted<RunReport>, conclusion: &str) -> Result<u8, Error> {
-        let (is_json, is_strict) = (self.scope.reports.json, self.scope.strict);
-        let written = self.files.write(report, &self.live.take_transcript(), is_strict);
-        let printed = if is_json { output::print_json(report) } else { output::print_untrusted(conclusion) };
+    /// `conclusion` draws the report as it ends, which `--strict` may have failed.
+    pub fn end_saying(
+        self,
+        report: &Redacted<RunReport>,
+        conclusion: impl FnOnce(&Redacted<RunReport>) -> String,
+    ) -> Result<u8, Error> {
+        let failed = self.scope.strict.then(|| report.failed_by_strict()).flatten();
+        let failed = failed.map(|failed| self.redactor.redact(failed));
+        let report = failed.as_ref().unwrap_or(report);
+        let is_json = self.scope.reports.json;
+        let written = self.files.write(report, &self.live.take_transcript());
+        let printed =
+            if is_json { output::print_json(report) } else { output::print_untrusted(&conclusion(report)) };
         if output::is_github_actions() {
             // The runner reads both streams, and `--json` has standard output to itself.
-            let annotations = github::annotations(report);
+            let annotations = github::annotations(report, &paths::in_github_workspace);
             if is_json { output::note(&annotations) } else { output::print(&annotations)? }
         }
-        let is_objected_to = is_strict && report.strict_objection().is_some();
-        let exit_code = if is_objected_to { 1 } else { report.verdict().exit_code() };
+        let exit_code = report.verdict().exit_code();
         // A report that is missing must not look like success, nor hide a failure.
         let lost = written.and(printed).err().map(|error| error.report());
         Ok(lost.filter(|_| exit_code == 0).unwrap_or(exit_code))

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use toolvouch_core::drift::LOCK_FILE;
 use toolvouch_core::suite::{self, Code, Source};
 use toolvouch_core::words;
-use toolvouch_engine::Job;
 use toolvouch_engine::variables::ENV_FILE;
+use toolvouch_engine::{Job, suite_file};
 
 use crate::cli::Scope;
 use crate::error::Error;
@@ -36,6 +36,9 @@ pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
 
     if let Some(path) = &scope.fixtures {
         add_fixtures(&mut jobs, path)?;
+    }
+    for job in &mut jobs {
+        suite_file::link_scripts(&mut job.connector)?;
     }
     let mut why_empty = None;
     if let Some(text) = filter {
@@ -91,14 +94,15 @@ fn tell_namesakes_apart(jobs: &mut [Job]) {
 
 /// The files that say what to check, whether or not they can be read.
 pub fn input_files(scope: &Scope) -> Vec<PathBuf> {
-    let suites = scope
-        .targets
-        .iter()
-        .filter(|target| !targets::is_url(target))
-        .map(|target| targets::suite_path(target));
-    let mut files: Vec<_> = suites.chain(scope.connection.from.clone()).collect();
+    let in_folder = |path: &Path| match path.as_os_str().is_empty() || path.is_dir() {
+        true => targets::default_suites(path).to_vec(),
+        false => vec![path.to_owned()],
+    };
+    let suites = scope.targets.iter().filter(|target| !targets::is_url(target));
+    let mut files: Vec<_> =
+        suites.flat_map(|target| in_folder(Path::new(target))).chain(scope.connection.from.clone()).collect();
     if scope.targets.is_empty() && scope.connection.from.is_none() {
-        files.push(targets::default_suite(Path::new("")));
+        files.extend(in_folder(Path::new("")));
     }
     let beside: Vec<_> =
         files.iter().flat_map(|file| [ENV_FILE, LOCK_FILE].map(|name| file.with_file_name(name))).collect();

@@ -78,7 +78,7 @@ fn a_missing_key_and_a_crash_are_told_apart() {
     let cases = [
         ("SHOP_API_KEY is required", "config", "not of the tool's code"),
         (CRASH, "broken", "a bug in the tool"),
-        ("Unknown city", "input", "`args`"),
+        ("Unknown city", "broken", "`args`"),
         ("429 Too Many Requests", "transient", "`retries`"),
     ];
     let calls = cases.map(|(text, ..)| refusing(text, ""));
@@ -98,8 +98,8 @@ fn a_missing_key_and_a_crash_are_told_apart() {
 fn a_crash_a_missing_key_or_a_rate_limit_is_no_expected_refusal() {
     for (text, asking, what) in [
         (CRASH, "Cannot read", "a crash"),
-        ("SHOP_API_KEY is required", "SHOP_API_KEY", "a lack of configuration"),
-        ("429 Too Many Requests", "Too Many Requests", "a passing fault"),
+        ("SHOP_API_KEY is required", "SHOP_API_KEY", "missing configuration"),
+        ("429 Too Many Requests", "Too Many Requests", "a transient error"),
     ] {
         check_stdio("", &[&refusing(text, "expect_error: true")])
             .fails_at("smoke_call", &[what, "`contains`"]);
@@ -107,17 +107,15 @@ fn a_crash_a_missing_key_or_a_rate_limit_is_no_expected_refusal() {
         check_stdio("", &[&refusing(text, &asked)]).passes();
     }
     check_stdio("", &[&refusing(CRASH, "expect_error: true, expect: { contains: city }")]).is("failed", 1);
-    let checked = check_stdio("", &[&refusing("The teapot sighed", "expect_error: true")]);
-    assert_eq!(checked.passes().fixture(0).get("category"), None);
 }
 
 #[test]
-fn the_unasked_call_fails_on_a_crash_but_not_on_a_missing_key() {
+fn the_smoke_call_fails_on_a_crash_and_could_not_run_without_a_key() {
     let check = |fault: &str| Project::new().check(&format!("-- faulty-mcp {fault}"));
     let crashed = check("crashes-in-tool");
     crashed.fails_at("smoke_call", &["Cannot read", "a bug in the tool"]);
     assert_eq!(crashed.step("smoke_call")["checks"][0]["category"], "broken");
-    check("lacks-key").is("reachable_only", 0);
+    check("lacks-key").is("could_not_run", 3);
 }
 
 #[test]

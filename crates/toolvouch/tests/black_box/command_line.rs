@@ -34,7 +34,7 @@ fn the_worst_verdict_decides() {
     let all = project.check("");
     assert_eq!(column(&all.report["connectors"], "verdict"), order.map(|(_, verdict, _)| verdict));
     assert_says(all.report["summary"].as_str().unwrap(), &["bad at reachable", "reachability only (bare)"]);
-    project.check("--only good --only bare --strict").is("reachable_only", 1);
+    project.check("--only good --only bare --strict").is("failed", 1);
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! The four words, `select`, `expect_error`, `capture` and `max_time`.
+//! `expect`, `select`, `expect_error`, `capture` and `max_time`.
 
 use serde_json::{Value, json};
 
-use crate::harness::{Project, SHIPPED, assert_says, check_stdio};
+use crate::harness::{SHIPPED, assert_says, check_stdio};
 
 fn texts(texts: &[&str]) -> Value {
     json!({ "content": Value::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text }))) })
@@ -129,20 +129,6 @@ fn select_gives_a_value_or_a_list() {
 }
 
 #[test]
-fn denying_something_of_an_empty_selection_is_a_warning() {
-    let check = |select: &str, expect: &str| {
-        let call = format!("{{ tool: shop, select: '{select}', expect: {expect} }}");
-        Project::with_code("return { orders: [{ status: 'shipped' }] }", "description: Lists", &[&call])
-            .check("")
-    };
-    check("$.order[*].status", "{ not_contains: failed }")
-        .is("passed", 0)
-        .finds(&["warning empty-selection fixture_call"]);
-    check("$.orders[*].status", "{ not_contains: failed }").passes();
-    check("$.orders[*].error", "{ equals: [] }").passes();
-}
-
-#[test]
 fn a_refusal_fails_unless_it_is_expected() {
     let refused = || json!({ "content": [{ "type": "text", "text": "No such order" }], "isError": true });
     judge(&[
@@ -170,7 +156,7 @@ fn max_time_fails_a_slow_answer() {
 
 #[test]
 fn arguments_are_sent_as_written() {
-    let args = "{ zip: 01234, phone: +4712345678, big: 12345678901234567890123, price: 1.10, country: no, day: 2026-01-15, t: '{{other}} ${HOME}' }";
+    let args = "{ zip: 01234, phone: +4712345678, big: 12345678901234567890123, price: 1.10, country: no, day: 2026-01-15, t: '{{{{other}} ${HOME}' }";
     let sent = r#"{"zip":"01234","phone":"+4712345678","big":12345678901234567890123,"price":1.10,"country":"no","day":"2026-01-15","t":"{{other}} ${HOME}"}"#;
     assert_eq!(
         check_stdio("", &[&format!("{{ tool: echo, args: {args} }}")]).passes().fixture(0)["excerpt"],

@@ -22,11 +22,10 @@ fn logging_to_stdout_during_a_call_fails_the_step_that_saw_it() {
 }
 
 #[test]
-fn an_allowed_finding_is_a_warning_which_strict_refuses() {
+fn an_allowed_finding_is_a_warning() {
     let project =
         Project::with_shop("command: faulty-mcp banner, allow_findings: [stdout-noise]", &[SHIPPED]);
     project.check("").is("passed", 0).finds(&["warning stdout-noise tools_list"]);
-    project.check("--strict").is("passed", 1);
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod absences;
 mod accounts;
 mod call_and_list;
+mod call_policy;
 mod classification;
 mod command_line;
 mod docs;
+mod endings;
 mod expectations;
 mod explore;
 mod faults;
@@ -14,17 +17,23 @@ mod further;
 mod harness;
 mod installation;
 mod javascript;
+mod known_good;
 mod limits;
+mod mutations;
 mod node_parity;
 mod packages;
+mod placeholders;
 mod processes;
 mod protocol;
 mod real_servers;
+mod refusals;
 mod released;
 mod reports;
 mod saved_files;
+mod scripted;
 mod scripts;
 mod server;
 mod sign_in;
 mod suite_files;
 mod tool_network;
+mod unknown_arguments;

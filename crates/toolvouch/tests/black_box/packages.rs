@@ -39,7 +39,7 @@ fn real_packages_with_no_key_and_no_network_are_never_broken() {
     let project = using(&registry, Project::new());
     for (name, count) in REAL {
         let (code, tools) = health(&project, &format!("--offline {}", real(name)));
-        assert_eq!((code, column(&tools, "importHealth")), (0, vec!["HEALTHY"; count]), "{tools:#}");
+        assert_eq!((code, column(&tools, "importHealth")), (4, vec!["HEALTHY"; count]), "{tools:#}");
         assert_eq!(tools[0]["package"]["npmPackageName"], name);
         assert!(
             column(&tools, "status").contains(&"needs configuration")
@@ -60,7 +60,7 @@ fn a_real_package_runs_to_success_against_a_mock() {
     let call = "{ tool: addMemoryTool, args: { memory: a fact }, expect: { contains: 'Bearer key-of' }, test: \"test('queued', () => expect(res.body.memory.status).to.equal('queued'))\" }";
     let project = using(&mock, Project::with_shop(&settings, &[call]));
     assert!(!project.check("").passes().report.to_string().contains("key-of-the-test"));
-    assert_eq!(column(&health(&project, "").1, "status"), ["healthy"]);
+    assert_eq!(column(&health(&project, "--allow-writes").1, "status"), ["healthy"]);
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_pass_after_a_retry_is_flaky_and_a_refusal_is_never_retried() {
     };
     check(0, "").fails_at("smoke_call", &["503"]);
     assert_eq!(check(1, "").passes().fixture(0)["flaky"], true);
-    check(1, "--strict").is("passed", 1);
+    check(1, "--strict").is("failed", 1);
 
     let once = "{ tool: history, select: '$[?@==\"throw\"]', expect: { equals: [throw] } }";
     let checked = Project::with_shop("command: faulty-mcp, retries: 3", &["{ tool: throw }", once]).check("");

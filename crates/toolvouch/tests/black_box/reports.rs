@@ -173,5 +173,6 @@ fn an_invalid_suite_leaves_no_old_report_and_no_suite_is_taken_for_one() {
         .file("other.yaml", "mine");
     project.run("check --junit r.xml").exits(2, &["comand"]);
     project.run("check --junit other.yaml").exits(2, &["would overwrite"]);
-    assert_eq!([project.read("r.xml"), project.read("other.yaml")], ["", "mine"]);
+    assert_says(&project.read("r.xml"), &["<error", "Unknown key `comand`"]);
+    assert_eq!(project.read("other.yaml"), "mine");
 }

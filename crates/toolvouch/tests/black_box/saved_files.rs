@@ -96,7 +96,7 @@ fn what_cannot_be_read_is_named() {
     Project::new().file("toolvouch.yaml", b"# Troms\xf8").run("check").exits(2, &["save it as UTF-8"]);
     let pasted = "connectors:\n  shop:\n    command:\u{a0}faulty-mcp\n    retries: 1\n";
     assert_says(&Project::new().file("toolvouch.yaml", pasted).run("check").stderr, &["no-break space"]);
-    let ran = Project::with_shop("command: 'faulty-mcp ${A}'", &[])
+    let ran = Project::with_shop("command: 'faulty-mcp ${TOKEN}'", &[])
         .file(".env", "A=1\nTOKEN hunter2\n")
         .run("check");
     assert!(!ran.exits(2, &[".env", "line 2"]).stderr.contains("hunter2"));

@@ -9,7 +9,7 @@ mod words;
 
 use std::sync::LazyLock;
 
-pub(super) use words::without_frames;
+pub(super) use words::{is_variable, without_frames};
 
 use super::Classification;
 use table::Table;

@@ -3,7 +3,7 @@
 mod playing;
 mod recording;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
@@ -18,7 +18,6 @@ use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{json, words};
 
 use super::{Permission, Say, guessing};
-use crate::calls;
 use crate::executor::{Backend, Executor};
 use crate::record::Record;
 
@@ -49,6 +48,7 @@ pub async fn probe<'a>(
         is_down: false,
         tool: ToolState::default(),
         previous: None,
+        mock_keys: Vec::new(),
         checks: Vec::new(),
         findings: Vec::new(),
         notes: Vec::new(),
@@ -62,33 +62,33 @@ pub async fn probe<'a>(
             match prober.probe_tool(tool, known, permission, seed).await {
                 Ok(()) => probed += 1,
                 Err(reason) => {
-                    let left_out = LeftOut {
-                        kind: Kind::Tool,
-                        name: name.to_owned(),
-                        reason: reason.to_owned(),
-                        fixture: None,
-                    };
+                    let doubt = permission.doubt(&prober.executor.catalog.tools, tool);
+                    prober.findings.extend(doubt.map(|seen| prober.record.finding(Step::Probe, seen)));
+                    let left_out = LeftOut { kind: Kind::Tool, name: name.to_owned(), reason, fixture: None };
                     prober.record.explored.left_out.push(left_out);
                 }
             }
         }
     }
     let Prober { record, executor, checks, mut findings, notes, .. } = prober;
+    let proved = probed - record.explored.unproven.len();
     executor.close().await;
     findings.sort_by_key(|finding| (finding.severity != Severity::Error, finding.rule.id));
-    let step = StepReport { notes, ..summarise(&checks, probed, seed) };
+    let step = StepReport { notes, ..summarise(&checks, probed, proved, seed) };
     record.conclude_with(StepReport { checks, ..step.taking(started.elapsed()) }, findings);
 }
 
-fn summarise(checks: &[Check], tools: usize, seed: u64) -> StepReport {
+fn summarise(checks: &[Check], tools: usize, proved: usize, seed: u64) -> StepReport {
     let judged = checks.iter().filter(|check| check.status != Status::NotApplicable).count();
     match checks.iter().find(|check| check.status == Status::CouldNotRun) {
         Some(check) => StepReport::new(Step::Probe, Status::CouldNotRun, &check.message)
             .with_fix(check.fix.clone().unwrap_or_default()),
-        None if judged == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
+        None if tools == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
             .with_fix(
                 "Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.",
             ),
+        None if proved == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool was seen to work")
+            .with_fix("Write a fixture with arguments that work, and for JavaScript with `mocks`. `probe` then starts from it."),
         None => {
             let message = format!(
                 "{} on {}, with seed {seed}",
@@ -108,6 +108,8 @@ struct Prober<'r, 'a> {
     tool: ToolState,
     /// The last case that was answered, with its tool's pointer.
     previous: Option<(Case, String)>,
+    /// The secrets that have made-up values.
+    mock_keys: Vec<String>,
     checks: Vec<Check>,
     findings: Vec<Finding>,
     notes: Vec<String>,
@@ -118,6 +120,7 @@ struct ToolState {
     pointer: String,
     unanswered: usize,
     is_blocked: bool,
+    has_worked: bool,
     /// Each rule and subject is reported once, with its first case.
     reported: HashSet<(&'static str, String)>,
 }
@@ -130,16 +133,16 @@ impl Prober<'_, '_> {
         known: &[Fixture],
         permission: &Permission,
         seed: u64,
-    ) -> Result<(), &'static str> {
+    ) -> Result<(), String> {
         let (name, leave) = (catalog::name(tool), permission.leave(&self.executor, tool, known)?);
         if self.is_down {
-            return Err("The server is down");
+            return Err("The server is down".to_owned());
         }
         let (schema, is_mocked) = (guessing::schema_of(&self.executor.backend, tool), leave.mocks.is_some());
-        let args = leave.known.map(|fixture| calls::fill(fixture, HashMap::new()).args);
-        let plan = Plan::new(name, &schema, args, leave.mocks, seed)
+        let plan = Plan::new(name, &schema, leave.known, leave.mocks, seed)
             .ok_or("No arguments could be made that fit its schema")?;
-        let happy_paths = plan.happy_paths();
+        let mut happy_paths = plan.happy_paths();
+        happy_paths.iter_mut().for_each(|case| case.is_known_good &= leave.is_known_good);
         let first = happy_paths
             .first()
             .and_then(|case| suite::read_call(&case.call))
@@ -147,7 +150,11 @@ impl Prober<'_, '_> {
         if is_mocked {
             self.lend_secrets(&first).await;
         }
-        let Some(base) = self.play_happy_paths(name, happy_paths).await else {
+        let base = self.play_happy_paths(name, happy_paths).await;
+        if !self.tool.has_worked {
+            self.record.explored.unproven.push(name.to_owned());
+        }
+        let Some(base) = base else {
             self.notes.push(format!("`{name}` got no further than its happy path"));
             return Ok(());
         };
@@ -190,6 +197,7 @@ impl Prober<'_, '_> {
                 words::names(lent.iter().map(String::as_str))
             ));
         }
+        self.mock_keys.extend(lent);
     }
 
     /// Gives the arguments that got furthest. With none, every other case would only repeat the fault.
@@ -206,9 +214,7 @@ impl Prober<'_, '_> {
         };
         let (case, ruling, outcome) = played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
         progress(&ruling)?;
-        if !matches!(ruling, Ruling::Answers) {
-            self.record.explored.unproven.push(name.to_owned());
-        }
+        self.tool.has_worked = matches!(ruling, Ruling::Answers);
         let body = |outcome: &Outcome| outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned());
         let note = match ruling {
             Ruling::Answers => {

@@ -1,17 +1,12 @@
 //! Plays one case, and starts the server again when a case ends it.
 
-use std::sync::Arc;
-
-use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::outcome::Outcome;
-use toolvouch_core::probe::{self, Case, Ruling};
-use toolvouch_core::redact::Redactor;
+use toolvouch_core::probe::{self, Case, Ruling, UNANSWERED};
 use toolvouch_core::suite::{self, Fixture};
 
 use super::{MOST_UNANSWERED, Prober};
-use crate::executor::Backend;
-use crate::explore::{guessing, restarting};
+use crate::explore::restarting;
 
 impl Prober<'_, '_> {
     /// None if the case was not played.
@@ -19,7 +14,11 @@ impl Prober<'_, '_> {
         if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
             return None;
         }
-        let fixture = Fixture { label: Some(case.label()), ..suite::read_call(&case.call)? };
+        let fixture = Fixture {
+            label: Some(case.label()),
+            is_known_good: case.is_known_good,
+            ..suite::read_call(&case.call)?
+        };
         let (mut ruling, mut outcome) = self.call(&case, &fixture).await;
         // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
         if let Ruling::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
@@ -36,6 +35,7 @@ impl Prober<'_, '_> {
                         quote,
                         ..Observation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
                     },
+                    None,
                 );
             }
         }
@@ -48,9 +48,7 @@ impl Prober<'_, '_> {
         Some((ruling, outcome))
     }
 
-    /// A request that no mock answers gets a status, not a network error, which a client would retry for long.
     pub(super) async fn execute(&self, fixture: &Fixture) -> Outcome {
-        const UNANSWERED: u16 = 418;
         let mut fixture = fixture.clone();
         let last_resort = suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
         fixture.mocks.iter_mut().for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
@@ -62,20 +60,8 @@ impl Prober<'_, '_> {
     }
 
     async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
-        const SHORTEST_UNNAMED_SECRET: usize = 12;
         let outcome = self.execute(fixture).await;
-        // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
-        let secrets = match self.executor.backend {
-            Backend::Server(_) => self.record.redactor.clone(),
-            _ => Arc::new(Redactor::default()),
-        };
-        for (name, value) in guessing::secrets_of(&self.executor.backend) {
-            if is_secret_setting(&name)
-                || value.len() >= SHORTEST_UNNAMED_SECRET && !value.contains(['/', ' '])
-            {
-                secrets.add_secret(&value);
-            }
-        }
+        let secrets = self.executor.given_secrets(fixture);
         (probe::rule(case, &outcome, &self.executor.job.rules, &secrets), outcome)
     }
 

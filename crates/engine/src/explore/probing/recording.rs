@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
 use toolvouch_core::outcome::Outcome;
-use toolvouch_core::probe::{Case, Ruling, Scenario};
+use toolvouch_core::probe::{Case, Offer, Ruling, Scenario};
 use toolvouch_core::run::Check;
 use toolvouch_core::suite::Fixture;
 use toolvouch_core::verdict::{Status, Step};
@@ -29,7 +29,7 @@ impl Prober<'_, '_> {
         seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
         seen.extend(self.record.witness.take_observations());
         let mut findings: Vec<_> =
-            seen.into_iter().map(|seen| self.add(&case.call, &self.tool.pointer.clone(), "", seen)).collect();
+            seen.into_iter().map(|seen| self.add(case, &self.tool.pointer.clone(), "", seen, None)).collect();
         match ruling {
             Ruling::Answers => check.message = "It answers".to_owned(),
             Ruling::Refuses => check.message = "It refuses".to_owned(),
@@ -46,7 +46,7 @@ impl Prober<'_, '_> {
             }
             Ruling::Fault { rule, words, quote } => {
                 let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };
-                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen));
+                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen, Some(outcome)));
                 check.message = findings[0].message.clone();
             }
         }
@@ -59,23 +59,38 @@ impl Prober<'_, '_> {
     }
 
     /// The observation's message follows the tool's name.
-    pub(super) fn report(&mut self, case: &Case, pointer: &str, seen: Observation) -> Finding {
+    pub(super) fn report(
+        &mut self,
+        case: &Case,
+        pointer: &str,
+        seen: Observation,
+        outcome: Option<&Outcome>,
+    ) -> Finding {
         let message =
             format!("With {}, `{}` {}", case.change, json::to_text(&case.call["tool"]), seen.message);
         let is_everywhere = seen.rule == Rule::LEAKED_SECRET;
         self.add(
-            &case.call,
+            case,
             pointer,
             if is_everywhere { "" } else { &case.subject },
             Observation { message, ..seen },
+            outcome,
         )
     }
 
-    fn add(&mut self, call: &Value, pointer: &str, subject: &str, seen: Observation) -> Finding {
-        let finding =
-            Finding { fixture: Some(call.clone()), ..self.record.finding(Step::Probe, seen.at(pointer)) };
+    fn add(
+        &mut self,
+        case: &Case,
+        pointer: &str,
+        subject: &str,
+        seen: Observation,
+        outcome: Option<&Outcome>,
+    ) -> Finding {
+        let finding = self.record.finding(Step::Probe, seen.at(pointer));
         if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
-            self.findings.push(finding.clone());
+            let rules = &self.executor.job.rules;
+            let offer = Offer { case, mock_keys: &self.mock_keys, rules, redactor: self.record.redactor };
+            self.findings.push(Finding { fixture: offer.fixture(finding.rule, outcome), ..finding.clone() });
         }
         finding
     }

@@ -43,13 +43,17 @@ pub fn definitions(switches: &Switches) -> Vec<Value> {
             "annotations": { "readOnlyHint": true },
         }),
         json!({ "name": "list_orders", "inputSchema": { "type": "object" }, "annotations": { "readOnlyHint": !switches.has(Fault::NothingReadOnly) } }),
-        tool(
-            "echo",
-            json!({ "message": { "type": "string", "x-mcp-header": "Message" }, "count": { "type": "integer" } }),
-        ),
+        json!({
+            "name": "echo",
+            "inputSchema": {
+                "type": "object",
+                "properties": { "message": { "type": "string", "x-mcp-header": "Message" }, "count": { "type": "integer" } },
+                "additionalProperties": true,
+            },
+        }),
         json!({ "name": "report", "inputSchema": { "type": "object" }, "execution": { "taskSupport": "required" } }),
     ];
-    all.extend(plain.map(|name| tool(name, json!({}))));
+    all.extend(plain.map(|name| json!({ "name": name, "inputSchema": { "type": "object" } })));
     all.extend(switches.tool.clone());
     all
 }
@@ -76,6 +80,9 @@ pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Val
     let (name, args) = (params["name"].as_str().unwrap_or_default(), &params["arguments"]);
     let has = |fault| shop.switches.has(fault);
     shop.remember(name);
+    if let Some(answer) = scripted_answer(&shop.switches, name) {
+        return answer;
+    }
     Ok(match name {
         "get_order_status" if args["order_number"] != "AB-77" => refusal("No such order"),
         "get_order_status" => order_status(&shop.switches),
@@ -147,6 +154,14 @@ pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Val
         "my_orders" => refusal("Sign in first"),
         _ => args["result"].clone(),
     })
+}
+
+/// A tool from `--tools` may carry its own answer, as `_meta.result` or `_meta.error`.
+fn scripted_answer(switches: &Switches, name: &str) -> Option<Result<Value, Value>> {
+    switches.tools.as_ref()?;
+    let tool = definitions(switches).into_iter().find(|tool| tool["name"] == name)?;
+    let meta = &tool["_meta"];
+    meta.get("result").cloned().map(Ok).or_else(|| meta.get("error").cloned().map(Err))
 }
 
 fn order_status(switches: &Switches) -> Value {

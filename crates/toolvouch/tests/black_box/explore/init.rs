@@ -61,7 +61,7 @@ fn a_commented_fixture_can_be_taken_up_and_no_file_is_overwritten() {
     assert_says(
         &suite,
         &[
-            "# delete_orders: Not marked `readOnlyHint`",
+            "# delete_orders: It is not marked `readOnlyHint`",
             "# get_order_status: The tool returned an error: No such order",
         ],
     );

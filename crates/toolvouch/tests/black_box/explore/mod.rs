@@ -1,6 +1,7 @@
 mod diff;
 mod init;
 mod lint;
+mod offered_fixtures;
 mod probe;
 mod safety;
 

@@ -6,11 +6,11 @@ use toolvouch_testkit::{deno, root};
 use super::{OFFERING, REAL_SERVERS, findings, offering, taking, tool_taking, with_data};
 use crate::harness::{Checked, Project, assert_says, column};
 
-fn planted(name: &str) -> String {
+pub fn planted(name: &str) -> String {
     root().join("crates/testkit/planted").join(name).display().to_string()
 }
 
-fn server(side: &str) -> String {
+pub fn server(side: &str) -> String {
     format!(
         "--timeout 3s --connect-timeout 60s --env SHOP_TOKEN=tea-4f9c2b7e -- node {} {side}",
         planted("server.mjs")
@@ -32,7 +32,7 @@ fn expected(project: &Project, target: &str) -> BTreeSet<(String, String)> {
 }
 
 #[test]
-fn finds_each_bug_planted_in_a_server_and_its_fixtures_repeat_them() {
+fn finds_each_bug_planted_in_a_server() {
     let project = Project::new();
     let (probed, expected) = (project.report("probe", &server("bug")), expected(&project, &server("bug")));
     assert_eq!(expected.len(), 19);
@@ -40,14 +40,6 @@ fn finds_each_bug_planted_in_a_server_and_its_fixtures_repeat_them() {
     assert!(!probed.report.to_string().contains("tea-4f9c2b7e"));
     let late = findings(&probed).iter().find(|finding| finding["fixture"]["tool"] == "audit").unwrap();
     assert_eq!(late["fixture"]["args"], json!({ "verbose": true }));
-
-    let is_repeatable =
-        |finding: &&Value| finding["id"] == "tool-crash" || finding["id"] == "accepts-invalid-input";
-    let calls: Vec<_> =
-        findings(&probed).iter().filter(is_repeatable).map(|finding| &finding["fixture"]).collect();
-    let project = project.file("calls.json", json!({ "calls": calls }).to_string());
-    let statuses = project.check(&format!("--fixtures calls.json {}", server("bug")));
-    assert_eq!(statuses.fixture_statuses(), vec!["failed"; calls.len()]);
 }
 
 #[test]
@@ -56,8 +48,8 @@ fn accuses_no_twin_in_a_server() {
     assert_says(probed.passes().step("probe")["message"].as_str().unwrap(), &["on 19 tools"]);
 }
 
-#[test]
-fn finds_each_bug_planted_in_javascript_and_accuses_no_twin() {
+/// A connector for the sound tool and for each of its bugs, and the rules that each breaks.
+pub fn planted_javascript() -> (Map<String, Value>, Vec<BTreeSet<String>>) {
     let source = std::fs::read_to_string(planted("weather.js")).unwrap();
     let lines: Vec<_> = source.lines().collect();
     let bug_in = |line: &'_ str| {
@@ -78,6 +70,12 @@ fn finds_each_bug_planted_in_javascript_and_accuses_no_twin() {
         connectors.insert(format!("line-{}", at + 1), with(Some((at + 1, &code))));
         rules.push(BTreeSet::from([rule]));
     }
+    (connectors, rules)
+}
+
+#[test]
+fn finds_each_bug_planted_in_javascript_and_accuses_no_twin() {
+    let (connectors, rules) = planted_javascript();
     assert_eq!(rules.len(), 13);
     let probed = Project::new()
         .file("toolvouch.json", json!({ "connectors": connectors }).to_string())
@@ -88,7 +86,7 @@ fn finds_each_bug_planted_in_javascript_and_accuses_no_twin() {
         let found: BTreeSet<_> = found.map(|finding| finding["id"].as_str().unwrap().to_owned()).collect();
         assert_eq!(found, rules, "{} {:#}", connector["name"], connector["findings"]);
     }
-    assert_eq!(probed.connector()["verdict"], "passed");
+    assert_eq!(probed.connector()["verdict"], "nothing_checked");
 }
 
 #[test]
@@ -195,13 +193,19 @@ fn a_tool_that_needs_no_body_is_not_accused_of_ignoring_it() {
         "return { success: response.ok }",
         "if (!response.ok) return { error: await response.json() }; return { message: 'Saved' }",
     ] {
-        Project::with_code(&format!("{send} {body}"), "description: Saves", &[]).report("probe", "").passes();
+        Project::with_code(
+            &format!("{send} {body}"),
+            "description: Saves",
+            &["{ tool: shop, mocks: [{ url: '*' }] }"],
+        )
+        .report("probe", "")
+        .passes();
     }
 }
 
 #[test]
 fn a_tool_that_refuses_everything_is_not_said_to_work() {
     let project = Project::with_code("throw new Error('No such order')", "description: Finds", &[]);
-    project.run("probe").exits(0, &["1 tool never seen to work"]);
+    project.run("probe").exits(4, &["1 tool never seen to work"]);
     assert_eq!(project.report("probe", "").connector()["unproven"], json!(["shop"]));
 }

@@ -3,14 +3,11 @@
 use toolvouch_testkit::{Server, deno};
 
 use crate::harness::{Project, column, tool};
+use crate::scripted::traced_calls;
 
 fn called(project: &Project) -> Vec<String> {
-    let entries = project.read("trace.jsonl");
-    let messages = entries.lines().map(|line| line.parse::<serde_json::Value>().unwrap()["content"].clone());
-    let mut names: Vec<_> = messages
-        .filter(|message| message["method"] == "tools/call")
-        .map(|call| call["params"]["name"].as_str().unwrap().to_owned())
-        .collect();
+    let mut names: Vec<_> =
+        traced_calls(project).iter().map(|call| call["name"].as_str().unwrap().to_owned()).collect();
     names.sort();
     names.dedup();
     names

@@ -150,7 +150,7 @@ fn every_source_feeds_health_but_mocks_drafts_and_expected_refusals_do_not() {
     let connector = |calls: Value| {
         json!({
             "code": tool("if (params.crash) params.missing.length; if (params.refuse) throw new Error('Invalid city'); return 'fine'"),
-            "parameters": { "type": "object", "additionalProperties": { "type": "boolean" } }, "publish": true, "fixtures": { "calls": calls },
+            "parameters": { "type": "object", "additionalProperties": { "type": "boolean" } }, "publish": true, "read_only": true, "fixtures": { "calls": calls },
         })
     };
     let silent = json!([{ "tool": "js", "args": { "crash": true }, "mocks": [] }, { "tool": "js", "args": { "refuse": true }, "expect_error": true }, { "tool": "js", "args": { "crash": 1 } }]);

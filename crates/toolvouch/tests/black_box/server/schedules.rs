@@ -127,10 +127,9 @@ fn a_burst_of_edits_gives_one_run(database: Database) {
 fn a_broken_tool_is_rechecked_with_its_fixture_and_never_with_a_users_call() {
     let server = Hosted::new(Database::Sqlite, "");
     server.set_clock("2037-01-01T12:00:00Z");
-    server.ok(
-        "PUT /api/connectors/js",
-        code("js", "if (params.mine) params.missing.length; return 'fine'", "fine"),
-    );
+    let mut connector = code("js", "if (params.mine) params.missing.length; return 'fine'", "fine");
+    connector["read_only"] = true.into();
+    server.ok("PUT /api/connectors/js", connector);
     server.ok("POST /api/connectors/js/call", json!({ "tool": "js", "args": { "mine": true } }));
     let health = || text(&server.all("tools")[0]["executionHealth"]);
     assert_eq!(health(), "BROKEN");
