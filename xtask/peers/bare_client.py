@@ -8,11 +8,12 @@ address = url.split("/")[2]
 host, port = address.split(":")
 connection = socket.create_connection((host, int(port)))
 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-head = f"POST /mcp HTTP/1.1\r\nhost: {address}\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\n"
+head = f"POST /mcp HTTP/1.1\r\nhost: {address}\r\ncontent-type: application/json\r\n"
+head += "accept: application/json, text/event-stream\r\n"
 
 
-def post(fields):
-    body = '{"jsonrpc":"2.0",%s}' % fields
+def post(fields: str) -> str:
+    body = f'{{"jsonrpc":"2.0",{fields}}}'
     connection.sendall(f"{head}content-length: {len(body)}\r\n\r\n{body}".encode())
     reply = ""
     while True:
@@ -23,7 +24,9 @@ def post(fields):
             return reply
 
 
-reply = post('"id":"a","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bare","version":"1"}}')
+reply = post(
+    '"id":"a","method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bare","version":"1"}}'
+)
 session = reply.partition("mcp-session-id: ")[2].split("\r")[0]
 head += f"mcp-session-id: {session}\r\nmcp-protocol-version: 2025-11-25\r\n"
 post('"method":"notifications/initialized"')

@@ -55,10 +55,19 @@ fn test() -> Result<()> {
         .arg(tools::npm_program("eslint"))
         .args(["--max-warnings", "0", "."])
         .current_dir(root()))?;
+    lint_python()?;
     type_check()?;
     run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))?;
     test_console()?;
     dist::pack(&programs::built("debug", "toolvouch"), tempfile::TempDir::new()?.path()).map(drop)
+}
+
+fn lint_python() -> Result<()> {
+    let ruff = |arguments: &[&str]| {
+        run(Command::new(tools::python_program("ruff")).args(arguments).arg("--no-cache").current_dir(root()))
+    };
+    ruff(&["check"])?;
+    ruff(&["format", "--check"])
 }
 
 /// In Chromium, against the binary that the other tests have just built.

@@ -27,6 +27,10 @@ pub fn npm_program(name: &str) -> PathBuf {
     folder().join("node/node_modules/.bin").join(name)
 }
 
+pub fn python_program(name: &str) -> PathBuf {
+    folder().join("python/bin").join(name)
+}
+
 pub fn install() -> Result<()> {
     install_node(&folder().join("runtime"), OLDEST_NODE..=u32::MAX)?;
     install_postgres(&folder().join("postgres"))?;
@@ -38,6 +42,7 @@ pub fn install() -> Result<()> {
         run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(target))
     })?;
     install_python("python", "requirements.txt")?;
+    install_python("python-mcp1", "requirements-mcp1.txt")?;
     install_python("synapse", "requirements-synapse.txt")
 }
 

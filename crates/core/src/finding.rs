@@ -55,6 +55,8 @@ rules! {
         "Have the tool page, filter or summarise. Clients cut or refuse results of this size.";
     EXITS_ON_DISCOVER = "exits-on-discover", Warning,
         "Change the server to answer an unknown method with error -32601. Updating its MCP SDK usually does it.";
+    REJECTS_NEWER_REVISION = "rejects-newer-revision", Warning,
+        "Change the server to answer `initialize` with a revision that it speaks. Most clients give up on an error.";
     NO_RESOURCE_TEMPLATES = "no-resource-templates", Warning,
         "Change the server to answer `resources/templates/list`, with an empty list if it has none.";
     DUPLICATE_NAME = "duplicate-name", Warning,

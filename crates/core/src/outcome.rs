@@ -193,6 +193,8 @@ pub struct NoAnswer {
     pub fix: String,
     /// The status with which an endpoint turned the request away.
     pub http_status: Option<u16>,
+    /// How long that endpoint asked us to wait.
+    pub retry_after: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,7 +226,14 @@ impl Cause {
 
 impl NoAnswer {
     pub fn new(cause: Cause, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { cause, message: message.into(), quote: None, fix: fix.into(), http_status: None }
+        Self {
+            cause,
+            message: message.into(),
+            quote: None,
+            fix: fix.into(),
+            http_status: None,
+            retry_after: None,
+        }
     }
 
     pub fn quoting(self, quote: impl Into<String>) -> Self {

@@ -70,7 +70,7 @@ impl<'a> Consenting<'a> {
                 let connector = &self.job.connector;
                 let timeout = connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT);
                 self.authenticator
-                    .hear_challenge(endpoint, Options { pinned: connector.protocol, timeout })
+                    .hear_challenge(endpoint, Options::new(connector.protocol, timeout))
                     .await?;
             }
             self.authenticator.begin_consent(redirect_uri).await

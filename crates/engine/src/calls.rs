@@ -15,11 +15,12 @@ use toolvouch_core::suite::{Code, ExpectError, Fixture, UnusableCapture};
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{judge, words};
 
-use crate::executor::{Executor, with_retries};
+use crate::executor::Executor;
 use crate::javascript::{InternalError, our_fault};
 use crate::mistakes;
 use crate::opening::not_listed;
 use crate::record::Record;
+use crate::retry::{Retry, with_retries};
 
 const UNANSWERED_BEFORE_STOPPING: usize = 3;
 
@@ -63,8 +64,12 @@ struct Attempt {
 }
 
 async fn attempt(executor: &Executor<'_>, fixture: &Fixture, rules: &Rules, retries: usize) -> Attempt {
-    let is_transient = |outcome: &Outcome| judge::is_worth_retrying(fixture, outcome, rules);
-    let (outcome, retried) = with_retries(retries, || executor.execute(fixture), is_transient).await;
+    let should_retry = |outcome: &Outcome| match judge::is_worth_retrying(fixture, outcome, rules) {
+        true => Retry::Yes(outcome.answer.as_ref().err().and_then(|failure| failure.retry_after)),
+        false => Retry::No,
+    };
+    let timeout = fixture.timeout.unwrap_or(executor.default_timeout);
+    let (outcome, retried) = with_retries(retries, timeout, || executor.execute(fixture), should_retry).await;
     // Such a fixture asks only that the tool survives its arguments.
     let has_ended_server = fixture.expect_error == ExpectError::Optional
         && outcome.answer.is_ok()

@@ -152,22 +152,3 @@ impl Executor<'_> {
         }
     }
 }
-
-/// Repeats `attempt` while it fails in a way that may pass. Also returns how often it had to.
-pub async fn with_retries<T, Attempt: Future<Output = T>>(
-    retries: usize,
-    attempt: impl Fn() -> Attempt,
-    is_transient: impl Fn(&T) -> bool,
-) -> (T, usize) {
-    const FIRST_PAUSE: Duration = Duration::from_millis(250);
-    const LONGEST_PAUSE: Duration = Duration::from_secs(4);
-    let mut retried = 0;
-    loop {
-        let result = attempt().await;
-        if retried == retries || !is_transient(&result) {
-            return (result, retried);
-        }
-        tokio::time::sleep((FIRST_PAUSE * (1 << retried)).min(LONGEST_PAUSE)).await;
-        retried += 1;
-    }
-}

@@ -10,6 +10,7 @@ use toolvouch_core::suite::{ExpectedIdentity, Mint};
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::words;
 use toolvouch_mcp::oauth::{self, Claims, Web};
+use url::Url;
 
 use crate::record::Record;
 use crate::{Lack, settings, signing_in};
@@ -68,7 +69,33 @@ async fn minted(record: &Record<'_>, mint: &Mint, web: &Web) -> Result<Claims, N
         return Err(wrong(format!("The provider's answer has no text at `{}`", mint.token_path.text), fix));
     };
     record.redactor.add_secret(&token);
-    oauth::claims_of_minted(web, token.into(), &request.url, request.jwks_url.as_ref()).await
+    let found = oauth::claims_of_minted(web, token.into(), &request.url, request.jwks_url.as_ref()).await?;
+    let audience = request.service.map(|service| expected_audience(&found.claims["aud"], &service));
+    Ok(Claims { audience, ..found })
+}
+
+/// A server may call itself by its URL or by a parent of it, so any of those in the token will do.
+fn expected_audience(actual: &Value, service: &Url) -> String {
+    let mut audiences = json::items(actual).iter().chain([actual]).filter_map(Value::as_str);
+    match audiences.find(|audience| oauth::resource_covers(audience, service)) {
+        Some(audience) => audience.to_owned(),
+        None => service.origin().ascii_serialization() + service.path(),
+    }
+}
+
+/// For a token whose `aud` nothing says how to judge.
+fn unknown_audience(actual: &Value) -> NoAnswer {
+    if actual.is_null() {
+        let fix = "Have the provider set it. If that is meant, put `aud: null` in `claims`.";
+        return wrong("The token has no `aud`, so any service may accept it".to_owned(), fix);
+    }
+    NoAnswer::new(
+        Cause::Checker,
+        format!(
+            "The token's `aud` is {actual}, and the connector has no `url` or `resource` to compare it with"
+        ),
+        "Put the audience that is meant in `claims`, as `aud`.",
+    )
 }
 
 fn wrong(message: String, fix: impl Into<String>) -> NoAnswer {
@@ -118,6 +145,9 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
             format!("The token is not good for another {:.0} s, by its `nbf`", start - now),
             CLOCKS,
         ));
+    }
+    if is_owed("aud") && !held.contains(&"aud") {
+        return Err(unknown_audience(&claims["aud"]));
     }
     Ok(format!(
         "The token is for `{}`, as {} shows; checked {}",

@@ -11,12 +11,13 @@ use toolvouch_core::{lint, words};
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
 use toolvouch_net::GuardError;
 
-use crate::executor::{Backend, Executor, with_retries};
+use crate::executor::{Backend, Executor};
 use crate::javascript::{JavaScript, WorkerKind};
 use crate::record::Record;
+use crate::retry::{Retry, with_retries};
 use crate::server::Server;
 use crate::settings::{Lack, Prepared, ServerSettings, Settings};
-use crate::{loading, signing_in};
+use crate::{hidden_tools, loading, signing_in};
 
 /// `None` stands for a connector with no source.
 pub type Resolved = Option<Result<Settings, Lack>>;
@@ -64,6 +65,9 @@ async fn take_steps<'a>(
             begin(Step::ToolsList);
             let catalog = list(record, &settings, &client).await;
             signing_in::conclude(record);
+            if let Some(catalog) = &catalog {
+                Box::pin(report_hidden_tools(record, &settings, catalog)).await;
+            }
             (Backend::Server(Box::new(Server::new(client))), catalog)
         }
     };
@@ -125,10 +129,8 @@ Err(refusal) => StepReport::new(Step::Config, Status::CouldNotRun, refusal.to_st
 
 async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<Client> {
     let connector = record.connector;
-    let options = Options {
-        pinned: connector.protocol,
-        timeout: connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
-    };
+    let options =
+        Options::new(connector.protocol, connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT));
     let started = Instant::now();
     let attempt = || async {
         match &record.authenticator {
@@ -136,8 +138,10 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
             None => Client::connect(&settings.endpoint, options, &record.witness).await,
         }
     };
-    let (connected, retried) =
-        with_retries(connector.retries, attempt, |result| is_transient(result.as_ref().err())).await;
+    let (connected, retried) = with_retries(connector.retries, options.timeout, attempt, |result| {
+        should_retry(result.as_ref().err())
+    })
+    .await;
     let took = started.elapsed();
 
     let error = match connected {
@@ -172,8 +176,8 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
     None
 }
 
-fn is_transient(error: Option<&Error>) -> bool {
-    error.is_some_and(|error| NoAnswer::from(error.clone()).is_worth_retrying())
+fn should_retry(error: Option<&Error>) -> Retry {
+    Retry::after(error.cloned().map(NoAnswer::from).as_ref())
 }
 
 fn pass_reachable(record: &mut Record<'_>, settings: &ServerSettings, took: Duration, retried: usize) {
@@ -238,9 +242,10 @@ async fn refused_sign_in(record: &Record<'_>, settings: &ServerSettings, error: 
 async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Client) -> Option<Catalog> {
     let connector = record.connector;
     let started = Instant::now();
-    let broke_off = |listing: &Listing| is_transient(listing.failure.as_ref().map(|(_, error)| error));
+    let broke_off = |listing: &Listing| should_retry(listing.failure.as_ref().map(|(_, error)| error));
     let (Listing { catalog, failure }, retried) =
-        with_retries(connector.retries, || client.list(connector.timeout), broke_off).await;
+        with_retries(connector.retries, connector.timeout, || client.list(connector.timeout), broke_off)
+            .await;
 
     let report = match failure {
         Some((_, error @ Error::Unauthorized { .. })) => {
@@ -262,6 +267,28 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
     };
     record.conclude(report.taking(started.elapsed()));
     Some(catalog)
+}
+
+/// A fixture's tool may be missing only because of what this client lacks, which is not the server's fault.
+async fn report_hidden_tools(record: &mut Record<'_>, settings: &ServerSettings, catalog: &Catalog) {
+    let connector = record.connector;
+    let targets = connector.fixtures.iter().map(|fixture| &fixture.target);
+    let missing: Vec<_> = targets.filter(|target| catalog.list_lacking(target).is_some()).collect();
+    if missing.is_empty() || record.get(Step::ToolsList).is_none_or(|step| step.status != Status::Passed) {
+        return;
+    }
+    let required = hidden_tools::required_capabilities(record, &settings.endpoint, &missing).await;
+    if required.is_empty() {
+        return;
+    }
+    let names = words::names(missing.iter().map(|target| target.name.as_str()));
+    let required: Vec<_> = required.iter().map(|capability| capability.name()).collect();
+    let message = format!(
+        "The server lists {names} only for a client with {}, which toolvouch does not offer",
+        words::and(&required)
+    );
+    let fix = "Remove the fixture, or have the server offer it to every client.";
+    record.set(StepReport::new(Step::ToolsList, Status::CouldNotRun, message).with_fix(fix));
 }
 
 /// The part of `tools_list` that is the same for every kind of connector.

@@ -12,7 +12,7 @@ use toolvouch_core::outcome::Answer;
 use toolvouch_net::HeaderMap;
 
 use crate::inbox::{Inbox, Response};
-use crate::{Client, Error, elicitation, header_mirror, shape};
+use crate::{Capability, Client, Error, elicitation, header_mirror, shape};
 
 /// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
 const MOST_ROUNDS_OF_INPUT: usize = 32;
@@ -53,10 +53,11 @@ impl Client {
             Kind::Prompt => "prompts/get",
             Kind::Resource => "resources/read",
         };
+        let declined_before = self.link.inbox.declined_count();
         let started = Instant::now();
         let response = timeout(call.timeout, self.follow(method, &call))
             .await
-            .unwrap_or(Err(Error::TimedOut(call.timeout)));
+            .unwrap_or_else(|_| Err(self.link.transport.timed_out(call.timeout)));
         let duration = started.elapsed();
 
         let mut observations = Vec::new();
@@ -68,14 +69,33 @@ impl Client {
             // These are about the client, so they must not pass for a tool's refusal.
             Err(error) if self.revision().is_stateless() => match error["code"].as_i64() {
                 Some(MISSING_CAPABILITY) => {
-                    Err(Error::Lacking(error["data"]["requiredCapabilities"].to_string()))
+                    let required = &error["data"]["requiredCapabilities"];
+                    let known =
+                        Capability::ALL.iter().find(|capability| required.get(capability.name()).is_some());
+                    Err(known
+                        .copied()
+                        .map_or_else(|| Error::Lacking(required.to_string()), Error::MissingCapability))
                 }
                 Some(HEADER_MISMATCH | UNSUPPORTED_VERSION) => Err(Error::Rejected { method, error }),
                 _ => Ok(Answer::Error(error)),
             },
             Err(error) => Ok(Answer::Error(error)),
         });
+        let answer = answer.and_then(|answer| match self.missing_capability(&answer, declined_before) {
+            Some(capability) => Err(Error::MissingCapability(capability)),
+            None => Ok(answer),
+        });
         Called { answer, duration, observations }
+    }
+
+    /// A tool that succeeds without the capability did not need it.
+    fn missing_capability(&self, answer: &Answer, declined_before: u64) -> Option<Capability> {
+        if !answer.is_refusal() {
+            return None;
+        }
+        (self.link.inbox.declined_since(declined_before))
+            .or_else(|| Capability::missing_in(&answer.text()))
+            .or_else(|| Capability::awaited_in(&self.witness().stderr()?))
     }
 
     async fn follow(&self, method: &str, call: &Call<'_>) -> Result<Response, Error> {
@@ -136,7 +156,9 @@ pub fn answer_all<'a>(
 ) -> Result<Value, Error> {
     let responses = requests.map(|(key, request)| match request["method"].as_str() {
         Some(elicitation::METHOD) => Ok((key.clone(), elicitation::answer(&request["params"], answers))),
-        other => Err(Error::Lacking(other.unwrap_or("a request with no method").to_owned())),
+        Some(other) => Err(Capability::of_method(other)
+            .map_or_else(|| Error::Lacking(other.to_owned()), Error::MissingCapability)),
+        None => Err(Error::Lacking("a request with no method".to_owned())),
     });
     responses.collect()
 }

@@ -57,9 +57,9 @@ impl Client {
         !self.link.inbox.has_ended()
     }
 
-    /// Ends the connection at once, with whatever is still to be sent.
+    /// Ends the connection for an owner that keeps the client until it has a new one.
     pub async fn hang_up(&self) {
-        self.link.transport.close().await;
+        self.link.close().await;
     }
 
     pub async fn close(self) {

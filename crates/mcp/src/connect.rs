@@ -1,44 +1,42 @@
 //! Finds out which transport and revision a server speaks, and agrees on them.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::revision::Revision;
-use toolvouch_core::{json, suite};
+use toolvouch_core::suite;
 use toolvouch_net::HeaderMap;
 
-use crate::client::{capabilities, client_info, with_meta};
+use crate::client::{capabilities, client_info};
+use crate::detection::{Era, detect, error_in, probe};
 use crate::inbox::PROBE;
 use crate::link::Link;
 use crate::transport::{Sse, Stdio, Streamable, Transport};
-use crate::{Client, Endpoint, Error, HttpTarget, Launch, Witness, shape};
-
-/// How long a server may hold the probe unanswered before `initialize` is tried beside it.
-const SILENCE: Duration = Duration::from_secs(1);
-const UNSUPPORTED_VERSION: i64 = -32022;
-const STATELESS_ERRORS: [i64; 3] = [-32020, -32021, UNSUPPORTED_VERSION];
+use crate::{Capability, Client, Endpoint, Error, HttpTarget, Launch, Witness, shape};
 
 #[derive(Clone, Copy)]
 pub struct Options {
     pub pinned: Option<Revision>,
     pub timeout: Duration,
+    /// Declared only to see what the server lists for them. Its requests for them are still declined.
+    pub extra_capabilities: &'static [Capability],
+}
+
+impl Options {
+    pub fn new(pinned: Option<Revision>, timeout: Duration) -> Self {
+        Self { pinned, timeout, extra_capabilities: &[] }
+    }
 }
 
 pub struct Agreement {
     pub revision: Revision,
     pub capabilities: Value,
     pub server_info: Value,
-}
-
-/// What the answer to `server/discover` says about a server.
-enum Era {
-    Stateless(Value),
-    /// It wants `initialize`, with this revision as the best offer.
-    Handshake(Revision),
+    /// It answered the probe too, but only after `initialize` had been sent.
+    pub is_also_stateless: bool,
 }
 
 impl Client {
@@ -81,6 +79,13 @@ impl Connecting<'_> {
                 self.witness.observe(Observation::new(Rule::EXITS_ON_DISCOVER, message));
                 Ok(client)
             }
+            // The handshake may have tied this process to the older era.
+            Ok(client) if client.agreement.is_also_stateless => {
+                client.close().await;
+                let options = Options { pinned: Some(Revision::LATEST), ..self.options };
+                let deadline = Instant::now() + options.timeout;
+                Connecting { options, deadline, ..*self }.agree(start().await?, true).await
+            }
             agreed => agreed,
         }
     }
@@ -95,7 +100,9 @@ impl Connecting<'_> {
             {
                 match self.open_sse(target).await {
                     Ok(link) => self.agree(link, false).await,
-                    Err(error @ (Error::Unauthorized { .. } | Error::Breach(_))) => Err(error),
+                    Err(error @ (Error::Unauthorized { .. } | Error::Breach(_) | Error::NoEvents(_))) => {
+                        Err(error)
+                    }
                     Err(_) => Err(refusal),
                 }
             }
@@ -110,11 +117,12 @@ impl Connecting<'_> {
     async fn open_sse(&self, target: &HttpTarget) -> Result<Link, Error> {
         let link =
             Link::open(self.witness, |inbox| async { Sse::open(target, inbox).await.map(Transport::Sse) });
-        timeout_at(self.deadline, link).await.map_err(|_| Error::TimedOut(self.options.timeout))?
+        timeout_at(self.deadline, link).await.map_err(|_| Error::NoEvents(self.options.timeout))?
     }
 
     /// Closes the link if no revision can be agreed on it.
-    async fn agree(&self, link: Link, may_probe: bool) -> Result<Client, Error> {
+    async fn agree(&self, mut link: Link, may_probe: bool) -> Result<Client, Error> {
+        link.extra_capabilities = self.options.extra_capabilities;
         let agreeing = async {
             match self.options.pinned {
                 Some(pinned) if pinned.is_stateless() => match probe(&link).await? {
@@ -123,14 +131,13 @@ impl Connecting<'_> {
                 },
                 Some(pinned) => initialize(&link, Some(pinned), pinned).await,
                 None if may_probe => detect(&link).await,
-                None => initialize(&link, None, Revision::LATEST_WITH_HANDSHAKE).await,
+                None => negotiate(&link, Revision::LATEST_WITH_HANDSHAKE).await,
             }
         };
-        let waited = self.options.timeout;
-        let agreed = timeout_at(self.deadline, agreeing).await.unwrap_or_else(|_| match &*link.transport {
-            Transport::Stdio(stdio) => Err(Error::Silent { waited, bytes: stdio.bytes_written_by_server() }),
-            _ => Err(Error::TimedOut(waited)),
-        });
+        let mut agreeing = Box::pin(agreeing);
+        let agreed =
+            timeout_at(self.deadline, &mut agreeing).await.unwrap_or_else(|_| Err(self.timed_out(&link)));
+        drop(agreeing);
         match agreed {
             Ok(agreement) => Ok(Client::new(link, agreement)),
             Err(error) => {
@@ -139,95 +146,23 @@ impl Connecting<'_> {
             }
         }
     }
-}
 
-async fn detect(link: &Link) -> Result<Agreement, Error> {
-    let mut probing = pin!(probe(link));
-    let silence = async {
-        if let Transport::Stdio(stdio) = &*link.transport {
-            stdio.has_read_input().await;
-        }
-        sleep(SILENCE).await;
-    };
-    tokio::select! {
-        biased;
-        era = &mut probing => return match era? {
-            Era::Stateless(discovered) => Ok(accept_stateless(link, discovered)),
-            Era::Handshake(offer) => initialize(link, None, offer).await,
-        },
-        () = silence => {}
-    }
-
-    // Silence may be an older server that ignores the probe, or a slow one. Whichever request works decides.
-    // An accepted `initialize` wins, since it may have tied the process to that era.
-    let mut handshake = pin!(initialize(link, None, Revision::LATEST_WITH_HANDSHAKE));
-    let (era, failure) = tokio::select! {
-        agreed = &mut handshake => match agreed {
-            Ok(agreement) => return Ok(agreement),
-            Err(failure) => (timeout(SILENCE, probing).await.ok(), failure),
-        },
-        era = &mut probing => match era {
-            Ok(Era::Stateless(discovered)) => {
-                let agreed = timeout(SILENCE, handshake).await.ok().and_then(Result::ok);
-                return Ok(agreed.unwrap_or_else(|| accept_stateless(link, discovered)));
+    fn timed_out(&self, link: &Link) -> Error {
+        let waited = self.options.timeout;
+        let error = match (&*link.transport, link.transport.timed_out(waited)) {
+            (Transport::Stdio(stdio), _) => {
+                return Error::Silent { waited, bytes: stdio.bytes_written_by_server() };
             }
-            _ => return handshake.await,
-        },
-    };
-    match era {
-        Some(Ok(Era::Stateless(discovered))) => Ok(accept_stateless(link, discovered)),
-        _ => Err(failure),
-    }
-}
-
-async fn probe(link: &Link) -> Result<Era, Error> {
-    let ask =
-        async || match link.request(PROBE, with_meta(json!({}), Revision::LATEST), HeaderMap::new()).await {
-            Err(Error::Status { body, .. }) => {
-                Ok(Err(json::parse(body.as_bytes()).map_or(Value::Null, |reply| reply["error"].clone())))
-            }
-            // An older server may stumble over the probe in any way; `initialize` will tell whether it works.
-            Err(Error::NotMcp { .. } | Error::Unanswered | Error::Breach(_)) => Ok(Err(Value::Null)),
-            Err(Error::Net(error)) if error.fault == toolvouch_net::Fault::Broken => Ok(Err(Value::Null)),
-            Err(Error::Unauthorized { status, .. }) if status.as_u16() == 403 => Ok(Err(Value::Null)),
-            other => other,
+            (_, Error::StreamTimedOut(_)) => Error::NoEvents(waited),
+            (_, error) => error,
         };
-    let offers_latest =
-        |offered: &Value| json::items(offered).iter().any(|name| name == Revision::LATEST.name());
-    let mut response = ask().await?;
-    if response.as_ref().is_err_and(|error| {
-        error["code"] == UNSUPPORTED_VERSION && offers_latest(&error["data"]["supported"])
-    }) {
-        response = ask().await?;
+        if link.inbox.waiting_probe().is_some() { Error::ProbeFailed(Box::new(error)) } else { error }
     }
-    match response {
-        Ok(discovered) if offers_latest(&discovered["supportedVersions"]) => Ok(Era::Stateless(discovered)),
-        Ok(discovered) if discovered["supportedVersions"].is_array() => {
-            best_older(&discovered["supportedVersions"])
-        }
-        Err(error) if error["code"] == UNSUPPORTED_VERSION && error["data"]["supported"].is_array() => {
-            best_older(&error["data"]["supported"])
-        }
-        Err(error) if STATELESS_ERRORS.iter().any(|code| error["code"] == *code) => {
-            Err(Error::Rejected { method: PROBE, error })
-        }
-        _ => Ok(Era::Handshake(Revision::LATEST_WITH_HANDSHAKE)),
-    }
-}
-
-fn best_older(offered: &Value) -> Result<Era, Error> {
-    let offered: Vec<_> = json::items(offered).iter().map(json::to_text).collect();
-    let best = offered
-        .iter()
-        .filter_map(|name| Revision::parse(name))
-        .filter(|revision| !revision.is_stateless())
-        .max();
-    best.map(Era::Handshake).ok_or(Error::NoCommonRevision { offered, pinned: None })
 }
 
 /// Tells a server of an earlier revision from something that is no MCP server at all.
 async fn older_than_pinned(link: &Link, pinned: Revision) -> Error {
-    match initialize(link, None, Revision::LATEST_WITH_HANDSHAKE).await {
+    match negotiate(link, Revision::LATEST_WITH_HANDSHAKE).await {
         Ok(older) => {
             Error::NoCommonRevision { offered: vec![older.revision.to_string()], pinned: Some(pinned) }
         }
@@ -235,12 +170,38 @@ async fn older_than_pinned(link: &Link, pinned: Revision) -> Error {
     }
 }
 
-fn accept_stateless(link: &Link, mut discovered: Value) -> Agreement {
+pub fn accept_stateless(link: &Link, mut discovered: Value) -> Agreement {
     let revision = Revision::LATEST;
     link.inbox.agree_on(revision);
     shape::hold(PROBE, &discovered, revision).into_iter().for_each(|seen| link.inbox.witness.observe(seen));
     let server_info = discovered["_meta"]["io.modelcontextprotocol/serverInfo"].clone();
-    Agreement { revision, capabilities: discovered["capabilities"].take(), server_info }
+    Agreement {
+        revision,
+        capabilities: discovered["capabilities"].take(),
+        server_info,
+        is_also_stateless: false,
+    }
+}
+
+/// A server should answer an offer that it cannot take with a revision of its own, but some list theirs in an error.
+pub async fn negotiate(link: &Link, offer: Revision) -> Result<Agreement, Error> {
+    let failure = match initialize(link, None, offer).await {
+        Ok(agreement) => return Ok(agreement),
+        Err(failure) => failure,
+    };
+    let error = match &failure {
+        Error::Rejected { error, .. } => error.to_string(),
+        Error::Status { status, body, .. } if status.is_client_error() => error_in(body).to_string(),
+        _ => return Err(failure),
+    };
+    // The list has no fixed place: it is in `data`, under one of several names, or in the message.
+    let is_listed = |revision: &Revision| *revision < offer && error.contains(revision.name());
+    let Some(listed) = Revision::ALL.into_iter().filter(is_listed).max() else { return Err(failure) };
+    let agreement = initialize(link, None, listed).await?;
+    let message =
+        format!("The server answers an `initialize` for {offer} with an error, so {listed} was used");
+    link.inbox.witness.observe(Observation::new(Rule::REJECTS_NEWER_REVISION, message));
+    Ok(agreement)
 }
 
 pub async fn initialize(link: &Link, pinned: Option<Revision>, offer: Revision) -> Result<Agreement, Error> {
@@ -265,5 +226,6 @@ pub async fn initialize(link: &Link, pinned: Option<Revision>, offer: Revision) 
         revision,
         capabilities: result["capabilities"].clone(),
         server_info: result["serverInfo"].clone(),
+        is_also_stateless: false,
     })
 }

@@ -61,10 +61,12 @@ impl Client {
     /// An HTTP error that carries a JSON-RPC error counts as that.
     async fn ask(&self, method: &str, params: Value) -> Result<Result<Value, Value>, NoAnswer> {
         match timeout(PATIENCE, self.request(method, params, HeaderMap::new())).await {
-            Ok(Err(Error::Status { status, location, body })) => match json::parse(body.as_bytes()) {
-                Ok(reply) if reply["error"].is_object() => Ok(Err(reply["error"].clone())),
-                _ => Err(Error::Status { status, location, body }.into()),
-            },
+            Ok(Err(Error::Status { status, location, retry_after, body })) => {
+                match json::parse(body.as_bytes()) {
+                    Ok(reply) if reply["error"].is_object() => Ok(Err(reply["error"].clone())),
+                    _ => Err(Error::Status { status, location, retry_after, body }.into()),
+                }
+            }
             Ok(response) => response.map_err(Into::into),
             Err(_) => Err(Error::TimedOut(PATIENCE).into()),
         }

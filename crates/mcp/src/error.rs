@@ -9,6 +9,8 @@ use toolvouch_core::revision::Revision;
 use toolvouch_core::{limits, words};
 use toolvouch_net::{Fault, NetError, StatusCode};
 
+use crate::Capability;
+
 #[derive(Clone, Debug)]
 pub enum Error {
     Spawn {
@@ -23,6 +25,12 @@ pub enum Error {
         bytes: usize,
     },
     TimedOut(Duration),
+    /// The same, from a server that answers in event streams.
+    StreamTimedOut(Duration),
+    /// An event stream was asked for or opened, and its first event never came.
+    NoEvents(Duration),
+    /// `server/discover` met an outage, which says nothing about the server's revision.
+    ProbeFailed(Box<Error>),
     /// A great many lines, and no message among them.
     Flood,
     TooLarge,
@@ -42,6 +50,12 @@ pub enum Error {
     Status {
         status: StatusCode,
         location: Option<String>,
+        retry_after: Option<Duration>,
+        body: String,
+    },
+    /// The server does not allow the host name that it was reached by.
+    HostRejected {
+        status: StatusCode,
         body: String,
     },
     /// A successful HTTP response that is not what MCP prescribes.
@@ -62,9 +76,14 @@ pub enum Error {
     },
     /// An answer that cannot be followed up, such as a task with no id.
     Breach(String),
-    /// The server needs a client feature that we do not offer.
+    /// The server needs a capability that we do not offer.
+    MissingCapability(Capability),
+    /// The same for any other client feature, in the server's words.
     Lacking(String),
 }
+
+const BUFFERING_FIX: &str = "turn off its response buffering and compression for this path \
+    (nginx: `proxy_buffering off`), or have the server send `X-Accel-Buffering: no`.";
 
 impl Error {
     /// Whether this shows that something speaks MCP at the other end.
@@ -118,6 +137,22 @@ impl From<Error> for NoAnswer {
                 format!("No answer in {}", words::duration(waited)),
                 "Find out what the server is waiting for. If it is only slow, raise `timeout` (`connect_timeout` for the first answer).",
             ),
+            Error::StreamTimedOut(waited) => {
+                let mut timed_out = Self::from(Error::TimedOut(waited));
+                timed_out.fix += &format!(" If a proxy is holding its events back, {BUFFERING_FIX}");
+                timed_out
+            }
+            Error::NoEvents(waited) => Self::new(
+                TimedOut,
+                format!("The server's event stream gave no answer in {}", words::duration(waited)),
+                format!("A buffering proxy is the likely cause: {BUFFERING_FIX} If the server is only slow, raise `connect_timeout`."),
+            ),
+            Error::ProbeFailed(error) => {
+                let mut failure = Self::from(*error);
+                failure.fix += " If only `server/discover` fails, have the server answer an unknown method with \
+                    error -32601, or set `protocol: 2025-11-25`.";
+                failure
+            }
             Error::Flood => Self::new(
                 Disconnected,
                 "The process floods its standard output with lines that are not MCP messages",
@@ -141,8 +176,18 @@ impl From<Error> for NoAnswer {
             )
             .quoting(body),
             Error::SignIn { failure, .. } => failure,
-            Error::Status { status, location, body } => {
-                Self { http_status: Some(status.as_u16()), ..explain_status(status, location).quoting(body) }
+            Error::Status { status, location, retry_after, body } => {
+                let mut failure = explain_status(status, location).quoting(body);
+                if let Some(wait) = retry_after {
+                    failure.message += &format!(", and asks to wait {}", words::duration(wait));
+                }
+                Self { http_status: Some(status.as_u16()), retry_after, ..failure }
+            }
+            Error::HostRejected { status, body } => {
+                let fix = "The server does not allow the host name in `url`, or the one that a proxy passes on. Add it \
+                    to the server's allowed hosts (`allowed_hosts` in the Python SDK, `allowedHosts` in the TypeScript SDK).";
+                let failure = Self::new(Unusable, format!("The endpoint answered HTTP {status}"), fix);
+                Self { http_status: Some(status.as_u16()), ..failure.quoting(body) }
             }
             Error::NotMcp { what, body } => Self::new(
                 Unusable,
@@ -164,10 +209,18 @@ impl From<Error> for NoAnswer {
                 Self::new(Unusable, format!("The server does not speak {wanted}; it offers {offered}"), fix)
             }
             Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
+            Error::MissingCapability(capability) => Self::new(
+                Checker,
+                format!("The call needs a client with {}, which toolvouch does not offer", capability.name()),
+                match capability {
+                    Capability::Roots => "Give the server its folders another way, such as on its command line, or leave this tool out.",
+                    Capability::Sampling => "Give the tool a way to work without the client's model, or leave it out.",
+                },
+            ),
             Error::Lacking(feature) => Self::new(
                 Checker,
                 "The call needs a client feature that toolvouch does not offer",
-                "toolvouch answers elicitation, but not sampling or roots. Remove this fixture, or give the tool a way to work without them.",
+                "toolvouch answers elicitation only. Give the tool a way to work without that feature, or leave it out.",
             )
             .quoting(feature),
         }

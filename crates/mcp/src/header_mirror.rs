@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value};
-use toolvouch_core::catalog::{types, visit_schemas};
+use toolvouch_core::catalog::visit_schemas;
 use toolvouch_core::json;
 use toolvouch_core::suite::is_header_name;
 use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
@@ -60,12 +60,9 @@ fn read(
     let name = name.as_str().filter(|name| is_header_name(name));
     let header =
         name.and_then(|name| format!("mcp-param-{name}").parse().ok()).ok_or("is no valid header name")?;
-    if let Some(declared) = schema.get("type") {
-        let mut declared = types(declared).filter(|kind| *kind != "null").peekable();
-        if declared.peek().is_none() || !declared.all(|kind| ["string", "integer", "boolean"].contains(&kind))
-        {
-            return Err("is on a property that is no string, integer or boolean");
-        }
+    // The official SDKs drop a tool whose `type` here is missing or a list, even `["string", "null"]`.
+    if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean")) {
+        return Err("is on a property whose `type` is not exactly `string`, `integer` or `boolean`");
     }
     let segments: Vec<_> = pointer.split('/').skip(1).collect();
     let argument = segments.chunks(2).map(|pair| match pair {

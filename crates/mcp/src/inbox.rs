@@ -12,7 +12,7 @@ use toolvouch_core::revision::Revision;
 
 use crate::call::NextAnswer;
 use crate::witness::{Progress, Witness};
-use crate::{Error, elicitation, lock};
+use crate::{Capability, Error, elicitation, lock};
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const PROBE: &str = "server/discover";
@@ -36,6 +36,8 @@ struct State {
     probe: Option<u64>,
     revision: Option<Revision>,
     answers: Option<NextAnswer>,
+    /// How often the server asked for a capability that we lack while a single request was open, and the last one.
+    declined: (u64, Option<Capability>),
     ended: Option<Error>,
 }
 
@@ -76,6 +78,24 @@ impl Inbox {
 
     pub fn is_waiting(&self, id: u64) -> bool {
         lock(&self.state).waiting.contains_key(&id)
+    }
+
+    pub fn waiting_ids(&self) -> Vec<u64> {
+        lock(&self.state).waiting.keys().copied().collect()
+    }
+
+    /// Whether the server may still be working on a request that nobody waits for.
+    pub fn has_abandoned(&self) -> bool {
+        !lock(&self.state).abandoned.is_empty()
+    }
+
+    pub fn declined_count(&self) -> u64 {
+        lock(&self.state).declined.0
+    }
+
+    pub fn declined_since(&self, count: u64) -> Option<Capability> {
+        let (total, last) = lock(&self.state).declined;
+        last.filter(|_| total > count)
     }
 
     /// Stops waiting. Returns whether the request was still unanswered.
@@ -193,7 +213,7 @@ impl Inbox {
         let _ = waiter.send(response);
     }
 
-    fn waiting_probe(&self) -> Option<u64> {
+    pub fn waiting_probe(&self) -> Option<u64> {
         let state = lock(&self.state);
         state.probe.filter(|probe| state.waiting.contains_key(probe))
     }
@@ -210,8 +230,20 @@ impl Inbox {
             elicitation::METHOD => {
                 json!({ "jsonrpc": "2.0", "id": id, "result": elicitation::answer(params, answers.as_ref()) })
             }
-            _ => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": METHOD_NOT_FOUND, "message": "Method not found" } }),
+            _ => json!({ "jsonrpc": "2.0", "id": id, "error": self.decline(method) }),
         });
+    }
+
+    fn decline(&self, method: &str) -> Value {
+        let Some(capability) = Capability::of_method(method) else {
+            return json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" });
+        };
+        let mut state = lock(&self.state);
+        // The request does not say which call it is for.
+        if state.waiting.len() == 1 {
+            state.declined = (state.declined.0 + 1, Some(capability));
+        }
+        json!({ "code": METHOD_NOT_FOUND, "message": capability.error_message() })
     }
 
     fn note_progress(&self, params: &Value) {

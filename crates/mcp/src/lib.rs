@@ -2,9 +2,11 @@
 //! they were sent, and whatever breaks the protocol is written down by a [`Witness`].
 
 mod call;
+mod capability;
 mod challenge;
 mod client;
 mod connect;
+mod detection;
 mod edges;
 mod elicitation;
 mod error;
@@ -14,6 +16,7 @@ mod link;
 mod list;
 pub mod oauth;
 mod shape;
+mod shutdown;
 mod task;
 mod transport;
 mod witness;
@@ -21,11 +24,13 @@ mod witness;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use call::{Call, Called, NextAnswer};
+pub use capability::Capability;
 pub use challenge::{SignIn, inspect_sign_in};
 pub use client::{Client, capabilities};
 pub use connect::Options;
 pub use error::Error;
 pub use list::Listing;
+pub use shutdown::shut_down;
 #[cfg(any(fuzzing, test))]
 pub use transport::fuzzing;
 pub use transport::{Endpoint, HttpTarget, Launch};

@@ -3,24 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::sync::mpsc;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use toolvouch_net::HeaderMap;
 
 use crate::inbox::{Inbox, PROBE, Response};
 use crate::transport::Transport;
-use crate::{Error, Witness};
+use crate::{Capability, Error, Witness, shutdown};
 
 const QUEUED_MESSAGES: usize = 1024;
-/// How long a close waits for queued cancellations to go out.
-const FLUSH_WITHIN: Duration = Duration::from_millis(250);
+const MAX_CONCURRENT_SENDS: usize = 32;
 
+/// Dropping it closes it in the background, so a caller that leaves still has its calls cancelled.
 pub struct Link {
     pub inbox: Arc<Inbox>,
     pub transport: Arc<Transport>,
-    courier: AbortOnDropHandle<()>,
-    stop_courier: oneshot::Sender<()>,
+    /// Declared beside those that we do offer.
+    pub extra_capabilities: &'static [Capability],
+    stop: CancellationToken,
+    closed: CancellationToken,
 }
 
 impl Link {
@@ -34,13 +38,28 @@ impl Link {
         let (outgoing, queue) = mpsc::channel(QUEUED_MESSAGES);
         let inbox = Arc::new(Inbox::new(witness.clone(), outgoing));
         let transport = Arc::new(open(inbox.clone()).await?);
-        let (stop_courier, stop) = oneshot::channel();
-        let courier = AbortOnDropHandle::new(tokio::spawn(carry(queue, stop, transport.clone())));
-        Ok(Self { inbox, transport, courier, stop_courier })
+        let stop = shutdown::stop_token();
+        let closed = CancellationToken::new();
+        let sender = Sender {
+            inbox: inbox.clone(),
+            transport: transport.clone(),
+            stop: stop.clone(),
+            _closed: closed.clone().drop_guard(),
+        };
+        shutdown::spawn(sender.run(queue));
+        Ok(Self { inbox, transport, extra_capabilities: &[], stop, closed })
     }
 
     /// Dropping the future, as a timeout does, cancels the request.
-    pub async fn request(&self, method: &str, params: Value, headers: HeaderMap) -> Result<Response, Error> {
+    pub async fn request(
+        &self,
+        method: &str,
+        mut params: Value,
+        headers: HeaderMap,
+    ) -> Result<Response, Error> {
+        for capability in self.extra_capabilities {
+            capability.declare_in(&mut params);
+        }
         let (id, delivery) = self.inbox.expect(method)?;
         let _open = OpenRequest { link: self, id, is_cancellable: !matches!(method, PROBE | "initialize") };
         self.transport.request(&request(id, method, params), headers, delivery).await
@@ -54,10 +73,16 @@ impl Link {
         }
     }
 
-    pub async fn close(self) {
-        let _ = self.stop_courier.send(());
-        let _ = tokio::time::timeout(FLUSH_WITHIN, self.courier).await;
-        self.transport.close().await;
+    /// Sends what is queued, and then ends the session or the process.
+    pub async fn close(&self) {
+        self.stop.cancel();
+        self.closed.cancelled().await;
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.stop.cancel();
     }
 }
 
@@ -67,15 +92,58 @@ fn request(id: u64, method: &str, params: Value) -> Value {
     request
 }
 
-/// Sends what is queued, in order. Once told to stop, it finishes the queue first.
-async fn carry(mut queue: mpsc::Receiver<Value>, mut stop: oneshot::Receiver<()>, transport: Arc<Transport>) {
-    loop {
-        tokio::select! {
-            biased;
-            // A failure shows in the request that waits on this reply.
-            Some(message) = queue.recv() => drop(transport.send(&message).await),
-            _ = &mut stop => return,
+/// The task that sends the messages which nobody waits for, and closes the transport at the end.
+struct Sender {
+    inbox: Arc<Inbox>,
+    transport: Arc<Transport>,
+    stop: CancellationToken,
+    _closed: DropGuard,
+}
+
+impl Sender {
+    async fn run(self, queue: mpsc::Receiver<Value>) {
+        self.send_until_stopped(queue).await;
+        self.transport.close().await;
+    }
+
+    async fn send_until_stopped(&self, mut queue: mpsc::Receiver<Value>) {
+        let mut sending = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                biased;
+                () = self.stop.cancelled() => break,
+                Some(()) = sending.next() => {}
+                Some(message) = queue.recv(), if sending.len() < MAX_CONCURRENT_SENDS => sending.push(self.send(message)),
+            }
         }
+        // Requests still wait only if the process is exiting under them.
+        for id in self.inbox.waiting_ids() {
+            cancel(&self.inbox, &self.transport, id);
+        }
+        while let Ok(message) = queue.try_recv() {
+            sending.push(self.send(message));
+        }
+        let _ = tokio::time::timeout(self.flush_timeout(), sending.count()).await;
+    }
+
+    /// A failure shows in the request that waits on this reply.
+    async fn send(&self, message: Value) {
+        let _ = self.transport.send(&message).await;
+    }
+
+    /// Over HTTP a cancellation may need a new connection first.
+    fn flush_timeout(&self) -> Duration {
+        match *self.transport {
+            Transport::Stdio(_) => Duration::from_millis(250),
+            Transport::Streamable(_) | Transport::Sse(_) => Duration::from_secs(3),
+        }
+    }
+}
+
+fn cancel(inbox: &Inbox, transport: &Transport, id: u64) {
+    if inbox.abandon(id) && inbox.revision().is_some() && !transport.cancels_by_hanging_up() {
+        let params = json!({ "requestId": id, "reason": "The client stopped waiting" });
+        inbox.send_later(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }));
     }
 }
 
@@ -87,12 +155,10 @@ struct OpenRequest<'a> {
 
 impl Drop for OpenRequest<'_> {
     fn drop(&mut self) {
-        let Link { inbox, transport, .. } = self.link;
-        if inbox.abandon(self.id) && self.is_cancellable && !transport.cancels_by_hanging_up() {
-            let params = json!({ "requestId": self.id, "reason": "The client stopped waiting" });
-            inbox.send_later(
-                json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }),
-            );
+        if self.is_cancellable {
+            cancel(&self.link.inbox, &self.link.transport, self.id);
+        } else {
+            self.link.inbox.abandon(self.id);
         }
     }
 }

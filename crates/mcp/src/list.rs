@@ -87,7 +87,7 @@ impl Client {
         for _ in 0..LIST_PAGES {
             let response = timeout(patience, self.request(method, params, HeaderMap::new())).await;
             let mut page = response
-                .map_err(|_| Error::TimedOut(patience))??
+                .map_err(|_| self.link.transport.timed_out(patience))??
                 .map_err(|error| Error::Rejected { method, error })?;
             shape::hold(method, &page, self.revision())
                 .into_iter()

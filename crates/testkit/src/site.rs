@@ -11,6 +11,8 @@ use tokio::sync::oneshot;
 #[derive(Clone, Debug)]
 pub struct Request {
     pub method: String,
+    /// The site's own, as the request names it.
+    pub origin: String,
     pub path: String,
     pub query: String,
     pub authorization: String,
@@ -53,8 +55,10 @@ impl Site {
         let log = requests.clone();
         let handle = move |method: Method, uri: Uri, headers: HeaderMap, body: String| async move {
             let authorization = headers.get("authorization").and_then(|value| value.to_str().ok());
+            let host = headers.get("host").and_then(|value| value.to_str().ok());
             let request = Request {
                 method: method.to_string(),
+                origin: format!("http://{}", host.unwrap_or_default()),
                 path: uri.path().to_owned(),
                 query: uri.query().unwrap_or_default().to_owned(),
                 authorization: authorization.unwrap_or_default().to_owned(),

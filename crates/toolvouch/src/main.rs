@@ -58,6 +58,7 @@ fn main() -> ExitCode {
     let ended = runtime.enable_all().thread_stack_size(STACK_BYTES).build().map_err(Error::System).and_then(
         |runtime| {
             let ended = runtime.block_on(until_interrupted(command));
+            runtime.block_on(toolvouch_engine::shut_down());
             // Drops the tasks that own child processes, and does not wait for a validation that ran away.
             runtime.shutdown_background();
             ended

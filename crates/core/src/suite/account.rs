@@ -1,8 +1,9 @@
 //! Reads test accounts, and the `auth` by which a connector uses one.
 
-use super::account_keys::{ACCOUNT, GRANTS, SECRET_KEYS, TYPES};
+use super::account_keys::{ACCOUNT, GRANTS, RESERVED_PARAMS, SECRET_KEYS, TYPES};
 use super::reader::{Reader, one_or_many};
 use super::{Connector, Template};
+use crate::credentials::is_secret_setting;
 use crate::document::{Entry, Node};
 use crate::words;
 
@@ -30,6 +31,7 @@ pub struct Account {
     pub by: SignsInBy,
     /// Each key with its value. A list's key comes once for each item.
     pub settings: Vec<(String, Template)>,
+    pub extra_params: Vec<(String, Template)>,
 }
 
 impl Account {
@@ -38,7 +40,7 @@ impl Account {
     }
 
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
-        self.settings.iter().map(|(_, value)| value)
+        self.settings.iter().chain(&self.extra_params).map(|(_, value)| value)
     }
 }
 
@@ -122,7 +124,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Account> {
     reader.section(node, &ACCOUNT);
     let is_setting = |entry: &&Entry| {
         ACCOUNT.keys.iter().any(|key| key.name == entry.key)
-            && !["type", "grant"].contains(&entry.key.as_str())
+            && !["type", "grant", "extra_params"].contains(&entry.key.as_str())
     };
     let mut settings = Vec::new();
     for setting in node.entries().unwrap_or_default().iter().filter(is_setting) {
@@ -132,6 +134,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Account> {
             settings.extend(reader.parsed(setting, item, parse).map(|value| (setting.key.clone(), value)));
         }
     }
+    let extra_params = read_extra_params(reader, node);
     let Some(kind) = node.entry("type") else {
         let fix = format!("Add one of {}.", words::names(TYPES.iter().copied()));
         reader.problem(&entry.key_span, "This test account has no `type`", fix);
@@ -147,7 +150,21 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Account> {
         _ => SignsInBy::Browser,
     };
     check_keys(reader, entry, kind, by);
-    Some(Account { by, settings })
+    Some(Account { by, settings, extra_params })
+}
+
+fn read_extra_params(reader: &mut Reader<'_>, account: &Node) -> Vec<(String, Template)> {
+    for param in account.get("extra_params").and_then(Node::entries).unwrap_or_default() {
+        let fix = if RESERVED_PARAMS.contains(&param.key.as_str()) {
+            "Remove it. toolvouch sets this parameter, from the account's other keys."
+        } else if is_secret_setting(&param.key) {
+            "Remove it. These parameters can end up in a link, which is no place for a credential."
+        } else {
+            continue;
+        };
+        reader.problem(&param.key_span, format!("`extra_params` cannot have `{}`", param.key), fix);
+    }
+    reader.settings(account.entry("extra_params"), Template::parse)
 }
 
 fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: SignsInBy) {
@@ -158,7 +175,8 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: SignsInBy)
             "token" => by == Bearer,
             "username" | "password" | "grant" => matches!(by, Browser | PasswordGrant),
             "client_metadata_url" | "redirect_uri" => matches!(by, Browser | Consent),
-            "scopes" | "client_id" | "client_secret" | "private_key" | "key_id" | "token_url" => by != Bearer,
+            "scopes" | "client_id" | "client_secret" | "private_key" | "key_id" | "token_url"
+            | "extra_params" => by != Bearer,
             _ => true,
         };
         if !is_used {

@@ -6,6 +6,12 @@ pub const TYPES: &[&str] = &["bearer", "client_credentials", "oauth", "password"
 pub const GRANTS: &[&str] = &["authorization_code", "password"];
 /// Their values are always credentials.
 pub const SECRET_KEYS: &[&str] = &["token", "client_secret", "private_key", "password"];
+/// The parameters that the flow itself sets, or that have a key of their own.
+#[rustfmt::skip]
+pub const RESERVED_PARAMS: &[&str] = &[
+    "response_type", "client_id", "redirect_uri", "state", "code_challenge", "code_challenge_method", "scope",
+    "resource", "grant_type", "username", "password", "client_secret", "client_assertion", "client_assertion_type",
+];
 
 pub static ACCOUNT: Section = Section {
     title: "a test account",
@@ -32,7 +38,16 @@ pub static ACCOUNT: Section = Section {
         key("redirect_uri", Shape::Text, "The client's redirect URI, for `toolvouch login` and the browser."),
         key("issuer", Shape::Text, "The provider. Default: the first that the server names."),
         key("token_url", Shape::Text, "The token endpoint, where it cannot be discovered."),
-        key("resource", Shape::Text, "What to ask a token for. Default: what the server calls itself."),
+        key(
+            "resource",
+            Shape::Text,
+            "What to ask a token for. Default: what the server calls itself. `none` leaves it out.",
+        ),
+        key(
+            "extra_params",
+            Shape::MapOf(&Shape::Text),
+            "More parameters for the request that starts a grant.",
+        ),
         key(
             "origins",
             Shape::OneOrListOf(&Shape::Text),

@@ -32,6 +32,7 @@ pub fn resolve(
     let filler = &mut Filler { variables: &**variables, redactor, unset: BTreeSet::new() };
     let filled =
         Filled(account.settings.iter().map(|(key, value)| (key.as_str(), filler.fill(value))).collect());
+    let extra_params = filler.fill_named(&account.extra_params);
     filler.require_all_set()?;
     for key in ["issuer", "token_url"] {
         filler.require_sendable(account.get(key).into_iter(), filled.url(key)?.as_ref())?;
@@ -65,6 +66,8 @@ pub fn resolve(
     });
     let origins =
         filled.all("origins").map(|origin| Ok(parse_url("origins", origin)?.origin().ascii_serialization()));
+    let resource = filled.text("resource");
+    let omits_resource = resource.as_deref() == Some("none");
     let credentials = Credentials {
         scopes: filled.all("scopes").flat_map(str::split_whitespace).map(str::to_owned).collect(),
         client_id: filled.text("client_id"),
@@ -73,7 +76,9 @@ pub fn resolve(
         client_metadata_url: filled.text("client_metadata_url"),
         issuer: filled.text("issuer"),
         token_url: filled.url("token_url")?,
-        resource: filled.text("resource").map(|resource| own_resource(resource, service)).transpose()?,
+        resource: resource.map(|resource| own_resource(resource, service)).transpose()?,
+        omits_resource,
+        extra_params,
         redirect_uri: filled.url("redirect_uri")?,
         origins: origins.collect::<Result<_, Lack>>()?,
         limits: limits_of(account, filler),

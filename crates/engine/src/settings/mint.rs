@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use toolvouch_core::json;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::Mint;
+use toolvouch_core::suite::{Mint, Source};
 use toolvouch_net::header::CONTENT_TYPE;
 use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
@@ -18,12 +18,18 @@ pub struct MintRequest {
     pub headers: HeaderMap,
     pub body: String,
     pub jwks_url: Option<Url>,
+    /// The connector's own `url`, which the token should be for.
+    pub service: Option<Url>,
 }
 
 pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintRequest, Lack> {
     let filler = &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() };
     let (url, named) = (filler.fill(&mint.url), filler.fill_named(&mint.headers));
     let jwks_url = mint.jwks_url.as_ref().map(|url| filler.fill(url));
+    let service = match &job.connector.source {
+        Some(Source::Url(source)) => Some(filler.fill(&source.url)),
+        _ => None,
+    };
     let mut body = mint.body.clone();
     for (pointer, text) in &mint.body_texts {
         let text = filler.fill(text);
@@ -33,6 +39,7 @@ pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintReques
     filler.require_all_set()?;
     let url = parse_url("mint.url", &url)?;
     let jwks_url = jwks_url.map(|url| parse_url("mint.jwks_url", &url)).transpose()?;
+    let service = service.map(|url| parse_url("url", &url)).transpose()?;
     filler.require_sendable(mint.templates(), Some(&url))?;
     filler.require_sendable(mint.jwks_url.iter(), jwks_url.as_ref())?;
 
@@ -54,5 +61,5 @@ pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintReques
         }
         false => body.to_string(),
     };
-    Ok(MintRequest { url, headers, body, jwks_url })
+    Ok(MintRequest { url, headers, body, jwks_url, service })
 }

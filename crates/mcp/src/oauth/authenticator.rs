@@ -12,7 +12,7 @@ use super::kept::Grant;
 use super::obtaining::Need;
 use super::refusal::{Challenge, Refusal};
 use super::{Credentials, GrantStore, Method, Result, Web, failed, now};
-use crate::{Client, Endpoint, Error, Options, Witness, lock};
+use crate::{Client, Endpoint, Error, Options, Witness, lock, shutdown};
 
 /// Enough for a stored token that is refused, its refresh, and a step up.
 const MOST_RENEWALS: usize = 4;
@@ -175,10 +175,10 @@ impl Authenticator {
         }
     }
 
-    /// In a task of its own: if a call's timeout cut a refresh short, its new token would be lost.
+    /// In a task of its own: if a call's timeout or Ctrl-C cut a refresh short, its new token would be lost.
     async fn renew(self: &Arc<Self>, used: Option<Arc<Held>>, need: Need) -> Result<Arc<Held>> {
         let this = self.clone();
-        let renewal = tokio::spawn(async move {
+        let renewal = shutdown::spawn(async move {
             let mut earlier_failure = this.renewing.lock().await;
             if let Some(newer) = this.held().filter(|held| !used.is_some_and(|used| Arc::ptr_eq(&used, held)))
             {

@@ -4,12 +4,11 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::discovery::Provider;
+use super::discovery::{OFFLINE_ACCESS, Provider};
 use super::jose::{digest, random};
 use super::kept::Grant;
+use super::tokens::{OMIT_RESOURCE_FIX, rejects_resource};
 use super::{Authenticator, Method, Result, failed};
-
-const OFFLINE: &str = "offline_access";
 
 /// An authorization that awaits its callback.
 pub struct Pending {
@@ -46,7 +45,7 @@ impl Authenticator {
         let earlier = self.open(&found.provider).await.map(|(_, kept)| self.grant_in(&kept, &found))?;
         let mut grant = self.new_grant(&found, &challenge, earlier.as_ref())?;
         // Never an earlier registration: if the provider has dropped it, the person would be stranded.
-        grant.client = self.client_for(&found.provider, redirect_uri).await?;
+        grant.client = self.client_for(&found.provider, redirect_uri, &grant.scopes).await?;
         self.prepare(&found.provider, grant, redirect_uri)
     }
 
@@ -98,10 +97,7 @@ impl Authenticator {
                 "Have it list `S256` in `code_challenge_methods_supported`.",
             ));
         }
-        let is_offline = |grant: &Grant| grant.scopes.iter().any(|scope| scope == OFFLINE);
-        if provider.lists("scopes_supported", OFFLINE) && !is_offline(&grant) {
-            grant.scopes.push(OFFLINE.to_owned());
-        }
+        grant.scopes = provider.with_offline_access(&grant.scopes);
         let (state, verifier, mut page) = (random(), random(), provider.endpoint("authorization_endpoint")?);
         self.web.redactor.add_secret(&verifier);
         page.query_pairs_mut()
@@ -113,10 +109,27 @@ impl Authenticator {
             .append_pair("code_challenge_method", "S256")
             .extend_pairs(grant.resource.iter().map(|resource| ("resource", resource)))
             .extend_pairs((!grant.scopes.is_empty()).then(|| ("scope", grant.scopes.join(" "))))
-            // OpenID Connect ignores `offline_access` without it.
-            .extend_pairs(is_offline(&grant).then_some(("prompt", "consent")));
+            .extend_pairs(self.optional_params(&provider, &grant));
         grant.redirect_uri = Some(redirect_uri.to_string());
         Ok(Pending { page, state, verifier: verifier.into(), provider, grant })
+    }
+
+    /// What gets a refresh token from this provider, and then the account's own parameters, which win.
+    fn optional_params(&self, provider: &Provider, grant: &Grant) -> Vec<(&str, &str)> {
+        let mut params = Vec::new();
+        if grant.scopes.iter().any(|scope| scope == OFFLINE_ACCESS) {
+            // OpenID Connect ignores `offline_access` without it.
+            params.push(("prompt", "consent"));
+        } else if matches!(self.account.method, Method::Consent) {
+            // Google's form of the same. Other providers must ignore a parameter that they do not know.
+            params.push(("access_type", "offline"));
+            // Without it, Google gives a refresh token only at a user's first consent.
+            params.extend(provider.lists("scopes_supported", "openid").then_some(("prompt", "consent")));
+        }
+        let extra = &self.account.extra_params;
+        params.retain(|(name, _)| extra.iter().all(|(own, _)| own != name));
+        params.extend(extra.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+        params
     }
 
     pub(super) async fn redeem(&self, pending: Pending, query: &str) -> Result<Grant> {
@@ -144,11 +157,16 @@ impl Authenticator {
         }
         let Some(code) = get("code").filter(|_| get("error").is_none()) else {
             let fix = match get("error").as_deref() {
+                _ if get("error_description").is_some_and(|said| rejects_resource(&said)) => {
+                    OMIT_RESOURCE_FIX
+                }
                 Some("access_denied") => {
                     "Allow the test user this access, and accept on the provider's page."
                 }
                 Some("invalid_scope") => "Allow the client these scopes, or correct the account's `scopes`.",
-                Some("invalid_target") => "Make the server's resource known to the provider.",
+                Some("invalid_target") => {
+                    "Make the server's resource known to the provider, or give the account `resource: none`."
+                }
                 _ => "Check the client's settings at the provider, and look in its log.",
             };
             let said: Vec<_> = ["error", "error_description"].into_iter().filter_map(get).collect();

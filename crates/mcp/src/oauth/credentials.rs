@@ -20,6 +20,10 @@ pub struct Credentials {
     pub issuer: Option<String>,
     pub token_url: Option<Url>,
     pub resource: Option<String>,
+    /// For a provider that refuses the `resource` parameter.
+    pub omits_resource: bool,
+    /// Added to the request that starts a grant.
+    pub extra_params: Vec<(String, String)>,
     pub redirect_uri: Option<Url>,
     /// The services that it is for. With none, that is the first that it is used for.
     pub origins: Vec<String>,
@@ -42,6 +46,8 @@ impl Credentials {
             issuer: None,
             token_url: None,
             resource: None,
+            omits_resource: false,
+            extra_params: Vec::new(),
             redirect_uri: None,
             origins: Vec::new(),
             limits: Vec::new(),

@@ -1,12 +1,16 @@
 //! Finds a server's provider (RFC 9728), and the provider's endpoints (RFC 8414 and OpenID Connect).
 
 use serde_json::{Value, json};
+use toolvouch_core::outcome::{Cause, NoAnswer};
 use toolvouch_core::{json, suite};
+use toolvouch_net::HeaderMap;
 use url::Url;
 
 use super::refusal::Challenge;
 use super::web::shown;
 use super::{Credentials, Result, Web, failed, origin_of};
+
+pub const OFFLINE_ACCESS: &str = "offline_access";
 
 /// What a token is to be asked for, and of whom.
 #[derive(Clone)]
@@ -27,6 +31,17 @@ impl Provider {
 
     pub fn lists(&self, key: &str, value: &str) -> bool {
         json::items(&self.0[key]).iter().any(|listed| listed == value)
+    }
+
+    /// `scopes`, and `offline_access` if the provider has it.
+    pub fn with_offline_access(&self, scopes: &[String]) -> Vec<String> {
+        let mut scopes = scopes.to_vec();
+        if self.lists("scopes_supported", OFFLINE_ACCESS)
+            && !scopes.iter().any(|scope| scope == OFFLINE_ACCESS)
+        {
+            scopes.push(OFFLINE_ACCESS.to_owned());
+        }
+        scopes
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -59,7 +74,7 @@ pub async fn discover(
     service: Option<&Url>,
     challenge: &Challenge,
 ) -> Result<Discovered> {
-    let mut tried = Vec::new();
+    let mut tried = Tried::default();
     let described = match service {
         Some(service) => resource_metadata(web, service, challenge, &mut tried).await?,
         None => Value::Null,
@@ -83,20 +98,7 @@ pub async fn discover(
     let mut provider = match (issuer, &account.token_url, service) {
         (Some(issuer), ..) => provider(web, issuer).await?,
         (None, Some(token_url), _) => Provider(json!({ "issuer": origin_of(token_url) })),
-        // In revision 2025-03-26 the server's own origin is the provider.
-        (None, None, Some(service)) => match find_provider(web, &origin_of(service), &mut tried).await? {
-            Some(provider) => provider,
-            None => {
-                return Err(failed(
-                    format!(
-                        "Discovery found no provider. There is no OAuth metadata at {}",
-                        tried.join(" or ")
-                    ),
-                    "Have the server publish protected resource metadata with `authorization_servers`, \
-                     or give the account an `issuer`.",
-                ));
-            }
-        },
+        (None, None, Some(service)) => provider_at_origin(web, service, tried).await?,
         (None, None, None) => {
             return Err(failed(
                 "With no `url`, no provider can be discovered",
@@ -109,7 +111,12 @@ pub async fn discover(
     }
     let named = described["resource"].as_str().map(str::to_owned);
     Ok(Discovered {
-        resource: account.resource.clone().or(named).or(service.map(canonical)),
+        resource: account
+            .resource
+            .clone()
+            .or(named)
+            .or(service.map(canonical))
+            .filter(|_| !account.omits_resource),
         scopes_supported: texts(&described["scopes_supported"]),
         provider,
     })
@@ -123,12 +130,77 @@ fn canonical(service: &Url) -> String {
     origin_of(service) + if service.path() == "/" { "" } else { service.path() }
 }
 
+/// Whether `resource` is the server's URL, or a parent of it.
+pub fn resource_covers(resource: &str, service: &Url) -> bool {
+    let path = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
+    Url::parse(resource)
+        .is_ok_and(|named| named.origin() == service.origin() && path(service).starts_with(&path(&named)))
+}
+
+/// In revision 2025-03-26 the server's own origin is the provider, with default endpoints if it has no metadata.
+async fn provider_at_origin(web: &Web, service: &Url, mut tried: Tried) -> Result<Provider> {
+    let origin = origin_of(service);
+    if let Some(provider) = find_provider(web, &origin, &mut tried).await? {
+        return Ok(provider);
+    }
+    let defaults = Provider(json!({
+        "issuer": origin,
+        "authorization_endpoint": format!("{origin}/authorize"),
+        "token_endpoint": format!("{origin}/token"),
+        "registration_endpoint": format!("{origin}/register"),
+        "code_challenge_methods_supported": ["S256"],
+        "token_endpoint_auth_methods_supported": ["none", "client_secret_basic"],
+    }));
+    let token_url = defaults.endpoint("token_endpoint")?;
+    if !tried.met_outage && is_token_endpoint(web, &token_url).await? {
+        return Ok(defaults);
+    }
+    Err(tried.failure(
+        format!("Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"),
+        "Have the server publish protected resource metadata with `authorization_servers`, \
+         or give the account an `issuer`.",
+    ))
+}
+
+/// An empty request, so that no credential goes to an address that is only a guess.
+async fn is_token_endpoint(web: &Web, url: &Url) -> Result<bool> {
+    let answer = web.post_form("look for a default token endpoint", url, HeaderMap::new(), &[]).await?;
+    Ok(match answer.status.as_u16() {
+        200 => answer.json["access_token"].is_string(),
+        400 | 422 => true,
+        401 => matches!(answer.json["error"].as_str(), Some("invalid_client" | "unauthorized_client")),
+        _ => false,
+    })
+}
+
+/// The places that had no metadata.
+#[derive(Default)]
+struct Tried {
+    places: Vec<String>,
+    /// One of them was failing, so the metadata may well exist.
+    met_outage: bool,
+}
+
+impl Tried {
+    fn failure(&self, what: String, fix: &str) -> NoAnswer {
+        let message = format!("{what} at {}", self.places.join(" or "));
+        if self.met_outage {
+            return NoAnswer::new(
+                Cause::Transient,
+                message,
+                "It is failing, or limiting requests. Look in its log.",
+            );
+        }
+        failed(message, fix)
+    }
+}
+
 /// Null if there is none.
 async fn resource_metadata(
     web: &Web,
     service: &Url,
     challenge: &Challenge,
-    tried: &mut Vec<String>,
+    tried: &mut Tried,
 ) -> Result<Value> {
     let root = format!("{}/.well-known/oauth-protected-resource", origin_of(service));
     let places = match challenge.get("resource_metadata") {
@@ -140,10 +212,8 @@ async fn resource_metadata(
         return Ok(Value::Null);
     };
     let named = metadata["resource"].as_str().unwrap_or_default();
-    let path = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
     // A server that names another's resource would be handed that one's token.
-    let covers = |named: Url| named.origin() == service.origin() && path(service).starts_with(&path(&named));
-    if Url::parse(named).is_ok_and(covers) {
+    if resource_covers(named, service) {
         return Ok(metadata);
     }
     Err(failed(
@@ -156,16 +226,16 @@ async fn resource_metadata(
 }
 
 pub async fn provider(web: &Web, issuer: &str) -> Result<Provider> {
-    let mut tried = Vec::new();
+    let mut tried = Tried::default();
     find_provider(web, issuer, &mut tried).await?.ok_or_else(|| {
-        failed(
-            format!("The provider {issuer} has no metadata at {}", tried.join(" or ")),
+        tried.failure(
+            format!("The provider {issuer} has no metadata"),
             "Check the issuer's address, or have the provider publish its metadata.",
         )
     })
 }
 
-async fn find_provider(web: &Web, issuer: &str, tried: &mut Vec<String>) -> Result<Option<Provider>> {
+async fn find_provider(web: &Web, issuer: &str, tried: &mut Tried) -> Result<Option<Provider>> {
     let url = suite::parse_url(issuer)
         .map_err(|fix| failed("The provider's issuer is no address", fix).quoting(issuer))?;
     let (origin, path) = (origin_of(&url), url.path().trim_end_matches('/'));
@@ -193,7 +263,7 @@ async fn first_document(
     web: &Web,
     purpose: &str,
     mut places: Vec<String>,
-    tried: &mut Vec<String>,
+    tried: &mut Tried,
 ) -> Result<Option<(String, Value)>> {
     places.dedup();
     for place in places {
@@ -203,7 +273,8 @@ async fn first_document(
         if answer.status.is_success() && answer.json.is_object() {
             return Ok(Some((shown(&url), answer.json)));
         }
-        tried.push(format!("{} (HTTP {})", shown(&url), answer.status.as_u16()));
+        tried.met_outage |= answer.is_outage();
+        tried.places.push(format!("{} (HTTP {})", shown(&url), answer.status.as_u16()));
     }
     Ok(None)
 }

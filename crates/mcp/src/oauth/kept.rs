@@ -62,6 +62,12 @@ pub(super) struct Grant {
     pub granted_at: u64,
     /// What the provider said when it refused a refresh.
     pub revoked: Option<String>,
+    /// Its refresh token was sent, and no answer was stored.
+    #[serde(default)]
+    pub is_refresh_lost: bool,
+    /// The last refresh left the refresh token as it was, so the provider expects it again.
+    #[serde(default)]
+    pub is_refresh_token_reusable: bool,
 }
 
 pub(super) fn expose<S: Serializer>(

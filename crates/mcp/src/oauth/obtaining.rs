@@ -58,24 +58,8 @@ impl Authenticator {
             if self.is_usable(grant, &need) {
                 return held(grant.clone(), "a stored token", false);
             }
-            if let Some(token) = grant.refresh_token.clone() {
-                let form = vec![("refresh_token", token.expose_secret().to_owned())];
-                match self.request_tokens(&found.provider, grant, "refresh_token", form).await {
-                    Ok(()) => {}
-                    Err(denied)
-                        if denied.code == "invalid_grant"
-                            || denied.code == "invalid_client" && grant.client.registered_for.is_some() =>
-                    {
-                        (grant.access_token, grant.refresh_token, grant.revoked) =
-                            (None, None, Some(denied.code));
-                    }
-                    Err(denied) => return Err(denied.failure),
-                }
-                kept.put(grant);
-                locked.write(&kept).await?;
-                if grant.revoked.is_none() {
-                    return held(grant.clone(), "a refreshed token", true);
-                }
+            if self.refresh(&found.provider, grant, &mut *locked, &mut kept).await? {
+                return held(grant.clone(), "a refreshed token", true);
             }
         }
 
@@ -103,6 +87,7 @@ impl Authenticator {
             }
         };
         form.extend(scope);
+        form.extend(self.account.extra_params.iter().map(|(name, value)| (name.as_str(), value.clone())));
         self.request_tokens(&found.provider, &mut grant, grant_type, form)
             .await
             .map_err(|denied| denied.failure)?;
@@ -182,6 +167,8 @@ impl Authenticator {
             expires_at: None,
             granted_at: now(),
             revoked: None,
+            is_refresh_lost: false,
+            is_refresh_token_reusable: false,
         })
     }
 
@@ -193,12 +180,15 @@ impl Authenticator {
         earlier: Option<Grant>,
     ) -> Result<Grant> {
         let redirect_uri = self.unattended_redirect_uri();
-        // A revoked grant may mean that the provider has dropped its client too.
-        let registered = earlier.filter(|grant| grant.revoked.is_none()).map(|grant| grant.client);
+        // A revoked grant may mean that the provider has dropped its client too, and a client is held to its scopes.
+        let is_reusable = |earlier: &Grant| {
+            earlier.revoked.is_none() && grant.scopes.iter().all(|scope| earlier.scopes.contains(scope))
+        };
+        let registered = earlier.filter(is_reusable).map(|earlier| earlier.client);
         grant.client =
             match registered.filter(|client| client.registered_for == Some(redirect_uri.to_string())) {
                 Some(client) => client,
-                None => self.client_for(&found.provider, &redirect_uri).await?,
+                None => self.client_for(&found.provider, &redirect_uri, &grant.scopes).await?,
             };
         let (pending, started) = (self.prepare(&found.provider, grant, &redirect_uri)?, Instant::now());
         let ended = agent.authorize(&pending.page, &redirect_uri).await;
@@ -217,6 +207,9 @@ impl Authenticator {
         match &earlier.revoked {
             Some(code) => format!(
                 "The provider {issuer} refused the refresh with `{code}`, so the consent of `{name}` was revoked or has expired"
+            ),
+            None if earlier.is_refresh_lost => format!(
+                "The last refresh for `{name}` was interrupted. {issuer} may have used its token, so that is not sent again"
             ),
             None if !lacking.is_empty() => {
                 format!("The consent of `{name}` does not cover the scopes `{}`", lacking.join(" "))

@@ -65,7 +65,8 @@ impl Authenticator {
         }
         let Some(client) = client else { return userinfo(&self.web, held, &url).await };
         let form = vec![("token", held.token.expose_secret().to_owned())];
-        let mut answer = self.post_as(&client, provider, (PURPOSE, &url), form).await?;
+        let mut answer =
+            self.post_as(&client, provider, (PURPOSE, &url), form).await.map_err(|denied| denied.failure)?;
         if answer.status.is_success() && answer.json["active"] == true {
             return Ok(unsigned(answer.json.take(), PURPOSE));
         }
@@ -90,12 +91,14 @@ pub async fn claims_of_minted(
 ) -> Result<Claims> {
     let held = Held::new(token, None)?;
     let jwt = match (Jwt::parse(held.token.expose_secret()), jwks_url) {
-        (Some(jwt), Some(jwks_url)) => return verify(web, jwt, jwks_url).await,
+        (Some(jwt), Some(jwks_url)) => {
+            let named = issuer_at(&jwt, minted_at).or_else(|| issuer_at(&jwt, jwks_url));
+            let issuer = Some(named.unwrap_or_else(|| origin_of(jwks_url)));
+            return Ok(Claims { issuer, ..verify(web, jwt, jwks_url).await? });
+        }
         (jwt, _) => jwt,
     };
-    // A token may name any issuer, and would then vouch for itself.
-    let is_here = |issuer: &&str| Url::parse(issuer).is_ok_and(|url| url.origin() == minted_at.origin());
-    let named = jwt.as_ref().and_then(|jwt| jwt.claims["iss"].as_str()).filter(is_here).map(str::to_owned);
+    let named = jwt.as_ref().and_then(|jwt| issuer_at(jwt, minted_at));
     let provider = discovery::provider(web, &named.unwrap_or(origin_of(minted_at))).await;
     let provider = provider.map_err(|failure| NoAnswer {
         fix: "Give `mint` the `jwks_url` of the provider's keys.".to_owned(),
@@ -106,6 +109,12 @@ pub async fn claims_of_minted(
         None => userinfo(web, &held, &userinfo_endpoint(&provider)?).await?,
     };
     Ok(Claims { issuer: Some(provider.issuer().to_owned()), ..claims })
+}
+
+/// The token's `iss`, if it is at this origin. A token may name any issuer, and would then vouch for itself.
+fn issuer_at(jwt: &Jwt<'_>, place: &Url) -> Option<String> {
+    let is_here = |issuer: &&str| Url::parse(issuer).is_ok_and(|url| url.origin() == place.origin());
+    jwt.claims["iss"].as_str().filter(is_here).map(str::to_owned)
 }
 
 /// With no provider to ask, the check cannot be made at all.

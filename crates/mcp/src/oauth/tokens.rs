@@ -5,17 +5,29 @@ use toolvouch_core::outcome::NoAnswer;
 
 use super::discovery::Provider;
 use super::kept::Grant;
+use super::web::RequestError;
 use super::{Authenticator, failed, now};
+
+pub(super) const OMIT_RESOURCE_FIX: &str = "Microsoft Entra ID takes the audience from the scopes. Give the account \
+    `resource: none`, and `scopes` such as `api://APP-ID/.default`.";
 
 pub(super) struct Denied {
     /// The provider's `error`.
     pub code: String,
     pub failure: NoAnswer,
+    /// The provider may have acted on the request all the same.
+    pub may_have_been_processed: bool,
 }
 
 impl From<NoAnswer> for Denied {
     fn from(failure: NoAnswer) -> Self {
-        Self { code: String::new(), failure }
+        Self { code: String::new(), failure, may_have_been_processed: false }
+    }
+}
+
+impl From<RequestError> for Denied {
+    fn from(error: RequestError) -> Self {
+        Self { may_have_been_processed: error.may_have_arrived, ..error.failure.into() }
     }
 }
 
@@ -43,14 +55,21 @@ impl Authenticator {
         tokens.for_each(|token| self.web.redactor.add_secret(token));
         let Some(access_token) = text("access_token").filter(|_| answer.status.is_success()) else {
             let code = text("error").unwrap_or_default();
-            let failure = answer.failure(purpose, &url, fix_for(code, grant_type, grant));
-            return Err(Denied { code: code.to_owned(), failure });
+            let fix = match text("error_description").is_some_and(rejects_resource) {
+                true => OMIT_RESOURCE_FIX.to_owned(),
+                false => fix_for(code, grant_type, grant),
+            };
+            // GitHub refuses with HTTP 200.
+            let is_refused = matches!(answer.status.as_u16(), 400..500 | 503)
+                || answer.status.is_success() && !code.is_empty();
+            let failure = answer.failure(purpose, &url, fix);
+            return Err(Denied { code: code.to_owned(), failure, may_have_been_processed: !is_refused });
         };
         if let Some(kind) = text("token_type").filter(|kind| !kind.eq_ignore_ascii_case("bearer")) {
             let message = format!("The {purpose} gave a token of another type than `Bearer`");
-            return Err(failed(message, "Have the provider issue bearer tokens to this client.")
-                .quoting(kind)
-                .into());
+            let failure =
+                failed(message, "Have the provider issue bearer tokens to this client.").quoting(kind);
+            return Err(Denied { may_have_been_processed: true, ..failure.into() });
         }
         let lifetime = json::to_text(&answer.json["expires_in"]).parse::<f64>().ok();
         grant.expires_at = lifetime.map(|seconds| asked_at.saturating_add(seconds as u64));
@@ -60,9 +79,14 @@ impl Authenticator {
     }
 }
 
+/// Entra ID's errors for a `resource` parameter: AADSTS9010010, and the older AADSTS901002.
+pub(super) fn rejects_resource(description: &str) -> bool {
+    description.contains("AADSTS9010010") || description.contains("AADSTS901002:")
+}
+
 fn fix_for(code: &str, grant_type: &str, grant: &Grant) -> String {
     match (code, grant_type) {
-        ("invalid_client", _) => {
+        ("invalid_client" | "incorrect_client_credentials", _) => {
             "Check the account's `client_id`, and its `client_secret` or `private_key`, at the provider."
                 .to_owned()
         }
@@ -78,7 +102,7 @@ fn fix_for(code: &str, grant_type: &str, grant: &Grant) -> String {
             )
         }
         ("invalid_target", _) => format!(
-            "Make the resource `{}` known to the provider, or set the account's `resource`.",
+            "Make the resource `{}` known to the provider, or set the account's `resource`. `resource: none` leaves it out.",
             grant.resource.as_deref().unwrap_or_default()
         ),
         ("invalid_grant", "password") => {

@@ -10,8 +10,8 @@ use toolvouch_core::outcome::{Cause, NoAnswer};
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::run::Exchange;
 use toolvouch_core::{json, words};
-use toolvouch_net::header::{ACCEPT, CONTENT_TYPE};
-use toolvouch_net::{Guard, GuardError, HeaderMap, HeaderValue, HttpClient, Method, StatusCode};
+use toolvouch_net::header::{ACCEPT, CONTENT_TYPE, LOCATION};
+use toolvouch_net::{Fault, Guard, GuardError, HeaderMap, HeaderValue, HttpClient, Method, StatusCode};
 use url::{Origin, Position, Url};
 
 use super::{Result, failed};
@@ -20,6 +20,7 @@ use crate::lock;
 const PATIENCE: Duration = Duration::from_secs(20);
 const EXCERPT_CHARACTERS: usize = 300;
 const MOST_EXCHANGES: usize = 100;
+const MAX_REDIRECTS: usize = 5;
 
 pub struct Web {
     guard: Option<Arc<Guard>>,
@@ -35,17 +36,34 @@ pub struct Answer {
     /// Null if it is no JSON.
     pub json: Value,
     pub text: String,
+    location: Option<String>,
+}
+
+/// A request that got no answer that can be read.
+pub struct RequestError {
+    pub failure: NoAnswer,
+    /// False only if it is certain that nothing was sent.
+    pub may_have_arrived: bool,
+}
+
+impl From<RequestError> for NoAnswer {
+    fn from(error: RequestError) -> Self {
+        error.failure
+    }
 }
 
 impl Answer {
+    pub(super) fn is_outage(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 429 | 500..)
+    }
+
     /// For an answer that is not what `purpose` needs.
     pub fn failure(&self, purpose: &str, url: &Url, fix: impl Into<String>) -> NoAnswer {
         let message = format!("The {purpose} at {} was answered with HTTP {}", shown(url), self.status);
         let said = ["error", "error_description"].map(|key| self.json[key].as_str()).into_iter().flatten();
         let said = Some(said.collect::<Vec<_>>().join(", ")).filter(|said| !said.is_empty());
-        let is_passing = matches!(self.status.as_u16(), 408 | 429 | 500..);
         let mut failure = failed(message, fix).quoting(said.unwrap_or_else(|| self.text.clone()));
-        if is_passing {
+        if self.is_outage() {
             failure.cause = Cause::Transient;
             failure.fix = "The provider is failing, or limiting requests. Look in its log.".to_owned();
         }
@@ -63,8 +81,18 @@ impl Web {
         std::mem::take(&mut lock(&self.exchanges))
     }
 
+    /// Follows redirects within the origin. Another origin could speak in this one's name.
     pub(super) async fn get(&self, purpose: &str, url: &Url) -> Result<Answer> {
-        self.ask(purpose, url, HeaderMap::new(), None).await
+        let mut url = url.clone();
+        let mut answer = self.ask(purpose, &url, HeaderMap::new(), None).await?;
+        for _ in 0..MAX_REDIRECTS {
+            let location = answer.location.as_deref().filter(|_| answer.status.is_redirection());
+            let next = location.and_then(|location| url.join(location).ok());
+            let Some(next) = next.filter(|next| next.origin() == url.origin()) else { break };
+            url = next;
+            answer = self.ask(purpose, &url, HeaderMap::new(), None).await?;
+        }
+        Ok(answer)
     }
 
     pub(super) async fn post_form(
@@ -73,7 +101,7 @@ impl Web {
         url: &Url,
         mut headers: HeaderMap,
         form: &[(&str, String)],
-    ) -> Result<Answer> {
+    ) -> std::result::Result<Answer, RequestError> {
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(form).finish();
         self.ask(purpose, url, headers, Some(body)).await
@@ -86,7 +114,7 @@ impl Web {
         url: &Url,
         mut headers: HeaderMap,
         body: Option<String>,
-    ) -> Result<Answer> {
+    ) -> std::result::Result<Answer, RequestError> {
         let (method, started) = (if body.is_some() { Method::POST } else { Method::GET }, Instant::now());
         headers.entry(ACCEPT).or_insert(HeaderValue::from_static("application/json"));
         let unanswered = |cause, why: String, fix: &str| {
@@ -94,6 +122,11 @@ impl Web {
         };
         const UNREACHED: &str = "Check that the provider is up, and that this address of it is right.";
         let sent = tokio::time::timeout(PATIENCE, self.send(method.clone(), url, headers, body)).await;
+        let may_have_arrived = match &sent {
+            Ok(Err(GuardError::Net(error))) => error.fault == Fault::Broken,
+            Ok(Err(_)) => false,
+            Ok(Ok(_)) | Err(_) => true,
+        };
         let answer = match sent {
             Ok(Ok(Some(answer))) => Ok(answer),
             Ok(Ok(None)) => Err(unanswered(Cause::Unauthorized, "got more than 1 MiB".into(), UNREACHED)),
@@ -118,7 +151,7 @@ impl Web {
         };
         let status = answer.as_ref().ok().map(|answer| answer.status.as_u16());
         self.record(purpose, method.as_str(), url, status, excerpt.map(String::as_str), started);
-        answer
+        answer.map_err(|failure| RequestError { failure, may_have_arrived })
     }
 
     pub(super) fn record(
@@ -156,10 +189,13 @@ impl Web {
             None => self.client(url)?.send(method, url, headers, body).await?,
         };
         let status = response.status();
+        let location =
+            response.headers().get(LOCATION).and_then(|value| value.to_str().ok()).map(str::to_owned);
         Ok(toolvouch_net::read_body(response, MIB).await?.map(|body| Answer {
             status,
             json: json::parse(&body).unwrap_or_default(),
             text: String::from_utf8_lossy(&body).into_owned(),
+            location,
         }))
     }
 
@@ -169,7 +205,7 @@ impl Web {
             return Ok(client.clone());
         }
         let client = HttpClient::new(url, self.roots.as_deref().map(str::as_bytes)).map_err(|error| {
-            toolvouch_net::NetError { fault: toolvouch_net::Fault::Handshake, detail: error.to_string() }
+            toolvouch_net::NetError { fault: Fault::Handshake, detail: error.to_string() }
         })?;
         clients.insert(url.origin(), client.clone());
         Ok(client)

@@ -1,10 +1,11 @@
 //! What both HTTP transports do with a request and its response.
 
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use toolvouch_core::limits::MIB;
-use toolvouch_net::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, WWW_AUTHENTICATE};
+use toolvouch_net::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, RETRY_AFTER, WWW_AUTHENTICATE};
 use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, Response, StatusCode};
 use url::Url;
 
@@ -111,11 +112,27 @@ pub async fn successful(response: Response) -> Result<Response, Error> {
     let header = |name| response.headers().get(name).map(header_text);
     let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter().map(header_text);
     let (challenge, location) = (challenges.reduce(|all, next| format!("{all}, {next}")), header(LOCATION));
+    let retry_after = header(RETRY_AFTER).and_then(|value| parse_retry_after(&value));
     let body = error_body(response).await;
     Err(match status {
+        _ if rejects_host(status, &body) => Error::HostRejected { status, body },
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorized { status, challenge, body },
-        _ => Error::Status { status, location, body },
+        _ => Error::Status { status, location, retry_after, body },
     })
+}
+
+/// The Python SDK answers a `Host` that it does not allow with 421, and the TypeScript SDK with 403.
+fn rejects_host(status: StatusCode, body: &str) -> bool {
+    status == StatusCode::MISDIRECTED_REQUEST
+        || status == StatusCode::FORBIDDEN && body.contains("Invalid Host")
+}
+
+/// Seconds, or a date.
+fn parse_retry_after(value: &str) -> Option<Duration> {
+    if let Ok(seconds) = value.trim().parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok()
 }
 
 pub async fn not_mcp(response: Response) -> Error {

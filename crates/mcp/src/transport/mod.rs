@@ -9,6 +9,8 @@ mod sse;
 mod stdio;
 mod streamable;
 
+use std::time::Duration;
+
 use serde_json::Value;
 use toolvouch_core::suite;
 use toolvouch_net::HeaderMap;
@@ -77,6 +79,15 @@ impl Transport {
     /// Whether closing a request's stream is its cancellation, with no message needed.
     pub fn cancels_by_hanging_up(&self) -> bool {
         matches!(self, Self::Streamable(streamable) if streamable.is_stateless())
+    }
+
+    /// The error for a request that got no answer in time.
+    pub fn timed_out(&self, waited: Duration) -> Error {
+        match self {
+            Self::Sse(_) => Error::StreamTimedOut(waited),
+            Self::Streamable(streamable) if streamable.has_streamed() => Error::StreamTimedOut(waited),
+            _ => Error::TimedOut(waited),
+        }
     }
 
     pub async fn close(&self) {

@@ -20,6 +20,7 @@ pub struct Launch {
 /// Kills the group when dropped, which covers a timeout, Ctrl-C and a panic alike.
 pub struct Group {
     leader: Option<rustix::process::Pid>,
+    _watchdog: Option<Child>,
 }
 
 #[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
@@ -29,8 +30,20 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, Group)> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     command.process_group(0);
     let child = command.spawn()?;
-    let group = Group { leader: child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) };
-    Ok((child, group))
+    let id = child.id().map(u32::cast_signed);
+    // It fails only if the group is gone already, or the system has no shell.
+    let watchdog = id.and_then(|id| spawn_watchdog(id).ok());
+    Ok((child, Group { leader: id.and_then(rustix::process::Pid::from_raw), _watchdog: watchdog }))
+}
+
+/// Nothing is dropped if we get SIGKILL, but the system closes our end of this shell's input. The shell then
+/// kills the group that it is in. A parent-death signal would reach only the leader, and only on Linux.
+#[expect(clippy::disallowed_methods, reason = "it joins a group that has an owner")]
+fn spawn_watchdog(group: i32) -> io::Result<Child> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"]).env_clear().current_dir("/");
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+    command.process_group(group).spawn()
 }
 
 impl Group {

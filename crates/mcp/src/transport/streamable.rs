@@ -1,5 +1,6 @@
 //! Streamable HTTP: each message is a POST, answered with JSON or with an event stream.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::json;
 use toolvouch_core::limits::MESSAGE_BYTES;
 use toolvouch_core::revision::Revision;
-use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Response};
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method, Response};
 
 use super::events::Events;
 use super::http::{EVENT_STREAM, HttpTarget, JSON, media_type, not_mcp, successful};
@@ -29,11 +30,23 @@ pub struct Streamable {
     inbox: Arc<Inbox>,
     session: Mutex<Option<HeaderValue>>,
     listener: Mutex<Option<AbortOnDropHandle<()>>>,
+    has_streamed: AtomicBool,
 }
 
 impl Streamable {
     pub fn new(target: &HttpTarget, inbox: Arc<Inbox>) -> Self {
-        Self { target: target.clone(), inbox, session: Mutex::default(), listener: Mutex::default() }
+        Self {
+            target: target.clone(),
+            inbox,
+            session: Mutex::default(),
+            listener: Mutex::default(),
+            has_streamed: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether the server has answered any request with an event stream.
+    pub fn has_streamed(&self) -> bool {
+        self.has_streamed.load(Ordering::Relaxed)
     }
 
     pub fn is_stateless(&self) -> bool {
@@ -87,6 +100,7 @@ impl Streamable {
         };
         match media_type(&response).as_str() {
             EVENT_STREAM => {
+                self.has_streamed.store(true, Ordering::Relaxed);
                 self.follow(Events::new(response), message["id"].as_u64().unwrap_or_default()).await
             }
             JSON => {
@@ -171,8 +185,12 @@ impl Streamable {
             let mut headers = self.target.own_headers();
             headers.extend(self.session_headers());
             self.inbox.witness.record("http", 0, || json!({ "method": "DELETE", "url": url.as_str() }));
-            let delete = client.delete_in_parting(url, headers);
-            let _ = timeout(COURTESY_WAIT, delete).await;
+            if self.inbox.has_abandoned() {
+                // Ending the session may be what stops the work, so the request must not be dropped unread.
+                let _ = timeout(COURTESY_WAIT, client.send(Method::DELETE, url, headers, None)).await;
+            } else {
+                let _ = timeout(COURTESY_WAIT, client.delete_in_parting(url, headers)).await;
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use toolvouch_testkit::wait_until;
 
 use crate::harness::{Project, SHIPPED, assert_says};
+use crate::server::hosted::{Database, Hosted};
 
 fn pids(project: &Project) -> Vec<String> {
     std::fs::read_to_string(project.path("pids")).unwrap_or_default().lines().map(str::to_owned).collect()
@@ -64,6 +65,31 @@ fn a_signal_stops_the_run_and_its_servers() {
         assert_says(&project.read("junit.xml"), &["<error", "It was interrupted"]);
         assert_nothing_is_left(&project);
     }
+}
+
+#[test]
+fn a_busy_command_and_its_child_end_when_toolvouch_is_killed() {
+    let busy = || Project::with_shop("command: faulty-mcp --pids pids lingers hangs", &[SHIPPED]);
+    let project = busy();
+    let mut child = project.command("check").stdout(Stdio::null()).spawn().unwrap();
+    let has_started = |project: &Project| {
+        wait_until("the command has started", || pids(project).len() >= 2);
+        // The command writes its ids at once, maybe before the shell that guards it has joined its group.
+        wait_until("it is guarded", || {
+            let members =
+                toolvouch_testkit::program("pgrep").args(["-g", &pids(project)[0]]).output().unwrap();
+            String::from_utf8_lossy(&members.stdout).lines().count() >= 3
+        });
+    };
+    has_started(&project);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_nothing_is_left(&project);
+
+    let mut server = Hosted::of(busy(), Database::Sqlite, "--suite toolvouch.yaml");
+    server.ok("POST /api/runs", serde_json::json!({}));
+    has_started(&server.project);
+    server.kill();
+    assert_nothing_is_left(&server.project);
 }
 
 #[test]

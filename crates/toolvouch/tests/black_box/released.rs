@@ -130,6 +130,11 @@ fn each_suite_still_passes() {
         let suites = release.join("suites");
         // Fixtures take no variables, so a page's port is put in here.
         let sign_in = fs::read_to_string(suites.join("sign-in.yaml")).unwrap();
+        // The changelog's upgrade step for a `mint` with no `url` beside it.
+        let sign_in = sign_in.replace(
+            "test-customer-1 }\n      widgets",
+            "test-customer-1, claims: { aud: shop } }\n      widgets",
+        );
         fs::write(project.path("sign-in.yaml"), sign_in.replace("http://127.0.0.1:0", &site.url("")))
             .unwrap();
         for suite in [suites.join("mcp.yaml"), suites.join("code.jsonc"), project.path("sign-in.yaml")] {

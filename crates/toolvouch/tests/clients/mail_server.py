@@ -15,8 +15,28 @@ from aiosmtpd.smtp import SMTP, AuthResult, Envelope, LoginPassword, Session
 
 
 def tls_context() -> ssl.SSLContext:
-    new = ["openssl", "req", "-x509", "-config", "/dev/null", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
-    authority = ["-subj", "/CN=Test CA", "-addext", "basicConstraints=critical,CA:TRUE", "-keyout", "ca.key", "-out", "ca.pem"]
+    new = [
+        "openssl",
+        "req",
+        "-x509",
+        "-config",
+        "/dev/null",
+        "-nodes",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+    ]
+    authority = [
+        "-subj",
+        "/CN=Test CA",
+        "-addext",
+        "basicConstraints=critical,CA:TRUE",
+        "-keyout",
+        "ca.key",
+        "-out",
+        "ca.pem",
+    ]
     issued = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-CA", "ca.pem", "-CAkey", "ca.key"]
     subprocess.run(new + authority, check=True, capture_output=True)
     subprocess.run([*new, *issued, "-keyout", "server.key", "-out", "server.pem"], check=True, capture_output=True)
@@ -34,7 +54,9 @@ class Mailboxes:
     def __init__(self) -> None:
         self.is_full = True
 
-    async def handle_RCPT(self, _server: SMTP, _session: Session, envelope: Envelope, address: str, _options: list[str]) -> str:
+    async def handle_RCPT(
+        self, _server: SMTP, _session: Session, envelope: Envelope, address: str, _options: list[str]
+    ) -> str:
         if address.startswith("gone@"):
             return "550 No such user"
         if address.startswith("full@") and self.is_full:
@@ -54,7 +76,9 @@ class Mailboxes:
         return "250 OK"
 
 
-def authenticate(_server: SMTP, _session: Session, _envelope: Envelope, mechanism: str, given: LoginPassword) -> AuthResult:
+def authenticate(
+    _server: SMTP, _session: Session, _envelope: Envelope, mechanism: str, given: LoginPassword
+) -> AuthResult:
     append_line("sign-ins", mechanism)
     return AuthResult(success=(given.login, given.password) == (b"alerts", b"mail-password"), handled=False)
 
@@ -76,7 +100,9 @@ async def main() -> None:
             auth_require_tls=is_starttls,
         )
 
-    server = await asyncio.get_running_loop().create_server(session, "127.0.0.1", 0, ssl=None if is_starttls else context)
+    server = await asyncio.get_running_loop().create_server(
+        session, "127.0.0.1", 0, ssl=None if is_starttls else context
+    )
     print(server.sockets[0].getsockname()[1], flush=True)
     await server.serve_forever()
 

@@ -9,7 +9,7 @@ turns = itertools.count()
 
 
 @schemathesis.hook
-def before_call(context, case, kwargs):
+def before_call(context: schemathesis.HookContext, case: schemathesis.Case, kwargs: dict[str, object]) -> None:
     if next(turns) % 2 and case.method != "DELETE":
         case.path_parameters = {key: REAL.get(key, value) for key, value in (case.path_parameters or {}).items()}
     if not isinstance(case.body, dict):

@@ -32,6 +32,14 @@ for (const event of ["grant.success", "grant.error"]) {
   provider.on(event, ({ oidc }) => oidc.params?.refresh_token && seen.refreshTokensSent.push(oidc.params.refresh_token));
 }
 
+// With `refreshAnswer`, a refresh is carried out, but its answer is lost (`reset`), or never sent (`hold`).
+provider.use(async (context, next) => {
+  await next();
+  if (!settings.refreshAnswer || context.oidc?.params?.grant_type !== "refresh_token") return;
+  context.respond = false;
+  if (settings.refreshAnswer === "reset") context.socket.destroy();
+});
+
 async function passwordGrant(context) {
   const { params, client } = context.oidc;
   if (params.password !== settings.password) throw new errors.InvalidGrant();
@@ -43,8 +51,8 @@ provider.registerGrantType("password", passwordGrant, ["username", "password", "
 
 async function mint(request, response) {
   if (request.headers["x-api-key"] !== "mint-key-123") return send(response, { error: "unknown key" }, 401);
-  const { user, fault } = await json(request);
-  const claims = { sub: user.id, iss: controlUrl, aud: "shop", plan: "gold" };
+  const { user, fault, overrides } = await json(request);
+  const claims = { sub: user.id, iss: controlUrl, aud: "shop", plan: "gold", ...overrides };
   const expiry = fault === "expired" ? "1 hour ago" : "1 hour";
   const { privateKey } = fault === "signature" ? keyPair("ec", { namedCurve: "P-256" }) : clientKeys.ec;
   const jwt =

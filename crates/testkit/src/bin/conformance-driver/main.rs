@@ -25,7 +25,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let client = HttpClient::new(&url, None)?;
     let target = HttpTarget { client, url, headers: HeaderMap::new(), authenticator: authenticator.clone() };
     let (endpoint, witness) = (Endpoint::Http(target, Transport::Auto), Arc::default());
-    let options = Options { pinned: None, timeout: PATIENCE };
+    let options = Options::new(None, PATIENCE);
     let client = match authenticator {
         Some(authenticator) => authenticator.connect(&endpoint, options, &witness).await,
         None => Client::connect(&endpoint, options, &witness).await,

@@ -2,7 +2,8 @@ use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -27,10 +28,11 @@ struct App {
     shop: Arc<Shop>,
     /// The one client of the HTTP+SSE transport.
     sse_peer: Arc<Mutex<Option<Peer>>>,
+    first_call: Arc<OnceLock<Instant>>,
 }
 
 pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
-    let app = App { shop: shop.clone(), sse_peer: Arc::default() };
+    let app = App { shop: shop.clone(), sse_peer: Arc::default(), first_call: Arc::default() };
     let mut router = Router::new()
         .route("/mcp", post(streamable).delete(async |State(app): State<App>| app.shop.remember("DELETE")))
         .route("/sse", get(open_sse))
@@ -63,6 +65,9 @@ async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next)
         None if switches.has(Fault::OmitsChallenge) && !is_signed_in(&shop, request.headers()) => {
             StatusCode::UNAUTHORIZED.into_response()
         }
+        None if switches.has(Fault::BuffersEvents) && request.method() == "GET" => {
+            streamed("text/event-stream", stream::pending())
+        }
         None if switches.has(Fault::WebPage) => Html("<h1>Sign in</h1>").into_response(),
         None if switches.has(Fault::BareUnauthorized) => StatusCode::UNAUTHORIZED.into_response(),
         None if !switches.has(Fault::GuardsCallsOnly) && !is_signed_in(&shop, request.headers()) => {
@@ -90,7 +95,7 @@ fn challenge(headers: &HeaderMap) -> Response {
 }
 
 async fn streamable(
-    State(App { shop, .. }): State<App>,
+    State(App { shop, first_call, .. }): State<App>,
     headers: HeaderMap,
     Json(message): Json<Value>,
 ) -> Response {
@@ -102,11 +107,17 @@ async fn streamable(
     let is_first_call = method == "tools/call" && shop.times("POST tools/call") == 0;
     shop.remember(&format!("POST {method}"));
     let session = shop.times("POST initialize").to_string();
+    let is_first_probe = method == "server/discover" && shop.times("POST server/discover") == 1;
 
     if method == "tools/call" && !is_signed_in(&shop, &headers) {
         return challenge(&headers);
-    } else if is_first_call && has(Fault::GatewayBlip) {
+    } else if is_first_call && has(Fault::GatewayBlip) || is_first_probe && has(Fault::DiscoverBlip) {
         return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    } else if method == "tools/call"
+        && has(Fault::AsksToWait)
+        && first_call.get_or_init(Instant::now).elapsed() < Duration::from_secs(2)
+    {
+        return (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "2")]).into_response();
     } else if shop.is_stateless() {
         let needs_parameter =
             message["params"]["name"] == "echo" && message["params"]["arguments"]["message"].is_string();

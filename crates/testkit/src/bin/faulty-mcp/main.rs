@@ -56,6 +56,8 @@ enum Fault {
     IgnoresDiscover,
     AnswersDiscoverLate,
     RejectsInitialize,
+    ListsRevisionsInError,
+    SpeaksBothEras,
     AgreesToAnyRevision,
     AnswersUnknownMethod,
     UnknownMethodIsInvalidParams,
@@ -95,6 +97,9 @@ enum Fault {
     UnknownSessionIs400,
     GatewayBlip,
     WebPage,
+    DiscoverBlip,
+    AsksToWait,
+    BuffersEvents,
 }
 
 impl Switches {

@@ -84,6 +84,9 @@ impl Shop {
             "server/discover" if has(Fault::AnswersDiscoverLate) => {
                 tokio::time::sleep(Duration::from_millis(1300)).await
             }
+            "initialize" if has(Fault::AnswersDiscoverLate) && has(Fault::SpeaksBothEras) => {
+                tokio::time::sleep(Duration::from_millis(600)).await
+            }
             "tools/call" if has(Fault::Hangs) => return std::future::pending().await,
             "tools/call" if has(Fault::LogsToStdout) => {
                 drop(peer.send(Out::Message("DEBUG handling a call".into())).await)
@@ -137,6 +140,15 @@ impl Shop {
             }
             "initialize" if has(Fault::RejectsInitialize) => {
                 return Err(error(-32603, "the database is locked"));
+            }
+            "server/discover" if has(Fault::SpeaksBothEras) => {
+                json!({ "resultType": "complete", "ttlMs": 0, "cacheScope": "private", "supportedVersions": ["2026-07-28"], "capabilities": {} })
+            }
+            "initialize" if has(Fault::ListsRevisionsInError) && params["protocolVersion"] != **revision => {
+                let data = json!({ "supported": [revision], "requested": params["protocolVersion"] });
+                return Err(
+                    json!({ "code": -32602, "message": "Unsupported protocol version", "data": data }),
+                );
             }
             "initialize" if has(Fault::AgreesToAnyRevision) => {
                 self.remember(&format!("agreed {}", params["protocolVersion"].as_str().unwrap_or_default()));

@@ -47,7 +47,7 @@ fn a_server_with_no_metadata_lists_the_urls_tried() {
         Project::with_shop(&format!("url: '{}', auth: {{ type: oauth }}", server.url("/mcp")), &[SHIPPED])
             .check("");
     let tried = column(&checked.step("auth")["exchanges"], "url");
-    assert_eq!(tried.len(), 4);
+    assert_eq!(tried.len(), 5);
     checked.fails_at("auth", &tried).fails_at("auth", &["Discovery found no provider", "`issuer`"]);
 }
 

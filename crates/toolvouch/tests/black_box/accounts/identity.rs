@@ -70,6 +70,35 @@ fn a_minted_token_must_be_signed_by_the_provider_and_still_good() {
 }
 
 #[test]
+fn a_minted_token_must_be_from_this_provider_and_for_this_server() {
+    let shop = Storefront::start();
+    let server = toolvouch_testkit::Server::faulty("");
+    let check = |url: Option<String>, overrides: Value| {
+        let mint = json!({
+            "url": format!("{}/mint", shop.control.base),
+            "headers": { "X-Api-Key": "mint-key-123" },
+            "body": { "user": { "id": CUSTOMER }, "overrides": overrides },
+            "token_path": "data.jwt",
+            "jwks_url": format!("{}/keys", shop.control.base),
+        });
+        let mut connector = json!({ "mint": mint, "fixtures": { "identity": { "subject": CUSTOMER } } });
+        if let Some(url) = url {
+            connector["url"] = url.into();
+        }
+        of(connector).check("")
+    };
+    let url = || Some(server.url("/mcp"));
+    for audience in [json!(url()), json!(["another-service", server.url("")])] {
+        let said = check(url(), json!({ "aud": audience })).passes().step(STEP)["message"].to_string();
+        crate::harness::assert_says(&said, &["`iss`", "`aud`"]);
+    }
+    check(url(), json!({})).fails_at(STEP, &["`aud` is \"shop\""]);
+    check(url(), json!({ "aud": url(), "iss": "https://other.example" })).fails_at(STEP, &["`iss`"]);
+    check(None, json!({})).is("could_not_run", 3).stops_at(STEP, &["\"shop\"", "`claims`"]);
+    check(None, json!({ "aud": null })).fails_at(STEP, &["no `aud`"]);
+}
+
+#[test]
 fn an_opaque_token_is_checked_with_its_provider() {
     let shop = Storefront::start();
     let connector = |auth: &Value, subject: &str| json!({ "auth": auth, "fixtures": { "identity": { "subject": subject } } });

@@ -3,4 +3,6 @@
 mod diagnosis;
 mod identity;
 mod local;
+mod provider_dialects;
+mod refresh;
 pub mod storefront;
