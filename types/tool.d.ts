@@ -2,9 +2,9 @@
 // and Node's declarations, and lists only what the sandbox supports.
 
 /** The type of a tool's `execute`. `config` holds its secrets. The result must be writable as JSON. */
-type Execute<Params = Record<string, ParsedJson>> = (
+type Execute<Params = Record<string, ParsedJson>, Config = Record<string, ParsedJson>> = (
   params: Params,
-  config: Record<string, string>,
+  config: Config,
 ) => unknown;
 
 type ParsedJson = ReturnType<JSON["parse"]>;

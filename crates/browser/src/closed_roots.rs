@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use toolvouch_core::json::items;
 
 use crate::browser::unless_stale;
 use crate::frames::Frame;
+use crate::snapshot::Document;
 use crate::{Browser, Error};
 
 const MOST_IN_A_FRAME: usize = 50;
@@ -33,20 +33,15 @@ impl Browser {
     }
 }
 
-/// A snapshot is a set of columns, whose texts are positions in one list.
 fn read(snapshot: &Value) -> Vec<(String, Vec<Value>)> {
-    let position = |value: &Value| value.as_u64().map_or(usize::MAX, |at| at as usize);
-    let text = |value: &Value| snapshot["strings"][position(value)].as_str().unwrap_or_default();
-    let documents = items(&snapshot["documents"]).iter().map(|document| {
-        let (nodes, roots) = (&document["nodes"], &document["nodes"]["shadowRootType"]);
-        let controls = items(&roots["index"])
-            .iter()
-            .zip(items(&roots["value"]))
-            .filter(|(_, kind)| text(kind) == "closed")
-            .map(|(at, _)| position(at))
-            .filter(|at| matches!(text(&nodes["nodeName"][at]), "INPUT" | "BUTTON" | "A"))
-            .map(|at| nodes["backendNodeId"][at].clone());
-        (text(&document["frameId"]).to_owned(), controls.take(MOST_IN_A_FRAME).collect())
+    let documents = Document::all_in(snapshot).map(|document| {
+        let controls = document
+            .sparse("shadowRootType")
+            .filter(|(node, kind)| {
+                *kind == "closed" && matches!(document.name(*node), "INPUT" | "BUTTON" | "A")
+            })
+            .map(|(node, _)| document.backend_id(node));
+        (document.frame_id().to_owned(), controls.take(MOST_IN_A_FRAME).collect())
     });
     documents.collect()
 }

@@ -9,12 +9,13 @@ use crate::browser::unless_stale;
 use crate::devtools::BROWSER;
 use crate::{Browser, Error};
 
-const MOST_FRAMES: usize = 100;
+pub const MOST_FRAMES: usize = 100;
 const SCRIPTS: &str = concat!(
     include_str!("../page/elements.js"),
     include_str!("../page/forms.js"),
     include_str!("../page/widget.js"),
     include_str!("../page/login.js"),
+    include_str!("../page/masking.js"),
 );
 
 pub struct Frame {

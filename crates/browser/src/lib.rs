@@ -1,5 +1,5 @@
 //! Headless Chromium: looks for a sign-in form, and fills one in. It knows nothing about runs.
-//! What it says of a page is the page's own text, and has not been redacted.
+//! What it says of a page is the page's own text, and has not been redacted. Its pictures are masked.
 
 mod browser;
 mod closed_roots;
@@ -9,8 +9,11 @@ mod flags;
 mod frames;
 mod interception;
 mod login;
+mod masking;
+mod masks;
 mod process;
 mod screenshot;
+mod snapshot;
 mod widget;
 
 pub use browser::{Browser, Page};

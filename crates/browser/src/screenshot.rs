@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use tokio::time::timeout;
+use toolvouch_core::redact::Redactor;
 
 use crate::Browser;
 use crate::browser::LAST_LOOK;
@@ -12,9 +13,12 @@ const MOST_BYTES: usize = 200_000;
 const ENCODINGS: [(&str, u8); 4] = [("png", 100), ("jpeg", 60), ("jpeg", 20), ("jpeg", 1)];
 
 impl Browser {
-    /// A `data:` URL.
-    pub(crate) async fn screenshot(&mut self, session: &str) -> Option<String> {
+    /// A `data:` URL. There is none if the page could not be masked.
+    pub(crate) async fn screenshot(&mut self, session: &str, redactor: &Redactor) -> Option<String> {
         self.devtools.queue(session, "Page.bringToFront", json!({}));
+        if !timeout(LAST_LOOK, self.mask(redactor)).await.ok()?.ok()? {
+            return None;
+        }
         for (format, quality) in ENCODINGS {
             let wanted = json!({ "format": format, "quality": quality });
             let capture = self.devtools.call(session, "Page.captureScreenshot", wanted);

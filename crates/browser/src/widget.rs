@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout_at};
+use toolvouch_core::redact::Redactor;
 use url::Url;
 
 use crate::browser::{BETWEEN_LOOKS, LAST_LOOK, unless_stale};
@@ -19,6 +20,8 @@ pub struct Search<'a> {
     /// The selector of the form, of something around it, or of one of its controls.
     pub selector: Option<&'a str>,
     pub within: Duration,
+    /// What it would take out of the page's text is masked in the screenshot.
+    pub redactor: &'a Redactor,
 }
 
 /// Ordered by how near it is to a form.
@@ -83,7 +86,7 @@ impl Browser {
             self.devtools.idle(BETWEEN_LOOKS).await?;
         };
         let page = self.describe(&window, search.url).await;
-        Ok(Sighting { form, page, screenshot: self.screenshot(&window).await })
+        Ok(Sighting { form, page, screenshot: self.screenshot(&window, search.redactor).await })
     }
 
     /// The nearest thing to a form, and the session of its window. `click` is taken once it is done.

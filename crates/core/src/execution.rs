@@ -59,6 +59,25 @@ impl GuestError {
     pub const STRUCTURE: &str = "StructureError";
     pub const TIMEOUT: &str = "Timeout";
     pub const MEMORY: &str = "MemoryLimit";
+    pub const UNSUPPORTED: &str = "NotSupported";
+    pub const UNSUPPORTED_FIX: &str = "This is a limit of toolvouch's sandbox, not a fault in the code. Do without that feature. A tool that needs it can run as an npm package or an MCP server.";
+
+    /// The code needed something that Node has and the sandbox lacks. `thrown` is where it then stopped.
+    pub fn unsupported(message: String, thrown: Option<Self>) -> Self {
+        let thrown = thrown.as_ref();
+        Self {
+            kind: Self::UNSUPPORTED.to_owned(),
+            message,
+            stack: thrown.and_then(|thrown| thrown.stack.clone()),
+            line: thrown.and_then(|thrown| thrown.line),
+            column: thrown.and_then(|thrown| thrown.column),
+            is_from_sandbox: true,
+        }
+    }
+
+    pub fn is_unsupported(&self) -> bool {
+        self.is_from_sandbox && self.kind == Self::UNSUPPORTED
+    }
 
     /// ` at line 3`, or nothing if the place is unknown.
     pub fn place(&self) -> String {

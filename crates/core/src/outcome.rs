@@ -24,6 +24,8 @@ pub struct Outcome {
     pub guest: Option<Guest>,
     /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
     pub blocked_request: Option<String>,
+    /// What the sandbox lacks that a JavaScript tool needed, and then did without.
+    pub unsupported: Option<String>,
     pub stage: Stage,
     /// The name of the error that the tool threw.
     pub error_class: Option<String>,
@@ -47,6 +49,7 @@ impl Outcome {
             console: Vec::new(),
             guest: None,
             blocked_request: None,
+            unsupported: None,
             stage: Stage::Execute,
             error_class: None,
             request_statuses: Vec::new(),

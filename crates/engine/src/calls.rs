@@ -259,6 +259,9 @@ impl<'r, 'a> Calls<'r, 'a> {
         if let Some(error) = self.record.file(self.step, outcome.observations) {
             check.fail(Status::Failed, error.message, error.fix);
         }
+        if let Some(gap) = &outcome.unsupported {
+            crate::javascript::blame_sandbox(&mut check, gap);
+        }
         if retried > 0 {
             check.flaky = check.status == Status::Passed;
             check.message += &format!(" (on try {})", retried + 1);

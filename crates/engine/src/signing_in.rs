@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use toolvouch_core::outcome::NoAnswer;
 use toolvouch_core::run::StepReport;
-use toolvouch_core::suite::SignInForm;
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_mcp::oauth::Authenticator;
 
@@ -45,15 +43,4 @@ pub fn authenticator_of(record: &Record<'_>) -> Result<Option<Arc<Authenticator>
         Some(_) => Ok(record.authenticator.clone()),
         None => settings::account::resolve(record.job, None, None, record.redactor),
     }
-}
-
-/// A form that names no page is at the provider's login page, if the account has one.
-pub async fn locate_form(record: &Record<'_>, form: &SignInForm) -> Result<SignInForm, NoAnswer> {
-    let url = match authenticator_of(record) {
-        _ if form.url.is_some() => form.url.clone(),
-        Ok(Some(authenticator)) => authenticator.login_page().await?,
-        Ok(None) => None,
-        Err(lack) => return Err(lack.into()),
-    };
-    Ok(SignInForm { url, ..form.clone() })
 }

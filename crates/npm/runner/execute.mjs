@@ -2,6 +2,8 @@
 
 import { explain, job, receive, send } from "./channel.mjs";
 import { find } from "./exports.mjs";
+import { linger } from "./linger.mjs";
+import { argumentIssues, invokeAgentTool } from "./openai.mjs";
 import { deservesNextWay, isAccident, isTool, make, membersOf, schemaOf, waysFor } from "./tools.mjs";
 
 const { stringify } = JSON;
@@ -53,16 +55,13 @@ async function run(tool, { params, resultBytes, timeoutMs }) {
   try {
     send("stage", "execution");
     const checked = await check(schemaOf(tool), params);
-    if ("issues" in checked) {
-      send("stage", "arguments");
-      return { error: { type: "ValidationError", message: `Invalid arguments: ${checked.issues}`.slice(0, 65536) } };
-    }
+    if ("issues" in checked) return refuseArguments(checked.issues);
     const options = { abortSignal: AbortSignal.timeout(timeoutMs + 1000), messages: [], toolCallId: "toolvouch" };
     // LangChain's `invoke` parses for itself. That of OpenAI's agents takes a context, and then JSON.
     let result = await (tool.execute
       ? tool.execute(checked.value, options)
       : tool.type === "function"
-        ? tool.invoke?.({ context: {} }, stringify(params))
+        ? invokeAgentTool(tool, stringify(params))
         : tool.invoke?.(params));
     if (Symbol.asyncIterator in Object(result)) {
       const values = /** @type {AsyncIterable<unknown>} */ (result);
@@ -72,10 +71,18 @@ async function run(tool, { params, resultBytes, timeoutMs }) {
     // As JSON it would be `{}`, and a success.
     if (result instanceof Error) throw result;
     const json = stringify(result, readable) ?? "null";
+    await linger();
     return { json: json.length > resultBytes ? null : json };
   } catch (thrown) {
-    return { error: explain(thrown) };
+    const issues = argumentIssues(thrown);
+    return issues === undefined ? { error: explain(thrown) } : refuseArguments(issues);
   }
+}
+
+/** @param {string} issues */
+function refuseArguments(issues) {
+  send("stage", "arguments");
+  return { error: { type: "ValidationError", message: `Invalid arguments: ${issues}`.slice(0, 65536) } };
 }
 
 /** @param {string} _key @param {unknown} value */

@@ -2,6 +2,7 @@
 
 import { explain, job, send } from "./channel.mjs";
 import { execute } from "./execute.mjs";
+import { stopLingering } from "./linger.mjs";
 import { routeRequests } from "./network.mjs";
 
 function captureConsole() {
@@ -19,6 +20,8 @@ function captureConsole() {
 
 // Set here, and not on the process, where `LD_PRELOAD` or `DENO_V8_FLAGS` would undo the confinement.
 for (const name of Object.keys(Deno.env.toObject())) if (!name.endsWith("_PROXY")) Deno.env.delete(name);
+// Libraries look for their settings there as they are imported, and some crash if it is unset.
+Deno.env.set("HOME", "/nonexistent");
 for (const [name, value] of job.env) Deno.env.set(name, value);
 captureConsole();
 routeRequests();
@@ -30,7 +33,10 @@ function onUncaught(event, thrown) {
 }
 addEventListener("error", (event) => onUncaught(event, event.error));
 addEventListener("unhandledrejection", (event) => onUncaught(event, event.reason));
-addEventListener("beforeunload", () => send("stalled"));
+addEventListener("beforeunload", (event) => {
+  if (stopLingering()) event.preventDefault();
+  else send("stalled");
+});
 
 send("stage", "import");
 const work = job.call ? execute(job.call) : import("./describe.mjs").then(({ describe }) => describe());

@@ -137,4 +137,5 @@ declare const Deno: {
     toObject(): Record<string, string>;
   };
   exit(code?: number): never;
+  unrefTimer(id: number): void;
 };

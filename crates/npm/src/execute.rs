@@ -6,7 +6,7 @@ use serde_json::Value;
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
 use toolvouch_core::limits::size;
-use toolvouch_core::suite::Mock;
+use toolvouch_core::suite::{Mock, MockUse};
 use toolvouch_net::{Exchange, Network};
 
 use crate::run::{Attempt, Event, Session, Work, stopped};
@@ -41,6 +41,7 @@ pub struct Execution {
     pub console: Vec<ConsoleEntry>,
     /// Those of the way that gave `result`, in order, with what the guard refused.
     pub requests: Vec<Exchange>,
+    pub mock_use: MockUse,
     /// From the start of the process, so the import is in it.
     pub time: Duration,
     pub isolation: Isolation,
@@ -111,6 +112,7 @@ impl Package {
         Ok(Execution {
             result,
             requests,
+            mock_use: record.mock_use,
             console: record.console,
             time: record.time,
             isolation: record.isolation,

@@ -102,7 +102,7 @@ pub fn is_variable_name(name: &str) -> bool {
 fn tool(json: &Value) -> Option<NamedTool> {
     let check = &json["healthCheck"];
     Some(NamedTool {
-        name: [&json["exportName"], &json["name"], json].into_iter().find_map(text)?,
+        name: [&json["name"], &json["exportName"], json].into_iter().find_map(text)?,
         description: text(&json["description"]),
         health_check: HealthCheck {
             skip_execution: check["skipExecution"] == true,

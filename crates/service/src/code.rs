@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{Kind, Target};
 use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
+use toolvouch_core::suite;
 use toolvouch_core::validation::Validation;
-use toolvouch_core::{json, suite};
 use toolvouch_engine::javascript::TestExecution;
 
 use crate::access::Edit;
@@ -26,7 +26,7 @@ pub struct TestCode {
     pub code: String,
     /// Default: `{}`.
     pub params: Option<Value>,
-    /// Each value is treated as a secret, and is given to the code as text.
+    /// Each value is treated as a secret, and keeps its type.
     pub config: Option<BTreeMap<String, Value>>,
     /// They answer `fetch` in place of the network.
     pub mocks: Option<Mocks>,
@@ -72,12 +72,7 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     let test = TestExecution {
         code: input.code,
         params,
-        config: input
-            .config
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| (name, json::to_text(&value)))
-            .collect(),
+        config: input.config.into_iter().flatten().collect(),
         mocks,
         timeout: input.timeout_ms.map(|millis| Duration::from_millis(millis.get().into())),
         allow_net: service.allow_net.clone(),

@@ -1,6 +1,7 @@
 //! `toolvouch exec`.
 
 use serde_json::{Value, json};
+use toolvouch_core::verdict::Verdict;
 use toolvouch_core::{json, suite};
 use toolvouch_engine::javascript::TestExecution;
 use toolvouch_report::execution;
@@ -15,7 +16,7 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
     let test = TestExecution {
         code: file.text,
         params: arguments.params.as_deref().map_or(Ok(json!({})), parse_params)?,
-        config: variables::assignments(&arguments.config, "--config")?,
+        config: parse_config(&arguments.config)?,
         mocks: mocks.as_ref().map(suite::read_mocks).transpose()?,
         timeout: arguments.timeout,
         allow_net: arguments.allow_net.clone(),
@@ -35,7 +36,20 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
         output::print_untrusted(&execution::result(&reply.json))?;
         output::note_untrusted(&execution::summary(&reply.json, &file.name));
     }
-    Ok(reply.is_unsuccessful.into())
+    Ok(if reply.could_not_run { Verdict::CouldNotRun.exit_code() } else { reply.is_unsuccessful.into() })
+}
+
+/// `NAME=text`, or `NAME:=JSON`.
+fn parse_config(assignments: &[String]) -> Result<Vec<(String, Value)>, Error> {
+    let parse = |(name, value): (String, String)| {
+        let Some(name) = name.strip_suffix(':') else { return Ok((name, value.into())) };
+        let invalid = |_| {
+            let fix = format!("Write text as `{name}=text`, and a number or a boolean as `{name}:=false`.");
+            Error::usage(format!("The value of `--config {name}:=` is not JSON"), fix)
+        };
+        Ok((name.to_owned(), json::parse(value.as_bytes()).map_err(invalid)?))
+    };
+    variables::assignments(assignments, "--config")?.into_iter().map(parse).collect()
 }
 
 fn parse_params(text: &str) -> Result<Value, Error> {

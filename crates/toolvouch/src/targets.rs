@@ -178,6 +178,7 @@ impl<'a> Loader<'a> {
             let secret = |(name, value): &(String, String)| SecretSetting {
                 name: name.clone(),
                 value: Template::literal(value),
+                kind: suite::ConfigType::String,
                 hosts: None,
             };
             let source = CodeSource {

@@ -1,10 +1,12 @@
 use std::io;
 use std::net::Ipv4Addr;
+use std::sync::LazyLock;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use toolvouch_browser::{Browser, Error, Search, Sighting};
 use toolvouch_core::egress::Destination;
+use toolvouch_core::redact::Redactor;
 use toolvouch_net::{Guard, Lookup, Resolver};
 use toolvouch_testkit::site::Site;
 use url::Url;
@@ -44,7 +46,8 @@ pub fn at(name: &str, site: &Site) -> Url {
 }
 
 pub fn search(url: &Url, within: Duration) -> Search<'_> {
-    Search { url, click: None, selector: None, within }
+    static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::default);
+    Search { url, click: None, selector: None, within, redactor: &REDACTOR }
 }
 
 pub async fn look(open: &[&Site], search: Search<'_>) -> Result<Sighting, Error> {

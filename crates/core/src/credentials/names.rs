@@ -42,7 +42,8 @@ const HIDDEN_WORDS: &[&str] = &["pwd", "passwords", "secrets", "cookies", "secre
 const HIDDEN_KEYS: &[&str] =
     &["api", "access", "private", "secret", "signing", "encryption", "master", "license"];
 /// Too common as field names to hide, but a header or a variable with such a name is a secret.
-const SETTING_WORDS: &[&str] = &["key", "keys", "pat", "pass", "auth", "dsn", "sig", "signature"];
+const SETTING_WORDS: &[&str] =
+    &["key", "keys", "pat", "pass", "auth", "dsn", "sig", "signature", "salt", "pepper"];
 /// A setting that ends in one of these says where a secret is, or what kind.
 const ABOUT_A_SECRET: &[&str] =
     &["url", "uri", "endpoint", "file", "path", "dir", "type", "name", "header", "method"];
@@ -61,6 +62,7 @@ pub fn is_credential_name(name: &str) -> bool {
     match last.strip_suffix("token") {
         Some("") => !PAGING.contains(&before.as_str()),
         Some(stem) => !PAGING.contains(&stem),
+        None if before == "not" => false,
         None => {
             ENDINGS.iter().any(|ending| last.ends_with(ending))
                 || LAST_WORDS.contains(&last.as_str())
@@ -75,6 +77,7 @@ pub fn is_hidden_field(name: &str) -> bool {
     let (before, last) = last_words(name);
     match last.as_str() {
         "key" | "keys" => HIDDEN_KEYS.contains(&before.as_str()),
+        "base" => before == "key",
         "tokens" => ["", "access", "refresh", "auth", "api"].contains(&before.as_str()),
         last => HIDDEN_WORDS.contains(&last) || is_credential_name(name),
     }
@@ -87,6 +90,10 @@ pub fn is_secret_setting(name: &str) -> bool {
     let is_qualified = ["token", "secret", "password"].contains(&before.as_str())
         && !ABOUT_A_SECRET.contains(&last.as_str());
     name != "PWD" && (is_hidden_field(name) || is_qualified || SETTING_WORDS.contains(&last.as_str()))
+}
+
+pub fn is_id_name(name: &str) -> bool {
+    last_words(name).1 == "id"
 }
 
 #[cfg(test)]
@@ -107,7 +114,8 @@ mod tests {
     #[test]
     fn ordinary_names() {
         let names = "page_token nextToken next_page_token NextContinuationToken pagetoken max_tokens author \
-                     session_title key id sort_key possession secretary token_count password_hint order_id";
+                     session_title key id sort_key possession secretary token_count password_hint order_id \
+                     not_secret";
         for name in names.split_whitespace() {
             assert!(!is_credential_name(name), "{name}");
         }

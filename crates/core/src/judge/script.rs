@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::execution::{ConsoleEntry, ScriptRun, TestRow, TestStatus};
+use crate::execution::{ConsoleEntry, GuestError, ScriptRun, TestRow, TestStatus};
 use crate::outcome::Answer;
 use crate::redact::Redactor;
 use crate::run::Check;
@@ -46,6 +46,10 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
         ..*row
     }));
 
+    if let Some(gap) = run.error.as_ref().filter(|error| error.is_unsupported()) {
+        let message = format!("The script {name} could not be run{}. {}", gap.place(), text(&gap.message));
+        return check.fail(Status::CouldNotRun, message, GuestError::UNSUPPORTED_FIX);
+    }
     let failed: Vec<_> = check.tests.iter().filter(|row| row.status == TestStatus::Failed).collect();
     let (message, fix) = match (&run.error, failed.first()) {
         (Some(error), _) => (

@@ -24,10 +24,23 @@ pub fn search(text: &[u8], find: Finder<'_>) -> Vec<Range<usize>> {
 fn search_layers(text: &[u8], find: Finder<'_>, layers: usize) -> Vec<Range<usize>> {
     let mut found = find(text);
     if layers > 0 {
-        for view in SCHEMES.into_iter().filter_map(|(marker, read)| View::unescape(text, marker, read)) {
+        for view in SCHEMES
+            .into_iter()
+            .filter_map(|(marker, read)| View::unescape(text, memchr::memchr_iter(marker, text), read))
+        {
             let inner = search_layers(&view.text, find, layers - 1);
             found.extend(inner.into_iter().map(|range| view.source(range.start)..view.source(range.end)));
         }
+    }
+    found
+}
+
+/// Searches the text, and again with its lines joined, since terminals and logs wrap long values.
+pub fn search_across_lines(text: &[u8], find: Finder<'_>) -> Vec<Range<usize>> {
+    let mut found = find(text);
+    if let Some(view) = View::unescape(text, memchr::memchr2_iter(b'\r', b'\n', text), line_break) {
+        let joined = find(&view.text).into_iter();
+        found.extend(joined.map(|range| view.source(range.start)..view.source(range.end - 1) + 1));
     }
     found
 }
@@ -40,10 +53,10 @@ struct View {
 }
 
 impl View {
-    fn unescape(source: &[u8], marker: u8, read: Reader) -> Option<Self> {
+    fn unescape(source: &[u8], markers: impl Iterator<Item = usize>, read: Reader) -> Option<Self> {
         let mut view = Self { text: Vec::new(), anchors: Vec::new() };
         let mut copied = 0;
-        for at in memchr::memchr_iter(marker, source) {
+        for at in markers {
             if at < copied {
                 continue;
             }
@@ -75,6 +88,11 @@ fn number(digits: &[u8], radix: u32) -> Option<u32> {
     digits
         .iter()
         .try_fold(0u32, |sum, digit| sum.checked_mul(radix)?.checked_add(char::from(*digit).to_digit(radix)?))
+}
+
+/// With the next line's indentation.
+fn line_break(text: &[u8]) -> Option<(usize, Unit)> {
+    Some((text.iter().take_while(|byte| byte.is_ascii_whitespace()).count(), Unit::Nothing))
 }
 
 fn percent(text: &[u8]) -> Option<(usize, Unit)> {

@@ -6,6 +6,7 @@ mod fields;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod patterns;
+mod run_index;
 mod secrets;
 
 use std::ops::{Deref, Range};
@@ -83,6 +84,12 @@ impl Redactor {
         Self { beneath: Some(beneath), ..Self::default() }
     }
 
+    /// For data that code goes on to use. A key can share a long run with its account's ids, which must stay whole.
+    pub fn for_data() -> Self {
+        const MIN_RUN: usize = 24;
+        Self { secrets: Secrets::with_min_run(MIN_RUN).into(), beneath: None }
+    }
+
     /// A tool may repeat a credential that it was given, in a place where nothing shows that it is one.
     pub fn for_call(in_use: &Arc<Self>, params: &Value) -> Self {
         let redactor = Self::on_top_of(in_use.clone());
@@ -93,6 +100,12 @@ impl Redactor {
     /// Values of fewer than six characters are left alone: removing them would shred ordinary text.
     pub fn add_secret(&self, value: &str) {
         self.secrets.write().unwrap_or_else(PoisonError::into_inner).add(value);
+    }
+
+    /// For a secret that the reader may not use. If short runs of it were redacted, someone who knows its start
+    /// could guess the rest one character at a time.
+    pub fn add_whole_secret(&self, value: &str) {
+        self.secrets.write().unwrap_or_else(PoisonError::into_inner).add_whole(value);
     }
 
     /// Adds every text and number inside `value`.
@@ -142,6 +155,11 @@ impl Redactor {
     /// Any bytes, with `stand_in` for each secret in use.
     pub fn replace_secrets(&self, bytes: &[u8], stand_in: &str) -> Vec<u8> {
         replace(bytes, self.find(bytes, Scope::SecretsInUse), stand_in)
+    }
+
+    /// Where `text` has something to redact, for a caller that must cover it in place.
+    pub fn ranges_in(&self, text: &str) -> Vec<Range<usize>> {
+        self.find_in_text(text, Scope::Everything)
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -211,11 +229,13 @@ impl Redactor {
     }
 
     fn remove(&self, text: &str, scope: Scope) -> String {
-        let found = self.find(text.as_bytes(), scope).into_iter().filter(|range| !range.is_empty());
-        let whole =
-            found.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end));
-        String::from_utf8(replace(text.as_bytes(), whole.collect(), MARK))
+        String::from_utf8(replace(text.as_bytes(), self.find_in_text(text, scope), MARK))
             .expect("it was cut between characters")
+    }
+
+    fn find_in_text(&self, text: &str, scope: Scope) -> Vec<Range<usize>> {
+        let found = self.find(text.as_bytes(), scope).into_iter().filter(|range| !range.is_empty());
+        found.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)).collect()
     }
 
     fn find(&self, bytes: &[u8], scope: Scope) -> Vec<Range<usize>> {

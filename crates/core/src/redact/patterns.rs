@@ -1,15 +1,15 @@
-//! Finds email addresses, passwords in URLs, and bearer and basic credentials.
+//! Finds email addresses, also in base64, passwords in URLs, and bearer and basic credentials.
 
 use std::ops::Range;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD_NO_PAD};
+use base64::{Engine, alphabet};
 
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let addresses = memchr::memchr_iter(b'@', text).filter_map(|at| email(text, at));
     let passwords = memchr::memmem::find_iter(text, "://").filter_map(|at| url_password(text, at + 3));
     let credentials = memchr::memchr_iter(b' ', text).filter_map(|at| scheme_credential(text, at));
-    addresses.chain(passwords).chain(credentials).collect()
+    addresses.chain(passwords).chain(credentials).chain(base64_with_email(text)).collect()
 }
 
 pub(super) fn run(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
@@ -18,6 +18,11 @@ pub(super) fn run(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
 
 pub(super) fn run_back(text: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     text.iter().rev().take_while(|byte| belongs(**byte)).count()
+}
+
+/// In either alphabet.
+pub(super) fn is_base64(byte: u8) -> bool {
+    matches!(byte, b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | b'+' | b'/' | b'-' | b'_')
 }
 
 fn is_letter_or_digit(byte: u8) -> bool {
@@ -38,6 +43,52 @@ fn email(text: &[u8], at: usize) -> Option<Range<usize>> {
     let is_top_level = |label: &[u8]| label.len() >= 2 && !label[0].is_ascii_digit();
     let has_top_level = labels.next().is_some() && labels.any(is_top_level);
     (start < at && has_top_level && !is_version).then_some(start..at + 1 + domain.len())
+}
+
+/// Each run of base64 that holds an address.
+fn base64_with_email(text: &[u8]) -> Vec<Range<usize>> {
+    const MIN_RUN: usize = 8;
+    let mut found = Vec::new();
+    let mut at = 0;
+    // Wherever an `@` falls in a group, one of these letters encodes a part of it.
+    while let Some(next) = text[at..].iter().position(|byte| matches!(byte, b'A'..=b'D' | b'Q')) {
+        let start = at + next - run_back(&text[..at + next], is_base64);
+        at += next + run(&text[at + next..], is_base64);
+        if at - start >= MIN_RUN && encodes_email(&text[start..at]) {
+            found.push(start..at + run(&text[at..], |byte| byte == b'='));
+        }
+    }
+    found
+}
+
+fn encodes_email(encoded: &[u8]) -> bool {
+    /// Random bytes, such as a picture's, spell a shorter one by chance.
+    const MIN_AMONG_BINARY: usize = 12;
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    let standard = encoded.iter().map(|byte| match byte {
+        b'-' => b'+',
+        b'_' => b'/',
+        other => *other,
+    });
+    let standard: Vec<_> = standard.collect();
+    // A prefix, or the path before it, is made of the same characters, so a group can start anywhere.
+    (0..4).any(|skipped| {
+        let groups = &standard[skipped..];
+        let whole = groups.len() - usize::from(groups.len() % 4 == 1);
+        let decoded = LENIENT.decode(&groups[..whole]).unwrap_or_default();
+        let is_text = str::from_utf8(&decoded).is_ok();
+        memchr::memchr_iter(b'@', &decoded).any(|at| {
+            if is_text {
+                return email(&decoded, at).is_some();
+            }
+            let is_address_byte = |byte: u8| byte != b'@' && byte.is_ascii_graphic();
+            let before = run_back(&decoded[..at], is_address_byte);
+            let after = run(&decoded[at + 1..], is_address_byte);
+            email(&decoded[at - before..=at + after], before)
+                .is_some_and(|found| found.len() >= MIN_AMONG_BINARY)
+        })
+    })
 }
 
 /// `start` is just past `://`.

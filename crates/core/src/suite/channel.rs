@@ -6,7 +6,9 @@ use super::keys;
 use super::reader::{Reader, parse_duration};
 use crate::credentials::find_keys;
 use crate::document::Entry;
+use crate::{placeholders, words};
 
+const PLACEHOLDERS: [&str; 2] = [placeholders::UUID, placeholders::TIMESTAMP];
 const DEFAULT_MESSAGE: &str = "ping";
 const DEFAULT_WITHIN: Duration = Duration::from_secs(30);
 
@@ -36,6 +38,11 @@ fn read_text(reader: &mut Reader<'_>, entry: Option<&Entry>) -> Option<String> {
     } else if entry.key == "chat_id" && text.contains("${") {
         let fix = "Write it out: variables are not filled in fixtures.";
         reader.problem(&entry.value.span, "`chat_id` holds a variable", fix);
+    } else if entry.key != "chat_id" {
+        for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name)) {
+            let message = format!("`{}` has the unknown placeholder `{name}`", entry.key);
+            reader.problem(&entry.value.span, message, words::suggest(name, PLACEHOLDERS));
+        }
     }
     Some(text)
 }

@@ -8,6 +8,7 @@ use super::reader::{Reader, one_or_many};
 use super::{Template, keys};
 use crate::document::{Entry, Node};
 use crate::egress::Destination;
+use crate::json;
 use crate::output_schema::InputSchema;
 
 #[derive(Clone, Debug)]
@@ -35,8 +36,43 @@ impl CodeSource {
 pub struct SecretSetting {
     pub name: String,
     pub value: Template,
+    pub kind: ConfigType,
     /// For a sealed secret, the only hosts that its value is sent to.
     pub hosts: Option<Vec<Destination>>,
+}
+
+/// What an entry of `config` is in JavaScript.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum ConfigType {
+    #[default]
+    String,
+    Number,
+    Boolean,
+}
+
+impl ConfigType {
+    pub const NAMES: [&str; 3] = ["string", "number", "boolean"];
+    const ALL: [Self; 3] = [Self::String, Self::Number, Self::Boolean];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Number(_) => Self::Number,
+            Value::Bool(_) => Self::Boolean,
+            _ => Self::String,
+        }
+    }
+
+    /// `None` if the text is no value of this type.
+    pub fn parse(self, text: &str) -> Option<Value> {
+        match self {
+            Self::String => Some(text.into()),
+            _ => json::parse(text.as_bytes()).ok().filter(|value| Self::of(value) == self),
+        }
+    }
 }
 
 /// Reads `KEY` or `KEY_file`.
@@ -93,22 +129,43 @@ fn read_parameters(reader: &mut Reader<'_>, entry: &Entry) -> Option<Value> {
 }
 
 fn read_secret(reader: &mut Reader<'_>, entry: &Entry) -> Option<SecretSetting> {
-    let (name, node) = (entry.key.clone(), &entry.value);
+    let name = entry.key.clone();
+    let node = &entry.value;
     reader.conceal(node);
     if node.entries().is_none() {
-        return Some(SecretSetting { name, value: reader.value(Some(entry), Template::parse)?, hosts: None });
+        let written = reader.value(Some(entry), Template::parse)?;
+        let typed = node.to_json();
+        let kind = ConfigType::of(&typed);
+        // YAML has other ways to write these, such as `True` and `.5`.
+        let value = if kind == ConfigType::String { written } else { Template::literal(typed.to_string()) };
+        return Some(SecretSetting { name, value, kind, hosts: None });
     }
     reader.section(node, &keys::SEALED);
+    let hosts = node.entry("hosts");
+    if let (Some(value), Some(kind), None) = (node.entry("value"), node.entry("type"), hosts) {
+        let kind = ConfigType::ALL[reader.one_of(kind, &kind.value, &ConfigType::NAMES)?];
+        return Some(SecretSetting {
+            name,
+            value: reader.value(Some(value), Template::parse)?,
+            kind,
+            hosts: None,
+        });
+    }
     let (Some(value), Some(hosts)) =
-        (node.entry("value"), node.entry("hosts").filter(|hosts| !one_or_many(&hosts.value).is_empty()))
+        (node.entry("value"), hosts.filter(|hosts| !one_or_many(&hosts.value).is_empty()))
     else {
         let fix = "Write `{ value: \"${KEY}\", hosts: [api.example.com] }`.";
         reader.problem(&entry.key_span, format!("The sealed secret `{name}` needs `value` and `hosts`"), fix);
         return None;
     };
+    if let Some(kind) = node.entry("type") {
+        let fix = "Remove `type` or `hosts`. The code sees a sealed secret as a placeholder, which is text.";
+        reader.problem(&kind.key_span, format!("The sealed secret `{name}` cannot have a `type`"), fix);
+    }
     let hosts = one_or_many(&hosts.value)
         .iter()
         .filter_map(|item| reader.parsed(hosts, item, Destination::parse))
         .collect();
-    Some(SecretSetting { name, value: reader.value(Some(value), Template::parse)?, hosts: Some(hosts) })
+    let value = reader.value(Some(value), Template::parse)?;
+    Some(SecretSetting { name, value, kind: ConfigType::String, hosts: Some(hosts) })
 }

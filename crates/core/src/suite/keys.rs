@@ -317,8 +317,13 @@ pub static MONITOR: Section = Section {
 pub static SEALED: Section = Section {
     title: "a sealed secret",
     keys: &[
-        key("value", Shape::Text, "The secret. The code sees a placeholder."),
+        key("value", Shape::Text, "The secret. With `hosts`, the code sees a placeholder."),
         key("hosts", Shape::OneOrListOf(&Shape::Text), "The only hosts that the value is sent to."),
+        key(
+            "type",
+            Shape::OneOf(&super::ConfigType::NAMES),
+            "In place of `hosts`: what the code gets it as.",
+        ),
     ],
 };
 

@@ -30,6 +30,14 @@ pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<Strin
         for (name, setting) in
             definition.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten()
         {
+            // A boolean is no secret. A number may be one, and its variable is text.
+            match setting {
+                Value::Bool(_) if section == "secrets" => continue,
+                Value::Number(_) if section == "secrets" => {
+                    *setting = serde_json::json!({ "value": setting.take(), "type": "number" })
+                }
+                _ => {}
+            }
             let value = if setting.is_object() { &mut setting["value"] } else { setting };
             rewrite(value, name, section == "secrets" || is_secret_setting(name), taking);
         }
@@ -212,7 +220,7 @@ mod tests {
         );
         check(
             json!({ "secrets": { "PIN": 1234, "B": { "value": "b", "hosts": ["h"] }, "C": "${C:-fallback}" } }),
-            json!({ "secrets": { "PIN": "${S1}", "B": { "value": "${S2}", "hosts": ["h"] }, "C": "${C}" } }),
+            json!({ "secrets": { "PIN": { "value": "${S1}", "type": "number" }, "B": { "value": "${S2}", "hosts": ["h"] }, "C": "${C}" } }),
             &["1234", "b"],
         );
         check(

@@ -1,5 +1,6 @@
 //! `mocks`: answers to a JavaScript tool's `fetch`, with no network.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 use super::keys;
 use super::reader::{Reader, parse_duration};
 use crate::document::Node;
+use crate::outcome::{Answer, Cause, NoAnswer};
 use crate::words;
 
 pub const MOCK_ERRORS: &[&str] = &["network", "timeout"];
@@ -43,16 +45,45 @@ impl Mock {
         written
     }
 
-    /// The first that answers this request. The error says that none does.
-    pub fn find<'a>(mocks: &'a [Self], method: &str, url: &str) -> Result<&'a Self, String> {
-        let found = mocks.iter().find(|mock| mock.matches(method, url));
-        found.ok_or_else(|| format!("No mock matches {method} {url}"))
-    }
-
     fn matches(&self, method: &str, url: &str) -> bool {
         // A URL with no path gains a slash when it is parsed.
         let is_url = [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
         is_url && self.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
+    }
+}
+
+/// Which mocks one execution has used.
+#[derive(Clone, Debug, Default)]
+pub struct MockUse {
+    used: HashSet<usize>,
+    /// The first request that no mock answered.
+    unmatched: Option<String>,
+}
+
+impl MockUse {
+    const NO_MATCH: &str = "No mock matches";
+
+    /// The first mock that answers this request. The error says that none does.
+    pub fn answer<'a>(&mut self, mocks: &'a [Mock], method: &str, url: &str) -> Result<&'a Mock, String> {
+        let Some(position) = mocks.iter().position(|mock| mock.matches(method, url)) else {
+            let refusal = format!("{} {method} {url}", Self::NO_MATCH);
+            self.unmatched.get_or_insert_with(|| refusal.clone());
+            return Err(refusal);
+        };
+        self.used.insert(position);
+        Ok(&mocks[position])
+    }
+
+    /// An answer proves nothing if the tool asked for the wrong URL, hid that error, and left a mock unused.
+    pub fn hidden_mismatch(&self, mocks: &[Mock], answer: &Answer) -> Option<NoAnswer> {
+        let unmatched = self.unmatched.as_ref()?;
+        let (_, unused) = mocks.iter().enumerate().find(|(position, _)| !self.used.contains(position))?;
+        if answer.is_refusal() && answer.text().contains(Self::NO_MATCH) {
+            return None;
+        }
+        let message = format!("The tool never used the mock for `{}`, and hid a failed request", unused.url);
+        let fix = "Correct the URL in the tool or in the mock. To play a request that fails, give it a mock with `error: network`.";
+        Some(NoAnswer::new(Cause::Unusable, message, fix).quoting(unmatched))
     }
 }
 

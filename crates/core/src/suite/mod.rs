@@ -38,7 +38,7 @@ pub use account::{Account, Auth, SignsInBy, check_account_name};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{client_definitions, read_client_config};
-pub use code::{Code, CodeSource, SecretSetting};
+pub use code::{Code, CodeSource, ConfigType, SecretSetting};
 pub use definition::{
     accounts_in, definitions_in, escape_call, read_account, read_call, read_definition, read_mocks_value,
 };
@@ -46,7 +46,7 @@ pub use expectation::{Expect, ExpectError, Selector};
 pub use further::{Further, FurtherCheck};
 pub use identity::{ExpectedIdentity, Mint};
 pub use literals::take_out_credentials;
-pub use mock::{Mock, MockAnswer};
+pub use mock::{Mock, MockAnswer, MockUse};
 pub use monitor::{Monitor, read_monitor};
 pub use npm::NpmSource;
 pub use reader::parse_duration;

@@ -4,6 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
+use toolvouch_core::credentials::{looks_random, secrets_in};
 use toolvouch_core::redact::Redactor;
 
 /// Stands inside each planted secret. No surrounding text has it, so any sight of it is a leak.
@@ -150,6 +151,44 @@ proptest! {
     }
 
     #[test]
+    fn any_long_run_of_a_secret_is_gone_in_any_case_and_over_any_line(
+        key in "[g-mo-q]{12}7[G-Mg-m3-6]{12}", form in 0..7usize, start in 0..13usize, length in 12..26usize,
+        wrap in 1..12usize, line_break in select(vec!["", "\n", "\r\n", "\n    "]), is_upper in any::<bool>(), outer in escaping(),
+    ) {
+        prop_assume!(looks_random(&key));
+        let secret = [
+            key.clone(),
+            format!("ada:{key}"),
+            format!("Token {key}"),
+            format!("a,{key}"),
+            format!("Server=db;Password={key}"),
+            format!("postgres://ada:{key}@db/shop"),
+            json!({ "any": [key] }).to_string(),
+        ];
+        let run = &key[start..key.len().min(start + length)];
+        let shown = format!("({}{line_break}{})", &run[..wrap], &run[wrap..]);
+        let text = outer(&if is_upper { shown.to_uppercase() } else { shown });
+        prop_assert_eq!(knowing(&secret[form]).text(&text), format!("{}[redacted]{}", outer("("), outer(")")), "{:?}", text);
+    }
+
+    #[test]
+    fn an_address_is_gone_from_any_place_in_base64(
+        name in "[a-z][a-z0-9.]{0,12}", (before, after) in surroundings(), prefix in "[a-z_/]{0,5}", is_url_safe in any::<bool>(),
+    ) {
+        let plain = format!("{before} {name}@example.org {after}");
+        let encoded = if is_url_safe { URL_SAFE_NO_PAD.encode(plain) } else { STANDARD.encode(plain) };
+        prop_assert_eq!(Redactor::default().text(&format!("({prefix}{encoded})")), "([redacted])");
+    }
+
+    #[test]
+    fn a_generated_key_looks_random(bytes in any::<[u8; 32]>()) {
+        let hex: String = bytes[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        for key in [hex, STANDARD.encode(bytes), URL_SAFE_NO_PAD.encode(bytes)] {
+            prop_assert!(looks_random(&key), "{key}");
+        }
+    }
+
+    #[test]
     fn no_control_character_is_left(text in any::<String>(), controls in "[\\x00-\\x1f\\x7f-\\x9f]{3}") {
         let redacted = Redactor::default().text(&format!("{text}{controls}{text}"));
         prop_assert!(redacted.chars().all(|character| !character.is_control() || "\n\t".contains(character)));
@@ -184,4 +223,51 @@ fn only_the_credential_goes() {
         assert_eq!(Redactor::default().text(text), redacted);
         assert_eq!(Redactor::default().text(redacted), redacted);
     }
+}
+
+#[test]
+fn the_hosts_paths_and_field_names_in_a_secret_stay_readable() {
+    let cases = [
+        ("postgres://ada:hunter2@orders-db.shop.example/orders", "orders-db.shop.example refused hunter2"),
+        ("Server=orders-db.shop.example;Password=hunter2", "orders-db.shop.example refused hunter2"),
+        (
+            r#"{"token_uri": "https://oauth2.shop.example/token", "password": "hunter2"}"#,
+            "https://oauth2.shop.example/token took hunter2",
+        ),
+        ("ada:hunter2", "ada sent hunter2"),
+        ("/var/lib/shop/orders/keys", "/var/lib/shop/orders/2026.db"),
+        ("the quick brown fox jumps", "the quick brownie"),
+    ];
+    for (secret, text) in cases {
+        assert_eq!(knowing(secret).text(text), text.replace("hunter2", "[redacted]"));
+    }
+}
+
+#[test]
+fn ordinary_settings_hold_no_secret() {
+    let values = [
+        "gpt-4o-mini-2024-07-18",
+        "meta-llama/Llama-3.1-70B-Instruct",
+        "x86_64-unknown-linux-gnu",
+        "orders.prd.k8s.svc.cluster.local",
+        "MyApplicationNameForProduction",
+        "2026-01-15T10:30:00.000Z",
+        "--max-old-space-size=4096 --enable-source-maps",
+        "application/json, text/event-stream",
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36",
+        "/tmp/.tmpX7fKq2Lw9ZbR4t/data",
+        "arn:aws:iam::123456789012:role/OrderServiceRole",
+        "https://api.shop.example/v2/customer-accounts?format=json",
+        "PostgreSQLConnectionPool",
+    ];
+    for value in values {
+        assert_eq!(secrets_in(value), [""; 0], "{value}");
+    }
+}
+
+#[test]
+fn a_whole_secret_is_not_found_by_its_start() {
+    let redactor = Redactor::default();
+    redactor.add_whole_secret("q7Zk2Vx9Lm4Rt8Wp3Nc6");
+    assert_eq!(redactor.text("q7Zk2Vx9Lm4Rt8Wp q7Zk2Vx9Lm4Rt8Wp3Nc6"), "q7Zk2Vx9Lm4Rt8Wp [redacted]");
 }

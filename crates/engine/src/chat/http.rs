@@ -29,8 +29,8 @@ pub struct Thread<'a> {
     paths: &'a HttpChat,
     values: Values,
     text: String,
-    /// How often each was there before ours.
-    old: HashMap<Key, usize>,
+    /// What was there before ours, in the chat's order.
+    old: Vec<Key>,
     sent: Option<Key>,
 }
 
@@ -50,17 +50,23 @@ impl<'a> Thread<'a> {
         ]);
         let (request, sender) = (send.fill(&values)?, Line::to(&send.base, job).await?);
         let (line, text) = (Line::to(&read.base, job).await?, message.text.to_owned());
-        let mut thread = Self { line, read, paths, values, text, old: HashMap::new(), sent: None };
-        for message in thread.list(limits).await? {
-            *thread.old.entry(message.key).or_default() += 1;
-        }
+        let mut thread = Self { line, read, paths, values, text, old: Vec::new(), sent: None };
+        thread.old = thread.list(limits).await?.into_iter().map(|message| message.key).collect();
         let answer = json::parse(sender.text(&request, limits).await?.as_bytes()).unwrap_or_default();
         thread.sent = field(&answer, &paths.send.id, "id").map(Key::Id);
         Ok(thread)
     }
 
     pub async fn replies(&self, limits: Limits) -> Result<Vec<Reply>, Trouble> {
-        Ok(replies_among(self.list(limits).await?, self.old.clone(), self.sent.as_ref(), &self.text))
+        let listed = self.list(limits).await?;
+        let Some(old) = still_listed(&self.old, &listed, &self.text) else {
+            let unclear = Trouble::ours(
+                "Its messages have no ids and repeat each other, so new ones cannot be told from old ones",
+                "Put `{{uuid}}` in `send` and `echo`, or set `read.id`.",
+            );
+            return Err(Trouble { may_pass: true, ..unclear });
+        };
+        Ok(replies_among(listed, old, self.sent.as_ref(), &self.text))
     }
 
     async fn list(&self, limits: Limits) -> Result<Vec<Message>, Trouble> {
@@ -105,12 +111,37 @@ fn field(value: &Value, path: &Option<Selector>, default: &str) -> Option<String
     (!found.is_null()).then(|| json::to_text(&found))
 }
 
-fn replies_among(
-    listed: Vec<Message>,
-    mut old: HashMap<Key, usize>,
-    sent: Option<&Key>,
-    text: &str,
-) -> Vec<Reply> {
+/// The old messages that may still be in the list, or `None` if it can be read in two ways. A list of fixed length
+/// drops its oldest, at either end, and a new message may repeat the text of one that is gone.
+fn still_listed<'k>(old: &'k [Key], listed: &[Message], text: &str) -> Option<&'k [Key]> {
+    if old.iter().any(|key| matches!(key, Key::Id(_))) {
+        return Some(old);
+    }
+    let are = |messages: &[Message], keys: &[Key]| messages.iter().map(|message| &message.key).eq(keys);
+    let has_ours = |messages: &[Message]| messages.iter().any(|message| message.text.contains(text.trim()));
+    if are(listed, old) && has_ours(listed) {
+        return None;
+    }
+    for count in (1..=old.len().min(listed.len())).rev() {
+        let last = &old[old.len() - count..];
+        let (kept, appended) = listed.split_at(count);
+        let is_oldest_first = are(kept, last) && has_ours(appended);
+        let first = &old[..count];
+        let (prepended, kept) = listed.split_at(listed.len() - count);
+        let is_newest_first = are(kept, first) && has_ours(prepended);
+        match (is_oldest_first, is_newest_first) {
+            (true, true) => return (first == last).then_some(first),
+            (true, false) => return Some(last),
+            (false, true) => return Some(first),
+            (false, false) => {}
+        }
+    }
+    Some(old)
+}
+
+fn replies_among(listed: Vec<Message>, before: &[Key], sent: Option<&Key>, text: &str) -> Vec<Reply> {
+    let mut old: HashMap<&Key, usize> = HashMap::new();
+    before.iter().for_each(|key| *old.entry(key).or_default() += 1);
     let ours = listed.iter().position(|message| Some(&message.key) == sent);
     let an_old_one =
         listed.iter().position(|message| matches!(message.key, Key::Id(_)) && old.contains_key(&message.key));
@@ -142,9 +173,10 @@ mod tests {
             Some((id, text)) => Message { key: Key::Id(id.into()), text: text.into() },
             None => Message { key: Key::Text(written.to_string()), text: written.to_string() },
         };
-        let old = before.iter().map(|written| (message(written).key, 1)).collect();
-        let found =
-            replies_among(after.iter().map(message).collect(), old, Some(&Key::Id("9".into())), "ping");
+        let old: Vec<_> = before.iter().map(|written| message(written).key).collect();
+        let listed: Vec<_> = after.iter().map(message).collect();
+        let old = still_listed(&old, &listed, "ping").unwrap();
+        let found = replies_among(listed, old, Some(&Key::Id("9".into())), "ping");
         found.into_iter().filter(|reply| !reply.may_be_ours).map(|reply| reply.text).collect()
     }
 
@@ -154,5 +186,13 @@ mod tests {
         assert_eq!(replies(&["1:old"], &["3:new", "9:ping", "2:between", "1:old"]), ["new"]);
         assert_eq!(replies(&["pong"], &["pong", "me said ping"]), [""; 0]);
         assert_eq!(replies(&["pong"], &["pong", "ping", "pong", "ping"]), ["pong", "ping"]);
+    }
+
+    #[test]
+    fn a_list_of_fixed_length_can_drop_an_old_echo_and_gain_a_new_one() {
+        assert_eq!(replies(&["pong", "a", "b", "c"], &["b", "c", "ping", "pong"]), ["pong"]);
+        assert_eq!(replies(&["c", "b", "a", "pong"], &["pong", "ping", "c", "b"]), ["pong"]);
+        assert_eq!(replies(&["ping", "pong", "ping", "pong"], &["pong", "ping", "pong", "ping"]), [""; 0]);
+        assert_eq!(replies(&["a", "pong", "b"], &["a", "pong", "ping"]), [""; 0]);
     }
 }

@@ -88,7 +88,7 @@ pub fn lend_secrets(backend: &mut Backend, complaint: &str) -> Vec<String> {
     for name in names.iter().cloned() {
         let value = made_up_key(&name).into();
         match backend {
-            Backend::Code(tool) => tool.secrets.push(Secret { name, value, hosts: None }),
+            Backend::Code(tool) => tool.secrets.push(Secret { name, value, is_json: false, hosts: None }),
             Backend::Npm(tools) => tools.settings.env.push((name, value)),
             Backend::Server(_) => {}
         }

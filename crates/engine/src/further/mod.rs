@@ -12,7 +12,7 @@ use toolvouch_core::verdict::{Status, Step};
 
 use crate::record::Record;
 use crate::settings::chat::{self, ChatSettings};
-use crate::{Job, Lack, identity, signing_in};
+use crate::{Job, Lack, identity};
 
 /// They are filled in before any connector runs, so that the redactor knows their secrets by then.
 pub struct Settings {
@@ -32,10 +32,7 @@ pub async fn check_all(record: &mut Record<'_>, settings: &Settings, begin: impl
         let report = match &further.check {
             _ if record.job.obstacle.is_some() => StepReport::new(step, Status::NotRun, "Stopped by config"),
             FurtherCheck::Identity(expected) => Box::pin(identity::check(record, expected)).await,
-            FurtherCheck::SignInForm(form) => match Box::pin(signing_in::locate_form(record, form)).await {
-                Ok(form) => widget::check(record, &form).await,
-                Err(failure) => record.failure(step, &failure),
-            },
+            FurtherCheck::SignInForm(form) => Box::pin(widget::check(record, form)).await,
             FurtherCheck::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
         };
         record.set(StepReport { location: further.location.clone(), ..report.taking(started.elapsed()) });

@@ -3,33 +3,33 @@
 use std::sync::Arc;
 
 use toolvouch_browser::{Browser, Error, Form, Page, Search, Sighting};
-use toolvouch_core::redact::Redactor;
+use toolvouch_core::outcome::NoAnswer;
 use toolvouch_core::run::StepReport;
 use toolvouch_core::suite::SignInForm;
 use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::words;
 use url::Url;
 
-use crate::Lack;
 use crate::record::Record;
+use crate::{Lack, signing_in};
 
 const NAME_CHARACTERS: usize = 60;
 
 pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
-    let url = match &form.url {
-        Some(url) => url.clone(),
-        None => match login_page(record).await {
-            Ok(url) => url,
-            Err(lack) => return report(Status::CouldNotRun, lack.message).with_fix(lack.fix),
-        },
+    let url = match page_of(record, form).await {
+        Ok(url) => url,
+        Err(failure) => return record.failure(Step::SignInWidget, &failure),
     };
-    let (click, selector) = (form.click.as_deref(), form.selector.as_deref());
-    let search = Search { url: &url, click, selector, within: form.within };
+    let search = Search {
+        url: &url,
+        click: form.click.as_deref(),
+        selector: form.selector.as_deref(),
+        within: form.within,
+        redactor: record.redactor,
+    };
     let look = async { Browser::start(record.job.guard().map(Arc::new)).await?.look_for_form(&search).await };
     match look.await {
-        Ok(Sighting { form, page, screenshot }) => {
-            StepReport { screenshot, ..judge(&form, &page, &search, record.redactor) }
-        }
+        Ok(Sighting { form, page, screenshot }) => StepReport { screenshot, ..judge(&form, &page, &search) },
         Err(error) => {
             let status = if error.is_ours() { Status::CouldNotRun } else { Status::Failed };
             report(status, error.to_string()).with_fix(error.fix())
@@ -37,19 +37,33 @@ pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
     }
 }
 
-/// Where the provider of the connector's account asks a visitor to sign in.
-async fn login_page(_record: &Record<'_>) -> Result<Url, Lack> {
-    Err(Lack::new(
+/// A form that names no page is where the provider of the connector's account asks a visitor to sign in.
+async fn page_of(record: &Record<'_>, form: &SignInForm) -> Result<Url, NoAnswer> {
+    if let Some(url) = &form.url {
+        return Ok(url.clone());
+    }
+    let page = match signing_in::authenticator_of(record)? {
+        Some(authenticator) => authenticator.login_page().await?,
+        None if record.connector.auth.is_some() => {
+            let message =
+                "The provider's login page is unknown, since the connector's settings are incomplete";
+            return Err(Lack::new(message, "Fix the `config` step first.").into());
+        }
+        None => None,
+    };
+    let no_provider = Lack::new(
         "`sign_in_form: true` stands for a provider's login page, and the connector has no account that signs in at one",
         "Name the page, with `sign_in_form: { url: ... }`.",
-    ))
+    );
+    Ok(page.ok_or(no_provider)?)
 }
 
 fn report(status: Status, message: String) -> StepReport {
     StepReport::new(Step::SignInWidget, status, message)
 }
 
-fn judge(form: &Form, page: &Page, search: &Search<'_>, redactor: &Redactor) -> StepReport {
+fn judge(form: &Form, page: &Page, search: &Search<'_>) -> StepReport {
+    let redactor = search.redactor;
     let (url, time) = (&page.url, words::duration(search.within));
     let name = |text: &str| redactor.excerpt(text, NAME_CHARACTERS);
     let (mut message, fix) = match form {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use toolvouch_core::limits::MIB;
-use toolvouch_core::suite::{Mock, MockAnswer};
+use toolvouch_core::suite::{Mock, MockAnswer, MockUse};
 use toolvouch_core::words;
 use toolvouch_net::{Fault, Guard, GuardError, HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use toolvouch_sandbox::{
@@ -49,6 +49,7 @@ pub struct RequestLog {
 pub struct Fetcher<'a> {
     pub guard: &'a Guard,
     pub mocks: Option<&'a [Mock]>,
+    pub mock_use: Mutex<MockUse>,
     pub seals: Seals<'a>,
     pub limits: &'a Limits,
     pub log: Mutex<Vec<RequestLog>>,
@@ -93,6 +94,10 @@ impl Fetcher<'_> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn mock_use(&self) -> MutexGuard<'_, MockUse> {
+        self.mock_use.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Logged at its start, so that a request that never ends shows too. One past the limit is the last.
     fn open_entry(&self, request: &FetchRequest) -> usize {
         const LONGEST_URL: usize = 64 * 1024;
@@ -120,7 +125,10 @@ impl Fetcher<'_> {
         for hop in 0..=self.limits.redirects {
             url.set_fragment(None);
             let mut response = match self.mocks {
-                Some(mocks) => answer_from(mocks, &request.method, &url).await?,
+                Some(mocks) => {
+                    let mock = self.mock_use().answer(mocks, &request.method, url.as_str());
+                    answer_from(mock.map_err(refused)?).await?
+                }
                 None => self.send(&request, &url).await?,
             };
             (response.url, response.redirected) = (url.to_string(), hop > 0);
@@ -208,8 +216,7 @@ fn response_of(status: u16, headers: Vec<(String, String)>, body: Vec<u8>) -> Fe
     FetchResponse { status, status_text, headers, url: String::new(), redirected: false, body }
 }
 
-async fn answer_from(mocks: &[Mock], method: &str, url: &Url) -> Result<FetchResponse, FetchFailure> {
-    let mock = Mock::find(mocks, method, url.as_str()).map_err(refused)?;
+async fn answer_from(mock: &Mock) -> Result<FetchResponse, FetchFailure> {
     if !mock.delay.is_zero() {
         tokio::time::sleep(mock.delay).await;
     }

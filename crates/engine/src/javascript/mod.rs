@@ -22,7 +22,7 @@ pub use operations::{TestExecution, TestReply};
 pub use package::{INVALID_TOOL, TOOL_NOT_FOUND};
 pub(crate) use package::{NpmSettings, NpmTools};
 pub(crate) use sealed::Secret;
-pub(crate) use tool::CodeTool;
+pub(crate) use tool::{CodeTool, blame_sandbox};
 pub use toolvouch_npm::{Spec, SpecError};
 pub use toolvouch_sandbox::{InternalError, WorkerKind, run_if_worker};
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolvouch_core::catalog::{Kind, Target};
 use toolvouch_core::classify::Rules;
 use toolvouch_core::egress::Destination;
-use toolvouch_core::execution::{ConsoleEntry, ScriptRun};
+use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
 use toolvouch_core::log::CallLog;
 use toolvouch_core::redact::{Redactor, Reply};
 use toolvouch_core::suite::Mock;
@@ -15,14 +15,14 @@ use toolvouch_core::validation::Validation;
 use toolvouch_core::words::millis;
 use toolvouch_net::Guard;
 
-use super::tool::{Invocation, outcome_of};
+use super::tool::{Invocation, Ran, outcome_of};
 use super::{CodeTool, InternalError, JavaScript, Secret};
 use crate::{Report, Sink};
 
 pub struct TestExecution {
     pub code: String,
     pub params: Value,
-    pub config: Vec<(String, String)>,
+    pub config: Vec<(String, Value)>,
     pub mocks: Option<Vec<Mock>>,
     pub timeout: Option<Duration>,
     pub allow_net: Vec<Destination>,
@@ -42,6 +42,8 @@ pub struct TestReply {
     pub json: Reply,
     /// The execution failed, or the tool refused.
     pub is_unsuccessful: bool,
+    /// That is the sandbox's fault, since it lacks something that the tool needs.
+    pub could_not_run: bool,
 }
 
 impl JavaScript {
@@ -52,11 +54,11 @@ impl JavaScript {
         on_console: &(dyn Fn(Reply) + Sync),
     ) -> Result<TestReply, InternalError> {
         let redactor = test.redactor;
-        test.config.iter().for_each(|(_, value)| redactor.add_secret(value));
+        test.config.iter().for_each(|(_, value)| redactor.add_secrets_in(value));
         let secrets = test
             .config
             .into_iter()
-            .map(|(name, value)| Secret { name, value: value.into(), hosts: None })
+            .map(|(name, value)| Secret { name, value: value.to_string().into(), is_json: true, hosts: None })
             .collect();
         let tool = CodeTool {
             code: test.code,
@@ -74,7 +76,8 @@ impl JavaScript {
             timeout: test.timeout,
             on_console,
         };
-        let (execution, requests) = tool.run(self, invocation).await?;
+        let ran = tool.run(self, invocation).await?;
+        let Ran { execution, requests, .. } = &ran;
 
         let mut fields = vec![
             ("consoleOutput", json!(execution.console_output)),
@@ -85,8 +88,9 @@ impl JavaScript {
             ("isolation", execution.isolation.into()),
         ];
         let returned = execution.result.clone();
+        let could_not_run = returned.as_ref().is_err_and(GuestError::is_unsupported);
         let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
-        let outcome = outcome_of(execution, &requests);
+        let outcome = outcome_of(ran, test.mocks.as_deref());
         // The log is the one judgement of the call, so that the reply cannot say anything else.
         let log = CallLog::of(&target, &test.params, &outcome, &test.rules, &redactor);
         let error = match &returned {
@@ -100,7 +104,7 @@ impl JavaScript {
         if let Some(sink) = test.sink {
             sink(Report::Call(Box::new(log), None));
         }
-        Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful })
+        Ok(TestReply { json: redactor.reply_of(fields), is_unsuccessful, could_not_run })
     }
 
     pub async fn validate(&self, code: &str) -> Result<Validation, InternalError> {

@@ -134,7 +134,9 @@ impl NpmTools {
         match self.package.execute(call).await {
             Ok(ran) => {
                 javascript.note_isolation(ran.isolation.name());
-                Outcome { console: ran.console, ..outcome_of(ran.result, &ran.requests, ran.time) }
+                let outcome =
+                    Outcome { console: ran.console, ..outcome_of(ran.result, &ran.requests, ran.time) };
+                tool::fail_hidden_mismatch(outcome, fixture.mocks.as_deref(), &ran.mock_use)
             }
             Err(fault) => Outcome::new(Duration::ZERO, Err(checkers(&fault))),
         }

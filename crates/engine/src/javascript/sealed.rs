@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::{json, words};
@@ -16,6 +17,8 @@ use url::{Position, Url};
 pub struct Secret {
     pub name: String,
     pub value: SecretString,
+    /// `value` is JSON, and the code gets it parsed.
+    pub is_json: bool,
     /// If given, the secret is sealed.
     pub hosts: Option<Vec<Destination>>,
 }
@@ -33,16 +36,20 @@ pub struct Seals<'a>(Vec<Seal<'a>>);
 
 impl<'a> Seals<'a> {
     /// Also gives the `config` that the code sees.
-    pub fn new(secrets: &'a [Secret]) -> (Self, BTreeMap<String, String>) {
+    pub fn new(secrets: &'a [Secret]) -> (Self, BTreeMap<String, Value>) {
         let mut seals = Vec::new();
-        let config = secrets.iter().map(|Secret { name, value, hosts }| {
-            let Some(hosts) = hosts else { return (name.clone(), value.expose_secret().to_owned()) };
+        let config = secrets.iter().map(|Secret { name, value, is_json, hosts }| {
+            let Some(hosts) = hosts else {
+                let text = value.expose_secret();
+                let parsed = is_json.then(|| json::parse(text.as_bytes()).ok()).flatten();
+                return (name.clone(), parsed.unwrap_or_else(|| text.into()));
+            };
             // Letters and digits only, so that no URL, JSON or form encoding changes it.
             let placeholder = format!("sealed{}", uuid::Uuid::new_v4().simple());
-            let finder = Redactor::default();
+            let finder = Redactor::for_data();
             finder.add_secret(value.expose_secret());
             seals.push(Seal { placeholder: placeholder.clone(), value, hosts, finder });
-            (name.clone(), placeholder)
+            (name.clone(), placeholder.into())
         });
         let config = config.collect();
         (Self(seals), config)

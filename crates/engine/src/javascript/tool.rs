@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use toolvouch_core::catalog::{Catalog, Kind, List};
+use toolvouch_core::classify::Category;
 use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
 use toolvouch_core::outcome::{Answer, Arguments, Cause, Guest, NoAnswer, Outcome};
 use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::suite::{Fixture, Mock};
+use toolvouch_core::run::Check;
+use toolvouch_core::suite::{Fixture, Mock, MockUse};
+use toolvouch_core::verdict::Status;
 use toolvouch_net::Guard;
 use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
@@ -35,6 +38,12 @@ pub(super) struct Invocation<'a> {
     pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
 }
 
+pub(super) struct Ran {
+    pub execution: Execution,
+    pub requests: Vec<RequestLog>,
+    pub mock_use: MockUse,
+}
+
 impl CodeTool {
     pub(crate) fn catalog(&self, name: &str) -> Catalog {
         let schema =
@@ -50,15 +59,21 @@ impl CodeTool {
         &self,
         javascript: &JavaScript,
         invocation: Invocation<'_>,
-    ) -> Result<(Execution, Vec<RequestLog>), InternalError> {
+    ) -> Result<Ran, InternalError> {
         let Invocation { params, mocks, mock_keys, withhold, timeout, on_console } = invocation;
         let (seals, mut config) = Seals::new(&self.secrets);
         for name in mock_keys {
-            config.entry(name.clone()).or_insert_with(|| super::made_up_key(name));
+            config.entry(name.clone()).or_insert_with(|| super::made_up_key(name).into());
         }
         config.retain(|name, _| !withhold.contains(name));
-        let fetch =
-            Fetcher { guard: &self.guard, mocks, seals, limits: &javascript.limits, log: Default::default() };
+        let fetch = Fetcher {
+            guard: &self.guard,
+            mocks,
+            mock_use: Default::default(),
+            seals,
+            limits: &javascript.limits,
+            log: Default::default(),
+        };
         let run = ToolRun {
             code: &self.code,
             params,
@@ -68,13 +83,19 @@ impl CodeTool {
             fetch: &fetch,
             on_console,
         };
-        let execution = javascript.sandbox().run_tool(run).await?;
+        let mut execution = javascript.sandbox().run_tool(run).await?;
+        if execution.result.as_ref().map_or(true, is_refusal)
+            && let Some(gap) = execution.unsupported.take()
+        {
+            execution.result = Err(GuestError::unsupported(gap, execution.result.err()));
+        }
         // What was refused for its size had no worker.
         if !execution.execution_time.is_zero() {
             javascript.note_isolation(execution.isolation);
         }
         let requests = std::mem::take(&mut *fetch.entries());
-        Ok((execution, requests))
+        let mock_use = std::mem::take(&mut *fetch.mock_use());
+        Ok(Ran { execution, requests, mock_use })
     }
 
     async fn refuse_misfit(&self, javascript: &JavaScript, params: &Value) -> Option<Outcome> {
@@ -111,24 +132,32 @@ impl CodeTool {
         };
         let arguments = if self.parameters.is_some() { Arguments::Fit } else { Arguments::Unchecked };
         match self.run(javascript, invocation).await {
-            Ok((execution, requests)) => Outcome { arguments, ..outcome_of(execution, &requests) },
+            Ok(ran) => Outcome { arguments, ..outcome_of(ran, fixture.mocks.as_deref()) },
             Err(error) => Outcome::new(Duration::ZERO, Err(our_fault(&error))),
         }
     }
 }
 
-pub(super) fn outcome_of(execution: Execution, requests: &[RequestLog]) -> Outcome {
+pub(super) fn outcome_of(ran: Ran, mocks: Option<&[Mock]>) -> Outcome {
+    let Ran { execution, requests, mock_use } = ran;
     let guest = Guest {
         result: execution.result,
         memory_used: Some(execution.memory_used),
         cpu_time: Some(execution.cpu_time),
     };
-    Outcome {
+    let outcome = Outcome {
+        unsupported: execution.unsupported,
         request_statuses: requests.iter().map(|request| request.status).collect(),
         console: execution.console_output,
         blocked_request: requests.iter().find_map(|request| request.refused.clone()),
         ..as_a_call(guest, execution.execution_time, is_refusal)
-    }
+    };
+    fail_hidden_mismatch(outcome, mocks, &mock_use)
+}
+
+pub(super) fn fail_hidden_mismatch(outcome: Outcome, mocks: Option<&[Mock]>, mock_use: &MockUse) -> Outcome {
+    let hidden = |answer: &Answer| mock_use.hidden_mismatch(mocks.unwrap_or_default(), answer);
+    Outcome { answer: outcome.answer.and_then(|answer| hidden(&answer).map_or(Ok(answer), Err)), ..outcome }
 }
 
 /// Makes what JavaScript returned or threw look like an MCP tool's answer.
@@ -146,11 +175,11 @@ pub(super) fn as_a_call(guest: Guest, duration: Duration, is_refusal: fn(&Value)
     }
 }
 
-/// A returned object refuses with `success: false` or a truthy `error`.
+/// A returned object refuses with `success: false`, `isError: true` or a truthy `error`.
 pub(super) fn is_refusal(value: &Value) -> bool {
     let is_falsy =
         |error: &Value| error.is_null() || error == false || error == "" || error.as_f64() == Some(0.0);
-    value["success"] == false || !is_falsy(&value["error"])
+    value["success"] == false || value["isError"] == true || !is_falsy(&value["error"])
 }
 
 pub(super) fn call_result(text: &str, structured: Option<&Value>, is_error: bool) -> Value {
@@ -169,7 +198,22 @@ fn refusal(text: &str) -> Answer {
     tool_answer(call_result(text, None, true))
 }
 
+/// The tool did without something that the sandbox lacks, so in Node its answer may have been right.
+pub(crate) fn blame_sandbox(check: &mut Check, gap: &str) {
+    if check.status == Status::Failed {
+        check.status = Status::CouldNotRun;
+        check.category = Some(Category::Checker);
+        check.message =
+            format!("{}, but the tool had caught an error of the sandbox's: {gap}", check.message);
+        check.fix = Some(GuestError::UNSUPPORTED_FIX.to_owned());
+    }
+}
+
 fn stopped(error: &GuestError) -> NoAnswer {
+    if error.is_unsupported() {
+        let message = format!("The sandbox cannot run the tool{}", error.place());
+        return NoAnswer::new(Cause::Checker, message, GuestError::UNSUPPORTED_FIX).quoting(&error.message);
+    }
     let (cause, fix) = match error.kind.as_str() {
         GuestError::TIMEOUT => (
             Cause::TimedOut,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use toolvouch_core::egress::Destination;
 use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::suite::{Code, CodeSource, Connector, SecretSetting, Template, Variables};
+use toolvouch_core::suite::{Code, CodeSource, ConfigType, Connector, SecretSetting, Template, Variables};
 use toolvouch_net::Guard;
 
 use super::{Filler, Lack};
@@ -13,13 +13,12 @@ use crate::javascript::{CodeTool, Secret};
 use crate::{Job, files};
 
 pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Result<CodeTool, Lack> {
-    let secrets = source.secrets.iter().map(|secret| {
-        let value = filler.fill(&secret.value);
-        filler.redactor.add_secret(&value);
-        Secret { name: secret.name.clone(), value: value.into(), hosts: sealed_to(secret, filler.variables) }
-    });
-    let secrets = secrets.collect();
+    let values: Vec<_> = source.secrets.iter().map(|secret| filler.fill(&secret.value)).collect();
+    values.iter().for_each(|value| filler.redactor.add_secret(value));
     let guard = guard(&source.allow_net, job, filler)?;
+    let secrets =
+        source.secrets.iter().zip(values).map(|(setting, value)| secret(setting, value, filler.variables));
+    let secrets = secrets.collect::<Result<_, _>>()?;
     let parameters = source
         .parameters
         .clone()
@@ -32,6 +31,16 @@ pub fn resolve(source: &CodeSource, job: &Job, filler: &mut Filler<'_>) -> Resul
         Code::File(path) => read(&job.connector.folder, path, "code_file")?,
     };
     Ok(CodeTool { code, description: source.description.clone(), parameters, secrets, guard })
+}
+
+fn secret(setting: &SecretSetting, value: String, variables: &dyn Variables) -> Result<Secret, Lack> {
+    let SecretSetting { name, kind, .. } = setting;
+    if kind.parse(&value).is_none() {
+        let message = format!("The value of `{name}` in `secrets` is not a {}", kind.name());
+        return Err(Lack::new(message, "Correct the value, or its `type`."));
+    }
+    let is_json = *kind != ConfigType::String;
+    Ok(Secret { name: name.clone(), value: value.into(), is_json, hosts: sealed_to(setting, variables) })
 }
 
 /// It is the last of a connector's settings to be filled, so it also requires that all of them were set.

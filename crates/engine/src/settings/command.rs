@@ -42,7 +42,7 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
             Lack::new(format!("{} cannot be read: {error}", path.display()), "Correct the file or `envFile`.")
         };
         for (name, value) in files::read_env(&path, |_| true).map_err(unreadable)? {
-            secrets::note_setting(filler.redactor, &name, &value);
+            secrets::note_value(filler.redactor, &name, &value);
             env.push((name.into(), value.into()));
         }
     }

@@ -81,6 +81,9 @@ pub fn resolve(job: &Job, source: &Source, redactor: &Arc<Redactor>) -> Result<S
             }))
         }
         Source::Command(source) => {
+            for (name, _) in source.words.iter().flat_map(Template::variables) {
+                secrets::note_value(redactor, name, &job.variables.get(name).unwrap_or_default());
+            }
             let endpoint = Endpoint::Stdio(command::resolve(source, folder, filler)?);
             filler.require_sendable(
                 source.words.iter().chain(source.env.iter().map(|(_, value)| value)),
@@ -104,13 +107,14 @@ impl Filler<'_> {
     fn fill(&mut self, template: &Template) -> String {
         let text = template.fill(self.variables, self.redactor, &mut self.unset);
         secrets::note_url(self.redactor, &text);
+        secrets::note_url_from_variables(self.redactor, template, &text);
         text
     }
 
     fn fill_named(&mut self, settings: &[(String, Template)]) -> Vec<(String, String)> {
         let filled: Vec<_> =
             settings.iter().map(|(name, template)| (name.clone(), self.fill(template))).collect();
-        filled.iter().for_each(|(name, value)| secrets::note_setting(self.redactor, name, value));
+        filled.iter().for_each(|(name, value)| secrets::note_value(self.redactor, name, value));
         filled
     }
 

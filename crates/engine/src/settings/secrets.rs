@@ -2,12 +2,20 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
-use toolvouch_core::credentials::is_secret_setting;
+use toolvouch_core::credentials::{self, is_secret_setting};
 use toolvouch_core::json;
 use toolvouch_core::redact::Redactor;
-use url::{Url, form_urlencoded};
+use toolvouch_core::suite::Template;
+use url::form_urlencoded;
+
+/// A value in `env` or `headers`, where a key can have any name.
+pub fn note_value(redactor: &Redactor, name: &str, value: &str) {
+    note_setting(redactor, name, value);
+    if !(credentials::is_id_name(name) && credentials::is_uuid(value)) {
+        credentials::secrets_in(value).iter().for_each(|secret| redactor.add_secret(secret));
+    }
+}
 
 /// A header, variable or option. Servers echo a token without its scheme, and one cookie of several.
 pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
@@ -33,13 +41,18 @@ pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
 
 /// Any setting may be a URL with a password or a key in it, such as a database's.
 pub fn note_url(redactor: &Redactor, text: &str) {
-    let Some(url) = text.contains("://").then(|| Url::parse(text.trim()).ok()).flatten() else { return };
-    let is_http = url.scheme().starts_with("http");
-    // Over HTTP, a user name with no password is a token.
-    if let Some(secret) = url.password().or(is_http.then_some(url.username())) {
-        redactor.add_secret(&percent_decode_str(secret).decode_utf8_lossy());
+    let secrets = credentials::urls_in(text).flat_map(|url| credentials::url_credentials(&url));
+    secrets.for_each(|secret| redactor.add_secret(&secret));
+}
+
+/// A URL is often kept in a variable because a part of it is a key. What the suite spells out is none.
+pub fn note_url_from_variables(redactor: &Redactor, template: &Template, filled: &str) {
+    if template.variables().next().is_none() {
+        return;
     }
-    url.query_pairs().for_each(|(name, value)| note_setting(redactor, &name, &value));
+    let written = template.written();
+    let parts = credentials::urls_in(filled).flat_map(|url| credentials::long_parts(&url));
+    parts.filter(|part| !written.contains(part)).for_each(|part| redactor.add_secret(&part));
 }
 
 /// The credential-named fields of a request's body, which is JSON or a form.

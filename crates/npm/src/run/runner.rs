@@ -10,12 +10,14 @@ macro_rules! sources {
 }
 
 /// The entry point is last, so once it is there the rest are.
-const SOURCES: [(&str, &str); 9] = sources![
+const SOURCES: [(&str, &str); 11] = sources![
     "channel.mjs",
     "describe.mjs",
     "execute.mjs",
     "exports.mjs",
+    "linger.mjs",
     "network.mjs",
+    "openai.mjs",
     "schema.mjs",
     "tools.mjs",
     "zod3.mjs",

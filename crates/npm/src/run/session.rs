@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep_until};
 use toolvouch_core::execution::{ConsoleEntry, GuestError, Level};
 use toolvouch_core::json;
 use toolvouch_core::limits::{MIB, size};
-use toolvouch_core::suite::Mock;
+use toolvouch_core::suite::{Mock, MockUse};
 use toolvouch_net::{Exchange, Network, Proxy};
 use url::Url;
 
@@ -45,6 +45,7 @@ pub struct Record {
     pub isolation: Isolation,
     /// A request came while the network was as the caller gave it.
     pub has_used_network: bool,
+    pub mock_use: MockUse,
 }
 
 pub struct Session<'a> {
@@ -63,6 +64,7 @@ pub struct Session<'a> {
     time: Duration,
     is_listing: bool,
     mocks: &'a [Mock],
+    mock_use: MockUse,
     isolation: Isolation,
     /// `None` until the runner has started, and so before any of the package's code has run.
     stage: Option<Stage>,
@@ -142,6 +144,7 @@ impl<'a> Session<'a> {
             time,
             is_listing: matches!(work, Work::Describe { .. }),
             mocks: if let Work::Call { mocks: Some(mocks), .. } = work { mocks } else { &[] },
+            mock_use: MockUse::default(),
             isolation,
             stage: None,
             console: Console::default(),
@@ -203,6 +206,7 @@ impl<'a> Session<'a> {
         self.note_requests(None);
         Record {
             has_used_network: self.requests_before_closing.unwrap_or(self.requests.len()) > 0,
+            mock_use: self.mock_use,
             console: self.console.entries,
             time: self.started.elapsed(),
             isolation: self.isolation,
@@ -231,7 +235,8 @@ impl<'a> Session<'a> {
                 self.note_requests(Some(Exchange { status: Some(status), ..Exchange::new(&method, &url) }));
             }
             Message::Mocked { method, url } => {
-                let (answer, exchange) = mocking::answer(self.mocks, &method, &Url::parse(&url).ok()?);
+                let (answer, exchange) =
+                    mocking::answer(self.mocks, &mut self.mock_use, &method, &Url::parse(&url).ok()?);
                 self.note_requests(Some(exchange));
                 let _ = self.input.try_send(format!("{answer}\n"));
             }

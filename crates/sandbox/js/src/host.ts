@@ -67,7 +67,7 @@ export interface Runtime {
 
 export interface ToolInput {
   params: unknown;
-  config: Record<string, string>;
+  config: Record<string, unknown>;
 }
 
 export interface ScriptInput {
@@ -90,7 +90,12 @@ export type Outgoing =
   /** Sent before a test's function runs, so that a test that hits a limit still gets its row. */
   | { type: "testStarted"; name: string }
   | { type: "test"; name: string; status: "passed" | "failed"; message?: string; actual?: unknown; expected?: unknown; durationMs: number }
+  /** The code needed something that Node has and the sandbox lacks. It may catch the error that follows. */
+  | { type: "unsupported"; message: string }
+  /** Timers or requests are pending, so `returned` is followed by `threw` or `idle`. */
+  | { type: "lingering" }
   // The last messages.
+  | { type: "idle" }
   | { type: "returned"; value: unknown }
   | { type: "testsDone" }
   | { type: "threw"; error: Thrown }

@@ -26,3 +26,9 @@ export function bundle<T>(create: () => T): Bundle<T> {
 export function load<Name extends keyof Bundles>(name: Name): Bundles[Name] {
   return host.load(name) as Bundles[Name];
 }
+
+/** Tells the parent of an error that is the sandbox's fault, since guest code can catch and hide it. */
+export function reportUnsupported<Gap extends Error>(error: Gap): Gap {
+  load("core").wire.reportUnsupported(error.message);
+  return error;
+}

@@ -10,6 +10,7 @@ mod reader;
 mod rows;
 mod session;
 mod transcript;
+mod unsupported;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -40,7 +41,7 @@ pub struct Sandbox {
 pub struct ToolRun<'a> {
     pub code: &'a str,
     pub params: &'a Value,
-    pub config: &'a BTreeMap<String, String>,
+    pub config: &'a BTreeMap<String, Value>,
     /// More than the limit is the limit.
     pub timeout: Option<Duration>,
     /// `false` is for the tests that show that the process confines a tool with no help from validation.
@@ -60,6 +61,8 @@ pub struct Execution {
     pub cpu_time: Duration,
     /// `seccomp` if the worker's system calls were filtered, and else `process`.
     pub isolation: &'static str,
+    /// What the code needed that Node has and the sandbox lacks, even if it caught the error.
+    pub unsupported: Option<String>,
 }
 
 /// A fault of ours or of the machine, and never of the guest code.
@@ -112,9 +115,14 @@ impl Sandbox {
         let result = match ending {
             Ending::Returned(value) => Ok(value),
             Ending::Failed(error) => Err(error),
-            Ending::TestsDone | Ending::Validated(_) | Ending::Held(_) => return Err(wrong_ending()),
+            _ => return Err(wrong_ending()),
+        };
+        let missing_global = || match &result {
+            Ok(value) => unsupported::missing_global_in(value),
+            Err(error) => unsupported::missing_global(&error.message),
         };
         Ok(Execution {
+            unsupported: transcript.unsupported.or_else(missing_global),
             result,
             console_output: transcript.console.entries,
             execution_time: transcript.elapsed,
@@ -149,9 +157,10 @@ impl Sandbox {
         let error = match ending {
             Ending::TestsDone => None,
             Ending::Failed(error) => Some(error),
-            Ending::Returned(_) | Ending::Validated(_) | Ending::Held(_) => return Err(wrong_ending()),
+            _ => return Err(wrong_ending()),
         };
-        Ok(transcript.rows.into_run(error, transcript.console.entries))
+        let run = transcript.rows.into_run(error, transcript.console.entries);
+        Ok(unsupported::blame_sandbox(run, transcript.unsupported))
     }
 
     /// Runs none of the code.
@@ -170,7 +179,7 @@ impl Sandbox {
         match session::run(&self.pool, job, &mut transcript).await? {
             Ending::Validated(validation) => Ok(validation),
             Ending::Failed(error) => Ok(unplaced(&error.kind, error.message).into()),
-            Ending::Returned(_) | Ending::TestsDone | Ending::Held(_) => Err(wrong_ending()),
+            _ => Err(wrong_ending()),
         }
     }
 
@@ -188,7 +197,7 @@ impl Sandbox {
             Ending::Held(found) => Ok(Some(serde_json::from_slice(&found)?)),
             Ending::Failed(error) if error.kind == GuestError::TIMEOUT => Ok(None),
             Ending::Failed(_) => Err(InternalError::Worker("it ran out of memory or stack".to_owned())),
-            Ending::Returned(_) | Ending::TestsDone | Ending::Validated(_) => Err(wrong_ending()),
+            _ => Err(wrong_ending()),
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::{Semaphore, mpsc};
-use tokio::time::{sleep, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 use toolvouch_core::execution::GuestError;
 use toolvouch_core::limits::size;
 use toolvouch_core::words;
@@ -23,6 +23,8 @@ use crate::{Fetch, source};
 
 /// How long to read on after a kill. The pipe closes sooner, unless the machine is very busy.
 const LAST_WORDS_TIME: Duration = Duration::from_millis(100);
+/// How long the timers and requests that a tool leaves behind get to throw.
+const LINGER_TIME: Duration = Duration::from_secs(1);
 const EXIT_TIME: Duration = Duration::from_secs(5);
 /// Only refusals hold no lane, so only they can come to this many.
 const MOST_UNREAD_REPLIES: usize = 10_000;
@@ -76,6 +78,14 @@ pub async fn run(
             })
         }
     };
+    let ending = match (transcript.returned.take(), ending) {
+        (None, ending) => ending,
+        (Some(_), Ending::Failed(error)) if !error.is_from_sandbox => Ending::Failed(error),
+        (Some((value, at)), _) => {
+            transcript.elapsed = at - started;
+            Ending::Returned(value)
+        }
+    };
     let cpu_time = output.usage.cpu_time.max(measured_cpu).saturating_sub(cpu_before);
     transcript.usage = Usage { cpu_time, ..output.usage };
     transcript.is_under_seccomp = is_under_seccomp;
@@ -100,9 +110,11 @@ async fn listen<'a>(
     outbox: mpsc::Sender<Reply<'a>>,
 ) -> Result<Option<Ending>, InternalError> {
     loop {
+        let linger_end = transcript.returned.as_ref().map(|(_, at)| *at + LINGER_TIME);
         // Requests go first: each is begun, or dropped if aborted, before the next frame is read.
         let reply = tokio::select! {
             biased;
+            () = wait_until(linger_end) => return Ok(Some(Ending::Idle)),
             reply = fetches.next() => Some(reply),
             frame = output.next() => {
                 let Some(frame) = frame? else { return Ok(None) };
@@ -121,6 +133,13 @@ async fn listen<'a>(
             let message = format!("More requests were refused than the limit of {MOST_UNREAD_REPLIES}");
             return Ok(Some(stopped(GuestError::STRUCTURE, message)));
         }
+    }
+}
+
+async fn wait_until(deadline: Option<Instant>) {
+    match deadline {
+        Some(deadline) => sleep_until(deadline.into()).await,
+        None => std::future::pending().await,
     }
 }
 

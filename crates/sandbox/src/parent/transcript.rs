@@ -1,6 +1,6 @@
 //! What a worker has said so far, and what each of its frames means.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -27,6 +27,11 @@ pub struct Transcript<'a> {
     /// The source got through the parser and the compiler.
     pub has_started: bool,
     pub is_under_seccomp: bool,
+    /// The first thing that the code needed and the sandbox lacks.
+    pub unsupported: Option<String>,
+    is_lingering: bool,
+    /// What a tool returned and when, while the timers and requests that it left behind may still throw.
+    pub returned: Option<(Value, Instant)>,
     pub elapsed: Duration,
     /// With the CPU time of the job alone.
     pub usage: Usage,
@@ -34,6 +39,8 @@ pub struct Transcript<'a> {
 
 pub enum Ending {
     Returned(Value),
+    /// After the result that is in [`Transcript::returned`], nothing threw.
+    Idle,
     TestsDone,
     Validated(Validation),
     Held(Vec<u8>),
@@ -50,7 +57,7 @@ pub enum Step {
 }
 
 #[derive(Deserialize)]
-struct Malformed {
+struct Explanation {
     message: String,
 }
 
@@ -64,6 +71,9 @@ impl<'a> Transcript<'a> {
             row_bytes: 0,
             has_started: false,
             is_under_seccomp: false,
+            unsupported: None,
+            is_lingering: false,
+            returned: None,
             elapsed: Duration::ZERO,
             usage: Usage::default(),
         }
@@ -115,6 +125,16 @@ impl<'a> Transcript<'a> {
                     self.rows.start(&text)?
                 }
             }
+            MessageKind::Unsupported => {
+                let Explanation { message } = serde_json::from_slice(&text)?;
+                self.unsupported.get_or_insert(message);
+            }
+            MessageKind::Lingering => self.is_lingering = true,
+            // A timer that ran early must not send a request that was meant for later.
+            MessageKind::Idle | MessageKind::Fetch if self.returned.is_some() => {
+                return Ok(Step::End(Ending::Idle));
+            }
+            MessageKind::Idle => return Err(InternalError::Protocol("it is idle with no result".to_owned())),
             MessageKind::Fetch => {
                 return Ok(Step::Fetch(
                     envelope.id,
@@ -127,10 +147,13 @@ impl<'a> Transcript<'a> {
             {
                 return Ok(self.read_oversized(&envelope));
             }
-            MessageKind::Returned => return returned(&text).map(Step::End),
+            MessageKind::Returned => match returned(&text)? {
+                Ending::Returned(value) if self.is_lingering => self.returned = Some((value, Instant::now())),
+                ending => return Ok(Step::End(ending)),
+            },
             MessageKind::TestsDone => return Ok(Step::End(Ending::TestsDone)),
             MessageKind::Malformed => {
-                let Malformed { message } = serde_json::from_slice(&text)?;
+                let Explanation { message } = serde_json::from_slice(&text)?;
                 return Ok(Step::End(stopped(GuestError::STRUCTURE, message)));
             }
             MessageKind::NeverSettles => {

@@ -24,7 +24,7 @@ pub fn tool(body: &str) -> String {
 
 /// A run with nothing given, for a test to change.
 pub fn plain(code: &str) -> ToolRun<'_> {
-    static NO_CONFIG: BTreeMap<String, String> = BTreeMap::new();
+    static NO_CONFIG: BTreeMap<String, Value> = BTreeMap::new();
     ToolRun {
         code,
         params: &Value::Null,

@@ -46,8 +46,7 @@ async fn every_form_of_execute_runs() {
 #[tokio::test]
 async fn a_tool_gets_its_params_and_config_and_is_measured() {
     let code = tool("const held = new Uint8Array(5e6); return [params, config, held.length]");
-    let (params, config) =
-        (json!({ "city": "Tromsø" }), BTreeMap::from([("KEY".to_owned(), "k".to_owned())]));
+    let (params, config) = (json!({ "city": "Tromsø" }), BTreeMap::from([("KEY".to_owned(), json!("k"))]));
     let execution = execute(&sandbox(), ToolRun { params: &params, config: &config, ..plain(&code) }).await;
     assert_eq!(outcome(&execution), json!([params, config, 5_000_000]));
     assert!((5_000_000..7_000_000).contains(&execution.memory_used), "{execution:?}");

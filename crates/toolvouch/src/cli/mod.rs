@@ -251,7 +251,7 @@ pub struct Exec {
     /// The tool's `params` [default: {}]
     #[arg(long, value_name = "JSON")]
     pub params: Option<String>,
-    /// One entry of the tool's `config`, treated as a secret (repeatable)
+    /// One entry of the tool's `config`, treated as a secret: text, or JSON after `K:=` (repeatable)
     #[arg(long, value_name = "K=V")]
     pub config: Vec<String>,
     /// A list of mocks that answer `fetch` in place of the network

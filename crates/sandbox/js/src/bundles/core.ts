@@ -12,7 +12,7 @@ import {
   setOwner,
 } from "../core/schedule";
 import { describeThrown } from "../core/thrown";
-import { awaitsParent, encode, finish, receive, request, send } from "../core/wire";
+import { awaitsParent, encode, finish, receive, reportUnsupported, request, send } from "../core/wire";
 import { bundle } from "../link";
 
 export default bundle(() => {
@@ -20,7 +20,7 @@ export default bundle(() => {
   return {
     defineGlobal,
     describeThrown,
-    wire: { encode, send, finish, request, awaitsParent, receive },
+    wire: { encode, send, finish, request, awaitsParent, receive, reportUnsupported },
     loop: {
       schedule,
       nextTimer,

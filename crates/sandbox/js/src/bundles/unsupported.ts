@@ -1,4 +1,5 @@
 // Globals that Node has and the sandbox lacks. Using one says so, where a ReferenceError would not.
+import { bundle } from "../link";
 import { nameClass, notSupported } from "../web/webidl";
 
 function unsupportedClass(name: string, advice: string): object {
@@ -19,7 +20,7 @@ const STREAMS = [
   "DecompressionStream",
 ];
 
-export default () => ({
+export default bundle(() => ({
   ...Object.fromEntries(STREAMS.map((name) => [name, unsupportedClass(name, "work with whole bodies")])),
   WebSocket: unsupportedClass("WebSocket", "use fetch"),
-});
+}));

@@ -44,7 +44,7 @@ class Timeout {
     return this;
   }
 
-  // An execution ends when `execute` does, so a timer never holds it open and the flag changes nothing.
+  // No timer holds an execution open, so the flag changes nothing.
   ref(): this {
     this.#hasRef = true;
     return this;

@@ -32,6 +32,14 @@ export function finish(message: Outgoing): never {
   return host.finish(encode(message));
 }
 
+let hasReportedUnsupported = false;
+
+/** Only the first is sent, since a loop can meet the same one without end. */
+export function reportUnsupported(message: string): void {
+  if (!hasReportedUnsupported) send({ type: "unsupported", message: slice(message, 0, 2048) });
+  hasReportedUnsupported = true;
+}
+
 const waiting = bare<Record<number, OnReply | undefined>>({});
 let waitingCount = 0;
 let lastId = 0;

@@ -1,6 +1,6 @@
 // Intl and the toLocale... methods. Each gives Node's answer or throws; none gives an approximate one.
 
-import type { Bundle } from "../host";
+import { bundle, host } from "../link";
 import { toLocaleCase } from "./casing";
 import { localeCompare } from "./collation";
 import { DateFormatter } from "./date/formatter";
@@ -15,7 +15,7 @@ export interface IntlExports {
   toLocaleCase(text: string, locales: unknown, which: "upper" | "lower"): string;
 }
 
-const intl: Bundle<IntlExports> = (host) => ({
+export default bundle((): IntlExports => ({
   Intl: createIntl(
     (locales, options) => new NumberFormatter(host, locales, options),
     (locales, options) => new DateFormatter(host, locales, options, "constructor"),
@@ -28,6 +28,4 @@ const intl: Bundle<IntlExports> = (host) => ({
   },
   localeCompare,
   toLocaleCase,
-});
-
-export default intl;
+}));

@@ -1,8 +1,10 @@
 // Reads option objects as ECMA-402 says, with V8's error messages.
+import { reportUnsupported } from "../link";
 
 /** The error for a request that Node would answer, and that has no exact answer here. */
 export function unsupported(what: string, advice?: string): RangeError {
-  return new RangeError(`${what} is not supported in the toolvouch sandbox${advice ? `. ${advice}` : ""}`);
+  const message = `${what} is not supported in the toolvouch sandbox${advice ? `. ${advice}` : ""}`;
+  return reportUnsupported(new RangeError(message));
 }
 
 /** The standard's ToString, which unlike `String` throws for a symbol. */

@@ -18,11 +18,15 @@ interface Row {
   startedAt: number;
   endedAt: number | undefined;
   failure: Failure | undefined;
+  assertionsBefore: number;
 }
 
 /** How many more timers are run than were left behind. An interval would otherwise never end. */
 const EXTRA_TIMER_RUNS = 100;
 const LONGEST_NAME = 1024;
+const NO_ASSERTION: Failure = {
+  message: "The test completed no assertion. End each expect(value) with one, such as .to.exist or .to.equal(1)",
+};
 
 function isGenerator(value: unknown): boolean {
   const tag = (value as { [Symbol.toStringTag]?: unknown } | null | undefined)?.[Symbol.toStringTag];
@@ -31,6 +35,7 @@ function isGenerator(value: unknown): boolean {
 
 export function createRunner() {
   const { describeThrown, loop, wire } = load("core");
+  const { countAssertions } = load("chai");
   const tests = bare<Test[]>([]);
   let startedCount = 0;
   let row: Row | undefined;
@@ -59,7 +64,13 @@ export function createRunner() {
 
   async function runTest({ name, body }: Test): Promise<void> {
     wire.send({ type: "testStarted", name });
-    const started: Row = { name, startedAt: host.now(), endedAt: undefined, failure: undefined };
+    const started: Row = {
+      name,
+      startedAt: host.now(),
+      endedAt: undefined,
+      failure: undefined,
+      assertionsBefore: countAssertions(),
+    };
     row = started;
     loop.setOwner(started);
     try {
@@ -84,7 +95,8 @@ export function createRunner() {
   }
 
   function closeRow(closed: Row): void {
-    const { name, startedAt, endedAt = startedAt, failure } = closed;
+    const { name, startedAt, endedAt = startedAt, assertionsBefore } = closed;
+    const failure = closed.failure ?? (countAssertions() === assertionsBefore ? NO_ASSERTION : undefined);
     loop.cancelTimers(closed);
     loop.setOwner(undefined);
     row = undefined;

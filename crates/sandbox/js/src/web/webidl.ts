@@ -1,4 +1,5 @@
 // Conversions and conventions that the web classes share.
+import { reportUnsupported } from "../link";
 
 export const INSPECT = Symbol.for("nodejs.util.inspect.custom");
 
@@ -69,10 +70,8 @@ export function withCode<E extends Error>(error: E, code: string): E {
 }
 
 export function notSupported(what: string, advice?: string): DOMException {
-  return new DOMException(
-    `${what} is not supported in the sandbox${advice ? `: ${advice}` : ""}`,
-    "NotSupportedError",
-  );
+  const message = `${what} is not supported in the sandbox${advice ? `: ${advice}` : ""}`;
+  return reportUnsupported(new DOMException(message, "NotSupportedError"));
 }
 
 /**

@@ -3,6 +3,7 @@
 mod diagnosis;
 mod identity;
 mod local;
+mod login_page;
 mod provider_dialects;
 mod refresh;
 pub mod storefront;

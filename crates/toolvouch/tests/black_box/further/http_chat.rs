@@ -64,3 +64,31 @@ fn a_wrong_path_is_named_before_anything_is_sent() {
     }
     assert!(site.requests().iter().all(|request| request.method == "GET"));
 }
+
+/// It gives no ids, and keeps as many messages as it starts with. Its bot answers `pong`.
+fn fixed_length_chat(start: &[&str]) -> Value {
+    let mut said: Vec<_> = start.iter().map(|text| json!({ "body": text })).collect();
+    let site = Site::new(move |request| {
+        if request.method == "POST" {
+            said.extend([json!({ "body": "ping" }), json!({ "body": "pong" })]);
+            said.drain(..2);
+        }
+        Response::json(&json!({ "messages": said }))
+    });
+    let mut connector = connector(&site, "ping", BRIEF);
+    connector["fixtures"]["channel"]["echo"] = "pong".into();
+    suite(connector).env("CHAT", "the-chats-token").check("").report["verdict"].take()
+}
+
+#[test]
+fn a_list_of_fixed_length_never_blames_a_bot_that_answered() {
+    assert_eq!(fixed_length_chat(&["pong", "hello", "thanks", "bye"]), "passed");
+    assert_eq!(fixed_length_chat(&["pong", "hello", "bye"]), "could_not_run");
+    assert_eq!(fixed_length_chat(&["ping", "pong", "ping", "pong"]), "could_not_run");
+}
+
+#[test]
+fn an_unknown_placeholder_in_the_message_is_an_error_in_the_suite() {
+    let project = suite(connector(&chat_server(true), "{{uid}}", BRIEF));
+    project.run("check").exits(2, &["unknown placeholder `uid`", "uuid"]);
+}

@@ -1,5 +1,6 @@
 mod http_chat;
 mod matrix;
+mod screenshot;
 mod slack;
 mod widget;
 

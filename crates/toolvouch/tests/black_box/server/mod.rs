@@ -43,6 +43,7 @@ mod mcp;
 mod receiver;
 mod runs;
 mod schedules;
+mod secret_parts;
 mod secrets;
 mod sharing;
 mod story;
