@@ -55,3 +55,27 @@ test("a viewer's token signs in, is offered no change, and is signed out once re
   await server.api(`DELETE /api/tokens/${id}`);
   await expect(page.getByRole("heading", { name: "Sign in to toolvouch" })).toBeVisible();
 });
+
+test("an admin allows an editor's use of a secret, and revokes it", async ({ page, server }) => {
+  await server.api("PUT /api/secrets/SHOP_KEY", { value: "hush-hush-hush" });
+  const { token } = await server.api("POST /api/tokens", { role: "editor" });
+  const definition = {
+    code: "const execute = (_, { KEY }) => KEY.length",
+    secrets: { KEY: "${SHOP_KEY}" },
+    fixtures: { calls: [{ tool: "length", expect: { equals: 14 } }] },
+  };
+  const headers = { authorization: `Bearer ${token}` };
+  await fetch(`${server.url}/api/connectors/length`, { method: "PUT", headers, body: JSON.stringify(definition) });
+  const verdict = async () => (await server.api("POST /api/runs", { wait: true })).verdict;
+
+  await page.goto("/connections/length");
+  await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
+  expect(await verdict()).toBe("could_not_run");
+  await page.screenshot({ path: "/tmp/srv/uses.png" }); // TEMP
+  await press(page, "Allow");
+  await expect(row(page, "SHOP_KEY")).toContainText("Allowed");
+  expect(await verdict()).toBe("passed");
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Revoke");
+  await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
+});

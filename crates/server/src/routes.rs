@@ -8,6 +8,7 @@ use toolvouch_service::executions::{self, export, totals};
 use toolvouch_service::health::{self, rechecks, reports, rules};
 use toolvouch_service::monitoring::{self, incidents};
 use toolvouch_service::runs::{self, events, starting};
+use toolvouch_service::uses::review;
 use toolvouch_service::{
     audit, calls, changes, code, drift, executor, explore, metrics, secrets, sharing, sign_in, tokens,
     workspaces,
@@ -175,6 +176,9 @@ pub fn all() -> Vec<Route> {
         route("GET /api/secrets listSecrets", "List secrets, without their values", Op::json(secrets::list)),
         route("PUT /api/secrets/{name} putSecret", "Set a secret, or its limits", Op::json(secrets::put)),
         route("DELETE /api/secrets/{name} deleteSecret", "Delete a secret", Op::json(secrets::delete)),
+        route("GET /api/connectors/{name}/uses listUses", "List where a connector sends secrets and test accounts", Op::json(review::list)),
+        route("POST /api/connectors/{name}/uses/{id}/allow allowUse", "Allow a use of a secret or a test account", Op::json(review::allow)),
+        route("DELETE /api/connectors/{name}/uses/{id} revokeUse", "Withdraw the approval of a use", Op::json(review::revoke)),
         route("GET /api/tokens listTokens", "List tokens", Op::json(tokens::list)),
         route("POST /api/tokens createToken", "Create a token, which is shown once", Op::json(tokens::create)),
         route("DELETE /api/tokens/{id} revokeToken", "Revoke a token", Op::json(tokens::revoke)),

@@ -11,7 +11,7 @@ use crate::accounts::{as_inline_owner, keeping};
 use crate::connectors::placing::Origin;
 use crate::suite::LoadedSuite;
 use crate::vault::{ConnectorVariables, Vault};
-use crate::{Caller, Code, Error, Result};
+use crate::{Caller, Code, Error, Result, uses};
 
 /// A workspace's secrets and suite, as they are now.
 pub struct Jobs<'a> {
@@ -57,11 +57,11 @@ impl<'a> Jobs<'a> {
 
     pub fn job(&self, version: &Version) -> Job {
         let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
-        let connector = if is_from_suite { self.followed(name) } else { self.saved(version) };
-        let job = match connector {
-            Ok(connector) => self.job_of(connector, is_from_suite),
-            Err(lack) => self.obstructed(name, lack),
+        let job = match is_from_suite {
+            true => self.followed(name).map(|connector| self.job_of(connector, true)),
+            false => self.saved_job(version),
         };
+        let job = job.unwrap_or_else(|lack| self.obstructed(name, lack));
         Job { version: version.version.try_into().ok(), ..job }
     }
 
@@ -100,7 +100,7 @@ impl<'a> Jobs<'a> {
         })
     }
 
-    fn saved(&self, version: &Version) -> std::result::Result<Connector, Lack> {
+    fn saved_job(&self, version: &Version) -> std::result::Result<Job, Lack> {
         let definition =
             toolvouch_core::json::read_own(&version.definition).unwrap_or(serde_json::Value::Bool(false));
         let folder = std::env::current_dir().unwrap_or_default();
@@ -123,6 +123,9 @@ impl<'a> Jobs<'a> {
             Some(Source::Npm(source)) => source.allow_net.clear(),
             _ => {}
         }
-        Ok(connector)
+        connector.auth.take_if(|_| !self.signs_in);
+        let not_allowed = uses::obstacle(&self.vault, &connector, &definition);
+        let job = self.job_of(connector, false);
+        Ok(Job { obstacle: job.obstacle.or(not_allowed), ..job })
     }
 }

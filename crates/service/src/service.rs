@@ -23,7 +23,7 @@ use crate::readiness::Readiness;
 use crate::stamps::hash;
 use crate::suite::FollowedSuite;
 use crate::vault::Vaults;
-use crate::{Result, workspaces};
+use crate::{Result, upgrade, workspaces};
 
 const ADDRESS: &str = "address";
 
@@ -108,6 +108,7 @@ impl Service {
 
     /// Starts its work in the background. `address` is what links to the server begin with, if this node knows.
     pub async fn begin_work(self: &Arc<Self>, address: Option<&str>) -> Result<()> {
+        upgrade::finish(&self.store).await?;
         self.follow_suite(address.is_some()).await?;
         let mut sql = self.store.write().await?;
         if let Some(address) = address {

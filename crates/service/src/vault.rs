@@ -1,6 +1,6 @@
 //! A workspace's secrets, test accounts and rules for errors in memory, for making jobs and for redacting.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use secrecy::{ExposeSecret, SecretString};
@@ -12,8 +12,9 @@ use toolvouch_engine::accounts::Login;
 use toolvouch_engine::variables::LocalVariables;
 use toolvouch_store::sealed::Kind;
 
+use crate::pasted_credentials::PastedCredentials;
 use crate::secrets::Secret;
-use crate::{Result, Service, lock};
+use crate::{Caller, Result, Service, lock};
 
 #[derive(Default)]
 pub struct Vaults(Mutex<HashMap<String, Arc<Vault>>>);
@@ -27,6 +28,9 @@ pub struct Vault {
     pub logins: HashMap<String, Login>,
     /// Knows every value, whether or not a connector uses it.
     redactor: Arc<Redactor>,
+    pub pasted: PastedCredentials,
+    /// Their ids.
+    pub allowed_uses: HashSet<String>,
     pub rules: Arc<Rules>,
 }
 
@@ -47,11 +51,15 @@ impl Service {
             }
             let mut values: HashMap<_, _> =
                 sql.unseal_all(self.keys()?, workspace, Kind::Secret).await?.into_iter().collect();
-            let redactor = Redactor::default();
-            values.values().for_each(|value| redactor.add_secret(value.expose_secret()));
             let mut passwords: HashMap<_, _> =
                 sql.unseal_all(self.keys()?, workspace, Kind::Password).await?.into_iter().collect();
-            passwords.values().for_each(|value| redactor.add_secret(value.expose_secret()));
+            let redactor = Redactor::default();
+            let mut pasted = PastedCredentials::default();
+            for value in values.values().chain(passwords.values()) {
+                redactor.add_secret(value.expose_secret());
+                pasted.add(value.expose_secret());
+            }
+            let allowed_uses = sql.allowed_use_ids(workspace).await?.into_iter().collect();
             let (mut accounts, mut logins) = (HashMap::new(), HashMap::new());
             for row in sql.accounts(workspace).await? {
                 let login = row.username.zip(passwords.remove(&row.name));
@@ -76,6 +84,8 @@ impl Service {
                 accounts,
                 logins,
                 redactor: Arc::new(redactor),
+                pasted,
+                allowed_uses,
                 rules,
             };
             lock(&self.vaults.0).insert(workspace.to_owned(), Arc::new(vault));
@@ -83,7 +93,27 @@ impl Service {
     }
 }
 
+impl Caller {
+    /// It takes a connection of its own, so call it before a transaction begins.
+    pub(crate) async fn vault(&self) -> Result<Arc<Vault>> {
+        self.service.vault(&self.workspace).await
+    }
+}
+
 impl Vault {
+    /// `account` is the owner of the secrets that an account's literals were moved into.
+    fn entry_for(&self, name: &str, connector: &str, account: Option<&str>) -> Option<&Entry> {
+        let entry = self.entries.get(name)?;
+        let is_the_accounts = account.is_some() && entry.moved_from.as_deref() == account;
+        let is_allowed =
+            entry.connectors.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == connector));
+        (is_allowed || is_the_accounts).then_some(entry)
+    }
+
+    pub fn has_secret_for_any_host(&self, name: &str, connector: &str, account: Option<&str>) -> bool {
+        self.entry_for(name, connector, account).is_some_and(|entry| entry.hosts.is_none())
+    }
+
     pub fn new_redactor(&self) -> Arc<Redactor> {
         Arc::new(Redactor::on_top_of(self.redactor.clone()))
     }
@@ -106,10 +136,7 @@ impl ConnectorVariables {
     }
 
     fn entry(&self, name: &str) -> Option<&Entry> {
-        let entry = self.vault.entries.get(name)?;
-        let is_the_accounts = self.account.is_some() && entry.moved_from == self.account;
-        let is_allowed = entry.connectors.as_ref().is_none_or(|allowed| allowed.contains(&self.connector));
-        (is_allowed || is_the_accounts).then_some(entry)
+        self.vault.entry_for(name, &self.connector, self.account.as_deref())
     }
 }
 

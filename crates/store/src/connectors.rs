@@ -88,6 +88,7 @@ impl Sql {
 
     pub async fn delete_connector(&mut self, workspace: &str, name: &str) -> Result<()> {
         self.delete_badge(workspace, name).await?;
+        self.delete_allowed_uses(workspace, name, None).await?;
         self.run(sql!("DELETE FROM versions WHERE workspace = ? AND connector = ?", workspace, name)).await?;
         self.run(sql!("DELETE FROM connectors WHERE workspace = ? AND name = ?", workspace, name))
             .await

@@ -19,6 +19,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("snapshots", include_str!("../migrations/0005_snapshots.sql")),
     ("pruned totals", include_str!("../migrations/0006_pruned_totals.sql")),
     ("alert recipients", include_str!("../migrations/0007_alert_recipients.sql")),
+    ("allowed uses", include_str!("../migrations/0008_allowed_uses.sql")),
+    ("merged tools", include_str!("../migrations/0009_merged_tools.sql")),
 ];
 const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
 

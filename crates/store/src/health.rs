@@ -24,6 +24,8 @@ row! {
         next_check_at: Option<i64>,
         /// Its connector no longer has it. Its history is kept a while, in case it comes back.
         retired_at: Option<i64>,
+        /// It also runs elsewhere, so its record goes back to its package when its connector loses it.
+        outlives_connector: i64,
     }
 }
 
@@ -98,10 +100,13 @@ impl Sql {
         .await
     }
 
+    /// The id of a record that was merged into another gives that one.
     pub async fn tool(&mut self, workspace: &str, id: &str) -> Result<Option<Tool>> {
         self.first(sql!(
-            "SELECT * FROM tools WHERE workspace = ? AND id = ? AND retired_at IS NULL",
+            "SELECT * FROM tools WHERE workspace = ? AND retired_at IS NULL
+             AND id = COALESCE((SELECT merged_into FROM merged_tools WHERE id = ?), ?)",
             workspace,
+            id,
             id
         ))
         .await
@@ -145,12 +150,14 @@ impl Sql {
             is_official = excluded.is_official, words = excluded.words, listed = excluded.listed,
             package_facts = excluded.package_facts, maintainers = excluded.maintainers, import_health = excluded.import_health,
             execution_health = excluded.execution_health, record = excluded.record, next_check_at = excluded.next_check_at,
-            retired_at = excluded.retired_at";
+            retired_at = excluded.retired_at, owner = excluded.owner, connector = excluded.connector,
+            outlives_connector = excluded.outlives_connector";
         self.run(tool.insertion().with(OR_REPLACE, [])).await.map(drop)
     }
 
     pub async fn delete_tool(&mut self, id: &str) -> Result<()> {
         self.run(sql!("DELETE FROM observations WHERE tool_id = ?", id)).await?;
+        self.run(sql!("DELETE FROM merged_tools WHERE merged_into = ?", id)).await?;
         self.run(sql!("DELETE FROM tools WHERE id = ?", id)).await.map(drop)
     }
 

@@ -123,6 +123,11 @@ impl Sql {
         self.first(sql!("SELECT value FROM facts WHERE name = ?", name)).await
     }
 
+    /// Returns whether there was one. Of two nodes that ask at once, one is told so.
+    pub async fn delete_fact(&mut self, name: &str) -> Result<bool> {
+        Ok(self.run(sql!("DELETE FROM facts WHERE name = ?", name)).await? == 1)
+    }
+
     pub async fn set_fact(&mut self, name: &str, value: &str) -> Result<()> {
         self.run(sql!("INSERT INTO facts (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, value)).await.map(drop)
     }

@@ -13,6 +13,7 @@ import { Drift } from "../explore/drift";
 import { StartRun } from "../runs";
 import { TestAccount } from "./account";
 import { Fixtures } from "./fixtures";
+import { Uses } from "./uses";
 import { Versions } from "./versions";
 
 export const KINDS: Record<string, string> = {
@@ -75,6 +76,7 @@ export function ConnectorPage({ name }: { name: string }) {
       <div className="halves">
         <Fixtures connector={connector} />
         <div className="stack">
+          <Uses name={name} />
           <Schedule connector={connector} />
           {kind === "url" && <TestAccount connector={connector} />}
         </div>
@@ -143,7 +145,8 @@ function Definition({ connector }: { connector: Api["Connector"] }) {
     );
     setEdit(undefined);
     const missing = saved.missingSecrets.length ? ` It needs the secrets ${saved.missingSecrets.join(", ")}.` : "";
-    return `Saved as version ${saved.version}.${missing}`;
+    const pending = saved.pendingUses.length ? " An admin must allow its credentials, under Checks." : "";
+    return `Saved as version ${saved.version}.${missing}${pending}`;
   }
   async function remove() {
     await api("DELETE /api/connectors/{name}", { name });

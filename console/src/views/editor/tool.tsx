@@ -8,6 +8,7 @@ import { href, Link, navigate } from "../../router";
 import { Button, Form, Input } from "../../ui/controls";
 import { Card } from "../../ui/page";
 import { Fold } from "../../ui/value";
+import { Uses } from "../connections/uses";
 import { Versions } from "../connections/versions";
 import { Trial } from "./trial";
 import { marksOf, Remarks, useValidation } from "./validation";
@@ -94,6 +95,7 @@ export function Tool({ connector }: { connector?: Api["Connector"] }) {
             </div>
           </Form>
         </Card>
+        {connector && <Uses name={connector.name} />}
         {connector && <Versions connector={connector} onRestored={replaceWith} />}
       </div>
       <Trial code={code} schema={definition.parameters ?? {}} trial={trial} />

@@ -22,7 +22,7 @@ export function Secrets() {
     <>
       <Card
         title="Set a secret"
-        about="A connector uses it as ${NAME}. Its value is never shown again. Any editor can use one that is not limited."
+        about="A connector uses it as ${NAME}. Its value is never shown again. It goes only to its hosts, or where an admin allows it on a connector's page."
       >
         <Form submit="Save secret" needs="admin" resets onSubmit={save}>
           <Input label="Name" name="name" required placeholder="SHOP_API_KEY" />

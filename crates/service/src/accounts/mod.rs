@@ -82,8 +82,9 @@ pub async fn get(access: Access<Read>, AccountName { name }: AccountName) -> Res
 
 async fn show(
     caller: &Caller,
-    Declared { name, place, definition, row, users }: Declared,
+    Declared { name, place, mut definition, row, users }: Declared,
 ) -> Result<TestAccount> {
+    caller.vault().await?.pasted.redact(&mut definition);
     let kept = grants::read(&caller.service, &mut caller.read().await?, &caller.workspace, &name).await?;
     let (consents, needs_consent) = (kept.consents(), definition["type"] == "oauth");
     let consent = match consents.iter().max_by_key(|consent| consent.granted_at) {

@@ -13,11 +13,11 @@ use toolvouch_store::sealed::{Kind, Slot};
 
 use super::declared::{self, Declared};
 use super::grants::{self, Lease};
-use super::{AccountName, saving};
+use super::{AccountName, DeclaredIn, saving};
 use crate::access::Manage;
 use crate::jobs::Jobs;
 use crate::stamps::{hash, new_credential};
-use crate::{Access, Caller, Code, Error, Result, Time, service};
+use crate::{Access, Caller, Code, Error, Result, Time, service, uses};
 
 const LINK_TIME: Duration = Duration::from_secs(60 * 60);
 const LONGEST_USERNAME: usize = 256;
@@ -83,6 +83,9 @@ pub async fn generate(
         kept.pin(&password.as_str().into(), origins.services, origins.providers);
     }
     lease.write_in(&mut sql, &kept).await?;
+    for user in account.users.iter().filter(|_| account.place == DeclaredIn::Connector) {
+        uses::allow_inline_account(&access, &mut sql, user).await?;
+    }
     sql.seal(access.service.keys()?, Slot { workspace, kind: Kind::Password, name: &name }, &password, None)
         .await?;
     let row = saving::row_for(&access, &mut sql, &name).await?;

@@ -49,6 +49,7 @@ async fn store(
         .map_err(|fix| Error::new(Code::Invalid, "This is no name for a test account").fix(fix))?;
     suite::read_account(&name, &definition.0)?;
     declared::all(caller).await?.get(&name).map(|old| require_writable(&name, old.place)).transpose()?;
+    caller.vault().await?.pasted.refuse_in(&json!({ "auth": definition.0 }))?;
     let mut sql = caller.change().await?;
     let mut definition = definition.0;
     let moved_secrets =

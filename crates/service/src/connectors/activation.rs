@@ -6,7 +6,7 @@ use serde_json::json;
 use toolvouch_store::connectors as rows;
 
 use super::placing::follow_active_version;
-use super::{Connector, ConnectorName, require_writable, show};
+use super::{Connector, ConnectorName, read, require_writable};
 use crate::access::{Edit, Surface};
 use crate::jobs::Jobs;
 use crate::runs::starting::{self, Diagnosis, RunSource};
@@ -57,6 +57,7 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
         ))
         .details(json!(run)));
     }
+    let vault = access.vault().await?;
     let mut sql = access.change().await?;
     let is_still_there = sql
         .version(&access.workspace, &name, version.version)
@@ -78,7 +79,7 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
     follow_active_version(&access, &mut sql, &name).await?;
     let detail = json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
     access.audit(&mut sql, "connector.activate", &name, detail).await?;
-    let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;
+    let connector = read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
     sql.commit().await?;
     Ok(Activated { connector, run })
 }
@@ -86,6 +87,7 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
 /// The version that was active becomes the draft, unless there is one.
 pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<Connector> {
     require_writable(&access, &name).await?;
+    let vault = access.vault().await?;
     let mut sql = access.change().await?;
     let row =
         sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
@@ -101,7 +103,7 @@ pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorN
         follow_active_version(&access, &mut sql, &name).await?;
         access.audit(&mut sql, "connector.deactivate", &name, json!({ "version": active })).await?;
     }
-    let connector = show(&access, &mut sql, &LoadedSuite::default(), &name, false).await?;
+    let connector = read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
     sql.commit().await?;
     Ok(connector)
 }

@@ -10,7 +10,7 @@ pub mod versions;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use toolvouch_core::json;
 use toolvouch_core::verdict::{Step, Verdict};
 use toolvouch_store::Sql;
@@ -18,6 +18,7 @@ use toolvouch_store::connectors::Overview;
 
 use crate::access::{Edit, Read};
 use crate::suite::LoadedSuite;
+use crate::vault::Vault;
 use crate::written::Definition;
 use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
 
@@ -54,6 +55,8 @@ pub struct Connector {
     /// The version that `definition` is.
     pub version: i64,
     pub definition: Definition,
+    /// The JSON pointers of the places in `definition` where a credential is not shown. It cannot be saved as it is.
+    pub redacted: Vec<String>,
 }
 
 fn summarise(row: Overview, suite: &LoadedSuite) -> ConnectorSummary {
@@ -95,16 +98,36 @@ pub struct WhichVersion {
 
 pub async fn get(access: Access<Read>, WhichVersion { name, draft }: WhichVersion) -> Result<Connector> {
     let suite = access.suite().await?;
-    show(&access, &mut access.read().await?, &suite, &name, draft).await
+    let vault = access.vault().await?;
+    Ok(read(&access, &mut access.read().await?, &suite, &name, draft).await?.redact(&vault))
 }
 
-async fn show(
+/// A connector with its definition as it is stored, which no caller may see.
+struct StoredConnector {
+    summary: ConnectorSummary,
+    version: i64,
+    definition: Value,
+}
+
+impl StoredConnector {
+    fn redact(mut self, vault: &Vault) -> Connector {
+        let redacted = vault.pasted.redact(&mut self.definition);
+        Connector {
+            summary: self.summary,
+            version: self.version,
+            definition: Definition(self.definition),
+            redacted,
+        }
+    }
+}
+
+async fn read(
     caller: &Caller,
     sql: &mut Sql,
     suite: &LoadedSuite,
     name: &str,
     draft: bool,
-) -> Result<Connector> {
+) -> Result<StoredConnector> {
     let missing = || Error::not_found("connector", name);
     let row = sql.overview(&caller.workspace, name).await?.ok_or_else(missing)?;
     let version = row
@@ -116,7 +139,7 @@ async fn show(
     let definition = json::read_own(
         &sql.version(&caller.workspace, name, version).await?.ok_or_else(missing)?.definition,
     )?;
-    Ok(Connector { summary: summarise(row, suite), version, definition: Definition(definition) })
+    Ok(StoredConnector { summary: summarise(row, suite), version, definition })
 }
 
 /// Refuses a change to a connector that follows the suite file.

@@ -7,7 +7,7 @@ use toolvouch_core::suite::{self, Connector};
 use toolvouch_store::Sql;
 use toolvouch_store::sealed::{Kind, Secret, Slot};
 
-use crate::{Caller, Code, Error, Result, Time, accounts, secrets};
+use crate::{Caller, Code, Error, Result, Time, accounts, secrets, uses};
 
 pub(super) const MOST_CREDENTIALS: usize = 100;
 
@@ -96,10 +96,16 @@ async fn secret_holding(
 ) -> Result<String> {
     secrets::check_value(value)?;
     let (workspace, keys) = (&caller.workspace, caller.service.keys()?);
+    let reserved = uses::reserved_names(sql, workspace, owner.name).await?;
     let Owner { title: owner, connectors, .. } = owner;
-    let (mut name, mut number) = (stem.to_owned(), 1);
-    while let Some(taken) = sql.secret(workspace, &name).await? {
-        if taken.moved_from.as_ref() == Some(owner)
+    let mut name = stem.to_owned();
+    let mut number = 1;
+    loop {
+        let taken = sql.secret(workspace, &name).await?;
+        if taken.is_none() && !reserved.contains(&name) {
+            break;
+        }
+        if taken.is_some_and(|taken| taken.moved_from.as_ref() == Some(owner))
             && sql
                 .unseal(keys, Slot { workspace, kind: Kind::Secret, name: &name })
                 .await?

@@ -10,9 +10,10 @@ use toolvouch_core::suite::{self, Chat, Source, Template};
 
 use super::moving::{self, MOST_CREDENTIALS};
 use super::placing::{self, NewVersion, Origin, Placement};
-use super::{Connector, ConnectorSummary, admissible, require_writable, show};
-use crate::access::Edit;
+use super::{Connector, ConnectorSummary, StoredConnector, admissible, require_writable};
+use crate::access::{Edit, Manage};
 use crate::suite::LoadedSuite;
+use crate::uses::{self, Author, CredentialUse};
 use crate::written::{Definition, Fixtures};
 use crate::{Access, Caller, Code, Error, Result};
 
@@ -43,6 +44,8 @@ pub struct Saved {
     pub moved_secrets: Vec<String>,
     /// The variables that it needs, and that the workspace has no secret for.
     pub missing_secrets: Vec<String>,
+    /// It cannot run until an admin has allowed these.
+    pub pending_uses: Vec<CredentialUse>,
     /// The alert channels that it names, and that the workspace does not have.
     pub missing_channels: Vec<String>,
 }
@@ -54,20 +57,36 @@ pub(super) struct Saving {
     pub is_dry_run: bool,
     pub base_version: Option<i64>,
     pub keeps_launch: bool,
+    /// An admin wrote the change, which allows the uses of secrets and test accounts that it adds.
+    pub is_approving: bool,
 }
 
 impl Saving {
     pub fn new(name: String, definition: Value, draft: bool) -> Self {
         let placement = if draft { Placement::Draft } else { Placement::Active };
-        Self { name, definition, placement, is_dry_run: false, base_version: None, keeps_launch: false }
+        Self {
+            name,
+            definition,
+            placement,
+            is_dry_run: false,
+            base_version: None,
+            keeps_launch: false,
+            is_approving: false,
+        }
     }
 }
 
 pub async fn save(access: Access<Edit>, input: SaveConnector) -> Result<Saved> {
     let saving = Saving::new(input.name, input.definition.0, input.draft);
-    Saving { is_dry_run: input.dry_run, base_version: input.base_version.map(Into::into), ..saving }
-        .finish(&access)
-        .await
+    let is_approving = access.allowed::<Manage>().is_ok();
+    Saving {
+        is_approving,
+        is_dry_run: input.dry_run,
+        base_version: input.base_version.map(Into::into),
+        ..saving
+    }
+    .finish(&access)
+    .await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -116,11 +135,11 @@ async fn edit(
     key: &str,
     change: impl Fn(&mut Value),
 ) -> Result<Saved> {
-    let read =
-        async |draft| show(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await;
+    let read = async |draft| {
+        super::read(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await
+    };
     let (current, pending) = (read(draft).await?, read(true).await?);
-    let follows =
-        pending.version != current.version && pending.definition.0[key] == current.definition.0[key];
+    let follows = pending.version != current.version && pending.definition[key] == current.definition[key];
     let mut saved =
         edit_version(caller, name.clone(), current, draft, |definition| change(&mut definition[key])).await?;
     if follows && saved.changed && saved.connector.summary.draft_version.is_some() {
@@ -138,11 +157,11 @@ async fn edit(
 async fn edit_version(
     caller: &Caller,
     name: String,
-    current: Connector,
+    current: StoredConnector,
     draft: bool,
     change: impl FnOnce(&mut Value),
 ) -> Result<Saved> {
-    let mut definition = current.definition.0;
+    let mut definition = current.definition;
     change(&mut definition);
     let is_active = !draft && current.summary.active_version.is_some();
     let origin = caller
@@ -154,6 +173,7 @@ async fn edit_version(
     let saving = Saving {
         placement: if is_active { Placement::ActiveBesideTheDraft } else { Placement::Draft },
         base_version: Some(current.summary.latest_version),
+        is_approving: caller.allowed::<Manage>().is_ok(),
         keeps_launch: origin.as_deref() == Some(Origin::Api.name()),
         ..Saving::new(name, definition, draft)
     };
@@ -165,10 +185,14 @@ impl Saving {
         let Self { name, mut definition, placement, .. } = self;
         require_writable(caller, &name).await?;
         let connector = admissible::read(caller, &name, &definition, self.keeps_launch).await?;
+        let vault = caller.vault().await?;
+        let checker = vault.clone();
+        let written = definition.clone();
+        crate::compute(move || checker.pasted.refuse_in(&written)).await??;
         let (mut sql, no_suite, is_draft) =
             (caller.change().await?, LoadedSuite::default(), placement == Placement::Draft);
         let before = match sql.connector(&caller.workspace, &name).await? {
-            Some(_) => Some(show(caller, &mut sql, &no_suite, &name, is_draft).await?),
+            Some(_) => Some(super::read(caller, &mut sql, &no_suite, &name, is_draft).await?.redact(&vault)),
             None => None,
         };
         let latest = before.as_ref().map_or(0, |before| before.summary.latest_version);
@@ -184,6 +208,14 @@ impl Saving {
             .fix("Read it again, and repeat the change."));
         }
         let moved_secrets = moving::out_of_connector(caller, &mut sql, &connector, &mut definition).await?;
+        // The uses are those of the definition as it is stored, with variables in place of its literals.
+        let stored = match moved_secrets.is_empty() {
+            true => connector.clone(),
+            false => suite::read_definition(&name, &definition, "".as_ref())?,
+        };
+        let author = Author { is_approving: self.is_approving, supplied: &moved_secrets };
+        let pending_uses =
+            uses::allow_on_saving(caller, &mut sql, &vault, (&stored, &definition), author).await?;
         let changed = placing::place(
             caller,
             &mut sql,
@@ -210,9 +242,11 @@ impl Saving {
         let channels = sql.channels(&caller.workspace, None).await?;
         let mut missing_channels = suite::read_monitor(&definition["monitor"])?.alerts.unwrap_or_default();
         missing_channels.retain(|name| channels.iter().all(|channel| channel.name != *name));
+        let after = super::read(caller, &mut sql, &no_suite, &name, is_draft).await?.redact(&vault);
         let saved = Saved {
             missing_channels,
-            connector: show(caller, &mut sql, &no_suite, &name, is_draft).await?,
+            pending_uses: uses::describe_pending(pending_uses, after.version, &vault),
+            connector: after,
             created: before.is_none(),
             changed,
             changes: changes::between(&before.map_or(json!({}), |before| before.definition.0), &definition),

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toolvouch_core::changes::{self, Change};
+use toolvouch_core::json;
+use toolvouch_store::connectors as rows;
 
 use super::saving::{Saved, Saving};
 use crate::access::{Edit, Read};
@@ -24,6 +26,8 @@ pub struct Version {
     #[serde(flatten)]
     pub summary: VersionSummary,
     pub definition: Definition,
+    /// The JSON pointers of the places in `definition` where a credential is not shown.
+    pub redacted: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,11 +67,18 @@ pub struct VersionNumber {
     pub version: u32,
 }
 
-async fn find(caller: &Caller, name: &str, version: u32) -> Result<Version> {
+async fn find_stored(caller: &Caller, name: &str, version: u32) -> Result<rows::Version> {
     let row = caller.read().await?.version(&caller.workspace, name, version.into()).await?;
-    let row = row.ok_or_else(|| Error::not_found(&format!("version {version} of a connector"), name))?;
+    row.ok_or_else(|| Error::not_found(&format!("version {version} of a connector"), name))
+}
+
+async fn find(caller: &Caller, name: &str, version: u32) -> Result<Version> {
+    let row = find_stored(caller, name, version).await?;
+    let mut definition = json::read_own(&row.definition)?;
+    let redacted = caller.vault().await?.pasted.redact(&mut definition);
     Ok(Version {
-        definition: Definition(toolvouch_core::json::read_own(&row.definition)?),
+        definition: Definition(definition),
+        redacted,
         summary: VersionSummary {
             version: row.version,
             origin: row.origin,
@@ -120,6 +131,6 @@ pub async fn restore(
     access: Access<Edit>,
     RestoreVersion { name, version, draft }: RestoreVersion,
 ) -> Result<Saved> {
-    let definition = find(&access, &name, version).await?.definition.0;
+    let definition = json::read_own(&find_stored(&access, &name, version).await?.definition)?;
     Saving::new(name, definition, draft).finish(&access).await
 }

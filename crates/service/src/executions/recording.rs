@@ -85,9 +85,14 @@ impl Entry {
 /// Health comes first, and its owners in one order, so that two transactions cannot wait for each other.
 pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result<()> {
     entries.sort_by_key(|entry| entry.origin.owner.clone());
+    let mut npm_version = None;
     for Entry { origin, sign, .. } in &entries {
+        // The calls of a session follow its opening.
+        if let Some(Sign::Opened(opening)) = sign {
+            npm_version = opening.package.npm_version.as_deref();
+        }
         if let Some((owner, sign)) = origin.owner.as_ref().zip(sign.as_ref()) {
-            health::recording::take_in(sql, origin, owner, sign).await?;
+            health::recording::take_in(sql, origin, owner, sign, npm_version).await?;
             if let (Owner::Connector(name), Sign::Opened(opening)) = (owner, sign)
                 && let Some(snapshot) = &opening.snapshot
             {

@@ -1,5 +1,6 @@
 //! Tools' health, as it is read.
 
+pub(crate) mod duplicates;
 pub mod rechecks;
 pub(crate) mod recording;
 pub mod reports;
@@ -18,6 +19,7 @@ use recording::Tool;
 use crate::access::{Read, ReadHealth};
 use crate::sharing::Badge;
 use crate::stamps::new_id;
+use crate::vault::Vault;
 use crate::{Access, Caller, Error, Page, Paging, Result, Time};
 
 /// Other fields are passed over, since TPMJS clients send some that mean nothing here.
@@ -68,6 +70,16 @@ pub struct Pagination {
     pub has_more: bool,
 }
 
+/// A JavaScript tool's description and schema come from its definition, and are redacted as that is.
+fn show(tool: &Tool, vault: &Vault) -> Result<Item> {
+    let mut item = tool.item()?;
+    item.description = item.description.map(|text| vault.pasted.redact_text(&text));
+    if let Some(schema) = &mut item.input_schema {
+        vault.pasted.redact(schema);
+    }
+    Ok(item)
+}
+
 pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolList> {
     let (_, limit) = Paging { cursor: None, limit: input.limit.or(Some(20)) }.read::<()>()?;
     let filter = ToolFilter {
@@ -81,8 +93,9 @@ pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolLi
     };
     let rows = access.read().await?.tools(&access.workspace, filter, input.offset, limit + 1).await?;
     let has_more = rows.len() > limit;
+    let vault = access.vault().await?;
     let data: Vec<_> =
-        rows.into_iter().take(limit).map(|row| Tool::read(row)?.item()).collect::<Result<_>>()?;
+        rows.into_iter().take(limit).map(|row| show(&Tool::read(row)?, &vault)).collect::<Result<_>>()?;
     let meta = Meta { version: env!("CARGO_PKG_VERSION"), timestamp: Time::now(), request_id: new_id() };
     Ok(ToolList {
         success: true,
@@ -110,7 +123,7 @@ async fn find(caller: &Caller, id: &str) -> Result<Tool> {
 }
 
 pub async fn get(access: Access<Read>, ToolId { id }: ToolId) -> Result<Item> {
-    find(&access, &id).await?.item()
+    show(&find(&access, &id).await?, &*access.vault().await?)
 }
 
 pub async fn badge(access: Access<ReadHealth>, ToolId { id }: ToolId) -> Result<Badge> {

@@ -38,7 +38,7 @@ pub async fn of_tool(access: Access<Edit>, RecheckTool { id, allow_writes }: Rec
             .await?;
     let gone =
         || Error::new(Code::NotFound, format!("The connector `{connector}` no longer lists this tool"));
-    items.into_iter().find(|item| item.id == id).ok_or_else(gone)
+    items.into_iter().find(|item| item.id == tool.id).ok_or_else(gone)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! Keeps health records. Everything here runs under the lock of the tools' owner, so no observation is lost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
 use toolvouch_core::classify::{self, Category};
@@ -12,6 +12,7 @@ use toolvouch_store::Sql;
 use toolvouch_store::connectors::Version;
 use toolvouch_store::health as rows;
 
+use super::duplicates;
 use crate::executions::recording::{Origin, Source};
 use crate::monitoring::incidents;
 use crate::queue::{self, Task};
@@ -85,6 +86,7 @@ impl Tool {
             record: text(),
             next_check_at: None,
             retired_at: None,
+            outlives_connector: 0,
         };
         let mut tool = Self { row, record: Record::default() };
         tool.describe(listed, package);
@@ -163,13 +165,23 @@ impl Tool {
         format!("tool/{}", self.row.id)
     }
 
-    async fn retire(&mut self, sql: &mut Sql, is_recovery: bool) -> Result<()> {
+    /// Returns whether the record is still its owner's.
+    async fn retire(mut self, sql: &mut Sql, is_recovery: bool) -> Result<bool> {
+        if self.row.connector.is_some() {
+            // So that the executor's next listing of the package gives the tool a record again.
+            sql.set_listing_hash(&self.row.workspace, &Owner::Package(self.row.package.clone()).key(), "")
+                .await?;
+        }
+        if self.row.outlives_connector == 1 {
+            duplicates::return_to_package(sql, self).await?;
+            return Ok(false);
+        }
         if self.row.retired_at.is_none() {
             self.row.retired_at = Some(Time::now().0);
             self.save(sql).await?;
             incidents::end(sql, &self.row.workspace, &self.subject(), is_recovery).await?;
         }
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -181,8 +193,19 @@ pub fn is_checkers(observation: &Observation) -> bool {
     observation.error.as_ref().is_some_and(|error| error.category == Category::Checker)
 }
 
-pub async fn take_in(sql: &mut Sql, origin: &Origin, owner: &Owner, sign: &Sign) -> Result<()> {
+/// `npm_version` is that of the package that was run, if it is known.
+pub async fn take_in(
+    sql: &mut Sql,
+    origin: &Origin,
+    owner: &Owner,
+    sign: &Sign,
+    npm_version: Option<&str>,
+) -> Result<()> {
     let (workspace, source) = (&origin.workspace, &json::word_for(origin.source));
+    let held = match owner {
+        Owner::Package(package) => duplicates::held_by_connectors(sql, workspace, package).await?,
+        Owner::Connector(_) => Vec::new(),
+    };
     let last_listing = sql.lock_owner(workspace, &owner.key()).await?;
     // A version that has been replaced since says nothing about the one in use.
     if let Owner::Connector(name) = owner
@@ -195,7 +218,14 @@ pub async fn take_in(sql: &mut Sql, origin: &Origin, owner: &Owner, sign: &Sign)
     match sign {
         Sign::Called { observation, .. } if is_checkers(observation) => {}
         Sign::Called { tool, observation, execution_id } => {
-            for mut tool in tools_of(sql, workspace, &owner.key(), Some(tool)).await? {
+            let mut tools = tools_of(sql, workspace, &owner.key(), Some(tool)).await?;
+            for held in held.into_iter().filter(|held| held.row.name == *tool) {
+                // Another version says nothing about the one that the connector runs.
+                if held.item()?.package.npm_version.as_deref() == npm_version {
+                    tools.push(held);
+                }
+            }
+            for mut tool in tools {
                 tool.observe(sql, observation, Occasion { execution_id: Some(execution_id), ..occasion })
                     .await?;
             }
@@ -212,7 +242,7 @@ pub async fn take_in(sql: &mut Sql, origin: &Origin, owner: &Owner, sign: &Sign)
                 let listing = hash(&json!([opening.package, opening.tools, failures]).to_string());
                 if listing != last_listing || origin.source == Source::Recheck {
                     sql.set_listing_hash(workspace, &owner.key(), &listing).await?;
-                    listed(sql, workspace, owner, opening, occasion).await?;
+                    listed(sql, workspace, owner, opening, &held, occasion).await?;
                 }
             }
         },
@@ -220,16 +250,18 @@ pub async fn take_in(sql: &mut Sql, origin: &Origin, owner: &Owner, sign: &Sign)
     Ok(())
 }
 
+/// `held` are the records that connectors have of this package's tools.
 async fn listed(
     sql: &mut Sql,
     workspace: &str,
     owner: &Owner,
     opening: &Opening,
+    held: &[Tool],
     occasion: Occasion<'_>,
 ) -> Result<()> {
     let known = tools_of(sql, workspace, &owner.key(), None).await?;
     let mut known: HashMap<_, _> = known.into_iter().map(|tool| (tool.row.name.clone(), tool)).collect();
-    let mut seen = std::collections::HashSet::new();
+    let mut seen: HashSet<_> = held.iter().map(|tool| &tool.row.name).collect();
     for listed in opening.tools.iter().filter(|listed| seen.insert(&listed.name)) {
         // A request to the executor may name anything.
         if owner.connector().is_none()
@@ -240,15 +272,25 @@ async fn listed(
         {
             continue;
         }
-        let mut tool = known
-            .remove(&listed.name)
-            .unwrap_or_else(|| Tool::new(workspace, owner, listed, &opening.package));
-        tool.describe(listed, &opening.package);
+        let mut tool = known.remove(&listed.name);
+        let is_of_another_package = |tool: &mut Tool| {
+            tool.row.outlives_connector == 1 && tool.row.package != opening.package.npm_package_name
+        };
+        if let Some(replaced) = tool.take_if(is_of_another_package) {
+            replaced.retire(sql, false).await?;
+        }
+        let mut tool = tool.unwrap_or_else(|| Tool::new(workspace, owner, listed, &opening.package));
+        let registered_category = tool.row.category.clone().filter(|_| tool.row.outlives_connector == 1);
+        let category = opening.package.category.clone().or(registered_category);
+        tool.describe(listed, &Package { category, ..opening.package.clone() });
+        if owner.connector().is_some() && opening.package.npm_version.is_some() {
+            duplicates::absorb(sql, &mut tool).await?;
+        }
         tool.row.maintainers = json!(opening.maintainers).to_string();
         tool.observe(sql, listed.failure.as_ref().unwrap_or(&Observation::success(Stage::Load)), occasion)
             .await?;
     }
-    for gone in known.values_mut().filter(|_| opening.is_complete) {
+    for gone in known.into_values().filter(|_| opening.is_complete) {
         let stood_for_all = gone.row.name == Listed::DEFAULT;
         gone.retire(sql, stood_for_all).await?;
     }
@@ -294,14 +336,14 @@ pub async fn follow_connector(
     let owner = Owner::Connector(name.to_owned());
     sql.lock_owner(workspace, &owner.key()).await?;
     sql.set_listing_hash(workspace, &owner.key(), "").await?;
-    let mut known = tools_of(sql, workspace, &owner.key(), None).await?;
+    let known = tools_of(sql, workspace, &owner.key(), None).await?;
     match active {
         None => {
-            for tool in &mut known {
-                tool.retire(sql, false).await?;
+            for tool in known {
+                let id = tool.row.id.clone();
                 // Another connector of this name must start with no history.
-                if sql.connector(workspace, name).await?.is_none() {
-                    sql.delete_tool(&tool.row.id).await?;
+                if tool.retire(sql, false).await? && sql.connector(workspace, name).await?.is_none() {
+                    sql.delete_tool(&id).await?;
                 }
             }
         }

@@ -8,8 +8,8 @@ use toolvouch_core::health::{Health, Item, Listed, Observation, Package};
 use toolvouch_core::json;
 use toolvouch_core::outcome::{Arguments, Cause, Stage};
 
-use super::ToolId;
 use super::recording::{Occasion, Owner, Tool, is_checkers, tools_of};
+use super::{ToolId, duplicates};
 use crate::access::{Edit, ReportHealth};
 use crate::executions::recording::Source;
 use crate::jobs::Jobs;
@@ -66,8 +66,11 @@ pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<S
     }
     let (redactor, mut sql) =
         (access.service.vault(&access.workspace).await?.new_redactor(), access.service.store.write().await?);
-    sql.lock_owner(&access.workspace, &owner.key()).await?;
-    let known = tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop();
+    let held = duplicates::held_by_connectors(&mut sql, &access.workspace, &input.package_name).await?;
+    let held = held.into_iter().find(|tool| tool.row.name == name);
+    // A connector's record has the version that the connector runs.
+    let version = input.version.filter(|_| held.is_none());
+    let known = tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop().or(held);
     let mut tool = known
         .unwrap_or_else(|| Tool::new(&access.workspace, &owner, &Listed::named(&name), &Package::default()));
     let (old, text) = (tool.item()?, |text: Option<String>, characters| {
@@ -77,7 +80,7 @@ pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<S
         input.input_schema.map(|schema| redactor.reply(&schema).into_inner()).or(old.input_schema);
     let package = Package {
         npm_package_name: input.package_name,
-        npm_version: text(input.version, 100).or(old.package.npm_version),
+        npm_version: text(version, 100).or(old.package.npm_version),
         category: text(input.category, 100).or(old.package.category),
         ..old.package
     };
@@ -91,6 +94,7 @@ pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<S
         &package,
     );
     tool.row.is_official = input.official.map_or(tool.row.is_official, Into::into);
+    tool.row.outlives_connector = tool.row.connector.is_some().into();
     tool.save(&mut sql).await?;
     sql.commit().await?;
     Ok(Success { success: true, data: tool.item()? })
@@ -106,7 +110,7 @@ pub async fn unregister(access: Access<Edit>, ToolId { id }: ToolId) -> Result<(
     sql.lock_owner(&access.workspace, &tool.row.owner).await?;
     sql.set_listing_hash(&access.workspace, &tool.row.owner, "").await?;
     incidents::end(&mut sql, &access.workspace, &tool.subject(), false).await?;
-    sql.delete_tool(&id).await?;
+    sql.delete_tool(&tool.row.id).await?;
     access.audit(&mut sql, "tool.delete", &tool.row.name, json!({ "packageName": tool.row.package })).await?;
     Ok(sql.commit().await?)
 }

@@ -17,7 +17,7 @@ use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time};
 
 const MOST_RULES: usize = 200;
 /// Ten times what a record remembers.
-const REPLAYED: usize = 1_000;
+pub(super) const REPLAYED: usize = 1_000;
 const MOVES_SHOWN: usize = 200;
 
 #[derive(Serialize, JsonSchema)]

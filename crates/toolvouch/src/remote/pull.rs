@@ -19,6 +19,7 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
         ));
     }
     let (mut connectors, mut inactive) = (Map::new(), Vec::new());
+    let mut redacted = Vec::new();
     for listed in server.all("connectors").await? {
         let name = json::to_text(&listed["name"]);
         // Pushing the file back would activate it.
@@ -27,7 +28,10 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
             continue;
         }
         let url = server.url(&["connectors", &name], &[("draft", arguments.draft.to_string())]);
-        connectors.insert(name, server.json(Method::GET, url, None).await?["definition"].take());
+        let mut connector = server.json(Method::GET, url, None).await?;
+        let places = json::items(&connector["redacted"]).iter();
+        redacted.extend(places.map(|pointer| format!("{name}: {}", json::to_text(pointer))));
+        connectors.insert(name, connector["definition"].take());
     }
     let (count, accounts) =
         (words::count(connectors.len(), "connector"), super::accounts::all(&server).await?);
@@ -47,6 +51,12 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
         output::note(&format!(
             "Wrote {count} to {}. Secrets stay on the server: each is a ${{NAME}} here.\n",
             file.display()
+        ));
+    }
+    for place in redacted {
+        output::note_untrusted(&format!(
+            "warning: {} holds a credential, which the server does not show. Replace its mark before you check or push.\n",
+            words::escape_controls(&place)
         ));
     }
     if !inactive.is_empty() {

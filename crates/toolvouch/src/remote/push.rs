@@ -129,6 +129,13 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
             words::names(json::items(&saved[key]).iter().filter_map(Value::as_str))
         );
     }
+    for pending in json::items(&saved["pendingUses"]) {
+        let [id, used, destination] = ["id", "name", "destination"].map(|key| json::to_text(&pending[key]));
+        text += &format!(
+            "  It cannot run until an admin allows `{used}` for {destination}: POST /api/connectors/{}/uses/{id}/allow\n",
+            words::percent_encode(name)
+        );
+    }
     text
 }
 

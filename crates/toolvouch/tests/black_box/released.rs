@@ -22,7 +22,7 @@ fn releases() -> Vec<PathBuf> {
 
 /// Fields may be added, and none may change or go.
 #[track_caller]
-fn assert_includes(now: &Value, then: &Value, place: &str) {
+pub fn assert_includes(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => then.iter().for_each(|(key, then)| {
             let now = now.get(key).unwrap_or_else(|| panic!("{place}.{key} has gone"));

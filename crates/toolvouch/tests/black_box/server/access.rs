@@ -23,6 +23,7 @@ fn may(role: &str, method: &str, path: &str) -> bool {
         }
         _ if starts(&["/api/secrets", "/api/tokens", "/api/audit", "/api/alert-channels"]) => "admin",
         "GET" => "viewer",
+        _ if path.contains("/uses/") => "admin",
         _ if starts(&["/api/settings", "/api/rules", "/api/test-accounts"]) => "admin",
         _ => "editor",
     };
