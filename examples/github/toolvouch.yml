@@ -14,7 +14,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: OWNER/toolvouch@v0.1.0
+      - uses: OWNER/toolvouch@v0.2.0
         with:
           strict: true
           html: report.html

@@ -20,6 +20,7 @@ function Finding({ finding }: { finding: Api["Finding"] }) {
       <div className="row">
         <Status of={severity} />
         <span className="name">{id}</span>
+        {finding.accepted && <span className="muted">accepted</span>}
         {pointer && <code className="muted grows">{pointer}</code>}
       </div>
       <p>

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Number, Value};
 
@@ -11,13 +12,24 @@ use crate::limits;
 pub enum JsonError {
     #[error("it is nested deeper than the limit of {} levels", limits::NESTING)]
     TooDeep,
+    #[error(
+        "it has so many small values that it would take more than the limit of {} times its size, plus {}, in memory",
+        limits::JSON_EXPANSION,
+        limits::size(limits::JSON_EXTRA_BYTES)
+    )]
+    TooDense,
     #[error(transparent)]
     Syntax(#[from] serde_json::Error),
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
-    if is_deeper_than(bytes, limits::NESTING) {
+    let shape = Shape::of(bytes);
+    if shape.depth > limits::NESTING {
         return Err(JsonError::TooDeep);
+    }
+    if shape.memory > bytes.len() * limits::JSON_EXPANSION + limits::JSON_EXTRA_BYTES {
+        serde_json::from_slice::<IgnoredAny>(bytes)?;
+        return Err(JsonError::TooDense);
     }
     let bytes = without_lone_surrogates(bytes);
     // serde_json's own limit is one level short of ours, and its error cannot be told from others.
@@ -28,34 +40,74 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     Ok(value)
 }
 
-fn is_deeper_than(bytes: &[u8], levels: usize) -> bool {
-    let mut depth = 0usize;
-    let mut at = 0;
-    while let Some(byte) = bytes.get(at) {
-        match byte {
-            b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
-            b'[' | b'{' if depth == levels => return true,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        at += 1;
-    }
-    false
+/// What parsing a text would cost.
+#[derive(Default)]
+struct Shape {
+    depth: usize,
+    /// In bytes, apart from the text of long strings.
+    memory: usize,
 }
 
-/// About how many values the text holds, without parsing it. Parsed, each takes far more than its two bytes.
-pub fn count_values(bytes: &[u8]) -> usize {
-    let (mut values, mut at) = (1, 0);
-    while let Some(byte) = bytes.get(at) {
-        match byte {
-            b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
-            b',' | b'[' | b'{' => values += 1,
-            _ => {}
+impl Shape {
+    /// Measured for `serde_json::Value` with glibc's allocator. A container reserves room for several items.
+    const VALUE_BYTES: usize = 104;
+    const KEY_BYTES: usize = 64;
+    const CONTAINER_BYTES: usize = 200;
+
+    fn of(bytes: &[u8]) -> Self {
+        let mut shape = Self::default();
+        let mut depth = 0usize;
+        let mut at = 0;
+        while let Some(byte) = bytes.get(at) {
+            match byte {
+                b'"' => at = closing_quote(bytes, at).unwrap_or(bytes.len()),
+                b'[' | b'{' => {
+                    depth += 1;
+                    shape.depth = shape.depth.max(depth);
+                    shape.memory += Self::CONTAINER_BYTES + Self::VALUE_BYTES;
+                }
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                b',' => shape.memory += Self::VALUE_BYTES,
+                b':' => shape.memory += Self::KEY_BYTES,
+                _ => {}
+            }
+            at += 1;
         }
-        at += 1;
+        shape
     }
-    values
+}
+
+/// Whether the text is a JSON list or object, of any size.
+pub fn is_container(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+pub enum Leaf<'a> {
+    Key(Cow<'a, str>),
+    Text(Cow<'a, str>),
+    /// A number, a boolean or null, as written.
+    Literal(&'a str),
+}
+
+/// The keys and scalars of valid JSON, without building its tree.
+pub fn leaves(text: &str) -> impl Iterator<Item = Leaf<'_>> {
+    let is_punctuation = |character: char| character.is_ascii_whitespace() || "{}[],:".contains(character);
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(is_punctuation);
+        if !rest.starts_with('"') {
+            let (literal, after) = rest.split_at(rest.find(is_punctuation).unwrap_or(rest.len()));
+            rest = after;
+            return (!literal.is_empty()).then_some(Leaf::Literal(literal));
+        }
+        let (quoted, after) = rest.split_at(closing_quote(rest.as_bytes(), 0)? + 1);
+        rest = after;
+        let text = match quoted.contains('\\') {
+            true => Cow::Owned(serde_json::from_slice(&without_lone_surrogates(quoted.as_bytes())).ok()?),
+            false => Cow::Borrowed(&quoted[1..quoted.len() - 1]),
+        };
+        Some(if after.trim_start().starts_with(':') { Leaf::Key(text) } else { Leaf::Text(text) })
+    })
 }
 
 /// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust string.
@@ -175,7 +227,7 @@ pub fn from_word<T: serde::de::DeserializeOwned>(word: &str) -> Option<T> {
 /// For JSON that we wrote, in which a value at the nesting limit stands some levels further down.
 pub fn read_own<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     const OUR_OWN_LEVELS: usize = 16;
-    if is_deeper_than(text.as_bytes(), limits::NESTING + OUR_OWN_LEVELS) {
+    if Shape::of(text.as_bytes()).depth > limits::NESTING + OUR_OWN_LEVELS {
         return Err(serde::de::Error::custom(JsonError::TooDeep));
     }
     let mut deserializer = serde_json::Deserializer::from_str(text);

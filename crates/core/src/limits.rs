@@ -4,6 +4,9 @@ pub const MIB: usize = 1024 * 1024;
 
 pub const MESSAGE_BYTES: usize = 32 * MIB;
 pub const NESTING: usize = 128;
+/// Parsed JSON may take this many times its size in memory, plus `JSON_EXTRA_BYTES`.
+pub const JSON_EXPANSION: usize = 10;
+pub const JSON_EXTRA_BYTES: usize = 16 * MIB;
 pub const LIST_PAGES: usize = 1_000;
 pub const LIST_ITEMS: usize = 50_000;
 pub const SUITE_BYTES: usize = 16 * MIB;

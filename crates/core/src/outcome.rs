@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::catalog::Kind;
 use crate::execution::{ConsoleEntry, GuestError};
 use crate::finding::Observation;
-use crate::json;
+use crate::json::{self, JsonError};
 use crate::redact::Redactor;
 use crate::verdict::Status;
 
@@ -175,14 +175,24 @@ impl Answer {
 
     /// The structured content if present, else the text parsed as JSON, else the text, else null.
     pub fn body(&self) -> Cow<'_, Value> {
+        self.try_body().unwrap_or_else(|_| Cow::Owned(self.text().into()))
+    }
+
+    /// The same, but text that is JSON past a limit is an error.
+    pub fn try_body(&self) -> Result<Cow<'_, Value>, JsonError> {
         if let Some(structured) = self.structured() {
-            return Cow::Borrowed(structured);
+            return Ok(Cow::Borrowed(structured));
         }
-        if self.texts().is_empty() {
-            return Cow::Owned(Value::Null);
+        let text = match self.texts().as_slice() {
+            [] => return Ok(Cow::Owned(Value::Null)),
+            [only] => Cow::Borrowed(*only),
+            several => Cow::Owned(several.join("\n")),
+        };
+        match json::parse(text.as_bytes()) {
+            Ok(body) => Ok(Cow::Owned(body)),
+            Err(error) if json::is_container(&text) => Err(error),
+            Err(_) => Ok(Cow::Owned(text.into())),
         }
-        let text = self.text();
-        Cow::Owned(json::parse(text.as_bytes()).unwrap_or(Value::String(text)))
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub only: Option<&'a [String]>,
     /// Also call the tools that may change something.
     pub allows_writes: bool,
+    /// Make no call with generated arguments, since a refusal of those would prove nothing.
+    pub known_good_only: bool,
 }
 
 /// Gives the reason for each tool that was not called. The error is the step that the checker could not take.
@@ -50,7 +52,7 @@ pub async fn check(
     for tool in &executor.catalog.tools.items {
         let name = CallLog::tool_name(catalog::name(tool), redactor);
         if options.only.is_none_or(|only| only.contains(&name)) {
-            checks.push(async move { (name, check_one(executor, tool, options.allows_writes).await) });
+            checks.push(async move { (name, check_one(executor, tool, options).await) });
         }
     }
     let checked: Vec<_> =
@@ -66,7 +68,7 @@ fn call_of(tool: &str, args: Map<String, Value>) -> Fixture {
     Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) }
 }
 
-async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: bool) -> Result<(), String> {
+async fn check_one(executor: &Executor<'_>, definition: &Value, options: Options<'_>) -> Result<(), String> {
     let exported = match &executor.backend {
         Backend::Npm(tools) => tools.tool(catalog::name(definition)),
         _ => None,
@@ -78,7 +80,10 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, allows_writes: b
     if !executor.is_usable() {
         return Err("The connection to the server is gone".to_owned());
     }
-    let (fixture, purpose) = choose(executor, definition, exported, allows_writes)?;
+    let (fixture, purpose) = choose(executor, definition, exported, options.allows_writes)?;
+    if options.known_good_only && !fixture.is_known_good && !fixture.args.is_empty() {
+        return Err("It has no arguments that are known to be good".to_owned());
+    }
     let outcome = executor.execute_for(&fixture, purpose).await;
     if purpose == Purpose::Offline && outcome.has_made_a_request() {
         return Err("It makes a request, and its connector does not have `read_only: true`".to_owned());

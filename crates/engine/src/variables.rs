@@ -9,15 +9,10 @@ use crate::files::{self, FileError};
 
 pub const ENV_FILE: &str = ".env";
 
-/// The variables that a suite or a client's config names, as `${NAME}`, `${env:NAME}` or `${input:name}`.
+/// The variables that a text names as `${NAME}`.
 pub fn named_in(text: &str) -> HashSet<String> {
-    let inside = text.split("${").skip(1).filter_map(|rest| rest.split(['}']).next()?.split(":-").next());
-    let names = inside.map(|inside| match inside.split_once(':') {
-        Some(("input", name)) => name.to_uppercase().replace('-', "_"),
-        Some((_, name)) => name.to_owned(),
-        None => inside.to_owned(),
-    });
-    names.collect()
+    let names = text.split("${").skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+    names.map(str::to_owned).collect()
 }
 
 #[derive(Clone, Default)]

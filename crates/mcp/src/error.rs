@@ -35,6 +35,7 @@ pub enum Error {
     Flood,
     TooLarge,
     TooDeep,
+    TooDense,
     Net(NetError),
     Unauthorized {
         status: StatusCode,
@@ -167,6 +168,11 @@ impl From<Error> for NoAnswer {
                 Unusable,
                 format!("The server sent a message nested deeper than the limit of {} levels", limits::NESTING),
                 "Have the server flatten its answer.",
+            ),
+            Error::TooDense => Self::new(
+                Unusable,
+                format!("The server's message cannot be read: {}", toolvouch_core::json::JsonError::TooDense),
+                "Ask the server for less at once.",
             ),
             Error::Net(error) => explain_net(error),
             Error::Unauthorized { status, body, .. } => Self::new(

@@ -143,6 +143,10 @@ impl Inbox {
                 self.fail_waiting(&Error::TooDeep);
                 return Ok(());
             }
+            Err(JsonError::TooDense) => {
+                self.fail_waiting(&Error::TooDense);
+                return Ok(());
+            }
             _ => {
                 self.witness.record("noise", bytes.len(), || String::from_utf8_lossy(bytes).into());
                 return Err(NotAMessage);

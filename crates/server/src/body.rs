@@ -7,7 +7,7 @@ use axum::body::{Body, BodyDataStream, HttpBody};
 use futures_util::StreamExt;
 use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use toolvouch_core::json;
+use toolvouch_core::json::{self, JsonError};
 use toolvouch_core::limits::MIB;
 use toolvouch_service::{Code, Error, Result};
 
@@ -15,7 +15,6 @@ pub const LIMIT: usize = 8 * MIB;
 const BUDGET: usize = 128 * MIB;
 /// What a JSON value takes once it is parsed, however short its text is.
 const BYTES_PER_VALUE: usize = 100;
-const MOST_VALUES: usize = 1_000_000;
 const READ_TIME: Duration = Duration::from_secs(60);
 
 /// The memory that the bodies of all requests under way may take.
@@ -74,11 +73,14 @@ impl Unread {
         match encoding_rs::UTF_8.decode(&bytes) {
             (_, _, true) => Err(malformed(&"it is not UTF-8")),
             (text, ..) if text.trim().is_empty() => Ok((None, share)),
-            (text, ..) if json::count_values(text.as_bytes()) > MOST_VALUES => {
-                let message = format!("The body holds more than the limit of {MOST_VALUES} JSON values");
-                Err(Error::new(Code::TooLarge, message).fix("Send less at once."))
-            }
-            (text, ..) => Ok((Some(json::parse(text.as_bytes()).map_err(|error| malformed(&error))?), share)),
+            (text, ..) => match json::parse(text.as_bytes()) {
+                Ok(value) => Ok((Some(value), share)),
+                Err(error @ JsonError::TooDense) => {
+                    Err(Error::new(Code::TooLarge, format!("The body is too large: {error}"))
+                        .fix("Send less at once."))
+                }
+                Err(error) => Err(malformed(&error)),
+            },
         }
     }
 

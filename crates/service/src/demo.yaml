@@ -1,5 +1,6 @@
 connectors:
   convert:
+    read_only: true
     description: Converts a length between units. Its fixtures pass.
     parameters:
       type: object
@@ -27,6 +28,7 @@ connectors:
             });
 
   order-status:
+    read_only: true
     description: Answers without an error, but about the wrong order.
     parameters:
       type: object
@@ -51,6 +53,7 @@ connectors:
           expect: { equals: { order: AB-77, status: shipped } }
 
   invoices:
+    read_only: true
     description: Throws an error that no rule recognises. Give it a category under Health.
     code: |
       async function execute() {
@@ -61,6 +64,7 @@ connectors:
         - { tool: invoices, expect: { min_items: 1 } }
 
   greeting:
+    read_only: true
     description: Needs the secret GREETING_KEY. Set it under Settings, and run it again.
     secrets: { key: "${GREETING_KEY}" }
     code: |
@@ -72,6 +76,7 @@ connectors:
         - { tool: greeting, expect: { contains: Hello } }
 
   clock:
+    read_only: true
     description: Loads, but has no fixture to prove that it is right. Call it, and save the call.
     code: |
       async function execute() {

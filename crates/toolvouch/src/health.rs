@@ -28,7 +28,7 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
     let mut jobs = loader.everything(&arguments.targets)?;
     loader.apply_flags(&mut jobs)?;
     let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
-    let options = Options { only: None, allows_writes: arguments.allow_writes };
+    let options = Options { only: None, allows_writes: arguments.allow_writes, known_good_only: false };
     let mut checks = stream::iter(jobs)
         .map(|job| check(job, &redactor, &javascript, options))
         .buffered(CONNECTORS_AT_ONCE);

@@ -34,11 +34,12 @@ impl Written {
                 let runs_in = connector.folder.join(cwd.as_literal().unwrap_or_default());
                 let portable = |word: &Template| portable(word, &connector.folder, &runs_in);
                 written.set_list("command", &source.words.iter().map(portable).collect::<Vec<_>>());
-                let cwd = match cwd.as_literal() {
-                    Some(cwd) => Template::literal(seen(Path::new(cwd))?),
-                    None => cwd,
+                let relative = |path: &Template| match path.as_literal() {
+                    Some(path) => seen(Path::new(path)).map(|path| Template::literal(path).written()),
+                    None => Ok(path.written()),
                 };
-                written.set("cwd", Some(cwd.written()).filter(|cwd| !cwd.is_empty()));
+                written.set("cwd", Some(relative(&cwd)?).filter(|cwd| !cwd.is_empty()));
+                written.set("env_file", source.env_file.as_ref().map(relative).transpose()?);
                 ("env", source.env.clone())
             }
             Some(Source::Npm(source)) => {

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite::{
-    self, Code, CodeSource, CommandSource, Connector, NpmSource, SecretSetting, Source, Template, UrlSource,
+    self, ClientServer, Code, CodeSource, CommandSource, Connector, NpmSource, SecretSetting, Source,
+    Template, UrlSource,
 };
 use toolvouch_core::words;
 use toolvouch_engine::javascript::Spec;
 use toolvouch_engine::variables::{ENV_FILE, LocalVariables, named_in};
-use toolvouch_engine::{Job, files};
+use toolvouch_engine::{Job, Lack, files};
 
 use crate::cli::Connection;
 use crate::error::Error;
@@ -223,10 +224,23 @@ impl<'a> Loader<'a> {
 
     fn client_config(&self, path: &Path) -> Result<Vec<Job>, Error> {
         let (file, mut workspace) = (read_source(path)?, folder_of(path)?);
-        if workspace.ends_with(".vscode") || workspace.ends_with(".cursor") {
+        if [".vscode", ".cursor", ".gemini", ".codex", ".zed"]
+            .iter()
+            .any(|folder| workspace.ends_with(folder))
+        {
             workspace.pop();
         }
-        self.jobs(suite::read_client_config(&file, &workspace)?, &workspace, &file.text)
+        let current = std::env::current_dir().map_err(Error::System)?;
+        let servers = suite::read_client_config(&file, &workspace, &current)?;
+        let settings: String =
+            servers.iter().filter_map(ClientServer::definition).map(|json| json.to_string()).collect();
+        let (connectors, problems): (Vec<_>, Vec<_>) =
+            servers.into_iter().map(|server| (server.connector, server.problem)).unzip();
+        let mut jobs = self.jobs(connectors, &workspace, &settings)?;
+        for (job, problem) in jobs.iter_mut().zip(problems) {
+            job.obstacle = problem.map(|problem| Lack::new(problem.message, problem.fix));
+        }
+        Ok(jobs)
     }
 
     fn jobs(&self, connectors: Vec<Connector>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {

@@ -1,5 +1,6 @@
 //! Checking an npm package beside bare Deno, and classifying long messages.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use crate::{programs, tools};
 
 pub fn rows() -> Result<Vec<Row>> {
     let folder = TempDir::new()?;
-    Ok(vec![package(&folder)?, long_message(&folder)?])
+    Ok(vec![package(&folder)?, long_messages(&folder)?])
 }
 
 fn package(cache: &TempDir) -> Result<Row> {
@@ -48,26 +49,33 @@ fn package(cache: &TempDir) -> Result<Row> {
         peer_name: "bare Deno",
         ours,
         peer,
-        target: Some(1.3),
+        target: 1.3,
         peak_mib: None,
     })
 }
 
-fn long_message(folder: &TempDir) -> Result<Row> {
-    let classifying = |bytes: usize| -> Result<Contender> {
-        let (file, words) = (folder.path().join(bytes.to_string()), "the value of the key is not ");
-        std::fs::write(&file, words.repeat(bytes / words.len()) + "x is not a function")?;
+fn long_messages(folder: &TempDir) -> Result<Row> {
+    const MESSAGES: usize = 50;
+    let words = "the value of the key is not ";
+    let file = folder.path().join("messages.txt");
+    let message = words.repeat((1 << 20) / words.len()) + "x is not a function\n";
+    std::fs::write(&file, message.repeat(MESSAGES))?;
+    let reading = |program: PathBuf, argument: PathBuf, proof: String| {
         let mut command = Command::new("sh");
-        command.args(["-c", "exec \"$0\" classify < \"$1\""]).arg(programs::timed()).arg(file);
-        Ok(Contender { command, proof: "broken".to_owned() })
+        command.args(["-c", "exec \"$0\" \"$1\" < \"$2\""]).args([program, argument, file.clone()]);
+        Contender { command, proof }
     };
-    let (ours, peer) = race(&mut classifying(1 << 20)?, &mut classifying((1 << 20) / 100)?, 21)?;
+    let mut ours =
+        reading(programs::timed(), "classify".into(), "broken     BROKEN   not-callable\n".repeat(MESSAGES));
+    let mut node =
+        reading(tools::node(), root().join("xtask/peers/split-words.mjs"), "not a function".to_owned());
+    let (ours, peer) = race(&mut ours, &mut node, 11)?;
     Ok(Row {
-        case: "Classifying a 1 MiB message",
-        peer_name: "a hundredth of it",
+        case: "Classifying 50 messages of 1 MiB",
+        peer_name: "Node, splitting them into words",
         ours,
         peer,
-        target: Some(100.0),
+        target: 1.5,
         peak_mib: None,
     })
 }

@@ -5,8 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::output_of;
-
 const WARM_UP_ROUNDS: usize = 3;
 
 pub struct Contender {
@@ -18,8 +16,9 @@ pub struct Contender {
 impl Contender {
     pub fn time(&mut self) -> Result<Duration> {
         let started = Instant::now();
-        let output = output_of(self.command.stdout(Stdio::piped()))?;
+        let output = self.command.stdout(Stdio::piped()).stderr(Stdio::inherit()).output()?.stdout;
         let took = started.elapsed();
+        let output = String::from_utf8_lossy(&output);
         ensure!(output.contains(&self.proof), "the output does not say \"{}\":\n{output}", self.proof);
         Ok(took)
     }

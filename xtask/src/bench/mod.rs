@@ -24,8 +24,9 @@ pub struct Row {
     peer_name: &'static str,
     ours: Duration,
     peer: Duration,
-    /// The highest ratio of our time to the peer's that is accepted.
-    target: Option<f64>,
+    /// The highest ratio of our time to the peer's that is accepted. It is under twice the usual ratio, so
+    /// that a doubling breaks it.
+    target: f64,
     /// What it took, and the most that is accepted.
     peak_mib: Option<(f64, f64)>,
 }
@@ -57,18 +58,13 @@ pub fn run(only: &[String]) -> Result<()> {
     ensure!(!rows.is_empty(), "the groups are {}", groups.map(|(name, _)| name).join(", "));
     for Row { case, peer_name, ours, peer, target, peak_mib } in rows.into_iter().flatten() {
         let ratio = ours.div_duration_f64(peer);
-        let shown_target = target.map_or("none".to_owned(), |target| format!("{target:.2}"));
         let memory = peak_mib.map(|(peak, _)| format!("{peak:.1} MiB")).unwrap_or_default();
         println!(
-            "| {case} | {} | {} ({peer_name}) | {ratio:.3} | {shown_target} | {memory} |",
+            "| {case} | {} | {} ({peer_name}) | {ratio:.4} | {target:.4} | {memory} |",
             millis(ours),
             millis(peer)
         );
-        missed.extend(
-            (target.is_some_and(|target| ratio > target)
-                || peak_mib.is_some_and(|(peak, most)| peak >= most))
-            .then_some(case),
-        );
+        missed.extend((ratio > target || peak_mib.is_some_and(|(peak, most)| peak >= most)).then_some(case));
     }
     ensure!(missed.is_empty(), "over the target for time or memory: {}", missed.join(", "));
     Ok(())
@@ -79,29 +75,22 @@ fn checks(all: &Contenders) -> Result<Vec<Row>> {
     let (plain, chai) = (Judge::Contains, Judge::Chai);
     let cases = [
         // Under 2025-11-25 this server sleeps for a millisecond in each answer, which no client can save.
-        ("100 HTTP checks", "mcp-assert", None, 15, all.ours_over_http(100, plain)?, all.mcp_assert(100)?),
-        (
-            "100 HTTP checks",
-            "a bare client",
-            Some(1.25),
-            15,
-            all.ours_over_http(100, plain)?,
-            all.bare_client(100),
-        ),
+        ("100 HTTP checks", "mcp-assert", 0.55, 15, all.ours_over_http(100, plain)?, all.mcp_assert(100)?),
+        ("100 HTTP checks", "a bare client", 1.25, 15, all.ours_over_http(100, plain)?, all.bare_client(100)),
         (
             "100 HTTP checks, pinned to 2025-06-18",
             "mcp-assert",
-            Some(1.0 / 3.0),
+            1.0 / 3.0,
             15,
             all.ours_pinned(100, "2025-06-18")?,
             all.mcp_assert(100)?,
         ),
-        ("1 HTTP check", "mcp-assert", Some(1.5), 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
-        ("100 stdio checks", "mcp-aegis", Some(1.0), 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
+        ("1 HTTP check", "mcp-assert", 1.5, 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
+        ("100 stdio checks", "mcp-aegis", 1.0, 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
         (
             "100 HTTP checks, each with a Chai script",
             "mcp-assert",
-            Some(1.0),
+            1.0,
             7,
             all.ours_over_http(100, chai)?,
             all.mcp_assert(100)?,

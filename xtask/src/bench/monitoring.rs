@@ -106,20 +106,14 @@ fn with_workers(workers: usize) -> Result<Duration> {
 
 pub fn rows() -> Result<Vec<Row>> {
     let (large, small) = (sweep(10_000)?, sweep(1_000)?);
-    let row = |case, peer_name, ours, peer, target| Row {
-        case,
-        peer_name,
-        ours,
-        peer,
-        target: Some(target),
-        peak_mib: None,
-    };
+    let row =
+        |case, peer_name, ours, peer, target| Row { case, peer_name, ours, peer, target, peak_mib: None };
     Ok(vec![
         Row {
             peak_mib: Some((large.peak_mib, MOST_MIB)),
             ..row("Checking 10,000 connectors, beside one that hangs", "1,000", large.all, small.all, 12.0)
         },
-        row("A run in another workspace meanwhile", "the 10,000", large.bystander, large.all, 0.05),
+        row("A run in another workspace meanwhile", "the 10,000", large.bystander, large.all, 0.0027),
         row("160 slow runs on two workers", "one worker", with_workers(2)?, with_workers(1)?, 1.0 / 1.8),
     ])
 }

@@ -27,16 +27,16 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
     let mut ours = contenders.ours_in_sandbox(&trivial, OUR_RUNS as usize, AT_ONCE)?;
     let (ours, node) = race(&mut ours, &mut node_processes(&trivial)?, 5)?;
     Ok(vec![
-        beside_isolate("A trivial tool, warm pool", &trivial, 200, Some(1.0))?,
+        beside_isolate("A trivial tool, warm pool", &trivial, 200, 0.33)?,
         Row {
             case: "A trivial tool, sustained",
             peer_name: "a Node process",
             ours: ours / OUR_RUNS,
             peer: node / NODE_RUNS,
-            target: Some(0.05),
+            target: 0.05,
             peak_mib: None,
         },
-        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, None)?,
+        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 17.0)?,
     ])
 }
 
@@ -53,7 +53,7 @@ fn node_processes(tool: &Path) -> Result<Contender> {
 }
 
 /// Each side times its own runs, with a pause before each, and prints `{medianMs, result}`.
-fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: Option<f64>) -> Result<Row> {
+fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: f64) -> Result<Row> {
     let (release, rounds) = (root().join("target/release"), rounds.to_string());
     let mut driver = Command::new(release.join("sandbox-driver"));
     let (ours, our_result) =

@@ -15,8 +15,6 @@ use crate::shell::root;
 use crate::{programs, tools};
 
 const FACTOR: usize = 10;
-/// Work with no fixed part takes just `FACTOR` times as long, so noise needs some room. A square would be 100.
-const MOST_RATIO: f64 = 12.5;
 const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -29,29 +27,30 @@ struct Sizes {
 
 pub fn rows() -> Result<Vec<Row>> {
     const LEAST: Sizes = Sizes { fixtures: 1, tools: 1, rows: 1 };
-    type Case = (&'static str, fn(usize) -> Sizes);
+    type Case = (&'static str, f64, fn(usize) -> Sizes);
     let cases: [Case; 3] = [
-        ("10,000 fixtures", |times| Sizes { fixtures: 1_000 * times, ..LEAST }),
-        ("20,000 tools", |times| Sizes { tools: 2_000 * times, ..LEAST }),
-        ("A result of 100,000 rows", |times| Sizes { rows: 10_000 * times, ..LEAST }),
+        ("10,000 fixtures", 10.0, |times| Sizes { fixtures: 1_000 * times, ..LEAST }),
+        ("20,000 tools", 3.5, |times| Sizes { tools: 2_000 * times, ..LEAST }),
+        ("A result of 100,000 rows", 7.5, |times| Sizes { rows: 10_000 * times, ..LEAST }),
     ];
-    let checks = cases.into_iter().map(|(case, sizes)| {
+    let checks = cases.into_iter().map(|(case, target, sizes)| {
         let folders = [TempDir::new()?, TempDir::new()?];
         let (mut large, mut usual) =
             (check(folders[0].path(), sizes(FACTOR))?, check(folders[1].path(), sizes(1))?);
         let times = race(&mut large, &mut usual, ROUNDS)?;
-        Ok(row(case, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
+        Ok(row(case, target, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
     });
-    checks.chain([lint(), export()]).collect()
+    checks.chain([captured_secrets(), lint(), export()]).collect()
 }
 
 fn row(
     case: &'static str,
+    target: f64,
     (ours, peer): (std::time::Duration, std::time::Duration),
     peaks: (f64, f64),
 ) -> Row {
     let peak_mib = Some((peaks.0, peaks.1 * FACTOR as f64));
-    Row { case, peer_name: "a tenth of it", ours, peer, target: Some(MOST_RATIO), peak_mib }
+    Row { case, peer_name: "a tenth of it", ours, peer, target, peak_mib }
 }
 
 /// With every report, since each walks the whole run.
@@ -69,6 +68,31 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
     Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
 }
 
+/// Each captured secret is one more for the redactor to look for.
+fn captured_secrets() -> Result<Row> {
+    let folder = TempDir::new()?;
+    let capturing = |name: &str| -> Result<Contender> {
+        let call =
+            json!({ "tool": "echo", "args": { "message": "{{uuid}}" }, "capture": { name: "$.message" } });
+        let connector =
+            json!({ "command": [programs::faulty_mcp()?], "fixtures": { "calls": vec![call; 1_000] } });
+        let suite = folder.path().join(format!("{name}.json"));
+        std::fs::write(&suite, json!({ "connectors": { "shop": connector } }).to_string())?;
+        let mut command = Command::new(programs::timed());
+        command.args(["check", "--json"]).arg(suite);
+        Ok(Contender { command, proof: "1000 of 1000 fixtures".to_owned() })
+    };
+    let (ours, peer) = race(&mut capturing("access_token")?, &mut capturing("id")?, ROUNDS)?;
+    Ok(Row {
+        case: "1,000 fixtures that capture a secret",
+        peer_name: "an id",
+        ours,
+        peer,
+        target: 2.0,
+        peak_mib: None,
+    })
+}
+
 fn lint() -> Result<Row> {
     let of = |tools| {
         let mut command = Command::new(programs::timed());
@@ -78,7 +102,7 @@ fn lint() -> Result<Row> {
     let (mut large, mut usual) = (of(100 * FACTOR), of(100));
     let times = race(&mut large, &mut usual, ROUNDS)?;
     let peaks = (peak_mib(&mut large)?, peak_mib(&mut usual)?);
-    Ok(Row { target: Some(12.0), ..row("Linting 1,000 tools", times, peaks) })
+    Ok(row("Linting 1,000 tools", 1.8, times, peaks))
 }
 
 fn sized_server(tools: usize, rows: usize) -> [String; 4] {
@@ -102,5 +126,5 @@ fn export() -> Result<Row> {
             .map(|kib| f64::from(kib) / 1024.0)
             .context("there is no /proc")
     };
-    Ok(row("Exporting 100,000 logs", times, (peak(&large)?, peak(&usual)?)))
+    Ok(row("Exporting 100,000 logs", 12.5, times, (peak(&large)?, peak(&usual)?)))
 }

@@ -121,7 +121,7 @@ fn trivial_tool() -> Result<Row> {
         peer_name: "a Node process",
         ours,
         peer,
-        target: Some(0.1),
+        target: 0.05,
         peak_mib,
     })
 }
@@ -135,5 +135,5 @@ fn first_page(case: &'static str, database: fn() -> Option<Postgres>) -> Result<
         server.time("GET /api/executions", &Value::Null, |page| page["data"][49].is_object())
     };
     let (ours, peer) = take_turns(&mut || time(&large), &mut || time(&small), 51)?;
-    Ok(Row { case, peer_name: "10,000 logs", ours, peer, target: Some(2.0), peak_mib: None })
+    Ok(Row { case, peer_name: "10,000 logs", ours, peer, target: 1.6, peak_mib: None })
 }

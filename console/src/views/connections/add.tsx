@@ -8,8 +8,8 @@ import { Card } from "../../ui/page";
 const WAYS = ["URL", "Command", "npm", "Client config"] as const;
 
 /** Version 0 as the base keeps it from replacing a connector of the same name. */
-const create = (name: string, definition: Api["Definition"], dry_run = false) =>
-  api("PUT /api/connectors/{name}", { name, base_version: 0, dry_run }, definition);
+const create = (name: string, definition: Api["Definition"]) =>
+  api("PUT /api/connectors/{name}", { name, base_version: 0 }, definition);
 
 async function addOne(field: (name: string) => string) {
   const [name, Authorization] = [field("name"), field("authorization")];
@@ -19,16 +19,19 @@ async function addOne(field: (name: string) => string) {
 }
 
 async function addFromConfig(field: (name: string) => string) {
-  const { connectors } = await api("POST /api/client-config", {}, { text: field("text") });
-  // All are tried first, so that a refusal adds none.
-  for (const isTrial of [true, false]) {
-    for (const { name, definition } of connectors) {
-      await create(name, definition, isTrial).catch((error: Error) => {
-        throw Object.assign(error, { message: `\`${name}\`: ${error.message}`, problems: [] });
-      });
-    }
+  const { connectors, skipped } = await api("POST /api/client-config", {}, { text: field("text") });
+  const failures = skipped.map(({ name, message }) => `\`${name}\` was not added: ${message}.`);
+  let added = 0;
+  for (const { name, definition } of connectors) {
+    await create(name, definition).then(
+      () => added++,
+      (error: Error) => failures.push(`\`${name}\` was not added: ${error.message}.`),
+    );
   }
-  return `Added ${count(connectors.length, "connector")}.`;
+  const summary = `Added ${count(added, "connector")}.`;
+  // An error keeps the text in the form, where it can be corrected.
+  if (failures.length > 0) throw new Error([summary, ...failures].join(" "));
+  return summary;
 }
 
 export function AddConnector() {
@@ -43,7 +46,7 @@ export function AddConnector() {
             required
             rows={8}
             placeholder='{ "mcpServers": { … } }'
-            hint="From Claude Desktop, Claude Code, Cursor or VS Code. Credentials in it become secrets."
+            hint="From Claude, Codex, Cursor, Gemini CLI, VS Code, Windsurf or Zed. Credentials in it become secrets."
           />
         </Form>
       ) : (

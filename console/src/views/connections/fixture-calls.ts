@@ -8,6 +8,10 @@ const inOrder = (_: string, value: unknown) =>
 const identity = ({ tool, prompt, resource, args, respond, mocks }: Fixture) =>
   JSON.stringify([tool, prompt, resource, args ?? {}, [respond ?? []].flat(), mocks], inOrder);
 
+/** In a fixture `{{` starts a placeholder, so a call's own braces are doubled. */
+export const escapeCall = <Call>(call: Call): Call =>
+  JSON.parse(JSON.stringify(call).replaceAll("{{", "{{{{")) as Call;
+
 export const callsOf = ({ definition }: Api["Connector"]) => definition.fixtures?.calls ?? [];
 
 /** The fixture that makes the same call, whatever it expects. */

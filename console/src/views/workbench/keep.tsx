@@ -4,18 +4,18 @@ import { text } from "../../format";
 import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/page";
 import { CopyYaml } from "../../ui/yaml";
-import { callsOf, changeCalls, findCall, type Fixture } from "../connections/fixture-calls";
+import { callsOf, changeCalls, escapeCall, findCall, type Fixture } from "../connections/fixture-calls";
 import { StartRun } from "../runs";
 import type { Made } from "./bench";
 import type { Call } from "./capabilities";
 
-export const savedScript = (connector: Api["Connector"], call: Call) => text(findCall(callsOf(connector), call)?.test);
+export const savedScript = (connector: Api["Connector"], call: Call) => text(findCall(callsOf(connector), escapeCall(call))?.test);
 
 export function Keep({ connector, made, script }: { connector: Api["Connector"]; made: Made; script: string }) {
   const saving = useAction<{ version: number; script: string }>();
   const { name } = connector;
   const fixture: Fixture = {
-    ...made.call,
+    ...escapeCall(made.call),
     expect_error: made.called.isError || undefined,
     test: script.trim() ? script : undefined,
   };
@@ -23,7 +23,7 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
   /** The same call's fixture is updated, and keeps what else it expects. */
   async function save() {
     const { version } = await changeCalls(name, (calls) => {
-      const old = findCall(calls, made.call);
+      const old = findCall(calls, fixture);
       return old ? calls.map((one) => (one === old ? { ...old, test: fixture.test } : one)) : [...calls, fixture];
     });
     return { version, script };

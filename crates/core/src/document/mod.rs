@@ -1,8 +1,9 @@
-//! YAML and JSON files as one tree that remembers where each value was written. Reading this tree,
+//! YAML, JSON and TOML files as one tree that remembers where each value was written. Reading this tree,
 //! and not deserializing, is what lets a file's errors all come in one pass.
 
 mod append;
 mod jsonc;
+mod toml;
 mod write;
 mod yaml;
 
@@ -61,7 +62,11 @@ impl SourceFile {
 
     /// A syntax error ends the reading; a repeated key is only added to `problems`.
     pub fn parse(&self, problems: &mut Vec<Problem>) -> Option<Node> {
-        let parsed = if is_json(&self.name) { jsonc::parse(&self.text) } else { yaml::parse(&self.text) };
+        let parsed = match &self.name {
+            name if is_json(name) => jsonc::parse(&self.text),
+            name if name.to_lowercase().ends_with(".toml") => toml::parse(&self.text),
+            _ => yaml::parse(&self.text),
+        };
         match parsed {
             Ok(root) => {
                 root.find_repeated_keys(problems);

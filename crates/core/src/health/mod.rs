@@ -17,6 +17,7 @@ use track::Track;
 const MINUTE: u64 = 60_000;
 const DAY: u64 = 24 * 60 * MINUTE;
 const WEEK: u64 = 7 * DAY;
+const REFUSALS_BEFORE_RECHECK: u32 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "UPPERCASE")]
@@ -82,6 +83,8 @@ pub struct Effect {
     pub status_changed: bool,
     /// The failure settled nothing: check again at `next_check_at`.
     pub recheck_wanted: bool,
+    /// The tool keeps refusing its callers, so it should be tried with arguments that are known to be good.
+    pub keeps_refusing: bool,
     pub incident_opened: bool,
     pub incident_ended: bool,
 }
@@ -122,6 +125,8 @@ impl Record {
         Effect {
             status_changed: (before.0, before.1) != (self.import_health, self.execution_health),
             recheck_wanted,
+            keeps_refusing: category == Some(Category::Input)
+                && self.memory.execution.refusals_in_a_row == REFUSALS_BEFORE_RECHECK,
             incident_opened: !before.2 && self.incident_since.is_some(),
             incident_ended: before.2 && self.incident_since.is_none(),
         }

@@ -28,6 +28,7 @@ pub struct Track {
     pub doubted_since: Option<u64>,
     transients_in_a_row: u32,
     first_transient_at: u64,
+    pub refusals_in_a_row: u32,
     successes: Window<RECENT>,
     changes: Window<FLAKY_WINDOW>,
     /// Leaves out refusals, which say nothing about the success rate.
@@ -48,6 +49,10 @@ impl Track {
         if category != Some(Category::Transient) {
             self.transients_in_a_row = 0;
         }
+        self.refusals_in_a_row = match category {
+            Some(Category::Input) => self.refusals_in_a_row.saturating_add(1),
+            _ => 0,
+        };
         match category {
             None => {
                 (self.excuse, self.doubted_since, self.incident_since) = (None, None, None);

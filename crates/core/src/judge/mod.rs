@@ -24,7 +24,7 @@ use crate::finding::Rule;
 use crate::outcome::{Answer, Outcome};
 use crate::redact::{MARK, Redactor};
 use crate::run::Check;
-use crate::suite::{ExpectError, Fixture, Selector};
+use crate::suite::{Expect, ExpectError, Fixture, Selector};
 use crate::verdict::Status;
 use crate::{json, unflagged_error, words};
 use search::Haystack;
@@ -183,24 +183,51 @@ pub fn hold_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
 }
 
 fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<Ruling> {
-    let body = answer.body();
+    let expect = &fixture.expect;
+    let mut rulings = Vec::new();
+    if fixture.select.is_none() {
+        rulings = search(expect, "The answer", || Haystack::of_answer(answer));
+        if expect.equals.is_none() && expect.min_items.is_none() && fixture.captures.is_empty() {
+            return rulings;
+        }
+    }
+    match answer.try_body() {
+        Ok(body) => rulings.extend(body_expectations(fixture, answer, &body, redactor)),
+        Err(error) => rulings.push(Err(Miss {
+            status: Status::CouldNotRun,
+            ..Miss::new(
+                format!("The answer's JSON cannot be read: {error}"),
+                "Ask the tool for less at once.",
+            )
+        })),
+    }
+    rulings
+}
+
+fn search(expect: &Expect, subject: &str, haystack: impl FnOnce() -> Haystack) -> Vec<Ruling> {
+    let haystack = LazyCell::new(haystack);
+    let wanted = expect.contains.iter().map(|text| haystack.contains(subject, text));
+    wanted.chain(expect.not_contains.iter().map(|text| haystack.lacks(subject, text))).collect()
+}
+
+fn body_expectations(fixture: &Fixture, answer: &Answer, body: &Value, redactor: &Redactor) -> Vec<Ruling> {
     let unmatched = |key: &str, selector: &Selector| {
         Miss::new(
-            format!("`{key}` found nothing at `{}` in {}", selector.text, describe(&body)),
+            format!("`{key}` found nothing at `{}` in {}", selector.text, describe(body)),
             WRONG_ANSWER_FIX,
         )
     };
     let (subject, value) = match &fixture.select {
-        None => ("The answer".to_owned(), Cow::Borrowed(&*body)),
-        Some(selector) => match selector.apply(&body) {
+        None => ("The answer".to_owned(), Cow::Borrowed(body)),
+        Some(selector) => match selector.apply(body) {
             Some(selected) => (format!("`{}`", selector.text), Cow::Owned(selected)),
             None => return vec![Err(unmatched("select", selector))],
         },
     };
     // Selected from the redacted body: on its own, a value no longer shows that its field is a credential.
     let shown = || match &fixture.select {
-        None => redactor.json(&body),
-        Some(selector) => selector.apply(&redactor.json(&body)).unwrap_or(MARK.into()),
+        None => redactor.json(body),
+        Some(selector) => selector.apply(&redactor.json(body)).unwrap_or(MARK.into()),
     };
 
     let expect = &fixture.expect;
@@ -208,11 +235,8 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
     if fixture.select.as_ref().is_some_and(|selector| !selector.is_singular) {
         rulings.push(Ok(format!("selected {}", words::count(json::items(&value).len(), "value"))));
     }
-    if !expect.contains.is_empty() || !expect.not_contains.is_empty() {
-        let haystack =
-            if fixture.select.is_some() { Haystack::of_value(&value) } else { Haystack::of_answer(answer) };
-        rulings.extend(expect.contains.iter().map(|text| haystack.contains(&subject, text)));
-        rulings.extend(expect.not_contains.iter().map(|text| haystack.lacks(&subject, text)));
+    if fixture.select.is_some() {
+        rulings.extend(search(expect, &subject, || Haystack::of_value(&value)));
     }
     rulings.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
         true => Ok("equals the expected value".to_owned()),
@@ -223,7 +247,7 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
             count::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
         }),
     );
-    rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(&body) {
+    rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
         Some(_) => Ok(format!("captured `{}`", capture.name)),
         None => Err(unmatched("capture", &capture.selector)),
     }));

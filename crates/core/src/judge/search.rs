@@ -1,19 +1,21 @@
 //! `contains` and `not_contains`.
 
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::spelling::AnySpelling;
 use super::{Miss, Ruling, WRONG_ANSWER_FIX};
-use crate::json;
+use crate::json::{self, Leaf};
 use crate::outcome::Answer;
 
 /// An answer taken apart, since a match in a key or in JSON's punctuation proves nothing.
 #[derive(Default)]
 pub struct Haystack {
-    values: Vec<String>,
-    keys: Vec<String>,
+    values: Texts,
+    keys: BTreeSet<String>,
     json_texts: Vec<String>,
     /// What embedded resources, links and blobs say. It is not the text, but a model is shown it too.
     attachments: Vec<String>,
@@ -21,23 +23,42 @@ pub struct Haystack {
     structured_values: Option<usize>,
 }
 
+/// Many short texts in one allocation.
+#[derive(Default)]
+struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    fn push(&mut self, text: &str) {
+        self.joined += text;
+        self.ends.push(self.joined.len());
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &str> {
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        starts.zip(&self.ends).map(|(start, end)| &self.joined[start..*end])
+    }
+}
+
 impl Haystack {
     pub fn of_value(value: &Value) -> Self {
         let mut haystack = Self::default();
-        haystack.add_json(value, value.to_string());
+        haystack.add_text(&json::to_text(value));
         haystack
     }
 
     pub fn of_answer(answer: &Answer) -> Self {
         let mut haystack = answer.structured().map(Self::of_value).unwrap_or_default();
         // A refusal's message is its text, whatever details stand beside it.
-        haystack.structured_values = Some(haystack.values.len())
+        haystack.structured_values = Some(haystack.values.ends.len())
             .filter(|count| *count > 0 && !answer.is_refusal() && !answer.text_repeats_structured());
         haystack.attachments = answer.blocks().into_iter().flat_map(attached_texts).collect();
         let (text, blocks) = (answer.text(), answer.texts());
         if blocks.len() < 2
-            || parse_container(&text).is_some()
-            || !blocks.iter().any(|block| parse_container(block).is_some())
+            || json::is_container(&text)
+            || !blocks.iter().any(|block| json::is_container(block))
         {
             haystack.add_text(&text);
         } else {
@@ -49,39 +70,26 @@ impl Haystack {
     }
 
     fn add_text(&mut self, text: &str) {
-        match parse_container(text) {
-            Some(parsed) => self.add_json(&parsed, text.to_owned()),
-            None if text.trim().contains('\n')
-                && text.trim().lines().all(|line| parse_container(line).is_some()) =>
-            {
-                text.trim().lines().for_each(|line| self.add_text(line));
-                self.json_texts.push(text.to_owned());
+        if json::is_container(text) {
+            self.json_texts.push(text.to_owned());
+            for leaf in json::leaves(text) {
+                match leaf {
+                    Leaf::Key(key) if self.keys.contains(&*key) => {}
+                    Leaf::Key(key) => drop(self.keys.insert(key.into_owned())),
+                    // SDKs wrap a returned string as `{"result": "..."}`, and that string is often JSON itself.
+                    Leaf::Text(text) => self.add_text(&text),
+                    Leaf::Literal(literal) => self.values.push(literal),
+                }
             }
-            None => {
-                // A JSON string is searched both as written and unescaped.
-                let unescaped = text.starts_with('"').then(|| serde_json::from_str(text).ok()).flatten();
-                self.values.extend(unescaped.into_iter().chain([text.to_owned()]));
+        } else if text.trim().contains('\n') && text.trim().lines().all(json::is_container) {
+            text.trim().lines().for_each(|line| self.add_text(line));
+            self.json_texts.push(text.to_owned());
+        } else {
+            // A JSON string is searched both as written and unescaped.
+            if let Some(Ok(unescaped)) = text.starts_with('"').then(|| serde_json::from_str::<String>(text)) {
+                self.values.push(&unescaped);
             }
-        }
-    }
-
-    fn add_json(&mut self, value: &Value, written: String) {
-        if value.is_array() || value.is_object() {
-            self.json_texts.push(written);
-        }
-        self.add_parts(value);
-    }
-
-    fn add_parts(&mut self, value: &Value) {
-        match value {
-            // SDKs wrap a returned string as `{"result": "..."}`, and that string is often JSON itself.
-            Value::String(text) => self.add_text(text),
-            Value::Array(items) => items.iter().for_each(|item| self.add_parts(item)),
-            Value::Object(fields) => {
-                self.keys.extend(fields.keys().cloned());
-                fields.values().for_each(|field| self.add_parts(field));
-            }
-            scalar => self.values.push(scalar.to_string()),
+            self.values.push(text);
         }
     }
 
@@ -93,10 +101,11 @@ impl Haystack {
             ));
         }
         let folded = wanted.to_lowercase();
-        let has_in_any_case =
-            |values: &[String]| values.iter().any(|value| is_value_in(&value.to_lowercase(), &folded));
+        let has_in_any_case = |count: usize| {
+            self.values.iter().take(count).any(|value| is_value_in(&value.to_lowercase(), &folded))
+        };
         let is_found = self.values.iter().any(|value| is_value_in(value, wanted));
-        if is_found && self.structured_values.is_none_or(|count| has_in_any_case(&self.values[..count])) {
+        if is_found && self.structured_values.is_none_or(has_in_any_case) {
             return Ok(format!("contains \"{wanted}\""));
         }
         let (nearly, fix) = if is_found {
@@ -104,17 +113,17 @@ impl Haystack {
                 ": the text says it, but `structuredContent` does not",
                 "Programs read the structured content, so make the two agree, or judge one of its fields with `select`. To judge the text alone, use a `test` script with `res.getText()`.",
             )
-        } else if wanted.ends_with('\n') && holds(&self.values, wanted.trim_end()) {
+        } else if wanted.ends_with('\n') && holds(self.values.iter(), wanted.trim_end()) {
             (
                 ": it matches only without its last line break",
                 "Start the YAML block with `|-`, which drops that line break.",
             )
-        } else if has_in_any_case(&self.values) {
+        } else if has_in_any_case(usize::MAX) {
             (
                 ": it matches only in another case",
                 "Case matters. Correct the fixture, or the server if the case is wrong.",
             )
-        } else if holds(&self.keys, wanted) || holds(&self.values, wanted) {
+        } else if holds(&self.keys, wanted) || holds(self.values.iter(), wanted) {
             (
                 ": only a key matches, and keys are not searched",
                 "To judge a field, use `select` with `equals`.",
@@ -134,7 +143,8 @@ impl Haystack {
 
     pub fn lacks(&self, subject: &str, unwanted: &str) -> Ruling {
         let spelling = AnySpelling::of(unwanted);
-        let mut texts = [&self.values, &self.keys, &self.json_texts, &self.attachments].into_iter().flatten();
+        let others = self.keys.iter().chain(&self.json_texts).chain(&self.attachments);
+        let mut texts = self.values.iter().chain(others.map(String::as_str));
         match texts.any(|text| text.contains(unwanted) || spelling.is_in(text)) {
             true => {
                 Err(Miss::new(format!("{subject} contains \"{unwanted}\", and must not"), WRONG_ANSWER_FIX))
@@ -144,8 +154,8 @@ impl Haystack {
     }
 }
 
-fn holds(texts: &[String], wanted: &str) -> bool {
-    texts.iter().any(|text| text.contains(wanted))
+fn holds(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) -> bool {
+    texts.into_iter().any(|text| text.as_ref().contains(wanted))
 }
 
 /// Whether `wanted` is in the text, and not only inside a key. Text may hold what is almost JSON: with `NaN`, cut
@@ -167,10 +177,6 @@ fn is_inside_a_key(text: &str, found: std::ops::Range<usize>) -> bool {
     !text[start..end].contains(QUOTES)
         && before.rsplit_once(QUOTES).is_some_and(opens_a_key)
         && after.split_once(QUOTES).is_some_and(|(_, outside)| outside.trim_start().starts_with(':'))
-}
-
-fn parse_container(text: &str) -> Option<Value> {
-    text.trim_start().starts_with(['{', '[']).then(|| json::parse(text.as_bytes()).ok()).flatten()
 }
 
 fn attached_texts(block: &Value) -> Vec<String> {

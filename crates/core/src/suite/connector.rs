@@ -16,7 +16,7 @@ use crate::words;
 /// Each source's key, and the keys that mean something only beside it.
 const SOURCES: [(&str, &[&str]); 5] = [
     ("url", &["headers", "transport", "ca_file", "protocol", "connect_timeout"]),
-    ("command", &["env", "cwd", "protocol", "connect_timeout"]),
+    ("command", &["env", "env_file", "cwd", "protocol", "connect_timeout"]),
     ("code", CODE_KEYS),
     ("code_file", CODE_KEYS),
     ("npm", &["env", "exports", "allow_net", "esm_host", "read_only"]),
@@ -176,7 +176,7 @@ fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
         words,
         env: reader.settings(node.entry("env"), Template::parse),
         cwd: reader.value(node.entry("cwd"), Template::parse),
-        env_file: None,
+        env_file: reader.value(node.entry("env_file"), Template::parse),
     }))
 }
 

@@ -75,6 +75,7 @@ pub static CONNECTOR: Section = Section {
             Shape::MapOf(&Shape::Text),
             "Variables for `command`, beside a small base environment, or all that `npm` gets.",
         ),
+        key("env_file", Shape::Text, "A file of further variables for `command`, in the format of `.env`."),
         key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
         key("code", Shape::Text, "The source of a JavaScript tool, which defines `execute(params, config)`."),
         key("code_file", Shape::Text, "The file of a JavaScript or TypeScript tool."),

@@ -37,7 +37,7 @@ use url::Url;
 pub use account::{Account, Auth, SignsInBy, check_account_name};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
-pub use client_config::{client_definitions, read_client_config};
+pub use client_config::{ClientServer, read_client_config};
 pub use code::{Code, CodeSource, ConfigType, SecretSetting};
 pub use definition::{
     accounts_in, definitions_in, escape_call, read_account, read_call, read_definition, read_mocks_value,
@@ -192,7 +192,9 @@ impl Source {
             Self::Npm(source) => {
                 values(&source.env).chain(&source.allow_net).chain(&source.esm_host).collect()
             }
-            Self::Command(source) => values(&source.env).chain(&source.words).chain(&source.cwd).collect(),
+            Self::Command(source) => {
+                values(&source.env).chain(&source.words).chain(&source.cwd).chain(&source.env_file).collect()
+            }
             Self::Code(source) => {
                 source.secrets.iter().map(|secret| &secret.value).chain(&source.allow_net).collect()
             }
@@ -225,7 +227,7 @@ pub struct CommandSource {
     pub words: Vec<Template>,
     pub env: Vec<(String, Template)>,
     pub cwd: Option<Template>,
-    /// A file of further variables, which some clients' configs name.
+    /// A file of further variables.
     pub env_file: Option<Template>,
 }
 

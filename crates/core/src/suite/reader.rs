@@ -47,6 +47,13 @@ impl<'a> Reader<'a> {
         self.problems.len()
     }
 
+    /// Runs `read`, and returns its first problem instead of reporting it.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> Result<T, Problem> {
+        let before = self.problems.len();
+        let value = read(self);
+        self.problems.drain(before..).next().map_or(Ok(value), Err)
+    }
+
     /// Keeps the lines of this value out of every error message.
     pub fn conceal(&mut self, node: &Node) {
         self.secrets.push(node.span.clone());

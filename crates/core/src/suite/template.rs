@@ -34,6 +34,16 @@ pub(super) enum Part {
     Variable { name: String, default: Option<String> },
 }
 
+impl Part {
+    /// From `NAME` or `NAME:-default`.
+    pub(super) fn variable(text: &str) -> Option<Self> {
+        let (name, default) =
+            text.split_once(":-").map_or((text, None), |(name, default)| (name, Some(default)));
+        is_variable_name(name)
+            .then(|| Self::Variable { name: name.to_owned(), default: default.map(str::to_owned) })
+    }
+}
+
 /// Stands in for a variable while a command is split into words. No command line can hold it.
 const STAND_IN: char = '\0';
 
@@ -55,13 +65,8 @@ impl Template {
             }
             let (inside, after) =
                 after.split_once('}').filter(|(inside, _)| !inside.contains("${")).ok_or(FIX)?;
-            let (name, default) =
-                inside.split_once(":-").map_or((inside, None), |(name, default)| (name, Some(default)));
-            if !is_variable_name(name) {
-                return Err(FIX.to_owned());
-            }
             parts.push(Part::Text(before.to_owned()));
-            parts.push(Part::Variable { name: name.to_owned(), default: default.map(str::to_owned) });
+            parts.push(Part::variable(inside).ok_or(FIX)?);
             rest = after;
         }
         parts.push(Part::Text(rest.to_owned()));

@@ -1,9 +1,10 @@
 //! Turns a `command` into a program that exists, with its folder and its small environment.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use toolvouch_core::suite::CommandSource;
+use toolvouch_core::suite::{CommandSource, Variables};
 use toolvouch_mcp::Launch;
 
 use super::{Filler, Lack, secrets};
@@ -21,9 +22,12 @@ const INHERITED: &[&str] = &[
 const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_"];
 
 pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -> Result<Launch, Lack> {
-    let mut words: Vec<_> = source.words.iter().map(|word| filler.fill(word)).collect();
-    secrets::note_options(filler.redactor, &words);
     let own_env = filler.fill_named(&source.env);
+    let variables = WithOwnEnv { outer: filler.variables, own: &own_env };
+    let mut word_filler = Filler { variables: &variables, redactor: filler.redactor, unset: BTreeSet::new() };
+    let mut words: Vec<_> = source.words.iter().map(|word| word_filler.fill(word)).collect();
+    filler.unset.append(&mut word_filler.unset);
+    secrets::note_options(filler.redactor, &words);
     let cwd = source.cwd.as_ref().map_or(folder.to_owned(), |cwd| folder.join(filler.fill(cwd)));
     let env_file = source.env_file.as_ref().map(|path| folder.join(filler.fill(path)));
     filler.require_all_set()?;
@@ -39,7 +43,7 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
     env.iter().for_each(|(_, value)| secrets::note_url(filler.redactor, &value.to_string_lossy()));
     if let Some(path) = env_file {
         let unreadable = |error| {
-            Lack::new(format!("{} cannot be read: {error}", path.display()), "Correct the file or `envFile`.")
+            Lack::new(format!("{} cannot be read: {error}", path.display()), "Correct the file or its path.")
         };
         for (name, value) in files::read_env(&path, |_| true).map_err(unreadable)? {
             secrets::note_value(filler.redactor, &name, &value);
@@ -61,6 +65,19 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
         return Err(Lack::new(format!("The script {} does not exist", cwd.join(script).display()), fix));
     }
     Ok(Launch { program, args, env, cwd })
+}
+
+/// Configs for `mcp-remote` pass `--header X:${TEAM}`, and set `TEAM` in the same server's `env`.
+struct WithOwnEnv<'a> {
+    outer: &'a dyn Variables,
+    own: &'a [(String, String)],
+}
+
+impl Variables for WithOwnEnv<'_> {
+    fn get(&self, name: &str) -> Option<String> {
+        let own = || self.own.iter().rev().find(|(own, _)| own == name).map(|(_, value)| value.clone());
+        self.outer.get(name).filter(|value| !value.is_empty()).or_else(own)
+    }
 }
 
 fn is_inherited(name: &OsStr) -> bool {

@@ -192,6 +192,9 @@ fn returned(message: &[u8]) -> Result<Ending, InternalError> {
             let message = format!("The result is nested deeper than the limit of {} levels", NESTING - 1);
             Ok(stopped(GuestError::STRUCTURE, message))
         }
+        Err(error @ JsonError::TooDense) => {
+            Ok(stopped(GuestError::STRUCTURE, format!("The result cannot be read: {error}")))
+        }
         Err(JsonError::Syntax(error)) => Err(error.into()),
     }
 }

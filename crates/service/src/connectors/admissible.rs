@@ -60,7 +60,8 @@ pub async fn read(caller: &Caller, name: &str, definition: &Value, keeps_launch:
 
 fn refuse_local_files(definition: &Value) -> Result<()> {
     let in_calls = json::items(&definition["fixtures"]["calls"]).iter().map(|call| (call, "test_file"));
-    let mut keys = ["code_file", "ca_file", "cwd"].map(|key| (definition, key)).into_iter().chain(in_calls);
+    let mut keys =
+        ["code_file", "ca_file", "env_file", "cwd"].map(|key| (definition, key)).into_iter().chain(in_calls);
     let Some((_, key)) = keys.find(|(holder, key)| holder.get(key).is_some()) else { return Ok(()) };
     let fix = match key {
         "code_file" | "test_file" => {

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use toolvouch_core::diagnostic::Problem;
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite;
 
@@ -12,13 +13,22 @@ use crate::{Access, Result, compute};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClientConfig {
-    /// The file of Claude Desktop, Claude Code, Cursor or VS Code.
+    /// The file of Claude Desktop, Claude Code, Codex, Cursor, Gemini CLI, VS Code, Windsurf or Zed.
     pub text: String,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct ClientServers {
     pub connectors: Vec<ClientServer>,
+    /// The servers that cannot become connectors.
+    pub skipped: Vec<SkippedServer>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SkippedServer {
+    pub name: String,
+    pub message: String,
+    pub fix: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -28,9 +38,16 @@ pub struct ClientServer {
 }
 
 pub async fn read(_: Access<Edit>, ClientConfig { text }: ClientConfig) -> Result<ClientServers> {
-    let servers = compute(|| suite::client_definitions(&SourceFile::new("config.json", text))).await??;
-    let connectors = servers
-        .into_iter()
-        .map(|(name, definition)| ClientServer { name, definition: Definition(definition) });
-    Ok(ClientServers { connectors: connectors.collect() })
+    let is_json = text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with(['{', '/']);
+    let file = SourceFile::new(if is_json { "config.json" } else { "config.toml" }, text);
+    let mut read = ClientServers { connectors: Vec::new(), skipped: Vec::new() };
+    for server in compute(move || suite::read_client_config(&file, ".".as_ref(), ".".as_ref())).await?? {
+        let name = server.connector.name.clone();
+        if let Some(definition) = server.definition() {
+            read.connectors.push(ClientServer { name, definition: Definition(definition) });
+        } else if let Some(Problem { message, fix, .. }) = server.problem {
+            read.skipped.push(SkippedServer { name, message, fix });
+        }
+    }
+    Ok(read)
 }

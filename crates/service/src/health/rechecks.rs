@@ -33,9 +33,12 @@ pub async fn of_tool(access: Access<Edit>, RecheckTool { id, allow_writes }: Rec
             .fix("Save its package as an `npm` connector.")
     })?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    let items =
-        perform(&access, &connector, Options { only: Some(&[tool.name]), allows_writes: allow_writes })
-            .await?;
+    let items = perform(
+        &access,
+        &connector,
+        Options { only: Some(&[tool.name]), allows_writes: allow_writes, known_good_only: false },
+    )
+    .await?;
     let gone =
         || Error::new(Code::NotFound, format!("The connector `{connector}` no longer lists this tool"));
     items.into_iter().find(|item| item.id == tool.id).ok_or_else(gone)
@@ -56,7 +59,12 @@ pub async fn of_connector(
 ) -> Result<Page<Item>> {
     let _slot = access.service.admission.enter(&access.workspace).await?;
     Ok(Page {
-        data: perform(&access, &name, Options { only: None, allows_writes: allow_writes }).await?,
+        data: perform(
+            &access,
+            &name,
+            Options { only: None, allows_writes: allow_writes, known_good_only: false },
+        )
+        .await?,
         next_cursor: None,
     })
 }
@@ -112,8 +120,12 @@ pub(crate) async fn queue_those_due(service: &Arc<Service>) -> Result<bool> {
         if let Some(version) =
             sql.active_version(&due.workspace, &due.connector).await?.filter(|_| !tools.is_empty())
         {
-            let task =
-                Task::Recheck { workspace: due.workspace.clone(), connector: due.connector.clone(), tools };
+            let task = Task::Recheck {
+                workspace: due.workspace.clone(),
+                connector: due.connector.clone(),
+                tools,
+                known_good_only: false,
+            };
             queue::add(&mut sql, &task, queue::needs_suite(&version)).await?;
         }
         sql.commit().await?;

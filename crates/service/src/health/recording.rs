@@ -158,7 +158,22 @@ impl Tool {
         if effect.incident_ended {
             incidents::end(sql, &self.row.workspace, &self.subject(), true).await?;
         }
+        if effect.keeps_refusing {
+            self.recheck_with_known_good_arguments(sql).await?;
+        }
         Ok(effect.incident_opened)
+    }
+
+    async fn recheck_with_known_good_arguments(&self, sql: &mut Sql) -> Result<()> {
+        let Some(connector) = self.row.connector.clone() else { return Ok(()) };
+        let Some(version) = sql.active_version(&self.row.workspace, &connector).await? else { return Ok(()) };
+        let task = Task::Recheck {
+            workspace: self.row.workspace.clone(),
+            connector,
+            tools: vec![self.row.name.clone()],
+            known_good_only: true,
+        };
+        queue::add(sql, &task, queue::needs_suite(&version)).await
     }
 
     pub fn subject(&self) -> String {
@@ -370,6 +385,7 @@ pub async fn follow_connector(
                 workspace: workspace.to_owned(),
                 connector: name.to_owned(),
                 tools: Vec::new(),
+                known_good_only: false,
             };
             queue::add(sql, &listing, queue::needs_suite(version)).await?;
         }

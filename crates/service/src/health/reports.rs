@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolvouch_core::classify::Failure;
+use toolvouch_core::classify::{self, Failure, Rules};
 use toolvouch_core::health::{Health, Item, Listed, Observation, Package};
 use toolvouch_core::json;
 use toolvouch_core::outcome::{Arguments, Cause, Stage};
+use toolvouch_core::parameters::declared;
+use toolvouch_core::redact::Redactor;
 
 use super::recording::{Occasion, Owner, Tool, is_checkers, tools_of};
 use super::{ToolId, duplicates};
@@ -140,6 +142,21 @@ pub struct Taken {
 }
 
 impl Reported {
+    /// `None` if it says nothing about the tool.
+    fn observation(&self, tool: &Item, rules: &Rules, redactor: &Redactor) -> Option<Observation> {
+        if self.success {
+            return Some(Observation::success(Stage::Execute));
+        }
+        let mut failure =
+            Failure { parameters: tool.input_schema.as_ref().and_then(declared::names), ..self.failure() };
+        // Senders call much retryable that is not, so it decides only where the words do not.
+        if self.retryable == Some(true) && !classify::failure(&failure, rules).is_recognised() {
+            failure.cause = Some(Cause::Transient);
+        }
+        let observation = Observation::failure(&failure, rules, redactor);
+        (!is_checkers(&observation) && failure.arguments != Arguments::Rejected).then_some(observation)
+    }
+
     /// The stage and the code are facts, and so come before the words.
     fn failure(&self) -> Failure {
         let said = self.error.as_ref().map(|error| json::to_text(error.get("message").unwrap_or(error)));
@@ -174,28 +191,13 @@ pub async fn report(access: Access<ReportHealth>, input: Reported) -> Result<Suc
     let (workspace, name) =
         (&access.workspace, tool_name(&input.package_name, input.export_name.clone(), input.name.clone())?);
     let vault = access.service.vault(workspace).await?;
-    let mut failure = input.failure();
-    let classify = |failure: &Failure| Observation::failure(failure, &vault.rules, &vault.new_redactor());
-    let mut observation =
-        if input.success { Observation::success(Stage::Execute) } else { classify(&failure) };
-    // Senders call much retryable that is not, so it decides only where the words do not.
-    if input.retryable == Some(true)
-        && observation
-            .error
-            .as_ref()
-            .is_some_and(|error| error.rule == toolvouch_core::classify::UNRECOGNISED)
-    {
-        failure.cause = Some(Cause::Transient);
-        observation = classify(&failure);
-    }
-    let says_nothing =
-        !input.success && (is_checkers(&observation) || failure.arguments == Arguments::Rejected);
+    let redactor = vault.new_redactor();
     let owners = owners_of(&access, &input.package_name, &name).await?;
     let (mut sql, mut taken) = (access.service.store.write().await?, None);
     for owner in owners {
         sql.lock_owner(workspace, &owner).await?;
         for mut tool in tools_of(&mut sql, workspace, &owner, Some(&name)).await? {
-            if !says_nothing {
+            if let Some(observation) = input.observation(&tool.item()?, &vault.rules, &redactor) {
                 tool.observe(
                     &mut sql,
                     &observation,

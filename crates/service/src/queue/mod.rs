@@ -31,6 +31,8 @@ pub enum Task {
         workspace: String,
         connector: String,
         tools: Vec<String>,
+        #[serde(default)]
+        known_good_only: bool,
     },
     Alert {
         workspace: String,

@@ -176,12 +176,12 @@ async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
         Task::Alert { workspace, incident_id, id } => {
             alerts::delivery::attempt(&service.itself(&workspace), &incident_id, &id).await?
         }
-        Task::Recheck { workspace, connector, tools } => {
+        Task::Recheck { workspace, connector, tools, known_good_only } => {
             // A connector that is gone, or lacks a secret, has nothing more to say today.
             let _ = rechecks::perform(
                 &service.itself(&workspace),
                 &connector,
-                Options { only: Some(&tools), allows_writes: false },
+                Options { only: Some(&tools), allows_writes: false, known_good_only },
             )
             .await;
             None

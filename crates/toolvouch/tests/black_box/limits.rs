@@ -91,6 +91,39 @@ fn a_message() {
     }
 }
 
+/// The cap is 12 times the answer's size and 50 MB, beside the 30 MiB that an idle debug build needs.
+#[test]
+fn json_of_small_values() {
+    let lists = ["0", "[0]", "{}", r#"{"a":0}"#, "[[[[]]]]"]
+        .map(|item| format!("[{}]", vec![item; 500_000].join(",")));
+    for list in lists {
+        let check = |result: &str, expect: Value| {
+            let server = r#"while read -r line; do
+                id=${line#*'"id":'}; id=${id%%,*}
+                case $line in
+                *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"a","version":"1"}}';;
+                *tools/list*) result='{"tools":[{"name":"t","inputSchema":{"type":"object"}}]}';;
+                *tools/call*) result=$(cat result.json);;
+                *) continue;;
+                esac
+                printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
+            done"#;
+            let calls = json!([{ "tool": "t", "expect": expect }]);
+            of(json!({ "command": "sh server.sh", "protocol": "2025-06-18", "fixtures": { "calls": calls } }))
+                .file("server.sh", server)
+                .file("result.json", result)
+                .capped(80 + 12 * result.len() / MIB)
+                .check("")
+        };
+        let limit = "limit of 10 times its size";
+        let structured = format!(r#"{{"content":[],"structuredContent":{{"a":{list}}}}}"#);
+        check(&structured, json!({ "min_items": 1 })).fails_at("smoke_call", &[limit]);
+        let text = crate::scripted::text(&list).to_string();
+        check(&text, json!({ "min_items": 1 })).is("could_not_run", 3).stops_at("fixture_call", &[limit]);
+        check(&text, json!({ "not_contains": "error" })).passes();
+    }
+}
+
 #[test]
 fn a_server_that_never_ends() {
     let form = json!({ "message": "Again?", "requestedSchema": { "type": "object", "properties": {} } });

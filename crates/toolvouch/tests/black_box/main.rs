@@ -9,6 +9,7 @@ mod call_policy;
 mod cancellation;
 mod classification;
 mod client_capabilities;
+mod client_configs;
 mod command_line;
 mod detection;
 mod docs;

@@ -116,7 +116,7 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
         (b"{\"code\": \"\", \"timeoutMs\": 1e400}", 400, "`timeoutMs` cannot be used"),
         (b"{\"code\": \"\", \"mock\": []}", 400, "unknown field `mock`"),
         (deep.as_bytes(), 400, "128 levels"),
-        (dense.as_bytes(), 413, "1000000 JSON values"),
+        (dense.as_bytes(), 413, "limit of 10 times its size"),
         (large.as_bytes(), 413, "8 MiB"),
     ];
     for (body, status, saying) in cases {

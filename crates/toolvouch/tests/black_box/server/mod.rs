@@ -44,6 +44,7 @@ mod mcp;
 mod one_health_record;
 mod pasted_credentials;
 mod receiver;
+mod rechecks;
 mod runs;
 mod schedules;
 mod secret_parts;
