@@ -31,6 +31,7 @@ fn connector() -> impl Strategy<Value = ConnectorReport> {
                 })
             });
             let finding = |severity| Finding {
+                accepted: false,
                 pointer: None,
                 fixture: None,
                 rule: Rule::STDOUT_NOISE,
