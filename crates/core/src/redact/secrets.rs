@@ -32,6 +32,9 @@ impl Secrets {
     }
 
     pub fn add(&mut self, value: &str) {
+        // Otherwise a run could start inside the scheme, and take the end of any word before the token.
+        let value =
+            ["Bearer ", "Basic "].iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value);
         let layout = Layout::of(value.trim());
         if layout.has_public_parts {
             self.add_runs(value, MAX_RUN);

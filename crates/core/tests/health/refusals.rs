@@ -30,13 +30,14 @@ fn only_the_words_that_show_a_fault_ask_for_it() {
         ("Invalid API key", "API key", Status::Passed),
         ("429 Too Many Requests", "429", Status::Passed),
         ("Network request failed", "", Status::Failed),
-        ("The teapot sighed", "", Status::Passed),
+        ("The teapot sighed", "", Status::CouldNotRun),
+        ("The teapot sighed", "sighed", Status::Passed),
         ("Unknown city", "", Status::Passed),
     ] {
         let (fixture, rules) = (expecting_error(contains), Rules::default());
         let check = judge::judge(&fixture, &refused(message), &rules, &Redactor::default());
         assert_eq!(check.status, status, "{message} with {contains:?}");
-        assert_eq!(check.category.is_some(), status == Status::Failed);
+        assert_eq!(check.category.is_some(), status != Status::Passed);
         assert_eq!(judge::is_as_declared(&fixture, &refused(message), &rules), status == Status::Passed);
     }
 }

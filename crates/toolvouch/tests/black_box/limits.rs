@@ -120,7 +120,7 @@ fn json_of_small_values() {
         check(&structured, json!({ "min_items": 1 })).fails_at("smoke_call", &[limit]);
         let text = crate::scripted::text(&list).to_string();
         check(&text, json!({ "min_items": 1 })).is("could_not_run", 3).stops_at("fixture_call", &[limit]);
-        check(&text, json!({ "not_contains": "error" })).passes();
+        check(&text, json!({ "not_contains": "error" })).is("passed", 0);
     }
 }
 

@@ -33,6 +33,11 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
     editor.send("POST /api/connectors/greeter/activate", json!({})).is_refused(409, "GREETER_KEY");
 
     server.ok("PUT /api/secrets/GREETER_KEY", json!({ "value": "open-sesame-77" }));
+    let allow_the_secret = || {
+        let pending = text(&server.get("/api/connectors/greeter/uses")["data"][0]["id"]);
+        server.ok(&format!("POST /api/connectors/greeter/uses/{pending}/allow"), json!({}));
+    };
+    allow_the_secret();
     let call = json!({ "tool": "greeter", "args": { "name": "Ada" } });
     editor.send("POST /api/connectors/greeter/call", call.clone()).is_refused(409, "no active version");
     let tried = editor.ok("POST /api/connectors/greeter/call?draft=true", call);
@@ -62,6 +67,7 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
     );
 
     assert_eq!(editor.ok("PUT /api/connectors/greeter", greeter("Goodbye"))["activeVersion"], 2);
+    allow_the_secret();
     assert_eq!(through_gateway(ERAS[1])["said"], "Goodbye Grace");
     let changes = editor.get("/api/connectors/greeter/compare?from=1&to=2")["changes"].clone();
     assert_eq!(column(&changes, "path"), ["/code"]);
