@@ -26,7 +26,7 @@ export function Uses({ name }: { name: string }) {
 }
 
 function UseTable({ connector, uses }: { connector: string; uses: Api["CredentialUse"][] }) {
-  const allow = (id: string) => api("POST /api/connectors/{name}/uses/{id}/allow", { name: connector, id }, {});
+  const allow = (id: string) => api("POST /api/connectors/{name}/uses/{id}/allow", { name: connector, id });
   const revoke = (id: string) => api("DELETE /api/connectors/{name}/uses/{id}", { name: connector, id });
   return (
     <Table

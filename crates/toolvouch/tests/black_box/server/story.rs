@@ -76,10 +76,18 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
     assert_eq!(editor.ok("POST /api/connectors/greeter/versions/1/restore", json!({}))["activeVersion"], 3);
     assert_eq!(through_gateway(ERAS[0])["said"], "Hello Grace");
     assert_eq!(editor.get("/api/connectors/greeter/versions")["data"].as_array().unwrap().len(), 3);
-    let audit = server.get("/api/audit?limit=5");
+    let audit = server.get("/api/audit?limit=7");
     assert_eq!(
         column(&audit["data"], "action"),
-        ["connector.save", "connector.save", "connector.activate", "secret.put", "connector.save"]
+        [
+            "connector.save",
+            "use.allow",
+            "connector.save",
+            "connector.activate",
+            "use.allow",
+            "secret.put",
+            "connector.save"
+        ]
     );
     assert_eq!(audit["data"][0]["actor"], "editor");
 }
