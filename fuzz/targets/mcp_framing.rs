@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    toolvouch_mcp::fuzzing::read(input);
+    toolvouch_mcp::transport::fuzzing::read(input);
 });

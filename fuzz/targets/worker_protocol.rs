@@ -1,5 +1,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    toolvouch_sandbox::fuzzing::read(input);
+    toolvouch_sandbox::parent::fuzzing::read(input);
 });

@@ -6,7 +6,6 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -17,6 +16,7 @@ use url::Url;
 
 use crate::Error;
 use crate::devtools::{BROWSER, DevTools};
+use crate::page::Page;
 use crate::process::{Process, find_program};
 
 /// Each takes some hundreds of megabytes.
@@ -25,23 +25,6 @@ const START_TIME: Duration = Duration::from_secs(60);
 /// For a look at a page after its time is up.
 pub(crate) const LAST_LOOK: Duration = Duration::from_secs(10);
 pub(crate) const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
-
-/// What a tab shows.
-#[derive(Debug, Default, Deserialize)]
-pub struct Page {
-    /// Without its query.
-    pub url: String,
-    pub status: Option<u16>,
-    pub text: String,
-    /// Why the egress guard turned down a request of the page's, if it did.
-    pub refusal: Option<String>,
-}
-
-impl Page {
-    pub(crate) fn at(url: &Url) -> Self {
-        Self { url: Exchange::new("GET", url).url, ..Self::default() }
-    }
-}
 
 /// Dropping it ends its processes and removes its profile.
 pub struct Browser {

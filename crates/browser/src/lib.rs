@@ -11,12 +11,14 @@ mod interception;
 mod login;
 mod masking;
 mod masks;
+mod page;
 mod process;
 mod screenshot;
 mod snapshot;
 mod widget;
 
-pub use browser::{Browser, Page};
+pub use browser::Browser;
 pub use error::{Error, Stuck};
 pub use login::Login;
-pub use widget::{Form, Search, Sighting};
+pub use page::Page;
+pub use widget::{Form, FormSearch, FormSearchResult};

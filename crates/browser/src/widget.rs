@@ -13,7 +13,7 @@ use crate::closed_roots::Enclosed;
 use crate::frames::Frame;
 use crate::{Browser, Error, Page};
 
-pub struct Search<'a> {
+pub struct FormSearch<'a> {
     pub url: &'a Url,
     /// The selector of what to click first.
     pub click: Option<&'a str>,
@@ -43,7 +43,7 @@ pub enum Form {
     },
 }
 
-pub struct Sighting {
+pub struct FormSearchResult {
     pub form: Form,
     pub page: Page,
     /// A `data:` URL.
@@ -51,7 +51,7 @@ pub struct Sighting {
 }
 
 impl Browser {
-    pub async fn look_for_form(mut self, search: &Search<'_>) -> Result<Sighting, Error> {
+    pub async fn look_for_form(mut self, search: &FormSearch<'_>) -> Result<FormSearchResult, Error> {
         for frame in self.frames().await?.iter().take(1) {
             for selector in [search.click, search.selector].into_iter().flatten() {
                 if !self.run::<bool>(frame, "isSelector", json!(selector)).await? {
@@ -67,7 +67,11 @@ impl Browser {
             let look = self.look(&mut click, search.selector);
             let Ok(look) = timeout_at(deadline.max(Instant::now()) + LAST_LOOK, look).await else {
                 // A page that a script keeps busy gives neither its text nor a picture.
-                return Ok(Sighting { form: Form::Loading, page: Page::at(search.url), screenshot: None });
+                return Ok(FormSearchResult {
+                    form: Form::Loading,
+                    page: Page::at(search.url),
+                    screenshot: None,
+                });
             };
             let (seen, window) = look?;
             let before = std::mem::replace(&mut form, seen);
@@ -86,7 +90,7 @@ impl Browser {
             self.devtools.idle(BETWEEN_LOOKS).await?;
         };
         let page = self.describe(&window, search.url).await;
-        Ok(Sighting { form, page, screenshot: self.screenshot(&window, search.redactor).await })
+        Ok(FormSearchResult { form, page, screenshot: self.screenshot(&window, search.redactor).await })
     }
 
     /// The nearest thing to a form, and the session of its window. `click` is taken once it is done.

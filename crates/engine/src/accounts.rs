@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{DEFAULT_CONNECT_TIMEOUT, SignsInBy, Source, Template, Variables};
+use toolvouch_core::suite::{DEFAULT_CONNECT_TIMEOUT, GrantType, Source, Template, Variables};
 use toolvouch_mcp::oauth::Authenticator;
-pub use toolvouch_mcp::oauth::{Consent, GrantStore, Kept, Locked, Login, Pending};
+pub use toolvouch_mcp::oauth::{Consent, GrantStore, LockedGrants, Login, PendingConsent, StoredGrants};
 use toolvouch_mcp::{Endpoint, Error, Options};
 use toolvouch_net::GuardError;
 use url::Url;
 
-use crate::settings::{self, Prepared};
+use crate::settings::{Prepared, account};
 use crate::{Job, Lack};
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub struct Keeping {
     pub generated: Result<Login, String>,
 }
 
-impl From<Lack> for NoAnswer {
+impl From<Lack> for CallFailure {
     fn from(lack: Lack) -> Self {
         Self::new(Cause::Checker, lack.message, lack.fix)
     }
@@ -42,10 +42,10 @@ impl<'a> Consenting<'a> {
         let resolved = job.resolve(&redactor).transpose()?.map(|settings| settings.source);
         let account = job.connector.auth.as_ref().and_then(|auth| auth.account.as_ref());
         let not_needed = || Lack::new("Only an account of type `oauth` needs consent", "Just run the check.");
-        account.filter(|account| account.by == SignsInBy::Consent).ok_or_else(not_needed)?;
+        account.filter(|account| account.by == GrantType::Consent).ok_or_else(not_needed)?;
         let (authenticator, endpoint) = match resolved {
             Some(Prepared::Server(server)) => (server.authenticator(), Some(server.endpoint)),
-            _ => (settings::account::resolve(job, None, None, &redactor)?, None),
+            _ => (account::resolve(job, None, None, &redactor)?, None),
         };
         Ok(Self { job, redactor, authenticator: authenticator.ok_or_else(not_needed)?, endpoint })
     }
@@ -55,16 +55,17 @@ impl<'a> Consenting<'a> {
         self.authenticator.redirect_uri()
     }
 
-    pub async fn begin(&mut self, redirect_uri: &Url) -> Result<Pending, Lack> {
+    pub async fn begin(&mut self, redirect_uri: &Url) -> Result<PendingConsent, Lack> {
         let beginning = async {
             if let Some(endpoint) = &mut self.endpoint {
                 if let (Some(guard), Endpoint::Http(target, _)) = (self.job.guard(), &mut *endpoint) {
                     target.client =
                         guard.client_for_server(&target.url).await.map_err(|error| match error {
                             GuardError::Net(error) => Error::Net(error).into(),
-                            refusal => {
-                                NoAnswer::from(Lack::new(refusal.to_string(), "Ask the server's operator."))
-                            }
+                            refusal => CallFailure::from(Lack::new(
+                                refusal.to_string(),
+                                "Ask the server's operator.",
+                            )),
                         })?;
                 }
                 let connector = &self.job.connector;
@@ -79,11 +80,11 @@ impl<'a> Consenting<'a> {
     }
 
     /// `query` is the callback's. Returns whether the grant can be refreshed.
-    pub async fn finish(&self, pending: Pending, query: &str) -> Result<bool, Lack> {
+    pub async fn finish(&self, pending: PendingConsent, query: &str) -> Result<bool, Lack> {
         self.authenticator.finish_consent(pending, query).await.map_err(|failure| self.redacted(&failure))
     }
 
-    fn redacted(&self, failure: &NoAnswer) -> Lack {
+    fn redacted(&self, failure: &CallFailure) -> Lack {
         let message = self.redactor.quoted(&failure.message, failure.quote.as_deref());
         Lack::new(self.redactor.text(&message), self.redactor.text(&failure.fix))
     }

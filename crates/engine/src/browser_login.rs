@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use toolvouch_browser::Browser;
-use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_mcp::oauth::{Login, UserAgent};
 use toolvouch_net::Guard;
 use url::Url;
@@ -22,7 +22,11 @@ impl UserAgent for BrowserLogin {
         Some(&self.login)
     }
 
-    fn authorize<'a>(&'a self, url: &'a Url, redirect_uri: &'a Url) -> BoxFuture<'a, Result<Url, NoAnswer>> {
+    fn authorize<'a>(
+        &'a self,
+        url: &'a Url,
+        redirect_uri: &'a Url,
+    ) -> BoxFuture<'a, Result<Url, CallFailure>> {
         Box::pin(async move {
             let (Login { username, password }, origin) = (&self.login, &url.origin());
             let login =
@@ -32,9 +36,9 @@ impl UserAgent for BrowserLogin {
                 let cause = if error.is_ours() { Cause::Checker } else { Cause::Unauthorized };
                 match error.quote().filter(|text| !text.is_empty()) {
                     Some(text) => {
-                        NoAnswer::new(cause, format!("{error}. The page reads"), error.fix()).quoting(text)
+                        CallFailure::new(cause, format!("{error}. The page reads"), error.fix()).quoting(text)
                     }
-                    None => NoAnswer::new(cause, error.to_string(), error.fix()),
+                    None => CallFailure::new(cause, error.to_string(), error.fix()),
                 }
             })
         })

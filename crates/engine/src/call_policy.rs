@@ -2,8 +2,8 @@
 //! `monitor` only.
 
 use serde_json::Value;
+use toolvouch_core::model::{catalog, read_only};
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::{catalog, read_only};
 
 use crate::executor::{Backend, Executor};
 

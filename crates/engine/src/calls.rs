@@ -4,15 +4,15 @@ use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use toolvouch_core::catalog::{Kind, Target};
-use toolvouch_core::classify::Rules;
-use toolvouch_core::execution::ScriptRun;
-use toolvouch_core::finding::Rule;
-use toolvouch_core::outcome::{Cause, Outcome};
-use toolvouch_core::placeholders::{self, Values};
-use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::analysis::classify::Rules;
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::execution::ScriptRun;
+use toolvouch_core::model::finding::Rule;
+use toolvouch_core::model::outcome::{Cause, Outcome};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::suite::placeholders::{self, Values};
 use toolvouch_core::suite::{Code, ExpectError, Fixture, UnusableCapture};
-use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{judge, words};
 
 use crate::executor::Executor;
@@ -250,7 +250,7 @@ impl<'r, 'a> Calls<'r, 'a> {
             _ => {}
         }
         if fixture.expect.no_secrets {
-            judge::hold_secrets(&mut check, &outcome, &self.executor.given_secrets(fixture));
+            judge::check_no_secrets(&mut check, &outcome, &self.executor.given_secrets(fixture));
         }
         if has_ended_server {
             self.stderr_may_help = true;

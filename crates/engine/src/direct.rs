@@ -4,16 +4,18 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::Catalog;
-use toolvouch_core::finding::Finding;
-use toolvouch_core::log::CallLog;
-use toolvouch_core::outcome::{Answer, Outcome, Stage};
+use toolvouch_core::model::call_log::CallLog;
+use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::finding::Finding;
+use toolvouch_core::model::outcome::{Answer, Outcome, Stage};
+use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::unflagged_error;
 use toolvouch_core::redact::{Redacted, Redactor, Reply};
-use toolvouch_core::run::{ConnectorReport, StepReport};
 use toolvouch_core::suite::{ExpectError, Fixture};
-use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::{judge, unflagged_error, words};
-use toolvouch_mcp::Witness;
+use toolvouch_core::{judge, words};
+use toolvouch_mcp::ConnectionLog;
 
 use crate::executor::{Backend, Executor};
 use crate::javascript::{JavaScript, NpmTools, our_fault};
@@ -62,7 +64,7 @@ impl<'a> Session<'a> {
         on_progress: impl Fn(Redacted<String>) + Send + Sync + 'static,
     ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
         let (own, started) = (redactor.clone(), Instant::now());
-        let witness = Witness::new(job.keeps_transcript, move |progress| {
+        let witness = ConnectionLog::new(job.keeps_transcript, move |progress| {
             on_progress(crate::run::describe(&progress, &own))
         });
         let mut record = Record::new(job, redactor, witness);

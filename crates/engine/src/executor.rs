@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use toolvouch_core::catalog::{Catalog, Kind};
 use toolvouch_core::credentials::is_secret_setting;
-use toolvouch_core::execution::ScriptRun;
-use toolvouch_core::outcome::{Answer, Arguments, Cause, NoAnswer, Outcome};
-use toolvouch_core::parameters::declared;
+use toolvouch_core::model::catalog::{Catalog, Kind};
+use toolvouch_core::model::execution::ScriptRun;
+use toolvouch_core::model::outcome::{Answer, Arguments, CallFailure, Cause, Outcome};
 use toolvouch_core::redact::Redactor;
+use toolvouch_core::schema::parameters::declared;
 use toolvouch_core::suite::{Code, ExpectError, Fixture};
 use toolvouch_core::words;
 
@@ -119,7 +119,7 @@ impl Executor<'_> {
     pub async fn has_gone(&self) -> bool {
         let Backend::Server(server) = &self.backend else { return false };
         let failure = server.client.list(self.default_timeout).await.failure;
-        failure.is_some_and(|(_, error)| NoAnswer::from(error).cause == Cause::Disconnected)
+        failure.is_some_and(|(_, error)| CallFailure::from(error).cause == Cause::Disconnected)
     }
 
     /// Runs the fixture's test script, if it has one and there is an answer to give it.

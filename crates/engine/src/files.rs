@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use toolvouch_core::env_file::{self, EnvError};
+use toolvouch_core::document::env_file::{self, EnvError};
 use toolvouch_core::limits::{MIB, SUITE_BYTES};
 
 #[derive(Debug, thiserror::Error)]

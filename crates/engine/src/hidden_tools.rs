@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use toolvouch_core::catalog::Target;
+use toolvouch_core::model::catalog::Target;
 use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
 use toolvouch_mcp::{Capability, Client, Endpoint, Options};
 

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use toolvouch_core::json;
-use toolvouch_core::outcome::{Cause, NoAnswer};
-use toolvouch_core::run::StepReport;
+use toolvouch_core::model::outcome::{CallFailure, Cause};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::suite::{ExpectedIdentity, Mint};
-use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::words;
-use toolvouch_mcp::oauth::{self, Claims, Web};
+use toolvouch_core::{json, words};
+use toolvouch_mcp::oauth::{self, Claims, ProviderClient};
 use url::Url;
 
 use crate::record::Record;
-use crate::{Lack, settings, signing_in};
+use crate::settings::mint;
+use crate::{Lack, signing_in};
 
 const STEP: Step = Step::IdentitySubject;
 /// How far the provider's clock may be ahead of ours.
@@ -23,7 +23,7 @@ pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepRepo
     let (job, redactor) = (record.job, record.redactor);
     let (claims, exchanges) = match (&record.connector.mint, signing_in::authenticator_of(record)) {
         (Some(mint), _) => {
-            let web = Web::new(job.guard().map(Arc::new), None, redactor.clone());
+            let web = ProviderClient::new(job.guard().map(Arc::new), None, redactor.clone());
             (minted(record, mint, &web).await, web.take_exchanges())
         }
         _ if record.connector.auth.is_some()
@@ -46,9 +46,9 @@ pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepRepo
     StepReport { exchanges, ..report }
 }
 
-async fn minted(record: &Record<'_>, mint: &Mint, web: &Web) -> Result<Claims, NoAnswer> {
+async fn minted(record: &Record<'_>, mint: &Mint, web: &ProviderClient) -> Result<Claims, CallFailure> {
     const PURPOSE: &str = "request to mint a token";
-    let request = settings::mint::resolve(record.job, mint, record.redactor)?;
+    let request = mint::resolve(record.job, mint, record.redactor)?;
     let answer = web.ask(PURPOSE, &request.url, request.headers, Some(request.body)).await?;
     if !answer.status.is_success() {
         return Err(answer.failure(
@@ -84,12 +84,12 @@ fn expected_audience(actual: &Value, service: &Url) -> String {
 }
 
 /// For a token whose `aud` nothing says how to judge.
-fn unknown_audience(actual: &Value) -> NoAnswer {
+fn unknown_audience(actual: &Value) -> CallFailure {
     if actual.is_null() {
         let fix = "Have the provider set it. If that is meant, put `aud: null` in `claims`.";
         return wrong("The token has no `aud`, so any service may accept it".to_owned(), fix);
     }
-    NoAnswer::new(
+    CallFailure::new(
         Cause::Checker,
         format!(
             "The token's `aud` is {actual}, and the connector has no `url` or `resource` to compare it with"
@@ -98,12 +98,12 @@ fn unknown_audience(actual: &Value) -> NoAnswer {
     )
 }
 
-fn wrong(message: String, fix: impl Into<String>) -> NoAnswer {
-    NoAnswer::new(Cause::Unauthorized, message, fix)
+fn wrong(message: String, fix: impl Into<String>) -> CallFailure {
+    CallFailure::new(Cause::Unauthorized, message, fix)
 }
 
 /// A JWT must have each of the standard claims. Introspection and userinfo are held to those that they give.
-fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String, NoAnswer> {
+fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String, CallFailure> {
     let claims = &found.claims;
     let is_owed = |name: &str| found.is_signed || !claims[name].is_null();
     let standard =

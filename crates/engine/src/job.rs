@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use toolvouch_core::classify::Rules;
-use toolvouch_core::drift::Snapshot;
+use toolvouch_core::analysis::classify::Rules;
+use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{Connector, Variables};
+use toolvouch_core::suite::{ConnectorConfig, Variables};
 use toolvouch_net::Guard;
 
 use crate::Sink;
@@ -16,7 +16,7 @@ use crate::settings::{self, Lack};
 
 #[derive(Clone)]
 pub struct Job {
-    pub connector: Connector,
+    pub connector: ConnectorConfig,
     /// Where its `${NAME}`s are looked up.
     pub variables: Arc<dyn Variables>,
     pub version: Option<u32>,
@@ -43,7 +43,7 @@ pub struct Job {
 
 impl Job {
     /// A connector of the user's own.
-    pub fn local(connector: Connector, variables: Arc<dyn Variables>) -> Self {
+    pub fn local(connector: ConnectorConfig, variables: Arc<dyn Variables>) -> Self {
         Self {
             connector,
             variables,
@@ -62,7 +62,8 @@ impl Job {
     }
 
     pub(crate) fn without_checks(&self) -> Self {
-        let connector = Connector { fixtures: Vec::new(), further: Vec::new(), ..self.connector.clone() };
+        let connector =
+            ConnectorConfig { fixtures: Vec::new(), further: Vec::new(), ..self.connector.clone() };
         Self { connector, ..self.clone() }
     }
 

@@ -30,9 +30,10 @@ mod sink;
 pub mod suite_file;
 pub mod variables;
 
+pub use toolvouch_mcp::shut_down;
+
 pub use direct::{DirectReply, Session, Tried};
 pub use job::Job;
 pub use run::{Event, Run, Task, now};
 pub use settings::Lack;
 pub use sink::{Opening, Report, Sink};
-pub use toolvouch_mcp::shut_down;

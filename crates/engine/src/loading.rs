@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-use toolvouch_core::catalog::Catalog;
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::finding::{Observation, Rule};
-use toolvouch_core::outcome::Cause;
-use toolvouch_core::run::StepReport;
-use toolvouch_core::validation::{Remark, Validation};
-use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::outcome::Cause;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::validation::{Remark, Validation};
 use toolvouch_core::words;
 
 use crate::Opening;
@@ -88,7 +88,7 @@ fn judge(validation: &Validation) -> StepReport {
     .with_fix(format!("{advice} `toolvouch validate FILE` shows every error."))
 }
 
-fn observation(warning: Remark) -> Option<Observation> {
+fn observation(warning: Remark) -> Option<Violation> {
     let rule = match warning.kind.as_str() {
         Remark::HARD_CODED_KEY => Rule::HARD_CODED_KEY,
         Remark::LOGGED_SECRET => Rule::LOGGED_SECRET,
@@ -96,5 +96,5 @@ fn observation(warning: Remark) -> Option<Observation> {
         _ => return None,
     };
     let warning = GuestError::from(warning);
-    Some(Observation::new(rule, format!("In the code{}: {}", warning.place(), warning.message)))
+    Some(Violation::new(rule, format!("In the code{}: {}", warning.place(), warning.message)))
 }

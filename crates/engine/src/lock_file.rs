@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use toolvouch_core::drift::{LOCK_FILE, Lock};
+use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
 
 use crate::files::{self, FileError};
 use crate::suite_file::SuiteError;

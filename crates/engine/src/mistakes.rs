@@ -2,8 +2,8 @@
 //! ignores a mistyped filter may change everything.
 
 use serde_json::Value;
-use toolvouch_core::catalog::{self, Kind};
-use toolvouch_core::parameters::declared::{self, Undeclared};
+use toolvouch_core::model::catalog::{self, Kind};
+use toolvouch_core::schema::parameters::declared::{self, Undeclared};
 use toolvouch_core::suite::Fixture;
 use toolvouch_core::words;
 

@@ -2,12 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use toolvouch_core::catalog::{Catalog, List, Target};
-use toolvouch_core::outcome::NoAnswer;
-use toolvouch_core::run::StepReport;
+use toolvouch_core::analysis::lint;
+use toolvouch_core::model::catalog::{Catalog, List, Target};
+use toolvouch_core::model::outcome::CallFailure;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::verdict::Offers;
 use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
-use toolvouch_core::verdict::{Offers, Status, Step};
-use toolvouch_core::{lint, words};
+use toolvouch_core::words;
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
 use toolvouch_net::GuardError;
 
@@ -177,7 +179,7 @@ async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<C
 }
 
 fn should_retry(error: Option<&Error>) -> Retry {
-    Retry::after(error.cloned().map(NoAnswer::from).as_ref())
+    Retry::after(error.cloned().map(CallFailure::from).as_ref())
 }
 
 fn pass_reachable(record: &mut Record<'_>, settings: &ServerSettings, took: Duration, retried: usize) {
@@ -255,7 +257,7 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
         }
         Some((_, Error::SignIn { .. })) => return None,
         Some((method, error)) => {
-            let no_answer = NoAnswer::from(error);
+            let no_answer = CallFailure::from(error);
             let report = record.failure(Step::ToolsList, &no_answer);
             record.stop = Some(no_answer);
             StepReport { message: format!("`{method}` failed. {}", report.message), ..report }

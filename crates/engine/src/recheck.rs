@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value};
-use toolvouch_core::catalog::{self, Kind, Target};
-use toolvouch_core::log::CallLog;
-use toolvouch_core::outcome::{Arguments, Cause, Outcome};
+use toolvouch_core::model::call_log::CallLog;
+use toolvouch_core::model::catalog::{self, Kind, Target};
+use toolvouch_core::model::outcome::{Arguments, Cause, Outcome};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::{read_only, unflagged_error};
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::run::StepReport;
+use toolvouch_core::schema::parameters;
 use toolvouch_core::suite::{Fixture, Source};
-use toolvouch_core::verdict::Status;
-use toolvouch_core::{parameters, read_only, unflagged_error};
 use toolvouch_npm::{Cleanup, Tool};
 
 use crate::executor::{Backend, Executor, Purpose};

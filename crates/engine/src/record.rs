@@ -3,19 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use toolvouch_core::catalog::{Catalog, List};
-use toolvouch_core::drift::Snapshot;
-use toolvouch_core::exploration::Exploration;
-use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
-use toolvouch_core::health::{self, Listed};
+use toolvouch_core::analysis::drift::Snapshot;
+use toolvouch_core::analysis::health::{self, Listed};
 use toolvouch_core::judge;
-use toolvouch_core::outcome::{Cause, NoAnswer, Outcome, Stage};
+use toolvouch_core::model::catalog::{Catalog, List};
+use toolvouch_core::model::exploration::Exploration;
+use toolvouch_core::model::finding::{Finding, Rule, Severity, Violation};
+use toolvouch_core::model::outcome::{CallFailure, Cause, Outcome, Stage};
+use toolvouch_core::model::report::{ConnectorReport, Identity};
+use toolvouch_core::model::revision::Revision;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::verdict::Offers;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::revision::Revision;
-use toolvouch_core::run::{ConnectorReport, Identity, StepReport};
-use toolvouch_core::suite::{Connector, Source};
-use toolvouch_core::verdict::{Offers, Status, Step};
-use toolvouch_mcp::Witness;
+use toolvouch_core::suite::{ConnectorConfig, Source};
+use toolvouch_mcp::ConnectionLog;
 use toolvouch_mcp::oauth::Authenticator;
 use toolvouch_npm::Spec;
 
@@ -28,13 +30,13 @@ const STDERR_BYTES: usize = 4_000;
 
 pub struct Record<'a> {
     pub job: &'a Job,
-    pub connector: &'a Connector,
+    pub connector: &'a ConnectorConfig,
     pub redactor: &'a Arc<Redactor>,
-    pub witness: Arc<Witness>,
+    pub witness: Arc<ConnectionLog>,
     pub identity: Identity,
     pub offers: Offers,
     /// Why the connector did not open, where the facts say more than its step does.
-    pub stop: Option<NoAnswer>,
+    pub stop: Option<CallFailure>,
     pub authenticator: Option<Arc<Authenticator>>,
     /// What an npm package says of itself, even if it cannot be imported.
     pub package: Option<Opening>,
@@ -44,7 +46,7 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(job: &'a Job, redactor: &'a Arc<Redactor>, witness: Witness) -> Self {
+    pub fn new(job: &'a Job, redactor: &'a Arc<Redactor>, witness: ConnectionLog) -> Self {
         let connector = &job.connector;
         let identity = Identity {
             endpoint: connector.source.as_ref().map(|source| source.words().join(" ")),
@@ -80,7 +82,7 @@ impl<'a> Record<'a> {
         self.steps.iter().find(|report| report.step == step)
     }
 
-    pub fn failure(&self, step: Step, no_answer: &NoAnswer) -> StepReport {
+    pub fn failure(&self, step: Step, no_answer: &CallFailure) -> StepReport {
         let message = self.redactor.quoted(&no_answer.message, no_answer.quote.as_deref());
         StepReport {
             stderr: self.stderr(),
@@ -92,7 +94,7 @@ impl<'a> Record<'a> {
         self.witness.stderr().map(|stderr| self.redactor.ending(&stderr, STDERR_LINES, STDERR_BYTES))
     }
 
-    pub fn finding(&self, step: Step, seen: Observation) -> Finding {
+    pub fn finding(&self, step: Step, seen: Violation) -> Finding {
         Finding::new(seen, step, &self.connector.allow_findings, self.redactor)
     }
 
@@ -108,7 +110,7 @@ impl<'a> Record<'a> {
     }
 
     /// Files observations as findings of `step`, and returns the first that is an error.
-    pub fn file(&mut self, step: Step, observations: Vec<Observation>) -> Option<Finding> {
+    pub fn file(&mut self, step: Step, observations: Vec<Violation>) -> Option<Finding> {
         let mut first_error = None;
         for seen in observations {
             let finding = self.finding(step, seen);
@@ -144,7 +146,7 @@ impl<'a> Record<'a> {
             (_, None) => Cause::Unusable,
         };
         let message = step.map_or("The connector does not say where its tools are", |step| &step.message);
-        let no_answer = NoAnswer::new(cause, message, "")
+        let no_answer = CallFailure::new(cause, message, "")
             .quoting(step.and_then(|step| step.stderr.clone()).unwrap_or_default());
         Outcome { stage: Stage::Load, ..Outcome::new(took, Err(no_answer)) }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use toolvouch_core::outcome::NoAnswer;
+use toolvouch_core::model::outcome::CallFailure;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSE: Duration = Duration::from_secs(4);
@@ -14,7 +14,7 @@ pub enum Retry {
 }
 
 impl Retry {
-    pub fn after(failure: Option<&NoAnswer>) -> Self {
+    pub fn after(failure: Option<&CallFailure>) -> Self {
         match failure {
             Some(failure) if failure.is_worth_retrying() => Self::Yes(failure.retry_after),
             _ => Self::No,

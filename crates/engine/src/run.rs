@@ -8,11 +8,10 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesOrdered;
 use serde_json::Value;
 use tokio::sync::Semaphore;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::Step;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::run::{ConnectorReport, RunReport};
-
-use toolvouch_core::verdict::Step;
-use toolvouch_mcp::{Progress, Witness};
+use toolvouch_mcp::{ConnectionLog, Progress};
 
 use crate::explore::{self, Exploring};
 use crate::javascript::JavaScript;
@@ -132,7 +131,7 @@ impl Run {
                 on_event(Event::Progress { position, text: describe(&progress, &redactor) })
             }
         };
-        let mut record = Record::new(job, redactor, Witness::new(self.keeps_transcript, on_progress));
+        let mut record = Record::new(job, redactor, ConnectionLog::new(self.keeps_transcript, on_progress));
 
         match (opening::open(&mut record, resolved, &self.javascript, begin).await, &self.task) {
             (Some(executor), Task::Check { min_coverage }) => {

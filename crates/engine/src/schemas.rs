@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use toolvouch_core::finding::Observation;
-use toolvouch_core::output_schema::{self, InputSchema, OutputSchema};
+use toolvouch_core::model::finding::Violation;
+use toolvouch_core::schema::validator::{self, InputSchema, OutputSchema};
 use toolvouch_core::words;
 use toolvouch_sandbox::SchemaCheck;
 
@@ -26,15 +26,15 @@ pub async fn hold_result(
     schema: &Value,
     compiled: impl FnOnce() -> Arc<LazySchema>,
     structured: Option<&Value>,
-) -> Option<Observation> {
-    let held = if output_schema::is_quick(schema, structured) {
+) -> Option<Violation> {
+    let held = if validator::is_quick(schema, structured) {
         let (compiled, structured) = (compiled(), structured.cloned());
         on_a_thread(move || compiled.hold(structured.as_ref())).await
     } else {
         let check = SchemaCheck::Result { tool: tool.into(), schema: Cow::Borrowed(schema) };
         in_a_worker(javascript, &check, structured).await
     };
-    held.unwrap_or_else(|why| Some(output_schema::unusable(tool, &format!("it {why}"))))
+    held.unwrap_or_else(|why| Some(validator::unusable(tool, &format!("it {why}"))))
 }
 
 /// How the arguments break the schema, if they do. The error says why that is not known, after "it".
@@ -44,7 +44,7 @@ pub async fn hold_arguments(
     compiled: &Arc<InputSchema>,
     arguments: &Value,
 ) -> Result<Option<String>, String> {
-    if output_schema::is_quick(schema, Some(arguments)) {
+    if validator::is_quick(schema, Some(arguments)) {
         let (compiled, arguments) = (compiled.clone(), arguments.clone());
         on_a_thread(move || compiled.breach(&arguments)).await
     } else {
@@ -55,7 +55,7 @@ pub async fn hold_arguments(
 
 /// False also where that cannot be known.
 pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Value) -> bool {
-    let breach = if output_schema::is_quick(schema, Some(arguments)) {
+    let breach = if validator::is_quick(schema, Some(arguments)) {
         let (schema, arguments) = (schema.clone(), arguments.clone());
         on_a_thread(move || InputSchema::compile(&schema).ok()?.breach(&arguments)).await
     } else {

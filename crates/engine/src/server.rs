@@ -6,11 +6,11 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde_json::Value;
-use toolvouch_core::catalog::{Catalog, Kind};
-use toolvouch_core::finding::{Observation, Rule};
-use toolvouch_core::outcome::{Answer, Outcome};
-use toolvouch_core::output_schema::OutputSchema;
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::catalog::{Catalog, Kind};
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::outcome::{Answer, Outcome};
+use toolvouch_core::model::revision::Revision;
+use toolvouch_core::schema::validator::OutputSchema;
 use toolvouch_core::suite::Fixture;
 use toolvouch_core::words;
 use toolvouch_mcp::{Call, Client, NextAnswer};
@@ -60,7 +60,7 @@ impl Server {
                     "`{}` did not ask for all the input that its fixture has in `respond`",
                     target.name
                 );
-                observations.push(Observation::new(Rule::UNUSED_RESPONSE, message));
+                observations.push(Violation::new(Rule::UNUSED_RESPONSE, message));
             }
         }
         Outcome { observations, ..Outcome::new(called.duration, called.answer.map_err(Into::into)) }
@@ -72,7 +72,7 @@ impl Server {
         name: &str,
         tool: &Value,
         answer: &Answer,
-    ) -> Option<Observation> {
+    ) -> Option<Violation> {
         let has_schemas = self.client.revision() >= Revision::V2025_06_18;
         let declared = tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
         let compiled = || {
@@ -87,7 +87,7 @@ impl Server {
     }
 }
 
-fn weigh(tool: &str, answer: &Answer) -> Option<Observation> {
+fn weigh(tool: &str, answer: &Answer) -> Option<Violation> {
     let text_bytes: usize = answer.texts().iter().map(|text| text.len()).sum();
     let bytes = text_bytes.max(answer.structured().map_or(0, |structured| structured.to_string().len()));
     (bytes > LARGE_RESULT_BYTES).then(|| {
@@ -95,6 +95,6 @@ fn weigh(tool: &str, answer: &Answer) -> Option<Observation> {
             "The tool `{tool}` returned {bytes} bytes of text, about {} tokens",
             words::tokens(bytes)
         );
-        Observation::new(Rule::LARGE_RESULT, message)
+        Violation::new(Rule::LARGE_RESULT, message)
     })
 }

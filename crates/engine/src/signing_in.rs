@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use toolvouch_core::run::StepReport;
-use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_mcp::oauth::Authenticator;
 
+use crate::Lack;
 use crate::record::Record;
-use crate::{Lack, settings};
+use crate::settings::account;
 
 /// Signing in happened while connecting, and its time is no part of `reachable`.
 pub fn conclude_connecting(record: &mut Record<'_>) {
@@ -41,6 +42,6 @@ pub fn conclude(record: &mut Record<'_>) {
 pub fn authenticator_of(record: &Record<'_>) -> Result<Option<Arc<Authenticator>>, Lack> {
     match record.connector.source {
         Some(_) => Ok(record.authenticator.clone()),
-        None => settings::account::resolve(record.job, None, None, record.redactor),
+        None => account::resolve(record.job, None, None, record.redactor),
     }
 }

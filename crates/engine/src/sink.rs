@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{self, Kind, List};
-use toolvouch_core::classify::Rules;
-use toolvouch_core::drift::Snapshot;
-use toolvouch_core::health::{Listed, Observation, Package};
-use toolvouch_core::log::CallLog;
-use toolvouch_core::outcome::{Answer, Outcome};
+use toolvouch_core::analysis::classify::Rules;
+use toolvouch_core::analysis::drift::Snapshot;
+use toolvouch_core::analysis::health::{Listed, Observation, Package};
+use toolvouch_core::judge;
+use toolvouch_core::model::call_log::CallLog;
+use toolvouch_core::model::catalog::{self, Kind, List};
+use toolvouch_core::model::outcome::{Answer, Outcome};
+use toolvouch_core::model::unflagged_error;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::{judge, unflagged_error};
 
 use crate::executor::Purpose;
 use crate::javascript::NpmTools;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde_json::Value;
-use toolvouch_core::diagnostic::Diagnostics;
 use toolvouch_core::document::SourceFile;
+use toolvouch_core::document::diagnostic::Diagnostics;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::suite::{self, Connector};
+use toolvouch_core::suite::{self, ConnectorConfig};
 
 use crate::files::{self, FileError};
 use crate::variables;
@@ -32,7 +32,7 @@ fn first_of(diagnostics: &Diagnostics) -> String {
 
 pub struct SuiteFile {
     /// Each as it was read, and as JSON.
-    pub connectors: Vec<(Connector, Value)>,
+    pub connectors: Vec<(ConnectorConfig, Value)>,
     pub accounts: Vec<(String, Value)>,
     pub folder: PathBuf,
     /// The names of those that it uses.
@@ -70,7 +70,7 @@ pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, Su
 }
 
 /// Finds the captures that each `test_file` uses.
-pub fn link_scripts(connector: &mut Connector) -> suite::Read<()> {
+pub fn link_scripts(connector: &mut ConnectorConfig) -> suite::Read<()> {
     let mut scripts = HashMap::new();
     suite::link_scripts(&mut connector.fixtures, |path| {
         let read = || {

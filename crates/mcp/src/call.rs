@@ -1,18 +1,18 @@
 //! One call of a tool, prompt or resource, followed through requests for input and tasks to its end.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, sleep, timeout};
-use toolvouch_core::catalog::{Kind, Target};
-use toolvouch_core::finding::Observation;
-use toolvouch_core::outcome::Answer;
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::finding::Violation;
+use toolvouch_core::model::outcome::Answer;
 use toolvouch_net::HeaderMap;
 
+use crate::elicitation::{self, NextAnswer};
 use crate::inbox::{Inbox, Response};
-use crate::{Capability, Client, Error, elicitation, header_mirror, shape};
+use crate::{Capability, Client, Error, header_mirror, result_shape};
 
 /// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
 const MOST_ROUNDS_OF_INPUT: usize = 32;
@@ -20,9 +20,6 @@ const PAUSE_BEFORE_EMPTY_ROUND: Duration = Duration::from_millis(100);
 const HEADER_MISMATCH: i64 = -32020;
 const MISSING_CAPABILITY: i64 = -32021;
 const UNSUPPORTED_VERSION: i64 = -32022;
-
-/// Gives the answer to the server's next request for input, or `None` to decline it.
-pub type NextAnswer = Arc<dyn Fn() -> Option<Value> + Send + Sync>;
 
 pub struct Call<'a> {
     pub target: &'a Target,
@@ -37,7 +34,7 @@ pub struct Called {
     pub answer: Result<Answer, Error>,
     pub duration: Duration,
     /// Where the result breaks the revision.
-    pub observations: Vec<Observation>,
+    pub observations: Vec<Violation>,
 }
 
 impl Client {
@@ -63,7 +60,7 @@ impl Client {
         let mut observations = Vec::new();
         let answer = response.and_then(|response| match response {
             Ok(raw) => {
-                observations = shape::hold(method, &raw, self.revision());
+                observations = result_shape::hold(method, &raw, self.revision());
                 Ok(Answer::Result { kind: call.target.kind, raw })
             }
             // These are about the client, so they must not pass for a tool's refusal.

@@ -3,22 +3,21 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 use toolvouch_net::HeaderMap;
 
-use crate::connect::{self, Agreement};
+use crate::connection::Connection;
+use crate::handshake::{self, Agreement};
 use crate::inbox::Response;
-use crate::link::Link;
+use crate::meta::with_meta;
 use crate::oauth::Authenticator;
 use crate::transport::Transport;
-use crate::{Error, Witness};
-
-pub const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+use crate::{ConnectionLog, Error};
 
 pub struct Client {
-    pub(crate) link: Link,
+    pub(crate) link: Connection,
     pub(crate) agreement: Agreement,
     /// A server's own request does not say which call it is for, so a call that has answers runs alone.
     pub(crate) turn: RwLock<()>,
@@ -28,7 +27,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub(crate) fn new(link: Link, agreement: Agreement) -> Self {
+    pub(crate) fn new(link: Connection, agreement: Agreement) -> Self {
         Self {
             link,
             agreement,
@@ -66,7 +65,7 @@ impl Client {
         self.link.close().await;
     }
 
-    pub(crate) fn witness(&self) -> &Arc<Witness> {
+    pub(crate) fn witness(&self) -> &Arc<ConnectionLog> {
         &self.link.inbox.witness
     }
 
@@ -104,7 +103,7 @@ impl Client {
             Err(Error::Status { status, body, .. }) if streamable.is_lost_session(status.as_u16(), &body) => {
                 let renewing = self.renewing.lock().await;
                 if streamable.session() == session {
-                    connect::initialize(&self.link, Some(self.revision()), self.revision()).await?;
+                    handshake::initialize(&self.link, Some(self.revision()), self.revision()).await?;
                     streamable.listen().await;
                 }
                 drop(renewing);
@@ -113,31 +112,4 @@ impl Client {
             response => response,
         }
     }
-}
-
-pub fn client_info() -> Value {
-    json!({ "name": "toolvouch", "version": env!("CARGO_PKG_VERSION") })
-}
-
-pub fn capabilities(revision: Revision) -> Value {
-    let elicitation = json!({ "form": {}, "url": {} });
-    match revision {
-        Revision::V2024_11_05 | Revision::V2025_03_26 => json!({}),
-        Revision::V2025_06_18 => json!({ "elicitation": {} }),
-        Revision::V2025_11_25 => json!({ "elicitation": elicitation }),
-        Revision::V2026_07_28 => {
-            json!({ "elicitation": elicitation, "extensions": { "io.modelcontextprotocol/tasks": {} } })
-        }
-    }
-}
-
-/// Adds what each request of a stateless revision carries in place of a handshake.
-pub fn with_meta(mut params: Value, revision: Revision) -> Value {
-    if revision.is_stateless() {
-        let meta = &mut params["_meta"];
-        meta[META_VERSION] = revision.name().into();
-        meta["io.modelcontextprotocol/clientInfo"] = client_info();
-        meta["io.modelcontextprotocol/clientCapabilities"] = capabilities(revision);
-    }
-    params
 }

@@ -6,14 +6,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 use toolvouch_core::json;
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 use toolvouch_net::{Fault, HeaderMap};
 
 use crate::Error;
-use crate::client::with_meta;
-use crate::connect::{Agreement, accept_stateless, negotiate};
+use crate::connection::Connection;
+use crate::handshake::{Agreement, accept_stateless, error_in, negotiate};
 use crate::inbox::{METHOD_NOT_FOUND, PROBE, Response};
-use crate::link::Link;
+use crate::meta::with_meta;
 use crate::transport::{Stdio, Transport};
 
 /// How long a process may hold the probe unanswered before `initialize` is tried beside it.
@@ -28,7 +28,7 @@ pub enum Era {
     Handshake(Revision),
 }
 
-pub async fn detect(link: &Link) -> Result<Agreement, Error> {
+pub async fn detect(link: &Connection) -> Result<Agreement, Error> {
     match &*link.transport {
         Transport::Stdio(stdio) => detect_on_stdio(link, stdio).await,
         // Every HTTP request gets a response, so a late one is a cold start and no sign of age.
@@ -36,14 +36,14 @@ pub async fn detect(link: &Link) -> Result<Agreement, Error> {
     }
 }
 
-async fn agree_in(link: &Link, era: Era) -> Result<Agreement, Error> {
+async fn agree_in(link: &Connection, era: Era) -> Result<Agreement, Error> {
     match era {
         Era::Stateless(discovered) => Ok(accept_stateless(link, discovered)),
         Era::Handshake(offer) => negotiate(link, offer).await,
     }
 }
 
-async fn detect_on_stdio(link: &Link, stdio: &Stdio) -> Result<Agreement, Error> {
+async fn detect_on_stdio(link: &Connection, stdio: &Stdio) -> Result<Agreement, Error> {
     let mut probing = pin!(probe(link));
     let silence = async {
         stdio.has_read_input().await;
@@ -79,7 +79,7 @@ async fn detect_on_stdio(link: &Link, stdio: &Stdio) -> Result<Agreement, Error>
     }
 }
 
-pub async fn probe(link: &Link) -> Result<Era, Error> {
+pub async fn probe(link: &Connection) -> Result<Era, Error> {
     let offers_latest =
         |offered: &Value| json::items(offered).iter().any(|name| name == Revision::LATEST.name());
     let mut response = send_probe(link).await?;
@@ -104,7 +104,7 @@ pub async fn probe(link: &Link) -> Result<Era, Error> {
 }
 
 /// An HTTP refusal counts as the JSON-RPC error in its body, or as a null one.
-async fn send_probe(link: &Link) -> Result<Response, Error> {
+async fn send_probe(link: &Connection) -> Result<Response, Error> {
     let send = || link.request(PROBE, with_meta(json!({}), Revision::LATEST), HeaderMap::new());
     let is_cut_short = |error: &Error| match error {
         Error::Net(error) => error.fault == Fault::Broken,
@@ -133,13 +133,9 @@ async fn send_probe(link: &Link) -> Result<Response, Error> {
     }
 }
 
-/// The JSON-RPC error in an HTTP response's body, or null.
-pub fn error_in(body: &str) -> Value {
-    json::parse(body.as_bytes()).map_or(Value::Null, |reply| reply["error"].clone())
-}
-
 fn best_older(offered: &Value) -> Result<Era, Error> {
-    let offered: Vec<_> = json::items(offered).iter().map(json::to_text).collect();
+    let offered: Vec<_> =
+        toolvouch_core::json::items(offered).iter().map(toolvouch_core::json::to_text).collect();
     let best = offered
         .iter()
         .filter_map(|name| Revision::parse(name))

@@ -1,8 +1,8 @@
 //! Turns a declared answer into the protocol's reply to a request for input.
 
-use serde_json::{Map, Value, json};
+use std::sync::Arc;
 
-use crate::call::NextAnswer;
+use serde_json::{Map, Value, json};
 
 pub const METHOD: &str = "elicitation/create";
 
@@ -43,3 +43,6 @@ fn split(declared: Map<String, Value>) -> (String, Map<String, Value>) {
         _ => ("accept".to_owned(), declared),
     }
 }
+
+/// Gives the answer to the server's next request for input, or `None` to decline it.
+pub type NextAnswer = Arc<dyn Fn() -> Option<Value> + Send + Sync>;

@@ -4,8 +4,8 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use serde_json::Value;
-use toolvouch_core::outcome::{Cause, NoAnswer};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::outcome::{CallFailure, Cause};
+use toolvouch_core::model::revision::Revision;
 use toolvouch_core::{limits, words};
 use toolvouch_net::{Fault, NetError, StatusCode};
 
@@ -44,7 +44,7 @@ pub enum Error {
     },
     /// A test account got no token that the server accepts.
     SignIn {
-        failure: NoAnswer,
+        failure: CallFailure,
         /// The server had been reached by then.
         has_answered: bool,
     },
@@ -105,7 +105,7 @@ impl From<NetError> for Error {
     }
 }
 
-impl From<Error> for NoAnswer {
+impl From<Error> for CallFailure {
     fn from(error: Error) -> Self {
         use Cause::{Checker, Disconnected, TimedOut, Transient, Unauthorized, Unusable};
         const SERVER_FIX: &str =
@@ -240,7 +240,7 @@ fn describe_exit(status: ExitStatus) -> String {
     }
 }
 
-fn explain_net(error: NetError) -> NoAnswer {
+fn explain_net(error: NetError) -> CallFailure {
     let (cause, what, fix) = match error.fault {
         Fault::UnknownHost => (
             Cause::Transient,
@@ -266,15 +266,15 @@ fn explain_net(error: NetError) -> NoAnswer {
             "Look in the server's log for a crash or a restart. `retries` lets a run ride out a passing fault.",
         ),
     };
-    NoAnswer::new(cause, format!("{what} ({error})"), fix)
+    CallFailure::new(cause, format!("{what} ({error})"), fix)
 }
 
-fn explain_status(status: StatusCode, location: Option<String>) -> NoAnswer {
+fn explain_status(status: StatusCode, location: Option<String>) -> CallFailure {
     let answered = format!("The endpoint answered HTTP {status}");
     let (cause, fix) = match (status.as_u16(), location) {
         (300..400, Some(location)) => {
             let fix = "Put that address in `url` if it is the right one. Only a 307 or 308 within one origin is followed.";
-            return NoAnswer::new(Cause::Unusable, format!("{answered}, pointing to {location}"), fix);
+            return CallFailure::new(Cause::Unusable, format!("{answered}, pointing to {location}"), fix);
         }
         (404 | 405, _) => {
             (Cause::Unusable, "Check the path in `url`: MCP servers usually answer at `/mcp` or `/sse`.")
@@ -291,5 +291,5 @@ fn explain_status(status: StatusCode, location: Option<String>) -> NoAnswer {
             "Check `url`, `transport` and `headers`. Run with `--trace FILE` to see the whole exchange.",
         ),
     };
-    NoAnswer::new(cause, answered, fix)
+    CallFailure::new(cause, answered, fix)
 }

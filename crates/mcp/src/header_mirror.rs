@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value};
-use toolvouch_core::catalog::visit_schemas;
 use toolvouch_core::json;
+use toolvouch_core::model::catalog::visit_schemas;
 use toolvouch_core::suite::is_header_name;
 use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
 
-use crate::client::META_VERSION;
+use crate::meta::META_VERSION;
 
 pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
-use toolvouch_core::finding::{Observation, Rule};
-use toolvouch_core::json::{self, JsonError};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::json::JsonError;
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::revision::Revision;
 
-use crate::call::NextAnswer;
-use crate::witness::{Progress, Witness};
-use crate::{Capability, Error, elicitation, lock};
+use crate::connection_log::{ConnectionLog, Progress};
+use crate::elicitation::{self, NextAnswer};
+use crate::{Capability, Error, lock};
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
 pub const PROBE: &str = "server/discover";
@@ -22,7 +22,7 @@ pub type Response = Result<Value, Value>;
 pub type Delivery = oneshot::Receiver<Result<Response, Error>>;
 
 pub struct Inbox {
-    pub witness: Arc<Witness>,
+    pub witness: Arc<ConnectionLog>,
     state: Mutex<State>,
     /// Messages that nobody waits for: replies and cancellations.
     outgoing: mpsc::Sender<Value>,
@@ -45,7 +45,7 @@ struct State {
 pub struct NotAMessage;
 
 impl Inbox {
-    pub fn new(witness: Arc<Witness>, outgoing: mpsc::Sender<Value>) -> Self {
+    pub fn new(witness: Arc<ConnectionLog>, outgoing: mpsc::Sender<Value>) -> Self {
         Self { witness, state: Mutex::default(), outgoing }
     }
 
@@ -130,7 +130,7 @@ impl Inbox {
             let has = |key| value.get(key).is_some();
             has("jsonrpc") || has("id") && (has("result") || has("error"))
         };
-        let messages = match json::parse(bytes) {
+        let messages = match toolvouch_core::json::parse(bytes) {
             Ok(Value::Array(batch)) if !batch.is_empty() && batch.iter().all(is_message) => {
                 if let Some(revision) = self.revision().filter(|revision| *revision != Revision::V2025_03_26)
                 {
@@ -266,6 +266,6 @@ impl Inbox {
     }
 
     fn breach(&self, message: impl Into<String>) {
-        self.witness.observe(Observation::new(Rule::INVALID_MESSAGE, message));
+        self.witness.observe(Violation::new(Rule::INVALID_MESSAGE, message));
     }
 }

@@ -6,35 +6,42 @@ mod capability;
 mod challenge;
 mod client;
 mod connect;
+mod connection;
+mod connection_log;
 mod detection;
-mod edges;
+mod edge_cases;
 mod elicitation;
 mod error;
+mod handshake;
 mod header_mirror;
 mod inbox;
-mod link;
 mod list;
+mod meta;
 pub mod oauth;
-mod shape;
+mod options;
+mod result_shape;
 mod shutdown;
 mod task;
-mod transport;
-mod witness;
+pub mod transport;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use call::{Call, Called, NextAnswer};
+#[cfg(any(fuzzing, test))]
+pub use crate::transport::fuzzing;
+pub use call::{Call, Called};
 pub use capability::Capability;
 pub use challenge::{SignIn, inspect_sign_in};
-pub use client::{Client, capabilities};
-pub use connect::Options;
+pub use client::Client;
+pub use connection_log::{ConnectionLog, Progress};
+pub use elicitation::NextAnswer;
 pub use error::Error;
 pub use list::Listing;
+pub use meta::capabilities;
+pub use options::Options;
 pub use shutdown::shut_down;
-#[cfg(any(fuzzing, test))]
-pub use transport::fuzzing;
-pub use transport::{Endpoint, HttpTarget, Launch};
-pub use witness::{Progress, Witness};
+pub use transport::endpoint::Endpoint;
+pub use transport::http::HttpTarget;
+pub use transport::process::Launch;
 
 /// No lock here guards an invariant that a panic could leave half kept.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

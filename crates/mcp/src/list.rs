@@ -6,14 +6,14 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use serde_json::{Value, json};
 use tokio::time::timeout;
-use toolvouch_core::catalog::{self, Catalog, List};
-use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::limits::{LIST_ITEMS, LIST_PAGES};
+use toolvouch_core::model::catalog::{self, Catalog, List};
+use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_net::HeaderMap;
 
 use crate::inbox::METHOD_NOT_FOUND;
 use crate::transport::Transport;
-use crate::{Client, Error, header_mirror, shape};
+use crate::{Client, Error, header_mirror, result_shape};
 
 const TEMPLATES: &str = "resources/templates/list";
 
@@ -64,7 +64,7 @@ impl Client {
                 if method == TEMPLATES && error["code"] == METHOD_NOT_FOUND =>
             {
                 let message = format!("The server advertises resources, but does not answer `{TEMPLATES}`");
-                self.witness().observe(Observation::new(Rule::NO_RESOURCE_TEMPLATES, message));
+                self.witness().observe(Violation::new(Rule::NO_RESOURCE_TEMPLATES, message));
                 None
             }
             paged => paged.err(),
@@ -89,7 +89,7 @@ impl Client {
             let mut page = response
                 .map_err(|_| self.link.transport.timed_out(patience))??
                 .map_err(|error| Error::Rejected { method, error })?;
-            shape::hold(method, &page, self.revision())
+            result_shape::hold(method, &page, self.revision())
                 .into_iter()
                 .for_each(|seen| self.witness().observe(seen));
 
@@ -123,7 +123,7 @@ impl Client {
     fn has_valid_header_annotations(&self, tool: &Value) -> bool {
         let Err(fault) = header_mirror::annotations(tool) else { return true };
         let message = format!("In the tool `{}`, {fault}", catalog::name(tool));
-        self.witness().observe(Observation::new(Rule::INVALID_HEADER_ANNOTATION, message));
+        self.witness().observe(Violation::new(Rule::INVALID_HEADER_ANNOTATION, message));
         false
     }
 }

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 use toolvouch_net::HeaderMap;
 
-use crate::call::{NextAnswer, answer_all};
-use crate::client::with_meta;
+use crate::call::answer_all;
+use crate::elicitation::NextAnswer;
 use crate::inbox::Response;
+use crate::meta::with_meta;
 use crate::{Client, Error};
 
 const DEFAULT_POLL_MS: u64 = 500;

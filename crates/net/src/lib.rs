@@ -1,22 +1,22 @@
 //! The one HTTP client, and the egress guard. They know nothing about tools.
 
 mod error;
+mod final_request;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod guard;
-mod parting;
 mod proxy;
 mod tunnel;
 
+pub use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Certificate, RequestBuilder};
+pub use reqwest::{Method, Response, StatusCode};
 use url::{Host, Url};
 
 pub use error::{Fault, NetError};
 pub use guard::{Guard, GuardError, Lookup, Resolver};
 pub use proxy::{Exchange, Network, Proxy};
-pub use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-pub use reqwest::{Method, Response, StatusCode};
 
 const MOST_REDIRECTS: usize = 5;
 

@@ -21,7 +21,7 @@ use toolvouch_core::limits::MIB;
 use url::{Position, Url};
 
 use crate::tunnel::{self, Stream};
-use crate::{Guard, GuardError, HeaderMap, HeaderValue, Method, StatusCode, header};
+use crate::{Guard, GuardError, HeaderMap, HeaderValue, Method, StatusCode};
 
 const HEAD_BYTES: usize = 64 * 1024;
 const HEAD_TIME: Duration = Duration::from_secs(10);
@@ -165,7 +165,7 @@ impl Proxy {
     }
 
     async fn answer(&self, request: Request<Incoming>, tunnel: &OpenTunnel) -> Response<Body> {
-        let given = request.headers().get(header::PROXY_AUTHORIZATION);
+        let given = request.headers().get(crate::header::PROXY_AUTHORIZATION);
         if self.credentials.as_ref().is_some_and(|wanted| !given.is_some_and(|given| is_same(given, wanted)))
         {
             return own_response(
@@ -238,7 +238,7 @@ async fn forward(guard: &Guard, url: &Url, request: Request<Incoming>) -> Result
         |_| Denial::Refused(format!("A request's body must arrive whole, within {} MiB", BODY_BYTES / MIB));
     let body = Limited::new(body, BODY_BYTES).collect().await.map_err(too_large)?.to_bytes();
     remove_hop_by_hop(&mut head.headers);
-    head.headers.remove(header::HOST);
+    head.headers.remove(crate::header::HOST);
     let body = (!body.is_empty()).then(|| body.into());
     let mut response = Response::<Body>::from(guard.send(head.method, url, head.headers, body).await?);
     remove_hop_by_hop(response.headers_mut());

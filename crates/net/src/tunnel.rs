@@ -14,8 +14,6 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::header;
-
 /// For each address, so that one which swallows packets does not hide the next.
 const DIAL_TIME: Duration = Duration::from_secs(10);
 
@@ -49,9 +47,9 @@ async fn through(proxy: &Intercept, authority: &str) -> io::Result<Box<dyn Strea
     };
     let dial = TcpStream::connect((host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(80)));
     let stream = TokioIo::new(timeout(DIAL_TIME, dial).await??);
-    let mut request = Request::connect(authority).header(header::HOST, authority);
+    let mut request = Request::connect(authority).header(crate::header::HOST, authority);
     if let Some(credentials) = proxy.basic_auth() {
-        request = request.header(header::PROXY_AUTHORIZATION, credentials);
+        request = request.header(crate::header::PROXY_AUTHORIZATION, credentials);
     }
     let request = request.body(Empty::<Bytes>::new()).map_err(io::Error::other)?;
     let (mut sender, connection) =

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::Value;
-use toolvouch_core::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_net::Network;
 
 use crate::run::{self, Described, Event, Session, Work};

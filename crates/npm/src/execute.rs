@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json;
 use toolvouch_core::limits::size;
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::suite::{Mock, MockUse};
 use toolvouch_net::{Exchange, Network};
 

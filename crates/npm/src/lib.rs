@@ -13,7 +13,9 @@ mod run;
 mod settings;
 mod spec;
 
-pub use deno::DenoRelease;
+pub use toolvouch_net::{Exchange, Network};
+
+pub use deno::release::DenoRelease;
 pub use describe::{Description, Listing, Tool};
 pub use error::{Fault, LoadError};
 pub use execute::{Call, Execution, Refusal};
@@ -22,4 +24,3 @@ pub use package::{Npm, Package};
 pub use run::{Failure, Isolation, PROCESS_EXIT, Stage};
 pub use settings::{Limits, Settings};
 pub use spec::{Spec, SpecError};
-pub use toolvouch_net::{Exchange, Network};

@@ -1,9 +1,9 @@
 //! Badges, as SVG. They hold only our own words.
 
-use toolvouch_core::health::Item;
-use toolvouch_core::verdict::Verdict;
+use toolvouch_core::analysis::health::Item;
+use toolvouch_core::model::verdict::Verdict;
 
-use crate::vocabulary::{Look, Tone};
+use crate::style::{Look, Tone};
 
 pub fn of_health(tool: &Item) -> String {
     let look = Look::of_health(tool);

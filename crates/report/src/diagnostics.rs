@@ -1,11 +1,11 @@
 //! A file's errors, each at its line.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use toolvouch_core::diagnostic::{Diagnostic, Diagnostics};
+use toolvouch_core::document::diagnostic::{Diagnostic, Diagnostics};
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::words;
 
-use crate::vocabulary::one_line;
+use crate::style::one_line;
 
 pub fn render(diagnostics: &Redacted<Diagnostics>) -> String {
     let mut page: String =

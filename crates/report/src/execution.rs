@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 use toolvouch_core::json::items;
+use toolvouch_core::model::validation::{Remark, Validation};
 use toolvouch_core::redact::Reply;
-use toolvouch_core::validation::{Remark, Validation};
 use toolvouch_core::words::{self, escape_controls};
 
 use crate::script::text;
+use crate::style::{Tone, duration};
 use crate::terminal::{DIM, Page, paint, style};
-use crate::vocabulary::{Tone, duration};
 
 /// One console entry, or a list of them.
 pub fn console(entries: &Reply) -> String {

@@ -1,12 +1,14 @@
 //! Annotations for GitHub Actions, at the fixture's line.
 
-use toolvouch_core::diagnostic::Diagnostics;
-use toolvouch_core::finding::Severity;
+use toolvouch_core::document::diagnostic::Diagnostics;
+use toolvouch_core::document::place::Place;
+use toolvouch_core::model::finding::Severity;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::run::{ConnectorReport, Place, RunReport};
-use toolvouch_core::verdict::{Status, Verdict};
 
-use crate::vocabulary::Advice;
+use crate::style::Advice;
 
 /// Gives a file's path from the root of the repository, which is where GitHub looks for it.
 pub type Locate<'a> = &'a dyn Fn(&str) -> String;

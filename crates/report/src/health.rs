@@ -1,11 +1,11 @@
 //! Tools' health, for a terminal.
 
-use toolvouch_core::health::{Health, Item};
+use toolvouch_core::analysis::health::{Health, Item};
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::words;
 
+use crate::style::Look;
 use crate::terminal::{BOLD, DIM, Page, paint, style};
-use crate::vocabulary::Look;
 
 pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
     let mut page = Page::default();

@@ -1,13 +1,12 @@
 //! One HTML file with no scripts and no outside requests, fit to print and to hand to a customer.
 
-use askama::Template;
-use toolvouch_core::redact::Redacted;
-use toolvouch_core::run::RunReport;
-
-use crate::notes;
-use crate::vocabulary::{self, Advice, Look, Tone};
-
 pub use askama::Error;
+use askama::Template;
+use toolvouch_core::model::report::RunReport;
+use toolvouch_core::redact::Redacted;
+
+use crate::style::{Advice, Look, Tone};
+use crate::{notes, style};
 
 #[derive(Template)]
 #[template(path = "report.html")]

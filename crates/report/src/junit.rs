@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
+pub use quick_junit::SerializeError;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
-use toolvouch_core::execution::TestRow;
+use toolvouch_core::model::execution::TestRow;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::step_report::Check;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::run::{Check, ConnectorReport, RunReport};
-use toolvouch_core::verdict::{Status, Verdict};
 
 use crate::notes;
-use crate::vocabulary::{self, Advice, Look};
-
-pub use quick_junit::SerializeError;
+use crate::style::{self, Advice, Look};
 
 pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
     let mut report = Report::new("toolvouch");
@@ -91,9 +92,9 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
 }
 
 fn check_case(class: &str, check: &Check) -> TestCase {
-    let call = vocabulary::call_line(check);
+    let call = style::call_line(check);
     let answer = Some(check.excerpt.as_str()).filter(|excerpt| !excerpt.is_empty());
-    let category = vocabulary::category(check);
+    let category = style::category(check);
     let details = details([
         ("Fix", check.fix.as_deref()),
         ("Category", category.as_deref()),
@@ -108,7 +109,7 @@ fn check_case(class: &str, check: &Check) -> TestCase {
         check.duration_ms,
     );
     if !check.console_output.is_empty() {
-        case.set_system_out(vocabulary::console_text(check));
+        case.set_system_out(style::console_text(check));
     }
     if let Some(place) = &check.location {
         case.extra.insert("file".into(), place.file.as_str().into());
@@ -118,8 +119,8 @@ fn check_case(class: &str, check: &Check) -> TestCase {
 }
 
 fn test_case(class: &str, row: &TestRow) -> TestCase {
-    let [expected, actual] = [&row.expected, &row.actual]
-        .map(|value| value.as_ref().map(|value| vocabulary::show_value(Some(value))));
+    let [expected, actual] =
+        [&row.expected, &row.actual].map(|value| value.as_ref().map(|value| style::show_value(Some(value))));
     let details = details([("Expected", expected.as_deref()), ("Actual", actual.as_deref())]);
     case(
         class,

@@ -11,5 +11,5 @@ pub mod markdown;
 mod notes;
 pub mod reply;
 mod script;
+mod style;
 pub mod terminal;
-mod vocabulary;

@@ -1,11 +1,12 @@
 //! Markdown, for a pull request's comment or a CI job's summary.
 
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step_report::Check;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::run::{Check, ConnectorReport, RunReport};
 use toolvouch_core::words::escape_controls;
 
 use crate::notes;
-use crate::vocabulary::{self, Advice, Look, duration, one_line, place};
+use crate::style::{self, Advice, Look, duration, one_line, place};
 
 pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
@@ -20,7 +21,7 @@ pub fn render(run: &Redacted<RunReport>) -> String {
 fn connector(report: &ConnectorReport) -> String {
     let look = Look::of_verdict(report.verdict());
     let mut page = format!("\n## {} {}: {}\n\n", look.mark, text(&report.name), look.word);
-    let identity = vocabulary::identity(report);
+    let identity = style::identity(report);
     if !identity.is_empty() {
         page += &format!("{}\n\n", text(&identity));
     }
@@ -49,13 +50,13 @@ fn connector(report: &ConnectorReport) -> String {
         page += &row(
             &format!("`{}`", step.step.name()),
             step.status,
-            &vocabulary::step_line(report, step),
+            &style::step_line(report, step),
             step.duration_ms,
             step.flaky,
         );
     }
     page.extend(notes::about(report).iter().map(|note| format!("\n{}.\n", prose(note))));
-    let checks: Vec<_> = report.steps().iter().flat_map(vocabulary::telling_checks).collect();
+    let checks: Vec<_> = report.steps().iter().flat_map(style::telling_checks).collect();
     if !checks.is_empty() {
         page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
         page.extend(checks.iter().map(|check| {
@@ -96,7 +97,7 @@ fn evidence(check: &Check) -> String {
     let location =
         check.location.as_ref().map(|location| format!(" ({})", text(&place(location)))).unwrap_or_default();
     let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&check.message));
-    page.extend(vocabulary::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))));
+    page.extend(style::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))));
     page.extend(check.fix.as_deref().map(|fix| format!("\n**Fix:** {}\n", prose(fix))));
     if !check.tests.is_empty() {
         page += "\n| Test | Status | Message | Expected | Actual |\n|---|---|---|---|---|\n";
@@ -115,9 +116,9 @@ fn evidence(check: &Check) -> String {
         );
     }
     if !check.console_output.is_empty() {
-        page += &format!("\nConsole:\n{}", fenced("text", &vocabulary::console_text(check)));
+        page += &format!("\nConsole:\n{}", fenced("text", &style::console_text(check)));
     }
-    page += &format!("\nCall:\n{}", fenced("text", &vocabulary::call_line(check)));
+    page += &format!("\nCall:\n{}", fenced("text", &style::call_line(check)));
     match &check.diff {
         Some(diff) => page + "\nDifference:\n" + &fenced("diff", diff),
         None if check.excerpt.is_empty() => page,
@@ -146,7 +147,7 @@ fn text(raw: &str) -> String {
 
 /// A message, with its `code` kept as code where that is harmless in a table.
 fn prose(raw: &str) -> String {
-    let parts = vocabulary::code_spans(raw).map(|(is_code, part)| {
+    let parts = style::code_spans(raw).map(|(is_code, part)| {
         match is_code && !part.contains(['|', '\n', '\\', '<']) {
             true => format!("`{part}`"),
             false => text(part),

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use toolvouch_core::analysis::drift::Level;
 use toolvouch_core::document::to_yaml;
-use toolvouch_core::drift::Level;
-use toolvouch_core::finding::Finding;
-use toolvouch_core::run::ConnectorReport;
+use toolvouch_core::model::finding::Finding;
+use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::words;
 
 const MOST_COMPATIBLE_CHANGES: usize = 50;

@@ -1,9 +1,9 @@
 //! What `list` and `call` print.
 
 use serde_json::Value;
-use toolvouch_core::catalog::{self, Kind, types};
 use toolvouch_core::json::items;
-use toolvouch_core::outcome::Answer;
+use toolvouch_core::model::catalog::{self, Kind, types};
+use toolvouch_core::model::outcome::Answer;
 use toolvouch_core::redact::Reply;
 use toolvouch_core::words::escape_controls;
 

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 use toolvouch_core::json::items;
-use toolvouch_core::verdict::{Status, Verdict};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::words::{self, escape_controls};
 
+use crate::style::{Look, Tone, show_value};
 use crate::terminal::{DIM, Page, paint, style};
-use crate::vocabulary::{Look, Tone, show_value};
 
 const WIDEST_COLUMN: usize = 48;
 

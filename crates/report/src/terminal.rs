@@ -2,14 +2,16 @@
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
-use toolvouch_core::finding::Finding;
 use toolvouch_core::json::items;
+use toolvouch_core::model::finding::Finding;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::run::{Check, ConnectorReport, RunReport, StepReport};
-use toolvouch_core::verdict::{Status, Verdict};
 
 use crate::notes;
-use crate::vocabulary::{self, Advice, Look, Tone, duration, one_line, place};
+use crate::style::{self, Advice, Look, Tone, duration, one_line, place};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -57,7 +59,7 @@ impl Page {
 
     fn step(&mut self, connector: &ConnectorReport, step: &StepReport) {
         let look = Look::of_status(step.status, connector.verdict());
-        let message = one_line(&vocabulary::step_line(connector, step));
+        let message = one_line(&style::step_line(connector, step));
         let text = match step.status {
             Status::Passed => message,
             Status::Failed | Status::CouldNotRun => {
@@ -71,7 +73,7 @@ impl Page {
             2,
             &format!("{}  {text}{}", paint(style(look.tone), &name), timing(step.duration_ms, step.flaky)),
         );
-        for check in vocabulary::telling_checks(step) {
+        for check in style::telling_checks(step) {
             self.check(check, connector.verdict());
         }
         if step.status.is_problem() {
@@ -100,7 +102,7 @@ impl Page {
         self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
         self.line(8, &paint(style(look.tone), &check.message));
         self.javascript(check);
-        self.field(8, "call", &vocabulary::call_line(check));
+        self.field(8, "call", &style::call_line(check));
         match &check.diff {
             Some(diff) => self.quotation(8, "diff", diff, |line| match line.chars().next() {
                 Some('-') => AnsiColor::Cyan.on_default(),
@@ -109,7 +111,7 @@ impl Page {
             }),
             None => self.quotation(8, "answer", &check.excerpt, |_| Style::new()),
         }
-        if let Some(category) = vocabulary::category(check) {
+        if let Some(category) = style::category(check) {
             self.field(8, "kind", &category);
         }
         self.field(8, "fix", check.fix.as_deref().unwrap_or_default());
@@ -173,7 +175,7 @@ fn timing(duration_ms: u64, is_flaky: bool) -> String {
 /// One connector's steps, checks and findings.
 pub fn connector(report: &Redacted<ConnectorReport>) -> String {
     let mut page = Page::default();
-    page.line(0, &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &vocabulary::identity(report))));
+    page.line(0, &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &style::identity(report))));
     // `lint`, `probe` and `diff` leave some of the six steps to `check`.
     let is_explored = report.steps().iter().any(|step| step.step.is_exploring());
     let is_telling =

@@ -5,17 +5,20 @@ mod fetch;
 mod frame;
 mod launch;
 mod limits;
-mod parent;
+pub mod parent;
 mod schema;
 mod source;
 mod worker;
 
-pub use fetch::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Redirect};
 pub use futures_util::future::BoxFuture;
+
+#[cfg(any(fuzzing, test))]
+pub use crate::parent::fuzzing;
+pub use fetch::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Redirect};
 pub use launch::WorkerKind;
 pub use limits::Limits;
-#[cfg(any(fuzzing, test))]
-pub use parent::fuzzing;
-pub use parent::{Execution, InternalError, Sandbox, ToolRun};
+pub use parent::error::InternalError;
+pub use parent::{Execution, Sandbox, ToolRun};
 pub use schema::SchemaCheck;
-pub use worker::{restrict_system_calls, run_if_worker};
+pub use worker::run_if_worker;
+pub use worker::seccomp::restrict_system_calls;

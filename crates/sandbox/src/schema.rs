@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolvouch_core::json;
-use toolvouch_core::output_schema::{InputSchema, OutputSchema};
+use toolvouch_core::schema::validator::{InputSchema, OutputSchema};
 
 #[derive(Serialize, Deserialize)]
 pub enum SchemaCheck<'a> {

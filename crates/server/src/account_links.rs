@@ -8,10 +8,10 @@ use axum::extract::{Path, RawQuery, Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use toolvouch_service::access::Manage;
 use toolvouch_service::accounts::consent::{self, BeginConsent};
 use toolvouch_service::accounts::password;
-use toolvouch_service::sign_in::Credential;
+use toolvouch_service::auth::access::Manage;
+use toolvouch_service::auth::sign_in::Credential;
 use toolvouch_service::{Access, Code, Error, Permission, Result};
 
 use crate::credentials::{self, WORKSPACE_PARAMETER};

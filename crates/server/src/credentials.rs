@@ -3,7 +3,7 @@
 use axum::http::header::{AUTHORIZATION, COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
-use toolvouch_service::sign_in::{Credential, SESSION_TIME};
+use toolvouch_service::auth::sign_in::{Credential, SESSION_TIME};
 use toolvouch_service::{Caller, Result, Role};
 
 use crate::App;

@@ -14,7 +14,7 @@ use toolvouch_service::{Code, Error, Result};
 use crate::body::{self, Unread};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
-use crate::{App, account_links, console, credentials, dialect, input, mcp, open, replies};
+use crate::{App, account_links, console, credentials, input, mcp, public_routes, replies, tpmjs_errors};
 
 /// Reports have their styles inline, and no script. The console has a policy of its own.
 const CONTENT_POLICY: &str =
@@ -26,7 +26,7 @@ pub fn router(app: Arc<App>) -> Router {
         let (path, method) =
             (route.path, MethodFilter::try_from(route.method.clone()).expect("the table has common methods"));
         let handler = async move |State(app): State<Arc<App>>, request: Request| {
-            let (dialect, version) = (route.dialect, dialect::version(request.headers()));
+            let (dialect, version) = (route.dialect, tpmjs_errors::version(request.headers()));
             answer(&app, route, request).await.unwrap_or_else(|error| dialect.error(error, version))
         };
         let methods = paths.remove(path).unwrap_or_default();
@@ -40,7 +40,7 @@ pub fn router(app: Arc<App>) -> Router {
     };
     let router = paths.into_iter().fold(Router::new(), |router, (path, methods)| router.route(path, methods));
     router
-        .merge(open::router())
+        .merge(public_routes::router())
         .merge(account_links::router())
         .merge(mcp::router())
         .merge(console::router())
@@ -89,7 +89,7 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
     }
     let streams = route.can_stream
         && header(ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/event-stream"));
-    let (dialect, version) = (route.dialect, dialect::version(&request.headers));
+    let (dialect, version) = (route.dialect, tpmjs_errors::version(&request.headers));
     let work = move |caller| async move {
         let _share = share;
         route.operation.run(caller, input.into()).await

@@ -1,7 +1,8 @@
 //! Gathers a request's path, query and body into the one input of its operation.
 
 use serde_json::{Map, Value};
-use toolvouch_core::{arguments, json, words};
+use toolvouch_core::schema::typed_arguments;
+use toolvouch_core::{json, words};
 use toolvouch_service::{Code, Error, Result};
 
 use crate::credentials::WORKSPACE_PARAMETER;
@@ -30,7 +31,7 @@ pub fn gather<'a>(
         let typed = if is_name {
             Ok(text.into())
         } else {
-            arguments::typed(route.operation.input_schema(), key, text)
+            typed_arguments::typed(route.operation.input_schema(), key, text)
         };
         let value = typed.map_err(|wanted| {
             bad(format!("`{key}` must be of type {}", wanted.trim_end_matches(" or null")))

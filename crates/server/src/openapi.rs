@@ -3,12 +3,11 @@
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-use toolvouch_core::json;
 use toolvouch_service::Error;
 
 use crate::credentials::{COOKIE_NAME, WORKSPACE_HEADER};
-use crate::dialect::Dialect;
 use crate::routes::{self, Route};
+use crate::tpmjs_errors::Dialect;
 
 pub fn document() -> Value {
     let settings = SchemaSettings::draft2020_12()
@@ -73,7 +72,7 @@ fn open_paths() -> Value {
 fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGenerator) -> Value {
     let mut input = (route.operation.input)(inputs).to_value();
     let mut fields = input["properties"].as_object().cloned().unwrap_or_default();
-    let required: Vec<_> = json::items(&input["required"]).to_vec();
+    let required: Vec<_> = toolvouch_core::json::items(&input["required"]).to_vec();
     let mut parameters = vec![json!({ "$ref": "#/components/parameters/workspace" })];
     for name in route.path_parameters() {
         parameters.push(parameter(
@@ -107,8 +106,10 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
     if let Some(field) = route.body_field {
         operation["requestBody"] = json!({ "required": true, "content": as_json(fields[field].clone()) });
     } else if route.has_body() && !fields.is_empty() {
-        let required: Vec<_> =
-            required.iter().filter(|name| fields.contains_key(&json::to_text(name))).collect();
+        let required: Vec<_> = required
+            .iter()
+            .filter(|name| fields.contains_key(&toolvouch_core::json::to_text(name)))
+            .collect();
         (input["required"], input["properties"]) = (json!(required), fields.into());
         operation["requestBody"] = json!({ "required": !required.is_empty(), "content": as_json(input) });
     }

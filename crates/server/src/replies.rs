@@ -12,9 +12,10 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream::Peekable;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use serde_json::{Value, json};
-use toolvouch_service::executions::export::{Export, ExportFormat};
+use toolvouch_service::executions::export::Export;
+use toolvouch_service::executions::export_format::ExportFormat;
+use toolvouch_service::runs::sharing::Badge;
 use toolvouch_service::runs::{Report, ReportFormat};
-use toolvouch_service::sharing::Badge;
 use toolvouch_service::{Code, Error, Notice, Result};
 
 use crate::operation::{Heard, Output};

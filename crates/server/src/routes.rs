@@ -2,21 +2,23 @@
 
 use axum::http::Method;
 use toolvouch_service::accounts::{self, consent, password};
-use toolvouch_service::alerts::{self, channels};
-use toolvouch_service::connectors::{self, activation, importing, saving, versions};
+use toolvouch_service::admin::{audit, workspaces};
+use toolvouch_service::auth::{sign_in, tokens};
+use toolvouch_service::connectors::{self, activation, import, save, versions};
 use toolvouch_service::executions::{self, export, totals};
-use toolvouch_service::health::{self, rechecks, reports, rules};
-use toolvouch_service::monitoring::{self, incidents};
-use toolvouch_service::runs::{self, events, starting};
-use toolvouch_service::uses::review;
-use toolvouch_service::{
-    audit, calls, changes, code, drift, executor, explore, metrics, secrets, sharing, sign_in, tokens,
-    workspaces,
-};
+use toolvouch_service::health::{self, rechecks, rules};
+use toolvouch_service::monitoring::alerts::{self, channels};
+use toolvouch_service::monitoring::{self, drift, incidents};
+use toolvouch_service::node::metrics;
+use toolvouch_service::runs::{self, events, sharing, start};
+use toolvouch_service::secrets::uses::review;
+use toolvouch_service::sessions::{calls, code, tasks};
+use toolvouch_service::tpmjs::{executor, reports};
+use toolvouch_service::{change_feed, secrets};
 
-use crate::dialect::Dialect;
 use crate::operation::{Operation, Output};
 use crate::replies;
+use crate::tpmjs_errors::Dialect;
 
 pub struct Route {
     pub method: Method,
@@ -88,10 +90,10 @@ pub fn all() -> Vec<Route> {
 
         route("GET /api/connectors listConnectors", "List connectors", Op::json(connectors::list)),
         route("GET /api/connectors/{name} getConnector", "Read a connector", Op::json(connectors::get)),
-        route("PUT /api/connectors/{name} saveConnector", "Save a new version", Op::json(saving::save))
+        route("PUT /api/connectors/{name} saveConnector", "Save a new version", Op::json(save::save))
             .body_is("definition").query(&["draft", "dry_run", "base_version"]),
         route("DELETE /api/connectors/{name} deleteConnector", "Delete a connector and its versions", Op::json(connectors::delete)),
-        route("PUT /api/connectors/{name}/fixtures setFixtures", "Replace a connector's fixtures", Op::json(saving::set_fixtures))
+        route("PUT /api/connectors/{name}/fixtures setFixtures", "Replace a connector's fixtures", Op::json(save::set_fixtures))
             .body_is("fixtures").query(&["draft"]),
         route("POST /api/connectors/{name}/activate activate", "Run the draft, and make it active", Op::json(activation::activate))
             .query(&["force"]),
@@ -103,19 +105,19 @@ pub fn all() -> Vec<Route> {
         route("GET /api/connectors/{name}/compare compareVersions", "Compare two versions", Op::json(versions::compare)),
         route("GET /api/connectors/{name}/capabilities getCapabilities", "List tools, prompts and resources", Op::json(calls::capabilities)),
         route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]).streaming(),
-        route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(importing::read)),
-        route("GET /api/changes getChanges", "Read or follow the marks of the workspace's changes", Op::json(changes::get)).streaming(),
+        route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(import::read)),
+        route("GET /api/changes getChanges", "Read or follow the marks of the workspace's changes", Op::json(change_feed::get)).streaming(),
 
-        route("POST /api/connectors/{name}/init generateFixtures", "Propose fixtures from what a connector answers", Op::json(explore::init))
+        route("POST /api/connectors/{name}/init generateFixtures", "Propose fixtures from what a connector answers", Op::json(tasks::init))
             .query(&["draft"]),
-        route("POST /api/connectors/{name}/lint lint", "Review its protocol and its definitions", Op::json(explore::lint)).query(&["draft"]),
-        route("POST /api/connectors/{name}/probe probe", "Call its tools with valid, invalid and odd arguments", Op::json(explore::probe))
+        route("POST /api/connectors/{name}/lint lint", "Review its protocol and its definitions", Op::json(tasks::lint)).query(&["draft"]),
+        route("POST /api/connectors/{name}/probe probe", "Call its tools with valid, invalid and odd arguments", Op::json(tasks::probe))
             .query(&["draft"]),
         route("POST /api/connectors/{name}/diff diff", "List it now, and compare that with its accepted snapshot", Op::json(drift::diff)),
         route("GET /api/connectors/{name}/drift getDrift", "Read how it last differed from its accepted snapshot", Op::json(drift::get)),
         route("POST /api/connectors/{name}/drift/accept acceptDrift", "Accept what it last offered", Op::json(drift::accept)),
 
-        route("POST /api/runs startRun", "Start a run", Op::json(starting::start)).query(&["wait", "draft"]),
+        route("POST /api/runs startRun", "Start a run", Op::json(start::start)).query(&["wait", "draft"]),
         route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),
         route("GET /api/runs/{id} getRun", "Read a run", Op::json(runs::get)),
         route("GET /api/runs/{id}/events getRunEvents", "Follow a run", Op::other(events::get, Output::Events, &["text/event-stream"])),
@@ -147,7 +149,7 @@ pub fn all() -> Vec<Route> {
         route("POST /list-exports listExports", "List a package's exports", Op::json(executor::list_exports)).speaks(Dialect::Executor),
 
         route("GET /api/connectors/{name}/monitoring getMonitoring", "Say when a connector is next checked", Op::json(monitoring::get)),
-        route("PUT /api/connectors/{name}/auto-check setAutoCheck", "Turn automatic checks on or off", Op::json(saving::set_auto_check)),
+        route("PUT /api/connectors/{name}/auto-check setAutoCheck", "Turn automatic checks on or off", Op::json(save::set_auto_check)),
         route("POST /api/connectors/{name}/mute mute", "Mute a connector's alerts for a while", Op::json(monitoring::mute)),
         route("GET /api/incidents listIncidents", "List incidents, the newest first", Op::json(incidents::list)),
         route("GET /api/alerts listAlerts", "List alerts, and how each has fared", Op::json(alerts::list)),
@@ -165,9 +167,9 @@ pub fn all() -> Vec<Route> {
 
         route("GET /api/test-accounts listTestAccounts", "List test accounts", Op::json(accounts::list)),
         route("GET /api/test-accounts/{name} getTestAccount", "Read a test account, and the state of its consent", Op::json(accounts::get)),
-        route("PUT /api/test-accounts/{name} saveTestAccount", "Save a test account", Op::json(accounts::saving::save))
+        route("PUT /api/test-accounts/{name} saveTestAccount", "Save a test account", Op::json(toolvouch_service::accounts::save::save))
             .body_is("definition").query(&["dry_run"]),
-        route("DELETE /api/test-accounts/{name} deleteTestAccount", "Delete a test account, its password and its grants", Op::json(accounts::saving::delete)),
+        route("DELETE /api/test-accounts/{name} deleteTestAccount", "Delete a test account, its password and its grants", Op::json(toolvouch_service::accounts::save::delete)),
         route("POST /api/test-accounts/{name}/password generatePassword", "Generate a password, which is shown once", Op::json(password::generate)),
         route("DELETE /api/test-accounts/{name}/password deletePassword", "Delete the generated password", Op::json(password::delete)),
         route("POST /api/test-accounts/{name}/consent beginConsent", "Get the provider's page at which to give consent", Op::json(consent::begin)),

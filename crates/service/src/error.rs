@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
-use toolvouch_core::diagnostic::Diagnostics;
+use toolvouch_core::document::diagnostic::Diagnostics;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_engine::javascript::{self, InternalError};
 

@@ -1,56 +1,33 @@
 //! One operation for each thing that a user does. Each takes an [`Access`], which is the proof that its caller's
 //! role allows it, and one input. HTTP routes, MCP tools and commands only translate.
 
-pub mod access;
 pub mod accounts;
-mod admission;
-pub mod alerts;
-pub mod audit;
-pub mod calls;
-pub mod changes;
-pub mod code;
+pub mod admin;
+pub mod auth;
+pub mod change_feed;
 pub mod connectors;
-pub mod data;
-pub mod demo;
-pub mod drift;
 mod error;
 pub mod executions;
-pub mod executor;
-pub mod explore;
-pub mod gateway;
 pub mod health;
-mod jobs;
-mod key_file;
-pub mod local_grants;
-pub mod metrics;
+mod ids;
+mod json_types;
 pub mod monitoring;
+pub mod node;
 mod page;
-mod pasted_credentials;
-mod queue;
-mod rate;
-mod readiness;
-mod retention;
 pub mod runs;
 pub mod secrets;
-mod service;
-pub mod sharing;
-pub mod sign_in;
-mod stamps;
-mod suite;
-pub mod tokens;
-mod upgrade;
-pub mod uses;
-mod vault;
-pub mod workspaces;
-mod written;
+pub mod sessions;
+mod time;
+pub mod tpmjs;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use access::{Access, Caller, Notice, Permission, Role};
+pub use auth::access::{Access, Caller, Notice, Permission, Role};
 pub use error::{Code, Error, Result};
+pub use node::config::Config;
+pub use node::service::Service;
 pub use page::{Nothing, Page, Paging};
-pub use service::{Config, Service};
-pub use stamps::Time;
+pub use time::Time;
 
 /// No lock here guards an invariant that a panic could leave half kept.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

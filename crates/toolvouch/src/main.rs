@@ -1,36 +1,32 @@
 //! The command line.
 
-mod call;
-mod check;
-mod classify;
 mod cli;
+mod commands;
+mod connector_settings;
 mod error;
-mod exec;
-mod explore;
-mod health;
-mod hosting;
-mod list;
-mod login;
+mod exit;
 mod output;
 mod paths;
 mod remote;
 mod runs;
-mod settings;
+mod server_data;
 mod signals;
 mod targets;
-mod token;
-mod validate;
 mod variables;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-
 use tokio::runtime::Builder;
 
-use cli::{Cli, Command};
-use error::Error;
-use signals::Signals;
+use crate::cli::{Cli, Command};
+use crate::commands::{
+    backup, call, check, classify, diff, exec, health, init, lint, list, login, mcp, probe, pull, push,
+    serve, snapshot, token, validate,
+};
+use crate::error::Error;
+use crate::runs::reports;
+use crate::signals::Signals;
 
 /// As much as the main thread has, since the limits on nesting are set for that.
 const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
@@ -41,7 +37,7 @@ fn main() -> ExitCode {
         Ok(cli) => cli.command,
         Err(error) => {
             if error.use_stderr() {
-                runs::reports::replace_old("The run did not finish. The command line is invalid.");
+                reports::replace_old("The run did not finish. The command line is invalid.");
             }
             error.exit()
         }
@@ -65,7 +61,7 @@ fn main() -> ExitCode {
         },
     );
     ExitCode::from(ended.unwrap_or_else(|error| {
-        runs::reports::replace_old(&error.summary());
+        reports::replace_old(&error.summary());
         error.report()
     }))
 }
@@ -73,11 +69,11 @@ fn main() -> ExitCode {
 async fn run(command: Command) -> Result<u8, Error> {
     match command {
         Command::Check(arguments) => check::run(&arguments).await,
-        Command::Init(arguments) => Box::pin(explore::init::run(&arguments)).await,
-        Command::Lint(arguments) => Box::pin(explore::lint(&arguments)).await,
-        Command::Probe(arguments) => Box::pin(explore::probe(&arguments)).await,
-        Command::Snapshot(arguments) => Box::pin(explore::snapshots::run(&arguments)).await,
-        Command::Diff(arguments) => Box::pin(explore::diff::run(&arguments)).await,
+        Command::Init(arguments) => Box::pin(init::run(&arguments)).await,
+        Command::Lint(arguments) => Box::pin(lint::lint(&arguments)).await,
+        Command::Probe(arguments) => Box::pin(probe::probe(&arguments)).await,
+        Command::Snapshot(arguments) => Box::pin(snapshot::run(&arguments)).await,
+        Command::Diff(arguments) => Box::pin(diff::run(&arguments)).await,
         Command::List(arguments) => list::run(&arguments).await,
         Command::Call(arguments) => call::run(&arguments).await,
         Command::Login(arguments) => Box::pin(login::run(&arguments)).await,
@@ -85,14 +81,14 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Validate(arguments) => validate::run(&arguments).await,
         Command::Health(arguments) => Box::pin(health::run(&arguments)).await,
         Command::Classify(arguments) => classify::run(&arguments).await,
-        Command::Serve(arguments) => Box::pin(hosting::serve::run(arguments)).await,
-        Command::Worker(arguments) => Box::pin(hosting::serve::work(arguments)).await,
-        Command::Mcp(arguments) => Box::pin(hosting::mcp::run(arguments)).await,
-        Command::Push(arguments) => remote::push::run(&arguments).await,
-        Command::Pull(arguments) => remote::pull::run(&arguments).await,
+        Command::Serve(arguments) => Box::pin(serve::run(arguments)).await,
+        Command::Worker(arguments) => Box::pin(serve::work(arguments)).await,
+        Command::Mcp(arguments) => Box::pin(mcp::run(arguments)).await,
+        Command::Push(arguments) => push::run(&arguments).await,
+        Command::Pull(arguments) => pull::run(&arguments).await,
         Command::Token(arguments) => Box::pin(token::run(&arguments)).await,
-        Command::Backup(arguments) => Box::pin(hosting::backup::back_up(&arguments)).await,
-        Command::Restore(arguments) => Box::pin(hosting::backup::restore(&arguments)).await,
+        Command::Backup(arguments) => Box::pin(backup::back_up(&arguments)).await,
+        Command::Restore(arguments) => Box::pin(backup::restore(&arguments)).await,
         Command::Openapi => output::print(&format!("{:#}\n", toolvouch_server::openapi())).map(|()| 0),
         Command::Completions { shell } => {
             let mut script = Vec::new();

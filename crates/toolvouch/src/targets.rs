@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite::{
-    self, ClientServer, Code, CodeSource, CommandSource, Connector, NpmSource, SecretSetting, Source,
+    self, ClientServer, Code, CodeSource, CommandSource, ConnectorConfig, NpmSource, SecretSetting, Source,
     Template, UrlSource,
 };
 use toolvouch_core::words;
@@ -17,7 +17,7 @@ use toolvouch_engine::{Job, Lack, files};
 
 use crate::cli::Connection;
 use crate::error::Error;
-use crate::{hosting, variables};
+use crate::{server_data, variables};
 
 const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
 /// A short `--timeout` is meant for calls, and must not fail a server that merely starts slowly.
@@ -72,13 +72,13 @@ pub fn is_code(target: &str) -> bool {
 }
 
 /// What `list` and `call` are aimed at.
-pub struct Aim {
+pub struct Targets {
     pub jobs: Vec<Job>,
     /// The suite that declares the connectors, if one does.
     pub suite: Option<PathBuf>,
 }
 
-impl Aim {
+impl Targets {
     pub fn not_one_connector(&self) -> Error {
         let names = words::names(self.jobs.iter().map(|job| job.connector.name.as_str()));
         match self.jobs.len() {
@@ -121,7 +121,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A target that may also be a connector's name, in `suite` or in the file of `--from`.
-    pub fn aim(&self, target: Option<&str>, suite: Option<&Path>) -> Result<Aim, Error> {
+    pub fn aim(&self, target: Option<&str>, suite: Option<&Path>) -> Result<Targets, Error> {
         let is_direct =
             |target: &str| is_url(target) || target.starts_with("npm:") || Path::new(target).is_file();
         let default = || default_suite(Path::new(""));
@@ -142,7 +142,7 @@ impl<'a> Loader<'a> {
             (_, None, None) => (named(self.default_suite()?, target)?, Some(default()?)),
         };
         self.apply_flags(&mut jobs)?;
-        Ok(Aim { jobs, suite })
+        Ok(Targets { jobs, suite })
     }
 
     fn default_suite(&self) -> Result<Vec<Job>, Error> {
@@ -208,7 +208,7 @@ impl<'a> Loader<'a> {
 
     fn direct(&self, name: String, source: Source) -> Result<Vec<Job>, Error> {
         let folder = std::env::current_dir().map_err(Error::System)?;
-        self.jobs(vec![Connector::new(name, &folder, Some(source))], &folder, "")
+        self.jobs(vec![ConnectorConfig::new(name, &folder, Some(source))], &folder, "")
     }
 
     fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
@@ -217,7 +217,7 @@ impl<'a> Loader<'a> {
         let named = Some(path).filter(|path| !is_default_suite(path));
         for job in &mut jobs {
             job.keeping =
-                job.connector.auth.as_ref().map(|auth| hosting::local_data().keeping(&auth.name, named));
+                job.connector.auth.as_ref().map(|auth| server_data::local_data().keeping(&auth.name, named));
         }
         Ok(jobs)
     }
@@ -243,7 +243,7 @@ impl<'a> Loader<'a> {
         Ok(jobs)
     }
 
-    fn jobs(&self, connectors: Vec<Connector>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {
+    fn jobs(&self, connectors: Vec<ConnectorConfig>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {
         // A `.env` that only the server reads, in its own dialect, is none of our business.
         let used: HashSet<_> =
             self.flags.headers.iter().map(String::as_str).chain([text]).flat_map(named_in).collect();
@@ -345,6 +345,6 @@ fn name_of_command(words: &[String]) -> String {
 
     stems
         .find(|stem| !LAUNCHERS.contains(&stem.as_str()))
-        .filter(|stem| toolvouch_core::placeholders::is_name(stem))
+        .filter(|stem| toolvouch_core::suite::placeholders::is_name(stem))
         .unwrap_or_else(|| "server".to_owned())
 }

@@ -1,4 +1,4 @@
-use toolvouch_browser::{Error, Form, Search};
+use toolvouch_browser::{Error, Form, FormSearch};
 use toolvouch_testkit::site::Site;
 
 use crate::support::{BRIEF, FORM, PATIENT, at, look, search};
@@ -13,7 +13,7 @@ async fn check(page: &str, click: Option<&str>, selector: Option<&str>, expected
     let shop = Site::showing(&page.replace("FORM", FORM).replace("FRAME", at("id", &provider).as_str()));
     let (url, within) = (at("shop", &shop), if expected == visible() { PATIENT } else { BRIEF });
     let sighting =
-        look(&[&shop, &provider], Search { click, selector, ..search(&url, within) }).await.unwrap();
+        look(&[&shop, &provider], FormSearch { click, selector, ..search(&url, within) }).await.unwrap();
     assert_eq!(sighting.form, expected, "{page}");
     assert!(sighting.screenshot.unwrap().starts_with("data:image/png;base64,iVBOR"), "{page}");
 }
@@ -60,7 +60,7 @@ async fn click_opens_a_form_and_selector_names_one() {
 
     let site = Site::showing(FORM);
     let url = at("shop", &site);
-    let refused = look(&[&site], Search { selector: Some("#"), ..search(&url, BRIEF) }).await;
+    let refused = look(&[&site], FormSearch { selector: Some("#"), ..search(&url, BRIEF) }).await;
     assert!(matches!(refused, Err(Error::Selector(_))));
 }
 

@@ -1,10 +1,9 @@
 use std::io;
 use std::net::Ipv4Addr;
-use std::sync::LazyLock;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
-use toolvouch_browser::{Browser, Error, Search, Sighting};
+use toolvouch_browser::{Browser, Error, FormSearch, FormSearchResult};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_net::{Guard, Lookup, Resolver};
@@ -45,11 +44,11 @@ pub fn at(name: &str, site: &Site) -> Url {
     format!("http://{name}.test:{}/", site.port).parse().unwrap()
 }
 
-pub fn search(url: &Url, within: Duration) -> Search<'_> {
+pub fn search(url: &Url, within: Duration) -> FormSearch<'_> {
     static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::default);
-    Search { url, click: None, selector: None, within, redactor: &REDACTOR }
+    FormSearch { url, click: None, selector: None, within, redactor: &REDACTOR }
 }
 
-pub async fn look(open: &[&Site], search: Search<'_>) -> Result<Sighting, Error> {
+pub async fn look(open: &[&Site], search: FormSearch<'_>) -> Result<FormSearchResult, Error> {
     browser(open, Arc::default()).await.look_for_form(&search).await
 }

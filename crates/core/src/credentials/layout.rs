@@ -6,7 +6,8 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use super::{is_plain_words, is_secret_setting, looks_random};
+use super::names::is_secret_setting;
+use super::randomness::{is_plain_words, looks_random};
 use crate::json;
 
 /// A part of a URL or of a structured secret that is this long may be a key, whatever it looks like.

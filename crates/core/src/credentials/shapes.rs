@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use Shape::{Ambiguous, AwsKeyId, Jwt, Prefixed, PrivateKey, Webhook};
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::memmem;
 
@@ -17,8 +18,6 @@ enum Shape {
     /// The rest of a path follows, which lets anybody post.
     Webhook,
 }
-
-use Shape::{Ambiguous, AwsKeyId, Jwt, Prefixed, PrivateKey, Webhook};
 
 #[rustfmt::skip]
 const SHAPES: &[(&str, Shape)] = &[

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::node::{Content, Node, Style};
+use super::source_file::{SourceFile, is_json};
 use super::write::{block, flow};
-use super::{Content, Node, SourceFile, Style, is_json};
 use crate::json;
 
 #[derive(Debug, thiserror::Error)]

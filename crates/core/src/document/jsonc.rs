@@ -1,13 +1,12 @@
 //! JSON, with comments and trailing commas.
 
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::Value;
 
-use super::{Content, Entry, Node, Span, Style, too_deep};
-use crate::diagnostic::Problem;
+use super::node::{Content, Entry, Node, Style, too_deep};
+use super::problem::{Problem, Span};
 use crate::limits;
 
 pub fn parse(text: &str) -> Result<Node, Problem> {

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::{Content, Entry, Node, Span, Style};
-use crate::diagnostic::Problem;
+use super::node::{Content, Entry, Node, Style};
+use super::problem::{Problem, Span};
 
 pub fn parse(text: &str) -> Result<Node, Problem> {
     let root = DeTable::parse(text).map_err(|error| {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{json, words};
+use crate::words;
 
 pub fn to_yaml(value: &Value) -> String {
     block(value).into_iter().map(|line| line + "\n").collect()
@@ -11,11 +11,11 @@ pub fn to_yaml(value: &Value) -> String {
 /// Indented YAML down to the first list, whose items each take one line unless they hold code.
 pub(super) fn block(value: &Value) -> Vec<String> {
     let Value::Object(entries) = value else {
-        return json::items(value).iter().flat_map(item).collect();
+        return crate::json::items(value).iter().flat_map(item).collect();
     };
     let holds_maps = |value: &Value| {
         value.as_object().is_some_and(|entries| !entries.is_empty())
-            || json::items(value).iter().any(Value::is_object)
+            || crate::json::items(value).iter().any(Value::is_object)
     };
     let entries = entries.iter().flat_map(|(key, inner)| {
         let (beside, below) = match literal(inner) {

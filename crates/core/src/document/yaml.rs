@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use granit_parser::{Event, Marker, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag};
 use serde_json::Value;
 
-use super::{Content, Entry, Node, Span, Style, too_deep};
-use crate::diagnostic::Problem;
+use super::node::{Content, Entry, Node, Style, too_deep};
+use super::problem::{Problem, Span};
 use crate::limits;
 
 /// Roughly what one node takes in memory, so that aliases of aliases cannot fill it.

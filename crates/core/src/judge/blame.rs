@@ -1,7 +1,7 @@
 //! What kind of error it is, and a fix that says whose problem that is.
 
-use crate::classify::{Category, Classification, Failure};
-use crate::outcome::{Arguments, Outcome};
+use crate::analysis::classify::{Category, Classification, Failure};
+use crate::model::outcome::{Arguments, Outcome};
 
 pub fn of(found: &Classification, outcome: &Outcome) -> (&'static str, &'static str) {
     match found.category {

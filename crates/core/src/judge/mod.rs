@@ -1,11 +1,12 @@
 //! Holds one call's outcome against its fixture. Judging sees the real answer; what it quotes is redacted.
 
 mod blame;
-mod count;
-mod diff;
-mod refusal;
+mod contains;
+mod equals;
+mod expect_error;
+mod min_items;
+mod mismatch;
 mod script;
-mod search;
 mod selection;
 mod spelling;
 
@@ -14,40 +15,23 @@ use std::cell::LazyCell;
 
 use serde_json::Value;
 
-pub use refusal::{is_as_declared, is_worth_retrying, telling_words};
+use crate::analysis::classify::{Category, Rules};
+use crate::model::catalog::Kind;
+use crate::model::finding::Rule;
+use crate::model::outcome::{Answer, Outcome};
+use crate::model::step::Status;
+use crate::model::step_report::Check;
+use crate::model::unflagged_error;
+use crate::redact::{MARK, Redactor};
+use crate::suite::{Expect, ExpectError, Fixture, Selector};
+use crate::{json, words};
+use contains::Haystack;
+pub use expect_error::{is_as_declared, is_worth_retrying, telling_words};
+use mismatch::{CheckResult, Mismatch, WRONG_ANSWER_FIX, describe};
 pub use script::add_script;
 pub use selection::empty_selections;
 
-use crate::catalog::Kind;
-use crate::classify::{Category, Rules};
-use crate::finding::Rule;
-use crate::outcome::{Answer, Outcome};
-use crate::redact::{MARK, Redactor};
-use crate::run::Check;
-use crate::suite::{Expect, ExpectError, Fixture, Selector};
-use crate::verdict::Status;
-use crate::{json, unflagged_error, words};
-use search::Haystack;
-
 const EXCERPT_CHARACTERS: usize = 1_000;
-const WRONG_ANSWER_FIX: &str = "It answers, but not as the fixture says. Fix the tool or its data, or update the fixture if this answer is right.";
-
-/// An expectation that did not hold.
-struct Miss {
-    status: Status,
-    message: String,
-    fix: String,
-    diff: Option<String>,
-}
-
-impl Miss {
-    fn new(message: String, fix: impl Into<String>) -> Self {
-        Self { status: Status::Failed, message, fix: fix.into(), diff: None }
-    }
-}
-
-/// What held, in words, or else what did not.
-type Ruling = Result<String, Miss>;
 
 /// The values that a fixture captures from an answer, by name. The redactor learns of the secret ones.
 pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(String, Value)> {
@@ -86,7 +70,7 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
 }
 
 pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
-    let found = refusal::classify(fixture, outcome, rules);
+    let found = expect_error::classify(fixture, outcome, rules);
     let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
     let row = Check { duration_ms: words::millis(outcome.duration), console_output, ..not_run(fixture, "") };
     let answer = match &outcome.answer {
@@ -97,14 +81,15 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
             return Check { status: no_answer.status(), message, fix, ..row }.classified(found);
         }
     };
-    let mut rulings = match refusal::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor) {
+    let mut rulings = match expect_error::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor)
+    {
         Some(Err(miss)) => vec![Err(miss)],
         expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
     };
     rulings.extend(unflagged_error(fixture, answer, redactor).map(Err));
     rulings.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
         true => Ok(format!("within {}", words::duration(limit))),
-        false => Err(Miss::new(
+        false => Err(Mismatch::new(
             format!(
                 "It took {}, and `max_time` is {}",
                 words::duration(outcome.duration),
@@ -136,7 +121,7 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
 }
 
 /// A fixture that says what the answer holds has its own evidence. Any other rests on the call's success.
-fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Miss> {
+fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Mismatch> {
     let expect = &fixture.expect;
     let has_evidence = !expect.contains.is_empty()
         || expect.equals.is_some()
@@ -144,7 +129,7 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
         || fixture.select.is_some()
         || fixture.test.is_some();
     (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer)).then(|| {
-        Miss::new(
+        Mismatch::new(
             redactor.quoted("The tool returned an error without `isError`", Some(&excerpt(answer, redactor))),
             "Fix what the error says, and have the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
         )
@@ -163,7 +148,7 @@ pub fn judge_smoke_call(fixture: &Fixture, outcome: &Outcome, rules: &Rules, red
 }
 
 /// `no_secrets`. `secrets` knows the values that the connector was given.
-pub fn hold_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
+pub fn check_no_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
     if !secrets.has_secrets() {
         let fix = "Give the connector its secret in `headers`, `env` or `secrets`, or remove `no_secrets`.";
         check.fail(
@@ -182,7 +167,7 @@ pub fn hold_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
     }
 }
 
-fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<Ruling> {
+fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<CheckResult> {
     let expect = &fixture.expect;
     let mut rulings = Vec::new();
     if fixture.select.is_none() {
@@ -193,9 +178,9 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
     }
     match answer.try_body() {
         Ok(body) => rulings.extend(body_expectations(fixture, answer, &body, redactor)),
-        Err(error) => rulings.push(Err(Miss {
+        Err(error) => rulings.push(Err(Mismatch {
             status: Status::CouldNotRun,
-            ..Miss::new(
+            ..Mismatch::new(
                 format!("The answer's JSON cannot be read: {error}"),
                 "Ask the tool for less at once.",
             )
@@ -204,15 +189,20 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
     rulings
 }
 
-fn search(expect: &Expect, subject: &str, haystack: impl FnOnce() -> Haystack) -> Vec<Ruling> {
+fn search(expect: &Expect, subject: &str, haystack: impl FnOnce() -> Haystack) -> Vec<CheckResult> {
     let haystack = LazyCell::new(haystack);
     let wanted = expect.contains.iter().map(|text| haystack.contains(subject, text));
     wanted.chain(expect.not_contains.iter().map(|text| haystack.lacks(subject, text))).collect()
 }
 
-fn body_expectations(fixture: &Fixture, answer: &Answer, body: &Value, redactor: &Redactor) -> Vec<Ruling> {
+fn body_expectations(
+    fixture: &Fixture,
+    answer: &Answer,
+    body: &Value,
+    redactor: &Redactor,
+) -> Vec<CheckResult> {
     let unmatched = |key: &str, selector: &Selector| {
-        Miss::new(
+        Mismatch::new(
             format!("`{key}` found nothing at `{}` in {}", selector.text, describe(body)),
             WRONG_ANSWER_FIX,
         )
@@ -240,31 +230,16 @@ fn body_expectations(fixture: &Fixture, answer: &Answer, body: &Value, redactor:
     }
     rulings.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
         true => Ok("equals the expected value".to_owned()),
-        false => Err(diff::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
+        false => Err(equals::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
     }));
-    rulings.extend(
-        expect.min_items.map(|least| {
-            count::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
-        }),
-    );
+    rulings.extend(expect.min_items.map(|least| {
+        min_items::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
+    }));
     rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
         Some(_) => Ok(format!("captured `{}`", capture.name)),
         None => Err(unmatched("capture", &capture.selector)),
     }));
     rulings
-}
-
-/// What a body is, with its keys: it may not be the text that the excerpt begins with.
-fn describe(body: &Value) -> String {
-    match body.as_object().filter(|fields| !fields.is_empty()) {
-        Some(fields) if fields.len() == 1 && fields.values().all(Value::is_string) => {
-            format!("an object whose one field, {}, is text", words::names(fields.keys().map(String::as_str)))
-        }
-        Some(fields) => {
-            format!("an object with the keys {}", words::names(fields.keys().map(String::as_str)))
-        }
-        None => json::describe(body).to_owned(),
-    }
 }
 
 /// The start of an answer: its text, else its structured content, else what kinds of block it has.

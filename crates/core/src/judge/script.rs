@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::execution::{ConsoleEntry, GuestError, ScriptRun, TestRow, TestStatus};
-use crate::outcome::Answer;
+use crate::model::execution::{ConsoleEntry, GuestError, ScriptRun, TestRow, TestStatus};
+use crate::model::outcome::Answer;
+use crate::model::step::Status;
+use crate::model::step_report::Check;
 use crate::redact::Redactor;
-use crate::run::Check;
-use crate::verdict::Status;
 use crate::words;
 
 const CHARACTERS: usize = 1_000;
@@ -69,7 +69,7 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
                     first.name,
                     first.message.as_deref().unwrap_or_default()
                 ),
-                super::WRONG_ANSWER_FIX,
+                super::mismatch::WRONG_ANSWER_FIX,
             )
         }
         (None, None) if run.passed => {

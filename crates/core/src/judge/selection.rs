@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::finding::{Observation, Rule};
-use crate::outcome::Answer;
+use crate::model::finding::{Rule, Violation};
+use crate::model::outcome::Answer;
 use crate::suite::{Fixture, Selector, path_syntax};
 use crate::{json, words};
 
@@ -18,12 +18,12 @@ static FILTERED_FIELD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// One for each of the fixture's paths that selects nothing, where the path may be the cause.
-pub fn empty_selections(fixture: &Fixture, answer: &Answer) -> Vec<Observation> {
+pub fn empty_selections(fixture: &Fixture, answer: &Answer) -> Vec<Violation> {
     let selectors = fixture.select.iter().chain(fixture.captures.iter().map(|capture| &capture.selector));
     let body = std::cell::LazyCell::new(|| answer.body());
     let doubts = selectors.filter(|selector| !selector.is_singular).filter_map(|selector| {
         let cause = selector.query(&body).is_empty().then(|| doubt(selector, &body))??;
-        Some(Observation::new(Rule::EMPTY_SELECTION, format!("`{}` selects nothing: {cause}", selector.text)))
+        Some(Violation::new(Rule::EMPTY_SELECTION, format!("`{}` selects nothing: {cause}", selector.text)))
     });
     doubts.collect()
 }

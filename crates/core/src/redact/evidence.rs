@@ -3,27 +3,20 @@
 
 use serde_json::Value;
 
-use super::Redactor;
-use crate::catalog::Target;
-use crate::coverage::Coverage;
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::drift::Difference;
-use crate::execution::{ConsoleEntry, TestRow};
-use crate::exploration::{Exploration, LeftOut};
-use crate::finding::Finding;
-use crate::health::{Item, ObservedError, Package};
-use crate::log::{CallError, CallLog};
-use crate::run::{Check, ConnectorReport, Exchange, Identity, Place, RunReport, StepReport};
-
-mod sealed {
-    pub trait Sealed {}
-}
-
-/// Sealed, so that no other crate can pass data off as redacted with an empty `scrub`.
-pub trait Evidence: sealed::Sealed {
-    #[doc(hidden)]
-    fn scrub(&mut self, redactor: &Redactor);
-}
+use super::redactor::sealed;
+use super::redactor::{Evidence, Redactor};
+use crate::analysis::drift::Difference;
+use crate::analysis::health::{Item, ObservedError, Package};
+use crate::document::diagnostic::{Diagnostic, Diagnostics};
+use crate::document::place::Place;
+use crate::model::call_log::{CallError, CallLog};
+use crate::model::catalog::Target;
+use crate::model::coverage::Coverage;
+use crate::model::execution::{ConsoleEntry, TestRow};
+use crate::model::exploration::{Exploration, LeftOut};
+use crate::model::finding::Finding;
+use crate::model::report::{ConnectorReport, Identity, RunReport};
+use crate::model::step_report::{Check, Exchange, StepReport};
 
 macro_rules! evidence {
     ($($kind:ident { scrub: $($scrubbed:ident),*; keep: $($kept:ident),* })*) => {$(

@@ -175,6 +175,6 @@ fn is_no_value(value: &[u8]) -> bool {
     let value = value.strip_prefix("Bearer ").unwrap_or(value);
     let variable = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     matches!(value, "true" | "false" | "null" | "True" | "False" | "None" | "undefined")
-        || variable.is_some_and(crate::placeholders::is_name)
-        || crate::placeholders::exact(value).is_some()
+        || variable.is_some_and(crate::suite::placeholders::is_name)
+        || crate::suite::placeholders::exact(value).is_some()
 }

@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{MARK, Redactor};
-use crate::{json, words};
+use super::redactor::{MARK, Redactor};
+use crate::words;
 
 /// Stands inside the secret and nowhere else, so any sight of it is a leak.
 const CORE: &str = "ΩЖΞЮΨЯ";
@@ -22,7 +22,7 @@ pub fn redact(input: &[u8]) -> String {
 
     let spelling = match choice % 4 {
         0 => secret,
-        1 => json::escape(&secret),
+        1 => crate::json::escape(&secret),
         2 => words::percent_encode(&secret),
         _ => BASE64_STANDARD.encode(secret),
     };

@@ -2,7 +2,7 @@
 
 use super::account_keys::{ACCOUNT, GRANTS, RESERVED_PARAMS, SECRET_KEYS, TYPES};
 use super::reader::{Reader, one_or_many};
-use super::{Connector, Template};
+use super::template::Template;
 use crate::credentials::is_secret_setting;
 use crate::document::{Entry, Node};
 use crate::words;
@@ -18,7 +18,7 @@ pub struct Auth {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SignsInBy {
+pub enum GrantType {
     Bearer,
     ClientCredentials,
     Consent,
@@ -28,7 +28,7 @@ pub enum SignsInBy {
 
 #[derive(Clone)]
 pub struct Account {
-    pub by: SignsInBy,
+    pub by: GrantType,
     /// Each key with its value. A list's key comes once for each item.
     pub settings: Vec<(String, Template)>,
     pub extra_params: Vec<(String, Template)>,
@@ -55,46 +55,6 @@ pub fn check_account_name(name: &str) -> Result<(), String> {
     Err(format!(
         "Use up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, with a letter or a digit first."
     ))
-}
-
-/// Reads a suite's `accounts`, and gives each of its connectors the one that it names.
-pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [Connector]) {
-    let declared = reader.map(root.entry("accounts"));
-    let mut accounts = Vec::new();
-    for entry in declared {
-        if let Err(fix) = check_account_name(&entry.key) {
-            reader.problem(&entry.key_span, "This is no name for a test account", fix);
-        }
-        accounts.push(read(reader, entry));
-    }
-    let written = root.get("connectors").and_then(Node::entries).unwrap_or_default();
-    for (connector, written) in connectors.iter_mut().zip(written) {
-        let Some((auth, entry)) = connector.auth.as_mut().zip(written.value.entry("auth")) else { continue };
-        let (position, name) = (declared.iter().position(|account| account.key == auth.name), &auth.name);
-        match (position, entry.value.entries().is_some()) {
-            (Some(position), false) => auth.account = accounts[position].clone(),
-            (None, true) => {}
-            (Some(_), true) => reader.problem(
-                &entry.key_span,
-                format!("This account takes its connector's name, and `accounts` has a `{name}` too"),
-                "Rename one of them.",
-            ),
-            (None, false) => {
-                let fix = match declared {
-                    [] => "Declare it under `accounts`. A token belongs in `{ type: bearer, token: ... }`."
-                        .to_owned(),
-                    _ => words::suggest(name, declared.iter().map(|account| account.key.as_str())),
-                };
-                // It may be a token, written where a name belongs.
-                reader.conceal(&entry.value);
-                reader.problem(
-                    &entry.value.span,
-                    "`auth` names an account that the suite does not have",
-                    fix,
-                );
-            }
-        }
-    }
 }
 
 pub fn read_auth(reader: &mut Reader<'_>, connector: &Entry) -> Option<Auth> {
@@ -143,11 +103,11 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Account> {
     let grant = node.entry("grant").and_then(|grant| reader.one_of(grant, &grant.value, GRANTS));
     let kind = TYPES[reader.one_of(kind, &kind.value, TYPES)?];
     let by = match kind {
-        "bearer" => SignsInBy::Bearer,
-        "client_credentials" => SignsInBy::ClientCredentials,
-        "oauth" => SignsInBy::Consent,
-        _ if grant.is_some_and(|grant| GRANTS[grant] == "password") => SignsInBy::PasswordGrant,
-        _ => SignsInBy::Browser,
+        "bearer" => GrantType::Bearer,
+        "client_credentials" => GrantType::ClientCredentials,
+        "oauth" => GrantType::Consent,
+        _ if grant.is_some_and(|grant| GRANTS[grant] == "password") => GrantType::PasswordGrant,
+        _ => GrantType::Browser,
     };
     check_keys(reader, entry, kind, by);
     Some(Account { by, settings, extra_params })
@@ -167,8 +127,8 @@ fn read_extra_params(reader: &mut Reader<'_>, account: &Node) -> Vec<(String, Te
     reader.settings(account.entry("extra_params"), Template::parse)
 }
 
-fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: SignsInBy) {
-    use SignsInBy::{Bearer, Browser, ClientCredentials, Consent, PasswordGrant};
+fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType) {
+    use GrantType::{Bearer, Browser, ClientCredentials, Consent, PasswordGrant};
     let node = &entry.value;
     for stray in node.entries().unwrap_or_default() {
         let is_used = match stray.key.as_str() {
@@ -210,6 +170,6 @@ fn filled_template(text: &str) -> Result<Template, String> {
 
 pub fn url_template(text: &str) -> Result<Template, String> {
     let url = Template::parse(text.trim())?;
-    url.as_literal().map(super::parse_url).transpose()?;
+    url.as_literal().map(super::http::parse_url).transpose()?;
     Ok(url)
 }

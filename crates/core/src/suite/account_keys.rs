@@ -1,6 +1,6 @@
 //! The keys of test accounts, of `mint` and of `identity`.
 
-use super::keys::{Section, Shape, key};
+use super::section::{Section, Shape, key};
 
 pub const TYPES: &[&str] = &["bearer", "client_credentials", "oauth", "password"];
 pub const GRANTS: &[&str] = &["authorization_code", "password"];

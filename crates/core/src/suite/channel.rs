@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::keys;
 use super::reader::{Reader, parse_duration};
+use super::{keys, placeholders};
 use crate::credentials::find_keys;
 use crate::document::Entry;
-use crate::{placeholders, words};
+use crate::words;
 
 const PLACEHOLDERS: [&str; 2] = [placeholders::UUID, placeholders::TIMESTAMP];
 const DEFAULT_MESSAGE: &str = "ping";

@@ -1,11 +1,14 @@
 //! Reads a connector's `chat`.
 
-use super::keys::{self, CHAT_METHODS, CHAT_TYPES, Section};
+use super::keys::{self, CHAT_METHODS, CHAT_TYPES};
+use super::placeholders;
 use super::reader::Reader;
-use super::{Selector, Template};
+use super::section::Section;
+use super::selector::Selector;
+use super::template::Template;
 use crate::credentials::is_secret_setting;
 use crate::document::{Entry, Node};
-use crate::{placeholders, words};
+use crate::words;
 
 const SLACK_API: &str = "https://slack.com/api";
 const PLACEHOLDERS: [&str; 4] = ["chat_id", "text", placeholders::UUID, placeholders::TIMESTAMP];
@@ -143,13 +146,13 @@ fn read_request(
 
 fn parse_url(text: &str) -> Result<Template, String> {
     let url = Template::parse(text.trim())?;
-    url.as_literal().map(super::parse_url).transpose()?;
+    url.as_literal().map(super::http::parse_url).transpose()?;
     Ok(url)
 }
 
 fn read_headers(reader: &mut Reader<'_>, node: &Node) -> Vec<(String, Template)> {
     for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
-        if !super::is_header_name(&header.key) {
+        if !super::http::is_header_name(&header.key) {
             reader.problem(&header.key_span, "This is no valid header name", "Use letters, digits and `-`.");
         }
     }

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::config_type::ConfigType;
+use super::keys;
 use super::reader::{Reader, one_or_many};
-use super::{Template, keys};
+use super::template::Template;
 use crate::document::{Entry, Node};
 use crate::egress::Destination;
-use crate::json;
-use crate::output_schema::InputSchema;
+use crate::schema::validator::InputSchema;
 
 #[derive(Clone, Debug)]
 pub enum Code {
@@ -39,40 +40,6 @@ pub struct SecretSetting {
     pub kind: ConfigType,
     /// For a sealed secret, the only hosts that its value is sent to.
     pub hosts: Option<Vec<Destination>>,
-}
-
-/// What an entry of `config` is in JavaScript.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum ConfigType {
-    #[default]
-    String,
-    Number,
-    Boolean,
-}
-
-impl ConfigType {
-    pub const NAMES: [&str; 3] = ["string", "number", "boolean"];
-    const ALL: [Self; 3] = [Self::String, Self::Number, Self::Boolean];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-
-    pub fn of(value: &Value) -> Self {
-        match value {
-            Value::Number(_) => Self::Number,
-            Value::Bool(_) => Self::Boolean,
-            _ => Self::String,
-        }
-    }
-
-    /// `None` if the text is no value of this type.
-    pub fn parse(self, text: &str) -> Option<Value> {
-        match self {
-            Self::String => Some(text.into()),
-            _ => json::parse(text.as_bytes()).ok().filter(|value| Self::of(value) == self),
-        }
-    }
 }
 
 /// Reads `KEY` or `KEY_file`.

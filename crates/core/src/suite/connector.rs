@@ -1,210 +1,90 @@
-//! Reads a suite's connectors.
+//! A connector, as its suite declares it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
-use super::reader::{Reader, one_or_many, parse_duration};
-use super::{
-    CommandSource, Connector, Source, Template, Transport, UrlSource, account, chat, code, default_timeout,
-    fixture, further, identity, npm,
-};
-use crate::document::{Entry, Node};
-use crate::finding::Rule;
-use crate::revision::Revision;
-use crate::words;
+use super::account::{Account, Auth};
+use super::chat::Chat;
+use super::extra_checks::{ExtraCheck, ExtraCheckKind};
+use super::fixture::Fixture;
+use super::identity::Mint;
+use super::npm::NpmSource;
+use super::source::Source;
+use super::template::Template;
+use crate::document::place::Place;
+use crate::model::finding::Rule;
+use crate::model::revision::Revision;
 
-/// Each source's key, and the keys that mean something only beside it.
-const SOURCES: [(&str, &[&str]); 5] = [
-    ("url", &["headers", "transport", "ca_file", "protocol", "connect_timeout"]),
-    ("command", &["env", "env_file", "cwd", "protocol", "connect_timeout"]),
-    ("code", CODE_KEYS),
-    ("code_file", CODE_KEYS),
-    ("npm", &["env", "exports", "allow_net", "esm_host", "read_only"]),
-];
-const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net", "read_only"];
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Connector> {
-    match root.entry("mcpServers").or(root.entry("servers")) {
-        Some(entry) => {
-            reader.conceal(&entry.value);
-            reader.problem(
-                &entry.key_span,
-                "This is a client's config, not a suite",
-                "Pass it with `--from`.",
-            );
-        }
-        None => reader.section(root, &keys::SUITE),
-    }
-    let mut connectors: Vec<_> =
-        reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect();
-    account::assign_all(reader, root, &mut connectors);
-    connectors
+/// It has no `Debug`, since its settings may hold literal secrets.
+#[derive(Clone)]
+pub struct ConnectorConfig {
+    pub name: String,
+    pub location: Option<Place>,
+    /// Where its relative paths start.
+    pub folder: PathBuf,
+    pub source: Option<Source>,
+    pub protocol: Option<Revision>,
+    pub timeout: Duration,
+    pub connect_timeout: Option<Duration>,
+    pub concurrency: usize,
+    pub retries: usize,
+    pub allow_findings: Vec<Rule>,
+    pub is_published: bool,
+    /// Its suite says that its JavaScript or its package changes nothing.
+    pub is_read_only: bool,
+    pub fixtures: Vec<Fixture>,
+    /// In the order of their steps.
+    pub further: Vec<ExtraCheck>,
+    /// How many fixtures and further checks a filter has taken out.
+    pub filtered_out: usize,
+    pub chat: Option<Chat>,
+    pub auth: Option<Auth>,
+    pub mint: Option<Mint>,
 }
 
-pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> Connector {
-    let node = &entry.value;
-    if entry.key.trim().is_empty() {
-        reader.problem(&entry.key_span, "This connector has no name", "Give it one.");
+impl ConnectorConfig {
+    pub fn new(name: impl Into<String>, folder: &Path, source: Option<Source>) -> Self {
+        Self {
+            name: name.into(),
+            location: None,
+            folder: folder.to_owned(),
+            timeout: default_timeout(source.as_ref()),
+            source,
+            protocol: None,
+            connect_timeout: None,
+            filtered_out: 0,
+            concurrency: 1,
+            retries: 0,
+            allow_findings: Vec::new(),
+            is_published: false,
+            is_read_only: false,
+            fixtures: Vec::new(),
+            further: Vec::new(),
+            chat: None,
+            auth: None,
+            mint: None,
+        }
     }
-    let problems_before = reader.problem_count();
-    reader.section(node, &keys::CONNECTOR);
-    // A misspelt `url` has been reported as that, and needs no second message for being absent.
-    let keys_are_known = reader.problem_count() == problems_before;
-    check_source_keys(reader, entry, keys_are_known);
 
-    let is_code = node.get("code").or(node.get("code_file")).is_some();
-    let runs_javascript = is_code || node.get("npm").is_some();
-    let protocol =
-        node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
-    let source = read_url(reader, node)
-        .or(read_command(reader, node))
-        .or(code::read_source(reader, node).map(Source::Code))
-        .or(npm::read_source(reader, node).map(Source::Npm));
-    // Only a server acts on it, but a slip in it should show before it gets there.
-    if let Some(settings) = node.get("monitor") {
-        super::monitor::read(reader, settings);
+    pub fn checks_identity(&self) -> bool {
+        self.further.iter().any(|further| matches!(further.check, ExtraCheckKind::Identity(_)))
     }
-    let timeout =
-        reader.value(node.entry("timeout"), parse_duration).unwrap_or(default_timeout(source.as_ref()));
-    Connector {
-        filtered_out: 0,
-        name: entry.key.clone(),
-        location: Some(reader.place(&entry.key_span)),
-        folder: folder.to_owned(),
-        source,
-        protocol: protocol.map(|position| Revision::ALL[position]),
-        timeout,
-        connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
-        concurrency: reader.number(node.entry("concurrency"), 1..=MOST_CONCURRENT).unwrap_or(1),
-        retries: reader.number(node.entry("retries"), 0..=MOST_RETRIES).unwrap_or(0),
-        allow_findings: node
-            .entry("allow_findings")
-            .map(|entry| read_rules(reader, entry))
-            .unwrap_or_default(),
-        is_published: read_publish(reader, entry),
-        is_read_only: reader.boolean(node.entry("read_only")).unwrap_or(false),
-        fixtures: node
-            .get("fixtures")
-            .map(|node| fixture::read_all(reader, node, runs_javascript))
-            .unwrap_or_default(),
-        auth: account::read_auth(reader, entry),
-        mint: identity::read_mint(reader, node),
-        chat: node.entry("chat").and_then(|entry| chat::read(reader, entry)),
-        further: node.get("fixtures").map(|node| further::read_all(reader, node)).unwrap_or_default(),
+
+    /// The settings of its own account and of its `mint`.
+    pub fn sign_in_templates(&self) -> impl Iterator<Item = &Template> {
+        let account = self.auth.iter().flat_map(|auth| &auth.account).flat_map(Account::templates);
+        account.chain(self.mint.iter().flat_map(|mint| mint.templates().chain(&mint.jwks_url)))
+    }
+
+    /// Whether a call or a further check is declared.
+    pub fn has_checks(&self) -> bool {
+        !self.fixtures.is_empty() || !self.further.is_empty()
     }
 }
 
-fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known: bool) {
-    let node = &connector.value;
-    let given: Vec<_> = SOURCES.iter().filter_map(|(key, _)| node.entry(key)).collect();
-    let declares = |key: &&str| node.get("fixtures").is_some_and(|fixtures| fixtures.entry(key).is_some());
-    match given.as_slice() {
-        [] if further::KEYS.iter().any(declares) && !declares(&"calls") => {
-            let needs_source =
-                |entry: &&Entry| SOURCES.iter().any(|(_, keys)| keys.contains(&entry.key.as_str()));
-            for stray in node.entries().unwrap_or_default().iter().filter(needs_source) {
-                reader.conceal(&stray.value);
-                let message = format!("`{}` does nothing for a connector with no tools", stray.key);
-                reader.problem(&stray.key_span, message, "Remove it, or say where the tools are.");
-            }
-        }
-        [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
-            let message = format!("The connector `{}` does not say where its tools are", connector.key);
-            reader.problem(
-                &connector.key_span,
-                message,
-                "Give it a `url`, a `command`, a `code_file` or an `npm` package.",
-            );
-        }
-        [] => {}
-        [only] => {
-            for stray in node.entries().unwrap_or_default() {
-                let owners = SOURCES.iter().filter(|(_, keys)| keys.contains(&stray.key.as_str()));
-                let owners: Vec<_> = owners.map(|(owner, _)| *owner).collect();
-                if !owners.is_empty() && !owners.contains(&only.key.as_str()) {
-                    reader.conceal(&stray.value);
-                    let message =
-                        format!("`{}` does nothing for a connector with a `{}`", stray.key, only.key);
-                    reader.problem(
-                        &stray.key_span,
-                        message,
-                        format!("Remove it. It belongs with `{}`.", owners.join("` or `")),
-                    );
-                }
-            }
-        }
-        [first, second, ..] => {
-            let message = format!("A connector has `{}` or `{}`, not both", first.key, second.key);
-            reader.problem(&second.key_span, message, "Remove one, or make two connectors.");
-        }
-    }
-}
-
-fn read_url(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
-    let url = reader.value(Some(node.entry("url")?), |text| {
-        let url = Template::parse(text.trim())?;
-        url.as_literal().map(super::parse_url).transpose()?;
-        Ok::<_, String>(url)
-    });
-    for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
-        if !super::is_header_name(&header.key) {
-            reader.problem(&header.key_span, "This is no valid header name", "Use letters, digits and `-`.");
-        }
-    }
-    let transport = node.entry("transport").and_then(|entry| reader.one_of(entry, &entry.value, TRANSPORTS));
-    Some(Source::Url(UrlSource {
-        url: url.unwrap_or_default(),
-        headers: reader.settings(node.entry("headers"), Template::parse),
-        transport: [Transport::Auto, Transport::Http, Transport::Sse][transport.unwrap_or(0)],
-        ca_file: reader.value(node.entry("ca_file"), Template::parse),
-    }))
-}
-
-fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
-    let command = node.entry("command")?;
-    let problems_before = reader.problem_count();
-    let words: Vec<_> = match command.value.items() {
-        Some(items) => {
-            items.iter().filter_map(|item| reader.parsed(command, item, Template::parse)).collect()
-        }
-        None => reader.value(Some(command), Template::parse_words).unwrap_or_default(),
-    };
-    if words.is_empty() && reader.problem_count() == problems_before {
-        reader.problem(&command.key_span, "`command` is empty", "Name the program that starts the server.");
-    }
-    Some(Source::Command(CommandSource {
-        words,
-        env: reader.settings(node.entry("env"), Template::parse),
-        cwd: reader.value(node.entry("cwd"), Template::parse),
-        env_file: reader.value(node.entry("env_file"), Template::parse),
-    }))
-}
-
-/// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart again.
-fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
-    let (name, entry) = (&connector.key, connector.value.entry("publish"));
-    let is_published = reader.boolean(entry).unwrap_or(false);
-    let is_fit = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter))
-        && !name.contains("__")
-        && !name.ends_with('_');
-    if let Some(entry) = entry.filter(|_| is_published && !is_fit) {
-        let fix = "Name it with letters, digits, `-`, `.` and single `_`s, the last not at the end.";
-        reader.problem(
-            &entry.key_span,
-            format!("`{name}` cannot be part of a tool's name, so it cannot be published"),
-            fix,
-        );
-    }
-    is_published
-}
-
-fn read_rules(reader: &mut Reader<'_>, entry: &Entry) -> Vec<Rule> {
-    let by_id = |id: &str| {
-        Rule::ALL
-            .iter()
-            .copied()
-            .find(|rule| rule.id == id)
-            .ok_or_else(|| words::suggest(id, Rule::IDS.iter().copied()))
-    };
-    one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, by_id)).collect()
+pub(crate) fn default_timeout(source: Option<&Source>) -> Duration {
+    if matches!(source, Some(Source::Npm(_))) { NpmSource::TIMEOUT } else { DEFAULT_TIMEOUT }
 }

@@ -4,17 +4,26 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::account::{self, Account};
 use super::account_keys::ACCOUNT;
-use super::keys::{CALL, CONNECTOR, Shape};
-use super::reader::Reader;
-use super::{Account, Connector, Fixture, Mock, Read, account, connector, fixture, mock, pitfalls};
+use super::connector::ConnectorConfig;
+use super::fixture::Fixture;
+use super::keys::{CALL, CONNECTOR};
+use super::mock::{self, Mock};
+use super::placeholders::{self, Values};
+use super::reader::{Read, Reader, as_file};
+use super::section::Shape;
+use super::{connector_reader, fixture_mistakes, fixture_reader};
 use crate::document::{Entry, Node, SourceFile};
-use crate::placeholders::{self, Values};
 
 /// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
-pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<Connector> {
+pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<ConnectorConfig> {
     let mut connector = Reader::read(&as_file(definition), |reader, root| {
-        connector::read(reader, &Entry { key: name.to_owned(), key_span: 0..0, value: root.clone() }, folder)
+        connector_reader::read(
+            reader,
+            &Entry { key: name.to_owned(), key_span: 0..0, value: root.clone() },
+            folder,
+        )
     })?;
     connector.location = None;
     connector.fixtures.iter_mut().for_each(|fixture| fixture.location = None);
@@ -35,7 +44,7 @@ pub fn escape_call(call: &Value) -> Value {
     let args =
         escaped.get_mut("args").and_then(Value::as_object_mut).filter(|_| call["expect_error"] == true);
     for argument in args.into_iter().flat_map(|args| args.values_mut()) {
-        if let Some(variable) = argument.as_str().filter(|text| pitfalls::is_variable(text)) {
+        if let Some(variable) = argument.as_str().filter(|text| fixture_mistakes::is_variable(text)) {
             *argument = format!("${variable}").into();
         }
     }
@@ -46,16 +55,13 @@ pub fn escape_call(call: &Value) -> Value {
 /// and can be pasted once it is escaped.
 pub fn read_call(call: &Value) -> Option<Fixture> {
     let file = as_file(&serde_json::json!({ "calls": [escape_call(call)] }));
-    let fixture = Reader::read(&file, |reader, root| fixture::read_all(reader, root, true)).ok()?.pop()?;
+    let fixture =
+        Reader::read(&file, |reader, root| fixture_reader::read_all(reader, root, true)).ok()?.pop()?;
     Some(Fixture { location: None, is_known_good: false, ..fixture.filled(&Values::new()).ok()? })
 }
 
 pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {
     Reader::read(&as_file(mocks), mock::read_all)
-}
-
-pub(super) fn as_file(value: &Value) -> SourceFile {
-    SourceFile::new("request.json", value.to_string())
 }
 
 /// Each connector of a valid suite, by name.

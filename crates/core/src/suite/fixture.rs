@@ -1,209 +1,144 @@
-//! Reads a connector's fixture calls.
+//! A fixture: one call, and what is expected of its answer.
+
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::reader::{Reader, one_or_many, parse_duration};
-use super::references::Names;
-use super::{
-    Capture, ExpectError, Fixture, Responses, Selector, code, expectation, fixture_credentials, keys, mock,
-    pitfalls,
-};
-use crate::catalog::{Kind, Target};
-use crate::credentials::is_credential_name;
-use crate::document::{Content, Entry, Node};
-use crate::placeholders;
+use super::code::Code;
+use super::mock::Mock;
+use super::selector::Selector;
+use crate::document::place::Place;
+use crate::model::catalog::Target;
 
-/// Only JavaScript's fixtures take `mocks` and `withhold`, and only a server's take `respond`.
-pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<Fixture> {
-    if node.items().is_some() {
-        reader.problem(
-            &node.span,
-            "The list of fixtures needs a `calls` key above it",
-            "Write `calls:` before the list.",
-        );
-        return Vec::new();
-    }
-    reader.section(node, &keys::FIXTURES);
-    let calls = reader.list(node.entry("calls"));
-    let (strays, owner): (&[_], _) = match is_for_code {
-        true => (&["respond"], "an MCP server"),
-        false => (&["mocks", "mock_keys", "withhold"], "a JavaScript tool or an npm package"),
-    };
-    for entry in calls.iter().flat_map(|call| strays.iter().filter_map(|stray| call.entry(stray))) {
-        reader.problem(
-            &entry.key_span,
-            format!("`{}` does nothing here", entry.key),
-            format!("Remove it. It is for {owner}."),
-        );
-    }
-    let captures = calls.iter().filter_map(|call| call.get("capture")?.entries()).flatten();
-    let mut names =
-        Names { declared: captures.map(|entry| entry.key.as_str()).collect(), ..Names::default() };
-    let mut fixtures: Vec<_> = calls.iter().filter_map(|call| read(reader, call, &mut names)).collect();
-    for capture in fixtures.iter_mut().flat_map(|fixture| &mut fixture.captures) {
-        capture.is_secret |= names.sent_as_credential.contains(capture.name.as_str());
-    }
-    fixtures
+#[derive(Clone, Debug)]
+pub struct Fixture {
+    pub location: Option<Place>,
+    pub label: Option<String>,
+    pub target: Target,
+    pub args: Map<String, Value>,
+    /// It may have arguments that the tool does not declare.
+    pub unknown_args: bool,
+    /// Somebody has said that these arguments work, so they are not the cause of a refusal.
+    pub is_known_good: bool,
+    pub expect: Expect,
+    pub select: Option<Selector>,
+    pub expect_error: ExpectError,
+    pub captures: Vec<Capture>,
+    /// The earlier captures that this fixture uses.
+    pub needs: Vec<String>,
+    pub respond: Responses,
+    pub test: Option<Code>,
+    /// With any list here, even an empty one, no request reaches the network.
+    pub mocks: Option<Vec<Mock>>,
+    /// The names in `secrets` or `env` that get a made-up value in this call, unless they have one.
+    pub mock_keys: Vec<String>,
+    /// The names in `secrets` or `env` that this call does not get.
+    pub withhold: Vec<String>,
+    pub max_time: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
-fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> Option<Fixture> {
-    let problems_before = reader.problem_count();
-    reader.section(node, &keys::CALL);
-    let target = read_target(reader, node, reader.problem_count() == problems_before);
-    fixture_credentials::refuse(reader, node, names);
-    pitfalls::refuse(reader, node, names);
-    let needs = names.needed_by(reader, node);
-    let expect_error = read_expect_error(reader, node);
-    let args = read_args(reader, node.entry("args"), target.as_ref().map(|target| target.kind), expect_error);
-    let select = reader.value(node.entry("select"), Selector::parse);
-    if let (Some(entry), Some(Selector { is_singular: false, .. }), None) =
-        (node.entry("select"), &select, node.get("expect"))
-    {
-        reader.problem(
-            &entry.key_span,
-            "This `select` always gives a list, so alone it cannot fail",
-            "Add an `expect`.",
-        );
-    }
-    let label = reader.text(node.entry("label")).map(str::to_owned);
-    let expect = node.entry("expect").map(|entry| expectation::read(reader, entry)).unwrap_or_default();
-    let captures = reader
-        .map(node.entry("capture"))
-        .iter()
-        .filter_map(|entry| read_capture(reader, entry, names))
-        .collect();
-    let respond = read_responses(reader, node.get("respond"));
-    if let (Some(_), Some(file)) = (node.entry("test"), node.entry("test_file")) {
-        reader.problem(
-            &file.key_span,
-            "A fixture has `test` or `test_file`, not both",
-            "Move the one into the other.",
-        );
-    }
-    let test = code::read_code(reader, node, "test");
-    let mocks = node.get("mocks").map(|mocks| mock::read_all(reader, mocks));
-    if let (Some(entry), None) = (node.entry("mock_keys"), &mocks) {
-        let fix = "Add `mocks`, so that the made-up values reach no real service.";
-        reader.problem(&entry.key_span, "`mock_keys` needs `mocks`", fix);
-    }
-    let max_time = reader.value(node.entry("max_time"), parse_duration);
-    let timeout = reader.value(node.entry("timeout"), parse_duration);
-    let unknown_args = reader.boolean(node.entry("unknown_args")).unwrap_or(false);
-    let withhold = reader.texts(node.entry("withhold"));
-    let mock_keys = reader.texts(node.entry("mock_keys"));
-    Some(Fixture {
-        location: Some(reader.place(&node.span)),
-        label,
-        target: target?,
-        args,
-        unknown_args,
-        is_known_good: expect_error == ExpectError::No,
-        expect,
-        select,
-        expect_error,
-        captures,
-        needs,
-        respond,
-        test,
-        mocks,
-        mock_keys,
-        withhold,
-        max_time,
-        timeout,
-    })
-}
-
-fn read_target(reader: &mut Reader<'_>, node: &Node, keys_are_known: bool) -> Option<Target> {
-    const FIX: &str = "Give each fixture exactly one of `tool`, `prompt` and `resource`.";
-    let given: Vec<_> =
-        Kind::ALL.into_iter().filter_map(|kind| Some((kind, node.entry(kind.name())?))).collect();
-    match given.as_slice() {
-        [(kind, entry)] => {
-            let named =
-                |name: &str| if name.is_empty() { Err("Give it a name.") } else { Ok(name.to_owned()) };
-            return Some(Target { kind: *kind, name: reader.value(Some(entry), named)? });
+impl Fixture {
+    /// A call that only has to succeed.
+    pub fn new(target: Target) -> Self {
+        Self {
+            location: None,
+            label: None,
+            target,
+            args: Map::new(),
+            unknown_args: false,
+            is_known_good: false,
+            expect: Expect::default(),
+            select: None,
+            expect_error: ExpectError::No,
+            captures: Vec::new(),
+            needs: Vec::new(),
+            respond: Responses::InOrder(Vec::new()),
+            test: None,
+            mocks: None,
+            mock_keys: Vec::new(),
+            withhold: Vec::new(),
+            max_time: None,
+            timeout: None,
         }
-        [] if keys_are_known => reader.problem(&node.span, "This fixture does not say what to call", FIX),
-        [] => {}
-        [_, (_, second), ..] => reader.problem(&second.key_span, "This fixture has a second target", FIX),
     }
-    None
+
+    /// Whether the tool runs as it does for its users: with the network, and with all of its secrets.
+    pub fn is_live(&self) -> bool {
+        self.mocks.is_none() && self.withhold.is_empty()
+    }
+
+    pub fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.target.name)
+    }
 }
 
-fn read_expect_error(reader: &mut Reader<'_>, fixture: &Node) -> ExpectError {
-    let Some(entry) = fixture.entry("expect_error") else { return ExpectError::No };
-    let expected = match (&entry.value.content, entry.value.text()) {
-        (Content::Scalar { value: Value::Bool(false), .. }, _) => ExpectError::No,
-        (Content::Scalar { value: Value::Bool(true), .. }, _) => ExpectError::Refusal,
-        (_, Some("any")) => ExpectError::Any,
-        (_, Some("optional")) => ExpectError::Optional,
-        _ => {
-            let fix = "Write `true` or `false`, with no quotes, or `any` or `optional`.";
-            reader.problem(&entry.value.span, "Invalid value for `expect_error`", fix);
-            ExpectError::No
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub name: String,
+    pub selector: Selector,
+    /// It is named like a credential, comes from a field that is, or is later sent as one.
+    pub is_secret: bool,
+}
+
+/// What to say when a server asks for input during a call. A request with no answer is declined.
+#[derive(Clone, Debug)]
+pub enum Responses {
+    Always(Value),
+    InOrder(Vec<Value>),
+}
+
+impl Responses {
+    pub fn get(&self, position: usize) -> Option<&Value> {
+        match self {
+            Self::Always(answer) => Some(answer),
+            Self::InOrder(answers) => answers.get(position),
         }
-    };
-    if expected == ExpectError::Any && fixture.get("mocks").or(fixture.get("withhold")).is_none() {
-        let message = "`expect_error: any` is for an error that `mocks` or `withhold` causes";
-        reader.problem(
-            &entry.key_span,
-            message,
-            "Write `expect_error: true`, with the error's words in `contains`.",
-        );
     }
-    expected
-}
 
-fn read_args(
-    reader: &mut Reader<'_>,
-    entry: Option<&Entry>,
-    kind: Option<Kind>,
-    expect_error: ExpectError,
-) -> Map<String, Value> {
-    if let (Some(entry), Some(Kind::Resource)) = (entry, kind) {
-        reader.problem(&entry.key_span, "A resource takes no `args`", "Put the values into its URI.");
-    }
-    let args = reader.map(entry).iter().filter_map(|argument| {
-        let text = argument.value.text().filter(|_| expect_error == ExpectError::Refusal).unwrap_or_default();
-        // A tool refuses an id that was never filled in, just as it refuses the one that was meant.
-        if pitfalls::is_variable(text) {
-            pitfalls::refuse_variable(reader, &argument.value);
+    /// How many answers are written.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Always(_) => 1,
+            Self::InOrder(answers) => answers.len(),
         }
-        let value = match kind {
-            _ if text.strip_prefix('$').is_some_and(pitfalls::is_variable) => text[1..].into(),
-            // The protocol has only text for a prompt's arguments.
-            Some(Kind::Prompt) => reader.text(Some(argument))?.into(),
-            _ => argument.value.to_json(),
-        };
-        Some((argument.key.clone(), value))
-    });
-    args.collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn answers_mut(&mut self) -> &mut [Value] {
+        match self {
+            Self::Always(answer) => std::slice::from_mut(answer),
+            Self::InOrder(answers) => answers,
+        }
+    }
 }
 
-fn read_capture<'n>(reader: &mut Reader<'_>, entry: &'n Entry, names: &mut Names<'n>) -> Option<Capture> {
-    let name = entry.key.as_str();
-    if !placeholders::is_name(name) || placeholders::BUILT_IN.contains(&name) {
-        let fix = "Use letters, digits and `_`. The names `uuid` and `timestamp` are built in.";
-        reader.problem(&entry.key_span, format!("A capture cannot be named `{name}`"), fix);
-    }
-    names.captured_so_far.insert(name);
-    let selector = reader.value(Some(entry), Selector::parse)?;
-    let is_secret = is_credential_name(name) || selector.ends_at_a_credential();
-    Some(Capture { name: name.to_owned(), selector, is_secret })
+#[derive(Clone, Debug, Default)]
+pub struct Expect {
+    pub contains: Vec<String>,
+    pub not_contains: Vec<String>,
+    pub equals: Option<Value>,
+    pub min_items: Option<usize>,
+    pub no_secrets: bool,
 }
 
-fn read_responses(reader: &mut Reader<'_>, node: Option<&Node>) -> Responses {
-    let Some(node) = node else { return Responses::InOrder(Vec::new()) };
-    for answer in one_or_many(node).iter().filter(|answer| answer.entries().is_none()) {
-        let fix = "Write the form's fields, such as `{ confirm: true }`, or `{ action: decline }`.";
-        reader.problem(
-            &answer.span,
-            format!("An answer in `respond` must be a map, but it is {}", answer.describe()),
-            fix,
-        );
-    }
-    match node.to_json() {
-        Value::Array(answers) => Responses::InOrder(answers),
-        answer => Responses::Always(answer),
+/// What a fixture's `expect_error` asks of its call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExpectError {
+    No,
+    /// `true`: it refuses its arguments.
+    Refusal,
+    /// It reports the fault that `mocks` or `withhold` causes, in any words, and does not crash.
+    Any,
+    /// It answers or refuses, and does not crash.
+    Optional,
+}
+
+impl ExpectError {
+    pub fn allows_success(self) -> bool {
+        matches!(self, Self::No | Self::Optional)
     }
 }

@@ -1,10 +1,10 @@
 //! Refuses a credential in a fixture's `args` or `respond`.
 
+use super::placeholders;
 use super::reader::Reader;
 use super::references::Names;
 use crate::credentials::{find_keys, is_credential_name};
 use crate::document::{Entry, Node};
-use crate::placeholders;
 
 const FIX: &str = "Fixtures end up in reports. Give the credential to the connector through `headers` or \
                    `env`, or `capture` it from an earlier call and write exactly \"{{name}}\".";

@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 use super::account::url_template;
 use super::account_keys::{IDENTITY, MINT};
 use super::reader::Reader;
-use super::{Selector, Template};
+use super::selector::Selector;
+use super::template::Template;
 use crate::credentials::{is_credential_name, is_secret_setting};
 use crate::document::{Entry, Node};
 
@@ -39,7 +40,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<ExpectedIdentity> 
     let mut claims = Map::new();
     for claim in reader.map(entry.value.entry("claims")) {
         if is_credential_name(&claim.key)
-            || super::literals::holds_credential(&claim.value.to_json().to_string())
+            || super::inline_credentials::holds_credential(&claim.value.to_json().to_string())
         {
             reader.conceal(&claim.value);
             let message = format!("The claim `{}` looks like a credential", claim.key);

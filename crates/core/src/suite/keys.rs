@@ -1,45 +1,15 @@
 //! Every key of a suite. The reader's list of known keys and the JSON Schema both come from here.
 
 use super::account_keys::{ACCOUNT, IDENTITY, MINT};
-use super::mock::MOCK_ERRORS;
-use crate::finding::Rule;
-use crate::revision::Revision;
+use super::section::{Section, Shape, key};
+use crate::model::finding::Rule;
+use crate::model::revision::Revision;
 
 pub const MOST_CONCURRENT: usize = 256;
 pub const MOST_RETRIES: usize = 10;
 pub const CHAT_TYPES: &[&str] = &["matrix", "slack", "http"];
 pub const CHAT_METHODS: &[&str] = &["GET", "POST", "PUT"];
 pub const TRANSPORTS: &[&str] = &["auto", "http", "sse"];
-
-pub struct Section {
-    /// How messages speak of it.
-    pub title: &'static str,
-    pub keys: &'static [Key],
-}
-
-pub struct Key {
-    pub name: &'static str,
-    pub shape: Shape,
-    pub description: &'static str,
-}
-
-pub enum Shape {
-    Any,
-    Boolean,
-    Text,
-    Duration,
-    Number { least: usize, most: usize },
-    OneOf(&'static [&'static str]),
-    Section(&'static Section),
-    ListOf(&'static Shape),
-    MapOf(&'static Shape),
-    OneOrListOf(&'static Shape),
-    Either(&'static Shape, &'static Shape),
-}
-
-pub const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
-    Key { name, shape, description }
-}
 
 pub static SUITE: Section = Section {
     title: "a suite",
@@ -322,7 +292,7 @@ pub static SEALED: Section = Section {
         key("hosts", Shape::OneOrListOf(&Shape::Text), "The only hosts that the value is sent to."),
         key(
             "type",
-            Shape::OneOf(&super::ConfigType::NAMES),
+            Shape::OneOf(&super::config_type::ConfigType::NAMES),
             "In place of `hosts`: what the code gets it as.",
         ),
     ],
@@ -341,3 +311,5 @@ pub static MOCK: Section = Section {
         key("error", Shape::OneOf(MOCK_ERRORS), "Fail the request in this way."),
     ],
 };
+
+pub const MOCK_ERRORS: &[&str] = &["network", "timeout"];

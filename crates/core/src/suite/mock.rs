@@ -5,13 +5,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::keys;
+use super::keys::{self, MOCK_ERRORS};
 use super::reader::{Reader, parse_duration};
 use crate::document::Node;
-use crate::outcome::{Answer, Cause, NoAnswer};
+use crate::model::outcome::{Answer, CallFailure, Cause};
 use crate::words;
-
-pub const MOCK_ERRORS: &[&str] = &["network", "timeout"];
 
 #[derive(Clone, Debug)]
 pub struct Mock {
@@ -75,7 +73,7 @@ impl MockUse {
     }
 
     /// An answer proves nothing if the tool asked for the wrong URL, hid that error, and left a mock unused.
-    pub fn hidden_mismatch(&self, mocks: &[Mock], answer: &Answer) -> Option<NoAnswer> {
+    pub fn hidden_mismatch(&self, mocks: &[Mock], answer: &Answer) -> Option<CallFailure> {
         let unmatched = self.unmatched.as_ref()?;
         let (_, unused) = mocks.iter().enumerate().find(|(position, _)| !self.used.contains(position))?;
         if answer.is_refusal() && answer.text().contains(Self::NO_MATCH) {
@@ -83,7 +81,7 @@ impl MockUse {
         }
         let message = format!("The tool never used the mock for `{}`, and hid a failed request", unused.url);
         let fix = "Correct the URL in the tool or in the mock. To play a request that fails, give it a mock with `error: network`.";
-        Some(NoAnswer::new(Cause::Unusable, message, fix).quoting(unmatched))
+        Some(CallFailure::new(Cause::Unusable, message, fix).quoting(unmatched))
     }
 }
 

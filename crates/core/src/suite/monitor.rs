@@ -4,11 +4,10 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::definition::as_file;
-use super::reader::{Reader, one_or_many};
-use super::{Read, keys};
+use super::keys;
+use super::reader::{Read, Reader, as_file, one_or_many};
+use super::schedule::{self, Schedule};
 use crate::document::Node;
-use crate::schedule::{self, Schedule};
 
 #[derive(Clone)]
 pub struct Monitor {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::code;
 use super::reader::{Reader, one_or_many};
-use super::{Template, code};
+use super::template::Template;
 use crate::document::Node;
 
 #[derive(Clone, Default)]

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::Read;
-use super::keys::Section;
+use super::section::Section;
 use super::template::Template;
 use crate::credentials::is_secret_setting;
-use crate::diagnostic::{Diagnostics, Problem};
+use crate::document::diagnostic::Diagnostics;
+use crate::document::place::Place;
+use crate::document::problem::Problem;
 use crate::document::{Content, Entry, Node, SourceFile, Span};
-use crate::run::Place;
+use crate::redact::Redacted;
 use crate::words;
 
 const LONGEST_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
@@ -226,4 +227,10 @@ fn quoted(entry: &Entry) -> String {
 /// A list's items, or any other value as the only item.
 pub fn one_or_many(node: &Node) -> &[Node] {
     node.items().unwrap_or(std::slice::from_ref(node))
+}
+
+pub type Read<T> = Result<T, Redacted<Diagnostics>>;
+
+pub(super) fn as_file(value: &Value) -> SourceFile {
+    SourceFile::new("request.json", value.to_string())
 }

@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::reader::Reader;
-use super::{Code, Fixture, Read};
-use crate::diagnostic::{Diagnostics, Problem};
+use super::code::Code;
+use super::fixture::Fixture;
+use super::placeholders;
+use super::reader::{Read, Reader};
+use crate::document::diagnostic::Diagnostics;
+use crate::document::problem::Problem;
 use crate::document::{Node, SourceFile, Span};
-use crate::{placeholders, words};
+use crate::words;
 
 /// The keys of a fixture in which placeholders are filled.
 const FILLED_KEYS: [&str; 8] =

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::account_keys::ACCOUNT;
-use super::keys::{CONNECTOR, FIXTURES, MOCK, SUITE, Shape};
+use super::keys::{CONNECTOR, FIXTURES, MOCK, SUITE};
+use super::section::Shape;
 
 pub fn json_schema() -> Value {
     let mut schema = Map::new();

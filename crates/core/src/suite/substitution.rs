@@ -3,29 +3,14 @@
 
 use serde_json::Value;
 
-use super::{Code, Fixture, Mock, MockAnswer, Selector};
-use crate::catalog::Kind;
+use super::code::Code;
+use super::fixture::Fixture;
+use super::mock::{Mock, MockAnswer};
+use super::path_syntax::{fill_path, quotable};
+use super::placeholders::{self, UnusableCapture, Values, scalar_text};
+use super::selector::Selector;
 use crate::json;
-use crate::placeholders::{self, Values};
-
-/// A captured value that cannot mean what the fixture uses it for.
-pub struct UnusableCapture {
-    pub message: String,
-    pub fix: &'static str,
-}
-
-impl UnusableCapture {
-    fn new(name: &str, value: &Value, key: &str) -> Self {
-        let what = match value.as_array().is_some_and(Vec::is_empty) {
-            true => "an empty list",
-            false => json::describe(value),
-        };
-        Self {
-            message: format!("`{name}` captured {what}, which `{key}` cannot use as text"),
-            fix: "Capture one text or number, with a path such as `$.orders[0].id`. If the path is right, look at the answer of the fixture that captures it.",
-        }
-    }
-}
+use crate::model::catalog::Kind;
 
 impl Fixture {
     /// The fixture as it is sent and judged.
@@ -59,13 +44,6 @@ impl Fixture {
     }
 }
 
-fn scalar_text(name: &str, value: &Value, key: &str) -> Result<String, UnusableCapture> {
-    match value {
-        Value::Null | Value::Array(_) | Value::Object(_) => Err(UnusableCapture::new(name, value, key)),
-        scalar => Ok(json::to_text(scalar)),
-    }
-}
-
 /// A placeholder that stands alone for a list stands for each of its items.
 fn fill_searched(texts: &[String], key: &str, values: &Values) -> Result<Vec<String>, UnusableCapture> {
     let mut filled = Vec::new();
@@ -83,19 +61,6 @@ fn fill_searched(texts: &[String], key: &str, values: &Values) -> Result<Vec<Str
     Ok(filled)
 }
 
-/// Text that means the same between any quotes of JavaScript or JSONPath, and cannot end them.
-fn quotable(name: &str, value: &Value, key: &str) -> Result<String, UnusableCapture> {
-    let text = scalar_text(name, value, key)?;
-    if !value.is_string() {
-        return Ok(text);
-    }
-    let units = text.encode_utf16().map(|unit| match u8::try_from(unit).map(char::from) {
-        Ok(plain) if plain.is_ascii_alphanumeric() || "_-".contains(plain) => plain.to_string(),
-        _ => format!("\\u{unit:04X}"),
-    });
-    Ok(units.collect())
-}
-
 fn fill_script(script: &str, values: &Values) -> Result<String, UnusableCapture> {
     placeholders::fill_with(script, values, |_, name, value| quotable(name, value, "test"))
 }
@@ -107,27 +72,6 @@ fn fill_selector(selector: &Selector, values: &Values) -> Result<Selector, Unusa
     Selector::compile(&fill_path(&selector.text, values)?).map_err(|_| UnusableCapture {
         message: format!("`{}` is not a valid JSONPath once its captures are filled in", selector.text),
         fix: "Put quotes around the placeholder, as in `$.orders[?@.id=='{{id}}']`.",
-    })
-}
-
-/// In a comparison a placeholder keeps its value's type, with quotes around it or not: `'7'` never equals `7`.
-pub(super) fn fill_path(path: &str, values: &Values) -> Result<String, UnusableCapture> {
-    let mut path = path.to_owned();
-    let placeholders: Vec<_> = placeholders::find(&path).map(|(range, _)| range).collect();
-    for range in placeholders.into_iter().rev() {
-        let quote = path[..range.start].chars().next_back().filter(|quote| "'\"".contains(*quote));
-        if quote.is_some_and(|quote| path[range.end..].starts_with(quote))
-            && (path[..range.start - 1].trim_end().ends_with(['=', '<', '>'])
-                || path[range.end + 1..].trim_start().starts_with(['=', '!', '<', '>']))
-        {
-            path.remove(range.end);
-            path.remove(range.start - 1);
-        }
-    }
-    placeholders::fill_with(&path, values, |range, name, value| {
-        let text = quotable(name, value, "select")?;
-        let is_quoted = super::path_syntax::ends_inside_quotes(&path[..range.start]);
-        Ok(if value.is_string() && !is_quoted { format!("'{text}'") } else { text })
     })
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::reader::{Reader, parse_duration};
-use super::{keys, literals};
+use super::{inline_credentials, keys};
 use crate::document::Entry;
 
 const DEFAULT_WITHIN: Duration = Duration::from_secs(15);
@@ -34,7 +34,9 @@ pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
     } else if node.to_json() != true {
         reader.problem(&entry.key_span, "`sign_in_form` names no page", FIX);
     }
-    if let Some(url) = node.get("url").filter(|url| url.text().is_some_and(literals::holds_credential)) {
+    if let Some(url) =
+        node.get("url").filter(|url| url.text().is_some_and(inline_credentials::holds_credential))
+    {
         reader.conceal(url);
     }
     Some(SignInForm {
@@ -48,9 +50,9 @@ pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
 fn parse_page(text: &str) -> Result<Url, String> {
     if text.contains("${") {
         Err("Write the address out: variables are not filled in fixtures.".to_owned())
-    } else if literals::holds_credential(text) {
+    } else if inline_credentials::holds_credential(text) {
         Err("Remove the credential from it. Fixtures end up in reports, and a visitor has none.".to_owned())
     } else {
-        super::parse_url(text.trim())
+        super::http::parse_url(text.trim())
     }
 }

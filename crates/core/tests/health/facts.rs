@@ -1,9 +1,9 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::Kind;
-use toolvouch_core::classify::{self, Category, OperatorRule, Rules};
-use toolvouch_core::outcome::{Answer, Arguments, Cause, NoAnswer, Outcome, Stage};
+use toolvouch_core::analysis::classify::{self, Category, OperatorRule, Rules};
+use toolvouch_core::model::catalog::Kind;
+use toolvouch_core::model::outcome::{Answer, Arguments, CallFailure, Cause, Outcome, Stage};
 
 const CRASH: &str = "Cannot read properties of undefined (reading 'id')";
 
@@ -20,7 +20,7 @@ pub fn succeeded() -> Outcome {
 }
 
 pub fn unanswered(cause: Cause, quote: &str) -> Outcome {
-    Outcome::new(Duration::ZERO, Err(NoAnswer::new(cause, "It ended", "Look.").quoting(quote)))
+    Outcome::new(Duration::ZERO, Err(CallFailure::new(cause, "It ended", "Look.").quoting(quote)))
 }
 
 pub fn one_rule(pattern: &str, category: Category) -> Rules {

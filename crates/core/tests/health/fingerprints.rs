@@ -1,4 +1,4 @@
-use toolvouch_core::classify::fingerprint;
+use toolvouch_core::analysis::classify::fingerprint;
 
 #[test]
 fn errors_that_differ_in_particulars_share_a_fingerprint() {

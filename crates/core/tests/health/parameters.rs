@@ -1,6 +1,6 @@
 use serde_json::{Map, Value, json};
-use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::parameters::generate;
+use toolvouch_core::schema::parameters::generate;
+use toolvouch_core::schema::validator::InputSchema;
 
 fn requiring(properties: Value) -> Value {
     let names: Vec<_> = properties.as_object().unwrap().keys().collect();

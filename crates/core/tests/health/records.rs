@@ -1,8 +1,8 @@
 use serde_json::json;
-use toolvouch_core::classify::{Category, Rules};
-use toolvouch_core::health::Health::{Broken, Healthy, Unknown};
-use toolvouch_core::health::{Effect, Observation, Record};
-use toolvouch_core::outcome::{Arguments, Cause, Outcome, Stage};
+use toolvouch_core::analysis::classify::{Category, Rules};
+use toolvouch_core::analysis::health::Health::{Broken, Healthy, Unknown};
+use toolvouch_core::analysis::health::{Effect, Observation, Record};
+use toolvouch_core::model::outcome::{Arguments, Cause, Outcome, Stage};
 use toolvouch_core::redact::Redactor;
 
 use crate::facts::{one_rule, refused, succeeded, unanswered};

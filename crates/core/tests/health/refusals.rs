@@ -1,9 +1,9 @@
-use toolvouch_core::catalog::{Kind, Target};
-use toolvouch_core::classify::{Category, Rules};
+use toolvouch_core::analysis::classify::{Category, Rules};
 use toolvouch_core::judge;
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::step::Status;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::verdict::Status;
 
 use crate::facts::{one_rule, refused};
 

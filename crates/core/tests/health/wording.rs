@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use toolvouch_core::classify::{self, Category, Rules};
+use toolvouch_core::analysis::classify::{self, Category, Rules};
 
 /// Each message with its `category rule`.
 fn cases() -> Vec<(&'static str, String)> {

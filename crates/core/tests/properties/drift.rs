@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::test_runner::TestRunner;
 use serde_json::{Map, Value, json};
-use toolvouch_core::catalog::visit_schemas;
-use toolvouch_core::drift::{Level, Side, compare_schemas};
+use toolvouch_core::analysis::drift::{Level, Side, compare_schemas};
+use toolvouch_core::model::catalog::visit_schemas;
 
 use super::seeded;
 

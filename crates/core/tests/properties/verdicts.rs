@@ -2,12 +2,14 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use toolvouch_core::catalog::{Kind, Target};
-use toolvouch_core::finding::{Finding, Rule, Severity};
 use toolvouch_core::judge;
-use toolvouch_core::run::{Check, ConnectorReport, RunReport, StepReport};
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::finding::{Finding, Rule, Severity};
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::model::verdict::{Offers, Verdict};
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::verdict::{Offers, Status, Step, Verdict};
 
 /// Mostly passes, so that one failure often stands alone among them.
 fn status() -> impl Strategy<Value = Status> {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use toolvouch_core::json;
-use toolvouch_core::placeholders::Values;
+use toolvouch_core::suite::placeholders::Values;
 use toolvouch_core::suite::{HttpChat, Selector};
 
-use super::line::Line;
-use super::{Limits, Outgoing, Pattern, Reply, Trouble};
+use super::line::{Limits, Line, Trouble};
+use super::pattern::Pattern;
+use super::{Outgoing, Reply};
 use crate::Job;
 
 /// With no id it goes by its text, since any other field, such as an age, may change between reads.

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 use toolvouch_core::limits::MIB;
-use toolvouch_core::verdict::Status;
+use toolvouch_core::model::step::Status;
 use toolvouch_core::{json, words};
-use toolvouch_net::{GuardError, HttpClient, NetError, StatusCode, header, read_body};
+use toolvouch_net::{GuardError, HttpClient, NetError, StatusCode, read_body};
 use url::Url;
 
 use super::pattern::Request;
@@ -125,7 +125,7 @@ impl Line {
         let response = self.0.send(method, &url, headers, body).await?;
         let wait = response
             .headers()
-            .get(header::RETRY_AFTER)
+            .get(toolvouch_net::header::RETRY_AFTER)
             .and_then(|wait| wait.to_str().ok()?.parse::<u32>().ok());
         let status = response.status();
         let body = read_body(response, ANSWER_BYTES).await?.ok_or_else(|| {

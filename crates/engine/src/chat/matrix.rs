@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use toolvouch_core::json::items;
 use toolvouch_net::Method;
 
-use super::line::Line;
-use super::pattern::Request;
-use super::{Limits, MOST_PAGES, Outgoing, Pattern, Reply, Trouble, promised};
+use super::line::{Limits, Line, Trouble};
+use super::pattern::{Pattern, Request};
+use super::{MOST_PAGES, Outgoing, Reply, promised};
 use crate::Job;
 
 pub struct Room {

@@ -7,13 +7,12 @@ mod pattern;
 mod slack;
 
 use serde_json::Value;
-use toolvouch_core::placeholders::Values;
-
-pub use line::{Limits, Trouble};
-pub use pattern::Pattern;
+use toolvouch_core::suite::placeholders::Values;
 
 use crate::Job;
 use crate::settings::chat::ChatSettings;
+pub use line::{Limits, Trouble};
+pub use pattern::Pattern;
 
 /// A sandbox chat that is busier than this between two reads is no sandbox.
 const MOST_PAGES: usize = 20;

@@ -1,12 +1,12 @@
 //! A request to a chat, with its variables filled in and its `{{placeholders}}` still open.
 
 use serde_json::Value;
-use toolvouch_core::placeholders::{self, Values};
+use toolvouch_core::suite::placeholders::{self, Values};
 use toolvouch_core::{json, words};
-use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method, header};
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method};
 use url::Url;
 
-use super::Trouble;
+use super::line::Trouble;
 
 #[derive(Clone)]
 pub struct Pattern {
@@ -47,11 +47,12 @@ impl Pattern {
             })?;
             headers.insert(name, value);
         }
-        let escape = match headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()) {
-            Some(kind) if kind.contains("json") => json::escape,
-            Some(kind) if kind.contains("urlencoded") => words::percent_encode,
-            _ => str::to_owned,
-        };
+        let escape =
+            match headers.get(toolvouch_net::header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()) {
+                Some(kind) if kind.contains("json") => json::escape,
+                Some(kind) if kind.contains("urlencoded") => words::percent_encode,
+                _ => str::to_owned,
+            };
         let body = self.body.as_ref().map(|body| fill(body, escape).into_bytes());
         Ok(Request { method: self.method.clone(), url, headers, body })
     }
@@ -72,8 +73,10 @@ impl Request {
     }
 
     pub fn carrying(mut self, method: Method, body: &Value) -> Self {
-        self.headers
-            .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json; charset=utf-8"));
+        self.headers.insert(
+            toolvouch_net::header::CONTENT_TYPE,
+            HeaderValue::from_static("application/json; charset=utf-8"),
+        );
         Self { method, body: Some(body.to_string().into_bytes()), ..self }
     }
 }

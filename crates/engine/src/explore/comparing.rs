@@ -1,11 +1,13 @@
 //! Holds what a connector offers against a snapshot.
 
-use toolvouch_core::catalog::Catalog;
-use toolvouch_core::drift::{self, Difference, LOCK_FILE, Snapshot};
-use toolvouch_core::finding::{Finding, Observation, Rule};
+use toolvouch_core::analysis::drift::{self, Difference, LOCK_FILE, Snapshot};
+use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::finding::{Finding, Rule, Violation};
+use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::verdict::Offers;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::run::{ConnectorReport, StepReport};
-use toolvouch_core::verdict::{Offers, Status, Step};
 
 use crate::record::Record;
 
@@ -17,7 +19,7 @@ fn changes(record: &Record<'_>, catalog: &Catalog) -> Option<Vec<Difference>> {
 pub fn hold_against_lock(record: &mut Record<'_>, catalog: &Catalog) {
     if record.job.is_locked && record.job.baseline.is_none() {
         let message = format!("{LOCK_FILE} has no snapshot of this connector, so no change would be noticed");
-        record.file(Step::ToolsList, vec![Observation::new(Rule::NOT_IN_LOCK, message)]);
+        record.file(Step::ToolsList, vec![Violation::new(Rule::NOT_IN_LOCK, message)]);
     }
     let Some((changes, mut step)) = changes(record, catalog).zip(record.get(Step::ToolsList).cloned()) else {
         return;
@@ -55,7 +57,7 @@ fn nothing_to_compare() -> StepReport {
 /// For a new side that is not live. Either may lack the connector.
 pub fn compare_snapshots(name: &str, old: Option<&Snapshot>, new: Option<&Snapshot>) -> ConnectorReport {
     let changes = old.zip(new).map(|(old, new)| drift::between(old, new)).unwrap_or_default();
-    let gone = new.is_none().then(|| Observation::new(Rule::BREAKING_CHANGE, "The connector is gone").at(""));
+    let gone = new.is_none().then(|| Violation::new(Rule::BREAKING_CHANGE, "The connector is gone").at(""));
     let seen = changes.iter().filter_map(Difference::observation).chain(gone);
     let findings: Vec<_> =
         seen.map(|seen| Finding::new(seen, Step::Diff, &[], &Redactor::default())).collect();

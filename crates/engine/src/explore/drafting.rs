@@ -3,18 +3,20 @@
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{self, Kind, Target};
-use toolvouch_core::coverage::{self, Coverage};
-use toolvouch_core::exploration::LeftOut;
-use toolvouch_core::finding::Severity;
-use toolvouch_core::outcome::Outcome;
-use toolvouch_core::parameters::{self, Samples};
-use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::analysis::{probe, stable_expectations};
+use toolvouch_core::model::catalog::{self, Kind, Target};
+use toolvouch_core::model::coverage::{self, Coverage};
+use toolvouch_core::model::exploration::LeftOut;
+use toolvouch_core::model::finding::Severity;
+use toolvouch_core::model::outcome::Outcome;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::schema::parameters::{self, Samples};
 use toolvouch_core::suite::{self, Fixture};
-use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::{judge, probe, steady, words};
+use toolvouch_core::{judge, words};
 
-use super::{Permission, Say, guessing, restarting};
+use super::permission::Permission;
+use super::{Say, guessing, restarting};
 use crate::executor::Executor;
 use crate::mistakes;
 use crate::record::Record;
@@ -168,7 +170,7 @@ impl Drafter<'_, '_> {
             match self.judge(&call, &outcome) {
                 Ok(check)
                     if check.kind == Kind::Tool
-                        && outcome.answer.as_ref().is_ok_and(steady::reads_like_an_error) =>
+                        && outcome.answer.as_ref().is_ok_and(stable_expectations::reads_like_an_error) =>
                 {
                     reason.get_or_insert(
                         self.record.redactor.quoted("Its answer reads like an error", Some(&check.excerpt)),
@@ -186,7 +188,8 @@ impl Drafter<'_, '_> {
     async fn confirm(&mut self, call: &Value, first: &Outcome) -> Result<(Value, Check), String> {
         let second = self.call(call).await?;
         let answers = first.answer.as_ref().ok().zip(second.answer.as_ref().ok());
-        let candidates = answers.map(|(one, other)| steady::expectations(one, other, self.record.redactor));
+        let candidates =
+            answers.map(|(one, other)| stable_expectations::expectations(one, other, self.record.redactor));
         let fixtures = candidates.into_iter().flatten().filter_map(|expectation| {
             let mut fixture = call.clone();
             fixture.as_object_mut()?.extend(expectation.as_object()?.clone());

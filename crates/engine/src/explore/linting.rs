@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use toolvouch_core::finding::{Finding, Observation, Rule};
-use toolvouch_core::revision::Revision;
-use toolvouch_core::run::StepReport;
-use toolvouch_core::suite::Connector;
-use toolvouch_core::verdict::{Status, Step};
-use toolvouch_core::{lint, words};
+use toolvouch_core::analysis::lint;
+use toolvouch_core::model::finding::{Finding, Rule, Violation};
+use toolvouch_core::model::revision::Revision;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::suite::ConnectorConfig;
+use toolvouch_core::words;
 
 use super::Say;
 use super::restarting::open_again;
@@ -41,7 +42,7 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
     };
     for revision in Revision::ALL.into_iter().rev().filter(is_untried) {
         say(format!("revision {revision}"));
-        let connector = Connector {
+        let connector = ConnectorConfig {
             protocol: Some(revision),
             connect_timeout: Some(patience),
             retries: 0,
@@ -61,7 +62,7 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
             Err(failure) if failure.has_agreed => {
                 let message = format!("The server agrees to revision {revision}, but cannot list in it");
                 seen.push(
-                    Observation::new(Rule::BROKEN_REVISION, message)
+                    Violation::new(Rule::BROKEN_REVISION, message)
                         .quoting(failure.message)
                         .at("/protocolVersion"),
                 );
@@ -73,7 +74,7 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
         let message = format!(
             "The server speaks only {detected}, so clients that start with `initialize` cannot use it"
         );
-        seen.push(Observation::new(Rule::NO_OLDER_REVISION, message).at("/protocolVersion"));
+        seen.push(Violation::new(Rule::NO_OLDER_REVISION, message).at("/protocolVersion"));
     }
     let mut edges = Vec::new();
     for (edge, fault) in tried {
@@ -90,7 +91,7 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
     record.conclude_with(step.taking(started.elapsed()), findings(record, Step::ProtocolEdges, seen));
 }
 
-fn findings(record: &Record<'_>, step: Step, seen: Vec<Observation>) -> Vec<Finding> {
+fn findings(record: &Record<'_>, step: Step, seen: Vec<Violation>) -> Vec<Finding> {
     seen.into_iter().map(|seen| record.finding(step, seen)).collect()
 }
 

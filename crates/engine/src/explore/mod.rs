@@ -8,18 +8,17 @@ mod permission;
 mod probing;
 mod restarting;
 
-use toolvouch_core::catalog::Catalog;
-use toolvouch_core::coverage::Coverage;
-use toolvouch_core::run::StepReport;
+use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::coverage::Coverage;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::verdict::{Status, Step};
-
-pub use comparing::compare_snapshots;
-pub(crate) use comparing::hold_against_lock;
-pub use permission::Permission;
 
 use crate::executor::Executor;
 use crate::record::Record;
+pub use comparing::compare_snapshots;
+pub(crate) use comparing::hold_against_lock;
+pub use permission::Permission;
 
 #[derive(Clone)]
 pub enum Exploring {

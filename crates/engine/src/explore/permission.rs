@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
-use toolvouch_core::catalog::{self, Kind, List, Target};
-use toolvouch_core::finding::{Observation, Rule};
-use toolvouch_core::read_only;
+use toolvouch_core::model::catalog::{self, Kind, List, Target};
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::read_only;
 use toolvouch_core::suite::{Fixture, Mock};
 use toolvouch_npm::Tool;
 
@@ -38,13 +38,12 @@ impl Permission {
     }
 
     /// The warning for a tool that is left out because its `readOnlyHint` is not believed.
-    pub(super) fn doubt(&self, tools: &List, tool: &Value) -> Option<Observation> {
+    pub(super) fn doubt(&self, tools: &List, tool: &Value) -> Option<Violation> {
         let name = catalog::name(tool);
         let doubt = read_only::doubt(tool).filter(|_| !self.grants(name))?;
         let message = format!("`{name}` is marked `readOnlyHint`, but {doubt}, so it was not called");
         Some(
-            Observation::new(Rule::DOUBTFUL_READ_ONLY, message)
-                .at(format!("/tools/{}", tools.position(name)?)),
+            Violation::new(Rule::DOUBTFUL_READ_ONLY, message).at(format!("/tools/{}", tools.position(name)?)),
         )
     }
 

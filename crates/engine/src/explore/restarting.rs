@@ -1,8 +1,8 @@
 //! Further connections to a connector that has opened once.
 
-use toolvouch_core::outcome::NoAnswer;
-use toolvouch_core::verdict::Step;
-use toolvouch_mcp::Witness;
+use toolvouch_core::model::outcome::CallFailure;
+use toolvouch_core::model::step::Step;
+use toolvouch_mcp::ConnectionLog;
 
 use crate::executor::{Backend, Executor};
 use crate::javascript::JavaScript;
@@ -22,7 +22,7 @@ pub async fn open_again<'a>(
     job: &'a Job,
     javascript: &'a JavaScript,
 ) -> Result<Executor<'a>, NotOpened> {
-    let mut again = Record::new(job, record.redactor, Witness::default());
+    let mut again = Record::new(job, record.redactor, ConnectionLog::default());
     again.witness = record.witness.clone();
     let opened = opening::open(&mut again, job.resolve(record.redactor), javascript, |_: Step| {}).await;
     match opened {
@@ -31,7 +31,7 @@ pub async fn open_again<'a>(
         None => {}
     }
     let message =
-        again.outcome_of_opening(Default::default()).answer.err().map(|stop: NoAnswer| stop.message);
+        again.outcome_of_opening(Default::default()).answer.err().map(|stop: CallFailure| stop.message);
     Err(NotOpened {
         has_agreed: again.identity.protocol_version.is_some(),
         message: message.unwrap_or_default(),

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
-use toolvouch_core::placeholders::{self, Values};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::run::StepReport;
 use toolvouch_core::suite::Channel;
-use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::suite::placeholders::{self, Values};
 use toolvouch_core::words;
 
 use crate::Lack;

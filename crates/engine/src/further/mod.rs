@@ -5,10 +5,10 @@ mod widget;
 
 use std::time::Instant;
 
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::run::StepReport;
-use toolvouch_core::suite::FurtherCheck;
-use toolvouch_core::verdict::{Status, Step};
+use toolvouch_core::suite::ExtraCheckKind;
 
 use crate::record::Record;
 use crate::settings::chat::{self, ChatSettings};
@@ -31,9 +31,9 @@ pub async fn check_all(record: &mut Record<'_>, settings: &Settings, begin: impl
         begin(step);
         let report = match &further.check {
             _ if record.job.obstacle.is_some() => StepReport::new(step, Status::NotRun, "Stopped by config"),
-            FurtherCheck::Identity(expected) => Box::pin(identity::check(record, expected)).await,
-            FurtherCheck::SignInForm(form) => Box::pin(widget::check(record, form)).await,
-            FurtherCheck::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
+            ExtraCheckKind::Identity(expected) => Box::pin(identity::check(record, expected)).await,
+            ExtraCheckKind::SignInForm(form) => Box::pin(widget::check(record, form)).await,
+            ExtraCheckKind::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
         };
         record.set(StepReport { location: further.location.clone(), ..report.taking(started.elapsed()) });
     }

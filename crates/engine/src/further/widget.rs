@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use toolvouch_browser::{Browser, Error, Form, Page, Search, Sighting};
-use toolvouch_core::outcome::NoAnswer;
-use toolvouch_core::run::StepReport;
+use toolvouch_browser::{Browser, Error, Form, FormSearch, FormSearchResult, Page};
+use toolvouch_core::model::outcome::CallFailure;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::suite::SignInForm;
-use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::words;
 use url::Url;
 
@@ -20,7 +20,7 @@ pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
         Ok(url) => url,
         Err(failure) => return record.failure(Step::SignInWidget, &failure),
     };
-    let search = Search {
+    let search = FormSearch {
         url: &url,
         click: form.click.as_deref(),
         selector: form.selector.as_deref(),
@@ -29,7 +29,9 @@ pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
     };
     let look = async { Browser::start(record.job.guard().map(Arc::new)).await?.look_for_form(&search).await };
     match look.await {
-        Ok(Sighting { form, page, screenshot }) => StepReport { screenshot, ..judge(&form, &page, &search) },
+        Ok(FormSearchResult { form, page, screenshot }) => {
+            StepReport { screenshot, ..judge(&form, &page, &search) }
+        }
         Err(error) => {
             let status = if error.is_ours() { Status::CouldNotRun } else { Status::Failed };
             report(status, error.to_string()).with_fix(error.fix())
@@ -38,7 +40,7 @@ pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
 }
 
 /// A form that names no page is where the provider of the connector's account asks a visitor to sign in.
-async fn page_of(record: &Record<'_>, form: &SignInForm) -> Result<Url, NoAnswer> {
+async fn page_of(record: &Record<'_>, form: &SignInForm) -> Result<Url, CallFailure> {
     if let Some(url) = &form.url {
         return Ok(url.clone());
     }
@@ -62,7 +64,7 @@ fn report(status: Status, message: String) -> StepReport {
     StepReport::new(Step::SignInWidget, status, message)
 }
 
-fn judge(form: &Form, page: &Page, search: &Search<'_>) -> StepReport {
+fn judge(form: &Form, page: &Page, search: &FormSearch<'_>) -> StepReport {
     let redactor = search.redactor;
     let (url, time) = (&page.url, words::duration(search.within));
     let name = |text: &str| redactor.excerpt(text, NAME_CHARACTERS);

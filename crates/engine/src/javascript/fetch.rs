@@ -13,7 +13,7 @@ use toolvouch_sandbox::{
 };
 use url::Url;
 
-use super::Limits;
+use super::limits::Limits;
 use super::sealed::Seals;
 
 /// They describe the connection, which is ours. A chosen `host` could also steer a sealed secret to another

@@ -11,11 +11,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use toolvouch_core::catalog::Kind;
-use toolvouch_core::execution::ScriptRun;
-use toolvouch_core::outcome::{Answer, Cause, NoAnswer};
+use toolvouch_core::model::catalog::Kind;
+use toolvouch_core::model::execution::ScriptRun;
+use toolvouch_core::model::outcome::{Answer, CallFailure, Cause};
 use toolvouch_npm::{Npm, Settings};
+pub use toolvouch_npm::{Spec, SpecError};
 use toolvouch_sandbox::Sandbox;
+pub use toolvouch_sandbox::{InternalError, WorkerKind, run_if_worker};
 
 pub use limits::Limits;
 pub use operations::{TestExecution, TestReply};
@@ -23,8 +25,6 @@ pub use package::{INVALID_TOOL, TOOL_NOT_FOUND};
 pub(crate) use package::{NpmSettings, NpmTools};
 pub(crate) use sealed::Secret;
 pub(crate) use tool::{CodeTool, blame_sandbox};
-pub use toolvouch_npm::{Spec, SpecError};
-pub use toolvouch_sandbox::{InternalError, WorkerKind, run_if_worker};
 
 /// The pool of workers that a process's connectors share. It starts nothing until JavaScript is run.
 pub struct JavaScript {
@@ -109,7 +109,7 @@ impl JavaScript {
     }
 }
 
-pub fn our_fault(error: &InternalError) -> NoAnswer {
+pub fn our_fault(error: &InternalError) -> CallFailure {
     let fix = match error {
         InternalError::NoSeccomp => {
             "Run the server on Linux with seccomp, or have its operator start it with `--allow-weak-isolation`."
@@ -118,7 +118,7 @@ pub fn our_fault(error: &InternalError) -> NoAnswer {
             "This is a fault in toolvouch or in this machine, not in the tool. Check that processes can be started here."
         }
     };
-    NoAnswer::new(Cause::Checker, format!("JavaScript could not be run, as {error}"), fix)
+    CallFailure::new(Cause::Checker, format!("JavaScript could not be run, as {error}"), fix)
 }
 
 /// The value that stands in for a secret in a mocked call. It does not spell the name, since an error that quotes

@@ -4,19 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{Kind, Target};
-use toolvouch_core::classify::Rules;
+use toolvouch_core::analysis::classify::Rules;
 use toolvouch_core::egress::Destination;
-use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
-use toolvouch_core::log::CallLog;
+use toolvouch_core::model::call_log::CallLog;
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError, ScriptRun};
+use toolvouch_core::model::validation::Validation;
 use toolvouch_core::redact::{Redactor, Reply};
 use toolvouch_core::suite::Mock;
-use toolvouch_core::validation::Validation;
 use toolvouch_core::words::millis;
 use toolvouch_net::Guard;
 
-use super::tool::{Invocation, Ran, outcome_of};
-use super::{CodeTool, InternalError, JavaScript, Secret};
+use super::sealed::Secret;
+use super::tool::{CodeTool, Invocation, Ran, outcome_of};
+use super::{InternalError, JavaScript};
 use crate::{Report, Sink};
 
 pub struct TestExecution {

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{Catalog, List};
-use toolvouch_core::classify::{self, Category, Rules};
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::outcome::{Arguments, Cause, Guest, NoAnswer, Outcome, Stage};
+use toolvouch_core::analysis::classify::{self, Category, Rules};
+use toolvouch_core::model::catalog::{Catalog, List};
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::outcome::{Arguments, CallFailure, Cause, Guest, Outcome, Stage};
 use toolvouch_core::suite::Fixture;
 use toolvouch_npm::{
-    self as npm, Call, Description, Exchange, Failure, Fault, Listing, LoadError, Network, Package, Spec,
-    Tool,
+    Call, Description, Exchange, Failure, Fault, Listing, LoadError, Network, Package, Spec, Tool,
 };
 
 use super::JavaScript;
@@ -36,8 +35,8 @@ pub struct NpmTools {
     pub(crate) settings: NpmSettings,
 }
 
-fn checkers(fault: &Fault) -> NoAnswer {
-    NoAnswer::new(Cause::Checker, fault.to_string(), fault.fix())
+fn checkers(fault: &Fault) -> CallFailure {
+    CallFailure::new(Cause::Checker, fault.to_string(), fault.fix())
 }
 
 /// With the defaults that the package declares for what it was not given.
@@ -55,9 +54,9 @@ fn env_of(settings: &NpmSettings, package: &Package) -> Vec<(String, String)> {
 
 impl NpmTools {
     /// A package whose import fails is returned too, since it may still name its tools.
-    pub async fn load(settings: NpmSettings, javascript: &JavaScript) -> Result<Self, NoAnswer> {
+    pub async fn load(settings: NpmSettings, javascript: &JavaScript) -> Result<Self, CallFailure> {
         let no_cache = || {
-            NoAnswer::new(
+            CallFailure::new(
                 Cause::Checker,
                 "This user has no cache folder to install packages in",
                 "Name one in `TOOLVOUCH_CACHE`.",
@@ -70,7 +69,7 @@ impl NpmTools {
             .await
             .map_err(|error| match &error {
                 LoadError::Fault(fault) => checkers(fault),
-                _ => NoAnswer::new(Cause::Unusable, "The package cannot be installed", error.fix())
+                _ => CallFailure::new(Cause::Unusable, "The package cannot be installed", error.fix())
                     .quoting(error.to_string()),
             })?;
         let listing = Listing {
@@ -108,7 +107,7 @@ impl NpmTools {
         timeout: Duration,
         rules: &Rules,
     ) -> Outcome {
-        let is_config = |refusal: npm::Refusal<'_>| {
+        let is_config = |refusal: toolvouch_npm::Refusal<'_>| {
             let outcome =
                 outcome_of(refusal.result.cloned().map_err(Clone::clone), refusal.requests, Duration::ZERO);
             // Another way of giving it a key would not open the network.
@@ -147,19 +146,19 @@ impl NpmTools {
         Some(outcome_of(Err(tool.failure.clone()?), &[], Duration::ZERO))
     }
 
-    pub fn import_failure(&self) -> Option<NoAnswer> {
+    pub fn import_failure(&self) -> Option<CallFailure> {
         self.description.import_error.as_ref().map(not_imported)
     }
 }
 
-fn not_imported(error: &GuestError) -> NoAnswer {
+fn not_imported(error: &GuestError) -> CallFailure {
     let cause = if error.is_from_sandbox && error.kind == GuestError::TIMEOUT {
         Cause::TimedOut
     } else {
         Cause::Unusable
     };
     let fix = "If it asks for a variable, set that in `env`. Otherwise this is a fault in the package, for its maintainers to fix.";
-    NoAnswer::new(cause, "The package cannot be imported", fix)
+    CallFailure::new(cause, "The package cannot be imported", fix)
         .quoting(format!("{}: {}", error.kind, error.message))
 }
 
@@ -171,14 +170,14 @@ fn outcome_of(result: Result<Value, Failure>, requests: &[Exchange], duration: D
     let stage = result.as_ref().err().map(|failure| failure.stage);
     let absent = |kind: &str, error| GuestError { kind: kind.to_owned(), ..error };
     let result = result.map_err(|Failure { stage, error }| match stage {
-        npm::Stage::NotFound => absent(TOOL_NOT_FOUND, error),
-        npm::Stage::NotATool => absent(INVALID_TOOL, error),
+        toolvouch_npm::Stage::NotFound => absent(TOOL_NOT_FOUND, error),
+        toolvouch_npm::Stage::NotATool => absent(INVALID_TOOL, error),
         _ => error,
     });
     let unloaded = result.as_ref().err().and_then(|error| match stage? {
-        npm::Stage::Import => Some(not_imported(error)),
-        npm::Stage::NotFound | npm::Stage::NotATool => Some(
-            NoAnswer::new(
+        toolvouch_npm::Stage::Import => Some(not_imported(error)),
+        toolvouch_npm::Stage::NotFound | toolvouch_npm::Stage::NotATool => Some(
+            CallFailure::new(
                 Cause::Unusable,
                 "The package names a tool that it does not have",
                 "Correct `exports`, or the `tpmjs` field of its package.json.",
@@ -189,12 +188,12 @@ fn outcome_of(result: Result<Value, Failure>, requests: &[Exchange], duration: D
     });
     let called = as_a_call(Guest { result, memory_used: None, cpu_time: None }, duration, is_refusal);
     Outcome {
-        stage: if unloaded.is_some() || stage == Some(npm::Stage::Creation) {
+        stage: if unloaded.is_some() || stage == Some(toolvouch_npm::Stage::Creation) {
             Stage::Load
         } else {
             Stage::Execute
         },
-        arguments: if stage == Some(npm::Stage::Arguments) {
+        arguments: if stage == Some(toolvouch_npm::Stage::Arguments) {
             Arguments::Rejected
         } else {
             Arguments::Unchecked

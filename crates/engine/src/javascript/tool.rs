@@ -4,15 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{Catalog, Kind, List};
-use toolvouch_core::classify::Category;
-use toolvouch_core::execution::{ConsoleEntry, GuestError};
-use toolvouch_core::json;
-use toolvouch_core::outcome::{Answer, Arguments, Cause, Guest, NoAnswer, Outcome};
-use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::run::Check;
+use toolvouch_core::analysis::classify::Category;
+use toolvouch_core::model::catalog::{Catalog, Kind, List};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::model::outcome::{Answer, Arguments, CallFailure, Cause, Guest, Outcome};
+use toolvouch_core::model::step::Status;
+use toolvouch_core::model::step_report::Check;
+use toolvouch_core::schema::validator::InputSchema;
 use toolvouch_core::suite::{Fixture, Mock, MockUse};
-use toolvouch_core::verdict::Status;
 use toolvouch_net::Guard;
 use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
@@ -104,7 +103,7 @@ impl CodeTool {
             Ok(breach) => breach,
             Err(why) => {
                 let message = format!("Holding the arguments against `parameters` {why}");
-                let unusable = NoAnswer::new(Cause::Unusable, message, "Simplify that schema.");
+                let unusable = CallFailure::new(Cause::Unusable, message, "Simplify that schema.");
                 return Some(Outcome::new(SCHEMA_TIME, Err(unusable)));
             }
         };
@@ -163,7 +162,11 @@ pub(super) fn fail_hidden_mismatch(outcome: Outcome, mocks: Option<&[Mock]>, moc
 /// Makes what JavaScript returned or threw look like an MCP tool's answer.
 pub(super) fn as_a_call(guest: Guest, duration: Duration, is_refusal: fn(&Value) -> bool) -> Outcome {
     let answer = match &guest.result {
-        Ok(value) => Ok(tool_answer(call_result(&json::to_text(value), Some(value), is_refusal(value)))),
+        Ok(value) => Ok(tool_answer(call_result(
+            &toolvouch_core::json::to_text(value),
+            Some(value),
+            is_refusal(value),
+        ))),
         Err(error) if error.is_from_sandbox => Err(stopped(error)),
         Err(error) => Ok(refusal(&format!("{}: {}{}", error.kind, error.message, error.place()))),
     };
@@ -209,10 +212,11 @@ pub(crate) fn blame_sandbox(check: &mut Check, gap: &str) {
     }
 }
 
-fn stopped(error: &GuestError) -> NoAnswer {
+fn stopped(error: &GuestError) -> CallFailure {
     if error.is_unsupported() {
         let message = format!("The sandbox cannot run the tool{}", error.place());
-        return NoAnswer::new(Cause::Checker, message, GuestError::UNSUPPORTED_FIX).quoting(&error.message);
+        return CallFailure::new(Cause::Checker, message, GuestError::UNSUPPORTED_FIX)
+            .quoting(&error.message);
     }
     let (cause, fix) = match error.kind.as_str() {
         GuestError::TIMEOUT => (
@@ -222,6 +226,6 @@ fn stopped(error: &GuestError) -> NoAnswer {
         GuestError::MEMORY => (Cause::Unusable, "Have the tool hold less at once."),
         _ => (Cause::Unusable, "Correct the tool, or the size of what it is given."),
     };
-    NoAnswer::new(cause, format!("The sandbox stopped the tool with {}{}", error.kind, error.place()), fix)
+    CallFailure::new(cause, format!("The sandbox stopped the tool with {}{}", error.kind, error.place()), fix)
         .quoting(&error.message)
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use secrecy::{ExposeSecret, SecretString};
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, Account, SignsInBy, Template};
-use toolvouch_mcp::oauth::{Authenticator, Credentials, Login, Method, SigningKey, Web};
+use toolvouch_core::suite::{self, Account, GrantType, Template};
+use toolvouch_mcp::oauth::{Authenticator, Credentials, Login, Method, ProviderClient, SigningKey};
 use url::Url;
 
 use super::{Filler, Lack};
@@ -50,11 +50,11 @@ pub fn resolve(
             .map_err(|fix| Lack::new(format!("The account `{name}` has no password"), fix)),
     };
     let method = match account.by {
-        SignsInBy::Bearer => Method::Bearer(secret("token").unwrap_or_default()),
-        SignsInBy::ClientCredentials => Method::ClientCredentials,
-        SignsInBy::Consent => Method::Consent,
-        SignsInBy::PasswordGrant => Method::PasswordGrant(login()?),
-        SignsInBy::Browser => Method::Agent(Arc::new(BrowserLogin { login: login()?, guard: guard.clone() })),
+        GrantType::Bearer => Method::Bearer(secret("token").unwrap_or_default()),
+        GrantType::ClientCredentials => Method::ClientCredentials,
+        GrantType::Consent => Method::Consent,
+        GrantType::PasswordGrant => Method::PasswordGrant(login()?),
+        GrantType::Browser => Method::Agent(Arc::new(BrowserLogin { login: login()?, guard: guard.clone() })),
     };
     let private_key = secret("private_key").map(|pem| {
         SigningKey::parse(pem, filled.text("key_id")).ok_or_else(|| {
@@ -85,7 +85,7 @@ pub fn resolve(
         wants_new_token: job.connector.mint.is_none() && job.connector.checks_identity(),
         ..Credentials::new(name, method)
     };
-    let web = Web::new(guard, roots, redactor.clone());
+    let web = ProviderClient::new(guard, roots, redactor.clone());
     Ok(Some(Authenticator::new(credentials, service.cloned(), web, keeping.grants.clone())))
 }
 

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use toolvouch_core::egress::Destination;
-use toolvouch_core::output_schema::InputSchema;
-use toolvouch_core::suite::{Code, CodeSource, ConfigType, Connector, SecretSetting, Template, Variables};
+use toolvouch_core::schema::validator::InputSchema;
+use toolvouch_core::suite::{
+    Code, CodeSource, ConfigType, ConnectorConfig, SecretSetting, Template, Variables,
+};
 use toolvouch_net::Guard;
 
 use super::{Filler, Lack};
@@ -65,7 +67,7 @@ fn sealed_to(secret: &SecretSetting, variables: &dyn Variables) -> Option<Vec<De
     })
 }
 
-pub fn read_scripts(connector: &Connector) -> Result<HashMap<PathBuf, String>, Lack> {
+pub fn read_scripts(connector: &ConnectorConfig) -> Result<HashMap<PathBuf, String>, Lack> {
     let mut scripts = HashMap::new();
     for fixture in &connector.fixtures {
         if let Some(Code::File(path)) = &fixture.test

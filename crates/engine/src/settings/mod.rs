@@ -20,7 +20,6 @@ use toolvouch_core::words;
 use toolvouch_mcp::oauth::Authenticator;
 use toolvouch_mcp::{Endpoint, HttpTarget};
 use toolvouch_net::{Guard, HeaderMap, HeaderName, HeaderValue, HttpClient};
-
 use url::Url;
 
 use crate::javascript::{CodeTool, NpmSettings};

@@ -4,14 +4,16 @@ use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 use url::Url;
 
+use super::authenticator::Authenticator;
+use super::credentials::Method;
 use super::discovery::{OFFLINE_ACCESS, Provider};
 use super::jose::{digest, random};
-use super::kept::Grant;
-use super::tokens::{OMIT_RESOURCE_FIX, rejects_resource};
-use super::{Authenticator, Method, Result, failed};
+use super::stored_grants::Grant;
+use super::token_endpoint::{OMIT_RESOURCE_FIX, rejects_resource};
+use super::{Result, failed};
 
 /// An authorization that awaits its callback.
-pub struct Pending {
+pub struct PendingConsent {
     /// The provider's page, where it starts.
     pub page: Url,
     pub state: String,
@@ -20,7 +22,7 @@ pub struct Pending {
     grant: Grant,
 }
 
-impl Pending {
+impl PendingConsent {
     /// To be encrypted, for the node that gets the callback.
     pub fn to_text(&self) -> SecretString {
         let Self { page, state, verifier, provider, grant } = self;
@@ -39,7 +41,7 @@ impl Authenticator {
         self.account.redirect_uri.as_ref()
     }
 
-    pub async fn begin_consent(&self, redirect_uri: &Url) -> Result<Pending> {
+    pub async fn begin_consent(&self, redirect_uri: &Url) -> Result<PendingConsent> {
         let challenge = self.first_challenge();
         let found = self.discover(&challenge).await?;
         let earlier = self.open(&found.provider).await.map(|(_, kept)| self.grant_in(&kept, &found))?;
@@ -50,7 +52,7 @@ impl Authenticator {
     }
 
     /// `query` is the callback's. Returns whether the grant can be refreshed.
-    pub async fn finish_consent(&self, pending: Pending, query: &str) -> Result<bool> {
+    pub async fn finish_consent(&self, pending: PendingConsent, query: &str) -> Result<bool> {
         let (mut locked, mut kept) = self.open(&pending.provider).await?;
         let grant = self.redeem(pending, query).await?;
         kept.put(&grant);
@@ -86,7 +88,7 @@ impl Authenticator {
         provider: &Provider,
         mut grant: Grant,
         redirect_uri: &Url,
-    ) -> Result<Pending> {
+    ) -> Result<PendingConsent> {
         let provider = provider.clone();
         if !provider.lists("code_challenge_methods_supported", "S256") {
             return Err(failed(
@@ -111,7 +113,7 @@ impl Authenticator {
             .extend_pairs((!grant.scopes.is_empty()).then(|| ("scope", grant.scopes.join(" "))))
             .extend_pairs(self.optional_params(&provider, &grant));
         grant.redirect_uri = Some(redirect_uri.to_string());
-        Ok(Pending { page, state, verifier: verifier.into(), provider, grant })
+        Ok(PendingConsent { page, state, verifier: verifier.into(), provider, grant })
     }
 
     /// What gets a refresh token from this provider, and then the account's own parameters, which win.
@@ -132,8 +134,8 @@ impl Authenticator {
         params
     }
 
-    pub(super) async fn redeem(&self, pending: Pending, query: &str) -> Result<Grant> {
-        let Pending { state, verifier, provider, mut grant, .. } = pending;
+    pub(super) async fn redeem(&self, pending: PendingConsent, query: &str) -> Result<Grant> {
+        let PendingConsent { state, verifier, provider, mut grant, .. } = pending;
         let get = |name: &str| {
             url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value)
         };

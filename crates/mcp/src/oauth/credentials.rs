@@ -7,7 +7,8 @@ use secrecy::SecretString;
 use toolvouch_core::egress::Destination;
 use url::Url;
 
-use super::{Result, SigningKey};
+use super::Result;
+use super::jose::SigningKey;
 
 pub struct Credentials {
     pub name: String,

@@ -1,14 +1,15 @@
 //! Finds a server's provider (RFC 9728), and the provider's endpoints (RFC 8414 and OpenID Connect).
 
 use serde_json::{Value, json};
-use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_core::{json, suite};
 use toolvouch_net::HeaderMap;
 use url::Url;
 
-use super::refusal::Challenge;
-use super::web::shown;
-use super::{Credentials, Result, Web, failed, origin_of};
+use super::challenge::Challenge;
+use super::credentials::Credentials;
+use super::provider_client::{ProviderClient, shown};
+use super::{Result, failed, origin_of};
 
 pub const OFFLINE_ACCESS: &str = "offline_access";
 
@@ -69,7 +70,7 @@ fn require_no_downgrade(from: &str, to: &Url) -> Result<()> {
 }
 
 pub async fn discover(
-    web: &Web,
+    web: &ProviderClient,
     account: &Credentials,
     service: Option<&Url>,
     challenge: &Challenge,
@@ -123,7 +124,7 @@ pub async fn discover(
 }
 
 fn texts(list: &Value) -> Vec<String> {
-    json::items(list).iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    toolvouch_core::json::items(list).iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn canonical(service: &Url) -> String {
@@ -138,7 +139,7 @@ pub fn resource_covers(resource: &str, service: &Url) -> bool {
 }
 
 /// In revision 2025-03-26 the server's own origin is the provider, with default endpoints if it has no metadata.
-async fn provider_at_origin(web: &Web, service: &Url, mut tried: Tried) -> Result<Provider> {
+async fn provider_at_origin(web: &ProviderClient, service: &Url, mut tried: Tried) -> Result<Provider> {
     let origin = origin_of(service);
     if let Some(provider) = find_provider(web, &origin, &mut tried).await? {
         return Ok(provider);
@@ -163,7 +164,7 @@ async fn provider_at_origin(web: &Web, service: &Url, mut tried: Tried) -> Resul
 }
 
 /// An empty request, so that no credential goes to an address that is only a guess.
-async fn is_token_endpoint(web: &Web, url: &Url) -> Result<bool> {
+async fn is_token_endpoint(web: &ProviderClient, url: &Url) -> Result<bool> {
     let answer = web.post_form("look for a default token endpoint", url, HeaderMap::new(), &[]).await?;
     Ok(match answer.status.as_u16() {
         200 => answer.json["access_token"].is_string(),
@@ -182,10 +183,10 @@ struct Tried {
 }
 
 impl Tried {
-    fn failure(&self, what: String, fix: &str) -> NoAnswer {
+    fn failure(&self, what: String, fix: &str) -> CallFailure {
         let message = format!("{what} at {}", self.places.join(" or "));
         if self.met_outage {
-            return NoAnswer::new(
+            return CallFailure::new(
                 Cause::Transient,
                 message,
                 "It is failing, or limiting requests. Look in its log.",
@@ -197,7 +198,7 @@ impl Tried {
 
 /// Null if there is none.
 async fn resource_metadata(
-    web: &Web,
+    web: &ProviderClient,
     service: &Url,
     challenge: &Challenge,
     tried: &mut Tried,
@@ -225,7 +226,7 @@ async fn resource_metadata(
     ))
 }
 
-pub async fn provider(web: &Web, issuer: &str) -> Result<Provider> {
+pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
     let mut tried = Tried::default();
     find_provider(web, issuer, &mut tried).await?.ok_or_else(|| {
         tried.failure(
@@ -235,7 +236,7 @@ pub async fn provider(web: &Web, issuer: &str) -> Result<Provider> {
     })
 }
 
-async fn find_provider(web: &Web, issuer: &str, tried: &mut Tried) -> Result<Option<Provider>> {
+async fn find_provider(web: &ProviderClient, issuer: &str, tried: &mut Tried) -> Result<Option<Provider>> {
     let url = suite::parse_url(issuer)
         .map_err(|fix| failed("The provider's issuer is no address", fix).quoting(issuer))?;
     let (origin, path) = (origin_of(&url), url.path().trim_end_matches('/'));
@@ -260,7 +261,7 @@ async fn find_provider(web: &Web, issuer: &str, tried: &mut Tried) -> Result<Opt
 }
 
 async fn first_document(
-    web: &Web,
+    web: &ProviderClient,
     purpose: &str,
     mut places: Vec<String>,
     tried: &mut Tried,

@@ -2,13 +2,14 @@
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use ring::rand::{SecureRandom, SystemRandom};
-use ring::signature::{self as algorithms, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair};
-use ring::signature::{RsaPublicKeyComponents, UnparsedPublicKey, VerificationAlgorithm};
+use ring::signature::{
+    self as algorithms, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair, RsaPublicKeyComponents, UnparsedPublicKey,
+    VerificationAlgorithm,
+};
 use rustls_pki_types::PrivateKeyDer;
 use rustls_pki_types::pem::PemObject;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
-use toolvouch_core::json;
 
 use super::{Result, failed, now};
 
@@ -94,7 +95,8 @@ impl<'a> Jwt<'a> {
     pub fn parse(token: &'a str) -> Option<Self> {
         let (signed, signature) = token.rsplit_once('.')?;
         let (header, claims) = signed.split_once('.')?;
-        let object = |part| json::parse(&BASE64.decode(part).ok()?).ok().filter(Value::is_object);
+        let object =
+            |part| toolvouch_core::json::parse(&BASE64.decode(part).ok()?).ok().filter(Value::is_object);
         let signature = BASE64.decode(signature).unwrap_or_default();
         Some(Self { header: object(header)?, claims: object(claims)?, signed, signature })
     }

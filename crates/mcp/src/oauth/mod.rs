@@ -1,36 +1,40 @@
 //! Signing in as a test account, as the MCP authorization specification has it.
 
+mod access_token;
 mod authenticator;
-mod client;
+mod challenge;
+mod claims;
+mod connect;
 mod consent;
 mod credentials;
 mod discovery;
 mod jose;
-mod kept;
-mod obtaining;
-mod pins;
+mod origin_pins;
+mod provider_client;
 mod refresh;
-mod refusal;
-mod subject;
-mod tokens;
-mod web;
+mod registered_client;
+mod registration;
+mod stored_grants;
+mod token_endpoint;
+mod token_request;
+mod unauthorized;
 
-use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
 
 pub use authenticator::Authenticator;
-pub use consent::Pending;
+pub use claims::{Claims, claims_of_minted};
+pub use consent::PendingConsent;
 pub use credentials::{Credentials, Login, Method, UserAgent};
 pub use discovery::resource_covers;
 pub use jose::SigningKey;
-pub use kept::{Consent, GrantStore, Kept, Locked};
-pub use subject::{Claims, claims_of_minted};
-pub use web::{Answer, Web};
+pub use provider_client::{ProviderClient, ProviderResponse};
+pub use stored_grants::{Consent, GrantStore, LockedGrants, StoredGrants};
 
 /// Each failure says which exchange it was, why, and the fix.
-pub type Result<T> = std::result::Result<T, NoAnswer>;
+pub type Result<T> = std::result::Result<T, CallFailure>;
 
-fn failed(message: impl Into<String>, fix: impl Into<String>) -> NoAnswer {
-    NoAnswer::new(Cause::Unauthorized, message, fix)
+fn failed(message: impl Into<String>, fix: impl Into<String>) -> CallFailure {
+    CallFailure::new(Cause::Unauthorized, message, fix)
 }
 
 /// Seconds since 1970.

@@ -2,9 +2,11 @@
 
 use secrecy::ExposeSecret;
 
+use super::Result;
+use super::authenticator::Authenticator;
+use super::credentials::Method;
 use super::discovery::Provider;
-use super::kept::Grant;
-use super::{Authenticator, Kept, Locked, Method, Result};
+use super::stored_grants::{Grant, LockedGrants, StoredGrants};
 
 /// The standard code for a refresh token that is no longer valid, then GitHub's and Slack's.
 const INVALID_TOKEN_CODES: [&str; 3] = ["invalid_grant", "bad_refresh_token", "invalid_refresh_token"];
@@ -16,8 +18,8 @@ impl Authenticator {
         &self,
         provider: &Provider,
         grant: &mut Grant,
-        locked: &mut dyn Locked,
-        kept: &mut Kept,
+        locked: &mut dyn LockedGrants,
+        kept: &mut StoredGrants,
     ) -> Result<bool> {
         let Some(token) = grant.refresh_token.clone() else { return Ok(false) };
         // The token leaves the store before it is sent, and only an answer puts one back.

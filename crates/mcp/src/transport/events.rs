@@ -8,8 +8,8 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use sse_stream::{Sse, SseByteStream};
-use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::limits::MESSAGE_BYTES;
+use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_net::{NetError, Response};
 
 use crate::Error;
@@ -79,7 +79,7 @@ impl Events {
             && inbox.receive(data.as_bytes()).is_err()
         {
             let message = "The server sent an event that is not an MCP message";
-            inbox.witness.observe(Observation::new(Rule::INVALID_MESSAGE, message).quoting(data));
+            inbox.witness.observe(Violation::new(Rule::INVALID_MESSAGE, message).quoting(data));
         }
         Ok(true)
     }

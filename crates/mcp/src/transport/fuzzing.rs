@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{FutureExt, stream};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 
 use super::events::Events;
 use super::stdio::read_messages;
-use crate::Witness;
+use crate::ConnectionLog;
 use crate::inbox::{Inbox, PROBE};
 
 /// Reads `input` as a server's standard output, and as its event stream. Neither may panic, and where the
@@ -37,7 +37,7 @@ fn heard<Reading: Future<Output = ()>>(
     input: &[u8],
     read: impl FnOnce(Arc<Inbox>) -> Reading,
 ) -> ([Option<String>; 3], String) {
-    let witness = Arc::new(Witness::new(true, |_| {}));
+    let witness = Arc::new(ConnectionLog::new(true, |_| {}));
     let inbox = Arc::new(Inbox::new(witness.clone(), tokio::sync::mpsc::channel(1).0));
     if let Some(revision) = Revision::ALL.get(input.len() % (Revision::ALL.len() + 1)) {
         inbox.agree_on(*revision);

@@ -10,7 +10,7 @@ use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, Response, Status
 use url::Url;
 
 use crate::oauth::Authenticator;
-use crate::{Error, Witness};
+use crate::{ConnectionLog, Error};
 
 pub const JSON: &str = "application/json";
 pub const EVENT_STREAM: &str = "text/event-stream";
@@ -40,7 +40,7 @@ impl HttpTarget {
         url: &Url,
         mut headers: HeaderMap,
         message: &Value,
-        witness: &Witness,
+        witness: &ConnectionLog,
     ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         headers.insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
@@ -52,14 +52,18 @@ impl HttpTarget {
     pub(crate) async fn get_stream(
         &self,
         mut headers: HeaderMap,
-        witness: &Witness,
+        witness: &ConnectionLog,
     ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
         self.send(Method::GET, &self.url, headers, None, witness).await
     }
 
     /// Opens an event stream with GET.
-    pub(super) async fn listen(&self, headers: HeaderMap, witness: &Witness) -> Result<Response, Error> {
+    pub(super) async fn listen(
+        &self,
+        headers: HeaderMap,
+        witness: &ConnectionLog,
+    ) -> Result<Response, Error> {
         let response = successful(self.get_stream(headers, witness).await?).await?;
         if media_type(&response) == EVENT_STREAM { Ok(response) } else { Err(not_mcp(response).await) }
     }
@@ -70,7 +74,7 @@ impl HttpTarget {
         url: &Url,
         protocol_headers: HeaderMap,
         body: Option<Vec<u8>>,
-        witness: &Witness,
+        witness: &ConnectionLog,
     ) -> Result<Response, Error> {
         let mut headers = self.own_headers();
         headers.extend(protocol_headers.clone());

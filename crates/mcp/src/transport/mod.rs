@@ -1,10 +1,11 @@
 //! The three ways that messages travel. Each hands what it receives to the inbox.
 
+pub(crate) mod endpoint;
 mod events;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
-mod http;
-mod process;
+pub(crate) mod http;
+pub(crate) mod process;
 mod sse;
 mod stdio;
 mod streamable;
@@ -12,22 +13,15 @@ mod streamable;
 use std::time::Duration;
 
 use serde_json::Value;
-use toolvouch_core::suite;
 use toolvouch_net::HeaderMap;
 
+use crate::Error;
+use crate::inbox::{Delivery, Response};
 pub use http::HttpTarget;
 pub use process::Launch;
 pub use sse::Sse;
 pub use stdio::Stdio;
 pub use streamable::{SESSION_ID, Streamable};
-
-use crate::Error;
-use crate::inbox::{Delivery, Response};
-
-pub enum Endpoint {
-    Stdio(Launch),
-    Http(HttpTarget, suite::Transport),
-}
 
 pub enum Transport {
     Stdio(Stdio),

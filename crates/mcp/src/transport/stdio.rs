@@ -10,12 +10,12 @@ use tokio::process::{Child, ChildStderr, ChildStdin};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
-use toolvouch_core::finding::{Observation, Rule};
 use toolvouch_core::limits::MESSAGE_BYTES;
+use toolvouch_core::model::finding::{Rule, Violation};
 
 use super::process::{self, Group, Launch};
 use crate::inbox::Inbox;
-use crate::{Error, Witness};
+use crate::{ConnectionLog, Error};
 
 /// How long a server gets to exit by itself once its input is closed, and then after SIGTERM.
 const EXIT_GRACE: Duration = Duration::from_millis(50);
@@ -175,13 +175,12 @@ fn receive_line(inbox: &Inbox, line: &[u8]) -> bool {
     let noise = String::from_utf8_lossy(&line[..glued.unwrap_or(line.len()).min(LONGEST_NOISE_KEPT)]);
     let message = "The server wrote a line to standard output that is not an MCP message";
     inbox.witness.observe(
-        Observation::new(Rule::STDOUT_NOISE, message)
-            .quoting(anstream::adapter::strip_str(&noise).to_string()),
+        Violation::new(Rule::STDOUT_NOISE, message).quoting(anstream::adapter::strip_str(&noise).to_string()),
     );
     glued.is_some()
 }
 
-async fn read_stderr(mut stderr: ChildStderr, witness: Arc<Witness>) {
+async fn read_stderr(mut stderr: ChildStderr, witness: Arc<ConnectionLog>) {
     let mut chunk = vec![0; 16 * 1024];
     while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
         witness.add_stderr(&chunk[..length]);

@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
-use toolvouch_core::json;
 use toolvouch_core::limits::MESSAGE_BYTES;
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method, Response};
 
 use super::events::Events;
@@ -121,7 +120,7 @@ impl Streamable {
 
     /// Whether an HTTP error carries the JSON-RPC error for this very request, and is about nothing else.
     fn is_own_error(&self, status: u16, body: &str, request: &Value) -> bool {
-        let is_own = json::parse(body.as_bytes())
+        let is_own = toolvouch_core::json::parse(body.as_bytes())
             .is_ok_and(|reply| reply["id"] == request["id"] && reply["error"].is_object());
         is_own && !matches!(status, 408 | 429 | 500..) && !self.is_lost_session(status, body)
     }

@@ -1,6 +1,7 @@
 //! Finds the Deno to run packages with.
 
 mod download;
+pub(crate) mod release;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,6 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Settings, cache, process};
-
-pub use download::DenoRelease;
 
 const OLDEST: Version = Version::new(2, 9, 0);
 const ASKING_TIME: Duration = Duration::from_secs(30);

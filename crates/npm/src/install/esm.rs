@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde_json::Value;
 use url::Url;
 
-use super::{
-    Installation, Installer, MANIFEST_BYTES, exact_version, get, once, parse_manifest, read_manifest,
-    state_folder,
+use super::http::get;
+use super::installation::{
+    Installation, MANIFEST_BYTES, exact_version, once, parse_manifest, read_manifest, state_folder,
 };
+use super::installer::Installer;
 use crate::spec::Wanted;
 use crate::{Fault, LoadError, Manifest, cache};
 

@@ -1,15 +1,15 @@
 //! An unpublished package. It runs from a copy, which leaves out `.env`, `.npmrc` and every other hidden file.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde_json::{Map, Value};
 use toolvouch_core::limits::MIB;
 use walkdir::{DirEntry, WalkDir};
 
+use super::installation::{Installation, once, read_manifest};
+use super::installer::Installer;
 use super::links::{self, Dependency};
-use super::{Installation, Installer, once, read_manifest};
 use crate::{Fault, LoadError, Manifest, cache, spec};
 
 const MOST_FILES: usize = 50_000;

@@ -1,10 +1,10 @@
 //! A download from a registry or a module host. These are the user's choice, so it is not guarded.
 
 use toolvouch_core::limits::size;
-use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, NetError, StatusCode, header};
+use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, NetError, StatusCode};
 use url::Url;
 
-use super::Npmrc;
+use super::npmrc::Npmrc;
 use crate::Fault;
 
 const MOST_REDIRECTS: usize = 5;
@@ -18,10 +18,13 @@ pub async fn get(npmrc: &Npmrc, mut url: Url, limit: usize) -> Result<Option<Vec
         let client =
             HttpClient::new(&url, roots).map_err(|error| Fault::Settings(format!("the CA file: {error}")))?;
         let credentials = npmrc.authorization(&url).and_then(|text| HeaderValue::from_str(&text).ok());
-        let headers = HeaderMap::from_iter(credentials.map(|value| (header::AUTHORIZATION, value)));
+        let headers =
+            HeaderMap::from_iter(credentials.map(|value| (toolvouch_net::header::AUTHORIZATION, value)));
         let response = client.send(Method::GET, &url, headers, None).await.map_err(failed)?;
-        let location =
-            response.headers().get(header::LOCATION).and_then(|value| url.join(value.to_str().ok()?).ok());
+        let location = response
+            .headers()
+            .get(toolvouch_net::header::LOCATION)
+            .and_then(|value| url.join(value.to_str().ok()?).ok());
         match (response.status(), location) {
             (StatusCode::NOT_FOUND, _) => return Ok(None),
             (status, Some(next)) if status.is_redirection() => url = next,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::Npmrc;
+use super::npmrc::Npmrc;
 use crate::deno::Deno;
 use crate::{Fault, LoadError, Settings, cache, process};
 

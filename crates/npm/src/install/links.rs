@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::read_manifest;
+use super::installation::read_manifest;
 use crate::spec;
 
 pub struct Dependency {

@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::{Map, Value};
 
-use super::{Installation, Installer, exact_version, once, read_manifest};
+use super::installation::{Installation, exact_version, once, read_manifest};
+use super::installer::Installer;
 use crate::spec::Wanted;
 use crate::{Fault, LoadError, Manifest, cache};
 

@@ -22,7 +22,7 @@ use rustix::process::{
 use tokio::process::Command;
 use toolvouch_core::limits::MIB;
 
-use super::launch::{Launched, Plan, ProxyAddress};
+use super::plan::{Launched, Plan, ProxyAddress};
 use crate::{Isolation, process};
 
 /// Any port is free in a new namespace. Nothing that a package would want to reach uses this one.

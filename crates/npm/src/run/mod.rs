@@ -6,13 +6,14 @@ mod lines;
 #[cfg(target_os = "linux")]
 mod linux;
 mod mocking;
+mod plan;
 mod protocol;
 mod runner;
 mod session;
-mod tidy;
+mod stack_cleanup;
 
 use serde::{Deserialize, Serialize};
-use toolvouch_core::execution::GuestError;
+use toolvouch_core::model::execution::GuestError;
 
 pub use protocol::{Attempt, Described, Work};
 pub use runner::runner_key;

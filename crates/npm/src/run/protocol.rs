@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolvouch_core::execution::{GuestError, Level};
+use toolvouch_core::model::execution::{GuestError, Level};
 use toolvouch_core::suite::Mock;
 
-use super::launch::ProxyAddress;
+use super::plan::ProxyAddress;
 use crate::{Failure, Package, Stage};
 
 #[derive(Clone, Copy)]

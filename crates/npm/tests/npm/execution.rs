@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvouch_core::execution::{GuestError, Level};
 use toolvouch_core::limits::MIB;
+use toolvouch_core::model::execution::{GuestError, Level};
 use toolvouch_npm::{Call, Fault, PROCESS_EXIT, Spec, Stage};
 
 use crate::support::*;

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::Kind;
 use toolvouch_core::json::parse;
+use toolvouch_core::model::catalog::Kind;
 use toolvouch_sandbox::{
     BoxFuture, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits, Sandbox, ToolRun,
 };

@@ -3,8 +3,8 @@
 use std::time::SystemTime;
 
 use serde::Deserialize;
-use toolvouch_core::execution::{ConsoleEntry, Level};
 use toolvouch_core::limits::size;
+use toolvouch_core::model::execution::{ConsoleEntry, Level};
 
 use crate::Limits;
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use toolvouch_core::limits::size;
 
-use super::InternalError;
+use super::error::InternalError;
 use crate::frame::{self, Tag, Usage};
 use crate::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits};
 

@@ -1,35 +1,36 @@
 //! The side of the sandbox that its callers see. It owns the workers, the deadline and all I/O.
 
 mod console;
+pub(crate) mod error;
 mod fetches;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
-mod keeper;
 mod pool;
 mod reader;
-mod rows;
 mod session;
+mod spawner;
+mod test_results;
 mod transcript;
 mod unsupported;
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use toolvouch_core::catalog::Kind;
-use toolvouch_core::execution::{ConsoleEntry, GuestError, ScriptRun};
-use toolvouch_core::validation::{Remark, Validation};
+use toolvouch_core::model::catalog::Kind;
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError, ScriptRun};
+use toolvouch_core::model::validation::{Remark, Validation};
 
 use crate::frame::Tag;
 use crate::source::unplaced;
 use crate::{Fetch, Limits, SchemaCheck, WorkerKind};
+pub(crate) use error::InternalError;
+use error::too_large;
 use pool::Pool;
 use session::Job;
-use toolvouch_core::limits::size;
 use transcript::{Ending, Transcript};
 
 /// Dropping it, or the future of a run, kills the workers concerned.
@@ -63,26 +64,6 @@ pub struct Execution {
     pub isolation: &'static str,
     /// What the code needed that Node has and the sandbox lacks, even if it caught the error.
     pub unsupported: Option<String>,
-}
-
-/// A fault of ours or of the machine, and never of the guest code.
-#[derive(Debug, thiserror::Error)]
-pub enum InternalError {
-    #[error("the sandbox could not start a worker: {0}")]
-    Start(#[source] io::Error),
-    #[error("the sandbox's worker failed: {0}")]
-    Worker(String),
-    #[error("the sandbox's worker broke its protocol: {0}")]
-    Protocol(String),
-    #[error("this system gives it weaker isolation (`process`: no seccomp filter)")]
-    NoSeccomp,
-}
-
-impl From<serde_json::Error> for InternalError {
-    fn from(error: serde_json::Error) -> Self {
-        // The error's own text can quote the guest's data.
-        Self::Protocol(format!("a message is malformed at byte {}", error.column()))
-    }
 }
 
 impl Sandbox {
@@ -217,15 +198,6 @@ impl Sandbox {
 fn json_within(subject: &str, value: &impl Serialize, limit: usize) -> Result<String, Remark> {
     let json = serde_json::to_string(value).ok().filter(|json| json.len() <= limit);
     json.ok_or_else(|| too_large(subject, limit))
-}
-
-fn too_large(subject: &str, limit: usize) -> Remark {
-    unplaced(GuestError::STRUCTURE, format!("{subject} larger than the limit of {}", size(limit)))
-}
-
-/// The sandbox, not the code, ends the run.
-fn stopped(kind: &str, message: String) -> Ending {
-    Ending::Failed(unplaced(kind, message).into())
 }
 
 fn wrong_ending() -> InternalError {

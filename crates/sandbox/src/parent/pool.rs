@@ -9,9 +9,9 @@ use std::time::Duration;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::InternalError;
-use super::keeper::{Keeper, Ordered, Process};
+use super::error::InternalError;
 use super::reader::Reader;
+use super::spawner::{Ordered, Process, Spawner};
 use crate::frame::Tag;
 use crate::launch::Launch;
 use crate::{Limits, WorkerKind};
@@ -27,7 +27,7 @@ pub struct Pool {
 
 #[derive(Default)]
 struct Stock {
-    keeper: Option<Keeper>,
+    keeper: Option<Spawner>,
     /// For each kind, the oldest first.
     warm: [VecDeque<Ordered>; 2],
 }
@@ -92,7 +92,7 @@ impl Pool {
     fn order(&self, stock: &mut Stock, kind: WorkerKind) -> io::Result<Ordered> {
         let keeper = match &mut stock.keeper {
             Some(keeper) => keeper,
-            none => none.insert(Keeper::start(self.program.clone())?),
+            none => none.insert(Spawner::start(self.program.clone())?),
         };
         Ok(keeper.order(Launch::new(kind, &self.limits)))
     }

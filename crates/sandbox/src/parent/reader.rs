@@ -3,7 +3,7 @@
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::ChildStdout;
 
-use super::InternalError;
+use super::error::InternalError;
 use crate::Limits;
 use crate::frame::{Frame, HEADER_BYTES, Header, Usage};
 

@@ -8,15 +8,15 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, sleep_until, timeout};
-use toolvouch_core::execution::GuestError;
 use toolvouch_core::limits::size;
+use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::words;
 
+use super::error::InternalError;
 use super::fetches::{Fetches, LANES, Reply};
 use super::pool::{Pool, Worker};
 use super::reader::Reader;
-use super::transcript::{Ending, Step, Transcript};
-use super::{InternalError, stopped};
+use super::transcript::{Ending, Step, Transcript, stopped};
 use crate::frame::{self, OUT_OF_MEMORY, Tag, Usage};
 use crate::launch::Launch;
 use crate::{Fetch, source};

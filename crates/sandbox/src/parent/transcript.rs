@@ -4,15 +4,16 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::Value;
-use toolvouch_core::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::json::{self, JsonError};
 use toolvouch_core::limits::NESTING;
-use toolvouch_core::validation::{Remark, Validation};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::model::validation::{Remark, Validation};
 
 use super::console::Console;
-use super::rows::Rows;
-use super::{InternalError, stopped, too_large};
+use super::error::{InternalError, too_large};
+use super::test_results::Rows;
 use crate::frame::{Envelope, Frame, MessageKind, Tag, Usage};
+use crate::source::unplaced;
 use crate::{FetchRequest, Limits, WorkerKind};
 
 /// What `{"type":"returned","value":` and `}` add to a result.
@@ -197,4 +198,9 @@ fn returned(message: &[u8]) -> Result<Ending, InternalError> {
         }
         Err(JsonError::Syntax(error)) => Err(error.into()),
     }
+}
+
+/// The sandbox, not the code, ends the run.
+pub(crate) fn stopped(kind: &str, message: String) -> Ending {
+    Ending::Failed(unplaced(kind, message).into())
 }

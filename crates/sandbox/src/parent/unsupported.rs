@@ -1,7 +1,7 @@
 //! Recognises a failure that is the sandbox's own, since it lacks something that Node has.
 
 use serde_json::Value;
-use toolvouch_core::execution::{GuestError, ScriptRun};
+use toolvouch_core::model::execution::{GuestError, ScriptRun};
 
 /// They are left undefined, so that code which tests for one can do without it.
 #[rustfmt::skip]

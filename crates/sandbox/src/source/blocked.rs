@@ -7,12 +7,13 @@ use oxc::ast::ast::{
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, Span};
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::{Remark, Validation};
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::{Remark, Validation};
 
 use super::features::{self, Feature, IMPORT, REQUIRE};
+use super::lines::Lines;
 use super::parse::{Parsed, constant_text};
-use super::{Lines, MOST_REMARKS, add_once, remark, shorten};
+use super::remarks::{MOST_REMARKS, add_once, remark, shorten};
 
 const GLOBAL_OBJECT: [&str; 4] = ["globalThis", "global", "self", "window"];
 

@@ -2,11 +2,12 @@
 
 use oxc::ast::ast::{Declaration, ExportDefaultDeclarationKind, Expression, ObjectPropertyKind, Statement};
 use oxc::span::GetSpan;
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::Remark;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::Remark;
 
+use super::lines::Lines;
 use super::parse::Parsed;
-use super::{Lines, remark, unplaced};
+use super::remarks::{remark, unplaced};
 
 const EXECUTE: &str = "execute";
 

@@ -1,34 +1,27 @@
 //! Reads guest source: its syntax, its validation, and its form for the engine. This runs only in a worker,
 //! because deeply nested source overflows the parser's stack.
 
-mod advice;
 mod blocked;
 mod entry;
 mod features;
 mod lines;
 mod parse;
+mod remarks;
 mod runnable;
 mod stack;
 mod typescript;
+mod warnings;
 mod wrap;
 
 use oxc::allocator::Allocator;
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::{Remark, Validation};
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::{Remark, Validation};
 
-use lines::Lines;
 use parse::Parsed;
+use remarks::add_once;
+pub(crate) use remarks::unplaced;
+pub(crate) use runnable::Role;
 pub use runnable::{Runnable, Thrown};
-
-/// Of each sort. More would tell an author nothing new, and each costs a search for its column.
-const MOST_REMARKS: usize = 100;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Tool,
-    UncheckedTool,
-    Script,
-}
 
 /// `is_global` says whether a tool has a global of this name.
 pub fn validate(code: &str, is_global: &dyn Fn(&str) -> bool) -> Validation {
@@ -38,7 +31,7 @@ pub fn validate(code: &str, is_global: &dyn Fn(&str) -> bool) -> Validation {
         Err(error) => return error.into(),
     };
     let mut validation = find_errors(&parsed);
-    advice::add_warnings(&parsed, is_global, &mut validation);
+    warnings::add_warnings(&parsed, is_global, &mut validation);
     validation
 }
 
@@ -58,11 +51,6 @@ pub fn nested_too_deeply() -> Remark {
     unplaced(GuestError::SYNTAX, "The source is nested too deeply".to_owned())
 }
 
-/// A remark about the source as a whole.
-pub fn unplaced(kind: &str, message: String) -> Remark {
-    Remark { kind: kind.to_owned(), message, line: None, column: None }
-}
-
 fn find_errors(parsed: &Parsed) -> Validation {
     let mut validation = Validation::default();
     blocked::add_violations(parsed, &mut validation);
@@ -75,23 +63,4 @@ fn find_errors(parsed: &Parsed) -> Validation {
     }
     validation.valid = validation.errors.is_empty();
     validation
-}
-
-fn remark(lines: &Lines, offset: u32, kind: &str, message: &str) -> Remark {
-    let (line, column) = lines.position(offset as usize);
-    Remark { kind: kind.to_owned(), message: shorten(message, 500), line: Some(line), column: Some(column) }
-}
-
-fn add_once(list: &mut Vec<String>, item: &str) {
-    if !list.iter().any(|known| known == item) {
-        list.push(item.to_owned());
-    }
-}
-
-/// Names and messages come from the guest, and can be of any length.
-fn shorten(text: &str, most_chars: usize) -> String {
-    match text.char_indices().nth(most_chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
 }

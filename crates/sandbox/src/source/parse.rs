@@ -6,10 +6,11 @@ use oxc::diagnostics::Diagnostics;
 use oxc::parser::{ParseOptions, Parser};
 use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::SourceType;
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::Remark;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::Remark;
 
-use super::{Lines, remark};
+use super::lines::Lines;
+use super::remarks::remark;
 
 pub struct Parsed<'a> {
     pub program: Program<'a>,

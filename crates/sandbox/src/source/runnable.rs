@@ -3,14 +3,16 @@
 use oxc::allocator::Allocator;
 use oxc::span::SourceType;
 use serde::Deserialize;
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::Remark;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::Remark;
 
+use super::entry;
+use super::lines::Lines;
 use super::parse::{self, Parsed, SyntaxError};
+use super::remarks::shorten;
 use super::stack::StackFrame;
 use super::typescript::{self, Stripped};
 use super::wrap::{self, Copied};
-use super::{Lines, Role, entry, shorten};
 
 const MOST_FRAMES: usize = 64;
 const MOST_MESSAGE_CHARS: usize = 32 * 1024;
@@ -88,4 +90,11 @@ impl Runnable {
         let copy = self.copies.get(after.saturating_sub(1))?;
         Some(copy.in_javascript + offset.saturating_sub(copy.in_function).min(copy.length))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Tool,
+    UncheckedTool,
+    Script,
 }

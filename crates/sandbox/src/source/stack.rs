@@ -21,7 +21,7 @@ impl<'a> StackFrame<'a> {
     pub fn moved_to(&self, file_name: &str, (line, column): (u32, u32)) -> String {
         match self.function {
             Some(function) => {
-                format!("    at {} ({file_name}:{line}:{column})", super::shorten(function, 200))
+                format!("    at {} ({file_name}:{line}:{column})", super::remarks::shorten(function, 200))
             }
             None => format!("    at {file_name}:{line}:{column}"),
         }

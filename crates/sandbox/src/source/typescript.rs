@@ -6,7 +6,7 @@ use oxc::allocator::Allocator;
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc::transformer::{TransformOptions, Transformer};
 
-use super::Lines;
+use super::lines::Lines;
 use super::parse::{Parsed, SyntaxError};
 
 pub struct Stripped {

@@ -9,11 +9,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
-use super::heap;
+use super::peak_memory;
 use crate::frame::{self, Frame, HEADER_BYTES, Header, Tag, Usage};
 
 pub fn send(tag: Tag, text: &[u8], body: &[u8]) {
-    let usage = Usage { peak_heap_bytes: heap::peak() as u64, cpu_time: cpu_time() };
+    let usage = Usage { peak_heap_bytes: peak_memory::peak() as u64, cpu_time: cpu_time() };
     if Pipes.write_all(&frame::encode(tag, text, body, usage)).is_err() {
         process::exit(1);
     }

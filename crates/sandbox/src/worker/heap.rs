@@ -1,17 +1,19 @@
 //! Counts the engine's heap, and ends the process at the limit. The engine's own limit would throw, and a
 //! throw can be caught, or taken for the tool's bug.
 
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 use rquickjs::allocator::{Allocator, RustAllocator};
 use rquickjs::{Ctx, qjs};
 
 use super::channel;
+use super::peak_memory::{PEAK, peak};
 use crate::frame::{OUT_OF_MEMORY, Tag};
 
 // Only the engine's thread writes these, so a load and a store do for an update.
 static USED: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
+
 static LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// The parent cannot ask a worker that it has killed, so it is told each time the peak passes this.
 static NEXT_REPORT: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -19,10 +21,6 @@ static NEXT_REPORT: AtomicUsize = AtomicUsize::new(usize::MAX);
 static TROUGH: AtomicUsize = AtomicUsize::new(0);
 /// Null until there is a limit.
 static RUNTIME: AtomicPtr<qjs::JSRuntime> = AtomicPtr::new(std::ptr::null_mut());
-
-pub fn peak() -> usize {
-    PEAK.load(Relaxed)
-}
 
 /// What is in use already counts towards the limit.
 #[expect(unsafe_code, reason = "the allocator can reach its runtime only by pointer")]

@@ -7,8 +7,8 @@ use std::time::Instant;
 use rquickjs::context::EvalOptions;
 use rquickjs::function::This;
 use rquickjs::{Ctx, Function, Object, Result};
-use toolvouch_core::execution::GuestError;
-use toolvouch_core::validation::Remark;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::Remark;
 
 use super::event_loop::{self, Rejections};
 use super::host::Host;

@@ -2,13 +2,14 @@
 
 mod bundles;
 mod channel;
-mod confine;
+mod confinement;
 mod event_loop;
 mod heap;
 mod host;
 mod job;
 mod natives;
-mod seccomp;
+mod peak_memory;
+pub(crate) mod seccomp;
 
 use rquickjs::{CatchResultExt, Context, Runtime};
 use toolvouch_core::limits::MIB;
@@ -35,7 +36,7 @@ pub fn run_if_worker() {
 }
 
 fn start(launch: Launch) -> ! {
-    match confine::limit_process(&launch, STACK_BYTES) {
+    match confinement::limit_process(&launch, STACK_BYTES) {
         Ok(stack_bytes) => serve(launch, stack_bytes),
         Err(error) => channel::fault(format_args!("cannot limit the process: {error}")),
     }

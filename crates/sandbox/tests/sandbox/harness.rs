@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::execution::{ConsoleEntry, GuestError};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_sandbox::{
     BoxFuture, Execution, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits, Sandbox, ToolRun,
 };

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvouch_core::catalog::Kind;
-use toolvouch_core::execution::{ScriptRun, TestStatus};
+use toolvouch_core::model::catalog::Kind;
+use toolvouch_core::model::execution::{ScriptRun, TestStatus};
 use toolvouch_sandbox::{Limits, Sandbox};
 
 use crate::harness::{messages, sandbox, sandbox_with};

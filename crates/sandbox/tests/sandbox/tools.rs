@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use serde_json::json;
-use toolvouch_core::execution::{ConsoleEntry, Level};
+use toolvouch_core::model::execution::{ConsoleEntry, Level};
 use toolvouch_sandbox::ToolRun;
 
 use crate::harness::{check, execute, failure, outcome, plain, sandbox, tool};

@@ -1,7 +1,7 @@
 //! Validation in both directions: what it must catch, and what it must leave alone.
 
 use serde_json::json;
-use toolvouch_core::validation::{Remark, Validation};
+use toolvouch_core::model::validation::{Remark, Validation};
 use toolvouch_sandbox::Sandbox;
 
 use crate::harness::{sandbox, tool};

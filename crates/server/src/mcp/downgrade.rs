@@ -1,7 +1,7 @@
 //! Rewrites a connector's result for a client of an older revision, which would reject content that it does not know.
 
 use serde_json::{Map, Value, json};
-use toolvouch_core::revision::Revision;
+use toolvouch_core::model::revision::Revision;
 
 pub fn tool_result(result: &mut Map<String, Value>, revision: Revision) {
     let structured = result.get("structuredContent").cloned();

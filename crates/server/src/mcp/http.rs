@@ -10,8 +10,8 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use futures_util::StreamExt;
-use toolvouch_core::revision::Revision;
-use toolvouch_service::access::{Read, Surface, UseGateway};
+use toolvouch_core::model::revision::Revision;
+use toolvouch_service::auth::access::{Read, Surface, UseGateway};
 use toolvouch_service::{Code, Permission, Result};
 
 use super::Offer;

@@ -4,9 +4,9 @@ use axum::http::{HeaderMap, StatusCode};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
-use toolvouch_core::json;
-use toolvouch_core::revision::Revision;
-use toolvouch_service::{Caller, Code, Error, Notice, gateway};
+use toolvouch_core::model::revision::Revision;
+use toolvouch_service::sessions::gateway;
+use toolvouch_service::{Caller, Code, Error, Notice};
 
 use super::{Offer, downgrade, tools};
 use crate::replies::status_of;
@@ -69,7 +69,7 @@ pub fn progress_for(message: &Value) -> Option<impl FnMut(Notice) -> Value + use
         let text = match notice {
             Notice::Progress(text) => text,
             Notice::Changed(marks) => marks.to_string(),
-            Notice::Console(entry) => json::to_text(&entry["message"]),
+            Notice::Console(entry) => toolvouch_core::json::to_text(&entry["message"]),
         };
         json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": { "progressToken": token, "progress": count, "message": text } })
     })

@@ -11,7 +11,7 @@ use tokio::task::AbortHandle;
 use toolvouch_core::json;
 use toolvouch_core::limits::MIB;
 use toolvouch_service::Caller;
-use toolvouch_service::access::Surface;
+use toolvouch_service::auth::access::Surface;
 
 use super::Offer;
 use super::protocol::{self, INVALID_REQUEST, PARSE_ERROR};

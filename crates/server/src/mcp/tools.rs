@@ -3,9 +3,11 @@
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use toolvouch_service::connectors::{self, saving};
-use toolvouch_service::runs::{self, starting};
-use toolvouch_service::{Caller, Code, Error, Result, accounts, code, drift, executions, explore, health};
+use toolvouch_service::accounts::{self, save};
+use toolvouch_service::monitoring::drift;
+use toolvouch_service::runs::{self, start};
+use toolvouch_service::sessions::{code, tasks};
+use toolvouch_service::{Caller, Code, Error, Result, connectors, executions, health};
 
 use super::Offer;
 use crate::operation::{Operation, Output};
@@ -34,15 +36,15 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let local = |name, effect, operation, description| Tool { name, needs_stored_data: false, effect, operation, description };
     let stored = |name, effect, operation, description| Tool { name, needs_stored_data: true, effect, operation, description };
     vec![
-        local("verify_tenant_private_tools", ReachesOut, Operation::json(starting::verify),
+        local("verify_tenant_private_tools", ReachesOut, Operation::json(start::verify),
             "Checks that connectors' tools work, by calling their fixtures. Gives the verdict, the first failed step and its fix. \
              Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
         local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
-        local("generate_fixtures", ReachesOut, Operation::json(explore::init),
+        local("generate_fixtures", ReachesOut, Operation::json(tasks::init),
             "Calls each safe capability of a connector twice, and proposes fixtures from what stayed the same. It saves nothing."),
-        local("lint_connector", ReachesOut, Operation::json(explore::lint),
+        local("lint_connector", ReachesOut, Operation::json(tasks::lint),
             "Reviews a connector's protocol and definitions, and calls no tool. Each finding has a JSON pointer and a fix."),
-        local("probe_connector", ReachesOut, Operation::json(explore::probe),
+        local("probe_connector", ReachesOut, Operation::json(tasks::probe),
             "Calls a connector's safe tools with valid, invalid and odd arguments. Each finding has a fixture that repeats it. \
              Ask the user before you set `tools` or `allow_writes`."),
         stored("diff_connector", ReachesOut, Operation::json(drift::diff),
@@ -51,12 +53,12 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Makes what a connector last offered its accepted snapshot. Show the user the differences first."),
         stored("get_test_account", Reads, Operation::json(accounts::get),
             "Gives a test account's settings, username, dates and consent, with the link that gives consent. Never a credential."),
-        stored("set_test_account", Replaces, Operation::json(accounts::saving::set),
+        stored("set_test_account", Replaces, Operation::json(save::set),
             "Saves a test account, which checks sign in as. With `username` it gives a one-time link at which an admin is shown a \
              generated password: hand the link to the user. The password itself is never returned."),
-        stored("set_fixtures", Replaces, Operation::json(saving::set_fixtures),
+        stored("set_fixtures", Replaces, Operation::json(toolvouch_service::connectors::save::set_fixtures),
             "Replaces a connector's fixtures: the calls that prove it, and their expected answers. A credential in `args` is refused."),
-        stored("set_auto_check", Replaces, Operation::json(saving::set_auto_check),
+        stored("set_auto_check", Replaces, Operation::json(toolvouch_service::connectors::save::set_auto_check),
             "Turns a connector's automatic checks on or off: each night, and right after each change."),
         stored("list_tool_health", Reads, Operation::json(health::list),
             "Lists tools with their import and execution health, their confidence and their last error with its category."),

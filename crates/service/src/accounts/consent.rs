@@ -7,18 +7,19 @@ use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toolvouch_core::words::{self, percent_encode};
+use toolvouch_core::words;
 use toolvouch_engine::Lack;
-use toolvouch_engine::accounts::{Consenting, Pending};
-use toolvouch_store::Sql;
+use toolvouch_engine::accounts::{Consenting, PendingConsent};
 use toolvouch_store::sealed::{Kind, Slot};
 
+use super::declared;
 use super::grants::{self, Lease};
-use super::{AccountName, declared};
-use crate::access::Manage;
-use crate::jobs::Jobs;
-use crate::stamps::hash;
-use crate::{Access, Caller, Code, Error, Result, Service, Time, service};
+use super::view::AccountName;
+use crate::auth::access::Manage;
+use crate::connectors::jobs::Jobs;
+use crate::ids::hash;
+use crate::node::links;
+use crate::{Access, Caller, Code, Error, Result, Service, Time};
 
 const CONSENT_TIME: Duration = Duration::from_secs(15 * 60);
 
@@ -79,7 +80,7 @@ pub async fn begin(
         return Err(Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date."));
     }
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    let callback = service::link(&mut access.read().await?, "/oauth/callback").await?;
+    let callback = links::link(&mut access.read().await?, "/oauth/callback").await?;
     let callback = callback.parse().map_err(Error::internal)?;
     let mut consenting = Consenting::new(&job, jobs.new_redactor())
         .map_err(|lack| Error { code: Code::CouldNotRun, ..refused(lack) })?;
@@ -112,14 +113,8 @@ pub async fn withdraw(access: Access<Manage>, AccountName { name }: AccountName)
     );
     lease.write_in(&mut sql, &kept).await?;
     access.audit(&mut sql, "test_account.consent_delete", &name, json!({})).await?;
-    super::changed(&access, &mut sql, &name).await?;
+    super::changes::changed(&access, &mut sql, &name).await?;
     Ok(sql.commit().await?)
-}
-
-/// It grants nothing, so a report may hold it.
-pub(super) async fn link(sql: &mut Sql, workspace: &str, account: &str, connector: &str) -> Result<String> {
-    let [workspace, account, connector] = [workspace, account, connector].map(percent_encode);
-    service::link(sql, &format!("/consent/{account}?connector={connector}&workspace={workspace}")).await
 }
 
 impl Service {
@@ -146,13 +141,13 @@ impl Service {
         let jobs = Jobs::of(&caller).await?;
         let version = caller.read().await?.version(&caller.workspace, &connector, version).await?;
         let job = jobs.job(&version.ok_or_else(unknown)?);
-        let pending = Pending::from_text(&pending)
+        let pending = PendingConsent::from_text(&pending)
             .filter(|_| job.connector.auth.as_ref().is_some_and(|auth| auth.name == account));
         let consenting = Consenting::new(&job, jobs.new_redactor()).map_err(refused)?;
         let is_refreshable = consenting.finish(pending.ok_or_else(unknown)?, query).await.map_err(refused)?;
         let mut sql = caller.change().await?;
         caller.audit(&mut sql, "test_account.consent", &account, json!({ "connector": connector })).await?;
-        super::changed(&caller, &mut sql, &account).await?;
+        super::changes::changed(&caller, &mut sql, &account).await?;
         sql.commit().await?;
         Ok(Consented { account, is_refreshable })
     }

@@ -41,7 +41,7 @@ pub(super) async fn all(caller: &Caller) -> Result<BTreeMap<String, Declared>> {
     for (name, definition) in &suite.accounts {
         all.insert(
             name.clone(),
-            declared(name, DeclaredIn::Suite, super::without_credentials(name, definition)),
+            declared(name, DeclaredIn::Suite, super::view::without_credentials(name, definition)),
         );
     }
     let rows = sql.accounts(&caller.workspace).await?;

@@ -7,13 +7,13 @@ use futures_util::future::BoxFuture;
 use secrecy::ExposeSecret;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
-use toolvouch_core::outcome::{Cause, NoAnswer};
-use toolvouch_engine::accounts::{GrantStore, Kept, Locked};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
+use toolvouch_engine::accounts::{GrantStore, LockedGrants, StoredGrants};
 use toolvouch_store::Sql;
 use toolvouch_store::accounts::AccountLock;
 use toolvouch_store::sealed::{Kind, Slot};
 
-use crate::stamps::new_id;
+use crate::ids::new_id;
 use crate::{Code, Error, Result, Service, Time};
 
 /// How long a node that died keeps the others waiting.
@@ -22,7 +22,7 @@ const BETWEEN_RENEWALS: Duration = Duration::from_secs(5);
 const BETWEEN_TRIES: Duration = Duration::from_millis(25);
 const LONGEST_WAIT: Duration = Duration::from_secs(150);
 
-pub(crate) struct StoredGrants {
+pub(crate) struct DatabaseGrantStore {
     pub service: Arc<Service>,
     pub workspace: String,
     pub account: String,
@@ -59,7 +59,7 @@ impl Lease {
             .fix("Try again."))
     }
 
-    pub async fn write_in(&self, sql: &mut Sql, kept: &Kept) -> Result<()> {
+    pub async fn write_in(&self, sql: &mut Sql, kept: &StoredGrants) -> Result<()> {
         let AccountLock { workspace, name, .. } = &self.lock;
         if !sql.renew_account_lock(renewed(&self.lock)).await? {
             return Err(
@@ -88,29 +88,34 @@ async fn hold(service: Arc<Service>, lock: AccountLock, mut ended: oneshot::Rece
     let _ = set(AccountLock { lease_until: 0, ..lock }).await;
 }
 
-pub(super) async fn read(service: &Service, sql: &mut Sql, workspace: &str, name: &str) -> Result<Kept> {
+pub(super) async fn read(
+    service: &Service,
+    sql: &mut Sql,
+    workspace: &str,
+    name: &str,
+) -> Result<StoredGrants> {
     let text = sql.unseal(service.keys()?, Slot { workspace, kind: Kind::Grants, name }).await?;
-    Kept::from_text(text).map_err(|failure| Error::internal(failure.message))
+    StoredGrants::from_text(text).map_err(|failure| Error::internal(failure.message))
 }
 
-fn our_fault(error: Error) -> NoAnswer {
-    NoAnswer::new(Cause::Checker, error.message, error.fix.unwrap_or_default())
+fn our_fault(error: Error) -> CallFailure {
+    CallFailure::new(Cause::Checker, error.message, error.fix.unwrap_or_default())
 }
 
-impl GrantStore for StoredGrants {
-    fn lock(&self) -> BoxFuture<'_, std::result::Result<Box<dyn Locked>, NoAnswer>> {
+impl GrantStore for DatabaseGrantStore {
+    fn lock(&self) -> BoxFuture<'_, std::result::Result<Box<dyn LockedGrants>, CallFailure>> {
         Box::pin(async {
             let lease =
                 Lease::take(&self.service, &self.workspace, &self.account).await.map_err(our_fault)?;
-            Ok(Box::new(lease) as Box<dyn Locked>)
+            Ok(Box::new(lease) as Box<dyn LockedGrants>)
         })
     }
 
-    fn how_to_consent(&self) -> BoxFuture<'_, std::result::Result<String, NoAnswer>> {
+    fn how_to_consent(&self) -> BoxFuture<'_, std::result::Result<String, CallFailure>> {
         let Self { service, workspace, account, connector } = self;
         let advising = async move {
             let link =
-                super::consent::link(&mut service.store.read().await?, workspace, account, connector).await?;
+                super::links::link(&mut service.store.read().await?, workspace, account, connector).await?;
             Ok(format!("Have an admin open {link} and sign in as the test user. It is needed one time only."))
         };
         Box::pin(async { advising.await.map_err(our_fault) })
@@ -124,15 +129,18 @@ impl GrantStore for StoredGrants {
     }
 }
 
-impl Locked for Lease {
-    fn read(&mut self) -> BoxFuture<'_, std::result::Result<Kept, NoAnswer>> {
+impl LockedGrants for Lease {
+    fn read(&mut self) -> BoxFuture<'_, std::result::Result<StoredGrants, CallFailure>> {
         let Self { service, lock, .. } = self;
         let reading =
             async { read(service, &mut service.store.read().await?, &lock.workspace, &lock.name).await };
         Box::pin(async { reading.await.map_err(our_fault) })
     }
 
-    fn write<'a>(&'a mut self, kept: &'a Kept) -> BoxFuture<'a, std::result::Result<(), NoAnswer>> {
+    fn write<'a>(
+        &'a mut self,
+        kept: &'a StoredGrants,
+    ) -> BoxFuture<'a, std::result::Result<(), CallFailure>> {
         let writing = async {
             let mut sql = self.service.store.write().await?;
             self.write_in(&mut sql, kept).await?;

@@ -1,25 +1,28 @@
 //! Test accounts. Anyone who may read sees what is declared and the state of the consent, and nobody sees a credential.
 
+mod changes;
 pub mod consent;
 mod declared;
 pub(crate) mod grants;
-pub(crate) mod keeping;
+pub(crate) mod job_context;
+mod links;
+pub mod local_grants;
 pub mod password;
-pub mod saving;
+mod row;
+pub mod save;
+mod view;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use toolvouch_core::suite::{self, Connector, Source};
-use toolvouch_store::Sql;
+use serde::Serialize;
 
-use crate::access::Read;
-use crate::connectors::moving::secret_name;
-use crate::monitoring::{self, Used};
-use crate::written::AccountDefinition;
+use crate::auth::access::Read;
+use crate::json_types::AccountDefinition;
 use crate::{Access, Caller, Page, Paging, Result, Time};
+pub(crate) use changes::changed;
 use declared::Declared;
 pub use declared::DeclaredIn;
+use view::AccountName;
+pub(crate) use view::as_inline_owner;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -61,12 +64,6 @@ pub struct Grant {
     pub revoked: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AccountName {
-    pub name: String,
-}
-
 pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<TestAccount>> {
     let ((after, size), mut shown) = (paging.read::<String>()?, Vec::new());
     let all = declared::all(&access).await?.into_values();
@@ -102,7 +99,7 @@ async fn show(
     });
     let connectors: Vec<_> = users.into_iter().map(|version| version.connector).collect();
     let consent_link = match connectors.first().filter(|_| needs_consent) {
-        Some(first) => Some(consent::link(&mut caller.read().await?, &caller.workspace, &name, first).await?),
+        Some(first) => Some(links::link(&mut caller.read().await?, &caller.workspace, &name, first).await?),
         None => None,
     };
     let generated =
@@ -121,44 +118,4 @@ async fn show(
         definition: AccountDefinition(definition),
         connectors,
     })
-}
-
-/// Called inside each transaction that changes an account's definition, password or consent.
-pub(crate) async fn changed(caller: &Caller, sql: &mut Sql, name: &str) -> Result<()> {
-    monitoring::note_change(sql, &caller.workspace, Used::Account(name)).await?;
-    // Each node's vault holds the accounts too.
-    Ok(sql.note_secrets_changed(&caller.workspace).await?)
-}
-
-/// For an account of the suite file, whose literals stay in that file.
-fn without_credentials(name: &str, definition: &Value) -> Value {
-    let mut holder = json!({ "auth": definition });
-    suite::take_out_credentials(&mut holder, &mut |setting, _| secret_name(name, setting));
-    holder["auth"].take()
-}
-
-/// What stands in `moved_from` of the secrets that hold an account's literals.
-pub(crate) fn as_owner(name: &str) -> String {
-    format!("the test account {name}")
-}
-
-/// The same for the account inside a connector. An editor can change where that signs in, so its owner names those
-/// places: once one changes, the secrets are no longer its own.
-pub(crate) fn as_inline_owner(connector: &Connector) -> Option<String> {
-    let account = connector.auth.as_ref()?.account.as_ref()?;
-    let server = match &connector.source {
-        Some(Source::Url(source)) => Some(&source.url),
-        _ => None,
-    };
-    let places =
-        server.into_iter().chain(["issuer", "token_url"].into_iter().filter_map(|key| account.get(key)));
-    let origins: Vec<_> = places.map(|url| origin_of(&url.written())).collect();
-    Some(format!("the test account of {} at {}", connector.name, origins.join(" and ")))
-}
-
-/// As it is written, since it may hold variables. A user and a password are left out.
-fn origin_of(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or_default();
-    format!("{scheme}://{}", authority.rsplit('@').next().unwrap_or_default())
 }

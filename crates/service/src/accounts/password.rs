@@ -11,13 +11,16 @@ use toolvouch_engine::accounts::Origins;
 use toolvouch_store::accounts as rows;
 use toolvouch_store::sealed::{Kind, Slot};
 
-use super::declared::{self, Declared};
+use super::declared::{self, Declared, DeclaredIn};
 use super::grants::{self, Lease};
-use super::{AccountName, DeclaredIn, saving};
-use crate::access::Manage;
-use crate::jobs::Jobs;
-use crate::stamps::{hash, new_credential};
-use crate::{Access, Caller, Code, Error, Result, Time, service, uses};
+use super::row;
+use super::view::AccountName;
+use crate::auth::access::Manage;
+use crate::connectors::jobs::Jobs;
+use crate::ids::{hash, new_credential};
+use crate::node::links;
+use crate::secrets::uses;
+use crate::{Access, Caller, Code, Error, Result, Time};
 
 const LINK_TIME: Duration = Duration::from_secs(60 * 60);
 const LONGEST_USERNAME: usize = 256;
@@ -88,7 +91,7 @@ pub async fn generate(
     }
     sql.seal(access.service.keys()?, Slot { workspace, kind: Kind::Password, name: &name }, &password, None)
         .await?;
-    let row = saving::row_for(&access, &mut sql, &name).await?;
+    let row = row::row_for(&access, &mut sql, &name).await?;
     sql.put_account(rows::Account {
         username: Some(username.clone()),
         password_set_at: Some(row.updated_at),
@@ -96,7 +99,7 @@ pub async fn generate(
     })
     .await?;
     access.audit(&mut sql, "test_account.password", &name, json!({})).await?;
-    super::changed(&access, &mut sql, &name).await?;
+    super::changes::changed(&access, &mut sql, &name).await?;
     sql.commit().await?;
     Ok(GeneratedPassword { name, username, password })
 }
@@ -124,10 +127,10 @@ pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -
         kept.forget_grants();
         lease.write_in(&mut sql, &kept).await?;
     }
-    let row = saving::row_for(&access, &mut sql, &name).await?;
+    let row = row::row_for(&access, &mut sql, &name).await?;
     sql.put_account(rows::Account { password_set_at: None, ..row }).await?;
     access.audit(&mut sql, "test_account.password_delete", &name, json!({})).await?;
-    super::changed(&access, &mut sql, &name).await?;
+    super::changes::changed(&access, &mut sql, &name).await?;
     Ok(sql.commit().await?)
 }
 
@@ -141,7 +144,7 @@ pub(super) async fn new_link(caller: &Caller, account: &Declared, username: Stri
     sql.seal(caller.service.keys()?, slot, &wish, Some(expiry)).await?;
     caller.audit(&mut sql, "test_account.password_link", &account.name, json!({})).await?;
     let link =
-        service::link(&mut sql, &format!("/new-password/{code}?workspace={}", percent_encode(workspace)))
+        links::link(&mut sql, &format!("/new-password/{code}?workspace={}", percent_encode(workspace)))
             .await?;
     sql.commit().await?;
     Ok(link)

@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_store::connectors as rows;
 
-use super::placing::follow_active_version;
-use super::{Connector, ConnectorName, read, require_writable};
-use crate::access::{Edit, Surface};
-use crate::jobs::Jobs;
-use crate::runs::starting::{self, Diagnosis, RunSource};
-use crate::suite::LoadedSuite;
+use super::jobs::Jobs;
+use super::names::ConnectorName;
+use super::suite_state::LoadedSuite;
+use super::version_store::follow_active_version;
+use super::{Connector, read, require_writable};
+use crate::auth::access::{Edit, Surface};
+use crate::runs::source::RunSource;
+use crate::runs::start::{self, Diagnosis};
 use crate::{Access, Code, Error, Result, Time};
 
 #[derive(Deserialize, JsonSchema)]
@@ -41,9 +43,8 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
         )
         .fix("Save one with `?draft=true`."));
     }
-    let id =
-        starting::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation).await?;
-    let run = starting::diagnose(&access, &id).await?;
+    let id = start::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation).await?;
+    let run = start::diagnose(&access, &id).await?;
     if !force && run.verdict.exit_code() != 0 {
         let cause = run.message.as_deref().map(|message| format!(" {message}")).unwrap_or_default();
         return Err(Error::new(

@@ -1,26 +1,33 @@
 //! Connectors: what is stored of each, and which of its versions are in use.
 
 pub mod activation;
-mod admissible;
-pub mod importing;
-pub(crate) mod moving;
-pub(crate) mod placing;
-pub mod saving;
+pub(crate) mod credential_extraction;
+pub mod import;
+pub(crate) mod jobs;
+mod names;
+pub(crate) mod origin;
+pub mod save;
+pub(crate) mod suite_state;
+mod suite_sync;
+mod validation;
+pub(crate) mod version_store;
 pub mod versions;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 use toolvouch_core::json;
-use toolvouch_core::verdict::{Step, Verdict};
+use toolvouch_core::model::step::Step;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_store::Sql;
 use toolvouch_store::connectors::Overview;
 
-use crate::access::{Edit, Read};
-use crate::suite::LoadedSuite;
-use crate::vault::Vault;
-use crate::written::Definition;
+use crate::auth::access::{Edit, Read};
+use crate::json_types::Definition;
+use crate::secrets::vault::Vault;
 use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
+pub(crate) use names::{ConnectorName, WhichVersion};
+use suite_state::LoadedSuite;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -79,21 +86,6 @@ pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<Connector
     let ((after, size), suite) = (paging.read::<String>()?, access.suite().await?);
     let rows = access.read().await?.overviews(&access.workspace, after.as_deref(), size + 1).await?;
     Ok(Page::of(rows, size, |row| row.name.clone(), |row| summarise(row, &suite)))
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ConnectorName {
-    pub name: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct WhichVersion {
-    pub name: String,
-    /// The draft, if there is one, in place of the active version.
-    #[serde(default)]
-    pub draft: bool,
 }
 
 pub async fn get(access: Access<Read>, WhichVersion { name, draft }: WhichVersion) -> Result<Connector> {
@@ -159,7 +151,7 @@ pub async fn delete(access: Access<Edit>, ConnectorName { name }: ConnectorName)
     let mut sql = access.change().await?;
     sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
     sql.delete_connector(&access.workspace, &name).await?;
-    placing::follow_active_version(&access, &mut sql, &name).await?;
+    version_store::follow_active_version(&access, &mut sql, &name).await?;
     access.audit(&mut sql, "connector.delete", &name, json!({})).await?;
     Ok(sql.commit().await?)
 }

@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toolvouch_core::changes::{self, Change};
 use toolvouch_core::json;
+use toolvouch_core::json_diff::{self, Change};
 use toolvouch_store::connectors as rows;
 
-use super::saving::{Saved, Saving};
-use crate::access::{Edit, Read};
-use crate::written::Definition;
+use super::save::{Saved, Saving};
+use crate::auth::access::{Edit, Read};
+use crate::json_types::Definition;
 use crate::{Access, Caller, Error, Page, Paging, Result, Time};
 
 #[derive(Serialize, JsonSchema)]
@@ -112,7 +112,7 @@ pub async fn compare(
     CompareVersions { name, from, to }: CompareVersions,
 ) -> Result<VersionComparison> {
     let (from, to) = (find(&access, &name, from).await?, find(&access, &name, to).await?);
-    let changes = crate::compute(move || changes::between(&from.definition.0, &to.definition.0)).await?;
+    let changes = crate::compute(move || json_diff::between(&from.definition.0, &to.definition.0)).await?;
     Ok(VersionComparison { from: from.summary, to: to.summary, changes })
 }
 

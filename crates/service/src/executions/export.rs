@@ -2,14 +2,13 @@
 
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::Value;
 use toolvouch_core::json;
 use toolvouch_store::executions::Filter;
 
+use super::export_format::ExportFormat;
 use super::{ExportExecutions, fetch};
-use crate::access::Read;
+use crate::auth::access::Read;
 use crate::{Access, Caller, Error, Result};
 
 /// Each heading, with the pointer to its value.
@@ -27,14 +26,6 @@ const COLUMNS: &[(&str, &str)] = &[
     ("params", "/params"),
     ("result", "/result"),
 ];
-
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ExportFormat {
-    #[default]
-    Jsonl,
-    Csv,
-}
 
 pub struct Export {
     pub format: ExportFormat,

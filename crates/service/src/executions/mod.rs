@@ -1,25 +1,27 @@
 //! Execution logs, as they are read.
 
+pub(crate) mod collector;
 pub mod export;
-pub(crate) mod listener;
-pub mod recording;
+pub mod export_format;
+pub(crate) mod origin;
+pub mod store;
 pub mod totals;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolvouch_core::changes::{self, Change};
 use toolvouch_core::json;
+use toolvouch_core::json_diff::{self, Change};
 use toolvouch_core::limits::MIB;
-use toolvouch_core::log::CallStatus;
+use toolvouch_core::model::call_log::CallStatus;
 use toolvouch_store::executions as rows;
 
-use recording::{Execution, Source};
-
-use crate::access::Read;
+use crate::auth::access::Read;
+use crate::json_types::Shaped;
 use crate::page::cursor_at;
-use crate::written::Shaped;
 use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
+use origin::Source;
+use store::Execution;
 
 /// A page of large logs ends early.
 const PAGE_BYTES: usize = 4 * MIB;
@@ -76,7 +78,7 @@ filtered!(ListExecutions {
 
 filtered!(ExportExecutions {
     #[serde(default)]
-    pub format: export::ExportFormat,
+    pub format: export_format::ExportFormat,
 });
 
 /// Some logs, and the key of the last if there are more.
@@ -143,7 +145,7 @@ pub async fn compare(
         kept
     };
     Ok(ExecutionComparison {
-        changes: changes::between(&substance(&from), &substance(&to)),
+        changes: json_diff::between(&substance(&from), &substance(&to)),
         from: from.into(),
         to: to.into(),
     })

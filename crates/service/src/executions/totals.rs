@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toolvouch_store::executions::Filter;
 
-use crate::access::Read;
+use crate::auth::access::Read;
 use crate::{Access, Page, Paging, Result, Time};
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,12 +1,12 @@
 //! Keeps one record for an npm tool that is both a connector's, and registered or run through the executor protocol.
 //! The connector holds that record for as long as it has the tool. Connectors are locked before their package.
 
-use toolvouch_core::health::{Health, Observation, Package, Record};
+use toolvouch_core::analysis::health::{Health, Observation, Package, Record};
 use toolvouch_core::json;
 use toolvouch_store::Sql;
 
-use super::recording::{Owner, Tool, tools_of};
-use super::rules::REPLAYED;
+use super::custom_rules::REPLAYED;
+use super::tool::{Owner, Tool, tools_of};
 use crate::Result;
 use crate::monitoring::incidents;
 

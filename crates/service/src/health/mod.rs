@@ -1,26 +1,26 @@
 //! Tools' health, as it is read.
 
+pub(crate) mod custom_rules;
 pub(crate) mod duplicates;
+pub(crate) mod observations;
 pub mod rechecks;
-pub(crate) mod recording;
-pub mod reports;
 pub mod rules;
+pub(crate) mod tool;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toolvouch_core::health::{Health, Item, Observation, ObservedError};
+use toolvouch_core::analysis::health::{Health, Item, Observation, ObservedError};
 use toolvouch_core::json;
-use toolvouch_core::outcome::Stage;
+use toolvouch_core::model::outcome::Stage;
 use toolvouch_report::badge;
 use toolvouch_store::health::ToolFilter;
 
-use recording::Tool;
-
-use crate::access::{Read, ReadHealth};
-use crate::sharing::Badge;
-use crate::stamps::new_id;
-use crate::vault::Vault;
+use crate::auth::access::{Read, ReadHealth};
+use crate::ids::new_id;
+use crate::runs::sharing::Badge;
+use crate::secrets::vault::Vault;
 use crate::{Access, Caller, Error, Page, Paging, Result, Time};
+use tool::Tool;
 
 /// Other fields are passed over, since TPMJS clients send some that mean nothing here.
 #[derive(Deserialize, JsonSchema)]
@@ -111,7 +111,7 @@ pub struct ToolId {
     pub id: String,
 }
 
-async fn find(caller: &Caller, id: &str) -> Result<Tool> {
+pub(crate) async fn find(caller: &Caller, id: &str) -> Result<Tool> {
     Tool::read(
         caller
             .read()

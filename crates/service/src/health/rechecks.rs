@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toolvouch_core::health::Item;
+use toolvouch_core::analysis::health::Item;
 use toolvouch_engine::Job;
 use toolvouch_engine::recheck::{self, Options};
 
-use super::recording::{Owner, tools_of};
-use crate::access::Edit;
-use crate::executions::listener::Listener;
-use crate::executions::recording::{Origin, Source};
-use crate::jobs::Jobs;
-use crate::queue::{self, Task};
-use crate::stamps::DAY;
-use crate::{Access, Caller, Code, Error, Page, Result, Service, Time, calls};
+use super::tool::{Owner, tools_of};
+use crate::auth::access::Edit;
+use crate::connectors::jobs::Jobs;
+use crate::executions::collector::Collector;
+use crate::executions::origin::{Origin, Source};
+use crate::runs::queue::{self, Task};
+use crate::sessions::calls;
+use crate::time::DAY;
+use crate::{Access, Caller, Code, Error, Page, Result, Service, Time};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -74,7 +75,7 @@ pub(crate) async fn perform(caller: &Caller, connector: &str, options: Options<'
     let jobs = Jobs::of(caller).await?;
     let job = jobs.job(&jobs.version(connector, false).await?.0);
     let listener =
-        Listener::new(&caller.service, Origin::of(&caller.workspace, &job, false, Source::Recheck));
+        Collector::new(&caller.service, Origin::of(&caller.workspace, &job, false, Source::Recheck));
     let checked = recheck::check(
         &Job { sink: listener.sink(), ..job },
         &jobs.new_redactor(),

@@ -3,41 +3,21 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toolvouch_core::classify::{Category, OperatorRule, Rules};
-use toolvouch_core::health::{Health, Observation, Record};
-use toolvouch_core::json;
+use toolvouch_core::analysis::classify::{Category, OperatorRule, Rules};
+use toolvouch_core::analysis::health::{Health, Observation, Record};
 use toolvouch_store::health as rows;
 
-use super::recording::Tool;
-use crate::access::{Manage, Read};
+use super::custom_rules::{REPLAYED, Rule, compile};
+use super::tool::Tool;
+use crate::auth::access::{Manage, Read};
+use crate::ids::new_id;
 use crate::monitoring::incidents;
 use crate::page::cursor_at;
-use crate::stamps::new_id;
 use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time};
 
 const MOST_RULES: usize = 200;
-/// Ten times what a record remembers.
-pub(super) const REPLAYED: usize = 1_000;
+
 const MOVES_SHOWN: usize = 200;
-
-#[derive(Serialize, JsonSchema)]
-pub struct Rule {
-    pub name: String,
-    pub pattern: String,
-    #[schemars(with = "Category")]
-    pub category: String,
-}
-
-pub(crate) fn compile(stored: &[rows::Rule]) -> Rules {
-    Rules::new(
-        stored
-            .iter()
-            .filter_map(|rule| {
-                OperatorRule::new(&rule.name, &rule.pattern, json::from_word(&rule.category)?).ok()
-            })
-            .collect(),
-    )
-}
 
 pub async fn list(access: Access<Read>, _: Nothing) -> Result<Page<Rule>> {
     let rules = access.read().await?.rules(&access.workspace).await?.into_iter();
@@ -239,7 +219,7 @@ pub async fn errors(
     let groups = access
         .read()
         .await?
-        .error_groups(&access.workspace, category.map(json::word_for), rule, offset, size + 1)
+        .error_groups(&access.workspace, category.map(toolvouch_core::json::word_for), rule, offset, size + 1)
         .await?;
     let next_cursor = (groups.len() > size).then(|| cursor_at(offset as usize + size));
     let data = groups.into_iter().take(size).map(

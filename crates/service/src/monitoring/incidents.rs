@@ -1,87 +1,22 @@
 //! Incidents. Each has one alert when it opens and one when it ends, recorded in the same transaction.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
-use toolvouch_core::drift::{self, Difference};
-use toolvouch_core::health::Health;
-use toolvouch_core::incident::Watch;
-use toolvouch_core::run::ConnectorReport;
-use toolvouch_core::verdict::{Step, Verdict};
+use toolvouch_core::analysis::drift::{self, Difference};
+use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::step::Step;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::words;
-use toolvouch_store::Sql;
-use toolvouch_store::monitoring as rows;
 use toolvouch_store::runs::RunConnector;
+use toolvouch_store::{Sql, monitoring as rows};
 
-use crate::access::Read;
-use crate::health::recording::Tool;
-use crate::service::link;
-use crate::stamps::new_id;
-use crate::{Access, Page, Paging, Result, Time, alerts};
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(rename = "IncidentKind")]
-pub enum Kind {
-    Failed,
-    CouldNotRun,
-    NothingChecked,
-    Alternating,
-    ToolBroken,
-    /// What the connector offers differs from its accepted snapshot.
-    Drift,
-}
-
-/// What was wrong when an incident opened. It holds only redacted text.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Trouble {
-    pub kind: Kind,
-    /// The connector, or the tool and its package.
-    pub subject: String,
-    pub tool_id: Option<String>,
-    pub run_id: Option<String>,
-    pub step: Option<Step>,
-    pub message: String,
-    pub fix: String,
-    pub link: String,
-}
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Incident {
-    pub id: String,
-    pub workspace: String,
-    pub connector: Option<String>,
-    pub opened_at: Time,
-    /// Null while it is open.
-    pub ended_at: Option<Time>,
-    #[serde(flatten)]
-    pub trouble: Trouble,
-}
-
-impl Incident {
-    fn read(
-        rows::Incident { id, workspace, connector, opened_at, ended_at, trouble, .. }: rows::Incident,
-    ) -> Result<Self> {
-        Ok(Self {
-            id,
-            workspace,
-            connector,
-            opened_at: Time(opened_at),
-            ended_at: ended_at.map(Time),
-            trouble: serde_json::from_str(&trouble)?,
-        })
-    }
-}
-
-pub(crate) fn subject_of(connector: &str) -> String {
-    format!("connector/{connector}")
-}
-
-pub(crate) fn drift_of(connector: &str) -> String {
-    format!("drift/{connector}")
-}
+use super::alerts;
+use super::incident::{Incident, Kind, Trouble, drift_of, subject_of};
+use crate::auth::access::Read;
+use crate::ids::new_id;
+use crate::node::links::link;
+use crate::{Access, Page, Paging, Result, Time};
 
 /// The changes are redacted, and the worst comes first.
 pub(crate) async fn drifted(
@@ -139,43 +74,7 @@ pub(crate) async fn run_failed(
     open(sql, &run.workspace, subject_of(&run.connector), Some(run.connector.clone()), trouble, &[]).await
 }
 
-pub(crate) async fn tool_broke(sql: &mut Sql, tool: &Tool, execution_id: Option<&str>) -> Result<()> {
-    let (row, record) = (&tool.row, &tool.record);
-    // Its connector's runs have found trouble already, and will say so.
-    if let Some(connector) = &row.connector
-        && let Some(monitor) = sql.monitor(&row.workspace, connector).await?
-        && serde_json::from_str::<Watch>(&monitor.watch)?.is_troubled()
-    {
-        return Ok(());
-    }
-    let is_unloadable = record.import_health == Health::Broken;
-    let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
-    let trouble = Trouble {
-        kind: Kind::ToolBroken,
-        subject: if row.name == row.package { row.name.clone() } else { format!("{} of {}", row.name, row.package) },
-        tool_id: Some(row.id.clone()),
-        run_id: None,
-        step: Some(if is_unloadable { Step::Reachable } else { Step::SmokeCall }),
-        message: record.health_check_error.clone().unwrap_or_default(),
-        fix: match is_unloadable {
-            true => "It cannot be loaded, and nor can the tools beside it. That is for its author, or whoever runs it, to fix.",
-            false => "This is for the tool's author to fix. If the error is a fair refusal, add a rule that says so.",
-        }
-        .to_owned(),
-        link: link(sql, &format!("{path}?workspace={}", row.workspace)).await?,
-    };
-    open(
-        sql,
-        &row.workspace,
-        tool.subject(),
-        row.connector.clone(),
-        trouble,
-        &serde_json::from_str::<Vec<String>>(&row.maintainers)?,
-    )
-    .await
-}
-
-async fn open(
+pub(crate) async fn open(
     sql: &mut Sql,
     workspace: &str,
     subject: String,

@@ -3,15 +3,18 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvouch_core::incident::{Turn, Watch};
+use toolvouch_core::analysis::incident::{Turn, Watch};
 use toolvouch_core::json;
-use toolvouch_core::run::ConnectorReport;
+use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_store::Sql;
 use toolvouch_store::runs::{Run, RunConnector};
 
-use super::{identity, incidents, run_soon, settings_of};
-use crate::runs::starting::{self, RunSource};
-use crate::{Result, Service, Time, queue};
+use super::monitors::{identity, run_soon};
+use super::settings::settings_of;
+use super::{incident, incidents};
+use crate::runs::source::RunSource;
+use crate::runs::{enqueue, queue};
+use crate::{Result, Service, Time};
 
 /// Long enough for a blip to pass.
 const BEFORE_CONFIRMING: Duration = Duration::from_secs(5);
@@ -35,12 +38,12 @@ pub async fn start_those_due(service: &Service) -> Result<bool> {
             monitor.soon_source.take().as_deref().and_then(json::from_word).filter(|_| due_at.is_none());
         let run = Run {
             due_at,
-            ..starting::new_row(&monitor.workspace, out_of_turn.unwrap_or(RunSource::Schedule))
+            ..enqueue::new_row(&monitor.workspace, out_of_turn.unwrap_or(RunSource::Schedule))
         };
-        starting::enqueue(
+        enqueue::enqueue(
             &mut sql,
             &run,
-            vec![starting::connector_row(&run, 0, &version, false)],
+            vec![enqueue::connector_row(&run, 0, &version, false)],
             queue::needs_suite(&version),
         )
         .await?;
@@ -80,7 +83,7 @@ pub async fn take_result(
                 incidents::run_failed(sql, run, report, turn == Turn::Alternates).await?
             }
             Turn::Recovers => {
-                incidents::end(sql, &run.workspace, &incidents::subject_of(&run.connector), true).await?
+                incidents::end(sql, &run.workspace, &incident::subject_of(&run.connector), true).await?
             }
         }
         monitor.watch = json!(watch).to_string();

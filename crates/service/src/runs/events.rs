@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use toolvouch_core::json;
 
-use crate::access::Read;
+use crate::auth::access::Read;
 use crate::{Access, Caller, Error, Result};
 
 /// How soon an event from another node is seen.

@@ -1,115 +1,27 @@
 //! Runs as they are kept: their history and their reports.
 
-mod ending;
+mod end;
+pub(crate) mod enqueue;
 pub mod events;
-mod performing;
-pub mod starting;
+pub(crate) mod queue;
+mod runner;
+pub mod sharing;
+pub(crate) mod source;
+pub mod start;
+mod summary;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toolvouch_core::json;
+use toolvouch_core::model::report::{ConnectorReport, FORMAT_VERSION, RunReport};
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::run::{ConnectorReport, FORMAT_VERSION, RunReport};
-use toolvouch_core::verdict::{Step, Verdict};
 use toolvouch_report::{html, junit, markdown};
 use toolvouch_store::runs as rows;
 
-pub(crate) use ending::cut_off;
-pub(crate) use performing::perform;
-use starting::RunSource;
-
-use crate::access::Read;
-use crate::{Access, Caller, Code, Error, Page, Paging, Result, Time};
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum RunStatus {
-    Queued,
-    Running,
-    Finished,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct RunHead {
-    pub id: String,
-    #[schemars(with = "RunStatus")]
-    pub status: String,
-    #[schemars(with = "RunSource")]
-    pub source: String,
-    pub created_at: Time,
-    /// For a scheduled run, the time that it stands for.
-    pub due_at: Option<Time>,
-    /// The run that was cut off, and that this one repeats.
-    pub retry_of: Option<String>,
-    /// Only the fixtures that hold this text were run.
-    pub filter: Option<String>,
-    /// Null until the run ends, as are `summary` and `durationMs`.
-    pub verdict: Option<Verdict>,
-    pub summary: Option<String>,
-    pub duration_ms: Option<i64>,
-}
-
-impl From<rows::Run> for RunHead {
-    fn from(
-        rows::Run {
-            id,
-            status,
-            source,
-            created_at,
-            due_at,
-            retry_of,
-            fixture_filter,
-            verdict,
-            summary,
-            duration_ms,
-            ..
-        }: rows::Run,
-    ) -> Self {
-        Self {
-            id,
-            status,
-            source,
-            created_at: Time(created_at),
-            due_at: due_at.map(Time),
-            retry_of,
-            filter: fixture_filter,
-            verdict: verdict.as_deref().and_then(json::from_word),
-            summary,
-            duration_ms,
-        }
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct RunSummary {
-    #[serde(flatten)]
-    pub head: RunHead,
-    pub connectors: Vec<ConnectorVerdict>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ConnectorVerdict {
-    pub name: String,
-    pub version: i64,
-    /// That version was a draft.
-    pub draft: bool,
-    pub verdict: Option<Verdict>,
-    pub first_failed_step: Option<Step>,
-}
-
-impl From<rows::RunConnector> for ConnectorVerdict {
-    fn from(row: rows::RunConnector) -> Self {
-        Self {
-            name: row.connector,
-            version: row.version,
-            draft: row.is_draft != 0,
-            verdict: row.verdict.as_deref().and_then(json::from_word),
-            first_failed_step: row.first_failed_step.as_deref().and_then(json::from_word),
-        }
-    }
-}
+use crate::auth::access::Read;
+use crate::{Access, Caller, Code, Error, Page, Paging, Result};
+use summary::{RunHead, RunSummary};
 
 /// Once it has ended, this holds all that `toolvouch check --json` prints.
 #[derive(Serialize, JsonSchema)]
@@ -184,7 +96,7 @@ async fn show(caller: &Caller, id: &str) -> Result<Run> {
 pub async fn get(access: Access<Read>, RunId { id }: RunId) -> Result<Run> {
     let mut run = show(&access, &id).await?;
     // As text, a picture would fill an assistant's context and tell it nothing.
-    if access.surface == crate::access::Surface::Mcp {
+    if access.surface == crate::auth::access::Surface::Mcp {
         run.connectors.iter_mut().for_each(ConnectorReport::drop_screenshots);
     }
     Ok(run)
@@ -224,7 +136,7 @@ pub(crate) async fn ended(caller: &Caller, id: &str) -> Result<RunReport> {
 
 pub(crate) async fn render(caller: &Caller, id: &str, format: Option<ReportFormat>) -> Result<Report> {
     let run = Redactor::default().redact(ended(caller, id).await?);
-    let format = format.unwrap_or(if caller.surface == crate::access::Surface::Mcp {
+    let format = format.unwrap_or(if caller.surface == crate::auth::access::Surface::Mcp {
         ReportFormat::Markdown
     } else {
         ReportFormat::Html

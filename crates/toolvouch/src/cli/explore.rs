@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use toolvouch_engine::explore::Permission;
 
-use super::Scope;
+use super::common::Scope;
 
 const DIFF_HELP: &str = "\
 Each side is a snapshot, or anything that `check` takes.

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+mod common;
 mod explore;
 mod server;
 
@@ -10,6 +11,7 @@ use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
+pub(crate) use common::{Connection, Reports, Scope};
 pub use explore::{Diff, Init, Lint, Probe, Snapshot};
 pub use server::{Backup, Mcp, Node, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
@@ -76,7 +78,7 @@ pub enum Command {
                                 toolvouch call [OPTIONS] <TOOL> [KEY=VALUE]... -- <COMMAND>...")]
     Call(Call),
     /// Give a test account consent, once, so that checks can sign in as it
-    Login(crate::login::Arguments),
+    Login(Login),
     /// Run a JavaScript tool once, in the sandbox
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
@@ -84,7 +86,7 @@ pub enum Command {
     /// Call each tool once, and say whether its code works
     Health(Health),
     /// Say whose problem an error message is
-    Classify(crate::classify::Arguments),
+    Classify(crate::commands::classify::Arguments),
     /// Run the server: the HTTP API, and MCP for assistants
     Serve(Serve),
     /// Share a server's runs, rechecks and alerts, through its database
@@ -109,27 +111,6 @@ pub enum Command {
     Man { folder: PathBuf },
     /// Print the JSON Schema of a suite file, for editors
     Schema,
-}
-
-/// What a run is aimed at, and how it is reported.
-#[derive(Args, Clone)]
-pub struct Scope {
-    /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
-    #[arg(value_name = "SUITE|URL|FILE.js|npm:PACKAGE")]
-    pub targets: Vec<String>,
-    /// Fixtures, {"calls": [...]}, for a target given directly
-    #[arg(long, value_name = "FILE")]
-    pub fixtures: Option<PathBuf>,
-    /// Take only the connector with this name (repeatable)
-    #[arg(long, value_name = "NAME")]
-    pub only: Vec<String>,
-    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not prove
-    #[arg(long)]
-    pub strict: bool,
-    #[command(flatten)]
-    pub connection: Connection,
-    #[command(flatten)]
-    pub reports: Reports,
 }
 
 #[derive(Args)]
@@ -157,26 +138,6 @@ pub struct Check {
     pub draft: bool,
     #[command(flatten)]
     pub scope: Scope,
-}
-
-#[derive(Args, Clone)]
-#[command(next_help_heading = "Reports")]
-pub struct Reports {
-    /// Print the run as JSON, and nothing else, on standard output
-    #[arg(long)]
-    pub json: bool,
-    /// Write a JUnit XML report
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Write a self-contained HTML report
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    /// Write a Markdown report
-    #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
-    /// Write the redacted wire transcript, as JSON Lines
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -277,31 +238,14 @@ pub struct Validate {
     pub json: bool,
 }
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Connection")]
-pub struct Connection {
-    /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
+#[derive(clap::Args)]
+pub struct Login {
+    /// A test account, or a connector that uses one
+    pub(crate) name: String,
+    /// The suite that declares it [default: toolvouch.yaml]
     #[arg(long, value_name = "FILE")]
-    pub from: Option<PathBuf>,
-    /// Send a header; ${NAME} in it is filled from the environment (repeatable)
-    #[arg(long = "header", short = 'H', value_name = "'K: V'")]
-    pub headers: Vec<String>,
-    /// Set a variable, for commands and for ${K} (repeatable)
-    #[arg(long, short = 'e', value_name = "K=V")]
-    pub env: Vec<String>,
-    /// Let JavaScript tools and npm packages fetch from this private host or range (repeatable)
-    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = |text: &str| Destination::parse(text).map(|_| text.to_owned()))]
-    pub allow_net: Vec<String>,
-    /// Refuse every request that an npm package makes
-    #[arg(long, conflicts_with = "allow_net")]
-    pub offline: bool,
-    /// Give up on a call after this long, such as 10s [default: 30s]
-    #[arg(long, value_name = "D", value_parser = parse_duration)]
-    pub timeout: Option<Duration>,
-    /// Give up on the first answer after this long [default: 60s, or --timeout but at least 5s]
-    #[arg(long, value_name = "D", value_parser = parse_duration)]
-    pub connect_timeout: Option<Duration>,
-    /// The command that starts a stdio server
-    #[arg(last = true, value_name = "COMMAND")]
-    pub command: Vec<String>,
+    pub(crate) suite: Option<PathBuf>,
+    /// Forget its grants, and the origins that its credentials are pinned to
+    #[arg(long)]
+    pub(crate) forget: bool,
 }

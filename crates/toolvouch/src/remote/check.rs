@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use serde_json::{Value, json};
+use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::run::RunReport;
-use toolvouch_core::{json, words};
+use toolvouch_core::words;
 use toolvouch_engine::{Event, suite_file};
 use toolvouch_net::{Method, StatusCode};
 
-use super::{Server, accounts, push};
+use super::accounts;
+use super::client::Server;
 use crate::cli::{Check, Remote};
+use crate::commands::push;
 use crate::error::Error;
 use crate::targets;
 
@@ -28,22 +30,23 @@ pub async fn run(arguments: &Check, on_event: &dyn Fn(Event)) -> Result<Redacted
     let server = Server::new(&remote)?;
     let request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filter });
     let id = match server.try_json(Method::POST, server.url(&["runs"], &[]), Some(&request)).await? {
-        Ok(run) => json::to_text(&run["id"]),
+        Ok(run) => toolvouch_core::json::to_text(&run["id"]),
         // As on this machine, a name that matches nothing is a run of nothing.
         Err(refusal)
             if refusal.status == StatusCode::NOT_FOUND
-                && json::to_text(&refusal.error["message"]).contains("no connector") =>
+                && toolvouch_core::json::to_text(&refusal.error["message"]).contains("no connector") =>
         {
             let mut report =
                 RunReport::new(Vec::new(), toolvouch_service::Time::now().to_string(), Duration::ZERO);
-            report.summary = format!("Nothing was checked. {}.", json::to_text(&refusal.error["message"]));
+            report.summary =
+                format!("Nothing was checked. {}.", toolvouch_core::json::to_text(&refusal.error["message"]));
             return Ok(Redactor::default().redact(report));
         }
         Err(refusal) => return Err(refusal.into()),
     };
     let drawn = follow(&server, &id, on_event).await?;
     let run = server.json(Method::GET, server.url(&["runs", &id], &[]), None).await?;
-    let report: RunReport = json::read_own(&run.to_string())
+    let report: RunReport = toolvouch_core::json::read_own(&run.to_string())
         .map_err(|error| server.not_ours(&format!("a run that cannot be read ({error})")))?;
     // A run that was cut off has no events for its connectors.
     for (position, connector) in report.connectors().iter().enumerate().skip(drawn) {
@@ -108,7 +111,7 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
 async fn has(server: &Server, name: &str, definition: &Value, draft: bool) -> Result<bool, Error> {
     let url = server.url(&["connectors", name], &[("draft", draft.to_string())]);
     match server.try_json(Method::GET, url, None).await? {
-        Ok(stored) if json::equal(&stored["definition"], definition) => Ok(true),
+        Ok(stored) if toolvouch_core::json::equal(&stored["definition"], definition) => Ok(true),
         // Only the server can tell whether a literal credential is the one that it keeps as a secret.
         Ok(_) => Ok(push::save(server, name, definition, draft, true)
             .await?
@@ -136,7 +139,8 @@ async fn follow(server: &Server, id: &str, on_event: &dyn Fn(Event)) -> Result<u
                     }
                     after = event.id.unwrap_or(after);
                     drawn += usize::from(name == "connector");
-                    let data = json::read_own(&event.data.unwrap_or_default()).unwrap_or_default();
+                    let data =
+                        toolvouch_core::json::read_own(&event.data.unwrap_or_default()).unwrap_or_default();
                     draw(&name, &data).into_iter().for_each(on_event);
                 }
                 None
@@ -155,15 +159,18 @@ async fn follow(server: &Server, id: &str, on_event: &dyn Fn(Event)) -> Result<u
 fn draw(name: &str, data: &Value) -> Option<Event> {
     let number = |key: &str| data[key].as_u64().map(|number| number as usize);
     let (position, redactor) = (number("position")?, Redactor::default());
-    let text = |key: &str| redactor.redact(json::to_text(&data[key]));
+    let text = |key: &str| redactor.redact(toolvouch_core::json::to_text(&data[key]));
     Some(match name {
-        "step" => {
-            Event::Step { position, name: text("connector"), step: json::from_word(data["step"].as_str()?)? }
-        }
+        "step" => Event::Step {
+            position,
+            name: text("connector"),
+            step: toolvouch_core::json::from_word(data["step"].as_str()?)?,
+        },
         "progress" if data["message"].is_string() => Event::Progress { position, text: text("message") },
         "progress" => Event::FixturesDone { position, done: number("done")?, total: number("total")? },
         "connector" => {
-            let report = Box::new(redactor.redact(json::read_own(&data["report"].to_string()).ok()?));
+            let report =
+                Box::new(redactor.redact(toolvouch_core::json::read_own(&data["report"].to_string()).ok()?));
             Event::Finished { position, report, transcript: redactor.redact(Vec::new()) }
         }
         _ => return None,

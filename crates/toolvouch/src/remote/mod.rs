@@ -1,9 +1,7 @@
 //! The commands that talk to a server.
 
-mod accounts;
+pub(crate) mod accounts;
 pub mod check;
-mod client;
-pub mod pull;
-pub mod push;
+pub(crate) mod client;
 
 pub use client::{Server, workspace};

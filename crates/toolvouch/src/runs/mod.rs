@@ -1,28 +1,29 @@
 //! What every command with a verdict shares: choosing connectors, drawing a run, its reports and its exit code.
 
-mod live;
+mod progress;
 pub mod reports;
 pub mod selection;
 pub mod watch;
 
 use std::sync::Arc;
 
+use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::run::RunReport;
+use toolvouch_engine::explore::Exploring;
 use toolvouch_engine::{Event, Run, Task};
 use toolvouch_report::{github, terminal};
 
 use crate::cli::Scope;
 use crate::error::Error;
 use crate::{output, paths, variables};
-use live::Live;
+use progress::Progress;
 use reports::ReportFiles;
 use selection::Selection;
 
 pub struct Reporter<'a> {
     scope: &'a Scope,
     files: ReportFiles,
-    live: Arc<Live>,
+    live: Arc<Progress>,
     pub redactor: Arc<Redactor>,
 }
 
@@ -30,7 +31,12 @@ impl<'a> Reporter<'a> {
     /// It comes first, so that an invalid suite does not leave the last run's green report behind either.
     pub fn begin(scope: &'a Scope) -> Result<Self, Error> {
         let files = ReportFiles::create(&scope.reports, &selection::input_files(scope))?;
-        Ok(Self { scope, files, live: Arc::new(Live::new(!scope.reports.json)), redactor: Arc::default() })
+        Ok(Self {
+            scope,
+            files,
+            live: Arc::new(Progress::new(!scope.reports.json)),
+            redactor: Arc::default(),
+        })
     }
 
     pub fn show(&self, event: Event) {
@@ -101,4 +107,10 @@ impl<'a> Reporter<'a> {
         let lost = written.and(printed).err().map(|error| error.report());
         Ok(lost.filter(|_| exit_code == 0).unwrap_or(exit_code))
     }
+}
+
+pub(crate) async fn once(scope: &Scope, exploring: Exploring) -> Result<u8, Error> {
+    let reporter = Reporter::begin(scope)?;
+    let report = reporter.run(selection::select(scope, None)?, Task::Explore(exploring)).await?;
+    reporter.end(&report)
 }

@@ -7,8 +7,8 @@ use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::run::RunReport;
 use toolvouch_core::words::escape_controls;
 use toolvouch_report::{html, junit, markdown};
 

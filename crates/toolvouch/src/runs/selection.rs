@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use toolvouch_core::drift::LOCK_FILE;
+use toolvouch_core::analysis::drift::LOCK_FILE;
 use toolvouch_core::suite::{self, Code, Source};
 use toolvouch_core::words;
 use toolvouch_engine::variables::ENV_FILE;

@@ -171,7 +171,7 @@ fn generated_parameters_fit_the_schemas_of_real_tools() {
     let misfits = tools.iter().filter(|tool| {
         let validator =
             jsonschema::options().should_validate_formats(true).build(&tool["inputSchema"]).unwrap();
-        !validator.is_valid(&toolvouch_core::parameters::generate(&tool["inputSchema"]).into())
+        !validator.is_valid(&toolvouch_core::schema::parameters::generate(&tool["inputSchema"]).into())
     });
     assert_eq!(misfits.map(|tool| &tool["name"]).collect::<Vec<_>>(), [&Value::Null; 0]);
     assert!(tools.len() >= 60, "{}", tools.len());

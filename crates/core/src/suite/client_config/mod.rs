@@ -7,16 +7,18 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::reader::Reader;
-use super::{Connector, Read, Source, Template, Transport};
-use crate::diagnostic::Problem;
+use super::connector::ConnectorConfig;
+use super::reader::{Read, Reader};
+use super::source::{Source, Transport};
+use super::template::Template;
+use crate::document::problem::Problem;
 use crate::document::{Entry, Node, SourceFile};
 use variables::{Dialect, Translator};
 
 /// A server in a client's config.
 pub struct ClientServer {
     /// It has no source if there is a problem.
-    pub connector: Connector,
+    pub connector: ConnectorConfig,
     pub problem: Option<Problem>,
 }
 
@@ -55,7 +57,7 @@ pub fn read_client_config(file: &SourceFile, workspace: &Path, current: &Path) -
                 };
                 let source = reader.attempt(|reader| server::read(reader, entry, &translator));
                 let problem = source.as_ref().err().cloned();
-                let mut connector = Connector::new(name, folder, source.ok().flatten());
+                let mut connector = ConnectorConfig::new(name, folder, source.ok().flatten());
                 connector.location = Some(reader.place(&entry.key_span));
                 servers.push(ClientServer { connector, problem });
             }

@@ -3,7 +3,8 @@
 use super::variables::Translator;
 use crate::document::{Entry, Node};
 use crate::suite::reader::Reader;
-use crate::suite::{CommandSource, Source, Template, Transport, UrlSource};
+use crate::suite::source::{CommandSource, Source, Transport, UrlSource};
+use crate::suite::template::Template;
 
 pub fn read(reader: &mut Reader<'_>, server: &Entry, translator: &Translator<'_>) -> Option<Source> {
     let node = &server.value;

@@ -7,8 +7,7 @@ use heck::ToShoutySnakeCase;
 use regex::Regex;
 
 use crate::document::{Entry, Node};
-use crate::suite::Template;
-use crate::suite::template::Part;
+use crate::suite::template::{Part, Template};
 
 static BARE_VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$([A-Z_][A-Z0-9_]*)(?-u:\b)").expect("it is valid"));

@@ -7,17 +7,18 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use serde_json::{Map, Value};
-use toolvouch_core::catalog::{self, Kind};
-use toolvouch_core::exploration::LeftOut;
-use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
-use toolvouch_core::outcome::{Answer, Outcome};
-use toolvouch_core::probe::{Case, Plan, Ruling, Scenario};
-use toolvouch_core::run::{Check, StepReport};
+use toolvouch_core::analysis::probe::{Case, Plan, ProbeResult, Scenario};
+use toolvouch_core::model::catalog::{self, Kind};
+use toolvouch_core::model::exploration::LeftOut;
+use toolvouch_core::model::finding::{Finding, Rule, Severity, Violation};
+use toolvouch_core::model::outcome::{Answer, Outcome};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::{Check, StepReport};
 use toolvouch_core::suite::{self, Fixture};
-use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{json, words};
 
-use super::{Permission, Say, guessing};
+use super::permission::Permission;
+use super::{Say, guessing};
 use crate::executor::{Backend, Executor};
 use crate::record::Record;
 
@@ -206,23 +207,23 @@ impl Prober<'_, '_> {
         for case in cases {
             played.extend(self.play(case.clone()).await.map(|(ruling, outcome)| (case, ruling, outcome)));
         }
-        let progress = |ruling: &Ruling| match ruling {
-            Ruling::Answers => Some(2),
-            Ruling::Unproven(_) => Some(1),
-            Ruling::Refuses => Some(0),
-            Ruling::Blocked { .. } | Ruling::Fault { .. } => None,
+        let progress = |ruling: &ProbeResult| match ruling {
+            ProbeResult::Answers => Some(2),
+            ProbeResult::Unproven(_) => Some(1),
+            ProbeResult::Refuses => Some(0),
+            ProbeResult::Blocked { .. } | ProbeResult::Fault { .. } => None,
         };
         let (case, ruling, outcome) = played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
         progress(&ruling)?;
-        self.tool.has_worked = matches!(ruling, Ruling::Answers);
+        self.tool.has_worked = matches!(ruling, ProbeResult::Answers);
         let body = |outcome: &Outcome| outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned());
         let note = match ruling {
-            Ruling::Answers => {
+            ProbeResult::Answers => {
                 let (_, again) = self.play(Case { change: format!("{}, a second time", case.change), ..case.clone() }).await?;
                 let is_same = body(&outcome).zip(body(&again)).is_some_and(|(one, other)| json::equal(&one, &other));
                 (!is_same).then(|| "answered the same call differently the second time".to_owned())
             }
-            Ruling::Unproven(why) => Some(format!("{why}, so no answer of its own was seen. A fixture would supply one")),
+            ProbeResult::Unproven(why) => Some(format!("{why}, so no answer of its own was seen. A fixture would supply one")),
             _ => Some("refused the made-up arguments, so no answer of its own was seen. A fixture would supply better ones".to_owned()),
         };
         self.notes.extend(note.map(|note| format!("`{name}` {note}")));
@@ -235,7 +236,7 @@ impl Prober<'_, '_> {
         });
         for case in cases {
             match self.play(case).await {
-                Some((Ruling::Unproven(why), _)) => {
+                Some((ProbeResult::Unproven(why), _)) => {
                     return self.notes.push(format!("`{name}` {why}, so it met no upstream fault"));
                 }
                 None => return,
@@ -245,7 +246,7 @@ impl Prober<'_, '_> {
         if guessing::lacks_a_timeout(&self.executor.backend) {
             let message =
                 format!("`{name}` sets no time limit on `fetch`, so a service that hangs makes it hang");
-            let seen = Observation::new(Rule::NO_REQUEST_TIMEOUT, message).at(&self.tool.pointer);
+            let seen = Violation::new(Rule::NO_REQUEST_TIMEOUT, message).at(&self.tool.pointer);
             self.findings.push(self.record.finding(Step::Probe, seen));
         }
     }

@@ -1,8 +1,8 @@
 //! Plays one case, and starts the server again when a case ends it.
 
-use toolvouch_core::finding::{Observation, Rule};
-use toolvouch_core::outcome::Outcome;
-use toolvouch_core::probe::{self, Case, Ruling, UNANSWERED};
+use toolvouch_core::analysis::probe::{self, Case, ProbeResult, UNANSWERED};
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::outcome::Outcome;
 use toolvouch_core::suite::{self, Fixture};
 
 use super::{MOST_UNANSWERED, Prober};
@@ -10,7 +10,7 @@ use crate::explore::restarting;
 
 impl Prober<'_, '_> {
     /// None if the case was not played.
-    pub(super) async fn play(&mut self, case: Case) -> Option<(Ruling, Outcome)> {
+    pub(super) async fn play(&mut self, case: Case) -> Option<(ProbeResult, Outcome)> {
         if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
             return None;
         }
@@ -21,7 +21,7 @@ impl Prober<'_, '_> {
         };
         let (mut ruling, mut outcome) = self.call(&case, &fixture).await;
         // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
-        if let Ruling::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
+        if let ProbeResult::Fault { rule: Rule::DEAD_SERVER, quote, .. } = ruling.clone()
             && self.restart().await
         {
             (ruling, outcome) = self.call(&case, &fixture).await;
@@ -31,16 +31,16 @@ impl Prober<'_, '_> {
                 self.report(
                     &earlier,
                     &pointer,
-                    Observation {
+                    Violation {
                         quote,
-                        ..Observation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
+                        ..Violation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
                     },
                     None,
                 );
             }
         }
         self.write_down(&case, &fixture, &ruling, &outcome);
-        if let Ruling::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = ruling {
+        if let ProbeResult::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = ruling {
             self.tool.unanswered += 1;
             self.restart().await;
         }
@@ -59,7 +59,7 @@ impl Prober<'_, '_> {
         outcome
     }
 
-    async fn call(&self, case: &Case, fixture: &Fixture) -> (Ruling, Outcome) {
+    async fn call(&self, case: &Case, fixture: &Fixture) -> (ProbeResult, Outcome) {
         let outcome = self.execute(fixture).await;
         let secrets = self.executor.given_secrets(fixture);
         (probe::rule(case, &outcome, &self.executor.job.rules, &secrets), outcome)

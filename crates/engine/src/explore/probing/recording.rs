@@ -1,12 +1,12 @@
 //! Writes a played case down, as a check and its findings.
 
 use serde_json::{Map, Value};
-use toolvouch_core::finding::{Finding, Observation, Rule, Severity};
-use toolvouch_core::outcome::Outcome;
-use toolvouch_core::probe::{Case, Offer, Ruling, Scenario};
-use toolvouch_core::run::Check;
+use toolvouch_core::analysis::probe::{Case, OfferedFixture, ProbeResult, Scenario};
+use toolvouch_core::model::finding::{Finding, Rule, Severity, Violation};
+use toolvouch_core::model::outcome::Outcome;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::Check;
 use toolvouch_core::suite::Fixture;
-use toolvouch_core::verdict::{Status, Step};
 use toolvouch_core::{json, judge, words};
 
 use super::Prober;
@@ -14,7 +14,13 @@ use super::Prober;
 const LONGEST_ARGUMENTS_SHOWN: usize = 2_000;
 
 impl Prober<'_, '_> {
-    pub(super) fn write_down(&mut self, case: &Case, fixture: &Fixture, ruling: &Ruling, outcome: &Outcome) {
+    pub(super) fn write_down(
+        &mut self,
+        case: &Case,
+        fixture: &Fixture,
+        ruling: &ProbeResult,
+        outcome: &Outcome,
+    ) {
         let redactor = self.record.redactor;
         let mut check = Check {
             status: Status::Passed,
@@ -31,12 +37,12 @@ impl Prober<'_, '_> {
         let mut findings: Vec<_> =
             seen.into_iter().map(|seen| self.add(case, &self.tool.pointer.clone(), "", seen, None)).collect();
         match ruling {
-            Ruling::Answers => check.message = "It answers".to_owned(),
-            Ruling::Refuses => check.message = "It refuses".to_owned(),
-            Ruling::Unproven(why) => {
+            ProbeResult::Answers => check.message = "It answers".to_owned(),
+            ProbeResult::Refuses => check.message = "It refuses".to_owned(),
+            ProbeResult::Unproven(why) => {
                 (check.status, check.message) = (Status::NotApplicable, format!("It {why}"))
             }
-            Ruling::Blocked { cause, fix } => {
+            ProbeResult::Blocked { cause, fix } => {
                 self.tool.is_blocked = true;
                 check.fail(
                     Status::CouldNotRun,
@@ -44,8 +50,8 @@ impl Prober<'_, '_> {
                     fix,
                 );
             }
-            Ruling::Fault { rule, words, quote } => {
-                let seen = Observation { quote: quote.clone(), ..Observation::new(*rule, *words) };
+            ProbeResult::Fault { rule, words, quote } => {
+                let seen = Violation { quote: quote.clone(), ..Violation::new(*rule, *words) };
                 findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen, Some(outcome)));
                 check.message = findings[0].message.clone();
             }
@@ -63,7 +69,7 @@ impl Prober<'_, '_> {
         &mut self,
         case: &Case,
         pointer: &str,
-        seen: Observation,
+        seen: Violation,
         outcome: Option<&Outcome>,
     ) -> Finding {
         let message =
@@ -73,7 +79,7 @@ impl Prober<'_, '_> {
             case,
             pointer,
             if is_everywhere { "" } else { &case.subject },
-            Observation { message, ..seen },
+            Violation { message, ..seen },
             outcome,
         )
     }
@@ -83,13 +89,14 @@ impl Prober<'_, '_> {
         case: &Case,
         pointer: &str,
         subject: &str,
-        seen: Observation,
+        seen: Violation,
         outcome: Option<&Outcome>,
     ) -> Finding {
         let finding = self.record.finding(Step::Probe, seen.at(pointer));
         if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
             let rules = &self.executor.job.rules;
-            let offer = Offer { case, mock_keys: &self.mock_keys, rules, redactor: self.record.redactor };
+            let offer =
+                OfferedFixture { case, mock_keys: &self.mock_keys, rules, redactor: self.record.redactor };
             self.findings.push(Finding { fixture: offer.fixture(finding.rule, outcome), ..finding.clone() });
         }
         finding

@@ -6,11 +6,12 @@ use futures_util::future::BoxFuture;
 use secrecy::SecretString;
 use serde_json::Value;
 use tokio::sync::{Mutex, OwnedMutexGuard};
-use toolvouch_core::outcome::{Cause, NoAnswer};
+use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_mcp::oauth::{
-    Authenticator, Credentials, GrantStore, Kept, Locked, Login, Method, Result, SigningKey, UserAgent, Web,
+    Authenticator, Credentials, GrantStore, LockedGrants, Login, Method, ProviderClient, Result, SigningKey,
+    StoredGrants, UserAgent,
 };
-use toolvouch_net::{HeaderMap, HttpClient, header};
+use toolvouch_net::{HeaderMap, HttpClient};
 use url::Url;
 
 /// The suite prescribes it, and never fetches it in a scenario that we pass it to.
@@ -31,7 +32,7 @@ pub fn for_scenario(url: &Url, context: &Value) -> Option<Arc<Authenticator>> {
         client_metadata_url: (scenario == "basic-cimd").then(|| METADATA_DOCUMENT.to_owned()),
         ..Credentials::new("conformance", method)
     };
-    let web = Web::new(None, None, Arc::default());
+    let web = ProviderClient::new(None, None, Arc::default());
     Some(Authenticator::new(account, Some(url.clone()), web, Arc::new(InMemory::default())))
 }
 
@@ -47,9 +48,11 @@ impl UserAgent for FollowsTheRedirect {
             let client = HttpClient::new(page, None).ok()?;
             let response =
                 client.send(toolvouch_net::Method::GET, page, HeaderMap::new(), None).await.ok()?;
-            response.headers().get(header::LOCATION)?.to_str().ok()?.parse().ok()
+            response.headers().get(toolvouch_net::header::LOCATION)?.to_str().ok()?.parse().ok()
         };
-        Box::pin(async move { location().await.ok_or(NoAnswer::new(Cause::Unauthorized, "No redirect", "")) })
+        Box::pin(
+            async move { location().await.ok_or(CallFailure::new(Cause::Unauthorized, "No redirect", "")) },
+        )
     }
 }
 
@@ -59,8 +62,8 @@ struct InMemory(Arc<Mutex<Option<SecretString>>>);
 struct Guard(OwnedMutexGuard<Option<SecretString>>);
 
 impl GrantStore for InMemory {
-    fn lock(&self) -> BoxFuture<'_, Result<Box<dyn Locked>>> {
-        Box::pin(async { Ok(Box::new(Guard(self.0.clone().lock_owned().await)) as Box<dyn Locked>) })
+    fn lock(&self) -> BoxFuture<'_, Result<Box<dyn LockedGrants>>> {
+        Box::pin(async { Ok(Box::new(Guard(self.0.clone().lock_owned().await)) as Box<dyn LockedGrants>) })
     }
 
     fn how_to_consent(&self) -> BoxFuture<'_, Result<String>> {
@@ -73,12 +76,12 @@ impl GrantStore for InMemory {
     }
 }
 
-impl Locked for Guard {
-    fn read(&mut self) -> BoxFuture<'_, Result<Kept>> {
-        Box::pin(async { Kept::from_text(self.0.clone()) })
+impl LockedGrants for Guard {
+    fn read(&mut self) -> BoxFuture<'_, Result<StoredGrants>> {
+        Box::pin(async { StoredGrants::from_text(self.0.clone()) })
     }
 
-    fn write<'a>(&'a mut self, kept: &'a Kept) -> BoxFuture<'a, Result<()>> {
+    fn write<'a>(&'a mut self, kept: &'a StoredGrants) -> BoxFuture<'a, Result<()>> {
         *self.0 = Some(kept.to_text());
         Box::pin(async { Ok(()) })
     }

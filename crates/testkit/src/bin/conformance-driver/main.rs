@@ -1,19 +1,19 @@
 //! The client that the official conformance suite runs. It is the product's own: it detects the
 //! revision, lists, and then calls whatever the scenario's server offers.
 
-mod account;
-
 use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use toolvouch_core::catalog::{self, Catalog, Kind, Target};
 use toolvouch_core::json::items;
-use toolvouch_core::output_schema::OutputSchema;
+use toolvouch_core::model::catalog::{self, Catalog, Kind, Target};
+use toolvouch_core::schema::validator::OutputSchema;
 use toolvouch_core::suite::Transport;
 use toolvouch_mcp::{Call, Client, Endpoint, HttpTarget, Options};
 use toolvouch_net::{HeaderMap, HttpClient};
+
+mod account;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -1,0 +1,48 @@
+//! What a run learns beside its steps: for `init`, `lint`, `probe`, `snapshot` and `diff`, and coverage for `check`.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::catalog::Kind;
+use super::coverage::Coverage;
+use crate::analysis::drift::{Difference, Snapshot};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Exploration {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
+    /// How many of its checks a filter kept from running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filtered_out: Option<usize>,
+    /// From `lint`: each revision in which the server lists what it offers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub protocol_versions: Vec<String>,
+    /// From `init`: calls for `fixtures.calls`, each of which held twice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixtures: Vec<Value>,
+    /// What `probe` did not call, or `init` has no fixture for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
+    /// From `probe`: the tools that gave no answer of their own to any happy path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unproven: Vec<String>,
+    /// The differences from a snapshot.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Difference>,
+    #[serde(skip)]
+    pub snapshot: Option<Arc<Snapshot>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LeftOut {
+    pub kind: Kind,
+    pub name: String,
+    pub reason: String,
+    /// From `init`: a call to start from. Nothing says that it holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixture: Option<Value>,
+}

@@ -1,0 +1,231 @@
+//! Findings: what a server gets wrong, whatever its fixtures say.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use super::step::Step;
+use crate::redact::Redactor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// A breach of the protocol or of the tool's own schema. It fails its step.
+    Error,
+    /// Legal, but known to break real clients.
+    Warning,
+}
+
+/// A kind of finding. Its id is public: suites name it in `allow_findings`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub fix: &'static str,
+}
+
+macro_rules! rules {
+    ($($name:ident = $id:literal, $severity:ident, $fix:literal;)*) => {
+        impl Rule {
+            $(pub const $name: Self = Self { id: $id, severity: Severity::$severity, fix: $fix };)*
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+            pub const IDS: &[&str] = &[$($id),*];
+        }
+    };
+}
+
+rules! {
+    STDOUT_NOISE = "stdout-noise", Error,
+        "Change the server to log to stderr. Its standard output may carry MCP messages only.";
+    INVALID_MESSAGE = "invalid-message", Error,
+        "Change the server to send valid JSON-RPC 2.0 messages for the revision that it speaks.";
+    INVALID_RESULT = "invalid-result", Error,
+        "Correct that field in the server. Clients that validate results drop the whole answer.";
+    INVALID_HEADER_ANNOTATION = "invalid-header-annotation", Error,
+        "Correct `x-mcp-header` in the tool's input schema. HTTP clients must hide this tool until then.";
+    MISSING_STRUCTURED_CONTENT = "missing-structured-content", Error,
+        "Change the tool to return `structuredContent`, or remove its `outputSchema`.";
+    OUTPUT_SCHEMA_MISMATCH = "output-schema-mismatch", Error,
+        "Change the tool's result or its `outputSchema` so that they agree.";
+    UNUSABLE_OUTPUT_SCHEMA = "unusable-output-schema", Error,
+        "Make the tool's `outputSchema` a valid JSON Schema that needs no other document.";
+    OUTPUT_FORMAT_MISMATCH = "output-format-mismatch", Warning,
+        "Correct the value or drop `format` from the `outputSchema`. Some clients enforce formats.";
+    LARGE_RESULT = "large-result", Warning,
+        "Have the tool page, filter or summarise. Clients cut or refuse results of this size.";
+    EXITS_ON_DISCOVER = "exits-on-discover", Warning,
+        "Change the server to answer an unknown method with error -32601. Updating its MCP SDK usually does it.";
+    REJECTS_NEWER_REVISION = "rejects-newer-revision", Warning,
+        "Change the server to answer `initialize` with a revision that it speaks. Most clients give up on an error.";
+    NO_RESOURCE_TEMPLATES = "no-resource-templates", Warning,
+        "Change the server to answer `resources/templates/list`, with an empty list if it has none.";
+    DUPLICATE_NAME = "duplicate-name", Warning,
+        "Give each one its own name. Clients keep only one of them, or refuse the list.";
+    ARRAY_WITHOUT_ITEMS = "array-without-items", Warning,
+        "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
+    UNUSED_RESPONSE = "unused-response", Warning,
+        "Remove `respond` from the fixture, or find out why the server no longer asks.";
+    EMPTY_SELECTION = "empty-selection", Error,
+        "Correct the path, or the tool if it should send that field. To check that no item has a field, use a filter such as `$.orders[?@.error]`.";
+    HARD_CODED_KEY = "hard-coded-key", Warning,
+        "Move the key into the connector's `secrets`, and read it from `config`.";
+    LOGGED_SECRET = "logged-secret", Warning,
+        "Remove the secret from what the tool logs.";
+    UNDEFINED_NAME = "undefined-name", Warning,
+        "Define that name or correct it. The sandbox has only the globals that the manual lists.";
+    LOW_COVERAGE = "low-coverage", Error,
+        "Write fixtures for more of its capabilities, or lower `--min-coverage`.";
+
+    // What `lint` finds at the protocol's edges.
+    BROKEN_REVISION = "broken-revision", Error,
+        "Have the server work in each revision that it agrees to, or stop agreeing to that one.";
+    NO_OLDER_REVISION = "no-older-revision", Warning,
+        "Have the server answer `initialize` too, if clients of the earlier revisions should reach it.";
+    UNKNOWN_METHOD = "unknown-method", Error,
+        "Change the server to answer an unknown method with error -32601, and to carry on.";
+    WRONG_ERROR_CODE = "wrong-error-code", Warning,
+        "Use error -32601 for an unknown method. Clients read that code as \"not offered\", and any other as a fault.";
+    UNKNOWN_SESSION = "unknown-session", Error,
+        "Answer an unknown or expired session with HTTP 404. Only that makes a client start a new one.";
+    FOREIGN_ORIGIN = "foreign-origin", Error,
+        "Answer a foreign `Origin` with HTTP 403. Without that, DNS rebinding lets any web page call this server.";
+    ANY_ORIGIN = "any-origin", Warning,
+        "Answer a foreign `Origin` with HTTP 403, unless every web page is meant to call this server.";
+    INVALID_CURSOR = "invalid-cursor", Warning,
+        "Answer a cursor that the server did not issue with error -32602.";
+    UNSTABLE_LIST = "unstable-list", Warning,
+        "List the same tools in the same order each time. Pages and prompt caches depend on that.";
+    BAD_CHALLENGE = "bad-challenge", Warning,
+        "Answer a request with no token with HTTP 401, a `Bearer` challenge and protected resource metadata.";
+    LINGERS = "lingers", Warning,
+        "Have the server exit when its standard input closes. Clients that stop leave it running.";
+
+    // What `lint` finds in definitions.
+    INVALID_SCHEMA = "invalid-schema", Error,
+        "Correct the schema at that place.";
+    NOT_DRAFT_2020 = "not-draft-2020", Warning,
+        "Write it as JSON Schema 2020-12 does: `prefixItems` for a tuple, and a number for `exclusiveMinimum`.";
+    EXTERNAL_REF = "external-ref", Warning,
+        "Move that schema into the tool's own `$defs`. MCP clients do not fetch a `$ref`.";
+    TOOL_NAME = "tool-name", Warning,
+        "Use up to 64 letters, digits, `_` and `-`, and start with a letter.";
+    PARAMETER_NAME = "parameter-name", Warning,
+        "Use up to 64 letters, digits and `_`, and start with a letter.";
+    ROOT_COMBINATOR = "root-combinator", Warning,
+        "Make the root a plain object. Move the choice into a property, or hold the rule in the tool's code.";
+    NON_TEXT_ENUM = "non-text-enum", Warning,
+        "Use text for the choices, or replace `enum` with `minimum` and `maximum`.";
+    UNDEFINED_REQUIRED = "undefined-required", Warning,
+        "Add that name to `properties`, or take it out of `required`.";
+    MISSING_DESCRIPTION = "missing-description", Warning,
+        "Say what it does and when to use it. A model chooses by the description.";
+    HIDDEN_CHARACTERS = "hidden-characters", Warning,
+        "Remove them. A model reads them, and the person who approves the tool cannot see them.";
+    HIDDEN_INSTRUCTIONS = "hidden-instructions", Warning,
+        "Remove it. If you did not write this server, do not connect an agent to it before you have read that text.";
+    TOO_MANY_TOOLS = "too-many-tools", Warning,
+        "Offer fewer tools, or let the user choose groups of them.";
+    COSTLY_LIST = "costly-list", Warning,
+        "Shorten the largest definitions, or offer fewer tools. The list is sent with each request to the model.";
+
+    // What `probe` finds.
+    TOOL_CRASH = "tool-crash", Error,
+        "This is a bug in the tool, for its author to fix. The fixture repeats it.";
+    BROKEN_ERROR = "broken-error", Error,
+        "Find the cause in the tool, or in what it depends on. If it is a fair refusal, have it name the argument.";
+    TOOL_HANG = "tool-hang", Error,
+        "Find out what the tool waits for. If it is only slow, raise `--timeout`.";
+    DEAD_SERVER = "dead-server", Error,
+        "Have the server catch what this tool throws. One bad call ends it for every other.";
+    LEAKED_SECRET = "leaked-secret", Error,
+        "Keep the secret out of what the tool returns, throws and logs.";
+    FALSE_SUCCESS = "false-success", Error,
+        "Have the tool check the response's status and body, and report a failure as an error.";
+    ACCEPTS_INVALID_INPUT = "accepts-invalid-input", Warning,
+        "Have the tool refuse such arguments, or widen its schema to allow them.";
+    UNCLEAR_REFUSAL = "unclear-refusal", Warning,
+        "Have the error name the argument and say what is wrong with it, so that a model can correct its call.";
+    DOUBTFUL_READ_ONLY = "doubtful-read-only", Warning,
+        "Correct the tool's annotations or its name. If it does only read, name it with `--tool` to have it called.";
+    UNNAMED_SECRET = "unnamed-secret", Warning,
+        "Have the tool look for the secret first, and name it in its error.";
+    NO_REQUEST_TIMEOUT = "no-request-timeout", Warning,
+        "Give `fetch` a `signal`, such as `AbortSignal.timeout(10_000)`.";
+
+    // What `diff` finds.
+    BREAKING_CHANGE = "breaking-change", Error,
+        "Restore it. If the change is meant, tell those who call it, and accept it with `toolvouch snapshot`.";
+    NOT_IN_LOCK = "not-in-lock", Warning,
+        "Add it with `toolvouch snapshot --only NAME`. If it was renamed, first see what `toolvouch diff` says.";
+    NOTABLE_CHANGE = "notable-change", Warning,
+        "Read the change. If it is meant, accept it with `toolvouch snapshot`.";
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        let known = Self::ALL.iter().find(|rule| rule.id == id);
+        known.copied().ok_or_else(|| serde::de::Error::unknown_variant(&id, Self::IDS))
+    }
+}
+
+/// A finding where it is first noticed, before a run has given it a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Violation {
+    pub rule: Rule,
+    pub message: String,
+    /// The server's own words, whole: only the redactor may cut them.
+    pub quote: Option<String>,
+    pub pointer: Option<String>,
+}
+
+impl Violation {
+    pub fn new(rule: Rule, message: impl Into<String>) -> Self {
+        Self { rule, message: message.into(), quote: None, pointer: None }
+    }
+
+    pub fn quoting(self, quote: impl Into<String>) -> Self {
+        Self { quote: Some(quote.into()), ..self }
+    }
+
+    pub fn at(self, pointer: impl Into<String>) -> Self {
+        Self { pointer: Some(pointer.into()), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    #[serde(rename = "id")]
+    #[schemars(with = "String")]
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The suite names it in `allow_findings`, so it is listed and fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub accepted: bool,
+    pub step: Step,
+    pub message: String,
+    pub fix: String,
+    /// A JSON pointer into what `list --json` prints, or for a change, into the connector's snapshot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
+    /// A call that shows it, to paste under `fixtures.calls`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixture: Option<Value>,
+}
+
+impl Finding {
+    /// A rule among `allowed` gives an accepted warning.
+    pub fn new(seen: Violation, step: Step, allowed: &[Rule], redactor: &Redactor) -> Self {
+        let Violation { rule, message, quote, pointer } = seen;
+        let accepted = allowed.contains(&rule);
+        let severity = if accepted { Severity::Warning } else { rule.severity };
+        let message = redactor.quoted(&message, quote.as_deref());
+        Self { rule, severity, accepted, step, message, fix: rule.fix.to_owned(), pointer, fixture: None }
+    }
+}

@@ -1,0 +1,17 @@
+//! The data that everything else shares: calls, outcomes, findings, steps and reports.
+
+pub mod call_log;
+pub mod catalog;
+pub mod coverage;
+pub mod execution;
+pub mod exploration;
+pub mod finding;
+pub mod outcome;
+pub mod read_only;
+pub mod report;
+pub mod revision;
+pub mod step;
+pub mod step_report;
+pub mod unflagged_error;
+pub mod validation;
+pub mod verdict;

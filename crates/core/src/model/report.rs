@@ -1,0 +1,283 @@
+//! The record of a run. Its JSON is the public `--json` format.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::exploration::Exploration;
+use super::finding::{Finding, Severity};
+use super::step::{Status, Step};
+use super::step_report::{Check, StepReport};
+use super::verdict::{Offers, Verdict};
+use crate::analysis::drift;
+use crate::document::place::Place;
+use crate::words;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What a connector is, as far as the run found out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    /// The URL or the command.
+    pub endpoint: Option<String>,
+    pub transport: Option<String>,
+    pub protocol_version: Option<String>,
+    /// The name and version that the server gives itself.
+    pub server: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorReport {
+    pub name: String,
+    /// On a server, the version of the connector that ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    pub(crate) verdict: Verdict,
+    pub(crate) first_failed_step: Option<Step>,
+    #[serde(flatten)]
+    pub identity: Identity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Place>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) steps: Vec<StepReport>,
+    #[serde(flatten)]
+    pub explored: Exploration,
+}
+
+impl ConnectorReport {
+    /// Steps that were never reached are filled in as `not_run`.
+    pub fn new(name: String, mut steps: Vec<StepReport>, findings: Vec<Finding>, offers: Offers) -> Self {
+        steps.sort_by_key(|report| report.step);
+        let first_failed_step =
+            steps.iter().find(|report| report.status.is_problem()).map(|report| report.step);
+        for step in Step::ALL {
+            if steps.iter().all(|report| report.step != step) {
+                let cause = first_failed_step.map_or("an earlier step", Step::name);
+                steps.push(StepReport::new(step, Status::NotRun, format!("Stopped by {cause}")));
+            }
+        }
+        steps.sort_by_key(|report| report.step);
+        let verdict = Verdict::of(&steps, &findings, offers);
+        Self {
+            name,
+            version: None,
+            verdict,
+            first_failed_step,
+            identity: Identity::default(),
+            location: None,
+            findings,
+            steps,
+            explored: Exploration::default(),
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn steps(&self) -> &[StepReport] {
+        &self.steps
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The earliest step that failed or could not run.
+    pub fn first_problem(&self) -> Option<&StepReport> {
+        self.steps.iter().find(|report| Some(report.step) == self.first_failed_step)
+    }
+
+    pub fn drop_screenshots(&mut self) {
+        self.steps.iter_mut().for_each(|step| step.screenshot = None);
+    }
+
+    fn fixtures(&self) -> impl Iterator<Item = &Check> {
+        self.steps.iter().filter(|report| report.step == Step::FixtureCall).flat_map(|report| &report.checks)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunReport {
+    pub(crate) format_version: u32,
+    pub(crate) verdict: Verdict,
+    pub summary: String,
+    /// Why `--strict` failed a run that would otherwise exit 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) strict_objection: Option<String>,
+    pub started_at: String,
+    pub duration_ms: u64,
+    pub(crate) connectors: Vec<ConnectorReport>,
+}
+
+impl RunReport {
+    pub fn new(connectors: Vec<ConnectorReport>, started_at: String, duration: Duration) -> Self {
+        let verdict =
+            connectors.iter().map(ConnectorReport::verdict).max().unwrap_or(Verdict::NothingChecked);
+        let mut run = Self {
+            format_version: FORMAT_VERSION,
+            verdict,
+            summary: String::new(),
+            strict_objection: None,
+            started_at,
+            duration_ms: words::millis(duration),
+            connectors,
+        };
+        run.summary = run.summarise();
+        run
+    }
+
+    /// The report of a run that never began, or never ended.
+    pub fn unfinished(summary: String, started_at: String) -> Self {
+        Self { verdict: Verdict::CouldNotRun, summary, ..Self::new(Vec::new(), started_at, Duration::ZERO) }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn connectors(&self) -> &[ConnectorReport] {
+        &self.connectors
+    }
+
+    /// A screenshot is most of a report's size, and one of a form that was found says little.
+    pub fn drop_screenshots_of_passes(&mut self) {
+        let passed = self.connectors.iter_mut().filter(|connector| connector.verdict == Verdict::Passed);
+        passed.for_each(ConnectorReport::drop_screenshots);
+    }
+
+    pub fn strict_objection(&self) -> Option<&str> {
+        self.strict_objection.as_deref()
+    }
+
+    /// The same run under `--strict`, if that fails it. Each connector keeps its own verdict.
+    pub fn failed_by_strict(&self) -> Option<Self> {
+        let mut objections = self.blemishes();
+        if self.verdict == Verdict::ReachableOnly {
+            objections.insert(0, "a connector with no fixtures".to_owned());
+        }
+        objections.extend(not_proved(&self.connectors));
+        (self.verdict.exit_code() == 0 && !objections.is_empty()).then(|| Self {
+            verdict: Verdict::Failed,
+            strict_objection: Some(format!("--strict does not accept {}", objections.join(", "))),
+            ..self.clone()
+        })
+    }
+
+    fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.connectors.iter().flat_map(|connector| &connector.findings)
+    }
+
+    fn blemishes(&self) -> Vec<String> {
+        let warnings = self
+            .findings()
+            .filter(|finding| finding.severity == Severity::Warning && !finding.accepted)
+            .count();
+        let steps = self.connectors.iter().flat_map(|connector| &connector.steps);
+        let flaky =
+            steps.map(|step| step.checks.iter().filter(|check| check.flaky).count().max(step.flaky.into()));
+        [(warnings, "warning"), (flaky.sum(), "flaky result")]
+            .into_iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| words::count(number, noun))
+            .collect()
+    }
+
+    fn summarise(&self) -> String {
+        if self.connectors.is_empty() {
+            return "Nothing was checked: there is no connector.".to_owned();
+        }
+        let groups = [
+            (Verdict::Failed, "failed"),
+            (Verdict::CouldNotRun, "could not run"),
+            (Verdict::NothingChecked, "had nothing to check"),
+            (Verdict::ReachableOnly, "showed reachability only"),
+            (Verdict::Passed, "passed"),
+        ];
+        let mut parts: Vec<_> =
+            groups.into_iter().filter_map(|(verdict, words)| self.group(verdict, words)).collect();
+        let fixtures = || self.connectors.iter().flat_map(ConnectorReport::fixtures);
+        if let total @ 1.. = fixtures().count() {
+            let held = fixtures().filter(|check| check.status == Status::Passed).count();
+            parts.push(format!("{held} of {} held", words::count(total, "fixture")));
+        }
+        let further = || {
+            self.connectors
+                .iter()
+                .flat_map(|connector| &connector.steps)
+                .filter(|step| step.step.is_further())
+        };
+        if let total @ 1.. = further().count() {
+            let held = further().filter(|step| step.status == Status::Passed).count();
+            parts.push(format!("{held} of {} held", words::count(total, "further check")));
+        }
+        parts.extend(tallies(&self.connectors));
+        parts.extend(self.blemishes());
+        if let accepted @ 1.. = self.findings().filter(|finding| finding.accepted).count() {
+            parts.push(words::count(accepted, "accepted finding"));
+        }
+        format!("{}.", parts.join("; "))
+    }
+
+    fn group(&self, verdict: Verdict, what_happened: &str) -> Option<String> {
+        let members: Vec<_> = self
+            .connectors
+            .iter()
+            .filter(|connector| connector.verdict == verdict)
+            .map(|connector| match connector.first_failed_step {
+                Some(step) => format!("{} at {}", connector.name, step.name()),
+                None => connector.name.clone(),
+            })
+            .collect();
+        let counted = format!("{} {what_happened}", words::count(members.len(), "connector"));
+        match verdict {
+            _ if members.is_empty() => None,
+            Verdict::Passed => Some(counted),
+            _ => Some(format!("{counted} ({})", members.join(", "))),
+        }
+    }
+}
+
+/// How many tools `probe` did not see work, whether it called them or not.
+pub(crate) fn not_proved(connectors: &[ConnectorReport]) -> Option<String> {
+    let probed = connectors.iter().filter(|one| one.steps().iter().any(|step| step.step == Step::Probe));
+    let total = probed.map(|one| one.explored.unproven.len() + one.explored.left_out.len()).sum();
+    (total > 0).then(|| format!("{} not proved", words::count(total, "tool")))
+}
+
+/// The parts of a run's summary that say how much was explored.
+pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
+    let steps =
+        |wanted| connectors.iter().flat_map(|one| one.steps()).filter(move |step| step.step == wanted);
+    let mut parts = Vec::new();
+    if steps(Step::Definitions).next().is_some() {
+        parts.push("no tool was called".to_owned());
+    }
+    let cases = || steps(Step::Probe).flat_map(|step| &step.checks);
+    if let total @ 1.. = cases().filter(|case| case.status != Status::NotApplicable).count() {
+        let held = cases().filter(|case| case.status == Status::Passed).count();
+        parts.push(format!("{held} of {} held", words::count(total, "case")));
+    }
+    if let skipped @ 1.. = connectors.iter().filter_map(|one| one.explored.filtered_out).sum() {
+        parts.push(format!("{} filtered out", words::count(skipped, "check")));
+    }
+    let mut gaps = Vec::new();
+    if let unproven @ 1.. = connectors.iter().map(|one| one.explored.unproven.len()).sum() {
+        gaps.push(format!("{} never seen to work", words::count(unproven, "tool")));
+    }
+    if let left_out @ 1.. = connectors.iter().map(|one| one.explored.left_out.len()).sum() {
+        gaps.push(format!("{left_out} left out"));
+    }
+    match not_proved(connectors) {
+        Some(total) => parts.push(format!("{total} ({})", gaps.join(", "))),
+        None => parts.extend(gaps),
+    }
+    if steps(Step::Diff).any(|step| step.status != Status::NotApplicable) {
+        parts.push(drift::tally(connectors.iter().flat_map(|one| &one.explored.changes)).to_lowercase());
+    }
+    parts
+}

@@ -1,0 +1,77 @@
+//! The steps of a run, and their statuses.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Config,
+    Reachable,
+    Auth,
+    ToolsList,
+    SmokeCall,
+    FixtureCall,
+    IdentitySubject,
+    SignInWidget,
+    ChannelEcho,
+    /// Of `lint`.
+    ProtocolEdges,
+    /// Of `lint`.
+    Definitions,
+    Probe,
+    Diff,
+}
+
+impl Step {
+    /// The six that every report has. The further ones appear only where they are declared.
+    pub const ALL: [Self; 6] =
+        [Self::Config, Self::Reachable, Self::Auth, Self::ToolsList, Self::SmokeCall, Self::FixtureCall];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Config => "config",
+            Self::Reachable => "reachable",
+            Self::Auth => "auth",
+            Self::ToolsList => "tools_list",
+            Self::SmokeCall => "smoke_call",
+            Self::FixtureCall => "fixture_call",
+            Self::IdentitySubject => "identity_subject",
+            Self::SignInWidget => "sign_in_widget",
+            Self::ChannelEcho => "channel_echo",
+            Self::ProtocolEdges => "protocol_edges",
+            Self::Definitions => "definitions",
+            Self::Probe => "probe",
+            Self::Diff => "diff",
+        }
+    }
+
+    pub fn is_further(self) -> bool {
+        matches!(self, Self::IdentitySubject | Self::SignInWidget | Self::ChannelEcho)
+    }
+
+    /// Whether it is what `lint`, `probe` or `diff` is run for, and so stands in the place of fixtures.
+    pub fn is_exploring(self) -> bool {
+        matches!(self, Self::Definitions | Self::Probe | Self::Diff)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// The checker's side: an unset variable, a missing program.
+    CouldNotRun,
+    /// Something earlier prevents it.
+    NotRun,
+    /// Nothing was declared.
+    NotApplicable,
+}
+
+impl Status {
+    /// Whether a verdict can point at this as its cause.
+    pub fn is_problem(self) -> bool {
+        matches!(self, Self::Failed | Self::CouldNotRun)
+    }
+}

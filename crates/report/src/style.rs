@@ -1,0 +1,218 @@
+//! The words, marks and tones that every report shares, so that a state looks the same everywhere.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use toolvouch_core::analysis::health::{Health, Item};
+use toolvouch_core::document::place::Place;
+use toolvouch_core::model::execution::TestRow;
+use toolvouch_core::model::finding::{Finding, Severity};
+use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::model::verdict::Verdict;
+use toolvouch_core::words;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Blocked,
+    /// Nothing failed, but little was proven.
+    Partial,
+    Quiet,
+}
+
+/// A state is never told by colour alone.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub mark: &'static str,
+    pub word: &'static str,
+    pub tone: Tone,
+}
+
+impl Look {
+    pub fn of_verdict(verdict: Verdict) -> Self {
+        let (mark, word, tone) = match verdict {
+            Verdict::Passed => ("✓", "Passed", Tone::Good),
+            Verdict::ReachableOnly => ("◐", "Reachability only", Tone::Partial),
+            Verdict::NothingChecked => ("∅", "Nothing checked", Tone::Blocked),
+            Verdict::CouldNotRun => ("?", "Could not run", Tone::Blocked),
+            Verdict::Failed => ("✗", "Failed", Tone::Bad),
+        };
+        Self { mark, word, tone }
+    }
+
+    /// A connector that proved no answer gets no green, even on the steps that went well.
+    pub fn of_status(status: Status, verdict: Verdict) -> Self {
+        let is_unproven = matches!(verdict, Verdict::ReachableOnly | Verdict::NothingChecked);
+        let (mark, word, tone) = match status {
+            Status::Passed => ("✓", "ok", if is_unproven { Tone::Partial } else { Tone::Good }),
+            Status::Failed => ("✗", "failed", Tone::Bad),
+            Status::CouldNotRun => ("?", "could not run", Tone::Blocked),
+            Status::NotRun => ("·", "not run", Tone::Quiet),
+            Status::NotApplicable => ("–", "not applicable", Tone::Quiet),
+        };
+        Self { mark, word, tone }
+    }
+
+    /// Only a tool that has done its work is green. One that refused is healthy, but has proven little.
+    pub fn of_health(tool: &Item) -> Self {
+        let (mark, tone) = match tool.execution_health {
+            _ if tool.is_broken() => ("✗", Tone::Bad),
+            Health::Healthy if tool.status == "healthy" => ("✓", Tone::Good),
+            Health::Healthy => ("◐", Tone::Partial),
+            _ => ("?", Tone::Blocked),
+        };
+        Self { mark, word: tool.status, tone }
+    }
+
+    pub fn of_test(row: &TestRow) -> Self {
+        Self::of_status(row.status.into(), Verdict::Passed)
+    }
+
+    pub fn of_finding(finding: &Finding) -> Self {
+        match finding.severity {
+            _ if finding.accepted => Self { mark: "–", word: "accepted", tone: Tone::Quiet },
+            Severity::Error => Self { mark: "✗", word: "error", tone: Tone::Bad },
+            Severity::Warning => Self { mark: "!", word: "warning", tone: Tone::Blocked },
+        }
+    }
+}
+
+/// What the reader should know and do about a connector that did not pass.
+pub struct Advice<'a> {
+    pub connector: &'a str,
+    pub look: Look,
+    /// Such as `failed at reachable`.
+    pub headline: String,
+    pub cause: &'a str,
+    pub fix: &'a str,
+    pub location: Option<&'a Place>,
+}
+
+impl<'a> Advice<'a> {
+    pub fn about(connector: &'a ConnectorReport) -> Option<Self> {
+        let look = Look::of_verdict(connector.verdict());
+        let advice = |headline: String, cause, fix| Self {
+            connector: &connector.name,
+            look,
+            headline,
+            cause,
+            fix,
+            location: None,
+        };
+        if let Some(step) = connector.first_problem() {
+            let headline =
+                format!("{} at {}", Look::of_status(step.status, connector.verdict()).word, step.step.name());
+            let advice = advice(headline, &step.message, step.fix.as_deref().unwrap_or_default());
+            return Some(Self { location: step.location.as_ref(), ..advice });
+        }
+        match connector.verdict() {
+            Verdict::ReachableOnly => Some(advice(
+                "showed reachability only".to_owned(),
+                "It can be reached, but no fixture says what a right answer is",
+                "Write one under `fixtures.calls`, or keep a call as one with `toolvouch call ... --save`.",
+            )),
+            Verdict::NothingChecked => {
+                let explored = connector.steps().iter().find(|step| step.step.is_exploring());
+                let (cause, fix) =
+                    explored.and_then(|step| Some((&*step.message, step.fix.as_deref()?))).unwrap_or((
+                        "It has no tools, prompts or resources, and no fixtures",
+                        "Give it the `url` or `command` of a server that offers some.",
+                    ));
+                Some(advice("had nothing to check".to_owned(), cause, fix))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The endpoint, transport and server, as far as they are known.
+pub fn identity(connector: &ConnectorReport) -> String {
+    let identity = &connector.identity;
+    let endpoint = identity.endpoint.as_deref().filter(|endpoint| *endpoint != connector.name);
+    [endpoint, identity.transport.as_deref(), identity.server.as_deref()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" · ")
+}
+
+/// Whose problem a check's error is, and which rule says so: `config (missing-key)`.
+pub fn category(check: &Check) -> Option<String> {
+    Some(format!("{} ({})", check.category?.name(), check.rule.as_deref()?))
+}
+
+/// The checks that say more than their step does.
+pub fn telling_checks(step: &StepReport) -> &[Check] {
+    let repeats_step = |check: &Check| check.status == Status::NotRun && check.message == step.message;
+    // A probe has hundreds, and its findings tell of those that matter.
+    if step.step == Step::Probe || step.checks.iter().all(repeats_step) { &[] } else { &step.checks }
+}
+
+/// A step's message, or a count where that would only repeat a check that is shown too.
+pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
+    let fixtures = connector
+        .steps()
+        .iter()
+        .find(|other| other.step == Step::FixtureCall)
+        .map(telling_checks)
+        .unwrap_or_default();
+    let held = fixtures.iter().filter(|check| check.status == Status::Passed).count();
+    match step.step {
+        Step::FixtureCall if held < fixtures.len() => {
+            format!("{held} of {} held", words::count(fixtures.len(), "fixture"))
+        }
+        _ if step.step > Step::ChannelEcho && step.status == Status::Failed => {
+            let own = connector.findings().iter().filter(|finding| finding.step == step.step);
+            words::count(own.filter(|finding| finding.severity == Severity::Error).count(), "error")
+        }
+        Step::SmokeCall if step.status.is_problem() && !fixtures.is_empty() => "No call succeeded".to_owned(),
+        _ => step.message.clone(),
+    }
+}
+
+/// The call as it was made, such as `get_order {"id":7}`.
+pub fn call_line(check: &Check) -> String {
+    const CHARACTERS: usize = 300;
+    let has_args = check.args.as_object().is_some_and(|args| !args.is_empty());
+    let args = if has_args { words::escape_controls(&check.args.to_string()) } else { String::new() };
+    let shown: String = args.chars().take(CHARACTERS).collect();
+    let cut = if shown.len() < args.len() { " …" } else { "" };
+    format!("{} {} {shown}{cut}", check.kind.name(), check.target).trim_end().to_owned()
+}
+
+/// A test's expected or actual value. Chai gives none for some assertions.
+pub fn show_value(value: Option<&Value>) -> String {
+    value.map_or("(none)".to_owned(), |value| words::escape_controls(&format!("{value:#}")))
+}
+
+/// The console entries, each with its level.
+pub fn console_text(check: &Check) -> String {
+    let lines =
+        check.console_output.iter().map(|entry| format!("[{}] {}", entry.level.name(), entry.message));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+pub fn place(place: &Place) -> String {
+    format!("{}:{}", place.file, place.line)
+}
+
+pub fn duration(millis: u64) -> String {
+    words::duration(Duration::from_millis(millis))
+}
+
+pub fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n").replace('\t', " ")
+}
+
+/// A message in pieces, each with whether it stood between backticks.
+pub fn code_spans(message: &str) -> impl Iterator<Item = (bool, &str)> {
+    // Two spans with nothing between them would run together into other markup.
+    let is_paired = message.matches('`').count().is_multiple_of(2) && !message.contains("``");
+    message
+        .splitn(if is_paired { usize::MAX } else { 1 }, '`')
+        .enumerate()
+        .map(|(at, part)| (at % 2 == 1, part))
+}

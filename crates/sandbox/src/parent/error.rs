@@ -1,0 +1,33 @@
+//! Faults of the sandbox itself, and the error for a size past its limit.
+
+use std::io;
+
+use toolvouch_core::limits::size;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::model::validation::Remark;
+
+use crate::source::unplaced;
+
+/// A fault of ours or of the machine, and never of the guest code.
+#[derive(Debug, thiserror::Error)]
+pub enum InternalError {
+    #[error("the sandbox could not start a worker: {0}")]
+    Start(#[source] io::Error),
+    #[error("the sandbox's worker failed: {0}")]
+    Worker(String),
+    #[error("the sandbox's worker broke its protocol: {0}")]
+    Protocol(String),
+    #[error("this system gives it weaker isolation (`process`: no seccomp filter)")]
+    NoSeccomp,
+}
+
+impl From<serde_json::Error> for InternalError {
+    fn from(error: serde_json::Error) -> Self {
+        // The error's own text can quote the guest's data.
+        Self::Protocol(format!("a message is malformed at byte {}", error.column()))
+    }
+}
+
+pub(crate) fn too_large(subject: &str, limit: usize) -> Remark {
+    unplaced(GuestError::STRUCTURE, format!("{subject} larger than the limit of {}", size(limit)))
+}

@@ -1,0 +1,45 @@
+//! Tells a client when to read again. The marks come from the store, so a change on any node is seen.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use crate::auth::access::Read;
+use crate::ids::hash;
+use crate::{Access, Caller, Nothing, Notice, Result, Time};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
+/// A follower then asks anew, which checks its credential again.
+const FOLLOW_TIME: Duration = Duration::from_secs(60);
+
+/// For each of `setup`, `runs`, `executions`, `health` and `incidents`, a text that changes when that part does.
+#[derive(PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Marks(BTreeMap<String, String>);
+
+/// A caller who listens is told the marks at once, and then whenever they change.
+pub async fn get(access: Access<Read>, _: Nothing) -> Result<Marks> {
+    let (mut marks, end) = (read(&access).await?, Instant::now() + FOLLOW_TIME);
+    access.tell(Notice::Changed(json!(marks)));
+    while access.notices.is_some()
+        && Instant::now() < end
+        && timeout(LOOK_AGAIN, access.service.winding_down.cancelled()).await.is_err()
+    {
+        let now = read(&access).await?;
+        if now != marks {
+            access.tell(Notice::Changed(json!(now)));
+            marks = now;
+        }
+    }
+    Ok(marks)
+}
+
+async fn read(caller: &Caller) -> Result<Marks> {
+    let rows = caller.read().await?.marks(&caller.workspace, Time::now().0).await?;
+    Ok(Marks(
+        rows.into_iter().map(|row| (row.first, hash(&format!("{}/{}", row.second, row.value)))).collect(),
+    ))
+}

@@ -1,0 +1,146 @@
+//! The connectors of `--suite`, which follow their file. They run as the file has them. The store gets a copy of
+//! each change, with no credentials, so that they have versions and logs like any other.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
+use toolvouch_core::suite::{self, ConnectorConfig};
+use toolvouch_engine::lock_file;
+use toolvouch_engine::suite_file::{self, SuiteError, SuiteFile};
+use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
+
+use super::origin::Origin;
+use super::suite_state::{LoadedSuite, Stamp};
+use super::version_store::{self, NewVersion, Placement};
+use crate::admin::workspaces::DEFAULT;
+use crate::{Caller, Result, Service, Time};
+
+fn stamp(path: &Path) -> Stamp {
+    (
+        path.to_owned(),
+        path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len()))),
+    )
+}
+
+fn load(
+    path: &Path,
+    stamps: &mut Vec<Stamp>,
+) -> std::result::Result<(SuiteFile, LocalVariables, Lock), SuiteError> {
+    let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
+    let mut variables = LocalVariables::default();
+    if !file.variables.is_empty() {
+        let env_file = file.folder.join(ENV_FILE);
+        stamps.push(stamp(&env_file));
+        variables = variables
+            .with_env_file_in(&file.folder, &file.variables)
+            .map_err(|error| SuiteError::Unreadable(env_file, error))?;
+    }
+    stamps.push(stamp(&path.with_file_name(LOCK_FILE)));
+    Ok((file, variables, lock_file::beside(path)?))
+}
+
+impl Service {
+    /// Reads the file again if it has changed. It writes, so the caller must hold no transaction.
+    pub(crate) async fn current_suite(self: &Arc<Self>) -> Result<Arc<LoadedSuite>> {
+        let Some(followed) = &self.suite else { return Ok(Arc::default()) };
+        let mut state = followed.state.lock().await;
+        let (stamps, current) = &*state;
+        if !stamps.is_empty() && stamps.iter().all(|old| stamp(&old.0) == *old) {
+            return Ok(current.clone());
+        }
+        let mut stamps = Vec::new();
+        let loaded = match load(&followed.path, &mut stamps) {
+            Ok((SuiteFile { connectors, accounts, .. }, variables, lock)) => {
+                let has_changed =
+                    |(name, new): &&(String, Value)| current.accounts.get(name).is_some_and(|old| old != new);
+                let changed: Vec<_> =
+                    accounts.iter().filter(has_changed).map(|(name, _)| name.as_str()).collect();
+                self.store_suite(&connectors, &changed).await?;
+                let connectors = connectors
+                    .into_iter()
+                    .map(|(connector, _)| (connector.name.clone(), connector))
+                    .collect();
+                let baselines =
+                    lock.connectors.into_iter().map(|(name, snapshot)| (name, snapshot.into())).collect();
+                LoadedSuite {
+                    baselines,
+                    connectors,
+                    accounts: accounts.into_iter().collect(),
+                    variables,
+                    problem: None,
+                }
+            }
+            Err(error) => {
+                tracing::warn!("The suite cannot be used. {error}");
+                LoadedSuite { problem: Some(error.to_string()), ..LoadedSuite::clone(current) }
+            }
+        };
+        *state = (stamps, Arc::new(loaded));
+        Ok(state.1.clone())
+    }
+
+    /// Brings the store into line with `--suite`, or with its absence where no other node could have one.
+    pub(crate) async fn follow_suite(self: &Arc<Self>, is_server: bool) -> Result<()> {
+        match self.suite {
+            None if is_server && !self.store.is_shared() => self.store_suite(&[], &[]).await,
+            _ => self.current_suite().await.map(drop),
+        }
+    }
+
+    async fn store_suite(
+        self: &Arc<Self>,
+        connectors: &[(ConnectorConfig, Value)],
+        changed_accounts: &[&str],
+    ) -> Result<()> {
+        let caller = self.operator("suite", "--suite");
+        let mut sql = caller.change().await?;
+        for name in changed_accounts {
+            caller.audit(&mut sql, "test_account.save", name, json!({})).await?;
+            crate::accounts::changed(&caller, &mut sql, name).await?;
+        }
+        for (connector, definition) in connectors {
+            let mut definition = definition.clone();
+            suite::take_out_credentials(&mut definition, &mut |setting, _| {
+                crate::secrets::secret::secret_name(&connector.name, setting)
+            });
+            let version = NewVersion {
+                connector,
+                definition: &definition,
+                origin: Origin::Suite,
+                placement: Placement::Active,
+            };
+            version_store::place(&caller, &mut sql, version).await?;
+        }
+        let names: std::collections::HashSet<_> =
+            connectors.iter().map(|(connector, _)| &connector.name).collect();
+        for gone in sql.overviews(DEFAULT, None, i32::MAX as usize).await? {
+            if gone.origin != Origin::Suite.name() || names.contains(&gone.name) {
+                continue;
+            }
+            let heads = sql.version_heads(DEFAULT, &gone.name, None, i32::MAX as usize).await?;
+            // Versions that somebody saved before the file took the name over are not the file's to delete.
+            let saved = heads.iter().find(|head| head.origin != Origin::Suite.name());
+            match saved.zip(sql.connector(DEFAULT, &gone.name).await?) {
+                Some((_, row)) if row.active_version.is_none() => continue,
+                Some((saved, mut row)) => {
+                    (row.active_version, row.draft_version, row.updated_at) =
+                        (None, Some(saved.version), Time::now().0);
+                    sql.put_connector(row).await?;
+                }
+                None => sql.delete_connector(DEFAULT, &gone.name).await?,
+            }
+            version_store::follow_active_version(&caller, &mut sql, &gone.name).await?;
+            caller.audit(&mut sql, "connector.withdraw", &gone.name, json!({})).await?;
+        }
+        Ok(sql.commit().await?)
+    }
+}
+
+impl Caller {
+    /// The suite's connectors belong to the first workspace.
+    pub(crate) async fn suite(&self) -> Result<Arc<LoadedSuite>> {
+        if self.workspace == DEFAULT { self.service.current_suite().await } else { Ok(Arc::default()) }
+    }
+}

@@ -1,0 +1,119 @@
+//! What a server accepts as a connector from its API, which is less than a suite may say.
+
+use serde_json::{Value, json};
+use toolvouch_core::egress::Destination;
+use toolvouch_core::json;
+use toolvouch_core::model::execution::GuestError;
+use toolvouch_core::redact::Redactor;
+use toolvouch_core::suite::{self, Code as Script, CodeSource, ConnectorConfig, Source, Template};
+use toolvouch_engine::javascript::Spec;
+
+use crate::{Caller, Code, Error, Result, Role};
+
+const LONGEST_NAME: usize = 128;
+
+/// `keeps_launch` is for a change that leaves the program of a `command` connector as it was accepted.
+pub async fn read(
+    caller: &Caller,
+    name: &str,
+    definition: &Value,
+    keeps_launch: bool,
+) -> Result<ConnectorConfig> {
+    if name.trim() != name
+        || name.trim_matches('.').is_empty()
+        || name.chars().count() > LONGEST_NAME
+        || name.contains(char::is_control)
+    {
+        return Err(Error::new(Code::Invalid, "This is no name for a connector")
+            .fix(format!("Use up to {LONGEST_NAME} characters on one line, with no space at either end.")));
+    }
+    if !definition.is_object() {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("A connector is an object, but this is {}", json::describe(definition)),
+        )
+        .fix("Send what a suite has under the connector's name."));
+    }
+    refuse_local_files(definition)?;
+    let _slot = caller.service.admission.enter(&caller.workspace).await?;
+    let (name, definition) = (name.to_owned(), definition.clone());
+    let connector = crate::compute(move || suite::read_definition(&name, &definition, "".as_ref())).await??;
+    match &connector.source {
+        Some(Source::Command(_)) if !keeps_launch => allow_command(caller)?,
+        Some(Source::Code(source)) => {
+            require_opened(caller, &source.allow_net)?;
+            validate(caller, source).await?;
+        }
+        Some(Source::Npm(source)) => {
+            require_opened(caller, &source.allow_net)?;
+            if source.esm_host.is_some()
+                || Spec::parse(&source.package, "".as_ref()).is_ok_and(|spec| spec.name().is_none())
+            {
+                return Err(Error::new(
+                    Code::Invalid,
+                    "Only the server's suite file may load a package from a folder or from `esm_host`",
+                )
+                .fix("Name a published package."));
+            }
+            Spec::published(&source.package)
+                .map_err(|error| Error::new(Code::Invalid, error.message).fix(error.fix))?;
+        }
+        _ => {}
+    }
+    Ok(connector)
+}
+
+fn refuse_local_files(definition: &Value) -> Result<()> {
+    let in_calls = json::items(&definition["fixtures"]["calls"]).iter().map(|call| (call, "test_file"));
+    let mut keys =
+        ["code_file", "ca_file", "env_file", "cwd"].map(|key| (definition, key)).into_iter().chain(in_calls);
+    let Some((_, key)) = keys.find(|(holder, key)| holder.get(key).is_some()) else { return Ok(()) };
+    let fix = match key {
+        "code_file" | "test_file" => {
+            format!("Send the file's text as `{}`, as `toolvouch push` does.", key.trim_end_matches("_file"))
+        }
+        _ => "Remove it, or have the operator put this connector in the server's `--suite` file.".to_owned(),
+    };
+    Err(Error::new(
+        Code::Invalid,
+        format!("`{key}` names a file or folder of the server's, which only its suite file may do"),
+    )
+    .fix(fix))
+}
+
+fn allow_command(caller: &Caller) -> Result<()> {
+    if caller.role == Role::Operator && caller.service.allow_commands {
+        return Ok(());
+    }
+    Err(Error::new(Code::Forbidden, "A `command` connector runs a program on the server")
+        .fix("Put it in the server's `--suite` file, or save it as an operator on a server with `--allow-commands`."))
+}
+
+fn require_opened(caller: &Caller, allow_net: &[Template]) -> Result<()> {
+    let is_open = |host: Destination| caller.service.allow_net.iter().any(|opened| opened.includes(&host));
+    let mut wanted = allow_net.iter().map(|host| host.unfilled());
+    match wanted.find(|host| !Destination::parse(host).is_ok_and(is_open)) {
+        None => Ok(()),
+        Some(host) => Err(Error::new(
+            Code::Invalid,
+            format!("`allow_net` names `{host}`, which this server has not opened"),
+        )
+        .fix("Remove it, or have the operator start the server with `--allow-net` for that host.")),
+    }
+}
+
+async fn validate(caller: &Caller, source: &CodeSource) -> Result<()> {
+    let Script::Inline(code) = &source.code else { return Ok(()) };
+    let validation = caller.service.javascript.validate(code).await?;
+    let Some(first) = validation.errors.first().cloned().map(GuestError::from) else { return Ok(()) };
+    let fix = validation.suggestions.first().map_or("Correct the code.", String::as_str);
+    let problems = validation.errors.iter().map(|error| {
+        json!({ "path": "/code", "type": error.kind, "message": error.message, "line": error.line, "column": error.column })
+    });
+    Err(Error::new(
+        Code::Invalid,
+        format!("The code is not valid. {}{}: {}", first.kind, first.place(), first.message),
+    )
+    .fix(fix)
+    .details(Redactor::default().json(&problems.collect())))
+}

@@ -1,0 +1,89 @@
+//! Gathers the reports of work that somebody waits for. If they leave, it is stored all the same: a call may
+//! have done something.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use serde_json::Value;
+use tokio::task::JoinHandle;
+use toolvouch_core::model::call_log::CallLog;
+use toolvouch_core::model::catalog::Target;
+use toolvouch_core::redact::Redactor;
+use toolvouch_engine::{Report, Sink};
+
+use super::origin::Origin;
+use super::store::{self, Entry};
+use crate::{Error, Result, Service, lock};
+
+/// A failure to log is no error: the work was done, and an error would invite its caller to have it done again.
+pub struct Logged {
+    /// Of the first call's log, if there was a call and it was stored.
+    pub execution_id: Option<String>,
+    pub warning: Option<String>,
+}
+
+pub struct Collector {
+    service: Arc<Service>,
+    origin: Arc<Origin>,
+    heard: Arc<Mutex<Vec<Entry>>>,
+    /// The call to log as cancelled if this is dropped before it has ended.
+    awaited: Option<(Target, Value, Arc<Redactor>, Instant)>,
+}
+
+impl Collector {
+    pub fn new(service: &Arc<Service>, origin: Origin) -> Self {
+        Self { service: service.clone(), origin: Arc::new(origin), heard: Arc::default(), awaited: None }
+    }
+
+    pub fn awaiting(mut self, target: Target, params: Value, redactor: &Arc<Redactor>) -> Self {
+        self.awaited = Some((target, params, redactor.clone(), Instant::now()));
+        self
+    }
+
+    pub fn sink(&self) -> Option<Sink> {
+        let (origin, heard) = (self.origin.clone(), self.heard.clone());
+        Some(Arc::new(move |report| lock(&heard).push(origin.entry(report))))
+    }
+
+    /// Returns once all is stored, or has failed to be.
+    pub async fn finish(mut self) -> Logged {
+        let id = lock(&self.heard).iter().find_map(Entry::execution_id);
+        self.awaited = None;
+        match self.store().await.map_err(Error::internal).flatten() {
+            Ok(()) => Logged { execution_id: id, warning: None },
+            Err(error) => Logged {
+                execution_id: None,
+                warning: Some(format!("This ran, but was not logged. {error}.")),
+            },
+        }
+    }
+
+    /// In a task of its own, which goes on if the caller leaves now.
+    fn store(&self) -> JoinHandle<Result<()>> {
+        let (service, entries) = (self.service.clone(), std::mem::take(&mut *lock(&self.heard)));
+        self.service.tasks.spawn(async move {
+            let mut sql = service.store.write().await?;
+            store::store_all(&mut sql, entries.iter().collect()).await?;
+            Ok(sql.commit().await?)
+        })
+    }
+}
+
+impl Drop for Collector {
+    fn drop(&mut self) {
+        let mut heard = lock(&self.heard);
+        if let Some((target, params, redactor, started)) =
+            self.awaited.take().filter(|_| heard.iter().all(|entry| entry.execution_id().is_none()))
+        {
+            heard.push(self.origin.entry(Report::Call(
+                Box::new(CallLog::cancelled(&target, &params, started.elapsed(), &redactor)),
+                None,
+            )));
+        }
+        let is_unstored = !heard.is_empty();
+        drop(heard);
+        if is_unstored && !self.service.stopping.is_cancelled() {
+            self.store();
+        }
+    }
+}

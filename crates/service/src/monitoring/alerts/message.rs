@@ -1,0 +1,96 @@
+//! What an alert says. Its JSON is a webhook's body.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::Time;
+use crate::monitoring::incident::{Incident, Kind};
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    #[serde(rename = "incident.opened")]
+    Opened,
+    #[serde(rename = "incident.ended")]
+    Ended,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Message {
+    #[serde(rename = "type")]
+    pub event: Event,
+    pub timestamp: Time,
+    pub title: String,
+    pub data: Incident,
+}
+
+/// A message in the forms that the channels take.
+pub struct EmailMessage {
+    pub title: String,
+    pub text: String,
+    pub json: Value,
+}
+
+impl Message {
+    pub fn new(event: Event, incident: &Incident) -> Self {
+        let (subject, step) = (
+            &incident.trouble.subject,
+            incident.trouble.step.map(|step| format!(" at {}", step.name())).unwrap_or_default(),
+        );
+        let title = match (event, incident.trouble.kind) {
+            (Event::Ended, Kind::CouldNotRun) => format!("{subject} can be checked again, and is well"),
+            (Event::Ended, Kind::Drift) => format!("{subject} offers what was accepted again"),
+            (Event::Ended, _) => format!("{subject} has recovered"),
+            (_, Kind::Failed) => format!("{subject} failed{step}"),
+            (_, Kind::CouldNotRun) => format!("{subject} could not be checked: the run stopped{step}"),
+            (_, Kind::NothingChecked) => format!("{subject} has nothing to check"),
+            (_, Kind::Alternating) => format!("{subject} passes and fails by turns{step}"),
+            (_, Kind::ToolBroken) => format!("The tool {subject} is broken"),
+            (_, Kind::Drift) => format!("{subject} has changed what it offers"),
+        };
+        Self {
+            event,
+            timestamp: Time::now(),
+            title: title.replace(char::is_control, " "),
+            data: incident.clone(),
+        }
+    }
+
+    /// A package's maintainers get no link, which only the workspace's own people could open.
+    pub fn letter(&self, is_for_maintainers: bool) -> EmailMessage {
+        let (Incident { trouble, workspace, opened_at, .. }, mut lines) = (&self.data, Vec::new());
+        if self.event == Event::Ended {
+            lines.push(format!("The incident that began at {opened_at} is over. It was:"));
+        }
+        lines.extend(trouble.step.map(|step| format!("Step: {}", step.name())));
+        lines.extend([format!("Cause: {}", trouble.message), format!("Fix: {}", trouble.fix)]);
+        match is_for_maintainers {
+            true => lines.push(
+                "You get this because the package names you as a maintainer. Reply to be left out."
+                    .to_owned(),
+            ),
+            false => lines.extend([format!("Workspace: {workspace}"), trouble.link.clone()]),
+        }
+        EmailMessage { title: self.title.clone(), text: lines.join("\n"), json: json!(self) }
+    }
+}
+
+impl EmailMessage {
+    pub fn for_a_test(channel: &str) -> Self {
+        let (title, text) =
+            ("A test message from toolvouch".to_owned(), format!("The alert channel {channel} works."));
+        Self {
+            json: json!({ "type": "test", "timestamp": Time::now(), "title": title, "data": { "channel": channel } }),
+            title,
+            text,
+        }
+    }
+
+    /// Slack reads `<!channel>` and `<url|text>` as commands, and a server's words must stay words.
+    pub fn for_slack(&self) -> Value {
+        let text = format!("{}\n{}", self.title, self.text)
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;");
+        json!({ "text": text, "mrkdwn": false, "unfurl_links": false })
+    }
+}

@@ -1,0 +1,13 @@
+//! One running server or worker: its state, its limits, its start and its stop.
+
+mod admission;
+pub(crate) mod config;
+mod health_check;
+mod lifecycle;
+pub(crate) mod links;
+pub mod metrics;
+mod rate_limit;
+mod readiness;
+pub(crate) mod service;
+mod tool_lists;
+mod upgrade;

@@ -1,0 +1,92 @@
+//! The end of a run, whether its node got there or not.
+
+use std::time::Duration;
+
+use serde_json::json;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::verdict::Offers;
+use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_store::{Sql, runs as rows};
+
+use super::enqueue;
+use super::source::RunSource;
+use super::summary::{RunStatus, RunSummary};
+use crate::monitoring::scheduler;
+use crate::{Result, Time};
+
+/// Its incident and its alerts commit with it. `retry` is the run that takes its place.
+pub async fn end(
+    sql: &mut Sql,
+    run: &rows::Run,
+    report: &Redacted<RunReport>,
+    retry: Option<&str>,
+) -> Result<()> {
+    let run = rows::Run {
+        status: toolvouch_core::json::word_for(RunStatus::Finished),
+        verdict: Some(toolvouch_core::json::word_for(report.verdict())),
+        summary: Some(report.summary.clone()),
+        duration_ms: report.duration_ms.try_into().ok(),
+        ..run.clone()
+    };
+    let mut connectors = sql.run_connectors(&run.id).await?;
+    for (row, report) in connectors.iter_mut().zip(report.connectors()) {
+        row.verdict = Some(toolvouch_core::json::word_for(report.verdict()));
+        row.first_failed_step = report.first_problem().map(|step| toolvouch_core::json::word_for(step.step));
+    }
+    if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
+        for (row, report) in
+            connectors.iter().zip(report.connectors()).filter(|_| enqueue::source_of(&run).is_monitored())
+        {
+            scheduler::take_result(sql, row, report, retry).await?;
+        }
+        let summary =
+            RunSummary { head: run.into(), connectors: connectors.into_iter().map(Into::into).collect() };
+        sql.add_run_events(&summary.head.id, vec![("finished".to_owned(), json!(summary).to_string())])
+            .await?;
+    }
+    Ok(())
+}
+
+/// Ends a run that had begun, and starts it afresh, once. Returns false if it had not begun.
+pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool) -> Result<bool> {
+    let Some(run) = sql.stored_run(workspace, id).await? else { return Ok(true) };
+    if run.status == toolvouch_core::json::word_for(RunStatus::Queued) {
+        return Ok(false);
+    }
+    let (connectors, source) = (sql.run_connectors(id).await?, enqueue::source_of(&run));
+    // Nobody is left to act on an activation's result.
+    let retry = (run.retry_of.is_none() && source != RunSource::Activation).then(|| rows::Run {
+        due_at: run.due_at,
+        retry_of: Some(run.id.clone()),
+        fixture_filter: run.fixture_filter.clone(),
+        ..enqueue::new_row(workspace, source)
+    });
+    let fix = match &retry {
+        Some(retry) => format!("This says nothing about the connector. It is run again as {}.", retry.id),
+        None => "This says nothing about the connector. Find out why the server stopped, and run it again."
+            .to_owned(),
+    };
+    let reports = connectors.iter().map(|row| {
+        let step = StepReport::new(
+            Step::Config,
+            Status::CouldNotRun,
+            "The server stopped before this run had ended",
+        )
+        .with_fix(&fix);
+        let mut report = ConnectorReport::new(row.connector.clone(), vec![step], Vec::new(), Offers::Nothing);
+        report.version = row.version.try_into().ok();
+        report
+    });
+    let report = RunReport::new(reports.collect(), Time(run.created_at).to_string(), Duration::ZERO);
+    end(sql, &run, &Redactor::default().redact(report), retry.as_ref().map(|retry| &*retry.id)).await?;
+    if let Some(retry) = retry {
+        let connectors = connectors
+            .into_iter()
+            .map(|row| rows::RunConnector { run_id: retry.id.clone(), ..row })
+            .collect();
+        enqueue::enqueue(sql, &retry, connectors, needs_suite).await?;
+    }
+    Ok(true)
+}

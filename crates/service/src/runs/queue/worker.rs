@@ -1,0 +1,202 @@
+//! What each node does in the background: it queues what is due, and claims as many jobs as it has room for.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use toolvouch_engine::recheck::Options;
+use toolvouch_store::Sql;
+use toolvouch_store::jobs::Job;
+
+use super::{LEASE, RENEWAL, Task, renew};
+use crate::admin::retention;
+use crate::health::rechecks;
+use crate::monitoring::alerts::delivery;
+use crate::monitoring::scheduler;
+use crate::runs::{end, runner};
+use crate::{Result, Service, Time, lock};
+
+/// How soon work from another node is seen. Asking needs no connection of its own, and survives the database's restart.
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
+const AFTER_A_FAULT: Duration = Duration::from_secs(2);
+const BETWEEN_RETENTIONS: Duration = Duration::from_secs(10 * 60);
+
+/// How many of this node's jobs each lane has.
+type Running = Arc<Mutex<HashMap<String, usize>>>;
+
+/// An error has been logged when it was made, and the next round tries again.
+pub async fn run(service: Arc<Service>) {
+    let scheduling = async {
+        loop {
+            match schedule(&service).await {
+                Ok(true) => service.work_waits.notify_one(),
+                Ok(false) => tokio::time::sleep(LOOK_AGAIN).await,
+                Err(_) => tokio::time::sleep(AFTER_A_FAULT).await,
+            }
+        }
+    };
+    let claiming = async {
+        let (running, mut last_lane) = (Running::default(), String::new());
+        loop {
+            match claim(&service, &running, &mut last_lane).await {
+                Ok(()) => drop(tokio::time::timeout(LOOK_AGAIN, service.work_waits.notified()).await),
+                Err(_) => tokio::time::sleep(AFTER_A_FAULT).await,
+            }
+        }
+    };
+    service.winding_down.run_until_cancelled(async { tokio::join!(scheduling, claiming) }).await;
+}
+
+/// Returns whether it found anything, in which case there may be more.
+async fn schedule(service: &Arc<Service>) -> Result<bool> {
+    if !service.has_timers {
+        return Ok(false);
+    }
+    service.current_suite().await?;
+    service.rates.forget_quiet_callers();
+    Ok(take_over_lapsed(service).await?
+        | scheduler::start_those_due(service).await?
+        | rechecks::queue_those_due(service).await?)
+}
+
+async fn take_over_lapsed(service: &Service) -> Result<bool> {
+    let now = Time::now();
+    if !service.store.read().await?.has_lapsed_jobs(now.0).await? {
+        return Ok(false);
+    }
+    let mut sql = service.store.write().await?;
+    let lapsed = sql.claim_lapsed_jobs(now.0, now.plus(LEASE).0).await?;
+    for job in &lapsed {
+        tracing::warn!(job = job.id, lane = job.lane, "A job's node has stopped renewing it");
+        hand_back(&mut sql, job).await?;
+    }
+    sql.commit().await?;
+    Ok(!lapsed.is_empty())
+}
+
+/// For a job that was cut off. A run that had begun is ended; anything else is simply done again.
+async fn hand_back(sql: &mut Sql, job: &Job) -> Result<()> {
+    if let Ok(Task::Run { workspace, id, .. }) = serde_json::from_str(&job.task)
+        && end::cut_off(sql, &workspace, &id, job.needs_suite == 1).await?
+    {
+        return Ok(sql.finish_job(job).await?);
+    }
+    Ok(sql.release_job(job, job.due_at).await?)
+}
+
+/// Lanes take turns. One that has nothing running here may go past the limit, so that slow jobs in
+/// another cannot keep it waiting.
+async fn claim(service: &Arc<Service>, running: &Running, last_lane: &mut String) -> Result<()> {
+    let mut counts = lock(running).clone();
+    let has_room = |counts: &HashMap<String, usize>, lane: &str| {
+        let limit = if counts.contains_key(lane) { service.concurrency } else { 2 * service.concurrency + 2 };
+        counts.values().sum::<usize>() < limit
+    };
+    let now = Time::now();
+    let mut lanes = service.store.read().await?.lanes_with_work(now.0).await?;
+    lanes.retain(|lane| has_room(&counts, lane));
+    if lanes.is_empty() {
+        return Ok(());
+    }
+    lanes.sort_by_key(|lane| (*lane <= *last_lane, lane.clone()));
+    let (mut lanes, mut claimed) = (std::collections::VecDeque::from(lanes), Vec::new());
+    let mut sql = service.store.write().await?;
+    while let Some(lane) = lanes.pop_front() {
+        if has_room(&counts, &lane)
+            && let Some(job) = sql.claim_job(&lane, service.suite.is_some(), now.0, now.plus(LEASE).0).await?
+        {
+            *counts.entry(lane.clone()).or_default() += 1;
+            lane.clone_into(last_lane);
+            claimed.push(job);
+            lanes.push_back(lane);
+        }
+    }
+    sql.commit().await?;
+    for job in claimed {
+        *lock(running).entry(job.lane.clone()).or_default() += 1;
+        service.tasks.spawn(work(Place { service: service.clone(), running: running.clone(), job }));
+    }
+    Ok(())
+}
+
+/// A job's place among this node's, which is given back however the job ends.
+struct Place {
+    service: Arc<Service>,
+    running: Running,
+    job: Job,
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let mut running = lock(&self.running);
+        running.entry(self.job.lane.clone()).and_modify(|count| *count -= 1);
+        running.retain(|_, count| *count > 0);
+        self.service.work_waits.notify_one();
+    }
+}
+
+/// After an error the lease lapses, and some node takes the job over.
+async fn work(place: Place) -> Result<()> {
+    let Place { service, job, .. } = &place;
+    let performing = async {
+        match serde_json::from_str(&job.task)? {
+            Task::Run { workspace, id, is_monitored } => {
+                runner::perform(&service.itself(&workspace), job, &id, is_monitored).await
+            }
+            task => tokio::select! {
+                done = perform(service, job, task) => done,
+                () = keep_lease(service, job) => Ok(()),
+            },
+        }
+    };
+    if let Some(done) = service.stopping.run_until_cancelled(performing).await {
+        return done;
+    }
+    let mut sql = service.store.write().await?;
+    if renew(&mut sql, job).await? {
+        hand_back(&mut sql, job).await?;
+    }
+    Ok(sql.commit().await?)
+}
+
+/// Returns when the job has gone to another node.
+async fn keep_lease(service: &Service, job: &Job) {
+    let attempt = async || -> Result<bool> {
+        let mut sql = service.store.write().await?;
+        let is_ours = renew(&mut sql, job).await?;
+        sql.commit().await?;
+        Ok(is_ours)
+    };
+    loop {
+        tokio::time::sleep(RENEWAL).await;
+        if attempt().await.is_ok_and(|is_ours| !is_ours) {
+            return;
+        }
+    }
+}
+
+async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
+    let again_in = match task {
+        Task::Alert { workspace, incident_id, id } => {
+            delivery::attempt(&service.itself(&workspace), &incident_id, &id).await?
+        }
+        Task::Recheck { workspace, connector, tools, known_good_only } => {
+            // A connector that is gone, or lacks a secret, has nothing more to say today.
+            let _ = rechecks::perform(
+                &service.itself(&workspace),
+                &connector,
+                Options { only: Some(&tools), allows_writes: false, known_good_only },
+            )
+            .await;
+            None
+        }
+        Task::Retention => retention::apply_everywhere(service).await.map(|()| Some(BETWEEN_RETENTIONS))?,
+        Task::Run { .. } => None,
+    };
+    let mut sql = service.store.write().await?;
+    match again_in {
+        Some(pause) => sql.release_job(job, Time::now().plus(pause).0).await?,
+        None => sql.finish_job(job).await?,
+    }
+    Ok(sql.commit().await?)
+}

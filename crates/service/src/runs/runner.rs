@@ -1,0 +1,205 @@
+//! Carries a claimed run out, and writes down what happens as it goes.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+use toolvouch_core::model::report::RunReport;
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::suite;
+use toolvouch_engine::{Event, Job, Lack, Run, Task};
+use toolvouch_store::jobs::Job as Claim;
+use toolvouch_store::runs as rows;
+
+use super::end;
+use super::queue::{self, LEASE, RENEWAL};
+use super::summary::RunStatus;
+use crate::connectors::jobs::Jobs;
+use crate::executions::origin::{Origin, Source};
+use crate::executions::store::{self, Entry};
+use crate::{Caller, Result, Service, lock};
+
+const BETWEEN_PROGRESS_EVENTS: Duration = Duration::from_millis(200);
+/// A quick run is written down in one transaction, and not in one for each step.
+const GATHERING: Duration = Duration::from_millis(50);
+
+enum Item {
+    Event(&'static str, Value),
+    Report(Box<Entry>),
+    Ended(Box<Redacted<RunReport>>),
+}
+
+pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: bool) -> Result<()> {
+    let (service, jobs) = (&caller.service, Jobs::of(caller).await?);
+    let mut sql = service.store.write().await?;
+    let Some(run) = sql.stored_run(&caller.workspace, id).await? else {
+        sql.finish_job(claim).await?;
+        return Ok(sql.commit().await?);
+    };
+    // From here on a crash ends the run, since its calls may have been made.
+    if !queue::renew(&mut sql, claim).await? {
+        return Ok(());
+    }
+    sql.set_run_status(id, &toolvouch_core::json::word_for(RunStatus::Running)).await?;
+    sql.add_run_events(id, vec![("started".to_owned(), json!({ "id": id }).to_string())]).await?;
+    let mut planned = Vec::new();
+    for row in sql.run_connectors(id).await? {
+        planned.push((sql.version(&run.workspace, &row.connector, row.version).await?, row));
+    }
+    sql.commit().await?;
+
+    let ((sender, receiver), redactor) = (mpsc::unbounded_channel(), jobs.new_redactor());
+    let names: Vec<_> = planned.iter().map(|(_, row)| redactor.text(&row.connector)).collect();
+    let planned = planned.iter().map(|(version, row)| {
+        let job = job_for(&jobs, version.as_ref(), &row.connector, run.fixture_filter.as_deref());
+        let origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
+        let (origin, sender) =
+            (Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin }), sender.clone());
+        Job {
+            sink: Some(Arc::new(move |report| {
+                drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
+            })),
+            follows_drift: true,
+            ..job
+        }
+    });
+    let (events, last_progress) = (sender.clone(), Mutex::new(None::<Instant>));
+    let on_event = move |event: Event| {
+        if matches!(event, Event::FixturesDone { .. } | Event::Progress { .. }) {
+            let mut last = lock(&last_progress);
+            if last.is_some_and(|last| last.elapsed() < BETWEEN_PROGRESS_EVENTS) {
+                return;
+            }
+            *last = Some(Instant::now());
+        }
+        drop(events.send(describe(event, &names)));
+    };
+    let engine = Run {
+        jobs: planned.collect(),
+        task: Task::default(),
+        why_empty: run
+            .fixture_filter
+            .as_ref()
+            .map(|text| format!("no fixture's label or target holds \"{text}\"")),
+        keeps_transcript: false,
+        redactor,
+        javascript: service.javascript.clone(),
+        on_event: Arc::new(on_event),
+    };
+    // In a task of its own, so that judging a large answer cannot keep the lease from being renewed.
+    let _work = AbortOnDropHandle::new(tokio::spawn(async move {
+        let mut report = engine.finish().await.into_inner();
+        if is_monitored {
+            report.drop_screenshots_of_passes();
+        }
+        drop(sender.send(Item::Ended(Box::new(engine.redactor.redact(report)))));
+    }));
+    keep_record(service, claim, &run, receiver).await;
+    Ok(())
+}
+
+fn job_for(
+    jobs: &Jobs<'_>,
+    version: Option<&toolvouch_store::connectors::Version>,
+    name: &str,
+    filter: Option<&str>,
+) -> Job {
+    let Some(version) = version else {
+        return jobs
+            .obstructed(name, Lack::new("The connector was deleted before its run began", "Save it again."));
+    };
+    let mut job = jobs.job(version);
+    // A green for what the file used to say would be no green for the file.
+    if let Some(problem) = jobs.suite.problem.as_ref().filter(|_| queue::needs_suite(version)) {
+        job.obstacle = Some(Lack::new(
+            format!("The suite file cannot be used. {problem}"),
+            "Correct it. `toolvouch check` shows every error.",
+        ));
+    }
+    filter.into_iter().for_each(|text| suite::keep_matching(&mut job.connector, text));
+    job
+}
+
+fn describe(event: Event, names: &[String]) -> Item {
+    let (name, position, mut data) = match event {
+        Event::Step { position, step, .. } => ("step", position, json!({ "step": step })),
+        Event::FixturesDone { position, done, total } => {
+            ("progress", position, json!({ "done": done, "total": total }))
+        }
+        Event::Progress { position, text } => ("progress", position, json!({ "message": text })),
+        Event::Finished { position, report, .. } => {
+            // Events are stored too, and the run's report has the pictures.
+            let mut report = report.into_inner();
+            report.drop_screenshots();
+            ("connector", position, json!({ "report": report }))
+        }
+    };
+    (data["connector"], data["position"]) = (names[position].as_str().into(), position.into());
+    Item::Event(name, data)
+}
+
+/// Whatever has gathered goes into one transaction, which also renews the lease. If that cannot be done, or
+/// the work ends with no report, the lease lapses and the run is ended as cut off.
+async fn keep_record(
+    service: &Service,
+    claim: &Claim,
+    run: &rows::Run,
+    mut receiver: mpsc::UnboundedReceiver<Item>,
+) {
+    let (mut batch, mut last_written) = (Vec::new(), Instant::now());
+    while last_written.elapsed() < 5 * LEASE
+        && !(receiver.is_closed() && receiver.is_empty() && batch.is_empty())
+    {
+        let mut deadline = tokio::time::Instant::now() + RENEWAL;
+        while !matches!(batch.last(), Some(Item::Ended(_)))
+            && let Ok(Some(item)) = tokio::time::timeout_at(deadline, receiver.recv()).await
+        {
+            deadline = deadline.min(tokio::time::Instant::now() + GATHERING);
+            batch.push(item);
+        }
+        let Ok(goes_on) = write(service, claim, run, &batch).await else {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            continue;
+        };
+        let _ = service.run_activity.send(run.id.clone());
+        if !goes_on {
+            return;
+        }
+        batch.clear();
+        last_written = Instant::now();
+    }
+}
+
+async fn write(service: &Service, claim: &Claim, run: &rows::Run, batch: &[Item]) -> Result<bool> {
+    let (mut events, mut entries, mut ended) = (Vec::new(), Vec::new(), None);
+    for item in batch {
+        match item {
+            Item::Event(name, data) => events.push(((*name).to_owned(), data.to_string())),
+            Item::Report(entry) => entries.push(&**entry),
+            Item::Ended(report) => ended = Some(report),
+        }
+    }
+    let mut sql = service.store.write().await?;
+    if !queue::renew(&mut sql, claim).await? {
+        return Ok(false);
+    }
+    store::store_all(&mut sql, entries).await?;
+    sql.add_run_events(&run.id, events).await?;
+    if let Some(report) = ended {
+        end::end(&mut sql, run, report, None).await?;
+        sql.finish_job(claim).await?;
+    }
+    sql.commit().await?;
+    if let Some(report) = ended {
+        tracing::info!(
+            run = run.id,
+            workspace = run.workspace,
+            source = run.source,
+            verdict = toolvouch_core::json::word_for(report.verdict()),
+            "A run has ended"
+        );
+    }
+    Ok(ended.is_none())
+}

@@ -1,0 +1,198 @@
+//! Starts a run, and waits for it.
+
+use futures_util::StreamExt;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::step::Step;
+use toolvouch_core::model::verdict::Verdict;
+use toolvouch_core::suite;
+use toolvouch_store::connectors::{Current, Version};
+use toolvouch_store::runs as rows;
+
+use super::enqueue::{connector_row, enqueue, new_row, task_of};
+use super::source::RunSource;
+use super::{Run, events, queue};
+use crate::auth::access::{Edit, Surface};
+use crate::connectors::jobs::Jobs;
+use crate::{Access, Caller, Code, Error, Notice, Result};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartRun {
+    /// Default: every active connector.
+    pub connectors: Option<Vec<String>>,
+    /// Answer once the run has ended.
+    #[serde(default)]
+    pub wait: bool,
+    /// Run each connector's draft, where it has one.
+    #[serde(default)]
+    pub draft: bool,
+    /// Only the fixtures whose label or target holds this text.
+    pub filter: Option<String>,
+}
+
+pub async fn start(
+    access: Access<Edit>,
+    StartRun { connectors, wait, draft, filter }: StartRun,
+) -> Result<Run> {
+    let id = begin_named(&access, connectors, draft, filter).await?;
+    if wait {
+        wait_for(&access, &id).await?;
+    }
+    super::show(&access, &id).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Verify {
+    /// The names of the connectors to check. Default: every active one.
+    pub connectors: Option<Vec<String>>,
+    /// Check each connector's draft, where it has one.
+    #[serde(default)]
+    pub draft: bool,
+}
+
+/// What a run came to, in few words. The step, the message and the fix are those of its worst connector.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Diagnosis {
+    pub run_id: String,
+    pub verdict: Verdict,
+    pub summary: String,
+    pub first_failed_step: Option<Step>,
+    pub message: Option<String>,
+    pub fix: Option<String>,
+    pub connectors: Vec<ConnectorDiagnosis>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorDiagnosis {
+    pub name: String,
+    pub version: Option<u32>,
+    pub verdict: Verdict,
+    pub first_failed_step: Option<Step>,
+    pub message: Option<String>,
+    pub fix: Option<String>,
+}
+
+impl From<&ConnectorReport> for ConnectorDiagnosis {
+    fn from(report: &ConnectorReport) -> Self {
+        let problem = report.first_problem();
+        Self {
+            name: report.name.clone(),
+            version: report.version,
+            verdict: report.verdict(),
+            first_failed_step: problem.map(|step| step.step),
+            message: problem.map(|step| step.message.clone()),
+            fix: problem.and_then(|step| step.fix.clone()),
+        }
+    }
+}
+
+pub async fn verify(access: Access<Edit>, Verify { connectors, draft }: Verify) -> Result<Diagnosis> {
+    // An assistant that fills in an empty list has named none, and means all.
+    let id = begin_named(&access, connectors.filter(|names| !names.is_empty()), draft, None).await?;
+    diagnose(&access, &id).await
+}
+
+pub(crate) async fn diagnose(caller: &Caller, id: &str) -> Result<Diagnosis> {
+    wait_for(caller, id).await?;
+    let report = super::ended(caller, id).await?;
+    let connectors: Vec<ConnectorDiagnosis> = report.connectors().iter().map(Into::into).collect();
+    let worst = connectors.iter().find(|connector| connector.verdict == report.verdict()).cloned();
+    let (first_failed_step, message, fix) =
+        worst.map(|worst| (worst.first_failed_step, worst.message, worst.fix)).unwrap_or_default();
+    Ok(Diagnosis {
+        run_id: id.to_owned(),
+        verdict: report.verdict(),
+        summary: report.summary,
+        first_failed_step,
+        message,
+        fix,
+        connectors,
+    })
+}
+
+async fn wait_for(caller: &Caller, id: &str) -> Result<()> {
+    let mut events = events::follow(caller, id, 0);
+    while let Some(event) = events.next().await {
+        event?.in_words().into_iter().for_each(|words| caller.tell(Notice::Progress(words)));
+    }
+    Ok(())
+}
+
+async fn begin_named(
+    caller: &Caller,
+    names: Option<Vec<String>>,
+    draft: bool,
+    filter: Option<String>,
+) -> Result<String> {
+    let jobs = Jobs::of(caller).await?;
+    let mut versions: Vec<(Version, bool)> = Vec::new();
+    match names {
+        Some(names) => {
+            let mut seen = std::collections::HashSet::new();
+            for name in names.iter().filter(|name| seen.insert(*name)) {
+                versions.push(jobs.version(name, draft).await?);
+            }
+        }
+        None => {
+            let mut sql = caller.read().await?;
+            for version in sql
+                .current_versions(
+                    &caller.workspace,
+                    if draft { Current::DraftOrActive } else { Current::Active },
+                )
+                .await?
+            {
+                let row =
+                    if draft { sql.connector(&caller.workspace, &version.connector).await? } else { None };
+                let is_draft = row.is_some_and(|row| row.draft_version == Some(version.version));
+                versions.push((version, is_draft));
+            }
+        }
+    }
+    let source = match caller.surface {
+        Surface::Api => RunSource::Api,
+        Surface::Console => RunSource::Console,
+        Surface::Mcp => RunSource::Mcp,
+    };
+    begin(caller, &jobs, versions, filter, source).await
+}
+
+/// Each version comes with whether it is a draft. Returns the run's id once the run is stored.
+pub(crate) async fn begin(
+    caller: &Caller,
+    jobs: &Jobs<'_>,
+    mut versions: Vec<(Version, bool)>,
+    filter: Option<String>,
+    source: RunSource,
+) -> Result<String> {
+    if let Some(text) = &filter {
+        versions.retain(|(version, _)| {
+            let mut job = jobs.job(version);
+            suite::keep_matching(&mut job.connector, text);
+            job.obstacle.is_some() || job.connector.has_checks()
+        });
+    }
+    let (service, run) =
+        (&caller.service, rows::Run { fixture_filter: filter, ..new_row(&caller.workspace, source) });
+    let mut sql = caller.change().await?;
+    let places = service.concurrency + service.queue;
+    if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {
+        return Err(Error::new(Code::Overloaded, format!("This workspace has its limit of {places} runs under way or waiting"))
+            .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`."));
+    }
+    let connectors = versions
+        .iter()
+        .zip(0..)
+        .map(|((version, is_draft), place)| connector_row(&run, place, version, *is_draft))
+        .collect();
+    enqueue(&mut sql, &run, connectors, versions.iter().any(|(version, _)| queue::needs_suite(version)))
+        .await?;
+    sql.commit().await?;
+    service.work_waits.notify_one();
+    Ok(run.id)
+}

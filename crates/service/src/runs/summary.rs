@@ -1,0 +1,101 @@
+//! A run's status and summary.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolvouch_core::json;
+use toolvouch_core::model::step::Step;
+use toolvouch_core::model::verdict::Verdict;
+use toolvouch_store::runs as rows;
+
+use super::source::RunSource;
+use crate::Time;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    Queued,
+    Running,
+    Finished,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RunHead {
+    pub id: String,
+    #[schemars(with = "RunStatus")]
+    pub status: String,
+    #[schemars(with = "RunSource")]
+    pub source: String,
+    pub created_at: Time,
+    /// For a scheduled run, the time that it stands for.
+    pub due_at: Option<Time>,
+    /// The run that was cut off, and that this one repeats.
+    pub retry_of: Option<String>,
+    /// Only the fixtures that hold this text were run.
+    pub filter: Option<String>,
+    /// Null until the run ends, as are `summary` and `durationMs`.
+    pub verdict: Option<Verdict>,
+    pub summary: Option<String>,
+    pub duration_ms: Option<i64>,
+}
+
+impl From<rows::Run> for RunHead {
+    fn from(
+        rows::Run {
+            id,
+            status,
+            source,
+            created_at,
+            due_at,
+            retry_of,
+            fixture_filter,
+            verdict,
+            summary,
+            duration_ms,
+            ..
+        }: rows::Run,
+    ) -> Self {
+        Self {
+            id,
+            status,
+            source,
+            created_at: Time(created_at),
+            due_at: due_at.map(Time),
+            retry_of,
+            filter: fixture_filter,
+            verdict: verdict.as_deref().and_then(json::from_word),
+            summary,
+            duration_ms,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RunSummary {
+    #[serde(flatten)]
+    pub head: RunHead,
+    pub connectors: Vec<ConnectorVerdict>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectorVerdict {
+    pub name: String,
+    pub version: i64,
+    /// That version was a draft.
+    pub draft: bool,
+    pub verdict: Option<Verdict>,
+    pub first_failed_step: Option<Step>,
+}
+
+impl From<rows::RunConnector> for ConnectorVerdict {
+    fn from(row: rows::RunConnector) -> Self {
+        Self {
+            name: row.connector,
+            version: row.version,
+            draft: row.is_draft != 0,
+            verdict: row.verdict.as_deref().and_then(json::from_word),
+            first_failed_step: row.first_failed_step.as_deref().and_then(json::from_word),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! JavaScript that belongs to no connector: trying a tool, validating one, and running a test script.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use toolvouch_core::model::catalog::{Kind, Target};
+use toolvouch_core::model::execution::{ConsoleEntry, GuestError, ScriptRun};
+use toolvouch_core::model::validation::Validation;
+use toolvouch_core::suite;
+use toolvouch_engine::javascript::TestExecution;
+
+use super::calls::RecentCall;
+use crate::auth::access::Edit;
+use crate::executions::collector::Collector;
+use crate::executions::origin::Origin;
+use crate::json_types::{Mocks, Shaped};
+use crate::{Access, Code, Error, Notice, Result};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct TestCode {
+    /// JavaScript or TypeScript that defines `async function execute(params, config)`.
+    pub code: String,
+    /// Default: `{}`.
+    pub params: Option<Value>,
+    /// Each value is treated as a secret, and keeps its type.
+    pub config: Option<BTreeMap<String, Value>>,
+    /// They answer `fetch` in place of the network.
+    pub mocks: Option<Mocks>,
+    /// It can only shorten the server's limit.
+    #[schemars(range(min = 1))]
+    pub timeout_ms: Option<std::num::NonZeroU32>,
+}
+
+#[derive(JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TestedCode {
+    /// `execute` returned, and its result reports no error.
+    pub success: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<GuestError>,
+    pub console_output: Vec<ConsoleEntry>,
+    pub execution_time: u64,
+    pub memory_used: u64,
+    pub cpu_time: u64,
+    pub requests: Vec<Value>,
+    pub isolation: String,
+    /// Null if the execution could not be logged.
+    pub execution_id: Option<String>,
+    /// Why it could not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+}
+
+pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<TestedCode>> {
+    let service = &access.service;
+    let mocks = input.mocks.map(|mocks| suite::read_mocks_value(&mocks.0)).transpose()?;
+    let _slot = service.admission.enter(&access.workspace).await?;
+    let vault = service.vault(&access.workspace).await?;
+    let (redactor, params) = (vault.new_redactor(), input.params.unwrap_or(json!({})));
+    let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
+    let listener = Collector::new(service, Origin::of_a_test(&access.workspace)).awaiting(
+        target,
+        params.clone(),
+        &redactor,
+    );
+    let test = TestExecution {
+        code: input.code,
+        params,
+        config: input.config.into_iter().flatten().collect(),
+        mocks,
+        timeout: input.timeout_ms.map(|millis| Duration::from_millis(millis.get().into())),
+        allow_net: service.allow_net.clone(),
+        redactor,
+        rules: vault.rules.clone(),
+        sink: listener.sink(),
+    };
+    let tested = service
+        .javascript
+        .test_execution(test, &|entry| access.tell(Notice::Console(entry.into_inner())))
+        .await;
+    let logged = listener.finish().await;
+    let mut reply = tested?.json.into_inner();
+    reply["executionId"] = logged.execution_id.into();
+    if let Some(warning) = logged.warning {
+        reply["warning"] = warning.into();
+    }
+    Ok(reply.into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ValidateCode {
+    pub code: String,
+}
+
+pub async fn validate(access: Access<Edit>, ValidateCode { code }: ValidateCode) -> Result<Validation> {
+    let _slot = access.service.admission.enter(&access.workspace).await?;
+    Ok(access.service.javascript.validate(&code).await?)
+}
+
+/// It has either `result`, or `connector` and `name` for the caller's most recent call.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct RunScript {
+    /// A Chai script, with `test(name, fn)`, `expect`, `assert` and `res`.
+    pub test: String,
+    /// Default: `tool`.
+    pub kind: Option<Kind>,
+    /// An MCP result of that kind.
+    pub result: Option<Value>,
+    /// Milliseconds.
+    pub response_time: Option<f64>,
+    pub connector: Option<String>,
+    /// The tool's or the prompt's name, or the resource's URI.
+    pub name: Option<String>,
+}
+
+pub async fn run_script(access: Access<Edit>, input: RunScript) -> Result<ScriptRun> {
+    let kind = input.kind.unwrap_or(Kind::Tool);
+    let (result, response_time) = match (input.result, input.connector, input.name) {
+        (Some(result), None, _) => (result, input.response_time.map(|millis| millis.round() as u64)),
+        (None, Some(connector), Some(name)) => {
+            let recent = RecentCall::find(&access, &connector, &Target { kind, name }).await?;
+            (recent.result, Some(recent.duration_ms))
+        }
+        _ => {
+            return Err(Error::new(Code::BadRequest, "A script needs one result to run against")
+                .fix("Give `result`, or else `connector` and `name`."));
+        }
+    };
+    let _slot = access.service.admission.enter(&access.workspace).await?;
+    Ok(access.service.javascript.run_tests(&input.test, kind, &result, response_time).await?)
+}

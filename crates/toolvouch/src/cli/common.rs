@@ -1,0 +1,78 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use toolvouch_core::egress::Destination;
+use toolvouch_core::suite::parse_duration;
+
+/// What a run is aimed at, and how it is reported.
+#[derive(Args, Clone)]
+pub struct Scope {
+    /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
+    #[arg(value_name = "SUITE|URL|FILE.js|npm:PACKAGE")]
+    pub targets: Vec<String>,
+    /// Fixtures, {"calls": [...]}, for a target given directly
+    #[arg(long, value_name = "FILE")]
+    pub fixtures: Option<PathBuf>,
+    /// Take only the connector with this name (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not prove
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub connection: Connection,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Print the run as JSON, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// Write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write a Markdown report
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write the redacted wire transcript, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Connection")]
+pub struct Connection {
+    /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+    /// Send a header; ${NAME} in it is filled from the environment (repeatable)
+    #[arg(long = "header", short = 'H', value_name = "'K: V'")]
+    pub headers: Vec<String>,
+    /// Set a variable, for commands and for ${K} (repeatable)
+    #[arg(long, short = 'e', value_name = "K=V")]
+    pub env: Vec<String>,
+    /// Let JavaScript tools and npm packages fetch from this private host or range (repeatable)
+    #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = |text: &str| Destination::parse(text).map(|_| text.to_owned()))]
+    pub allow_net: Vec<String>,
+    /// Refuse every request that an npm package makes
+    #[arg(long, conflicts_with = "allow_net")]
+    pub offline: bool,
+    /// Give up on a call after this long, such as 10s [default: 30s]
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Give up on the first answer after this long [default: 60s, or --timeout but at least 5s]
+    #[arg(long, value_name = "D", value_parser = parse_duration)]
+    pub connect_timeout: Option<Duration>,
+    /// The command that starts a stdio server
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}

@@ -1,0 +1,26 @@
+//! `toolvouch check`.
+
+use toolvouch_engine::Task;
+
+use super::snapshot;
+use crate::cli::Check;
+use crate::error::Error;
+use crate::remote::check;
+use crate::runs::{Reporter, selection, watch};
+
+pub async fn run(arguments: &Check) -> Result<u8, Error> {
+    watch::run(&arguments.scope, arguments.watch, async || once(arguments).await).await
+}
+
+async fn once(arguments: &Check) -> Result<u8, Error> {
+    let reporter = Reporter::begin(&arguments.scope)?;
+    let report = match arguments.server {
+        Some(_) => Box::pin(check::run(arguments, &|event| reporter.show(event))).await?,
+        None => {
+            let mut selection = selection::select(&arguments.scope, arguments.filter.as_deref())?;
+            snapshot::add_baselines(&mut selection.jobs)?;
+            reporter.run(selection, Task::Check { min_coverage: arguments.min_coverage }).await?
+        }
+    };
+    reporter.end(&report)
+}

@@ -1,0 +1,126 @@
+//! `toolvouch health`: the records that a server would have after one check of each tool.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures_util::{StreamExt, stream};
+use serde_json::json;
+use toolvouch_core::analysis::health::Health::Unknown;
+use toolvouch_core::analysis::health::{Item, Listed, Observation, Record};
+use toolvouch_core::model::outcome::Stage;
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::verdict::Verdict;
+use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_engine::javascript::JavaScript;
+use toolvouch_engine::recheck::{self, Options};
+use toolvouch_engine::{Job, Opening, Report};
+use toolvouch_report::{health, terminal};
+use toolvouch_service::Time;
+
+use crate::cli::Health;
+use crate::error::Error;
+use crate::targets::Loader;
+use crate::{output, variables};
+
+const CONNECTORS_AT_ONCE: usize = 4;
+
+pub async fn run(arguments: &Health) -> Result<u8, Error> {
+    let loader = Loader::new(&arguments.connection)?;
+    let mut jobs = loader.everything(&arguments.targets)?;
+    loader.apply_flags(&mut jobs)?;
+    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
+    let options = Options { only: None, allows_writes: arguments.allow_writes, known_good_only: false };
+    let mut checks = stream::iter(jobs)
+        .map(|job| check(job, &redactor, &javascript, options))
+        .buffered(CONNECTORS_AT_ONCE);
+    let (mut tools, mut lacks) = (Vec::new(), Vec::new());
+    while let Some((name, checked)) = checks.next().await {
+        match checked {
+            Ok(items) => tools.extend(items),
+            Err(step) => {
+                output::note_untrusted(&format!(
+                    "{}\n{}",
+                    redactor.text(&name),
+                    terminal::failed_step(&step)
+                ));
+                lacks.push(
+                    json!({ "connector": redactor.text(&name), "message": step.message, "fix": step.fix }),
+                );
+            }
+        }
+    }
+    let tools = redactor.redact(tools);
+    let unproven: Vec<_> = tools.iter().filter(|tool| tool.is_unproven()).map(|tool| &tool.id).collect();
+    let (verdict, ending) = match () {
+        () if tools.iter().any(Item::is_broken) => (Verdict::Failed, ""),
+        () if !lacks.is_empty() || tools.iter().any(|tool| tool.import_health == Unknown) => {
+            (Verdict::CouldNotRun, "")
+        }
+        () if unproven.len() == tools.len() => (Verdict::NothingChecked, ". No tool was seen to work"),
+        () if arguments.strict && !unproven.is_empty() => {
+            (Verdict::Failed, ". --strict does not accept a tool that is not proved")
+        }
+        () => (Verdict::Passed, ""),
+    };
+    let summary = health::summary(&tools, lacks.len()).trim_end_matches(['.', ' ']).to_owned() + ending;
+    match arguments.json {
+        true => output::print_json(&json!({
+            "verdict": verdict, "summary": summary, "tools": tools, "unproven": unproven, "couldNotRun": lacks,
+        }))?,
+        false => output::print_untrusted(&health::render(&tools, &summary))?,
+    }
+    Ok(verdict.exit_code())
+}
+
+async fn check(
+    job: Job,
+    redactor: &Arc<Redactor>,
+    javascript: &JavaScript,
+    options: Options<'_>,
+) -> (String, Result<Vec<Item>, Box<Redacted<StepReport>>>) {
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let listener = heard.clone();
+    let job = Job {
+        sink: Some(Arc::new(move |report| {
+            listener.lock().unwrap_or_else(PoisonError::into_inner).push(report)
+        })),
+        ..job
+    };
+    let checked = recheck::check(&job, redactor, javascript, options).await;
+    let reports = std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
+    let items = checked.map(|not_called| {
+        let items = items_of(&job.connector.name, reports).into_iter();
+        items.map(|item| Item { not_called: not_called.get(&item.name).cloned(), ..item }).collect()
+    });
+    (job.connector.name, items)
+}
+
+fn items_of(connector: &str, reports: Vec<Report>) -> Vec<Item> {
+    let (mut opening, mut calls) = (Opening::default(), std::collections::HashMap::new());
+    for report in reports {
+        match report {
+            Report::Opened(opened) => opening = *opened,
+            Report::Call(log, observation) => {
+                calls.extend(observation.map(|observation| (log.tool.clone(), observation)))
+            }
+        }
+    }
+    if opening.tools.is_empty() && opening.failure.is_some() {
+        opening.tools.push(Listed::named(Listed::DEFAULT));
+    }
+    let now = Time::now().0 as u64;
+    let items = opening.tools.into_iter().map(|tool| {
+        let loaded =
+            opening.failure.clone().or(tool.failure.clone()).unwrap_or(Observation::success(Stage::Load));
+        let record = Record::replay(
+            [&loaded].into_iter().chain(calls.get(&tool.name)).map(|observation| (observation, now)),
+        );
+        Item::new(
+            format!("{connector}/{}", tool.name),
+            Some(connector.to_owned()),
+            tool,
+            opening.package.clone(),
+            &record,
+        )
+    });
+    items.collect()
+}

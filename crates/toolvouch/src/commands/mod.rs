@@ -1,0 +1,21 @@
+//! One module for each command.
+
+pub mod backup;
+pub(crate) mod call;
+pub(crate) mod check;
+pub(crate) mod classify;
+pub mod diff;
+pub(crate) mod exec;
+pub(crate) mod health;
+pub mod init;
+pub(crate) mod lint;
+pub(crate) mod list;
+pub(crate) mod login;
+pub mod mcp;
+pub(crate) mod probe;
+pub mod pull;
+pub mod push;
+pub mod serve;
+pub mod snapshot;
+pub(crate) mod token;
+pub(crate) mod validate;

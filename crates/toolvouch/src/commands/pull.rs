@@ -1,0 +1,69 @@
+//! `toolvouch pull`.
+
+use serde_json::{Map, json};
+use toolvouch_core::{document, words};
+use toolvouch_net::Method;
+
+use crate::cli::Pull;
+use crate::error::Error;
+use crate::output;
+use crate::remote::Server;
+
+pub async fn run(arguments: &Pull) -> Result<u8, Error> {
+    let (file, server) = (&arguments.file, Server::new(&arguments.remote)?);
+    let is_printed = file.as_os_str() == "-";
+    if !is_printed && !arguments.force && file.exists() {
+        return Err(Error::usage(
+            format!("{} exists already", file.display()),
+            "Name another file, or `-` for standard output, or pass `--force`.",
+        ));
+    }
+    let (mut connectors, mut inactive) = (Map::new(), Vec::new());
+    let mut redacted = Vec::new();
+    for listed in server.all("connectors").await? {
+        let name = toolvouch_core::json::to_text(&listed["name"]);
+        // Pushing the file back would activate it.
+        if listed["activeVersion"].is_null() && !arguments.draft {
+            inactive.push(name);
+            continue;
+        }
+        let url = server.url(&["connectors", &name], &[("draft", arguments.draft.to_string())]);
+        let mut connector = server.json(Method::GET, url, None).await?;
+        let places = toolvouch_core::json::items(&connector["redacted"]).iter();
+        redacted.extend(places.map(|pointer| format!("{name}: {}", toolvouch_core::json::to_text(pointer))));
+        connectors.insert(name, connector["definition"].take());
+    }
+    let (count, accounts) =
+        (words::count(connectors.len(), "connector"), crate::remote::accounts::all(&server).await?);
+    let suite = match accounts.is_empty() {
+        true => json!({ "connectors": connectors }),
+        false => json!({ "accounts": accounts, "connectors": connectors }),
+    };
+    let is_json = document::is_json(&file.to_string_lossy());
+    let text = if is_json { format!("{suite:#}\n") } else { document::to_yaml(&suite) };
+    if is_printed {
+        output::print_untrusted(&text)?;
+    } else {
+        output::replace_file(file, &text).map_err(|error| Error::NotWritten {
+            what: file.display().to_string(),
+            reason: error.to_string(),
+        })?;
+        output::note(&format!(
+            "Wrote {count} to {}. Secrets stay on the server: each is a ${{NAME}} here.\n",
+            file.display()
+        ));
+    }
+    for place in redacted {
+        output::note_untrusted(&format!(
+            "warning: {} holds a credential, which the server does not show. Replace its mark before you check or push.\n",
+            words::escape_controls(&place)
+        ));
+    }
+    if !inactive.is_empty() {
+        let names = words::escape_controls(&words::names(inactive.iter().map(String::as_str)));
+        output::note_untrusted(&format!(
+            "Left out for having no active version: {names}. `--draft` takes drafts.\n"
+        ));
+    }
+    Ok(0)
+}

@@ -1,0 +1,89 @@
+//! Draws a run's events as they come: spinners on a terminal, and each connector's lines when it is done.
+
+use std::collections::HashMap;
+use std::io::IsTerminal;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+use toolvouch_core::model::step::Step;
+use toolvouch_core::redact::Redacted;
+use toolvouch_engine::Event;
+use toolvouch_report::terminal;
+
+use crate::output;
+
+pub struct Progress {
+    prints_connectors: bool,
+    display: Option<MultiProgress>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    spinners: HashMap<usize, ProgressBar>,
+    transcript: Vec<Redacted<Vec<Value>>>,
+}
+
+impl Progress {
+    pub fn new(prints_connectors: bool) -> Self {
+        Self {
+            prints_connectors,
+            display: std::io::stderr().is_terminal().then(MultiProgress::new),
+            state: Mutex::default(),
+        }
+    }
+
+    pub fn show(&self, event: Event) {
+        match event {
+            Event::Step { position, name, step } => self.update(position, |spinner| {
+                spinner.set_prefix(name.replace('\n', " "));
+                spinner.set_message(step.name());
+            }),
+            Event::FixturesDone { position, done, total } => {
+                self.update(position, |spinner| {
+                    spinner.set_message(format!("{} {done}/{total}", Step::FixtureCall.name()))
+                });
+            }
+            Event::Progress { position, text } => {
+                self.update(position, |spinner| spinner.set_message(format!("progress {}", *text)))
+            }
+            Event::Finished { position, report, transcript } => {
+                self.end(position, transcript);
+                // A stream that cannot be written fails the conclusion too, which is where that is reported.
+                let print = || drop(output::print_untrusted(&terminal::connector(&report)));
+                match &self.display {
+                    _ if !self.prints_connectors => {}
+                    Some(display) => display.suspend(print),
+                    None => print(),
+                }
+            }
+        }
+    }
+
+    pub fn end(&self, position: usize, transcript: Redacted<Vec<Value>>) {
+        self.state().spinners.remove(&position);
+        self.state().transcript.push(transcript);
+    }
+
+    pub fn take_transcript(&self) -> Vec<Redacted<Vec<Value>>> {
+        std::mem::take(&mut self.state().transcript)
+    }
+
+    fn update(&self, position: usize, change: impl FnOnce(&ProgressBar)) {
+        let Some(display) = &self.display else { return };
+        change(self.state().spinners.entry(position).or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {prefix:.bold} {elapsed:.dim} {wide_msg}")
+                .expect("the template is valid");
+            let spinner = display
+                .add(ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear));
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        }));
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
