@@ -8,7 +8,8 @@ use std::{env, fs};
 use rquickjs::{CatchResultExt, Context, Module, Runtime, WriteOptions, WriteOptionsEndianness};
 use toolvouch_bundler::{Package, Result};
 
-const GUEST: Package = Package { folder: "js", more_inputs: &["scripts"], needs_dev_dependencies: true };
+const GUEST: Package =
+    Package { folder: "js", more_inputs: &["scripts"], needs_dev_dependencies: true };
 
 fn main() -> ExitCode {
     toolvouch_bundler::main(build)
@@ -24,14 +25,17 @@ fn compile_all(bundles: &Path) -> Result<String> {
     let runtime = Runtime::new()?;
     let context = Context::full(&runtime)?;
     let mut table = String::from("&[\n");
-    let mut paths: Vec<_> = fs::read_dir(bundles)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    let mut paths: Vec<_> =
+        fs::read_dir(bundles)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     paths.sort();
     for path in paths {
-        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".js")) else {
+        let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".js"))
+        else {
             continue;
         };
         fs::write(path.with_extension("bin"), compile(&context, name, fs::read(&path)?)?)?;
-        let bytecode = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/bundles/{name}.bin"))"#);
+        let bytecode =
+            format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/bundles/{name}.bin"))"#);
         writeln!(table, "({name:?}, {bytecode}),")?;
     }
     Ok(table + "]")

@@ -7,8 +7,11 @@ use std::process::ExitCode;
 
 use toolvouch_bundler::{Package, Result};
 
-const CONSOLE: Package =
-    Package { folder: "../../console", more_inputs: &["index.html"], needs_dev_dependencies: false };
+const CONSOLE: Package = Package {
+    folder: "../../console",
+    more_inputs: &["index.html"],
+    needs_dev_dependencies: false,
+};
 
 fn main() -> ExitCode {
     toolvouch_bundler::main(build)
@@ -17,7 +20,10 @@ fn main() -> ExitCode {
 fn build(out: &Path) -> Result<()> {
     let mut table = String::from("&[\n");
     for path in CONSOLE.bundle(out)?.lines() {
-        writeln!(table, r#"("/{path}", include_bytes!(concat!(env!("OUT_DIR"), "/bundles/{path}.gz"))),"#)?;
+        writeln!(
+            table,
+            r#"("/{path}", include_bytes!(concat!(env!("OUT_DIR"), "/bundles/{path}.gz"))),"#
+        )?;
     }
     Ok(fs::write(out.join("files.rs"), table + "]")?)
 }

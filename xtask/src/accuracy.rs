@@ -17,7 +17,8 @@ pub fn run() -> Result<()> {
         let (label, message) = line.split_once('\t').context("a line has no tab")?;
         let mut classify = Command::new(&toolvouch);
         let reply: Value =
-            output_of(classify.args(["classify", "--json", "--", &message.replace("\\n", "\n")]))?.parse()?;
+            output_of(classify.args(["classify", "--json", "--", &message.replace("\\n", "\n")]))?
+                .parse()?;
         let found = reply["category"].as_str().context("there is no category")?.to_owned();
         if found != label {
             eprintln!("{label}, called {found}: {message}");
@@ -27,7 +28,8 @@ pub fn run() -> Result<()> {
 
     println!("| Measure | Result |\n|---|--:|");
     print_row("The right category", results.iter().map(|(label, found)| label == found));
-    let labelled = |wanted| results.iter().filter(move |(label, _)| *label == wanted).map(|(_, found)| found);
+    let labelled =
+        |wanted| results.iter().filter(move |(label, _)| *label == wanted).map(|(_, found)| found);
     for category in CATEGORIES {
         print_row(
             &format!("`{category}` errors called so"),
@@ -42,5 +44,9 @@ pub fn run() -> Result<()> {
 fn print_row(measure: &str, cases: impl Iterator<Item = bool>) {
     let cases: Vec<_> = cases.collect();
     let hits = cases.iter().filter(|is_hit| **is_hit).count();
-    println!("| {measure} | {hits} of {} ({:.0}%) |", cases.len(), 100.0 * hits as f64 / cases.len() as f64);
+    println!(
+        "| {measure} | {hits} of {} ({:.0}%) |",
+        cases.len(),
+        100.0 * hits as f64 / cases.len() as f64
+    );
 }

@@ -43,7 +43,9 @@ pub fn pack(toolvouch: &Path, folder: &Path) -> Result<PathBuf> {
             output_of(Command::new(toolvouch).args(["completions", shell]))?.as_bytes(),
         )?;
     }
-    shell::run(Command::new(toolvouch).arg("man").arg(staging.path().join(&name).join("share/man/man1")))?;
+    shell::run(
+        Command::new(toolvouch).arg("man").arg(staging.path().join(&name).join("share/man/man1")),
+    )?;
     write("share/doc/toolvouch/LICENSE", &fs::read(root().join("LICENSE"))?)?;
     write("share/doc/toolvouch/THIRD-PARTY-LICENSES", licences::notice(host.trim())?.as_bytes())?;
 
@@ -71,11 +73,18 @@ fn try_out(archive: &Path) -> Result<()> {
             .args(["--strip-components", "1", "-C"])
             .arg(prefix.path()),
     )?;
-    ensure!(prefix.path().join("share/man/man1/toolvouch-check.1").is_file(), "the man pages are missing");
+    ensure!(
+        prefix.path().join("share/man/man1/toolvouch-check.1").is_file(),
+        "the man pages are missing"
+    );
     let suite = root().join("examples/weather");
     let mut check = Command::new(prefix.path().join("bin/toolvouch"));
     output_of(
-        check.args(["check", "--strict", "--only", "weather"]).arg(suite).env_clear().current_dir(&prefix),
+        check
+            .args(["check", "--strict", "--only", "weather"])
+            .arg(suite)
+            .env_clear()
+            .current_dir(&prefix),
     )
     .map(drop)
 }

@@ -41,8 +41,9 @@ pub fn run() -> Result<()> {
 
     let server = Served::of(&toolvouch, None, &["--public-url", PUBLIC_URL])?;
     server.api.ok("POST /api/workspaces", json!({ "name": "shop" }));
-    let token =
-        server.api.ok("POST /api/tokens", json!({ "role": "admin", "workspace": "shop" }))["token"].take();
+    let token = server.api.ok("POST /api/tokens", json!({ "role": "admin", "workspace": "shop" }))
+        ["token"]
+        .take();
     let admin = server.api.bearing(token.as_str().context("there is no token")?);
     let mut kept = fill(&admin)?;
     kept["token"] = token;
@@ -50,7 +51,11 @@ pub fn run() -> Result<()> {
     let database = folder.join("toolvouch.db");
     let _ = fs::remove_file(&database);
     shell::run(
-        Command::new(&toolvouch).arg("backup").arg(&database).arg("--data").arg(server.folder.path()),
+        Command::new(&toolvouch)
+            .arg("backup")
+            .arg(&database)
+            .arg("--data")
+            .arg(server.folder.path()),
     )?;
     fs::write(folder.join("secret.key"), fs::read(server.folder.path().join("secret.key"))?)?;
     Ok(fs::write(folder.join("answers.json"), format!("{kept:#}\n"))?)
@@ -68,19 +73,31 @@ fn fill(admin: &Api) -> Result<Value> {
         })
     };
     let requests = [
-        ("PUT /api/secrets/GREETER_KEY", json!({ "value": "open-sesame", "connectors": ["greeter"] })),
-        ("PUT /api/alert-channels/ops", json!({ "type": "webhook", "url": "https://hooks.example/ops" })),
+        (
+            "PUT /api/secrets/GREETER_KEY",
+            json!({ "value": "open-sesame", "connectors": ["greeter"] }),
+        ),
+        (
+            "PUT /api/alert-channels/ops",
+            json!({ "type": "webhook", "url": "https://hooks.example/ops" }),
+        ),
         (
             "PUT /api/test-accounts/robot",
             json!({ "type": "client_credentials", "client_id": "robot", "client_secret": "only-for-tests" }),
         ),
-        ("PUT /api/rules/licence", json!({ "pattern": "licen[cs]e expired", "category": "config" })),
+        (
+            "PUT /api/rules/licence",
+            json!({ "pattern": "licen[cs]e expired", "category": "config" }),
+        ),
         ("PUT /api/connectors/greeter", greeter("Hello")),
         ("PUT /api/connectors/greeter", greeter("Welcome")),
         ("PUT /api/connectors/greeter?draft=true", greeter("Goodbye")),
         ("PUT /api/connectors/crasher", json!({ "code": "const execute = () => null.orders" })),
         ("POST /api/connectors/crasher/call", json!({ "tool": "crasher" })),
-        ("POST /api/connectors/greeter/call", json!({ "tool": "greeter", "args": { "name": "Ada" } })),
+        (
+            "POST /api/connectors/greeter/call",
+            json!({ "tool": "greeter", "args": { "name": "Ada" } }),
+        ),
     ];
     for (line, body) in requests {
         admin.ok(line, body);
@@ -92,7 +109,8 @@ fn fill(admin: &Api) -> Result<Value> {
         admin.ok(&format!("POST /api/{run_path}/share"), json!({ "expires_in": "7d" })),
         admin.ok("POST /api/connectors/greeter/badge", json!({})),
     ];
-    let [share, badge] = links.map(|link| link["url"].as_str().map(|url| url.replace(PUBLIC_URL, "")));
+    let [share, badge] =
+        links.map(|link| link["url"].as_str().map(|url| url.replace(PUBLIC_URL, "")));
 
     let paths = LISTS.into_iter().chain([run_path.as_str()]).map(|path| format!("/api/{path}"));
     let mut answers = Value::from_iter(paths.map(|path| (path.clone(), admin.get(&path))));
@@ -108,15 +126,27 @@ fn require_every_key(toolvouch: &Path, suites: &Path) -> Result<()> {
         files.flat_map(|file| fs::read_to_string(file.path())).collect::<String>().replace('"', "");
     let mut keys = Vec::new();
     collect_keys(&output_of(Command::new(toolvouch).arg("schema"))?.parse()?, &mut keys);
-    keys.retain(|key| !written.contains(&format!(" {key}:")) && !written.contains(&format!("\n{key}:")));
-    ensure!(keys.is_empty(), "no suite in {} uses these keys: {}", suites.display(), keys.join(", "));
+    keys.retain(|key| {
+        !written.contains(&format!(" {key}:")) && !written.contains(&format!("\n{key}:"))
+    });
+    ensure!(
+        keys.is_empty(),
+        "no suite in {} uses these keys: {}",
+        suites.display(),
+        keys.join(", ")
+    );
     Ok(())
 }
 
 fn collect_keys(schema: &Value, keys: &mut Vec<String>) {
     keys.extend(
-        schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys().cloned()),
+        schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(|properties| properties.keys().cloned()),
     );
     let fields = schema.as_object().into_iter().flat_map(|fields| fields.values());
-    fields.chain(schema.as_array().into_iter().flatten()).for_each(|inner| collect_keys(inner, keys));
+    fields
+        .chain(schema.as_array().into_iter().flatten())
+        .for_each(|inner| collect_keys(inner, keys));
 }

@@ -56,7 +56,8 @@ pub fn notice(host: &str) -> Result<String> {
     for project in NPM_PROJECTS.map(|project| root().join(project)) {
         packages.extend(npm_packages(&project)?);
     }
-    let (mut notice, mut holders_by_text) = (format!("{PREFACE}\n"), BTreeMap::<String, Vec<String>>::new());
+    let (mut notice, mut holders_by_text) =
+        (format!("{PREFACE}\n"), BTreeMap::<String, Vec<String>>::new());
     for Package { name, licence, origin, folder } in packages {
         ensure!(
             is_accepted(&licence),
@@ -77,14 +78,17 @@ pub fn notice(host: &str) -> Result<String> {
 
 fn is_accepted(licence: &str) -> bool {
     let licence = licence.replace(['(', ')'], "").replace('/', " OR ").replace(" WITH ", " AND ");
-    licence.split(" AND ").all(|choice| choice.split(" OR ").any(|name| ACCEPTED.contains(&name.trim())))
+    licence
+        .split(" AND ")
+        .all(|choice| choice.split(" OR ").any(|name| ACCEPTED.contains(&name.trim())))
 }
 
 /// `cargo tree` says what is linked in. `cargo metadata` alone would add what the tests and macros use.
 fn crates(host: &str) -> Result<Vec<Package>> {
     let tree = "tree --locked --package toolvouch --edges normal,no-proc-macro --prefix none";
     let tree = output_of(cargo().args(tree.split(' ')))?;
-    let linked: HashSet<_> = tree.lines().map(|line| line.split(" (").next().unwrap_or(line)).collect();
+    let linked: HashSet<_> =
+        tree.lines().map(|line| line.split(" (").next().unwrap_or(line)).collect();
     let metadata = ["metadata", "--locked", "--format-version", "1", "--filter-platform", host];
     let metadata: Value = output_of(cargo().args(metadata))?.parse()?;
     let foreign = list(&metadata["packages"]).iter().filter(|package| !package["source"].is_null());
@@ -93,7 +97,11 @@ fn crates(host: &str) -> Result<Vec<Package>> {
         Package {
             name: format!("{} v{}", text(&package["name"]), text(&package["version"])),
             licence: text(&package["license"]).to_owned(),
-            origin: [text(&package["repository"])].into_iter().chain(authors).collect::<Vec<_>>().join(", "),
+            origin: [text(&package["repository"])]
+                .into_iter()
+                .chain(authors)
+                .collect::<Vec<_>>()
+                .join(", "),
             folder: Path::new(text(&package["manifest_path"])).with_file_name(""),
         }
     });
@@ -101,17 +109,27 @@ fn crates(host: &str) -> Result<Vec<Package>> {
 }
 
 fn npm_packages(project: &Path) -> Result<Vec<Package>> {
-    let changed = |file: &str| fs::metadata(project.join(file)).and_then(|file| file.modified()).ok();
+    let changed =
+        |file: &str| fs::metadata(project.join(file)).and_then(|file| file.modified()).ok();
     if changed("node_modules/.package-lock.json") < changed("package-lock.json") {
-        run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(project))?;
+        run(Command::new("npm")
+            .args(["ci", "--ignore-scripts", "--loglevel=error"])
+            .current_dir(project))?;
     }
     let lockfile: Value = fs::read_to_string(project.join("package-lock.json"))?.parse()?;
-    let (all, mut bundled, mut waiting) = (&lockfile["packages"], BTreeMap::new(), vec![String::new()]);
+    let all = &lockfile["packages"];
+    let mut bundled = BTreeMap::new();
+    let mut waiting = vec![String::new()];
     while let Some(parent) = waiting.pop() {
-        for name in all[&parent]["dependencies"].as_object().into_iter().flat_map(|names| names.keys()) {
+        for name in
+            all[&parent]["dependencies"].as_object().into_iter().flat_map(|names| names.keys())
+        {
             // The nearest, as Node finds it.
-            let places = Path::new(&parent).ancestors().map(|folder| folder.join("node_modules").join(name));
-            let path = places.map(|place| place.display().to_string()).find(|place| all[place].is_object());
+            let places =
+                Path::new(&parent).ancestors().map(|folder| folder.join("node_modules").join(name));
+            let path = places
+                .map(|place| place.display().to_string())
+                .find(|place| all[place].is_object());
             let path = path.with_context(|| format!("the lockfile lacks {name}"))?;
             let package = Package {
                 name: format!("{name} v{}", text(&all[&path]["version"])),
@@ -131,11 +149,14 @@ fn npm_packages(project: &Path) -> Result<Vec<Package>> {
 fn licence_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder).max_depth(3).sort_by_file_name().into_iter();
     let files = entries.filter_entry(|entry| entry.file_name() != "node_modules").flatten();
-    files.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).filter(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_source = [".rs", ".js", ".mjs", ".ts", ".map"].iter().any(|ending| name.ends_with(ending));
-        FILE_NAMES.iter().any(|start| name.starts_with(start)) && !is_source
-    })
+    files.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).filter(
+        |file| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_source =
+                [".rs", ".js", ".mjs", ".ts", ".map"].iter().any(|ending| name.ends_with(ending));
+            FILE_NAMES.iter().any(|start| name.starts_with(start)) && !is_source
+        },
+    )
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -37,7 +37,9 @@ fn main() -> Result<()> {
         Some("test") => test(),
         Some("bench") => bench::run(&std::env::args().skip(2).collect::<Vec<_>>()),
         Some("accuracy") => accuracy::run(),
-        Some("soak") => soak::run(std::env::args().nth(2).map_or(Ok(20), |minutes| minutes.parse())?),
+        Some("soak") => {
+            soak::run(std::env::args().nth(2).map_or(Ok(20), |minutes| minutes.parse())?)
+        }
         Some("dist") => dist::run(),
         Some("freeze") => freeze::run(),
         Some("generate") => generate(),
@@ -50,7 +52,15 @@ fn test() -> Result<()> {
     tools::install()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["fmt", "--check", "--manifest-path", "fuzz/Cargo.toml"]))?;
-    run(cargo().args(["clippy", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args([
+        "clippy",
+        "--locked",
+        "--workspace",
+        "--all-targets",
+        "--",
+        "--deny",
+        "warnings",
+    ]))?;
     run(Command::new(tools::node())
         .arg(tools::npm_program("eslint"))
         .args(["--max-warnings", "0", "."])
@@ -64,7 +74,10 @@ fn test() -> Result<()> {
 
 fn lint_python() -> Result<()> {
     let ruff = |arguments: &[&str]| {
-        run(Command::new(tools::python_program("ruff")).args(arguments).arg("--no-cache").current_dir(root()))
+        run(Command::new(tools::python_program("ruff"))
+            .args(arguments)
+            .arg("--no-cache")
+            .current_dir(root()))
     };
     ruff(&["check"])?;
     ruff(&["format", "--check"])
@@ -79,10 +92,14 @@ fn test_console() -> Result<()> {
 
 fn type_check() -> Result<()> {
     let console = root().join("console");
-    run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(&console))?;
+    run(Command::new("npm")
+        .args(["ci", "--ignore-scripts", "--loglevel=error"])
+        .current_dir(&console))?;
     run(Command::new("npm").args(["run", "--silent", "check"]).current_dir(&console))?;
     let guest = root().join("crates/sandbox/js");
-    run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(&guest))?;
+    run(Command::new("npm")
+        .args(["ci", "--ignore-scripts", "--loglevel=error"])
+        .current_dir(&guest))?;
     let check = |project| {
         run(Command::new(guest.join("node_modules/.bin/tsc"))
             .args(["--project", project])
@@ -98,8 +115,13 @@ fn type_check() -> Result<()> {
 }
 
 fn generate() -> Result<()> {
-    for (command, file) in [("schema", "schema/toolvouch.schema.json"), ("openapi", "schema/openapi.json")] {
-        std::fs::write(root().join(file), output_of(cargo().args(["run", "--quiet", "--", command]))?)?;
+    for (command, file) in
+        [("schema", "schema/toolvouch.schema.json"), ("openapi", "schema/openapi.json")]
+    {
+        std::fs::write(
+            root().join(file),
+            output_of(cargo().args(["run", "--quiet", "--", command]))?,
+        )?;
     }
     Ok(())
 }

@@ -15,7 +15,9 @@ pub fn cargo() -> Command {
     // These describe xtask itself. Build scripts that watch them would rerun at each switch to plain `cargo`.
     let own = std::env::vars_os().map(|(name, _)| name);
     for name in own.filter(|name| {
-        ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix))
+        ["CARGO_PKG_", "CARGO_MANIFEST_"]
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
     }) {
         cargo.env_remove(name);
     }
@@ -24,7 +26,9 @@ pub fn cargo() -> Command {
 
 pub fn run(command: &mut Command) -> Result<()> {
     eprintln!("$ {}", describe(command));
-    let status = command.status().with_context(|| format!("`{}` could not be started", describe(command)))?;
+    let status = command
+        .status()
+        .with_context(|| format!("`{}` could not be started", describe(command)))?;
     ensure!(status.success(), "`{}` failed ({status})", describe(command));
     Ok(())
 }
@@ -35,7 +39,12 @@ pub fn output_of(command: &mut Command) -> Result<String> {
         .output()
         .with_context(|| format!("`{}` could not be started", describe(command)))?;
     let stdout = String::from_utf8(output.stdout)?;
-    ensure!(output.status.success(), "`{}` failed ({}):\n{stdout}", describe(command), output.status);
+    ensure!(
+        output.status.success(),
+        "`{}` failed ({}):\n{stdout}",
+        describe(command),
+        output.status
+    );
     Ok(stdout)
 }
 

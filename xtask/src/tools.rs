@@ -13,7 +13,8 @@ use crate::shell::{output_of, root, run};
 const OLDEST_NODE: u32 = 22;
 /// The version that isolated-vm ships a build for.
 const ISOLATES_NODE: u32 = 24;
-const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const BROWSERS: [&str; 4] =
+    ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 pub fn folder() -> PathBuf {
     root().join(".tools")
@@ -39,7 +40,9 @@ pub fn install() -> Result<()> {
         for file in ["package.json", "package-lock.json"] {
             fs::copy(root().join("tools").join(file), target.join(file))?;
         }
-        run(Command::new("npm").args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(target))
+        run(Command::new("npm")
+            .args(["ci", "--ignore-scripts", "--loglevel=error"])
+            .current_dir(target))
     })?;
     install_python("python", "requirements.txt")?;
     install_python("python-mcp1", "requirements-mcp1.txt")?;
@@ -66,7 +69,8 @@ fn install_browser() -> Result<()> {
 
 fn install_once(name: &str, list: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let target = folder().join(name);
-    let (wanted, stamp) = (fs::read(root().join("tools").join(list))?, target.join("installed-from"));
+    let wanted = fs::read(root().join("tools").join(list))?;
+    let stamp = target.join("installed-from");
     if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
@@ -81,7 +85,8 @@ pub fn node_for_isolates() -> Result<PathBuf> {
 
 /// The Node on PATH if its version fits, and conda-forge's otherwise.
 fn install_node(target: &Path, versions: RangeInclusive<u32>) -> Result<PathBuf> {
-    let (installed, wanted) = (target.join("bin/node"), versions.start());
+    let installed = target.join("bin/node");
+    let wanted = versions.start();
     let fits = |node: &PathBuf| major_version(node).is_some_and(|major| versions.contains(&major));
     if fits(&installed) {
         return Ok(installed);
@@ -92,8 +97,9 @@ fn install_node(target: &Path, versions: RangeInclusive<u32>) -> Result<PathBuf>
         fs::create_dir_all(target.join("bin"))?;
         std::os::unix::fs::symlink(system, &installed)?;
     } else {
-        from_conda_forge(&format!("nodejs={wanted}"), target)
-            .with_context(|| format!("this needs Node {wanted} on PATH, or micromamba to install it with"))?;
+        from_conda_forge(&format!("nodejs={wanted}"), target).with_context(|| {
+            format!("this needs Node {wanted} on PATH, or micromamba to install it with")
+        })?;
     }
     Ok(installed)
 }
@@ -121,7 +127,8 @@ fn system_postgres() -> Option<PathBuf> {
         .flatten()
         .flatten()
         .map(|version| version.path().join("bin/initdb"));
-    let initdb = debian.filter(|initdb| initdb.exists()).max().or_else(|| which::which("initdb").ok())?;
+    let initdb =
+        debian.filter(|initdb| initdb.exists()).max().or_else(|| which::which("initdb").ok())?;
     Some(initdb.canonicalize().ok()?.parent()?.to_owned())
 }
 
@@ -145,5 +152,11 @@ fn from_conda_forge(package: &str, target: &Path) -> Result<()> {
 }
 
 fn major_version(node: &Path) -> Option<u32> {
-    output_of(Command::new(node).arg("--version")).ok()?.strip_prefix('v')?.split('.').next()?.parse().ok()
+    output_of(Command::new(node).arg("--version"))
+        .ok()?
+        .strip_prefix('v')?
+        .split('.')
+        .next()?
+        .parse()
+        .ok()
 }

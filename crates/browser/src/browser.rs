@@ -21,10 +21,10 @@ use crate::process::{Process, find_program};
 
 /// Each takes some hundreds of megabytes.
 static SLOTS: Semaphore = Semaphore::const_new(4);
-const START_TIME: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// For a look at a page after its time is up.
-pub(crate) const LAST_LOOK: Duration = Duration::from_secs(10);
-pub(crate) const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
+pub(crate) const FINAL_POLL_TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Dropping it ends its processes and removes its profile.
 pub struct Browser {
@@ -50,9 +50,11 @@ impl Browser {
         let not_started = |error: std::io::Error| Error::Start(error.to_string());
         let program = find_program()?;
         let slot = SLOTS.acquire().await.map_err(|_| Error::Gone)?;
-        let (mut gate, mut address) = (None, None);
+        let mut gate = None;
+        let mut address = None;
         if let Some(guard) = guard {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(not_started)?;
+            let listener =
+                TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(not_started)?;
             address = Some(listener.local_addr().map_err(not_started)?);
             // Chromium takes no proxy password. Any other user of the port gets only what the guard allows.
             let proxy = Arc::new(Proxy::new(Network::Guarded(guard.clone()), None));
@@ -61,30 +63,36 @@ impl Browser {
             gate = Some(Gate { guard, proxy, _serving: serving });
         }
         let (process, input, output) = Process::start(&program, address).map_err(not_started)?;
-        let (devtools, (sessions, tab)) = (DevTools::new(input, output), Default::default());
+        let devtools = DevTools::new(input, output);
+        let (sessions, tab) = Default::default();
         let mut browser = Self { process, devtools, sessions, tab, gate, _slot: slot };
-        let reason = match timeout(START_TIME, browser.take_tab()).await {
+        let reason = match timeout(START_TIMEOUT, browser.take_tab()).await {
             Ok(Ok(())) => return Ok(browser),
-            Ok(Err(Error::Gone)) => browser.process.last_words().unwrap_or("it exited".to_owned()),
+            Ok(Err(Error::Gone)) => {
+                browser.process.final_stderr().unwrap_or("it exited".to_owned())
+            }
             Ok(Err(error)) => error.to_string(),
-            Err(_) => format!("it gave no answer in {} s", START_TIME.as_secs()),
+            Err(_) => format!("it gave no answer in {} s", START_TIMEOUT.as_secs()),
         };
         Err(Error::Start(reason))
     }
 
     async fn take_tab(&mut self) -> Result<(), Error> {
-        self.devtools.call(BROWSER, "Browser.setDownloadBehavior", json!({ "behavior": "deny" })).await?;
+        self.devtools
+            .call(BROWSER, "Browser.setDownloadBehavior", json!({ "behavior": "deny" }))
+            .await?;
         loop {
             if let Some(frame) = self.frames().await?.into_iter().next() {
                 self.tab = frame.session;
                 return Ok(());
             }
-            self.devtools.idle(BETWEEN_LOOKS).await?;
+            self.devtools.idle(POLL_INTERVAL).await?;
         }
     }
 
     pub(crate) async fn open(&mut self, url: &Url, deadline: Instant) -> Result<(), Error> {
-        let unreachable = |reason: String| Error::Unreachable { url: Exchange::new("GET", url).url, reason };
+        let unreachable =
+            |reason: String| Error::Unreachable { url: Exchange::new("GET", url).url, reason };
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Error::Refused(GuardError::Scheme.to_string()));
         }
@@ -94,7 +102,8 @@ impl Browser {
                 refusal => Error::Refused(refusal.to_string()),
             })?;
         }
-        let navigation = self.devtools.call(&self.tab, "Page.navigate", json!({ "url": url.as_str() }));
+        let navigation =
+            self.devtools.call(&self.tab, "Page.navigate", json!({ "url": url.as_str() }));
         let Ok(navigated) = timeout_at(deadline, navigation).await else {
             return Err(unreachable("it gave no answer in time".to_owned()));
         };
@@ -114,11 +123,12 @@ impl Browser {
     pub(crate) async fn describe(&mut self, session: &str, url: &Url) -> Page {
         let look = async {
             let frames = self.frames().await.ok()?;
-            let top = frames.iter().find(|frame| frame.session == session && frame.parent.is_none())?;
+            let top =
+                frames.iter().find(|frame| frame.session == session && frame.parent.is_none())?;
             let page: Page = self.run(top, "describePage", json!(null)).await.ok()?;
             Some(Page { url: top.url.clone(), ..page })
         };
-        let page = timeout(LAST_LOOK, look).await.ok().flatten();
+        let page = timeout(FINAL_POLL_TIMEOUT, look).await.ok().flatten();
         let page = page.unwrap_or_else(|| Page::at(url));
         Page { refusal: self.refusal(), ..page }
     }

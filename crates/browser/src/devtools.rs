@@ -26,10 +26,22 @@ pub struct DevTools {
 impl DevTools {
     pub fn new(input: ChildStdin, output: ChildStdout) -> Self {
         let (unsent, received) = Default::default();
-        Self { input, output: BufReader::new(output), unsent, received, last_id: 0, interception: None }
+        Self {
+            input,
+            output: BufReader::new(output),
+            unsent,
+            received,
+            last_id: 0,
+            interception: None,
+        }
     }
 
-    pub async fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Value, Error> {
+    pub async fn call(
+        &mut self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> Result<Value, Error> {
         let id = self.queue(session, method, params);
         loop {
             let mut message = self.next().await?;
@@ -69,7 +81,9 @@ impl DevTools {
             (Some("Page.javascriptDialogOpening"), _) => {
                 ("Page.handleJavaScriptDialog", json!({ "accept": true }))
             }
-            (Some("Fetch.requestPaused"), Some(interception)) => interception.decide(&event["params"]),
+            (Some("Fetch.requestPaused"), Some(interception)) => {
+                interception.decide(&event["params"])
+            }
             _ => return,
         };
         self.queue(event["sessionId"].as_str().unwrap_or(BROWSER), method, params);
@@ -81,9 +95,14 @@ impl DevTools {
             self.unsent.drain(..written);
         }
         let room = MESSAGE_BYTES.saturating_sub(self.received.len()) as u64;
-        (&mut self.output).take(room).read_until(0, &mut self.received).await.map_err(|_| Error::Gone)?;
+        (&mut self.output)
+            .take(room)
+            .read_until(0, &mut self.received)
+            .await
+            .map_err(|_| Error::Gone)?;
         let message = std::mem::take(&mut self.received);
         // A page can put half a surrogate pair into an event, which is then of no use to us.
-        Ok(serde_json::from_slice(message.strip_suffix(&[0]).ok_or(Error::Gone)?).unwrap_or_default())
+        Ok(serde_json::from_slice(message.strip_suffix(&[0]).ok_or(Error::Gone)?)
+            .unwrap_or_default())
     }
 }

@@ -24,11 +24,11 @@ pub enum Error {
     Unreachable { url: String, reason: String },
     /// The page's text is not in the message, since it must be redacted before it is cut.
     #[error("Signing in stopped at {}: {why}", page.url)]
-    Stuck { why: Stuck, page: Box<Page> },
+    LoginBlocker { why: LoginBlocker, page: Box<Page> },
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Stuck {
+pub enum LoginBlocker {
     #[error("the provider asked for the password again")]
     Rejected,
     #[error("the password is for {0} alone, and this page would take it elsewhere")]
@@ -40,13 +40,13 @@ pub enum Stuck {
 impl Error {
     /// Whether the fault is on the checker's side, and so says nothing about the site.
     pub fn is_ours(&self) -> bool {
-        !matches!(self, Self::Unreachable { .. } | Self::Stuck { .. })
+        !matches!(self, Self::Unreachable { .. } | Self::LoginBlocker { .. })
     }
 
     /// The text of the page that it was stuck on.
     pub fn quote(&self) -> Option<&str> {
         match self {
-            Self::Stuck { page, .. } => Some(&page.text),
+            Self::LoginBlocker { page, .. } => Some(&page.text),
             _ => None,
         }
     }
@@ -56,19 +56,21 @@ impl Error {
             Self::Missing | Self::NotAProgram(_) | Self::Start(_) => {
                 "Install Chromium or Chrome, or set `TOOLVOUCH_BROWSER` to the program of one that runs here."
             }
-            Self::Gone | Self::Command(_) => "Run it again, and check that the machine has memory to spare.",
+            Self::Gone | Self::Command(_) => {
+                "Run it again, and check that the machine has memory to spare."
+            }
             Self::Selector(_) => "Write a CSS selector, such as `#sign-in` or `button.account`.",
             Self::Refused(_) => {
                 "On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file."
             }
             Self::Unreachable { .. } => "Check the address, and that the site is up.",
-            Self::Stuck { why: Stuck::Rejected, .. } => {
+            Self::LoginBlocker { why: LoginBlocker::Rejected, .. } => {
                 "Check the account's username, and set its password at the service."
             }
-            Self::Stuck { why: Stuck::OtherOrigin(_), .. } => {
+            Self::LoginBlocker { why: LoginBlocker::OtherOrigin(_), .. } => {
                 "Use an account that signs in at the provider itself, or one of `type: oauth`."
             }
-            Self::Stuck { why: Stuck::NoWayOn, .. } => {
+            Self::LoginBlocker { why: LoginBlocker::NoWayOn, .. } => {
                 "Check the username and the password. For a second factor or a CAPTCHA, use an account of `type: oauth`."
             }
         }

@@ -9,7 +9,7 @@ use crate::browser::unless_stale;
 use crate::devtools::BROWSER;
 use crate::{Browser, Error};
 
-pub const MOST_FRAMES: usize = 100;
+pub const MAX_FRAMES: usize = 100;
 const SCRIPTS: &str = concat!(
     include_str!("../page/elements.js"),
     include_str!("../page/forms.js"),
@@ -30,8 +30,9 @@ pub struct Frame {
 impl Frame {
     /// Itself, then the frames around it.
     pub fn lineage<'a>(&'a self, all: &'a [Self]) -> impl Iterator<Item = &'a Self> {
-        let parent = |frame: &&Self| all.iter().find(|other| frame.parent.as_ref() == Some(&other.id));
-        std::iter::successors(Some(self), parent).take(MOST_FRAMES)
+        let parent =
+            |frame: &&Self| all.iter().find(|other| frame.parent.as_ref() == Some(&other.id));
+        std::iter::successors(Some(self), parent).take(MAX_FRAMES)
     }
 }
 
@@ -40,13 +41,15 @@ impl Browser {
         let targets = self.devtools.call(BROWSER, "Target.getTargets", json!({})).await?;
         let mut frames = Vec::new();
         for target in items(&targets["targetInfos"]) {
-            if matches!(target["type"].as_str(), Some("page" | "iframe")) && frames.len() < MOST_FRAMES {
+            if matches!(target["type"].as_str(), Some("page" | "iframe"))
+                && frames.len() < MAX_FRAMES
+            {
                 let found = self.frames_of(to_text(&target["targetId"])).await;
                 frames.extend(unless_stale(found)?.unwrap_or_default());
             }
         }
         frames.sort_by_key(|frame| frame.parent.is_some());
-        frames.truncate(MOST_FRAMES);
+        frames.truncate(MAX_FRAMES);
         Ok(frames)
     }
 
@@ -60,10 +63,12 @@ impl Browser {
         }
         let session = &self.sessions[&target];
         let tree = self.devtools.call(session, "Page.getFrameTree", json!({})).await?;
-        let (mut frames, mut waiting) = (Vec::new(), vec![&tree["frameTree"]]);
+        let mut frames = Vec::new();
+        let mut waiting = vec![&tree["frameTree"]];
         while let Some(node) = waiting.pop() {
             let frame = &node["frame"];
-            let url = frame["unreachableUrl"].as_str().or(frame["url"].as_str()).unwrap_or_default();
+            let url =
+                frame["unreachableUrl"].as_str().or(frame["url"].as_str()).unwrap_or_default();
             frames.push(Frame {
                 session: session.clone(),
                 id: to_text(&frame["id"]),
@@ -93,9 +98,11 @@ impl Browser {
         options: Value,
         nodes: &[Value],
     ) -> Result<T, Error> {
-        let (devtools, session) = (&mut self.devtools, &frame.session);
+        let devtools = &mut self.devtools;
+        let session = &frame.session;
         let world = json!({ "frameId": frame.id, "worldName": "toolvouch" });
-        let context = &devtools.call(session, "Page.createIsolatedWorld", world).await?["executionContextId"];
+        let context =
+            &devtools.call(session, "Page.createIsolatedWorld", world).await?["executionContextId"];
         let mut arguments = vec![json!({ "value": options })];
         for node in nodes {
             let wanted = json!({ "backendNodeId": node, "executionContextId": context });
@@ -127,7 +134,8 @@ impl Browser {
     ) -> Result<bool, Error> {
         let lineage: Vec<_> = frame.lineage(all).collect();
         for pair in lineage.windows(2) {
-            let (child, parent) = (pair[0], pair[1]);
+            let child = pair[0];
+            let parent = pair[1];
             let owner = json!({ "frameId": child.id });
             let owner = self.devtools.call(&parent.session, "DOM.getFrameOwner", owner).await?;
             let nodes = [owner["backendNodeId"].clone()];

@@ -34,7 +34,8 @@ impl Interception {
             return Some(Ending::SentBack(url));
         }
         let password = self.password.expose_secret();
-        let mut fields = form_urlencoded::parse(text("postData").as_bytes()).chain(url.query_pairs());
+        let mut fields =
+            form_urlencoded::parse(text("postData").as_bytes()).chain(url.query_pairs());
         let carries_password = fields.any(|(_, value)| value == password)
             || text("postData").lines().any(|line| line == password);
         (carries_password && url.origin() != self.origin).then_some(Ending::PasswordHeldBack)

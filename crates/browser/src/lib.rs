@@ -18,7 +18,7 @@ mod snapshot;
 mod widget;
 
 pub use browser::Browser;
-pub use error::{Error, Stuck};
+pub use error::{Error, LoginBlocker};
 pub use login::Login;
 pub use page::Page;
 pub use widget::{Form, FormSearch, FormSearchResult};

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use serde_json::json;
 use toolvouch_core::redact::Redactor;
 
-use crate::browser::{BETWEEN_LOOKS, unless_stale};
-use crate::frames::MOST_FRAMES;
+use crate::browser::{POLL_INTERVAL, unless_stale};
+use crate::frames::MAX_FRAMES;
 use crate::masks::masks_for;
 use crate::snapshot::Document;
 use crate::{Browser, Error};
@@ -22,7 +22,7 @@ impl Browser {
                 return Ok(true);
             }
             // A frame from another site is drawn by its own process, in its own time.
-            self.devtools.idle(BETWEEN_LOOKS).await?;
+            self.devtools.idle(POLL_INTERVAL).await?;
         }
         Ok(false)
     }
@@ -37,10 +37,11 @@ impl Browser {
                 .call(session, "Emulation.setScriptExecutionDisabled", json!({ "value": true }))
                 .await?;
         }
-        let mut is_clean = frames.len() < MOST_FRAMES;
+        let mut is_clean = frames.len() < MAX_FRAMES;
         for session in sessions {
             let wanted = json!({ "computedStyles": ["display"] });
-            let snapshot = self.devtools.call(session, "DOMSnapshot.captureSnapshot", wanted).await?;
+            let snapshot =
+                self.devtools.call(session, "DOMSnapshot.captureSnapshot", wanted).await?;
             for document in Document::all_in(&snapshot) {
                 let masks = masks_for(&document, redactor).into_iter().take(MAX_MASKS_IN_A_FRAME);
                 let (nodes, masks): (Vec<_>, Vec<_>) =

@@ -29,12 +29,16 @@ pub fn masks_for(document: &Document<'_>, redactor: &Redactor) -> Vec<(usize, Ma
     let styles = document.styles();
     let mut masks = mask_text(document, &styles, redactor);
     for (node, value) in document.sparse("inputValue").chain(document.sparse("textValue")) {
-        if styles.contains_key(&node) && !has_no_entry(document, node) && !["", FIELD_MASK].contains(&value) {
+        if styles.contains_key(&node)
+            && !has_no_entry(document, node)
+            && !["", FIELD_MASK].contains(&value)
+        {
             masks.push((node, Mask::Value { text: FIELD_MASK }));
         }
     }
     for node in 0..document.node_count() {
-        let label = has_no_entry(document, node).then_some(&"value").filter(|_| styles.contains_key(&node));
+        let label =
+            has_no_entry(document, node).then_some(&"value").filter(|_| styles.contains_key(&node));
         for name in DRAWN_ATTRIBUTES.iter().chain(label) {
             let text = document.attribute(node, name).and_then(|text| redacted(text, redactor));
             masks.extend(text.map(|text| (node, Mask::Attribute { name, text })));
@@ -43,7 +47,9 @@ pub fn masks_for(document: &Document<'_>, redactor: &Redactor) -> Vec<(usize, Ma
         if document.name(node) == "#text"
             && document.parent(node).is_some_and(|parent| document.name(parent) == "OPTION")
         {
-            masks.extend(redacted(document.value(node), redactor).map(|text| (node, Mask::Text { text })));
+            masks.extend(
+                redacted(document.value(node), redactor).map(|text| (node, Mask::Text { text })),
+            );
         }
     }
     masks
@@ -82,8 +88,11 @@ fn mask_text(
     let ranges = merged(redactor.ranges_in(&page));
     let masks = pieces.into_iter().filter_map(|(node, start, text, is_editable)| {
         let is_text_node = document.name(node) == "#text";
-        let covered =
-            if is_editable && is_text_node { FIELD_MASK.to_owned() } else { cover(text, start, &ranges) };
+        let covered = if is_editable && is_text_node {
+            FIELD_MASK.to_owned()
+        } else {
+            cover(text, start, &ranges)
+        };
         if covered == text {
             None
         } else if is_text_node {
@@ -97,19 +106,19 @@ fn mask_text(
 }
 
 #[derive(Clone, Copy, Default)]
-struct Surroundings {
+struct PageContext {
     /// The nearest node that does not flow with the text around it.
     block: usize,
     is_editable: bool,
 }
 
-fn surroundings(document: &Document<'_>, styles: &HashMap<usize, &str>) -> Vec<Surroundings> {
-    let mut all: Vec<Surroundings> = Vec::new();
+fn surroundings(document: &Document<'_>, styles: &HashMap<usize, &str>) -> Vec<PageContext> {
+    let mut all: Vec<PageContext> = Vec::new();
     for node in 0..document.node_count() {
         let outer = document.parent(node).map(|parent| all[parent]).unwrap_or_default();
-        let is_block =
-            document.name(node) != "#text" && styles.get(&node).is_some_and(|display| *display != "inline");
-        all.push(Surroundings {
+        let is_block = document.name(node) != "#text"
+            && styles.get(&node).is_some_and(|display| *display != "inline");
+        all.push(PageContext {
             block: if is_block { node } else { outer.block },
             is_editable: document
                 .attribute(node, "contenteditable")

@@ -23,7 +23,7 @@ const PROXY_SETTINGS: &[&str] = &["http_proxy", "https_proxy", "all_proxy", "no_
 /// DevTools are on descriptors 3 and 4, and a shell can put them there with no unsafe code of ours.
 const MOVE_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 /// Chromium puts a socket below the temporary folder, and dies if that path is over about 100 bytes.
-const LONGEST_FOLDER: usize = 40;
+const MAX_FOLDER_LENGTH: usize = 40;
 const STDERR_FILE: &str = "stderr";
 
 pub fn find_program() -> Result<PathBuf, Error> {
@@ -42,31 +42,40 @@ pub struct Process {
 
 impl Process {
     #[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
-    pub fn start(program: &Path, proxy: Option<SocketAddr>) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let usual = Some(env::temp_dir()).filter(|folder| folder.as_os_str().len() <= LONGEST_FOLDER);
-        let home =
-            tempfile::Builder::new().prefix("toolvouch-").tempdir_in(usual.unwrap_or("/tmp".into()))?;
+    pub fn start(
+        program: &Path,
+        proxy: Option<SocketAddr>,
+    ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+        let usual =
+            Some(env::temp_dir()).filter(|folder| folder.as_os_str().len() <= MAX_FOLDER_LENGTH);
+        let home = tempfile::Builder::new()
+            .prefix("toolvouch-")
+            .tempdir_in(usual.unwrap_or("/tmp".into()))?;
         let profile = home.path().join("profile");
         fs::create_dir_all(profile.join("Default"))?;
         fs::write(profile.join("Default/Preferences"), flags::preferences().to_string())?;
 
         let is_passed_on = |name: &str| {
-            name == "PATH" || proxy.is_none() && PROXY_SETTINGS.contains(&name.to_lowercase().as_str())
+            name == "PATH"
+                || proxy.is_none() && PROXY_SETTINGS.contains(&name.to_lowercase().as_str())
         };
         let mut command = Command::new("/bin/sh");
         command.args(["-c", MOVE_PIPES]).arg(program).args(flags::all(proxy));
         command.arg(format!("--user-data-dir={}", profile.display())).arg("about:blank");
-        command.env_clear().envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on)));
+        command
+            .env_clear()
+            .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on)));
         command.env("HOME", home.path()).env("TMPDIR", home.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         command.stderr(fs::File::create(home.path().join(STDERR_FILE))?);
         command.process_group(0);
         let mut child = command.spawn()?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (input, output) =
+            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((Self { child, home }, input, output))
     }
 
-    pub fn last_words(&self) -> Option<String> {
+    pub fn final_stderr(&self) -> Option<String> {
         let stderr = fs::read(self.home.path().join(STDERR_FILE)).ok()?;
         let stderr = String::from_utf8_lossy(&stderr);
         let fatal = stderr.lines().find(|line| line.contains("FATAL"));
@@ -76,7 +85,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if let Some(leader) = self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()))
+        if let Some(leader) =
+            self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()))
         {
             // It fails only when the group is empty already.
             let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);

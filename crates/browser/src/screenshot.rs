@@ -5,25 +5,29 @@ use tokio::time::timeout;
 use toolvouch_core::redact::Redactor;
 
 use crate::Browser;
-use crate::browser::LAST_LOOK;
+use crate::browser::FINAL_POLL_TIMEOUT;
 
 /// In base64.
-const MOST_BYTES: usize = 200_000;
+const MAX_BYTES: usize = 200_000;
 /// A format and a quality, best first.
 const ENCODINGS: [(&str, u8); 4] = [("png", 100), ("jpeg", 60), ("jpeg", 20), ("jpeg", 1)];
 
 impl Browser {
     /// A `data:` URL. There is none if the page could not be masked.
-    pub(crate) async fn screenshot(&mut self, session: &str, redactor: &Redactor) -> Option<String> {
+    pub(crate) async fn screenshot(
+        &mut self,
+        session: &str,
+        redactor: &Redactor,
+    ) -> Option<String> {
         self.devtools.queue(session, "Page.bringToFront", json!({}));
-        if !timeout(LAST_LOOK, self.mask(redactor)).await.ok()?.ok()? {
+        if !timeout(FINAL_POLL_TIMEOUT, self.mask(redactor)).await.ok()?.ok()? {
             return None;
         }
         for (format, quality) in ENCODINGS {
             let wanted = json!({ "format": format, "quality": quality });
             let capture = self.devtools.call(session, "Page.captureScreenshot", wanted);
-            let taken = timeout(LAST_LOOK, capture).await.ok()?.ok()?;
-            if let Some(data) = taken["data"].as_str().filter(|data| data.len() <= MOST_BYTES) {
+            let taken = timeout(FINAL_POLL_TIMEOUT, capture).await.ok()?.ok()?;
+            if let Some(data) = taken["data"].as_str().filter(|data| data.len() <= MAX_BYTES) {
                 return Some(format!("data:image/{format};base64,{data}"));
             }
         }

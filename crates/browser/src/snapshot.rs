@@ -25,7 +25,9 @@ fn position(value: &Value) -> usize {
 
 impl<'a> Document<'a> {
     pub fn all_in(snapshot: &'a Value) -> impl Iterator<Item = Self> {
-        items(&snapshot["documents"]).iter().map(|document| Self { strings: &snapshot["strings"], document })
+        items(&snapshot["documents"])
+            .iter()
+            .map(|document| Self { strings: &snapshot["strings"], document })
     }
 
     fn text(&self, value: &Value) -> &'a str {

@@ -8,8 +8,8 @@ use tokio::time::{Instant, timeout_at};
 use toolvouch_core::redact::Redactor;
 use url::Url;
 
-use crate::browser::{BETWEEN_LOOKS, LAST_LOOK, unless_stale};
-use crate::closed_roots::Enclosed;
+use crate::browser::{FINAL_POLL_TIMEOUT, POLL_INTERVAL, unless_stale};
+use crate::closed_roots::ShadowControls;
 use crate::frames::Frame;
 use crate::{Browser, Error, Page};
 
@@ -51,7 +51,10 @@ pub struct FormSearchResult {
 }
 
 impl Browser {
-    pub async fn look_for_form(mut self, search: &FormSearch<'_>) -> Result<FormSearchResult, Error> {
+    pub async fn look_for_form(
+        mut self,
+        search: &FormSearch<'_>,
+    ) -> Result<FormSearchResult, Error> {
         for frame in self.frames().await?.iter().take(1) {
             for selector in [search.click, search.selector].into_iter().flatten() {
                 if !self.run::<bool>(frame, "isSelector", json!(selector)).await? {
@@ -59,13 +62,16 @@ impl Browser {
                 }
             }
         }
-        self.open(search.url, Instant::now() + search.within + LAST_LOOK).await?;
+        self.open(search.url, Instant::now() + search.within + FINAL_POLL_TIMEOUT).await?;
         let mut deadline = Instant::now() + search.within;
-        let (mut click, mut form) = (search.click, Form::Loading);
+        let mut click = search.click;
+        let mut form = Form::Loading;
         let window = loop {
             let had_to_click = click.is_some();
             let look = self.look(&mut click, search.selector);
-            let Ok(look) = timeout_at(deadline.max(Instant::now()) + LAST_LOOK, look).await else {
+            let Ok(look) =
+                timeout_at(deadline.max(Instant::now()) + FINAL_POLL_TIMEOUT, look).await
+            else {
                 // A page that a script keeps busy gives neither its text nor a picture.
                 return Ok(FormSearchResult {
                     form: Form::Loading,
@@ -81,16 +87,20 @@ impl Browser {
             let is_settled = match form {
                 // It is seen twice, since a script may hide a form just after the page has loaded.
                 Form::Visible { .. } => matches!(before, Form::Visible { .. }),
-                Form::Loading => Instant::now() >= deadline + LAST_LOOK,
+                Form::Loading => Instant::now() >= deadline + FINAL_POLL_TIMEOUT,
                 _ => Instant::now() >= deadline,
             };
             if is_settled {
                 break window;
             }
-            self.devtools.idle(BETWEEN_LOOKS).await?;
+            self.devtools.idle(POLL_INTERVAL).await?;
         };
         let page = self.describe(&window, search.url).await;
-        Ok(FormSearchResult { form, page, screenshot: self.screenshot(&window, search.redactor).await })
+        Ok(FormSearchResult {
+            form,
+            page,
+            screenshot: self.screenshot(&window, search.redactor).await,
+        })
     }
 
     /// The nearest thing to a form, and the session of its window. `click` is taken once it is done.
@@ -105,7 +115,9 @@ impl Browser {
         for frame in &frames {
             let form = match *click {
                 Some(target) => {
-                    match unless_stale(self.click(frame, &frames, &enclosed, target).await)?.flatten() {
+                    match unless_stale(self.click(frame, &frames, &enclosed, target).await)?
+                        .flatten()
+                    {
                         Some(true) => {
                             *click = None;
                             return Ok((Form::Absent, best.1));
@@ -115,7 +127,9 @@ impl Browser {
                 }
                 None => unless_stale(self.form_in(frame, &frames, &enclosed, selector).await)?,
             };
-            if let Some((form, top)) = form.filter(|form| *form > best.0).zip(frame.lineage(&frames).last()) {
+            if let Some((form, top)) =
+                form.filter(|form| *form > best.0).zip(frame.lineage(&frames).last())
+            {
                 best = (form, top.session.clone());
             }
             if matches!(best.0, Form::Visible { .. }) {
@@ -130,7 +144,7 @@ impl Browser {
         &mut self,
         frame: &Frame,
         all: &[Frame],
-        enclosed: &Enclosed,
+        enclosed: &ShadowControls,
         target: &str,
     ) -> Result<Option<bool>, Error> {
         if !self.is_shown(frame, all, None).await? {
@@ -143,12 +157,16 @@ impl Browser {
         &mut self,
         frame: &Frame,
         all: &[Frame],
-        enclosed: &Enclosed,
+        enclosed: &ShadowControls,
         selector: Option<&str>,
     ) -> Result<Form, Error> {
         let is_in_match = selector.is_some() && self.is_shown(frame, all, selector).await?;
         let selector = json!(selector.filter(|_| !is_in_match));
         let form: Form = self.run_with(frame, "lookForForm", selector, enclosed.of(frame)).await?;
-        Ok(if form > Form::Hidden && !self.is_shown(frame, all, None).await? { Form::Hidden } else { form })
+        Ok(if form > Form::Hidden && !self.is_shown(frame, all, None).await? {
+            Form::Hidden
+        } else {
+            form
+        })
     }
 }

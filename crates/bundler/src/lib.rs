@@ -53,7 +53,8 @@ impl Package {
             return Ok(());
         }
         let dev = if self.needs_dev_dependencies { "--include=dev" } else { "--omit=dev" };
-        let args = ["ci", dev, "--ignore-scripts", "--no-audit", "--no-fund", "--cache", "../npm-cache"];
+        let args =
+            ["ci", dev, "--ignore-scripts", "--no-audit", "--no-fund", "--cache", "../npm-cache"];
         run("npm", &args, copied)?;
         Ok(fs::write(installed, lockfile)?)
     }
@@ -61,9 +62,12 @@ impl Package {
 
 fn require_node(folder: &Path) -> Result<()> {
     let [major, minor] = OLDEST_NODE;
-    let need = format!("building toolvouch needs Node {major}.{minor} or later, with npm, on the PATH");
-    let version = run("node", &["--version"], folder).map_err(|error| format!("{need}: {error}"))?;
-    let numbers = version.trim_start_matches('v').split('.').map_while(|part| part.parse::<u32>().ok());
+    let need =
+        format!("building toolvouch needs Node {major}.{minor} or later, with npm, on the PATH");
+    let version =
+        run("node", &["--version"], folder).map_err(|error| format!("{need}: {error}"))?;
+    let numbers =
+        version.trim_start_matches('v').split('.').map_while(|part| part.parse::<u32>().ok());
     match numbers.lt(OLDEST_NODE) {
         true => Err(format!("{need}, and found {}", version.trim()).into()),
         false => Ok(()),

@@ -91,7 +91,8 @@ pub enum Leaf<'a> {
 
 /// The keys and scalars of valid JSON, without building its tree.
 pub fn leaves(text: &str) -> impl Iterator<Item = Leaf<'_>> {
-    let is_punctuation = |character: char| character.is_ascii_whitespace() || "{}[],:".contains(character);
+    let is_punctuation =
+        |character: char| character.is_ascii_whitespace() || "{}[],:".contains(character);
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(is_punctuation);
@@ -103,7 +104,9 @@ pub fn leaves(text: &str) -> impl Iterator<Item = Leaf<'_>> {
         let (quoted, after) = rest.split_at(closing_quote(rest.as_bytes(), 0)? + 1);
         rest = after;
         let text = match quoted.contains('\\') {
-            true => Cow::Owned(serde_json::from_slice(&without_lone_surrogates(quoted.as_bytes())).ok()?),
+            true => Cow::Owned(
+                serde_json::from_slice(&without_lone_surrogates(quoted.as_bytes())).ok()?,
+            ),
             false => Cow::Borrowed(&quoted[1..quoted.len() - 1]),
         };
         Some(if after.trim_start().starts_with(':') { Leaf::Key(text) } else { Leaf::Text(text) })
@@ -113,19 +116,20 @@ pub fn leaves(text: &str) -> impl Iterator<Item = Leaf<'_>> {
 /// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust string.
 fn without_lone_surrogates(bytes: &[u8]) -> Cow<'_, [u8]> {
     let unit = |at: usize| {
-        u16::from_str_radix(str::from_utf8(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16).ok()
+        u16::from_str_radix(str::from_utf8(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16)
+            .ok()
     };
-    let mut mended = Cow::Borrowed(bytes);
+    let mut repaired = Cow::Borrowed(bytes);
     let mut done = 0;
     for at in memchr::memchr_iter(b'\\', bytes) {
         match unit(at) {
             _ if at < done => {}
             Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => done = at + 12,
-            Some(0xd800..0xe000) => mended.to_mut()[at..at + 6].copy_from_slice(b"\\ufffd"),
+            Some(0xd800..0xe000) => repaired.to_mut()[at..at + 6].copy_from_slice(b"\\ufffd"),
             _ => done = at + 2,
         }
     }
-    mended
+    repaired
 }
 
 /// Where the string that opens at `opening` closes, past any backslash escapes.
@@ -143,13 +147,18 @@ pub(crate) fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
 /// Deep equality in which key order does not matter and `1.0` equals `1`.
 pub fn equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(left), Value::Number(right)) => left == right || decimal(left) == decimal(right),
+        (Value::Number(left), Value::Number(right)) => {
+            left == right || decimal(left) == decimal(right)
+        }
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| equal(left, right))
+            left.len() == right.len()
+                && left.iter().zip(right).all(|(left, right)| equal(left, right))
         }
         (Value::Object(left), Value::Object(right)) => {
             left.len() == right.len()
-                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| equal(left, right)))
+                && left
+                    .iter()
+                    .all(|(key, left)| right.get(key).is_some_and(|right| equal(left, right)))
         }
         _ => left == right,
     }
@@ -165,7 +174,8 @@ fn decimal(number: &Number) -> (bool, String, String) {
     if significant.is_empty() {
         return (false, String::new(), String::new());
     }
-    let shift = (digits.len() - digits.trim_end_matches('0').len()) as i128 - fraction.len() as i128;
+    let shift =
+        (digits.len() - digits.trim_end_matches('0').len()) as i128 - fraction.len() as i128;
     let power = match exponent.parse::<i64>() {
         Ok(exponent) => (i128::from(exponent) + shift).to_string(),
         Err(_) => format!("{exponent}{shift:+}"),
@@ -245,7 +255,9 @@ mod tests {
 
     #[test]
     fn numbers_compare_by_value() {
-        for (left, right) in [("1", "1.0"), ("100", "1e2"), ("0.5", "5e-1"), ("0", "-0.0"), ("1.10", "1.1")] {
+        for (left, right) in
+            [("1", "1.0"), ("100", "1e2"), ("0.5", "5e-1"), ("0", "-0.0"), ("1.10", "1.1")]
+        {
             assert!(same(left, right), "{left} and {right}");
         }
         for (left, right) in

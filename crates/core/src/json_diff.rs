@@ -8,7 +8,7 @@ use similar::TextDiff;
 use crate::json;
 
 /// Past this the rest is given as one change, of the value that holds it.
-const MOST_CHANGES: usize = 1_000;
+const MAX_CHANGES: usize = 1_000;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Change {
@@ -38,7 +38,7 @@ fn collect(path: String, before: Option<&Value>, after: Option<&Value>, changes:
         (Some(Value::Object(before)), Some(Value::Object(after))) => {
             for key in before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))) {
                 collect(json::pointer(&path, key), before.get(key), after.get(key), changes);
-                if changes.len() > MOST_CHANGES {
+                if changes.len() > MAX_CHANGES {
                     break;
                 }
             }
@@ -46,27 +46,28 @@ fn collect(path: String, before: Option<&Value>, after: Option<&Value>, changes:
         (Some(Value::Array(before)), Some(Value::Array(after))) => {
             for at in 0..before.len().max(after.len()) {
                 collect(format!("{path}/{at}"), before.get(at), after.get(at), changes);
-                if changes.len() > MOST_CHANGES {
+                if changes.len() > MAX_CHANGES {
                     break;
                 }
             }
         }
         _ => {}
     }
-    if changes.len() == start || changes.len() > MOST_CHANGES {
+    if changes.len() == start || changes.len() > MAX_CHANGES {
         changes.truncate(start);
-        let diff = before.and_then(Value::as_str).zip(after.and_then(Value::as_str)).and_then(line_diff);
+        let diff =
+            before.and_then(Value::as_str).zip(after.and_then(Value::as_str)).and_then(line_diff);
         changes.push(Change { path, before: before.cloned(), after: after.cloned(), diff });
     }
 }
 
 fn line_diff((before, after): (&str, &str)) -> Option<String> {
     // Diffing takes quadratic time at worst.
-    const MOST_LINES: usize = 10_000;
+    const MAX_LINES: usize = 10_000;
     let lines = before.lines().count() + after.lines().count();
-    (3..=MOST_LINES)
-        .contains(&lines)
-        .then(|| TextDiff::from_lines(before, after).unified_diff().missing_newline_hint(false).to_string())
+    (3..=MAX_LINES).contains(&lines).then(|| {
+        TextDiff::from_lines(before, after).unified_diff().missing_newline_hint(false).to_string()
+    })
 }
 
 #[cfg(test)]
@@ -90,7 +91,8 @@ mod tests {
 
     #[test]
     fn many_changes_become_one_of_their_parent() {
-        let changes = super::between(&json!({ "list": vec![0; 5000] }), &json!({ "list": vec![1; 5000] }));
+        let changes =
+            super::between(&json!({ "list": vec![0; 5000] }), &json!({ "list": vec![1; 5000] }));
         assert_eq!(changes.iter().map(|change| &change.path).collect::<Vec<_>>(), ["/list"]);
     }
 }

@@ -49,8 +49,9 @@ pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 
 /// The known name that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LONGEST_COMPARED: usize = 128;
-    let folded = |name: &str| name.chars().take(LONGEST_COMPARED).collect::<String>().to_lowercase();
+    const MAX_COMPARED_LENGTH: usize = 128;
+    let folded =
+        |name: &str| name.chars().take(MAX_COMPARED_LENGTH).collect::<String>().to_lowercase();
     let typed = folded(typed);
     let likeness = |name: String| match strsim::osa_distance(&typed, &name) {
         // Two swapped letters leave a short name with almost no likeness by the other measure.
@@ -113,7 +114,8 @@ pub fn escape_controls(text: &str) -> String {
 
 /// Text as it stands in a URL's path or query.
 pub fn percent_encode(text: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
@@ -123,6 +125,8 @@ pub fn fits_pattern(text: &str, pattern: &str) -> bool {
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inside = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
     inside
-        .and_then(|inside| middle.split('*').try_fold(inside, |left, part| Some(left.split_once(part)?.1)))
+        .and_then(|inside| {
+            middle.split('*').try_fold(inside, |left, part| Some(left.split_once(part)?.1))
+        })
         .is_some()
 }

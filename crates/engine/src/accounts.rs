@@ -6,16 +6,18 @@ use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{DEFAULT_CONNECT_TIMEOUT, GrantType, Source, Template, Variables};
 use toolvouch_mcp::oauth::Authenticator;
-pub use toolvouch_mcp::oauth::{Consent, GrantStore, LockedGrants, Login, PendingConsent, StoredGrants};
+pub use toolvouch_mcp::oauth::{
+    Consent, GrantStore, LockedGrants, Login, PendingConsent, StoredGrants,
+};
 use toolvouch_mcp::{Endpoint, Error, Options};
 use toolvouch_net::GuardError;
 use url::Url;
 
 use crate::settings::{Prepared, account};
-use crate::{Job, Lack};
+use crate::{Job, SetupError};
 
 #[derive(Clone)]
-pub struct Keeping {
+pub struct AccountContext {
     pub grants: Arc<dyn GrantStore>,
     /// Where the account's own `${NAME}`s are looked up, if not where the connector's are.
     pub variables: Option<Arc<dyn Variables>>,
@@ -23,25 +25,27 @@ pub struct Keeping {
     pub generated: Result<Login, String>,
 }
 
-impl From<Lack> for CallFailure {
-    fn from(lack: Lack) -> Self {
-        Self::new(Cause::Checker, lack.message, lack.fix)
+impl From<SetupError> for CallFailure {
+    fn from(setup_error: SetupError) -> Self {
+        Self::new(Cause::Checker, setup_error.message, setup_error.fix)
     }
 }
 
 /// A person's consent to a job's account. Its failures are redacted.
-pub struct Consenting<'a> {
+pub struct ConsentFlow<'a> {
     job: &'a Job,
     redactor: Arc<Redactor>,
     authenticator: Arc<Authenticator>,
     endpoint: Option<Endpoint>,
 }
 
-impl<'a> Consenting<'a> {
-    pub fn new(job: &'a Job, redactor: Arc<Redactor>) -> Result<Self, Lack> {
+impl<'a> ConsentFlow<'a> {
+    pub fn new(job: &'a Job, redactor: Arc<Redactor>) -> Result<Self, SetupError> {
         let resolved = job.resolve(&redactor).transpose()?.map(|settings| settings.source);
         let account = job.connector.auth.as_ref().and_then(|auth| auth.account.as_ref());
-        let not_needed = || Lack::new("Only an account of type `oauth` needs consent", "Just run the check.");
+        let not_needed = || {
+            SetupError::new("Only an account of type `oauth` needs consent", "Just run the check.")
+        };
         account.filter(|account| account.by == GrantType::Consent).ok_or_else(not_needed)?;
         let (authenticator, endpoint) = match resolved {
             Some(Prepared::Server(server)) => (server.authenticator(), Some(server.endpoint)),
@@ -55,23 +59,25 @@ impl<'a> Consenting<'a> {
         self.authenticator.redirect_uri()
     }
 
-    pub async fn begin(&mut self, redirect_uri: &Url) -> Result<PendingConsent, Lack> {
+    pub async fn begin(&mut self, redirect_uri: &Url) -> Result<PendingConsent, SetupError> {
         let beginning = async {
             if let Some(endpoint) = &mut self.endpoint {
-                if let (Some(guard), Endpoint::Http(target, _)) = (self.job.guard(), &mut *endpoint) {
-                    target.client =
-                        guard.client_for_server(&target.url).await.map_err(|error| match error {
+                if let (Some(guard), Endpoint::Http(target, _)) = (self.job.guard(), &mut *endpoint)
+                {
+                    target.client = guard.client_for_server(&target.url).await.map_err(
+                        |error| match error {
                             GuardError::Net(error) => Error::Net(error).into(),
-                            refusal => CallFailure::from(Lack::new(
+                            refusal => CallFailure::from(SetupError::new(
                                 refusal.to_string(),
                                 "Ask the server's operator.",
                             )),
-                        })?;
+                        },
+                    )?;
                 }
                 let connector = &self.job.connector;
                 let timeout = connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT);
                 self.authenticator
-                    .hear_challenge(endpoint, Options::new(connector.protocol, timeout))
+                    .fetch_challenge(endpoint, Options::new(connector.protocol, timeout))
                     .await?;
             }
             self.authenticator.begin_consent(redirect_uri).await
@@ -80,13 +86,16 @@ impl<'a> Consenting<'a> {
     }
 
     /// `query` is the callback's. Returns whether the grant can be refreshed.
-    pub async fn finish(&self, pending: PendingConsent, query: &str) -> Result<bool, Lack> {
-        self.authenticator.finish_consent(pending, query).await.map_err(|failure| self.redacted(&failure))
+    pub async fn finish(&self, pending: PendingConsent, query: &str) -> Result<bool, SetupError> {
+        self.authenticator
+            .finish_consent(pending, query)
+            .await
+            .map_err(|failure| self.redacted(&failure))
     }
 
-    fn redacted(&self, failure: &CallFailure) -> Lack {
+    fn redacted(&self, failure: &CallFailure) -> SetupError {
         let message = self.redactor.quoted(&failure.message, failure.quote.as_deref());
-        Lack::new(self.redactor.text(&message), self.redactor.text(&failure.fix))
+        SetupError::new(self.redactor.text(&message), self.redactor.text(&failure.fix))
     }
 }
 
@@ -105,7 +114,8 @@ impl Origins {
             let origin = url.ok().map(|url| url.origin().ascii_serialization());
             origins.extend(origin.filter(|origin| unset.is_empty() && !origins.contains(origin)));
         };
-        let Some(account) = job.connector.auth.as_ref().and_then(|auth| auth.account.as_ref()) else {
+        let Some(account) = job.connector.auth.as_ref().and_then(|auth| auth.account.as_ref())
+        else {
             return;
         };
         if let Some(Source::Url(source)) =
@@ -113,8 +123,11 @@ impl Origins {
         {
             add(&mut self.services, &source.url, &*job.variables);
         }
-        let variables =
-            job.keeping.as_ref().and_then(|keeping| keeping.variables.as_ref()).unwrap_or(&job.variables);
+        let variables = job
+            .account_context
+            .as_ref()
+            .and_then(|account_context| account_context.variables.as_ref())
+            .unwrap_or(&job.variables);
         for (key, url) in &account.settings {
             match key.as_str() {
                 "origins" => add(&mut self.services, url, &**variables),

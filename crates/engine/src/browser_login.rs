@@ -10,7 +10,7 @@ use toolvouch_mcp::oauth::{Login, UserAgent};
 use toolvouch_net::Guard;
 use url::Url;
 
-const PATIENCE: Duration = Duration::from_secs(45);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub struct BrowserLogin {
     pub login: Login,
@@ -28,15 +28,23 @@ impl UserAgent for BrowserLogin {
         redirect_uri: &'a Url,
     ) -> BoxFuture<'a, Result<Url, CallFailure>> {
         Box::pin(async move {
-            let (Login { username, password }, origin) = (&self.login, &url.origin());
-            let login =
-                toolvouch_browser::Login { url, username, password, origin, redirect_uri, within: PATIENCE };
+            let Login { username, password } = &self.login;
+            let origin = &url.origin();
+            let login = toolvouch_browser::Login {
+                url,
+                username,
+                password,
+                origin,
+                redirect_uri,
+                within: WAIT_TIMEOUT,
+            };
             let ended = async { Browser::start(self.guard.clone()).await?.log_in(&login).await };
             ended.await.map_err(|error| {
                 let cause = if error.is_ours() { Cause::Checker } else { Cause::Unauthorized };
                 match error.quote().filter(|text| !text.is_empty()) {
                     Some(text) => {
-                        CallFailure::new(cause, format!("{error}. The page reads"), error.fix()).quoting(text)
+                        CallFailure::new(cause, format!("{error}. The page reads"), error.fix())
+                            .quoting(text)
                     }
                     None => CallFailure::new(cause, error.to_string(), error.fix()),
                 }

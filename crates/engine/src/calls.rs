@@ -16,19 +16,23 @@ use toolvouch_core::suite::{Code, ExpectError, Fixture, UnusableCapture};
 use toolvouch_core::{judge, words};
 
 use crate::executor::Executor;
-use crate::javascript::{InternalError, our_fault};
+use crate::javascript::{InternalError, internal_failure};
 use crate::mistakes;
 use crate::opening::not_listed;
 use crate::record::Record;
 use crate::retry::{Retry, with_retries};
 
-const UNANSWERED_BEFORE_STOPPING: usize = 3;
+const MAX_UNANSWERED_IN_A_ROW: usize = 3;
 
 /// `progress` hears how many fixtures are done.
 pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: impl Fn(usize)) {
     let rules = &*executor.job.rules;
     if record.connector.fixtures.is_empty() {
-        record.set(StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixtures are declared"));
+        record.set(StepReport::new(
+            Step::FixtureCall,
+            Status::NotApplicable,
+            "No fixtures are declared",
+        ));
         return smoke_without_fixtures(record, executor, rules).await;
     }
     let started = Instant::now();
@@ -38,7 +42,7 @@ pub async fn make(record: &mut Record<'_>, executor: &Executor<'_>, progress: im
 }
 
 async fn smoke_without_fixtures(record: &mut Record<'_>, executor: &Executor<'_>, rules: &Rules) {
-    let Some(name) = executor.catalog.harmless_tool() else {
+    let Some(name) = executor.catalog.smoke_call_tool() else {
         let message = "No tool is marked `readOnlyHint` and needs no arguments, so none was called";
         return record.set(StepReport::new(Step::SmokeCall, Status::NotApplicable, message));
     };
@@ -63,13 +67,19 @@ struct Attempt {
     has_ended_server: bool,
 }
 
-async fn attempt(executor: &Executor<'_>, fixture: &Fixture, rules: &Rules, retries: usize) -> Attempt {
+async fn attempt(
+    executor: &Executor<'_>,
+    fixture: &Fixture,
+    rules: &Rules,
+    retries: usize,
+) -> Attempt {
     let should_retry = |outcome: &Outcome| match judge::is_worth_retrying(fixture, outcome, rules) {
         true => Retry::Yes(outcome.answer.as_ref().err().and_then(|failure| failure.retry_after)),
         false => Retry::No,
     };
     let timeout = fixture.timeout.unwrap_or(executor.default_timeout);
-    let (outcome, retried) = with_retries(retries, timeout, || executor.execute(fixture), should_retry).await;
+    let (outcome, retried) =
+        with_retries(retries, timeout, || executor.execute(fixture), should_retry).await;
     // Such a fixture asks only that the tool survives its arguments.
     let has_ended_server = fixture.expect_error == ExpectError::Optional
         && outcome.answer.is_ok()
@@ -119,7 +129,12 @@ struct Calls<'r, 'a> {
 }
 
 impl<'r, 'a> Calls<'r, 'a> {
-    fn new(record: &'r mut Record<'a>, executor: &'r Executor<'r>, rules: &'r Rules, step: Step) -> Self {
+    fn new(
+        record: &'r mut Record<'a>,
+        executor: &'r Executor<'r>,
+        rules: &'r Rules,
+        step: Step,
+    ) -> Self {
         let (checks, captured) = Default::default();
         Self {
             record,
@@ -136,16 +151,19 @@ impl<'r, 'a> Calls<'r, 'a> {
     }
 
     async fn make_all(&mut self, progress: impl Fn(usize)) {
-        let (connector, executor, rules) = (self.record.connector, self.executor, self.rules);
+        let connector = self.record.connector;
+        let executor = self.executor;
+        let rules = self.rules;
         // Calls that pass values on are a story, and keep their order at any concurrency.
-        let runs_alone = |fixture: &Fixture| !fixture.captures.is_empty() || !fixture.needs.is_empty();
+        let runs_alone =
+            |fixture: &Fixture| !fixture.captures.is_empty() || !fixture.needs.is_empty();
         let mut waiting = connector.fixtures.iter().enumerate().peekable();
         let mut running = FuturesUnordered::new();
         let mut room = connector.concurrency;
         loop {
-            while let Some((position, fixture)) = waiting
-                .next_if(|(_, fixture)| running.is_empty() || running.len() < room && !runs_alone(fixture))
-            {
+            while let Some((position, fixture)) = waiting.next_if(|(_, fixture)| {
+                running.is_empty() || running.len() < room && !runs_alone(fixture)
+            }) {
                 let filled = match self.prepare(fixture) {
                     Ok(filled) => filled,
                     Err(check) => {
@@ -175,8 +193,8 @@ impl<'r, 'a> Calls<'r, 'a> {
             && self.checks.iter().any(|(_, check)| check.status == Status::Failed)
         {
             "The connection to the server is gone".to_owned()
-        } else if self.unanswered_in_a_row >= UNANSWERED_BEFORE_STOPPING {
-            format!("{UNANSWERED_BEFORE_STOPPING} calls in a row got no answer")
+        } else if self.unanswered_in_a_row >= MAX_UNANSWERED_IN_A_ROW {
+            format!("{MAX_UNANSWERED_IN_A_ROW} calls in a row got no answer")
         } else {
             let missing = fixture.needs.iter().find(|name| !self.captured.contains_key(*name))?;
             format!("An earlier fixture did not capture `{missing}`")
@@ -194,8 +212,10 @@ impl<'r, 'a> Calls<'r, 'a> {
             fix: Some(fix),
             ..judge::not_run(fixture, message)
         };
-        let captured =
-            fixture.needs.iter().filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())));
+        let captured = fixture
+            .needs
+            .iter()
+            .filter_map(|name| Some((name.clone(), self.captured.get(name)?.clone())));
         let mut fixture = fixture.clone();
         if let Some(Code::File(path)) = &fixture.test {
             fixture.test = Some(Code::Inline(self.executor.scripts[path].clone()));
@@ -222,29 +242,38 @@ impl<'r, 'a> Calls<'r, 'a> {
         self.forget_captures(fixture);
         match &outcome.answer {
             Ok(answer) if judge::is_as_declared(fixture, &outcome, self.rules) => {
-                self.first_answer.get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
+                self.first_answer
+                    .get_or_insert_with(|| (fixture.label().to_owned(), outcome.duration));
                 self.captured.extend(judge::capture(fixture, answer, redactor));
                 outcome.observations.extend(judge::empty_selections(fixture, answer));
             }
             Err(no_answer)
-                if no_answer.cause == Cause::Unauthorized && self.record.authenticator.is_none() =>
+                if no_answer.cause == Cause::Unauthorized
+                    && self.record.authenticator.is_none() =>
             {
                 self.record.set(StepReport {
-                    message: format!("{} to the call of `{}`", no_answer.message, fixture.target.name),
+                    message: format!(
+                        "{} to the call of `{}`",
+                        no_answer.message, fixture.target.name
+                    ),
                     ..self.record.failure(Step::Auth, no_answer)
                 })
             }
             _ => self.stderr_may_help = true,
         }
-        let is_unanswered = outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
+        let is_unanswered =
+            outcome.answer.as_ref().is_err_and(|no_answer| no_answer.is_worth_retrying());
         self.unanswered_in_a_row = if is_unanswered { self.unanswered_in_a_row + 1 } else { 0 };
 
-        let judge = if self.step == Step::SmokeCall { judge::judge_smoke_call } else { judge::judge };
+        let judge =
+            if self.step == Step::SmokeCall { judge::judge_smoke_call } else { judge::judge };
         let mut check = judge(fixture, &outcome, self.rules, redactor);
         match (script, &outcome.answer) {
-            (Some(Ok(run)), Ok(answer)) => judge::add_script(&mut check, script_name, &run, answer, redactor),
+            (Some(Ok(run)), Ok(answer)) => {
+                judge::add_script(&mut check, script_name, &run, answer, redactor)
+            }
             (Some(Err(error)), _) => {
-                let fault = our_fault(&error);
+                let fault = internal_failure(&error);
                 check.fail(fault.status(), fault.message, fault.fix);
             }
             _ => {}
@@ -254,7 +283,11 @@ impl<'r, 'a> Calls<'r, 'a> {
         }
         if has_ended_server {
             self.stderr_may_help = true;
-            check.fail(Status::Failed, "The server answered, and then went down", Rule::DEAD_SERVER.fix);
+            check.fail(
+                Status::Failed,
+                "The server answered, and then went down",
+                Rule::DEAD_SERVER.fix,
+            );
         }
         if let Some(error) = self.record.file(self.step, outcome.observations) {
             check.fail(Status::Failed, error.message, error.fix);
@@ -273,8 +306,9 @@ impl<'r, 'a> Calls<'r, 'a> {
         self.checks.sort_by_key(|(position, _)| *position);
         let checks: Vec<_> = self.checks.into_iter().map(|(_, check)| check).collect();
         let first_with = |status| checks.iter().find(|check| check.status == status);
-        let worst =
-            first_with(Status::Failed).or(first_with(Status::CouldNotRun)).or(first_with(Status::NotRun));
+        let worst = first_with(Status::Failed)
+            .or(first_with(Status::CouldNotRun))
+            .or(first_with(Status::NotRun));
 
         let mut fixture_call = match worst {
             Some(check) => blame(Step::FixtureCall, check),
@@ -295,8 +329,11 @@ impl<'r, 'a> Calls<'r, 'a> {
             None => StepReport { step: Step::SmokeCall, ..fixture_call.clone() },
         };
         if self.stderr_may_help {
-            let first_failed =
-                if smoke_call.status == Status::Passed { &mut fixture_call } else { &mut smoke_call };
+            let first_failed = if smoke_call.status == Status::Passed {
+                &mut fixture_call
+            } else {
+                &mut smoke_call
+            };
             first_failed.stderr = self.record.stderr();
         }
         self.record.set(smoke_call);

@@ -18,7 +18,7 @@ use toolvouch_core::{judge, words};
 use toolvouch_mcp::ConnectionLog;
 
 use crate::executor::{Backend, Executor};
-use crate::javascript::{JavaScript, NpmTools, our_fault};
+use crate::javascript::{JavaScript, NpmTools, internal_failure};
 use crate::opening::{self, not_listed};
 use crate::record::Record;
 use crate::{Job, Report, mistakes};
@@ -63,11 +63,12 @@ impl<'a> Session<'a> {
         javascript: &'a JavaScript,
         on_progress: impl Fn(Redacted<String>) + Send + Sync + 'static,
     ) -> Result<Self, Box<Redacted<ConnectorReport>>> {
-        let (own, started) = (redactor.clone(), Instant::now());
-        let witness = ConnectionLog::new(job.keeps_transcript, move |progress| {
+        let own = redactor.clone();
+        let started = Instant::now();
+        let connection_log = ConnectionLog::new(job.keeps_transcript, move |progress| {
             on_progress(crate::run::describe(&progress, &own))
         });
-        let mut record = Record::new(job, redactor, witness);
+        let mut record = Record::new(job, redactor, connection_log);
         match opening::open(&mut record, job.resolve(redactor), javascript, |_| {}).await {
             Some(executor) => Ok(Self { record, executor }),
             None => {
@@ -93,7 +94,8 @@ impl<'a> Session<'a> {
 
     /// The lists, with who sent them.
     pub fn describe(&self) -> Reply {
-        let (identity, mut described) = (&self.record.identity, serde_json::Map::new());
+        let identity = &self.record.identity;
+        let mut described = serde_json::Map::new();
         described.insert("connector".into(), self.record.connector.name.as_str().into());
         described.insert("protocolVersion".into(), identity.protocol_version.clone().into());
         described.insert("transport".into(), identity.transport.clone().into());
@@ -122,27 +124,33 @@ impl<'a> Session<'a> {
         mistakes::first_in(&self.executor, fixture)
     }
 
-    pub async fn call(&mut self, fixture: &Fixture) -> Result<DirectReply, Box<Redacted<StepReport>>> {
+    pub async fn call(
+        &mut self,
+        fixture: &Fixture,
+    ) -> Result<DirectReply, Box<Redacted<StepReport>>> {
         let redactor = self.record.redactor;
         if let Some(list) = self.catalog().list_lacking(&fixture.target) {
             let (message, fix) = not_listed(&fixture.target, list);
             return Err(Box::new(
-                redactor.redact(StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix)),
+                redactor.redact(
+                    StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix),
+                ),
             ));
         }
         let outcome = self.executor.execute(fixture).await;
         let script = self.executor.test(fixture, &outcome).await.transpose();
-        let script = script
-            .map_err(|error| redactor.redact(self.record.failure(Step::FixtureCall, &our_fault(&error))))?;
+        let script = script.map_err(|error| {
+            redactor.redact(self.record.failure(Step::FixtureCall, &internal_failure(&error)))
+        })?;
         let expecting = Fixture { expect_error: ExpectError::Refusal, ..fixture.clone() };
         let is_fair_refusal = judge::is_as_declared(&expecting, &outcome, &self.executor.job.rules)
             && outcome.blocked_request.is_none();
         let is_unflagged_error = outcome.answer.as_ref().is_ok_and(unflagged_error::is_in);
         let is_invalid = self.record.file(Step::SmokeCall, outcome.observations).is_some();
-        self.record.file(Step::SmokeCall, self.record.witness.take_observations());
-        let answer = outcome
-            .answer
-            .map_err(|no_answer| redactor.redact(self.record.failure(Step::SmokeCall, &no_answer)))?;
+        self.record.file(Step::SmokeCall, self.record.connection_log.take_observations());
+        let answer = outcome.answer.map_err(|no_answer| {
+            redactor.redact(self.record.failure(Step::SmokeCall, &no_answer))
+        })?;
         Ok(DirectReply {
             reply: redactor.reply(answer.raw()),
             is_json_rpc_error: matches!(answer, Answer::Error(_)),
@@ -175,8 +183,8 @@ impl<'a> Session<'a> {
     }
 
     fn tried(&self, fixture: &Fixture, outcome: &Outcome) -> Tried {
-        let (redactor, returned) =
-            (self.record.redactor, outcome.guest.as_ref().and_then(|guest| guest.result.as_ref().ok()));
+        let redactor = self.record.redactor;
+        let returned = outcome.guest.as_ref().and_then(|guest| guest.result.as_ref().ok());
         let log = CallLog::of(
             &fixture.target,
             &fixture.args.clone().into(),
@@ -189,7 +197,7 @@ impl<'a> Session<'a> {
 
     /// What has gone over the wire so far, if its job keeps that.
     pub fn take_transcript(&self) -> Redacted<Vec<Value>> {
-        self.record.redactor.redact(self.record.witness.take_transcript())
+        self.record.redactor.redact(self.record.connection_log.take_transcript())
     }
 
     /// Ends the connection, and gives what was found on the way.

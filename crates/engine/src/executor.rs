@@ -15,7 +15,7 @@ use toolvouch_core::suite::{Code, ExpectError, Fixture};
 use toolvouch_core::words;
 
 use crate::explore::guessing;
-use crate::javascript::{CodeTool, InternalError, JavaScript, NpmTools, made_up_key};
+use crate::javascript::{CodeTool, InternalError, JavaScript, NpmTools, placeholder_secret};
 use crate::server::Server;
 use crate::{Job, Report, schemas};
 
@@ -54,13 +54,17 @@ impl Executor<'_> {
     pub async fn execute_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let timeout = fixture.timeout.unwrap_or(self.default_timeout);
         let mut outcome = match &self.backend {
-            Backend::Server(server) => server.call(self.javascript, &self.catalog, fixture, timeout).await,
+            Backend::Server(server) => {
+                server.call(self.javascript, &self.catalog, fixture, timeout).await
+            }
             Backend::Code(tool) => tool.call(self.javascript, fixture, timeout).await,
             Backend::Npm(tools) => {
                 Box::pin(tools.call(self.javascript, fixture, timeout, &self.job.rules)).await
             }
         };
-        if fixture.target.kind == Kind::Tool && outcome.answer.as_ref().is_ok_and(Answer::is_refusal) {
+        if fixture.target.kind == Kind::Tool
+            && outcome.answer.as_ref().is_ok_and(Answer::is_refusal)
+        {
             Box::pin(self.note_arguments(fixture, &mut outcome)).await;
         }
         if let Some(sink) = &self.job.sink {
@@ -73,7 +77,9 @@ impl Executor<'_> {
     async fn note_arguments(&self, fixture: &Fixture, outcome: &mut Outcome) {
         let name = &fixture.target.name;
         let schema = match &self.backend {
-            Backend::Server(_) => self.catalog.tools.get(name).and_then(|tool| tool.get("inputSchema")),
+            Backend::Server(_) => {
+                self.catalog.tools.get(name).and_then(|tool| tool.get("inputSchema"))
+            }
             Backend::Code(tool) => tool.parameters.as_ref().map(|(schema, _)| schema),
             Backend::Npm(tools) => tools.tool(name).and_then(|tool| tool.input_schema.as_ref()),
         };
@@ -87,7 +93,8 @@ impl Executor<'_> {
         };
         outcome.arguments = match schema {
             Some(schema)
-                if schemas::is_breached(self.javascript, schema, &fixture.args.clone().into()).await =>
+                if schemas::is_breached(self.javascript, schema, &fixture.args.clone().into())
+                    .await =>
             {
                 // A caller who gives nothing to a tool that needs something may still have met a bug.
                 if claim == Arguments::KnownGood { Arguments::Unfit } else { return }
@@ -103,8 +110,9 @@ impl Executor<'_> {
             return self.redactor.clone();
         }
         let secrets = Redactor::default();
-        let made_up = fixture.mock_keys.iter().map(|name| (name.clone(), made_up_key(name)));
-        for (name, value) in guessing::secrets_of(&self.backend).into_iter().chain(made_up) {
+        let generated =
+            fixture.mock_keys.iter().map(|name| (name.clone(), placeholder_secret(name)));
+        for (name, value) in guessing::secrets_of(&self.backend).into_iter().chain(generated) {
             // JavaScript's `secrets` also hold its plain settings, which it may well repeat.
             if is_secret_setting(&name)
                 || value.len() >= MIN_UNNAMED_SECRET_BYTES && !value.contains(['/', ' '])

@@ -24,7 +24,8 @@ pub enum FileError {
 
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(SUITE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let read =
+        File::open(path).and_then(|file| file.take(SUITE_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| {
         if error.kind() == io::ErrorKind::NotFound {
             FileError::Missing
@@ -42,7 +43,10 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
 }
 
 /// Only a line that `is_used` by its name must be readable.
-pub fn read_env(path: &Path, is_used: impl Fn(&str) -> bool) -> Result<HashMap<String, String>, FileError> {
+pub fn read_env(
+    path: &Path,
+    is_used: impl Fn(&str) -> bool,
+) -> Result<HashMap<String, String>, FileError> {
     let file = env_file::parse(&read_text(path)?, &|name| std::env::var(name).ok());
     match file.faults.into_iter().find(|(name, _)| is_used(name)) {
         Some((_, fault)) => Err(fault.into()),

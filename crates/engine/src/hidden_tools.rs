@@ -34,8 +34,11 @@ async fn lists_all(
     let connector = record.connector;
     let timeout = connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT);
     let options = Options { extra_capabilities, ..Options::new(connector.protocol, timeout) };
-    let Ok(client) = Client::connect(endpoint, options, &Arc::default()).await else { return false };
+    let Ok(client) = Client::connect(endpoint, options, &Arc::default()).await else {
+        return false;
+    };
     let listing = client.list(connector.timeout).await;
     client.close().await;
-    listing.failure.is_none() && targets.iter().all(|target| listing.catalog.list_lacking(target).is_none())
+    listing.failure.is_none()
+        && targets.iter().all(|target| listing.catalog.list_lacking(target).is_none())
 }

@@ -13,14 +13,15 @@ use url::Url;
 
 use crate::record::Record;
 use crate::settings::mint;
-use crate::{Lack, signing_in};
+use crate::{SetupError, signing_in};
 
 const STEP: Step = Step::IdentitySubject;
 /// How far the provider's clock may be ahead of ours.
 const SKEW_SECONDS: f64 = 60.0;
 
 pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepReport {
-    let (job, redactor) = (record.job, record.redactor);
+    let job = record.job;
+    let redactor = record.redactor;
     let (claims, exchanges) = match (&record.connector.mint, signing_in::authenticator_of(record)) {
         (Some(mint), _) => {
             let web = ProviderClient::new(job.guard().map(Arc::new), None, redactor.clone());
@@ -31,13 +32,17 @@ pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepRepo
         {
             return StepReport::new(STEP, Status::NotRun, "An earlier step left it with no token");
         }
-        (None, Ok(Some(authenticator))) => (authenticator.claims().await, authenticator.web.take_exchanges()),
-        (None, Ok(None)) => {
-            let lack =
-                Lack::new("The connector has no provider to mint a token", "Give it `auth`, or `mint`.");
-            (Err(lack.into()), Vec::new())
+        (None, Ok(Some(authenticator))) => {
+            (authenticator.claims().await, authenticator.web.take_exchanges())
         }
-        (None, Err(lack)) => (Err(lack.into()), Vec::new()),
+        (None, Ok(None)) => {
+            let setup_error = SetupError::new(
+                "The connector has no provider to mint a token",
+                "Give it `auth`, or `mint`.",
+            );
+            (Err(setup_error.into()), Vec::new())
+        }
+        (None, Err(setup_error)) => (Err(setup_error.into()), Vec::new()),
     };
     let report = match claims.and_then(|claims| judge(&claims, expected, oauth::now() as f64)) {
         Ok(message) => StepReport::new(STEP, Status::Passed, message),
@@ -46,7 +51,11 @@ pub async fn check(record: &Record<'_>, expected: &ExpectedIdentity) -> StepRepo
     StepReport { exchanges, ..report }
 }
 
-async fn minted(record: &Record<'_>, mint: &Mint, web: &ProviderClient) -> Result<Claims, CallFailure> {
+async fn minted(
+    record: &Record<'_>,
+    mint: &Mint,
+    web: &ProviderClient,
+) -> Result<Claims, CallFailure> {
     const PURPOSE: &str = "request to mint a token";
     let request = mint::resolve(record.job, mint, record.redactor)?;
     let answer = web.ask(PURPOSE, &request.url, request.headers, Some(request.body)).await?;
@@ -60,16 +69,21 @@ async fn minted(record: &Record<'_>, mint: &Mint, web: &ProviderClient) -> Resul
     let body = if answer.json.is_null() { answer.text.trim().into() } else { answer.json };
     let Some(Value::String(token)) = mint.token_path.apply(&body) else {
         // Only its keys are named, since the token may be anywhere in it.
-        let keys = words::names(body.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
+        let keys =
+            words::names(body.as_object().into_iter().flatten().map(|(key, _)| key.as_str()));
         let fix = if keys.is_empty() {
             "Correct `token_path`.".to_owned()
         } else {
             format!("Correct `token_path`. The answer has {keys}.")
         };
-        return Err(wrong(format!("The provider's answer has no text at `{}`", mint.token_path.text), fix));
+        return Err(wrong(
+            format!("The provider's answer has no text at `{}`", mint.token_path.text),
+            fix,
+        ));
     };
     record.redactor.add_secret(&token);
-    let found = oauth::claims_of_minted(web, token.into(), &request.url, request.jwks_url.as_ref()).await?;
+    let found =
+        oauth::claims_of_minted(web, token.into(), &request.url, request.jwks_url.as_ref()).await?;
     let audience = request.service.map(|service| expected_audience(&found.claims["aud"], &service));
     Ok(Claims { audience, ..found })
 }
@@ -106,14 +120,18 @@ fn wrong(message: String, fix: impl Into<String>) -> CallFailure {
 fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String, CallFailure> {
     let claims = &found.claims;
     let is_owed = |name: &str| found.is_signed || !claims[name].is_null();
-    let standard =
-        [("iss", &found.issuer), ("aud", &found.audience)].into_iter().filter_map(|(name, value)| {
-            let value = value.as_deref().filter(|_| is_owed(name) && !expected.claims.contains_key(name))?;
+    let standard = [("iss", &found.issuer), ("aud", &found.audience)].into_iter().filter_map(
+        |(name, value)| {
+            let value = value
+                .as_deref()
+                .filter(|_| is_owed(name) && !expected.claims.contains_key(name))?;
             Some((name, Value::from(value)))
-        });
+        },
+    );
     let given = expected.claims.iter().map(|(name, value)| (name.as_str(), value.clone()));
     let mut held = Vec::new();
-    for (name, wanted) in [("sub", expected.subject.as_str().into())].into_iter().chain(standard).chain(given)
+    for (name, wanted) in
+        [("sub", expected.subject.as_str().into())].into_iter().chain(standard).chain(given)
     {
         let actual = &claims[name];
         let is_among = name == "aud" && json::items(actual).contains(&wanted);
@@ -123,7 +141,10 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
                 "sub" => "Check whom the account signs in as, or correct `subject`.",
                 _ => "Correct the provider's settings, or put the value that is meant in `claims`.",
             };
-            return Err(wrong(format!("The token's `{name}` is {actual}, but {wanted} is expected"), fix));
+            return Err(wrong(
+                format!("The token's `{name}` is {actual}, but {wanted} is expected"),
+                fix,
+            ));
         }
         held.push(name);
     }
@@ -137,7 +158,12 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
                     CLOCKS,
                 ));
             }
-            None => return Err(wrong("The token has no `exp`, so it never expires".to_owned(), CLOCKS)),
+            None => {
+                return Err(wrong(
+                    "The token has no `exp`, so it never expires".to_owned(),
+                    CLOCKS,
+                ));
+            }
         }
     }
     if let Some(start) = claims["nbf"].as_f64().filter(|start| *start > now + SKEW_SECONDS) {

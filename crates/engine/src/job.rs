@@ -10,9 +10,9 @@ use toolvouch_core::suite::{ConnectorConfig, Variables};
 use toolvouch_net::Guard;
 
 use crate::Sink;
-use crate::accounts::Keeping;
+use crate::accounts::AccountContext;
 use crate::opening::Resolved;
-use crate::settings::{self, Lack};
+use crate::settings::{self, SetupError};
 
 #[derive(Clone)]
 pub struct Job {
@@ -27,14 +27,14 @@ pub struct Job {
     /// Its `url` is not the choice of whoever runs this process, so it must pass the egress guard.
     pub is_url_guarded: bool,
     /// Why it cannot run at all.
-    pub obstacle: Option<Lack>,
+    pub obstacle: Option<SetupError>,
     /// The operator's own rules for errors.
     pub rules: Arc<Rules>,
     pub sink: Option<Sink>,
     /// Its sink gets a snapshot when it opens.
     pub follows_drift: bool,
     /// For its test account, if it has one.
-    pub keeping: Option<Keeping>,
+    pub account_context: Option<AccountContext>,
     /// What it offered when its lock file was written.
     pub baseline: Option<Arc<Snapshot>>,
     /// Its suite has a lock file, which should have a `baseline` for it.
@@ -55,7 +55,7 @@ impl Job {
             rules: Arc::default(),
             sink: None,
             follows_drift: false,
-            keeping: None,
+            account_context: None,
             baseline: None,
             is_locked: false,
         }
@@ -79,7 +79,7 @@ impl Job {
 
     pub(crate) fn resolve(&self, redactor: &Arc<Redactor>) -> Resolved {
         match &self.obstacle {
-            Some(lack) => Some(Err(lack.clone())),
+            Some(setup_error) => Some(Err(setup_error.clone())),
             None => Some(settings::resolve(self, self.connector.source.as_ref()?, redactor)),
         }
     }

@@ -35,5 +35,5 @@ pub use toolvouch_mcp::shut_down;
 pub use direct::{DirectReply, Session, Tried};
 pub use job::Job;
 pub use run::{Event, Run, Task, now};
-pub use settings::Lack;
+pub use settings::SetupError;
 pub use sink::{Opening, Report, Sink};

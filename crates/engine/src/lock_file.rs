@@ -8,7 +8,8 @@ use crate::files::{self, FileError};
 use crate::suite_file::SuiteError;
 
 pub fn read(path: &Path) -> Result<Lock, SuiteError> {
-    let text = files::read_text(path).map_err(|error| SuiteError::Unreadable(path.to_owned(), error))?;
+    let text =
+        files::read_text(path).map_err(|error| SuiteError::Unreadable(path.to_owned(), error))?;
     Lock::read(&text).map_err(|fault| SuiteError::NoSnapshot(path.to_owned(), fault))
 }
 

@@ -32,11 +32,13 @@ fn undeclared_argument(executor: &Executor<'_>, fixture: &Fixture) -> Option<Und
             let path = fixture.args.keys().find(is_typo)?.clone();
             Some(Undeclared { path, known })
         }
-        (Kind::Tool, _) => {
-            declared::first_undeclared(&executor.catalog.tools.get(name)?["inputSchema"], &fixture.args)
-        }
+        (Kind::Tool, _) => declared::first_undeclared(
+            &executor.catalog.tools.get(name)?["inputSchema"],
+            &fixture.args,
+        ),
         (Kind::Prompt, _) => {
-            let schema = catalog::schema_of_prompt(&executor.catalog.prompts.get(name)?["arguments"]);
+            let schema =
+                catalog::schema_of_prompt(&executor.catalog.prompts.get(name)?["arguments"]);
             declared::first_undeclared(&schema, &fixture.args)
         }
         (Kind::Resource, _) => None,

@@ -7,7 +7,7 @@ use toolvouch_core::model::catalog::{Catalog, List, Target};
 use toolvouch_core::model::outcome::CallFailure;
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
-use toolvouch_core::model::verdict::Offers;
+use toolvouch_core::model::verdict::Inventory;
 use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
 use toolvouch_core::words;
 use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options, inspect_sign_in};
@@ -18,11 +18,11 @@ use crate::javascript::{JavaScript, WorkerKind};
 use crate::record::Record;
 use crate::retry::{Retry, with_retries};
 use crate::server::Server;
-use crate::settings::{Lack, Prepared, ServerSettings, Settings};
+use crate::settings::{Prepared, ServerSettings, Settings, SetupError};
 use crate::{hidden_tools, loading, signing_in};
 
 /// `None` stands for a connector with no source.
-pub type Resolved = Option<Result<Settings, Lack>>;
+pub type Resolved = Option<Result<Settings, SetupError>>;
 
 /// Gives an executor if calls can still be made, even though a step may have failed.
 pub async fn open<'a>(
@@ -97,7 +97,9 @@ fn configure(record: &mut Record<'_>, resolved: Resolved) -> Option<Settings> {
             record.set(report(Status::Passed, "All that it needs is here"));
             return Some(settings);
         }
-        Some(Err(lack)) => record.set(report(Status::CouldNotRun, &lack.message).with_fix(lack.fix)),
+        Some(Err(setup_error)) => {
+            record.set(report(Status::CouldNotRun, &setup_error.message).with_fix(setup_error.fix))
+        }
         None => {
             for step in Step::ALL {
                 record.set(StepReport::new(
@@ -131,19 +133,24 @@ Err(refusal) => StepReport::new(Step::Config, Status::CouldNotRun, refusal.to_st
 
 async fn connect(record: &mut Record<'_>, settings: &ServerSettings) -> Option<Client> {
     let connector = record.connector;
-    let options =
-        Options::new(connector.protocol, connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT));
+    let options = Options::new(
+        connector.protocol,
+        connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
+    );
     let started = Instant::now();
     let attempt = || async {
         match &record.authenticator {
-            Some(account) => Box::pin(account.connect(&settings.endpoint, options, &record.witness)).await,
-            None => Client::connect(&settings.endpoint, options, &record.witness).await,
+            Some(account) => {
+                Box::pin(account.connect(&settings.endpoint, options, &record.connection_log)).await
+            }
+            None => Client::connect(&settings.endpoint, options, &record.connection_log).await,
         }
     };
-    let (connected, retried) = with_retries(connector.retries, options.timeout, attempt, |result| {
-        should_retry(result.as_ref().err())
-    })
-    .await;
+    let (connected, retried) =
+        with_retries(connector.retries, options.timeout, attempt, |result| {
+            should_retry(result.as_ref().err())
+        })
+        .await;
     let took = started.elapsed();
 
     let error = match connected {
@@ -182,7 +189,12 @@ fn should_retry(error: Option<&Error>) -> Retry {
     Retry::after(error.cloned().map(CallFailure::from).as_ref())
 }
 
-fn pass_reachable(record: &mut Record<'_>, settings: &ServerSettings, took: Duration, retried: usize) {
+fn pass_reachable(
+    record: &mut Record<'_>,
+    settings: &ServerSettings,
+    took: Duration,
+    retried: usize,
+) {
     let message = match settings.endpoint {
         Endpoint::Stdio(_) => "The process starts and answers",
         Endpoint::Http(..) => "The endpoint answers",
@@ -203,8 +215,13 @@ fn pass_reachable(record: &mut Record<'_>, settings: &ServerSettings, took: Dura
     });
 }
 
-async fn refused_sign_in(record: &Record<'_>, settings: &ServerSettings, error: Error) -> StepReport {
-    const HOW: &str = "`headers: { Authorization: \"Bearer ${TOKEN}\" }` in the suite, or with `--header`";
+async fn refused_sign_in(
+    record: &Record<'_>,
+    settings: &ServerSettings,
+    error: Error,
+) -> StepReport {
+    const HOW: &str =
+        "`headers: { Authorization: \"Bearer ${TOKEN}\" }` in the suite, or with `--header`";
     let (Endpoint::Http(target, _), Error::Unauthorized { status, challenge, body }) =
         (&settings.endpoint, &error)
     else {
@@ -241,13 +258,22 @@ async fn refused_sign_in(record: &Record<'_>, settings: &ServerSettings, error: 
     StepReport::new(Step::Auth, Status::Failed, message).with_fix(fix)
 }
 
-async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Client) -> Option<Catalog> {
+async fn list(
+    record: &mut Record<'_>,
+    settings: &ServerSettings,
+    client: &Client,
+) -> Option<Catalog> {
     let connector = record.connector;
     let started = Instant::now();
-    let broke_off = |listing: &Listing| should_retry(listing.failure.as_ref().map(|(_, error)| error));
-    let (Listing { catalog, failure }, retried) =
-        with_retries(connector.retries, connector.timeout, || client.list(connector.timeout), broke_off)
-            .await;
+    let broke_off =
+        |listing: &Listing| should_retry(listing.failure.as_ref().map(|(_, error)| error));
+    let (Listing { catalog, failure }, retried) = with_retries(
+        connector.retries,
+        connector.timeout,
+        || client.list(connector.timeout),
+        broke_off,
+    )
+    .await;
 
     let report = match failure {
         Some((_, error @ Error::Unauthorized { .. })) => {
@@ -264,7 +290,10 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
         }
         None => {
             let message = format!("Revision {}; {}", client.revision(), inventory(&catalog));
-            StepReport { flaky: retried > 0, ..StepReport::new(Step::ToolsList, Status::Passed, message) }
+            StepReport {
+                flaky: retried > 0,
+                ..StepReport::new(Step::ToolsList, Status::Passed, message)
+            }
         }
     };
     record.conclude(report.taking(started.elapsed()));
@@ -272,11 +301,17 @@ async fn list(record: &mut Record<'_>, settings: &ServerSettings, client: &Clien
 }
 
 /// A fixture's tool may be missing only because of what this client lacks, which is not the server's fault.
-async fn report_hidden_tools(record: &mut Record<'_>, settings: &ServerSettings, catalog: &Catalog) {
+async fn report_hidden_tools(
+    record: &mut Record<'_>,
+    settings: &ServerSettings,
+    catalog: &Catalog,
+) {
     let connector = record.connector;
     let targets = connector.fixtures.iter().map(|fixture| &fixture.target);
     let missing: Vec<_> = targets.filter(|target| catalog.list_lacking(target).is_some()).collect();
-    if missing.is_empty() || record.get(Step::ToolsList).is_none_or(|step| step.status != Status::Passed) {
+    if missing.is_empty()
+        || record.get(Step::ToolsList).is_none_or(|step| step.status != Status::Passed)
+    {
         return;
     }
     let required = hidden_tools::required_capabilities(record, &settings.endpoint, &missing).await;
@@ -295,7 +330,7 @@ async fn report_hidden_tools(record: &mut Record<'_>, settings: &ServerSettings,
 
 /// The part of `tools_list` that is the same for every kind of connector.
 fn review(record: &mut Record<'_>, catalog: &Catalog) {
-    record.offers = if catalog.is_empty() { Offers::Nothing } else { Offers::Something };
+    record.offers = if catalog.is_empty() { Inventory::Nothing } else { Inventory::Something };
     record.file(Step::ToolsList, lint::essentials(catalog));
     let mut lacking = record
         .connector
@@ -303,7 +338,8 @@ fn review(record: &mut Record<'_>, catalog: &Catalog) {
         .iter()
         .filter_map(|fixture| Some((fixture, catalog.list_lacking(&fixture.target)?)));
     if let Some((fixture, list)) = lacking.next()
-        && let Some(listed) = record.get(Step::ToolsList).filter(|report| report.status == Status::Passed)
+        && let Some(listed) =
+            record.get(Step::ToolsList).filter(|report| report.status == Status::Passed)
     {
         let (message, fix) = not_listed(&fixture.target, list);
         let report = StepReport::new(Step::ToolsList, Status::Failed, message).with_fix(fix);
@@ -323,9 +359,14 @@ pub fn not_listed(target: &Target, list: &List) -> (String, String) {
             format!("Did you mean `{nearest}`? Correct the name, or restore the {kind}.")
         }
         None if list.items.is_empty() => {
-            format!("It lists no {kind}s at all. Check that it advertises the `{kind}s` capability.")
+            format!(
+                "It lists no {kind}s at all. Check that it advertises the `{kind}s` capability."
+            )
         }
-        None => format!("Correct the name, or restore the {kind}. It lists {}.", words::names(list.names())),
+        None => format!(
+            "Correct the name, or restore the {kind}. It lists {}.",
+            words::names(list.names())
+        ),
     };
     (format!("The connector lists no {kind} `{}`", target.name), fix)
 }
@@ -333,5 +374,9 @@ pub fn not_listed(target: &Target, list: &List) -> (String, String) {
 fn inventory(catalog: &Catalog) -> String {
     let lists = catalog.lists().into_iter().filter(|(_, list)| !list.items.is_empty());
     let counts: Vec<_> = lists.map(|(noun, list)| words::count(list.items.len(), noun)).collect();
-    if counts.is_empty() { "it offers no tools, prompts or resources".to_owned() } else { counts.join(", ") }
+    if counts.is_empty() {
+        "it offers no tools, prompts or resources".to_owned()
+    } else {
+        counts.join(", ")
+    }
 }

@@ -21,7 +21,7 @@ use crate::javascript::JavaScript;
 use crate::{Job, Session, call_policy, calls, mistakes};
 
 /// Each of a package's tools has a process of its own.
-const PACKAGE_TOOLS_AT_ONCE: usize = 4;
+const PACKAGE_CONCURRENCY: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -43,12 +43,14 @@ pub async fn check(
     let session = match Session::open(job, None, redactor, javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
-            let lack = report.first_problem().filter(|step| step.status == Status::CouldNotRun);
-            return lack.map_or(Ok(HashMap::new()), |step| Err(Box::new(redactor.redact(step.clone()))));
+            let setup_error =
+                report.first_problem().filter(|step| step.status == Status::CouldNotRun);
+            return setup_error
+                .map_or(Ok(HashMap::new()), |step| Err(Box::new(redactor.redact(step.clone()))));
         }
     };
     let executor = &session.executor;
-    let at_once = if matches!(executor.backend, Backend::Npm(_)) { PACKAGE_TOOLS_AT_ONCE } else { 1 };
+    let at_once = if matches!(executor.backend, Backend::Npm(_)) { PACKAGE_CONCURRENCY } else { 1 };
     let mut checks = Vec::new();
     for tool in &executor.catalog.tools.items {
         let name = CallLog::tool_name(catalog::name(tool), redactor);
@@ -69,7 +71,11 @@ fn call_of(tool: &str, args: Map<String, Value>) -> Fixture {
     Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) }
 }
 
-async fn check_one(executor: &Executor<'_>, definition: &Value, options: Options<'_>) -> Result<(), String> {
+async fn check_one(
+    executor: &Executor<'_>,
+    definition: &Value,
+    options: Options<'_>,
+) -> Result<(), String> {
     let exported = match &executor.backend {
         Backend::Npm(tools) => tools.tool(catalog::name(definition)),
         _ => None,
@@ -87,7 +93,9 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, options: Options
     }
     let outcome = executor.execute_for(&fixture, purpose).await;
     if purpose == Purpose::Offline && outcome.has_made_a_request() {
-        return Err("It makes a request, and its connector does not have `read_only: true`".to_owned());
+        return Err(
+            "It makes a request, and its connector does not have `read_only: true`".to_owned()
+        );
     }
     for cleanup in exported.iter().flat_map(|tool| &tool.health_check.cleanup) {
         if let Some(undoing) = undoing(cleanup, &outcome) {
@@ -100,9 +108,9 @@ async fn check_one(executor: &Executor<'_>, definition: &Value, options: Options
         _ if outcome.arguments == Arguments::Rejected => {
             Err("Its schema refused the arguments, so give it a fixture".to_owned())
         }
-        Ok(answer) if unflagged_error::is_in(&answer) => {
-            Err(executor.redactor.quoted("Its answer is an error without `isError`", Some(&answer.text())))
-        }
+        Ok(answer) if unflagged_error::is_in(&answer) => Err(executor
+            .redactor
+            .quoted("Its answer is an error without `isError`", Some(&answer.text()))),
         _ => Ok(()),
     }
 }
@@ -117,7 +125,8 @@ fn choose(
     let name = catalog::name(definition);
     let author = exported.map(|tool| &tool.health_check);
     let may_write = call_policy::may_write(executor, definition).filter(|_| !allows_writes);
-    if let Some(fixture) = may_write.is_none().then(|| standalone_fixture(executor, name)).flatten() {
+    if let Some(fixture) = may_write.is_none().then(|| standalone_fixture(executor, name)).flatten()
+    {
         return Ok((fixture, Purpose::Work));
     }
     if !allows_writes && author.is_some_and(|author| author.skip_execution) {
@@ -134,7 +143,9 @@ fn choose(
         (Some(reason), Backend::Server(_) | Backend::Code(_)) => Err(reason),
         (Some(reason), Backend::Npm(tools)) if tools.is_given_env() => Err(reason),
         // A package with no credentials can still write to a private host, or to a public one that wants none.
-        (Some(_), Backend::Npm(_)) if opens_private_hosts || read_only::writing_word(name).is_some() => {
+        (Some(_), Backend::Npm(_))
+            if opens_private_hosts || read_only::writing_word(name).is_some() =>
+        {
             Ok((Fixture { mocks: Some(Vec::new()), ..generated }, Purpose::Offline))
         }
         (Some(_), Backend::Npm(_)) => Ok((generated, Purpose::Work)),
@@ -162,7 +173,8 @@ fn standalone_fixture(executor: &Executor<'_>, name: &str) -> Option<Fixture> {
 /// None if the call made nothing, or its output lacks what the cleanup needs to find it by.
 fn undoing(cleanup: &Cleanup, outcome: &Outcome) -> Option<Fixture> {
     outcome.answer.as_ref().ok().filter(|answer| !answer.is_refusal())?;
-    let (output, mut args) = (outcome.guest.as_ref()?.result.as_ref().ok()?, cleanup.params.clone());
+    let output = outcome.guest.as_ref()?.result.as_ref().ok()?;
+    let mut args = cleanup.params.clone();
     for (name, path) in &cleanup.mapping {
         args.insert(name.clone(), output.pointer(&format!("/{}", path.replace('.', "/")))?.clone());
     }

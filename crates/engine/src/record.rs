@@ -14,7 +14,7 @@ use toolvouch_core::model::report::{ConnectorReport, Identity};
 use toolvouch_core::model::revision::Revision;
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
-use toolvouch_core::model::verdict::Offers;
+use toolvouch_core::model::verdict::Inventory;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{ConnectorConfig, Source};
 use toolvouch_mcp::ConnectionLog;
@@ -24,7 +24,7 @@ use toolvouch_npm::Spec;
 use crate::{Job, Opening, Report};
 
 /// Enough to show a pattern. A thousand tools with one fault would bury everything else.
-const MOST_OF_ONE_RULE: usize = 10;
+const MAX_FINDINGS_PER_RULE: usize = 10;
 const STDERR_LINES: usize = 20;
 const STDERR_BYTES: usize = 4_000;
 
@@ -32,9 +32,9 @@ pub struct Record<'a> {
     pub job: &'a Job,
     pub connector: &'a ConnectorConfig,
     pub redactor: &'a Arc<Redactor>,
-    pub witness: Arc<ConnectionLog>,
+    pub connection_log: Arc<ConnectionLog>,
     pub identity: Identity,
-    pub offers: Offers,
+    pub offers: Inventory,
     /// Why the connector did not open, where the facts say more than its step does.
     pub stop: Option<CallFailure>,
     pub authenticator: Option<Arc<Authenticator>>,
@@ -46,7 +46,7 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(job: &'a Job, redactor: &'a Arc<Redactor>, witness: ConnectionLog) -> Self {
+    pub fn new(job: &'a Job, redactor: &'a Arc<Redactor>, connection_log: ConnectionLog) -> Self {
         let connector = &job.connector;
         let identity = Identity {
             endpoint: connector.source.as_ref().map(|source| source.words().join(" ")),
@@ -57,9 +57,9 @@ impl<'a> Record<'a> {
             job,
             connector,
             redactor,
-            witness: Arc::new(witness),
+            connection_log: Arc::new(connection_log),
             identity,
-            offers: Offers::Nothing,
+            offers: Inventory::Nothing,
             stop: None,
             authenticator: None,
             package: None,
@@ -91,7 +91,9 @@ impl<'a> Record<'a> {
     }
 
     pub fn stderr(&self) -> Option<String> {
-        self.witness.stderr().map(|stderr| self.redactor.ending(&stderr, STDERR_LINES, STDERR_BYTES))
+        self.connection_log
+            .stderr()
+            .map(|stderr| self.redactor.ending(&stderr, STDERR_LINES, STDERR_BYTES))
     }
 
     pub fn finding(&self, step: Step, seen: Violation) -> Finding {
@@ -117,8 +119,9 @@ impl<'a> Record<'a> {
             if finding.severity == Severity::Error && first_error.is_none() {
                 first_error = Some(finding.clone());
             }
-            let alike: Vec<_> = self.findings.iter().filter(|earlier| earlier.rule == finding.rule).collect();
-            if alike.len() < MOST_OF_ONE_RULE
+            let alike: Vec<_> =
+                self.findings.iter().filter(|earlier| earlier.rule == finding.rule).collect();
+            if alike.len() < MAX_FINDINGS_PER_RULE
                 && alike.iter().all(|earlier| {
                     (&earlier.message, &earlier.pointer) != (&finding.message, &finding.pointer)
                 })
@@ -131,21 +134,23 @@ impl<'a> Record<'a> {
 
     /// Sets a step, after filing under it whatever the witness has seen. An error among that fails it.
     pub fn conclude(&mut self, mut report: StepReport) {
-        let seen = self.witness.take_observations();
+        let seen = self.connection_log.take_observations();
         report.fail_by(self.file(report.step, seen).as_slice());
         self.set(report);
     }
 
     /// What a call comes to that could not be made, since the connector did not open.
     pub fn outcome_of_opening(&self, took: Duration) -> Outcome {
-        let step = self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step);
+        let step =
+            self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step);
         let cause = match (step, &self.stop) {
             (None, _) | (Some(StepReport { status: Status::CouldNotRun, .. }), _) => Cause::Checker,
             (Some(StepReport { step: Step::Auth, .. }), _) => Cause::Unauthorized,
             (_, Some(stop)) => stop.cause,
             (_, None) => Cause::Unusable,
         };
-        let message = step.map_or("The connector does not say where its tools are", |step| &step.message);
+        let message =
+            step.map_or("The connector does not say where its tools are", |step| &step.message);
         let no_answer = CallFailure::new(cause, message, "")
             .quoting(step.and_then(|step| step.stderr.clone()).unwrap_or_default());
         Outcome { stage: Stage::Load, ..Outcome::new(took, Err(no_answer)) }
@@ -155,15 +160,16 @@ impl<'a> Record<'a> {
     pub fn report_opening(&mut self, catalog: Option<&Catalog>) {
         let Some(sink) = &self.job.sink else { return };
         let tools = catalog.map(|catalog| &catalog.tools);
-        let (name, none) = (&self.connector.name, List::default());
+        let name = &self.connector.name;
+        let none = List::default();
         let mut opening = self
             .package
             .take()
             .unwrap_or_else(|| Opening::of_list(name, tools.unwrap_or(&none), self.redactor));
         let names_exports =
             matches!(&self.connector.source, Some(Source::Npm(source)) if source.exports.is_some());
-        opening.is_complete =
-            tools.is_some_and(|list| !list.incomplete) && !(names_exports && self.job.version.is_none());
+        opening.is_complete = tools.is_some_and(|list| !list.incomplete)
+            && !(names_exports && self.job.version.is_none());
         if tools.is_none_or(|list| list.incomplete && list.items.is_empty()) {
             opening.failure = health::Observation::of(
                 &self.outcome_of_opening(Duration::ZERO),
@@ -172,7 +178,9 @@ impl<'a> Record<'a> {
             );
         }
         match &self.connector.source {
-            Some(Source::Code(_)) if opening.tools.is_empty() => opening.tools.push(Listed::named(name)),
+            Some(Source::Code(_)) if opening.tools.is_empty() => {
+                opening.tools.push(Listed::named(name))
+            }
             Some(Source::Npm(source)) if opening.package.npm_version.is_none() => {
                 let spec = Spec::published(&source.package);
                 opening.package.npm_package_name =
@@ -188,7 +196,8 @@ impl<'a> Record<'a> {
     /// None if a list broke off, since what it lacks would look removed.
     pub fn snapshot(&self, catalog: &Catalog) -> Option<Arc<Snapshot>> {
         let revision = self.identity.protocol_version.as_deref().and_then(Revision::parse);
-        let agreed = revision.map(|revision| (revision.to_string(), toolvouch_mcp::capabilities(revision)));
+        let agreed =
+            revision.map(|revision| (revision.to_string(), toolvouch_mcp::capabilities(revision)));
         catalog.is_complete().then(|| Snapshot::of(catalog, agreed, self.redactor).into())
     }
 
@@ -199,15 +208,29 @@ impl<'a> Record<'a> {
     pub fn report(&self) -> ConnectorReport {
         let mut steps = self.steps.clone();
         if self.get(Step::FixtureCall).is_none() {
-            let cause =
-                steps.iter().filter(|report| report.status.is_problem()).map(|report| report.step).max();
+            let cause = steps
+                .iter()
+                .filter(|report| report.status.is_problem())
+                .map(|report| report.step)
+                .max();
             let message = format!("Stopped by {}", cause.map_or("an earlier step", Step::name));
-            let checks =
-                self.connector.fixtures.iter().map(|fixture| judge::not_run(fixture, &message)).collect();
-            steps.push(StepReport { checks, ..StepReport::new(Step::FixtureCall, Status::NotRun, message) });
+            let checks = self
+                .connector
+                .fixtures
+                .iter()
+                .map(|fixture| judge::not_run(fixture, &message))
+                .collect();
+            steps.push(StepReport {
+                checks,
+                ..StepReport::new(Step::FixtureCall, Status::NotRun, message)
+            });
         }
-        let mut report =
-            ConnectorReport::new(self.connector.name.clone(), steps, self.findings.clone(), self.offers);
+        let mut report = ConnectorReport::new(
+            self.connector.name.clone(),
+            steps,
+            self.findings.clone(),
+            self.offers,
+        );
         report.identity = self.identity.clone();
         report.version = self.job.version;
         report.explored = self.explored.clone();

@@ -20,7 +20,7 @@ use crate::record::Record;
 use crate::{Job, calls, further, signing_in};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
-const CONNECTORS_AT_ONCE: usize = 16;
+const CONNECTOR_CONCURRENCY: usize = 16;
 
 /// `position` is the connector's place among the jobs.
 pub enum Event {
@@ -67,7 +67,7 @@ pub struct Run {
     pub jobs: Vec<Job>,
     pub task: Task,
     /// The summary to give if there are no jobs, such as that a filter matched nothing.
-    pub why_empty: Option<String>,
+    pub empty_reason: Option<String>,
     pub keeps_transcript: bool,
     /// It may know of secrets already.
     pub redactor: Arc<Redactor>,
@@ -78,9 +78,10 @@ pub struct Run {
 impl Run {
     /// Dropping the future ends every process that it started.
     pub async fn finish(&self) -> Redacted<RunReport> {
-        let (started_at, started) = (now(), Instant::now());
+        let started_at = now();
+        let started = Instant::now();
         let redactor = self.redactor.clone();
-        let slots = Semaphore::new(CONNECTORS_AT_ONCE);
+        let slots = Semaphore::new(CONNECTOR_CONCURRENCY);
         // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
         let jobs: Cow<'_, [Job]> = match self.task {
             Task::Check { .. } => self.jobs.as_slice().into(),
@@ -98,7 +99,8 @@ impl Run {
 
         let mut connectors = Vec::new();
         while let Some((report, transcript)) = running.next().await {
-            let (position, transcript) = (connectors.len(), redactor.redact(transcript));
+            let position = connectors.len();
+            let transcript = redactor.redact(transcript);
             (self.on_event)(Event::Finished {
                 position,
                 report: Box::new(redactor.redact(report.clone())),
@@ -107,7 +109,7 @@ impl Run {
             connectors.push(report);
         }
         let mut report = RunReport::new(connectors, started_at, started.elapsed());
-        if let Some(why) = self.why_empty.as_ref().filter(|_| self.jobs.is_empty()) {
+        if let Some(why) = self.empty_reason.as_ref().filter(|_| self.jobs.is_empty()) {
             report.summary = format!("Nothing was checked: {why}.");
         }
         redactor.redact(report)
@@ -123,15 +125,21 @@ impl Run {
         let _slot = slots.acquire().await;
         let connector = &job.connector;
         let begin = |step| {
-            (self.on_event)(Event::Step { position, name: redactor.redact(connector.name.clone()), step })
+            (self.on_event)(Event::Step {
+                position,
+                name: redactor.redact(connector.name.clone()),
+                step,
+            })
         };
         let on_progress = {
-            let (on_event, redactor) = (self.on_event.clone(), redactor.clone());
+            let on_event = self.on_event.clone();
+            let redactor = redactor.clone();
             move |progress: Progress<'_>| {
                 on_event(Event::Progress { position, text: describe(&progress, &redactor) })
             }
         };
-        let mut record = Record::new(job, redactor, ConnectionLog::new(self.keeps_transcript, on_progress));
+        let mut record =
+            Record::new(job, redactor, ConnectionLog::new(self.keeps_transcript, on_progress));
 
         match (opening::open(&mut record, resolved, &self.javascript, begin).await, &self.task) {
             (Some(executor), Task::Check { min_coverage }) => {
@@ -147,15 +155,16 @@ impl Run {
                 executor.close().await;
             }
             (Some(executor), Task::Explore(exploring)) => {
-                let say =
-                    |text: String| (self.on_event)(Event::Progress { position, text: redactor.redact(text) });
+                let say = |text: String| {
+                    (self.on_event)(Event::Progress { position, text: redactor.redact(text) })
+                };
                 let known = &self.jobs[position].connector.fixtures;
                 Box::pin(exploring.perform(&mut record, executor, known, &say)).await;
             }
             (None, _) => {}
         }
         further::check_all(&mut record, &further, begin).await;
-        let mut transcript = record.witness.take_transcript();
+        let mut transcript = record.connection_log.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
         (record.report(), transcript)
     }

@@ -14,7 +14,7 @@ use toolvouch_sandbox::SchemaCheck;
 
 use crate::javascript::JavaScript;
 
-pub const SCHEMA_TIME: Duration = Duration::from_secs(5);
+pub const SCHEMA_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Compiled on first use, on the thread that validates.
 pub type LazySchema = LazyLock<OutputSchema, Box<dyn FnOnce() -> OutputSchema + Send>>;
@@ -28,7 +28,8 @@ pub async fn hold_result(
     structured: Option<&Value>,
 ) -> Option<Violation> {
     let held = if validator::is_quick(schema, structured) {
-        let (compiled, structured) = (compiled(), structured.cloned());
+        let compiled = compiled();
+        let structured = structured.cloned();
         on_a_thread(move || compiled.hold(structured.as_ref())).await
     } else {
         let check = SchemaCheck::Result { tool: tool.into(), schema: Cow::Borrowed(schema) };
@@ -45,22 +46,32 @@ pub async fn hold_arguments(
     arguments: &Value,
 ) -> Result<Option<String>, String> {
     if validator::is_quick(schema, Some(arguments)) {
-        let (compiled, arguments) = (compiled.clone(), arguments.clone());
+        let compiled = compiled.clone();
+        let arguments = arguments.clone();
         on_a_thread(move || compiled.breach(&arguments)).await
     } else {
-        in_a_worker(javascript, &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) }, Some(arguments))
-            .await
+        in_a_worker(
+            javascript,
+            &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) },
+            Some(arguments),
+        )
+        .await
     }
 }
 
 /// False also where that cannot be known.
 pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Value) -> bool {
     let breach = if validator::is_quick(schema, Some(arguments)) {
-        let (schema, arguments) = (schema.clone(), arguments.clone());
+        let schema = schema.clone();
+        let arguments = arguments.clone();
         on_a_thread(move || InputSchema::compile(&schema).ok()?.breach(&arguments)).await
     } else {
-        in_a_worker(javascript, &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) }, Some(arguments))
-            .await
+        in_a_worker(
+            javascript,
+            &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) },
+            Some(arguments),
+        )
+        .await
     };
     breach.is_ok_and(|breach: Option<String>| breach.is_some())
 }
@@ -68,7 +79,7 @@ pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Va
 async fn on_a_thread<Found: Send + 'static>(
     hold: impl FnOnce() -> Found + Send + 'static,
 ) -> Result<Found, String> {
-    let held = tokio::time::timeout(SCHEMA_TIME, tokio::task::spawn_blocking(hold)).await;
+    let held = tokio::time::timeout(SCHEMA_TIMEOUT, tokio::task::spawn_blocking(hold)).await;
     held.map_err(|_| too_slow())?.map_err(|_| "made the validator fail".to_owned())
 }
 
@@ -77,10 +88,10 @@ async fn in_a_worker<Found: DeserializeOwned>(
     check: &SchemaCheck<'_>,
     value: Option<&Value>,
 ) -> Result<Found, String> {
-    let held = javascript.sandbox().hold(check, value, SCHEMA_TIME).await;
+    let held = javascript.sandbox().hold(check, value, SCHEMA_TIMEOUT).await;
     held.map_err(|error| format!("made the validator fail ({error})"))?.ok_or_else(too_slow)
 }
 
 fn too_slow() -> String {
-    format!("takes longer than the limit of {}", words::duration(SCHEMA_TIME))
+    format!("takes longer than the limit of {}", words::duration(SCHEMA_TIMEOUT))
 }

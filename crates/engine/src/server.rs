@@ -42,17 +42,21 @@ impl Server {
         let definition = catalog.tools.get(&target.name).filter(|_| target.kind == Kind::Tool);
         let times_asked = Arc::new(AtomicUsize::new(0));
         let answers = (!fixture.respond.is_empty()).then(|| {
-            let (responses, times_asked) = (fixture.respond.clone(), times_asked.clone());
+            let responses = fixture.respond.clone();
+            let times_asked = times_asked.clone();
             Arc::new(move || responses.get(times_asked.fetch_add(1, Ordering::Relaxed)).cloned())
                 as NextAnswer
         });
-        let called =
-            self.client.call(Call { target, arguments: &fixture.args, definition, answers, timeout }).await;
+        let called = self
+            .client
+            .call(Call { target, arguments: &fixture.args, definition, answers, timeout })
+            .await;
 
         let mut observations = called.observations;
         if let Ok(answer) = &called.answer {
             if let Some(tool) = definition.filter(|_| !answer.is_refusal()) {
-                observations.extend(self.hold_against_schema(javascript, &target.name, tool, answer).await);
+                observations
+                    .extend(self.hold_against_schema(javascript, &target.name, tool, answer).await);
                 observations.extend(weigh(&target.name, answer));
             }
             if times_asked.load(Ordering::Relaxed) < fixture.respond.len() {
@@ -74,11 +78,13 @@ impl Server {
         answer: &Answer,
     ) -> Option<Violation> {
         let has_schemas = self.client.revision() >= Revision::V2025_06_18;
-        let declared = tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
+        let declared =
+            tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
         let compiled = || {
             let mut schemas = self.output_schemas.lock().unwrap_or_else(PoisonError::into_inner);
             let compiled = schemas.entry(name.to_owned()).or_insert_with(|| {
-                let (name, declared) = (name.to_owned(), declared.clone());
+                let name = name.to_owned();
+                let declared = declared.clone();
                 Arc::new(LazyLock::new(Box::new(move || OutputSchema::compile(&name, &declared))))
             });
             compiled.clone()
@@ -89,7 +95,8 @@ impl Server {
 
 fn weigh(tool: &str, answer: &Answer) -> Option<Violation> {
     let text_bytes: usize = answer.texts().iter().map(|text| text.len()).sum();
-    let bytes = text_bytes.max(answer.structured().map_or(0, |structured| structured.to_string().len()));
+    let bytes =
+        text_bytes.max(answer.structured().map_or(0, |structured| structured.to_string().len()));
     (bytes > LARGE_RESULT_BYTES).then(|| {
         let message = format!(
             "The tool `{tool}` returned {bytes} bytes of text, about {} tokens",

@@ -6,7 +6,7 @@ use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
 use toolvouch_mcp::oauth::Authenticator;
 
-use crate::Lack;
+use crate::SetupError;
 use crate::record::Record;
 use crate::settings::account;
 
@@ -21,7 +21,8 @@ pub fn conclude_connecting(record: &mut Record<'_>) {
 
 /// Brings the step up to date: a token may be renewed, or refused, at any request.
 pub fn conclude(record: &mut Record<'_>) {
-    let Some((authenticator, earlier)) = record.authenticator.clone().zip(record.get(Step::Auth)) else {
+    let Some((authenticator, earlier)) = record.authenticator.clone().zip(record.get(Step::Auth))
+    else {
         return;
     };
     let exchanges = [earlier.exchanges.clone(), authenticator.web.take_exchanges()].concat();
@@ -39,7 +40,7 @@ pub fn conclude(record: &mut Record<'_>) {
 }
 
 /// The connection's own. A connector with no tools has no connection, and gets a new one.
-pub fn authenticator_of(record: &Record<'_>) -> Result<Option<Arc<Authenticator>>, Lack> {
+pub fn authenticator_of(record: &Record<'_>) -> Result<Option<Arc<Authenticator>>, SetupError> {
     match record.connector.source {
         Some(_) => Ok(record.authenticator.clone()),
         None => account::resolve(record.job, None, None, record.redactor),

@@ -47,7 +47,11 @@ impl Opening {
             npm_package_name: manifest.name.clone(),
             npm_version: Some(manifest.version.clone()),
             category: manifest.category.clone(),
-            env: manifest.env.iter().map(|variable| redactor.reply(&json!(variable)).into_inner()).collect(),
+            env: manifest
+                .env
+                .iter()
+                .map(|variable| redactor.reply(&json!(variable)).into_inner())
+                .collect(),
             is_official: false,
         };
         let listed = tools.description.tools.iter().map(|tool| Listed {
@@ -65,7 +69,12 @@ impl Opening {
 
     pub(crate) fn of_list(name: &str, list: &List, redactor: &Redactor) -> Self {
         let tools = list.items.iter().map(|tool| {
-            listed(catalog::name(tool), tool["description"].as_str(), tool.get("inputSchema"), redactor)
+            listed(
+                catalog::name(tool),
+                tool["description"].as_str(),
+                tool.get("inputSchema"),
+                redactor,
+            )
         });
         Self {
             package: Package { npm_package_name: name.to_owned(), ..Package::default() },
@@ -76,12 +85,17 @@ impl Opening {
 }
 
 /// A schema keeps its fields, whatever they are named, and loses only the secrets in use.
-fn listed(name: &str, description: Option<&str>, schema: Option<&Value>, redactor: &Redactor) -> Listed {
+fn listed(
+    name: &str,
+    description: Option<&str>,
+    schema: Option<&Value>,
+    redactor: &Redactor,
+) -> Listed {
     Listed {
         name: CallLog::tool_name(name, redactor),
         description: description.map(|text| redactor.excerpt(text, 2_000)),
         input_schema: schema
-            .filter(|schema| schema.to_string().len() <= Listed::LARGEST_SCHEMA)
+            .filter(|schema| schema.to_string().len() <= Listed::MAX_SCHEMA_BYTES)
             .map(|schema| redactor.reply(schema).into_inner()),
         failure: None,
     }
@@ -110,8 +124,8 @@ impl Report {
             && fixture.target.kind == Kind::Tool
             && !is_expected_refusal
             && !outcome.answer.as_ref().is_ok_and(unflagged_error::is_in);
-        let observation =
-            is_telling.then(|| Observation::of(outcome, rules, &Redactor::for_call(redactor, &params)));
+        let observation = is_telling
+            .then(|| Observation::of(outcome, rules, &Redactor::for_call(redactor, &params)));
         Self::Call(Box::new(log), observation.flatten())
     }
 }

@@ -53,8 +53,11 @@ pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, Su
     for (mut connector, (_, mut definition)) in read.into_iter().zip(suite::definitions_in(&file)) {
         let mut text_of = |name: &str| text_of(&folder.join(name));
         inline(&mut definition, "code", &mut text_of)?;
-        for call in
-            definition.pointer_mut("/fixtures/calls").and_then(Value::as_array_mut).into_iter().flatten()
+        for call in definition
+            .pointer_mut("/fixtures/calls")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
         {
             inline(call, "test", &mut text_of)?;
         }

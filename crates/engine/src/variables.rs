@@ -27,7 +27,11 @@ impl LocalVariables {
     }
 
     /// `used` are the names that will be looked up.
-    pub fn with_env_file_in(&self, folder: &Path, used: &HashSet<String>) -> Result<Self, FileError> {
+    pub fn with_env_file_in(
+        &self,
+        folder: &Path,
+        used: &HashSet<String>,
+    ) -> Result<Self, FileError> {
         let path = folder.join(ENV_FILE);
         // A folder of that name is somebody's Python environment.
         if !path.exists() || path.is_dir() {
@@ -40,7 +44,12 @@ impl LocalVariables {
 
 impl Variables for LocalVariables {
     fn get(&self, name: &str) -> Option<String> {
-        let given = self.given.iter().rev().find(|(given, _)| given == name).map(|(_, value)| value.clone());
+        let given = self
+            .given
+            .iter()
+            .rev()
+            .find(|(given, _)| given == name)
+            .map(|(_, value)| value.clone());
         let inherited = || std::env::var(name).ok().filter(|value| !value.is_empty());
         given.or_else(inherited).or_else(|| self.from_file.get(name).cloned())
     }

@@ -15,7 +15,7 @@ use crate::inbox::{Inbox, Response};
 use crate::{Capability, Client, Error, header_mirror, result_shape};
 
 /// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
-const MOST_ROUNDS_OF_INPUT: usize = 32;
+const MAX_ROUNDS_OF_INPUT: usize = 32;
 const PAUSE_BEFORE_EMPTY_ROUND: Duration = Duration::from_millis(100);
 const HEADER_MISMATCH: i64 = -32020;
 const MISSING_CAPABILITY: i64 = -32021;
@@ -40,9 +40,11 @@ pub struct Called {
 impl Client {
     pub async fn call(&self, call: Call<'_>) -> Called {
         let (_alone, _shared, _answering) = match &call.answers {
-            Some(answers) => {
-                (Some(self.turn.write().await), None, Some(Answering::start(&self.link.inbox, answers)))
-            }
+            Some(answers) => (
+                Some(self.turn.write().await),
+                None,
+                Some(Answering::start(&self.link.inbox, answers)),
+            ),
             None => (None, Some(self.turn.read().await), None),
         };
         let method = match call.target.kind {
@@ -67,21 +69,26 @@ impl Client {
             Err(error) if self.revision().is_stateless() => match error["code"].as_i64() {
                 Some(MISSING_CAPABILITY) => {
                     let required = &error["data"]["requiredCapabilities"];
-                    let known =
-                        Capability::ALL.iter().find(|capability| required.get(capability.name()).is_some());
-                    Err(known
-                        .copied()
-                        .map_or_else(|| Error::Lacking(required.to_string()), Error::MissingCapability))
+                    let known = Capability::ALL
+                        .iter()
+                        .find(|capability| required.get(capability.name()).is_some());
+                    Err(known.copied().map_or_else(
+                        || Error::Lacking(required.to_string()),
+                        Error::MissingCapability,
+                    ))
                 }
-                Some(HEADER_MISMATCH | UNSUPPORTED_VERSION) => Err(Error::Rejected { method, error }),
+                Some(HEADER_MISMATCH | UNSUPPORTED_VERSION) => {
+                    Err(Error::Rejected { method, error })
+                }
                 _ => Ok(Answer::Error(error)),
             },
             Err(error) => Ok(Answer::Error(error)),
         });
-        let answer = answer.and_then(|answer| match self.missing_capability(&answer, declined_before) {
-            Some(capability) => Err(Error::MissingCapability(capability)),
-            None => Ok(answer),
-        });
+        let answer =
+            answer.and_then(|answer| match self.missing_capability(&answer, declined_before) {
+                Some(capability) => Err(Error::MissingCapability(capability)),
+                None => Ok(answer),
+            });
         Called { answer, duration, observations }
     }
 
@@ -92,7 +99,7 @@ impl Client {
         }
         (self.link.inbox.declined_since(declined_before))
             .or_else(|| Capability::missing_in(&answer.text()))
-            .or_else(|| Capability::awaited_in(&self.witness().stderr()?))
+            .or_else(|| Capability::awaited_in(&self.connection_log().stderr()?))
     }
 
     async fn follow(&self, method: &str, call: &Call<'_>) -> Result<Response, Error> {
@@ -100,8 +107,7 @@ impl Client {
             Kind::Resource => json!({ "uri": call.target.name }),
             _ => json!({ "name": call.target.name, "arguments": call.arguments }),
         };
-        params["_meta"] =
-            json!({ "progressToken": self.last_progress_token.fetch_add(1, Ordering::Relaxed) + 1 });
+        params["_meta"] = json!({ "progressToken": self.last_progress_token.fetch_add(1, Ordering::Relaxed) + 1 });
         if !self.revision().is_stateless() {
             return match call.definition.is_some_and(|tool| self.must_run_as_task(tool)) {
                 true => self.run_as_task(params).await,
@@ -110,8 +116,9 @@ impl Client {
         }
 
         let mirrored = call.definition.filter(|_| self.mirrors_headers());
-        let headers =
-            mirrored.map(|tool| header_mirror::arguments(tool, &params["arguments"])).unwrap_or_default();
+        let headers = mirrored
+            .map(|tool| header_mirror::arguments(tool, &params["arguments"]))
+            .unwrap_or_default();
         let mut round = params.clone();
         let mut rounds_of_input = 0;
         loop {
@@ -127,19 +134,22 @@ impl Client {
                 round["requestState"] = state.clone();
             }
             match result["inputRequests"].as_object().filter(|requests| !requests.is_empty()) {
-                Some(_) if rounds_of_input == MOST_ROUNDS_OF_INPUT => {
+                Some(_) if rounds_of_input == MAX_ROUNDS_OF_INPUT => {
                     return Err(Error::Breach(format!(
-                        "The server still asks for input after {MOST_ROUNDS_OF_INPUT} rounds"
+                        "The server still asks for input after {MAX_ROUNDS_OF_INPUT} rounds"
                     )));
                 }
                 Some(requests) => {
                     rounds_of_input += 1;
                     round["inputResponses"] = answer_all(requests.iter(), call.answers.as_ref())?;
                 }
-                None if result.get("requestState").is_some() => sleep(PAUSE_BEFORE_EMPTY_ROUND).await,
+                None if result.get("requestState").is_some() => {
+                    sleep(PAUSE_BEFORE_EMPTY_ROUND).await
+                }
                 None => {
                     return Err(Error::Breach(
-                        "The server's `input_required` has no `inputRequests` or `requestState`".to_owned(),
+                        "The server's `input_required` has no `inputRequests` or `requestState`"
+                            .to_owned(),
                     ));
                 }
             }
@@ -152,7 +162,9 @@ pub fn answer_all<'a>(
     answers: Option<&NextAnswer>,
 ) -> Result<Value, Error> {
     let responses = requests.map(|(key, request)| match request["method"].as_str() {
-        Some(elicitation::METHOD) => Ok((key.clone(), elicitation::answer(&request["params"], answers))),
+        Some(elicitation::METHOD) => {
+            Ok((key.clone(), elicitation::answer(&request["params"], answers)))
+        }
         Some(other) => Err(Capability::of_method(other)
             .map_or_else(|| Error::Lacking(other.to_owned()), Error::MissingCapability)),
         None => Err(Error::Lacking("a request with no method".to_owned())),

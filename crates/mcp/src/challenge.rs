@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::HttpTarget;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct SignIn {
     /// The authorization server that the metadata names, if any was found.
@@ -23,7 +23,12 @@ pub struct SignIn {
 pub async fn inspect_sign_in(target: &HttpTarget, challenge: Option<&str>) -> SignIn {
     let path = target.url.path().trim_end_matches('/');
     let named = challenge.and_then(|challenge| {
-        challenge.split_once("resource_metadata=")?.1.trim_start_matches('"').split(['"', ',', ' ']).next()
+        challenge
+            .split_once("resource_metadata=")?
+            .1
+            .trim_start_matches('"')
+            .split(['"', ',', ' '])
+            .next()
     });
     let well_known = [
         format!("/.well-known/oauth-protected-resource{path}"),
@@ -32,15 +37,21 @@ pub async fn inspect_sign_in(target: &HttpTarget, challenge: Option<&str>) -> Si
     ];
     let origin = target.url.origin().ascii_serialization();
     let mut tried: Vec<Url> = Vec::new();
-    for place in named.map(str::to_owned).into_iter().chain(well_known.map(|path| format!("{origin}{path}")))
+    for place in
+        named.map(str::to_owned).into_iter().chain(well_known.map(|path| format!("{origin}{path}")))
     {
         tried.extend(
-            Url::parse(&place).ok().filter(|url| url.origin() == target.url.origin() && !tried.contains(url)),
+            Url::parse(&place)
+                .ok()
+                .filter(|url| url.origin() == target.url.origin() && !tried.contains(url)),
         );
     }
-    let found =
-        join_all(tried.iter().map(|url| tokio::time::timeout(PATIENCE, authorization_server(target, url))))
-            .await;
+    let found = join_all(
+        tried
+            .iter()
+            .map(|url| tokio::time::timeout(WAIT_TIMEOUT, authorization_server(target, url))),
+    )
+    .await;
     SignIn { authorization_server: found.into_iter().flatten().flatten().next(), tried }
 }
 

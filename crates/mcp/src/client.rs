@@ -57,7 +57,7 @@ impl Client {
     }
 
     /// Ends the connection for an owner that keeps the client until it has a new one.
-    pub async fn hang_up(&self) {
+    pub async fn disconnect(&self) {
         self.link.close().await;
     }
 
@@ -65,12 +65,12 @@ impl Client {
         self.link.close().await;
     }
 
-    pub(crate) fn witness(&self) -> &Arc<ConnectionLog> {
-        &self.link.inbox.witness
+    pub(crate) fn connection_log(&self) -> &Arc<ConnectionLog> {
+        &self.link.inbox.connection_log
     }
 
     pub(crate) fn mirrors_headers(&self) -> bool {
-        self.link.transport.cancels_by_hanging_up()
+        self.link.transport.cancels_by_disconnecting()
     }
 
     /// A request whose token the server refused is sent again with a better one.
@@ -83,8 +83,11 @@ impl Client {
         let Some(authenticator) = &self.authenticator else {
             return self.request_in_session(method, params, headers).await;
         };
-        Box::pin(authenticator.retrying(|| self.request_in_session(method, params.clone(), headers.clone())))
-            .await
+        Box::pin(
+            authenticator
+                .retrying(|| self.request_in_session(method, params.clone(), headers.clone())),
+        )
+        .await
     }
 
     /// A request that the server turned away for an expired session is sent once more, in a new one.
@@ -100,10 +103,13 @@ impl Client {
         };
         let session = streamable.session();
         match self.link.request(method, params.clone(), headers.clone()).await {
-            Err(Error::Status { status, body, .. }) if streamable.is_lost_session(status.as_u16(), &body) => {
+            Err(Error::Status { status, body, .. })
+                if streamable.is_lost_session(status.as_u16(), &body) =>
+            {
                 let renewing = self.renewing.lock().await;
                 if streamable.session() == session {
-                    handshake::initialize(&self.link, Some(self.revision()), self.revision()).await?;
+                    handshake::initialize(&self.link, Some(self.revision()), self.revision())
+                        .await?;
                     streamable.listen().await;
                 }
                 drop(renewing);

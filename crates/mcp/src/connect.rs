@@ -18,9 +18,10 @@ impl Client {
     pub async fn connect(
         endpoint: &Endpoint,
         options: Options,
-        witness: &Arc<ConnectionLog>,
+        connection_log: &Arc<ConnectionLog>,
     ) -> Result<Self, Error> {
-        let connecting = Connecting { options, deadline: Instant::now() + options.timeout, witness };
+        let connecting =
+            Connecting { options, deadline: Instant::now() + options.timeout, connection_log };
         let (target, transport) = match endpoint {
             Endpoint::Stdio(launch) => return connecting.stdio(launch).await,
             Endpoint::Http(target, transport) => (target, *transport),
@@ -37,23 +38,22 @@ impl Client {
 struct Connecting<'a> {
     options: Options,
     deadline: Instant,
-    witness: &'a Arc<ConnectionLog>,
+    connection_log: &'a Arc<ConnectionLog>,
 }
 
 impl Connecting<'_> {
     async fn stdio(&self, launch: &Launch) -> Result<Client, Error> {
         let start = || {
-            self.witness.retire_stderr();
-            Connection::open(self.witness, |inbox| async {
+            self.connection_log.retire_stderr();
+            Connection::open(self.connection_log, |inbox| async {
                 Stdio::start(launch, inbox).map(Transport::Stdio)
             })
         };
         match self.agree(start().await?, true).await {
             Err(Error::Exited(_) | Error::Closed) if self.options.pinned.is_none() => {
                 let client = self.agree(start().await?, false).await?;
-                let message =
-                    "The server exits when it gets `server/discover`, which newer clients send first";
-                self.witness.observe(Violation::new(Rule::EXITS_ON_DISCOVER, message));
+                let message = "The server exits when it gets `server/discover`, which newer clients send first";
+                self.connection_log.observe(Violation::new(Rule::EXITS_ON_DISCOVER, message));
                 Ok(client)
             }
             // The handshake may have tied this process to the older era.
@@ -68,7 +68,7 @@ impl Connecting<'_> {
     }
 
     async fn http(&self, target: &HttpTarget, may_be_sse: bool) -> Result<Client, Error> {
-        let link = Connection::open(self.witness, |inbox| async {
+        let link = Connection::open(self.connection_log, |inbox| async {
             Ok(Transport::Streamable(Streamable::new(target, inbox)))
         });
         match self.agree(link.await?, true).await {
@@ -77,9 +77,10 @@ impl Connecting<'_> {
             {
                 match self.open_sse(target).await {
                     Ok(link) => self.agree(link, false).await,
-                    Err(error @ (Error::Unauthorized { .. } | Error::Breach(_) | Error::NoEvents(_))) => {
-                        Err(error)
-                    }
+                    Err(
+                        error
+                        @ (Error::Unauthorized { .. } | Error::Breach(_) | Error::NoEvents(_)),
+                    ) => Err(error),
                     Err(_) => Err(refusal),
                 }
             }
@@ -92,7 +93,7 @@ impl Connecting<'_> {
     }
 
     async fn open_sse(&self, target: &HttpTarget) -> Result<Connection, Error> {
-        let link = Connection::open(self.witness, |inbox| async {
+        let link = Connection::open(self.connection_log, |inbox| async {
             Sse::open(target, inbox).await.map(Transport::Sse)
         });
         timeout_at(self.deadline, link).await.map_err(|_| Error::NoEvents(self.options.timeout))?
@@ -113,8 +114,9 @@ impl Connecting<'_> {
             }
         };
         let mut agreeing = Box::pin(agreeing);
-        let agreed =
-            timeout_at(self.deadline, &mut agreeing).await.unwrap_or_else(|_| Err(self.timed_out(&link)));
+        let agreed = timeout_at(self.deadline, &mut agreeing)
+            .await
+            .unwrap_or_else(|_| Err(self.timed_out(&link)));
         drop(agreeing);
         match agreed {
             Ok(agreement) => Ok(Client::new(link, agreement)),
@@ -134,6 +136,10 @@ impl Connecting<'_> {
             (_, Error::StreamTimedOut(_)) => Error::NoEvents(waited),
             (_, error) => error,
         };
-        if link.inbox.waiting_probe().is_some() { Error::ProbeFailed(Box::new(error)) } else { error }
+        if link.inbox.waiting_probe().is_some() {
+            Error::ProbeFailed(Box::new(error))
+        } else {
+            error
+        }
     }
 }

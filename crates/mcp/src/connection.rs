@@ -29,14 +29,14 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open<Opening>(
-        witness: &Arc<ConnectionLog>,
+        connection_log: &Arc<ConnectionLog>,
         open: impl FnOnce(Arc<Inbox>) -> Opening,
     ) -> Result<Self, Error>
     where
         Opening: Future<Output = Result<Transport, Error>>,
     {
         let (outgoing, queue) = mpsc::channel(QUEUED_MESSAGES);
-        let inbox = Arc::new(Inbox::new(witness.clone(), outgoing));
+        let inbox = Arc::new(Inbox::new(connection_log.clone(), outgoing));
         let transport = Arc::new(open(inbox.clone()).await?);
         let stop = shutdown::stop_token();
         let closed = CancellationToken::new();
@@ -61,7 +61,8 @@ impl Connection {
             capability.declare_in(&mut params);
         }
         let (id, delivery) = self.inbox.expect(method)?;
-        let _open = OpenRequest { link: self, id, is_cancellable: !matches!(method, PROBE | "initialize") };
+        let _open =
+            OpenRequest { link: self, id, is_cancellable: !matches!(method, PROBE | "initialize") };
         self.transport.request(&request(id, method, params), headers, delivery).await
     }
 
@@ -141,9 +142,11 @@ impl Sender {
 }
 
 fn cancel(inbox: &Inbox, transport: &Transport, id: u64) {
-    if inbox.abandon(id) && inbox.revision().is_some() && !transport.cancels_by_hanging_up() {
+    if inbox.abandon(id) && inbox.revision().is_some() && !transport.cancels_by_disconnecting() {
         let params = json!({ "requestId": id, "reason": "The client stopped waiting" });
-        inbox.send_later(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }));
+        inbox.send_later(
+            json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }),
+        );
     }
 }
 

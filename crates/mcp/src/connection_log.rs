@@ -10,7 +10,7 @@ use toolvouch_core::model::finding::Violation;
 
 use crate::lock;
 
-const MOST_OF_ONE_RULE: usize = 5;
+const MAX_FINDINGS_PER_RULE: usize = 5;
 const STDERR_BYTES: usize = 64 * 1024;
 const TRANSCRIPT_BYTES: usize = 64 * MIB;
 
@@ -37,8 +37,12 @@ struct Transcript {
 }
 
 impl ConnectionLog {
-    pub fn new(keeps_transcript: bool, on_progress: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
-        let transcript = || Mutex::new(Transcript { started: Instant::now(), entries: Vec::new(), bytes: 0 });
+    pub fn new(
+        keeps_transcript: bool,
+        on_progress: impl Fn(Progress<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        let transcript =
+            || Mutex::new(Transcript { started: Instant::now(), entries: Vec::new(), bytes: 0 });
         Self {
             transcript: keeps_transcript.then(transcript),
             on_progress: Some(Box::new(on_progress)),
@@ -49,7 +53,7 @@ impl ConnectionLog {
     pub(crate) fn observe(&self, observation: Violation) {
         let mut seen = lock(&self.observations);
         let alike = seen.iter().filter(|earlier| earlier.rule == observation.rule).count();
-        if alike < MOST_OF_ONE_RULE && !seen.contains(&observation) {
+        if alike < MAX_FINDINGS_PER_RULE && !seen.contains(&observation) {
             seen.push(observation);
         }
     }
@@ -84,8 +88,8 @@ impl ConnectionLog {
     pub fn stderr(&self) -> Option<String> {
         let mut bytes = lock(&self.stderr);
         let was_cut = bytes.len() == STDERR_BYTES;
-        let text =
-            anstream::adapter::strip_str(&String::from_utf8_lossy(bytes.make_contiguous())).to_string();
+        let text = anstream::adapter::strip_str(&String::from_utf8_lossy(bytes.make_contiguous()))
+            .to_string();
         // The first word after a cut may be the unrecognisable half of a secret.
         let whole = if was_cut { text.split_once(char::is_whitespace)?.1 } else { &text };
         (!whole.trim().is_empty()).then(|| whole.to_owned())
@@ -99,9 +103,11 @@ impl ConnectionLog {
         }
         transcript.bytes += bytes + ENTRY_BYTES;
         let (kind, content) = match transcript.bytes > TRANSCRIPT_BYTES {
-            true => {
-                ("cut", format!("The transcript reached its limit of {} MiB.", TRANSCRIPT_BYTES / MIB).into())
-            }
+            true => (
+                "cut",
+                format!("The transcript reached its limit of {} MiB.", TRANSCRIPT_BYTES / MIB)
+                    .into(),
+            ),
             false => (kind, content()),
         };
         let at_ms = transcript.started.elapsed().as_micros() as f64 / 1000.0;

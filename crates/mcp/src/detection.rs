@@ -17,7 +17,7 @@ use crate::meta::with_meta;
 use crate::transport::{Stdio, Transport};
 
 /// How long a process may hold the probe unanswered before `initialize` is tried beside it.
-const SILENCE: Duration = Duration::from_secs(1);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(1);
 const UNSUPPORTED_VERSION: i64 = -32022;
 const STATELESS_ERRORS: [i64; 3] = [-32020, -32021, UNSUPPORTED_VERSION];
 
@@ -47,7 +47,7 @@ async fn detect_on_stdio(link: &Connection, stdio: &Stdio) -> Result<Agreement, 
     let mut probing = pin!(probe(link));
     let silence = async {
         stdio.has_read_input().await;
-        sleep(SILENCE).await;
+        sleep(SILENCE_TIMEOUT).await;
     };
     tokio::select! {
         biased;
@@ -61,7 +61,7 @@ async fn detect_on_stdio(link: &Connection, stdio: &Stdio) -> Result<Agreement, 
         biased;
         era = &mut probing => match era {
             Ok(Era::Stateless(discovered)) => {
-                return match timeout(SILENCE, handshake).await {
+                return match timeout(SILENCE_TIMEOUT, handshake).await {
                     Ok(Ok(agreement)) => Ok(Agreement { is_also_stateless: true, ..agreement }),
                     _ => Ok(accept_stateless(link, discovered)),
                 };
@@ -70,7 +70,7 @@ async fn detect_on_stdio(link: &Connection, stdio: &Stdio) -> Result<Agreement, 
         },
         agreed = &mut handshake => match agreed {
             Ok(agreement) => return Ok(agreement),
-            Err(failure) => (timeout(SILENCE, probing).await.ok(), failure),
+            Err(failure) => (timeout(SILENCE_TIMEOUT, probing).await.ok(), failure),
         },
     };
     match era {
@@ -89,11 +89,15 @@ pub async fn probe(link: &Connection) -> Result<Era, Error> {
         response = send_probe(link).await?;
     }
     match response {
-        Ok(discovered) if offers_latest(&discovered["supportedVersions"]) => Ok(Era::Stateless(discovered)),
+        Ok(discovered) if offers_latest(&discovered["supportedVersions"]) => {
+            Ok(Era::Stateless(discovered))
+        }
         Ok(discovered) if discovered["supportedVersions"].is_array() => {
             best_older(&discovered["supportedVersions"])
         }
-        Err(error) if error["code"] == UNSUPPORTED_VERSION && error["data"]["supported"].is_array() => {
+        Err(error)
+            if error["code"] == UNSUPPORTED_VERSION && error["data"]["supported"].is_array() =>
+        {
             best_older(&error["data"]["supported"])
         }
         Err(error) if STATELESS_ERRORS.iter().any(|code| error["code"] == *code) => {
@@ -122,7 +126,8 @@ async fn send_probe(link: &Connection) -> Result<Response, Error> {
     match &failure {
         Error::Status { status, body, .. } => {
             let error = error_in(body);
-            let is_outage = matches!(status.as_u16(), 408 | 429 | 500..) && error["code"] != METHOD_NOT_FOUND;
+            let is_outage =
+                matches!(status.as_u16(), 408 | 429 | 500..) && error["code"] != METHOD_NOT_FOUND;
             if is_outage { Err(Error::ProbeFailed(Box::new(failure))) } else { Ok(Err(error)) }
         }
         // An older server may stumble over the probe in any way; `initialize` will tell whether it works.

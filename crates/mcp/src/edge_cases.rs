@@ -16,7 +16,7 @@ use crate::meta::with_meta;
 use crate::transport::{SESSION_ID, Transport};
 use crate::{Client, Error, HttpTarget, inspect_sign_in};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(10);
 const EXIT_WITHIN: Duration = Duration::from_secs(5);
 /// A name that is reserved, and so nobody's.
 const FOREIGN_ORIGIN: &str = "https://toolvouch.invalid";
@@ -36,7 +36,9 @@ impl Client {
         if let Some(target) = self.link.transport.http_target() {
             let over_http = self.over_http(target, has_credentials).await;
             tried.extend(
-                over_http.into_iter().map(|(edge, seen)| (edge, seen.map(|seen| seen.at("/transport")))),
+                over_http
+                    .into_iter()
+                    .map(|(edge, seen)| (edge, seen.map(|seen| seen.at("/transport")))),
             );
         }
         if self.is_usable() {
@@ -48,8 +50,10 @@ impl Client {
         if let Transport::Stdio(stdio) = &*self.link.transport
             && self.is_usable()
         {
-            let message =
-                format!("The server still runs {} after its input was closed", words::duration(EXIT_WITHIN));
+            let message = format!(
+                "The server still runs {} after its input was closed",
+                words::duration(EXIT_WITHIN)
+            );
             let lingers = !stdio.exits_without_input(EXIT_WITHIN).await;
             tried.push((
                 "closed input",
@@ -61,7 +65,7 @@ impl Client {
 
     /// An HTTP error that carries a JSON-RPC error counts as that.
     async fn ask(&self, method: &str, params: Value) -> Result<Result<Value, Value>, CallFailure> {
-        match timeout(PATIENCE, self.request(method, params, HeaderMap::new())).await {
+        match timeout(WAIT_TIMEOUT, self.request(method, params, HeaderMap::new())).await {
             Ok(Err(Error::Status { status, location, retry_after, body })) => {
                 match toolvouch_core::json::parse(body.as_bytes()) {
                     Ok(reply) if reply["error"].is_object() => Ok(Err(reply["error"].clone())),
@@ -69,7 +73,7 @@ impl Client {
                 }
             }
             Ok(response) => response.map_err(Into::into),
-            Err(_) => Err(Error::TimedOut(PATIENCE).into()),
+            Err(_) => Err(Error::TimedOut(WAIT_TIMEOUT).into()),
         }
     }
 
@@ -77,7 +81,8 @@ impl Client {
         match self.ask("toolvouch/unknown", json!({})).await {
             Ok(Err(error)) if error["code"] == METHOD_NOT_FOUND => None,
             Ok(Err(error)) => {
-                let message = format!("The server answers an unknown method with error {}", error["code"]);
+                let message =
+                    format!("The server answers an unknown method with error {}", error["code"]);
                 Some(Violation::new(Rule::WRONG_ERROR_CODE, message))
             }
             Ok(Ok(_)) => Some(Violation::new(
@@ -97,7 +102,10 @@ impl Client {
             toolvouch_core::json::items(&page["tools"]).iter().map(catalog::name).collect::<Value>()
         };
         let Some((page, again)) = first_page().await.zip(first_page().await) else {
-            return Some(Violation::new(Rule::UNSTABLE_LIST, "A further request for the tools got no list"));
+            return Some(Violation::new(
+                Rule::UNSTABLE_LIST,
+                "A further request for the tools got no list",
+            ));
         };
         let for_a_bad_cursor = self.ask("tools/list", json!({ "cursor": "not-a-cursor" })).await;
         match for_a_bad_cursor {
@@ -110,9 +118,10 @@ impl Client {
                 "Two requests for the tools gave other tools, or another order",
             )),
             // A server with one page has no cursors to know.
-            Ok(Ok(_)) if page["nextCursor"].is_string() => {
-                Some(Violation::new(Rule::INVALID_CURSOR, "The server answers an invalid cursor with a page"))
-            }
+            Ok(Ok(_)) if page["nextCursor"].is_string() => Some(Violation::new(
+                Rule::INVALID_CURSOR,
+                "The server answers an invalid cursor with a page",
+            )),
             Ok(_) => None,
         }
     }
@@ -122,7 +131,8 @@ impl Client {
         let mut tried = Vec::new();
         let with = |name, value| HeaderMap::from_iter([(name, HeaderValue::from_static(value))]);
         if matches!(&*self.link.transport, Transport::Streamable(streamable) if streamable.session().is_some())
-            && let Some(response) = self.knock(target, with(SESSION_ID, UNKNOWN_SESSION)).await
+            && let Some(response) =
+                self.send_unauthenticated(target, with(SESSION_ID, UNKNOWN_SESSION)).await
         {
             let message = format!(
                 "The server answers an unknown session with HTTP {}, not 404",
@@ -134,7 +144,9 @@ impl Client {
                 is_wrong.then(|| Violation::new(Rule::UNKNOWN_SESSION, message)),
             ));
         }
-        if let Some(response) = self.knock(target, with(ORIGIN, FOREIGN_ORIGIN)).await {
+        if let Some(response) =
+            self.send_unauthenticated(target, with(ORIGIN, FOREIGN_ORIGIN)).await
+        {
             let rule = if toolvouch_net::is_loopback(&target.url) && !has_credentials {
                 Rule::FOREIGN_ORIGIN
             } else {
@@ -146,15 +158,22 @@ impl Client {
                 response.status().is_success().then(|| Violation::new(rule, message)),
             ));
         }
-        let anonymous = HttpTarget { headers: HeaderMap::new(), authenticator: None, ..target.clone() };
-        if has_credentials && let Some(response) = self.knock(&anonymous, HeaderMap::new()).await {
+        let anonymous =
+            HttpTarget { headers: HeaderMap::new(), authenticator: None, ..target.clone() };
+        if has_credentials
+            && let Some(response) = self.send_unauthenticated(&anonymous, HeaderMap::new()).await
+        {
             tried.push(("the sign-in challenge", challenge(&anonymous, response).await));
         }
         tried
     }
 
     /// A harmless request that is right but for `headers`.
-    async fn knock(&self, target: &HttpTarget, headers: HeaderMap) -> Option<Response> {
+    async fn send_unauthenticated(
+        &self,
+        target: &HttpTarget,
+        headers: HeaderMap,
+    ) -> Option<Response> {
         let method = if self.revision().is_stateless() { "server/discover" } else { "ping" };
         let params = with_meta(json!({}), self.revision());
         let message = json!({ "jsonrpc": "2.0", "id": "edge", "method": method, "params": params });
@@ -163,12 +182,12 @@ impl Client {
                 Transport::Streamable(streamable) => {
                     let mut all = streamable.headers_for(&message);
                     all.extend(headers);
-                    target.post(&target.url, all, &message, self.witness()).await
+                    target.post(&target.url, all, &message, self.connection_log()).await
                 }
-                _ => target.get_stream(headers, self.witness()).await,
+                _ => target.get_stream(headers, self.connection_log()).await,
             }
         };
-        timeout(PATIENCE, sending).await.ok()?.ok()
+        timeout(WAIT_TIMEOUT, sending).await.ok()?.ok()
     }
 }
 
@@ -176,7 +195,8 @@ impl Client {
 async fn challenge(target: &HttpTarget, response: Response) -> Option<Violation> {
     let challenges =
         response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
-    let bearer = challenges.into_iter().find(|challenge| challenge.to_lowercase().contains("bearer"));
+    let bearer =
+        challenges.into_iter().find(|challenge| challenge.to_lowercase().contains("bearer"));
     let fault = match (response.status(), bearer) {
         (status, _) if status.is_success() => return None,
         (StatusCode::UNAUTHORIZED, None) => "HTTP 401, but no `Bearer` challenge".to_owned(),

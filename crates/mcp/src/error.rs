@@ -257,9 +257,11 @@ fn explain_net(error: NetError) -> CallFailure {
             "The server's certificate is not trusted",
             "Renew or correct the certificate. For a private certificate authority, set `ca_file`.",
         ),
-        Fault::Handshake => {
-            (Cause::Unusable, "The TLS handshake failed", "Check whether `url` should start with `http://`.")
-        }
+        Fault::Handshake => (
+            Cause::Unusable,
+            "The TLS handshake failed",
+            "Check whether `url` should start with `http://`.",
+        ),
         Fault::Broken => (
             Cause::Transient,
             "The connection broke",
@@ -274,17 +276,24 @@ fn explain_status(status: StatusCode, location: Option<String>) -> CallFailure {
     let (cause, fix) = match (status.as_u16(), location) {
         (300..400, Some(location)) => {
             let fix = "Put that address in `url` if it is the right one. Only a 307 or 308 within one origin is followed.";
-            return CallFailure::new(Cause::Unusable, format!("{answered}, pointing to {location}"), fix);
+            return CallFailure::new(
+                Cause::Unusable,
+                format!("{answered}, pointing to {location}"),
+                fix,
+            );
         }
-        (404 | 405, _) => {
-            (Cause::Unusable, "Check the path in `url`: MCP servers usually answer at `/mcp` or `/sse`.")
-        }
-        (408 | 429, _) => {
-            (Cause::Transient, "The server is limiting requests. Lower `concurrency`, or set `retries`.")
-        }
-        (502..=504, _) => {
-            (Cause::Transient, "The server is down or restarting behind its gateway. Look in its log.")
-        }
+        (404 | 405, _) => (
+            Cause::Unusable,
+            "Check the path in `url`: MCP servers usually answer at `/mcp` or `/sse`.",
+        ),
+        (408 | 429, _) => (
+            Cause::Transient,
+            "The server is limiting requests. Lower `concurrency`, or set `retries`.",
+        ),
+        (502..=504, _) => (
+            Cause::Transient,
+            "The server is down or restarting behind its gateway. Look in its log.",
+        ),
         (500.., _) => (Cause::Unusable, "This is a fault in the server. Look in its log."),
         _ => (
             Cause::Unusable,

@@ -21,9 +21,10 @@ pub struct Agreement {
 /// Tells a server of an earlier revision from something that is no MCP server at all.
 pub(crate) async fn older_than_pinned(link: &Connection, pinned: Revision) -> Error {
     match negotiate(link, Revision::LATEST_WITH_HANDSHAKE).await {
-        Ok(older) => {
-            Error::NoCommonRevision { offered: vec![older.revision.to_string()], pinned: Some(pinned) }
-        }
+        Ok(older) => Error::NoCommonRevision {
+            offered: vec![older.revision.to_string()],
+            pinned: Some(pinned),
+        },
         Err(error) => error,
     }
 }
@@ -33,7 +34,7 @@ pub fn accept_stateless(link: &Connection, mut discovered: Value) -> Agreement {
     link.inbox.agree_on(revision);
     result_shape::hold(PROBE, &discovered, revision)
         .into_iter()
-        .for_each(|seen| link.inbox.witness.observe(seen));
+        .for_each(|seen| link.inbox.connection_log.observe(seen));
     let server_info = discovered["_meta"]["io.modelcontextprotocol/serverInfo"].clone();
     Agreement {
         revision,
@@ -51,16 +52,21 @@ pub async fn negotiate(link: &Connection, offer: Revision) -> Result<Agreement, 
     };
     let error = match &failure {
         Error::Rejected { error, .. } => error.to_string(),
-        Error::Status { status, body, .. } if status.is_client_error() => error_in(body).to_string(),
+        Error::Status { status, body, .. } if status.is_client_error() => {
+            error_in(body).to_string()
+        }
         _ => return Err(failure),
     };
     // The list has no fixed place: it is in `data`, under one of several names, or in the message.
     let is_listed = |revision: &Revision| *revision < offer && error.contains(revision.name());
-    let Some(listed) = Revision::ALL.into_iter().filter(is_listed).max() else { return Err(failure) };
+    let Some(listed) = Revision::ALL.into_iter().filter(is_listed).max() else {
+        return Err(failure);
+    };
     let agreement = initialize(link, None, listed).await?;
-    let message =
-        format!("The server answers an `initialize` for {offer} with an error, so {listed} was used");
-    link.inbox.witness.observe(Violation::new(Rule::REJECTS_NEWER_REVISION, message));
+    let message = format!(
+        "The server answers an `initialize` for {offer} with an error, so {listed} was used"
+    );
+    link.inbox.connection_log.observe(Violation::new(Rule::REJECTS_NEWER_REVISION, message));
     Ok(agreement)
 }
 
@@ -86,8 +92,10 @@ pub async fn initialize(
     link.inbox.agree_on(revision);
     result_shape::hold(METHOD, &result, revision)
         .into_iter()
-        .for_each(|seen| link.inbox.witness.observe(seen));
-    link.transport.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).await?;
+        .for_each(|seen| link.inbox.connection_log.observe(seen));
+    link.transport
+        .send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))
+        .await?;
     Ok(Agreement {
         revision,
         capabilities: result["capabilities"].clone(),

@@ -28,25 +28,33 @@ pub fn standard(message: &Value) -> Option<HeaderMap> {
 
 /// The headers for the arguments that the tool marks with `x-mcp-header`.
 pub fn arguments(tool: &Value, arguments: &Value) -> HeaderMap {
-    let mirrored = annotations(tool).unwrap_or_default().into_iter().filter_map(|(name, pointer)| {
-        let value = arguments.pointer(&pointer).filter(|value| !value.is_null())?;
-        let mut value = encode(&json::to_text(value));
-        value.set_sensitive(true);
-        Some((name, value))
-    });
+    let mirrored =
+        annotations(tool).unwrap_or_default().into_iter().filter_map(|(name, pointer)| {
+            let value = arguments.pointer(&pointer).filter(|value| !value.is_null())?;
+            let mut value = encode(&json::to_text(value));
+            value.set_sensitive(true);
+            Some((name, value))
+        });
     mirrored.collect()
 }
 
 /// Each header with the pointer to its argument, or else what is wrong with the first bad annotation.
 pub fn annotations(tool: &Value) -> Result<Vec<(HeaderName, String)>, String> {
-    let (mut found, mut taken) = (Vec::new(), HashSet::new());
+    let mut found = Vec::new();
+    let mut taken = HashSet::new();
     visit_schemas(&tool["inputSchema"], "", &mut |schema, pointer| {
         if let Some(name) = schema.get("x-mcp-header") {
             let annotation = read(name, schema, pointer).and_then(|read| {
-                if taken.insert(read.0.clone()) { Ok(read) } else { Err("repeats another one's name") }
+                if taken.insert(read.0.clone()) {
+                    Ok(read)
+                } else {
+                    Err("repeats another one's name")
+                }
             });
-            found
-                .push(annotation.map_err(|fault| format!("`x-mcp-header` at /inputSchema{pointer} {fault}")));
+            found.push(
+                annotation
+                    .map_err(|fault| format!("`x-mcp-header` at /inputSchema{pointer} {fault}")),
+            );
         }
     });
     found.into_iter().collect()
@@ -58,11 +66,15 @@ fn read(
     pointer: &str,
 ) -> Result<(HeaderName, String), &'static str> {
     let name = name.as_str().filter(|name| is_header_name(name));
-    let header =
-        name.and_then(|name| format!("mcp-param-{name}").parse().ok()).ok_or("is no valid header name")?;
+    let header = name
+        .and_then(|name| format!("mcp-param-{name}").parse().ok())
+        .ok_or("is no valid header name")?;
     // The official SDKs drop a tool whose `type` here is missing or a list, even `["string", "null"]`.
-    if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean")) {
-        return Err("is on a property whose `type` is not exactly `string`, `integer` or `boolean`");
+    if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean"))
+    {
+        return Err(
+            "is on a property whose `type` is not exactly `string`, `integer` or `boolean`",
+        );
     }
     let segments: Vec<_> = pointer.split('/').skip(1).collect();
     let argument = segments.chunks(2).map(|pair| match pair {
@@ -75,8 +87,10 @@ fn read(
 
 fn encode(text: &str) -> HeaderValue {
     let looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
-    let is_plain =
-        text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && text.trim() == text && !looks_encoded;
-    let safe = if is_plain { text.to_owned() } else { format!("=?base64?{}?=", STANDARD.encode(text)) };
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        && text.trim() == text
+        && !looks_encoded;
+    let safe =
+        if is_plain { text.to_owned() } else { format!("=?base64?{}?=", STANDARD.encode(text)) };
     HeaderValue::try_from(safe).expect("printable ASCII is a valid header value")
 }

@@ -22,7 +22,7 @@ pub type Response = Result<Value, Value>;
 pub type Delivery = oneshot::Receiver<Result<Response, Error>>;
 
 pub struct Inbox {
-    pub witness: Arc<ConnectionLog>,
+    pub connection_log: Arc<ConnectionLog>,
     state: Mutex<State>,
     /// Messages that nobody waits for: replies and cancellations.
     outgoing: mpsc::Sender<Value>,
@@ -45,8 +45,8 @@ struct State {
 pub struct NotAMessage;
 
 impl Inbox {
-    pub fn new(witness: Arc<ConnectionLog>, outgoing: mpsc::Sender<Value>) -> Self {
-        Self { witness, state: Mutex::default(), outgoing }
+    pub fn new(connection_log: Arc<ConnectionLog>, outgoing: mpsc::Sender<Value>) -> Self {
+        Self { connection_log, state: Mutex::default(), outgoing }
     }
 
     pub fn revision(&self) -> Option<Revision> {
@@ -68,7 +68,8 @@ impl Inbox {
             return Err(error.clone());
         }
         state.last_id += 1;
-        let (id, (sender, delivery)) = (state.last_id, oneshot::channel());
+        let id = state.last_id;
+        let (sender, delivery) = oneshot::channel();
         state.waiting.insert(id, sender);
         if method == PROBE {
             state.probe = Some(id);
@@ -132,9 +133,12 @@ impl Inbox {
         };
         let messages = match toolvouch_core::json::parse(bytes) {
             Ok(Value::Array(batch)) if !batch.is_empty() && batch.iter().all(is_message) => {
-                if let Some(revision) = self.revision().filter(|revision| *revision != Revision::V2025_03_26)
+                if let Some(revision) =
+                    self.revision().filter(|revision| *revision != Revision::V2025_03_26)
                 {
-                    self.breach(format!("The server sent a batch, which revision {revision} does not have"));
+                    self.breach(format!(
+                        "The server sent a batch, which revision {revision} does not have"
+                    ));
                 }
                 batch
             }
@@ -148,13 +152,14 @@ impl Inbox {
                 return Ok(());
             }
             _ => {
-                self.witness.record("noise", bytes.len(), || String::from_utf8_lossy(bytes).into());
+                self.connection_log
+                    .record("noise", bytes.len(), || String::from_utf8_lossy(bytes).into());
                 return Err(NotAMessage);
             }
         };
         let share = bytes.len() / messages.len();
         for message in messages {
-            self.witness.record("received", share, || message.clone());
+            self.connection_log.record("received", share, || message.clone());
             self.route(message);
         }
         Ok(())
@@ -180,7 +185,9 @@ impl Inbox {
                 None => return,
             },
             Value::String(text) => {
-                self.breach("The server answered with an `id` as text, where the request's was a number");
+                self.breach(
+                    "The server answered with an `id` as text, where the request's was a number",
+                );
                 text.parse().ok()
             }
             id => id.as_u64(),
@@ -196,7 +203,8 @@ impl Inbox {
         drop(state);
 
         let mut take = |key| message.get_mut(key).map(Value::take);
-        let (result, error) = (take("result"), take("error"));
+        let result = take("result");
+        let error = take("error");
         if result.is_some() && error.is_some() && !is_probe {
             self.breach("The server sent a response with both `result` and `error`");
         }
@@ -210,9 +218,9 @@ impl Inbox {
                 Ok(Err(error))
             }
             (Some(result), None) => Ok(Ok(result)),
-            (None, None) => {
-                Err(Error::Breach("The server's response has neither `result` nor `error`".to_owned()))
-            }
+            (None, None) => Err(Error::Breach(
+                "The server's response has neither `result` nor `error`".to_owned(),
+            )),
         };
         let _ = waiter.send(response);
     }
@@ -253,7 +261,7 @@ impl Inbox {
     fn note_progress(&self, params: &Value) {
         match params["progress"].as_f64().filter(|_| !params["progressToken"].is_null()) {
             Some(done) => {
-                self.witness.progress(Progress {
+                self.connection_log.progress(Progress {
                     done,
                     total: params["total"].as_f64(),
                     message: params["message"].as_str(),
@@ -266,6 +274,6 @@ impl Inbox {
     }
 
     fn breach(&self, message: impl Into<String>) {
-        self.witness.observe(Violation::new(Rule::INVALID_MESSAGE, message));
+        self.connection_log.observe(Violation::new(Rule::INVALID_MESSAGE, message));
     }
 }

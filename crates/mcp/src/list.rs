@@ -33,8 +33,10 @@ impl Client {
         let (tools, prompts, resources, templates) = match &*self.link.transport {
             // Together they would need a connection each, which costs more than the waiting saves.
             Transport::Streamable(streamable) => {
-                let listening = OptionFuture::from((!streamable.is_stateless()).then(|| streamable.listen()));
-                let in_turn = async { (tools.await, prompts.await, resources.await, templates.await) };
+                let listening =
+                    OptionFuture::from((!streamable.is_stateless()).then(|| streamable.listen()));
+                let in_turn =
+                    async { (tools.await, prompts.await, resources.await, templates.await) };
                 tokio::join!(in_turn, listening).0
             }
             _ => tokio::join!(tools, prompts, resources, templates),
@@ -63,8 +65,9 @@ impl Client {
             Err(Error::Rejected { error, .. })
                 if method == TEMPLATES && error["code"] == METHOD_NOT_FOUND =>
             {
-                let message = format!("The server advertises resources, but does not answer `{TEMPLATES}`");
-                self.witness().observe(Violation::new(Rule::NO_RESOURCE_TEMPLATES, message));
+                let message =
+                    format!("The server advertises resources, but does not answer `{TEMPLATES}`");
+                self.connection_log().observe(Violation::new(Rule::NO_RESOURCE_TEMPLATES, message));
                 None
             }
             paged => paged.err(),
@@ -91,7 +94,7 @@ impl Client {
                 .map_err(|error| Error::Rejected { method, error })?;
             result_shape::hold(method, &page, self.revision())
                 .into_iter()
-                .for_each(|seen| self.witness().observe(seen));
+                .for_each(|seen| self.connection_log().observe(seen));
 
             // Before 2026-07-28, servers and clients alike took an empty cursor for the end.
             let cursor = page["nextCursor"]
@@ -123,7 +126,7 @@ impl Client {
     fn has_valid_header_annotations(&self, tool: &Value) -> bool {
         let Err(fault) = header_mirror::annotations(tool) else { return true };
         let message = format!("In the tool `{}`, {fault}", catalog::name(tool));
-        self.witness().observe(Violation::new(Rule::INVALID_HEADER_ANNOTATION, message));
+        self.connection_log().observe(Violation::new(Rule::INVALID_HEADER_ANNOTATION, message));
         false
     }
 }

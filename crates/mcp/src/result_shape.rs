@@ -4,7 +4,8 @@
 use std::ops::RangeInclusive;
 
 use Shape::{
-    Base64, Boolean, Both, ContentBlock, ListOf, MapOf, Number, Object, OneOf, ResourceContents, Text,
+    Base64, Boolean, Both, ContentBlock, ListOf, MapOf, Number, Object, OneOf, ResourceContents,
+    Text,
 };
 use serde_json::Value;
 use toolvouch_core::json;
@@ -13,7 +14,7 @@ use toolvouch_core::model::revision::Revision::{
     self, V2024_11_05, V2025_03_26, V2025_06_18, V2025_11_25, V2026_07_28,
 };
 
-const MOST_BREACHES: usize = 3;
+const MAX_BREACHES: usize = 3;
 
 enum Shape {
     Text,
@@ -109,7 +110,8 @@ const HINTS: Shape = Object(&[
     optional("idempotentHint", &Boolean),
     optional("openWorldHint", &Boolean),
 ]);
-const EXECUTION: Shape = Object(&[optional("taskSupport", &OneOf(&["forbidden", "optional", "required"]))]);
+const EXECUTION: Shape =
+    Object(&[optional("taskSupport", &OneOf(&["forbidden", "optional", "required"]))]);
 const TOOL: Shape = Object(&[
     required("inputSchema", &OBJECT_SCHEMA),
     optional("outputSchema", &OBJECT_SCHEMA).since(V2025_06_18).until(V2025_11_25),
@@ -117,14 +119,20 @@ const TOOL: Shape = Object(&[
     optional("annotations", &HINTS).since(V2025_03_26),
     optional("execution", &EXECUTION).since(V2025_11_25).until(V2025_11_25),
 ]);
-const PROMPT: Shape =
-    Object(&[optional("arguments", &ListOf(&Both(&NAMED, &Object(&[optional("required", &Boolean)]))))]);
-const RESOURCE: Shape =
-    Both(&NAMED, &Object(&[required("uri", &Text), optional("mimeType", &Text), optional("size", &Number)]));
-const TEMPLATE: Shape = Both(&NAMED, &Object(&[required("uriTemplate", &Text), optional("mimeType", &Text)]));
+const PROMPT: Shape = Object(&[optional(
+    "arguments",
+    &ListOf(&Both(&NAMED, &Object(&[optional("required", &Boolean)]))),
+)]);
+const RESOURCE: Shape = Both(
+    &NAMED,
+    &Object(&[required("uri", &Text), optional("mimeType", &Text), optional("size", &Number)]),
+);
+const TEMPLATE: Shape =
+    Both(&NAMED, &Object(&[required("uriTemplate", &Text), optional("mimeType", &Text)]));
 
 const TOOLS: Shape = Both(&PAGE, &Object(&[optional("tools", &ListOf(&Both(&NAMED, &TOOL)))]));
-const PROMPTS: Shape = Both(&PAGE, &Object(&[optional("prompts", &ListOf(&Both(&NAMED, &PROMPT)))]));
+const PROMPTS: Shape =
+    Both(&PAGE, &Object(&[optional("prompts", &ListOf(&Both(&NAMED, &PROMPT)))]));
 const RESOURCES: Shape =
     Both(&PAGE, &Object(&[optional("resources", &ListOf(&Both(&RESOURCE, &ANNOTATED)))]));
 const TEMPLATES: Shape =
@@ -138,7 +146,8 @@ const TOOL_RESULT: Shape = Object(&[
 const MESSAGE: Shape = Object(&[required("role", &ROLE), required("content", &ContentBlock)]);
 const PROMPT_RESULT: Shape =
     Object(&[required("messages", &ListOf(&MESSAGE)), optional("description", &Text)]);
-const READ_RESULT: Shape = Both(&CACHEABLE, &Object(&[required("contents", &ListOf(&ResourceContents))]));
+const READ_RESULT: Shape =
+    Both(&CACHEABLE, &Object(&[required("contents", &ListOf(&ResourceContents))]));
 
 const MEDIA: Shape = Object(&[required("data", &Base64), required("mimeType", &Text)]);
 /// Each type of content block, with the revision that brought it.
@@ -170,8 +179,12 @@ pub fn hold(method: &str, result: &Value, revision: Revision) -> Vec<Violation> 
     let mut walk = Walk { revision, path: Vec::new(), breaches: Vec::new() };
     walk.check(result, &RESULT);
     walk.check(result, shape);
-    let describe = |breach| format!("The result of `{method}` breaks revision {revision}: {breach}");
-    walk.breaches.into_iter().map(|breach| Violation::new(Rule::INVALID_RESULT, describe(breach))).collect()
+    let describe =
+        |breach| format!("The result of `{method}` breaks revision {revision}: {breach}");
+    walk.breaches
+        .into_iter()
+        .map(|breach| Violation::new(Rule::INVALID_RESULT, describe(breach)))
+        .collect()
 }
 
 struct Walk {
@@ -185,7 +198,9 @@ impl Walk {
         match (shape, value) {
             (Text, Value::String(_)) | (Boolean, Value::Bool(_)) | (Number, Value::Number(_)) => {}
             (Base64, Value::String(text)) if text.bytes().all(is_base64) => {}
-            (Base64, Value::String(_)) => self.breach("must be base64, with no `data:` prefix".to_owned()),
+            (Base64, Value::String(_)) => {
+                self.breach("must be base64, with no `data:` prefix".to_owned())
+            }
             (OneOf(names), _) if names.iter().any(|name| value == name) => {}
             (OneOf(names), _) => self.breach(format!("must be \"{}\"", names.join("\" or \""))),
             (Both(first, second), _) => {
@@ -195,13 +210,14 @@ impl Walk {
                 fields.iter().for_each(|field| self.check_field(value, field))
             }
             (ListOf(shape), Value::Array(items)) => {
-                items
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, item)| self.inside(&at.to_string(), |walk| walk.check(item, shape)));
+                items.iter().enumerate().for_each(|(at, item)| {
+                    self.inside(&at.to_string(), |walk| walk.check(item, shape))
+                });
             }
             (MapOf(shape), Value::Object(entries)) => {
-                entries.iter().for_each(|(name, entry)| self.inside(name, |walk| walk.check(entry, shape)));
+                entries
+                    .iter()
+                    .for_each(|(name, entry)| self.inside(name, |walk| walk.check(entry, shape)));
             }
             (ContentBlock, _) => self.check_block(value),
             (ResourceContents, _) if value.get("blob").is_some() && !value["text"].is_string() => {
@@ -219,7 +235,9 @@ impl Walk {
     fn check_field(&mut self, object: &Value, field: &Field) {
         match object.get(field.name) {
             _ if !field.revisions.contains(&self.revision) => {}
-            None if field.is_required => self.inside(field.name, |walk| walk.breach("is missing".to_owned())),
+            None if field.is_required => {
+                self.inside(field.name, |walk| walk.breach("is missing".to_owned()))
+            }
             None => {}
             Some(Value::Null) if !field.is_required => {
                 self.inside(field.name, |walk| {
@@ -235,7 +253,9 @@ impl Walk {
             Some((name, since, _)) if self.revision < *since => {
                 self.breach(format!("is of type `{name}`, which came with {since}"))
             }
-            Some((.., shape)) => [shape, &ANNOTATED].into_iter().for_each(|shape| self.check(block, shape)),
+            Some((.., shape)) => {
+                [shape, &ANNOTATED].into_iter().for_each(|shape| self.check(block, shape))
+            }
             None if block["type"].is_string() => {
                 self.breach("has a `type` that no revision defines".to_owned())
             }
@@ -254,10 +274,12 @@ impl Walk {
     }
 
     fn breach(&mut self, what: String) {
-        let pointer =
-            self.path.iter().fold(String::new(), |pointer, segment| json::pointer(&pointer, segment));
+        let pointer = self
+            .path
+            .iter()
+            .fold(String::new(), |pointer, segment| json::pointer(&pointer, segment));
         let breach = format!("{} {what}", if pointer.is_empty() { "it" } else { &pointer });
-        if self.breaches.len() < MOST_BREACHES && !self.breaches.contains(&breach) {
+        if self.breaches.len() < MAX_BREACHES && !self.breaches.contains(&breach) {
             self.breaches.push(breach);
         }
     }

@@ -20,7 +20,9 @@ pub async fn shut_down() {
 }
 
 /// The task outlives its caller, and [`shut_down`] waits for it.
-pub(crate) fn spawn<T: Send + 'static>(task: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+pub(crate) fn spawn<T: Send + 'static>(
+    task: impl Future<Output = T> + Send + 'static,
+) -> JoinHandle<T> {
     TASKS.spawn(task)
 }
 

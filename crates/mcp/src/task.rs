@@ -14,7 +14,7 @@ use crate::meta::with_meta;
 use crate::{Client, Error};
 
 const DEFAULT_POLL_MS: u64 = 500;
-const SHORTEST_POLL_MS: u64 = 10;
+const MIN_POLL_MS: u64 = 10;
 
 impl Client {
     pub(crate) fn must_run_as_task(&self, tool: &Value) -> bool {
@@ -53,7 +53,8 @@ impl Client {
         let mut answered = HashSet::new();
         loop {
             state = task.poll(&state["pollIntervalMs"]).await?;
-            task.has_ended = !matches!(state["status"].as_str(), Some("working" | "input_required"));
+            task.has_ended =
+                !matches!(state["status"].as_str(), Some("working" | "input_required"));
             match state["status"].as_str() {
                 Some("completed") if state["result"].is_object() => {
                     let mut result = state["result"].take();
@@ -63,13 +64,17 @@ impl Client {
                         .map(|result| result.entry("resultType").or_insert("complete".into()));
                     return Ok(Ok(result));
                 }
-                Some("failed") if state["error"].is_object() => return Ok(Err(state["error"].take())),
+                Some("failed") if state["error"].is_object() => {
+                    return Ok(Err(state["error"].take()));
+                }
                 Some("cancelled") => return Err(cancelled()),
                 Some("working") => {}
                 Some("input_required") => {
                     let requests = state["inputRequests"].as_object().into_iter().flatten();
-                    let responses =
-                        answer_all(requests.filter(|(key, _)| answered.insert(key.to_string())), answers)?;
+                    let responses = answer_all(
+                        requests.filter(|(key, _)| answered.insert(key.to_string())),
+                        answers,
+                    )?;
                     if responses != json!({}) {
                         let mut params = task.params();
                         params["inputResponses"] = responses;
@@ -100,9 +105,9 @@ struct Task<'a> {
 
 impl<'a> Task<'a> {
     fn new(client: &'a Client, state: &Value) -> Result<Self, Error> {
-        let id = state["taskId"]
-            .as_str()
-            .ok_or_else(|| Error::Breach("The server created a task with no `taskId`".to_owned()))?;
+        let id = state["taskId"].as_str().ok_or_else(|| {
+            Error::Breach("The server created a task with no `taskId`".to_owned())
+        })?;
         Ok(Self { client, id: id.to_owned(), has_ended: false })
     }
 
@@ -119,7 +124,7 @@ impl<'a> Task<'a> {
 
     async fn poll(&self, interval_ms: &Value) -> Result<Value, Error> {
         tokio::time::sleep(Duration::from_millis(
-            interval_ms.as_u64().unwrap_or(DEFAULT_POLL_MS).max(SHORTEST_POLL_MS),
+            interval_ms.as_u64().unwrap_or(DEFAULT_POLL_MS).max(MIN_POLL_MS),
         ))
         .await;
         self.ask("tasks/get", self.params()).await
@@ -129,7 +134,9 @@ impl<'a> Task<'a> {
 impl Drop for Task<'_> {
     fn drop(&mut self) {
         if !self.has_ended {
-            self.client.link.request_later("tasks/cancel", with_meta(self.params(), self.client.revision()));
+            self.client
+                .link
+                .request_later("tasks/cancel", with_meta(self.params(), self.client.revision()));
         }
     }
 }

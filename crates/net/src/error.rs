@@ -26,7 +26,8 @@ impl From<reqwest::Error> for NetError {
     fn from(error: reqwest::Error) -> Self {
         let error = error.without_url();
         let causes: Vec<_> =
-            std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| inner(*cause)).collect();
+            std::iter::successors(Some(&error as &(dyn Error + 'static)), |cause| inner(*cause))
+                .collect();
         let fault = match causes.iter().find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
             Some(rustls::Error::InvalidCertificate(_)) => Fault::Certificate,
             Some(_) => Fault::Handshake,

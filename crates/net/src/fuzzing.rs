@@ -26,20 +26,30 @@ pub fn serve(input: &[u8]) -> Vec<Exchange> {
         };
         let mut replies = Vec::new();
         let all = async {
-            tokio::join!(proxy.clone().serve_connection(far), client, from_proxy.read_to_end(&mut replies))
+            tokio::join!(
+                proxy.clone().serve_connection(far),
+                client,
+                from_proxy.read_to_end(&mut replies)
+            )
         };
         let _ = runtime.block_on(all);
         let mut lines = replies.split(|byte| *byte == b'\n');
-        assert!(!lines.any(|line| line.starts_with(b"HTTP/1.1 2") || line.starts_with(b"HTTP/1.0 2")));
+        assert!(
+            !lines.any(|line| line.starts_with(b"HTTP/1.1 2") || line.starts_with(b"HTTP/1.0 2"))
+        );
         proxy.take_exchanges()
     });
     assert_eq!(with_token, []);
     for exchange in &without {
         assert!(exchange.refused.is_some() && exchange.status.is_none(), "{exchange:?}");
-        if let Some(url) =
-            Url::parse(&exchange.url).ok().filter(|url| url.scheme().starts_with("http") && url.is_special())
+        if let Some(url) = Url::parse(&exchange.url)
+            .ok()
+            .filter(|url| url.scheme().starts_with("http") && url.is_special())
         {
-            assert!(url.username().is_empty() && url.password().is_none() && url.query().is_none(), "{url}");
+            assert!(
+                url.username().is_empty() && url.password().is_none() && url.query().is_none(),
+                "{url}"
+            );
             if let Some(address) = egress::literal_address(&url) {
                 let is_local = address.to_canonical().is_loopback() || address.is_unspecified();
                 assert!(!is_local || egress::objection(&url, address, &[]).is_some(), "{url}");
@@ -52,7 +62,10 @@ pub fn serve(input: &[u8]) -> Vec<Exchange> {
 #[test]
 fn the_seeds_are_refused_and_recorded_without_credentials() {
     let urls = |input| serve(input).into_iter().map(|exchange| exchange.url).collect::<Vec<_>>();
-    assert_eq!(urls(include_bytes!("../../../fuzz/seeds/guard_proxy/tunnel")), ["https://[::1]:8443/"]);
+    assert_eq!(
+        urls(include_bytes!("../../../fuzz/seeds/guard_proxy/tunnel")),
+        ["https://[::1]:8443/"]
+    );
     assert_eq!(
         urls(include_bytes!("../../../fuzz/seeds/guard_proxy/requests")),
         ["http://127.0.0.1:81/orders", "https://shop.example/a"]

@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::{Fault, HeaderMap, HttpClient, Method, NetError, Response};
 
-const MOST_CLIENTS: usize = 32;
+const MAX_CLIENTS: usize = 32;
 
 pub type Lookup<'a> = Pin<Box<dyn Future<Output = io::Result<Vec<IpAddr>>> + Send + 'a>>;
 
@@ -25,9 +25,9 @@ struct SystemResolver;
 
 impl Resolver for SystemResolver {
     fn resolve<'a>(&'a self, name: &'a str) -> Lookup<'a> {
-        Box::pin(
-            async move { Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect()) },
-        )
+        Box::pin(async move {
+            Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect())
+        })
     }
 }
 
@@ -63,16 +63,21 @@ impl Guard {
 
     /// The addresses that may be dialled for `url`. It sends nothing to them.
     pub async fn judge(&self, url: &Url) -> Result<Vec<IpAddr>, GuardError> {
-        let host =
-            url.host_str().filter(|_| matches!(url.scheme(), "http" | "https")).ok_or(GuardError::Scheme)?;
-        let unknown =
-            || NetError { fault: Fault::UnknownHost, detail: format!("getaddrinfo ENOTFOUND {host}") };
+        let host = url
+            .host_str()
+            .filter(|_| matches!(url.scheme(), "http" | "https"))
+            .ok_or(GuardError::Scheme)?;
+        let unknown = || NetError {
+            fault: Fault::UnknownHost,
+            detail: format!("getaddrinfo ENOTFOUND {host}"),
+        };
         let found = match egress::literal_address(url) {
             Some(address) => vec![address],
             None => self.resolver.resolve(host).await.map_err(|_| unknown())?,
         };
         let objection = |address: &IpAddr| egress::objection(url, *address, &self.opened);
-        let open: Vec<_> = found.iter().copied().filter(|address| objection(address).is_none()).collect();
+        let open: Vec<_> =
+            found.iter().copied().filter(|address| objection(address).is_none()).collect();
         match found.iter().find_map(objection) {
             _ if !open.is_empty() => Ok(open),
             Some(kind) => Err(GuardError::Closed { host: host.to_owned(), kind }),
@@ -106,7 +111,7 @@ impl Guard {
             return Ok(client.clone());
         }
         let client = HttpClient(pinned_to(url, &pinned.1).redirect(Policy::none()).build()?);
-        if clients.len() == MOST_CLIENTS {
+        if clients.len() == MAX_CLIENTS {
             clients.clear();
         }
         clients.insert(pinned, client.clone());

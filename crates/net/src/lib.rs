@@ -18,7 +18,7 @@ pub use error::{Fault, NetError};
 pub use guard::{Guard, GuardError, Lookup, Resolver};
 pub use proxy::{Exchange, Network, Proxy};
 
-const MOST_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -64,7 +64,10 @@ impl HttpClient {
 #[expect(clippy::disallowed_methods, reason = "this is the one place that builds a client")]
 fn builder() -> reqwest::ClientBuilder {
     // It fails only when a provider is installed already.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
 }
@@ -95,7 +98,7 @@ fn follow_within_origin(attempt: Attempt<'_>) -> reqwest::redirect::Action {
     let keeps_method =
         matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
     let stays = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
-    if keeps_method && stays && attempt.previous().len() <= MOST_REDIRECTS {
+    if keeps_method && stays && attempt.previous().len() <= MAX_REDIRECTS {
         attempt.follow()
     } else {
         attempt.stop()

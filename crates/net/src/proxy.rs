@@ -24,10 +24,10 @@ use crate::tunnel::{self, Stream};
 use crate::{Guard, GuardError, HeaderMap, HeaderValue, Method, StatusCode};
 
 const HEAD_BYTES: usize = 64 * 1024;
-const HEAD_TIME: Duration = Duration::from_secs(10);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const BODY_BYTES: usize = 16 * MIB;
-const MOST_CONNECTIONS: usize = 64;
-const MOST_EXCHANGES: usize = 1_000;
+const MAX_CONNECTIONS: usize = 64;
+const MAX_EXCHANGES: usize = 1_000;
 const URL_CHARACTERS: usize = 2_000;
 /// On a response that the proxy made itself, so that a client can tell it from a server's.
 const OWN_RESPONSE: &str = "x-toolvouch-guard";
@@ -64,8 +64,10 @@ pub struct Exchange {
 
 impl Exchange {
     pub fn new(method: &str, url: &Url) -> Self {
-        let whole = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath]);
-        let (method, url) = (method.chars().take(20).collect(), whole.chars().take(URL_CHARACTERS).collect());
+        let whole =
+            format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath]);
+        let method = method.chars().take(20).collect();
+        let url = whole.chars().take(URL_CHARACTERS).collect();
         Self { method, url, ..Self::default() }
     }
 }
@@ -102,7 +104,8 @@ impl Proxy {
 
     /// With a `token`, only a client that gives it as its proxy password is served.
     pub fn new(network: Network, token: Option<&str>) -> Self {
-        let basic = |token| format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{token}", Self::USER)));
+        let basic =
+            |token| format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{token}", Self::USER)));
         Self {
             network,
             is_closed: AtomicBool::new(false),
@@ -133,7 +136,7 @@ impl Proxy {
         loop {
             tokio::select! {
                 Some(_) = connections.join_next() => {}
-                accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
+                accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
                     Ok((stream, _)) => {
                         let _ = stream.set_nodelay(true);
                         connections.spawn(self.clone().serve_connection(stream));
@@ -147,17 +150,19 @@ impl Proxy {
 
     pub(crate) async fn serve_connection(self: Arc<Self>, stream: impl Stream + 'static) {
         let tunnel = OpenTunnel::default();
-        let service =
-            service_fn(|request| async { Ok::<_, Infallible>(self.answer(request, &tunnel).await) });
+        let service = service_fn(|request| async {
+            Ok::<_, Infallible>(self.answer(request, &tunnel).await)
+        });
         // A client that breaks its connection has nobody to tell.
         let _ = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEAD_TIME)
+            .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(HEAD_BYTES)
             .serve_connection(TokioIo::new(stream), service)
             .with_upgrades()
             .await;
-        if let Some((upgrade, mut server)) = tunnel.into_inner().unwrap_or_else(PoisonError::into_inner)
+        if let Some((upgrade, mut server)) =
+            tunnel.into_inner().unwrap_or_else(PoisonError::into_inner)
             && let Ok(client) = upgrade.await
         {
             let _ = tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut server).await;
@@ -166,7 +171,10 @@ impl Proxy {
 
     async fn answer(&self, request: Request<Incoming>, tunnel: &OpenTunnel) -> Response<Body> {
         let given = request.headers().get(crate::header::PROXY_AUTHORIZATION);
-        if self.credentials.as_ref().is_some_and(|wanted| !given.is_some_and(|given| is_same(given, wanted)))
+        if self
+            .credentials
+            .as_ref()
+            .is_some_and(|wanted| !given.is_some_and(|given| is_same(given, wanted)))
         {
             return own_response(
                 StatusCode::PROXY_AUTHENTICATION_REQUIRED,
@@ -174,7 +182,10 @@ impl Proxy {
             );
         }
         let Some(url) = target(&request) else {
-            return own_response(StatusCode::BAD_REQUEST, "The request names no absolute URL".into());
+            return own_response(
+                StatusCode::BAD_REQUEST,
+                "The request names no absolute URL".into(),
+            );
         };
         let mut exchange = Exchange::new(request.method().as_str(), &url);
         let is_tunnel = request.method() == Method::CONNECT;
@@ -201,7 +212,7 @@ impl Proxy {
             }
         };
         let mut exchanges = self.exchanges.lock().unwrap_or_else(PoisonError::into_inner);
-        if exchanges.len() < MOST_EXCHANGES {
+        if exchanges.len() < MAX_EXCHANGES {
             exchanges.push(exchange);
         }
         response
@@ -218,7 +229,8 @@ impl Proxy {
         let server = tunnel::open(url, &addresses, &self.upstream)
             .await
             .map_err(|error| Denial::Failed(error.to_string()))?;
-        *tunnel.lock().unwrap_or_else(PoisonError::into_inner) = Some((hyper::upgrade::on(request), server));
+        *tunnel.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some((hyper::upgrade::on(request), server));
         Ok(Response::default())
     }
 }
@@ -232,15 +244,24 @@ fn target(request: &Request<Incoming>) -> Option<Url> {
     text.strip_prefix('/').unwrap_or(&text).parse().ok()
 }
 
-async fn forward(guard: &Guard, url: &Url, request: Request<Incoming>) -> Result<Response<Body>, Denial> {
+async fn forward(
+    guard: &Guard,
+    url: &Url,
+    request: Request<Incoming>,
+) -> Result<Response<Body>, Denial> {
     let (mut head, body) = request.into_parts();
-    let too_large =
-        |_| Denial::Refused(format!("A request's body must arrive whole, within {} MiB", BODY_BYTES / MIB));
+    let too_large = |_| {
+        Denial::Refused(format!(
+            "A request's body must arrive whole, within {} MiB",
+            BODY_BYTES / MIB
+        ))
+    };
     let body = Limited::new(body, BODY_BYTES).collect().await.map_err(too_large)?.to_bytes();
     remove_hop_by_hop(&mut head.headers);
     head.headers.remove(crate::header::HOST);
     let body = (!body.is_empty()).then(|| body.into());
-    let mut response = Response::<Body>::from(guard.send(head.method, url, head.headers, body).await?);
+    let mut response =
+        Response::<Body>::from(guard.send(head.method, url, head.headers, body).await?);
     remove_hop_by_hop(response.headers_mut());
     response.headers_mut().remove(OWN_RESPONSE);
     Ok(response)
@@ -254,7 +275,8 @@ fn remove_hop_by_hop(headers: &mut HeaderMap) {
 
 /// The reason is in a header too, since a client that asked for a tunnel reads no body.
 fn own_response(status: StatusCode, reason: String) -> Response<Body> {
-    let header = HeaderValue::from_str(&reason).unwrap_or(HeaderValue::from_static("The guard refused"));
+    let header =
+        HeaderValue::from_str(&reason).unwrap_or(HeaderValue::from_static("The guard refused"));
     let mut response = Response::new(Body::from(reason));
     *response.status_mut() = status;
     response.headers_mut().insert(OWN_RESPONSE, header);
@@ -263,7 +285,10 @@ fn own_response(status: StatusCode, reason: String) -> Response<Body> {
 
 /// Takes as long for a near miss as for a far one.
 fn is_same(given: &HeaderValue, wanted: &str) -> bool {
-    let differences =
-        given.as_bytes().iter().zip(wanted.bytes()).fold(0, |all, (left, right)| all | (left ^ right));
+    let differences = given
+        .as_bytes()
+        .iter()
+        .zip(wanted.bytes())
+        .fold(0, |all, (left, right)| all | (left ^ right));
     given.len() == wanted.len() && differences == 0
 }

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use url::Url;
 
 /// For each address, so that one which swallows packets does not hide the next.
-const DIAL_TIME: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
@@ -28,7 +28,7 @@ pub async fn open(url: &Url, judged: &[IpAddr], upstream: &Matcher) -> io::Resul
     }
     let mut last_error = io::ErrorKind::AddrNotAvailable.into();
     for address in judged {
-        match timeout(DIAL_TIME, TcpStream::connect((*address, port))).await {
+        match timeout(CONNECT_TIMEOUT, TcpStream::connect((*address, port))).await {
             Ok(Ok(stream)) => {
                 stream.set_nodelay(true)?;
                 return Ok(Box::new(stream));
@@ -46,7 +46,7 @@ async fn through(proxy: &Intercept, authority: &str) -> io::Result<Box<dyn Strea
         return Err(io::Error::other("HTTPS_PROXY must be an http:// URL to carry a tunnel"));
     };
     let dial = TcpStream::connect((host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(80)));
-    let stream = TokioIo::new(timeout(DIAL_TIME, dial).await??);
+    let stream = TokioIo::new(timeout(CONNECT_TIMEOUT, dial).await??);
     let mut request = Request::connect(authority).header(crate::header::HOST, authority);
     if let Some(credentials) = proxy.basic_auth() {
         request = request.header(crate::header::PROXY_AUTHORIZATION, credentials);

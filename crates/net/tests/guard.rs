@@ -17,9 +17,9 @@ struct Scripted(Mutex<Vec<&'static str>>);
 impl Resolver for Scripted {
     fn resolve<'a>(&'a self, _: &'a str) -> Lookup<'a> {
         let answer = self.0.lock().unwrap().remove(0);
-        Box::pin(
-            async move { Ok(answer.split_whitespace().map(|address| address.parse().unwrap()).collect()) },
-        )
+        Box::pin(async move {
+            Ok(answer.split_whitespace().map(|address| address.parse().unwrap()).collect())
+        })
     }
 }
 
@@ -36,8 +36,12 @@ async fn judge(guard: &Guard, url: &str) -> Result<Vec<IpAddr>, GuardError> {
 async fn every_spelling_of_a_closed_address_is_refused() {
     let hosts = "127.0.0.1 127.1 2130706433 0x7f.0.0.1 0177.0.0.1 0 [::1] [::ffff:7f00:1] 10.0.0.1 169.254.169.254 public.test@127.0.0.1";
     for host in hosts.split(' ') {
-        let refusal = judge(&guard(&[], &[]), &format!("http://{host}/")).await.unwrap_err().to_string();
-        assert!(refusal.contains("`allow_net`") && refusal.contains("`--allow-net`"), "{host}: {refusal}");
+        let refusal =
+            judge(&guard(&[], &[]), &format!("http://{host}/")).await.unwrap_err().to_string();
+        assert!(
+            refusal.contains("`allow_net`") && refusal.contains("`--allow-net`"),
+            "{host}: {refusal}"
+        );
     }
     for url in ["file:///etc/hostname", "ftp://public.test/", "ws://public.test/"] {
         assert!(matches!(judge(&guard(&[], &[]), url).await, Err(GuardError::Scheme)), "{url}");
@@ -61,7 +65,9 @@ async fn a_name_is_judged_by_its_addresses_each_time() {
 async fn the_judged_address_is_dialled_with_no_second_lookup() {
     // A name that no resolver can place anywhere but on loopback, should the pinning ever break.
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let url = format!("http://pinned.localhost:{}/", listener.local_addr().unwrap().port()).parse().unwrap();
+    let url = format!("http://pinned.localhost:{}/", listener.local_addr().unwrap().port())
+        .parse()
+        .unwrap();
     let server = tokio::spawn(async move {
         let (mut stream, _) = listener.accept().await.unwrap();
         let mut request = vec![0; 1024];

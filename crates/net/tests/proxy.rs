@@ -47,7 +47,8 @@ async fn read_head(stream: &mut TcpStream) -> String {
 
 /// Gives `reply` to each head on a connection, and passes the heads on.
 async fn server(reply: &'static str) -> (u16, mpsc::UnboundedReceiver<String>) {
-    let ((listener, port), (heads, received)) = (listen().await, mpsc::unbounded_channel());
+    let (listener, port) = listen().await;
+    let (heads, received) = mpsc::unbounded_channel();
     tokio::spawn(async move {
         loop {
             let (mut stream, _) = listener.accept().await.unwrap();
@@ -65,10 +66,12 @@ async fn server(reply: &'static str) -> (u16, mpsc::UnboundedReceiver<String>) {
     (port, received)
 }
 
-const TEAPOT: &str = "HTTP/1.1 418 Teapot\r\nx-toolvouch-guard: forged\r\ncontent-length: 0\r\n\r\n";
+const TEAPOT: &str =
+    "HTTP/1.1 418 Teapot\r\nx-toolvouch-guard: forged\r\ncontent-length: 0\r\n\r\n";
 
 async fn start(proxy: Proxy) -> (Arc<Proxy>, u16) {
-    let (proxy, (listener, port)) = (Arc::new(proxy), listen().await);
+    let proxy = Arc::new(proxy);
+    let (listener, port) = listen().await;
     tokio::spawn(proxy.clone().serve(listener));
     (proxy, port)
 }
@@ -76,8 +79,9 @@ async fn start(proxy: Proxy) -> (Arc<Proxy>, u16) {
 async fn ask(port: u16, request: &str, headers: &str) -> (String, TcpStream) {
     let mut stream = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
     // The proxy may hang up before an oversized head is written.
-    let _ =
-        stream.write_all(format!("{request} HTTP/1.1\r\nhost: elsewhere\r\n{headers}\r\n").as_bytes()).await;
+    let _ = stream
+        .write_all(format!("{request} HTTP/1.1\r\nhost: elsewhere\r\n{headers}\r\n").as_bytes())
+        .await;
     (read_head(&mut stream).await, stream)
 }
 
@@ -97,13 +101,17 @@ async fn a_request_is_forwarded_and_its_status_recorded() {
         assert!(head.starts_with("GET /v1?key=secret ") && head.contains("x-kept: yes"), "{head}");
         assert!(head.contains("host: api.localhost") && !head.contains("private"), "{head}");
         let [exchange] = &proxy.take_exchanges()[..] else { panic!("one request was made") };
-        assert_eq!((&exchange.url, exchange.status), (&format!("http://api.localhost:{port}/v1"), Some(418)));
+        assert_eq!(
+            (&exchange.url, exchange.status),
+            (&format!("http://api.localhost:{port}/v1"), Some(418))
+        );
     }
 }
 
 #[tokio::test]
 async fn a_tunnel_reaches_the_judged_address_with_one_lookup() {
-    let ((port, mut heads), (network, resolver)) = (server(TEAPOT).await, guarded(&["api.localhost"]));
+    let (port, mut heads) = server(TEAPOT).await;
+    let (network, resolver) = guarded(&["api.localhost"]);
     let (_, at) = start(direct(network)).await;
     let (reply, mut tunnel) = ask(at, &format!("CONNECT api.localhost:{port}"), "").await;
     assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
@@ -117,14 +125,24 @@ async fn a_tunnel_reaches_the_judged_address_with_one_lookup() {
 async fn what_the_guard_refuses_is_recorded_and_not_dialled() {
     let (port, mut heads) = server(TEAPOT).await;
     let (proxy, at) = start(direct(guarded(&["api.localhost:1"]).0)).await;
-    for host in ["127.0.0.1", "127.1", "2130706433", "0x7f.0.0.1", "[::ffff:7f00:1]", "api.localhost"] {
+    for host in
+        ["127.0.0.1", "127.1", "2130706433", "0x7f.0.0.1", "[::ffff:7f00:1]", "api.localhost"]
+    {
         for request in [format!("CONNECT {host}:{port}"), format!("GET http://{host}:{port}/")] {
             let (reply, _) = ask(at, &request, "").await;
-            assert!(reply.starts_with("HTTP/1.1 403") && reply.contains("allow_net"), "{request}: {reply}");
+            assert!(
+                reply.starts_with("HTTP/1.1 403") && reply.contains("allow_net"),
+                "{request}: {reply}"
+            );
             assert!(proxy.take_exchanges()[0].refused.as_ref().unwrap().contains("loopback"));
         }
     }
-    assert!(ask(at, &format!("GET ftp://api.localhost:{port}/"), "").await.0.starts_with("HTTP/1.1 403"));
+    assert!(
+        ask(at, &format!("GET ftp://api.localhost:{port}/"), "")
+            .await
+            .0
+            .starts_with("HTTP/1.1 403")
+    );
     assert!(heads.try_recv().is_err());
 }
 
@@ -138,12 +156,15 @@ async fn an_unknown_name_is_a_failure_and_not_a_refusal() {
 
 #[tokio::test]
 async fn a_closed_network_resolves_and_dials_nothing() {
-    let ((port, mut heads), (network, resolver)) = (server(TEAPOT).await, guarded(&["127.0.0.1"]));
+    let (port, mut heads) = server(TEAPOT).await;
+    let (network, resolver) = guarded(&["127.0.0.1"]);
     let closed_later = direct(network);
     closed_later.close();
     for proxy in [closed_later, direct(Network::Closed)] {
         let (_, at) = start(proxy).await;
-        for request in [format!("CONNECT api.localhost:{port}"), format!("GET http://127.0.0.1:{port}/")] {
+        for request in
+            [format!("CONNECT api.localhost:{port}"), format!("GET http://127.0.0.1:{port}/")]
+        {
             assert!(ask(at, &request, "").await.0.contains("The network is closed"));
         }
     }
@@ -166,7 +187,10 @@ async fn a_token_is_asked_for_and_heads_are_bounded() {
     for (request, headers, status) in cases {
         let (reply, _) = ask(at, request, headers).await;
         // A reset may overtake the reply to a head that was not read to its end.
-        assert!(reply.contains(status) || (status == "431" && reply.is_empty()), "{request}: {reply}");
+        assert!(
+            reply.contains(status) || (status == "431" && reply.is_empty()),
+            "{request}: {reply}"
+        );
     }
     assert_eq!(proxy.take_exchanges().len(), 1);
 }
@@ -178,13 +202,18 @@ async fn the_users_proxy_carries_only_what_the_guard_allows() {
     let proxy = Proxy::new(guarded(&["far.localhost", "near.localhost"]).0, None)
         .tunnelling_through(&format!("http://me:pw@127.0.0.1:{upstream}"), "near.localhost");
     let (_, at) = start(proxy).await;
-    assert!(ask(at, &format!("CONNECT other.localhost:{port}"), "").await.0.starts_with("HTTP/1.1 403"));
+    assert!(
+        ask(at, &format!("CONNECT other.localhost:{port}"), "").await.0.starts_with("HTTP/1.1 403")
+    );
     for (host, receiver) in [("far", &mut upstream_heads), ("near", &mut heads)] {
         let (reply, mut tunnel) = ask(at, &format!("CONNECT {host}.localhost:{port}"), "").await;
         assert!(reply.starts_with("HTTP/1.1 200"), "{reply}");
         if host == "far" {
             let head = receiver.recv().await.unwrap();
-            assert!(head.starts_with("CONNECT far.localhost:") && head.contains("Basic bWU6cHc="), "{head}");
+            assert!(
+                head.starts_with("CONNECT far.localhost:") && head.contains("Basic bWU6cHc="),
+                "{head}"
+            );
         }
         tunnel.write_all(b"inside\r\n\r\n").await.unwrap();
         assert_eq!(receiver.recv().await.unwrap(), "inside\r\n\r\n");

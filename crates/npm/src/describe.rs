@@ -48,15 +48,18 @@ impl Package {
         let names = listing.exports.or(Some(&declared[..]).filter(|names| !names.is_empty()));
         let key = cache::key([run::runner_key(), &self.deno.version, &format!("{names:?}")]);
         // A description may quote the env, so none is kept that had one.
-        let note = listing.env.is_empty().then(|| self.installation.root.join("described").join(key));
-        if let Some(known) = note.as_ref().and_then(|note| serde_json::from_slice(&fs::read(note).ok()?).ok())
+        let note =
+            listing.env.is_empty().then(|| self.installation.root.join("described").join(key));
+        if let Some(known) =
+            note.as_ref().and_then(|note| serde_json::from_slice(&fs::read(note).ok()?).ok())
         {
             return Ok(self.description(known, Vec::new()));
         }
 
         let time = self.shared.settings.limits.describe_time;
         let mut session =
-            Session::start(self, Work::Describe { names }, listing.env, listing.network, time).await?;
+            Session::start(self, Work::Describe { names }, listing.env, listing.network, time)
+                .await?;
         let outcome = loop {
             match session.next().await? {
                 Event::Described(described) => break Ok(described),
@@ -76,7 +79,11 @@ impl Package {
                 Ok(self.description(described, record.console))
             }
             Err(error) => Ok(Description {
-                tools: names.unwrap_or_default().iter().map(|name| self.tool(name.clone(), None)).collect(),
+                tools: names
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|name| self.tool(name.clone(), None))
+                    .collect(),
                 exports: Vec::new(),
                 import_error: Some(error),
                 console: record.console,

@@ -26,11 +26,17 @@ pub enum Fault {
 impl Fault {
     pub fn fix(&self) -> &'static str {
         match self {
-            Self::NoDeno(_) => "Install Deno 2.9 or later, and put it on PATH or name it in TOOLVOUCH_DENO.",
-            Self::Registry(_) => "Check the network, and the registry, token and CA in your npm settings.",
+            Self::NoDeno(_) => {
+                "Install Deno 2.9 or later, and put it on PATH or name it in TOOLVOUCH_DENO."
+            }
+            Self::Registry(_) => {
+                "Check the network, and the registry, token and CA in your npm settings."
+            }
             Self::Settings(_) => "Correct your .npmrc, or the NPM_CONFIG_ variable.",
             Self::File { .. } => "Check the permissions and the free space there.",
-            Self::Start(_) => "Check that this Deno runs, and that it is a build from deno.com or npm.",
+            Self::Start(_) => {
+                "Check that this Deno runs, and that it is a build from deno.com or npm."
+            }
             Self::WeakIsolation(_) => {
                 "Run the server on Linux with user namespaces and Landlock, or have its operator start it with `--allow-weak-isolation`."
             }

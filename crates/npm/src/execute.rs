@@ -49,7 +49,7 @@ pub struct Execution {
 
 /// Which of several failed ways is worth reporting. Later is better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Telling {
+enum Callbacks {
     /// The factory tripped over arguments of the wrong shape.
     Accident,
     Thrown,
@@ -67,7 +67,8 @@ impl Package {
                 size(limits.params_bytes)
             )));
         }
-        let time = call.timeout.map_or(limits.execution_time, |time| time.min(limits.execution_time));
+        let time =
+            call.timeout.map_or(limits.execution_time, |time| time.min(limits.execution_time));
         let work = Work::Call { tool: call.tool, params: call.params, mocks: call.mocks };
         let network = if call.mocks.is_some() { &Network::Closed } else { call.network };
         let mut session = Session::start(self, work, call.env, network, time).await?;
@@ -80,9 +81,10 @@ impl Package {
                 Event::Described(_) => continue,
             };
             if let Some(attempt) = attempt {
-                let (has_next, is_accident) = (attempt.has_next, attempt.is_accident);
-                let (result, requests) =
-                    (read(attempt, session.stage(), limits.result_bytes), session.take_requests());
+                let has_next = attempt.has_next;
+                let is_accident = attempt.is_accident;
+                let result = read(attempt, session.stage(), limits.result_bytes);
+                let requests = session.take_requests();
                 let is_unmade = result.as_ref().is_err_and(|failure| {
                     matches!(failure.stage, Stage::Creation | Stage::NotFound | Stage::NotATool)
                 });
@@ -90,11 +92,11 @@ impl Package {
                 let telling = match !is_only_way
                     && (call.is_config)(Refusal { result: result.as_ref(), requests: &requests })
                 {
-                    true if requests.is_empty() => Telling::Config,
-                    true => Telling::ConfigAfterRequest,
+                    true if requests.is_empty() => Callbacks::Config,
+                    true => Callbacks::ConfigAfterRequest,
                     false if !is_unmade => break (result, requests),
-                    false if is_accident => Telling::Accident,
-                    false => Telling::Thrown,
+                    false if is_accident => Callbacks::Accident,
+                    false => Callbacks::Thrown,
                 };
                 if best.as_ref().is_none_or(|(earlier, _)| telling > *earlier) {
                     best = Some((telling, (result, requests)));

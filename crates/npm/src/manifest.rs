@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use toolvouch_core::json::items;
 
-const MOST_SUBPATHS: usize = 64;
+const MAX_SUBPATHS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Manifest {
@@ -127,8 +127,10 @@ fn subpaths(exports: &Value) -> Vec<String> {
             [".json", ".css", ".ts", ".wasm", ".md", "/"].iter().any(|end| path.ends_with(end));
         !is_other_file && !path.contains("..") && !path.contains(['*', '?', '#', '\\'])
     };
-    let entries = || exports.as_object().into_iter().flatten().filter(|(_, target)| !target.is_null());
-    let others: Vec<_> = entries().filter_map(|(key, _)| key.strip_prefix("./")).filter(is_code).collect();
+    let entries =
+        || exports.as_object().into_iter().flatten().filter(|(_, target)| !target.is_null());
+    let others: Vec<_> =
+        entries().filter_map(|(key, _)| key.strip_prefix("./")).filter(is_code).collect();
     let has_main = others.is_empty() || entries().any(|(key, _)| key == ".");
-    has_main.then_some("").into_iter().chain(others).take(MOST_SUBPATHS).map(str::to_owned).collect()
+    has_main.then_some("").into_iter().chain(others).take(MAX_SUBPATHS).map(str::to_owned).collect()
 }

@@ -7,7 +7,10 @@ use std::process::{Output, Stdio};
 use tokio::process::{Child, Command};
 
 /// With no variables but those that keep Deno quiet.
-#[expect(clippy::disallowed_methods, reason = "`spawn` gives each of these an owner that ends its group")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "`spawn` gives each of these an owner that ends its group"
+)]
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_clear().env("DENO_NO_UPDATE_CHECK", "1").env("NO_COLOR", "1");
@@ -32,7 +35,8 @@ pub async fn output(command: &mut Command) -> io::Result<Output> {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        if let Some(leader) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())) {
+        if let Some(leader) = self.0.and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()))
+        {
             // It fails only when the group is empty already.
             let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
         }

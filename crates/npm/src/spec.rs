@@ -36,7 +36,8 @@ impl Spec {
     pub fn published(text: &str) -> Result<Self, SpecError> {
         let (name, version) =
             text.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((text, "latest"));
-        let shown = |text: &str| text.chars().take(80).flat_map(char::escape_debug).collect::<String>();
+        let shown =
+            |text: &str| text.chars().take(80).flat_map(char::escape_debug).collect::<String>();
         if !is_name(name) {
             return Err(SpecError {
                 message: format!("`{}` is not the name of an npm package", shown(name)),
@@ -49,7 +50,8 @@ impl Spec {
                 fix: "Write one such as `1.2.3`, `^1.2` or `latest`.",
             });
         }
-        let plain = version.strip_prefix(['v', '=']).filter(|rest| is_exact(rest)).unwrap_or(version);
+        let plain =
+            version.strip_prefix(['v', '=']).filter(|rest| is_exact(rest)).unwrap_or(version);
         let wanted = Wanted { name: name.to_owned(), version: plain.to_owned() };
         Ok(Self(Source::Published { wanted, esm_host: None }))
     }
@@ -67,12 +69,16 @@ impl Spec {
     pub fn from_esm_host(self, host: &str) -> Result<Self, SpecError> {
         let Source::Published { wanted, .. } = self.0 else {
             let message = "A folder cannot be loaded from `esm_host`".to_owned();
-            return Err(SpecError { message, fix: "Remove `esm_host`, or name a published package." });
+            return Err(SpecError {
+                message,
+                fix: "Remove `esm_host`, or name a published package.",
+            });
         };
         let is_plain = |url: &Url| {
             matches!(url.scheme(), "http" | "https")
                 && url.host_str().is_some_and(|host| !host.contains([',', '*']))
-                && (url.username(), url.password(), url.query(), url.fragment()) == ("", None, None, None)
+                && (url.username(), url.password(), url.query(), url.fragment())
+                    == ("", None, None, None)
         };
         let text = if host.contains("://") { host.to_owned() } else { format!("https://{host}") };
         let url = Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok().filter(is_plain);
@@ -102,7 +108,9 @@ impl Spec {
 impl fmt::Display for Spec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Source::Published { wanted, .. } => write!(formatter, "{}@{}", wanted.name, wanted.version),
+            Source::Published { wanted, .. } => {
+                write!(formatter, "{}@{}", wanted.name, wanted.version)
+            }
             Source::Folder(path) => path.display().fmt(formatter),
         }
     }
@@ -127,7 +135,9 @@ pub fn is_name(name: &str) -> bool {
 pub fn is_version(version: &str) -> bool {
     (1..=VERSION_BYTES).contains(&version.len())
         && !version.starts_with(['.', '-', ' '])
-        && version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._+^~<>=*| ".contains(&byte))
+        && version
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-._+^~<>=*| ".contains(&byte))
 }
 
 pub fn is_exact(version: &str) -> bool {

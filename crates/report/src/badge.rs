@@ -28,7 +28,8 @@ fn draw(label: &str, word: &str, tone: Tone) -> String {
     };
     // The text is stretched to this, so that it fits in any font.
     let [left, right] = [label, word].map(|text| text.len() * 13 / 2);
-    let (middle, width) = (left + 2 * PADDING, left + right + 4 * PADDING);
+    let middle = left + 2 * PADDING;
+    let width = left + right + 4 * PADDING;
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="{label}: {word}"><title>{label}: {word}</title><rect width="{width}" height="20" rx="3" fill="{colour}"/><path d="M3 0H{middle}V20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#424a53"/><g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11"><text x="{PADDING}" y="14" textLength="{left}">{label}</text><text x="{}" y="14" textLength="{right}">{word}</text></g></svg>"##,
         middle + PADDING

@@ -28,5 +28,6 @@ fn render_one(diagnostic: &Diagnostic) -> String {
         ),
         None => title.element(Origin::path(&place.file).line(place.line).char_column(*column)),
     };
-    Renderer::styled().render(&[located.element(Level::HELP.with_name("fix").message(one_line(fix)))])
+    Renderer::styled()
+        .render(&[located.element(Level::HELP.with_name("fix").message(one_line(fix)))])
 }

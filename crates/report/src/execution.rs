@@ -13,7 +13,11 @@ use crate::terminal::{DIM, Page, paint, style};
 /// One console entry, or a list of them.
 pub fn console(entries: &Reply) -> String {
     let mut page = Page::default();
-    page.console(0, entries.as_array().map_or(std::slice::from_ref(entries), Vec::as_slice), usize::MAX);
+    page.console(
+        0,
+        entries.as_array().map_or(std::slice::from_ref(entries), Vec::as_slice),
+        usize::MAX,
+    );
     page.0
 }
 
@@ -48,17 +52,14 @@ pub fn summary(reply: &Reply, file: &str) -> String {
         );
     }
     match (reply.get("error"), reply.get("result")) {
-        (Some(_), Some(_)) => {
-            page.line(0, &paint(style(Tone::Bad), "✗ The tool refused: its result reports an error"))
-        }
+        (Some(_), Some(_)) => page
+            .line(0, &paint(style(Tone::Bad), "✗ The tool refused: its result reports an error")),
         (Some(error), None) => page.guest_error(error, file),
         (None, _) => {}
     }
-    let (time, cpu, kilobytes) = (
-        millis(&reply["executionTime"]),
-        millis(&reply["cpuTime"]),
-        reply["memoryUsed"].as_u64().unwrap_or_default() / 1000,
-    );
+    let time = millis(&reply["executionTime"]);
+    let cpu = millis(&reply["cpuTime"]);
+    let kilobytes = reply["memoryUsed"].as_u64().unwrap_or_default() / 1000;
     page.line(
         0,
         &paint(
@@ -85,8 +86,11 @@ pub fn script_run(run: &Reply, file: &str) -> String {
 pub fn validation(validation: &Validation, file: &str) -> String {
     let mut page = Page::default();
     // A blocked feature is an error too, and is shown once.
-    let warnings: Vec<_> =
-        validation.warnings.iter().filter(|warning| warning.kind != Remark::BLOCKED_FEATURE).collect();
+    let warnings: Vec<_> = validation
+        .warnings
+        .iter()
+        .filter(|warning| warning.kind != Remark::BLOCKED_FEATURE)
+        .collect();
     let errors = validation.errors.iter().map(|error| (Tone::Bad, "error", error));
     for (tone, severity, remark) in
         errors.chain(warnings.iter().map(|warning| (Tone::Blocked, "warning", *warning)))
@@ -95,15 +99,22 @@ pub fn validation(validation: &Validation, file: &str) -> String {
         let title = paint(style(tone), &format!("{severity} {}:", remark.kind));
         page.line(
             0,
-            &format!("{place}: {title} {}", paint(anstyle::Style::new(), &escape_controls(&remark.message))),
+            &format!(
+                "{place}: {title} {}",
+                paint(anstyle::Style::new(), &escape_controls(&remark.message))
+            ),
         );
     }
-    validation.suggestions.iter().for_each(|suggestion| page.field(2, "fix", &escape_controls(suggestion)));
+    validation
+        .suggestions
+        .iter()
+        .for_each(|suggestion| page.field(2, "fix", &escape_controls(suggestion)));
     let (tone, verdict) = match (validation.errors.len(), warnings.len()) {
         (0, 0) => (Tone::Good, format!("✓ {file} is valid")),
-        (0, warnings) => {
-            (Tone::Blocked, format!("✓ {file} is valid, with {}", words::count(warnings, "warning")))
-        }
+        (0, warnings) => (
+            Tone::Blocked,
+            format!("✓ {file} is valid, with {}", words::count(warnings, "warning")),
+        ),
         (errors, _) => (Tone::Bad, format!("✗ {file} has {}", words::count(errors, "error"))),
     };
     page.line(0, &paint(style(tone), &escape_controls(&verdict)));
@@ -121,14 +132,18 @@ impl Page {
     fn guest_error(&mut self, error: &Value, file: &str) {
         self.line(
             0,
-            &paint(style(Tone::Bad), &format!("✗ {}: {}", text(&error["type"]), text(&error["message"]))),
+            &paint(
+                style(Tone::Bad),
+                &format!("✗ {}: {}", text(&error["type"]), text(&error["message"])),
+            ),
         );
         if error.get("line").is_some() {
             self.field(2, "at", &position(file, error["line"].as_u64(), error["column"].as_u64()));
         }
         // One frame says no more than the position does.
         let stack = text(&error["stack"]);
-        let frames: Vec<_> = stack.lines().map(str::trim).filter(|line| line.starts_with("at ")).collect();
+        let frames: Vec<_> =
+            stack.lines().map(str::trim).filter(|line| line.starts_with("at ")).collect();
         if frames.len() > 1 {
             self.quotation(2, "stack", &frames.join("\n"), |_| DIM);
         }

@@ -18,13 +18,21 @@ pub fn annotations(run: &Redacted<RunReport>, locate: Locate<'_>) -> String {
         run.strict_objection().map(|objection| annotation("error", None, "Failed", objection, ""));
     match run.connectors() {
         [] => annotation("error", None, "Nothing checked", &run.summary, ""),
-        connectors => connectors.iter().map(|one| annotate_connector(one, locate)).chain(objection).collect(),
+        connectors => {
+            connectors.iter().map(|one| annotate_connector(one, locate)).chain(objection).collect()
+        }
     }
 }
 
 pub fn diagnostics(diagnostics: &Redacted<Diagnostics>, locate: Locate<'_>) -> String {
     let each = diagnostics.shown.iter().map(|error| {
-        annotation("error", located(Some(&error.place), locate), "Invalid suite", &error.message, &error.fix)
+        annotation(
+            "error",
+            located(Some(&error.place), locate),
+            "Invalid suite",
+            &error.message,
+            &error.fix,
+        )
     });
     each.collect()
 }
@@ -38,7 +46,9 @@ fn annotate_connector(connector: &ConnectorReport, locate: Locate<'_>) -> String
     let name = &connector.name;
     let checks = connector.steps().iter().flat_map(|step| &step.checks);
     let problems: Vec<_> = checks
-        .filter(|check| check.status.is_problem() || check.status == Status::NotRun && check.fix.is_some())
+        .filter(|check| {
+            check.status.is_problem() || check.status == Status::NotRun && check.fix.is_some()
+        })
         .collect();
     if let Some(advice) = Advice::about(connector)
         .filter(|advice| problems.iter().all(|check| check.location.as_ref() != advice.location))
@@ -62,7 +72,9 @@ fn annotate_connector(connector: &ConnectorReport, locate: Locate<'_>) -> String
             check.fix.as_deref().unwrap_or_default(),
         );
     }
-    for finding in connector.findings().iter().filter(|finding| finding.severity == Severity::Warning) {
+    for finding in
+        connector.findings().iter().filter(|finding| finding.severity == Severity::Warning)
+    {
         page += &annotation(
             if finding.accepted { "notice" } else { "warning" },
             located(connector.location.as_ref(), locate),
@@ -77,8 +89,9 @@ fn annotate_connector(connector: &ConnectorReport, locate: Locate<'_>) -> String
 fn annotation(level: &str, place: Option<Place>, title: &str, message: &str, fix: &str) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let place =
-        place.map(|place| format!("file={},line={},", property(&place.file), place.line)).unwrap_or_default();
+    let place = place
+        .map(|place| format!("file={},line={},", property(&place.file), place.line))
+        .unwrap_or_default();
     let fix = if fix.is_empty() { String::new() } else { format!("\nFix: {fix}") };
     format!("::{level} {place}title={}::{}\n", property(title), data(&format!("{message}{fix}")))
 }

@@ -21,8 +21,11 @@ pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
         );
         for tool in of_one {
             let look = Look::of_health(tool);
-            let health =
-                format!("import {}, execution {}", tool.import_health.name(), tool.execution_health.name());
+            let health = format!(
+                "import {}, execution {}",
+                tool.import_health.name(),
+                tool.execution_health.name()
+            );
             page.line(
                 2,
                 &format!(
@@ -34,7 +37,11 @@ pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
             );
             if let Some(error) = &tool.last_error {
                 page.field(6, "error", &error.message.chars().take(400).collect::<String>());
-                page.field(6, "why", &format!("{}, by the rule {}", error.category.name(), error.rule));
+                page.field(
+                    6,
+                    "why",
+                    &format!("{}, by the rule {}", error.category.name(), error.rule),
+                );
             }
             if let Some(reason) = &tool.not_called {
                 page.field(6, "note", &format!("Not proved. {}.", reason.trim_end_matches('.')));
@@ -43,10 +50,16 @@ pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
         page.line(0, "");
     }
     page.line(0, summary);
-    if tools.iter().any(|tool| tool.not_called.is_some() && tool.execution_health == Health::Unknown) {
+    if tools
+        .iter()
+        .any(|tool| tool.not_called.is_some() && tool.execution_health == Health::Unknown)
+    {
         page.line(
             0,
-            &paint(DIM, "Mark a tool that only reads as read-only. --allow-writes calls all tools."),
+            &paint(
+                DIM,
+                "Mark a tool that only reads as read-only. --allow-writes calls all tools.",
+            ),
         );
     }
     page.0
@@ -65,6 +78,8 @@ pub fn summary(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
     if let unproven @ 1.. = tools.iter().filter(|tool| tool.is_unproven()).count() {
         parts.push(format!("{} not proved", words::count(unproven, "tool")));
     }
-    parts.extend((unchecked > 0).then(|| format!("{} could not run", words::count(unchecked, "connector"))));
+    parts.extend(
+        (unchecked > 0).then(|| format!("{} could not run", words::count(unchecked, "connector"))),
+    );
     format!("{}. {}", words::count(tools.len(), "tool"), parts.join("; "))
 }

@@ -66,7 +66,8 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             );
         }
     }
-    if let Some(advice) = Advice::about(connector).filter(|_| connector.verdict() == Verdict::NothingChecked)
+    if let Some(advice) =
+        Advice::about(connector).filter(|_| connector.verdict() == Verdict::NothingChecked)
     {
         suite.add_test_case(case(
             name,
@@ -82,9 +83,15 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             ("Fix", Some(&finding.fix)),
             ("Fixture", fixture.as_deref()),
         ]);
-        format!("{} {}: {}\n{details}", Look::of_finding(finding).word, finding.rule.id, finding.message)
+        format!(
+            "{} {}: {}\n{details}",
+            Look::of_finding(finding).word,
+            finding.rule.id,
+            finding.message
+        )
     });
-    let said: String = notes::about(connector).into_iter().map(|note| note + "\n").chain(findings).collect();
+    let said: String =
+        notes::about(connector).into_iter().map(|note| note + "\n").chain(findings).collect();
     if !said.is_empty() {
         suite.set_system_out(said);
     }
@@ -119,8 +126,8 @@ fn check_case(class: &str, check: &Check) -> TestCase {
 }
 
 fn test_case(class: &str, row: &TestRow) -> TestCase {
-    let [expected, actual] =
-        [&row.expected, &row.actual].map(|value| value.as_ref().map(|value| style::show_value(Some(value))));
+    let [expected, actual] = [&row.expected, &row.actual]
+        .map(|value| value.as_ref().map(|value| style::show_value(Some(value))));
     let details = details([("Expected", expected.as_deref()), ("Actual", actual.as_deref())]);
     case(
         class,

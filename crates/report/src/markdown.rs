@@ -10,7 +10,8 @@ use crate::style::{self, Advice, Look, duration, one_line, place};
 
 pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
-    let mut page = format!("# {} toolvouch: {}\n\n{}\n\n", look.mark, look.word, text(&run.summary));
+    let mut page =
+        format!("# {} toolvouch: {}\n\n{}\n\n", look.mark, look.word, text(&run.summary));
     if let Some(objection) = run.strict_objection() {
         page += &format!("**✗ {}.**\n\n", text(objection));
     }
@@ -56,7 +57,7 @@ fn connector(report: &ConnectorReport) -> String {
         );
     }
     page.extend(notes::about(report).iter().map(|note| format!("\n{}.\n", prose(note))));
-    let checks: Vec<_> = report.steps().iter().flat_map(style::telling_checks).collect();
+    let checks: Vec<_> = report.steps().iter().flat_map(style::notable_checks).collect();
     if !checks.is_empty() {
         page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
         page.extend(checks.iter().map(|check| {
@@ -85,7 +86,10 @@ fn connector(report: &ConnectorReport) -> String {
     for step in report.steps().iter().filter(|step| !step.exchanges.is_empty()) {
         let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
         let name = step.step.name();
-        page += &format!("\n### What `{name}` asked the provider\n{}", fenced("text", &exchanges.join("\n")));
+        page += &format!(
+            "\n### What `{name}` asked the provider\n{}",
+            fenced("text", &exchanges.join("\n"))
+        );
     }
     if let Some(stderr) = report.steps().iter().find_map(|step| step.stderr.as_deref()) {
         page += &format!("\n### The end of the server's stderr\n{}", fenced("text", stderr));
@@ -94,10 +98,15 @@ fn connector(report: &ConnectorReport) -> String {
 }
 
 fn evidence(check: &Check) -> String {
-    let location =
-        check.location.as_ref().map(|location| format!(" ({})", text(&place(location)))).unwrap_or_default();
+    let location = check
+        .location
+        .as_ref()
+        .map(|location| format!(" ({})", text(&place(location))))
+        .unwrap_or_default();
     let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&check.message));
-    page.extend(style::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))));
+    page.extend(
+        style::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))),
+    );
     page.extend(check.fix.as_deref().map(|fix| format!("\n**Fix:** {}\n", prose(fix))));
     if !check.tests.is_empty() {
         page += "\n| Test | Status | Message | Expected | Actual |\n|---|---|---|---|---|\n";
@@ -105,7 +114,10 @@ fn evidence(check: &Check) -> String {
     for row in &check.tests {
         let look = Look::of_test(row);
         let [expected, actual] = [&row.expected, &row.actual].map(|value| {
-            value.as_ref().map(|value| text(&escape_controls(&value.to_string()))).unwrap_or_default()
+            value
+                .as_ref()
+                .map(|value| text(&escape_controls(&value.to_string())))
+                .unwrap_or_default()
         });
         let message = text(row.message.as_deref().unwrap_or_default());
         page += &format!(

@@ -9,7 +9,7 @@ use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::words;
 
-const MOST_COMPATIBLE_CHANGES: usize = 50;
+const MAX_COMPATIBLE_CHANGES: usize = 50;
 
 pub fn about(connector: &ConnectorReport) -> Vec<String> {
     let explored = &connector.explored;
@@ -18,16 +18,21 @@ pub fn about(connector: &ConnectorReport) -> Vec<String> {
     notes.extend(
         compatible
             .by_ref()
-            .take(MOST_COMPATIBLE_CHANGES)
+            .take(MAX_COMPATIBLE_CHANGES)
             .map(|change| format!("Compatible: {}", change.message)),
     );
     if let more @ 1.. = compatible.count() {
         notes.push(format!("And {more} more compatible changes"));
     }
     let mut left_out = BTreeMap::<_, Vec<_>>::new();
-    explored.left_out.iter().for_each(|one| left_out.entry(&one.reason).or_default().push(one.name.as_str()));
+    explored
+        .left_out
+        .iter()
+        .for_each(|one| left_out.entry(&one.reason).or_default().push(one.name.as_str()));
     notes.extend(
-        left_out.into_iter().map(|(reason, names)| format!("Left out {}. {reason}", words::names(names))),
+        left_out
+            .into_iter()
+            .map(|(reason, names)| format!("Left out {}. {reason}", words::names(names))),
     );
     if let Some(coverage) = explored
         .coverage
@@ -35,8 +40,11 @@ pub fn about(connector: &ConnectorReport) -> Vec<String> {
         .filter(|coverage| coverage.covered > 0 && coverage.covered < coverage.total)
     {
         let names = words::names(coverage.uncovered.iter().map(|target| target.name.as_str()));
-        let uncovered =
-            if explored.left_out.is_empty() { format!(". None calls {names}") } else { String::new() };
+        let uncovered = if explored.left_out.is_empty() {
+            format!(". None calls {names}")
+        } else {
+            String::new()
+        };
         notes.push(format!("{}{uncovered}", coverage.describe()));
     }
     notes

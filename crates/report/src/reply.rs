@@ -14,10 +14,12 @@ const DESCRIPTION_CHARACTERS: usize = 110;
 pub fn catalog(described: &Reply) -> String {
     let text = |value: &Value| escape_controls(value.as_str().unwrap_or_default());
     let server = &described["serverInfo"];
-    let server = format!("{} {}", text(&server["name"]), text(&server["version"])).trim().to_owned();
+    let server =
+        format!("{} {}", text(&server["name"]), text(&server["version"])).trim().to_owned();
     let facts = [text(&described["transport"]), text(&described["protocolVersion"]), server];
     let about = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ");
-    let mut page = format!("{}  {}\n", paint(BOLD, &text(&described["connector"])), paint(DIM, &about));
+    let mut page =
+        format!("{}  {}\n", paint(BOLD, &text(&described["connector"])), paint(DIM, &about));
 
     type Signature = fn(&Value) -> String;
     let sections: [(&str, &str, &str, Signature); 4] = [
@@ -46,26 +48,37 @@ pub fn catalog(described: &Reply) -> String {
 
 fn tool_signature(tool: &Value) -> String {
     let schema = &tool["inputSchema"];
-    let parameters = schema["properties"].as_object().into_iter().flatten().map(|(name, property)| {
-        let optional =
-            if items(&schema["required"]).iter().any(|required| required == name) { "" } else { "?" };
-        let alternatives = items(&property["anyOf"]).iter().chain([property]);
-        let kinds: Vec<_> = alternatives.flat_map(|schema| types(&schema["type"])).collect();
-        if kinds.is_empty() {
-            format!("{name}{optional}")
-        } else {
-            format!("{name}{optional}: {}", kinds.join("|"))
-        }
-    });
+    let parameters =
+        schema["properties"].as_object().into_iter().flatten().map(|(name, property)| {
+            let optional = if items(&schema["required"]).iter().any(|required| required == name) {
+                ""
+            } else {
+                "?"
+            };
+            let alternatives = items(&property["anyOf"]).iter().chain([property]);
+            let kinds: Vec<_> = alternatives.flat_map(|schema| types(&schema["type"])).collect();
+            if kinds.is_empty() {
+                format!("{name}{optional}")
+            } else {
+                format!("{name}{optional}: {}", kinds.join("|"))
+            }
+        });
     let read_only = if tool["annotations"]["readOnlyHint"] == true { "  [read-only]" } else { "" };
     format!("({}){read_only}", parameters.collect::<Vec<_>>().join(", "))
 }
 
 fn prompt_signature(prompt: &Value) -> String {
     let parameter = |argument: &Value| {
-        format!("{}{}", catalog::name(argument), if argument["required"] == true { "" } else { "?" })
+        format!(
+            "{}{}",
+            catalog::name(argument),
+            if argument["required"] == true { "" } else { "?" }
+        )
     };
-    format!("({})", items(&prompt["arguments"]).iter().map(parameter).collect::<Vec<_>>().join(", "))
+    format!(
+        "({})",
+        items(&prompt["arguments"]).iter().map(parameter).collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// The whole answer: its text, a line for each block that is not text, and structured content that adds to it.

@@ -9,7 +9,7 @@ use toolvouch_core::words::{self, escape_controls};
 use crate::style::{Look, Tone, show_value};
 use crate::terminal::{DIM, Page, paint, style};
 
-const WIDEST_COLUMN: usize = 48;
+const MAX_COLUMN_WIDTH: usize = 48;
 
 impl Page {
     pub(crate) fn tests(&mut self, indentation: usize, rows: &Value) {
@@ -38,13 +38,16 @@ impl Page {
     }
 
     fn side_by_side(&mut self, indentation: usize, expected: &str, actual: &str) {
-        let (left, right) = (wrap(expected), wrap(actual));
-        let width = left.iter().map(|line| line.chars().count()).max().unwrap_or(0).max("expected".len());
+        let left = wrap(expected);
+        let right = wrap(actual);
+        let width =
+            left.iter().map(|line| line.chars().count()).max().unwrap_or(0).max("expected".len());
         self.line(indentation, &paint(DIM, &format!("│ {:<width$} │ actual", "expected")));
         for at in 0..left.len().max(right.len()) {
-            let [left, right] = [&left, &right].map(|lines| lines.get(at).map_or("", String::as_str));
-            let (bar, tone) =
-                (paint(DIM, "│"), if left == right { anstyle::Style::new() } else { style(Tone::Bad) });
+            let [left, right] =
+                [&left, &right].map(|lines| lines.get(at).map_or("", String::as_str));
+            let bar = paint(DIM, "│");
+            let tone = if left == right { anstyle::Style::new() } else { style(Tone::Bad) };
             self.line(indentation, &format!("{bar} {left:<width$} {bar} {}", paint(tone, right)));
         }
     }
@@ -57,7 +60,10 @@ impl Page {
                 indentation,
                 &paint(
                     DIM,
-                    &format!("… {} in the other reports", words::count(skipped, "earlier console line")),
+                    &format!(
+                        "… {} in the other reports",
+                        words::count(skipped, "earlier console line")
+                    ),
                 ),
             );
         }
@@ -67,7 +73,12 @@ impl Page {
                 Some("warn") => style(Tone::Blocked),
                 _ => anstyle::Style::new(),
             };
-            self.quotation(indentation, &text(&entry["level"]), &(text(&entry["message"]) + "\n"), |_| tone);
+            self.quotation(
+                indentation,
+                &text(&entry["level"]),
+                &(text(&entry["message"]) + "\n"),
+                |_| tone,
+            );
         }
     }
 }
@@ -78,5 +89,7 @@ pub(crate) fn text(value: &Value) -> String {
 
 fn wrap(text: &str) -> Vec<String> {
     let lines = text.lines().map(|line| line.chars().collect::<Vec<_>>());
-    lines.flat_map(|line| line.chunks(WIDEST_COLUMN).map(String::from_iter).collect::<Vec<_>>()).collect()
+    lines
+        .flat_map(|line| line.chunks(MAX_COLUMN_WIDTH).map(String::from_iter).collect::<Vec<_>>())
+        .collect()
 }

@@ -103,8 +103,11 @@ impl<'a> Advice<'a> {
             location: None,
         };
         if let Some(step) = connector.first_problem() {
-            let headline =
-                format!("{} at {}", Look::of_status(step.status, connector.verdict()).word, step.step.name());
+            let headline = format!(
+                "{} at {}",
+                Look::of_status(step.status, connector.verdict()).word,
+                step.step.name()
+            );
             let advice = advice(headline, &step.message, step.fix.as_deref().unwrap_or_default());
             return Some(Self { location: step.location.as_ref(), ..advice });
         }
@@ -116,8 +119,9 @@ impl<'a> Advice<'a> {
             )),
             Verdict::NothingChecked => {
                 let explored = connector.steps().iter().find(|step| step.step.is_exploring());
-                let (cause, fix) =
-                    explored.and_then(|step| Some((&*step.message, step.fix.as_deref()?))).unwrap_or((
+                let (cause, fix) = explored
+                    .and_then(|step| Some((&*step.message, step.fix.as_deref()?)))
+                    .unwrap_or((
                         "It has no tools, prompts or resources, and no fixtures",
                         "Give it the `url` or `command` of a server that offers some.",
                     ));
@@ -145,10 +149,15 @@ pub fn category(check: &Check) -> Option<String> {
 }
 
 /// The checks that say more than their step does.
-pub fn telling_checks(step: &StepReport) -> &[Check] {
-    let repeats_step = |check: &Check| check.status == Status::NotRun && check.message == step.message;
+pub fn notable_checks(step: &StepReport) -> &[Check] {
+    let repeats_step =
+        |check: &Check| check.status == Status::NotRun && check.message == step.message;
     // A probe has hundreds, and its findings tell of those that matter.
-    if step.step == Step::Probe || step.checks.iter().all(repeats_step) { &[] } else { &step.checks }
+    if step.step == Step::Probe || step.checks.iter().all(repeats_step) {
+        &[]
+    } else {
+        &step.checks
+    }
 }
 
 /// A step's message, or a count where that would only repeat a check that is shown too.
@@ -157,7 +166,7 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
         .steps()
         .iter()
         .find(|other| other.step == Step::FixtureCall)
-        .map(telling_checks)
+        .map(notable_checks)
         .unwrap_or_default();
     let held = fixtures.iter().filter(|check| check.status == Status::Passed).count();
     match step.step {
@@ -168,7 +177,9 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
             let own = connector.findings().iter().filter(|finding| finding.step == step.step);
             words::count(own.filter(|finding| finding.severity == Severity::Error).count(), "error")
         }
-        Step::SmokeCall if step.status.is_problem() && !fixtures.is_empty() => "No call succeeded".to_owned(),
+        Step::SmokeCall if step.status.is_problem() && !fixtures.is_empty() => {
+            "No call succeeded".to_owned()
+        }
         _ => step.message.clone(),
     }
 }
@@ -177,7 +188,8 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
 pub fn call_line(check: &Check) -> String {
     const CHARACTERS: usize = 300;
     let has_args = check.args.as_object().is_some_and(|args| !args.is_empty());
-    let args = if has_args { words::escape_controls(&check.args.to_string()) } else { String::new() };
+    let args =
+        if has_args { words::escape_controls(&check.args.to_string()) } else { String::new() };
     let shown: String = args.chars().take(CHARACTERS).collect();
     let cut = if shown.len() < args.len() { " …" } else { "" };
     format!("{} {} {shown}{cut}", check.kind.name(), check.target).trim_end().to_owned()
@@ -190,8 +202,10 @@ pub fn show_value(value: Option<&Value>) -> String {
 
 /// The console entries, each with its level.
 pub fn console_text(check: &Check) -> String {
-    let lines =
-        check.console_output.iter().map(|entry| format!("[{}] {}", entry.level.name(), entry.message));
+    let lines = check
+        .console_output
+        .iter()
+        .map(|entry| format!("[{}] {}", entry.level.name(), entry.message));
     lines.collect::<Vec<_>>().join("\n")
 }
 

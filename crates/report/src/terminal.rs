@@ -40,7 +40,10 @@ impl Page {
     }
 
     pub(crate) fn field(&mut self, indentation: usize, name: &str, text: &str) {
-        self.line(indentation, &format!("{} {}", paint(DIM, &format!("{name:<6}")), one_line(text)));
+        self.line(
+            indentation,
+            &format!("{} {}", paint(DIM, &format!("{name:<6}")), one_line(text)),
+        );
     }
 
     /// A server's own lines, behind a bar so that they cannot pass for ours.
@@ -53,7 +56,10 @@ impl Page {
     ) {
         for (at, line) in text.lines().enumerate() {
             let lead = format!("{:<6} │", if at == 0 { name } else { "" });
-            self.line(indentation, &format!("{} {}", paint(DIM, &lead), paint(style_of(line), line)));
+            self.line(
+                indentation,
+                &format!("{} {}", paint(DIM, &lead), paint(style_of(line), line)),
+            );
         }
     }
 
@@ -65,15 +71,22 @@ impl Page {
             Status::Failed | Status::CouldNotRun => {
                 format!("{} {message}", paint(style(look.tone), &format!("{}:", look.word)))
             }
-            Status::NotRun | Status::NotApplicable => paint(DIM, &format!("{}: {message}", look.word)),
+            Status::NotRun | Status::NotApplicable => {
+                paint(DIM, &format!("{}: {message}", look.word))
+            }
         };
-        let width = connector.steps().iter().map(|step| step.step.name().len()).max().unwrap_or_default();
+        let width =
+            connector.steps().iter().map(|step| step.step.name().len()).max().unwrap_or_default();
         let name = format!("{} {:<width$}", look.mark, step.step.name());
         self.line(
             2,
-            &format!("{}  {text}{}", paint(style(look.tone), &name), timing(step.duration_ms, step.flaky)),
+            &format!(
+                "{}  {text}{}",
+                paint(style(look.tone), &name),
+                timing(step.duration_ms, step.flaky)
+            ),
         );
-        for check in style::telling_checks(step) {
+        for check in style::notable_checks(step) {
             self.check(check, connector.verdict());
         }
         if step.status.is_problem() {
@@ -93,12 +106,15 @@ impl Page {
                 return self.javascript(check);
             }
             Status::NotRun => {
-                return self
-                    .line(6, &format!("{title}  {}", paint(DIM, &format!("not run: {}", check.message))));
+                return self.line(
+                    6,
+                    &format!("{title}  {}", paint(DIM, &format!("not run: {}", check.message))),
+                );
             }
             _ => {}
         }
-        let location = check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
+        let location =
+            check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
         self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
         self.line(8, &paint(style(look.tone), &check.message));
         self.javascript(check);
@@ -124,17 +140,20 @@ impl Page {
     }
 
     fn findings(&mut self, indentation: usize, findings: &[Finding]) {
-        const MOST_OF_ONE_RULE: usize = 20;
-        const LONGEST_FIXTURE: usize = 1_500;
+        const MAX_FINDINGS_PER_RULE: usize = 20;
+        const MAX_FIXTURE_LENGTH: usize = 1_500;
         for alike in findings.chunk_by(|one, next| one.rule == next.rule) {
-            for finding in alike.iter().take(MOST_OF_ONE_RULE) {
+            for finding in alike.iter().take(MAX_FINDINGS_PER_RULE) {
                 let look = Look::of_finding(finding);
-                let title =
-                    paint(style(look.tone), &format!("{} {} {}:", look.mark, look.word, finding.rule.id));
+                let title = paint(
+                    style(look.tone),
+                    &format!("{} {} {}:", look.mark, look.word, finding.rule.id),
+                );
                 self.line(indentation, &format!("{title} {}", one_line(&finding.message)));
-                notes::pointer(finding).inspect(|pointer| self.field(indentation + 2, "at", pointer));
+                notes::pointer(finding)
+                    .inspect(|pointer| self.field(indentation + 2, "at", pointer));
                 match notes::fixture(finding) {
-                    Some(fixture) if fixture.len() > LONGEST_FIXTURE => {
+                    Some(fixture) if fixture.len() > MAX_FIXTURE_LENGTH => {
                         self.field(
                             indentation + 2,
                             "paste",
@@ -145,11 +164,11 @@ impl Page {
                     None => {}
                 }
             }
-            if alike.len() > MOST_OF_ONE_RULE {
+            if alike.len() > MAX_FINDINGS_PER_RULE {
                 self.field(
                     indentation + 2,
                     "and",
-                    &format!("{} more, which `--json` has", alike.len() - MOST_OF_ONE_RULE),
+                    &format!("{} more, which `--json` has", alike.len() - MAX_FINDINGS_PER_RULE),
                 );
             }
             self.field(indentation + 2, "fix", &alike[0].fix);
@@ -168,18 +187,30 @@ impl Page {
 }
 
 fn timing(duration_ms: u64, is_flaky: bool) -> String {
-    let flaky = if is_flaky { format!("  {}", paint(style(Tone::Blocked), "flaky")) } else { String::new() };
-    if duration_ms == 0 { flaky } else { format!("{flaky}  {}", paint(DIM, &duration(duration_ms))) }
+    let flaky = if is_flaky {
+        format!("  {}", paint(style(Tone::Blocked), "flaky"))
+    } else {
+        String::new()
+    };
+    if duration_ms == 0 {
+        flaky
+    } else {
+        format!("{flaky}  {}", paint(DIM, &duration(duration_ms)))
+    }
 }
 
 /// One connector's steps, checks and findings.
 pub fn connector(report: &Redacted<ConnectorReport>) -> String {
     let mut page = Page::default();
-    page.line(0, &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &style::identity(report))));
+    page.line(
+        0,
+        &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &style::identity(report))),
+    );
     // `lint`, `probe` and `diff` leave some of the six steps to `check`.
     let is_explored = report.steps().iter().any(|step| step.step.is_exploring());
-    let is_telling =
-        |step: &&StepReport| !is_explored || step.status != Status::NotApplicable || step.step.is_exploring();
+    let is_telling = |step: &&StepReport| {
+        !is_explored || step.status != Status::NotApplicable || step.step.is_exploring()
+    };
     report.steps().iter().filter(is_telling).for_each(|step| page.step(report, step));
     notes::about(report).iter().for_each(|note| page.line(2, &paint(DIM, &format!("· {note}"))));
     page.findings(2, report.findings());
@@ -194,8 +225,12 @@ pub fn conclusion(run: &Redacted<RunReport>) -> String {
         page.line(0, "");
     }
     let look = Look::of_verdict(run.verdict());
-    let verdict = paint(style(look.tone).bold().invert(), &format!(" {} ", look.word.to_uppercase()));
-    page.line(0, &format!("{verdict} {}{}", one_line(&run.summary), timing(run.duration_ms, false)));
+    let verdict =
+        paint(style(look.tone).bold().invert(), &format!(" {} ", look.word.to_uppercase()));
+    page.line(
+        0,
+        &format!("{verdict} {}{}", one_line(&run.summary), timing(run.duration_ms, false)),
+    );
     if let Some(objection) = run.strict_objection() {
         page.line(0, &paint(style(Tone::Bad), &format!("✗ {objection}.")));
     }

@@ -28,7 +28,9 @@ pub struct Launch {
 impl Launch {
     pub fn new(kind: WorkerKind, limits: &Limits) -> Self {
         let (heap_bytes, time) = match kind {
-            WorkerKind::Tool => (limits.tool_memory_bytes, limits.tool_time.max(limits.validation_time)),
+            WorkerKind::Tool => {
+                (limits.tool_memory_bytes, limits.tool_time.max(limits.validation_time))
+            }
             WorkerKind::Script => (limits.script_memory_bytes, limits.script_time),
         };
         Self {

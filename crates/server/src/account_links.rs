@@ -19,13 +19,15 @@ use crate::page::{Page, after_consent};
 use crate::{App, replies};
 
 const FORM_BYTES: usize = 4_096;
-const FORM_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+const FORM_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(10);
 
 type Shared = State<Arc<App>>;
 
 pub fn router() -> Router<Arc<App>> {
-    let consent = async |app, name, request| give_consent(app, name, request).await.unwrap_or_else(refusal);
-    let password = async |app, code, request| show_password(app, code, request).await.unwrap_or_else(refusal);
+    let consent =
+        async |app, name, request| give_consent(app, name, request).await.unwrap_or_else(refusal);
+    let password =
+        async |app, code, request| show_password(app, code, request).await.unwrap_or_else(refusal);
     // Previews fetch links, and must not use this one up.
     let offer = async || {
         let text = "This generates a new password for a test account, and shows it once. Its old one stops being used.";
@@ -60,25 +62,36 @@ async fn admin(app: &App, request: Request) -> Result<Access<Manage>> {
     let (request, body) = request.into_parts();
     let mut token = None;
     if request.method == Method::POST {
-        let form = tokio::time::timeout(FORM_TIME, axum::body::to_bytes(body, FORM_BYTES)).await;
+        let form = tokio::time::timeout(FORM_TIMEOUT, axum::body::to_bytes(body, FORM_BYTES)).await;
         let form = form.ok().and_then(|form| form.ok());
-        token =
-            parameter(&form.ok_or_else(|| Error::new(Code::BadRequest, "The form cannot be read"))?, "token");
+        token = parameter(
+            &form.ok_or_else(|| Error::new(Code::BadRequest, "The form cannot be read"))?,
+            "token",
+        );
     }
-    let workspace = parameter(request.uri.query().unwrap_or_default().as_bytes(), WORKSPACE_PARAMETER);
+    let workspace =
+        parameter(request.uri.query().unwrap_or_default().as_bytes(), WORKSPACE_PARAMETER);
     let caller = match token {
         Some(token) => {
-            app.service.authenticate(Some(Credential::Token(token.trim())), workspace.as_deref()).await?
+            app.service
+                .authenticate(Some(Credential::Token(token.trim())), workspace.as_deref())
+                .await?
         }
         None => credentials::caller(app, &request, Manage::ROLES).await?,
     };
     caller.allowed()
 }
 
-async fn give_consent(State(app): Shared, Path(name): Path<String>, request: Request) -> Result<Response> {
+async fn give_consent(
+    State(app): Shared,
+    Path(name): Path<String>,
+    request: Request,
+) -> Result<Response> {
     // Otherwise any page could send an admin on, and bind whoever their browser is signed in as at the provider.
-    let is_from_elsewhere =
-        request.headers().get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none");
+    let is_from_elsewhere = request
+        .headers()
+        .get("sec-fetch-site")
+        .is_some_and(|site| site != "same-origin" && site != "none");
     if is_from_elsewhere {
         let text = &format!(
             "Next, sign in at the provider as the test user. Checks will then act as that user, as {name}."
@@ -87,7 +100,8 @@ async fn give_consent(State(app): Shared, Path(name): Path<String>, request: Req
         return Ok(page.with_status(StatusCode::OK));
     }
     let connector = parameter(request.uri().query().unwrap_or_default().as_bytes(), "connector");
-    let provider = consent::begin(admin(&app, request).await?, BeginConsent { name, connector }).await?;
+    let provider =
+        consent::begin(admin(&app, request).await?, BeginConsent { name, connector }).await?;
     Ok(Redirect::to(&provider.url).into_response())
 }
 
@@ -99,9 +113,19 @@ async fn take_callback(State(app): Shared, RawQuery(query): RawQuery) -> Result<
     Ok(Page { title: "Signed in", text, ..Page::default() }.with_status(StatusCode::OK))
 }
 
-async fn show_password(State(app): Shared, Path(code): Path<String>, request: Request) -> Result<Response> {
+async fn show_password(
+    State(app): Shared,
+    Path(code): Path<String>,
+    request: Request,
+) -> Result<Response> {
     let new = password::follow_link(admin(&app, request).await?, &code).await?;
-    let text = &format!("Set this for {} at the service now. It is never shown again.", new.username);
-    let page = Page { title: "A new password", text, password: Some(&new.password), asks_for_admin: false };
+    let text =
+        &format!("Set this for {} at the service now. It is never shown again.", new.username);
+    let page = Page {
+        title: "A new password",
+        text,
+        password: Some(&new.password),
+        asks_for_admin: false,
+    };
     Ok(page.with_status(StatusCode::OK))
 }

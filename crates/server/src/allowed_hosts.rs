@@ -17,10 +17,13 @@ impl Site {
     }
 
     pub(crate) fn admit(&self, headers: &HeaderMap) -> Result<()> {
-        let host =
-            headers.get(HOST).and_then(|host| host.to_str().ok()).filter(|host| !host.contains(['@', '/']));
-        let asked =
-            host.and_then(|host| Url::parse(&format!("http://{host}")).ok()).filter(|url| self.is_ours(url));
+        let host = headers
+            .get(HOST)
+            .and_then(|host| host.to_str().ok())
+            .filter(|host| !host.contains(['@', '/']));
+        let asked = host
+            .and_then(|host| Url::parse(&format!("http://{host}")).ok())
+            .filter(|url| self.is_ours(url));
         let asked = asked.ok_or_else(|| {
             Error::new(Code::Forbidden, "The `Host` of this request is no name of this server's")
                 .fix("Start the server with `--public-url`, set to the address that people use.")
@@ -29,22 +32,24 @@ impl Site {
             origin.origin() == asked.origin()
                 || self.public_url.as_ref().is_some_and(|url| url.origin() == origin.origin())
         };
-        match headers
-            .get_all(ORIGIN)
-            .iter()
-            .all(|origin| origin.to_str().ok().and_then(|origin| origin.parse().ok()).is_some_and(is_own))
-        {
+        match headers.get_all(ORIGIN).iter().all(|origin| {
+            origin.to_str().ok().and_then(|origin| origin.parse().ok()).is_some_and(is_own)
+        }) {
             true => Ok(()),
-            false => Err(Error::new(Code::Forbidden, "This request comes from a page of another `Origin`")
-                .fix("Behind a proxy, start the server with `--public-url`.")),
+            false => Err(Error::new(
+                Code::Forbidden,
+                "This request comes from a page of another `Origin`",
+            )
+            .fix("Behind a proxy, start the server with `--public-url`.")),
         }
     }
 
     /// A page can point a name of its own at us, but it cannot do that with an address.
     fn is_ours(&self, url: &Url) -> bool {
         let Some(Host::Domain(name)) = url.host() else { return true };
-        let known =
-            ["localhost", &self.host].into_iter().chain(self.public_url.as_ref().and_then(Url::host_str));
+        let known = ["localhost", &self.host]
+            .into_iter()
+            .chain(self.public_url.as_ref().and_then(Url::host_str));
         known.into_iter().any(|known| known.eq_ignore_ascii_case(name))
     }
 }

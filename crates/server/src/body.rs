@@ -15,7 +15,7 @@ pub const LIMIT: usize = 8 * MIB;
 const BUDGET: usize = 128 * MIB;
 /// What a JSON value takes once it is parsed, however short its text is.
 const BYTES_PER_VALUE: usize = 100;
-const READ_TIME: Duration = Duration::from_secs(60);
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The memory that the bodies of all requests under way may take.
 pub struct Budget(Arc<Semaphore>);
@@ -49,7 +49,7 @@ impl From<Body> for Unread {
 impl Drop for Unread {
     fn drop(&mut self) {
         if let Some(mut chunks) = self.chunks.take() {
-            tokio::spawn(tokio::time::timeout(READ_TIME, async move {
+            tokio::spawn(tokio::time::timeout(READ_TIMEOUT, async move {
                 while let Some(Ok(_)) = chunks.next().await {}
             }));
         }
@@ -62,13 +62,14 @@ impl Unread {
         let slow = |_| {
             Error::new(
                 Code::RequestTimeout,
-                format!("The body did not arrive within {} s", READ_TIME.as_secs()),
+                format!("The body did not arrive within {} s", READ_TIMEOUT.as_secs()),
             )
         };
         let (bytes, share) =
-            tokio::time::timeout(READ_TIME, self.read(budget, limit)).await.map_err(slow)??;
+            tokio::time::timeout(READ_TIMEOUT, self.read(budget, limit)).await.map_err(slow)??;
         let malformed = |cause: &dyn std::fmt::Display| {
-            Error::new(Code::BadRequest, format!("The body is no JSON: {cause}")).fix("Send JSON, as UTF-8.")
+            Error::new(Code::BadRequest, format!("The body is no JSON: {cause}"))
+                .fix("Send JSON, as UTF-8.")
         };
         match encoding_rs::UTF_8.decode(&bytes) {
             (_, _, true) => Err(malformed(&"it is not UTF-8")),
@@ -86,13 +87,15 @@ impl Unread {
 
     async fn read(&mut self, budget: &Budget, limit: usize) -> Result<(Vec<u8>, Share)> {
         let too_large = || {
-            let limit = if limit < MIB { format!("{limit} bytes") } else { format!("{} MiB", limit / MIB) };
+            let limit =
+                if limit < MIB { format!("{limit} bytes") } else { format!("{} MiB", limit / MIB) };
             Error::new(Code::TooLarge, format!("The body is larger than the limit of {limit}"))
         };
         if self.declared_bytes > limit as u64 {
             return Err(too_large());
         }
-        let (mut bytes, mut share) = (Vec::new(), Share::default());
+        let mut bytes = Vec::new();
+        let mut share = Share::default();
         while let Some(chunks) = &mut self.chunks {
             match chunks.next().await {
                 None => self.chunks = None,

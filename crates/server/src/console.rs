@@ -17,14 +17,15 @@ use crate::replies;
 /// Each file's path, and its gzip.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 const PAGE: &str = "/index.html";
-const VIEWS: [&str; 7] = ["connections", "workbench", "editor", "logs", "tool-health", "runs", "settings"];
+const VIEWS: [&str; 7] =
+    ["connections", "workbench", "editor", "logs", "tool-health", "runs", "settings"];
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
     img-src 'self' data:; media-src data:; form-action 'none'; frame-ancestors 'none'; base-uri 'none'";
 
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let views = VIEWS.iter().flat_map(|view| [format!("/{view}"), format!("/{view}/{{*rest}}")]);
-    let assets =
-        Router::new().route("/assets/{file}", get(async |uri: Uri, headers| file(uri.path(), headers)));
+    let assets = Router::new()
+        .route("/assets/{file}", get(async |uri: Uri, headers| file(uri.path(), headers)));
     views
         .chain(["/".to_owned()])
         .fold(assets, |router, path| router.route(&path, get(async |headers| file(PAGE, headers))))

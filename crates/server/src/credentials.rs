@@ -3,7 +3,7 @@
 use axum::http::header::{AUTHORIZATION, COOKIE};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue};
-use toolvouch_service::auth::sign_in::{Credential, SESSION_TIME};
+use toolvouch_service::auth::sign_in::{Credential, SESSION_TTL};
 use toolvouch_service::{Caller, Result, Role};
 
 use crate::App;
@@ -22,7 +22,8 @@ pub async fn caller(app: &App, request: &Parts, roles: &[Role]) -> Result<Caller
     let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
     let in_header =
         request.headers.get(WORKSPACE_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()));
-    let workspace = query.find(|(key, _)| key == WORKSPACE_PARAMETER).map(|(_, name)| name).or(in_header);
+    let workspace =
+        query.find(|(key, _)| key == WORKSPACE_PARAMETER).map(|(_, name)| name).or(in_header);
     let caller = match credential {
         None if roles.contains(&Role::Public) => {
             app.service.member_of_the_public(workspace.as_deref()).await?
@@ -33,7 +34,8 @@ pub async fn caller(app: &App, request: &Parts, roles: &[Role]) -> Result<Caller
 }
 
 pub fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
+    let (scheme, token) =
+        str::from_utf8(headers.get(AUTHORIZATION)?.as_bytes()).ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
@@ -48,8 +50,8 @@ pub fn cookie(headers: &HeaderMap) -> Option<&str> {
 
 /// With no value, it removes the cookie. It is `Lax` so that a link in an alert opens signed in.
 pub fn set_cookie(app: &App, value: Option<&str>) -> HeaderValue {
-    let (seconds, secure) =
-        (value.map_or(0, |_| SESSION_TIME.as_secs()), if app.site.is_https() { "; Secure" } else { "" });
+    let seconds = value.map_or(0, |_| SESSION_TTL.as_secs());
+    let secure = if app.site.is_https() { "; Secure" } else { "" };
     let cookie = format!(
         "{COOKIE_NAME}={}; Path=/; HttpOnly; SameSite=Lax; Max-Age={seconds}{secure}",
         value.unwrap_or_default()

@@ -14,19 +14,22 @@ use toolvouch_service::{Code, Error, Result};
 use crate::body::{self, Unread};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
-use crate::{App, account_links, console, credentials, input, mcp, public_routes, replies, tpmjs_errors};
+use crate::{
+    App, account_links, console, credentials, input, mcp, public_routes, replies, tpmjs_errors,
+};
 
 /// Reports have their styles inline, and no script. The console has a policy of its own.
-const CONTENT_POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
+const CONTENT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
 
 pub fn router(app: Arc<App>) -> Router {
     let mut paths = BTreeMap::<_, MethodRouter<Arc<App>>>::new();
     for route in routes::all().into_iter().map(Arc::new) {
-        let (path, method) =
-            (route.path, MethodFilter::try_from(route.method.clone()).expect("the table has common methods"));
+        let path = route.path;
+        let method =
+            MethodFilter::try_from(route.method.clone()).expect("the table has common methods");
         let handler = async move |State(app): State<Arc<App>>, request: Request| {
-            let (dialect, version) = (route.dialect, tpmjs_errors::version(request.headers()));
+            let dialect = route.dialect;
+            let version = tpmjs_errors::version(request.headers());
             answer(&app, route, request).await.unwrap_or_else(|error| dialect.error(error, version))
         };
         let methods = paths.remove(path).unwrap_or_default();
@@ -38,14 +41,19 @@ pub fn router(app: Arc<App>) -> Router {
             replies::error(Error::new(code, message).fix("/api/openapi.json lists the routes."))
         }
     };
-    let router = paths.into_iter().fold(Router::new(), |router, (path, methods)| router.route(path, methods));
+    let router = paths
+        .into_iter()
+        .fold(Router::new(), |router, (path, methods)| router.route(path, methods));
     router
         .merge(public_routes::router())
         .merge(account_links::router())
         .merge(mcp::router())
         .merge(console::router())
         .fallback(refuse(Code::NotFound, "There is no such route"))
-        .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This route does not take that method"))
+        .method_not_allowed_fallback(refuse(
+            Code::MethodNotAllowed,
+            "This route does not take that method",
+        ))
         .layer(middleware::from_fn_with_state(app.clone(), guard))
         .with_state(app)
 }
@@ -72,12 +80,16 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
     let body = Unread::from(body);
     let caller = credentials::caller(app, &request, route.operation.roles).await?;
 
-    let (body, share) =
-        if route.has_body() { body.json(&app.bodies, body::LIMIT).await? } else { Default::default() };
+    let (body, share) = if route.has_body() {
+        body.json(&app.bodies, body::LIMIT).await?
+    } else {
+        Default::default()
+    };
     let path = RawPathParams::from_request_parts(&mut request, &())
         .await
         .map_err(|_| Error::new(Code::BadRequest, "The path is not UTF-8"))?;
-    let mut input = input::gather(&route, path.iter(), request.uri.query().unwrap_or_default(), body)?;
+    let mut input =
+        input::gather(&route, path.iter(), request.uri.query().unwrap_or_default(), body)?;
     let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
     if let Some(seen) = header("last-event-id").filter(|_| route.path.ends_with("/events")) {
         input.insert(
@@ -89,7 +101,8 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
     }
     let streams = route.can_stream
         && header(ACCEPT.as_str()).is_some_and(|accepted| accepted.contains("text/event-stream"));
-    let (dialect, version) = (route.dialect, tpmjs_errors::version(&request.headers));
+    let dialect = route.dialect;
+    let version = tpmjs_errors::version(&request.headers);
     let work = move |caller| async move {
         let _share = share;
         route.operation.run(caller, input.into()).await

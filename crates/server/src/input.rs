@@ -20,10 +20,15 @@ pub fn gather<'a>(
 ) -> Result<Map<String, Value>> {
     let mut input = match (route.body_field, body) {
         (Some(field), Some(body)) => Map::from_iter([(field.to_owned(), body)]),
-        (Some(field), None) => return Err(bad(format!("The body is empty, and must be the {field}"))),
+        (Some(field), None) => {
+            return Err(bad(format!("The body is empty, and must be the {field}")));
+        }
         (None, Some(Value::Object(fields))) => fields,
         (None, Some(other)) => {
-            return Err(bad(format!("The body must be an object, but it is {}", json::describe(&other))));
+            return Err(bad(format!(
+                "The body must be an object, but it is {}",
+                json::describe(&other)
+            )));
         }
         (None, None) => Map::new(),
     };

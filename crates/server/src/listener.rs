@@ -15,17 +15,26 @@ use toolvouch_service::Service;
 use crate::{App, Site, body, dispatch};
 
 /// Further ones wait in the system's backlog.
-const MOST_CONNECTIONS: usize = 2_048;
+const MAX_CONNECTIONS: usize = 2_048;
 /// For a request's head, and so also for an idle connection's next request. Proxies expect more than a minute.
-const HEAD_TIME: Duration = Duration::from_secs(75);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const BUFFER_BYTES: usize = 64 * 1024;
 /// How long requests and jobs under way get to end, once a node is told to stop.
 pub const GRACE: Duration = Duration::from_secs(10);
 
-pub async fn serve(listener: TcpListener, service: Arc<Service>, site: Site, stop: impl Future<Output = ()>) {
-    let router =
-        dispatch::router(Arc::new(App { service: service.clone(), site, bodies: body::Budget::default() }));
-    let (room, open) = (Arc::new(Semaphore::new(MOST_CONNECTIONS)), GracefulShutdown::new());
+pub async fn serve(
+    listener: TcpListener,
+    service: Arc<Service>,
+    site: Site,
+    stop: impl Future<Output = ()>,
+) {
+    let router = dispatch::router(Arc::new(App {
+        service: service.clone(),
+        site,
+        bodies: body::Budget::default(),
+    }));
+    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let open = GracefulShutdown::new();
     let mut stop = pin!(stop);
     loop {
         let next = async { (room.clone().acquire_owned().await, listener.accept().await) };
@@ -41,7 +50,7 @@ pub async fn serve(listener: TcpListener, service: Arc<Service>, site: Site, sto
         let _ = stream.set_nodelay(true);
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEAD_TIME)
+            .header_read_timeout(HEADER_TIMEOUT)
             .max_buf_size(BUFFER_BYTES)
             .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
         let connection = open.watch(connection);

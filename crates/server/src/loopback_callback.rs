@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use crate::page::Page;
 
 /// A browser may hold a connection open that it never uses.
-const PARTING: Duration = Duration::from_secs(1);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Gives `finish` the query of the first request that has this `state`, and shows the browser what it says.
 /// Any other request, such as one for an icon, is turned away.
@@ -21,12 +21,18 @@ pub async fn await_callback<T, E>(
     finish: impl AsyncFnOnce(String) -> (Result<T, E>, String),
 ) -> std::io::Result<Result<T, E>> {
     let (sender, mut callbacks) = mpsc::channel(1);
-    let (state, (stop, stopped)) = (state.to_owned(), oneshot::channel::<()>());
+    let state = state.to_owned();
+    let (stop, stopped) = oneshot::channel::<()>();
     let answer = async move |RawQuery(query): RawQuery| {
-        let (query, (reply, replied)) = (query.unwrap_or_default(), oneshot::channel::<(bool, String)>());
+        let query = query.unwrap_or_default();
+        let (reply, replied) = oneshot::channel::<(bool, String)>();
         let is_ours = url::form_urlencoded::parse(query.as_bytes())
             .any(|(key, value)| key == "state" && value == state);
-        let said = if is_ours && sender.try_send((query, reply)).is_ok() { replied.await.ok() } else { None };
+        let said = if is_ours && sender.try_send((query, reply)).is_ok() {
+            replied.await.ok()
+        } else {
+            None
+        };
         let (is_done, text) =
             said.unwrap_or((false, "This is not the sign-in that toolvouch awaits.".to_owned()));
         let (title, status) = if is_done {
@@ -42,6 +48,6 @@ pub async fn await_callback<T, E>(
     let (query, reply) = callbacks.recv().await.ok_or(std::io::ErrorKind::BrokenPipe)?;
     let (ended, text) = finish(query).await;
     drop((reply.send((ended.is_ok(), text)), stop));
-    let _ = tokio::time::timeout(PARTING, serving).await;
+    let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, serving).await;
     Ok(ended)
 }

@@ -12,11 +12,12 @@ use crate::tpmjs_errors::Dialect;
 pub fn document() -> Value {
     let settings = SchemaSettings::draft2020_12()
         .with(|settings| settings.definitions_path = "/components/schemas".into());
-    let (mut inputs, mut outputs) =
-        (settings.clone().for_deserialize().into_generator(), settings.for_serialize().into_generator());
+    let mut inputs = settings.clone().for_deserialize().into_generator();
+    let mut outputs = settings.for_serialize().into_generator();
     let mut paths = open_paths();
     for route in routes::all() {
-        paths[route.path][route.method.as_str().to_lowercase()] = describe(&route, &mut inputs, &mut outputs);
+        paths[route.path][route.method.as_str().to_lowercase()] =
+            describe(&route, &mut inputs, &mut outputs);
     }
     let error = json!({
         "type": "object",
@@ -57,7 +58,10 @@ fn as_json(schema: Value) -> Value {
 fn open_paths() -> Value {
     let open = |id: &str, summary: &str, responses: Value| json!({ "operationId": id, "summary": summary, "security": [], "responses": responses });
     let object = || {
-        with_errors("200", json!({ "description": "OK", "content": as_json(json!({ "type": "object" })) }))
+        with_errors(
+            "200",
+            json!({ "description": "OK", "content": as_json(json!({ "type": "object" })) }),
+        )
     };
     let done = || with_errors("204", json!({ "description": "Done" }));
     let mut sign_in = open("signIn", "Trade a token for a cookie", done());
@@ -86,8 +90,9 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
     if route.has_body() && route.path.starts_with("/api/connectors/") {
         fields.shift_remove("connector");
     }
-    for (name, schema) in
-        fields.iter().filter(|(name, _)| !route.has_body() || route.in_query.contains(&name.as_str()))
+    for (name, schema) in fields
+        .iter()
+        .filter(|(name, _)| !route.has_body() || route.in_query.contains(&name.as_str()))
     {
         parameters.push(parameter(name, "query", required.contains(&json!(name)), schema.clone()));
     }
@@ -104,14 +109,17 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
             json!({ "description": "A refusal, in TPMJS's shape", "content": as_json(failure) });
     }
     if let Some(field) = route.body_field {
-        operation["requestBody"] = json!({ "required": true, "content": as_json(fields[field].clone()) });
+        operation["requestBody"] =
+            json!({ "required": true, "content": as_json(fields[field].clone()) });
     } else if route.has_body() && !fields.is_empty() {
         let required: Vec<_> = required
             .iter()
             .filter(|name| fields.contains_key(&toolvouch_core::json::to_text(name)))
             .collect();
-        (input["required"], input["properties"]) = (json!(required), fields.into());
-        operation["requestBody"] = json!({ "required": !required.is_empty(), "content": as_json(input) });
+        input["required"] = json!(required);
+        input["properties"] = fields.into();
+        operation["requestBody"] =
+            json!({ "required": !required.is_empty(), "content": as_json(input) });
     }
     operation
 }

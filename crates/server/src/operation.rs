@@ -90,11 +90,12 @@ fn read<I: DeserializeOwned>(input: Value) -> Result<I> {
     drop(input);
     let mut deserializer = serde_json::Deserializer::from_str(&text);
     deserializer.disable_recursion_limit();
-    serde_path_to_error::deserialize(&mut deserializer).map_err(|error| misfit(&error))
+    serde_path_to_error::deserialize(&mut deserializer).map_err(|error| schema_error(&error))
 }
 
-fn misfit(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let (path, cause) = (error.path().to_string(), error.inner().to_string());
+fn schema_error(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
+    let path = error.path().to_string();
+    let cause = error.inner().to_string();
     let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
     let message = if path == "." || cause.starts_with("unknown field") {
         format!("The request cannot be used: {cause}")
@@ -104,7 +105,7 @@ fn misfit(error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
     Error::new(Code::BadRequest, message).fix("See /api/openapi.json, or the tool's input schema.")
 }
 
-pub enum Heard<T> {
+pub enum Incoming<T> {
     Notice(Notice),
     Ended(T),
 }
@@ -113,20 +114,23 @@ pub enum Heard<T> {
 pub fn with_notices<T: Send + 'static, F: Future<Output = T> + Send + 'static>(
     mut caller: Caller,
     work: impl FnOnce(Caller) -> F,
-) -> Pin<Box<stream::Peekable<BoxStream<'static, Heard<T>>>>> {
+) -> Pin<Box<stream::Peekable<BoxStream<'static, Incoming<T>>>>> {
     let notices = caller.listen();
-    let heard = stream::unfold(Some((notices, work(caller).boxed().fuse(), None)), |state| async move {
-        let (mut notices, mut work, mut ended) = state?;
-        if ended.is_none() {
-            tokio::select! {
-                Some(notice) = notices.recv() => return Some((Heard::Notice(notice), Some((notices, work, None)))),
-                result = &mut work => ended = Some(result),
+    let heard = stream::unfold(
+        Some((notices, work(caller).boxed().fuse(), None)),
+        |state| async move {
+            let (mut notices, mut work, mut ended) = state?;
+            if ended.is_none() {
+                tokio::select! {
+                    Some(notice) = notices.recv() => return Some((Incoming::Notice(notice), Some((notices, work, None)))),
+                    result = &mut work => ended = Some(result),
+                }
             }
-        }
-        match notices.try_recv() {
-            Ok(notice) => Some((Heard::Notice(notice), Some((notices, work, ended)))),
-            Err(_) => Some((Heard::Ended(ended?), None)),
-        }
-    });
+            match notices.try_recv() {
+                Ok(notice) => Some((Incoming::Notice(notice), Some((notices, work, ended)))),
+                Err(_) => Some((Incoming::Ended(ended?), None)),
+            }
+        },
+    );
     Box::pin(heard.boxed().peekable())
 }

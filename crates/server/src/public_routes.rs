@@ -24,7 +24,10 @@ type Shared = State<Arc<App>>;
 
 pub fn router() -> Router<Arc<App>> {
     Router::new()
-        .route("/health", get(async |app, headers| health(app, headers).await.unwrap_or_else(replies::error)))
+        .route(
+            "/health",
+            get(async |app, headers| health(app, headers).await.unwrap_or_else(replies::error)),
+        )
         .route("/info", get(info))
         .route(
             "/shared/{code}",
@@ -35,11 +38,16 @@ pub fn router() -> Router<Arc<App>> {
             get(async |app, request| badge(app, request).await.unwrap_or_else(replies::error)),
         )
         .route("/api/openapi.json", get(async || Json(openapi::document())))
-        .route("/sign-in", get(async |app, uri, headers| for_a_person(&headers, follow_link(app, uri).await)))
+        .route(
+            "/sign-in",
+            get(async |app, uri, headers| for_a_person(&headers, follow_link(app, uri).await)),
+        )
         .route(
             "/api/session",
             post(async |app, request| sign_in(app, request).await.unwrap_or_else(replies::error))
-                .delete(async |app, headers| sign_out(app, headers).await.unwrap_or_else(replies::error)),
+                .delete(async |app, headers| {
+                    sign_out(app, headers).await.unwrap_or_else(replies::error)
+                }),
         )
 }
 
@@ -49,7 +57,8 @@ fn for_a_person(headers: &HeaderMap, reply: Result<Response>) -> Response {
         headers.get(ACCEPT).is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
     reply.unwrap_or_else(|error| match is_browser {
         true => {
-            let words = format!("{}. {}\n", error.message, error.fix.as_deref().unwrap_or_default());
+            let words =
+                format!("{}. {}\n", error.message, error.fix.as_deref().unwrap_or_default());
             (replies::status_of(error.code), words).into_response()
         }
         false => replies::error(error),
@@ -109,8 +118,10 @@ async fn follow_link(State(app): Shared, uri: Uri) -> Result<Response> {
 async fn sign_in(State(app): Shared, request: Request) -> Result<Response> {
     let (request, body) = request.into_parts();
     let (body, _share) = Unread::from(body).json(&app.bodies, SIGN_IN_BYTES).await?;
-    let token =
-        body.as_ref().and_then(|body| body["token"].as_str()).or(credentials::bearer(&request.headers));
+    let token = body
+        .as_ref()
+        .and_then(|body| body["token"].as_str())
+        .or(credentials::bearer(&request.headers));
     let token = token.ok_or_else(|| {
         Error::new(Code::Unauthenticated, "This needs a token").fix("Send `{\"token\": \"...\"}`.")
     })?;
@@ -122,5 +133,6 @@ async fn sign_out(State(app): Shared, headers: HeaderMap) -> Result<Response> {
     if let Some(cookie) = credentials::cookie(&headers) {
         app.service.sign_out(cookie).await?;
     }
-    Ok((StatusCode::NO_CONTENT, [(SET_COOKIE, credentials::set_cookie(&app, None))]).into_response())
+    Ok((StatusCode::NO_CONTENT, [(SET_COOKIE, credentials::set_cookie(&app, None))])
+        .into_response())
 }

@@ -6,7 +6,9 @@ use std::pin::Pin;
 use axum::Json;
 use axum::body::Body;
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{
+    CONTENT_DISPOSITION, CONTENT_TYPE, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE,
+};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::Peekable;
@@ -18,7 +20,7 @@ use toolvouch_service::runs::sharing::Badge;
 use toolvouch_service::runs::{Report, ReportFormat};
 use toolvouch_service::{Code, Error, Notice, Result};
 
-use crate::operation::{Heard, Output};
+use crate::operation::{Incoming, Output};
 
 pub fn status_of(code: Code) -> StatusCode {
     match code {
@@ -77,8 +79,12 @@ pub fn output(output: Output) -> Response {
         }
         Output::Export(Export { format, chunks }) => {
             let (media, disposition) = match format {
-                ExportFormat::Jsonl => ("application/x-ndjson", "attachment; filename=executions.jsonl"),
-                ExportFormat::Csv => ("text/csv; charset=utf-8", "attachment; filename=executions.csv"),
+                ExportFormat::Jsonl => {
+                    ("application/x-ndjson", "attachment; filename=executions.jsonl")
+                }
+                ExportFormat::Csv => {
+                    ("text/csv; charset=utf-8", "attachment; filename=executions.csv")
+                }
             };
             ([(CONTENT_TYPE, media), (CONTENT_DISPOSITION, disposition)], Body::from_stream(chunks))
                 .into_response()
@@ -93,23 +99,24 @@ pub fn events<E: Into<axum::BoxError> + 'static>(
     events: impl Stream<Item = std::result::Result<Event, E>> + Send + 'static,
 ) -> Response {
     // Without this header, nginx holds events back.
-    ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())).into_response()
+    ([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default()))
+        .into_response()
 }
 
 /// A refusal before anything was said keeps its status.
 pub async fn streamed(
-    mut heard: Pin<Box<Peekable<impl Stream<Item = Heard<Result<Output>>> + Send + 'static>>>,
+    mut heard: Pin<Box<Peekable<impl Stream<Item = Incoming<Result<Output>>> + Send + 'static>>>,
 ) -> Result<Response> {
-    if let Some(Heard::Ended(Err(error))) = heard.as_mut().peek().await {
+    if let Some(Incoming::Ended(Err(error))) = heard.as_mut().peek().await {
         return Err(error.clone());
     }
     let sent = heard.filter_map(async |heard| {
         let (name, data) = match heard {
-            Heard::Notice(Notice::Console(entry)) => ("console", entry),
-            Heard::Notice(Notice::Progress(text)) => ("progress", text.into()),
-            Heard::Notice(Notice::Changed(marks)) => ("changed", marks),
-            Heard::Ended(Ok(Output::Json(result))) => ("result", result),
-            Heard::Ended(Err(error)) => ("result", error_json(&error)),
+            Incoming::Notice(Notice::Console(entry)) => ("console", entry),
+            Incoming::Notice(Notice::Progress(text)) => ("progress", text.into()),
+            Incoming::Notice(Notice::Changed(marks)) => ("changed", marks),
+            Incoming::Ended(Ok(Output::Json(result))) => ("result", result),
+            Incoming::Ended(Err(error)) => ("result", error_json(&error)),
             _ => return None,
         };
         Some(Ok::<_, Infallible>(Event::default().event(name).data(data.to_string())))

@@ -38,10 +38,9 @@ impl Dialect {
     }
 
     pub fn error(self, error: Error, version: &str) -> Response {
-        let (status, text) = (
-            replies::status_of(error.code),
-            error.fix.iter().fold(error.message.clone(), |text, fix| format!("{text}. {fix}")),
-        );
+        let status = replies::status_of(error.code);
+        let text =
+            error.fix.iter().fold(error.message.clone(), |text, fix| format!("{text}. {fix}"));
         let (stage, code) = match error.code {
             Code::Unauthenticated | Code::Forbidden => ("request", "AUTHENTICATION_REQUIRED"),
             Code::Overloaded | Code::RateLimited => ("executor", "EXECUTOR_UNAVAILABLE"),
@@ -50,7 +49,9 @@ impl Dialect {
         };
         match self {
             Self::Ours => replies::error(error),
-            Self::Registry => replies::with_status(status, json!({ "success": false, "error": text })),
+            Self::Registry => {
+                replies::with_status(status, json!({ "success": false, "error": text }))
+            }
             Self::Executor => replies::with_status(
                 status,
                 in_version(json!(Reply::failure(stage, code, &text, stage == "executor")), version),

@@ -12,7 +12,7 @@ use crate::auth::access::Read;
 use crate::ids::hash;
 use crate::{Access, Caller, Nothing, Notice, Result, Time};
 
-const LOOK_AGAIN: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A follower then asks anew, which checks its credential again.
 const FOLLOW_TIME: Duration = Duration::from_secs(60);
 
@@ -22,11 +22,12 @@ pub struct Marks(BTreeMap<String, String>);
 
 /// A caller who listens is told the marks at once, and then whenever they change.
 pub async fn get(access: Access<Read>, _: Nothing) -> Result<Marks> {
-    let (mut marks, end) = (read(&access).await?, Instant::now() + FOLLOW_TIME);
+    let mut marks = read(&access).await?;
+    let end = Instant::now() + FOLLOW_TIME;
     access.tell(Notice::Changed(json!(marks)));
     while access.notices.is_some()
         && Instant::now() < end
-        && timeout(LOOK_AGAIN, access.service.winding_down.cancelled()).await.is_err()
+        && timeout(POLL_INTERVAL, access.service.winding_down.cancelled()).await.is_err()
     {
         let now = read(&access).await?;
         if now != marks {
@@ -40,6 +41,8 @@ pub async fn get(access: Access<Read>, _: Nothing) -> Result<Marks> {
 async fn read(caller: &Caller) -> Result<Marks> {
     let rows = caller.read().await?.marks(&caller.workspace, Time::now().0).await?;
     Ok(Marks(
-        rows.into_iter().map(|row| (row.first, hash(&format!("{}/{}", row.second, row.value)))).collect(),
+        rows.into_iter()
+            .map(|row| (row.first, hash(&format!("{}/{}", row.second, row.value))))
+            .collect(),
     ))
 }

@@ -45,7 +45,12 @@ pub struct Error {
 impl Error {
     /// The message may repeat what the caller sent, so it is redacted and cut.
     pub fn new(code: Code, message: impl AsRef<str>) -> Self {
-        Self { code, message: Redactor::default().excerpt(message.as_ref(), 1_000), fix: None, details: None }
+        Self {
+            code,
+            message: Redactor::default().excerpt(message.as_ref(), 1_000),
+            fix: None,
+            details: None,
+        }
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
@@ -63,14 +68,16 @@ impl Error {
     /// The cause goes to the server's log, and not to the caller.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("{}", Redactor::default().text(&cause.to_string()));
-        Self::new(Code::InternalError, "The server could not do this")
-            .fix("This is the server's fault, not the tool's or the request's. Its log has the cause.")
+        Self::new(Code::InternalError, "The server could not do this").fix(
+            "This is the server's fault, not the tool's or the request's. Its log has the cause.",
+        )
     }
 
     pub(crate) fn disk_full() -> Self {
         const MESSAGE: &str = "The server's disk is full";
         tracing::error!("{MESSAGE}");
-        Self::new(Code::InternalError, MESSAGE).fix("Have its operator free some space for the database.")
+        Self::new(Code::InternalError, MESSAGE)
+            .fix("Have its operator free some space for the database.")
     }
 }
 
@@ -85,9 +92,11 @@ impl From<toolvouch_store::Error> for Error {
 
 impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
-        let failure = javascript::our_fault(&error);
+        let failure = javascript::internal_failure(&error);
         match error {
-            InternalError::NoSeccomp => Self::new(Code::CouldNotRun, failure.message).fix(failure.fix),
+            InternalError::NoSeccomp => {
+                Self::new(Code::CouldNotRun, failure.message).fix(failure.fix)
+            }
             _ => Self::internal(failure.message),
         }
     }

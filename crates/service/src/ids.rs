@@ -11,10 +11,10 @@ pub fn new_id() -> String {
 
 /// The prefix lets the redactor, and other people's scanners, know it by its shape.
 pub fn new_credential() -> String {
-    format!("tvk_{}", unguessable())
+    format!("tvk_{}", random_token())
 }
 
-pub fn unguessable() -> String {
+pub fn random_token() -> String {
     URL_SAFE_NO_PAD.encode(random_bytes())
 }
 

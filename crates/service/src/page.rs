@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Code, Error, Result};
 
 const DEFAULT_ITEMS: usize = 50;
-const MOST_ITEMS: usize = 1_000;
+const MAX_ITEMS: usize = 1_000;
 
 /// The input of an operation that takes none.
 #[derive(Deserialize, JsonSchema)]
@@ -61,11 +61,17 @@ impl Paging {
     /// The key of the last item that was seen, and the size of the page.
     pub(crate) fn read<Key: DeserializeOwned>(self) -> Result<(Option<Key>, usize)> {
         let size = self.limit.unwrap_or(DEFAULT_ITEMS);
-        if !(1..=MOST_ITEMS).contains(&size) {
-            return Err(Error::new(Code::BadRequest, format!("`limit` must be from 1 to {MOST_ITEMS}")));
+        if !(1..=MAX_ITEMS).contains(&size) {
+            return Err(Error::new(
+                Code::BadRequest,
+                format!("`limit` must be from 1 to {MAX_ITEMS}"),
+            ));
         }
         let key = self.cursor.map(|cursor| {
-            let key = URL_SAFE_NO_PAD.decode(cursor).ok().and_then(|key| serde_json::from_slice(&key).ok());
+            let key = URL_SAFE_NO_PAD
+                .decode(cursor)
+                .ok()
+                .and_then(|key| serde_json::from_slice(&key).ok());
             key.ok_or_else(|| {
                 Error::new(Code::BadRequest, "`cursor` is not one of this list's")
                     .fix("Pass a page's `nextCursor` as it is.")

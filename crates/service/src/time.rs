@@ -6,7 +6,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use sha2::Digest;
 
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -25,8 +24,9 @@ impl Time {
 
     /// `field` is where the caller wrote the length of time.
     pub(crate) fn from_now(field: &str, text: &str) -> crate::Result<Self> {
-        let length =
-            humantime::parse_duration(text).ok().filter(|length| !length.is_zero() && *length <= DAY * 366);
+        let length = humantime::parse_duration(text)
+            .ok()
+            .filter(|length| !length.is_zero() && *length <= DAY * 366);
         length.map(|length| Self::now().plus(length)).ok_or_else(|| {
             crate::Error::new(crate::Code::Invalid, format!("`{field}` is no length of time"))
                 .fix("Write one such as `2h` or `7d`, up to a year.")
@@ -61,7 +61,9 @@ impl<'de> Deserialize<'de> for Time {
         let text = String::deserialize(deserializer)?;
         let time = text.parse::<Timestamp>().or_else(|_| format!("{text}T00:00Z").parse());
         time.map(|time| Self(time.as_millisecond())).map_err(|_| {
-            serde::de::Error::custom("expected a time with its zone, such as 2026-01-15T10:30:00Z, or a date")
+            serde::de::Error::custom(
+                "expected a time with its zone, such as 2026-01-15T10:30:00Z, or a date",
+            )
         })
     }
 }

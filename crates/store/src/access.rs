@@ -30,7 +30,12 @@ impl Sql {
         self.first(sql!("SELECT * FROM tokens WHERE workspace = ? AND id = ?", workspace, id)).await
     }
 
-    pub async fn tokens(&mut self, workspace: &str, after: Option<&str>, most: usize) -> Result<Vec<Token>> {
+    pub async fn tokens(
+        &mut self,
+        workspace: &str,
+        after: Option<&str>,
+        most: usize,
+    ) -> Result<Vec<Token>> {
         self.all(
             sql!("SELECT * FROM tokens WHERE workspace = ?", workspace)
                 .given("AND id > ?", after)
@@ -42,7 +47,11 @@ impl Sql {
     /// Returns whether it was live.
     pub async fn revoke_token(&mut self, id: &str, now: i64) -> Result<bool> {
         Ok(self
-            .run(sql!("UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL", now, id))
+            .run(sql!(
+                "UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at IS NULL",
+                now,
+                id
+            ))
             .await?
             == 1)
     }
@@ -51,7 +60,12 @@ impl Sql {
         self.run(session.insertion()).await.map(drop)
     }
 
-    pub async fn live_session(&mut self, kind: &str, hash: &str, now: i64) -> Result<Option<Session>> {
+    pub async fn live_session(
+        &mut self,
+        kind: &str,
+        hash: &str,
+        now: i64,
+    ) -> Result<Option<Session>> {
         self.first(sql!(
             "SELECT * FROM sessions WHERE hash = ? AND kind = ? AND expires_at > ?",
             hash,
@@ -64,7 +78,12 @@ impl Sql {
     /// Returns whether it was live. Of several callers at once, one is told so.
     pub async fn end_session(&mut self, kind: &str, hash: &str, now: i64) -> Result<bool> {
         Ok(self
-            .run(sql!("DELETE FROM sessions WHERE hash = ? AND kind = ? AND expires_at > ?", hash, kind, now))
+            .run(sql!(
+                "DELETE FROM sessions WHERE hash = ? AND kind = ? AND expires_at > ?",
+                hash,
+                kind,
+                now
+            ))
             .await?
             == 1)
     }

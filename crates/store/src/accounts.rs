@@ -22,8 +22,12 @@ row! {
 
 impl Sql {
     pub async fn account(&mut self, workspace: &str, name: &str) -> Result<Option<Account>> {
-        self.first(sql!("SELECT * FROM test_accounts WHERE workspace = ? AND name = ?", workspace, name))
-            .await
+        self.first(sql!(
+            "SELECT * FROM test_accounts WHERE workspace = ? AND name = ?",
+            workspace,
+            name
+        ))
+        .await
     }
 
     pub async fn accounts(&mut self, workspace: &str) -> Result<Vec<Account>> {
@@ -37,12 +41,21 @@ impl Sql {
     }
 
     pub async fn delete_account(&mut self, workspace: &str, name: &str) -> Result<()> {
-        self.run(sql!("DELETE FROM test_accounts WHERE workspace = ? AND name = ?", workspace, name))
-            .await
-            .map(drop)
+        self.run(sql!(
+            "DELETE FROM test_accounts WHERE workspace = ? AND name = ?",
+            workspace,
+            name
+        ))
+        .await
+        .map(drop)
     }
 
-    pub async fn is_account_locked(&mut self, workspace: &str, name: &str, now: i64) -> Result<bool> {
+    pub async fn is_account_locked(
+        &mut self,
+        workspace: &str,
+        name: &str,
+        now: i64,
+    ) -> Result<bool> {
         let live = sql!(
             "SELECT * FROM account_locks WHERE workspace = ? AND name = ? AND lease_until > ?",
             workspace,

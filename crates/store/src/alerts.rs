@@ -48,7 +48,9 @@ impl Sql {
             name
         ))
         .await?;
-        Ok(self.run(sql!("DELETE FROM channels WHERE workspace = ? AND name = ?", workspace, name)).await?
+        Ok(self
+            .run(sql!("DELETE FROM channels WHERE workspace = ? AND name = ?", workspace, name))
+            .await?
             == 1)
     }
 
@@ -57,8 +59,11 @@ impl Sql {
     }
 
     pub async fn alerts_of(&mut self, incident_id: &str) -> Result<Vec<Alert>> {
-        self.all(sql!("SELECT * FROM alerts WHERE incident_id = ? ORDER BY created_at, id", incident_id))
-            .await
+        self.all(sql!(
+            "SELECT * FROM alerts WHERE incident_id = ? ORDER BY created_at, id",
+            incident_id
+        ))
+        .await
     }
 
     pub async fn alerts(

@@ -19,7 +19,11 @@ row! {
 
 impl Sql {
     /// The newest first.
-    pub async fn allowed_uses(&mut self, workspace: &str, connector: &str) -> Result<Vec<AllowedUse>> {
+    pub async fn allowed_uses(
+        &mut self,
+        workspace: &str,
+        connector: &str,
+    ) -> Result<Vec<AllowedUse>> {
         self.all(sql!(
             "SELECT * FROM allowed_uses WHERE workspace = ? AND connector = ? ORDER BY allowed_at DESC, id",
             workspace,
@@ -49,8 +53,11 @@ impl Sql {
         connector: &str,
         id: Option<&str>,
     ) -> Result<()> {
-        let delete =
-            sql!("DELETE FROM allowed_uses WHERE workspace = ? AND connector = ?", workspace, connector);
+        let delete = sql!(
+            "DELETE FROM allowed_uses WHERE workspace = ? AND connector = ?",
+            workspace,
+            connector
+        );
         if self.run(delete.given("AND id = ?", id)).await? > 0 {
             self.note_secrets_changed(workspace).await?;
         }

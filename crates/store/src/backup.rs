@@ -15,13 +15,15 @@ impl Store {
             "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%sqlx%' AND name NOT LIKE 'sqlite%'"
         );
         let tables: Vec<String> = sqlite.read().await?.all(tables).await?;
-        let (mut source, mut target) = (self.snapshot().await?, target.write().await?);
+        let mut source = self.snapshot().await?;
+        let mut target = target.write().await?;
         if target.has_workspaces().await? {
             return Err(Error::NotEmpty);
         }
         let mut copied = 0;
         for table in tables.iter().map(|table| quoted(table)) {
-            let mut rows = source.rows(Statement::default().with(&format!("SELECT * FROM {table}"), []));
+            let mut rows =
+                source.rows(Statement::default().with(&format!("SELECT * FROM {table}"), []));
             while let Some(row) = rows.try_next().await? {
                 copied += target.run(insertion(&table, &row)?).await?;
             }
@@ -45,11 +47,14 @@ fn quoted(name: &str) -> String {
 
 /// A null is left out, since it does not say what type it is.
 fn insertion(table: &str, row: &AnyRow) -> Result<Statement> {
-    let (mut columns, mut values) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut values = Vec::new();
     for (at, column) in row.columns().iter().enumerate() {
         let value = (row.try_get::<Option<i64>, _>(at).map(|number| number.map(Param::from)))
             .or_else(|_| row.try_get::<Option<String>, _>(at).map(|text| text.map(Param::from)))
-            .or_else(|_| row.try_get::<Option<Vec<u8>>, _>(at).map(|bytes| bytes.map(Param::from)))?;
+            .or_else(|_| {
+                row.try_get::<Option<Vec<u8>>, _>(at).map(|bytes| bytes.map(Param::from))
+            })?;
         if let Some(value) = value {
             columns.push(quoted(column.name()));
             values.push(value);

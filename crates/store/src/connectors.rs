@@ -64,7 +64,12 @@ fn overviews(workspace: &str) -> crate::sql::Statement {
 
 impl Sql {
     pub async fn connector(&mut self, workspace: &str, name: &str) -> Result<Option<Connector>> {
-        self.first(sql!("SELECT * FROM connectors WHERE workspace = ? AND name = ?", workspace, name)).await
+        self.first(sql!(
+            "SELECT * FROM connectors WHERE workspace = ? AND name = ?",
+            workspace,
+            name
+        ))
+        .await
     }
 
     pub async fn overview(&mut self, workspace: &str, name: &str) -> Result<Option<Overview>> {
@@ -89,7 +94,12 @@ impl Sql {
     pub async fn delete_connector(&mut self, workspace: &str, name: &str) -> Result<()> {
         self.delete_badge(workspace, name).await?;
         self.delete_allowed_uses(workspace, name, None).await?;
-        self.run(sql!("DELETE FROM versions WHERE workspace = ? AND connector = ?", workspace, name)).await?;
+        self.run(sql!(
+            "DELETE FROM versions WHERE workspace = ? AND connector = ?",
+            workspace,
+            name
+        ))
+        .await?;
         self.run(sql!("DELETE FROM connectors WHERE workspace = ? AND name = ?", workspace, name))
             .await
             .map(drop)
@@ -114,7 +124,11 @@ impl Sql {
         .await
     }
 
-    pub async fn active_version(&mut self, workspace: &str, connector: &str) -> Result<Option<Version>> {
+    pub async fn active_version(
+        &mut self,
+        workspace: &str,
+        connector: &str,
+    ) -> Result<Option<Version>> {
         let select = sql!(
             "SELECT v.* FROM connectors c
              JOIN versions v ON v.workspace = c.workspace AND v.connector = c.name AND v.version = c.active_version
@@ -140,7 +154,11 @@ impl Sql {
     }
 
     /// In the order in which their connectors were first saved, which for a pushed suite is the file's.
-    pub async fn current_versions(&mut self, workspace: &str, which: Current) -> Result<Vec<Version>> {
+    pub async fn current_versions(
+        &mut self,
+        workspace: &str,
+        which: Current,
+    ) -> Result<Vec<Version>> {
         let condition = match which {
             Current::Active => "v.version = c.active_version",
             Current::Published => "v.version = c.active_version AND v.is_published = 1",

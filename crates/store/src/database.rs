@@ -22,7 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("allowed uses", include_str!("../migrations/0008_allowed_uses.sql")),
     ("merged tools", include_str!("../migrations/0009_merged_tools.sql")),
 ];
-const WAIT_FOR_A_CONNECTION: Duration = Duration::from_secs(15);
+const POOL_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// It has no `Debug`, since a URL may hold a password.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ fn sqlite_url(path: &Path) -> String {
 }
 
 fn pool_options(size: u32, settings: &'static str) -> AnyPoolOptions {
-    let options = AnyPoolOptions::new().max_connections(size).acquire_timeout(WAIT_FOR_A_CONNECTION);
+    let options = AnyPoolOptions::new().max_connections(size).acquire_timeout(POOL_TIMEOUT);
     options.after_connect(move |connection, _| {
         Box::pin(async move { sqlx::raw_sql(settings).execute(connection).await.map(drop) })
     })
@@ -107,7 +107,10 @@ impl Store {
         }
         let latest = sql!("SELECT version FROM _sqlx_migrations ORDER BY version DESC LIMIT 1");
         let latest: i64 = sql.first(latest).await?.unwrap_or(0);
-        usize::try_from(latest).ok().filter(|format| *format <= MIGRATIONS.len()).ok_or(Error::TooNew(latest))
+        usize::try_from(latest)
+            .ok()
+            .filter(|format| *format <= MIGRATIONS.len())
+            .ok_or(Error::TooNew(latest))
     }
 
     pub async fn migrate(&self) -> Result<()> {
@@ -116,7 +119,13 @@ impl Store {
 
     async fn migrate_to(&self, format: usize) -> Result<()> {
         let migrations = MIGRATIONS.iter().take(format).zip(1..).map(|((name, sql), version)| {
-            Migration::new(version, (*name).into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+            Migration::new(
+                version,
+                (*name).into(),
+                MigrationType::Simple,
+                SqlStr::from_static(sql),
+                false,
+            )
         });
         Ok(Migrator::with_migrations(migrations.collect()).run(&self.writers).await?)
     }
@@ -138,7 +147,11 @@ impl Store {
 
     /// A view of one moment, which holds no writer up.
     pub(crate) async fn snapshot(&self) -> Result<Sql> {
-        let begin = if self.is_sqlite { "BEGIN" } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
+        let begin = if self.is_sqlite {
+            "BEGIN"
+        } else {
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        };
         Ok(Sql(Link::Transaction(self.readers.begin_with(begin).await?)))
     }
 

@@ -35,11 +35,16 @@ impl Error {
 
     fn has_code(&self, codes: &[&str]) -> bool {
         let (Self::Database(error)
-        | Self::Migration(MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _))) = self
+        | Self::Migration(
+            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _),
+        )) = self
         else {
             return false;
         };
-        error.as_database_error().and_then(|error| error.code()).is_some_and(|code| codes.contains(&&*code))
+        error
+            .as_database_error()
+            .and_then(|error| error.code())
+            .is_some_and(|code| codes.contains(&&*code))
     }
 }
 

@@ -73,8 +73,10 @@ impl Sql {
                 execution.tool.clone(),
             );
             let [calls, errors, total_ms, longest_ms] = totals.entry(key).or_default();
-            (*calls, *errors) = (*calls + 1, *errors + i64::from(is_error));
-            (*total_ms, *longest_ms) = (*total_ms + duration_ms, duration_ms.max(*longest_ms));
+            *calls = *calls + 1;
+            *errors = *errors + i64::from(is_error);
+            *total_ms = *total_ms + duration_ms;
+            *longest_ms = duration_ms.max(*longest_ms);
             self.run(execution.insertion()).await?;
         }
         for ((workspace, hour, connector, tool), [calls, errors, total_ms, longest_ms]) in totals {
@@ -89,7 +91,12 @@ impl Sql {
     }
 
     pub async fn execution(&mut self, workspace: &str, id: &str) -> Result<Option<String>> {
-        self.first(sql!("SELECT record FROM executions WHERE workspace = ? AND id = ?", workspace, id)).await
+        self.first(sql!(
+            "SELECT record FROM executions WHERE workspace = ? AND id = ?",
+            workspace,
+            id
+        ))
+        .await
     }
 
     /// The newest first, ending early once they hold `most_bytes`. Also says whether there are more.
@@ -100,20 +107,22 @@ impl Sql {
         most: usize,
         most_bytes: usize,
     ) -> Result<(Vec<Found>, bool)> {
-        let mut select = sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace)
-            .given("AND connector = ?", filter.connector)
-            .given("AND tool = ?", filter.tool)
-            .given("AND status = ?", filter.status)
-            .given("AND source = ?", filter.source)
-            .given("AND run_id = ?", filter.run_id)
-            .given("AND started_at >= ?", filter.since)
-            .given("AND started_at < ?", filter.until)
-            .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing));
+        let mut select =
+            sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace)
+                .given("AND connector = ?", filter.connector)
+                .given("AND tool = ?", filter.tool)
+                .given("AND status = ?", filter.status)
+                .given("AND source = ?", filter.source)
+                .given("AND run_id = ?", filter.run_id)
+                .given("AND started_at >= ?", filter.since)
+                .given("AND started_at < ?", filter.until)
+                .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing));
         if let Some((started_at, id)) = filter.before {
             select = select.with("AND (started_at, id) < (?, ?)", [started_at.into(), id.into()]);
         }
         let mut rows = self.rows(select.limit("started_at DESC, id DESC", most + 1));
-        let (mut found, mut bytes) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut bytes = 0;
         while let Some(row) = rows.try_next().await? {
             if found.len() == most || bytes >= most_bytes {
                 return Ok((found, true));
@@ -154,7 +163,11 @@ impl Sql {
 
     /// Their sums are kept, for the counters.
     pub async fn delete_totals_before(&mut self, workspace: &str, time: i64) -> Result<()> {
-        let delete = sql!("DELETE FROM totals WHERE workspace = ? AND hour < ? RETURNING *", workspace, time);
+        let delete = sql!(
+            "DELETE FROM totals WHERE workspace = ? AND hour < ? RETURNING *",
+            workspace,
+            time
+        );
         let deleted: Vec<Total> = self.all(delete).await?;
         if deleted.is_empty() {
             return Ok(());

@@ -79,7 +79,12 @@ impl Sql {
         Ok(self.first(lock).await?.unwrap_or_default())
     }
 
-    pub async fn set_listing_hash(&mut self, workspace: &str, owner: &str, hash: &str) -> Result<()> {
+    pub async fn set_listing_hash(
+        &mut self,
+        workspace: &str,
+        owner: &str,
+        hash: &str,
+    ) -> Result<()> {
         self.run(sql!(
             "UPDATE owners SET listing_hash = ? WHERE workspace = ? AND owner = ?",
             hash,
@@ -91,7 +96,12 @@ impl Sql {
     }
 
     /// Retired ones too.
-    pub async fn tools_of(&mut self, workspace: &str, owner: &str, name: Option<&str>) -> Result<Vec<Tool>> {
+    pub async fn tools_of(
+        &mut self,
+        workspace: &str,
+        owner: &str,
+        name: Option<&str>,
+    ) -> Result<Vec<Tool>> {
         self.all(
             sql!("SELECT * FROM tools WHERE workspace = ? AND owner = ?", workspace, owner)
                 .given("AND name = ?", name)
@@ -134,15 +144,22 @@ impl Sql {
         offset: u32,
         most: usize,
     ) -> Result<Vec<Tool>> {
-        let select = sql!("SELECT * FROM tools WHERE workspace = ? AND retired_at IS NULL", workspace)
-            .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing))
-            .given("AND connector = ?", filter.connector)
-            .given("AND category = ?", filter.category)
-            .given("AND is_official = ?", filter.is_official.map(i64::from))
-            .given("AND import_health = ?", filter.import_health)
-            .given("AND execution_health = ?", filter.execution_health)
-            .given("AND ? IN (import_health, execution_health)", filter.is_broken.then_some("BROKEN"));
-        self.all(select.limit("package, name, id", most).with("OFFSET ?", [i64::from(offset).into()])).await
+        let select =
+            sql!("SELECT * FROM tools WHERE workspace = ? AND retired_at IS NULL", workspace)
+                .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing))
+                .given("AND connector = ?", filter.connector)
+                .given("AND category = ?", filter.category)
+                .given("AND is_official = ?", filter.is_official.map(i64::from))
+                .given("AND import_health = ?", filter.import_health)
+                .given("AND execution_health = ?", filter.execution_health)
+                .given(
+                    "AND ? IN (import_health, execution_health)",
+                    filter.is_broken.then_some("BROKEN"),
+                );
+        self.all(
+            select.limit("package, name, id", most).with("OFFSET ?", [i64::from(offset).into()]),
+        )
+        .await
     }
 
     pub async fn put_tool(&mut self, tool: Tool) -> Result<()> {
@@ -177,7 +194,9 @@ impl Sql {
                 &*observation.tool_id
             ))
             .await?;
-        self.run(Observation { number: last.unwrap_or(0) + 1, ..observation }.insertion()).await.map(drop)
+        self.run(Observation { number: last.unwrap_or(0) + 1, ..observation }.insertion())
+            .await
+            .map(drop)
     }
 
     pub async fn recategorise(&mut self, row: Observation) -> Result<()> {
@@ -244,7 +263,8 @@ impl Sql {
 
     /// Deletes some of those from before `time`, and returns how many.
     pub async fn delete_observations_before(&mut self, workspace: &str, time: i64) -> Result<u64> {
-        self.run(sql!("DELETE FROM tools WHERE workspace = ? AND retired_at < ?", workspace, time)).await?;
+        self.run(sql!("DELETE FROM tools WHERE workspace = ? AND retired_at < ?", workspace, time))
+            .await?;
         let delete = sql!(
             "DELETE FROM observations WHERE (tool_id, number) IN
                 (SELECT tool_id, number FROM observations WHERE workspace = ? AND observed_at < ? LIMIT 1000)",
@@ -266,6 +286,8 @@ impl Sql {
 
     pub async fn delete_rule(&mut self, workspace: &str, name: &str) -> Result<()> {
         self.note_secrets_changed(workspace).await?;
-        self.run(sql!("DELETE FROM rules WHERE workspace = ? AND name = ?", workspace, name)).await.map(drop)
+        self.run(sql!("DELETE FROM rules WHERE workspace = ? AND name = ?", workspace, name))
+            .await
+            .map(drop)
     }
 }

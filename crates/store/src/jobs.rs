@@ -4,7 +4,7 @@
 use crate::{Result, Sql};
 
 /// A node with no suite file leaves a job that needs one to the others for this long.
-const WAIT_FOR_A_SUITE_MS: i64 = 60_000;
+const SUITE_LOCK_TIMEOUT_MS: i64 = 60_000;
 
 row! {
     Job in "jobs" {
@@ -22,8 +22,7 @@ row! {
 impl Sql {
     /// A job of this id that is there already stays, and only becomes due sooner.
     pub async fn add_job(&mut self, job: Job) -> Result<()> {
-        const OR_HASTEN: &str =
-            "ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at WHERE jobs.due_at > excluded.due_at";
+        const OR_HASTEN: &str = "ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at WHERE jobs.due_at > excluded.due_at";
         self.run(job.insertion().with(OR_HASTEN, [])).await.map(drop)
     }
 
@@ -57,14 +56,17 @@ impl Sql {
         now: i64,
         lease_until: i64,
     ) -> Result<Option<Job>> {
-        let select =
-            sql!("SELECT id FROM jobs WHERE lease_until IS NULL AND lane = ? AND due_at <= ?", lane, now)
-                .given(
-                    "AND (needs_suite = 0 OR due_at <= ?)",
-                    (!has_suite).then_some(now - WAIT_FOR_A_SUITE_MS),
-                )
-                .limit("due_at, id", 1)
-                .with(self.skip_locked(), []);
+        let select = sql!(
+            "SELECT id FROM jobs WHERE lease_until IS NULL AND lane = ? AND due_at <= ?",
+            lane,
+            now
+        )
+        .given(
+            "AND (needs_suite = 0 OR due_at <= ?)",
+            (!has_suite).then_some(now - SUITE_LOCK_TIMEOUT_MS),
+        )
+        .limit("due_at, id", 1)
+        .with(self.skip_locked(), []);
         let Some(id) = self.first::<String>(select).await? else { return Ok(None) };
         self.first(sql!(
             "UPDATE jobs SET lease_until = ?, fence = fence + 1 WHERE id = ? RETURNING *",
@@ -116,7 +118,9 @@ impl Sql {
     }
 
     pub async fn finish_job(&mut self, job: &Job) -> Result<()> {
-        self.run(sql!("DELETE FROM jobs WHERE id = ? AND fence = ?", &*job.id, job.fence)).await.map(drop)
+        self.run(sql!("DELETE FROM jobs WHERE id = ? AND fence = ?", &*job.id, job.fence))
+            .await
+            .map(drop)
     }
 
     pub async fn fact(&mut self, name: &str) -> Result<Option<String>> {

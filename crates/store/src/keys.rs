@@ -25,7 +25,8 @@ impl Key {
         let derive = |purpose: &str| -> [u8; 32] {
             Sha256::new().chain_update(purpose).chain_update(text.expose_secret()).finalize().into()
         };
-        let id = derive("toolvouch key id:")[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        let id =
+            derive("toolvouch key id:")[..6].iter().map(|byte| format!("{byte:02x}")).collect();
         Self { id, cipher: XChaCha20Poly1305::new(&derive("toolvouch key:").into()) }
     }
 }
@@ -60,9 +61,15 @@ impl Keyring {
     pub fn decrypt(&self, key_id: &str, row: &str, ciphertext: &[u8]) -> Result<SecretString> {
         let key = [&self.current].into_iter().chain(&self.others).find(|key| key.id == key_id);
         let key = key.ok_or_else(|| Error::UnknownKey(key_id.to_owned()))?;
-        let (nonce, sealed) = ciphertext.split_first_chunk::<NONCE_BYTES>().ok_or(Error::Tampered)?;
-        let plain = key.cipher.decrypt(&XNonce::from(*nonce), Payload { msg: sealed, aad: row.as_bytes() });
-        plain.ok().and_then(|plain| String::from_utf8(plain).ok()).map(Into::into).ok_or(Error::Tampered)
+        let (nonce, sealed) =
+            ciphertext.split_first_chunk::<NONCE_BYTES>().ok_or(Error::Tampered)?;
+        let plain =
+            key.cipher.decrypt(&XNonce::from(*nonce), Payload { msg: sealed, aad: row.as_bytes() });
+        plain
+            .ok()
+            .and_then(|plain| String::from_utf8(plain).ok())
+            .map(Into::into)
+            .ok_or(Error::Tampered)
     }
 }
 
@@ -75,9 +82,18 @@ mod tests {
         let old = Keyring::new(&"the old key".into(), &[]);
         let sealed = old.encrypt("row", "value");
         let rotated = Keyring::new(&"the new key".into(), &["the old key".into()]);
-        assert_eq!(rotated.decrypt(old.current_id(), "row", &sealed).unwrap().expose_secret(), "value");
-        assert!(matches!(old.decrypt(old.current_id(), "other row", &sealed), Err(Error::Tampered)));
-        assert!(matches!(old.decrypt(rotated.current_id(), "row", &sealed), Err(Error::UnknownKey(_))));
+        assert_eq!(
+            rotated.decrypt(old.current_id(), "row", &sealed).unwrap().expose_secret(),
+            "value"
+        );
+        assert!(matches!(
+            old.decrypt(old.current_id(), "other row", &sealed),
+            Err(Error::Tampered)
+        ));
+        assert!(matches!(
+            old.decrypt(rotated.current_id(), "row", &sealed),
+            Err(Error::UnknownKey(_))
+        ));
         assert_ne!(old.encrypt("row", "value"), sealed);
     }
 }

@@ -5,7 +5,11 @@ use crate::{Result, Sql};
 
 impl Sql {
     /// The tools of the active `npm` connectors, of one package or of all, in the order of their owners.
-    pub async fn npm_connector_tools(&mut self, workspace: &str, package: Option<&str>) -> Result<Vec<Tool>> {
+    pub async fn npm_connector_tools(
+        &mut self,
+        workspace: &str,
+        package: Option<&str>,
+    ) -> Result<Vec<Tool>> {
         let select = sql!(
             "SELECT t.* FROM tools t
              JOIN connectors c ON c.workspace = t.workspace AND c.name = t.connector
@@ -13,7 +17,8 @@ impl Sql {
              WHERE t.workspace = ? AND t.retired_at IS NULL AND v.kind = 'npm'",
             workspace
         );
-        self.all(select.given("AND t.package = ?", package).with("ORDER BY t.owner, t.id", [])).await
+        self.all(select.given("AND t.package = ?", package).with("ORDER BY t.owner, t.id", []))
+            .await
     }
 
     /// Gives `survivor` the observations of both, numbered anew in order of time, and the id of `duplicate`.
@@ -42,7 +47,12 @@ impl Sql {
     }
 
     /// Does nothing if `to` has an open incident of its own.
-    pub async fn move_open_incident(&mut self, workspace: &str, from: &str, to: &str) -> Result<()> {
+    pub async fn move_open_incident(
+        &mut self,
+        workspace: &str,
+        from: &str,
+        to: &str,
+    ) -> Result<()> {
         let update = sql!(
             "UPDATE incidents SET subject = ? WHERE workspace = ? AND subject = ? AND ended_at IS NULL
              AND NOT EXISTS (SELECT 1 FROM incidents other WHERE other.workspace = ? AND other.subject = ? AND other.ended_at IS NULL)",

@@ -39,12 +39,20 @@ row! {
 
 impl Sql {
     pub async fn monitor(&mut self, workspace: &str, connector: &str) -> Result<Option<Monitor>> {
-        self.first(sql!("SELECT * FROM monitors WHERE workspace = ? AND connector = ?", workspace, connector))
-            .await
+        self.first(sql!(
+            "SELECT * FROM monitors WHERE workspace = ? AND connector = ?",
+            workspace,
+            connector
+        ))
+        .await
     }
 
     /// Others who want to change it wait until this transaction ends.
-    pub async fn lock_monitor(&mut self, workspace: &str, connector: &str) -> Result<Option<Monitor>> {
+    pub async fn lock_monitor(
+        &mut self,
+        workspace: &str,
+        connector: &str,
+    ) -> Result<Option<Monitor>> {
         self.first(sql!(
             "UPDATE monitors SET watch = watch WHERE workspace = ? AND connector = ? RETURNING *",
             workspace,
@@ -76,15 +84,23 @@ impl Sql {
         const OR_REPLACE: &str = "ON CONFLICT (workspace, connector) DO UPDATE SET settings = excluded.settings, uses = excluded.uses,
             due_at = excluded.due_at, soon_at = excluded.soon_at, soon_source = excluded.soon_source, run_id = excluded.run_id,
             next_at = excluded.next_at, watch = excluded.watch, muted_until = excluded.muted_until";
-        let next_at =
-            monitor.due_at.into_iter().chain(monitor.soon_at).min().filter(|_| monitor.run_id.is_none());
+        let next_at = monitor
+            .due_at
+            .into_iter()
+            .chain(monitor.soon_at)
+            .min()
+            .filter(|_| monitor.run_id.is_none());
         self.run(Monitor { next_at, ..monitor }.insertion().with(OR_REPLACE, [])).await.map(drop)
     }
 
     pub async fn delete_monitor(&mut self, workspace: &str, connector: &str) -> Result<()> {
-        self.run(sql!("DELETE FROM monitors WHERE workspace = ? AND connector = ?", workspace, connector))
-            .await
-            .map(drop)
+        self.run(sql!(
+            "DELETE FROM monitors WHERE workspace = ? AND connector = ?",
+            workspace,
+            connector
+        ))
+        .await
+        .map(drop)
     }
 
     /// Returns false if its subject has an open one.
@@ -110,15 +126,20 @@ impl Sql {
         before: Option<String>,
         most: usize,
     ) -> Result<Vec<Incident>> {
-        let state = is_open
-            .map_or("", |is_open| if is_open { "AND ended_at IS NULL" } else { "AND ended_at IS NOT NULL" });
+        let state = is_open.map_or("", |is_open| {
+            if is_open { "AND ended_at IS NULL" } else { "AND ended_at IS NOT NULL" }
+        });
         let select = sql!("SELECT * FROM incidents WHERE workspace = ?", workspace)
             .given("AND connector = ?", connector)
             .with(state, []);
         self.all(select.given("AND id < ?", before).limit("id DESC", most)).await
     }
 
-    pub async fn delete_incidents_ended_before(&mut self, workspace: &str, time: i64) -> Result<()> {
+    pub async fn delete_incidents_ended_before(
+        &mut self,
+        workspace: &str,
+        time: i64,
+    ) -> Result<()> {
         let alerts = sql!(
             "DELETE FROM alerts WHERE status <> 'pending' AND incident_id IN (SELECT id FROM incidents WHERE workspace = ? AND ended_at < ?)",
             workspace,

@@ -51,7 +51,12 @@ impl Sql {
         self.first(sql!("SELECT * FROM runs WHERE workspace = ? AND id = ?", workspace, id)).await
     }
 
-    pub async fn runs(&mut self, workspace: &str, filter: RunFilter, most: usize) -> Result<Vec<Run>> {
+    pub async fn runs(
+        &mut self,
+        workspace: &str,
+        filter: RunFilter,
+        most: usize,
+    ) -> Result<Vec<Run>> {
         let select = match filter.connector {
             Some(connector) => sql!(
                 "SELECT r.* FROM run_connectors c JOIN runs r ON r.id = c.run_id WHERE c.workspace = ? AND c.connector = ?",
@@ -76,7 +81,12 @@ impl Sql {
     }
 
     /// Returns false if it had ended already.
-    pub async fn end_run(&mut self, run: Run, connectors: Vec<RunConnector>, report: String) -> Result<bool> {
+    pub async fn end_run(
+        &mut self,
+        run: Run,
+        connectors: Vec<RunConnector>,
+        report: String,
+    ) -> Result<bool> {
         let Run { id, status, verdict, summary, duration_ms, .. } = run;
         let update = sql!(
             "UPDATE runs SET status = ?, verdict = ?, summary = ?, duration_ms = ? WHERE id = ? AND verdict IS NULL",
@@ -99,12 +109,17 @@ impl Sql {
             ))
             .await?;
         }
-        self.run(sql!("INSERT INTO run_reports (run_id, report) VALUES (?, ?)", id, report)).await?;
+        self.run(sql!("INSERT INTO run_reports (run_id, report) VALUES (?, ?)", id, report))
+            .await?;
         Ok(true)
     }
 
     /// Each is a name and its data. They are numbered on from the run's last.
-    pub async fn add_run_events(&mut self, run_id: &str, events: Vec<(String, String)>) -> Result<()> {
+    pub async fn add_run_events(
+        &mut self,
+        run_id: &str,
+        events: Vec<(String, String)>,
+    ) -> Result<()> {
         let last: Option<i64> = self
             .first(sql!(
                 "SELECT number FROM run_events WHERE run_id = ? ORDER BY number DESC LIMIT 1",
@@ -112,12 +127,18 @@ impl Sql {
             ))
             .await?;
         for (number, (name, data)) in (last.unwrap_or(0) + 1..).zip(events) {
-            self.run(RunEvent { run_id: run_id.to_owned(), number, name, data }.insertion()).await?;
+            self.run(RunEvent { run_id: run_id.to_owned(), number, name, data }.insertion())
+                .await?;
         }
         Ok(())
     }
 
-    pub async fn run_events(&mut self, run_id: &str, after: i64, most: usize) -> Result<Vec<RunEvent>> {
+    pub async fn run_events(
+        &mut self,
+        run_id: &str,
+        after: i64,
+        most: usize,
+    ) -> Result<Vec<RunEvent>> {
         self.all(
             sql!("SELECT * FROM run_events WHERE run_id = ? AND number > ?", run_id, after)
                 .limit("number", most),

@@ -72,8 +72,9 @@ row! {
 
 impl Sealed {
     fn new(keys: &Keyring, slot: Slot<'_>, plain: &str, expires_at: Option<i64>) -> Self {
-        let (workspace, kind, name) =
-            (slot.workspace.to_owned(), slot.kind.name().to_owned(), slot.name.to_owned());
+        let workspace = slot.workspace.to_owned();
+        let kind = slot.kind.name().to_owned();
+        let name = slot.name.to_owned();
         Self { workspace, kind, name, key_id: String::new(), ciphertext: Vec::new(), expires_at }
             .holding(keys, plain)
     }
@@ -105,7 +106,9 @@ impl Sql {
     ) -> Result<()> {
         const OR_REPLACE: &str = "ON CONFLICT (workspace, kind, name) DO UPDATE \
             SET key_id = excluded.key_id, ciphertext = excluded.ciphertext, expires_at = excluded.expires_at";
-        self.run(Sealed::new(keys, slot, plain, expires_at).insertion().with(OR_REPLACE, [])).await.map(drop)
+        self.run(Sealed::new(keys, slot, plain, expires_at).insertion().with(OR_REPLACE, []))
+            .await
+            .map(drop)
     }
 
     pub async fn unseal(&mut self, keys: &Keyring, slot: Slot<'_>) -> Result<Option<SecretString>> {
@@ -126,7 +129,8 @@ impl Sql {
         now: i64,
     ) -> Result<Option<SecretString>> {
         let value = self.unseal(keys, slot).await?;
-        let removed = self.run(slot.deletion().with("AND expires_at > ?", [now.into()])).await? == 1;
+        let removed =
+            self.run(slot.deletion().with("AND expires_at > ?", [now.into()])).await? == 1;
         Ok(value.filter(|_| removed))
     }
 
@@ -143,7 +147,11 @@ impl Sql {
         kind: Kind,
     ) -> Result<Vec<(String, SecretString)>> {
         let all: Vec<Sealed> = self
-            .all(sql!("SELECT * FROM sealed WHERE workspace = ? AND kind = ?", workspace, kind.name()))
+            .all(sql!(
+                "SELECT * FROM sealed WHERE workspace = ? AND kind = ?",
+                workspace,
+                kind.name()
+            ))
             .await?;
         all.into_iter().map(|sealed| Ok((sealed.name.clone(), sealed.open(keys)?))).collect()
     }
@@ -155,18 +163,21 @@ impl Sql {
 
     /// Encrypts everything under the current key, and returns how many rows were under another.
     pub async fn move_to_current_key(&mut self, keys: &Keyring) -> Result<usize> {
-        let check = Sealed::new(keys, Slot { workspace: "", kind: Kind::KeyCheck, name: "" }, "", None);
+        let check =
+            Sealed::new(keys, Slot { workspace: "", kind: Kind::KeyCheck, name: "" }, "", None);
         self.run(check.insertion().with("ON CONFLICT DO NOTHING", [])).await?;
         let mut moved = 0;
         loop {
-            let stale: Vec<Sealed> =
-                self.all(sql!("SELECT * FROM sealed WHERE key_id <> ? LIMIT 16", keys.current_id())).await?;
+            let stale: Vec<Sealed> = self
+                .all(sql!("SELECT * FROM sealed WHERE key_id <> ? LIMIT 16", keys.current_id()))
+                .await?;
             if stale.is_empty() {
                 return Ok(moved);
             }
             moved += stale.len();
             for sealed in stale {
-                let (plain, old) = (sealed.open(keys)?, sealed.ciphertext.clone());
+                let plain = sealed.open(keys)?;
+                let old = sealed.ciphertext.clone();
                 let Sealed { workspace, kind, name, key_id, ciphertext, .. } =
                     sealed.holding(keys, plain.expose_secret());
                 // Another node may have stored a newer value since it was read.
@@ -183,7 +194,8 @@ impl Sql {
     }
 
     pub async fn secret(&mut self, workspace: &str, name: &str) -> Result<Option<Secret>> {
-        self.first(sql!("SELECT * FROM secrets WHERE workspace = ? AND name = ?", workspace, name)).await
+        self.first(sql!("SELECT * FROM secrets WHERE workspace = ? AND name = ?", workspace, name))
+            .await
     }
 
     pub async fn secrets(
@@ -201,7 +213,12 @@ impl Sql {
     }
 
     /// With no `value`, the one that it has stays.
-    pub async fn put_secret(&mut self, keys: &Keyring, secret: Secret, value: Option<&str>) -> Result<()> {
+    pub async fn put_secret(
+        &mut self,
+        keys: &Keyring,
+        secret: Secret,
+        value: Option<&str>,
+    ) -> Result<()> {
         const OR_REPLACE: &str = "ON CONFLICT (workspace, name) DO UPDATE SET connectors = excluded.connectors, \
             hosts = excluded.hosts, moved_from = excluded.moved_from, updated_at = excluded.updated_at";
         if let Some(value) = value {
@@ -221,7 +238,9 @@ impl Sql {
     pub async fn delete_secret(&mut self, workspace: &str, name: &str) -> Result<bool> {
         self.note_secrets_changed(workspace).await?;
         self.discard(Slot { workspace, kind: Kind::Secret, name }).await?;
-        Ok(self.run(sql!("DELETE FROM secrets WHERE workspace = ? AND name = ?", workspace, name)).await?
+        Ok(self
+            .run(sql!("DELETE FROM secrets WHERE workspace = ? AND name = ?", workspace, name))
+            .await?
             == 1)
     }
 

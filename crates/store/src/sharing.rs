@@ -36,7 +36,10 @@ impl Sql {
 
     /// Returns whether there was one.
     pub async fn delete_share(&mut self, workspace: &str, id: &str) -> Result<bool> {
-        Ok(self.run(sql!("DELETE FROM shares WHERE workspace = ? AND id = ?", workspace, id)).await? == 1)
+        Ok(self
+            .run(sql!("DELETE FROM shares WHERE workspace = ? AND id = ?", workspace, id))
+            .await?
+            == 1)
     }
 
     pub async fn delete_expired_shares(&mut self, now: i64) -> Result<()> {
@@ -45,12 +48,10 @@ impl Sql {
 
     /// Returns the connector's code, which is the new one only if it had none.
     pub async fn add_badge(&mut self, badge: Badge) -> Result<Option<String>> {
-        self.first(
-            badge.insertion().with(
-                "ON CONFLICT (workspace, connector) DO UPDATE SET code = badges.code RETURNING code",
-                [],
-            ),
-        )
+        self.first(badge.insertion().with(
+            "ON CONFLICT (workspace, connector) DO UPDATE SET code = badges.code RETURNING code",
+            [],
+        ))
         .await
     }
 
@@ -61,7 +62,11 @@ impl Sql {
     /// Returns whether there was one.
     pub async fn delete_badge(&mut self, workspace: &str, connector: &str) -> Result<bool> {
         Ok(self
-            .run(sql!("DELETE FROM badges WHERE workspace = ? AND connector = ?", workspace, connector))
+            .run(sql!(
+                "DELETE FROM badges WHERE workspace = ? AND connector = ?",
+                workspace,
+                connector
+            ))
             .await?
             == 1)
     }

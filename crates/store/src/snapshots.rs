@@ -15,7 +15,11 @@ row! {
 }
 
 impl Sql {
-    pub async fn snapshots(&mut self, workspace: &str, connector: &str) -> Result<Option<Snapshots>> {
+    pub async fn snapshots(
+        &mut self,
+        workspace: &str,
+        connector: &str,
+    ) -> Result<Option<Snapshots>> {
         self.first(sql!(
             "SELECT * FROM snapshots WHERE workspace = ? AND connector = ?",
             workspace,
@@ -25,7 +29,11 @@ impl Sql {
     }
 
     /// Nobody else changes the row before this transaction ends.
-    pub async fn lock_snapshots(&mut self, workspace: &str, connector: &str) -> Result<Option<Snapshots>> {
+    pub async fn lock_snapshots(
+        &mut self,
+        workspace: &str,
+        connector: &str,
+    ) -> Result<Option<Snapshots>> {
         let locking = sql!(
             "UPDATE snapshots SET seen_at = seen_at WHERE workspace = ? AND connector = ? RETURNING *",
             workspace,
@@ -42,8 +50,12 @@ impl Sql {
     }
 
     pub async fn delete_snapshots(&mut self, workspace: &str, connector: &str) -> Result<()> {
-        self.run(sql!("DELETE FROM snapshots WHERE workspace = ? AND connector = ?", workspace, connector))
-            .await
-            .map(drop)
+        self.run(sql!(
+            "DELETE FROM snapshots WHERE workspace = ? AND connector = ?",
+            workspace,
+            connector
+        ))
+        .await
+        .map(drop)
     }
 }

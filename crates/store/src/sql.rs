@@ -97,10 +97,12 @@ impl Statement {
         if let Some(mismatch) = self.mismatch {
             return Err(sqlx::Error::InvalidArgument(mismatch));
         }
-        Ok(self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| match param {
-            Param::Number(number) => query.bind(number),
-            Param::Text(text) => query.bind(text),
-            Param::Bytes(bytes) => query.bind(bytes),
+        Ok(self.params.into_iter().fold(sqlx::query(AssertSqlSafe(self.text)), |query, param| {
+            match param {
+                Param::Number(number) => query.bind(number),
+                Param::Text(text) => query.bind(text),
+                Param::Bytes(bytes) => query.bind(bytes),
+            }
         }))
     }
 }
@@ -185,7 +187,8 @@ impl Sql {
     }
 
     pub(crate) async fn all<T: FromRow>(&mut self, statement: Statement) -> Result<Vec<T>> {
-        let (mut rows, mut all) = (self.rows(statement), Vec::new());
+        let mut rows = self.rows(statement);
+        let mut all = Vec::new();
         while let Some(row) = rows.try_next().await? {
             all.push(T::from_row(&row)?);
         }

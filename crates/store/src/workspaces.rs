@@ -35,16 +35,22 @@ impl Sql {
     }
 
     pub async fn workspaces(&mut self, after: Option<&str>, most: usize) -> Result<Vec<Workspace>> {
-        self.all(sql!("SELECT * FROM workspaces").given("WHERE name > ?", after).limit("name", most)).await
+        self.all(
+            sql!("SELECT * FROM workspaces").given("WHERE name > ?", after).limit("name", most),
+        )
+        .await
     }
 
     /// Other changes to the workspace's settings, secrets and connectors wait until this transaction ends.
     pub async fn lock_workspace(&mut self, name: &str) -> Result<()> {
-        self.run(sql!("UPDATE workspaces SET created_at = created_at WHERE name = ?", name)).await.map(drop)
+        self.run(sql!("UPDATE workspaces SET created_at = created_at WHERE name = ?", name))
+            .await
+            .map(drop)
     }
 
     pub async fn set_settings(&mut self, workspace: Workspace) -> Result<()> {
-        let Workspace { name, retention_days, is_health_public, maintainer_channel, .. } = workspace;
+        let Workspace { name, retention_days, is_health_public, maintainer_channel, .. } =
+            workspace;
         let update = sql!(
             "UPDATE workspaces SET retention_days = ?, is_health_public = ?, maintainer_channel = ? WHERE name = ?",
             retention_days,

@@ -19,7 +19,11 @@ pub struct Reply {
 
 impl Api {
     pub fn new(base: &str) -> Self {
-        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None).build();
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .build();
         Self { base: base.to_owned(), headers: Vec::new(), agent: config.into() }
     }
 
@@ -38,7 +42,8 @@ impl Api {
     pub fn try_send(&self, line: &str, body: &[u8]) -> Result<Reply, ureq::Error> {
         let (method, path) = line.split_once(' ').expect("a line has a method and a path");
         let request = Request::builder().method(method).uri(format!("{}{path}", self.base));
-        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let request =
+            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         let mut response = match method {
             "POST" | "PUT" => self.agent.run(request.body(body)?)?,
             _ => self.agent.run(request.body(())?)?,
@@ -48,7 +53,8 @@ impl Api {
     }
 
     pub fn send(&self, line: &str, body: Value) -> Reply {
-        self.try_send(line, body.to_string().as_bytes()).unwrap_or_else(|error| panic!("{line}: {error}"))
+        self.try_send(line, body.to_string().as_bytes())
+            .unwrap_or_else(|error| panic!("{line}: {error}"))
     }
 
     /// The JSON of a request that must succeed.
@@ -95,8 +101,9 @@ impl Reply {
     /// The id, the name and the data of each server-sent event.
     pub fn events(&self) -> Vec<(String, String, Value)> {
         let events = self.text.split("\n\n").filter_map(|event| {
-            let field =
-                |name: &str| event.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
+            let field = |name: &str| {
+                event.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned)
+            };
             Some((
                 field("id: ").unwrap_or_default(),
                 field("event: ").unwrap_or_default(),

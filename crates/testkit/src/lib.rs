@@ -58,7 +58,8 @@ pub fn deno() -> PathBuf {
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     command.env_clear().env("PATH", search_path()).stdin(Stdio::null());
-    command.envs(std::env::var_os("TOOLVOUCH_BROWSER").map(|browser| ("TOOLVOUCH_BROWSER", browser)));
+    command
+        .envs(std::env::var_os("TOOLVOUCH_BROWSER").map(|browser| ("TOOLVOUCH_BROWSER", browser)));
     command.env("NODE_OPTIONS", format!("--require {:?}", root().join("tools/loopback.cjs")));
     command
 }
@@ -73,7 +74,10 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 }
 
 fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a port is free").port()
+    TcpListener::bind("127.0.0.1:0")
+        .and_then(|free| free.local_addr())
+        .expect("a port is free")
+        .port()
 }
 
 /// A server on a loopback port. It is killed when dropped.
@@ -85,7 +89,9 @@ pub struct Server {
 impl Server {
     /// The faulty server over HTTP, with these switches.
     pub fn faulty(switches: &str) -> Self {
-        Self::printing_its_port(program("faulty-mcp").arg("--listen").args(switches.split_whitespace()))
+        Self::printing_its_port(
+            program("faulty-mcp").arg("--listen").args(switches.split_whitespace()),
+        )
     }
 
     pub fn printing_its_port(command: &mut Command) -> Self {
@@ -100,7 +106,8 @@ impl Server {
     /// A server that must be told its port.
     pub fn on_a_free_port(command_for: impl FnOnce(&str) -> Command) -> Self {
         let port = free_port();
-        let process = command_for(&port.to_string()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let process =
+            command_for(&port.to_string()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let server = Self { process: process.expect("the server starts"), port };
         wait_until("the server listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
         server

@@ -26,7 +26,10 @@ impl Synapse {
             let config = folder.path().join("homeserver.yaml");
             std::fs::write(&config, settings(port).to_string()).expect("the folder can be written");
             let mut command = program(&python.to_string_lossy());
-            command.args(["-m", "synapse.app.homeserver", "--config-path"]).arg(config).current_dir(&folder);
+            command
+                .args(["-m", "synapse.app.homeserver", "--config-path"])
+                .arg(config)
+                .current_dir(&folder);
             command
         });
         Self { server, _folder: folder }
@@ -35,8 +38,10 @@ impl Synapse {
     pub fn register(&self, name: &str) -> User {
         let api = Api::new(&self.server.url("/_matrix/client/v3"));
         let account = json!({ "username": name, "password": "only-for-this-test", "auth": { "type": "m.login.dummy" } });
-        let token =
-            api.ok("POST /register", account)["access_token"].as_str().expect("it is text").to_owned();
+        let token = api.ok("POST /register", account)["access_token"]
+            .as_str()
+            .expect("it is text")
+            .to_owned();
         User { api: api.bearing(&token), token }
     }
 }

@@ -41,7 +41,8 @@ fn launch(port: u16, folder: &TempDir) -> Child {
 
 impl Postgres {
     pub fn start() -> Self {
-        let (folder, port) = (TempDir::new().expect("there is a temporary folder"), free_port());
+        let folder = TempDir::new().expect("there is a temporary folder");
+        let port = free_port();
         if geteuid().is_root() {
             std::os::unix::fs::chown(&folder, Some(NOBODY), Some(NOBODY))
                 .expect("root may give a folder away");
@@ -65,7 +66,8 @@ impl Postgres {
 
     /// Unlike a kill, this also ends its children and frees its shared memory.
     fn stop(&mut self) {
-        let _ = kill_process(Pid::from_child(&self.process), Signal::QUIT).map(|()| self.process.wait());
+        let _ = kill_process(Pid::from_child(&self.process), Signal::QUIT)
+            .map(|()| self.process.wait());
     }
 
     fn wait_until_ready(&self) {
@@ -85,7 +87,11 @@ impl Postgres {
     }
 
     pub fn execute(&self, sql: &str) {
-        let ran = self.client("psql").args(["-v", "ON_ERROR_STOP=1", "-c", sql]).output().expect("psql runs");
+        let ran = self
+            .client("psql")
+            .args(["-v", "ON_ERROR_STOP=1", "-c", sql])
+            .output()
+            .expect("psql runs");
         assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
     }
 

@@ -31,7 +31,11 @@ impl Response {
     }
 
     pub fn json(body: &Value) -> Self {
-        Self { status: 200, header: ("content-type", "application/json".to_owned()), body: body.to_string() }
+        Self {
+            status: 200,
+            header: ("content-type", "application/json".to_owned()),
+            body: body.to_string(),
+        }
     }
 
     pub fn redirect(status: u16, to: impl Into<String>) -> Self {
@@ -51,7 +55,8 @@ impl Site {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a port is free");
         listener.set_nonblocking(true).expect("a socket can be told not to block");
         let port = listener.local_addr().expect("it is bound").port();
-        let (requests, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(answer)));
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let answer = Arc::new(Mutex::new(answer));
         let log = requests.clone();
         let handle = move |method: Method, uri: Uri, headers: HeaderMap, body: String| async move {
             let authorization = headers.get("authorization").and_then(|value| value.to_str().ok());
@@ -73,8 +78,11 @@ impl Site {
         std::thread::spawn(move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             runtime.expect("a runtime starts").block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).expect("it does not block");
-                tokio::spawn(axum::serve(listener, axum::Router::new().fallback(handle)).into_future());
+                let listener =
+                    tokio::net::TcpListener::from_std(listener).expect("it does not block");
+                tokio::spawn(
+                    axum::serve(listener, axum::Router::new().fallback(handle)).into_future(),
+                );
                 let _ = stopped.await;
             })
         });

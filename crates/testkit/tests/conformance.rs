@@ -5,16 +5,21 @@ use std::sync::Mutex;
 use toolvouch_core::document::SourceFile;
 use toolvouch_testkit::{program, root};
 
-const AT_ONCE: usize = 3;
+const BATCH_SIZE: usize = 3;
 
 fn required(revision: &str) -> Vec<String> {
     let list = root().join(format!(
         ".tools/node/node_modules/@modelcontextprotocol/conformance/requirements/{revision}.yaml"
     ));
-    let required =
-        SourceFile::new("list.yaml", std::fs::read_to_string(list).expect("the suite is installed"));
+    let required = SourceFile::new(
+        "list.yaml",
+        std::fs::read_to_string(list).expect("the suite is installed"),
+    );
     let required = required.parse(&mut Vec::new()).expect("the list is YAML").to_json();
-    toolvouch_core::json::items(&required["client"]).iter().map(toolvouch_core::json::to_text).collect()
+    toolvouch_core::json::items(&required["client"])
+        .iter()
+        .map(toolvouch_core::json::to_text)
+        .collect()
 }
 
 /// What the suite printed, if the scenario did not pass.
@@ -24,8 +29,11 @@ fn failure_of(scenario: &str, revision: Option<&str>) -> Option<String> {
     suite.args(["client", "--command", "conformance-driver", "--scenario", scenario]);
     suite.args(revision.iter().flat_map(|revision| ["--spec-version", revision]));
     let output = suite.current_dir(&folder).output().expect("the suite runs");
-    let printed =
-        format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let printed = format!(
+        "{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
     // A scenario that the suite skips also exits 0, so its own count must say that checks ran.
     let ran_clean = printed.contains("OVERALL: PASSED")
         && printed.contains(" 0 failed")
@@ -37,15 +45,22 @@ fn passes_every_scenario(revision: &str, expected_count: usize) {
     let scenarios = required(revision);
     assert_eq!(scenarios.len(), expected_count, "{scenarios:?}");
     // This one measures a delay, so it runs alone.
-    let (alone, others): (Vec<_>, Vec<_>) = scenarios.into_iter().partition(|name| name == "sse-retry");
-    let mut failures: Vec<_> = alone.iter().filter_map(|name| failure_of(name, Some(revision))).collect();
+    let (alone, others): (Vec<_>, Vec<_>) =
+        scenarios.into_iter().partition(|name| name == "sse-retry");
+    let mut failures: Vec<_> =
+        alone.iter().filter_map(|name| failure_of(name, Some(revision))).collect();
     let waiting = Mutex::new(others.into_iter());
     let next = || waiting.lock().expect("no thread panics with it").next();
-    let work =
-        || std::iter::from_fn(next).filter_map(|name| failure_of(&name, Some(revision))).collect::<Vec<_>>();
+    let work = || {
+        std::iter::from_fn(next)
+            .filter_map(|name| failure_of(&name, Some(revision)))
+            .collect::<Vec<_>>()
+    };
     std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..AT_ONCE).map(|_| scope.spawn(work)).collect();
-        failures.extend(workers.into_iter().flat_map(|worker| worker.join().expect("it does not panic")));
+        let workers: Vec<_> = (0..BATCH_SIZE).map(|_| scope.spawn(work)).collect();
+        failures.extend(
+            workers.into_iter().flat_map(|worker| worker.join().expect("it does not panic")),
+        );
     });
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
 }

@@ -19,7 +19,11 @@ pub struct ConnectorSettings {
 
 impl ConnectorSettings {
     /// For the suite at `path`.
-    pub fn of(connector: &ConnectorConfig, path: &Path, redactor: &Redactor) -> Result<Self, Error> {
+    pub fn of(
+        connector: &ConnectorConfig,
+        path: &Path,
+        redactor: &Redactor,
+    ) -> Result<Self, Error> {
         let mut written = Self::default();
         let seen = |relative: &Path| seen_from(path, &connector.folder.join(relative));
         let (key, named) = match &connector.source {
@@ -35,7 +39,9 @@ impl ConnectorSettings {
                 let portable = |word: &Template| portable(word, &connector.folder, &runs_in);
                 written.set_list("command", &source.words.iter().map(portable).collect::<Vec<_>>());
                 let relative = |path: &Template| match path.as_literal() {
-                    Some(path) => seen(Path::new(path)).map(|path| Template::literal(path).written()),
+                    Some(path) => {
+                        seen(Path::new(path)).map(|path| Template::literal(path).written())
+                    }
                     None => Ok(path.written()),
                 };
                 written.set("cwd", Some(relative(&cwd)?).filter(|cwd| !cwd.is_empty()));
@@ -58,7 +64,11 @@ impl ConnectorSettings {
                 written.set_list("allow_net", &source.allow_net);
                 (
                     "secrets",
-                    source.secrets.iter().map(|secret| (secret.name.clone(), secret.value.clone())).collect(),
+                    source
+                        .secrets
+                        .iter()
+                        .map(|secret| (secret.name.clone(), secret.value.clone()))
+                        .collect(),
                 )
             }
         };
@@ -77,7 +87,8 @@ impl ConnectorSettings {
     fn set_list(&mut self, key: &str, templates: &[Template]) {
         self.set(
             key,
-            (!templates.is_empty()).then(|| templates.iter().map(Template::written).collect::<Vec<_>>()),
+            (!templates.is_empty())
+                .then(|| templates.iter().map(Template::written).collect::<Vec<_>>()),
         );
     }
 
@@ -88,14 +99,19 @@ impl ConnectorSettings {
         is_secret: bool,
         redactor: &Redactor,
     ) -> Value {
-        let is_secret =
-            |literal: &&str| is_secret || is_secret_setting(name) || redactor.text(literal) != *literal;
-        let Some(literal) = value.as_literal().filter(is_secret) else { return value.written().into() };
+        let is_secret = |literal: &&str| {
+            is_secret || is_secret_setting(name) || redactor.text(literal) != *literal
+        };
+        let Some(literal) = value.as_literal().filter(is_secret) else {
+            return value.written().into();
+        };
         let (scheme, variable) = match literal.starts_with("Bearer ") {
             true => ("Bearer ", "TOKEN".to_owned()),
-            false => {
-                ("", name.to_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_"))
-            }
+            false => (
+                "",
+                name.to_uppercase()
+                    .replace(|character: char| !character.is_ascii_alphanumeric(), "_"),
+            ),
         };
         self.variables.push(variable.clone());
         format!("{scheme}${{{variable}}}").into()
@@ -110,14 +126,17 @@ pub fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
 /// A word of a command, or the value of an option in it, with an absolute path into `project` made relative.
 fn portable(word: &Template, project: &Path, runs_in: &Path) -> Template {
     let Some(text) = word.as_literal() else { return word.clone() };
-    let value = text.split_once('=').filter(|_| text.starts_with('-')).map_or(text, |(_, value)| value);
+    let value =
+        text.split_once('=').filter(|_| text.starts_with('-')).map_or(text, |(_, value)| value);
     let path = Path::new(value);
     let is_inside = path.is_absolute()
         && project.parent().is_some()
-        && (path.starts_with(project) || paths::resolved(path).starts_with(paths::resolved(project)));
+        && (path.starts_with(project)
+            || paths::resolved(path).starts_with(paths::resolved(project)));
     match is_inside {
         true => Template::literal(
-            text[..text.len() - value.len()].to_owned() + &explicit(&paths::relative(path, runs_in)),
+            text[..text.len() - value.len()].to_owned()
+                + &explicit(&paths::relative(path, runs_in)),
         ),
         false => word.clone(),
     }
@@ -125,5 +144,7 @@ fn portable(word: &Template, project: &Path, runs_in: &Path) -> Template {
 
 /// A relative path that cannot be taken for a program's or a package's name.
 fn explicit(path: &Path) -> String {
-    if path.starts_with("..") { path.to_owned() } else { Path::new(".").join(path) }.display().to_string()
+    if path.starts_with("..") { path.to_owned() } else { Path::new(".").join(path) }
+        .display()
+        .to_string()
 }

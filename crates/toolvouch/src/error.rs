@@ -57,7 +57,9 @@ impl Error {
             Self::Invalid(files) => {
                 let first = files.iter().flat_map(|file| &file.shown).next();
                 first
-                    .map(|first| format!("{}:{}: {}", first.place.file, first.place.line, first.message))
+                    .map(|first| {
+                        format!("{}:{}: {}", first.place.file, first.place.line, first.message)
+                    })
                     .unwrap_or_default()
             }
             Self::NotWritten { what, reason } => format!("{what} could not be written: {reason}"),
@@ -101,8 +103,8 @@ impl From<DataError> for Error {
 
 impl From<toolvouch_service::Error> for Error {
     fn from(error: toolvouch_service::Error) -> Self {
-        let (message, fix) =
-            (error.message, error.fix.unwrap_or_else(|| "Check the command line.".to_owned()));
+        let message = error.message;
+        let fix = error.fix.unwrap_or_else(|| "Check the command line.".to_owned());
         if error.code == toolvouch_service::Code::InternalError {
             Self::CouldNotRun { message, fix }
         } else {

@@ -15,7 +15,10 @@ impl Error {
     pub fn report(&self) -> u8 {
         let red = AnsiColor::Red.on_default().bold();
         let say = |message: &str| {
-            output::note_untrusted(&format!("{red}error{red:#}: {}\n", Redactor::default().text(message)))
+            output::note_untrusted(&format!(
+                "{red}error{red:#}: {}\n",
+                Redactor::default().text(message)
+            ))
         };
         match self {
             Self::Usage { message, fix } => {
@@ -36,7 +39,10 @@ impl Error {
                             .collect::<String>(),
                     );
                 }
-                let errors = toolvouch_core::words::count(files.iter().map(|file| file.total).sum(), "error");
+                let errors = toolvouch_core::words::count(
+                    files.iter().map(|file| file.total).sum(),
+                    "error",
+                );
                 output::note(&format!("Found {errors}. Nothing was called.\n"));
                 INVALID
             }

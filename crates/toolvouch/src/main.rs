@@ -21,8 +21,8 @@ use tokio::runtime::Builder;
 
 use crate::cli::{Cli, Command};
 use crate::commands::{
-    backup, call, check, classify, diff, exec, health, init, lint, list, login, mcp, probe, pull, push,
-    serve, snapshot, token, validate,
+    backup, call, check, classify, diff, exec, health, init, lint, list, login, mcp, probe, pull,
+    push, serve, snapshot, token, validate,
 };
 use crate::error::Error;
 use crate::runs::reports;
@@ -51,15 +51,18 @@ fn main() -> ExitCode {
         // A run only waits, and starting more threads would be most of a quick check's time.
         _ => Builder::new_current_thread(),
     };
-    let ended = runtime.enable_all().thread_stack_size(STACK_BYTES).build().map_err(Error::System).and_then(
-        |runtime| {
+    let ended = runtime
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .map_err(Error::System)
+        .and_then(|runtime| {
             let ended = runtime.block_on(until_interrupted(command));
             runtime.block_on(toolvouch_engine::shut_down());
             // Drops the tasks that own child processes, and does not wait for a validation that ran away.
             runtime.shutdown_background();
             ended
-        },
-    );
+        });
     ExitCode::from(ended.unwrap_or_else(|error| {
         reports::replace_old(&error.summary());
         error.report()
@@ -89,7 +92,9 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Token(arguments) => Box::pin(token::run(&arguments)).await,
         Command::Backup(arguments) => Box::pin(backup::back_up(&arguments)).await,
         Command::Restore(arguments) => Box::pin(backup::restore(&arguments)).await,
-        Command::Openapi => output::print(&format!("{:#}\n", toolvouch_server::openapi())).map(|()| 0),
+        Command::Openapi => {
+            output::print(&format!("{:#}\n", toolvouch_server::openapi())).map(|()| 0)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toolvouch", &mut script);

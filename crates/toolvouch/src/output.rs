@@ -16,7 +16,8 @@ pub fn print(text: &str) -> Result<(), Error> {
     // Stripped into a buffer first, since the stream would make one system call for each line.
     let mut buffer = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
     let mut stdout = io::stdout().lock();
-    let written = buffer.write_all(text.as_bytes()).and_then(|()| stdout.write_all(&buffer.into_inner()));
+    let written =
+        buffer.write_all(text.as_bytes()).and_then(|()| stdout.write_all(&buffer.into_inner()));
     match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::NotWritten { what: "Standard output".to_owned(), reason: error.to_string() })

@@ -23,7 +23,8 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
         (Some(parent), Some(name)) if !path.is_dir() => resolved(parent).join(name),
         _ => resolved(path),
     };
-    let shared = path.components().zip(folder.components()).take_while(|(one, other)| one == other).count();
+    let shared =
+        path.components().zip(folder.components()).take_while(|(one, other)| one == other).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     up.chain(path.components().skip(shared)).collect()
 }

@@ -23,8 +23,9 @@ pub fn local_data() -> LocalData {
 pub fn data(storage: &Storage) -> Result<Data, Error> {
     let LocalData { folder, key } = local_data();
     let folder = storage.data.clone().or(folder);
-    let folder =
-        folder.ok_or_else(|| Error::usage("This user has no data folder", "Name one with `--data DIR`."))?;
+    let folder = folder.ok_or_else(|| {
+        Error::usage("This user has no data folder", "Name one with `--data DIR`.")
+    })?;
     let old_keys = variables::get("TOOLVOUCH_OLD_SECRET_KEYS").unwrap_or_default();
     Ok(Data {
         database: storage.database.as_deref().filter(|url| !url.is_empty()).map(Into::into),
@@ -41,7 +42,9 @@ pub(crate) fn require_valid(suite: Option<&Path>) -> Result<(), Error> {
 }
 
 pub(crate) fn log_to_standard_error(as_json: bool) {
-    let log =
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    let log = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
     if as_json { log.json().flatten_event(true).init() } else { log.init() }
 }

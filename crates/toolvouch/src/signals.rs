@@ -9,7 +9,8 @@ impl Signals {
     pub fn listen() -> Result<Self, Error> {
         use tokio::signal::unix::{SignalKind, signal};
         let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-        let listeners = kinds.into_iter().map(|kind| Ok((kind.as_raw_value() as u8, signal(kind)?)));
+        let listeners =
+            kinds.into_iter().map(|kind| Ok((kind.as_raw_value() as u8, signal(kind)?)));
         listeners.collect::<Result<_, _>>().map(Self).map_err(Error::System)
     }
 

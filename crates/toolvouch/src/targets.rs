@@ -7,21 +7,22 @@ use std::time::Duration;
 
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite::{
-    self, ClientServer, Code, CodeSource, CommandSource, ConnectorConfig, NpmSource, SecretSetting, Source,
-    Template, UrlSource,
+    self, ClientServer, Code, CodeSource, CommandSource, ConnectorConfig, NpmSource, SecretSetting,
+    Source, Template, UrlSource,
 };
 use toolvouch_core::words;
 use toolvouch_engine::javascript::Spec;
 use toolvouch_engine::variables::{ENV_FILE, LocalVariables, named_in};
-use toolvouch_engine::{Job, Lack, files};
+use toolvouch_engine::{Job, SetupError, files};
 
 use crate::cli::Connection;
 use crate::error::Error;
 use crate::{server_data, variables};
 
-const SUITE_NAMES: [&str; 4] = ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
+const SUITE_NAMES: [&str; 4] =
+    ["toolvouch.yaml", "toolvouch.yml", "toolvouch.json", "toolvouch.jsonc"];
 /// A short `--timeout` is meant for calls, and must not fail a server that merely starts slowly.
-const SHORTEST_IMPLIED_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const MIN_IMPLIED_CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The suite in `folder`, or where a new one would go.
 pub fn default_suite(folder: &Path) -> Result<PathBuf, Error> {
@@ -68,7 +69,9 @@ pub fn is_url(target: &str) -> bool {
 pub fn is_code(target: &str) -> bool {
     !is_url(target)
         && !target.starts_with("npm:")
-        && [".js", ".mjs", ".ts", ".mts"].iter().any(|extension| target.to_lowercase().ends_with(extension))
+        && [".js", ".mjs", ".ts", ".mts"]
+            .iter()
+            .any(|extension| target.to_lowercase().ends_with(extension))
 }
 
 /// What `list` and `call` are aimed at.
@@ -98,7 +101,10 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(flags: &'a Connection) -> Result<Self, Error> {
-        Ok(Self { flags, variables: LocalVariables::new(variables::assignments(&flags.env, "--env")?) })
+        Ok(Self {
+            flags,
+            variables: LocalVariables::new(variables::assignments(&flags.env, "--env")?),
+        })
     }
 
     /// Everything that `check` is given. The errors of all files come together.
@@ -109,7 +115,8 @@ impl<'a> Loader<'a> {
         if loaded.is_empty() {
             return self.default_suite();
         }
-        let (mut jobs, mut invalid) = (Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut invalid = Vec::new();
         for result in loaded {
             match result {
                 Ok(more) => jobs.extend(more),
@@ -122,17 +129,22 @@ impl<'a> Loader<'a> {
 
     /// A target that may also be a connector's name, in `suite` or in the file of `--from`.
     pub fn aim(&self, target: Option<&str>, suite: Option<&Path>) -> Result<Targets, Error> {
-        let is_direct =
-            |target: &str| is_url(target) || target.starts_with("npm:") || Path::new(target).is_file();
+        let is_direct = |target: &str| {
+            is_url(target) || target.starts_with("npm:") || Path::new(target).is_file()
+        };
         let default = || default_suite(Path::new(""));
         let (mut jobs, suite) = match (target, &self.flags.from, suite) {
             (Some(_), ..) if !self.flags.command.is_empty() => {
-                return Err(Error::usage("There is both a target and a command", "Give one of them."));
+                return Err(Error::usage(
+                    "There is both a target and a command",
+                    "Give one of them.",
+                ));
             }
             _ if !self.flags.command.is_empty() => (self.command()?, None),
             (Some(target), None, _) if is_direct(target) => (
                 self.target(target)?,
-                (!is_url(target) && !is_code(target) && !target.starts_with("npm:")).then(|| target.into()),
+                (!is_url(target) && !is_code(target) && !target.starts_with("npm:"))
+                    .then(|| target.into()),
             ),
             (_, Some(config), _) => (named(self.client_config(config)?, target)?, None),
             (_, None, Some(suite)) => (named(self.suite(suite)?, target)?, Some(suite.to_owned())),
@@ -168,10 +180,11 @@ impl<'a> Loader<'a> {
             );
         }
         if is_url(target) {
-            let url =
-                suite::parse_url(target).map_err(|fix| Error::usage("The target is no valid URL", fix))?;
+            let url = suite::parse_url(target)
+                .map_err(|fix| Error::usage("The target is no valid URL", fix))?;
             let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-            let source = Source::Url(UrlSource { url: Template::literal(target), ..UrlSource::default() });
+            let source =
+                Source::Url(UrlSource { url: Template::literal(target), ..UrlSource::default() });
             return self.direct(format!("{}{port}", url.host_str().unwrap_or_default()), source);
         }
 
@@ -186,7 +199,8 @@ impl<'a> Loader<'a> {
                 secrets: self.variables.given.iter().map(secret).collect(),
                 ..CodeSource::new(Code::File(target.into()))
             };
-            let name = Path::new(target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let name =
+                Path::new(target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
             return self.direct(name, Source::Code(source));
         }
         let path = suite_path(target)?;
@@ -212,18 +226,23 @@ impl<'a> Loader<'a> {
     }
 
     fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
-        let (file, folder) = (read_source(path)?, folder_of(path)?);
+        let file = read_source(path)?;
+        let folder = folder_of(path)?;
         let mut jobs = self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)?;
         let named = Some(path).filter(|path| !is_default_suite(path));
         for job in &mut jobs {
-            job.keeping =
-                job.connector.auth.as_ref().map(|auth| server_data::local_data().keeping(&auth.name, named));
+            job.account_context = job
+                .connector
+                .auth
+                .as_ref()
+                .map(|auth| server_data::local_data().account_context(&auth.name, named));
         }
         Ok(jobs)
     }
 
     fn client_config(&self, path: &Path) -> Result<Vec<Job>, Error> {
-        let (file, mut workspace) = (read_source(path)?, folder_of(path)?);
+        let file = read_source(path)?;
+        let mut workspace = folder_of(path)?;
         if [".vscode", ".cursor", ".gemini", ".codex", ".zed"]
             .iter()
             .any(|folder| workspace.ends_with(folder))
@@ -232,21 +251,35 @@ impl<'a> Loader<'a> {
         }
         let current = std::env::current_dir().map_err(Error::System)?;
         let servers = suite::read_client_config(&file, &workspace, &current)?;
-        let settings: String =
-            servers.iter().filter_map(ClientServer::definition).map(|json| json.to_string()).collect();
+        let settings: String = servers
+            .iter()
+            .filter_map(ClientServer::definition)
+            .map(|json| json.to_string())
+            .collect();
         let (connectors, problems): (Vec<_>, Vec<_>) =
             servers.into_iter().map(|server| (server.connector, server.problem)).unzip();
         let mut jobs = self.jobs(connectors, &workspace, &settings)?;
         for (job, problem) in jobs.iter_mut().zip(problems) {
-            job.obstacle = problem.map(|problem| Lack::new(problem.message, problem.fix));
+            job.obstacle = problem.map(|problem| SetupError::new(problem.message, problem.fix));
         }
         Ok(jobs)
     }
 
-    fn jobs(&self, connectors: Vec<ConnectorConfig>, folder: &Path, text: &str) -> Result<Vec<Job>, Error> {
+    fn jobs(
+        &self,
+        connectors: Vec<ConnectorConfig>,
+        folder: &Path,
+        text: &str,
+    ) -> Result<Vec<Job>, Error> {
         // A `.env` that only the server reads, in its own dialect, is none of our business.
-        let used: HashSet<_> =
-            self.flags.headers.iter().map(String::as_str).chain([text]).flat_map(named_in).collect();
+        let used: HashSet<_> = self
+            .flags
+            .headers
+            .iter()
+            .map(String::as_str)
+            .chain([text])
+            .flat_map(named_in)
+            .collect();
         let variables = Arc::new(if used.is_empty() {
             self.variables.clone()
         } else {
@@ -254,18 +287,30 @@ impl<'a> Loader<'a> {
                 .with_env_file_in(folder, &used)
                 .map_err(|error| Error::unreadable(&folder.join(ENV_FILE), &error))?
         });
-        Ok(connectors.into_iter().map(|connector| Job::local(connector, variables.clone())).collect())
+        Ok(connectors
+            .into_iter()
+            .map(|connector| Job::local(connector, variables.clone()))
+            .collect())
     }
 
     pub fn apply_flags(&self, jobs: &mut [Job]) -> Result<(), Error> {
-        let headers =
-            self.flags.headers.iter().map(|header| parse_header(header)).collect::<Result<Vec<_>, _>>()?;
-        let env = self.variables.given.iter().map(|(name, value)| (name.clone(), Template::literal(value)));
-        let implied = self.flags.timeout.map(|timeout| timeout.max(SHORTEST_IMPLIED_CONNECT_TIMEOUT));
+        let headers = self
+            .flags
+            .headers
+            .iter()
+            .map(|header| parse_header(header))
+            .collect::<Result<Vec<_>, _>>()?;
+        let env = self
+            .variables
+            .given
+            .iter()
+            .map(|(name, value)| (name.clone(), Template::literal(value)));
+        let implied = self.flags.timeout.map(|timeout| timeout.max(MIN_IMPLIED_CONNECT_TIMEOUT));
         let mut urls = Vec::new();
         for Job { connector, .. } in &mut *jobs {
             connector.timeout = self.flags.timeout.unwrap_or(connector.timeout);
-            connector.connect_timeout = self.flags.connect_timeout.or(connector.connect_timeout).or(implied);
+            connector.connect_timeout =
+                self.flags.connect_timeout.or(connector.connect_timeout).or(implied);
             match &mut connector.source {
                 Some(Source::Url(source)) => {
                     source.headers.retain(|(name, _)| {
@@ -274,7 +319,8 @@ impl<'a> Loader<'a> {
                     source.headers.extend(headers.iter().cloned());
                     let written = source.url.unfilled();
                     urls.push(
-                        suite::parse_url(&written).map_or(written, |url| url.origin().ascii_serialization()),
+                        suite::parse_url(&written)
+                            .map_or(written, |url| url.origin().ascii_serialization()),
                     );
                 }
                 Some(Source::Command(source)) => source.env.extend(env.clone()),
@@ -282,9 +328,9 @@ impl<'a> Loader<'a> {
                     source.allow_net.extend(self.flags.allow_net.iter().map(Template::literal))
                 }
                 Some(Source::Npm(source)) => {
-                    source
-                        .env
-                        .retain(|(name, _)| self.variables.given.iter().all(|(given, _)| given != name));
+                    source.env.retain(|(name, _)| {
+                        self.variables.given.iter().all(|(given, _)| given != name)
+                    });
                     source.env.extend(env.clone());
                     source.allow_net.extend(self.flags.allow_net.iter().map(Template::literal));
                     source.is_offline = self.flags.offline;
@@ -314,8 +360,11 @@ fn named(mut jobs: Vec<Job>, name: Option<&str>) -> Result<Vec<Job>, Error> {
         Some(position) => Ok(vec![jobs.swap_remove(position)]),
         None => {
             let known = jobs.iter().map(|job| job.connector.name.as_str());
-            let fix =
-                if jobs.is_empty() { "Add it to the suite.".to_owned() } else { words::suggest(name, known) };
+            let fix = if jobs.is_empty() {
+                "Add it to the suite.".to_owned()
+            } else {
+                words::suggest(name, known)
+            };
             Err(Error::usage(format!("There is no connector or file named `{name}`"), fix))
         }
     }
@@ -332,8 +381,8 @@ pub fn parse_header(header: &str) -> Result<(String, Template), Error> {
 /// The word that tells servers apart: `server-filesystem` for `npx -y @scope/server-filesystem@1 ./data`.
 fn name_of_command(words: &[String]) -> String {
     const LAUNCHERS: &[&str] = &[
-        "env", "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno", "tsx", "pnpm",
-        "dlx", "sh", "bash",
+        "env", "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno",
+        "tsx", "pnpm", "dlx", "sh", "bash",
     ];
     const IN_ANY_PROJECT: &[&str] = &["", "index", "main", "dist", "build", "src", "lib"];
     let stem = |word: &String| {

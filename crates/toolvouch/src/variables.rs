@@ -28,7 +28,10 @@ pub fn json_arguments(text: &str) -> Result<Map<String, Value>, Error> {
         Ok(other) => format!("it is {}", json::describe(&other)),
         Err(error) => error.to_string(),
     };
-    Err(Error::usage(format!("`--args` is no JSON object: {reason}"), "Write it as `--args '{\"id\": 7}'`."))
+    Err(Error::usage(
+        format!("`--args` is no JSON object: {reason}"),
+        "Write it as `--args '{\"id\": 7}'`.",
+    ))
 }
 
 /// A variable of the environment, unless it is empty.

@@ -61,7 +61,8 @@ pub struct Contenders {
 
 /// The arguments and the expected text of each check.
 fn sums(count: usize) -> impl Iterator<Item = (usize, Value, String)> {
-    (0..count).map(|a| (a, json!({ "a": a, "b": 2 }), format!("The sum of {a} and 2 is {}.", a + 2)))
+    (0..count)
+        .map(|a| (a, json!({ "a": a, "b": 2 }), format!("The sum of {a} and 2 is {}.", a + 2)))
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +73,9 @@ pub enum Judge {
 
 fn calls(count: usize, judge: Judge) -> Vec<Value> {
     let call = |(_, args, text): (usize, Value, String)| match judge {
-        Judge::Contains => json!({ "tool": "get-sum", "args": args, "expect": { "contains": text } }),
+        Judge::Contains => {
+            json!({ "tool": "get-sum", "args": args, "expect": { "contains": text } })
+        }
         Judge::Chai => {
             json!({ "tool": "get-sum", "args": args, "test": format!("test('adds', () => expect(res.getText()).to.equal('{text}'))") })
         }
@@ -98,7 +101,11 @@ impl Contenders {
     }
 
     pub fn ours_pinned(&self, count: usize, revision: &str) -> Result<Contender> {
-        self.ours("pinned", json!({ "url": self.url, "protocol": revision }), calls(count, Judge::Contains))
+        self.ours(
+            "pinned",
+            json!({ "url": self.url, "protocol": revision }),
+            calls(count, Judge::Contains),
+        )
     }
 
     pub fn bare_client(&self, count: usize) -> Contender {
@@ -128,9 +135,10 @@ impl Contenders {
         let count = calls.len();
         connector["fixtures"] = json!({ "calls": calls });
         let mut command = Command::new(programs::timed());
-        command
-            .arg("check")
-            .arg(self.write(&format!("{name}-{count}.yaml"), &json!({ "connectors": { name: connector } }))?);
+        command.arg("check").arg(self.write(
+            &format!("{name}-{count}.yaml"),
+            &json!({ "connectors": { name: connector } }),
+        )?);
         Ok(Contender { command, proof: format!("{count} of {count} fixture") })
     }
 
@@ -146,8 +154,9 @@ impl Contenders {
         }
         // The Go binary in the wheel, without the start-up time of its Python launcher.
         let locate = "import mcp_assert; print(mcp_assert.__path__[0])";
-        let package =
-            output_of(Command::new(tools::folder().join("python/bin/python")).args(["-c", locate]))?;
+        let package = output_of(
+            Command::new(tools::folder().join("python/bin/python")).args(["-c", locate]),
+        )?;
         let binary = PathBuf::from(package.trim()).join("bin/mcp-assert");
         fs::set_permissions(&binary, fs::Permissions::from_mode(0o755))?;
         let mut command = Command::new(binary);

@@ -17,7 +17,8 @@ pub fn rows() -> Result<Vec<Row>> {
 }
 
 fn package(cache: &TempDir) -> Result<Row> {
-    let (deno, installed) = (toolvouch_testkit::deno(), tools::folder().join("node"));
+    let deno = toolvouch_testkit::deno();
+    let installed = tools::folder().join("node");
     let mut ours = Command::new(programs::timed());
     ours.args(["health", "--offline", "npm:./node_modules/@exalabs/ai-sdk"])
         .current_dir(&installed)
@@ -65,10 +66,16 @@ fn long_messages(folder: &TempDir) -> Result<Row> {
         command.args(["-c", "exec \"$0\" \"$1\" < \"$2\""]).args([program, argument, file.clone()]);
         Contender { command, proof }
     };
-    let mut ours =
-        reading(programs::timed(), "classify".into(), "broken     BROKEN   not-callable\n".repeat(MESSAGES));
-    let mut node =
-        reading(tools::node(), root().join("xtask/peers/split-words.mjs"), "not a function".to_owned());
+    let mut ours = reading(
+        programs::timed(),
+        "classify".into(),
+        "broken     BROKEN   not-callable\n".repeat(MESSAGES),
+    );
+    let mut node = reading(
+        tools::node(),
+        root().join("xtask/peers/split-words.mjs"),
+        "not a function".to_owned(),
+    );
     let (ours, peer) = race(&mut ours, &mut node, 11)?;
     Ok(Row {
         case: "Classifying 50 messages of 1 MiB",

@@ -19,13 +19,21 @@ impl Contender {
         let output = self.command.stdout(Stdio::piped()).stderr(Stdio::inherit()).output()?.stdout;
         let took = started.elapsed();
         let output = String::from_utf8_lossy(&output);
-        ensure!(output.contains(&self.proof), "the output does not say \"{}\":\n{output}", self.proof);
+        ensure!(
+            output.contains(&self.proof),
+            "the output does not say \"{}\":\n{output}",
+            self.proof
+        );
         Ok(took)
     }
 }
 
 /// The median time of each. They take turns, so that a busy moment or a server that ages hits both.
-pub fn race(ours: &mut Contender, peer: &mut Contender, rounds: usize) -> Result<(Duration, Duration)> {
+pub fn race(
+    ours: &mut Contender,
+    peer: &mut Contender,
+    rounds: usize,
+) -> Result<(Duration, Duration)> {
     take_turns(&mut || ours.time(), &mut || peer.time(), rounds)
 }
 
@@ -65,13 +73,17 @@ pub fn peak_mib(contender: &mut Contender) -> Result<f64> {
 
 pub fn kib_in(process: u32, file: &str, label: &str) -> Option<u32> {
     let status = std::fs::read_to_string(format!("/proc/{process}/{file}")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok())
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok())
 }
 
 /// A process and all that descend from it, zombies included.
 pub fn family(process: u32) -> Vec<u32> {
-    let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let children: String =
-        threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("children"))).collect();
+    let threads =
+        std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let children: String = threads
+        .flat_map(|thread| std::fs::read_to_string(thread.path().join("children")))
+        .collect();
     children.split_whitespace().flat_map(str::parse).flat_map(family).chain([process]).collect()
 }

@@ -17,7 +17,7 @@ use crate::{programs, tools};
 use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
 
-const MOST_MIB_OF_A_CHECK: f64 = 30.0;
+const MAX_MIB_OF_A_CHECK: f64 = 30.0;
 
 pub struct Row {
     case: &'static str,
@@ -42,7 +42,9 @@ pub fn run(only: &[String]) -> Result<()> {
     let contenders = Contenders::new(&server)?;
 
     let mut missed = Vec::new();
-    println!("| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|"
+    );
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
     let groups: [(&str, Group); 6] = [
         ("check", checks),
@@ -52,8 +54,9 @@ pub fn run(only: &[String]) -> Result<()> {
         ("scale", |_| scale::rows()),
         ("monitoring", |_| monitoring::rows()),
     ];
-    let chosen =
-        groups.iter().filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name));
+    let chosen = groups
+        .iter()
+        .filter(|(name, _)| only.is_empty() || only.iter().any(|wanted| wanted == name));
     let rows = chosen.map(|(_, group)| group(&contenders)).collect::<Result<Vec<_>>>()?;
     ensure!(!rows.is_empty(), "the groups are {}", groups.map(|(name, _)| name).join(", "));
     for Row { case, peer_name, ours, peer, target, peak_mib } in rows.into_iter().flatten() {
@@ -64,7 +67,9 @@ pub fn run(only: &[String]) -> Result<()> {
             millis(ours),
             millis(peer)
         );
-        missed.extend((ratio > target || peak_mib.is_some_and(|(peak, most)| peak >= most)).then_some(case));
+        missed.extend(
+            (ratio > target || peak_mib.is_some_and(|(peak, most)| peak >= most)).then_some(case),
+        );
     }
     ensure!(missed.is_empty(), "over the target for time or memory: {}", missed.join(", "));
     Ok(())
@@ -72,11 +77,26 @@ pub fn run(only: &[String]) -> Result<()> {
 
 /// Whole processes, against server-everything.
 fn checks(all: &Contenders) -> Result<Vec<Row>> {
-    let (plain, chai) = (Judge::Contains, Judge::Chai);
+    let plain = Judge::Contains;
+    let chai = Judge::Chai;
     let cases = [
         // Under 2025-11-25 this server sleeps for a millisecond in each answer, which no client can save.
-        ("100 HTTP checks", "mcp-assert", 0.55, 15, all.ours_over_http(100, plain)?, all.mcp_assert(100)?),
-        ("100 HTTP checks", "a bare client", 1.25, 15, all.ours_over_http(100, plain)?, all.bare_client(100)),
+        (
+            "100 HTTP checks",
+            "mcp-assert",
+            0.55,
+            15,
+            all.ours_over_http(100, plain)?,
+            all.mcp_assert(100)?,
+        ),
+        (
+            "100 HTTP checks",
+            "a bare client",
+            1.25,
+            15,
+            all.ours_over_http(100, plain)?,
+            all.bare_client(100),
+        ),
         (
             "100 HTTP checks, pinned to 2025-06-18",
             "mcp-assert",
@@ -96,17 +116,18 @@ fn checks(all: &Contenders) -> Result<Vec<Row>> {
             all.mcp_assert(100)?,
         ),
     ];
-    let rows = cases.into_iter().map(|(case, peer_name, target, rounds, mut contender, mut peer)| {
-        let (ours, peer) = race(&mut contender, &mut peer, rounds)?;
-        Ok(Row {
-            case,
-            peer_name,
-            ours,
-            peer,
-            target,
-            peak_mib: Some((peak_mib(&mut contender)?, MOST_MIB_OF_A_CHECK)),
-        })
-    });
+    let rows =
+        cases.into_iter().map(|(case, peer_name, target, rounds, mut contender, mut peer)| {
+            let (ours, peer) = race(&mut contender, &mut peer, rounds)?;
+            Ok(Row {
+                case,
+                peer_name,
+                ours,
+                peer,
+                target,
+                peak_mib: Some((peak_mib(&mut contender)?, MAX_MIB_OF_A_CHECK)),
+            })
+        });
     rows.collect()
 }
 

@@ -14,7 +14,7 @@ use super::server::Served;
 use crate::shell::root;
 use crate::{programs, tools};
 
-const MOST_MIB: f64 = 300.0;
+const MAX_MIB: f64 = 300.0;
 const OPEN_LOOPBACK: [&str; 2] = ["--allow-net", "127.0.0.1"];
 
 struct Target(Server);
@@ -33,7 +33,8 @@ impl Target {
 
     /// The time from the first call's start to the end of the last of `count`.
     fn time_for(&self, count: usize) -> Result<Duration> {
-        let (api, started) = (Api::new(&self.0.url("")), Instant::now());
+        let api = Api::new(&self.0.url(""));
+        let started = Instant::now();
         while api.get("/")["calls"].as_u64() < Some(count as u64) {
             ensure!(
                 started.elapsed() < Duration::from_secs(600),
@@ -55,20 +56,24 @@ struct Sweep {
 
 /// The first connector does not answer for as long as this takes.
 fn sweep(count: usize) -> Result<Sweep> {
-    let (target, apart) = (Target::start(), Target::start());
+    let target = Target::start();
+    let apart = Target::start();
     let mut connectors = json!({ "slow": apart.connector(3_000_000) });
     (0..count).for_each(|number| connectors[format!("c{number}")] = target.connector(0));
     let suite = NamedTempFile::with_suffix(".json")?;
     std::fs::write(&suite, json!({ "connectors": connectors }).to_string())?;
-    let server =
-        Served::start(None, &[&OPEN_LOOPBACK[..], &["--suite", &suite.path().to_string_lossy()]].concat())?;
+    let server = Served::start(
+        None,
+        &[&OPEN_LOOPBACK[..], &["--suite", &suite.path().to_string_lossy()]].concat(),
+    )?;
     server.api.ok("POST /api/workspaces", json!({ "name": "quiet" }));
     server.api.ok("PUT /api/connectors/one?workspace=quiet&draft=true", apart.connector(0));
     target.time_for(count / 10)?;
-    let bystander =
-        server.time("POST /api/runs?workspace=quiet", &json!({ "wait": true, "draft": true }), |run| {
-            run["verdict"] == "passed"
-        })?;
+    let bystander = server.time(
+        "POST /api/runs?workspace=quiet",
+        &json!({ "wait": true, "draft": true }),
+        |run| run["verdict"] == "passed",
+    )?;
     let all = target.time_for(count)?;
     let passed = format!("workspace=\"default\",verdict=\"passed\"}} {count}\n");
     toolvouch_testkit::wait_until("every run is stored as passed", || {
@@ -77,15 +82,17 @@ fn sweep(count: usize) -> Result<Sweep> {
     Ok(Sweep {
         all,
         bystander,
-        peak_mib: f64::from(kib_in(server.process.id(), "status", "VmHWM:").context("it is running")?)
-            / 1024.0,
+        peak_mib: f64::from(
+            kib_in(server.process.id(), "status", "VmHWM:").context("it is running")?,
+        ) / 1024.0,
     })
 }
 
 /// The server only saves the connectors. It is gone before their runs are due.
 fn with_workers(workers: usize) -> Result<Duration> {
     const CONNECTORS: usize = 160;
-    let (target, mut server) = (Target::start(), Served::start(Some(Postgres::start()), &OPEN_LOOPBACK)?);
+    let target = Target::start();
+    let mut server = Served::start(Some(Postgres::start()), &OPEN_LOOPBACK)?;
     (0..CONNECTORS).for_each(|number| {
         drop(server.api.ok(&format!("PUT /api/connectors/c{number}"), target.connector(1_000)))
     });
@@ -97,23 +104,52 @@ fn with_workers(workers: usize) -> Result<Duration> {
         .args(OPEN_LOOPBACK)
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    worker.args(server.postgres.iter().flat_map(|postgres| ["--database".to_owned(), postgres.url()]));
+    worker.args(
+        server.postgres.iter().flat_map(|postgres| ["--database".to_owned(), postgres.url()]),
+    );
     let mut started = (0..workers).map(|_| worker.spawn()).collect::<std::io::Result<Vec<_>>>()?;
     let took = target.time_for(CONNECTORS);
-    started.iter_mut().try_for_each(|worker| worker.kill().and_then(|()| worker.wait().map(drop)))?;
+    started
+        .iter_mut()
+        .try_for_each(|worker| worker.kill().and_then(|()| worker.wait().map(drop)))?;
     took
 }
 
 pub fn rows() -> Result<Vec<Row>> {
-    let (large, small) = (sweep(10_000)?, sweep(1_000)?);
-    let row =
-        |case, peer_name, ours, peer, target| Row { case, peer_name, ours, peer, target, peak_mib: None };
+    let large = sweep(10_000)?;
+    let small = sweep(1_000)?;
+    let row = |case, peer_name, ours, peer, target| Row {
+        case,
+        peer_name,
+        ours,
+        peer,
+        target,
+        peak_mib: None,
+    };
     Ok(vec![
         Row {
-            peak_mib: Some((large.peak_mib, MOST_MIB)),
-            ..row("Checking 10,000 connectors, beside one that hangs", "1,000", large.all, small.all, 12.0)
+            peak_mib: Some((large.peak_mib, MAX_MIB)),
+            ..row(
+                "Checking 10,000 connectors, beside one that hangs",
+                "1,000",
+                large.all,
+                small.all,
+                12.0,
+            )
         },
-        row("A run in another workspace meanwhile", "the 10,000", large.bystander, large.all, 0.0027),
-        row("160 slow runs on two workers", "one worker", with_workers(2)?, with_workers(1)?, 1.0 / 1.8),
+        row(
+            "A run in another workspace meanwhile",
+            "the 10,000",
+            large.bystander,
+            large.all,
+            0.0027,
+        ),
+        row(
+            "160 slow runs on two workers",
+            "one worker",
+            with_workers(2)?,
+            with_workers(1)?,
+            1.0 / 1.8,
+        ),
     ])
 }

@@ -16,7 +16,7 @@ use crate::tools;
 const OUR_RUNS: u32 = 1_000;
 const NODE_RUNS: u32 = 40;
 /// Both sides keep this many runs going at once.
-const AT_ONCE: usize = 4;
+const BATCH_SIZE: usize = 4;
 
 fn peer_file(name: &str) -> PathBuf {
     root().join("xtask/peers").join(name)
@@ -24,7 +24,7 @@ fn peer_file(name: &str) -> PathBuf {
 
 pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
     let trivial = peer_file("trivial.js");
-    let mut ours = contenders.ours_in_sandbox(&trivial, OUR_RUNS as usize, AT_ONCE)?;
+    let mut ours = contenders.ours_in_sandbox(&trivial, OUR_RUNS as usize, BATCH_SIZE)?;
     let (ours, node) = race(&mut ours, &mut node_processes(&trivial)?, 5)?;
     Ok(vec![
         beside_isolate("A trivial tool, warm pool", &trivial, 200, 0.33)?,
@@ -41,12 +41,14 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
 }
 
 fn node_processes(tool: &Path) -> Result<Contender> {
-    let source =
-        format!("{}\nexecute().then((result) => console.log(result.sum))", std::fs::read_to_string(tool)?);
+    let source = format!(
+        "{}\nexecute().then((result) => console.log(result.sum))",
+        std::fs::read_to_string(tool)?
+    );
     let mut command = Command::new("sh");
     command
         .arg("-c")
-        .arg(format!("seq {NODE_RUNS} | xargs -P {AT_ONCE} -n 1 \"$0\" -e \"$1\""))
+        .arg(format!("seq {NODE_RUNS} | xargs -P {BATCH_SIZE} -n 1 \"$0\" -e \"$1\""))
         .arg(tools::node())
         .arg(source);
     Ok(Contender { command, proof: "5\n".repeat(NODE_RUNS as usize) })
@@ -54,10 +56,12 @@ fn node_processes(tool: &Path) -> Result<Contender> {
 
 /// Each side times its own runs, with a pause before each, and prints `{medianMs, result}`.
 fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: f64) -> Result<Row> {
-    let (release, rounds) = (root().join("target/release"), rounds.to_string());
+    let release = root().join("target/release");
+    let rounds = rounds.to_string();
     let mut driver = Command::new(release.join("sandbox-driver"));
-    let (ours, our_result) =
-        median_and_result(driver.arg("time").arg(tool).arg(&rounds).arg(release.join("toolvouch")))?;
+    let (ours, our_result) = median_and_result(
+        driver.arg("time").arg(tool).arg(&rounds).arg(release.join("toolvouch")),
+    )?;
     let mut node = Command::new(tools::node_for_isolates()?);
     node.arg("--no-node-snapshot")
         .arg(peer_file("isolate.mjs"))

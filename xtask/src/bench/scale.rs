@@ -35,8 +35,8 @@ pub fn rows() -> Result<Vec<Row>> {
     ];
     let checks = cases.into_iter().map(|(case, target, sizes)| {
         let folders = [TempDir::new()?, TempDir::new()?];
-        let (mut large, mut usual) =
-            (check(folders[0].path(), sizes(FACTOR))?, check(folders[1].path(), sizes(1))?);
+        let mut large = check(folders[0].path(), sizes(FACTOR))?;
+        let mut usual = check(folders[1].path(), sizes(1))?;
         let times = race(&mut large, &mut usual, ROUNDS)?;
         Ok(row(case, target, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
     });
@@ -61,10 +61,13 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
     };
     let server = sized_server(tools, rows);
     let calls = Value::from_iter((0..fixtures).map(fixture));
-    let suite = json!({ "connectors": { "sized": { "command": server, "fixtures": { "calls": calls } } } });
+    let suite =
+        json!({ "connectors": { "sized": { "command": server, "fixtures": { "calls": calls } } } });
     std::fs::write(folder.join("toolvouch.yaml"), format!("{suite:#}"))?;
     let mut command = Command::new(programs::timed());
-    command.args("check --json --junit a.xml --html a.html --markdown a.md".split(' ')).current_dir(folder);
+    command
+        .args("check --json --junit a.xml --html a.html --markdown a.md".split(' '))
+        .current_dir(folder);
     Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
 }
 
@@ -72,10 +75,8 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
 fn captured_secrets() -> Result<Row> {
     let folder = TempDir::new()?;
     let capturing = |name: &str| -> Result<Contender> {
-        let call =
-            json!({ "tool": "echo", "args": { "message": "{{uuid}}" }, "capture": { name: "$.message" } });
-        let connector =
-            json!({ "command": [programs::faulty_mcp()?], "fixtures": { "calls": vec![call; 1_000] } });
+        let call = json!({ "tool": "echo", "args": { "message": "{{uuid}}" }, "capture": { name: "$.message" } });
+        let connector = json!({ "command": [programs::faulty_mcp()?], "fixtures": { "calls": vec![call; 1_000] } });
         let suite = folder.path().join(format!("{name}.json"));
         std::fs::write(&suite, json!({ "connectors": { "shop": connector } }).to_string())?;
         let mut command = Command::new(programs::timed());
@@ -99,7 +100,8 @@ fn lint() -> Result<Row> {
         command.args(["lint", "--json", "--"]).args(sized_server(tools, 1));
         Contender { command, proof: "\"verdict\": \"passed\"".to_owned() }
     };
-    let (mut large, mut usual) = (of(100 * FACTOR), of(100));
+    let mut large = of(100 * FACTOR);
+    let mut usual = of(100);
     let times = race(&mut large, &mut usual, ROUNDS)?;
     let peaks = (peak_mib(&mut large)?, peak_mib(&mut usual)?);
     Ok(row("Linting 1,000 tools", 1.8, times, peaks))
@@ -107,20 +109,27 @@ fn lint() -> Result<Row> {
 
 fn sized_server(tools: usize, rows: usize) -> [String; 4] {
     let script = root().join("xtask/peers/sized.mjs");
-    [tools::node().display().to_string(), script.display().to_string(), tools.to_string(), rows.to_string()]
+    [
+        tools::node().display().to_string(),
+        script.display().to_string(),
+        tools.to_string(),
+        rows.to_string(),
+    ]
 }
 
 fn export() -> Result<Row> {
     const USUAL: usize = 10_000;
     let with = |logs| Served::start(None, &[])?.with_logs(logs);
-    let (large, usual) = (with(USUAL * FACTOR)?, with(USUAL)?);
+    let large = with(USUAL * FACTOR)?;
+    let usual = with(USUAL)?;
     let time = |server: &Served, logs: usize| {
         let started = Instant::now();
         let export = server.api.send("GET /api/executions/export?format=csv", Value::Null).text;
         ensure!(export.lines().count() > logs, "the export is short");
         Ok(started.elapsed())
     };
-    let times = take_turns(&mut || time(&large, USUAL * FACTOR), &mut || time(&usual, USUAL), ROUNDS)?;
+    let times =
+        take_turns(&mut || time(&large, USUAL * FACTOR), &mut || time(&usual, USUAL), ROUNDS)?;
     let peak = |server: &Served| {
         kib_in(server.process.id(), "status", "VmHWM:")
             .map(|kib| f64::from(kib) / 1024.0)

@@ -16,7 +16,7 @@ use crate::shell::{output_of, root};
 use crate::{programs, tools};
 
 pub const TOKEN: &str = "the-benchmarks-own-token";
-const MOST_MIB_AT_REST: f64 = 60.0;
+const MAX_MIB_AT_REST: f64 = 60.0;
 
 pub struct Served {
     pub process: Child,
@@ -39,7 +39,8 @@ impl Served {
             .args(flags)
             .env("TOOLVOUCH_ADMIN_TOKEN", TOKEN)
             .stderr(Stdio::null());
-        command.args(postgres.iter().flat_map(|postgres| ["--database".to_owned(), postgres.url()]));
+        command
+            .args(postgres.iter().flat_map(|postgres| ["--database".to_owned(), postgres.url()]));
         let mut process = command.stdout(Stdio::piped()).spawn()?;
         let first = BufReader::new(process.stdout.take().context("it is piped")?)
             .lines()
@@ -53,7 +54,12 @@ impl Served {
         })
     }
 
-    pub fn time(&self, line: &str, body: &Value, is_right: impl Fn(&Value) -> bool) -> Result<Duration> {
+    pub fn time(
+        &self,
+        line: &str,
+        body: &Value,
+        is_right: impl Fn(&Value) -> bool,
+    ) -> Result<Duration> {
         let started = Instant::now();
         let reply = self.api.send(line, body.clone());
         let took = started.elapsed();
@@ -63,7 +69,10 @@ impl Served {
 
     /// Copies of one real log, a tenth of a second apart.
     pub fn with_logs(self, count: usize) -> Result<Self> {
-        self.api.ok("POST /api/execution/test", json!({ "code": "const execute = () => ({ sum: 5 })" }));
+        self.api.ok(
+            "POST /api/execution/test",
+            json!({ "code": "const execute = () => ({ sum: 5 })" }),
+        );
         let sql = format!(
             "WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count} - 1)
              INSERT INTO executions (id, workspace, started_at, connector, tool, status, source, words, record)
@@ -88,8 +97,9 @@ impl Served {
     fn mib_at_rest(&self) -> Result<f64> {
         std::thread::sleep(Duration::from_secs(3));
         let processes = family(self.process.id()).into_iter();
-        Ok(f64::from(processes.filter_map(|process| kib_in(process, "smaps_rollup", "Pss:")).sum::<u32>())
-            / 1024.0)
+        Ok(f64::from(
+            processes.filter_map(|process| kib_in(process, "smaps_rollup", "Pss:")).sum::<u32>(),
+        ) / 1024.0)
     }
 }
 
@@ -108,14 +118,16 @@ pub fn rows() -> Result<Vec<Row>> {
 }
 
 fn trivial_tool() -> Result<Row> {
-    let (server, code) =
-        (Served::start(None, &[])?, std::fs::read_to_string(root().join("xtask/peers/trivial.js"))?);
+    let server = Served::start(None, &[])?;
+    let code = std::fs::read_to_string(root().join("xtask/peers/trivial.js"))?;
     let mut command = Command::new(tools::node());
     command.arg("-e").arg(format!("{code}\nexecute().then((result) => console.log(result.sum))"));
-    let (mut node, request) = (Contender { command, proof: "5".to_owned() }, json!({ "code": code }));
-    let mut ours = || server.time("POST /api/execution/test", &request, |reply| reply["result"]["sum"] == 5);
+    let mut node = Contender { command, proof: "5".to_owned() };
+    let request = json!({ "code": code });
+    let mut ours =
+        || server.time("POST /api/execution/test", &request, |reply| reply["result"]["sum"] == 5);
     let (ours, peer) = take_turns(&mut ours, &mut || node.time(), 101)?;
-    let peak_mib = Some((server.mib_at_rest()?, MOST_MIB_AT_REST));
+    let peak_mib = Some((server.mib_at_rest()?, MAX_MIB_AT_REST));
     Ok(Row {
         case: "A trivial tool through the API",
         peer_name: "a Node process",
@@ -127,10 +139,8 @@ fn trivial_tool() -> Result<Row> {
 }
 
 fn first_page(case: &'static str, database: fn() -> Option<Postgres>) -> Result<Row> {
-    let (large, small) = (
-        Served::start(database(), &[])?.with_logs(1_000_000)?,
-        Served::start(database(), &[])?.with_logs(10_000)?,
-    );
+    let large = Served::start(database(), &[])?.with_logs(1_000_000)?;
+    let small = Served::start(database(), &[])?.with_logs(10_000)?;
     let time = |server: &Served| {
         server.time("GET /api/executions", &Value::Null, |page| page["data"][49].is_object())
     };

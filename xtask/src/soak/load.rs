@@ -92,7 +92,8 @@ fn execute(api: &Api, turn: usize) -> Result<()> {
 }
 
 fn fail(api: &Api, turn: usize) -> Result<()> {
-    let ways = [("throw new RangeError('no')", "RangeError"), ("new ArrayBuffer(2 ** 30)", "MemoryLimit")];
+    let ways =
+        [("throw new RangeError('no')", "RangeError"), ("new ArrayBuffer(2 ** 30)", "MemoryLimit")];
     let (body, saying) = ways[turn / OPERATIONS.len() % ways.len()];
     ask(
         api,
@@ -119,7 +120,12 @@ fn run(api: &Api, turn: usize) -> Result<()> {
 }
 
 fn read_logs(api: &Api, turn: usize) -> Result<()> {
-    ask(api, &format!("GET /api/executions?connector={}", connector(turn)), Value::Null, "nextCursor")?;
+    ask(
+        api,
+        &format!("GET /api/executions?connector={}", connector(turn)),
+        Value::Null,
+        "nextCursor",
+    )?;
     ask(api, "GET /api/runs?limit=5", Value::Null, "nextCursor")
 }
 
@@ -129,7 +135,8 @@ fn gateway(api: &Api, turn: usize) -> Result<()> {
         json!({ "name": format!("{}__get_order_status", connector(turn)), "arguments": { "order_number": "AB-77" } }),
     ];
     calls.into_iter().try_for_each(|params| {
-        let request = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        let request =
+            json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
         ask(api, "POST /mcp/gateway", request, "shipped")
     })
 }
@@ -148,20 +155,27 @@ fn leave_a_run(api: &Api, turn: usize) -> Result<()> {
 
 fn leave_an_execution(api: &Api, _: usize) -> Result<()> {
     let code = "async function execute() { console.log('here'); await new Promise((done) => setTimeout(done, 25000)) }";
-    leave_at_the_first_event(send(api, "POST /api/execution/test", &json!({ "code": code }).to_string())?)
+    leave_at_the_first_event(send(
+        api,
+        "POST /api/execution/test",
+        &json!({ "code": code }).to_string(),
+    )?)
 }
 
 fn leave_a_call(api: &Api, turn: usize) -> Result<()> {
     let call = json!({ "tool": "sleep", "args": { "ms": 25_000 } });
-    let _waiting = send(api, &format!("POST /api/connectors/{}/call", connector(turn)), &call.to_string())?;
+    let _waiting =
+        send(api, &format!("POST /api/connectors/{}/call", connector(turn)), &call.to_string())?;
     std::thread::sleep(BETWEEN_OPERATIONS);
     Ok(())
 }
 
 fn send(api: &Api, line: &str, body: &str) -> Result<TcpStream> {
     let mut stream = TcpStream::connect(api.base.trim_start_matches("http://"))?;
-    let headers = format!("host: localhost\r\nauthorization: Bearer {TOKEN}\r\naccept: text/event-stream");
-    let request = format!("{line} HTTP/1.1\r\n{headers}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    let headers =
+        format!("host: localhost\r\nauthorization: Bearer {TOKEN}\r\naccept: text/event-stream");
+    let request =
+        format!("{line} HTTP/1.1\r\n{headers}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
     stream.write_all(request.as_bytes())?;
     Ok(stream)
 }

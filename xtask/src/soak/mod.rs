@@ -31,20 +31,30 @@ const GAUGES: [Gauge; 4] = [
 ];
 
 pub fn run(minutes: u32) -> Result<()> {
-    let (toolvouch, faulty) = (programs::toolvouch("release")?, programs::faulty_mcp()?);
+    let toolvouch = programs::toolvouch("release")?;
+    let faulty = programs::faulty_mcp()?;
     // It can keep only one session, and this revision has none.
-    let shop =
-        Server::printing_its_port(Command::new(&faulty).args(["--listen", "--revision", "2026-07-28"]));
+    let shop = Server::printing_its_port(Command::new(&faulty).args([
+        "--listen",
+        "--revision",
+        "2026-07-28",
+    ]));
     let server = Served::of(&toolvouch, None, &["--allow-commands", "--allow-net", "127.0.0.1"])?;
     load::save_connectors(&server.api, &faulty, &shop);
 
-    let (started, length) = (Instant::now(), Duration::from_secs(60) * minutes);
-    let (mut samples, mut operations) = (Vec::new(), 0);
+    let started = Instant::now();
+    let length = Duration::from_secs(60) * minutes;
+    let mut samples = Vec::new();
+    let mut operations = 0;
     println!("| Seconds | Operations | {} |", GAUGES.map(|gauge| gauge.name).join(" | "));
     for round in 1..=ROUNDS {
-        operations += load::apply(&server.api, started + length * round as u32 / ROUNDS as u32 - REST)?;
+        operations +=
+            load::apply(&server.api, started + length * round as u32 / ROUNDS as u32 - REST)?;
         std::thread::sleep(REST);
-        let sample = GAUGES.iter().map(|gauge| (gauge.read)(server.process.id())).collect::<Option<Vec<_>>>();
+        let sample = GAUGES
+            .iter()
+            .map(|gauge| (gauge.read)(server.process.id()))
+            .collect::<Option<Vec<_>>>();
         let sample = sample.context("the server has gone, or this system has no /proc")?;
         let shown: Vec<_> = sample.iter().map(usize::to_string).collect();
         println!("| {} | {operations} | {} |", started.elapsed().as_secs(), shown.join(" | "));
@@ -69,7 +79,8 @@ pub fn run(minutes: u32) -> Result<()> {
 /// With its children's. Pages of the binary and of the database's files are the system's to drop.
 fn private_kib(server: u32) -> Option<usize> {
     kib_in(server, "status", "RssAnon:")?;
-    Some(family(server).into_iter().filter_map(|id| kib_in(id, "status", "RssAnon:")).sum::<u32>() as usize)
+    Some(family(server).into_iter().filter_map(|id| kib_in(id, "status", "RssAnon:")).sum::<u32>()
+        as usize)
 }
 
 fn count(server: u32, folder: &str) -> Option<usize> {

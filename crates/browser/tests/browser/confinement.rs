@@ -8,8 +8,10 @@ use crate::support::{BRIEF, FORM, PATIENT, TestNames, at, browser, look, search}
 
 #[tokio::test]
 async fn nothing_goes_round_the_guard_and_the_browser_asks_for_nothing_itself() {
-    let (tcp, udp) = (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let (closed, stun) = (tcp.local_addr().unwrap(), udp.local_addr().unwrap());
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let closed = tcp.local_addr().unwrap();
+    let stun = udp.local_addr().unwrap();
     let port = closed.port();
     // The form appears once every try has ended.
     let site = Site::showing(&format!(
@@ -24,7 +26,8 @@ async fn nothing_goes_round_the_guard_and_the_browser_asks_for_nothing_itself() 
           peer.setLocalDescription().then(() => new Promise((done) => setTimeout(done, 4000))),
         ]).then(() => late.innerHTML = '{FORM}')</script>"
     ));
-    let (names, url) = (Arc::new(TestNames::default()), at("shop", &site));
+    let names = Arc::new(TestNames::default());
+    let url = at("shop", &site);
     let sighting =
         browser(&[&site], names.clone()).await.look_for_form(&search(&url, PATIENT)).await.unwrap();
     assert!(matches!(sighting.form, Form::Visible { .. }), "{:?}", sighting.form);
@@ -46,7 +49,9 @@ async fn a_closed_address_and_a_file_are_refused_at_the_start_and_after_a_redire
 
         let site = Site::new(move |_| Response::redirect(302, &target));
         match look(&[&site], search(&at("shop", &site), BRIEF)).await {
-            Ok(sighting) => assert!(sighting.form == Form::Absent && sighting.page.refusal.is_some()),
+            Ok(sighting) => {
+                assert!(sighting.form == Form::Absent && sighting.page.refusal.is_some())
+            }
             Err(error) => assert!(error.to_string().contains("ERR_UNSAFE_REDIRECT"), "{error}"),
         }
     }

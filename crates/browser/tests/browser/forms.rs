@@ -10,10 +10,14 @@ fn visible() -> Form {
 /// In the page, `FORM` stands for a form, and `FRAME` for the address of one at another site.
 async fn check(page: &str, click: Option<&str>, selector: Option<&str>, expected: Form) {
     let provider = Site::showing(FORM);
-    let shop = Site::showing(&page.replace("FORM", FORM).replace("FRAME", at("id", &provider).as_str()));
-    let (url, within) = (at("shop", &shop), if expected == visible() { PATIENT } else { BRIEF });
+    let shop =
+        Site::showing(&page.replace("FORM", FORM).replace("FRAME", at("id", &provider).as_str()));
+    let url = at("shop", &shop);
+    let within = if expected == visible() { PATIENT } else { BRIEF };
     let sighting =
-        look(&[&shop, &provider], FormSearch { click, selector, ..search(&url, within) }).await.unwrap();
+        look(&[&shop, &provider], FormSearch { click, selector, ..search(&url, within) })
+            .await
+            .unwrap();
     assert_eq!(sighting.form, expected, "{page}");
     assert!(sighting.screenshot.unwrap().starts_with("data:image/png;base64,iVBOR"), "{page}");
 }
@@ -45,7 +49,8 @@ async fn other_forms_and_half_a_form_do_not_count() {
         <form><input type=email><button>Subscribe</button></form>
         <form><input type=email><textarea></textarea><button>Send</button></form>";
     check(others, None, None, Form::Absent).await;
-    let half = "<form><input name=username><button hidden>Sign in</button><button>Cancel</button></form>";
+    let half =
+        "<form><input name=username><button hidden>Sign in</button><button>Cancel</button></form>";
     check(half, None, None, Form::NoWayToSubmit { field: "username".into() }).await;
 }
 
@@ -71,6 +76,11 @@ async fn the_screenshot_of_a_busy_page_is_bounded() {
         image.data.forEach((_, at) => image.data[at] = Math.random() * 256);
         c.getContext('2d').putImageData(image, 0, 0)</script>";
     let site = Site::showing(&format!("{FORM}{noise}"));
-    let screenshot = look(&[&site], search(&at("shop", &site), PATIENT)).await.unwrap().screenshot.unwrap();
-    assert!(screenshot.starts_with("data:image/jpeg;") && screenshot.len() < 201_000, "{}", screenshot.len());
+    let screenshot =
+        look(&[&site], search(&at("shop", &site), PATIENT)).await.unwrap().screenshot.unwrap();
+    assert!(
+        screenshot.starts_with("data:image/jpeg;") && screenshot.len() < 201_000,
+        "{}",
+        screenshot.len()
+    );
 }

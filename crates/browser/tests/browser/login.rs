@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use toolvouch_browser::{Error, Login, Stuck};
+use toolvouch_browser::{Error, Login, LoginBlocker};
 use toolvouch_testkit::site::{Response, Site};
 use url::Url;
 
@@ -22,7 +22,9 @@ fn provider(first_page: &str) -> Site {
     let first_page = first_page.to_owned();
     Site::new(move |request| match (request.path.as_str(), request.body.as_str()) {
         ("/username", "login=tester%40shop.test") => Response::html(SECOND_OF_TWO),
-        ("/password", "login=tester%40shop.test&password=right+%26+true") => Response::html(CONSENT),
+        ("/password", "login=tester%40shop.test&password=right+%26+true") => {
+            Response::html(CONSENT)
+        }
         ("/password", _) => Response::html(format!("<p>That password is wrong</p>{ONE_PAGE}")),
         ("/consent", "answer=yes") => Response::redirect(303, format!("{BACK}?code=c1&state=s1")),
         _ => Response::html(&first_page),
@@ -59,11 +61,15 @@ async fn one_page_and_two_step_forms_lead_back_with_the_code() {
 async fn a_wrong_password_is_tried_once_and_the_page_is_quoted() {
     let site = provider(ONE_PAGE);
     let error = log_in(&[&site], "mistaken").await.unwrap_err();
-    assert!(matches!(error, Error::Stuck { why: Stuck::Rejected, .. }), "{error}");
+    assert!(matches!(error, Error::LoginBlocker { why: LoginBlocker::Rejected, .. }), "{error}");
     assert!(
-        error.to_string().contains("/password") && error.quote().unwrap().contains("That password is wrong")
+        error.to_string().contains("/password")
+            && error.quote().unwrap().contains("That password is wrong")
     );
-    assert_eq!(site.requests().iter().filter(|request| request.body.contains("mistaken")).count(), 1);
+    assert_eq!(
+        site.requests().iter().filter(|request| request.body.contains("mistaken")).count(),
+        1
+    );
 }
 
 #[tokio::test]
@@ -81,9 +87,14 @@ async fn the_password_reaches_no_other_origin() {
     });
     for site in [posting_there, sending_there, passing_on] {
         let error = log_in(&[&site, &other], "right & true").await.unwrap_err();
-        assert!(matches!(error, Error::Stuck { why: Stuck::OtherOrigin(_), .. }), "{error}");
+        assert!(
+            matches!(error, Error::LoginBlocker { why: LoginBlocker::OtherOrigin(_), .. }),
+            "{error}"
+        );
     }
-    assert!(other.requests().iter().all(|request| request.method == "GET" && request.query.is_empty()));
+    assert!(
+        other.requests().iter().all(|request| request.method == "GET" && request.query.is_empty())
+    );
 }
 
 #[tokio::test]
@@ -92,7 +103,7 @@ async fn a_second_factor_is_left_alone_and_quoted() {
         "<form method=post>Enter the code from your app <input name=code><button>Continue</button></form>",
     );
     let error = log_in_within(&[&site], "right & true", Duration::from_secs(3)).await.unwrap_err();
-    assert!(matches!(error, Error::Stuck { why: Stuck::NoWayOn, .. }), "{error}");
+    assert!(matches!(error, Error::LoginBlocker { why: LoginBlocker::NoWayOn, .. }), "{error}");
     assert!(error.quote().unwrap().contains("Enter the code"));
     assert!(site.requests().iter().all(|request| request.method == "GET"));
 }

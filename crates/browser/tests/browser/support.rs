@@ -10,7 +10,8 @@ use toolvouch_net::{Guard, Lookup, Resolver};
 use toolvouch_testkit::site::Site;
 use url::Url;
 
-pub const FORM: &str = "<form><label>Email <input name=email></label><button>Sign in</button></form>";
+pub const FORM: &str =
+    "<form><label>Email <input name=email></label><button>Sign in</button></form>";
 /// For what must happen: only a fault takes this long.
 pub const PATIENT: Duration = Duration::from_secs(60);
 /// For what must not.
@@ -35,7 +36,8 @@ impl Resolver for TestNames {
 
 /// A browser to which only these sites are open.
 pub async fn browser(open: &[&Site], names: Arc<TestNames>) -> Browser {
-    let opened = open.iter().map(|site| Destination::parse(&format!("127.0.0.1:{}", site.port)).unwrap());
+    let opened =
+        open.iter().map(|site| Destination::parse(&format!("127.0.0.1:{}", site.port)).unwrap());
     Browser::start(Some(Arc::new(Guard::with_resolver(opened.collect(), names)))).await.unwrap()
 }
 

@@ -12,7 +12,7 @@ const PASSES_TO_END_ALTERNATING: usize = 4;
 /// What is remembered of a connector's monitored runs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Watch {
+pub struct IncidentState {
     /// Whether each went well, the oldest first.
     recent: Vec<bool>,
     /// During an incident, how many passes in a row end it.
@@ -20,7 +20,7 @@ pub struct Watch {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum Transition {
     None,
     /// One run settles nothing, so another is wanted promptly.
     Confirm,
@@ -29,28 +29,29 @@ pub enum Turn {
     Recovers,
 }
 
-impl Watch {
-    pub fn observe(&mut self, went_well: bool) -> Turn {
+impl IncidentState {
+    pub fn observe(&mut self, went_well: bool) -> Transition {
         self.recent.push(went_well);
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
-        let in_a_row = self.recent.iter().rev().take_while(|earlier| **earlier == went_well).count();
+        let in_a_row =
+            self.recent.iter().rev().take_while(|earlier| **earlier == went_well).count();
         let failures = self.recent.chunk_by(|a, b| a == b).filter(|alike| !alike[0]).count();
         match (self.passes_to_end, went_well) {
             (Some(needed), true) if in_a_row >= needed => {
                 *self = Self::default();
-                Turn::Recovers
+                Transition::Recovers
             }
-            (Some(PASSES_TO_END), true) => Turn::Confirm,
-            (Some(_), _) | (None, true) => Turn::None,
+            (Some(PASSES_TO_END), true) => Transition::Confirm,
+            (Some(_), _) | (None, true) => Transition::None,
             (None, false) if in_a_row >= 2 => {
                 self.passes_to_end = Some(PASSES_TO_END);
-                Turn::Fails
+                Transition::Fails
             }
             (None, false) if failures >= FAILURES_THAT_ALTERNATE => {
                 self.passes_to_end = Some(PASSES_TO_END_ALTERNATING);
-                Turn::Alternates
+                Transition::Alternates
             }
-            (None, false) => Turn::Confirm,
+            (None, false) => Transition::Confirm,
         }
     }
 
@@ -76,13 +77,13 @@ mod tests {
             ("FFPPFP", "cFcRc."),
         ];
         for (runs, expected) in cases {
-            let mut watch = Watch::default();
+            let mut watch = IncidentState::default();
             let turns = runs.chars().map(|run| match watch.observe(run == 'P') {
-                Turn::None => '.',
-                Turn::Confirm => 'c',
-                Turn::Fails => 'F',
-                Turn::Alternates => 'A',
-                Turn::Recovers => 'R',
+                Transition::None => '.',
+                Transition::Confirm => 'c',
+                Transition::Fails => 'F',
+                Transition::Alternates => 'A',
+                Transition::Recovers => 'R',
             });
             assert_eq!(turns.collect::<String>(), expected, "{runs}");
         }

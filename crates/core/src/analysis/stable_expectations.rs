@@ -9,12 +9,12 @@ use crate::model::outcome::Answer;
 use crate::model::unflagged_error;
 use crate::redact::{MARK, Redactor};
 
-const LONGEST_WHOLE: usize = 200;
-const LONGEST_PHRASE: usize = 60;
-const SHORTEST_PHRASE: usize = 3;
-const SAYING_NOTHING: [&str; 3] = ["true", "false", "null"];
-const MOST_PHRASES: usize = 3;
-const MOST_SEARCHED: usize = 200;
+const MAX_WHOLE_LENGTH: usize = 200;
+const MAX_PHRASE_LENGTH: usize = 60;
+const MIN_PHRASE_LENGTH: usize = 3;
+const EMPTY_PHRASES: [&str; 3] = ["true", "false", "null"];
+const MAX_PHRASES: usize = 3;
+const MAX_SEARCHED: usize = 200;
 
 /// What two calls in a row may share, and two days or two machines will not: times, ids, sizes and paths.
 static PASSING: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,45 +27,49 @@ static PASSING: LazyLock<Regex> = LazyLock::new(|| {
         r#"(^|[\s"'(=]|file://)(/[\w.@~-]+|[A-Z]:\\)\S*"#,
         r"\{\{|\n",
     ];
-    Regex::new(&format!("{}|{}", kinds.join("|"), regex::escape(MARK))).expect("the kinds are valid")
+    Regex::new(&format!("{}|{}", kinds.join("|"), regex::escape(MARK)))
+        .expect("the kinds are valid")
 });
 
 /// Whether a success may be an error. It takes in more than is plain, since to expect one would make a green of a failure.
 pub fn reads_like_an_error(answer: &Answer) -> bool {
-    const LONGEST_ERROR: usize = 1_000;
+    const MAX_ERROR_LENGTH: usize = 1_000;
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?i)\berror(:| -) |"error":\s*("[^"]|\{)|"(success|ok)":\s*false"#)
             .expect("it is valid")
     });
     let text = answer.text();
     unflagged_error::is_in(answer)
-        || !answer.is_refusal() && text.len() <= LONGEST_ERROR && ERROR.is_match(&text)
+        || !answer.is_refusal() && text.len() <= MAX_ERROR_LENGTH && ERROR.is_match(&text)
 }
 
 /// The keys to add to a fixture, the most telling first. Each must still be tried against both answers.
 pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec<Value> {
-    let (body, again) = (redactor.json(&first.body()), redactor.json(&second.body()));
-    let (mut leaves, mut all) = (Vec::new(), Vec::new());
+    let body = redactor.json(&first.body());
+    let again = redactor.json(&second.body());
+    let mut leaves = Vec::new();
+    let mut all = Vec::new();
     let is_all_steady = gather(&body, &again, &mut leaves);
     let is_plain = leaves.iter().all(|(text, _)| !PASSING.is_match(&text.replace('\n', " ")));
-    if is_all_steady && is_plain && !body.is_null() && body.to_string().len() <= LONGEST_WHOLE {
+    if is_all_steady && is_plain && !body.is_null() && body.to_string().len() <= MAX_WHOLE_LENGTH {
         all.push(json!({ "expect": { "equals": body } }));
     }
-    let phrases = leaves.iter().flat_map(|(text, again)| steady_phrases(text, again));
-    let phrases = phrases.fold(Vec::<&str>::new(), |mut kept, phrase| {
-        kept.extend(
-            Some(phrase)
-                .filter(|_| kept.len() < MOST_PHRASES && kept.iter().all(|one| !one.contains(phrase))),
-        );
-        kept
-    });
+    let phrases = leaves.iter().flat_map(|(text, again)| stable_phrases(text, again));
+    let phrases =
+        phrases.fold(Vec::<&str>::new(), |mut kept, phrase| {
+            kept.extend(Some(phrase).filter(|_| {
+                kept.len() < MAX_PHRASES && kept.iter().all(|one| !one.contains(phrase))
+            }));
+            kept
+        });
     match phrases.as_slice() {
         [] => {}
         [phrase] => all.push(json!({ "expect": { "contains": phrase } })),
         phrases => all.push(json!({ "expect": { "contains": phrases } })),
     }
     all.push(json!({ "expect": { "min_items": 1 } }));
-    let script = shape(first, &body).filter(|script| shape(second, &again).as_ref() == Some(script));
+    let script =
+        shape(first, &body).filter(|script| shape(second, &again).as_ref() == Some(script));
     all.extend(script.map(|script| json!({ "test": script })));
     all.push(json!({}));
     all
@@ -74,7 +78,7 @@ pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec
 /// Gathers the texts that stand in the same place in both, and says whether the two are equal.
 fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> bool {
     match (one, other) {
-        _ if leaves.len() >= MOST_SEARCHED => return false,
+        _ if leaves.len() >= MAX_SEARCHED => return false,
         (Value::Object(fields), Value::Object(_)) => {
             // A name in capitals is a variable of the machine's.
             let is_variable =
@@ -97,26 +101,32 @@ fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> boo
 }
 
 /// The runs of words in `text` between what is passing, which `again` has too. A number or a bracket ends a run.
-fn steady_phrases<'a>(text: &'a str, again: &'a str) -> impl Iterator<Item = &'a str> {
+fn stable_phrases<'a>(text: &'a str, again: &'a str) -> impl Iterator<Item = &'a str> {
     let runs = PASSING
         .split(text)
         .flat_map(|run| run.split(|mark: char| mark.is_numeric() || "[]()|".contains(mark)))
-        .take(MOST_SEARCHED);
+        .take(MAX_SEARCHED);
     let cut = runs.map(|run| {
         let run = run.trim_matches(|character: char| !character.is_alphabetic());
-        let start = &run[..run.floor_char_boundary(LONGEST_PHRASE)];
-        if start.len() == run.len() { run } else { start.rsplit_once(' ').map_or(start, |(words, _)| words) }
+        let start = &run[..run.floor_char_boundary(MAX_PHRASE_LENGTH)];
+        if start.len() == run.len() {
+            run
+        } else {
+            start.rsplit_once(' ').map_or(start, |(words, _)| words)
+        }
     });
     // Only whole words: the letters inside an id or a hash are as passing as its digits.
     let is_whole = move |phrase: &str| {
-        let is_edge =
-            |character: Option<char>| character.is_none_or(|character| !character.is_alphanumeric());
-        again.match_indices(phrase).take(MOST_SEARCHED).any(|(at, _)| {
-            is_edge(again[..at].chars().next_back()) && is_edge(again[at + phrase.len()..].chars().next())
+        let is_edge = |character: Option<char>| {
+            character.is_none_or(|character| !character.is_alphanumeric())
+        };
+        again.match_indices(phrase).take(MAX_SEARCHED).any(|(at, _)| {
+            is_edge(again[..at].chars().next_back())
+                && is_edge(again[at + phrase.len()..].chars().next())
         })
     };
     cut.filter(move |phrase| {
-        phrase.len() >= SHORTEST_PHRASE && !SAYING_NOTHING.contains(phrase) && is_whole(phrase)
+        phrase.len() >= MIN_PHRASE_LENGTH && !EMPTY_PHRASES.contains(phrase) && is_whole(phrase)
     })
 }
 
@@ -125,7 +135,7 @@ fn shape(answer: &Answer, body: &Value) -> Option<String> {
     let names = body.as_object().into_iter().flat_map(|fields| fields.keys());
     let names: Vec<_> = names
         .filter(|name| name.contains(char::is_lowercase) && !PASSING.is_match(name))
-        .take(MOST_PHRASES)
+        .take(MAX_PHRASES)
         .collect();
     if !names.is_empty() {
         return Some(format!(

@@ -49,11 +49,16 @@ pub fn secrets_in(value: &str) -> Vec<String> {
 /// The parts of a URL that may be a key. A host's name is none, unless it was generated.
 pub fn long_parts(url: &Url) -> Vec<String> {
     let path = url.path().split('/').chain([url.username()]).map(decode);
-    let query = url.query_pairs().flat_map(|(name, value)| [value.is_empty().then_some(name), Some(value)]);
-    let fragment = url.fragment().into_iter().flat_map(|fragment| fragment.split(['&', '='])).map(decode);
+    let query =
+        url.query_pairs().flat_map(|(name, value)| [value.is_empty().then_some(name), Some(value)]);
+    let fragment =
+        url.fragment().into_iter().flat_map(|fragment| fragment.split(['&', '='])).map(decode);
     let parts = path.chain(query.flatten()).chain(fragment).filter(|part| is_long(part));
-    let labels =
-        url.domain().into_iter().flat_map(|host| host.split('.')).filter(|label| looks_random(label));
+    let labels = url
+        .domain()
+        .into_iter()
+        .flat_map(|host| host.split('.'))
+        .filter(|label| looks_random(label));
     parts.map(Cow::into_owned).chain(labels.map(str::to_owned)).collect()
 }
 
@@ -61,7 +66,8 @@ pub fn long_parts(url: &Url) -> Vec<String> {
 pub fn url_credentials(url: &Url) -> Vec<String> {
     // Over HTTP, a user name with no password is a token.
     let password = url.password().or(url.scheme().starts_with("http").then_some(url.username()));
-    let parameters = url.query_pairs().filter(|(name, _)| is_secret_setting(name)).map(|(_, value)| value);
+    let parameters =
+        url.query_pairs().filter(|(name, _)| is_secret_setting(name)).map(|(_, value)| value);
     password
         .filter(|password| !password.is_empty())
         .map(decode)
@@ -110,8 +116,9 @@ impl Search {
             pairs.into_iter().for_each(|(name, value)| self.field(name, value, depth));
         } else if let Some(url) = whole_url(value) {
             self.found.extend(url_credentials(&url));
-            self.found
-                .extend(long_parts(&url).into_iter().filter(|part| self.is_in_secret || looks_random(part)));
+            self.found.extend(
+                long_parts(&url).into_iter().filter(|part| self.is_in_secret || looks_random(part)),
+            );
         } else {
             return false;
         }
@@ -120,7 +127,9 @@ impl Search {
 
     fn json(&mut self, name: &str, value: &Value, depth: usize) {
         match value {
-            Value::Object(fields) => fields.iter().for_each(|(name, field)| self.json(name, field, depth)),
+            Value::Object(fields) => {
+                fields.iter().for_each(|(name, field)| self.json(name, field, depth))
+            }
             Value::Array(items) => items.iter().for_each(|item| self.json(name, item, depth)),
             scalar => self.field(name, &json::to_text(scalar), depth),
         }
@@ -139,9 +148,11 @@ fn whole_url(value: &str) -> Option<Url> {
 
 /// The fields of `Server=db;Password=x`, or of `host=db password=x`.
 fn pairs(value: &str) -> Option<Vec<(&str, &str)>> {
-    let separator = [';', '\n', '&'].into_iter().find(|separator| value.contains(*separator)).unwrap_or(' ');
+    let separator =
+        [';', '\n', '&'].into_iter().find(|separator| value.contains(*separator)).unwrap_or(' ');
     let is_name = |name: &str| {
-        name.len() >= 3 && name.chars().all(|next| next.is_ascii_alphabetic() || " _-".contains(next))
+        name.len() >= 3
+            && name.chars().all(|next| next.is_ascii_alphabetic() || " _-".contains(next))
     };
     let fields = value.split(separator).filter(|field| !field.trim().is_empty()).map(|field| {
         let (name, value) = field.split_once('=')?;
@@ -159,10 +170,15 @@ fn list_items(secret: &str) -> impl Iterator<Item = &str> {
 }
 
 fn random_words(value: &str) -> Vec<&str> {
-    let words = value.split(|next: char| next.is_whitespace() || ",;:=|&?@\"'()[]{}<>".contains(next));
+    let words =
+        value.split(|next: char| next.is_whitespace() || ",;:=|&?@\"'()[]{}<>".contains(next));
     let random: Vec<_> = words.filter(|word| !is_path(word) && looks_random(word)).collect();
     // A generated password holds those separators too.
-    if random.is_empty() && !value.contains('/') && looks_random(value) { vec![value] } else { random }
+    if random.is_empty() && !value.contains('/') && looks_random(value) {
+        vec![value]
+    } else {
+        random
+    }
 }
 
 fn is_code(part: &str) -> bool {
@@ -179,18 +195,23 @@ fn is_location(value: &str) -> bool {
 
 /// Base64 can start with a slash too, but hardly with a folder's name.
 fn is_path(value: &str) -> bool {
-    let is_folder =
-        |name: &str| name == "Users" || name.len() >= 3 && name.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_folder = |name: &str| {
+        name == "Users" || name.len() >= 3 && name.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
     ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
         || value.strip_prefix('/').and_then(|rest| rest.split('/').next()).is_some_and(is_folder)
 }
 
 fn is_host(value: &str) -> bool {
-    let host = value.trim_end_matches(|next: char| next.is_ascii_digit()).strip_suffix(':').unwrap_or(value);
+    let host = value
+        .trim_end_matches(|next: char| next.is_ascii_digit())
+        .strip_suffix(':')
+        .unwrap_or(value);
     let is_top_level = |label: &str| {
         TOP_LEVEL_DOMAINS.contains(&label)
             || label.len() == 2 && label.bytes().all(|byte| byte.is_ascii_lowercase())
     };
-    host.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte))
+    host.bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte))
         && host.rsplit_once('.').is_some_and(|(_, last)| is_top_level(last))
 }

@@ -49,16 +49,17 @@ const ABOUT_A_SECRET: &[&str] =
     &["url", "uri", "endpoint", "file", "path", "dir", "type", "name", "header", "method"];
 
 /// The last two words of a name in any casing, without a trailing number.
-fn last_words(name: &str) -> (String, String) {
+fn final_stderr(name: &str) -> (String, String) {
     let snake = name.to_snake_case();
-    let mut words = snake.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').rsplit('_');
+    let mut words =
+        snake.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_').rsplit('_');
     let mut next = || words.next().unwrap_or_default().to_owned();
     let last = next();
     (next(), last)
 }
 
 pub fn is_credential_name(name: &str) -> bool {
-    let (before, last) = last_words(name);
+    let (before, last) = final_stderr(name);
     match last.strip_suffix("token") {
         Some("") => !PAGING.contains(&before.as_str()),
         Some(stem) => !PAGING.contains(&stem),
@@ -74,7 +75,7 @@ pub fn is_credential_name(name: &str) -> bool {
 /// Whether the value of a field with this name is kept out of evidence. Hiding costs less than refusing,
 /// so this takes in more.
 pub fn is_hidden_field(name: &str) -> bool {
-    let (before, last) = last_words(name);
+    let (before, last) = final_stderr(name);
     match last.as_str() {
         "key" | "keys" => HIDDEN_KEYS.contains(&before.as_str()),
         "base" => before == "key",
@@ -85,15 +86,16 @@ pub fn is_hidden_field(name: &str) -> bool {
 
 /// Whether the value of a header, variable, option or query parameter with this name is a secret in use.
 pub fn is_secret_setting(name: &str) -> bool {
-    let (before, last) = last_words(name);
+    let (before, last) = final_stderr(name);
     // As in `GITHUB_TOKEN_RO` or `X-Token-V2`.
     let is_qualified = ["token", "secret", "password"].contains(&before.as_str())
         && !ABOUT_A_SECRET.contains(&last.as_str());
-    name != "PWD" && (is_hidden_field(name) || is_qualified || SETTING_WORDS.contains(&last.as_str()))
+    name != "PWD"
+        && (is_hidden_field(name) || is_qualified || SETTING_WORDS.contains(&last.as_str()))
 }
 
 pub fn is_id_name(name: &str) -> bool {
-    last_words(name).1 == "id"
+    final_stderr(name).1 == "id"
 }
 
 #[cfg(test)]

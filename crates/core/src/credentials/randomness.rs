@@ -10,7 +10,8 @@ pub fn looks_random(text: &str) -> bool {
     if text.len() < MIN_LENGTH || !text.bytes().all(|byte| byte.is_ascii_graphic()) {
         return false;
     }
-    let symbols = text.matches(|next: char| !next.is_ascii_alphanumeric() && !JOINERS.contains(next)).count();
+    let symbols =
+        text.matches(|next: char| !next.is_ascii_alphanumeric() && !JOINERS.contains(next)).count();
     let segments = text.split(|next: char| !next.is_ascii_alphanumeric());
     let random: usize = segments.filter(|segment| !is_readable(segment)).map(str::len).sum();
     is_uuid(text) || random > 0 && random + symbols >= MIN_RANDOM_CHARACTERS
@@ -74,7 +75,8 @@ fn is_word(letters: &[u8]) -> bool {
     let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
     let vowels = letters.iter().filter(|letter| is_vowel(letter)).count();
     let min_vowels = if letters.len() >= MIN_LENGTH { letters.len() * 3 / 10 } else { 1 };
-    let rare = letters.iter().filter(|letter| b"jkqvwxz".contains(&letter.to_ascii_lowercase())).count();
+    let rare =
+        letters.iter().filter(|letter| b"jkqvwxz".contains(&letter.to_ascii_lowercase())).count();
     letters.len() >= 3
         && (letters.len() < MIN_LENGTH || 5 * rare < letters.len())
         && vowels >= min_vowels

@@ -76,12 +76,12 @@ pub fn find_keys(text: &[u8]) -> Vec<Range<usize>> {
                 });
                 (id == 16).then(|| dotted_length(rest))
             }
-            Webhook => {
-                Some(run(rest, |byte| is_key_byte(byte) || byte == b'/')).filter(|length| *length >= 16)
-            }
+            Webhook => Some(run(rest, |byte| is_key_byte(byte) || byte == b'/'))
+                .filter(|length| *length >= 16),
             Prefixed(least) => (head(rest).len() >= least).then(|| dotted_length(rest)),
             Ambiguous(least) => {
-                let starts_a_word = !text[..hit.start()].last().is_some_and(u8::is_ascii_alphabetic);
+                let starts_a_word =
+                    !text[..hit.start()].last().is_some_and(u8::is_ascii_alphabetic);
                 (starts_a_word && head(rest).len() >= least && looks_random(head(rest)))
                     .then(|| dotted_length(rest))
             }
@@ -111,9 +111,11 @@ fn dotted_length(rest: &[u8]) -> usize {
 }
 
 fn looks_random(key: &[u8]) -> bool {
-    let has_long_part = key.split(|byte| !byte.is_ascii_alphanumeric()).any(|part| part.len() >= 16);
+    let has_long_part =
+        key.split(|byte| !byte.is_ascii_alphanumeric()).any(|part| part.len() >= 16);
     let has = |class: fn(&u8) -> bool| key.iter().any(class);
-    has_long_part || has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)
+    has_long_part
+        || has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase)
 }
 
 /// Base64 JSON with no dot after it is a common paging cursor, and stays readable.
@@ -121,7 +123,8 @@ fn jwt_length(rest: &[u8]) -> Option<usize> {
     let header = run(rest, is_key_byte);
     let after_header = rest[header..].strip_prefix(b".")?;
     let has_third_part = after_header.get(run(after_header, is_key_byte)) == Some(&b'.');
-    (header >= 4 && (has_third_part || after_header.starts_with(b"eyJ"))).then(|| dotted_length(rest))
+    (header >= 4 && (has_third_part || after_header.starts_with(b"eyJ")))
+        .then(|| dotted_length(rest))
 }
 
 /// Up to the end of the `-----END` line, or of the text if that was cut off.

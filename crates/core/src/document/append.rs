@@ -41,7 +41,9 @@ pub fn append(file: &SourceFile, addition: &Value) -> Result<String, AppendError
 fn merge_data(data: &mut Value, addition: &Value) {
     match (data, addition) {
         (Value::Object(data), Value::Object(added)) => {
-            added.iter().for_each(|(key, value)| merge_data(data.entry(key).or_insert(Value::Null), value));
+            added
+                .iter()
+                .for_each(|(key, value)| merge_data(data.entry(key).or_insert(Value::Null), value));
         }
         (Value::Array(data), Value::Array(added)) => data.extend(added.iter().cloned()),
         (data, _) => *data = addition.clone(),
@@ -63,7 +65,9 @@ impl Editor<'_> {
         }
         Some(match &node.content {
             Content::Missing => self.below(key_start, addition, self.indentation(key_start) + 2),
-            Content::Scalar { .. } => self.splice(node.span.start, node.span.end, &self.inline(addition)),
+            Content::Scalar { .. } => {
+                self.splice(node.span.start, node.span.end, &self.inline(addition))
+            }
             Content::List(_, Style::Bracketed) | Content::Map(_, Style::Bracketed) => {
                 self.inside_brackets(node, addition)?
             }
@@ -82,12 +86,15 @@ impl Editor<'_> {
         let Some(last) = node.children().last() else {
             return Some(self.splice(node.span.start + 1, node.span.start + 1, members));
         };
-        let last_start =
-            node.entries().and_then(<[_]>::last).map_or(last.span.start, |entry| entry.key_span.start);
-        let separator = match self.file.line_around(last_start) == self.file.line_around(node.span.start) {
-            true => " ".to_owned(),
-            false => format!("{}{}", self.newline, self.leading_space(last_start)),
-        };
+        let last_start = node
+            .entries()
+            .and_then(<[_]>::last)
+            .map_or(last.span.start, |entry| entry.key_span.start);
+        let separator =
+            match self.file.line_around(last_start) == self.file.line_around(node.span.start) {
+                true => " ".to_owned(),
+                false => format!("{}{}", self.newline, self.leading_space(last_start)),
+            };
         Some(self.splice(last.span.end, last.span.end, &format!(",{separator}{members}")))
     }
 
@@ -101,7 +108,10 @@ impl Editor<'_> {
     }
 
     fn lines(&self, lines: &[String], indentation: usize) -> String {
-        lines.iter().map(|line| format!("{}{}{line}", self.newline, " ".repeat(indentation))).collect()
+        lines
+            .iter()
+            .map(|line| format!("{}{}{line}", self.newline, " ".repeat(indentation)))
+            .collect()
     }
 
     fn splice(&self, start: usize, end: usize, new: &str) -> String {

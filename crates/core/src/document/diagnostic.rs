@@ -6,8 +6,8 @@ use super::problem::{Problem, Span};
 use super::source_file::SourceFile;
 use crate::redact::{Redacted, Redactor};
 
-const MOST_SHOWN: usize = 200;
-const LONGEST_LINE_SHOWN: usize = 400;
+const MAX_SHOWN: usize = 200;
+const MAX_LINE_SHOWN_LENGTH: usize = 400;
 
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -41,19 +41,25 @@ impl Diagnostics {
         let total = problems.len();
         let shown = problems
             .into_iter()
-            .take(MOST_SHOWN)
+            .take(MAX_SHOWN)
             .map(|problem| locate(file, root, problem, secrets))
             .collect();
         Redactor::default().redact(Self { shown, total })
     }
 }
 
-fn locate(file: &SourceFile, root: Option<&Node>, problem: Problem, secrets: &[Span]) -> Diagnostic {
+fn locate(
+    file: &SourceFile,
+    root: Option<&Node>,
+    problem: Problem,
+    secrets: &[Span],
+) -> Diagnostic {
     let line = file.line_around(problem.span.start);
     let start = problem.span.start.min(line.end);
     let marked = start - line.start..problem.span.end.clamp(start, line.end) - line.start;
-    let holds_secret = secrets.iter().any(|secret| secret.start <= line.end && line.start < secret.end);
-    let is_shown = !holds_secret && (1..=LONGEST_LINE_SHOWN).contains(&line.len());
+    let holds_secret =
+        secrets.iter().any(|secret| secret.start <= line.end && line.start < secret.end);
+    let is_shown = !holds_secret && (1..=MAX_LINE_SHOWN_LENGTH).contains(&line.len());
     Diagnostic {
         place: file.place(start),
         column: file.text[line.start..start].chars().count() + 1,

@@ -43,8 +43,12 @@ pub fn parse(text: &str, inherited: &(dyn Fn(&str) -> Option<String> + Sync)) ->
         if !first_line.trim().is_empty() && !first_line.trim_start().starts_with('#') {
             let assignment = rest.trim_start().strip_prefix("export ").unwrap_or(rest).trim_start();
             let name = assignment.split(['=', ':', ' ', '\t', '\n']).next().unwrap_or_default();
-            let written = assignment[name.len()..].trim_start_matches([' ', '\t']).strip_prefix('=');
-            let read = written.filter(|_| !name.is_empty()).ok_or("is not `NAME=value`").and_then(read_value);
+            let written =
+                assignment[name.len()..].trim_start_matches([' ', '\t']).strip_prefix('=');
+            let read = written
+                .filter(|_| !name.is_empty())
+                .ok_or("is not `NAME=value`")
+                .and_then(read_value);
             let filled = read.and_then(|(value, end)| {
                 after = end;
                 fill(&value, &known)
@@ -66,16 +70,25 @@ fn read_value(text: &str) -> Result<(String, &str), &'static str> {
     const UNCLOSED: &str = "has a quote that is not closed, or text after one";
     let quoted = text.trim_start_matches([' ', '\t']);
     let (value, after) = if let Some(inside) = quoted.strip_prefix('\'') {
-        inside.split_once('\'').map(|(value, after)| (value.replace("${", "$${"), after)).ok_or(UNCLOSED)?
+        inside
+            .split_once('\'')
+            .map(|(value, after)| (value.replace("${", "$${"), after))
+            .ok_or(UNCLOSED)?
     } else if quoted.starts_with('"') {
         let end = closing_quote(quoted.as_bytes(), 0).ok_or(UNCLOSED)?;
         (unescape(&quoted[1..end]), &quoted[end + 1..])
     } else {
         let line = text.split('\n').next().unwrap_or_default();
-        let value = line.split(" #").next().and_then(|value| value.split("\t#").next()).unwrap_or_default();
+        let value =
+            line.split(" #").next().and_then(|value| value.split("\t#").next()).unwrap_or_default();
         (value.trim().to_owned(), &text[line.len()..])
     };
-    if !after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| matches!(next, '\n' | '#')) {
+    if !after
+        .trim_start_matches([' ', '\t'])
+        .chars()
+        .next()
+        .is_none_or(|next| matches!(next, '\n' | '#'))
+    {
         return Err(UNCLOSED);
     }
     Ok((value, after))
@@ -93,8 +106,9 @@ fn unescape(quoted: &str) -> String {
 
 fn fill(value: &str, known: &Known<'_>) -> Result<String, &'static str> {
     let mut unset = BTreeSet::new();
-    let filled =
-        Template::parse(value).ok().map(|template| template.fill(known, &Redactor::default(), &mut unset));
+    let filled = Template::parse(value)
+        .ok()
+        .map(|template| template.fill(known, &Redactor::default(), &mut unset));
     filled
         .filter(|_| unset.is_empty())
         .ok_or("has a `${...}` that cannot be filled; put single quotes around a literal one")

@@ -11,13 +11,15 @@ use crate::limits;
 
 pub fn parse(text: &str) -> Result<Node, Problem> {
     let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
-        let span = error.range().start..error.range().end;
-        match error.kind() {
-            ParseErrorKind::NestingDepthExceeded => too_deep(&span),
-            kind => invalid(&span, &kind.to_string()),
-        }
-    })?;
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(
+        |error| {
+            let span = error.range().start..error.range().end;
+            match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => too_deep(&span),
+                kind => invalid(&span, &kind.to_string()),
+            }
+        },
+    )?;
     match parsed.value {
         Some(root) => convert(root, 0),
         None => Ok(Node { span: 0..0, content: Content::Missing }),
@@ -34,7 +36,8 @@ fn invalid(span: &Span, cause: &str) -> Problem {
 
 fn convert(value: ast::Value<'_>, depth: usize) -> Result<Node, Problem> {
     let span = value.start()..value.end();
-    let scalar = |value: Value, written: &str| Content::Scalar { value, written: written.to_owned() };
+    let scalar =
+        |value: Value, written: &str| Content::Scalar { value, written: written.to_owned() };
     let content = match value {
         ast::Value::Array(_) | ast::Value::Object(_) if depth == limits::NESTING => {
             return Err(too_deep(&span));
@@ -43,7 +46,8 @@ fn convert(value: ast::Value<'_>, depth: usize) -> Result<Node, Problem> {
         ast::Value::BooleanLit(literal) => scalar(literal.value.into(), &literal.value.to_string()),
         ast::Value::StringLit(literal) => scalar(literal.value.as_ref().into(), &literal.value),
         ast::Value::NumberLit(literal) => {
-            let number = literal.value.parse().map_err(|_| invalid(&span, "JSON has no such number"))?;
+            let number =
+                literal.value.parse().map_err(|_| invalid(&span, "JSON has no such number"))?;
             scalar(Value::Number(number), literal.value)
         }
         ast::Value::Array(array) => {

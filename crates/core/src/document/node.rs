@@ -102,11 +102,18 @@ impl Node {
     /// The JSON pointer of the innermost value that is written at `offset`, its key included.
     pub fn pointer_to(&self, offset: usize) -> String {
         let mut entries = self.entries().unwrap_or_default().iter();
-        let entry = entries.find(|entry| (entry.key_span.start..entry.value.span.end).contains(&offset));
-        let item =
-            self.items().unwrap_or_default().iter().enumerate().find(|(_, item)| item.span.contains(&offset));
+        let entry =
+            entries.find(|entry| (entry.key_span.start..entry.value.span.end).contains(&offset));
+        let item = self
+            .items()
+            .unwrap_or_default()
+            .iter()
+            .enumerate()
+            .find(|(_, item)| item.span.contains(&offset));
         match (entry, item) {
-            (Some(Entry { key, value, .. }), _) => crate::json::pointer("", key) + &value.pointer_to(offset),
+            (Some(Entry { key, value, .. }), _) => {
+                crate::json::pointer("", key) + &value.pointer_to(offset)
+            }
             (_, Some((position, item))) => format!("/{position}{}", item.pointer_to(offset)),
             _ => String::new(),
         }
@@ -117,7 +124,11 @@ impl Node {
         for entry in self.entries().unwrap_or_default() {
             if !seen.insert(&entry.key) {
                 let message = format!("The key `{}` is written twice", entry.key);
-                problems.push(Problem::new(&entry.key_span, message, "Keep one of them, or rename one."));
+                problems.push(Problem::new(
+                    &entry.key_span,
+                    message,
+                    "Keep one of them, or rename one.",
+                ));
             }
         }
         self.children().for_each(|child| child.find_repeated_keys(problems));

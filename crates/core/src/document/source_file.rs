@@ -21,8 +21,8 @@ impl SourceFile {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let text: String = text.into();
         let bytes = text.as_bytes();
-        let breaks =
-            memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n"));
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|at| !bytes[*at..].starts_with(b"\r\n"));
         let line_starts = [0].into_iter().chain(breaks.map(|at| at + 1)).collect();
         Self { name: name.into(), text, line_starts }
     }

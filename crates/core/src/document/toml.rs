@@ -21,7 +21,9 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
 fn convert(text: &str, span: Span, value: DeValue<'_>) -> Node {
     let written = text.get(span.clone()).unwrap_or_default();
     let content = match value {
-        DeValue::String(text) => Content::Scalar { value: text.as_ref().into(), written: text.into_owned() },
+        DeValue::String(text) => {
+            Content::Scalar { value: text.as_ref().into(), written: text.into_owned() }
+        }
         DeValue::Array(items) => {
             let items = items.into_iter().map(|item| convert(text, item.span(), item.into_inner()));
             Content::List(items.collect(), Style::Bracketed)

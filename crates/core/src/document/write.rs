@@ -29,8 +29,9 @@ pub(super) fn block(value: &Value) -> Vec<String> {
 }
 
 fn item(value: &Value) -> Vec<String> {
-    let holds_code =
-        value.as_object().is_some_and(|entries| entries.values().any(|inner| literal(inner).is_some()));
+    let holds_code = value
+        .as_object()
+        .is_some_and(|entries| entries.values().any(|inner| literal(inner).is_some()));
     let mut lines = if holds_code { block(value) } else { vec![flow(value)] }.into_iter();
     let first = lines.next().map(|first| format!("- {first}"));
     first.into_iter().chain(lines.map(indent)).collect()
@@ -46,7 +47,8 @@ fn literal(value: &Value) -> Option<(&'static str, Vec<String>)> {
     let (header, lines) = text.strip_suffix('\n').map_or(("|-", text), |lines| ("|", lines));
     let is_exact =
         lines.trim() == lines && words::escape_controls(text) == text && !text.contains('\u{feff}');
-    (is_exact && lines.contains('\n')).then(|| (header, lines.split('\n').map(str::to_owned).collect()))
+    (is_exact && lines.contains('\n'))
+        .then(|| (header, lines.split('\n').map(str::to_owned).collect()))
 }
 
 /// YAML on one line, with quotes wherever any YAML reader could take text for something else.
@@ -54,15 +56,20 @@ pub(super) fn flow(value: &Value) -> String {
     const KEYWORDS: &[&str] = &["null", "true", "false", "yes", "no", "on", "off"];
     let is_plain = |text: &str| {
         text.starts_with(|first: char| first.is_ascii_alphabetic())
-            && text.chars().all(|character| character.is_ascii_alphanumeric() || "_-./".contains(character))
+            && text
+                .chars()
+                .all(|character| character.is_ascii_alphanumeric() || "_-./".contains(character))
             && !KEYWORDS.contains(&text.to_lowercase().as_str())
     };
     match value {
         Value::String(text) if is_plain(text) => text.clone(),
-        Value::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
+        }
         Value::Object(entries) if !entries.is_empty() => {
-            let entries =
-                entries.iter().map(|(key, inner)| format!("{}: {}", flow(&json!(key)), flow(inner)));
+            let entries = entries
+                .iter()
+                .map(|(key, inner)| format!("{}: {}", flow(&json!(key)), flow(inner)));
             format!("{{ {} }}", entries.collect::<Vec<_>>().join(", "))
         }
         other => words::escape_controls(&other.to_string()),
@@ -93,7 +100,8 @@ mod tests {
         for text in texts {
             let value = json!({ "a": { "code": text, "none": {}, "calls": [{ "test": text, "args": { text: [text] } }, {}] } });
             let yaml = super::to_yaml(&value);
-            let read = SourceFile::new("a.yaml", &yaml).parse(&mut Vec::new()).map(|root| root.to_json());
+            let read =
+                SourceFile::new("a.yaml", &yaml).parse(&mut Vec::new()).map(|root| root.to_json());
             assert_eq!(read, Some(value), "{yaml}");
         }
     }

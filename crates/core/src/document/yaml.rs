@@ -26,7 +26,11 @@ pub fn parse(text: &str) -> Result<Node, Problem> {
                 Node { content: Content::Missing, .. } => {}
                 second if root.is_some() => {
                     let fix = "Keep one document in a file: remove the `---`, or split the file.";
-                    return Err(Problem::new(&second.span, "This starts a second YAML document", fix));
+                    return Err(Problem::new(
+                        &second.span,
+                        "This starts a second YAML document",
+                        fix,
+                    ));
                 }
                 first => root = Some(first),
             },
@@ -45,7 +49,9 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         match self.parser.next_event() {
-            Some(Ok((event, span))) => Ok((event, self.offset(&span.start)..self.offset(&span.end))),
+            Some(Ok((event, span))) => {
+                Ok((event, self.offset(&span.start)..self.offset(&span.end)))
+            }
             Some(Err(error)) => Err(self.syntax_problem(&error)),
             None => Ok((Event::stream_end(), self.text.len()..self.text.len())),
         }
@@ -63,7 +69,8 @@ impl<'a> Builder<'a> {
         let fix = "Check the indentation (spaces, not tabs) and the brackets here. \
                    Put quotes around a value that holds `${...}`, `: ` or ` #`, or that starts with `@` or `*`.";
         // The parser notices on that line or on the next, and nobody can see the cause.
-        let mut nearby = self.text[..at].rsplit('\n').take(2).chain(self.text[at..].lines().take(1));
+        let mut nearby =
+            self.text[..at].rsplit('\n').take(2).chain(self.text[at..].lines().take(1));
         let fix = match nearby.any(|line| line.contains('\u{a0}')) {
             true => {
                 "This line or the one before has a no-break space, as text from a web page does. Type a plain one."
@@ -83,7 +90,9 @@ impl<'a> Builder<'a> {
             ));
         }
         let node = match event {
-            Event::SequenceStart { .. } | Event::MappingStart { .. } if depth == limits::NESTING => {
+            Event::SequenceStart { .. } | Event::MappingStart { .. }
+                if depth == limits::NESTING =>
+            {
                 return Err(too_deep(&span));
             }
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
@@ -96,9 +105,18 @@ impl<'a> Builder<'a> {
             }
             Event::MappingStart { style, .. } => {
                 let (keys_and_values, span) = self.children(span, style, depth)?;
-                Node { span, content: Content::Map(self.entries(keys_and_values)?, convert_style(style)) }
+                Node {
+                    span,
+                    content: Content::Map(self.entries(keys_and_values)?, convert_style(style)),
+                }
             }
-            _ => return Err(Problem::new(&span, "This is not valid YAML", "Check the indentation here.")),
+            _ => {
+                return Err(Problem::new(
+                    &span,
+                    "This is not valid YAML",
+                    "Check the indentation here.",
+                ));
+            }
         };
         if let Some(anchor) = anchor {
             self.charge(weigh(&node), &node.span)?;
@@ -130,7 +148,8 @@ impl<'a> Builder<'a> {
     }
 
     fn entries(&self, keys_and_values: Vec<Node>) -> Result<Vec<Entry>, Problem> {
-        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
         let mut nodes = keys_and_values.into_iter();
         while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
             match key.content {
@@ -172,8 +191,10 @@ impl<'a> Builder<'a> {
     fn charge(&mut self, bytes: usize, span: &Span) -> Result<(), Problem> {
         self.copied += bytes;
         if self.copied > limits::SUITE_BYTES {
-            let message =
-                format!("The aliases expand past the limit of {} MiB", limits::SUITE_BYTES / limits::MIB);
+            let message = format!(
+                "The aliases expand past the limit of {} MiB",
+                limits::SUITE_BYTES / limits::MIB
+            );
             return Err(Problem::new(span, message, "Use fewer aliases, or split the suite."));
         }
         Ok(())
@@ -207,7 +228,9 @@ fn scalar(written: &str, style: ScalarStyle, tag: Option<&Tag>, span: &Span) -> 
         "false" | "False" | "FALSE" => false.into(),
         _ => {
             let leading_zero = if written.starts_with('.') { "0" } else { "" };
-            format!("{leading_zero}{written}").parse().map_or_else(|_| written.into(), Value::Number)
+            format!("{leading_zero}{written}")
+                .parse()
+                .map_or_else(|_| written.into(), Value::Number)
         }
     };
     Content::Scalar { value, written: written.to_owned() }

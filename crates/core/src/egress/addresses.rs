@@ -28,7 +28,8 @@ pub fn special_use(address: IpAddr) -> Option<&'static str> {
         }
         other => other,
     };
-    let holds = |range: &str| range.parse::<IpNet>().expect("the table is valid").contains(&address);
+    let holds =
+        |range: &str| range.parse::<IpNet>().expect("the table is valid").contains(&address);
     SPECIAL.iter().find(|(range, _)| holds(range)).map(|(_, kind)| *kind)
 }
 

@@ -27,9 +27,10 @@ enum Hosts {
 impl Destination {
     /// The error is the fix.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
-        const FIX: &str =
-            "Write a host, an address or a range, such as `db.internal`, `127.0.0.1:8080` or `10.0.0.0/8`.";
-        if let Ok(range) = text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)) {
+        const FIX: &str = "Write a host, an address or a range, such as `db.internal`, `127.0.0.1:8080` or `10.0.0.0/8`.";
+        if let Ok(range) =
+            text.parse::<IpNet>().or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        {
             return Ok(Self { hosts: Hosts::Range(range), port: None });
         }
         let (host, port) = match text.rsplit_once(':').filter(|_| !text.ends_with(']')) {
@@ -56,7 +57,9 @@ impl Destination {
     /// Whether all that `other` stands for is part of this.
     pub fn includes(&self, other: &Self) -> bool {
         let has_hosts = match (&self.hosts, &other.hosts) {
-            (Hosts::Below(suffix), Hosts::Name(name) | Hosts::Below(name)) => name.ends_with(suffix),
+            (Hosts::Below(suffix), Hosts::Name(name) | Hosts::Below(name)) => {
+                name.ends_with(suffix)
+            }
             (Hosts::Range(range), Hosts::Range(inner)) => range.contains(inner),
             (own, others) => own == others,
         };
@@ -68,7 +71,9 @@ impl Destination {
         let has_host = match &self.hosts {
             Hosts::Name(wanted) => name == Some(wanted),
             Hosts::Below(suffix) => name.is_some_and(|name| name.ends_with(suffix)),
-            Hosts::Range(range) => address.is_some_and(|address| range.contains(&address.to_canonical())),
+            Hosts::Range(range) => {
+                address.is_some_and(|address| range.contains(&address.to_canonical()))
+            }
         };
         has_host && self.port.is_none_or(|port| url.port_or_known_default() == Some(port))
     }
@@ -84,7 +89,8 @@ pub fn literal_address(url: &Url) -> Option<IpAddr> {
 
 /// Why `url` may not be reached at `address`, such as "loopback", or nothing if it may.
 pub fn objection(url: &Url, address: IpAddr, opened: &[Destination]) -> Option<&'static str> {
-    special_use(address).filter(|_| !opened.iter().any(|destination| destination.covers(url, Some(address))))
+    special_use(address)
+        .filter(|_| !opened.iter().any(|destination| destination.covers(url, Some(address))))
 }
 
 #[cfg(test)]

@@ -17,7 +17,9 @@ pub fn of(found: &Classification, outcome: &Outcome) -> (&'static str, &'static 
             "a transient error",
             "This is a transient error in the tool or in a service behind it. Run again later, or set `retries`.",
         ),
-        Category::Checker => ("a fault of toolvouch", "This is a fault in toolvouch, not in the tool."),
+        Category::Checker => {
+            ("a fault of toolvouch", "This is a fault in toolvouch, not in the tool.")
+        }
         Category::Broken if found.is_crash => {
             ("a crash", "This is a bug in the tool, for its author to fix.")
         }
@@ -25,10 +27,14 @@ pub fn of(found: &Classification, outcome: &Outcome) -> (&'static str, &'static 
             "an unknown tool",
             "The server lists this name, but does not know it when it is called. Register its handler in the server.",
         ),
-        Category::Broken if Failure::of(outcome).is_some_and(|failure| failure.is_upstream_not_found()) => (
-            "a dead endpoint",
-            "A service that the tool calls answered 404, so that endpoint has probably moved or is gone. Check the tool's base URL and API version, and that the data which it asks for still exists.",
-        ),
+        Category::Broken
+            if Failure::of(outcome).is_some_and(|failure| failure.is_upstream_not_found()) =>
+        {
+            (
+                "a dead endpoint",
+                "A service that the tool calls answered 404, so that endpoint has probably moved or is gone. Check the tool's base URL and API version, and that the data which it asks for still exists.",
+            )
+        }
         Category::Broken if outcome.arguments == Arguments::NoneNeeded => (
             "a failure with no arguments",
             "The tool needs no arguments, so they are not the cause. Look in the tool and in the services that it calls.",

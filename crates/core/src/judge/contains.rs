@@ -52,10 +52,12 @@ impl Haystack {
     pub fn of_answer(answer: &Answer) -> Self {
         let mut haystack = answer.structured().map(Self::of_value).unwrap_or_default();
         // A refusal's message is its text, whatever details stand beside it.
-        haystack.structured_values = Some(haystack.values.ends.len())
-            .filter(|count| *count > 0 && !answer.is_refusal() && !answer.text_repeats_structured());
+        haystack.structured_values = Some(haystack.values.ends.len()).filter(|count| {
+            *count > 0 && !answer.is_refusal() && !answer.text_repeats_structured()
+        });
         haystack.attachments = answer.blocks().into_iter().flat_map(attached_texts).collect();
-        let (text, blocks) = (answer.text(), answer.texts());
+        let text = answer.text();
+        let blocks = answer.texts();
         if blocks.len() < 2
             || json::is_container(&text)
             || !blocks.iter().any(|block| json::is_container(block))
@@ -86,7 +88,9 @@ impl Haystack {
             self.json_texts.push(text.to_owned());
         } else {
             // A JSON string is searched both as written and unescaped.
-            if let Some(Ok(unescaped)) = text.starts_with('"').then(|| serde_json::from_str::<String>(text)) {
+            if let Some(Ok(unescaped)) =
+                text.starts_with('"').then(|| serde_json::from_str::<String>(text))
+            {
                 self.values.push(&unescaped);
             }
             self.values.push(text);
@@ -129,7 +133,10 @@ impl Haystack {
                 "To judge a field, use `select` with `equals`.",
             )
         } else if holds(&self.json_texts, wanted) {
-            (": in JSON only the values are searched", "To judge a field, use `select` with `equals`.")
+            (
+                ": in JSON only the values are searched",
+                "To judge a field, use `select` with `equals`.",
+            )
         } else if holds(&self.attachments, wanted) {
             (
                 ": it is only in an attached resource, which is not the text",
@@ -173,11 +180,14 @@ fn is_inside_a_key(text: &str, found: std::ops::Range<usize>) -> bool {
     let end = start + inner.trim_end_matches(QUOTES).len();
     let before = &text[text.floor_char_boundary(start.saturating_sub(MAX_KEY_BYTES))..start];
     let after = &text[end..text.ceil_char_boundary(end + MAX_KEY_BYTES)];
-    let opens_a_key =
-        |(outside, _): (&str, &str)| outside.trim_end_matches('\\').trim_end().ends_with(['{', ',']);
+    let opens_a_key = |(outside, _): (&str, &str)| {
+        outside.trim_end_matches('\\').trim_end().ends_with(['{', ','])
+    };
     !text[start..end].contains(QUOTES)
         && before.rsplit_once(QUOTES).is_some_and(opens_a_key)
-        && after.split_once(QUOTES).is_some_and(|(_, outside)| outside.trim_start().starts_with(':'))
+        && after
+            .split_once(QUOTES)
+            .is_some_and(|(_, outside)| outside.trim_start().starts_with(':'))
 }
 
 fn attached_texts(block: &Value) -> Vec<String> {
@@ -187,6 +197,12 @@ fn attached_texts(block: &Value) -> Vec<String> {
         Some("resource_link") => &["uri", "name", "title", "description"],
         _ => &[],
     };
-    let blob = resource["blob"].as_str().and_then(|blob| String::from_utf8(STANDARD.decode(blob).ok()?).ok());
-    fields.iter().filter_map(|field| resource[field].as_str().map(str::to_owned)).chain(blob).collect()
+    let blob = resource["blob"]
+        .as_str()
+        .and_then(|blob| String::from_utf8(STANDARD.decode(blob).ok()?).ok());
+    fields
+        .iter()
+        .filter_map(|field| resource[field].as_str().map(str::to_owned))
+        .chain(blob)
+        .collect()
 }

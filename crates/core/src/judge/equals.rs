@@ -15,7 +15,8 @@ const LINE_CHARACTERS: usize = 200;
 
 /// Both values are already redacted: a hunk of lines could separate a credential from its name.
 pub fn mismatch(subject: &str, expected: &Value, actual: &Value, redactor: &Redactor) -> Mismatch {
-    let (wanted, found) = (json::describe(expected), json::describe(actual));
+    let wanted = json::describe(expected);
+    let found = json::describe(actual);
     let detail = if wanted != found {
         format!(": it is {found}, not {wanted}")
     } else if json::equal(expected, actual) {
@@ -26,7 +27,10 @@ pub fn mismatch(subject: &str, expected: &Value, actual: &Value, redactor: &Reda
     let diff = unified(&render(expected), &render(&aligned(actual, expected)), redactor);
     Mismatch {
         diff,
-        ..Mismatch::new(format!("{subject} does not equal the expected value{detail}"), WRONG_ANSWER_FIX)
+        ..Mismatch::new(
+            format!("{subject} does not equal the expected value{detail}"),
+            WRONG_ANSWER_FIX,
+        )
     }
 }
 
@@ -46,7 +50,10 @@ fn aligned(actual: &Value, expected: &Value) -> Value {
                 .iter()
                 .filter_map(|(key, model)| Some((key.clone(), aligned(actual.get(key)?, model))));
             let extra = actual.iter().filter(|(key, _)| !expected.contains_key(*key));
-            shared.chain(extra.map(|(key, value)| (key.clone(), value.clone()))).collect::<Map<_, _>>().into()
+            shared
+                .chain(extra.map(|(key, value)| (key.clone(), value.clone())))
+                .collect::<Map<_, _>>()
+                .into()
         }
         (Value::Array(actual), _) => {
             actual.iter().enumerate().map(|(at, item)| aligned(item, &expected[at])).collect()
@@ -57,29 +64,37 @@ fn aligned(actual: &Value, expected: &Value) -> Value {
 }
 
 fn unified(expected: &str, actual: &str, redactor: &Redactor) -> Option<String> {
-    let same = expected.split('\n').zip(actual.split('\n')).take_while(|(left, right)| left == right).count();
+    let same = expected
+        .split('\n')
+        .zip(actual.split('\n'))
+        .take_while(|(left, right)| left == right)
+        .count();
     let window = |text| {
         str::split(text, '\n')
             .skip(same.saturating_sub(CONTEXT_LINES))
             .take(COMPARED_LINES)
             .collect::<Vec<_>>()
     };
-    let (expected, actual) = (window(expected), window(actual));
+    let expected = window(expected);
+    let actual = window(actual);
     let diff = TextDiff::from_slices(&expected, &actual);
 
     let mut lines = Vec::new();
     for hunk in diff.grouped_ops(CONTEXT_LINES) {
         lines.extend((!lines.is_empty()).then(|| "  …".to_owned()));
-        lines.extend(hunk.iter().flat_map(|operation| diff.iter_changes(operation)).map(|change| {
-            let sign = match change.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            let line = change.value();
-            let indentation = &line[..(line.len() - line.trim_start_matches(' ').len()).min(LINE_CHARACTERS)];
-            format!("{sign} {indentation}{}", redactor.excerpt(line, LINE_CHARACTERS))
-        }));
+        lines.extend(hunk.iter().flat_map(|operation| diff.iter_changes(operation)).map(
+            |change| {
+                let sign = match change.tag() {
+                    ChangeTag::Delete => '-',
+                    ChangeTag::Insert => '+',
+                    ChangeTag::Equal => ' ',
+                };
+                let line = change.value();
+                let indentation =
+                    &line[..(line.len() - line.trim_start_matches(' ').len()).min(LINE_CHARACTERS)];
+                format!("{sign} {indentation}{}", redactor.excerpt(line, LINE_CHARACTERS))
+            },
+        ));
     }
     if lines.len() > SHOWN_LINES {
         lines.truncate(SHOWN_LINES);

@@ -31,7 +31,12 @@ pub fn is_worth_retrying(fixture: &Fixture, outcome: &Outcome, rules: &Rules) ->
     }
 }
 
-fn is_expected(fixture: &Fixture, outcome: &Outcome, found: &Classification, rules: &Rules) -> bool {
+fn is_expected(
+    fixture: &Fixture,
+    outcome: &Outcome,
+    found: &Classification,
+    rules: &Rules,
+) -> bool {
     let Some(failure) = Failure::of(outcome) else { return false };
     let names_an_argument = || failure.names_an_argument(&fixture.target.name, &fixture.args);
     let is_refusal = || match found.category {
@@ -41,7 +46,8 @@ fn is_expected(fixture: &Fixture, outcome: &Outcome, found: &Classification, rul
         Category::Broken if found.is_recognised() => has_met_a_mock(fixture, outcome),
         Category::Broken => {
             let has_failed = |status: &Option<u16>| status.is_none_or(|status| status >= 400);
-            has_met_a_mock(fixture, outcome) && outcome.request_statuses.last().is_some_and(has_failed)
+            has_met_a_mock(fixture, outcome)
+                && outcome.request_statuses.last().is_some_and(has_failed)
                 || fixture.test.is_some()
                 || names_an_argument()
         }
@@ -75,7 +81,11 @@ fn crash_in(failure: &Failure, rules: &Rules) -> Option<Classification> {
 }
 
 /// The classification that the fixture is judged by.
-pub(super) fn classify(fixture: &Fixture, outcome: &Outcome, rules: &Rules) -> Option<Classification> {
+pub(super) fn classify(
+    fixture: &Fixture,
+    outcome: &Outcome,
+    rules: &Rules,
+) -> Option<Classification> {
     let failure = Failure::of(outcome)?;
     let is_lenient = matches!(fixture.expect_error, ExpectError::Any | ExpectError::Optional);
     let crash = is_lenient.then(|| crash_in(&failure, rules)).flatten();
@@ -100,7 +110,8 @@ fn asks_for(fixture: &Fixture, failure: &Failure, found: &Classification, rules:
     }
     asked.any(|text| {
         let alone = classify::message(text, rules);
-        let is_needed = || classify::message(&message.replace(text, " _x_ "), rules).rule != by_words.rule;
+        let is_needed =
+            || classify::message(&message.replace(text, " _x_ "), rules).rule != by_words.rule;
         error_class.as_deref() == Some(text)
             || alone.is_recognised() && alone.category == found.category
             // `contains: required` was written for a missing argument, not for a missing key.
@@ -131,9 +142,11 @@ pub(super) fn ruling(
         return Some(Err(Mismatch::new(message.to_owned(), fix)));
     };
     let is_expected = is_expected(fixture, outcome, found, rules);
-    if let Some(reason) = outcome.blocked_request.as_deref().filter(|_| !is_expected || !says_which(fixture))
+    if let Some(reason) =
+        outcome.blocked_request.as_deref().filter(|_| !is_expected || !says_which(fixture))
     {
-        let message = redactor.quoted("The sandbox turned down a request of the tool's", Some(reason));
+        let message =
+            redactor.quoted("The sandbox turned down a request of the tool's", Some(reason));
         let fix = "Add or correct a mock, or open the host with `allow_net`. If the tool should not make this request, fix the tool.";
         return Some(Err(Mismatch::new(message, fix)));
     }
@@ -142,21 +155,28 @@ pub(super) fn ruling(
     }
     let text = answer.text();
     let miss = |how: &str, fix: String| {
-        Mismatch::new(redactor.quoted(how, Some(text.as_str()).filter(|text| !text.is_empty())), fix)
+        Mismatch::new(
+            redactor.quoted(how, Some(text.as_str()).filter(|text| !text.is_empty())),
+            fix,
+        )
     };
     let (what, whose) = blame::of(found, outcome);
     Some(Err(match (fixture.expect_error, answer) {
-        (ExpectError::No, Answer::Error(error)) => {
-            miss(&format!("The call was refused with JSON-RPC error {}", error["code"]), whose.to_owned())
-        }
+        (ExpectError::No, Answer::Error(error)) => miss(
+            &format!("The call was refused with JSON-RPC error {}", error["code"]),
+            whose.to_owned(),
+        ),
         (ExpectError::No, _) => miss("The tool returned an error", whose.to_owned()),
         (ExpectError::Any, _) if !found.is_crash => miss(
             "The tool failed before it made a request, so the mocked fault was not tested",
             "Correct `args`, or give it the key that it asks for with `mock_keys`.".to_owned(),
         ),
         (ExpectError::Refusal, _) if found.is_unknown_tool() || !found.is_recognised() => {
-            let fix =
-                if found.is_unknown_tool() { whose.to_owned() } else { expectation_to_add(&text, redactor) };
+            let fix = if found.is_unknown_tool() {
+                whose.to_owned()
+            } else {
+                expectation_to_add(&text, redactor)
+            };
             Mismatch {
                 status: Status::CouldNotRun,
                 ..miss("Nothing in this error shows that the arguments were refused", fix)
@@ -164,14 +184,16 @@ pub(super) fn ruling(
         }
         (ExpectError::Refusal, _) => miss(
             &format!("The fixture expects a refusal, but this is {what}"),
-            format!("{whose} If this very error is meant, put the words that show it in `contains`."),
+            format!(
+                "{whose} If this very error is meant, put the words that show it in `contains`."
+            ),
         ),
         _ => miss(&format!("The fixture allows a refusal, but this is {what}"), whose.to_owned()),
     }))
 }
 
 fn expectation_to_add(error: &str, redactor: &Redactor) -> String {
-    let expectation = match telling_words(error, redactor).filter(|words| !is_vague(words)) {
+    let expectation = match distinctive_words(error, redactor).filter(|words| !is_vague(words)) {
         Some(words) => format!("`expect: {{ contains: {} }}`", Value::from(words)),
         None => "an `expect` with `equals`".to_owned(),
     };
@@ -181,14 +203,15 @@ fn expectation_to_add(error: &str, redactor: &Redactor) -> String {
 }
 
 /// The start of an error, as far as it can stand in a fixture.
-pub fn telling_words(error: &str, redactor: &Redactor) -> Option<String> {
+pub fn distinctive_words(error: &str, redactor: &Redactor) -> Option<String> {
     const MAX_BYTES: usize = 60;
     let message = crate::json::parse(error.as_bytes()).ok().and_then(|body| {
         ["error", "message"].iter().find_map(|field| body[field].as_str().map(str::to_owned))
     });
     let redacted = redactor.excerpt(message.as_deref().unwrap_or(error), MAX_BYTES * 2);
-    let start =
-        redacted.split(['\n', '[', '{', '$', '\\', '…']).find(|part| part.contains(char::is_alphabetic))?;
+    let start = redacted
+        .split(['\n', '[', '{', '$', '\\', '…'])
+        .find(|part| part.contains(char::is_alphabetic))?;
     let start = start[..start.floor_char_boundary(MAX_BYTES)].trim();
     error.contains(start).then(|| start.to_owned())
 }

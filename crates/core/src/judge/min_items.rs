@@ -56,10 +56,13 @@ fn find_list(body: &Value, is_refusal: bool) -> Result<(String, usize), String> 
     if let Some(field) = failure_field(body).filter(|_| !is_refusal) {
         return Err(format!("reports a failure in `{field}`"));
     }
-    let is_counted = |name: &str| !NEVER_COUNTED.iter().any(|never| name.eq_ignore_ascii_case(never));
+    let is_counted =
+        |name: &str| !NEVER_COUNTED.iter().any(|never| name.eq_ignore_ascii_case(never));
     let lists: Vec<_> = fields
         .iter()
-        .filter(|(name, field)| field.is_array() && is_counted(name) && !holds_content_blocks(name, field))
+        .filter(|(name, field)| {
+            field.is_array() && is_counted(name) && !holds_content_blocks(name, field)
+        })
         .collect();
     match lists.as_slice() {
         [(name, list)] => Ok((format!("the list `{name}`"), json::items(list).len())),
@@ -75,7 +78,9 @@ fn find_list(body: &Value, is_refusal: bool) -> Result<(String, usize), String> 
 fn failure_field(body: &Value) -> Option<&str> {
     let has_errors = !json::items(&body["errors"]).is_empty();
     let has_failed = body["status"] == "error";
-    unflagged_error::field_of(body).or(has_errors.then_some("errors")).or(has_failed.then_some("status"))
+    unflagged_error::field_of(body)
+        .or(has_errors.then_some("errors"))
+        .or(has_failed.then_some("status"))
 }
 
 /// Some servers repeat their content blocks inside `structuredContent`.

@@ -28,7 +28,10 @@ pub(crate) type CheckResult = Result<String, Mismatch>;
 pub(crate) fn describe(body: &Value) -> String {
     match body.as_object().filter(|fields| !fields.is_empty()) {
         Some(fields) if fields.len() == 1 && fields.values().all(Value::is_string) => {
-            format!("an object whose one field, {}, is text", words::names(fields.keys().map(String::as_str)))
+            format!(
+                "an object whose one field, {}, is text",
+                words::names(fields.keys().map(String::as_str))
+            )
         }
         Some(fields) => {
             format!("an object with the keys {}", words::names(fields.keys().map(String::as_str)))

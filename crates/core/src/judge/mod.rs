@@ -26,7 +26,7 @@ use crate::redact::{MARK, Redactor};
 use crate::suite::{Expect, ExpectError, Fixture, Selector};
 use crate::{json, words};
 use contains::Haystack;
-pub use expect_error::{is_as_declared, is_worth_retrying, telling_words};
+pub use expect_error::{distinctive_words, is_as_declared, is_worth_retrying};
 use mismatch::{CheckResult, Mismatch, WRONG_ANSWER_FIX, describe};
 pub use script::add_script;
 pub use selection::empty_selections;
@@ -72,7 +72,11 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
 pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
     let found = expect_error::classify(fixture, outcome, rules);
     let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
-    let row = Check { duration_ms: words::millis(outcome.duration), console_output, ..not_run(fixture, "") };
+    let row = Check {
+        duration_ms: words::millis(outcome.duration),
+        console_output,
+        ..not_run(fixture, "")
+    };
     let answer = match &outcome.answer {
         Ok(answer) => answer,
         Err(no_answer) => {
@@ -81,11 +85,13 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
             return Check { status: no_answer.status(), message, fix, ..row }.classified(found);
         }
     };
-    let mut rulings = match expect_error::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor)
-    {
-        Some(Err(miss)) => vec![Err(miss)],
-        expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
-    };
+    let mut rulings =
+        match expect_error::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor) {
+            Some(Err(miss)) => vec![Err(miss)],
+            expected => {
+                expected.into_iter().chain(expectations(fixture, answer, redactor)).collect()
+            }
+        };
     rulings.extend(unflagged_error(fixture, answer, redactor).map(Err));
     rulings.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
         true => Ok(format!("within {}", words::duration(limit))),
@@ -137,10 +143,17 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
 }
 
 /// A call that no fixture asked for. It has no arguments, and its tool needs none.
-pub fn judge_smoke_call(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
+pub fn judge_smoke_call(
+    fixture: &Fixture,
+    outcome: &Outcome,
+    rules: &Rules,
+    redactor: &Redactor,
+) -> Check {
     let check = judge(fixture, outcome, rules, redactor);
     match check.category.filter(|_| outcome.answer.is_ok()) {
-        Some(Category::Config | Category::Transient) => Check { status: Status::CouldNotRun, ..check },
+        Some(Category::Config | Category::Transient) => {
+            Check { status: Status::CouldNotRun, ..check }
+        }
         // It needs an argument after all, so the call shows nothing either way.
         Some(Category::Input) => Check { status: Status::NotApplicable, fix: None, ..check },
         _ => check,
@@ -251,7 +264,11 @@ pub fn excerpt(answer: &Answer, redactor: &Redactor) -> String {
         // `equals` and `min_items` judge the structured content, so it is shown where the text differs.
         (_, Some(structured)) if !answer.text_repeats_structured() => {
             let half = |part: &str| redactor.excerpt(part, EXCERPT_CHARACTERS / 2);
-            return format!("{}\nstructuredContent: {}", half(&text), half(&structured.to_string()));
+            return format!(
+                "{}\nstructuredContent: {}",
+                half(&text),
+                half(&structured.to_string())
+            );
         }
         (Answer::Result { kind, .. }, None) if text.is_empty() => {
             let unnamed = if *kind == Kind::Resource { "blob" } else { "unknown" };

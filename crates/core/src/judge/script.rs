@@ -27,7 +27,13 @@ pub(super) fn cut(redactor: &Redactor, text: &str) -> String {
 }
 
 /// `name` is how messages speak of the script.
-pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answer, redactor: &Redactor) {
+pub fn add_script(
+    check: &mut Check,
+    name: &str,
+    run: &ScriptRun,
+    answer: &Answer,
+    redactor: &Redactor,
+) {
     // A script takes values out of their fields, and alone they no longer show that they are credentials.
     let hidden = Redactor::default();
     hidden.add_credential_fields_of(&answer.body());
@@ -47,10 +53,12 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
     }));
 
     if let Some(gap) = run.error.as_ref().filter(|error| error.is_unsupported()) {
-        let message = format!("The script {name} could not be run{}. {}", gap.place(), text(&gap.message));
+        let message =
+            format!("The script {name} could not be run{}. {}", gap.place(), text(&gap.message));
         return check.fail(Status::CouldNotRun, message, GuestError::UNSUPPORTED_FIX);
     }
-    let failed: Vec<_> = check.tests.iter().filter(|row| row.status == TestStatus::Failed).collect();
+    let failed: Vec<_> =
+        check.tests.iter().filter(|row| row.status == TestStatus::Failed).collect();
     let (message, fix) = match (&run.error, failed.first()) {
         (Some(error), _) => (
             format!(
@@ -62,7 +70,8 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
             "This is the script's fault, not the server's. Correct it; each check goes inside `test(name, fn)`.",
         ),
         (None, Some(first)) => {
-            let counted = format!("{} of {} failed", failed.len(), words::count(run.tests.len(), "test"));
+            let counted =
+                format!("{} of {} failed", failed.len(), words::count(run.tests.len(), "test"));
             (
                 format!(
                     "{counted}, first \"{}\": {}",
@@ -78,9 +87,10 @@ pub fn add_script(check: &mut Check, name: &str, run: &ScriptRun, answer: &Answe
             }
             return;
         }
-        (None, None) => {
-            (format!("The script {name} registers no test"), "Put each check inside `test(name, fn)`.")
-        }
+        (None, None) => (
+            format!("The script {name} registers no test"),
+            "Put each check inside `test(name, fn)`.",
+        ),
     };
     check.fail(Status::Failed, message, fix);
 }

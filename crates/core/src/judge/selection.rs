@@ -19,11 +19,15 @@ static FILTERED_FIELD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// One for each of the fixture's paths that selects nothing, where the path may be the cause.
 pub fn empty_selections(fixture: &Fixture, answer: &Answer) -> Vec<Violation> {
-    let selectors = fixture.select.iter().chain(fixture.captures.iter().map(|capture| &capture.selector));
+    let selectors =
+        fixture.select.iter().chain(fixture.captures.iter().map(|capture| &capture.selector));
     let body = std::cell::LazyCell::new(|| answer.body());
     let doubts = selectors.filter(|selector| !selector.is_singular).filter_map(|selector| {
         let cause = selector.query(&body).is_empty().then(|| doubt(selector, &body))??;
-        Some(Violation::new(Rule::EMPTY_SELECTION, format!("`{}` selects nothing: {cause}", selector.text)))
+        Some(Violation::new(
+            Rule::EMPTY_SELECTION,
+            format!("`{}` selects nothing: {cause}", selector.text),
+        ))
     });
     doubts.collect()
 }
@@ -51,7 +55,8 @@ fn doubt(selector: &Selector, body: &Value) -> Option<String> {
 
 fn doubt_of_filter(field: &regex::Captures<'_>, candidates: &[&Value]) -> Option<String> {
     let path = field.get(2)?.as_str();
-    let selector = Selector::compile(&format!("${path}")).ok().filter(|_| !candidates.is_empty())?;
+    let selector =
+        Selector::compile(&format!("${path}")).ok().filter(|_| !candidates.is_empty())?;
     let found: Vec<_> = candidates.iter().flat_map(|candidate| selector.query(candidate)).collect();
     if found.is_empty() {
         let name = selector.segments().first()?.1.trim_matches(['.', '[', ']', '\'', '"']);
@@ -66,9 +71,12 @@ fn doubt_of_filter(field: &regex::Captures<'_>, candidates: &[&Value]) -> Option
         "true" | "false" => "a boolean",
         _ => "a number",
     };
-    let mut kinds = found.iter().filter(|value| !value.is_null()).map(|value| json::describe(value));
+    let mut kinds =
+        found.iter().filter(|value| !value.is_null()).map(|value| json::describe(value));
     let first = kinds.clone().next()?;
-    kinds.all(|kind| kind != wanted).then(|| format!("`@{path}` is {first}, and is compared with {wanted}"))
+    kinds
+        .all(|kind| kind != wanted)
+        .then(|| format!("`@{path}` is {first}, and is compared with {wanted}"))
 }
 
 fn keys<'a>(objects: &'a [&Value]) -> impl Iterator<Item = &'a str> {
@@ -80,6 +88,7 @@ fn keys<'a>(objects: &'a [&Value]) -> impl Iterator<Item = &'a str> {
 
 fn hint(name: &str, objects: &[&Value]) -> String {
     const MAX_KEYS: usize = 1_000;
-    let nearest = words::nearest(name, keys(objects).take(MAX_KEYS)).filter(|nearest| *nearest != name);
+    let nearest =
+        words::nearest(name, keys(objects).take(MAX_KEYS)).filter(|nearest| *nearest != name);
     nearest.map(|nearest| format!(", but there is `{nearest}`")).unwrap_or_default()
 }

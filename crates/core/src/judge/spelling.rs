@@ -20,7 +20,8 @@ impl AnySpelling {
 
     pub fn is_in(&self, text: &str) -> bool {
         let find = |view: &[u8]| {
-            let is_found = normalise(&String::from_utf8_lossy(view), self.keeps_quotes).contains(&self.plain);
+            let is_found =
+                normalise(&String::from_utf8_lossy(view), self.keeps_quotes).contains(&self.plain);
             is_found.then_some(0..0).into_iter().collect()
         };
         !self.plain.trim().is_empty() && !search_unescaped(text.as_bytes(), &find).is_empty()

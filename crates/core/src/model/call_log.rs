@@ -51,7 +51,11 @@ pub struct CallLog {
     pub status: CallStatus,
     pub params: Value,
     pub console_output: Vec<ConsoleEntry>,
-    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "crate::json::present",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub result: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<CallError>,
@@ -110,7 +114,8 @@ impl CallLog {
             _ if error.is_some() => CallStatus::Error,
             _ => CallStatus::Success,
         };
-        let (params, result) = (keep(&masked(params)), result.map(&mut keep));
+        let params = keep(&masked(params));
+        let result = result.map(&mut keep);
         redactor.redact(Self {
             tool: Self::tool_name(&target.name, &redactor),
             kind: target.kind,
@@ -133,9 +138,11 @@ impl CallLog {
         took: Duration,
         in_use: &Arc<Redactor>,
     ) -> Redacted<Self> {
-        let left = CallFailure::new(Cause::Checker, "The caller left before the call had ended", "");
+        let left =
+            CallFailure::new(Cause::Checker, "The caller left before the call had ended", "");
         let mut log =
-            Self::of(target, params, &Outcome::new(took, Err(left)), &Rules::default(), in_use).into_inner();
+            Self::of(target, params, &Outcome::new(took, Err(left)), &Rules::default(), in_use)
+                .into_inner();
         log.error.iter_mut().for_each(|error| error.kind = "Cancelled".to_owned());
         in_use.redact(log)
     }
@@ -153,7 +160,8 @@ fn error_of(outcome: &Outcome) -> Option<(String, String, Option<String>)> {
         Ok(answer @ Answer::Error(_)) => error("JsonRpcError", answer.text()),
         Ok(answer) => error("ToolError", answer.text()),
         Err(no_answer) => {
-            let quote = no_answer.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
+            let quote =
+                no_answer.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
             error(no_answer.cause.error_type(), format!("{}{quote}", no_answer.message))
         }
     }

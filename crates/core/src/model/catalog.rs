@@ -133,9 +133,12 @@ impl Catalog {
 /// A prompt's `arguments`, as the schema that a tool would have for them.
 pub fn schema_of_prompt(arguments: &Value) -> Value {
     let arguments = crate::json::items(arguments).iter();
-    let property = |argument: &Value| json!({ "type": "string", "description": argument["description"] });
-    let properties: Value = arguments.clone().map(|argument| (name(argument), property(argument))).collect();
-    let required: Value = arguments.filter(|argument| argument["required"] == true).map(name).collect();
+    let property =
+        |argument: &Value| json!({ "type": "string", "description": argument["description"] });
+    let properties: Value =
+        arguments.clone().map(|argument| (name(argument), property(argument))).collect();
+    let required: Value =
+        arguments.filter(|argument| argument["required"] == true).map(name).collect();
     json!({ "type": "object", "properties": properties, "required": required })
 }
 
@@ -145,8 +148,13 @@ pub fn types(keyword: &Value) -> impl Iterator<Item = &str> {
 }
 
 /// Visits a schema and each schema inside it, with its JSON pointer. Data such as `default` is left alone.
-pub fn visit_schemas(schema: &Value, pointer: &str, visit: &mut impl FnMut(&Map<String, Value>, &str)) {
-    const BY_NAME: &[&str] = &["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+pub fn visit_schemas(
+    schema: &Value,
+    pointer: &str,
+    visit: &mut impl FnMut(&Map<String, Value>, &str),
+) {
+    const BY_NAME: &[&str] =
+        &["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
     const IN_PLACE: &[&str] = &[
         "items",
         "prefixItems",

@@ -9,7 +9,7 @@ use super::catalog::{Catalog, Kind, Target};
 use super::finding::{Rule, Violation};
 use crate::words;
 
-const MOST_NAMED: usize = 200;
+const MAX_NAMED: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Coverage {
@@ -27,15 +27,15 @@ impl Coverage {
             called.contains(target)
                 || target.kind == Kind::Resource
                     && target.name.contains('{')
-                    && uris
-                        .iter()
-                        .any(|uri| words::fits_pattern(&uri.name, &fill_template(&target.name, |_| "*")))
+                    && uris.iter().any(|uri| {
+                        words::fits_pattern(&uri.name, &fill_template(&target.name, |_| "*"))
+                    })
         };
         let mut uncovered: Vec<_> = catalog.targets().map(|(target, _)| target).collect();
         let total = uncovered.len();
         uncovered.retain(|target| !is_covered(target));
         let covered = total - uncovered.len();
-        uncovered.truncate(MOST_NAMED);
+        uncovered.truncate(MAX_NAMED);
         Self { covered, total, uncovered }
     }
 
@@ -51,7 +51,8 @@ impl Coverage {
 
     pub fn hold(&self, least_percent: u8) -> Option<Violation> {
         let message = || format!("{}, and `--min-coverage` is {least_percent}%", self.describe());
-        (self.percent() < least_percent.into()).then(|| Violation::new(Rule::LOW_COVERAGE, message()))
+        (self.percent() < least_percent.into())
+            .then(|| Violation::new(Rule::LOW_COVERAGE, message()))
     }
 }
 

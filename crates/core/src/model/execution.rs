@@ -94,9 +94,17 @@ pub struct TestRow {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// `Some(Null)` is a value that was `null`; `None` is no value at all.
-    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "crate::json::present",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub actual: Option<Value>,
-    #[serde(default, deserialize_with = "crate::json::present", skip_serializing_if = "Option::is_none")]
+    #[serde(
+        default,
+        deserialize_with = "crate::json::present",
+        skip_serializing_if = "Option::is_none"
+    )]
     pub expected: Option<Value>,
     pub duration_ms: u64,
 }

@@ -226,6 +226,15 @@ impl Finding {
         let accepted = allowed.contains(&rule);
         let severity = if accepted { Severity::Warning } else { rule.severity };
         let message = redactor.quoted(&message, quote.as_deref());
-        Self { rule, severity, accepted, step, message, fix: rule.fix.to_owned(), pointer, fixture: None }
+        Self {
+            rule,
+            severity,
+            accepted,
+            step,
+            message,
+            fix: rule.fix.to_owned(),
+            pointer,
+            fixture: None,
+        }
     }
 }

@@ -65,8 +65,10 @@ impl Outcome {
     }
 
     pub fn shows_a_secret_of(&self, secrets: &Redactor) -> bool {
-        secrets
-            .finds_secret_in(&serde_json::json!([self.answer.as_ref().ok().map(Answer::raw), self.console]))
+        secrets.finds_secret_in(&serde_json::json!([
+            self.answer.as_ref().ok().map(Answer::raw),
+            self.console
+        ]))
     }
 }
 
@@ -133,7 +135,9 @@ impl Answer {
             Self::Result { kind: Kind::Prompt, raw } => {
                 json::items(&raw["messages"]).iter().map(|message| &message["content"]).collect()
             }
-            Self::Result { kind: Kind::Resource, raw } => json::items(&raw["contents"]).iter().collect(),
+            Self::Result { kind: Kind::Resource, raw } => {
+                json::items(&raw["contents"]).iter().collect()
+            }
             Self::Error(_) => Vec::new(),
         }
     }
@@ -145,9 +149,12 @@ impl Answer {
         };
         match self {
             Self::Error(error) => error["message"].as_str().into_iter().collect(),
-            _ => {
-                self.blocks().into_iter().filter(is_text).filter_map(|block| block["text"].as_str()).collect()
-            }
+            _ => self
+                .blocks()
+                .into_iter()
+                .filter(is_text)
+                .filter_map(|block| block["text"].as_str())
+                .collect(),
         }
     }
 
@@ -166,11 +173,13 @@ impl Answer {
 
     /// Whether the text says all that the structured content does.
     pub fn text_repeats_structured(&self) -> bool {
-        let (text, Some(structured)) = (self.text(), self.structured()) else { return true };
+        let Some(structured) = self.structured() else { return true };
+        let text = self.text();
         let wraps_text = structured
             .as_object()
             .is_some_and(|fields| fields.len() == 1 && fields.values().any(|field| *field == text));
-        wraps_text || json::parse(text.as_bytes()).is_ok_and(|parsed| json::equal(&parsed, structured))
+        wraps_text
+            || json::parse(text.as_bytes()).is_ok_and(|parsed| json::equal(&parsed, structured))
     }
 
     /// The structured content if present, else the text parsed as JSON, else the text, else null.

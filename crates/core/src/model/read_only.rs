@@ -28,9 +28,11 @@ pub fn writing_word(name: &str) -> Option<String> {
     words.split(|word| is_among(CONJUNCTIONS, word)).find_map(|clause| {
         let last = clause.last()?;
         // A bare `add` is arithmetic.
-        let is_noun = is_among(READING_ENDINGS, last) || is_among(READING_VERBS, last) || clause == ["add"];
-        let writes =
-            |word: &str| is_among(WRITING_VERBS, word) || !is_noun && is_among(WRITING_VERBS_OR_NOUNS, word);
+        let is_noun =
+            is_among(READING_ENDINGS, last) || is_among(READING_VERBS, last) || clause == ["add"];
+        let writes = |word: &str| {
+            is_among(WRITING_VERBS, word) || !is_noun && is_among(WRITING_VERBS_OR_NOUNS, word)
+        };
         let verb = clause.iter().find(|word| writes(word) || is_among(READING_VERBS, word))?;
         writes(verb).then(|| (*verb).to_owned())
     })
@@ -51,9 +53,10 @@ pub fn is_believed(tool: &Value) -> bool {
 
 impl Catalog {
     /// A tool that can be called with no fixture: it is read-only and needs no arguments.
-    pub fn harmless_tool(&self) -> Option<&str> {
-        let is_harmless =
-            |tool: &&Value| is_believed(tool) && json::items(&tool["inputSchema"]["required"]).is_empty();
+    pub fn smoke_call_tool(&self) -> Option<&str> {
+        let is_harmless = |tool: &&Value| {
+            is_believed(tool) && json::items(&tool["inputSchema"]["required"]).is_empty()
+        };
         self.tools.items.iter().find(is_harmless).map(name)
     }
 }

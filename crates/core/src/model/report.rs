@@ -9,7 +9,7 @@ use super::exploration::Exploration;
 use super::finding::{Finding, Severity};
 use super::step::{Status, Step};
 use super::step_report::{Check, StepReport};
-use super::verdict::{Offers, Verdict};
+use super::verdict::{Inventory, Verdict};
 use crate::analysis::drift;
 use crate::document::place::Place;
 use crate::words;
@@ -49,7 +49,12 @@ pub struct ConnectorReport {
 
 impl ConnectorReport {
     /// Steps that were never reached are filled in as `not_run`.
-    pub fn new(name: String, mut steps: Vec<StepReport>, findings: Vec<Finding>, offers: Offers) -> Self {
+    pub fn new(
+        name: String,
+        mut steps: Vec<StepReport>,
+        findings: Vec<Finding>,
+        offers: Inventory,
+    ) -> Self {
         steps.sort_by_key(|report| report.step);
         let first_failed_step =
             steps.iter().find(|report| report.status.is_problem()).map(|report| report.step);
@@ -96,7 +101,10 @@ impl ConnectorReport {
     }
 
     fn fixtures(&self) -> impl Iterator<Item = &Check> {
-        self.steps.iter().filter(|report| report.step == Step::FixtureCall).flat_map(|report| &report.checks)
+        self.steps
+            .iter()
+            .filter(|report| report.step == Step::FixtureCall)
+            .flat_map(|report| &report.checks)
     }
 }
 
@@ -116,8 +124,11 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn new(connectors: Vec<ConnectorReport>, started_at: String, duration: Duration) -> Self {
-        let verdict =
-            connectors.iter().map(ConnectorReport::verdict).max().unwrap_or(Verdict::NothingChecked);
+        let verdict = connectors
+            .iter()
+            .map(ConnectorReport::verdict)
+            .max()
+            .unwrap_or(Verdict::NothingChecked);
         let mut run = Self {
             format_version: FORMAT_VERSION,
             verdict,
@@ -133,7 +144,11 @@ impl RunReport {
 
     /// The report of a run that never began, or never ended.
     pub fn unfinished(summary: String, started_at: String) -> Self {
-        Self { verdict: Verdict::CouldNotRun, summary, ..Self::new(Vec::new(), started_at, Duration::ZERO) }
+        Self {
+            verdict: Verdict::CouldNotRun,
+            summary,
+            ..Self::new(Vec::new(), started_at, Duration::ZERO)
+        }
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -146,7 +161,8 @@ impl RunReport {
 
     /// A screenshot is most of a report's size, and one of a form that was found says little.
     pub fn drop_screenshots_of_passes(&mut self) {
-        let passed = self.connectors.iter_mut().filter(|connector| connector.verdict == Verdict::Passed);
+        let passed =
+            self.connectors.iter_mut().filter(|connector| connector.verdict == Verdict::Passed);
         passed.for_each(ConnectorReport::drop_screenshots);
     }
 
@@ -156,7 +172,7 @@ impl RunReport {
 
     /// The same run under `--strict`, if that fails it. Each connector keeps its own verdict.
     pub fn failed_by_strict(&self) -> Option<Self> {
-        let mut objections = self.blemishes();
+        let mut objections = self.warnings_and_flaky_passes();
         if self.verdict == Verdict::ReachableOnly {
             objections.insert(0, "a connector with no fixtures".to_owned());
         }
@@ -172,14 +188,15 @@ impl RunReport {
         self.connectors.iter().flat_map(|connector| &connector.findings)
     }
 
-    fn blemishes(&self) -> Vec<String> {
+    fn warnings_and_flaky_passes(&self) -> Vec<String> {
         let warnings = self
             .findings()
             .filter(|finding| finding.severity == Severity::Warning && !finding.accepted)
             .count();
         let steps = self.connectors.iter().flat_map(|connector| &connector.steps);
-        let flaky =
-            steps.map(|step| step.checks.iter().filter(|check| check.flaky).count().max(step.flaky.into()));
+        let flaky = steps.map(|step| {
+            step.checks.iter().filter(|check| check.flaky).count().max(step.flaky.into())
+        });
         [(warnings, "warning"), (flaky.sum(), "flaky result")]
             .into_iter()
             .filter(|(number, _)| *number > 0)
@@ -216,7 +233,7 @@ impl RunReport {
             parts.push(format!("{held} of {} held", words::count(total, "further check")));
         }
         parts.extend(tallies(&self.connectors));
-        parts.extend(self.blemishes());
+        parts.extend(self.warnings_and_flaky_passes());
         if let accepted @ 1.. = self.findings().filter(|finding| finding.accepted).count() {
             parts.push(words::count(accepted, "accepted finding"));
         }
@@ -244,15 +261,17 @@ impl RunReport {
 
 /// How many tools `probe` did not see work, whether it called them or not.
 pub(crate) fn not_proved(connectors: &[ConnectorReport]) -> Option<String> {
-    let probed = connectors.iter().filter(|one| one.steps().iter().any(|step| step.step == Step::Probe));
+    let probed =
+        connectors.iter().filter(|one| one.steps().iter().any(|step| step.step == Step::Probe));
     let total = probed.map(|one| one.explored.unproven.len() + one.explored.left_out.len()).sum();
     (total > 0).then(|| format!("{} not proved", words::count(total, "tool")))
 }
 
 /// The parts of a run's summary that say how much was explored.
 pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
-    let steps =
-        |wanted| connectors.iter().flat_map(|one| one.steps()).filter(move |step| step.step == wanted);
+    let steps = |wanted| {
+        connectors.iter().flat_map(|one| one.steps()).filter(move |step| step.step == wanted)
+    };
     let mut parts = Vec::new();
     if steps(Step::Definitions).next().is_some() {
         parts.push("no tool was called".to_owned());
@@ -277,7 +296,9 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
         None => parts.extend(gaps),
     }
     if steps(Step::Diff).any(|step| step.status != Status::NotApplicable) {
-        parts.push(drift::tally(connectors.iter().flat_map(|one| &one.explored.changes)).to_lowercase());
+        parts.push(
+            drift::tally(connectors.iter().flat_map(|one| &one.explored.changes)).to_lowercase(),
+        );
     }
     parts
 }

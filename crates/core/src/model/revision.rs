@@ -12,8 +12,13 @@ pub enum Revision {
 }
 
 impl Revision {
-    pub const ALL: [Self; 5] =
-        [Self::V2024_11_05, Self::V2025_03_26, Self::V2025_06_18, Self::V2025_11_25, Self::V2026_07_28];
+    pub const ALL: [Self; 5] = [
+        Self::V2024_11_05,
+        Self::V2025_03_26,
+        Self::V2025_06_18,
+        Self::V2025_11_25,
+        Self::V2026_07_28,
+    ];
     pub const NAMES: [&'static str; 5] =
         ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"];
     pub const LATEST: Self = Self::V2026_07_28;

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     Config,
@@ -25,8 +27,14 @@ pub enum Step {
 
 impl Step {
     /// The six that every report has. The further ones appear only where they are declared.
-    pub const ALL: [Self; 6] =
-        [Self::Config, Self::Reachable, Self::Auth, Self::ToolsList, Self::SmokeCall, Self::FixtureCall];
+    pub const ALL: [Self; 6] = [
+        Self::Config,
+        Self::Reachable,
+        Self::Auth,
+        Self::ToolsList,
+        Self::SmokeCall,
+        Self::FixtureCall,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

@@ -54,7 +54,9 @@ impl Check {
     /// The first reason for a failure stays: a later one may only be its consequence.
     pub fn fail(&mut self, status: Status, message: impl Into<String>, fix: impl Into<String>) {
         if self.status == Status::Passed {
-            (self.status, self.message, self.fix) = (status, message.into(), Some(fix.into()));
+            self.status = status;
+            self.message = message.into();
+            self.fix = Some(fix.into());
         }
     }
 }
@@ -140,8 +142,9 @@ impl StepReport {
     pub fn fail_by(&mut self, findings: &[Finding]) {
         let error = findings.iter().find(|finding| finding.severity == Severity::Error);
         if let Some(error) = error.filter(|_| self.status != Status::Failed) {
-            (self.status, self.message, self.fix) =
-                (Status::Failed, error.message.clone(), Some(error.fix.clone()));
+            self.status = Status::Failed;
+            self.message = error.message.clone();
+            self.fix = Some(error.fix.clone());
         }
     }
 

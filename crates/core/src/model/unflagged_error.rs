@@ -17,14 +17,17 @@ pub fn is_in(answer: &Answer) -> bool {
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_ERROR_BYTES {
         return false;
     }
-    texts.first().is_some_and(|text| starts_like_an_error(text)) || field_of(&answer.body()).is_some()
+    texts.first().is_some_and(|text| starts_like_an_error(text))
+        || field_of(&answer.body()).is_some()
 }
 
 fn starts_like_an_error(text: &str) -> bool {
     const MAX_WORDS: usize = 8;
-    let first_line = text.trim_start_matches(|first: char| !first.is_alphanumeric() && !"{[".contains(first));
+    let first_line =
+        text.trim_start_matches(|first: char| !first.is_alphanumeric() && !"{[".contains(first));
     let first_line = first_line.lines().next().unwrap_or_default().to_lowercase();
-    let Some((label, _)) = first_line.split_once(':').filter(|(label, _)| !label.contains(['{', '[', '"']))
+    let Some((label, _)) =
+        first_line.split_once(':').filter(|(label, _)| !label.contains(['{', '[', '"']))
     else {
         return first_line.starts_with("failed to ");
     };

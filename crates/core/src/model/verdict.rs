@@ -8,7 +8,9 @@ use super::step::{Status, Step};
 use super::step_report::StepReport;
 
 /// Ordered from best to worst, so the greatest decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Passed,
@@ -20,25 +22,27 @@ pub enum Verdict {
 
 /// Whether a connector has any tool, prompt or resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Offers {
+pub enum Inventory {
     Something,
     Nothing,
 }
 
 impl Verdict {
     /// Reads checks and findings as well as steps, so a step that forgot one cannot turn it green.
-    pub(crate) fn of(steps: &[StepReport], findings: &[Finding], offers: Offers) -> Self {
+    pub(crate) fn of(steps: &[StepReport], findings: &[Finding], offers: Inventory) -> Self {
         let any = |wanted: Status| {
-            steps
-                .iter()
-                .any(|step| step.status == wanted || step.checks.iter().any(|check| check.status == wanted))
+            steps.iter().any(|step| {
+                step.status == wanted || step.checks.iter().any(|check| check.status == wanted)
+            })
         };
-        let passed =
-            |wanted: Step| steps.iter().find(|step| step.step == wanted && step.status == Status::Passed);
+        let passed = |wanted: Step| {
+            steps.iter().find(|step| step.step == wanted && step.status == Status::Passed)
+        };
         let has_passed_check =
             |step: &StepReport| step.checks.iter().any(|check| check.status == Status::Passed);
 
-        if any(Status::Failed) || findings.iter().any(|finding| finding.severity == Severity::Error) {
+        if any(Status::Failed) || findings.iter().any(|finding| finding.severity == Severity::Error)
+        {
             Self::Failed
         } else if any(Status::CouldNotRun) || any(Status::NotRun) {
             Self::CouldNotRun
@@ -48,7 +52,7 @@ impl Verdict {
             || steps.iter().any(|step| step.step.is_further() && step.status == Status::Passed)
         {
             Self::Passed
-        } else if passed(Step::Reachable).is_some() && offers == Offers::Something {
+        } else if passed(Step::Reachable).is_some() && offers == Inventory::Something {
             Self::ReachableOnly
         } else {
             Self::NothingChecked

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-const MOST_LAYERS: usize = 3;
+const MAX_LAYERS: usize = 3;
 
 type Finder<'a> = &'a dyn Fn(&[u8]) -> Vec<Range<usize>>;
 /// Reads one escape at the start of the text: its length, and what it stands for.
@@ -15,21 +15,23 @@ enum Unit {
     Nothing,
 }
 
-const SCHEMES: [(u8, Reader); 4] = [(0x1b, colour), (b'\\', backslash), (b'%', percent), (b'&', entity)];
+const SCHEMES: [(u8, Reader); 4] =
+    [(0x1b, colour), (b'\\', backslash), (b'%', percent), (b'&', entity)];
 
 pub fn search(text: &[u8], find: Finder<'_>) -> Vec<Range<usize>> {
-    search_layers(text, find, MOST_LAYERS)
+    search_layers(text, find, MAX_LAYERS)
 }
 
 fn search_layers(text: &[u8], find: Finder<'_>, layers: usize) -> Vec<Range<usize>> {
     let mut found = find(text);
     if layers > 0 {
-        for view in SCHEMES
-            .into_iter()
-            .filter_map(|(marker, read)| View::unescape(text, memchr::memchr_iter(marker, text), read))
-        {
+        for view in SCHEMES.into_iter().filter_map(|(marker, read)| {
+            View::unescape(text, memchr::memchr_iter(marker, text), read)
+        }) {
             let inner = search_layers(&view.text, find, layers - 1);
-            found.extend(inner.into_iter().map(|range| view.source(range.start)..view.source(range.end)));
+            found.extend(
+                inner.into_iter().map(|range| view.source(range.start)..view.source(range.end)),
+            );
         }
     }
     found
@@ -65,7 +67,9 @@ impl View {
             match unit {
                 Unit::Nothing => {}
                 Unit::Byte(byte) => view.text.push(byte),
-                Unit::Character(character) => view.text.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+                Unit::Character(character) => {
+                    view.text.extend(character.encode_utf8(&mut [0; 4]).bytes())
+                }
             }
             copied = at + length;
             view.anchors.push((view.text.len(), copied));
@@ -85,9 +89,9 @@ impl View {
 }
 
 fn number(digits: &[u8], radix: u32) -> Option<u32> {
-    digits
-        .iter()
-        .try_fold(0u32, |sum, digit| sum.checked_mul(radix)?.checked_add(char::from(*digit).to_digit(radix)?))
+    digits.iter().try_fold(0u32, |sum, digit| {
+        sum.checked_mul(radix)?.checked_add(char::from(*digit).to_digit(radix)?)
+    })
 }
 
 /// With the next line's indentation.
@@ -117,7 +121,8 @@ fn backslash(text: &[u8]) -> Option<(usize, Unit)> {
 
 fn utf16(text: &[u8]) -> Option<(usize, Unit)> {
     let unit = |at: usize| Some(number(text.get(at..at + 6)?.strip_prefix(b"\\u")?, 16)? as u16);
-    let character = char::decode_utf16([unit(0), unit(6)].into_iter().map_while(|unit| unit)).next()?.ok()?;
+    let character =
+        char::decode_utf16([unit(0), unit(6)].into_iter().map_while(|unit| unit)).next()?.ok()?;
     Some((6 * character.len_utf16(), Unit::Character(character)))
 }
 

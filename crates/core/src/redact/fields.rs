@@ -7,12 +7,14 @@ use super::patterns::{run, run_back};
 use crate::credentials::{is_hidden_field, is_secret_setting};
 use crate::json::closing_quote;
 
-const LONGEST_NAME: usize = 80;
+const MAX_NAME_LENGTH: usize = 80;
 
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut done = 0;
-    for separator in (0..text.len()).filter(|at| matches!(text[*at], b':' | b'=' | b'>' | b',' | b' ')) {
+    for separator in
+        (0..text.len()).filter(|at| matches!(text[*at], b':' | b'=' | b'>' | b',' | b' '))
+    {
         if separator >= done
             && let Some(field) = Field::ending_at(text, separator)
             && let Some(value) = field.value(text, separator)
@@ -39,7 +41,7 @@ enum Field {
 
 impl Field {
     fn ending_at(text: &[u8], separator: usize) -> Option<Self> {
-        let window = &text[separator.saturating_sub(LONGEST_NAME)..separator];
+        let window = &text[separator.saturating_sub(MAX_NAME_LENGTH)..separator];
         let before = window.trim_ascii_end();
         let is_quoted = matches!(before.last(), Some(b'"' | b'\''));
         let before = &before[..before.len() - usize::from(is_quoted)];
@@ -50,15 +52,22 @@ impl Field {
         // A space belongs to the name too, for `API key: ...`.
         let is_hidden = || {
             is_named(
-                &before[before.len() - run_back(before, |byte| is_name_byte(byte) || byte == b' ')..],
+                &before
+                    [before.len() - run_back(before, |byte| is_name_byte(byte) || byte == b' ')..],
                 is_hidden_field,
             )
         };
         let is_header = || {
-            [&b"cookie"[..], b"authorization"].iter().any(|word| name.to_ascii_lowercase().ends_with(word))
+            [&b"cookie"[..], b"authorization"]
+                .iter()
+                .any(|word| name.to_ascii_lowercase().ends_with(word))
         };
-        let starts_line =
-            || matches!(lead[..lead.len() - run_back(lead, |byte| b" \t".contains(&byte))], [] | [.., b'\n']);
+        let starts_line = || {
+            matches!(
+                lead[..lead.len() - run_back(lead, |byte| b" \t".contains(&byte))],
+                [] | [.., b'\n']
+            )
+        };
         match (text[separator], lead) {
             (b' ', _) => (name.starts_with(b"--")
                 && !text[separator..].starts_with(b" -")
@@ -91,17 +100,22 @@ impl Field {
             (b'=', b'>') | (b':', b'=') => separator + 2,
             _ => separator + 1,
         };
-        let is_gap =
-            |byte: u8| b" \t".contains(&byte) || self == Self::QuotedName && byte.is_ascii_whitespace();
+        let is_gap = |byte: u8| {
+            b" \t".contains(&byte) || self == Self::QuotedName && byte.is_ascii_whitespace()
+        };
         let start = after + run(&text[after..], is_gap);
         // Python prints bytes as b'...'.
         let start = start + usize::from(text[start..].starts_with(b"b'"));
         Some(match text.get(start)? {
             b'<' if text[start..].starts_with(b"<![CDATA[") => {
-                start..memchr::memmem::find(&text[start..], b"]]>").map_or(text.len(), |end| start + end + 3)
+                start
+                    ..memchr::memmem::find(&text[start..], b"]]>")
+                        .map_or(text.len(), |end| start + end + 3)
             }
             b'|' | b'>' if self == Self::WholeLine => start..start + block_length(&text[start..]),
-            _ if self == Self::Element => start..start + run(&text[start..], |byte| !b"<\n".contains(&byte)),
+            _ if self == Self::Element => {
+                start..start + run(&text[start..], |byte| !b"<\n".contains(&byte))
+            }
             b'"' | b'\'' => start + 1..closing_quote(text, start).unwrap_or(text.len()),
             b'{' | b'[' => start..closing_bracket(text, start),
             _ => start..start + self.bare_length(&text[start..]),
@@ -140,8 +154,8 @@ fn could_end_a_hidden_name(name: &[u8]) -> bool {
 
 /// In `"name": "DB_PASSWORD", "value": ...`, with quotes or without, the word just before the `value`.
 fn label_before(lead: &[u8]) -> &[u8] {
-    let label =
-        &lead[..lead.len() - run_back(lead, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte))];
+    let label = &lead[..lead.len()
+        - run_back(lead, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte))];
     &label[label.len() - run_back(label, is_name_byte)..]
 }
 

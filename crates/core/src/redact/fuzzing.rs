@@ -38,7 +38,10 @@ pub fn redact(input: &[u8]) -> String {
     let leaks = output.contains(|character| CORE.contains(character)) || output.contains(&spelling);
     assert!(!leaks, "{said:?} gave {output:?}");
     let is_for_a_terminal = choice / 4 % 6 < 3;
-    assert!(!is_for_a_terminal || !output.contains(|raw: char| raw.is_control() && !"\n\t".contains(raw)));
+    assert!(
+        !is_for_a_terminal
+            || !output.contains(|raw: char| raw.is_control() && !"\n\t".contains(raw))
+    );
     output
 }
 

@@ -7,7 +7,8 @@ use base64::{Engine, alphabet};
 
 pub fn find(text: &[u8]) -> Vec<Range<usize>> {
     let addresses = memchr::memchr_iter(b'@', text).filter_map(|at| email(text, at));
-    let passwords = memchr::memmem::find_iter(text, "://").filter_map(|at| url_password(text, at + 3));
+    let passwords =
+        memchr::memmem::find_iter(text, "://").filter_map(|at| url_password(text, at + 3));
     let credentials = memchr::memchr_iter(b' ', text).filter_map(|at| scheme_credential(text, at));
     addresses.chain(passwords).chain(credentials).chain(base64_with_email(text)).collect()
 }
@@ -30,8 +31,9 @@ fn is_letter_or_digit(byte: u8) -> bool {
 }
 
 fn email(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let local =
-        &text[at - run_back(&text[..at], |byte| is_letter_or_digit(byte) || b"._%+-'".contains(&byte))..at];
+    let local = &text[at
+        - run_back(&text[..at], |byte| is_letter_or_digit(byte) || b"._%+-'".contains(&byte))
+        ..at];
     let start = at - local.len() + run(local, |byte| byte == b'\'');
     let rest = &text[at + 1..];
     let domain = &rest[..run(rest, |byte| is_letter_or_digit(byte) || b".-".contains(&byte))];
@@ -94,7 +96,8 @@ fn encodes_email(encoded: &[u8]) -> bool {
 /// `start` is just past `://`.
 fn url_password(text: &[u8], start: usize) -> Option<Range<usize>> {
     let rest = &text[start..];
-    let authority = &rest[..run(rest, |byte| !byte.is_ascii_whitespace() && !b"/\"<>".contains(&byte))];
+    let authority =
+        &rest[..run(rest, |byte| !byte.is_ascii_whitespace() && !b"/\"<>".contains(&byte))];
     let user = &authority[..memchr::memrchr(b'@', authority)?];
     Some(start + memchr::memchr(b':', user)? + 1..start + user.len())
 }
@@ -130,15 +133,18 @@ fn scheme_credential(text: &[u8], space: usize) -> Option<Range<usize>> {
     }
     let start = space + run(&text[space..], |byte| byte == b' ');
     let rest = &text[start..];
-    let token = &rest[..run(rest, |byte| byte.is_ascii_alphanumeric() || b"-._~+/|".contains(&byte))];
+    let token =
+        &rest[..run(rest, |byte| byte.is_ascii_alphanumeric() || b"-._~+/|".contains(&byte))];
     let token = &token[..token.len() - run_back(token, |byte| byte == b'.')];
     let is_credential = match is_bearer {
         true => {
-            token.len() >= 4 && !NOT_TOKENS.iter().any(|word| token.eq_ignore_ascii_case(word.as_bytes()))
+            token.len() >= 4
+                && !NOT_TOKENS.iter().any(|word| token.eq_ignore_ascii_case(word.as_bytes()))
         }
         false => STANDARD_NO_PAD
             .decode(token)
             .is_ok_and(|pair| pair.contains(&b':') && str::from_utf8(&pair).is_ok()),
     };
-    is_credential.then(|| start..start + token.len() + run(&rest[token.len()..], |byte| byte == b'='))
+    is_credential
+        .then(|| start..start + token.len() + run(&rest[token.len()..], |byte| byte == b'='))
 }

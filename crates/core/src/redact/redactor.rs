@@ -128,11 +128,17 @@ impl Redactor {
 
     /// A reply whose keys are ours, and so are left alone.
     pub fn reply_of<'a>(&self, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Reply {
-        Reply(fields.into_iter().map(|(key, field)| (key, self.value(&field, Scope::SecretsInUse))).collect())
+        Reply(
+            fields
+                .into_iter()
+                .map(|(key, field)| (key, self.value(&field, Scope::SecretsInUse)))
+                .collect(),
+        )
     }
 
     pub fn has_secrets(&self) -> bool {
-        !self.secrets().is_empty() || self.beneath.as_ref().is_some_and(|beneath| beneath.has_secrets())
+        !self.secrets().is_empty()
+            || self.beneath.as_ref().is_some_and(|beneath| beneath.has_secrets())
     }
 
     /// Whether it holds a secret in use, in any spelling.
@@ -172,7 +178,8 @@ impl Redactor {
     /// The last lines of `text`, redacted first.
     pub fn ending(&self, text: &str, lines: usize, bytes: usize) -> String {
         let text = self.text(text.trim_end());
-        let by_lines = text.rmatch_indices('\n').nth(lines.saturating_sub(1)).map_or(0, |(at, _)| at + 1);
+        let by_lines =
+            text.rmatch_indices('\n').nth(lines.saturating_sub(1)).map_or(0, |(at, _)| at + 1);
         text[by_lines.max(text.ceil_char_boundary(text.len().saturating_sub(bytes)))..].to_owned()
     }
 
@@ -189,7 +196,9 @@ impl Redactor {
     fn value(&self, value: &Value, scope: Scope) -> Value {
         match value {
             Value::String(text) => self.remove(text, scope).into(),
-            Value::Number(number) if self.remove(number.as_str(), scope) != number.as_str() => MARK.into(),
+            Value::Number(number) if self.remove(number.as_str(), scope) != number.as_str() => {
+                MARK.into()
+            }
             Value::Array(items) => items.iter().map(|item| self.value(item, scope)).collect(),
             Value::Object(fields) => {
                 let mut kept = serde_json::Map::new();
@@ -201,14 +210,17 @@ impl Redactor {
                         .and_then(Value::as_str)
                         .filter(|_| name == "value");
                     let is_hidden = scope == Scope::Everything
-                        && !says_nothing(field)
+                        && !is_uninformative(field)
                         && is_hidden_field(label.unwrap_or(name));
                     let mut name = self.remove(name, scope);
                     // Keys that were different, such as two addresses, must not become one.
                     if kept.contains_key(&name) {
                         name = format!("{name} {}", kept.len() + 1);
                     }
-                    kept.insert(name, if is_hidden { MARK.into() } else { self.value(field, scope) });
+                    kept.insert(
+                        name,
+                        if is_hidden { MARK.into() } else { self.value(field, scope) },
+                    );
                 }
                 Value::Object(kept)
             }
@@ -223,7 +235,9 @@ impl Redactor {
 
     fn find_in_text(&self, text: &str, scope: Scope) -> Vec<Range<usize>> {
         let found = self.find(text.as_bytes(), scope).into_iter().filter(|range| !range.is_empty());
-        found.map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)).collect()
+        found
+            .map(|range| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end))
+            .collect()
     }
 
     fn find(&self, bytes: &[u8], scope: Scope) -> Vec<Range<usize>> {
@@ -247,7 +261,7 @@ impl Redactor {
     }
 }
 
-fn says_nothing(value: &Value) -> bool {
+fn is_uninformative(value: &Value) -> bool {
     value.is_null() || value.is_boolean() || value == "" || value == MASK
 }
 

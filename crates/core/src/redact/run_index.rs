@@ -30,7 +30,8 @@ impl RunIndex {
         }
         for run in text.to_ascii_lowercase().as_bytes().windows(length) {
             if self.hashes.insert(self.hash(run)) {
-                let prefix = run[..PREFIX_BYTES].iter().fold(0, |prefix, byte| shift_in(prefix, *byte));
+                let prefix =
+                    run[..PREFIX_BYTES].iter().fold(0, |prefix, byte| shift_in(prefix, *byte));
                 let (word, bit) = filter_slot(prefix);
                 self.filter[word] |= bit;
                 *self.lengths.entry(prefix).or_default() |= 1 << length;
@@ -68,7 +69,8 @@ impl RunIndex {
     fn longest_run(&self, prefix: u64, rest: &[u8]) -> Option<usize> {
         let lengths = self.lengths.get(&prefix)?;
         let head = rest[..rest.len().min(lengths.ilog2() as usize)].to_ascii_lowercase();
-        let mut candidates = (PREFIX_BYTES..=head.len()).rev().filter(|length| lengths >> length & 1 == 1);
+        let mut candidates =
+            (PREFIX_BYTES..=head.len()).rev().filter(|length| lengths >> length & 1 == 1);
         candidates.find(|length| self.hashes.contains(&self.hash(&head[..*length])))
     }
 

@@ -33,15 +33,21 @@ impl Secrets {
 
     pub fn add(&mut self, value: &str) {
         // Otherwise a run could start inside the scheme, and take the end of any word before the token.
-        let value =
-            ["Bearer ", "Basic "].iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value);
+        let value = ["Bearer ", "Basic "]
+            .iter()
+            .find_map(|scheme| value.strip_prefix(scheme))
+            .unwrap_or(value);
         let layout = Layout::of(value.trim());
         if layout.has_public_parts {
             self.add_runs(value, MAX_RUN);
         } else {
             self.add_opaque(value);
             // A key file's lines are each printed on their own, and a pasted token often has a stray space.
-            value.lines().map(str::trim).filter(|line| *line != value).for_each(|line| self.add_opaque(line));
+            value
+                .lines()
+                .map(str::trim)
+                .filter(|line| *line != value)
+                .for_each(|line| self.add_opaque(line));
         }
         layout.secrets.iter().for_each(|part| self.add_opaque(part));
     }

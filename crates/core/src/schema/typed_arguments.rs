@@ -75,7 +75,8 @@ mod tests {
             (json!({}), "Oslo", Ok(json!("Oslo"))),
         ];
         for (property, text, expected) in cases {
-            let schema = json!({"properties": {"x": property}, "$defs": {"id": {"type": "string"}}});
+            let schema =
+                json!({"properties": {"x": property}, "$defs": {"id": {"type": "string"}}});
             assert_eq!(typed(&schema, "x", text), expected, "{property} with {text}");
         }
     }

@@ -31,8 +31,9 @@ impl OutputSchema {
     pub fn hold(&self, structured: Option<&Value>) -> Option<Violation> {
         let tool = &self.tool;
         let Some(structured) = structured else {
-            let message =
-                format!("The tool `{tool}` declares an `outputSchema`, but `structuredContent` is missing");
+            let message = format!(
+                "The tool `{tool}` declares an `outputSchema`, but `structuredContent` is missing"
+            );
             return Some(Violation::new(Rule::MISSING_STRUCTURED_CONTENT, message));
         };
         let validators = match &self.validators {
@@ -41,7 +42,9 @@ impl OutputSchema {
         };
         let (rule, error) = match validators.without_formats.validate(structured) {
             Err(error) => (Rule::OUTPUT_SCHEMA_MISMATCH, error),
-            Ok(()) => (Rule::OUTPUT_FORMAT_MISMATCH, validators.with_formats.validate(structured).err()?),
+            Ok(()) => {
+                (Rule::OUTPUT_FORMAT_MISMATCH, validators.with_formats.validate(structured).err()?)
+            }
         };
         Some(match error.kind() {
             ValidationErrorKind::BacktrackLimitExceeded { .. } => {
@@ -69,14 +72,15 @@ impl InputSchema {
 /// Whether holding `value` against `schema` is sure to end soon. References and `unevaluated…` can make the work
 /// exponential, and without them it is bounded by the product of the two sizes.
 pub fn is_quick(schema: &Value, value: Option<&Value>) -> bool {
-    const MOST_PAIRS: usize = 1_000_000;
-    !can_run_away(schema) && size(schema).saturating_mul(value.map_or(1, size)) <= MOST_PAIRS
+    const MAX_PAIRS: usize = 1_000_000;
+    !can_run_away(schema) && size(schema).saturating_mul(value.map_or(1, size)) <= MAX_PAIRS
 }
 
 fn can_run_away(schema: &Value) -> bool {
     const KEYWORDS: [&str; 5] =
         ["$ref", "$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties"];
-    KEYWORDS.iter().any(|keyword| schema.get(keyword).is_some()) || children(schema).any(can_run_away)
+    KEYWORDS.iter().any(|keyword| schema.get(keyword).is_some())
+        || children(schema).any(can_run_away)
 }
 
 fn size(value: &Value) -> usize {
@@ -91,7 +95,9 @@ fn build(schema: &Value, holds_formats: bool) -> Result<Validator, String> {
     jsonschema::options()
         .offline()
         .should_validate_formats(holds_formats)
-        .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(100_000).size_limit(10 * MIB))
+        .with_pattern_options(
+            PatternOptions::fancy_regex().backtrack_limit(100_000).size_limit(10 * MIB),
+        )
         .build(schema)
         .map_err(|error| describe(&error))
 }

@@ -7,8 +7,9 @@ use crate::credentials::is_secret_setting;
 use crate::document::{Entry, Node};
 use crate::words;
 
-const LONGEST_NAME: usize = 128;
-const URL_KEYS: &[&str] = &["client_metadata_url", "redirect_uri", "issuer", "token_url", "origins"];
+const MAX_NAME_LENGTH: usize = 128;
+const URL_KEYS: &[&str] =
+    &["client_metadata_url", "redirect_uri", "issuer", "token_url", "origins"];
 
 #[derive(Clone)]
 pub struct Auth {
@@ -47,25 +48,34 @@ impl Account {
 /// The error is the fix.
 pub fn check_account_name(name: &str) -> Result<(), String> {
     let is_fit = name.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && name.len() <= LONGEST_NAME
+        && name.len() <= MAX_NAME_LENGTH
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter));
     if is_fit {
         return Ok(());
     }
     Err(format!(
-        "Use up to {LONGEST_NAME} letters, digits, `-`, `_` and `.`, with a letter or a digit first."
+        "Use up to {MAX_NAME_LENGTH} letters, digits, `-`, `_` and `.`, with a letter or a digit first."
     ))
 }
 
 pub fn read_auth(reader: &mut Reader<'_>, connector: &Entry) -> Option<Auth> {
-    let (node, entry) = (&connector.value, connector.value.entry("auth")?);
+    let node = &connector.value;
+    let entry = connector.value.entry("auth")?;
     let mut headers = node.get("headers").and_then(Node::entries).unwrap_or_default().iter();
     if let Some(header) = headers.find(|header| header.key.eq_ignore_ascii_case("authorization")) {
-        reader.problem(&header.key_span, "`auth` would replace this header", "Remove one of the two.");
+        reader.problem(
+            &header.key_span,
+            "`auth` would replace this header",
+            "Remove one of the two.",
+        );
     }
     if ["command", "code", "code_file", "npm"].iter().any(|key| node.entry(key).is_some()) {
         let fix = "Remove it. A program or a tool takes its credentials from `env` or `secrets`.";
-        reader.problem(&entry.key_span, "`auth` does nothing for tools that run on this machine", fix);
+        reader.problem(
+            &entry.key_span,
+            "`auth` does nothing for tools that run on this machine",
+            fix,
+        );
     }
     if entry.value.entries().is_some() {
         return Some(Auth { name: connector.key.clone(), account: read(reader, entry) });
@@ -89,9 +99,17 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Account> {
     let mut settings = Vec::new();
     for setting in node.entries().unwrap_or_default().iter().filter(is_setting) {
         let is_list = ["scopes", "origins"].contains(&setting.key.as_str());
-        for item in if is_list { one_or_many(&setting.value) } else { std::slice::from_ref(&setting.value) } {
-            let parse = if URL_KEYS.contains(&setting.key.as_str()) { url_template } else { filled_template };
-            settings.extend(reader.parsed(setting, item, parse).map(|value| (setting.key.clone(), value)));
+        for item in
+            if is_list { one_or_many(&setting.value) } else { std::slice::from_ref(&setting.value) }
+        {
+            let parse = if URL_KEYS.contains(&setting.key.as_str()) {
+                url_template
+            } else {
+                filled_template
+            };
+            settings.extend(
+                reader.parsed(setting, item, parse).map(|value| (setting.key.clone(), value)),
+            );
         }
     }
     let extra_params = read_extra_params(reader, node);
@@ -148,12 +166,19 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType)
     let has_proof = has("client_secret") || has("private_key");
     let lacks = [
         ("`token`", by == Bearer && !has("token")),
-        ("`client_id`", (has_proof || matches!(by, ClientCredentials | PasswordGrant)) && !has("client_id")),
+        (
+            "`client_id`",
+            (has_proof || matches!(by, ClientCredentials | PasswordGrant)) && !has("client_id"),
+        ),
         ("`client_secret` or `private_key`", by == ClientCredentials && !has_proof),
         ("`username`", has("password") && !has("username")),
     ];
     for (key, _) in lacks.into_iter().filter(|(_, is_lacking)| *is_lacking) {
-        reader.problem(&entry.key_span, format!("This account of type `{kind}` has no {key}"), "Add it.");
+        reader.problem(
+            &entry.key_span,
+            format!("This account of type `{kind}` has no {key}"),
+            "Add it.",
+        );
     }
     if let Some(key) = node.entry("private_key").filter(|_| has("client_secret")) {
         reader.problem(
@@ -165,7 +190,11 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType)
 }
 
 fn filled_template(text: &str) -> Result<Template, String> {
-    if text.trim().is_empty() { Err("Give it some text.".to_owned()) } else { Template::parse(text) }
+    if text.trim().is_empty() {
+        Err("Give it some text.".to_owned())
+    } else {
+        Template::parse(text)
+    }
 }
 
 pub fn url_template(text: &str) -> Result<Template, String> {

@@ -19,8 +19,16 @@ pub static ACCOUNT: Section = Section {
         key("type", Shape::OneOf(TYPES), "How it signs in."),
         key("token", Shape::Text, "The fixed token of a `bearer` account."),
         key("username", Shape::Text, "Whom a `password` account signs in as."),
-        key("password", Shape::Text, "Its password. On a server, leave it out to use the generated one."),
-        key("grant", Shape::OneOf(GRANTS), "`password` sends it to the token endpoint, with no browser."),
+        key(
+            "password",
+            Shape::Text,
+            "Its password. On a server, leave it out to use the generated one.",
+        ),
+        key(
+            "grant",
+            Shape::OneOf(GRANTS),
+            "`password` sends it to the token endpoint, with no browser.",
+        ),
         key(
             "scopes",
             Shape::OneOrListOf(&Shape::Text),
@@ -35,7 +43,11 @@ pub static ACCOUNT: Section = Section {
             Shape::Text,
             "A client ID metadata document, for providers that take one.",
         ),
-        key("redirect_uri", Shape::Text, "The client's redirect URI, for `toolvouch login` and the browser."),
+        key(
+            "redirect_uri",
+            Shape::Text,
+            "The client's redirect URI, for `toolvouch login` and the browser.",
+        ),
         key("issuer", Shape::Text, "The provider. Default: the first that the server names."),
         key("token_url", Shape::Text, "The token endpoint, where it cannot be discovered."),
         key(
@@ -66,8 +78,16 @@ pub static MINT: Section = Section {
             Shape::MapOf(&Shape::Any),
             "The request's body: JSON, or a form if `Content-Type` says so.",
         ),
-        key("token_path", Shape::Text, "A JSONPath to the token in the answer. Default: `$.access_token`."),
-        key("jwks_url", Shape::Text, "The provider's keys. Default: discovered at the origin of `url`."),
+        key(
+            "token_path",
+            Shape::Text,
+            "A JSONPath to the token in the answer. Default: `$.access_token`.",
+        ),
+        key(
+            "jwks_url",
+            Shape::Text,
+            "The provider's keys. Default: discovered at the origin of `url`.",
+        ),
     ],
 };
 
@@ -75,6 +95,10 @@ pub static IDENTITY: Section = Section {
     title: "`identity`",
     keys: &[
         key("subject", Shape::Text, "The `sub` that the provider's token must have."),
-        key("claims", Shape::MapOf(&Shape::Any), "Further claims, each with the value that it must have."),
+        key(
+            "claims",
+            Shape::MapOf(&Shape::Any),
+            "Further claims, each with the value that it must have.",
+        ),
     ],
 };

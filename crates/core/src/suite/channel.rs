@@ -24,22 +24,31 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Channel> {
     let node = &entry.value;
     reader.section(node, &keys::CHANNEL);
     reader.require(entry, &["chat_id", "echo"]);
-    let [chat_id, send, echo] = ["chat_id", "send", "echo"].map(|key| read_text(reader, node.entry(key)));
+    let [chat_id, send, echo] =
+        ["chat_id", "send", "echo"].map(|key| read_text(reader, node.entry(key)));
     let within = reader.value(node.entry("within"), parse_duration).unwrap_or(DEFAULT_WITHIN);
-    Some(Channel { chat_id: chat_id?, send: send.unwrap_or(DEFAULT_MESSAGE.to_owned()), echo: echo?, within })
+    Some(Channel {
+        chat_id: chat_id?,
+        send: send.unwrap_or(DEFAULT_MESSAGE.to_owned()),
+        echo: echo?,
+        within,
+    })
 }
 
 fn read_text(reader: &mut Reader<'_>, entry: Option<&Entry>) -> Option<String> {
-    let (text, entry) = (reader.filled_text(entry)?, entry?);
+    let text = reader.filled_text(entry)?;
+    let entry = entry?;
     if !find_keys(text.as_bytes()).is_empty() {
         reader.conceal(&entry.value);
-        let fix = "Fixtures end up in reports. Give the credential to the connector through `chat`.";
+        let fix =
+            "Fixtures end up in reports. Give the credential to the connector through `chat`.";
         reader.problem(&entry.key_span, format!("`{}` holds a credential", entry.key), fix);
     } else if entry.key == "chat_id" && text.contains("${") {
         let fix = "Write it out: variables are not filled in fixtures.";
         reader.problem(&entry.value.span, "`chat_id` holds a variable", fix);
     } else if entry.key != "chat_id" {
-        for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name)) {
+        for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name))
+        {
             let message = format!("`{}` has the unknown placeholder `{name}`", entry.key);
             reader.problem(&entry.value.span, message, words::suggest(name, PLACEHOLDERS));
         }

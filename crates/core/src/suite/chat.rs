@@ -101,8 +101,9 @@ fn read_http(reader: &mut Reader<'_>, sending: &Entry, reading: &Entry) -> Optio
     let read = read_request(reader, reading, &keys::CHAT_READ, "GET");
     let [messages, text] =
         ["messages", "text"].map(|key| reader.value(reading.value.entry(key), Selector::parse));
-    let has_text =
-        |template: &Template| placeholders::find(&template.unfilled()).any(|(_, name)| name == "text");
+    let has_text = |template: &Template| {
+        placeholders::find(&template.unfilled()).any(|(_, name)| name == "text")
+    };
     if send.as_ref().is_some_and(|send| !send.templates().any(has_text)) {
         let fix = "Put {{text}} where the message goes, as in `body: { text: \"{{text}}\" }`.";
         reader.problem(&sending.key_span, "`send` does not send the message", fix);
@@ -119,7 +120,8 @@ fn read_request(
     let node = &entry.value;
     reader.section(node, section);
     reader.require(entry, &["url"]);
-    let given = node.entry("method").and_then(|entry| reader.one_of(entry, &entry.value, CHAT_METHODS));
+    let given =
+        node.entry("method").and_then(|entry| reader.one_of(entry, &entry.value, CHAT_METHODS));
     let value = node.get("body").filter(|body| body.entries().is_some() || body.items().is_some());
     let body = match value {
         Some(value) => Template::parse(&value.to_json().to_string())
@@ -136,7 +138,8 @@ fn read_request(
         url: reader.value(node.entry("url"), parse_url)?,
     };
     for text in request.templates().map(Template::unfilled) {
-        for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name)) {
+        for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name))
+        {
             let message = format!("`{}` has the unknown placeholder `{name}`", entry.key);
             reader.problem(&entry.key_span, message, words::suggest(name, PLACEHOLDERS));
         }
@@ -153,14 +156,20 @@ fn parse_url(text: &str) -> Result<Template, String> {
 fn read_headers(reader: &mut Reader<'_>, node: &Node) -> Vec<(String, Template)> {
     for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
         if !super::http::is_header_name(&header.key) {
-            reader.problem(&header.key_span, "This is no valid header name", "Use letters, digits and `-`.");
+            reader.problem(
+                &header.key_span,
+                "This is no valid header name",
+                "Use letters, digits and `-`.",
+            );
         }
     }
     reader.settings(node.entry("headers"), Template::parse)
 }
 
 fn conceal_credentials(reader: &mut Reader<'_>, node: &Node) {
-    for entry in node.entries().unwrap_or_default().iter().filter(|entry| is_secret_setting(&entry.key)) {
+    for entry in
+        node.entries().unwrap_or_default().iter().filter(|entry| is_secret_setting(&entry.key))
+    {
         reader.conceal(&entry.value);
     }
     node.children().for_each(|child| conceal_credentials(reader, child));

@@ -29,7 +29,13 @@ pub struct CodeSource {
 
 impl CodeSource {
     pub fn new(code: Code) -> Self {
-        Self { code, description: None, parameters: None, secrets: Vec::new(), allow_net: Vec::new() }
+        Self {
+            code,
+            description: None,
+            parameters: None,
+            secrets: Vec::new(),
+            allow_net: Vec::new(),
+        }
     }
 }
 
@@ -44,7 +50,8 @@ pub struct SecretSetting {
 
 /// Reads `KEY` or `KEY_file`.
 pub fn read_code(reader: &mut Reader<'_>, node: &Node, key: &str) -> Option<Code> {
-    let (inline, file) = (node.entry(key), node.entry(&format!("{key}_file")));
+    let inline = node.entry(key);
+    let file = node.entry(&format!("{key}_file"));
     let written = |text: &str| {
         if text.trim().is_empty() { Err("Fill it in, or remove it.") } else { Ok(text.to_owned()) }
     };
@@ -76,7 +83,10 @@ pub fn read_allow_net(reader: &mut Reader<'_>, node: &Node) -> Vec<Template> {
             template.as_literal().map(Destination::parse).transpose()?;
             Ok::<_, String>(template)
         };
-        one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, parse)).collect()
+        one_or_many(&entry.value)
+            .iter()
+            .filter_map(|item| reader.parsed(entry, item, parse))
+            .collect()
     });
     allow_net.unwrap_or_default()
 }
@@ -104,7 +114,8 @@ fn read_secret(reader: &mut Reader<'_>, entry: &Entry) -> Option<SecretSetting> 
         let typed = node.to_json();
         let kind = ConfigType::of(&typed);
         // YAML has other ways to write these, such as `True` and `.5`.
-        let value = if kind == ConfigType::String { written } else { Template::literal(typed.to_string()) };
+        let value =
+            if kind == ConfigType::String { written } else { Template::literal(typed.to_string()) };
         return Some(SecretSetting { name, value, kind, hosts: None });
     }
     reader.section(node, &keys::SEALED);
@@ -122,12 +133,20 @@ fn read_secret(reader: &mut Reader<'_>, entry: &Entry) -> Option<SecretSetting> 
         (node.entry("value"), hosts.filter(|hosts| !one_or_many(&hosts.value).is_empty()))
     else {
         let fix = "Write `{ value: \"${KEY}\", hosts: [api.example.com] }`.";
-        reader.problem(&entry.key_span, format!("The sealed secret `{name}` needs `value` and `hosts`"), fix);
+        reader.problem(
+            &entry.key_span,
+            format!("The sealed secret `{name}` needs `value` and `hosts`"),
+            fix,
+        );
         return None;
     };
     if let Some(kind) = node.entry("type") {
         let fix = "Remove `type` or `hosts`. The code sees a sealed secret as a placeholder, which is text.";
-        reader.problem(&kind.key_span, format!("The sealed secret `{name}` cannot have a `type`"), fix);
+        reader.problem(
+            &kind.key_span,
+            format!("The sealed secret `{name}` cannot have a `type`"),
+            fix,
+        );
     }
     let hosts = one_or_many(&hosts.value)
         .iter()

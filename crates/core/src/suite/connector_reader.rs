@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::account::{self, check_account_name};
 use super::connector::{ConnectorConfig, default_timeout};
-use super::keys::{self, MOST_CONCURRENT, MOST_RETRIES, TRANSPORTS};
+use super::keys::{self, MAX_CONCURRENCY, MAX_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::source::{CommandSource, Source, Transport, UrlSource};
 use super::template::Template;
@@ -36,8 +36,11 @@ pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<Conn
         }
         None => reader.section(root, &keys::SUITE),
     }
-    let mut connectors: Vec<_> =
-        reader.map(root.entry("connectors")).iter().map(|entry| read(reader, entry, folder)).collect();
+    let mut connectors: Vec<_> = reader
+        .map(root.entry("connectors"))
+        .iter()
+        .map(|entry| read(reader, entry, folder))
+        .collect();
     assign_all(reader, root, &mut connectors);
     connectors
 }
@@ -55,8 +58,9 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
 
     let is_code = node.get("code").or(node.get("code_file")).is_some();
     let runs_javascript = is_code || node.get("npm").is_some();
-    let protocol =
-        node.entry("protocol").and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
+    let protocol = node
+        .entry("protocol")
+        .and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
     let source = read_url(reader, node)
         .or(read_command(reader, node))
         .or(code::read_source(reader, node).map(Source::Code))
@@ -65,8 +69,9 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
     if let Some(settings) = node.get("monitor") {
         super::monitor::read(reader, settings);
     }
-    let timeout =
-        reader.value(node.entry("timeout"), parse_duration).unwrap_or(default_timeout(source.as_ref()));
+    let timeout = reader
+        .value(node.entry("timeout"), parse_duration)
+        .unwrap_or(default_timeout(source.as_ref()));
     ConnectorConfig {
         filtered_out: 0,
         name: entry.key.clone(),
@@ -76,8 +81,8 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
         protocol: protocol.map(|position| Revision::ALL[position]),
         timeout,
         connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
-        concurrency: reader.number(node.entry("concurrency"), 1..=MOST_CONCURRENT).unwrap_or(1),
-        retries: reader.number(node.entry("retries"), 0..=MOST_RETRIES).unwrap_or(0),
+        concurrency: reader.number(node.entry("concurrency"), 1..=MAX_CONCURRENCY).unwrap_or(1),
+        retries: reader.number(node.entry("retries"), 0..=MAX_RETRIES).unwrap_or(0),
         allow_findings: node
             .entry("allow_findings")
             .map(|entry| read_rules(reader, entry))
@@ -91,14 +96,18 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
         auth: account::read_auth(reader, entry),
         mint: identity::read_mint(reader, node),
         chat: node.entry("chat").and_then(|entry| chat::read(reader, entry)),
-        further: node.get("fixtures").map(|node| extra_checks::read_all(reader, node)).unwrap_or_default(),
+        further: node
+            .get("fixtures")
+            .map(|node| extra_checks::read_all(reader, node))
+            .unwrap_or_default(),
     }
 }
 
 fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known: bool) {
     let node = &connector.value;
     let given: Vec<_> = SOURCES.iter().filter_map(|(key, _)| node.entry(key)).collect();
-    let declares = |key: &&str| node.get("fixtures").is_some_and(|fixtures| fixtures.entry(key).is_some());
+    let declares =
+        |key: &&str| node.get("fixtures").is_some_and(|fixtures| fixtures.entry(key).is_some());
     match given.as_slice() {
         [] if extra_checks::KEYS.iter().any(declares) && !declares(&"calls") => {
             let needs_source =
@@ -110,7 +119,8 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
             }
         }
         [] if keys_are_known && node.entries().is_some_and(|entries| !entries.is_empty()) => {
-            let message = format!("The connector `{}` does not say where its tools are", connector.key);
+            let message =
+                format!("The connector `{}` does not say where its tools are", connector.key);
             reader.problem(
                 &connector.key_span,
                 message,
@@ -124,8 +134,10 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
                 let owners: Vec<_> = owners.map(|(owner, _)| *owner).collect();
                 if !owners.is_empty() && !owners.contains(&only.key.as_str()) {
                     reader.conceal(&stray.value);
-                    let message =
-                        format!("`{}` does nothing for a connector with a `{}`", stray.key, only.key);
+                    let message = format!(
+                        "`{}` does nothing for a connector with a `{}`",
+                        stray.key, only.key
+                    );
                     reader.problem(
                         &stray.key_span,
                         message,
@@ -149,10 +161,15 @@ fn read_url(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
     });
     for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
         if !super::http::is_header_name(&header.key) {
-            reader.problem(&header.key_span, "This is no valid header name", "Use letters, digits and `-`.");
+            reader.problem(
+                &header.key_span,
+                "This is no valid header name",
+                "Use letters, digits and `-`.",
+            );
         }
     }
-    let transport = node.entry("transport").and_then(|entry| reader.one_of(entry, &entry.value, TRANSPORTS));
+    let transport =
+        node.entry("transport").and_then(|entry| reader.one_of(entry, &entry.value, TRANSPORTS));
     Some(Source::Url(UrlSource {
         url: url.unwrap_or_default(),
         headers: reader.settings(node.entry("headers"), Template::parse),
@@ -171,7 +188,11 @@ fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
         None => reader.value(Some(command), Template::parse_words).unwrap_or_default(),
     };
     if words.is_empty() && reader.problem_count() == problems_before {
-        reader.problem(&command.key_span, "`command` is empty", "Name the program that starts the server.");
+        reader.problem(
+            &command.key_span,
+            "`command` is empty",
+            "Name the program that starts the server.",
+        );
     }
     Some(Source::Command(CommandSource {
         words,
@@ -183,13 +204,16 @@ fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
 
 /// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart again.
 fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
-    let (name, entry) = (&connector.key, connector.value.entry("publish"));
+    let name = &connector.key;
+    let entry = connector.value.entry("publish");
     let is_published = reader.boolean(entry).unwrap_or(false);
-    let is_fit = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter))
-        && !name.contains("__")
-        && !name.ends_with('_');
+    let is_fit =
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.".contains(letter))
+            && !name.contains("__")
+            && !name.ends_with('_');
     if let Some(entry) = entry.filter(|_| is_published && !is_fit) {
-        let fix = "Name it with letters, digits, `-`, `.` and single `_`s, the last not at the end.";
+        let fix =
+            "Name it with letters, digits, `-`, `.` and single `_`s, the last not at the end.";
         reader.problem(
             &entry.key_span,
             format!("`{name}` cannot be part of a tool's name, so it cannot be published"),
@@ -222,14 +246,19 @@ pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [Connec
     }
     let written = root.get("connectors").and_then(Node::entries).unwrap_or_default();
     for (connector, written) in connectors.iter_mut().zip(written) {
-        let Some((auth, entry)) = connector.auth.as_mut().zip(written.value.entry("auth")) else { continue };
-        let (position, name) = (declared.iter().position(|account| account.key == auth.name), &auth.name);
+        let Some((auth, entry)) = connector.auth.as_mut().zip(written.value.entry("auth")) else {
+            continue;
+        };
+        let position = declared.iter().position(|account| account.key == auth.name);
+        let name = &auth.name;
         match (position, entry.value.entries().is_some()) {
             (Some(position), false) => auth.account = accounts[position].clone(),
             (None, true) => {}
             (Some(_), true) => reader.problem(
                 &entry.key_span,
-                format!("This account takes its connector's name, and `accounts` has a `{name}` too"),
+                format!(
+                    "This account takes its connector's name, and `accounts` has a `{name}` too"
+                ),
                 "Rename one of them.",
             ),
             (None, false) => {

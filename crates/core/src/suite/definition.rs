@@ -41,10 +41,13 @@ pub fn read_account(name: &str, definition: &Value) -> Read<Option<Account>> {
 /// A call as a suite must have it, for its text to be sent as it is.
 pub fn escape_call(call: &Value) -> Value {
     let mut escaped = placeholders::escape(call);
-    let args =
-        escaped.get_mut("args").and_then(Value::as_object_mut).filter(|_| call["expect_error"] == true);
+    let args = escaped
+        .get_mut("args")
+        .and_then(Value::as_object_mut)
+        .filter(|_| call["expect_error"] == true);
     for argument in args.into_iter().flat_map(|args| args.values_mut()) {
-        if let Some(variable) = argument.as_str().filter(|text| fixture_mistakes::is_variable(text)) {
+        if let Some(variable) = argument.as_str().filter(|text| fixture_mistakes::is_variable(text))
+        {
             *argument = format!("${variable}").into();
         }
     }
@@ -55,8 +58,9 @@ pub fn escape_call(call: &Value) -> Value {
 /// and can be pasted once it is escaped.
 pub fn read_call(call: &Value) -> Option<Fixture> {
     let file = as_file(&serde_json::json!({ "calls": [escape_call(call)] }));
-    let fixture =
-        Reader::read(&file, |reader, root| fixture_reader::read_all(reader, root, true)).ok()?.pop()?;
+    let fixture = Reader::read(&file, |reader, root| fixture_reader::read_all(reader, root, true))
+        .ok()?
+        .pop()?;
     Some(Fixture { location: None, is_known_good: false, ..fixture.filled(&Values::new()).ok()? })
 }
 
@@ -67,7 +71,8 @@ pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {
 /// Each connector of a valid suite, by name.
 pub fn definitions_in(file: &SourceFile) -> Vec<(String, Value)> {
     let root = file.parse(&mut Vec::new());
-    let connectors = root.as_ref().and_then(|root| root.get("connectors")?.entries()).unwrap_or_default();
+    let connectors =
+        root.as_ref().and_then(|root| root.get("connectors")?.entries()).unwrap_or_default();
     let definition = |node: &Node| match to_json(node, &Shape::Section(&CONNECTOR)) {
         Value::Null => Value::Object(Default::default()),
         definition => definition,
@@ -78,7 +83,8 @@ pub fn definitions_in(file: &SourceFile) -> Vec<(String, Value)> {
 /// Each test account of a valid suite, by name.
 pub fn accounts_in(file: &SourceFile) -> Vec<(String, Value)> {
     let root = file.parse(&mut Vec::new());
-    let accounts = root.as_ref().and_then(|root| root.get("accounts")?.entries()).unwrap_or_default();
+    let accounts =
+        root.as_ref().and_then(|root| root.get("accounts")?.entries()).unwrap_or_default();
     accounts
         .iter()
         .map(|entry| (entry.key.clone(), to_json(&entry.value, &Shape::Section(&ACCOUNT))))
@@ -95,13 +101,22 @@ fn to_json(node: &Node, shape: &Shape) -> Value {
             node.text().map_or_else(|| node.to_json(), Value::from)
         }
         (Shape::Section(section), Some(entries), _) => map(entries, &|entry| {
-            let is_for_prompt =
-                std::ptr::eq(*section, &CALL) && entry.key == "args" && node.get("prompt").is_some();
-            let declared =
-                section.keys.iter().find(|key| key.name == entry.key).map_or(&Shape::Any, |key| &key.shape);
-            to_json(&entry.value, if is_for_prompt { &Shape::MapOf(&Shape::Text) } else { declared })
+            let is_for_prompt = std::ptr::eq(*section, &CALL)
+                && entry.key == "args"
+                && node.get("prompt").is_some();
+            let declared = section
+                .keys
+                .iter()
+                .find(|key| key.name == entry.key)
+                .map_or(&Shape::Any, |key| &key.shape);
+            to_json(
+                &entry.value,
+                if is_for_prompt { &Shape::MapOf(&Shape::Text) } else { declared },
+            )
         }),
-        (Shape::MapOf(inner), Some(entries), _) => map(entries, &|entry| to_json(&entry.value, inner)),
+        (Shape::MapOf(inner), Some(entries), _) => {
+            map(entries, &|entry| to_json(&entry.value, inner))
+        }
         (Shape::ListOf(inner) | Shape::OneOrListOf(inner), _, Some(items)) => {
             items.iter().map(|item| to_json(item, inner)).collect()
         }

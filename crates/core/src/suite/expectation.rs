@@ -17,13 +17,16 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Expect {
         match word.key.as_str() {
             "contains" => expect.contains = read_texts(reader, word),
             "not_contains" => {
-                expect.not_contains = read_texts(reader, word).iter().map(|text| unwanted(text)).collect()
+                expect.not_contains =
+                    read_texts(reader, word).iter().map(|text| unwanted(text)).collect()
             }
             "no_secrets" => match reader.boolean(Some(word)) {
                 Some(false) => refuse_as_vacuous(reader, word),
                 _ => expect.no_secrets = true,
             },
-            "equals" if matches!(word.value.content, Content::Missing) => refuse_as_vacuous(reader, word),
+            "equals" if matches!(word.value.content, Content::Missing) => {
+                refuse_as_vacuous(reader, word)
+            }
             "equals" => expect.equals = Some(word.value.to_json()),
             "min_items" if word.value.text().is_none_or(|text| text == "0") => {
                 refuse_as_vacuous(reader, word)
@@ -57,5 +60,9 @@ fn refuse_as_vacuous(reader: &mut Reader<'_>, entry: &Entry) {
         "no_secrets" => "Write `no_secrets: true`, or remove it.",
         _ => "Give it the text to look for. Put quotes around text that starts with `#`.",
     };
-    reader.problem(&entry.key_span, format!("This `{}` cannot fail, so it proves nothing", entry.key), fix);
+    reader.problem(
+        &entry.key_span,
+        format!("This `{}` cannot fail, so it proves nothing", entry.key),
+        fix,
+    );
 }

@@ -9,15 +9,19 @@ use super::connector::ConnectorConfig;
 /// A further check goes by the name of its step.
 pub fn keep_matching(connector: &mut ConnectorConfig, text: &str) {
     let declared = connector.fixtures.len() + connector.further.len();
-    let (fixtures, text) = (&mut connector.fixtures, text.to_lowercase());
+    let fixtures = &mut connector.fixtures;
+    let text = text.to_lowercase();
     connector.further.retain(|further| further.step().name().contains(&text));
     let mut needed = HashSet::new();
     fixtures.reverse();
     fixtures.retain(|fixture| {
-        let matches =
-            [fixture.label(), &fixture.target.name].iter().any(|name| name.to_lowercase().contains(&text));
-        let supplied = fixture.captures.iter().filter(|capture| needed.remove(&capture.name)).count();
-        let is_kept = matches || supplied > 0 || fixture.needs.iter().any(|name| needed.contains(name));
+        let matches = [fixture.label(), &fixture.target.name]
+            .iter()
+            .any(|name| name.to_lowercase().contains(&text));
+        let supplied =
+            fixture.captures.iter().filter(|capture| needed.remove(&capture.name)).count();
+        let is_kept =
+            matches || supplied > 0 || fixture.needs.iter().any(|name| needed.contains(name));
         if is_kept {
             needed.extend(fixture.needs.iter().cloned());
         }

@@ -41,7 +41,8 @@ fn refuse_under<'n>(
             Some(captured) => names.sent_as_credential.extend([captured]),
             None => {
                 reader.conceal(value);
-                let fix = format!("{FIX} If it is not a credential, list its name under `not_secret`.");
+                let fix =
+                    format!("{FIX} If it is not a credential, list its name under `not_secret`.");
                 reader.problem(key_span, format!("`{key}` is named like a credential"), fix);
             }
         }

@@ -9,7 +9,9 @@ const VARIABLE_FIX: &str = "Write the value out, or `capture` it from an earlier
                             use `expect: { no_secrets: true }`. For a literal `${`, write `$${`.";
 
 pub fn refuse(reader: &mut Reader<'_>, fixture: &Node, names: &Names<'_>) {
-    for node in ["resource", "args", "respond", "expect", "select"].iter().filter_map(|key| fixture.get(key))
+    for node in ["resource", "args", "respond", "expect", "select"]
+        .iter()
+        .filter_map(|key| fixture.get(key))
     {
         refuse_cut_by_comment(reader, node);
     }
@@ -30,7 +32,8 @@ fn refuse_cut_by_comment(reader: &mut Reader<'_>, node: &Node) {
     let looks_like_text = comment.starts_with(|first: char| first.is_alphanumeric())
         || comment.trim_start().parse::<u64>().is_ok();
     if value.is_string() && source == written && looks_like_text {
-        let fix = "Put quotes around the whole text. If it is a comment, put a space after the `#`.";
+        let fix =
+            "Put quotes around the whole text. If it is a comment, put a space after the `#`.";
         reader.problem(
             &node.span,
             "The text ends here, because YAML reads ` #` as the start of a comment",
@@ -43,7 +46,8 @@ fn refuse_cut_by_comment(reader: &mut Reader<'_>, node: &Node) {
 pub fn refuse_variable(reader: &mut Reader<'_>, node: &Node) {
     let Some(Ok(template)) = node.text().map(Template::parse) else { return };
     if let Some((name, _)) = template.variables().next() {
-        let message = format!("`${{{name}}}` is not filled in a fixture, so this would pass on any value");
+        let message =
+            format!("`${{{name}}}` is not filled in a fixture, so this would pass on any value");
         reader.problem(&node.span, message, VARIABLE_FIX);
     }
 }
@@ -65,7 +69,8 @@ fn refuse_unmatchable(reader: &mut Reader<'_>, item: &Node, names: &Names<'_>) {
         );
     }
     let outside_placeholders = super::placeholders::without(text);
-    let mut in_braces = outside_placeholders.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+    let mut in_braces =
+        outside_placeholders.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     if let Some((name, _)) = in_braces.find(|(name, _)| names.declared.contains(name.trim())) {
         let fix = format!("Write `{{{{{}}}}}`, with two braces on each side.", name.trim());
         reader.problem(&item.span, "This placeholder lacks a brace, so it is not filled", fix);

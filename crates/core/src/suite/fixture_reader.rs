@@ -37,7 +37,8 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<
     let captures = calls.iter().filter_map(|call| call.get("capture")?.entries()).flatten();
     let mut names =
         Names { declared: captures.map(|entry| entry.key.as_str()).collect(), ..Names::default() };
-    let mut fixtures: Vec<_> = calls.iter().filter_map(|call| read(reader, call, &mut names)).collect();
+    let mut fixtures: Vec<_> =
+        calls.iter().filter_map(|call| read(reader, call, &mut names)).collect();
     for capture in fixtures.iter_mut().flat_map(|fixture| &mut fixture.captures) {
         capture.is_secret |= names.sent_as_credential.contains(capture.name.as_str());
     }
@@ -52,7 +53,12 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     fixture_mistakes::refuse(reader, node, names);
     let needs = names.needed_by(reader, node);
     let expect_error = read_expect_error(reader, node);
-    let args = read_args(reader, node.entry("args"), target.as_ref().map(|target| target.kind), expect_error);
+    let args = read_args(
+        reader,
+        node.entry("args"),
+        target.as_ref().map(|target| target.kind),
+        expect_error,
+    );
     let select = reader.value(node.entry("select"), Selector::parse);
     if let (Some(entry), Some(Selector { is_singular: false, .. }), None) =
         (node.entry("select"), &select, node.get("expect"))
@@ -64,7 +70,8 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
         );
     }
     let label = reader.text(node.entry("label")).map(str::to_owned);
-    let expect = node.entry("expect").map(|entry| expectation::read(reader, entry)).unwrap_or_default();
+    let expect =
+        node.entry("expect").map(|entry| expectation::read(reader, entry)).unwrap_or_default();
     let captures = reader
         .map(node.entry("capture"))
         .iter()
@@ -117,13 +124,18 @@ fn read_target(reader: &mut Reader<'_>, node: &Node, keys_are_known: bool) -> Op
         Kind::ALL.into_iter().filter_map(|kind| Some((kind, node.entry(kind.name())?))).collect();
     match given.as_slice() {
         [(kind, entry)] => {
-            let named =
-                |name: &str| if name.is_empty() { Err("Give it a name.") } else { Ok(name.to_owned()) };
+            let named = |name: &str| {
+                if name.is_empty() { Err("Give it a name.") } else { Ok(name.to_owned()) }
+            };
             return Some(Target { kind: *kind, name: reader.value(Some(entry), named)? });
         }
-        [] if keys_are_known => reader.problem(&node.span, "This fixture does not say what to call", FIX),
+        [] if keys_are_known => {
+            reader.problem(&node.span, "This fixture does not say what to call", FIX)
+        }
         [] => {}
-        [_, (_, second), ..] => reader.problem(&second.key_span, "This fixture has a second target", FIX),
+        [_, (_, second), ..] => {
+            reader.problem(&second.key_span, "This fixture has a second target", FIX)
+        }
     }
     None
 }
@@ -159,16 +171,26 @@ fn read_args(
     expect_error: ExpectError,
 ) -> Map<String, Value> {
     if let (Some(entry), Some(Kind::Resource)) = (entry, kind) {
-        reader.problem(&entry.key_span, "A resource takes no `args`", "Put the values into its URI.");
+        reader.problem(
+            &entry.key_span,
+            "A resource takes no `args`",
+            "Put the values into its URI.",
+        );
     }
     let args = reader.map(entry).iter().filter_map(|argument| {
-        let text = argument.value.text().filter(|_| expect_error == ExpectError::Refusal).unwrap_or_default();
+        let text = argument
+            .value
+            .text()
+            .filter(|_| expect_error == ExpectError::Refusal)
+            .unwrap_or_default();
         // A tool refuses an id that was never filled in, just as it refuses the one that was meant.
         if fixture_mistakes::is_variable(text) {
             fixture_mistakes::refuse_variable(reader, &argument.value);
         }
         let value = match kind {
-            _ if text.strip_prefix('$').is_some_and(fixture_mistakes::is_variable) => text[1..].into(),
+            _ if text.strip_prefix('$').is_some_and(fixture_mistakes::is_variable) => {
+                text[1..].into()
+            }
             // The protocol has only text for a prompt's arguments.
             Some(Kind::Prompt) => reader.text(Some(argument))?.into(),
             _ => argument.value.to_json(),
@@ -178,7 +200,11 @@ fn read_args(
     args.collect()
 }
 
-fn read_capture<'n>(reader: &mut Reader<'_>, entry: &'n Entry, names: &mut Names<'n>) -> Option<Capture> {
+fn read_capture<'n>(
+    reader: &mut Reader<'_>,
+    entry: &'n Entry,
+    names: &mut Names<'n>,
+) -> Option<Capture> {
     let name = entry.key.as_str();
     if !placeholders::is_name(name) || placeholders::BUILT_IN.contains(&name) {
         let fix = "Use letters, digits and `_`. The names `uuid` and `timestamp` are built in.";

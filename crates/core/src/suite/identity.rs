@@ -59,7 +59,13 @@ pub fn read_mint(reader: &mut Reader<'_>, connector: &Node) -> Option<Mint> {
     let headers = reader.settings(node.entry("headers"), Template::parse);
     let mut body_texts = Vec::new();
     for field in reader.map(node.entry("body")) {
-        read_texts(reader, field, &field.value, crate::json::pointer("", &field.key), &mut body_texts);
+        read_texts(
+            reader,
+            field,
+            &field.value,
+            crate::json::pointer("", &field.key),
+            &mut body_texts,
+        );
     }
     let parse_path = |path: &str| match path.trim().starts_with('$') {
         true => Selector::parse(path),
@@ -70,7 +76,10 @@ pub fn read_mint(reader: &mut Reader<'_>, connector: &Node) -> Option<Mint> {
     Some(Mint {
         url: reader.value(node.entry("url"), url_template)?,
         headers,
-        body: node.get("body").filter(|body| !body.is_nothing()).map_or(Map::new().into(), Node::to_json),
+        body: node
+            .get("body")
+            .filter(|body| !body.is_nothing())
+            .map_or(Map::new().into(), Node::to_json),
         body_texts,
         token_path: token_path.or_else(|| parse_path("access_token").ok())?,
         jwks_url,

@@ -9,20 +9,20 @@ use super::template::{Part, Template};
 use crate::credentials::{find_keys, is_secret_setting};
 
 /// Beside a variable, fewer letters and digits than this are taken for syntax.
-const SHORTEST_BESIDE_A_VARIABLE: usize = 6;
+const MIN_BESIDE_A_VARIABLE_LENGTH: usize = 6;
 
 /// Is given a credential and the name of its setting, and returns the name of the variable that now holds it.
-type Keep<'a> = &'a mut dyn FnMut(&str, &str) -> String;
+type Retention<'a> = &'a mut dyn FnMut(&str, &str) -> String;
 
-struct Taking<'a> {
-    keep: Keep<'a>,
+struct Extraction<'a> {
+    keep: Retention<'a>,
     dropped_defaults: Vec<String>,
 }
 
 /// The definition must be valid. A credential that is a variable's default has nowhere to go: it is dropped,
 /// and the names of those variables are returned.
-pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<String> {
-    let taking = &mut Taking { keep, dropped_defaults: Vec::new() };
+pub fn take_out_credentials(definition: &mut Value, keep: Retention<'_>) -> Vec<String> {
+    let taking = &mut Extraction { keep, dropped_defaults: Vec::new() };
     if let Some(url) = definition.get_mut("url") {
         rewrite(url, "url", false, taking);
     }
@@ -45,7 +45,9 @@ pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<Strin
     if let Some(command) = definition.get_mut("command") {
         rewrite_command(command, taking);
     }
-    for (key, value) in definition.get_mut("auth").and_then(Value::as_object_mut).into_iter().flatten() {
+    for (key, value) in
+        definition.get_mut("auth").and_then(Value::as_object_mut).into_iter().flatten()
+    {
         if !value.is_array() {
             rewrite(value, key, SECRET_KEYS.contains(&key.as_str()), taking);
         }
@@ -62,9 +64,11 @@ pub fn take_out_credentials(definition: &mut Value, keep: Keep<'_>) -> Vec<Strin
 }
 
 /// Every text at any depth, each by the name that it stands under.
-fn rewrite_all(value: &mut Value, name: &str, taking: &mut Taking<'_>) {
+fn rewrite_all(value: &mut Value, name: &str, taking: &mut Extraction<'_>) {
     match value {
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| rewrite_all(field, name, taking)),
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(name, field)| rewrite_all(field, name, taking))
+        }
         Value::Array(items) => items.iter_mut().for_each(|item| rewrite_all(item, name, taking)),
         Value::String(text)
             if name == "body"
@@ -76,22 +80,27 @@ fn rewrite_all(value: &mut Value, name: &str, taking: &mut Taking<'_>) {
                 *text = body.to_string();
             }
         }
-        Value::String(_) | Value::Number(_) => rewrite(value, name, is_secret_setting(name), taking),
+        Value::String(_) | Value::Number(_) => {
+            rewrite(value, name, is_secret_setting(name), taking)
+        }
         _ => {}
     }
 }
 
-fn rewrite_command(command: &mut Value, taking: &mut Taking<'_>) {
+fn rewrite_command(command: &mut Value, taking: &mut Extraction<'_>) {
     let written = match &*command {
-        Value::String(line) => {
-            Template::parse_words(line).unwrap_or_default().iter().map(|word| word.written().into()).collect()
-        }
+        Value::String(line) => Template::parse_words(line)
+            .unwrap_or_default()
+            .iter()
+            .map(|word| word.written().into())
+            .collect(),
         list => crate::json::items(list).to_vec(),
     };
     let mut words: Vec<Value> = written.clone();
     for at in 1..words.len() {
-        let option =
-            written[at - 1].as_str().filter(|option| option.starts_with("--") && !option.contains('='));
+        let option = written[at - 1]
+            .as_str()
+            .filter(|option| option.starts_with("--") && !option.contains('='));
         let is_option = words[at].as_str().is_some_and(|word| word.starts_with("--"));
         let option = option.filter(|option| !is_option && is_secret_setting(option));
         rewrite(&mut words[at], option.unwrap_or("argument"), option.is_some(), taking);
@@ -101,17 +110,20 @@ fn rewrite_command(command: &mut Value, taking: &mut Taking<'_>) {
     }
 }
 
-fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Taking<'_>) {
+fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Extraction<'_>) {
     let Ok(Template(parts)) = Template::parse(&crate::json::to_text(setting)) else { return };
     let stands_alone = parts.iter().all(|part| matches!(part, Part::Text(_)));
     let parts = if stands_alone { vec![Part::Text(Template(parts).unfilled())] } else { parts };
     let mut rewritten = Vec::new();
     for part in &parts {
-        let mut variable = |text: &str| Part::Variable { name: (taking.keep)(name, text), default: None };
+        let mut variable =
+            |text: &str| Part::Variable { name: (taking.keep)(name, text), default: None };
         match part {
             Part::Variable { name, default: Some(default) }
                 if !default.is_empty()
-                    && (is_credential || is_secret_setting(name) || !find_inside(default).is_empty()) =>
+                    && (is_credential
+                        || is_secret_setting(name)
+                        || !find_inside(default).is_empty()) =>
             {
                 taking.dropped_defaults.push(name.clone());
                 rewritten.push(Part::Variable { name: name.clone(), default: None });
@@ -147,16 +159,20 @@ fn rewrite(setting: &mut Value, name: &str, is_credential: bool, taking: &mut Ta
 fn is_syntax(text: &str) -> bool {
     let text = &text[after_scheme(text)..];
     let before_the_name = match text.strip_suffix(['=', ' ']) {
-        Some(named) => named.trim_end_matches(|letter: char| letter.is_alphabetic() || "-_".contains(letter)),
+        Some(named) => {
+            named.trim_end_matches(|letter: char| letter.is_alphabetic() || "-_".contains(letter))
+        }
         None => text,
     };
-    before_the_name.chars().filter(|letter| letter.is_alphanumeric()).count() < SHORTEST_BESIDE_A_VARIABLE
+    before_the_name.chars().filter(|letter| letter.is_alphanumeric()).count()
+        < MIN_BESIDE_A_VARIABLE_LENGTH
 }
 
 fn after_scheme(text: &str) -> usize {
     let scheme = text.split_once(' ').map(|(scheme, _)| scheme);
-    let is_known =
-        |scheme: &&str| ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme));
+    let is_known = |scheme: &&str| {
+        ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
+    };
     scheme.filter(is_known).map_or(0, |scheme| scheme.len() + 1)
 }
 
@@ -176,20 +192,24 @@ fn find_inside(text: &str) -> Vec<Range<usize>> {
             rest.split(['/', '?', '#']).next().and_then(|authority| authority.rsplit_once('@'))
     {
         // Over HTTP, a user name with no password is a token.
-        let secret =
-            user.split_once(':').map(|(_, password)| password).or(scheme.starts_with("http").then_some(user));
+        let secret = user
+            .split_once(':')
+            .map(|(_, password)| password)
+            .or(scheme.starts_with("http").then_some(user));
         found.extend(secret.map(range_of));
     }
     let is_json = text.trim_start().starts_with(['{', '[']) && text.contains('"');
     if is_json {
         let values = crate::redact::find_fields(text.as_bytes()).into_iter();
-        found.extend(
-            values.filter_map(|value| Some(value.start + after_scheme(text.get(value.clone())?)..value.end)),
-        );
+        found.extend(values.filter_map(|value| {
+            Some(value.start + after_scheme(text.get(value.clone())?)..value.end)
+        }));
     }
     for pair in text.split(['?', '&', ';', '#']).filter(|_| !is_json) {
-        let named =
-            pair.split_once('=').or(pair.split_once(": ")).filter(|(name, _)| is_secret_setting(name));
+        let named = pair
+            .split_once('=')
+            .or(pair.split_once(": "))
+            .filter(|(name, _)| is_secret_setting(name));
         found.extend(named.map(|(_, value)| range_of(&value[after_scheme(value)..])));
     }
     found.sort_by_key(|range| (range.start, usize::MAX - range.end));

@@ -5,8 +5,8 @@ use super::section::{Section, Shape, key};
 use crate::model::finding::Rule;
 use crate::model::revision::Revision;
 
-pub const MOST_CONCURRENT: usize = 256;
-pub const MOST_RETRIES: usize = 10;
+pub const MAX_CONCURRENCY: usize = 256;
+pub const MAX_RETRIES: usize = 10;
 pub const CHAT_TYPES: &[&str] = &["matrix", "slack", "http"];
 pub const CHAT_METHODS: &[&str] = &["GET", "POST", "PUT"];
 pub const TRANSPORTS: &[&str] = &["auto", "http", "sse"];
@@ -14,7 +14,11 @@ pub const TRANSPORTS: &[&str] = &["auto", "http", "sse"];
 pub static SUITE: Section = Section {
     title: "a suite",
     keys: &[
-        key("connectors", Shape::MapOf(&Shape::Section(&CONNECTOR)), "The places where tools live, by name."),
+        key(
+            "connectors",
+            Shape::MapOf(&Shape::Section(&CONNECTOR)),
+            "The places where tools live, by name.",
+        ),
         key(
             "accounts",
             Shape::MapOf(&Shape::Section(&ACCOUNT)),
@@ -45,11 +49,23 @@ pub static CONNECTOR: Section = Section {
             Shape::MapOf(&Shape::Text),
             "Variables for `command`, beside a small base environment, or all that `npm` gets.",
         ),
-        key("env_file", Shape::Text, "A file of further variables for `command`, in the format of `.env`."),
+        key(
+            "env_file",
+            Shape::Text,
+            "A file of further variables for `command`, in the format of `.env`.",
+        ),
         key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
-        key("code", Shape::Text, "The source of a JavaScript tool, which defines `execute(params, config)`."),
+        key(
+            "code",
+            Shape::Text,
+            "The source of a JavaScript tool, which defines `execute(params, config)`.",
+        ),
         key("code_file", Shape::Text, "The file of a JavaScript or TypeScript tool."),
-        key("npm", Shape::Text, "An npm package of tools: `name`, `@scope/name@1.2.3`, or `./folder`."),
+        key(
+            "npm",
+            Shape::Text,
+            "An npm package of tools: `name`, `@scope/name@1.2.3`, or `./folder`.",
+        ),
         key(
             "exports",
             Shape::OneOrListOf(&Shape::Text),
@@ -61,7 +77,11 @@ pub static CONNECTOR: Section = Section {
             "An esm.sh-style host to load the package from, in place of the registry.",
         ),
         key("description", Shape::Text, "What the JavaScript tool does."),
-        key("parameters", Shape::MapOf(&Shape::Any), "The JSON Schema that the tool's arguments must fit."),
+        key(
+            "parameters",
+            Shape::MapOf(&Shape::Any),
+            "The JSON Schema that the tool's arguments must fit.",
+        ),
         key(
             "secrets",
             Shape::MapOf(&Shape::Either(&Shape::Text, &Shape::Section(&SEALED))),
@@ -78,12 +98,24 @@ pub static CONNECTOR: Section = Section {
             "The JavaScript tool or the package changes nothing, so health checks may call it.",
         ),
         key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
-        key("timeout", Shape::Duration, "How long to wait for each call. Default: 30s, and 120s for `npm`."),
-        key("connect_timeout", Shape::Duration, "How long to wait for the first answer. Default: 60s."),
-        key("concurrency", Shape::Number { least: 1, most: MOST_CONCURRENT }, "Calls at once. Default: 1."),
+        key(
+            "timeout",
+            Shape::Duration,
+            "How long to wait for each call. Default: 30s, and 120s for `npm`.",
+        ),
+        key(
+            "connect_timeout",
+            Shape::Duration,
+            "How long to wait for the first answer. Default: 60s.",
+        ),
+        key(
+            "concurrency",
+            Shape::Number { least: 1, most: MAX_CONCURRENCY },
+            "Calls at once. Default: 1.",
+        ),
         key(
             "retries",
-            Shape::Number { least: 0, most: MOST_RETRIES },
+            Shape::Number { least: 0, most: MAX_RETRIES },
             "Further tries after a transient failure.",
         ),
         key(
@@ -102,8 +134,16 @@ pub static CONNECTOR: Section = Section {
             "A provider's own endpoint, which gives `fixtures.identity` its token.",
         ),
         key("chat", Shape::Section(&CHAT), "How to reach the chat that `fixtures.channel` names."),
-        key("monitor", Shape::Section(&MONITOR), "On a server, when to check it unasked, and whom to tell."),
-        key("publish", Shape::Boolean, "On a server, offer its tools to assistants through the gateway."),
+        key(
+            "monitor",
+            Shape::Section(&MONITOR),
+            "On a server, when to check it unasked, and whom to tell.",
+        ),
+        key(
+            "publish",
+            Shape::Boolean,
+            "On a server, offer its tools to assistants through the gateway.",
+        ),
         key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
     ],
 };
@@ -159,11 +199,19 @@ pub static CHAT: Section = Section {
     title: "`chat`",
     keys: &[
         key("type", Shape::OneOf(CHAT_TYPES), "The API that the chat speaks."),
-        key("url", Shape::Text, "The Matrix homeserver, or Slack's API if that is not at its usual address."),
+        key(
+            "url",
+            Shape::Text,
+            "The Matrix homeserver, or Slack's API if that is not at its usual address.",
+        ),
         key("token", Shape::Text, "The bearer token of the account that sends and reads."),
         key("headers", Shape::MapOf(&Shape::Text), "Headers for each request."),
         key("send", Shape::Section(&CHAT_SEND), "For `http`: the request that sends a message."),
-        key("read", Shape::Section(&CHAT_READ), "For `http`: the request that lists the latest messages."),
+        key(
+            "read",
+            Shape::Section(&CHAT_READ),
+            "For `http`: the request that lists the latest messages.",
+        ),
     ],
 };
 
@@ -173,7 +221,11 @@ pub static CHAT_SEND: Section = Section {
         key("url", Shape::Text, "It may hold {{chat_id}} and {{text}}."),
         key("method", Shape::OneOf(CHAT_METHODS), "Default: POST."),
         key("headers", Shape::MapOf(&Shape::Text), "Headers for this request."),
-        key("body", Shape::Any, "Text, or a value to send as JSON. It may hold {{chat_id}} and {{text}}."),
+        key(
+            "body",
+            Shape::Any,
+            "Text, or a value to send as JSON. It may hold {{chat_id}} and {{text}}.",
+        ),
         key("id", Shape::Text, "The JSONPath of the message's id in the answer. Default: $.id."),
     ],
 };
@@ -216,8 +268,16 @@ pub static CALL: Section = Section {
             Shape::Either(&Shape::Boolean, &Shape::OneOf(&["any", "optional"])),
             "`true`: the arguments must be refused. `any`: a mocked fault must be reported. `optional`: the call may answer or refuse.",
         ),
-        key("capture", Shape::MapOf(&Shape::Text), "JSONPaths of values that later calls use as {{name}}."),
-        key("respond", Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)), "Answers to requests for input."),
+        key(
+            "capture",
+            Shape::MapOf(&Shape::Text),
+            "JSONPaths of values that later calls use as {{name}}.",
+        ),
+        key(
+            "respond",
+            Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)),
+            "Answers to requests for input.",
+        ),
         key("test", Shape::Text, "A Chai script that judges the answer."),
         key("test_file", Shape::Text, "The file of such a script."),
         key(
@@ -243,8 +303,16 @@ pub static CALL: Section = Section {
 pub static EXPECT: Section = Section {
     title: "`expect`",
     keys: &[
-        key("contains", Shape::OneOrListOf(&Shape::Text), "Text that is there. In JSON, only values count."),
-        key("not_contains", Shape::OneOrListOf(&Shape::Text), "Text that is nowhere, keys included."),
+        key(
+            "contains",
+            Shape::OneOrListOf(&Shape::Text),
+            "Text that is there. In JSON, only values count.",
+        ),
+        key(
+            "not_contains",
+            Shape::OneOrListOf(&Shape::Text),
+            "Text that is nowhere, keys included.",
+        ),
         key("equals", Shape::Any, "The value that the body deep-equals."),
         key(
             "min_items",

@@ -34,7 +34,8 @@ impl Mock {
         self.method.iter().for_each(|method| written["method"] = method.as_str().into());
         match &self.answer {
             MockAnswer::Response { status, headers, body } => {
-                (written["status"], written["body"]) = ((*status).into(), body.as_str().into());
+                written["status"] = (*status).into();
+                written["body"] = body.as_str().into();
                 written["headers"] = headers.iter().cloned().collect();
             }
             MockAnswer::NetworkError => written["error"] = "network".into(),
@@ -45,7 +46,8 @@ impl Mock {
 
     fn matches(&self, method: &str, url: &str) -> bool {
         // A URL with no path gains a slash when it is parsed.
-        let is_url = [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
+        let is_url =
+            [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
         is_url && self.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
     }
 }
@@ -62,7 +64,12 @@ impl MockUse {
     const NO_MATCH: &str = "No mock matches";
 
     /// The first mock that answers this request. The error says that none does.
-    pub fn answer<'a>(&mut self, mocks: &'a [Mock], method: &str, url: &str) -> Result<&'a Mock, String> {
+    pub fn answer<'a>(
+        &mut self,
+        mocks: &'a [Mock],
+        method: &str,
+        url: &str,
+    ) -> Result<&'a Mock, String> {
         let Some(position) = mocks.iter().position(|mock| mock.matches(method, url)) else {
             let refusal = format!("{} {method} {url}", Self::NO_MATCH);
             self.unmatched.get_or_insert_with(|| refusal.clone());
@@ -75,11 +82,13 @@ impl MockUse {
     /// An answer proves nothing if the tool asked for the wrong URL, hid that error, and left a mock unused.
     pub fn hidden_mismatch(&self, mocks: &[Mock], answer: &Answer) -> Option<CallFailure> {
         let unmatched = self.unmatched.as_ref()?;
-        let (_, unused) = mocks.iter().enumerate().find(|(position, _)| !self.used.contains(position))?;
+        let (_, unused) =
+            mocks.iter().enumerate().find(|(position, _)| !self.used.contains(position))?;
         if answer.is_refusal() && answer.text().contains(Self::NO_MATCH) {
             return None;
         }
-        let message = format!("The tool never used the mock for `{}`, and hid a failed request", unused.url);
+        let message =
+            format!("The tool never used the mock for `{}`, and hid a failed request", unused.url);
         let fix = "Correct the URL in the tool or in the mock. To play a request that fails, give it a mock with `error: network`.";
         Some(CallFailure::new(Cause::Unusable, message, fix).quoting(unmatched))
     }
@@ -99,10 +108,19 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node) -> Vec<Mock> {
 fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
     reader.section(node, &keys::MOCK);
     if node.get("url").is_none() {
-        reader.problem(&node.span, "This mock has no `url`", "Give it one. `*` stands for any text.");
+        reader.problem(
+            &node.span,
+            "This mock has no `url`",
+            "Give it one. `*` stands for any text.",
+        );
     }
-    let exclusive =
-        [("error", "status"), ("error", "headers"), ("error", "body"), ("error", "json"), ("body", "json")];
+    let exclusive = [
+        ("error", "status"),
+        ("error", "headers"),
+        ("error", "body"),
+        ("error", "json"),
+        ("body", "json"),
+    ];
     if let Some((first, second)) =
         exclusive.iter().find_map(|(first, second)| node.entry(first).zip(node.entry(second)))
     {
@@ -114,13 +132,16 @@ fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
     }
     // A bare number is milliseconds, as it is in JavaScript.
     let delay = reader.value(node.entry("delay"), |text| {
-        text.parse::<u32>().map(|millis| Duration::from_millis(millis.into())).or(parse_duration(text))
+        text.parse::<u32>()
+            .map(|millis| Duration::from_millis(millis.into()))
+            .or(parse_duration(text))
     });
-    let answer = match node.entry("error").map(|entry| reader.one_of(entry, &entry.value, MOCK_ERRORS)) {
-        Some(Some(0)) => MockAnswer::NetworkError,
-        Some(_) => MockAnswer::Timeout,
-        None => read_response(reader, node),
-    };
+    let answer =
+        match node.entry("error").map(|entry| reader.one_of(entry, &entry.value, MOCK_ERRORS)) {
+            Some(Some(0)) => MockAnswer::NetworkError,
+            Some(_) => MockAnswer::Timeout,
+            None => read_response(reader, node),
+        };
     let method = reader.text(node.entry("method")).map(str::to_owned);
     Some(Mock {
         url: reader.text(node.entry("url"))?.to_owned(),
@@ -133,7 +154,9 @@ fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
 fn read_response(reader: &mut Reader<'_>, node: &Node) -> MockAnswer {
     let named = reader.map(node.entry("headers")).iter();
     let mut headers: Vec<_> = named
-        .filter_map(|header| Some((header.key.to_lowercase(), reader.text(Some(header))?.to_owned())))
+        .filter_map(|header| {
+            Some((header.key.to_lowercase(), reader.text(Some(header))?.to_owned()))
+        })
         .collect();
     let json = node.get("json").map(|json| json.to_json().to_string());
     if json.is_some() && headers.iter().all(|(name, _)| name != "content-type") {

@@ -48,7 +48,8 @@ pub use code::{Code, CodeSource, SecretSetting};
 pub use config_type::ConfigType;
 pub use connector::{ConnectorConfig, DEFAULT_CONNECT_TIMEOUT};
 pub use definition::{
-    accounts_in, definitions_in, escape_call, read_account, read_call, read_definition, read_mocks_value,
+    accounts_in, definitions_in, escape_call, read_account, read_call, read_definition,
+    read_mocks_value,
 };
 pub use extra_checks::{ExtraCheck, ExtraCheckKind};
 pub use filter::keep_matching;
@@ -75,7 +76,10 @@ pub fn read_suite(file: &SourceFile, folder: &Path) -> Read<Vec<ConnectorConfig>
 }
 
 /// A file that holds a fixtures object alone: `{"calls": [...]}`.
-pub fn read_fixtures(file: &SourceFile, is_for_code: bool) -> Read<(Vec<Fixture>, Vec<ExtraCheck>)> {
+pub fn read_fixtures(
+    file: &SourceFile,
+    is_for_code: bool,
+) -> Read<(Vec<Fixture>, Vec<ExtraCheck>)> {
     Reader::read(file, |reader, root| {
         (fixture_reader::read_all(reader, root, is_for_code), extra_checks::read_all(reader, root))
     })

@@ -117,9 +117,10 @@ fn map_texts(value: &Value, map: &dyn Fn(&str) -> Value) -> Value {
     match value {
         Value::String(text) => map(text),
         Value::Array(items) => items.iter().map(|item| map_texts(item, map)).collect(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, field)| (json::to_text(&map(key)), map_texts(field, map))).collect()
-        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, field)| (json::to_text(&map(key)), map_texts(field, map)))
+            .collect(),
         other => other.clone(),
     }
 }
@@ -145,7 +146,9 @@ impl UnusableCapture {
 
 pub(crate) fn scalar_text(name: &str, value: &Value, key: &str) -> Result<String, UnusableCapture> {
     match value {
-        Value::Null | Value::Array(_) | Value::Object(_) => Err(UnusableCapture::new(name, value, key)),
+        Value::Null | Value::Array(_) | Value::Object(_) => {
+            Err(UnusableCapture::new(name, value, key))
+        }
         scalar => Ok(json::to_text(scalar)),
     }
 }

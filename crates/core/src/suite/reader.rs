@@ -15,12 +15,12 @@ use crate::document::{Content, Entry, Node, SourceFile, Span};
 use crate::redact::Redacted;
 use crate::words;
 
-const LONGEST_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_DURATION: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     humantime::parse_duration(text)
         .ok()
-        .filter(|duration| !duration.is_zero() && *duration <= LONGEST_DURATION)
+        .filter(|duration| !duration.is_zero() && *duration <= MAX_DURATION)
         .ok_or("Write a time with its unit, above zero and up to a day: `500ms`, `30s`, `2m`.")
 }
 
@@ -80,7 +80,11 @@ impl<'a> Reader<'a> {
     }
 
     fn mismatch<T>(&mut self, node: &Node, name: &str, wanted: &str, fix: &str) -> Option<T> {
-        self.problem(&node.span, format!("{name} must be {wanted}, but it is {}", node.describe()), fix);
+        self.problem(
+            &node.span,
+            format!("{name} must be {wanted}, but it is {}", node.describe()),
+            fix,
+        );
         None
     }
 
@@ -109,21 +113,24 @@ impl<'a> Reader<'a> {
 
     pub fn map<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Entry] {
         let Some(entry) = entry.filter(|entry| !entry.value.is_nothing()) else { return &[] };
-        let mismatch =
-            || self.mismatch(&entry.value, &quoted(entry), "a map", "Write it as `{ name: value }`.");
+        let mismatch = || {
+            self.mismatch(&entry.value, &quoted(entry), "a map", "Write it as `{ name: value }`.")
+        };
         entry.value.entries().or_else(mismatch).unwrap_or_default()
     }
 
     pub fn list<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Node] {
         let Some(entry) = entry.filter(|entry| !entry.value.is_nothing()) else { return &[] };
-        let mismatch = || self.mismatch(&entry.value, &quoted(entry), "a list", "Start each item with `- `.");
+        let mismatch =
+            || self.mismatch(&entry.value, &quoted(entry), "a list", "Start each item with `- `.");
         entry.value.items().or_else(mismatch).unwrap_or_default()
     }
 
     /// `entry` is the key that `node` stands under: the node is its value, or an item of that.
     pub fn text_of<'n>(&mut self, entry: &Entry, node: &'n Node) -> Option<&'n str> {
         if node.is_nothing() {
-            let fix = "Give it a value, or remove it. Put quotes around a value that starts with `#`.";
+            let fix =
+                "Give it a value, or remove it. Put quotes around a value that starts with `#`.";
             self.problem(&entry.key_span, format!("{} has no value", quoted(entry)), fix);
             return None;
         }
@@ -158,7 +165,11 @@ impl<'a> Reader<'a> {
         let parsed = parse(self.text_of(entry, node)?);
         parsed
             .map_err(|fix| {
-                self.problem(&node.span, format!("This is no valid value for {}", quoted(entry)), fix)
+                self.problem(
+                    &node.span,
+                    format!("This is no valid value for {}", quoted(entry)),
+                    fix,
+                )
             })
             .ok()
     }

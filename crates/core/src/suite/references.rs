@@ -35,7 +35,9 @@ impl Names<'_> {
         }
         let known = self.declared.iter().copied().chain(placeholders::BUILT_IN);
         let advice = match words::nearest(name, known) {
-            _ if !placeholders::is_name(name) => "Capture that value under a name of its own.".to_owned(),
+            _ if !placeholders::is_name(name) => {
+                "Capture that value under a name of its own.".to_owned()
+            }
             Some(nearest) => format!("Did you mean `{nearest}`?"),
             None => "Add a `capture` of that name to an earlier fixture.".to_owned(),
         };
@@ -55,8 +57,10 @@ impl Names<'_> {
     }
 
     fn gather(&self, reader: &mut Reader<'_>, node: &Node, needs: &mut BTreeSet<String>) {
-        let keys = node.entries().unwrap_or_default().iter().map(|entry| (&*entry.key, &entry.key_span));
-        let texts: Vec<(&str, &Span)> = keys.chain(node.text().map(|text| (text, &node.span))).collect();
+        let keys =
+            node.entries().unwrap_or_default().iter().map(|entry| (&*entry.key, &entry.key_span));
+        let texts: Vec<(&str, &Span)> =
+            keys.chain(node.text().map(|text| (text, &node.span))).collect();
         for (text, span) in texts {
             for (_, name) in placeholders::find(text) {
                 match self.resolve(name) {
@@ -79,8 +83,10 @@ pub fn link_scripts(
         .iter()
         .map(|fixture| fixture.captures.iter().map(|capture| capture.name.clone()).collect())
         .collect();
-    let mut names =
-        Names { declared: captures.iter().flatten().map(String::as_str).collect(), ..Names::default() };
+    let mut names = Names {
+        declared: captures.iter().flatten().map(String::as_str).collect(),
+        ..Names::default()
+    };
     for (fixture, captured) in fixtures.iter_mut().zip(&captures) {
         if let Some(Code::File(path)) = &fixture.test
             && let Some(script) = read(path)

@@ -8,7 +8,7 @@ use jiff::{Timestamp, ToSpan, civil};
 
 /// The night's runs are spread over the hour from here, which few zones' clock changes touch.
 const NIGHTLY_HOUR: i8 = 4;
-const LONGEST_INTERVAL: Duration = Duration::from_secs(366 * 24 * 60 * 60);
+const MAX_INTERVAL: Duration = Duration::from_secs(366 * 24 * 60 * 60);
 
 #[derive(Clone)]
 pub enum Schedule {
@@ -25,7 +25,7 @@ impl Schedule {
         if let Some(interval) = text.trim().strip_prefix("every ") {
             let interval = humantime::parse_duration(interval.trim())
                 .ok()
-                .filter(|interval| (Duration::from_secs(1)..=LONGEST_INTERVAL).contains(interval));
+                .filter(|interval| (Duration::from_secs(1)..=MAX_INTERVAL).contains(interval));
             return interval.map(Self::Every).ok_or(FIX.to_owned());
         }
         let schedule = Self::Cron(Box::new(text.trim().parse().map_err(|_| FIX)?));
@@ -48,11 +48,15 @@ impl Schedule {
         match self {
             Self::Every(interval) => {
                 let interval = interval.as_millis() as i64;
-                Timestamp::from_millisecond((now.as_millisecond().div_euclid(interval) + 1) * interval).ok()
+                Timestamp::from_millisecond(
+                    (now.as_millisecond().div_euclid(interval) + 1) * interval,
+                )
+                .ok()
             }
             Self::Daily(time) => {
                 let days = zone.to_datetime(now).date().series(1.day()).take(3);
-                days.filter_map(|day| zone.to_timestamp(day.to_datetime(*time)).ok()).find(|due| *due > now)
+                days.filter_map(|day| zone.to_timestamp(day.to_datetime(*time)).ok())
+                    .find(|due| *due > now)
             }
             Self::Cron(cron) => {
                 let whole_second =
@@ -76,7 +80,8 @@ mod tests {
 
     /// The due times from `start` on, in UTC without the year. Each is asked for a little late, as a scheduler would.
     fn times(schedule: &Schedule, zone: &str, start: &str, count: usize) -> Vec<String> {
-        let (zone, mut now) = (parse_zone(zone).unwrap(), start.parse::<Timestamp>().unwrap());
+        let zone = parse_zone(zone).unwrap();
+        let mut now = start.parse::<Timestamp>().unwrap();
         let mut next = |_| {
             let due = schedule.next_after(now, &zone).unwrap();
             now = due + 250.milliseconds();
@@ -87,7 +92,8 @@ mod tests {
 
     #[test]
     fn clock_changes_give_the_runs_that_a_person_expects() {
-        let (spring, autumn) = ("2027-03-27T00:00Z", "2027-10-30T00:00Z");
+        let spring = "2027-03-27T00:00Z";
+        let autumn = "2027-10-30T00:00Z";
         let cases: [(&str, &str, &[&str]); 7] = [
             ("30 2 * * *", spring, &["03-27 01:30", "03-28 01:00", "03-29 00:30"]),
             ("30 2 * * *", autumn, &["10-30 00:30", "10-31 00:30", "11-01 01:30"]),
@@ -131,7 +137,9 @@ mod tests {
 
     #[test]
     fn what_is_no_schedule_is_refused() {
-        for text in ["", "nightly", "every 500ms", "every 0s", "every day", "61 * * * *", "0 0 30 2 *"] {
+        for text in
+            ["", "nightly", "every 500ms", "every 0s", "every day", "61 * * * *", "0 0 30 2 *"]
+        {
             assert!(Schedule::parse(text).is_err(), "{text}");
         }
     }

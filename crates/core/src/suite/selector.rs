@@ -18,20 +18,22 @@ impl Selector {
     /// As a fixture has it, perhaps with placeholders. The error is the fix.
     pub fn parse(text: &str) -> Result<Self, String> {
         // Any number shows whether the path around a placeholder is valid.
-        let stand_ins = placeholders::find(text).map(|(_, name)| (name.to_owned(), 1.into())).collect();
+        let stand_ins =
+            placeholders::find(text).map(|(_, name)| (name.to_owned(), 1.into())).collect();
         let filled = path_syntax::fill_path(text, &stand_ins).map_err(|unusable| unusable.fix)?;
         Ok(Self { text: text.trim().to_owned(), ..Self::compile(&filled)? })
     }
 
     pub(crate) fn compile(text: &str) -> Result<Self, String> {
         // The parser's time doubles with each level of nesting.
-        const DEEPEST: i32 = 6;
+        const MAX_DEPTH: i32 = 6;
         let mut depths = text.bytes().scan(0, |depth, byte| {
-            *depth += i32::from(b"[(".contains(&byte)) - i32::from(b"])".contains(&byte) && *depth > 0);
+            *depth +=
+                i32::from(b"[(".contains(&byte)) - i32::from(b"])".contains(&byte) && *depth > 0);
             Some(*depth)
         });
-        if depths.any(|depth| depth > DEEPEST) {
-            return Err(format!("Nest brackets no deeper than the limit of {DEEPEST} levels."));
+        if depths.any(|depth| depth > MAX_DEPTH) {
+            return Err(format!("Nest brackets no deeper than the limit of {MAX_DEPTH} levels."));
         }
         let text = text.trim();
         let path = JsonPath::parse(text).map_err(|error| {
@@ -48,7 +50,11 @@ impl Selector {
     /// A singular query's value, if it has one. Any other query always gives a list.
     pub fn apply(&self, body: &Value) -> Option<Value> {
         let found = self.path.query(body);
-        if self.is_singular { found.first().cloned() } else { Some(found.into_iter().cloned().collect()) }
+        if self.is_singular {
+            found.first().cloned()
+        } else {
+            Some(found.into_iter().cloned().collect())
+        }
     }
 
     pub fn query<'a>(&self, body: &'a Value) -> Vec<&'a Value> {

@@ -26,9 +26,11 @@ impl Source {
             Self::Npm(source) => {
                 values(&source.env).chain(&source.allow_net).chain(&source.esm_host).collect()
             }
-            Self::Command(source) => {
-                values(&source.env).chain(&source.words).chain(&source.cwd).chain(&source.env_file).collect()
-            }
+            Self::Command(source) => values(&source.env)
+                .chain(&source.words)
+                .chain(&source.cwd)
+                .chain(&source.env_file)
+                .collect(),
             Self::Code(source) => {
                 source.secrets.iter().map(|secret| &secret.value).chain(&source.allow_net).collect()
             }
@@ -40,7 +42,9 @@ impl Source {
         match self {
             Self::Url(source) => vec![source.url.unfilled()],
             Self::Command(source) => source.words.iter().map(Template::unfilled).collect(),
-            Self::Code(CodeSource { code: Code::File(path), .. }) => vec![path.display().to_string()],
+            Self::Code(CodeSource { code: Code::File(path), .. }) => {
+                vec![path.display().to_string()]
+            }
             Self::Npm(source) => vec![format!("npm:{}", source.package)],
             Self::Code(_) => vec!["inline code".to_owned()],
         }

@@ -31,7 +31,8 @@ impl Fixture {
             *value = placeholders::fill(value, values);
         }
         filled.expect.contains = fill_searched(&self.expect.contains, "contains", values)?;
-        filled.expect.not_contains = fill_searched(&self.expect.not_contains, "not_contains", values)?;
+        filled.expect.not_contains =
+            fill_searched(&self.expect.not_contains, "not_contains", values)?;
         let captures = filled.captures.iter_mut().map(|capture| &mut capture.selector);
         for selector in filled.select.iter_mut().chain(captures) {
             *selector = fill_selector(selector, values)?;
@@ -45,7 +46,11 @@ impl Fixture {
 }
 
 /// A placeholder that stands alone for a list stands for each of its items.
-fn fill_searched(texts: &[String], key: &str, values: &Values) -> Result<Vec<String>, UnusableCapture> {
+fn fill_searched(
+    texts: &[String],
+    key: &str,
+    values: &Values,
+) -> Result<Vec<String>, UnusableCapture> {
     let mut filled = Vec::new();
     for text in texts {
         match placeholders::exact(text).and_then(|name| values.get_key_value(name)) {
@@ -54,8 +59,9 @@ fn fill_searched(texts: &[String], key: &str, values: &Values) -> Result<Vec<Str
                     filled.push(scalar_text(name, item, key)?);
                 }
             }
-            _ => filled
-                .push(placeholders::fill_with(text, values, |_, name, value| scalar_text(name, value, key))?),
+            _ => filled.push(placeholders::fill_with(text, values, |_, name, value| {
+                scalar_text(name, value, key)
+            })?),
         }
     }
     Ok(filled)
@@ -70,7 +76,10 @@ fn fill_selector(selector: &Selector, values: &Values) -> Result<Selector, Unusa
         return Ok(selector.clone());
     }
     Selector::compile(&fill_path(&selector.text, values)?).map_err(|_| UnusableCapture {
-        message: format!("`{}` is not a valid JSONPath once its captures are filled in", selector.text),
+        message: format!(
+            "`{}` is not a valid JSONPath once its captures are filled in",
+            selector.text
+        ),
         fix: "Put quotes around the placeholder, as in `$.orders[?@.id=='{{id}}']`.",
     })
 }

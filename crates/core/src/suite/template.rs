@@ -54,7 +54,8 @@ impl Template {
 
     /// The error is the fix.
     pub fn parse(text: &str) -> Result<Self, String> {
-        const FIX: &str = "Write a variable as `${NAME}` or `${NAME:-default}`, and a literal `${` as `$${`.";
+        const FIX: &str =
+            "Write a variable as `${NAME}` or `${NAME:-default}`, and a literal `${` as `$${`.";
         let mut parts = Vec::new();
         let mut rest = text;
         while let Some((before, after)) = rest.split_once("${") {
@@ -76,7 +77,8 @@ impl Template {
     /// Splits a shell-style command before it is filled, so that a variable's value stays one word.
     pub fn parse_words(command: &str) -> Result<Vec<Self>, String> {
         const NEEDS_SHELL: &[&str] = &["&&", "||", "|", ";", "&", ">", ">>", "<", "2>", "2>&1"];
-        let (mut line, mut variables) = (String::new(), Vec::new());
+        let mut line = String::new();
+        let mut variables = Vec::new();
         for part in Self::parse(command)?.0 {
             match part {
                 Part::Text(text) if text.contains(STAND_IN) => {
@@ -89,7 +91,8 @@ impl Template {
                 }
             }
         }
-        let words = shlex::split(&line).ok_or("Close the quote, or write the command as a list of words.")?;
+        let words = shlex::split(&line)
+            .ok_or("Close the quote, or write the command as a list of words.")?;
         if let Some(operator) = words.iter().find(|word| NEEDS_SHELL.contains(&word.as_str())) {
             return Err(format!(
                 "No shell runs this, so `{operator}` would be an argument. Write `[sh, -c, \"...\"]`."
@@ -151,7 +154,8 @@ impl Template {
         let mut fill_part = |part: &Part| match part {
             Part::Text(text) => text.clone(),
             Part::Variable { name, default } => {
-                let Some(value) = variables.get(name).filter(|value| !value.is_empty()).or(default.clone())
+                let Some(value) =
+                    variables.get(name).filter(|value| !value.is_empty()).or(default.clone())
                 else {
                     unset.insert(name.clone());
                     return String::new();

@@ -20,11 +20,14 @@ pub struct SignInForm {
 }
 
 pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
-    const FIX: &str =
-        "Write `sign_in_form: { url: ... }`, or `sign_in_form: true` for the provider's login page.";
+    const FIX: &str = "Write `sign_in_form: { url: ... }`, or `sign_in_form: true` for the provider's login page.";
     reader.section(&widgets.value, &keys::WIDGETS);
     if widgets.value.is_nothing() || widgets.value.entries().is_some_and(<[_]>::is_empty) {
-        reader.problem(&widgets.key_span, "An empty `widgets` cannot fail, so it proves nothing", FIX);
+        reader.problem(
+            &widgets.key_span,
+            "An empty `widgets` cannot fail, so it proves nothing",
+            FIX,
+        );
     }
     let entry = widgets.value.entry("sign_in_form")?;
     let node = &entry.value;
@@ -51,7 +54,8 @@ fn parse_page(text: &str) -> Result<Url, String> {
     if text.contains("${") {
         Err("Write the address out: variables are not filled in fixtures.".to_owned())
     } else if inline_credentials::holds_credential(text) {
-        Err("Remove the credential from it. Fixtures end up in reports, and a visitor has none.".to_owned())
+        Err("Remove the credential from it. Fixtures end up in reports, and a visitor has none."
+            .to_owned())
     } else {
         super::http::parse_url(text.trim())
     }

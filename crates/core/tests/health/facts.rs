@@ -55,12 +55,16 @@ fn nothing_is_the_arguments_fault_while_loading() {
     check(loading(refused("The teapot sighed")), "broken load-failed");
     check(loading(refused("workspace is required")), "config load-needs-setting");
     check(loading(refused("HTTP 503")), "transient unavailable");
-    check(loading(unanswered(Cause::Disconnected, "SHOP_TOKEN must be set")), "config missing-variable");
+    check(
+        loading(unanswered(Cause::Disconnected, "SHOP_TOKEN must be set")),
+        "config missing-variable",
+    );
 }
 
 #[test]
 fn the_class_of_a_thrown_error_comes_before_its_words() {
-    let thrown = |class: &str, text| Outcome { error_class: Some(class.to_owned()), ..refused(text) };
+    let thrown =
+        |class: &str, text| Outcome { error_class: Some(class.to_owned()), ..refused(text) };
     check(thrown("ReferenceError", "SHOP_TOKEN is not defined"), "broken class-crash");
     check(thrown("AI_LoadAPIKeyError", "No"), "config class-config");
     check(thrown("TimeoutError", "Invalid"), "transient class-transient");
@@ -72,8 +76,10 @@ fn the_class_of_a_thrown_error_comes_before_its_words() {
 
 #[test]
 fn the_last_request_of_the_tool_comes_before_its_words() {
-    let after =
-        |statuses: &[Option<u16>], text| Outcome { request_statuses: statuses.to_vec(), ..refused(text) };
+    let after = |statuses: &[Option<u16>], text| Outcome {
+        request_statuses: statuses.to_vec(),
+        ..refused(text)
+    };
     check(after(&[Some(401)], CRASH), "config request-unauthorized");
     check(after(&[Some(200), Some(503)], "City not found"), "transient request-transient");
     check(after(&[Some(429), Some(200)], CRASH), "broken null-access");
@@ -99,7 +105,10 @@ fn a_json_rpc_code_decides_unless_it_hides_a_crash_or_a_missing_key() {
     check(rpc(-32601, "Method not found"), "broken rpc-method-not-found");
     check(rpc(-32042, "No"), "config rpc-needs-consent");
     check(rpc(-32603, "Unknown city"), "input no-such-thing");
-    check(error(json!({ "code": -32603, "message": "Failed", "data": CRASH })), "broken null-access");
+    check(
+        error(json!({ "code": -32603, "message": "Failed", "data": CRASH })),
+        "broken null-access",
+    );
 }
 
 #[test]
@@ -146,9 +155,14 @@ fn data_beside_a_returned_error_is_not_read_as_the_error() {
 fn an_operators_rule_beats_facts_but_never_blames_a_tool_for_our_fault() {
     let rules = one_rule(r"TEAPOT \d+", Category::Input);
     let decided = |outcome| classify::outcome(&outcome, &rules).unwrap();
-    let found =
-        decided(Outcome { request_statuses: vec![Some(503)], ..refused("teapot 7 is not a function") });
-    assert_eq!((found.category, found.rule.as_str(), found.is_crash), (Category::Input, "ours", false));
+    let found = decided(Outcome {
+        request_statuses: vec![Some(503)],
+        ..refused("teapot 7 is not a function")
+    });
+    assert_eq!(
+        (found.category, found.rule.as_str(), found.is_crash),
+        (Category::Input, "ours", false)
+    );
     assert_eq!(decided(unanswered(Cause::Checker, "teapot 7")).category, Category::Checker);
     assert_eq!(decided(refused(CRASH)).rule, "null-access");
 }

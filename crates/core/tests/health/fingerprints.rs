@@ -16,7 +16,10 @@ fn errors_that_differ_in_particulars_share_a_fingerprint() {
     ] {
         assert_eq!(fingerprint(one), fingerprint(other));
     }
-    assert_eq!(fingerprint("No order 12 for 'Ada' in /srv/orders"), "No order <id> for <value> in <path>");
+    assert_eq!(
+        fingerprint("No order 12 for 'Ada' in /srv/orders"),
+        "No order <id> for <value> in <path>"
+    );
 }
 
 #[test]

@@ -60,7 +60,8 @@ fn examples_come_first_then_defaults_then_descriptions_then_names() {
 fn a_hostile_schema_gives_a_small_answer() {
     let to = |level: usize| json!({ "$ref": format!("#/$defs/{level}") });
     let doubling = |step: &dyn Fn(Value) -> Value| {
-        let levels: Map<_, _> = (0..60).map(|level| (level.to_string(), step(to(level + 1)))).collect();
+        let levels: Map<_, _> =
+            (0..60).map(|level| (level.to_string(), step(to(level + 1)))).collect();
         json!({ "$ref": "#/$defs/0", "$defs": levels })
     };
     let field = |schema| requiring(json!({ "a": schema }));

@@ -28,8 +28,10 @@ fn seen(letter: char) -> Observation {
 /// The record after these observations, a minute apart, and the effect of the last.
 fn after(letters: &str) -> (Record, Effect) {
     let mut record = Record::default();
-    let effects =
-        letters.chars().zip(0..).map(|(letter, minute)| record.observe(&seen(letter), minute * MINUTE));
+    let effects = letters
+        .chars()
+        .zip(0..)
+        .map(|(letter, minute)| record.observe(&seen(letter), minute * MINUTE));
     let effect = effects.fold(Effect::default(), |_, last| last);
     (record, effect)
 }
@@ -50,7 +52,10 @@ fn a_success_is_healthy() {
 fn config_and_input_are_healthy_but_add_no_confidence_and_end_no_incident() {
     for (letter, shown) in [('c', "needs configuration"), ('i', "refused the input")] {
         let (record, _) = after(&format!("{letter}"));
-        assert_eq!((record.execution_health, record.shown(), record.confidence), (Healthy, shown, 0.0));
+        assert_eq!(
+            (record.execution_health, record.shown(), record.confidence),
+            (Healthy, shown, 0.0)
+        );
         assert_eq!((record.health_check_error, record.last_success_at), (None, None));
         assert_eq!(after(&format!("s{letter}{letter}")).0.confidence, after("s").0.confidence);
         let (record, effect) = after(&format!("b{letter}"));
@@ -66,8 +71,14 @@ fn config_and_input_are_healthy_but_add_no_confidence_and_end_no_incident() {
 fn a_crash_breaks_a_tool_that_has_not_proved_sound() {
     for letters in ["b", "sb", "ssssssssb", "ssssssssiib"] {
         let (record, effect) = after(letters);
-        assert_eq!((record.execution_health, record.health_check_error.as_deref()), (Broken, Some(CRASH)));
-        assert_eq!(effect, Effect { status_changed: true, incident_opened: true, ..Effect::default() });
+        assert_eq!(
+            (record.execution_health, record.health_check_error.as_deref()),
+            (Broken, Some(CRASH))
+        );
+        assert_eq!(
+            effect,
+            Effect { status_changed: true, incident_opened: true, ..Effect::default() }
+        );
     }
 }
 
@@ -116,7 +127,11 @@ fn importing_has_a_health_of_its_own() {
         ("bS", (Healthy, Broken, "broken")),
     ] {
         let (record, _) = after(letters);
-        assert_eq!((record.import_health, record.execution_health, record.shown()), expected, "{letters}");
+        assert_eq!(
+            (record.import_health, record.execution_health, record.shown()),
+            expected,
+            "{letters}"
+        );
         assert_eq!(record.health_check_error.is_some(), expected.2 == "broken", "{letters}");
     }
     assert_eq!((after("SSS").0.confidence, after("SSS").0.last_success_at), (0.0, None));
@@ -140,7 +155,8 @@ fn a_tool_that_keeps_changing_is_flaky_until_it_settles() {
 #[test]
 fn rechecks_back_off_from_minutes_to_daily_and_are_weekly_when_healthy() {
     let pauses = |letter, count| {
-        let (mut record, mut now) = (Record::default(), 0);
+        let mut record = Record::default();
+        let mut now = 0;
         let pause = |_| {
             record.observe(&seen(letter), now);
             let before = std::mem::replace(&mut now, record.next_check_at.unwrap());
@@ -173,7 +189,8 @@ fn a_record_that_is_stored_between_observations_equals_its_replay() {
 
 #[test]
 fn a_new_rule_moves_a_stored_error_and_its_deletion_moves_it_back() {
-    let outcome = Outcome { request_statuses: vec![Some(503)], ..refused("No tea for ada@example.com") };
+    let outcome =
+        Outcome { request_statuses: vec![Some(503)], ..refused("No tea for ada@example.com") };
     let stored = Observation::of(&outcome, &Rules::default(), &Redactor::default()).unwrap();
     assert!(!stored.error.as_ref().unwrap().message.contains("ada@"));
     let moved = stored.reclassified(&one_rule("no tea", Category::Broken));

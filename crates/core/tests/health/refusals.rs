@@ -34,18 +34,23 @@ fn only_the_words_that_show_a_fault_ask_for_it() {
         ("The teapot sighed", "sighed", Status::Passed),
         ("Unknown city", "", Status::Passed),
     ] {
-        let (fixture, rules) = (expecting_error(contains), Rules::default());
+        let fixture = expecting_error(contains);
+        let rules = Rules::default();
         let check = judge::judge(&fixture, &refused(message), &rules, &Redactor::default());
         assert_eq!(check.status, status, "{message} with {contains:?}");
         assert_eq!(check.category.is_some(), status != Status::Passed);
-        assert_eq!(judge::is_as_declared(&fixture, &refused(message), &rules), status == Status::Passed);
+        assert_eq!(
+            judge::is_as_declared(&fixture, &refused(message), &rules),
+            status == Status::Passed
+        );
     }
 }
 
 #[test]
 fn an_operators_rule_changes_what_counts_as_a_refusal() {
     let rules = one_rule("sighed", Category::Transient);
-    let (fixture, outcome) = (expecting_error(""), refused("The teapot sighed"));
+    let fixture = expecting_error("");
+    let outcome = refused("The teapot sighed");
     let check = judge::judge(&fixture, &outcome, &rules, &Redactor::default());
     assert_eq!((check.status, check.rule.as_deref()), (Status::Failed, Some("ours")));
     assert!(judge::is_worth_retrying(&fixture, &outcome, &rules));

@@ -31,9 +31,13 @@ fn each_message_lands_on_its_rule() {
 
 #[test]
 fn each_rule_has_a_case_and_an_id_of_its_own() {
-    let (cases, ids) = (cases(), classify::wording_rule_ids().collect::<Vec<_>>());
+    let cases = cases();
+    let ids = classify::wording_rule_ids().collect::<Vec<_>>();
     for id in &ids {
-        assert!(cases.iter().any(|(heading, _)| heading.ends_with(&format!(" {id}"))), "{id} has no case");
+        assert!(
+            cases.iter().any(|(heading, _)| heading.ends_with(&format!(" {id}"))),
+            "{id} has no case"
+        );
         assert_eq!(ids.iter().filter(|other| *other == id).count(), 1, "{id}");
     }
 }

@@ -101,16 +101,22 @@ fn gains_a_field(old: &Value, new: &Value) -> bool {
 
 #[test]
 fn after_a_compatible_change_valid_arguments_stay_valid() {
-    let (values, compatible) = (values(), std::cell::Cell::new(0));
-    let edits = prop::collection::vec((any::<Index>(), keyword(leaf()), any::<Option<Index>>()), 1..3);
+    let values = values();
+    let compatible = std::cell::Cell::new(0);
+    let edits =
+        prop::collection::vec((any::<Index>(), keyword(leaf()), any::<Option<Index>>()), 1..3);
     let result = TestRunner::new(seeded(4_000)).run(&(root(), edits), |(old, edits)| {
         let mut new = old.clone();
-        edits.into_iter().for_each(|(place, keyword, removes)| edit(&mut new, place, keyword, removes));
-        let is_compatible =
-            compare_schemas(&old, &new, Side::Input).iter().all(|one| one.level == Level::Compatible);
+        edits
+            .into_iter()
+            .for_each(|(place, keyword, removes)| edit(&mut new, place, keyword, removes));
+        let is_compatible = compare_schemas(&old, &new, Side::Input)
+            .iter()
+            .all(|one| one.level == Level::Compatible);
         if is_compatible && old != new && !gains_a_field(&old, &new) {
             compatible.set(compatible.get() + 1);
-            let (before, after) = (jsonschema::validator_for(&old)?, jsonschema::validator_for(&new)?);
+            let before = jsonschema::validator_for(&old)?;
+            let after = jsonschema::validator_for(&new)?;
             for arguments in values.iter().map(|x| json!({ "x": x })) {
                 prop_assert!(
                     !before.is_valid(&arguments) || after.is_valid(&arguments),

@@ -46,13 +46,19 @@ fn escaping() -> impl Strategy<Value = Encoding> {
                 })
                 .collect()
         },
-        |text| text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;").replace('\'', "&#39;"),
+        |text| {
+            text.replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('"', "&quot;")
+                .replace('\'', "&#39;")
+        },
     ];
     select(escapings)
 }
 
 fn secret() -> impl Strategy<Value = String> {
-    ("[ -~éß🔑\n]{0,8}", "[ -~éß🔑\n]{0,8}").prop_map(|(before, after)| format!("{before}{CORE}{after}"))
+    ("[ -~éß🔑\n]{0,8}", "[ -~éß🔑\n]{0,8}")
+        .prop_map(|(before, after)| format!("{before}{CORE}{after}"))
 }
 
 fn surroundings() -> impl Strategy<Value = (String, String)> {
@@ -92,7 +98,9 @@ fn unknown_credential() -> impl Strategy<Value = String> {
         17 => format!("\x1b[36m{name}\x1b[0m\x1b[2m=\x1b[0m{CORE}"),
         18 => format!("[ {{ name: '{name}', value: '{CORE} {random}' }} ]"),
         19 => format!("\n- name: {name}\n  value: {CORE}{random}\n"),
-        _ => format!("-----BEGIN RSA PRIVATE KEY-----\n{random}\n{CORE}\n-----END RSA PRIVATE KEY-----"),
+        _ => format!(
+            "-----BEGIN RSA PRIVATE KEY-----\n{random}\n{CORE}\n-----END RSA PRIVATE KEY-----"
+        ),
     })
 }
 
@@ -105,7 +113,8 @@ fn knowing(secret: &str) -> Redactor {
 /// Every way that text leaves the redactor, with the cut of an excerpt at `cut`.
 fn outputs(redactor: &Redactor, text: &str, cut: usize) -> String {
     let nested = redactor.json(&json!({ text: [{ "inner": text }] })).to_string();
-    [redactor.text(text), redactor.excerpt(text, cut), redactor.ending(text, 2, cut), nested].join("\n")
+    [redactor.text(text), redactor.excerpt(text, cut), redactor.ending(text, 2, cut), nested]
+        .join("\n")
 }
 
 fn leaks(output: &str) -> bool {
@@ -228,8 +237,14 @@ fn only_the_credential_goes() {
 #[test]
 fn the_hosts_paths_and_field_names_in_a_secret_stay_readable() {
     let cases = [
-        ("postgres://ada:hunter2@orders-db.shop.example/orders", "orders-db.shop.example refused hunter2"),
-        ("Server=orders-db.shop.example;Password=hunter2", "orders-db.shop.example refused hunter2"),
+        (
+            "postgres://ada:hunter2@orders-db.shop.example/orders",
+            "orders-db.shop.example refused hunter2",
+        ),
+        (
+            "Server=orders-db.shop.example;Password=hunter2",
+            "orders-db.shop.example refused hunter2",
+        ),
         (
             r#"{"token_uri": "https://oauth2.shop.example/token", "password": "hunter2"}"#,
             "https://oauth2.shop.example/token took hunter2",
@@ -269,5 +284,8 @@ fn ordinary_settings_hold_no_secret() {
 fn a_whole_secret_is_not_found_by_its_start() {
     let redactor = Redactor::default();
     redactor.add_whole_secret("q7Zk2Vx9Lm4Rt8Wp3Nc6");
-    assert_eq!(redactor.text("q7Zk2Vx9Lm4Rt8Wp q7Zk2Vx9Lm4Rt8Wp3Nc6"), "q7Zk2Vx9Lm4Rt8Wp [redacted]");
+    assert_eq!(
+        redactor.text("q7Zk2Vx9Lm4Rt8Wp q7Zk2Vx9Lm4Rt8Wp3Nc6"),
+        "q7Zk2Vx9Lm4Rt8Wp [redacted]"
+    );
 }

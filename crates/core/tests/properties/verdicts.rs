@@ -8,7 +8,7 @@ use toolvouch_core::model::finding::{Finding, Rule, Severity};
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::{Check, StepReport};
-use toolvouch_core::model::verdict::{Offers, Verdict};
+use toolvouch_core::model::verdict::{Inventory, Verdict};
 use toolvouch_core::suite::Fixture;
 
 /// Mostly passes, so that one failure often stands alone among them.
@@ -18,10 +18,12 @@ fn status() -> impl Strategy<Value = Status> {
 
 fn connector() -> impl Strategy<Value = ConnectorReport> {
     let step = prop::option::weighted(0.95, (status(), prop::collection::vec(status(), 0..2)));
-    let findings =
-        prop::collection::vec(select(vec![Severity::Warning, Severity::Warning, Severity::Error]), 0..2);
-    (prop::array::uniform6(step), findings, select(vec![Offers::Something, Offers::Nothing])).prop_map(
-        |(steps, findings, offers)| {
+    let findings = prop::collection::vec(
+        select(vec![Severity::Warning, Severity::Warning, Severity::Error]),
+        0..2,
+    );
+    (prop::array::uniform6(step), findings, select(vec![Inventory::Something, Inventory::Nothing]))
+        .prop_map(|(steps, findings, offers)| {
             let check = |status| Check {
                 status,
                 ..judge::not_run(&Fixture::new(Target { kind: Kind::Tool, name: "t".into() }), "")
@@ -48,8 +50,7 @@ fn connector() -> impl Strategy<Value = ConnectorReport> {
                 findings.into_iter().map(finding).collect(),
                 offers,
             )
-        },
-    )
+        })
 }
 
 fn statuses(connector: &ConnectorReport) -> Vec<Status> {
@@ -84,7 +85,7 @@ proptest! {
     #[test]
     fn a_further_check_alone_passes_only_if_it_held(status in status(), step in select(vec![Step::IdentitySubject, Step::SignInWidget, Step::ChannelEcho])) {
         let steps = Step::ALL.map(|step| StepReport::new(step, Status::NotApplicable, "")).into_iter().chain([StepReport::new(step, status, "")]);
-        let verdict = ConnectorReport::new("c".into(), steps.collect(), Vec::new(), Offers::Nothing).verdict();
+        let verdict = ConnectorReport::new("c".into(), steps.collect(), Vec::new(), Inventory::Nothing).verdict();
         prop_assert_eq!(verdict.exit_code() == 0, status == Status::Passed);
         prop_assert_eq!(verdict == Verdict::Passed, status == Status::Passed);
     }

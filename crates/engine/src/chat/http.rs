@@ -49,11 +49,14 @@ impl<'a> Thread<'a> {
             ("chat_id".to_owned(), message.chat_id.into()),
             ("text".to_owned(), message.text.into()),
         ]);
-        let (request, sender) = (send.fill(&values)?, Line::to(&send.base, job).await?);
-        let (line, text) = (Line::to(&read.base, job).await?, message.text.to_owned());
+        let request = send.fill(&values)?;
+        let sender = Line::to(&send.base, job).await?;
+        let line = Line::to(&read.base, job).await?;
+        let text = message.text.to_owned();
         let mut thread = Self { line, read, paths, values, text, old: Vec::new(), sent: None };
         thread.old = thread.list(limits).await?.into_iter().map(|message| message.key).collect();
-        let answer = json::parse(sender.text(&request, limits).await?.as_bytes()).unwrap_or_default();
+        let answer =
+            json::parse(sender.text(&request, limits).await?.as_bytes()).unwrap_or_default();
         thread.sent = field(&answer, &paths.send.id, "id").map(Key::Id);
         Ok(thread)
     }
@@ -72,7 +75,8 @@ impl<'a> Thread<'a> {
 
     async fn list(&self, limits: Limits) -> Result<Vec<Message>, Trouble> {
         let body = self.line.text(&self.read.fill(&self.values)?, limits).await?;
-        let unusable = |message: &str, fix: &str| Trouble::failed(message, fix).quoting(body.clone());
+        let unusable =
+            |message: &str, fix: &str| Trouble::failed(message, fix).quoting(body.clone());
         let listed = list_in(&body, self.paths.messages.as_ref()).ok_or_else(|| {
             unusable(
                 "The chat's answer holds no list of messages",
@@ -80,10 +84,12 @@ impl<'a> Thread<'a> {
             )
         })?;
         let messages = listed.iter().filter_map(|message| {
-            let text =
-                message.as_str().map(str::to_owned).or_else(|| field(message, &self.paths.text, "text"))?;
-            let key =
-                field(message, &self.paths.read.id, "id").map_or_else(|| Key::Text(text.clone()), Key::Id);
+            let text = message
+                .as_str()
+                .map(str::to_owned)
+                .or_else(|| field(message, &self.paths.text, "text"))?;
+            let key = field(message, &self.paths.read.id, "id")
+                .map_or_else(|| Key::Text(text.clone()), Key::Id);
             Some(Message { key, text })
         });
         let messages: Vec<_> = messages.collect();
@@ -96,8 +102,11 @@ impl<'a> Thread<'a> {
 }
 
 fn list_in(body: &str, path: Option<&Selector>) -> Option<Vec<Value>> {
-    let lines =
-        || body.lines().filter(|line| !line.trim().is_empty()).map(|line| json::parse(line.as_bytes()).ok());
+    let lines = || {
+        body.lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| json::parse(line.as_bytes()).ok())
+    };
     let whole = json::parse(body.as_bytes()).ok().or_else(|| lines().collect())?;
     match (path.map_or(Some(whole.clone()), |path| path.apply(&whole))?, path) {
         (Value::Array(messages), _) => Some(messages),
@@ -108,7 +117,8 @@ fn list_in(body: &str, path: Option<&Selector>) -> Option<Vec<Value>> {
 }
 
 fn field(value: &Value, path: &Option<Selector>, default: &str) -> Option<String> {
-    let found = path.as_ref().map_or_else(|| value.get(default).cloned(), |path| path.apply(value))?;
+    let found =
+        path.as_ref().map_or_else(|| value.get(default).cloned(), |path| path.apply(value))?;
     (!found.is_null()).then(|| json::to_text(&found))
 }
 
@@ -118,8 +128,10 @@ fn still_listed<'k>(old: &'k [Key], listed: &[Message], text: &str) -> Option<&'
     if old.iter().any(|key| matches!(key, Key::Id(_))) {
         return Some(old);
     }
-    let are = |messages: &[Message], keys: &[Key]| messages.iter().map(|message| &message.key).eq(keys);
-    let has_ours = |messages: &[Message]| messages.iter().any(|message| message.text.contains(text.trim()));
+    let are =
+        |messages: &[Message], keys: &[Key]| messages.iter().map(|message| &message.key).eq(keys);
+    let has_ours =
+        |messages: &[Message]| messages.iter().any(|message| message.text.contains(text.trim()));
     if are(listed, old) && has_ours(listed) {
         return None;
     }
@@ -140,14 +152,21 @@ fn still_listed<'k>(old: &'k [Key], listed: &[Message], text: &str) -> Option<&'
     Some(old)
 }
 
-fn replies_among(listed: Vec<Message>, before: &[Key], sent: Option<&Key>, text: &str) -> Vec<Reply> {
+fn replies_among(
+    listed: Vec<Message>,
+    before: &[Key],
+    sent: Option<&Key>,
+    text: &str,
+) -> Vec<Reply> {
     let mut old: HashMap<&Key, usize> = HashMap::new();
     before.iter().for_each(|key| *old.entry(key).or_default() += 1);
     let ours = listed.iter().position(|message| Some(&message.key) == sent);
-    let an_old_one =
-        listed.iter().position(|message| matches!(message.key, Key::Id(_)) && old.contains_key(&message.key));
+    let an_old_one = listed
+        .iter()
+        .position(|message| matches!(message.key, Key::Id(_)) && old.contains_key(&message.key));
     // The list may run either way. What lies on the side of the old messages came before ours.
-    let is_before = |at: usize| ours.zip(an_old_one).is_some_and(|(ours, old)| (at < ours) == (old < ours));
+    let is_before =
+        |at: usize| ours.zip(an_old_one).is_some_and(|(ours, old)| (at < ours) == (old < ours));
     let mut is_ours_unseen = ours.is_none();
     let mut replies = Vec::new();
     for (at, message) in listed.into_iter().enumerate() {
@@ -156,7 +175,8 @@ fn replies_among(listed: Vec<Message>, before: &[Key], sent: Option<&Key>, text:
             Some(times @ 1..) => *times -= 1,
             _ if Some(at) == ours || is_before(at) => {}
             _ => {
-                let may_be_ours = message.text.contains(text.trim()) && std::mem::take(&mut is_ours_unseen);
+                let may_be_ours =
+                    message.text.contains(text.trim()) && std::mem::take(&mut is_ours_unseen);
                 replies.push(Reply { text: message.text, may_be_ours });
             }
         }
@@ -193,7 +213,10 @@ mod tests {
     fn a_list_of_fixed_length_can_drop_an_old_echo_and_gain_a_new_one() {
         assert_eq!(replies(&["pong", "a", "b", "c"], &["b", "c", "ping", "pong"]), ["pong"]);
         assert_eq!(replies(&["c", "b", "a", "pong"], &["pong", "ping", "c", "b"]), ["pong"]);
-        assert_eq!(replies(&["ping", "pong", "ping", "pong"], &["pong", "ping", "pong", "ping"]), [""; 0]);
+        assert_eq!(
+            replies(&["ping", "pong", "ping", "pong"], &["pong", "ping", "pong", "ping"]),
+            [""; 0]
+        );
         assert_eq!(replies(&["a", "pong", "b"], &["a", "pong", "ping"]), [""; 0]);
     }
 }

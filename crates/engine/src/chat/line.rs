@@ -14,7 +14,7 @@ use super::pattern::Request;
 use crate::Job;
 
 const ANSWER_BYTES: usize = 32 * MIB;
-const SHORTEST_WAIT: Duration = Duration::from_secs(1);
+const MIN_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -54,7 +54,10 @@ impl Trouble {
 
     fn unreachable(reason: impl std::fmt::Display) -> Self {
         let fix = "Check the `url` of `chat`, and that the server is up.";
-        Self { may_pass: true, ..Self::failed(format!("The chat server gave no answer: {reason}"), fix) }
+        Self {
+            may_pass: true,
+            ..Self::failed(format!("The chat server gave no answer: {reason}"), fix)
+        }
     }
 }
 
@@ -86,16 +89,20 @@ impl Line {
     pub async fn json(&self, request: &Request, limits: Limits) -> Result<Value, Trouble> {
         let body = self.text(request, limits).await?;
         json::parse(body.as_bytes()).map_err(|_| {
-            Trouble::failed("The chat's answer is no JSON", "Check the `type` and the `url` of `chat`.")
-                .quoting(body)
+            Trouble::failed(
+                "The chat's answer is no JSON",
+                "Check the `type` and the `url` of `chat`.",
+            )
+            .quoting(body)
         })
     }
 
     /// The body of a success.
     pub async fn text(&self, request: &Request, limits: Limits) -> Result<String, Trouble> {
         loop {
-            let silence =
-                |_| Trouble::unreachable(format!("nothing in {}", words::duration(limits.each_request)));
+            let silence = |_| {
+                Trouble::unreachable(format!("nothing in {}", words::duration(limits.each_request)))
+            };
             let (status, wait, body) =
                 timeout(limits.each_request, self.once(request)).await.map_err(silence)??;
             if status.is_success() {
@@ -104,9 +111,12 @@ impl Line {
             if status != StatusCode::TOO_MANY_REQUESTS {
                 return Err(refusal(status).quoting(body));
             }
-            let in_body =
-                || json::parse(body.as_bytes()).ok()?["retry_after_ms"].as_u64().map(Duration::from_millis);
-            let wait = wait.or_else(in_body).unwrap_or_default().max(SHORTEST_WAIT);
+            let in_body = || {
+                json::parse(body.as_bytes()).ok()?["retry_after_ms"]
+                    .as_u64()
+                    .map(Duration::from_millis)
+            };
+            let wait = wait.or_else(in_body).unwrap_or_default().max(MIN_WAIT);
             if wait > limits.deadline.saturating_duration_since(Instant::now()) {
                 return Err(Trouble::ours(
                     format!(
@@ -120,7 +130,10 @@ impl Line {
         }
     }
 
-    async fn once(&self, request: &Request) -> Result<(StatusCode, Option<Duration>, String), Trouble> {
+    async fn once(
+        &self,
+        request: &Request,
+    ) -> Result<(StatusCode, Option<Duration>, String), Trouble> {
         let Request { method, url, headers, body } = request.clone();
         let response = self.0.send(method, &url, headers, body).await?;
         let wait = response
@@ -129,7 +142,8 @@ impl Line {
             .and_then(|wait| wait.to_str().ok()?.parse::<u32>().ok());
         let status = response.status();
         let body = read_body(response, ANSWER_BYTES).await?.ok_or_else(|| {
-            let message = format!("The chat's answer is over the limit of {} MiB", ANSWER_BYTES / MIB);
+            let message =
+                format!("The chat's answer is over the limit of {} MiB", ANSWER_BYTES / MIB);
             Trouble::failed(message, "Read only the latest messages.")
         })?;
         Ok((
@@ -143,7 +157,9 @@ impl Line {
 fn refusal(status: StatusCode) -> Trouble {
     let fix = match status.as_u16() {
         401 => "Renew the credential in `chat`.",
-        403 => "Check `chat_id`, and that the account in `chat` has joined that chat and may write in it.",
+        403 => {
+            "Check `chat_id`, and that the account in `chat` has joined that chat and may write in it."
+        }
         500.. => "Check that the chat server is up.",
         _ => "Check `chat_id`, and the `type` and the `url` of `chat`.",
     };

@@ -6,7 +6,7 @@ use toolvouch_net::Method;
 
 use super::line::{Limits, Line, Trouble};
 use super::pattern::{Pattern, Request};
-use super::{MOST_PAGES, Outgoing, Reply, promised};
+use super::{MAX_PAGES, Outgoing, Reply, promised};
 use crate::Job;
 
 pub struct Room {
@@ -26,7 +26,10 @@ impl Room {
         let line = Line::to(&api.url, job).await?;
         let mut id = message.chat_id.to_owned();
         if id.starts_with('#') {
-            id = promised(&line.json(&api.below(&["directory", "room", &id]), limits).await?, "room_id")?;
+            id = promised(
+                &line.json(&api.below(&["directory", "room", &id]), limits).await?,
+                "room_id",
+            )?;
         }
         let room = api.below(&["rooms", &id]);
         let request = room
@@ -38,11 +41,14 @@ impl Room {
 
     /// Reads backwards to our message. Until that is found, nothing is known to be newer.
     pub async fn replies(&self, limits: Limits) -> Result<Vec<Reply>, Trouble> {
-        let (mut newer, mut from) = (Vec::new(), None::<String>);
-        for _ in 0..MOST_PAGES {
-            let query =
-                [("dir", "b"), ("limit", "50")].into_iter().chain(from.as_deref().map(|from| ("from", from)));
-            let page = self.line.json(&self.room.below(&["messages"]).asking(query), limits).await?;
+        let mut newer = Vec::new();
+        let mut from = None::<String>;
+        for _ in 0..MAX_PAGES {
+            let query = [("dir", "b"), ("limit", "50")]
+                .into_iter()
+                .chain(from.as_deref().map(|from| ("from", from)));
+            let page =
+                self.line.json(&self.room.below(&["messages"]).asking(query), limits).await?;
             for event in items(&page["chunk"]) {
                 if event["event_id"] == self.sent {
                     return replies_among(&newer, event);
@@ -55,15 +61,21 @@ impl Room {
             }
         }
         let fix = "Use a quiet room, whose history the account in `chat` may read.";
-        Err(Trouble { may_pass: true, ..Trouble::failed("Our message is not among the room's latest", fix) })
+        Err(Trouble {
+            may_pass: true,
+            ..Trouble::failed("Our message is not among the room's latest", fix)
+        })
     }
 }
 
 fn replies_among(newest_first: &[Value], ours: &Value) -> Result<Vec<Reply>, Trouble> {
-    let replies: Vec<_> = newest_first.iter().rev().filter_map(|event| reply(event, ours)).collect();
+    let replies: Vec<_> =
+        newest_first.iter().rev().filter_map(|event| reply(event, ours)).collect();
     if replies.is_empty() && newest_first.iter().any(|event| event["type"] == "m.room.encrypted") {
-        let trouble =
-            Trouble::ours("The reply is encrypted, so it cannot be read", "Use a room with no encryption.");
+        let trouble = Trouble::ours(
+            "The reply is encrypted, so it cannot be read",
+            "Use a room with no encryption.",
+        );
         return Err(Trouble { may_pass: true, ..trouble });
     }
     Ok(replies)

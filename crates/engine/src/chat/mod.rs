@@ -15,7 +15,7 @@ pub use line::{Limits, Trouble};
 pub use pattern::Pattern;
 
 /// A sandbox chat that is busier than this between two reads is no sandbox.
-const MOST_PAGES: usize = 20;
+const MAX_PAGES: usize = 20;
 
 pub struct Outgoing<'a> {
     pub chat_id: &'a str,
@@ -48,10 +48,12 @@ impl<'a> Conversation<'a> {
             ChatSettings::Matrix(server) => {
                 Self::Matrix(matrix::Room::send(server, job, message, limits).await?)
             }
-            ChatSettings::Slack(api) => Self::Slack(slack::Channel::send(api, job, message, limits).await?),
-            ChatSettings::Http { send, read, paths } => {
-                Self::Http(Box::new(http::Thread::send(send, read, paths, job, message, limits).await?))
+            ChatSettings::Slack(api) => {
+                Self::Slack(slack::Channel::send(api, job, message, limits).await?)
             }
+            ChatSettings::Http { send, read, paths } => Self::Http(Box::new(
+                http::Thread::send(send, read, paths, job, message, limits).await?,
+            )),
         })
     }
 

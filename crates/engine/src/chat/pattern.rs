@@ -30,13 +30,17 @@ impl Pattern {
     /// Each value is escaped for the place where it lands.
     pub fn fill(&self, values: &Values) -> Result<Request, Trouble> {
         let fill = |text: &str, escape: fn(&str) -> String| {
-            let escaped =
-                values.iter().map(|(name, value)| (name.clone(), escape(&json::to_text(value)).into()));
+            let escaped = values
+                .iter()
+                .map(|(name, value)| (name.clone(), escape(&json::to_text(value)).into()));
             placeholders::fill_text(text, &escaped.collect())
         };
         let url = Url::parse(&fill(&self.url, words::percent_encode)).ok();
         let url = url.filter(|url| url.origin() == self.base.origin()).ok_or_else(|| {
-            Trouble::ours("A placeholder changes the host of a `url` of `chat`", "Write the host out.")
+            Trouble::ours(
+                "A placeholder changes the host of a `url` of `chat`",
+                "Write the host out.",
+            )
         })?;
         let mut headers = HeaderMap::new();
         for (name, value) in &self.headers {
@@ -47,12 +51,14 @@ impl Pattern {
             })?;
             headers.insert(name, value);
         }
-        let escape =
-            match headers.get(toolvouch_net::header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()) {
-                Some(kind) if kind.contains("json") => json::escape,
-                Some(kind) if kind.contains("urlencoded") => words::percent_encode,
-                _ => str::to_owned,
-            };
+        let escape = match headers
+            .get(toolvouch_net::header::CONTENT_TYPE)
+            .and_then(|kind| kind.to_str().ok())
+        {
+            Some(kind) if kind.contains("json") => json::escape,
+            Some(kind) if kind.contains("urlencoded") => words::percent_encode,
+            _ => str::to_owned,
+        };
         let body = self.body.as_ref().map(|body| fill(body, escape).into_bytes());
         Ok(Request { method: self.method.clone(), url, headers, body })
     }

@@ -6,7 +6,7 @@ use toolvouch_net::Method;
 
 use super::line::{Limits, Line, Trouble};
 use super::pattern::{Pattern, Request};
-use super::{MOST_PAGES, Outgoing, Reply, promised};
+use super::{MAX_PAGES, Outgoing, Reply, promised};
 use crate::Job;
 
 pub struct Channel {
@@ -33,22 +33,34 @@ impl Channel {
         let answer = accepted("chat.postMessage", line.json(&request, limits).await?)?;
         // A channel's name will do for sending, but not for reading.
         let id = answer["channel"].as_str().unwrap_or(message.chat_id).to_owned();
-        Ok(Self { line, api, id, sent: promised(&answer, "ts")?, sender: sender(&answer["message"]).clone() })
+        Ok(Self {
+            line,
+            api,
+            id,
+            sent: promised(&answer, "ts")?,
+            sender: sender(&answer["message"]).clone(),
+        })
     }
 
     pub async fn replies(&self, limits: Limits) -> Result<Vec<Reply>, Trouble> {
         let since = [("oldest", self.sent.as_str()), ("inclusive", "true")];
         let mut messages = self.list("conversations.history", &since, limits).await?;
-        let has_thread =
-            |message: &Value| message["ts"] == self.sent && message["reply_count"].as_u64() > Some(0);
+        let has_thread = |message: &Value| {
+            message["ts"] == self.sent && message["reply_count"].as_u64() > Some(0)
+        };
         if messages.iter().any(has_thread) {
-            messages.extend(self.list("conversations.replies", &[("ts", &self.sent)], limits).await?);
+            messages
+                .extend(self.list("conversations.replies", &[("ts", &self.sent)], limits).await?);
         }
         let sent = time(&self.sent);
         messages.retain(|message| sent.is_some() && time(&to_text(&message["ts"])) > sent);
         messages.sort_by_key(|message| time(&to_text(&message["ts"])));
         let reply = |message: &Value| Reply {
-            text: texts(message).join("\n").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
+            text: texts(message)
+                .join("\n")
+                .replace("&lt;", "<")
+                .replace("&gt;", ">")
+                .replace("&amp;", "&"),
             may_be_ours: !self.sender.is_null() && *sender(message) == self.sender,
         };
         Ok(messages.iter().map(reply).collect())
@@ -60,10 +72,12 @@ impl Channel {
         arguments: &[(&str, &str)],
         limits: Limits,
     ) -> Result<Vec<Value>, Trouble> {
-        let first = self.api.below(&[method]).asking([("channel", self.id.as_str()), ("limit", "200")]);
+        let first =
+            self.api.below(&[method]).asking([("channel", self.id.as_str()), ("limit", "200")]);
         let first = first.asking(arguments.iter().copied());
-        let (mut messages, mut request) = (Vec::new(), first.clone());
-        for _ in 0..MOST_PAGES {
+        let mut messages = Vec::new();
+        let mut request = first.clone();
+        for _ in 0..MAX_PAGES {
             let page = accepted(method, self.line.json(&request, limits).await?)?;
             messages.extend_from_slice(items(&page["messages"]));
             match page["response_metadata"]["next_cursor"].as_str() {
@@ -81,12 +95,15 @@ fn accepted(method: &str, answer: Value) -> Result<Value, Trouble> {
         return Ok(answer);
     }
     let error = answer["error"].as_str().unwrap_or_default();
-    let may_pass = matches!(error, "internal_error" | "fatal_error" | "service_unavailable" | "ratelimited");
+    let may_pass =
+        matches!(error, "internal_error" | "fatal_error" | "service_unavailable" | "ratelimited");
     let fix = match error {
         "invalid_auth" | "not_authed" | "token_revoked" | "token_expired" | "account_inactive" => {
             "Renew the `token` of `chat`."
         }
-        "missing_scope" => "Give the token `chat:write`, and the history scope for this kind of channel.",
+        "missing_scope" => {
+            "Give the token `chat:write`, and the history scope for this kind of channel."
+        }
         "not_in_channel" => "Invite the token's account to the channel.",
         "channel_not_found" | "is_archived" => {
             "Set `chat_id` to the id of an open channel that the token can see."
@@ -114,7 +131,8 @@ fn texts(value: &Value) -> Vec<&str> {
         Value::Array(parts) => parts.iter().flat_map(texts).collect(),
         Value::Object(fields) => {
             let shown = ["text", "blocks", "attachments", "elements", "fields"];
-            let mut all: Vec<_> = shown.iter().filter_map(|key| fields.get(*key)).flat_map(texts).collect();
+            let mut all: Vec<_> =
+                shown.iter().filter_map(|key| fields.get(*key)).flat_map(texts).collect();
             all.dedup();
             all
         }

@@ -22,9 +22,9 @@ use crate::mistakes;
 use crate::record::Record;
 
 /// Long enough for a clock that shows seconds to move.
-const BETWEEN_CALLS: Duration = Duration::from_millis(1_100);
+const CALL_INTERVAL: Duration = Duration::from_millis(1_100);
 /// A server may list each of its files.
-const MOST_RESOURCES: usize = 25;
+const MAX_RESOURCES: usize = 25;
 
 /// A call that held once.
 struct Draft {
@@ -44,14 +44,16 @@ pub async fn draft<'a>(
         record.set(StepReport::new(Step::FixtureCall, Status::CouldNotRun, message).with_fix(fix));
         return executor.close().await;
     }
-    let (started, catalog, mut drafter) =
-        (Instant::now(), executor.catalog.clone(), Drafter { record, executor });
-    let (mut drafts, mut resources) = (Vec::new(), 0);
+    let started = Instant::now();
+    let catalog = executor.catalog.clone();
+    let mut drafter = Drafter { record, executor };
+    let mut drafts = Vec::new();
+    let mut resources = 0;
     for (target, definition) in catalog.targets() {
         say(target.name.clone());
         resources += usize::from(target.kind == Kind::Resource);
         let (calls, mut objection) = drafter.calls_for(&target, definition, known, permission);
-        if target.kind == Kind::Resource && resources > MOST_RESOURCES {
+        if target.kind == Kind::Resource && resources > MAX_RESOURCES {
             objection = Some("It comes after the first 25 resources".to_owned());
         }
         let first = calls.first().cloned();
@@ -66,9 +68,10 @@ pub async fn draft<'a>(
     }
     // On another connection, so that what belongs to a process or a session differs too.
     if !drafts.is_empty() {
-        tokio::join!(drafter.restart(), tokio::time::sleep(BETWEEN_CALLS));
+        tokio::join!(drafter.restart(), tokio::time::sleep(CALL_INTERVAL));
     }
-    let (mut checks, mut covered) = (Vec::new(), Vec::new());
+    let mut checks = Vec::new();
+    let mut covered = Vec::new();
     for Draft { target, call, outcome } in drafts {
         match drafter.confirm(&call, &outcome).await {
             Ok((fixture, check)) => {
@@ -81,16 +84,20 @@ pub async fn draft<'a>(
     }
     let Drafter { record, executor } = drafter;
     executor.close().await;
-    record.explored.coverage = Some(Coverage::of(&catalog, &covered)).filter(|coverage| coverage.total > 0);
+    record.explored.coverage =
+        Some(Coverage::of(&catalog, &covered)).filter(|coverage| coverage.total > 0);
     let step = match checks.len() {
-        0 => StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixture could be written"),
+        0 => {
+            StepReport::new(Step::FixtureCall, Status::NotApplicable, "No fixture could be written")
+        }
         held => StepReport::new(
             Step::FixtureCall,
             Status::Passed,
             format!("{} held twice", words::count(held, "fixture")),
         ),
     };
-    let doubts = catalog.tools.items.iter().filter_map(|tool| permission.doubt(&catalog.tools, tool));
+    let doubts =
+        catalog.tools.items.iter().filter_map(|tool| permission.doubt(&catalog.tools, tool));
     let findings = doubts.map(|seen| record.finding(Step::FixtureCall, seen)).collect();
     record.conclude_with(StepReport { checks, ..step.taking(started.elapsed()) }, findings);
 }
@@ -144,14 +151,17 @@ impl Drafter<'_, '_> {
                 if !args.is_empty() {
                     call["args"] = args.into();
                 }
-                leave.iter().flat_map(|leave| &leave.mocks).for_each(|mocks| call["mocks"] = mocks.clone());
+                leave
+                    .iter()
+                    .flat_map(|leave| &leave.mocks)
+                    .for_each(|mocks| call["mocks"] = mocks.clone());
                 call
             })
             .collect();
         calls.dedup();
         calls.retain(|call| suite::read_call(call).is_some());
-        let objection =
-            objection.or(calls.is_empty().then(|| "It needs a credential as an argument".to_owned()));
+        let objection = objection
+            .or(calls.is_empty().then(|| "It needs a credential as an argument".to_owned()));
         (calls, objection)
     }
 
@@ -162,18 +172,27 @@ impl Drafter<'_, '_> {
             let mut outcome = self.call(&call).await?;
             // With its `fetch` mocked and nothing known of the service, what can be shown is that it reports a fault.
             if outcome.blocked_request.is_some() && call.get("mocks").is_some() {
-                (call["mocks"], call["expect_error"]) = (json!([probe::failing_with(500)]), true.into());
-                call["label"] =
-                    format!("{} reports a failing service", call["tool"].as_str().unwrap_or_default()).into();
+                call["mocks"] = json!([probe::failing_with(500)]);
+                call["expect_error"] = true.into();
+                call["label"] = format!(
+                    "{} reports a failing service",
+                    call["tool"].as_str().unwrap_or_default()
+                )
+                .into();
                 outcome = self.call(&call).await?;
             }
             match self.judge(&call, &outcome) {
                 Ok(check)
                     if check.kind == Kind::Tool
-                        && outcome.answer.as_ref().is_ok_and(stable_expectations::reads_like_an_error) =>
+                        && outcome
+                            .answer
+                            .as_ref()
+                            .is_ok_and(stable_expectations::reads_like_an_error) =>
                 {
                     reason.get_or_insert(
-                        self.record.redactor.quoted("Its answer reads like an error", Some(&check.excerpt)),
+                        self.record
+                            .redactor
+                            .quoted("Its answer reads like an error", Some(&check.excerpt)),
                     );
                 }
                 Ok(_) => return Ok((call, outcome)),
@@ -188,8 +207,9 @@ impl Drafter<'_, '_> {
     async fn confirm(&mut self, call: &Value, first: &Outcome) -> Result<(Value, Check), String> {
         let second = self.call(call).await?;
         let answers = first.answer.as_ref().ok().zip(second.answer.as_ref().ok());
-        let candidates =
-            answers.map(|(one, other)| stable_expectations::expectations(one, other, self.record.redactor));
+        let candidates = answers.map(|(one, other)| {
+            stable_expectations::expectations(one, other, self.record.redactor)
+        });
         let fixtures = candidates.into_iter().flatten().filter_map(|expectation| {
             let mut fixture = call.clone();
             fixture.as_object_mut()?.extend(expectation.as_object()?.clone());
@@ -218,8 +238,10 @@ impl Drafter<'_, '_> {
             .filter(|_| redactor.json(call) == *call)
             .ok_or("Its call would not be safe to write down")?;
         let mut check = judge::judge(&fixture, outcome, &self.executor.job.rules, redactor);
-        let findings =
-            outcome.observations.iter().map(|seen| self.record.finding(Step::FixtureCall, seen.clone()));
+        let findings = outcome
+            .observations
+            .iter()
+            .map(|seen| self.record.finding(Step::FixtureCall, seen.clone()));
         for error in findings.filter(|finding| finding.severity == Severity::Error) {
             check.fail(Status::Failed, error.message, error.fix);
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolvouch_core::credentials::is_secret_setting;
 
 use crate::executor::Backend;
-use crate::javascript::{Secret, made_up_key};
+use crate::javascript::{Secret, placeholder_secret};
 
 fn is_in_a_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
@@ -15,13 +15,15 @@ fn is_in_a_name(character: char) -> bool {
 
 /// The `a` of each `object.a` and `{ a } = object`.
 fn fields_read<'a>(code: &'a str, object: &str) -> BTreeSet<&'a str> {
-    let first_name = |text: &'a str| text.trim_start().split(|character| !is_in_a_name(character)).next();
+    let first_name =
+        |text: &'a str| text.trim_start().split(|character| !is_in_a_name(character)).next();
     let mut names = BTreeSet::new();
     for (at, _) in code
         .match_indices(object)
         .filter(|(at, _)| !code[..*at].ends_with(|last| is_in_a_name(last) || last == '.'))
     {
-        let (before, after) = (code[..at].trim_end(), &code[at + object.len()..]);
+        let before = code[..at].trim_end();
+        let after = &code[at + object.len()..];
         match after.trim_start_matches('?').strip_prefix('.') {
             Some(field) => names.extend(first_name(field)),
             None => {
@@ -29,7 +31,10 @@ fn fields_read<'a>(code: &'a str, object: &str) -> BTreeSet<&'a str> {
                     .strip_suffix('=')
                     .and_then(|before| before.trim_end().strip_suffix('}')?.rsplit_once('{'));
                 names.extend(
-                    pattern.into_iter().flat_map(|(_, fields)| fields.split(',')).filter_map(first_name),
+                    pattern
+                        .into_iter()
+                        .flat_map(|(_, fields)| fields.split(','))
+                        .filter_map(first_name),
                 );
             }
         }
@@ -52,20 +57,24 @@ pub fn schema_of(backend: &Backend, tool: &Value) -> Value {
         ))
     });
     let code = format!("{code};{}", in_signature.unwrap_or_default());
-    let properties: Value = fields_read(&code, "params").into_iter().map(|name| (name, json!({}))).collect();
+    let properties: Value =
+        fields_read(&code, "params").into_iter().map(|name| (name, json!({}))).collect();
     json!({ "type": "object", "properties": properties })
 }
 
 /// The names and values in a tool's `config`, or in a package's `env`.
 pub fn secrets_of(backend: &Backend) -> Vec<(String, String)> {
-    let exposed =
-        |name: &String, value: &secrecy::SecretString| (name.clone(), value.expose_secret().to_owned());
+    let exposed = |name: &String, value: &secrecy::SecretString| {
+        (name.clone(), value.expose_secret().to_owned())
+    };
     match backend {
         Backend::Server(_) => Vec::new(),
         Backend::Code(tool) => {
             tool.secrets.iter().map(|secret| exposed(&secret.name, &secret.value)).collect()
         }
-        Backend::Npm(tools) => tools.settings.env.iter().map(|(name, value)| exposed(name, value)).collect(),
+        Backend::Npm(tools) => {
+            tools.settings.env.iter().map(|(name, value)| exposed(name, value)).collect()
+        }
     }
 }
 
@@ -78,17 +87,18 @@ pub fn lend_secrets(backend: &mut Backend, complaint: &str) -> Vec<String> {
     match &*backend {
         Backend::Server(_) => return Vec::new(),
         Backend::Code(tool) => wanted.extend(fields_read(&tool.code, "config")),
-        Backend::Npm(tools) => {
-            wanted.extend(tools.package.manifest().env.iter().map(|variable| variable.name.as_str()))
-        }
+        Backend::Npm(tools) => wanted
+            .extend(tools.package.manifest().env.iter().map(|variable| variable.name.as_str())),
     }
     let given = secrets_of(backend);
     wanted.retain(|name| is_secret_setting(name) && given.iter().all(|(given, _)| given != name));
     let names: Vec<_> = wanted.into_iter().map(str::to_owned).collect();
     for name in names.iter().cloned() {
-        let value = made_up_key(&name).into();
+        let value = placeholder_secret(&name).into();
         match backend {
-            Backend::Code(tool) => tool.secrets.push(Secret { name, value, is_json: false, hosts: None }),
+            Backend::Code(tool) => {
+                tool.secrets.push(Secret { name, value, is_json: false, hosts: None })
+            }
             Backend::Npm(tools) => tools.settings.env.push((name, value)),
             Backend::Server(_) => {}
         }

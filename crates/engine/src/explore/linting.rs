@@ -17,7 +17,7 @@ use crate::executor::{Backend, Executor};
 use crate::record::Record;
 
 /// A server that ignores a revision must not cost the whole `connect_timeout` for each.
-const SHORTEST_PATIENCE: Duration = Duration::from_secs(10);
+const MIN_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<'_>) {
     review_definitions(record, &executor).await;
@@ -28,14 +28,17 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
             "JavaScript speaks no protocol",
         ));
     };
-    let (started, detected, javascript) = (Instant::now(), server.client.revision(), executor.javascript);
+    let started = Instant::now();
+    let detected = server.client.revision();
+    let javascript = executor.javascript;
     let has_credentials = record.get(Step::Auth).is_some_and(|auth| auth.status == Status::Passed);
     let mut tried = server.client.try_edges(has_credentials).await;
     executor.close().await;
 
     let to_connect = record.get(Step::Reachable).map_or(0, |step| step.duration_ms);
-    let patience = SHORTEST_PATIENCE.max(Duration::from_millis(to_connect) * 3);
-    let (mut spoken, mut seen) = (vec![detected], Vec::new());
+    let patience = MIN_CONNECT_TIMEOUT.max(Duration::from_millis(to_connect) * 3);
+    let mut spoken = vec![detected];
+    let mut seen = Vec::new();
     // Detection has tried the stateless revision already, unless another was pinned.
     let is_untried = |revision: &Revision| {
         *revision != detected && (!revision.is_stateless() || record.connector.protocol.is_some())
@@ -60,7 +63,8 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
                 executor.close().await;
             }
             Err(failure) if failure.has_agreed => {
-                let message = format!("The server agrees to revision {revision}, but cannot list in it");
+                let message =
+                    format!("The server agrees to revision {revision}, but cannot list in it");
                 seen.push(
                     Violation::new(Rule::BROKEN_REVISION, message)
                         .quoting(failure.message)
@@ -85,10 +89,15 @@ pub async fn lint<'a>(record: &mut Record<'a>, executor: Executor<'a>, say: Say<
     let spoken: Vec<_> = spoken.into_iter().rev().map(Revision::name).collect();
     let step = StepReport {
         notes: vec![format!("It speaks {}", words::and(&spoken))],
-        ..StepReport::new(Step::ProtocolEdges, Status::Passed, format!("Tried {}", words::and(&edges)))
+        ..StepReport::new(
+            Step::ProtocolEdges,
+            Status::Passed,
+            format!("Tried {}", words::and(&edges)),
+        )
     };
     record.explored.protocol_versions = spoken.into_iter().map(str::to_owned).collect();
-    record.conclude_with(step.taking(started.elapsed()), findings(record, Step::ProtocolEdges, seen));
+    record
+        .conclude_with(step.taking(started.elapsed()), findings(record, Step::ProtocolEdges, seen));
 }
 
 fn findings(record: &Record<'_>, step: Step, seen: Vec<Violation>) -> Vec<Finding> {
@@ -103,15 +112,19 @@ async fn review_definitions(record: &mut Record<'_>, executor: &Executor<'_>) {
             Status::NotApplicable,
             "It has no tools, prompts or resources",
         );
-        return record.set(step.with_fix("Give it the `url` or `command` of a server that offers some."));
+        return record
+            .set(step.with_fix("Give it the `url` or `command` of a server that offers some."));
     }
-    let (started, own) = (Instant::now(), catalog.clone());
+    let started = Instant::now();
+    let own = catalog.clone();
     let Ok(mut seen) = tokio::task::spawn_blocking(move || lint::everything(&own)).await else {
         let step = StepReport::new(Step::Definitions, Status::CouldNotRun, "The review broke off");
         return record.set(step.with_fix("This is a fault in toolvouch, not in the connector."));
     };
     // A package's tool is named after its export here. An agent gives it a name of its own.
-    seen.retain(|seen| seen.rule != Rule::TOOL_NAME || !matches!(executor.backend, Backend::Npm(_)));
+    seen.retain(|seen| {
+        seen.rule != Rule::TOOL_NAME || !matches!(executor.backend, Backend::Npm(_))
+    });
     // The opening gave only the first few of these.
     record.forget_findings_of(&[Rule::DUPLICATE_NAME, Rule::ARRAY_WITHOUT_ITEMS]);
     let tokens = lint::tokens_of_tools(catalog);

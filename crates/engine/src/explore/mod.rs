@@ -49,7 +49,9 @@ impl Exploring {
             record.set(StepReport::new(step, Status::NotApplicable, "That is for `check`"));
         }
         match self {
-            Self::Init(permission) => drafting::draft(record, executor, known, permission, say).await,
+            Self::Init(permission) => {
+                drafting::draft(record, executor, known, permission, say).await
+            }
             Self::Lint => linting::lint(record, executor, say).await,
             Self::Probe { permission, seed } => {
                 probing::probe(record, executor, known, (permission, *seed), say).await
@@ -66,12 +68,17 @@ impl Exploring {
     }
 }
 
-pub(crate) fn measure_coverage(record: &mut Record<'_>, catalog: &Catalog, least_percent: Option<u8>) {
-    let coverage = Coverage::of(catalog, record.connector.fixtures.iter().map(|fixture| &fixture.target));
-    if let Some(lack) = least_percent.and_then(|least| coverage.hold(least))
+pub(crate) fn measure_coverage(
+    record: &mut Record<'_>,
+    catalog: &Catalog,
+    least_percent: Option<u8>,
+) {
+    let coverage =
+        Coverage::of(catalog, record.connector.fixtures.iter().map(|fixture| &fixture.target));
+    if let Some(setup_error) = least_percent.and_then(|least| coverage.hold(least))
         && let Some(step) = record.get(Step::FixtureCall).cloned()
     {
-        record.conclude_with(step, vec![record.finding(Step::FixtureCall, lack)]);
+        record.conclude_with(step, vec![record.finding(Step::FixtureCall, setup_error)]);
     }
     record.explored.coverage = Some(coverage).filter(|coverage| coverage.total > 0);
 }

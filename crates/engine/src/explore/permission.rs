@@ -41,9 +41,11 @@ impl Permission {
     pub(super) fn doubt(&self, tools: &List, tool: &Value) -> Option<Violation> {
         let name = catalog::name(tool);
         let doubt = read_only::doubt(tool).filter(|_| !self.grants(name))?;
-        let message = format!("`{name}` is marked `readOnlyHint`, but {doubt}, so it was not called");
+        let message =
+            format!("`{name}` is marked `readOnlyHint`, but {doubt}, so it was not called");
         Some(
-            Violation::new(Rule::DOUBTFUL_READ_ONLY, message).at(format!("/tools/{}", tools.position(name)?)),
+            Violation::new(Rule::DOUBTFUL_READ_ONLY, message)
+                .at(format!("/tools/{}", tools.position(name)?)),
         )
     }
 
@@ -75,7 +77,8 @@ impl Permission {
         });
         let known = own.min_by_key(|(_, fixture)| fixture.mocks.is_some() != is_mocked);
         let is_known_good = known.is_some_and(|(position, fixture)| {
-            fixture.is_live() && !call_policy::reads_what_is_written(executor, fixture, &fixtures[..position])
+            fixture.is_live()
+                && !call_policy::reads_what_is_written(executor, fixture, &fixtures[..position])
         });
         let known = known.and_then(|(_, fixture)| calls::fill(fixture, HashMap::new()).ok());
         let own_mocks = known.iter().flat_map(|fixture| fixture.mocks.iter().flatten());

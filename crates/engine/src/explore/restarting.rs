@@ -23,15 +23,19 @@ pub async fn open_again<'a>(
     javascript: &'a JavaScript,
 ) -> Result<Executor<'a>, NotOpened> {
     let mut again = Record::new(job, record.redactor, ConnectionLog::default());
-    again.witness = record.witness.clone();
-    let opened = opening::open(&mut again, job.resolve(record.redactor), javascript, |_: Step| {}).await;
+    again.connection_log = record.connection_log.clone();
+    let opened =
+        opening::open(&mut again, job.resolve(record.redactor), javascript, |_: Step| {}).await;
     match opened {
         Some(executor) if executor.catalog.is_complete() => return Ok(executor),
         Some(executor) => executor.close().await,
         None => {}
     }
-    let message =
-        again.outcome_of_opening(Default::default()).answer.err().map(|stop: CallFailure| stop.message);
+    let message = again
+        .outcome_of_opening(Default::default())
+        .answer
+        .err()
+        .map(|stop: CallFailure| stop.message);
     Err(NotOpened {
         has_agreed: again.identity.protocol_version.is_some(),
         message: message.unwrap_or_default(),
@@ -39,10 +43,13 @@ pub async fn open_again<'a>(
 }
 
 /// JavaScript has a new process for each call anyway.
-pub async fn restart<'a>(record: &Record<'a>, executor: &mut Executor<'a>) -> Result<(), NotOpened> {
+pub async fn restart<'a>(
+    record: &Record<'a>,
+    executor: &mut Executor<'a>,
+) -> Result<(), NotOpened> {
     if let Backend::Server(server) = &executor.backend {
         // First, since it may hold a lock or a port that its successor needs.
-        server.client.hang_up().await;
+        server.client.disconnect().await;
         *executor = open_again(record, record.job, executor.javascript).await?;
     }
     Ok(())

@@ -10,19 +10,23 @@ use toolvouch_core::suite::Channel;
 use toolvouch_core::suite::placeholders::{self, Values};
 use toolvouch_core::words;
 
-use crate::Lack;
+use crate::SetupError;
 use crate::chat::{Conversation, Limits, Outgoing, Reply, Trouble};
 use crate::record::Record;
 use crate::settings::chat::ChatSettings;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 /// Slack allows about fifty reads a minute.
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(2);
 
-pub async fn check(record: &Record<'_>, channel: &Channel, chat: &Result<ChatSettings, Lack>) -> StepReport {
+pub async fn check(
+    record: &Record<'_>,
+    channel: &Channel,
+    chat: &Result<ChatSettings, SetupError>,
+) -> StepReport {
     let outcome = match chat {
         Ok(chat) => exchange(record, channel, chat).await,
-        Err(lack) => Err(Trouble::ours(&lack.message, &lack.fix)),
+        Err(setup_error) => Err(Trouble::ours(&setup_error.message, &setup_error.fix)),
     };
     match outcome {
         Ok(message) => StepReport::new(Step::ChannelEcho, Status::Passed, message),
@@ -33,38 +37,49 @@ pub async fn check(record: &Record<'_>, channel: &Channel, chat: &Result<ChatSet
     }
 }
 
-async fn exchange(record: &Record<'_>, channel: &Channel, chat: &ChatSettings) -> Result<String, Trouble> {
+async fn exchange(
+    record: &Record<'_>,
+    channel: &Channel,
+    chat: &ChatSettings,
+) -> Result<String, Trouble> {
     let values = Values::from_iter([
         (placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into()),
         (placeholders::TIMESTAMP.to_owned(), crate::run::now().into()),
     ]);
-    let [text, echo] = [&channel.send, &channel.echo].map(|text| placeholders::fill_text(text, &values));
-    let from_now =
-        || Limits { each_request: record.connector.timeout, deadline: Instant::now() + channel.within };
+    let [text, echo] =
+        [&channel.send, &channel.echo].map(|text| placeholders::fill_text(text, &values));
+    let from_now = || Limits {
+        each_request: record.connector.timeout,
+        deadline: Instant::now() + channel.within,
+    };
     let message = Outgoing { chat_id: &channel.chat_id, text: &text, values: &values };
     let conversation =
-        Conversation::start(chat, record.job, &message, from_now()).await.map_err(|trouble| Trouble {
-            message: format!("The message was not sent. {}", trouble.message),
-            ..trouble
+        Conversation::start(chat, record.job, &message, from_now()).await.map_err(|trouble| {
+            Trouble { message: format!("The message was not sent. {}", trouble.message), ..trouble }
         })?;
 
     // Where our own words hold the echo, another run's message must not pass for the bot's.
     let counts = |reply: &Reply| !(reply.may_be_ours && text.contains(&echo));
-    let (limits, mut pause) = (from_now(), FIRST_PAUSE);
+    let limits = from_now();
+    let mut pause = FIRST_PAUSE;
     loop {
         sleep_until(limits.deadline.min(Instant::now() + pause)).await;
-        pause = LONGEST_PAUSE.min(pause * 2);
+        pause = MAX_PAUSE.min(pause * 2);
         let is_last = Instant::now() >= limits.deadline;
         let replies = match conversation.replies(limits).await {
             Ok(replies) => replies,
             Err(trouble) if trouble.may_pass && !is_last => continue,
             Err(trouble) => {
-                let message =
-                    format!("The message was sent, but the chat could not be read. {}", trouble.message);
+                let message = format!(
+                    "The message was sent, but the chat could not be read. {}",
+                    trouble.message
+                );
                 return Err(Trouble { message, ..trouble });
             }
         };
-        if let Some(reply) = replies.iter().find(|reply| counts(reply) && reply.text.contains(&echo)) {
+        if let Some(reply) =
+            replies.iter().find(|reply| counts(reply) && reply.text.contains(&echo))
+        {
             let sent = format!("{} brought a reply", in_quotes(&text, record.redactor));
             return Ok(record.redactor.quoted(&sent, Some(&reply.text)));
         }
@@ -82,8 +97,9 @@ fn no_echo(
     channel: &Channel,
     redactor: &Redactor,
 ) -> Trouble {
-    let (text, echo, time) =
-        (in_quotes(text, redactor), in_quotes(echo, redactor), words::duration(channel.within));
+    let text = in_quotes(text, redactor);
+    let echo = in_quotes(echo, redactor);
+    let time = words::duration(channel.within);
     match (replies.len(), replies.pop()) {
         (count, Some(last)) => Trouble::failed(
             format!(

@@ -12,11 +12,11 @@ use toolvouch_core::suite::ExtraCheckKind;
 
 use crate::record::Record;
 use crate::settings::chat::{self, ChatSettings};
-use crate::{Job, Lack, identity};
+use crate::{Job, SetupError, identity};
 
 /// They are filled in before any connector runs, so that the redactor knows their secrets by then.
 pub struct Settings {
-    chat: Result<ChatSettings, Lack>,
+    chat: Result<ChatSettings, SetupError>,
 }
 
 impl Settings {
@@ -27,14 +27,20 @@ impl Settings {
 
 pub async fn check_all(record: &mut Record<'_>, settings: &Settings, begin: impl Fn(Step)) {
     for further in &record.connector.further {
-        let (step, started) = (further.step(), Instant::now());
+        let step = further.step();
+        let started = Instant::now();
         begin(step);
         let report = match &further.check {
-            _ if record.job.obstacle.is_some() => StepReport::new(step, Status::NotRun, "Stopped by config"),
+            _ if record.job.obstacle.is_some() => {
+                StepReport::new(step, Status::NotRun, "Stopped by config")
+            }
             ExtraCheckKind::Identity(expected) => Box::pin(identity::check(record, expected)).await,
             ExtraCheckKind::SignInForm(form) => Box::pin(widget::check(record, form)).await,
             ExtraCheckKind::Channel(wanted) => channel::check(record, wanted, &settings.chat).await,
         };
-        record.set(StepReport { location: further.location.clone(), ..report.taking(started.elapsed()) });
+        record.set(StepReport {
+            location: further.location.clone(),
+            ..report.taking(started.elapsed())
+        });
     }
 }

@@ -11,7 +11,7 @@ use toolvouch_core::words;
 use url::Url;
 
 use crate::record::Record;
-use crate::{Lack, signing_in};
+use crate::{SetupError, signing_in};
 
 const NAME_CHARACTERS: usize = 60;
 
@@ -27,7 +27,9 @@ pub async fn check(record: &Record<'_>, form: &SignInForm) -> StepReport {
         within: form.within,
         redactor: record.redactor,
     };
-    let look = async { Browser::start(record.job.guard().map(Arc::new)).await?.look_for_form(&search).await };
+    let look = async {
+        Browser::start(record.job.guard().map(Arc::new)).await?.look_for_form(&search).await
+    };
     match look.await {
         Ok(FormSearchResult { form, page, screenshot }) => {
             StepReport { screenshot, ..judge(&form, &page, &search) }
@@ -47,13 +49,12 @@ async fn page_of(record: &Record<'_>, form: &SignInForm) -> Result<Url, CallFail
     let page = match signing_in::authenticator_of(record)? {
         Some(authenticator) => authenticator.login_page().await?,
         None if record.connector.auth.is_some() => {
-            let message =
-                "The provider's login page is unknown, since the connector's settings are incomplete";
-            return Err(Lack::new(message, "Fix the `config` step first.").into());
+            let message = "The provider's login page is unknown, since the connector's settings are incomplete";
+            return Err(SetupError::new(message, "Fix the `config` step first.").into());
         }
         None => None,
     };
-    let no_provider = Lack::new(
+    let no_provider = SetupError::new(
         "`sign_in_form: true` stands for a provider's login page, and the connector has no account that signs in at one",
         "Name the page, with `sign_in_form: { url: ... }`.",
     );
@@ -66,11 +67,13 @@ fn report(status: Status, message: String) -> StepReport {
 
 fn judge(form: &Form, page: &Page, search: &FormSearch<'_>) -> StepReport {
     let redactor = search.redactor;
-    let (url, time) = (&page.url, words::duration(search.within));
+    let url = &page.url;
+    let time = words::duration(search.within);
     let name = |text: &str| redactor.excerpt(text, NAME_CHARACTERS);
     let (mut message, fix) = match form {
         Form::Visible { field, submit } => {
-            let (field, submit) = (name(field), name(submit));
+            let field = name(field);
+            let submit = name(submit);
             return report(
                 Status::Passed,
                 format!("{url} shows the field \"{field}\" and the button \"{submit}\""),
@@ -85,11 +88,17 @@ fn judge(form: &Form, page: &Page, search: &FormSearch<'_>) -> StepReport {
             "Make it visible. If a visitor opens it first, name what opens it in `click`.",
         ),
         Form::OutsideSelector => (
-            format!("{url} has a sign-in form, but not at `{}`", search.selector.unwrap_or_default()),
+            format!(
+                "{url} has a sign-in form, but not at `{}`",
+                search.selector.unwrap_or_default()
+            ),
             "Correct `selector`, or the page.",
         ),
         Form::NothingToClick => (
-            format!("Nothing visible at {url} matches `{}` after {time}", search.click.unwrap_or_default()),
+            format!(
+                "Nothing visible at {url} matches `{}` after {time}",
+                search.click.unwrap_or_default()
+            ),
             "Correct `click`, or the page.",
         ),
         Form::Absent if page.text.is_empty() => (

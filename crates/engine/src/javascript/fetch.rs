@@ -7,7 +7,9 @@ use serde::Serialize;
 use toolvouch_core::limits::MIB;
 use toolvouch_core::suite::{Mock, MockAnswer, MockUse};
 use toolvouch_core::words;
-use toolvouch_net::{Fault, Guard, GuardError, HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use toolvouch_net::{
+    Fault, Guard, GuardError, HeaderMap, HeaderName, HeaderValue, Method, StatusCode,
+};
 use toolvouch_sandbox::{
     BoxFuture, FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Redirect,
 };
@@ -31,7 +33,8 @@ const NEVER_SENT: &[&str] = &[
     "proxy-authorization",
 ];
 const NOT_FOR_ANOTHER_ORIGIN: &[&str] = &["authorization", "cookie"];
-const ABOUT_THE_BODY: &[&str] = &["content-type", "content-encoding", "content-language", "content-location"];
+const ABOUT_THE_BODY: &[&str] =
+    &["content-type", "content-encoding", "content-language", "content-location"];
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -100,12 +103,16 @@ impl Fetcher<'_> {
 
     /// Logged at its start, so that a request that never ends shows too. One past the limit is the last.
     fn open_entry(&self, request: &FetchRequest) -> usize {
-        const LONGEST_URL: usize = 64 * 1024;
+        const MAX_URL_LENGTH: usize = 64 * 1024;
         let mut entries = self.entries();
         let position = entries.len();
         if position <= self.limits.requests {
             let kept = |text: &str| {
-                if text.len() > LONGEST_URL { "(too long to show)".to_owned() } else { text.to_owned() }
+                if text.len() > MAX_URL_LENGTH {
+                    "(too long to show)".to_owned()
+                } else {
+                    text.to_owned()
+                }
             };
             entries.push(RequestLog {
                 method: kept(&request.method),
@@ -131,7 +138,8 @@ impl Fetcher<'_> {
                 }
                 None => self.send(&request, &url).await?,
             };
-            (response.url, response.redirected) = (url.to_string(), hop > 0);
+            response.url = url.to_string();
+            response.redirected = hop > 0;
             let location = response.headers.iter().find(|(name, _)| name == "location");
             let location = match (
                 location.filter(|_| matches!(response.status, 301..=303 | 307 | 308)),
@@ -146,7 +154,8 @@ impl Fetcher<'_> {
             if response.status == 303 && request.method != "HEAD"
                 || response.status <= 302 && request.method == "POST"
             {
-                (request.method, request.body) = ("GET".to_owned(), Vec::new());
+                request.method = "GET".to_owned();
+                request.body = Vec::new();
                 remove_headers(&mut request, ABOUT_THE_BODY);
             }
             if location.origin() != url.origin() {
@@ -187,13 +196,18 @@ impl Fetcher<'_> {
             .await
             .map_err(explain)?;
 
-        let text = |value: &HeaderValue| value.as_bytes().iter().map(|byte| char::from(*byte)).collect();
-        let (status, headers) = (
-            response.status().as_u16(),
-            response.headers().iter().map(|(name, value)| (name.to_string(), text(value))).collect(),
-        );
+        let text =
+            |value: &HeaderValue| value.as_bytes().iter().map(|byte| char::from(*byte)).collect();
+        let status = response.status().as_u16();
+        let headers = response
+            .headers()
+            .iter()
+            .map(|(name, value)| (name.to_string(), text(value)))
+            .collect();
         let limit = self.limits.response_bytes;
-        let body = toolvouch_net::read_body(response, limit).await.map_err(|error| explain(error.into()))?;
+        let body = toolvouch_net::read_body(response, limit)
+            .await
+            .map_err(|error| explain(error.into()))?;
         let body = body.ok_or_else(|| {
             refused(format!("The response is larger than the limit of {} MiB", limit / MIB))
         })?;

@@ -36,7 +36,9 @@ impl Limits {
             ("TOOLVOUCH_TOOL_TIME", &mut sandbox.tool_time),
             ("TOOLVOUCH_SCRIPT_TIME", &mut sandbox.script_time),
         ] {
-            *time = get(name).map_or(Ok(*time), |text| parse_duration(&text)).map_err(|fix| (name, fix))?;
+            *time = get(name)
+                .map_or(Ok(*time), |text| parse_duration(&text))
+                .map_err(|fix| (name, fix))?;
         }
         let amounts = [
             ("TOOLVOUCH_TOOL_MEMORY_MIB", MIB, &mut sandbox.tool_memory_bytes),

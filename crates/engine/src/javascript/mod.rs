@@ -41,15 +41,24 @@ impl JavaScript {
     /// The workers are this same program, so its `main` must begin with [`run_if_worker`].
     /// `warn` is told, once, when code has run with less isolation than Linux can give.
     pub fn new(limits: Limits, warn: fn(&str)) -> Self {
-        Self { limits, sandbox: OnceLock::new(), npm: Mutex::default(), warn, warned_of: Mutex::default() }
+        Self {
+            limits,
+            sandbox: OnceLock::new(),
+            npm: Mutex::default(),
+            warn,
+            warned_of: Mutex::default(),
+        }
     }
 
     fn note_isolation(&self, isolation: &'static str) {
         let (subject, weakness) = match isolation {
-            "process" => {
-                ("JavaScript tools", "with no seccomp filter, only the engine keeps them from the system")
+            "process" => (
+                "JavaScript tools",
+                "with no seccomp filter, only the engine keeps them from the system",
+            ),
+            "landlock" => {
+                ("npm packages", "with no user namespaces, only Deno keeps them from the network")
             }
-            "landlock" => ("npm packages", "with no user namespaces, only Deno keeps them from the network"),
             "namespaces" => {
                 ("npm packages", "with no Landlock, they can import files from outside themselves")
             }
@@ -60,7 +69,9 @@ impl JavaScript {
             _ => return,
         };
         if self.warned_of.lock().unwrap_or_else(PoisonError::into_inner).insert(isolation) {
-            (self.warn)(&format!("{subject} have weaker isolation here (`{isolation}`): {weakness}"));
+            (self.warn)(&format!(
+                "{subject} have weaker isolation here (`{isolation}`): {weakness}"
+            ));
         }
     }
 
@@ -74,8 +85,9 @@ impl JavaScript {
     }
 
     pub(crate) fn npm(&self, project: Option<PathBuf>) -> Option<Npm> {
-        let named =
-            std::env::var_os("TOOLVOUCH_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let named = std::env::var_os("TOOLVOUCH_CACHE")
+            .filter(|folder| !folder.is_empty())
+            .map(PathBuf::from);
         let cache = named.or_else(|| Some(dirs::cache_dir()?.join("toolvouch")))?;
         let requires_full_isolation = self.limits.requires_full_isolation;
         let mut all = self.npm.lock().unwrap_or_else(PoisonError::into_inner);
@@ -100,7 +112,9 @@ impl JavaScript {
         duration_ms: u64,
     ) -> Result<ScriptRun, InternalError> {
         match answer {
-            Answer::Result { kind, raw } => self.run_tests(script, *kind, raw, Some(duration_ms)).await,
+            Answer::Result { kind, raw } => {
+                self.run_tests(script, *kind, raw, Some(duration_ms)).await
+            }
             Answer::Error(error) => {
                 let result = tool::call_result(&answer.text(), Some(error), true);
                 self.run_tests(script, Kind::Tool, &result, Some(duration_ms)).await
@@ -109,7 +123,7 @@ impl JavaScript {
     }
 }
 
-pub fn our_fault(error: &InternalError) -> CallFailure {
+pub fn internal_failure(error: &InternalError) -> CallFailure {
     let fix = match error {
         InternalError::NoSeccomp => {
             "Run the server on Linux with seccomp, or have its operator start it with `--allow-weak-isolation`."
@@ -123,7 +137,7 @@ pub fn our_fault(error: &InternalError) -> CallFailure {
 
 /// The value that stands in for a secret in a mocked call. It does not spell the name, since an error that quotes
 /// the value has not named the secret.
-pub(crate) fn made_up_key(name: &str) -> String {
+pub(crate) fn placeholder_secret(name: &str) -> String {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     format!("4f9c{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(name))
 }

@@ -59,7 +59,12 @@ impl JavaScript {
         let secrets = test
             .config
             .into_iter()
-            .map(|(name, value)| Secret { name, value: value.to_string().into(), is_json: true, hosts: None })
+            .map(|(name, value)| Secret {
+                name,
+                value: value.to_string().into(),
+                is_json: true,
+                hosts: None,
+            })
             .collect();
         let tool = CodeTool {
             code: test.code,
@@ -96,11 +101,17 @@ impl JavaScript {
         let log = CallLog::of(&target, &test.params, &outcome, &test.rules, &redactor);
         let error = match &returned {
             Err(thrown) => Some(json!(thrown)),
-            Ok(_) => log.error.as_ref().map(|error| json!({ "type": error.kind, "message": error.message })),
+            Ok(_) => log
+                .error
+                .as_ref()
+                .map(|error| json!({ "type": error.kind, "message": error.message })),
         };
         let is_unsuccessful = error.is_some();
-        let verdict =
-            [("success", Some((!is_unsuccessful).into())), ("result", returned.ok()), ("error", error)];
+        let verdict = [
+            ("success", Some((!is_unsuccessful).into())),
+            ("result", returned.ok()),
+            ("error", error),
+        ];
         fields.splice(..0, verdict.into_iter().filter_map(|(name, value)| Some((name, value?))));
         if let Some(sink) = test.sink {
             sink(Report::Call(Box::new(log), None));

@@ -41,14 +41,18 @@ fn checkers(fault: &Fault) -> CallFailure {
 
 /// With the defaults that the package declares for what it was not given.
 fn env_of(settings: &NpmSettings, package: &Package) -> Vec<(String, String)> {
-    let given = settings.env.iter().map(|(name, value)| (name.clone(), value.expose_secret().to_owned()));
+    let given =
+        settings.env.iter().map(|(name, value)| (name.clone(), value.expose_secret().to_owned()));
     let declared = package
         .manifest()
         .env
         .iter()
         .filter(|variable| settings.env.iter().all(|(name, _)| *name != variable.name));
     given
-        .chain(declared.filter_map(|variable| Some((variable.name.clone(), variable.default.clone()?))))
+        .chain(
+            declared
+                .filter_map(|variable| Some((variable.name.clone(), variable.default.clone()?))),
+        )
         .collect()
 }
 
@@ -69,8 +73,12 @@ impl NpmTools {
             .await
             .map_err(|error| match &error {
                 LoadError::Fault(fault) => checkers(fault),
-                _ => CallFailure::new(Cause::Unusable, "The package cannot be installed", error.fix())
-                    .quoting(error.to_string()),
+                _ => CallFailure::new(
+                    Cause::Unusable,
+                    "The package cannot be installed",
+                    error.fix(),
+                )
+                .quoting(error.to_string()),
             })?;
         let listing = Listing {
             env: &env_of(&settings, &package),
@@ -108,16 +116,20 @@ impl NpmTools {
         rules: &Rules,
     ) -> Outcome {
         let is_config = |refusal: toolvouch_npm::Refusal<'_>| {
-            let outcome =
-                outcome_of(refusal.result.cloned().map_err(Clone::clone), refusal.requests, Duration::ZERO);
+            let outcome = outcome_of(
+                refusal.result.cloned().map_err(Clone::clone),
+                refusal.requests,
+                Duration::ZERO,
+            );
             // Another way of giving it a key would not open the network.
             outcome.blocked_request.is_none()
-                && classify::outcome(&outcome, rules).is_some_and(|found| found.category == Category::Config)
+                && classify::outcome(&outcome, rules)
+                    .is_some_and(|found| found.category == Category::Config)
         };
         let mut env = env_of(&self.settings, &self.package);
         for name in &fixture.mock_keys {
             if env.iter().all(|(given, _)| given != name) {
-                env.push((name.clone(), super::made_up_key(name)));
+                env.push((name.clone(), super::placeholder_secret(name)));
             }
         }
         env.retain(|(name, _)| !fixture.withhold.contains(name));
@@ -133,8 +145,10 @@ impl NpmTools {
         match self.package.execute(call).await {
             Ok(ran) => {
                 javascript.note_isolation(ran.isolation.name());
-                let outcome =
-                    Outcome { console: ran.console, ..outcome_of(ran.result, &ran.requests, ran.time) };
+                let outcome = Outcome {
+                    console: ran.console,
+                    ..outcome_of(ran.result, &ran.requests, ran.time)
+                };
                 tool::fail_hidden_mismatch(outcome, fixture.mocks.as_deref(), &ran.mock_use)
             }
             Err(fault) => Outcome::new(Duration::ZERO, Err(checkers(&fault))),
@@ -166,7 +180,11 @@ fn is_refusal(value: &Value) -> bool {
     tool::is_refusal(value) || value.as_str().is_some_and(|text| text.starts_with("Error"))
 }
 
-fn outcome_of(result: Result<Value, Failure>, requests: &[Exchange], duration: Duration) -> Outcome {
+fn outcome_of(
+    result: Result<Value, Failure>,
+    requests: &[Exchange],
+    duration: Duration,
+) -> Outcome {
     let stage = result.as_ref().err().map(|failure| failure.stage);
     let absent = |kind: &str, error| GuestError { kind: kind.to_owned(), ..error };
     let result = result.map_err(|Failure { stage, error }| match stage {
@@ -186,7 +204,8 @@ fn outcome_of(result: Result<Value, Failure>, requests: &[Exchange], duration: D
         ),
         _ => None,
     });
-    let called = as_a_call(Guest { result, memory_used: None, cpu_time: None }, duration, is_refusal);
+    let called =
+        as_a_call(Guest { result, memory_used: None, cpu_time: None }, duration, is_refusal);
     Outcome {
         stage: if unloaded.is_some() || stage == Some(toolvouch_npm::Stage::Creation) {
             Stage::Load

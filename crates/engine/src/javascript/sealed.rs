@@ -57,9 +57,11 @@ impl<'a> Seals<'a> {
 
     /// The request and URL for the wire. The host was judged with the placeholders in, and is left alone.
     pub fn open(&self, request: &FetchRequest, url: &Url) -> (FetchRequest, Url) {
-        let (mut request, mut url) = (request.clone(), url.clone());
+        let mut request = request.clone();
+        let mut url = url.clone();
         let is_for_here = |seal: &&Seal<'_>| seal.hosts.iter().any(|host| host.is_named_by(&url));
-        for Seal { placeholder, value, .. } in self.0.iter().filter(is_for_here).collect::<Vec<_>>() {
+        for Seal { placeholder, value, .. } in self.0.iter().filter(is_for_here).collect::<Vec<_>>()
+        {
             let value = value.expose_secret();
             let in_url = words::percent_encode(value);
             let opened = format!(
@@ -90,8 +92,9 @@ impl<'a> Seals<'a> {
         for Seal { placeholder, finder, .. } in &self.0 {
             response.body = finder.replace_secrets(&response.body, placeholder);
             for text in response.headers.iter_mut().flat_map(|(name, value)| [name, value]) {
-                *text = String::from_utf8_lossy(&finder.replace_secrets(text.as_bytes(), placeholder))
-                    .into_owned();
+                *text =
+                    String::from_utf8_lossy(&finder.replace_secrets(text.as_bytes(), placeholder))
+                        .into_owned();
             }
         }
     }
@@ -107,7 +110,8 @@ fn open_header(header: &str, placeholder: &str, value: &str) -> String {
 }
 
 fn replace(bytes: &[u8], placeholder: &str, value: &str) -> Vec<u8> {
-    let (mut replaced, mut copied) = (Vec::new(), 0);
+    let mut replaced = Vec::new();
+    let mut copied = 0;
     for at in memchr::memmem::find_iter(bytes, placeholder) {
         replaced.extend([&bytes[copied..at], value.as_bytes()].concat());
         copied = at + placeholder.len();

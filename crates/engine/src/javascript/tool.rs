@@ -17,8 +17,8 @@ use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
 use super::fetch::{Fetcher, RequestLog};
 use super::sealed::{Seals, Secret};
-use super::{JavaScript, our_fault};
-use crate::schemas::{self, SCHEMA_TIME};
+use super::{JavaScript, internal_failure};
+use crate::schemas::{self, SCHEMA_TIMEOUT};
 
 pub struct CodeTool {
     pub(crate) code: String,
@@ -45,8 +45,10 @@ pub(super) struct Ran {
 
 impl CodeTool {
     pub(crate) fn catalog(&self, name: &str) -> Catalog {
-        let schema =
-            self.parameters.as_ref().map_or(json!({ "type": "object" }), |(schema, _)| schema.clone());
+        let schema = self
+            .parameters
+            .as_ref()
+            .map_or(json!({ "type": "object" }), |(schema, _)| schema.clone());
         let mut tool = json!({ "name": name, "inputSchema": schema });
         if let Some(description) = &self.description {
             tool["description"] = description.as_str().into();
@@ -62,7 +64,7 @@ impl CodeTool {
         let Invocation { params, mocks, mock_keys, withhold, timeout, on_console } = invocation;
         let (seals, mut config) = Seals::new(&self.secrets);
         for name in mock_keys {
-            config.entry(name.clone()).or_insert_with(|| super::made_up_key(name).into());
+            config.entry(name.clone()).or_insert_with(|| super::placeholder_secret(name).into());
         }
         config.retain(|name, _| !withhold.contains(name));
         let fetch = Fetcher {
@@ -104,10 +106,11 @@ impl CodeTool {
             Err(why) => {
                 let message = format!("Holding the arguments against `parameters` {why}");
                 let unusable = CallFailure::new(Cause::Unusable, message, "Simplify that schema.");
-                return Some(Outcome::new(SCHEMA_TIME, Err(unusable)));
+                return Some(Outcome::new(SCHEMA_TIMEOUT, Err(unusable)));
             }
         };
-        let refused = Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {}", breach?))));
+        let refused =
+            Outcome::new(Duration::ZERO, Ok(refusal(&format!("Invalid arguments: {}", breach?))));
         Some(Outcome { arguments: Arguments::Rejected, ..refused })
     }
 
@@ -129,10 +132,11 @@ impl CodeTool {
             timeout: Some(timeout),
             on_console: &|_| {},
         };
-        let arguments = if self.parameters.is_some() { Arguments::Fit } else { Arguments::Unchecked };
+        let arguments =
+            if self.parameters.is_some() { Arguments::Fit } else { Arguments::Unchecked };
         match self.run(javascript, invocation).await {
             Ok(ran) => Outcome { arguments, ..outcome_of(ran, fixture.mocks.as_deref()) },
-            Err(error) => Outcome::new(Duration::ZERO, Err(our_fault(&error))),
+            Err(error) => Outcome::new(Duration::ZERO, Err(internal_failure(&error))),
         }
     }
 }
@@ -154,13 +158,24 @@ pub(super) fn outcome_of(ran: Ran, mocks: Option<&[Mock]>) -> Outcome {
     fail_hidden_mismatch(outcome, mocks, &mock_use)
 }
 
-pub(super) fn fail_hidden_mismatch(outcome: Outcome, mocks: Option<&[Mock]>, mock_use: &MockUse) -> Outcome {
+pub(super) fn fail_hidden_mismatch(
+    outcome: Outcome,
+    mocks: Option<&[Mock]>,
+    mock_use: &MockUse,
+) -> Outcome {
     let hidden = |answer: &Answer| mock_use.hidden_mismatch(mocks.unwrap_or_default(), answer);
-    Outcome { answer: outcome.answer.and_then(|answer| hidden(&answer).map_or(Ok(answer), Err)), ..outcome }
+    Outcome {
+        answer: outcome.answer.and_then(|answer| hidden(&answer).map_or(Ok(answer), Err)),
+        ..outcome
+    }
 }
 
 /// Makes what JavaScript returned or threw look like an MCP tool's answer.
-pub(super) fn as_a_call(guest: Guest, duration: Duration, is_refusal: fn(&Value) -> bool) -> Outcome {
+pub(super) fn as_a_call(
+    guest: Guest,
+    duration: Duration,
+    is_refusal: fn(&Value) -> bool,
+) -> Outcome {
     let answer = match &guest.result {
         Ok(value) => Ok(tool_answer(call_result(
             &toolvouch_core::json::to_text(value),
@@ -180,8 +195,9 @@ pub(super) fn as_a_call(guest: Guest, duration: Duration, is_refusal: fn(&Value)
 
 /// A returned object refuses with `success: false`, `isError: true` or a truthy `error`.
 pub(super) fn is_refusal(value: &Value) -> bool {
-    let is_falsy =
-        |error: &Value| error.is_null() || error == false || error == "" || error.as_f64() == Some(0.0);
+    let is_falsy = |error: &Value| {
+        error.is_null() || error == false || error == "" || error.as_f64() == Some(0.0)
+    };
     value["success"] == false || value["isError"] == true || !is_falsy(&value["error"])
 }
 
@@ -226,6 +242,10 @@ fn stopped(error: &GuestError) -> CallFailure {
         GuestError::MEMORY => (Cause::Unusable, "Have the tool hold less at once."),
         _ => (Cause::Unusable, "Correct the tool, or the size of what it is given."),
     };
-    CallFailure::new(cause, format!("The sandbox stopped the tool with {}{}", error.kind, error.place()), fix)
-        .quoting(&error.message)
+    CallFailure::new(
+        cause,
+        format!("The sandbox stopped the tool with {}{}", error.kind, error.place()),
+        fix,
+    )
+    .quoting(&error.message)
 }

@@ -9,7 +9,7 @@ use toolvouch_core::suite::{self, Account, GrantType, Template};
 use toolvouch_mcp::oauth::{Authenticator, Credentials, Login, Method, ProviderClient, SigningKey};
 use url::Url;
 
-use super::{Filler, Lack};
+use super::{Filler, SetupError};
 use crate::Job;
 use crate::browser_login::BrowserLogin;
 
@@ -19,19 +19,20 @@ pub fn resolve(
     service: Option<&Url>,
     roots: Option<String>,
     redactor: &Arc<Redactor>,
-) -> Result<Option<Arc<Authenticator>>, Lack> {
+) -> Result<Option<Arc<Authenticator>>, SetupError> {
     let Some(auth) = &job.connector.auth else { return Ok(None) };
     let name = &auth.name;
-    let (account, keeping) = auth.account.as_ref().zip(job.keeping.as_ref()).ok_or_else(|| {
-        Lack::new(
+    let (account, account_context) = auth.account.as_ref().zip(job.account_context.as_ref()).ok_or_else(|| {
+        SetupError::new(
             format!("There is no test account `{name}`"),
             format!("Have an admin create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),
         )
     })?;
-    let variables = keeping.variables.as_ref().unwrap_or(&job.variables);
+    let variables = account_context.variables.as_ref().unwrap_or(&job.variables);
     let filler = &mut Filler { variables: &**variables, redactor, unset: BTreeSet::new() };
-    let filled =
-        Filled(account.settings.iter().map(|(key, value)| (key.as_str(), filler.fill(value))).collect());
+    let filled = Filled(
+        account.settings.iter().map(|(key, value)| (key.as_str(), filler.fill(value))).collect(),
+    );
     let extra_params = filler.fill_named(&account.extra_params);
     filler.require_all_set()?;
     for key in ["issuer", "token_url"] {
@@ -41,31 +42,35 @@ pub fn resolve(
         filler.require_sendable(account.get("token").into_iter(), service)?;
     }
 
-    let secret = |key| filled.text(key).inspect(|value| redactor.add_secret(value)).map(SecretString::from);
+    let secret =
+        |key| filled.text(key).inspect(|value| redactor.add_secret(value)).map(SecretString::from);
     let guard = job.guard().map(Arc::new);
     let login = || match filled.text("username").zip(secret("password")) {
         Some((username, password)) => Ok(Login { username, password }),
-        None => (keeping.generated.clone())
+        None => (account_context.generated.clone())
             .inspect(|login| redactor.add_secret(login.password.expose_secret()))
-            .map_err(|fix| Lack::new(format!("The account `{name}` has no password"), fix)),
+            .map_err(|fix| SetupError::new(format!("The account `{name}` has no password"), fix)),
     };
     let method = match account.by {
         GrantType::Bearer => Method::Bearer(secret("token").unwrap_or_default()),
         GrantType::ClientCredentials => Method::ClientCredentials,
         GrantType::Consent => Method::Consent,
         GrantType::PasswordGrant => Method::PasswordGrant(login()?),
-        GrantType::Browser => Method::Agent(Arc::new(BrowserLogin { login: login()?, guard: guard.clone() })),
+        GrantType::Browser => {
+            Method::Agent(Arc::new(BrowserLogin { login: login()?, guard: guard.clone() }))
+        }
     };
     let private_key = secret("private_key").map(|pem| {
         SigningKey::parse(pem, filled.text("key_id")).ok_or_else(|| {
-            Lack::new(
+            SetupError::new(
                 format!("The `private_key` of `{name}` cannot be read"),
                 "Give an RSA, P-256, P-384 or Ed25519 key as PEM. `openssl pkcs8 -topk8 -nocrypt` converts one.",
             )
         })
     });
-    let origins =
-        filled.all("origins").map(|origin| Ok(parse_url("origins", origin)?.origin().ascii_serialization()));
+    let origins = filled
+        .all("origins")
+        .map(|origin| Ok(parse_url("origins", origin)?.origin().ascii_serialization()));
     let resource = filled.text("resource");
     let omits_resource = resource.as_deref() == Some("none");
     let credentials = Credentials {
@@ -80,13 +85,13 @@ pub fn resolve(
         omits_resource,
         extra_params,
         redirect_uri: filled.url("redirect_uri")?,
-        origins: origins.collect::<Result<_, Lack>>()?,
+        origins: origins.collect::<Result<_, SetupError>>()?,
         limits: limits_of(account, filler),
         wants_new_token: job.connector.mint.is_none() && job.connector.checks_identity(),
         ..Credentials::new(name, method)
     };
     let web = ProviderClient::new(guard, roots, redactor.clone());
-    Ok(Some(Authenticator::new(credentials, service.cloned(), web, keeping.grants.clone())))
+    Ok(Some(Authenticator::new(credentials, service.cloned(), web, account_context.grants.clone())))
 }
 
 struct Filled<'a>(Vec<(&'a str, String)>);
@@ -102,20 +107,21 @@ impl Filled<'_> {
         self.all(key).next().map(str::to_owned)
     }
 
-    fn url(&self, key: &'static str) -> Result<Option<Url>, Lack> {
+    fn url(&self, key: &'static str) -> Result<Option<Url>, SetupError> {
         self.all(key).next().map(|text| parse_url(key, text)).transpose()
     }
 }
 
-pub fn parse_url(key: &str, text: &str) -> Result<Url, Lack> {
-    suite::parse_url(text.trim())
-        .map_err(|fix| Lack::new(format!("With its variables filled in, `{key}` is no valid URL"), fix))
+pub fn parse_url(key: &str, text: &str) -> Result<Url, SetupError> {
+    suite::parse_url(text.trim()).map_err(|fix| {
+        SetupError::new(format!("With its variables filled in, `{key}` is no valid URL"), fix)
+    })
 }
 
 /// A token for one server must not be handed to another.
-fn own_resource(resource: String, service: Option<&Url>) -> Result<String, Lack> {
+fn own_resource(resource: String, service: Option<&Url>) -> Result<String, SetupError> {
     match suite::parse_url(&resource).ok().zip(service) {
-        Some((named, service)) if named.origin() != service.origin() => Err(Lack::new(
+        Some((named, service)) if named.origin() != service.origin() => Err(SetupError::new(
             "The account's `resource` is at another origin than the connector's `url`",
             "Correct one of them. A token goes only to the origin that it was issued for.",
         )),
@@ -128,5 +134,7 @@ fn limits_of(
     filler: &Filler<'_>,
 ) -> Vec<(String, Vec<toolvouch_core::egress::Destination>)> {
     let names = account.templates().flat_map(Template::variables).map(|(name, _)| name);
-    names.filter_map(|name| Some((name.to_owned(), filler.variables.hosts_of(name)?.to_vec()))).collect()
+    names
+        .filter_map(|name| Some((name.to_owned(), filler.variables.hosts_of(name)?.to_vec())))
+        .collect()
 }

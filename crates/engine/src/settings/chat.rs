@@ -7,7 +7,7 @@ use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{self, Chat, ChatKind, ChatRequest, HttpChat, Template, Variables};
 use toolvouch_net::Method;
 
-use super::{Filler, Lack, secrets};
+use super::{Filler, SetupError, secrets};
 use crate::Job;
 use crate::chat::Pattern;
 
@@ -18,9 +18,9 @@ pub enum ChatSettings {
 }
 
 /// Also tells the redactor of every secret in it.
-pub fn resolve(job: &Job, redactor: &Redactor) -> Result<ChatSettings, Lack> {
+pub fn resolve(job: &Job, redactor: &Redactor) -> Result<ChatSettings, SetupError> {
     let chat = job.connector.chat.as_ref().ok_or_else(|| {
-        Lack::new(
+        SetupError::new(
             "The connector has no `chat`, so there is no way to send the message",
             "Add one, such as `chat: { type: matrix, url: ..., token: \"${MATRIX_TOKEN}\" }`.",
         )
@@ -59,12 +59,14 @@ fn fill_request(
     request: &ChatRequest,
     shared: &[(String, String)],
     filler: &mut Filler<'_>,
-) -> Result<Pattern, Lack> {
+) -> Result<Pattern, SetupError> {
     let url = filler.fill(&request.url).trim().to_owned();
-    let base = suite::parse_url(&url)
-        .map_err(|fix| Lack::new("With its variables filled in, a `url` of `chat` is no valid URL", fix))?;
+    let base = suite::parse_url(&url).map_err(|fix| {
+        SetupError::new("With its variables filled in, a `url` of `chat` is no valid URL", fix)
+    })?;
     filler.require_sendable(chat.shared_templates().chain(request.templates()), Some(&base))?;
-    let content_type = request.is_json.then(|| ("Content-Type".to_owned(), "application/json".to_owned()));
+    let content_type =
+        request.is_json.then(|| ("Content-Type".to_owned(), "application/json".to_owned()));
     let headers = content_type
         .into_iter()
         .chain(shared.iter().cloned())

@@ -7,7 +7,7 @@ use std::path::Path;
 use toolvouch_core::suite::{CommandSource, Variables};
 use toolvouch_mcp::Launch;
 
-use super::{Filler, Lack, secrets};
+use super::{Filler, SetupError, secrets};
 use crate::files;
 
 /// What a program needs to find itself, its user and the network. Compared in any case.
@@ -21,10 +21,15 @@ const INHERITED: &[&str] = &[
 ];
 const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_"];
 
-pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -> Result<Launch, Lack> {
+pub fn resolve(
+    source: &CommandSource,
+    folder: &Path,
+    filler: &mut Filler<'_>,
+) -> Result<Launch, SetupError> {
     let own_env = filler.fill_named(&source.env);
     let variables = WithOwnEnv { outer: filler.variables, own: &own_env };
-    let mut word_filler = Filler { variables: &variables, redactor: filler.redactor, unset: BTreeSet::new() };
+    let mut word_filler =
+        Filler { variables: &variables, redactor: filler.redactor, unset: BTreeSet::new() };
     let mut words: Vec<_> = source.words.iter().map(|word| word_filler.fill(word)).collect();
     filler.unset.append(&mut word_filler.unset);
     secrets::note_options(filler.redactor, &words);
@@ -33,7 +38,7 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
     filler.require_all_set()?;
 
     if !cwd.is_dir() {
-        return Err(Lack::new(
+        return Err(SetupError::new(
             format!("The folder {} does not exist", cwd.display()),
             "Create it, or correct `cwd`.",
         ));
@@ -43,7 +48,10 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
     env.iter().for_each(|(_, value)| secrets::note_url(filler.redactor, &value.to_string_lossy()));
     if let Some(path) = env_file {
         let unreadable = |error| {
-            Lack::new(format!("{} cannot be read: {error}", path.display()), "Correct the file or its path.")
+            SetupError::new(
+                format!("{} cannot be read: {error}", path.display()),
+                "Correct the file or its path.",
+            )
         };
         for (name, value) in files::read_env(&path, |_| true).map_err(unreadable)? {
             secrets::note_value(filler.redactor, &name, &value);
@@ -54,15 +62,21 @@ pub fn resolve(source: &CommandSource, folder: &Path, filler: &mut Filler<'_>) -
 
     let args = words.split_off(words.len().min(1));
     let name = words.concat();
-    let search_path =
-        env.iter().rev().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, value)| value);
-    let program =
-        [folder, &cwd].into_iter().find_map(|start| which::which_in(&name, search_path, start).ok());
+    let search_path = env
+        .iter()
+        .rev()
+        .find(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+        .map(|(_, value)| value);
+    let program = [folder, &cwd]
+        .into_iter()
+        .find_map(|start| which::which_in(&name, search_path, start).ok());
     let program = program.ok_or_else(|| missing_program(&name, folder))?;
     if let Some(script) = script(&program, &args).filter(|script| !cwd.join(script).exists()) {
-        let fix =
-            "Build it first, or correct `command`. Relative paths start at the suite's folder, or at `cwd`.";
-        return Err(Lack::new(format!("The script {} does not exist", cwd.join(script).display()), fix));
+        let fix = "Build it first, or correct `command`. Relative paths start at the suite's folder, or at `cwd`.";
+        return Err(SetupError::new(
+            format!("The script {} does not exist", cwd.join(script).display()),
+            fix,
+        ));
     }
     Ok(Launch { program, args, env, cwd })
 }
@@ -75,37 +89,40 @@ struct WithOwnEnv<'a> {
 
 impl Variables for WithOwnEnv<'_> {
     fn get(&self, name: &str) -> Option<String> {
-        let own = || self.own.iter().rev().find(|(own, _)| own == name).map(|(_, value)| value.clone());
+        let own =
+            || self.own.iter().rev().find(|(own, _)| own == name).map(|(_, value)| value.clone());
         self.outer.get(name).filter(|value| !value.is_empty()).or_else(own)
     }
 }
 
 fn is_inherited(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_uppercase();
-    INHERITED.contains(&name.as_str()) || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    INHERITED.contains(&name.as_str())
+        || INHERITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-fn missing_program(name: &str, folder: &Path) -> Lack {
+fn missing_program(name: &str, folder: &Path) -> SetupError {
     let fix = if name.contains('=') {
         "No shell runs the command, so put variables under `env`."
     } else if name.contains(' ') {
         "In a list, write the program and each argument as items of their own."
     } else if folder.join(name).is_file() {
-        return Lack::new(
+        return SetupError::new(
             format!("`{name}` is a file, but cannot be run as it is"),
             "Put its interpreter before it (`node`, `python3`), or make it executable and start its path with `./`.",
         );
     } else {
         "Install it, or correct `command`. It is looked for on PATH, and a relative path starts at the suite's folder."
     };
-    Lack::new(format!("The program `{name}` was not found"), fix)
+    SetupError::new(format!("The program `{name}` was not found"), fix)
 }
 
 /// The file that an interpreter is told to run. A missing one is our side's lack, not a crash of the server.
 fn script<'a>(program: &Path, args: &'a [String]) -> Option<&'a str> {
     const EXTENSIONS: &[&str] = &[".js", ".mjs", ".cjs", ".ts", ".py", ".rb"];
     let name = program.file_stem()?.to_str()?;
-    let is_interpreter = name.starts_with("python") || ["node", "bun", "tsx", "ruby"].contains(&name);
+    let is_interpreter =
+        name.starts_with("python") || ["node", "bun", "tsx", "ruby"].contains(&name);
     let first = args.first().filter(|first| is_interpreter && !first.starts_with('-'))?;
     EXTENSIONS.iter().any(|extension| first.ends_with(extension)).then_some(first)
 }

@@ -10,7 +10,7 @@ use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::account::parse_url;
-use super::{Filler, Lack, secrets};
+use super::{Filler, SetupError, secrets};
 use crate::Job;
 
 pub struct MintRequest {
@@ -22,9 +22,10 @@ pub struct MintRequest {
     pub service: Option<Url>,
 }
 
-pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintRequest, Lack> {
+pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintRequest, SetupError> {
     let filler = &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() };
-    let (url, named) = (filler.fill(&mint.url), filler.fill_named(&mint.headers));
+    let url = filler.fill(&mint.url);
+    let named = filler.fill_named(&mint.headers);
     let jwks_url = mint.jwks_url.as_ref().map(|url| filler.fill(url));
     let service = match &job.connector.source {
         Some(Source::Url(source)) => Some(filler.fill(&source.url)),
@@ -48,15 +49,18 @@ pub fn resolve(job: &Job, mint: &Mint, redactor: &Redactor) -> Result<MintReques
         let header = HeaderName::try_from(&name).ok().zip(HeaderValue::from_str(value.trim()).ok());
         let (name, value) = header.ok_or_else(|| {
             let fix = "Remove any line break or control character from it.";
-            Lack::new(format!("The header `{name}` of `mint` cannot be sent"), fix)
+            SetupError::new(format!("The header `{name}` of `mint` cannot be sent"), fix)
         })?;
         headers.insert(name, value);
     }
     let media = headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
     let body = match media.as_bytes().starts_with(b"application/x-www-form-urlencoded") {
         true => {
-            let fields =
-                body.as_object().into_iter().flatten().map(|(name, value)| (name, json::to_text(value)));
+            let fields = body
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, value)| (name, json::to_text(value)));
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish()
         }
         false => body.to_string(),

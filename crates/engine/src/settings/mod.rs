@@ -55,22 +55,26 @@ impl ServerSettings {
 
 /// Something that the checker's side lacks.
 #[derive(Clone)]
-pub struct Lack {
+pub struct SetupError {
     pub message: String,
     pub fix: String,
 }
 
-impl Lack {
+impl SetupError {
     pub fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { message: message.into(), fix: fix.into() }
     }
 }
 
 /// Also tells the redactor of every secret in the settings.
-pub fn resolve(job: &Job, source: &Source, redactor: &Arc<Redactor>) -> Result<Settings, Lack> {
+pub fn resolve(
+    job: &Job,
+    source: &Source,
+    redactor: &Arc<Redactor>,
+) -> Result<Settings, SetupError> {
     let connector = &job.connector;
-    let (folder, filler) =
-        (&connector.folder, &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() });
+    let folder = &connector.folder;
+    let filler = &mut Filler { variables: &*job.variables, redactor, unset: BTreeSet::new() };
     let source = match source {
         Source::Url(written) => {
             let guard = job.guard();
@@ -117,14 +121,14 @@ impl Filler<'_> {
         filled
     }
 
-    fn require_all_set(&self) -> Result<(), Lack> {
+    fn require_all_set(&self) -> Result<(), SetupError> {
         let names = words::names(self.unset.iter().map(String::as_str));
         let (message, them) = match self.unset.len() {
             0 => return Ok(()),
             1 => (format!("The variable {names} is not set, or is empty"), "it"),
             _ => (format!("The variables {names} are not set, or are empty"), "them"),
         };
-        Err(Lack::new(message, self.variables.how_to_set(them)))
+        Err(SetupError::new(message, self.variables.how_to_set(them)))
     }
 
     /// A variable that is limited to some hosts goes only to a `url` among them, and never to a program.
@@ -132,13 +136,14 @@ impl Filler<'_> {
         &self,
         templates: impl Iterator<Item = &'t Template>,
         url: Option<&Url>,
-    ) -> Result<(), Lack> {
+    ) -> Result<(), SetupError> {
         let is_here = |host: &Destination| url.is_some_and(|url| host.is_named_by(url));
         let mut names = templates.flat_map(Template::variables).map(|(name, _)| name);
-        match names.find(|name| self.variables.hosts_of(name).is_some_and(|hosts| !hosts.iter().any(is_here)))
-        {
+        match names.find(|name| {
+            self.variables.hosts_of(name).is_some_and(|hosts| !hosts.iter().any(is_here))
+        }) {
             None => Ok(()),
-            Some(name) => Err(Lack::new(
+            Some(name) => Err(SetupError::new(
                 format!(
                     "The secret `{name}` is limited to hosts, and this connector could send it elsewhere"
                 ),
@@ -153,20 +158,23 @@ fn resolve_url(
     job: &Job,
     filler: &mut Filler<'_>,
     redactor: &Arc<Redactor>,
-) -> Result<ServerSettings, Lack> {
+) -> Result<ServerSettings, SetupError> {
     let url = filler.fill(&source.url);
     let named = filler.fill_named(&source.headers);
     let ca_file = source.ca_file.as_ref().map(|path| filler.fill(path));
     filler.require_all_set()?;
 
-    let url = suite::parse_url(url.trim())
-        .map_err(|fix| Lack::new("With its variables filled in, `url` is no valid URL", fix))?;
-    filler
-        .require_sendable(source.headers.iter().map(|(_, value)| value).chain([&source.url]), Some(&url))?;
+    let url = suite::parse_url(url.trim()).map_err(|fix| {
+        SetupError::new("With its variables filled in, `url` is no valid URL", fix)
+    })?;
+    filler.require_sendable(
+        source.headers.iter().map(|(_, value)| value).chain([&source.url]),
+        Some(&url),
+    )?;
     let mut headers = HeaderMap::new();
     for (name, value) in &named {
         let invalid = || {
-            Lack::new(
+            SetupError::new(
                 format!("The header `{name}` cannot be sent"),
                 "Remove any line break or control character from it.",
             )
@@ -175,21 +183,23 @@ fn resolve_url(
         headers.insert(HeaderName::try_from(name).map_err(|_| invalid())?, value);
     }
     let unusable_roots = |reason: String| match &ca_file {
-        Some(path) => Lack::new(
+        Some(path) => SetupError::new(
             format!("`ca_file` ({path}) cannot be used: {reason}"),
             "Point it at a PEM file of certificates.",
         ),
-        None => Lack::new(
+        None => SetupError::new(
             format!("TLS cannot be set up: {reason}"),
             "Install the system's CA certificates, or set `ca_file`.",
         ),
     };
-    let roots = ca_file.as_ref().map(|path| files::read_text(&job.connector.folder.join(path))).transpose();
+    let roots =
+        ca_file.as_ref().map(|path| files::read_text(&job.connector.folder.join(path))).transpose();
     let roots = roots.map_err(|error| unusable_roots(error.to_string()))?;
     let client = HttpClient::new(&url, roots.as_deref().map(str::as_bytes))
         .map_err(|error| unusable_roots(error.to_string()))?;
 
-    let in_url = !url.username().is_empty() || url.query_pairs().any(|(name, _)| is_secret_setting(&name));
+    let in_url =
+        !url.username().is_empty() || url.query_pairs().any(|(name, _)| is_secret_setting(&name));
     let header = named
         .iter()
         .find(|(name, _)| is_secret_setting(name))
@@ -197,7 +207,10 @@ fn resolve_url(
     let credentials = header.or(in_url.then(|| "the credentials in the URL".to_owned()));
     let authenticator = account::resolve(job, Some(&url), roots, redactor)?;
     Ok(ServerSettings {
-        endpoint: Endpoint::Http(HttpTarget { client, url, headers, authenticator }, source.transport),
+        endpoint: Endpoint::Http(
+            HttpTarget { client, url, headers, authenticator },
+            source.transport,
+        ),
         credentials,
         guard: None,
     })

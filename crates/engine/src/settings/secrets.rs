@@ -33,8 +33,11 @@ pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
         && (name.ends_with("authorization") || scheme.eq_ignore_ascii_case("bearer"))
     {
         redactor.add_secret(token);
-        let pair =
-            STANDARD.decode(token).ok().and_then(|pair| String::from_utf8(pair).ok()).unwrap_or_default();
+        let pair = STANDARD
+            .decode(token)
+            .ok()
+            .and_then(|pair| String::from_utf8(pair).ok())
+            .unwrap_or_default();
         pair.split(':').skip(1).for_each(|password| redactor.add_secret(password));
     }
 }
@@ -59,7 +62,9 @@ pub fn note_url_from_variables(redactor: &Redactor, template: &Template, filled:
 pub fn note_body(redactor: &Redactor, body: &str) {
     fn note(redactor: &Redactor, name: &str, value: &Value) {
         match value {
-            Value::Object(fields) => fields.iter().for_each(|(name, field)| note(redactor, name, field)),
+            Value::Object(fields) => {
+                fields.iter().for_each(|(name, field)| note(redactor, name, field))
+            }
             Value::Array(items) => items.iter().for_each(|item| note(redactor, name, item)),
             other => note_setting(redactor, name, &json::to_text(other)),
         }

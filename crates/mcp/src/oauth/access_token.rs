@@ -24,8 +24,8 @@ pub(super) struct Issue {
 
 impl AccessToken {
     pub fn new(token: SecretString, issue: Option<Issue>) -> Result<Self> {
-        let mut header =
-            HeaderValue::try_from(format!("Bearer {}", token.expose_secret())).map_err(|_| {
+        let mut header = HeaderValue::try_from(format!("Bearer {}", token.expose_secret()))
+            .map_err(|_| {
                 failed(
                     "The token cannot be sent in a header",
                     "Remove any line break or control character from it.",
@@ -36,7 +36,10 @@ impl AccessToken {
     }
 
     pub(crate) fn is_about_to_expire(&self) -> bool {
-        self.issue.as_ref().and_then(|issue| issue.grant.expires_at).is_some_and(|expiry| expiry <= now() + 2)
+        self.issue
+            .as_ref()
+            .and_then(|issue| issue.grant.expires_at)
+            .is_some_and(|expiry| expiry <= now() + 2)
     }
 }
 

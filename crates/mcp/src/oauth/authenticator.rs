@@ -17,7 +17,7 @@ use super::{Result, now};
 use crate::{Error, lock, shutdown};
 
 /// Enough for a stored token that is refused, its refresh, and a step up.
-const MOST_RENEWALS: usize = 4;
+const MAX_RENEWALS: usize = 4;
 
 pub struct Authenticator {
     pub(super) account: Credentials,
@@ -58,7 +58,10 @@ impl Authenticator {
 
     /// What it holds, as in "a refreshed token for `customer`".
     pub fn describe(&self) -> String {
-        let how = self.held().and_then(|held| Some(held.issue.as_ref()?.how)).unwrap_or("the fixed token");
+        let how = self
+            .held()
+            .and_then(|held| Some(held.issue.as_ref()?.how))
+            .unwrap_or("the fixed token");
         format!("{how} for `{}`", self.account.name)
     }
 
@@ -73,7 +76,11 @@ impl Authenticator {
             Some(held) if !held.is_about_to_expire() => Ok(held),
             old => {
                 let refused = old.as_ref().map(|old| old.token.clone());
-                self.renew(old, Need { challenge: self.first_challenge(), refused, is_step_up: false }).await
+                self.renew(
+                    old,
+                    Need { challenge: self.first_challenge(), refused, is_step_up: false },
+                )
+                .await
             }
         }
     }
@@ -95,12 +102,13 @@ impl Authenticator {
                 *lock(&self.first_challenge) = challenge.clone();
             }
             let refusal = Refusal { status, challenge, body: &body };
-            let renewed = match used.as_deref().filter(|used| !may_cure(used, &refusal, renewals)) {
+            let renewed = match used.as_deref().filter(|used| !may_fix(used, &refusal, renewals)) {
                 Some(used) => Err(refusal.explain(&self.account.name, used)),
                 None => {
                     let refused = used.as_ref().map(|used| used.token.clone());
                     let is_step_up = refusal.is_for_scope();
-                    self.renew(used, Need { is_step_up, refused, challenge: refusal.challenge }).await
+                    self.renew(used, Need { is_step_up, refused, challenge: refusal.challenge })
+                        .await
                 }
             };
             if let Err(failure) = renewed {
@@ -112,11 +120,16 @@ impl Authenticator {
     }
 
     /// In a task of its own: if a call's timeout or Ctrl-C cut a refresh short, its new token would be lost.
-    async fn renew(self: &Arc<Self>, used: Option<Arc<AccessToken>>, need: Need) -> Result<Arc<AccessToken>> {
+    async fn renew(
+        self: &Arc<Self>,
+        used: Option<Arc<AccessToken>>,
+        need: Need,
+    ) -> Result<Arc<AccessToken>> {
         let this = self.clone();
         let renewal = shutdown::spawn(async move {
             let mut earlier_failure = this.renewing.lock().await;
-            if let Some(newer) = this.held().filter(|held| !used.is_some_and(|used| Arc::ptr_eq(&used, held)))
+            if let Some(newer) =
+                this.held().filter(|held| !used.is_some_and(|used| Arc::ptr_eq(&used, held)))
             {
                 return Ok(newer);
             }
@@ -129,8 +142,8 @@ impl Authenticator {
                 _ => this.obtain(need).await,
             };
             let is_final = |failure: &CallFailure| !is_step_up && !failure.is_worth_retrying();
-            let held =
-                obtained.inspect_err(|failure| *earlier_failure = Some(failure.clone()).filter(is_final))?;
+            let held = obtained
+                .inspect_err(|failure| *earlier_failure = Some(failure.clone()).filter(is_final))?;
             lock(&this.failure).take_if(|failure| failure.is_worth_retrying());
             Ok(lock(&this.held).insert(Arc::new(held)).clone())
         });
@@ -147,13 +160,15 @@ impl Authenticator {
     }
 }
 
-fn may_cure(used: &AccessToken, refusal: &Refusal<'_>, renewals: usize) -> bool {
-    let Some(Issue { grant, is_new, .. }) = used.issue.as_ref().filter(|_| renewals < MOST_RENEWALS) else {
+fn may_fix(used: &AccessToken, refusal: &Refusal<'_>, renewals: usize) -> bool {
+    let Some(Issue { grant, is_new, .. }) = used.issue.as_ref().filter(|_| renewals < MAX_RENEWALS)
+    else {
         return false;
     };
     if refusal.is_for_scope() {
         return refusal.challenge.scopes().iter().any(|scope| !grant.scopes.contains(scope));
     }
-    let was_issued_for_this = *is_new && renewals > 0 && grant.expires_at.is_none_or(|expiry| expiry > now());
+    let was_issued_for_this =
+        *is_new && renewals > 0 && grant.expires_at.is_none_or(|expiry| expiry > now());
     refusal.status == StatusCode::UNAUTHORIZED && !was_issued_for_this
 }

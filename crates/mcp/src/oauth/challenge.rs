@@ -6,9 +6,15 @@ pub struct Challenge(Vec<(String, String)>);
 
 impl Challenge {
     pub fn parse(header: &str) -> Self {
-        let (mut parameters, mut rest) = (Vec::new(), header);
+        let mut parameters = Vec::new();
+        let mut rest = header;
         while let Some((before, after)) = rest.split_once('=') {
-            let name = before.trim_end().rsplit([' ', ',']).next().unwrap_or_default().to_ascii_lowercase();
+            let name = before
+                .trim_end()
+                .rsplit([' ', ','])
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase();
             let (value, after) = match after.trim_start().strip_prefix('"') {
                 Some(quoted) => unquote(quoted),
                 None => {
@@ -34,7 +40,8 @@ impl Challenge {
 
 /// The value up to the closing quote, and what follows that.
 fn unquote(text: &str) -> (String, &str) {
-    let (mut value, mut letters) = (String::new(), text.chars());
+    let mut value = String::new();
+    let mut letters = text.chars();
     while let Some(letter) = letters.next() {
         match letter {
             '"' => break,

@@ -34,19 +34,22 @@ impl Authenticator {
         let held = self.sign_in().await?;
         let (mut provider, audience) = match &held.issue {
             Some(issue) => (issue.provider.clone(), issue.grant.resource.clone()),
-            None => {
-                self.discover(&self.first_challenge()).await.map(|found| (found.provider, found.resource))?
-            }
+            None => self
+                .discover(&self.first_challenge())
+                .await
+                .map(|found| (found.provider, found.resource))?,
         };
         if provider.0.get("response_types_supported").is_none() {
             // Only its token endpoint is known.
-            provider = discovery::provider(&self.web, provider.issuer()).await.map_err(as_our_lack)?;
+            provider =
+                discovery::provider(&self.web, provider.issuer()).await.map_err(as_our_lack)?;
         }
-        let claims =
-            match Jwt::parse(held.token.expose_secret()).filter(|jwt| !jwt.algorithm().starts_with("HS")) {
-                Some(jwt) => verify(&self.web, jwt, &provider.endpoint("jwks_uri")?).await?,
-                None => self.ask_about(&held, &provider).await?,
-            };
+        let claims = match Jwt::parse(held.token.expose_secret())
+            .filter(|jwt| !jwt.algorithm().starts_with("HS"))
+        {
+            Some(jwt) => verify(&self.web, jwt, &provider.endpoint("jwks_uri")?).await?,
+            None => self.ask_about(&held, &provider).await?,
+        };
         Ok(Claims { issuer: Some(provider.issuer().to_owned()), audience, ..claims })
     }
 
@@ -66,8 +69,10 @@ impl Authenticator {
         }
         let Some(client) = client else { return userinfo(&self.web, held, &url).await };
         let form = vec![("token", held.token.expose_secret().to_owned())];
-        let mut answer =
-            self.post_as(&client, provider, (PURPOSE, &url), form).await.map_err(|denied| denied.failure)?;
+        let mut answer = self
+            .post_as(&client, provider, (PURPOSE, &url), form)
+            .await
+            .map_err(|denied| denied.failure)?;
         if answer.status.is_success() && answer.json["active"] == true {
             return Ok(unsigned(answer.json.take(), PURPOSE));
         }
@@ -114,7 +119,8 @@ pub async fn claims_of_minted(
 
 /// The token's `iss`, if it is at this origin. A token may name any issuer, and would then vouch for itself.
 fn issuer_at(jwt: &Jwt<'_>, place: &Url) -> Option<String> {
-    let is_here = |issuer: &&str| Url::parse(issuer).is_ok_and(|url| url.origin() == place.origin());
+    let is_here =
+        |issuer: &&str| Url::parse(issuer).is_ok_and(|url| url.origin() == place.origin());
     jwt.claims["iss"].as_str().filter(is_here).map(str::to_owned)
 }
 

@@ -10,7 +10,7 @@ use crate::{Client, ConnectionLog, Endpoint, Error, Options, lock};
 
 impl Authenticator {
     /// Asks the server where to sign in, and does not do so.
-    pub async fn hear_challenge(&self, endpoint: &Endpoint, options: Options) -> Result<()> {
+    pub async fn fetch_challenge(&self, endpoint: &Endpoint, options: Options) -> Result<()> {
         match Client::connect(endpoint, options, &Arc::default()).await {
             Ok(client) => client.close().await,
             Err(Error::Unauthorized { challenge, .. }) => {
@@ -26,20 +26,26 @@ impl Authenticator {
         self: &Arc<Self>,
         endpoint: &Endpoint,
         options: Options,
-        witness: &Arc<ConnectionLog>,
+        connection_log: &Arc<ConnectionLog>,
     ) -> std::result::Result<Client, Error> {
-        (*self.renewing.lock().await, *lock(&self.failure)) = (None, None);
+        *self.renewing.lock().await = None;
+        *lock(&self.failure) = None;
         if matches!(self.account.method, Method::Bearer(_)) {
-            self.sign_in().await.map_err(|failure| Error::SignIn { failure, has_answered: false })?;
+            self.sign_in()
+                .await
+                .map_err(|failure| Error::SignIn { failure, has_answered: false })?;
         }
         loop {
-            let client = self.retrying(|| Client::connect(endpoint, options, witness)).await?;
+            let client =
+                self.retrying(|| Client::connect(endpoint, options, connection_log)).await?;
             if self.held().is_some() {
                 return Ok(client);
             }
             // A server that lets strangers in may show them other tools and other data.
             client.close().await;
-            self.sign_in().await.map_err(|failure| Error::SignIn { failure, has_answered: true })?;
+            self.sign_in()
+                .await
+                .map_err(|failure| Error::SignIn { failure, has_answered: true })?;
         }
     }
 }

@@ -26,13 +26,21 @@ impl PendingConsent {
     /// To be encrypted, for the node that gets the callback.
     pub fn to_text(&self) -> SecretString {
         let Self { page, state, verifier, provider, grant } = self;
-        json!([page.as_str(), state, verifier.expose_secret(), provider.0, grant]).to_string().into()
+        json!([page.as_str(), state, verifier.expose_secret(), provider.0, grant])
+            .to_string()
+            .into()
     }
 
     pub fn from_text(text: &str) -> Option<Self> {
         let (page, state, verifier, provider, grant): (String, _, _, Value, _) =
             serde_json::from_str(text).ok()?;
-        Some(Self { page: page.parse().ok()?, state, verifier, provider: Provider(provider), grant })
+        Some(Self {
+            page: page.parse().ok()?,
+            state,
+            verifier,
+            provider: Provider(provider),
+            grant,
+        })
     }
 }
 
@@ -44,7 +52,8 @@ impl Authenticator {
     pub async fn begin_consent(&self, redirect_uri: &Url) -> Result<PendingConsent> {
         let challenge = self.first_challenge();
         let found = self.discover(&challenge).await?;
-        let earlier = self.open(&found.provider).await.map(|(_, kept)| self.grant_in(&kept, &found))?;
+        let earlier =
+            self.open(&found.provider).await.map(|(_, kept)| self.grant_in(&kept, &found))?;
         let mut grant = self.new_grant(&found, &challenge, earlier.as_ref())?;
         // Never an earlier registration: if the provider has dropped it, the person would be stranded.
         grant.client = self.client_for(&found.provider, redirect_uri, &grant.scopes).await?;
@@ -67,13 +76,14 @@ impl Authenticator {
         }
         let held = self.held();
         let issue = held.as_ref().and_then(|held| held.issue.as_ref());
-        let pending =
-            match issue.and_then(|issue| Some((issue, issue.grant.redirect_uri.as_ref()?.parse().ok()?))) {
-                Some((issue, redirect_uri)) => {
-                    self.prepare(&issue.provider, issue.grant.clone(), &redirect_uri)?
-                }
-                None => self.begin_consent(&self.unattended_redirect_uri()).await?,
-            };
+        let pending = match issue
+            .and_then(|issue| Some((issue, issue.grant.redirect_uri.as_ref()?.parse().ok()?)))
+        {
+            Some((issue, redirect_uri)) => {
+                self.prepare(&issue.provider, issue.grant.clone(), &redirect_uri)?
+            }
+            None => self.begin_consent(&self.unattended_redirect_uri()).await?,
+        };
         Ok(Some(pending.page))
     }
 
@@ -100,7 +110,9 @@ impl Authenticator {
             ));
         }
         grant.scopes = provider.with_offline_access(&grant.scopes);
-        let (state, verifier, mut page) = (random(), random(), provider.endpoint("authorization_endpoint")?);
+        let state = random();
+        let verifier = random();
+        let mut page = provider.endpoint("authorization_endpoint")?;
         self.web.redactor.add_secret(&verifier);
         page.query_pairs_mut()
             .append_pair("response_type", "code")
@@ -126,7 +138,9 @@ impl Authenticator {
             // Google's form of the same. Other providers must ignore a parameter that they do not know.
             params.push(("access_type", "offline"));
             // Without it, Google gives a refresh token only at a user's first consent.
-            params.extend(provider.lists("scopes_supported", "openid").then_some(("prompt", "consent")));
+            params.extend(
+                provider.lists("scopes_supported", "openid").then_some(("prompt", "consent")),
+            );
         }
         let extra = &self.account.extra_params;
         params.retain(|(name, _)| extra.iter().all(|(own, _)| own != name));
@@ -137,15 +151,21 @@ impl Authenticator {
     pub(super) async fn redeem(&self, pending: PendingConsent, query: &str) -> Result<Grant> {
         let PendingConsent { state, verifier, provider, mut grant, .. } = pending;
         let get = |name: &str| {
-            url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value)
+            url::form_urlencoded::parse(query.as_bytes())
+                .find(|(key, _)| key == name)
+                .map(|(_, value)| value)
         };
         if get("state").as_deref() != Some(&state) {
-            let fix = "Sign in again. If it repeats, have the provider send `state` back unchanged.";
-            return Err(failed("The authorization response does not have the `state` of its request", fix));
+            let fix =
+                "Sign in again. If it repeats, have the provider send `state` back unchanged.";
+            return Err(failed(
+                "The authorization response does not have the `state` of its request",
+                fix,
+            ));
         }
         // RFC 9207. Until this holds, not even the response's error can be believed.
-        let (issuer, is_promised) =
-            (provider.issuer(), provider.0["authorization_response_iss_parameter_supported"] == true);
+        let issuer = provider.issuer();
+        let is_promised = provider.0["authorization_response_iss_parameter_supported"] == true;
         let wrong_issuer = match get("iss") {
             Some(iss) if iss != issuer => {
                 Some(format!("comes from the issuer `{iss}`, and not from `{issuer}`"))
@@ -155,7 +175,10 @@ impl Authenticator {
         };
         if let Some(what) = wrong_issuer {
             let fix = "Have the provider send its own `issuer` as `iss`, letter for letter.";
-            return Err(failed(format!("The authorization response {what}, so its code was not used"), fix));
+            return Err(failed(
+                format!("The authorization response {what}, so its code was not used"),
+                fix,
+            ));
         }
         let Some(code) = get("code").filter(|_| get("error").is_none()) else {
             let fix = match get("error").as_deref() {
@@ -165,14 +188,18 @@ impl Authenticator {
                 Some("access_denied") => {
                     "Allow the test user this access, and accept on the provider's page."
                 }
-                Some("invalid_scope") => "Allow the client these scopes, or correct the account's `scopes`.",
+                Some("invalid_scope") => {
+                    "Allow the client these scopes, or correct the account's `scopes`."
+                }
                 Some("invalid_target") => {
                     "Make the server's resource known to the provider, or give the account `resource: none`."
                 }
                 _ => "Check the client's settings at the provider, and look in its log.",
             };
             let said: Vec<_> = ["error", "error_description"].into_iter().filter_map(get).collect();
-            return Err(failed("The authorization response has no code", fix).quoting(said.join(", ")));
+            return Err(
+                failed("The authorization response has no code", fix).quoting(said.join(", "))
+            );
         };
         self.web.redactor.add_secret(&code);
         let form = vec![
@@ -180,7 +207,8 @@ impl Authenticator {
             ("code_verifier", verifier.expose_secret().to_owned()),
             ("redirect_uri", grant.redirect_uri.clone().unwrap_or_default()),
         ];
-        let requested = self.request_tokens(&provider, &mut grant, "authorization_code", form).await;
+        let requested =
+            self.request_tokens(&provider, &mut grant, "authorization_code", form).await;
         requested.map(|()| grant).map_err(|denied| denied.failure)
     }
 }

@@ -51,12 +51,13 @@ impl Provider {
 
     pub fn endpoint(&self, key: &str) -> Result<Url> {
         let issuer = self.issuer();
-        let url = self.0[key].as_str().and_then(|url| suite::parse_url(url).ok()).ok_or_else(|| {
-            failed(
-                format!("The metadata of the provider {issuer} has no usable `{key}`"),
-                "Have the provider publish it, as a whole `https` address.",
-            )
-        })?;
+        let url =
+            self.0[key].as_str().and_then(|url| suite::parse_url(url).ok()).ok_or_else(|| {
+                failed(
+                    format!("The metadata of the provider {issuer} has no usable `{key}`"),
+                    "Have the provider publish it, as a whole `https` address.",
+                )
+            })?;
         require_no_downgrade(issuer, &url).map(|()| url)
     }
 }
@@ -81,12 +82,16 @@ pub async fn discover(
         None => Value::Null,
     };
     let listed: Vec<_> = texts(&described["authorization_servers"]);
-    let is_same = |listed: &String, own: &String| listed.trim_end_matches('/') == own.trim_end_matches('/');
+    let is_same =
+        |listed: &String, own: &String| listed.trim_end_matches('/') == own.trim_end_matches('/');
     let issuer = match &account.issuer {
         Some(own) if !listed.is_empty() => {
             Some(listed.iter().find(|listed| is_same(listed, own)).ok_or_else(|| {
                 failed(
-                    format!("The server names the provider {}, but the account is for {own}", listed[0]),
+                    format!(
+                        "The server names the provider {}, but the account is for {own}",
+                        listed[0]
+                    ),
                     "Correct the account's `issuer`, or the server's `authorization_servers`.",
                 )
             })?)
@@ -134,12 +139,17 @@ fn canonical(service: &Url) -> String {
 /// Whether `resource` is the server's URL, or a parent of it.
 pub fn resource_covers(resource: &str, service: &Url) -> bool {
     let path = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
-    Url::parse(resource)
-        .is_ok_and(|named| named.origin() == service.origin() && path(service).starts_with(&path(&named)))
+    Url::parse(resource).is_ok_and(|named| {
+        named.origin() == service.origin() && path(service).starts_with(&path(&named))
+    })
 }
 
 /// In revision 2025-03-26 the server's own origin is the provider, with default endpoints if it has no metadata.
-async fn provider_at_origin(web: &ProviderClient, service: &Url, mut tried: Tried) -> Result<Provider> {
+async fn provider_at_origin(
+    web: &ProviderClient,
+    service: &Url,
+    mut tried: Tried,
+) -> Result<Provider> {
     let origin = origin_of(service);
     if let Some(provider) = find_provider(web, &origin, &mut tried).await? {
         return Ok(provider);
@@ -157,7 +167,9 @@ async fn provider_at_origin(web: &ProviderClient, service: &Url, mut tried: Trie
         return Ok(defaults);
     }
     Err(tried.failure(
-        format!("Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"),
+        format!(
+            "Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"
+        ),
         "Have the server publish protected resource metadata with `authorization_servers`, \
          or give the account an `issuer`.",
     ))
@@ -165,11 +177,14 @@ async fn provider_at_origin(web: &ProviderClient, service: &Url, mut tried: Trie
 
 /// An empty request, so that no credential goes to an address that is only a guess.
 async fn is_token_endpoint(web: &ProviderClient, url: &Url) -> Result<bool> {
-    let answer = web.post_form("look for a default token endpoint", url, HeaderMap::new(), &[]).await?;
+    let answer =
+        web.post_form("look for a default token endpoint", url, HeaderMap::new(), &[]).await?;
     Ok(match answer.status.as_u16() {
         200 => answer.json["access_token"].is_string(),
         400 | 422 => true,
-        401 => matches!(answer.json["error"].as_str(), Some("invalid_client" | "unauthorized_client")),
+        401 => {
+            matches!(answer.json["error"].as_str(), Some("invalid_client" | "unauthorized_client"))
+        }
         _ => false,
     })
 }
@@ -208,7 +223,8 @@ async fn resource_metadata(
         Some(named) => vec![named.to_owned()],
         None => vec![format!("{root}{}", service.path().trim_end_matches('/')), root],
     };
-    let Some((place, metadata)) = first_document(web, "request for resource metadata", places, tried).await?
+    let Some((place, metadata)) =
+        first_document(web, "request for resource metadata", places, tried).await?
     else {
         return Ok(Value::Null);
     };
@@ -236,16 +252,22 @@ pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
     })
 }
 
-async fn find_provider(web: &ProviderClient, issuer: &str, tried: &mut Tried) -> Result<Option<Provider>> {
+async fn find_provider(
+    web: &ProviderClient,
+    issuer: &str,
+    tried: &mut Tried,
+) -> Result<Option<Provider>> {
     let url = suite::parse_url(issuer)
         .map_err(|fix| failed("The provider's issuer is no address", fix).quoting(issuer))?;
-    let (origin, path) = (origin_of(&url), url.path().trim_end_matches('/'));
+    let origin = origin_of(&url);
+    let path = url.path().trim_end_matches('/');
     let places = vec![
         format!("{origin}/.well-known/oauth-authorization-server{path}"),
         format!("{origin}/.well-known/openid-configuration{path}"),
         format!("{origin}{path}/.well-known/openid-configuration"),
     ];
-    let Some((place, metadata)) = first_document(web, "request for provider metadata", places, tried).await?
+    let Some((place, metadata)) =
+        first_document(web, "request for provider metadata", places, tried).await?
     else {
         return Ok(None);
     };
@@ -255,7 +277,9 @@ async fn find_provider(web: &ProviderClient, issuer: &str, tried: &mut Tried) ->
         return Ok(Some(Provider(metadata)));
     }
     Err(failed(
-        format!("The provider metadata at {place} is for the issuer `{claimed}`, and not for `{issuer}`"),
+        format!(
+            "The provider metadata at {place} is for the issuer `{claimed}`, and not for `{issuer}`"
+        ),
         "Make the server's `authorization_servers` and the provider's `issuer` the same, letter for letter.",
     ))
 }
@@ -268,8 +292,9 @@ async fn first_document(
 ) -> Result<Option<(String, Value)>> {
     places.dedup();
     for place in places {
-        let url = suite::parse_url(&place)
-            .map_err(|fix| failed(format!("The {purpose} has no usable address"), fix).quoting(&place))?;
+        let url = suite::parse_url(&place).map_err(|fix| {
+            failed(format!("The {purpose} has no usable address"), fix).quoting(&place)
+        })?;
         let answer = web.get(purpose, &url).await?;
         if answer.status.is_success() && answer.json.is_object() {
             return Ok(Some((shown(&url), answer.json)));

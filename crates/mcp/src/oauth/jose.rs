@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use ring::rand::{SecureRandom, SystemRandom};
 use ring::signature::{
-    self as algorithms, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair, RsaPublicKeyComponents, UnparsedPublicKey,
-    VerificationAlgorithm,
+    self as algorithms, EcdsaKeyPair, Ed25519KeyPair, RsaKeyPair, RsaPublicKeyComponents,
+    UnparsedPublicKey, VerificationAlgorithm,
 };
 use rustls_pki_types::PrivateKeyDer;
 use rustls_pki_types::pem::PemObject;
@@ -45,17 +45,25 @@ impl SigningKey {
     /// RSA, P-256, P-384 or Ed25519, in PKCS #8. An RSA key may also be in PKCS #1.
     pub fn parse(pem: SecretString, id: Option<String>) -> Option<Self> {
         // A key in a variable often has its line breaks spelled out.
-        let der = PrivateKeyDer::from_pem_slice(pem.expose_secret().replace("\\n", "\n").as_bytes()).ok()?;
+        let der =
+            PrivateKeyDer::from_pem_slice(pem.expose_secret().replace("\\n", "\n").as_bytes())
+                .ok()?;
         let der = der.secret_der();
         let ecdsa = |name, curve| {
-            Some((name, Pair::Ecdsa(EcdsaKeyPair::from_pkcs8(curve, der, &SystemRandom::new()).ok()?)))
+            Some((
+                name,
+                Pair::Ecdsa(EcdsaKeyPair::from_pkcs8(curve, der, &SystemRandom::new()).ok()?),
+            ))
         };
         let rsa = RsaKeyPair::from_pkcs8(der).or_else(|_| RsaKeyPair::from_der(der)).ok();
         let (algorithm, pair) = (rsa.map(|pair| ("RS256", Pair::Rsa(pair))))
             .or_else(|| ecdsa("ES256", &algorithms::ECDSA_P256_SHA256_FIXED_SIGNING))
             .or_else(|| ecdsa("ES384", &algorithms::ECDSA_P384_SHA384_FIXED_SIGNING))
             .or_else(|| {
-                Some(("EdDSA", Pair::Ed25519(Ed25519KeyPair::from_pkcs8_maybe_unchecked(der).ok()?)))
+                Some((
+                    "EdDSA",
+                    Pair::Ed25519(Ed25519KeyPair::from_pkcs8_maybe_unchecked(der).ok()?),
+                ))
             })?;
         Some(Self { pem, id, algorithm, pair })
     }
@@ -66,19 +74,25 @@ impl SigningKey {
         if let Some(id) = &self.id {
             header["kid"] = id.as_str().into();
         }
-        let (at, id) = (now(), random());
+        let at = now();
+        let id = random();
         let claims = json!({ "iss": client, "sub": client, "aud": audience, "jti": id, "iat": at, "exp": at + ASSERTION_SECONDS });
         let signed = [header, claims].map(|part| BASE64.encode(part.to_string())).join(".");
-        let (message, random) = (signed.as_bytes(), &SystemRandom::new());
+        let message = signed.as_bytes();
+        let random = &SystemRandom::new();
         let signature = match &self.pair {
             Pair::Rsa(pair) => {
                 let mut signature = vec![0; pair.public().modulus_len()];
-                pair.sign(&algorithms::RSA_PKCS1_SHA256, random, message, &mut signature).map(|()| signature)
+                pair.sign(&algorithms::RSA_PKCS1_SHA256, random, message, &mut signature)
+                    .map(|()| signature)
             }
-            Pair::Ecdsa(pair) => pair.sign(random, message).map(|signature| signature.as_ref().to_vec()),
+            Pair::Ecdsa(pair) => {
+                pair.sign(random, message).map(|signature| signature.as_ref().to_vec())
+            }
             Pair::Ed25519(pair) => Ok(pair.sign(message).as_ref().to_vec()),
         };
-        let signature = signature.map_err(|_| failed("The private key cannot sign", "Make a new key."))?;
+        let signature =
+            signature.map_err(|_| failed("The private key cannot sign", "Make a new key."))?;
         Ok(format!("{signed}.{}", BASE64.encode(signature)))
     }
 }
@@ -95,8 +109,9 @@ impl<'a> Jwt<'a> {
     pub fn parse(token: &'a str) -> Option<Self> {
         let (signed, signature) = token.rsplit_once('.')?;
         let (header, claims) = signed.split_once('.')?;
-        let object =
-            |part| toolvouch_core::json::parse(&BASE64.decode(part).ok()?).ok().filter(Value::is_object);
+        let object = |part| {
+            toolvouch_core::json::parse(&BASE64.decode(part).ok()?).ok().filter(Value::is_object)
+        };
         let signature = BASE64.decode(signature).unwrap_or_default();
         Some(Self { header: object(header)?, claims: object(claims)?, signed, signature })
     }
@@ -107,10 +122,13 @@ impl<'a> Jwt<'a> {
 
     /// `key` is a JWK.
     pub fn is_signed_by(&self, key: &Value) -> bool {
-        let part = |name: &str| BASE64.decode(key[name].as_str().unwrap_or_default()).unwrap_or_default();
-        let (message, signature) = (self.signed.as_bytes(), &self.signature);
+        let part =
+            |name: &str| BASE64.decode(key[name].as_str().unwrap_or_default()).unwrap_or_default();
+        let message = self.signed.as_bytes();
+        let signature = &self.signature;
         let rsa = |padding| {
-            RsaPublicKeyComponents { n: part("n"), e: part("e") }.verify(padding, message, signature)
+            RsaPublicKeyComponents { n: part("n"), e: part("e") }
+                .verify(padding, message, signature)
         };
         let point = || [vec![4], part("x"), part("y")].concat();
         let curve = |curve: &'static dyn VerificationAlgorithm, key: Vec<u8>| {

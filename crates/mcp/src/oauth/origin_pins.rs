@@ -46,7 +46,8 @@ impl Authenticator {
         kept: &mut StoredGrants,
         recipient: Option<Recipient<'_>>,
     ) -> Result<()> {
-        let (account, service) = (&self.account, self.service.as_ref().map(origin_of));
+        let account = &self.account;
+        let service = self.service.as_ref().map(origin_of);
         let name = &account.name;
         if let Some(service) = service.as_ref().filter(|_| !account.origins.is_empty())
             && !account.origins.contains(service)
@@ -60,8 +61,9 @@ impl Authenticator {
             ));
         }
         let shown_to = |url: fn(&Recipient<'_>) -> String| {
-            let issuer =
-                |to: &Recipient<'_>| Url::parse(to.issuer).map_or(String::new(), |url| origin_of(&url));
+            let issuer = |to: &Recipient<'_>| {
+                Url::parse(to.issuer).map_or(String::new(), |url| origin_of(&url))
+            };
             recipient.as_ref().map_or(Vec::new(), |to| vec![issuer(to), url(to)])
         };
         for url in recipient.iter().flat_map(|to| [Some(to.endpoint), to.page]).flatten() {
@@ -80,12 +82,14 @@ impl Authenticator {
         for (noun, credential, provider) in credentials {
             let Some(credential) = credential else { continue };
             let own = digest(credential.expose_secret());
-            let position = kept.0.pins.iter().position(|pin| pin.digest == own).unwrap_or_else(|| {
-                kept.0.pins.push(Pin { digest: own, ..Pin::default() });
-                kept.0.pins.len() - 1
-            });
+            let position =
+                kept.0.pins.iter().position(|pin| pin.digest == own).unwrap_or_else(|| {
+                    kept.0.pins.push(Pin { digest: own, ..Pin::default() });
+                    kept.0.pins.len() - 1
+                });
             let pin = &mut kept.0.pins[position];
-            let services = if account.origins.is_empty() { service.as_slice() } else { &account.origins };
+            let services =
+                if account.origins.is_empty() { service.as_slice() } else { &account.origins };
             let newly_declared = pin
                 .declared
                 .as_ref()
@@ -93,7 +97,8 @@ impl Authenticator {
                 .and_then(|then| account.declared_providers().find(|now| !then.contains(now)));
             for (pinned, now) in [(&mut pin.services, services), (&mut pin.provider, provider)] {
                 if pinned.is_empty() && !now.is_empty() {
-                    (*pinned, has_changed) = (now.to_vec(), true);
+                    *pinned = now.to_vec();
+                    has_changed = true;
                 }
             }
             let stray_service = service.iter().find(|origin| !pin.services.contains(origin));
@@ -106,7 +111,9 @@ impl Authenticator {
                 _ => continue,
             };
             return Err(failed(
-                format!("The {noun} of `{name}` is pinned to {pinned}, so it was not used for {stray}"),
+                format!(
+                    "The {noun} of `{name}` is pinned to {pinned}, so it was not used for {stray}"
+                ),
                 format!(
                     "Check the connector's `url` and its provider. If the change is meant, {}. An account for \
                      several origins lists them in `origins`.",
@@ -119,13 +126,17 @@ impl Authenticator {
 
     fn require_within_limits(&self, url: &Url) -> Result<()> {
         let mut limits = self.account.limits.iter();
-        let Some((name, _)) = limits.find(|(_, hosts)| !hosts.iter().any(|host| host.is_named_by(url)))
+        let Some((name, _)) =
+            limits.find(|(_, hosts)| !hosts.iter().any(|host| host.is_named_by(url)))
         else {
             return Ok(());
         };
         Err(CallFailure::new(
             Cause::Checker,
-            format!("The secret `{name}` is limited to hosts, and {} is not one of them", origin_of(url)),
+            format!(
+                "The secret `{name}` is limited to hosts, and {} is not one of them",
+                origin_of(url)
+            ),
             "Correct the account, or have an admin change the secret's `hosts`.",
         ))
     }

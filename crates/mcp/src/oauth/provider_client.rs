@@ -11,15 +11,17 @@ use toolvouch_core::model::step_report::Exchange;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::{json, words};
 use toolvouch_net::header::{ACCEPT, CONTENT_TYPE, LOCATION};
-use toolvouch_net::{Fault, Guard, GuardError, HeaderMap, HeaderValue, HttpClient, Method, StatusCode};
+use toolvouch_net::{
+    Fault, Guard, GuardError, HeaderMap, HeaderValue, HttpClient, Method, StatusCode,
+};
 use url::{Origin, Position, Url};
 
 use super::{Result, failed};
 use crate::lock;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(20);
 const EXCERPT_CHARACTERS: usize = 300;
-const MOST_EXCHANGES: usize = 100;
+const MAX_EXCHANGES: usize = 100;
 const MAX_REDIRECTS: usize = 5;
 
 pub struct ProviderClient {
@@ -59,13 +61,16 @@ impl ProviderResponse {
 
     /// For an answer that is not what `purpose` needs.
     pub fn failure(&self, purpose: &str, url: &Url, fix: impl Into<String>) -> CallFailure {
-        let message = format!("The {purpose} at {} was answered with HTTP {}", shown(url), self.status);
-        let said = ["error", "error_description"].map(|key| self.json[key].as_str()).into_iter().flatten();
+        let message =
+            format!("The {purpose} at {} was answered with HTTP {}", shown(url), self.status);
+        let said =
+            ["error", "error_description"].map(|key| self.json[key].as_str()).into_iter().flatten();
         let said = Some(said.collect::<Vec<_>>().join(", ")).filter(|said| !said.is_empty());
         let mut failure = failed(message, fix).quoting(said.unwrap_or_else(|| self.text.clone()));
         if self.is_outage() {
             failure.cause = Cause::Transient;
-            failure.fix = "The provider is failing, or limiting requests. Look in its log.".to_owned();
+            failure.fix =
+                "The provider is failing, or limiting requests. Look in its log.".to_owned();
         }
         failure
     }
@@ -115,13 +120,16 @@ impl ProviderClient {
         mut headers: HeaderMap,
         body: Option<String>,
     ) -> std::result::Result<ProviderResponse, RequestError> {
-        let (method, started) = (if body.is_some() { Method::POST } else { Method::GET }, Instant::now());
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let started = Instant::now();
         headers.entry(ACCEPT).or_insert(HeaderValue::from_static("application/json"));
         let unanswered = |cause, why: String, fix: &str| {
             CallFailure::new(cause, format!("The {purpose} at {} {why}", shown(url)), fix)
         };
-        const UNREACHED: &str = "Check that the provider is up, and that this address of it is right.";
-        let sent = tokio::time::timeout(PATIENCE, self.send(method.clone(), url, headers, body)).await;
+        const UNREACHED: &str =
+            "Check that the provider is up, and that this address of it is right.";
+        let sent =
+            tokio::time::timeout(WAIT_TIMEOUT, self.send(method.clone(), url, headers, body)).await;
         let may_have_arrived = match &sent {
             Ok(Err(GuardError::Net(error))) => error.fault == Fault::Broken,
             Ok(Err(_)) => false,
@@ -129,7 +137,9 @@ impl ProviderClient {
         };
         let answer = match sent {
             Ok(Ok(Some(answer))) => Ok(answer),
-            Ok(Ok(None)) => Err(unanswered(Cause::Unauthorized, "got more than 1 MiB".into(), UNREACHED)),
+            Ok(Ok(None)) => {
+                Err(unanswered(Cause::Unauthorized, "got more than 1 MiB".into(), UNREACHED))
+            }
             Ok(Err(GuardError::Net(error))) => {
                 Err(unanswered(Cause::Transient, format!("got no answer ({error})"), UNREACHED))
             }
@@ -139,7 +149,7 @@ impl ProviderClient {
                 "On a server only its operator can open it, with `serve --allow-net HOST`.",
             )),
             Err(_) => {
-                let why = format!("got no answer in {}", words::duration(PATIENCE));
+                let why = format!("got no answer in {}", words::duration(WAIT_TIMEOUT));
                 Err(unanswered(Cause::TimedOut, why, UNREACHED))
             }
         };
@@ -164,7 +174,7 @@ impl ProviderClient {
         started: Instant,
     ) {
         let mut exchanges = lock(&self.exchanges);
-        if exchanges.len() < MOST_EXCHANGES {
+        if exchanges.len() < MAX_EXCHANGES {
             exchanges.push(Exchange {
                 purpose: purpose.to_owned(),
                 method: method.to_owned(),
@@ -189,8 +199,11 @@ impl ProviderClient {
             None => self.client(url)?.send(method, url, headers, body).await?,
         };
         let status = response.status();
-        let location =
-            response.headers().get(LOCATION).and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let location = response
+            .headers()
+            .get(LOCATION)
+            .and_then(|value| value.to_str().ok())
+            .map(str::to_owned);
         Ok(toolvouch_net::read_body(response, MIB).await?.map(|body| ProviderResponse {
             status,
             json: json::parse(&body).unwrap_or_default(),
@@ -204,9 +217,10 @@ impl ProviderClient {
         if let Some(client) = clients.get(&url.origin()) {
             return Ok(client.clone());
         }
-        let client = HttpClient::new(url, self.roots.as_deref().map(str::as_bytes)).map_err(|error| {
-            toolvouch_net::NetError { fault: Fault::Handshake, detail: error.to_string() }
-        })?;
+        let client =
+            HttpClient::new(url, self.roots.as_deref().map(str::as_bytes)).map_err(|error| {
+                toolvouch_net::NetError { fault: Fault::Handshake, detail: error.to_string() }
+            })?;
         clients.insert(url.origin(), client.clone());
         Ok(client)
     }

@@ -9,7 +9,8 @@ use super::discovery::Provider;
 use super::stored_grants::{Grant, LockedGrants, StoredGrants};
 
 /// The standard code for a refresh token that is no longer valid, then GitHub's and Slack's.
-const INVALID_TOKEN_CODES: [&str; 3] = ["invalid_grant", "bad_refresh_token", "invalid_refresh_token"];
+const INVALID_TOKEN_CODES: [&str; 3] =
+    ["invalid_grant", "bad_refresh_token", "invalid_refresh_token"];
 const UNKNOWN_CLIENT_CODES: [&str; 2] = ["invalid_client", "unauthorized_client"];
 
 impl Authenticator {
@@ -42,7 +43,9 @@ impl Authenticator {
                 grant.revoked = Some(denied.code);
                 Ok(false)
             }
-            Err(mut denied) if denied.may_have_been_processed && !grant.is_refresh_token_reusable => {
+            Err(mut denied)
+                if denied.may_have_been_processed && !grant.is_refresh_token_reusable =>
+            {
                 if matches!(self.account.method, Method::Consent) {
                     denied.failure.fix = format!(
                         "The provider may have used the refresh token, so it is not sent again. {}",

@@ -38,7 +38,10 @@ impl Authenticator {
                 self.register(provider, redirect_uri, scopes).await
             }
             None => Err(failed(
-                format!("The provider {} does not let clients register themselves", provider.issuer()),
+                format!(
+                    "The provider {} does not let clients register themselves",
+                    provider.issuer()
+                ),
                 format!(
                     "Register a client there with the redirect URI {redirect_uri}, and give the account its `client_id`{}.",
                     if takes_documents { ", or give it a `client_metadata_url`" } else { "" }
@@ -47,10 +50,16 @@ impl Authenticator {
         }
     }
 
-    async fn register(&self, provider: &Provider, redirect_uri: &Url, scopes: &[String]) -> Result<Client> {
+    async fn register(
+        &self,
+        provider: &Provider,
+        redirect_uri: &Url,
+        scopes: &[String],
+    ) -> Result<Client> {
         const PURPOSE: &str = "client registration";
         let url = provider.endpoint("registration_endpoint")?;
-        let method = ["none", BASIC, POST].into_iter().find(|method| provider.lists(METHODS, method));
+        let method =
+            ["none", BASIC, POST].into_iter().find(|method| provider.lists(METHODS, method));
         let metadata = json!({
             "client_name": "toolvouch",
             "application_type": if toolvouch_net::is_loopback(redirect_uri) { "native" } else { "web" },
@@ -59,9 +68,11 @@ impl Authenticator {
             "response_types": ["code"],
             "token_endpoint_auth_method": method.unwrap_or(BASIC),
         });
-        let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
-        let send =
-            |metadata: &Value| self.web.ask(PURPOSE, &url, headers.clone(), Some(metadata.to_string()));
+        let headers =
+            HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
+        let send = |metadata: &Value| {
+            self.web.ask(PURPOSE, &url, headers.clone(), Some(metadata.to_string()))
+        };
         let mut scoped = metadata.clone();
         let scopes = provider.with_offline_access(scopes);
         if !scopes.is_empty() {
@@ -118,8 +129,9 @@ impl Authenticator {
         };
         let only_posts = provider.lists(METHODS, POST) && !provider.lists(METHODS, BASIC);
         let method = client.method.as_deref().unwrap_or(if only_posts { POST } else { BASIC });
-        let secret =
-            secret.map(ExposeSecret::expose_secret).inspect(|secret| self.web.redactor.add_secret(secret));
+        let secret = secret
+            .map(ExposeSecret::expose_secret)
+            .inspect(|secret| self.web.redactor.add_secret(secret));
         match (key, secret) {
             (Some(key), _) => {
                 // With only a `token_url` the issuer is not known, and RFC 7523 allows the endpoint in its place.
@@ -152,8 +164,9 @@ impl<'a> Proof<'a> {
             Self::Public => {}
             Self::Post(secret) => form.push(("client_secret", secret.to_owned())),
             Self::Basic { secret, .. } => {
-                let [id, secret] = [client_id, secret]
-                    .map(|part| url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>());
+                let [id, secret] = [client_id, secret].map(|part| {
+                    url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>()
+                });
                 let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{id}:{secret}")));
                 headers.insert(AUTHORIZATION, basic.try_into().expect("base64 is plain text"));
             }

@@ -110,7 +110,9 @@ impl StoredGrants {
     }
 
     pub(super) fn put(&mut self, grant: &Grant) {
-        self.0.grants.retain(|old| (&old.service, &old.resource) != (&grant.service, &grant.resource));
+        self.0
+            .grants
+            .retain(|old| (&old.service, &old.resource) != (&grant.service, &grant.resource));
         self.0.grants.push(grant.clone());
     }
 }

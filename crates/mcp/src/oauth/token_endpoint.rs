@@ -64,12 +64,16 @@ impl Authenticator {
             let is_refused = matches!(answer.status.as_u16(), 400..500 | 503)
                 || answer.status.is_success() && !code.is_empty();
             let failure = answer.failure(purpose, &url, fix);
-            return Err(Denied { code: code.to_owned(), failure, may_have_been_processed: !is_refused });
+            return Err(Denied {
+                code: code.to_owned(),
+                failure,
+                may_have_been_processed: !is_refused,
+            });
         };
         if let Some(kind) = text("token_type").filter(|kind| !kind.eq_ignore_ascii_case("bearer")) {
             let message = format!("The {purpose} gave a token of another type than `Bearer`");
-            let failure =
-                failed(message, "Have the provider issue bearer tokens to this client.").quoting(kind);
+            let failure = failed(message, "Have the provider issue bearer tokens to this client.")
+                .quoting(kind);
             return Err(Denied { may_have_been_processed: true, ..failure.into() });
         }
         let lifetime = json::to_text(&answer.json["expires_in"]).parse::<f64>().ok();

@@ -24,13 +24,17 @@ impl Authenticator {
     }
 
     /// Locks the account, and checks that its credentials may go to this provider.
-    pub(super) async fn open(&self, provider: &Provider) -> Result<(Box<dyn LockedGrants>, StoredGrants)> {
+    pub(super) async fn open(
+        &self,
+        provider: &Provider,
+    ) -> Result<(Box<dyn LockedGrants>, StoredGrants)> {
         let endpoint = provider.endpoint("token_endpoint")?;
         let has_pages = matches!(self.account.method, Method::Consent | Method::Agent(_));
         let page = has_pages.then(|| provider.endpoint("authorization_endpoint")).transpose()?;
         let mut locked = self.store.lock().await?;
         let mut kept = locked.read().await?;
-        let recipient = Recipient { issuer: provider.issuer(), endpoint: &endpoint, page: page.as_ref() };
+        let recipient =
+            Recipient { issuer: provider.issuer(), endpoint: &endpoint, page: page.as_ref() };
         self.admit(&mut *locked, &mut kept, Some(recipient)).await?;
         Ok((locked, kept))
     }
@@ -40,7 +44,10 @@ impl Authenticator {
         let (mut locked, mut kept) = self.open(&found.provider).await?;
         let held = |grant: Grant, how, is_new| {
             let token = grant.access_token.clone().unwrap_or_default();
-            AccessToken::new(token, Some(Issue { grant, provider: found.provider.clone(), how, is_new }))
+            AccessToken::new(
+                token,
+                Some(Issue { grant, provider: found.provider.clone(), how, is_new }),
+            )
         };
         let mut earlier = self.grant_in(&kept, &found);
         let demanded = if need.is_step_up { need.challenge.scopes() } else { Vec::new() };
@@ -81,7 +88,9 @@ impl Authenticator {
             }
         };
         form.extend(scope);
-        form.extend(self.account.extra_params.iter().map(|(name, value)| (name.as_str(), value.clone())));
+        form.extend(
+            self.account.extra_params.iter().map(|(name, value)| (name.as_str(), value.clone())),
+        );
         self.request_tokens(&found.provider, &mut grant, grant_type, form)
             .await
             .map_err(|denied| denied.failure)?;
@@ -91,7 +100,8 @@ impl Authenticator {
     }
 
     fn is_usable(&self, grant: &Grant, need: &Need) -> bool {
-        let is_renewable = grant.refresh_token.is_some() || !matches!(self.account.method, Method::Consent);
+        let is_renewable =
+            grant.refresh_token.is_some() || !matches!(self.account.method, Method::Consent);
         let margin = if is_renewable { MARGIN_SECONDS } else { 0 };
         let refused = need.refused.as_ref().map(ExposeSecret::expose_secret);
         grant.access_token.as_ref().is_some_and(|token| Some(token.expose_secret()) != refused)
@@ -110,8 +120,8 @@ impl Authenticator {
             }
         };
         let key = account.private_key.as_ref().filter(|_| kind == "client").map(|key| &key.pem);
-        let (username, secret) =
-            (account.login().map(|login| &login.username), secret.or(key).map(ExposeSecret::expose_secret));
+        let username = account.login().map(|login| &login.username);
+        let secret = secret.or(key).map(ExposeSecret::expose_secret);
         digest(&serde_json::json!([kind, account.client_id, username, secret]).to_string())
     }
 
@@ -123,7 +133,10 @@ impl Authenticator {
         };
         let grant = kept.0.grants.iter().find(|grant| key(grant) == key(&blank))?;
         let secrets = [&grant.access_token, &grant.refresh_token, &grant.client.secret];
-        secrets.into_iter().flatten().for_each(|secret| self.web.redactor.add_secret(secret.expose_secret()));
+        secrets
+            .into_iter()
+            .flatten()
+            .for_each(|secret| self.web.redactor.add_secret(secret.expose_secret()));
         Some(grant.clone())
     }
 
@@ -139,8 +152,10 @@ impl Authenticator {
             wanted = found.scopes_supported.clone();
         }
         let mut scopes = Vec::new();
-        for scope in
-            earlier.iter().flat_map(|grant| grant.scopes.iter().chain(&grant.demanded)).chain(&wanted)
+        for scope in earlier
+            .iter()
+            .flat_map(|grant| grant.scopes.iter().chain(&grant.demanded))
+            .chain(&wanted)
         {
             if !scopes.contains(scope) {
                 scopes.push(scope.clone());
@@ -176,23 +191,32 @@ impl Authenticator {
         let redirect_uri = self.unattended_redirect_uri();
         // A revoked grant may mean that the provider has dropped its client too, and a client is held to its scopes.
         let is_reusable = |earlier: &Grant| {
-            earlier.revoked.is_none() && grant.scopes.iter().all(|scope| earlier.scopes.contains(scope))
+            earlier.revoked.is_none()
+                && grant.scopes.iter().all(|scope| earlier.scopes.contains(scope))
         };
         let registered = earlier.filter(is_reusable).map(|earlier| earlier.client);
-        grant.client =
-            match registered.filter(|client| client.registered_for == Some(redirect_uri.to_string())) {
-                Some(client) => client,
-                None => self.client_for(&found.provider, &redirect_uri, &grant.scopes).await?,
-            };
-        let (pending, started) = (self.prepare(&found.provider, grant, &redirect_uri)?, Instant::now());
+        grant.client = match registered
+            .filter(|client| client.registered_for == Some(redirect_uri.to_string()))
+        {
+            Some(client) => client,
+            None => self.client_for(&found.provider, &redirect_uri, &grant.scopes).await?,
+        };
+        let pending = self.prepare(&found.provider, grant, &redirect_uri)?;
+        let started = Instant::now();
         let ended = agent.authorize(&pending.page, &redirect_uri).await;
         let failure = ended.as_ref().err().map(|failure| failure.message.as_str());
         self.web.record("login in a browser", "GET", &pending.page, None, failure, started);
         self.redeem(pending, ended?.query().unwrap_or_default()).await
     }
 
-    fn why_consent_is_needed(&self, found: &Discovered, earlier: Option<&Grant>, wanted: &Grant) -> String {
-        let (name, issuer) = (&self.account.name, found.provider.issuer());
+    fn why_consent_is_needed(
+        &self,
+        found: &Discovered,
+        earlier: Option<&Grant>,
+        wanted: &Grant,
+    ) -> String {
+        let name = &self.account.name;
+        let issuer = found.provider.issuer();
         let Some(earlier) = earlier else {
             return format!("Nobody has given `{name}` consent at {issuer} yet");
         };

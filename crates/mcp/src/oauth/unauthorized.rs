@@ -23,7 +23,8 @@ impl Refusal<'_> {
 
     pub fn explain(&self, account: &str, held: &AccessToken) -> CallFailure {
         let refused = format!("refused it with HTTP {}", self.status);
-        let issued = format!("The provider issued a token for `{account}`, but the server {refused}");
+        let issued =
+            format!("The provider issued a token for `{account}`, but the server {refused}");
         let (message, fix) = match &held.issue {
             None => (
                 format!("The account `{account}` has a fixed token, and the server {refused}"),

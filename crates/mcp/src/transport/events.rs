@@ -17,7 +17,7 @@ use crate::inbox::Inbox;
 
 const DEFAULT_RETRY: Duration = Duration::from_millis(500);
 /// A server that asks for no pause at all is not polled in a tight loop.
-const SHORTEST_RETRY: Duration = Duration::from_millis(10);
+const MIN_RETRY_DELAY: Duration = Duration::from_millis(10);
 
 pub struct Events {
     stream: SseByteStream<BoxStream<'static, Result<Bytes, Interruption>>>,
@@ -36,7 +36,9 @@ impl Events {
         Self::of_chunks(response.bytes_stream().map_err(NetError::from))
     }
 
-    pub(super) fn of_chunks(chunks: impl Stream<Item = Result<Bytes, NetError>> + Send + 'static) -> Self {
+    pub(super) fn of_chunks(
+        chunks: impl Stream<Item = Result<Bytes, NetError>> + Send + 'static,
+    ) -> Self {
         let bytes_since_event = Arc::new(AtomicUsize::new(0));
         let counter = bytes_since_event.clone();
         let chunks = chunks.map(move |chunk| {
@@ -60,13 +62,15 @@ impl Events {
     }
 
     pub async fn next(&mut self) -> Result<Option<Sse>, Error> {
-        let Some(event) = self.stream.next().await.transpose().map_err(explain)? else { return Ok(None) };
+        let Some(event) = self.stream.next().await.transpose().map_err(explain)? else {
+            return Ok(None);
+        };
         self.bytes_since_event.store(0, Ordering::Relaxed);
         if event.data.as_ref().is_some_and(|data| data.len() > MESSAGE_BYTES) {
             return Err(Error::TooLarge);
         }
         self.last_id = event.id.clone().or(self.last_id.take());
-        self.retry = event.retry.map_or(self.retry, Duration::from_millis).max(SHORTEST_RETRY);
+        self.retry = event.retry.map_or(self.retry, Duration::from_millis).max(MIN_RETRY_DELAY);
         Ok(Some(event))
     }
 
@@ -74,12 +78,15 @@ impl Events {
     pub async fn forward_next(&mut self, inbox: &Inbox) -> Result<bool, Error> {
         let Some(event) = self.next().await? else { return Ok(false) };
         // Events of other types are keep-alives, and one with no data only sets the id to resume from.
-        let is_message = event.event.as_deref().is_none_or(|kind| kind.is_empty() || kind == "message");
+        let is_message =
+            event.event.as_deref().is_none_or(|kind| kind.is_empty() || kind == "message");
         if let Some(data) = event.data.filter(|data| is_message && !data.trim().is_empty())
             && inbox.receive(data.as_bytes()).is_err()
         {
             let message = "The server sent an event that is not an MCP message";
-            inbox.witness.observe(Violation::new(Rule::INVALID_MESSAGE, message).quoting(data));
+            inbox
+                .connection_log
+                .observe(Violation::new(Rule::INVALID_MESSAGE, message).quoting(data));
         }
         Ok(true)
     }

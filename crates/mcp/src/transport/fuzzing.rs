@@ -14,14 +14,20 @@ use crate::inbox::{Inbox, PROBE};
 /// Reads `input` as a server's standard output, and as its event stream. Neither may panic, and where the
 /// bytes are cut into chunks must make no difference. Gives how many requests each answered.
 pub fn read(input: &[u8]) -> [usize; 2] {
-    let (whole, small) = (input.len().max(1), 1 + input.len() % 7);
+    let whole = input.len().max(1);
+    let small = 1 + input.len() % 7;
     let lines = [input.len(), input.len() / 2].map(|cut| {
         heard(input, |inbox| {
-            read_messages(tokio::io::AsyncReadExt::chain(&input[..cut], &input[cut..]), inbox, Arc::default())
+            read_messages(
+                tokio::io::AsyncReadExt::chain(&input[..cut], &input[cut..]),
+                inbox,
+                Arc::default(),
+            )
         })
     });
     let events = [whole, small].map(|size| {
-        let chunks: Vec<_> = input.chunks(size).map(|chunk| Ok(Bytes::copy_from_slice(chunk))).collect();
+        let chunks: Vec<_> =
+            input.chunks(size).map(|chunk| Ok(Bytes::copy_from_slice(chunk))).collect();
         heard(input, |inbox| async move {
             Events::of_chunks(stream::iter(chunks)).forward_all(&inbox).await;
         })
@@ -37,15 +43,17 @@ fn heard<Reading: Future<Output = ()>>(
     input: &[u8],
     read: impl FnOnce(Arc<Inbox>) -> Reading,
 ) -> ([Option<String>; 3], String) {
-    let witness = Arc::new(ConnectionLog::new(true, |_| {}));
-    let inbox = Arc::new(Inbox::new(witness.clone(), tokio::sync::mpsc::channel(1).0));
+    let connection_log = Arc::new(ConnectionLog::new(true, |_| {}));
+    let inbox = Arc::new(Inbox::new(connection_log.clone(), tokio::sync::mpsc::channel(1).0));
     if let Some(revision) = Revision::ALL.get(input.len() % (Revision::ALL.len() + 1)) {
         inbox.agree_on(*revision);
     }
-    let open = [PROBE, "tools/list", "tools/call"].map(|method| inbox.expect(method).expect("it is open").1);
+    let open = [PROBE, "tools/list", "tools/call"]
+        .map(|method| inbox.expect(method).expect("it is open").1);
     read(inbox.clone()).now_or_never().expect("all the input is there");
-    let answers = open.map(|mut delivery| delivery.try_recv().ok().map(|answer| format!("{answer:?}")));
-    (answers, format!("{:?}", witness.take_observations()))
+    let answers =
+        open.map(|mut delivery| delivery.try_recv().ok().map(|answer| format!("{answer:?}")));
+    (answers, format!("{:?}", connection_log.take_observations()))
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use toolvouch_core::limits::MIB;
-use toolvouch_net::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, RETRY_AFTER, WWW_AUTHENTICATE};
+use toolvouch_net::header::{
+    ACCEPT, AUTHORIZATION, CONTENT_TYPE, LOCATION, RETRY_AFTER, WWW_AUTHENTICATE,
+};
 use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, Response, StatusCode};
 use url::Url;
 
@@ -14,7 +16,7 @@ use crate::{ConnectionLog, Error};
 
 pub const JSON: &str = "application/json";
 pub const EVENT_STREAM: &str = "text/event-stream";
-const LONGEST_ERROR_BODY: usize = MIB;
+const MAX_ERROR_BODY_LENGTH: usize = MIB;
 
 /// It has no `Debug`, since its URL and headers may hold secrets.
 #[derive(Clone)]
@@ -29,7 +31,9 @@ impl HttpTarget {
     /// The connector's own headers, and its account's token.
     pub(super) fn own_headers(&self) -> HeaderMap {
         let mut headers = self.headers.clone();
-        if let Some(token) = self.authenticator.as_ref().and_then(|authenticator| authenticator.header()) {
+        if let Some(token) =
+            self.authenticator.as_ref().and_then(|authenticator| authenticator.header())
+        {
             headers.insert(AUTHORIZATION, token);
         }
         headers
@@ -40,32 +44,36 @@ impl HttpTarget {
         url: &Url,
         mut headers: HeaderMap,
         message: &Value,
-        witness: &ConnectionLog,
+        connection_log: &ConnectionLog,
     ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         headers.insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
         let body = message.to_string().into_bytes();
-        witness.record("sent", body.len(), || message.clone());
-        self.send(Method::POST, url, headers, Some(body), witness).await
+        connection_log.record("sent", body.len(), || message.clone());
+        self.send(Method::POST, url, headers, Some(body), connection_log).await
     }
 
     pub(crate) async fn get_stream(
         &self,
         mut headers: HeaderMap,
-        witness: &ConnectionLog,
+        connection_log: &ConnectionLog,
     ) -> Result<Response, Error> {
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
-        self.send(Method::GET, &self.url, headers, None, witness).await
+        self.send(Method::GET, &self.url, headers, None, connection_log).await
     }
 
     /// Opens an event stream with GET.
     pub(super) async fn listen(
         &self,
         headers: HeaderMap,
-        witness: &ConnectionLog,
+        connection_log: &ConnectionLog,
     ) -> Result<Response, Error> {
-        let response = successful(self.get_stream(headers, witness).await?).await?;
-        if media_type(&response) == EVENT_STREAM { Ok(response) } else { Err(not_mcp(response).await) }
+        let response = successful(self.get_stream(headers, connection_log).await?).await?;
+        if media_type(&response) == EVENT_STREAM {
+            Ok(response)
+        } else {
+            Err(not_mcp(response).await)
+        }
     }
 
     async fn send(
@@ -74,13 +82,13 @@ impl HttpTarget {
         url: &Url,
         protocol_headers: HeaderMap,
         body: Option<Vec<u8>>,
-        witness: &ConnectionLog,
+        connection_log: &ConnectionLog,
     ) -> Result<Response, Error> {
         let mut headers = self.own_headers();
         headers.extend(protocol_headers.clone());
         let response = self.client.send(method.clone(), url, headers, body).await?;
         // The connector's own headers are named but not shown, and mirrored arguments stand in the message.
-        witness.record("http", 0, || {
+        connection_log.record("http", 0, || {
             let own: Vec<_> = self.headers.keys().map(|name| name.as_str()).collect();
             json!({
                 "method": method.as_str(), "url": url.as_str(), "connectorHeaders": own,
@@ -115,12 +123,15 @@ pub async fn successful(response: Response) -> Result<Response, Error> {
     }
     let header = |name| response.headers().get(name).map(header_text);
     let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter().map(header_text);
-    let (challenge, location) = (challenges.reduce(|all, next| format!("{all}, {next}")), header(LOCATION));
+    let challenge = challenges.reduce(|all, next| format!("{all}, {next}"));
+    let location = header(LOCATION);
     let retry_after = header(RETRY_AFTER).and_then(|value| parse_retry_after(&value));
     let body = error_body(response).await;
     Err(match status {
         _ if rejects_host(status, &body) => Error::HostRejected { status, body },
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Error::Unauthorized { status, challenge, body },
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
+            Error::Unauthorized { status, challenge, body }
+        }
         _ => Error::Status { status, location, retry_after, body },
     })
 }
@@ -148,7 +159,10 @@ pub async fn not_mcp(response: Response) -> Error {
 }
 
 async fn error_body(response: Response) -> String {
-    let body =
-        toolvouch_net::read_body(response, LONGEST_ERROR_BODY).await.ok().flatten().unwrap_or_default();
+    let body = toolvouch_net::read_body(response, MAX_ERROR_BODY_LENGTH)
+        .await
+        .ok()
+        .flatten()
+        .unwrap_or_default();
     String::from_utf8_lossy(&body).into_owned()
 }

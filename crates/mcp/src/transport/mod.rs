@@ -71,7 +71,7 @@ impl Transport {
     }
 
     /// Whether closing a request's stream is its cancellation, with no message needed.
-    pub fn cancels_by_hanging_up(&self) -> bool {
+    pub fn cancels_by_disconnecting(&self) -> bool {
         matches!(self, Self::Streamable(streamable) if streamable.is_stateless())
     }
 
@@ -79,7 +79,9 @@ impl Transport {
     pub fn timed_out(&self, waited: Duration) -> Error {
         match self {
             Self::Sse(_) => Error::StreamTimedOut(waited),
-            Self::Streamable(streamable) if streamable.has_streamed() => Error::StreamTimedOut(waited),
+            Self::Streamable(streamable) if streamable.has_streamed() => {
+                Error::StreamTimedOut(waited)
+            }
             _ => Error::TimedOut(waited),
         }
     }

@@ -26,7 +26,11 @@ pub struct Group {
 #[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
 pub fn spawn(launch: &Launch) -> io::Result<(Child, Group)> {
     let mut command = Command::new(&launch.program);
-    command.args(&launch.args).env_clear().envs(launch.env.iter().cloned()).current_dir(&launch.cwd);
+    command
+        .args(&launch.args)
+        .env_clear()
+        .envs(launch.env.iter().cloned())
+        .current_dir(&launch.cwd);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     command.process_group(0);
     let child = command.spawn()?;
@@ -41,7 +45,10 @@ pub fn spawn(launch: &Launch) -> io::Result<(Child, Group)> {
 #[expect(clippy::disallowed_methods, reason = "it joins a group that has an owner")]
 fn spawn_watchdog(group: i32) -> io::Result<Child> {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"]).env_clear().current_dir("/");
+    command
+        .args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"])
+        .env_clear()
+        .current_dir("/");
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
     command.process_group(group).spawn()
 }

@@ -21,7 +21,7 @@ pub struct Sse {
 
 impl Sse {
     pub async fn open(target: &HttpTarget, inbox: Arc<Inbox>) -> Result<Self, Error> {
-        let mut events = Events::new(target.listen(HeaderMap::new(), &inbox.witness).await?);
+        let mut events = Events::new(target.listen(HeaderMap::new(), &inbox.connection_log).await?);
         let named = loop {
             let event = events.next().await?.ok_or(Error::Closed)?;
             if event.event.as_deref() == Some("endpoint") {
@@ -29,10 +29,12 @@ impl Sse {
             }
         };
         // Another origin would be handed the connector's credentials.
-        let post_to = target.url.join(named.trim()).ok().filter(|url| url.origin() == target.url.origin());
+        let post_to =
+            target.url.join(named.trim()).ok().filter(|url| url.origin() == target.url.origin());
         let post_to = post_to.ok_or_else(|| {
             Error::Breach(
-                "The server's `endpoint` event names another origin, which is not followed".to_owned(),
+                "The server's `endpoint` event names another origin, which is not followed"
+                    .to_owned(),
             )
         })?;
         let receiver = inbox.clone();
@@ -41,8 +43,10 @@ impl Sse {
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {
-        let response =
-            self.target.post(&self.post_to, HeaderMap::new(), message, &self.inbox.witness).await?;
+        let response = self
+            .target
+            .post(&self.post_to, HeaderMap::new(), message, &self.inbox.connection_log)
+            .await?;
         // Reading the short body to its end lets the connection be used again.
         let _ = toolvouch_net::read_body(successful(response).await?, 1024).await;
         Ok(())

@@ -22,8 +22,8 @@ const EXIT_GRACE: Duration = Duration::from_millis(50);
 const TERM_GRACE: Duration = Duration::from_millis(250);
 /// How long the pipes get to empty after an exit. A grandchild may hold them open for ever.
 const DRAIN: Duration = Duration::from_millis(250);
-const MOST_NOISE_LINES_IN_A_ROW: usize = 10_000;
-const LONGEST_NOISE_KEPT: usize = 64 * 1024;
+const MAX_NOISE_LINES_IN_A_ROW: usize = 10_000;
+const MAX_NOISE_KEPT_LENGTH: usize = 64 * 1024;
 
 pub struct Stdio {
     inbox: Arc<Inbox>,
@@ -52,16 +52,21 @@ impl Stdio {
         let bytes_written_by_server = Arc::default();
         let (exited, has_exited) = watch::channel(false);
         let output = read_messages(stdout, inbox.clone(), Arc::clone(&bytes_written_by_server));
-        let stderr = read_stderr(stderr, inbox.witness.clone());
-        let watcher =
-            AbortOnDropHandle::new(tokio::spawn(watch_over(child, output, stderr, inbox.clone(), exited)));
+        let stderr = read_stderr(stderr, inbox.connection_log.clone());
+        let watcher = AbortOnDropHandle::new(tokio::spawn(supervise(
+            child,
+            output,
+            stderr,
+            inbox.clone(),
+            exited,
+        )));
         let input = Mutex::new(Some(Input { pipe, unsent: Default::default() }));
         Ok(Self { inbox, input, bytes_written_by_server, has_exited, group, _watcher: watcher })
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {
         let line = format!("{message}\n").into_bytes();
-        self.inbox.witness.record("sent", line.len(), || message.clone());
+        self.inbox.connection_log.record("sent", line.len(), || message.clone());
         let mut input = self.input.lock().await;
         let Input { pipe, unsent } = input.as_mut().ok_or(Error::Closed)?;
         // A broken pipe is not reported here: the exit that follows says more.
@@ -74,7 +79,13 @@ impl Stdio {
 
     /// Resolves once the server has read what we sent. Until then it is starting, and not silent.
     pub async fn has_read_input(&self) {
-        while self.input.lock().await.as_ref().is_some_and(|input| process::has_unread_input(&input.pipe)) {
+        while self
+            .input
+            .lock()
+            .await
+            .as_ref()
+            .is_some_and(|input| process::has_unread_input(&input.pipe))
+        {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     }
@@ -103,7 +114,7 @@ impl Stdio {
 }
 
 /// Ends the inbox with the most telling cause, and only after the last words on stderr are in.
-async fn watch_over(
+async fn supervise(
     mut child: Child,
     output: impl Future<Output = ()> + Send + 'static,
     stderr: impl Future<Output = ()> + Send + 'static,
@@ -140,7 +151,8 @@ pub(super) async fn read_messages(
     let mut line = Vec::new();
     let mut noise_in_a_row = 0;
     while let Ok(chunk @ [_, ..]) = stdout.fill_buf().await {
-        let length = chunk.iter().position(|byte| *byte == b'\n').map_or(chunk.len(), |end| end + 1);
+        let length =
+            chunk.iter().position(|byte| *byte == b'\n').map_or(chunk.len(), |end| end + 1);
         line.extend_from_slice(&chunk[..length]);
         stdout.consume(length);
         bytes_read.fetch_add(length, Ordering::Relaxed);
@@ -148,10 +160,13 @@ pub(super) async fn read_messages(
             return inbox.end(Error::TooLarge);
         }
         if line.ends_with(b"\n") {
-            noise_in_a_row =
-                if receive_line(&inbox, &std::mem::take(&mut line)) { 0 } else { noise_in_a_row + 1 };
+            noise_in_a_row = if receive_line(&inbox, &std::mem::take(&mut line)) {
+                0
+            } else {
+                noise_in_a_row + 1
+            };
         }
-        if noise_in_a_row > MOST_NOISE_LINES_IN_A_ROW {
+        if noise_in_a_row > MAX_NOISE_LINES_IN_A_ROW {
             return inbox.end(Error::Flood);
         }
     }
@@ -172,17 +187,19 @@ fn receive_line(inbox: &Inbox, line: &[u8]) -> bool {
         .iter()
         .position(|byte| *byte == b'{')
         .filter(|start| *start > 0 && inbox.receive(&line[*start..]).is_ok());
-    let noise = String::from_utf8_lossy(&line[..glued.unwrap_or(line.len()).min(LONGEST_NOISE_KEPT)]);
+    let noise =
+        String::from_utf8_lossy(&line[..glued.unwrap_or(line.len()).min(MAX_NOISE_KEPT_LENGTH)]);
     let message = "The server wrote a line to standard output that is not an MCP message";
-    inbox.witness.observe(
-        Violation::new(Rule::STDOUT_NOISE, message).quoting(anstream::adapter::strip_str(&noise).to_string()),
+    inbox.connection_log.observe(
+        Violation::new(Rule::STDOUT_NOISE, message)
+            .quoting(anstream::adapter::strip_str(&noise).to_string()),
     );
     glued.is_some()
 }
 
-async fn read_stderr(mut stderr: ChildStderr, witness: Arc<ConnectionLog>) {
+async fn read_stderr(mut stderr: ChildStderr, connection_log: Arc<ConnectionLog>) {
     let mut chunk = vec![0; 16 * 1024];
     while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
-        witness.add_stderr(&chunk[..length]);
+        connection_log.add_stderr(&chunk[..length]);
     }
 }

@@ -19,7 +19,7 @@ use crate::{Error, header_mirror, lock};
 
 pub const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 /// For what is only a courtesy: a stream's end after its answer, and the end of a session.
-const COURTESY_WAIT: Duration = Duration::from_secs(1);
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
 const END_OF_STREAM_WAIT: Duration = Duration::from_millis(1);
 /// Some servers send a stream's headers only with its first event, which may never come.
 const LISTEN_WAIT: Duration = Duration::from_millis(200);
@@ -61,8 +61,11 @@ impl Streamable {
         if let Some(session) = self.session() {
             headers.insert(SESSION_ID, session);
         }
-        if let Some(revision) = self.inbox.revision().filter(|revision| *revision >= Revision::V2025_06_18) {
-            headers.insert(header_mirror::PROTOCOL_VERSION, HeaderValue::from_static(revision.name()));
+        if let Some(revision) =
+            self.inbox.revision().filter(|revision| *revision >= Revision::V2025_06_18)
+        {
+            headers
+                .insert(header_mirror::PROTOCOL_VERSION, HeaderValue::from_static(revision.name()));
         }
         headers
     }
@@ -76,9 +79,12 @@ impl Streamable {
         if !starts_session {
             headers.extend(self.headers_for(message));
         }
-        let response =
-            successful(self.target.post(&self.target.url, headers, message, &self.inbox.witness).await?)
-                .await?;
+        let response = successful(
+            self.target
+                .post(&self.target.url, headers, message, &self.inbox.connection_log)
+                .await?,
+        )
+        .await?;
         if starts_session {
             *lock(&self.session) = response.headers().get(SESSION_ID).cloned();
         }
@@ -92,7 +98,9 @@ impl Streamable {
     /// Posts a request, and reads the response until the inbox has its answer.
     pub async fn exchange(&self, message: &Value, headers: HeaderMap) -> Result<(), Error> {
         let response = match self.post(message, headers).await {
-            Err(Error::Status { status, body, .. }) if self.is_own_error(status.as_u16(), &body, message) => {
+            Err(Error::Status { status, body, .. })
+                if self.is_own_error(status.as_u16(), &body, message) =>
+            {
                 return self.inbox.receive(body.as_bytes()).map_err(|_| Error::Unanswered);
             }
             response => response?,
@@ -103,10 +111,12 @@ impl Streamable {
                 self.follow(Events::new(response), message["id"].as_u64().unwrap_or_default()).await
             }
             JSON => {
-                let body = toolvouch_net::read_body(response, MESSAGE_BYTES).await?.ok_or(Error::TooLarge)?;
+                let body = toolvouch_net::read_body(response, MESSAGE_BYTES)
+                    .await?
+                    .ok_or(Error::TooLarge)?;
                 let received = self.inbox.receive(&body);
-                let is_answered =
-                    received.is_ok() && !self.inbox.is_waiting(message["id"].as_u64().unwrap_or_default());
+                let is_answered = received.is_ok()
+                    && !self.inbox.is_waiting(message["id"].as_u64().unwrap_or_default());
                 let what = "JSON that does not answer the request".to_owned();
                 if is_answered {
                     Ok(())
@@ -139,19 +149,25 @@ impl Streamable {
                 Err(broken @ Error::Net(_)) => broken,
                 Err(error) => return Err(error),
             };
-            let Some(headers) = resuming(self.session_headers(), &events).filter(|_| !self.is_stateless())
+            let Some(headers) =
+                resuming(self.session_headers(), &events).filter(|_| !self.is_stateless())
             else {
                 return Err(ending);
             };
             sleep(events.retry).await;
             // The call may have run, so a failure here must not read as a request that was turned away.
-            events.resume(self.target.listen(headers, &self.inbox.witness).await.map_err(|_| ending)?);
+            events.resume(
+                self.target
+                    .listen(headers, &self.inbox.connection_log)
+                    .await
+                    .map_err(|_| ending)?,
+            );
         }
         // A stream that is read to its end leaves its connection for the next request. The end usually comes
         // with the answer; if it does not, nobody waits for it.
         if timeout(END_OF_STREAM_WAIT, events.forward_all(&self.inbox)).await.is_err() {
             let inbox = self.inbox.clone();
-            tokio::spawn(timeout(COURTESY_WAIT, async move { events.forward_all(&inbox).await }));
+            tokio::spawn(timeout(GRACE_PERIOD, async move { events.forward_all(&inbox).await }));
         }
         // Lets the pool take the connection back before the next request looks there.
         tokio::task::yield_now().await;
@@ -160,17 +176,23 @@ impl Streamable {
 
     /// Opens the stream on which a server sends requests that it does not tie to a call. It need not offer one.
     pub fn listen(&self) -> impl Future<Output = ()> + use<> {
-        let (target, inbox, headers) = (self.target.clone(), self.inbox.clone(), self.session_headers());
+        let target = self.target.clone();
+        let inbox = self.inbox.clone();
+        let headers = self.session_headers();
         let (opened, is_open) = oneshot::channel::<()>();
         *lock(&self.listener) = Some(AbortOnDropHandle::new(tokio::spawn(async move {
-            let Ok(response) = target.listen(headers.clone(), &inbox.witness).await else { return };
+            let Ok(response) = target.listen(headers.clone(), &inbox.connection_log).await else {
+                return;
+            };
             drop(opened);
             let mut events = Events::new(response);
             loop {
                 events.forward_all(&inbox).await;
                 sleep(events.retry).await;
                 let headers = resuming(headers.clone(), &events).unwrap_or_else(|| headers.clone());
-                let Ok(response) = target.listen(headers, &inbox.witness).await else { return };
+                let Ok(response) = target.listen(headers, &inbox.connection_log).await else {
+                    return;
+                };
                 events.resume(response);
             }
         })));
@@ -183,12 +205,17 @@ impl Streamable {
             let HttpTarget { client, url, .. } = &self.target;
             let mut headers = self.target.own_headers();
             headers.extend(self.session_headers());
-            self.inbox.witness.record("http", 0, || json!({ "method": "DELETE", "url": url.as_str() }));
+            self.inbox.connection_log.record(
+                "http",
+                0,
+                || json!({ "method": "DELETE", "url": url.as_str() }),
+            );
             if self.inbox.has_abandoned() {
                 // Ending the session may be what stops the work, so the request must not be dropped unread.
-                let _ = timeout(COURTESY_WAIT, client.send(Method::DELETE, url, headers, None)).await;
+                let _ =
+                    timeout(GRACE_PERIOD, client.send(Method::DELETE, url, headers, None)).await;
             } else {
-                let _ = timeout(COURTESY_WAIT, client.delete_in_parting(url, headers)).await;
+                let _ = timeout(GRACE_PERIOD, client.delete_in_parting(url, headers)).await;
             }
         }
     }

@@ -8,14 +8,15 @@ use flate2::read::GzDecoder;
 use sha2::{Digest, Sha512};
 use toolvouch_core::limits::MIB;
 
-use super::release::{BUILDS, DenoRelease, VERSION};
+use super::release::DenoRelease;
 use crate::install::{Npmrc, get};
 use crate::{Fault, Settings, cache};
 
 const ARCHIVE_BYTES: usize = 256 * MIB;
 
 pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
-    let none = || Fault::NoDeno("none is on PATH, and there is none to fetch for this system".to_owned());
+    let none =
+        || Fault::NoDeno("none is on PATH, and there is none to fetch for this system".to_owned());
     let release = settings.deno_release.clone().ok_or_else(none)?;
     let key = cache::key([&release.integrity]);
     let folder = settings.cache.join("deno").join(format!("{}-{key}", release.version));
@@ -23,23 +24,31 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     if program.exists() {
         return Ok(program);
     }
-    let failed =
-        |why| Fault::NoDeno(format!("none is on PATH, and {} could not be fetched: {why}", release.package));
+    let failed = |why| {
+        Fault::NoDeno(format!(
+            "none is on PATH, and {} could not be fetched: {why}",
+            release.package
+        ))
+    };
     let download = async {
         let lock = cache::lock(&settings.cache, &key).await?;
-        let archive = if program.exists() { None } else { Some(archive(settings, &release).await?) };
+        let archive =
+            if program.exists() { None } else { Some(archive(settings, &release).await?) };
         Ok::<_, Fault>((lock, archive))
     };
     let downloaded = tokio::time::timeout(settings.limits.install_time, download).await;
-    let (_lock, archive) =
-        downloaded.map_err(|_| failed("it took too long".to_owned()))?.map_err(|fault| match fault {
+    let (_lock, archive) = downloaded.map_err(|_| failed("it took too long".to_owned()))?.map_err(
+        |fault| match fault {
             Fault::Registry(why) => failed(why),
             other => other,
-        })?;
+        },
+    )?;
     if let Some(archive) = archive {
         let staging = cache::staging(&settings.cache)?;
         cache::off_thread(staging.path().to_owned(), move |staged| {
-            if format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(&archive))) != release.integrity {
+            if format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(&archive)))
+                != release.integrity
+            {
                 return Err(Fault::NoDeno(format!(
                     "the registry's {} does not have the pinned hash",
                     release.package
@@ -83,7 +92,7 @@ fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::deno::release::{BUILDS, VERSION};
 
     #[test]
     fn the_pins_are_those_of_the_deno_that_the_tests_run() {
@@ -91,7 +100,10 @@ mod tests {
             serde_json::from_str(include_str!("../../../../tools/package-lock.json")).unwrap();
         for (.., package, integrity) in BUILDS {
             let locked = &lockfile["packages"][format!("node_modules/{package}")];
-            assert_eq!((&locked["version"], &locked["integrity"]), (&VERSION.into(), &integrity.into()));
+            assert_eq!(
+                (&locked["version"], &locked["integrity"]),
+                (&VERSION.into(), &integrity.into())
+            );
         }
     }
 }

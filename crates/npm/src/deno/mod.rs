@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Settings, cache, process};
 
-const OLDEST: Version = Version::new(2, 9, 0);
-const ASKING_TIME: Duration = Duration::from_secs(30);
+const MIN_VERSION: Version = Version::new(2, 9, 0);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Deno {
@@ -23,11 +23,18 @@ pub struct Deno {
 }
 
 pub async fn find(settings: &Settings) -> Result<Deno, Fault> {
-    let on_path =
-        |name| which::which_in(name, settings.variable("PATH"), std::env::current_dir().unwrap_or_default());
+    let on_path = |name| {
+        which::which_in(
+            name,
+            settings.variable("PATH"),
+            std::env::current_dir().unwrap_or_default(),
+        )
+    };
     if let Some(named) = settings.variable("TOOLVOUCH_DENO") {
-        let unusable = |why| Fault::NoDeno(format!("TOOLVOUCH_DENO names {}, and {why}", named.display()));
-        let program = on_path(named).map_err(|_| unusable("there is no such program".to_owned()))?;
+        let unusable =
+            |why| Fault::NoDeno(format!("TOOLVOUCH_DENO names {}, and {why}", named.display()));
+        let program =
+            on_path(named).map_err(|_| unusable("there is no such program".to_owned()))?;
         return identify(settings, &program).await.map_err(unusable);
     }
     if let Ok(program) = on_path("deno".as_ref())
@@ -36,7 +43,9 @@ pub async fn find(settings: &Settings) -> Result<Deno, Fault> {
         return Ok(deno);
     }
     let program = download::fetch(settings).await?;
-    identify(settings, &program).await.map_err(|why| Fault::NoDeno(format!("it was fetched, but {why}")))
+    identify(settings, &program)
+        .await
+        .map_err(|why| Fault::NoDeno(format!("it was fetched, but {why}")))
 }
 
 /// The answer is kept for as long as the file stays the same, since asking costs a process.
@@ -48,18 +57,23 @@ async fn identify(settings: &Settings, program: &Path) -> Result<Deno, String> {
     if let Some(deno) = known.filter(|deno| deno.program.is_file()) {
         return Ok(deno);
     }
-    let script = "console.log(JSON.stringify({ program: Deno.execPath(), version: Deno.version.deno }))";
+    let script =
+        "console.log(JSON.stringify({ program: Deno.execPath(), version: Deno.version.deno }))";
     let mut command = process::command(program);
     command.args(["eval", "--no-config", script]).env("DENO_NO_PACKAGE_JSON", "1");
     // A launcher needs these to find the binary.
-    command.envs(["PATH", "HOME"].into_iter().filter_map(|name| Some((name, settings.variable(name)?))));
+    command.envs(
+        ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, settings.variable(name)?))),
+    );
     command.env("DENO_DIR", settings.cache.join("deno/state"));
-    let output = tokio::time::timeout(ASKING_TIME, process::output(&mut command)).await;
-    let output =
-        output.map_err(|_| "it does not answer")?.map_err(|error| format!("it does not start: {error}"))?;
-    let deno: Deno = serde_json::from_slice(&output.stdout)
-        .map_err(|_| format!("it does not answer as Deno does. {}", process::complaint(&output.stderr)))?;
-    if !Version::parse(&deno.version).is_ok_and(|version| version >= OLDEST) {
+    let output = tokio::time::timeout(VERSION_TIMEOUT, process::output(&mut command)).await;
+    let output = output
+        .map_err(|_| "it does not answer")?
+        .map_err(|error| format!("it does not start: {error}"))?;
+    let deno: Deno = serde_json::from_slice(&output.stdout).map_err(|_| {
+        format!("it does not answer as Deno does. {}", process::complaint(&output.stderr))
+    })?;
+    if !Version::parse(&deno.version).is_ok_and(|version| version >= MIN_VERSION) {
         return Err(format!("its version is {}", deno.version));
     }
     if let Ok(json) = serde_json::to_vec(&deno) {

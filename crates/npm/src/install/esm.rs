@@ -25,14 +25,18 @@ pub async fn install(
     };
     let version = &exact_version(installer.settings, host.as_str(), wanted, resolve).await?;
     let specifier = &format!("{host}{name}@{version}");
-    let authority =
-        format!("{}:{}", host.host_str().unwrap_or_default(), host.port_or_known_default().unwrap_or(443));
+    let authority = format!(
+        "{}:{}",
+        host.host_str().unwrap_or_default(),
+        host.port_or_known_default().unwrap_or(443)
+    );
     let permission = format!("--allow-import={authority}");
     let build = |staged: PathBuf| async move {
         let json = fetch_manifest(installer, host, name, version).await?;
         cache::write(&staged.join("package.json"), json.to_string())?;
         cache::write(&staged.join("entry.mjs"), imports(specifier, &Manifest::new(name, &json)))?;
-        let flags = ["--no-config", "--no-lock", "--no-npm", &permission, "--entrypoint", "entry.mjs"];
+        let flags =
+            ["--no-config", "--no-lock", "--no-npm", &permission, "--entrypoint", "entry.mjs"];
         installer.run(&staged, Some(&state_folder(&staged)), &flags).await
     };
     let root = once(installer.settings, &cache::key([specifier]), build).await?;

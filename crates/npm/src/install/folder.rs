@@ -12,8 +12,8 @@ use super::installer::Installer;
 use super::links::{self, Dependency};
 use crate::{Fault, LoadError, Manifest, cache, spec};
 
-const MOST_FILES: usize = 50_000;
-const MOST_BYTES: u64 = 512 * MIB as u64;
+const MAX_FILES: usize = 50_000;
+const MAX_BYTES: u64 = 512 * MIB as u64;
 const UNNAMED: &str = "unnamed";
 
 /// What the copy is made of. Each pair is a source and its place below `node_modules`.
@@ -29,14 +29,17 @@ struct Plan {
 pub async fn install(installer: &Installer<'_>, folder: &Path) -> Result<Installation, LoadError> {
     let json = read_manifest(folder)?;
     let folder = folder.canonicalize().map_err(Fault::at(folder))?;
-    let name = json["name"].as_str().filter(|name| spec::is_name(name)).unwrap_or(UNNAMED).to_owned();
+    let name =
+        json["name"].as_str().filter(|name| spec::is_name(name)).unwrap_or(UNNAMED).to_owned();
     let dependencies = links::dependencies(&json);
-    let is_at_hand = |one: &Dependency| one.is_optional || links::find(&folder, &one.name).is_some();
+    let is_at_hand =
+        |one: &Dependency| one.is_optional || links::find(&folder, &one.name).is_some();
     let fetched = match dependencies.iter().all(is_at_hand) {
         true => None,
         false => Some(fetch(installer, &folder, &dependencies).await?),
     };
-    let (cache, manifest) = (installer.settings.cache.clone(), Manifest::new(&name, &json));
+    let cache = installer.settings.cache.clone();
+    let manifest = Manifest::new(&name, &json);
     cache::off_thread(folder, move |folder| {
         let mut plan = Plan::default();
         cache::make_folder(&cache)?;
@@ -46,13 +49,15 @@ pub async fn install(installer: &Installer<'_>, folder: &Path) -> Result<Install
             Some(root) => vec![root.join("node_modules")],
             None => Vec::new(),
         };
-        let (linked, stamps) = links::closure(plan.links.iter().map(|(target, _)| target.clone()), &readable);
-        let copies = cache.join("folders").join(cache::key([folder.as_os_str().as_encoded_bytes()]));
+        let (linked, stamps) =
+            links::closure(plan.links.iter().map(|(target, _)| target.clone()), &readable);
+        let copies =
+            cache.join("folders").join(cache::key([folder.as_os_str().as_encoded_bytes()]));
         let root = copies.join(cache::key(plan.stamps.iter().chain(&stamps)));
         if !root.exists() {
             cache::remove_abandoned(&copies);
             let staging = cache::staging(&cache)?;
-            plan.carry_out(&staging.path().join("node_modules"))?;
+            plan.execute_plan(&staging.path().join("node_modules"))?;
             cache::publish(staging.path(), &root)?;
         }
         readable.extend(linked.into_iter().chain([root.join("node_modules")]));
@@ -81,8 +86,10 @@ async fn fetch(
         }
     }
     let key = cache::key([installer.npmrc.registries(), Value::from(wanted.clone()).to_string()]);
-    once(installer.settings, &key, |staged| async move { installer.add(&staged, wanted, "--no-lock").await })
-        .await
+    once(installer.settings, &key, |staged| async move {
+        installer.add(&staged, wanted, "--no-lock").await
+    })
+    .await
 }
 
 impl Plan {
@@ -97,25 +104,38 @@ impl Plan {
     ) -> Result<(), LoadError> {
         let is_kept = |entry: &DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            entry.depth() == 0 || !(is_hidden || entry.file_name() == "node_modules" || entry.path() == cache)
+            entry.depth() == 0
+                || !(is_hidden || entry.file_name() == "node_modules" || entry.path() == cache)
         };
         for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_kept) {
             let entry = entry.map_err(|error| Fault::at(folder)(error.into()))?;
             // A link could lead out of the package, and npm publishes none.
-            if let (true, Ok(relative)) = (entry.file_type().is_file(), entry.path().strip_prefix(folder)) {
-                let file = entry.metadata().map_err(|error| Fault::at(entry.path())(error.into()))?;
+            if let (true, Ok(relative)) =
+                (entry.file_type().is_file(), entry.path().strip_prefix(folder))
+            {
+                let file =
+                    entry.metadata().map_err(|error| Fault::at(entry.path())(error.into()))?;
                 self.bytes += file.len();
-                self.stamps.push(format!("{:?} {} {:?}", entry.path(), file.len(), file.modified().ok()));
+                self.stamps.push(format!(
+                    "{:?} {} {:?}",
+                    entry.path(),
+                    file.len(),
+                    file.modified().ok()
+                ));
                 self.files.push((entry.path().to_owned(), place.join(relative)));
             }
-            if self.files.len() > MOST_FILES || self.bytes > MOST_BYTES {
-                let limit = format!("{MOST_FILES} files or {} MiB", MOST_BYTES / MIB as u64);
-                return Err(LoadError::Invalid(format!("{} holds more than {limit}", folder.display())));
+            if self.files.len() > MAX_FILES || self.bytes > MAX_BYTES {
+                let limit = format!("{MAX_FILES} files or {} MiB", MAX_BYTES / MIB as u64);
+                return Err(LoadError::Invalid(format!(
+                    "{} holds more than {limit}",
+                    folder.display()
+                )));
             }
         }
         let above = [above, &[folder]].concat();
         for Dependency { name, .. } in links::dependencies(&read_manifest(folder)?) {
-            let own = Some(beside.join("node_modules").join(&name)).and_then(|path| path.canonicalize().ok());
+            let own = Some(beside.join("node_modules").join(&name))
+                .and_then(|path| path.canonicalize().ok());
             let Some(found) = own.or_else(|| links::find(folder, &name)) else { continue };
             let place = place.join("node_modules").join(name);
             if links::is_installed(&found) {
@@ -129,7 +149,7 @@ impl Plan {
         Ok(())
     }
 
-    fn carry_out(&self, modules: &Path) -> Result<(), Fault> {
+    fn execute_plan(&self, modules: &Path) -> Result<(), Fault> {
         let put = |pairs: &[(PathBuf, PathBuf)], how: fn(&Path, &Path) -> io::Result<()>| {
             pairs.iter().try_for_each(|(source, place)| {
                 let target = modules.join(place);

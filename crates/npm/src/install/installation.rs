@@ -40,7 +40,8 @@ pub(crate) async fn exact_version(
     if spec::is_exact(&wanted.version) {
         return Ok(wanted.version.clone());
     }
-    let note = settings.cache.join("resolved").join(cache::key([source, &wanted.name, &wanted.version]));
+    let note =
+        settings.cache.join("resolved").join(cache::key([source, &wanted.name, &wanted.version]));
     let known = fs::read_to_string(&note).ok().filter(|version| spec::is_exact(version));
     let is_fresh = cache::age(&note).is_some_and(|age| age < settings.resolve_again_after);
     if let Some(version) = known.as_ref().filter(|_| is_fresh) {
@@ -76,8 +77,11 @@ pub(crate) async fn once<Built: Future<Output = Result<(), LoadError>>>(
 }
 
 pub(crate) fn read_manifest(folder: &Path) -> Result<Value, LoadError> {
-    let (path, mut bytes) = (folder.join("package.json"), Vec::new());
-    match fs::File::open(&path).and_then(|file| file.take(MANIFEST_BYTES as u64).read_to_end(&mut bytes)) {
+    let path = folder.join("package.json");
+    let mut bytes = Vec::new();
+    match fs::File::open(&path)
+        .and_then(|file| file.take(MANIFEST_BYTES as u64).read_to_end(&mut bytes))
+    {
         Ok(_) => parse_manifest(&bytes),
         Err(error) if error.kind() == ErrorKind::NotFound => {
             Err(LoadError::Invalid("The package has no package.json".to_owned()))

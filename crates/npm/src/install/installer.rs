@@ -73,16 +73,21 @@ impl Installer<'_> {
         cache::write(&home.join(".npmrc"), self.npmrc.for_deno())?;
         let mut command = process::command(&self.deno.program);
         command.args(["install", "--quiet"]).args(arguments).current_dir(folder);
-        command.envs(PASSED_ON.into_iter().filter_map(|name| Some((name, self.settings.variable(name)?))));
-        let proxies = [("HTTP_PROXY", "proxy"), ("HTTPS_PROXY", "https-proxy"), ("NO_PROXY", "noproxy")];
-        command.envs(proxies.into_iter().filter_map(|(name, key)| Some((name, self.npmrc.get(key)?))));
+        command.envs(
+            PASSED_ON.into_iter().filter_map(|name| Some((name, self.settings.variable(name)?))),
+        );
+        let proxies =
+            [("HTTP_PROXY", "proxy"), ("HTTPS_PROXY", "https-proxy"), ("NO_PROXY", "noproxy")];
+        command
+            .envs(proxies.into_iter().filter_map(|(name, key)| Some((name, self.npmrc.get(key)?))));
         command.env("HOME", home).env("USERPROFILE", home).env("DENO_DIR", state.unwrap_or(home));
         command.env("DENO_TLS_CA_STORE", "mozilla,system");
         if !self.npmrc.certificates.is_empty() {
             cache::write(&home.join("ca.pem"), &self.npmrc.certificates)?;
             command.env("DENO_CERT", home.join("ca.pem"));
         }
-        let output = process::output(&mut command).await.map_err(|error| Fault::Start(error.to_string()))?;
+        let output =
+            process::output(&mut command).await.map_err(|error| Fault::Start(error.to_string()))?;
         if output.status.success() {
             return Ok(());
         }
@@ -103,5 +108,8 @@ fn without_credentials(text: &str) -> String {
         let at = rest.split('/').next()?.rfind('@')?;
         Some(format!("{scheme}://{}", &rest[at + 1..]))
     };
-    text.split(' ').map(|word| cleaned(word).unwrap_or_else(|| word.to_owned())).collect::<Vec<_>>().join(" ")
+    text.split(' ')
+        .map(|word| cleaned(word).unwrap_or_else(|| word.to_owned()))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -31,7 +31,8 @@ pub fn dependencies(manifest: &Value) -> Vec<Dependency> {
 }
 
 pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
-    let mut candidates = folder.ancestors().map(|ancestor| ancestor.join("node_modules").join(name));
+    let mut candidates =
+        folder.ancestors().map(|ancestor| ancestor.join("node_modules").join(name));
     candidates.find(|path| path.join("package.json").is_file())?.canonicalize().ok()
 }
 
@@ -45,15 +46,20 @@ pub fn closure(
     packages: impl Iterator<Item = PathBuf>,
     known: &[PathBuf],
 ) -> (BTreeSet<PathBuf>, Vec<String>) {
-    let (mut waiting, mut found, mut stamps) = (packages.collect::<Vec<_>>(), BTreeSet::new(), Vec::new());
+    let mut waiting = packages.collect::<Vec<_>>();
+    let mut found = BTreeSet::new();
+    let mut stamps = Vec::new();
     while let Some(package) = waiting.pop() {
-        let is_new = !known.iter().any(|folder| package.starts_with(folder)) && !found.contains(&package);
+        let is_new =
+            !known.iter().any(|folder| package.starts_with(folder)) && !found.contains(&package);
         if is_new
             && is_installed(&package)
             && let Ok(manifest) = read_manifest(&package)
         {
             waiting.extend(
-                dependencies(&manifest).iter().filter_map(|dependency| find(&package, &dependency.name)),
+                dependencies(&manifest)
+                    .iter()
+                    .filter_map(|dependency| find(&package, &dependency.name)),
             );
             stamps.push(format!("{package:?} {}", manifest["version"]));
             found.insert(package);

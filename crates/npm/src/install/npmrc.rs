@@ -27,14 +27,18 @@ impl Npmrc {
             .iter()
             .filter_map(|(name, value)| {
                 let (prefix, key) = name.to_str()?.split_at_checked("npm_config_".len())?;
-                let key =
-                    if key.starts_with("//") { key.to_owned() } else { key.to_lowercase().replace('_', "-") };
+                let key = if key.starts_with("//") {
+                    key.to_owned()
+                } else {
+                    key.to_lowercase().replace('_', "-")
+                };
                 (prefix.eq_ignore_ascii_case("npm_config_") && !value.is_empty())
                     .then_some((key, value.to_str()?))
             })
             .collect();
-        let named =
-            |wanted| from_env.iter().find(|(key, _)| key == wanted).map(|(_, path)| PathBuf::from(path));
+        let named = |wanted| {
+            from_env.iter().find(|(key, _)| key == wanted).map(|(_, path)| PathBuf::from(path))
+        };
         let home = settings.variable("HOME").or_else(|| settings.variable("USERPROFILE"));
         let user = named("userconfig").or_else(|| Some(Path::new(home?).join(".npmrc")));
         let project = settings.project.as_ref().map(|folder| folder.join(".npmrc"));
@@ -48,8 +52,11 @@ impl Npmrc {
             }
         }
         npmrc.values.extend(from_env.into_iter().map(|(key, value)| (key, value.to_owned())));
-        if let Some(path) = npmrc.values.get("cafile").filter(|path| *path != "null").map(Path::new) {
-            npmrc.certificates.extend(fs::read(path).map_err(Fault::at(path))?.into_iter().chain(*b"\n"));
+        if let Some(path) = npmrc.values.get("cafile").filter(|path| *path != "null").map(Path::new)
+        {
+            npmrc
+                .certificates
+                .extend(fs::read(path).map_err(Fault::at(path))?.into_iter().chain(*b"\n"));
         }
         // Node goes on without this file when it is missing.
         let extra = settings.variable("NODE_EXTRA_CA_CERTS").and_then(|path| fs::read(path).ok());
@@ -58,11 +65,13 @@ impl Npmrc {
     }
 
     fn add_line(&mut self, line: &str, settings: &Settings) {
-        let Some((key, value)) = line.split_once('=').filter(|_| !line.trim_start().starts_with(['#', ';']))
+        let Some((key, value)) =
+            line.split_once('=').filter(|_| !line.trim_start().starts_with(['#', ';']))
         else {
             return;
         };
-        let (key, value) = (expand(key.trim(), settings), expand(&unquote(value.trim()), settings));
+        let key = expand(key.trim(), settings);
+        let value = expand(&unquote(value.trim()), settings);
         if !matches!(key.as_str(), "ca" | "ca[]") {
             self.values.insert(key, value);
         } else if value.contains("BEGIN") {
@@ -71,11 +80,15 @@ impl Npmrc {
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.values.get(key).map(String::as_str).filter(|value| !matches!(*value, "" | "null" | "false"))
+        self.values
+            .get(key)
+            .map(String::as_str)
+            .filter(|value| !matches!(*value, "" | "null" | "false"))
     }
 
     pub fn registry(&self, package: &str) -> Result<Url, Fault> {
-        let scoped = package.split_once('/').and_then(|(scope, _)| self.get(&format!("{scope}:registry")));
+        let scoped =
+            package.split_once('/').and_then(|(scope, _)| self.get(&format!("{scope}:registry")));
         let text = scoped.or(self.get("registry")).unwrap_or(PUBLIC_REGISTRY);
         let url = Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok();
         url.filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -94,13 +107,17 @@ impl Npmrc {
         let place = &url[Position::BeforeHost..Position::AfterPath];
         place.rmatch_indices('/').find_map(|(end, _)| {
             let get = |key| {
-                ["/", ""].iter().find_map(|slash| self.get(&format!("//{}{slash}:{key}", &place[..end])))
+                ["/", ""]
+                    .iter()
+                    .find_map(|slash| self.get(&format!("//{}{slash}:{key}", &place[..end])))
             };
             let login = || {
-                let password = String::from_utf8(BASE64_STANDARD.decode(get("_password")?).ok()?).ok()?;
+                let password =
+                    String::from_utf8(BASE64_STANDARD.decode(get("_password")?).ok()?).ok()?;
                 Some(BASE64_STANDARD.encode(format!("{}:{password}", get("username")?)))
             };
-            let basic = || Some(format!("Basic {}", get("_auth").map(str::to_owned).or_else(login)?));
+            let basic =
+                || Some(format!("Basic {}", get("_auth").map(str::to_owned).or_else(login)?));
             get("_authToken").map(|token| format!("Bearer {token}")).or_else(basic)
         })
     }
@@ -108,7 +125,8 @@ impl Npmrc {
     /// Only the registries, their credentials, and how old a release must be.
     pub fn for_deno(&self) -> String {
         let credentials = self.values.iter().filter(|(key, _)| key.starts_with("//"));
-        let credentials: String = credentials.map(|(key, value)| format!("{key}={value}\n")).collect();
+        let credentials: String =
+            credentials.map(|(key, value)| format!("{key}={value}\n")).collect();
         // Deno would pass over a version that was published today, and that is the one to check.
         let age = self.get("min-release-age").unwrap_or("0");
         format!("{}{credentials}min-release-age={age}\n", self.registries())
@@ -141,7 +159,8 @@ mod tests {
 
     #[test]
     fn later_sources_win_and_credentials_stay_with_their_registry() {
-        let (home, project) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let home = tempfile::tempdir().unwrap();
+        let project = tempfile::tempdir().unwrap();
         let user = "; note=1\nregistry=https://user.test\n@a:registry = \"https://user.test/a\"\n@b:registry=https://user.test/b\n\
                     //user.test/a/:_authToken=${TOKEN} # note\n//user.test/:username=me\n//user.test/:_password=cHc=\n";
         fs::write(home.path().join(".npmrc"), user).unwrap();
@@ -157,11 +176,18 @@ mod tests {
             ..Settings::new(PathBuf::new())
         })
         .unwrap();
-        let registries = ["@a/x", "@b/x", "x"].map(|name| npmrc.registry(name).unwrap().to_string());
-        assert_eq!(registries, ["https://user.test/a/", "https://project.test/", "https://env.test/"]);
-        let headers =
-            ["https://user.test/a/x/-/x.tgz", "https://user.test/ab", "https://user.test.other.test/a/x"]
-                .map(|url| npmrc.authorization(&url.parse().unwrap()));
+        let registries =
+            ["@a/x", "@b/x", "x"].map(|name| npmrc.registry(name).unwrap().to_string());
+        assert_eq!(
+            registries,
+            ["https://user.test/a/", "https://project.test/", "https://env.test/"]
+        );
+        let headers = [
+            "https://user.test/a/x/-/x.tgz",
+            "https://user.test/ab",
+            "https://user.test.other.test/a/x",
+        ]
+        .map(|url| npmrc.authorization(&url.parse().unwrap()));
         assert_eq!(headers, [Some("Bearer t".to_owned()), Some("Basic bWU6cHc=".to_owned()), None]);
     }
 }

@@ -26,7 +26,9 @@ impl Console {
         };
         self.is_cut = limit.is_some();
         let (level, message) = match limit {
-            Some(limit) => (Level::Warn, format!("The console output was cut at the limit of {limit}")),
+            Some(limit) => {
+                (Level::Warn, format!("The console output was cut at the limit of {limit}"))
+            }
             None => (level, message.to_owned()),
         };
         let timestamp = humantime::format_rfc3339_millis(SystemTime::now()).to_string();

@@ -28,8 +28,10 @@ pub fn launch(package: &Package, time: Duration) -> Result<Launched, Fault> {
         cache::write(&state.join("location_data"), "")?;
     }
     let named = package.shared.settings.variable("SSL_CERT_FILE").map(Path::new);
-    let roots =
-        named.into_iter().chain(SYSTEM_ROOTS.map(Path::new)).find_map(|path| path.canonicalize().ok());
+    let roots = named
+        .into_iter()
+        .chain(SYSTEM_ROOTS.map(Path::new))
+        .find_map(|path| path.canonicalize().ok());
     let plan = Plan { package, runner: runner::place(root)?, state, roots, time };
     #[cfg(target_os = "linux")]
     let launched = super::linux::launch(&plan);

@@ -9,15 +9,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
-    path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, NetPort, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, Scope, path_beneath_rules,
 };
 use rustix::net::{
     self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
 };
 use rustix::process::{
-    Resource, Rlimit, Signal, getpid, getppid, getrlimit, set_parent_process_death_signal, setrlimit,
+    Resource, Rlimit, Signal, getpid, getppid, getrlimit, set_parent_process_death_signal,
+    setrlimit,
 };
 use tokio::process::Command;
 use toolvouch_core::limits::MIB;
@@ -44,7 +45,10 @@ pub fn launch(plan: &Plan<'_>) -> io::Result<Launched> {
 }
 
 /// `None` if the system allows no namespaces, or no network in them.
-#[expect(unsafe_code, reason = "only the child can enter namespaces, and only before it has threads")]
+#[expect(
+    unsafe_code,
+    reason = "only the child can enter namespaces, and only before it has threads"
+)]
 fn in_namespaces(plan: &Plan<'_>) -> io::Result<Option<Launched>> {
     let proxy = ProxyAddress { port: GUARD_PORT, token: None };
     let mut command = plan.command(&proxy);
@@ -66,7 +70,9 @@ fn in_namespaces(plan: &Plan<'_>) -> io::Result<Option<Launched>> {
 fn is_refusal(error: &io::Error) -> bool {
     matches!(
         error.raw_os_error(),
-        Some(libc::EPERM | libc::EACCES | libc::EINVAL | libc::ENOSYS | libc::ENOSPC | libc::EUSERS)
+        Some(
+            libc::EPERM | libc::EACCES | libc::EINVAL | libc::ENOSYS | libc::ENOSPC | libc::EUSERS
+        )
     )
 }
 
@@ -74,19 +80,27 @@ fn is_refusal(error: &io::Error) -> bool {
 #[expect(unsafe_code, reason = "there are no safe wrappers for these calls")]
 fn listen_in_new_namespaces(parent: &UnixDatagram) -> io::Result<()> {
     // SAFETY: it takes only flags, and these share out no descriptor table.
-    check(unsafe { libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWIPC) }.into())?;
-    let listener = net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
+    check(
+        unsafe { libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWIPC) }
+            .into(),
+    )?;
+    let listener =
+        net::socket_with(AddressFamily::INET, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
     // SAFETY: all zeros is a valid `ifreq`.
     let mut loopback: libc::ifreq = unsafe { std::mem::zeroed() };
-    (loopback.ifr_name[0], loopback.ifr_name[1]) = (b'l' as _, b'o' as _);
+    loopback.ifr_name[0] = b'l' as _;
+    loopback.ifr_name[1] = b'o' as _;
     loopback.ifr_ifru.ifru_flags = libc::IFF_UP as _;
     // SAFETY: this request reads one `ifreq`.
-    check(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SIOCSIFFLAGS as _, &raw const loopback) }.into())?;
+    check(
+        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SIOCSIFFLAGS as _, &raw const loopback) }
+            .into(),
+    )?;
     net::bind(&listener, &SocketAddrV4::new(Ipv4Addr::LOCALHOST, GUARD_PORT))?;
     net::listen(&listener, 128)?;
 
-    let (mut space, descriptors) =
-        ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [listener.as_fd()]);
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+    let descriptors = [listener.as_fd()];
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&descriptors));
     net::sendmsg(parent, &[IoSlice::new(&[0])], &mut control, SendFlags::empty())?;
@@ -100,7 +114,9 @@ fn receive_listener(child: &UnixDatagram) -> Option<TcpListener> {
     let flags = RecvFlags::DONTWAIT | RecvFlags::CMSG_CLOEXEC;
     net::recvmsg(child, &mut [IoSliceMut::new(&mut [0])], &mut control, flags).ok()?;
     control.drain().find_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next().map(TcpListener::from),
+        RecvAncillaryMessage::ScmRights(mut descriptors) => {
+            descriptors.next().map(TcpListener::from)
+        }
         _ => None,
     })
 }
@@ -109,7 +125,8 @@ fn receive_listener(child: &UnixDatagram) -> Option<TcpListener> {
 #[expect(unsafe_code, reason = "these must hold for the child alone, from its first instruction")]
 fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io::Result<bool> {
     let ruleset = ruleset(plan, only_port).map_err(io::Error::other)?;
-    let (has_landlock, parent) = (ruleset.is_some(), getpid());
+    let has_landlock = ruleset.is_some();
+    let parent = getpid();
     let heap = plan.package.shared.settings.limits.heap_bytes as u64;
     let limits = [
         (Resource::Core, 0),
@@ -121,7 +138,8 @@ fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io
     ];
     let restrict = move || {
         for (resource, wanted) in limits {
-            let limit = Some(getrlimit(resource).maximum.map_or(wanted, |maximum| maximum.min(wanted)));
+            let limit =
+                Some(getrlimit(resource).maximum.map_or(wanted, |maximum| maximum.min(wanted)));
             setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
         }
         set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -132,7 +150,9 @@ fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io
         unsafe {
             // An older kernel lacks it, and Deno gives a package no way to use a bare descriptor.
             libc::syscall(libc::SYS_close_range, 3_u32, u32::MAX, libc::CLOSE_RANGE_CLOEXEC);
-            check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_usize, 0_usize, 0_usize, 0_usize).into())?;
+            check(
+                libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_usize, 0_usize, 0_usize, 0_usize).into(),
+            )?;
             ruleset.iter().try_for_each(|rules| {
                 check(libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0_u32))
             })
@@ -144,23 +164,32 @@ fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io
 }
 
 fn ruleset(plan: &Plan<'_>, only_port: Option<u16>) -> Result<Option<OwnedFd>, RulesetError> {
-    let mut ruleset =
-        Ruleset::default().handle_access(AccessFs::from_all(ABI::V6))?.scope(Scope::from_all(ABI::V6))?;
+    let mut ruleset = Ruleset::default()
+        .handle_access(AccessFs::from_all(ABI::V6))?
+        .scope(Scope::from_all(ABI::V6))?;
     if only_port.is_some() {
         ruleset = ruleset.handle_access(AccessNet::from_all(ABI::V6))?;
     }
-    let (read, run) = (AccessFs::ReadFile | AccessFs::ReadDir, AccessFs::ReadFile | AccessFs::Execute);
+    let read = AccessFs::ReadFile | AccessFs::ReadDir;
+    let run = AccessFs::ReadFile | AccessFs::Execute;
     // Deno's caches are flat files, and its permissions keep the package's own code from them.
-    let keep = read | AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::RemoveFile | AccessFs::Truncate;
-    let files = ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/sys/devices/system/cpu/online"]
-        .map(Path::new);
+    let keep =
+        read | AccessFs::WriteFile | AccessFs::MakeReg | AccessFs::RemoveFile | AccessFs::Truncate;
+    let files =
+        ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/sys/devices/system/cpu/online"]
+            .map(Path::new);
     let ruleset = ruleset
         .create()?
         .add_rules(path_beneath_rules(plan.readable(), read))?
         .add_rules(path_beneath_rules([&plan.state], keep))?
-        .add_rules(path_beneath_rules(files.into_iter().chain(plan.roots.as_deref()), AccessFs::ReadFile))?
+        .add_rules(path_beneath_rules(
+            files.into_iter().chain(plan.roots.as_deref()),
+            AccessFs::ReadFile,
+        ))?
         .add_rules(path_beneath_rules(libraries().chain([plan.package.deno.program.clone()]), run))?
-        .add_rules(only_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp))))?;
+        .add_rules(
+            only_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp))),
+        )?;
     Ok(ruleset.into())
 }
 

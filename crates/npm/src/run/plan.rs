@@ -46,7 +46,10 @@ pub struct Plan<'a> {
     pub state: PathBuf,
     /// The CAs that this machine trusts, as a PEM file.
     pub roots: Option<PathBuf>,
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux limits its CPU time"))]
+    #[cfg_attr(
+        not(target_os = "linux"),
+        allow(dead_code, reason = "only Linux limits its CPU time")
+    )]
     pub time: Duration,
 }
 
@@ -60,16 +63,25 @@ impl Plan<'_> {
         let token = Some(uuid::Uuid::new_v4().simple().to_string());
         let proxy = ProxyAddress { port: listener.local_addr()?.port(), token };
         let mut command = self.command(&proxy);
-        let isolation = Isolation { namespaces: false, landlock: confine(&mut command, proxy.port)? };
+        let isolation =
+            Isolation { namespaces: false, landlock: confine(&mut command, proxy.port)? };
         let (child, group) = process::spawn(&mut command)?;
         Ok(Launched { child, group, listener, proxy, isolation })
     }
 
     pub fn command(&self, proxy: &ProxyAddress) -> Command {
-        let (installation, port) = (&self.package.installation, proxy.port);
+        let installation = &self.package.installation;
+        let port = proxy.port;
         let heap = self.package.shared.settings.limits.heap_bytes / MIB;
         let mut command = process::command(&self.package.deno.program);
-        command.args(["run", "--quiet", "--no-prompt", "--no-config", "--no-lock", "--cached-only"]);
+        command.args([
+            "run",
+            "--quiet",
+            "--no-prompt",
+            "--no-config",
+            "--no-lock",
+            "--cached-only",
+        ]);
         command.args(["--node-modules-dir=manual", "--allow-env", SYSTEM_FACTS]);
         command.arg(format!("--v8-flags=--max-old-space-size={heap}"));
         command.arg(match &installation.esm_host {
@@ -78,19 +90,26 @@ impl Plan<'_> {
         });
         command.args(self.readable().map(|path| allow_read(path, &self.runner)));
         match proxy.credentials() {
-            Some(_) => command.arg(format!("--allow-net=127.0.0.1:{port}")).env("NO_PROXY", "127.0.0.1"),
+            Some(_) => {
+                command.arg(format!("--allow-net=127.0.0.1:{port}")).env("NO_PROXY", "127.0.0.1")
+            }
             None => command.arg("--allow-net"),
         };
-        let credentials = proxy.credentials().map(|credentials| credentials + "@").unwrap_or_default();
+        let credentials =
+            proxy.credentials().map(|credentials| credentials + "@").unwrap_or_default();
         command.envs(
-            ["HTTP_PROXY", "HTTPS_PROXY"].map(|name| (name, format!("http://{credentials}127.0.0.1:{port}"))),
+            ["HTTP_PROXY", "HTTPS_PROXY"]
+                .map(|name| (name, format!("http://{credentials}127.0.0.1:{port}"))),
         );
         match &self.roots {
             Some(roots) if cfg!(target_os = "linux") => command.arg("--cert").arg(roots),
             _ => command.env("DENO_TLS_CA_STORE", "mozilla,system"),
         };
         // Deno reads `.npmrc` in the home folder, which it would find in the list of users.
-        command.env("HOME", &self.runner).env("DENO_DIR", &self.state).env("DENO_NO_PACKAGE_JSON", "1");
+        command
+            .env("HOME", &self.runner)
+            .env("DENO_DIR", &self.state)
+            .env("DENO_NO_PACKAGE_JSON", "1");
         command.env("DENO_CACHE_DB_MODE", "memory");
         command.arg(self.runner.join("main.mjs")).current_dir(&self.runner);
         command
@@ -103,7 +122,8 @@ impl Plan<'_> {
 
 /// Relative to the working folder, since Deno splits the flag at each comma, and the cache's path may have one.
 pub(crate) fn allow_read(path: &Path, from: &Path) -> OsString {
-    let shared = path.components().zip(from.components()).take_while(|(left, right)| left == right).count();
+    let shared =
+        path.components().zip(from.components()).take_while(|(left, right)| left == right).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let relative: PathBuf =
         [Component::CurDir].into_iter().chain(up).chain(path.components().skip(shared)).collect();

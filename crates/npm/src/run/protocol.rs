@@ -80,7 +80,8 @@ pub fn job(
     mark: &str,
     proxy: &ProxyAddress,
 ) -> Value {
-    let (limits, manifest) = (&package.shared.settings.limits, package.manifest());
+    let limits = &package.shared.settings.limits;
+    let manifest = package.manifest();
     let module = |subpath: &String| {
         let specifier = format!("{}/{subpath}", package.installation.specifier);
         json!({ "subpath": subpath, "specifier": specifier.trim_end_matches('/') })

@@ -27,9 +27,9 @@ use crate::manifest::is_variable_name;
 use crate::process::{self, Group};
 use crate::{Failure, Fault, Isolation, Package, Stage};
 
-const MOST_REQUESTS: usize = 1_000;
+const MAX_REQUESTS: usize = 1_000;
 /// Deno's last words are looked for in this much of its standard error.
-const COMPLAINT_BYTES: usize = 16 * 1024;
+const MAX_STDERR_BYTES: usize = 16 * 1024;
 
 pub enum Event {
     Described(Described),
@@ -95,10 +95,13 @@ impl<'a> Session<'a> {
         let Launched { mut child, group, listener, proxy: address, isolation } =
             launch::launch(package, time)?;
         // The runner loads nothing of the package until it has been sent its job.
-        if package.shared.settings.requires_full_isolation && !(isolation.namespaces && isolation.landlock) {
+        if package.shared.settings.requires_full_isolation
+            && !(isolation.namespaces && isolation.landlock)
+        {
             return Err(Fault::WeakIsolation(isolation.name()));
         }
-        let listener = listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener));
+        let listener =
+            listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener));
         let listener = listener.map_err(|error| failed(&error))?;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -106,7 +109,8 @@ impl<'a> Session<'a> {
             return Err(failed(&"it has no pipes"));
         };
 
-        let (mark, mut tasks) = (uuid::Uuid::new_v4().simple().to_string(), JoinSet::new());
+        let mark = uuid::Uuid::new_v4().simple().to_string();
+        let mut tasks = JoinSet::new();
         let proxy = Arc::new(Proxy::new(network.clone(), address.token.as_deref()));
         let serving = proxy.clone().serve(listener);
         tasks.spawn(async { match serving.await {} });
@@ -171,11 +175,14 @@ impl<'a> Session<'a> {
 
     pub async fn next(&mut self) -> Result<Event, Fault> {
         let limits = &self.package.shared.settings.limits;
-        let deadline = sleep_until(self.started + self.time.min(Duration::from_secs(u32::MAX.into())));
+        let deadline =
+            sleep_until(self.started + self.time.min(Duration::from_secs(u32::MAX.into())));
         tokio::pin!(deadline);
         loop {
             if self.stdout.is_flooded() || self.stderr.is_flooded() {
-                return Ok(self.stop(GuestError::STRUCTURE, "The package printed without end".to_owned()));
+                return Ok(
+                    self.stop(GuestError::STRUCTURE, "The package printed without end".to_owned())
+                );
             }
             tokio::select! {
                 biased;
@@ -185,8 +192,8 @@ impl<'a> Session<'a> {
                     return Ok(self.stop(GuestError::TIMEOUT, format!("The package did not finish within {limit}")));
                 }
                 line = self.stderr.next(), if !self.stderr.has_ended() => if let Some(line) = line {
-                    self.complaint.extend(line.iter().take(COMPLAINT_BYTES).chain(b"\n"));
-                    self.complaint.drain(..self.complaint.len().saturating_sub(COMPLAINT_BYTES));
+                    self.complaint.extend(line.iter().take(MAX_STDERR_BYTES).chain(b"\n"));
+                    self.complaint.drain(..self.complaint.len().saturating_sub(MAX_STDERR_BYTES));
                     self.console.add(limits, Level::Error, &String::from_utf8_lossy(&line));
                 },
                 line = self.stdout.next(), if !self.stdout.has_ended() => {
@@ -219,7 +226,8 @@ impl<'a> Session<'a> {
             self.console.add(limits, Level::Log, &String::from_utf8_lossy(line));
             return None;
         };
-        let Some(message) = json::parse(json).ok().and_then(|value| serde_json::from_value(value).ok())
+        let Some(message) =
+            json::parse(json).ok().and_then(|value| serde_json::from_value(value).ok())
         else {
             return Some(self.stop(
                 GuestError::STRUCTURE,
@@ -232,11 +240,18 @@ impl<'a> Session<'a> {
             Message::Console { level, message } => self.console.add(limits, level, &message),
             Message::Request { method, url, status } => {
                 let url = Url::parse(&url).ok()?;
-                self.note_requests(Some(Exchange { status: Some(status), ..Exchange::new(&method, &url) }));
+                self.note_requests(Some(Exchange {
+                    status: Some(status),
+                    ..Exchange::new(&method, &url)
+                }));
             }
             Message::Mocked { method, url } => {
-                let (answer, exchange) =
-                    mocking::answer(self.mocks, &mut self.mock_use, &method, &Url::parse(&url).ok()?);
+                let (answer, exchange) = mocking::answer(
+                    self.mocks,
+                    &mut self.mock_use,
+                    &method,
+                    &Url::parse(&url).ok()?,
+                );
                 self.note_requests(Some(exchange));
                 let _ = self.input.try_send(format!("{answer}\n"));
             }
@@ -279,7 +294,7 @@ impl<'a> Session<'a> {
         };
         let seen: Vec<_> = self.proxy.take_exchanges().into_iter().filter(tells).collect();
         self.requests.extend(seen.into_iter().chain(reported));
-        self.requests.truncate(MOST_REQUESTS);
+        self.requests.truncate(MAX_REQUESTS);
     }
 
     fn ended(&self, status: ExitStatus) -> Result<Event, Fault> {
@@ -292,11 +307,13 @@ impl<'a> Session<'a> {
             && ["out of memory", "memory allocation of"].iter().any(|words| said.contains(words))
         {
             let limit = size(self.package.shared.settings.limits.heap_bytes);
-            return Ok(
-                self.stop(GuestError::MEMORY, format!("The package went over the memory limit of {limit}"))
-            );
+            return Ok(self.stop(
+                GuestError::MEMORY,
+                format!("The package went over the memory limit of {limit}"),
+            ));
         }
-        let message = format!("The package's process ended before it answered ({status}). {complaint}");
+        let message =
+            format!("The package's process ended before it answered ({status}). {complaint}");
         Ok(self.stop(PROCESS_EXIT, message.trim_end().to_owned()))
     }
 

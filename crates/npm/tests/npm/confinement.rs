@@ -14,9 +14,14 @@ async fn a_package_reads_only_its_own_files() {
         std::os::unix::fs::symlink(&outside, folder.join("link.json")).unwrap();
         let package = machine.load(&folder).await;
         assert!(
-            value(&package, "read", json!({ "path": "package.json" })).await.to_string().contains("curious")
+            value(&package, "read", json!({ "path": "package.json" }))
+                .await
+                .to_string()
+                .contains("curious")
         );
-        for path in [json!(outside), json!(folder.join(".npmrc")), json!("../../state/location_data")] {
+        for path in
+            [json!(outside), json!(folder.join(".npmrc")), json!("../../state/location_data")]
+        {
             assert_eq!(
                 failure(&package, "read", json!({ "path": path })).await.error.kind,
                 "NotCapable",
@@ -25,7 +30,11 @@ async fn a_package_reads_only_its_own_files() {
         }
         for path in [".npmrc", "link.json"] {
             assert!(
-                failure(&package, "read", json!({ "path": path })).await.error.message.contains("ENOENT")
+                failure(&package, "read", json!({ "path": path }))
+                    .await
+                    .error
+                    .message
+                    .contains("ENOENT")
             );
         }
     }
@@ -42,9 +51,12 @@ async fn landlock_stops_a_static_import() {
         let message = describe(&direct, &[]).await.import_error.unwrap().message;
         assert!(message.contains("outside.json"), "{message}");
 
-        let execution =
-            run(&machine.load(&source("curious")).await, "importStatically", json!({ "path": outside }))
-                .await;
+        let execution = run(
+            &machine.load(&source("curious")).await,
+            "importStatically",
+            json!({ "path": outside }),
+        )
+        .await;
         assert!(execution.result.unwrap_err().error.message.contains("outside.json"));
         assert!(execution.isolation.landlock, "this test needs Linux 5.13 or later, with Landlock");
         assert!(machine.settings.uses_namespaces || execution.isolation.name() == "landlock");
@@ -54,7 +66,8 @@ async fn landlock_stops_a_static_import() {
 #[tokio::test]
 async fn a_package_writes_and_starts_nothing() {
     for machine in Machine::both() {
-        let (package, target) = (machine.load(&source("curious")).await, machine.folder.path().join("made"));
+        let package = machine.load(&source("curious")).await;
+        let target = machine.folder.path().join("made");
         for (tool, path) in
             [("write", json!(target)), ("write", json!("index.mjs")), ("start", json!(target))]
         {
@@ -73,9 +86,14 @@ async fn a_package_sees_only_its_env_and_cannot_configure_deno_with_it() {
     for machine in Machine::both() {
         let machine = machine.with("NPM_CONFIG_TOKEN", "private");
         let package = machine.load(&source("curious")).await;
-        let (env, params) = (env(&[("KEY", "given"), ("DENO_V8_FLAGS", "--help")]), json!({}));
-        let mut seen =
-            package.execute(Call { env: &env, ..call("variables", &params) }).await.unwrap().result.unwrap();
+        let env = env(&[("KEY", "given"), ("DENO_V8_FLAGS", "--help")]);
+        let params = json!({});
+        let mut seen = package
+            .execute(Call { env: &env, ..call("variables", &params) })
+            .await
+            .unwrap()
+            .result
+            .unwrap();
         seen.as_object_mut().unwrap().retain(|name, _| !name.ends_with("_PROXY"));
         assert_eq!(seen, json!({ "KEY": "given", "DENO_V8_FLAGS": "--help" }));
     }
@@ -85,8 +103,10 @@ async fn a_package_sees_only_its_env_and_cannot_configure_deno_with_it() {
 #[tokio::test]
 #[expect(clippy::disallowed_methods, reason = "it ends at once, and starts nothing that lasts")]
 async fn namespaces_are_used_wherever_the_system_allows_them() {
-    let probe =
-        std::process::Command::new("unshare").args(["--map-root-user", "--net", "true"]).output().unwrap();
+    let probe = std::process::Command::new("unshare")
+        .args(["--map-root-user", "--net", "true"])
+        .output()
+        .unwrap();
     let machine = Machine::new();
     let execution = run(&machine.load(&source("notes")).await, "unlisted", json!({})).await;
     assert_eq!(execution.isolation.namespaces, probe.status.success());

@@ -10,7 +10,9 @@ use crate::support::*;
 
 async fn why_not(machine: &Machine) -> String {
     match machine.npm().load(&Spec::parse(".", &source("notes")).unwrap()).await.err() {
-        Some(LoadError::Fault(fault @ Fault::NoDeno(_))) if fault.fix().contains("TOOLVOUCH_DENO") => {
+        Some(LoadError::Fault(fault @ Fault::NoDeno(_)))
+            if fault.fix().contains("TOOLVOUCH_DENO") =>
+        {
             fault.to_string()
         }
         other => panic!("{other:?}"),
@@ -23,9 +25,12 @@ async fn assert_runs(machine: &Machine) {
 
 #[tokio::test]
 async fn it_is_found_on_the_path_and_a_wrong_setting_is_named() {
-    assert_runs(&Machine::new().with("TOOLVOUCH_DENO", "").with("PATH", deno().parent().unwrap())).await;
+    assert_runs(&Machine::new().with("TOOLVOUCH_DENO", "").with("PATH", deno().parent().unwrap()))
+        .await;
     assert!(
-        why_not(&Machine::new().with("TOOLVOUCH_DENO", "/no/such/deno")).await.contains("no such program")
+        why_not(&Machine::new().with("TOOLVOUCH_DENO", "/no/such/deno"))
+            .await
+            .contains("no such program")
     );
     assert!(
         why_not(&Machine::new().with("TOOLVOUCH_DENO", "/usr/bin/true"))
@@ -37,7 +42,8 @@ async fn it_is_found_on_the_path_and_a_wrong_setting_is_named() {
 #[tokio::test]
 async fn it_is_fetched_once_and_only_with_the_pinned_hash() {
     let registry = Server::start().await;
-    let mut machine = Machine::new().with("TOOLVOUCH_DENO", "").with("NPM_CONFIG_REGISTRY", &registry.url);
+    let mut machine =
+        Machine::new().with("TOOLVOUCH_DENO", "").with("NPM_CONFIG_REGISTRY", &registry.url);
     assert!(why_not(&machine).await.contains("the registry does not have it"));
 
     // A launcher stands in for the 90 MB of the binary.

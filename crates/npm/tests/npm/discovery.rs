@@ -8,7 +8,8 @@ use crate::support::*;
 async fn the_tpmjs_field_names_the_tools_and_their_checks() {
     let machine = Machine::new();
     let package = machine.load(&source("notes")).await;
-    let (manifest, found) = (package.manifest(), describe(&package, &[]).await);
+    let manifest = package.manifest();
+    let found = describe(&package, &[]).await;
     assert_eq!(
         (&*manifest.name, &*manifest.version, manifest.category.as_deref()),
         ("notes", "1.0.0", Some("productivity"))
@@ -38,7 +39,10 @@ async fn a_failed_import_keeps_its_error_and_the_named_tools() {
     let machine = Machine::new();
     let package = machine.load(&source("failed-import")).await;
     let found = describe(&package, &[]).await;
-    assert_eq!((names(&found), found.tools[0].description.as_deref()), ("search".into(), Some("Searches")));
+    assert_eq!(
+        (names(&found), found.tools[0].description.as_deref()),
+        ("search".into(), Some("Searches"))
+    );
     let message = found.import_error.unwrap().message;
     assert!(
         message.contains("a-dependency-that-was-never-declared") && !message.contains("cache"),
@@ -58,13 +62,19 @@ async fn every_form_is_found_and_no_helper_is() {
     let found = describe(&package, &[]).await;
     assert_eq!(names(&found), FACTORIES);
     for tool in &found.tools {
-        let wants_key =
-            tool.name.starts_with("from") || tool.name.starts_with("several") || tool.name == "Lookup";
+        let wants_key = tool.name.starts_with("from")
+            || tool.name.starts_with("several")
+            || tool.name == "Lookup";
         let expected = match &*tool.name {
             "brokenTool" => Some("a bug in the factory"),
             _ => wants_key.then_some("DEMO_API_KEY is required"),
         };
-        assert_eq!(tool.failure.as_ref().map(|failure| &*failure.error.message), expected, "{}", tool.name);
+        assert_eq!(
+            tool.failure.as_ref().map(|failure| &*failure.error.message),
+            expected,
+            "{}",
+            tool.name
+        );
         assert_eq!(tool.input_schema.is_some(), tool.name != "brokenTool", "{}", tool.name);
     }
     let keyless = [
@@ -81,16 +91,23 @@ async fn every_form_is_found_and_no_helper_is() {
         assert_eq!(value(&package, tool, json!({})).await, answer);
     }
     let unmade = failure(&package, "fromApiKey", json!({})).await;
-    assert_eq!((unmade.stage, &*unmade.error.message), (Stage::Creation, "DEMO_API_KEY is required"));
+    assert_eq!(
+        (unmade.stage, &*unmade.error.message),
+        (Stage::Creation, "DEMO_API_KEY is required")
+    );
 }
 
 #[tokio::test]
 async fn with_a_key_each_way_is_tried_and_no_helper_reaches_the_network() {
-    let (machine, server) = (Machine::new(), Server::start().await);
+    let machine = Machine::new();
+    let server = Server::start().await;
     let package = machine.load(&source("factories")).await;
-    let (env, params) = (env(&[("DEMO_URL", &server.url), ("DEMO_API_KEY", "k-123")]), json!({}));
-    let found =
-        package.describe(Listing { env: &env, exports: None, network: &server.opened() }).await.unwrap();
+    let env = env(&[("DEMO_URL", &server.url), ("DEMO_API_KEY", "k-123")]);
+    let params = json!({});
+    let found = package
+        .describe(Listing { env: &env, exports: None, network: &server.opened() })
+        .await
+        .unwrap();
     assert_eq!((names(&found), server.state().connections), (FACTORIES.into(), 0));
     assert_eq!(found.tools.iter().filter(|tool| tool.failure.is_some()).count(), 1);
     for tool in "fromProcessEnv fromEnvMap fromApiKey fromKey fromValue throwsWhenRun refusesWhenRun Lookup several.first".split(' ') {
@@ -106,10 +123,12 @@ async fn a_list_of_exports_limits_the_tools_and_reports_each_that_is_none() {
     let machine = Machine::new();
     let package = machine.load(&source("factories")).await;
     let exports = ["listed", "deep", "VERSION", "absent", "listed.absent"].map(String::from);
-    let listing = Listing { env: &[], exports: Some(&exports), network: &toolvouch_npm::Network::Closed };
+    let listing =
+        Listing { env: &[], exports: Some(&exports), network: &toolvouch_npm::Network::Closed };
     let found = package.describe(listing).await.unwrap();
     assert_eq!(names(&found), "listed.only deep VERSION absent listed.absent");
-    let expected = [None, None, Some(Stage::NotATool), Some(Stage::NotFound), Some(Stage::NotFound)];
+    let expected =
+        [None, None, Some(Stage::NotATool), Some(Stage::NotFound), Some(Stage::NotFound)];
     for (tool, stage) in found.tools.iter().zip(expected) {
         assert_eq!(tool.failure.as_ref().map(|failure| failure.stage), stage);
         assert_eq!(
@@ -132,14 +151,22 @@ async fn each_kind_of_schema_becomes_json_schema_and_fills_in_defaults() {
     let machine = Machine::new();
     let package = machine.load(&machine.copy("schemas")).await;
     let found = describe(&package, &[]).await;
-    let schema =
-        |name| found.tools.iter().find(|tool| tool.name == name).unwrap().input_schema.clone().expect(name);
+    let schema = |name| {
+        found.tools.iter().find(|tool| tool.name == name).unwrap().input_schema.clone().expect(name)
+    };
     for name in ["zod3", "zod4", "zodMini", "aiSdk", "json"] {
         assert_eq!(schema(name)["required"], json!(["query"]), "{name}");
-        assert_eq!(schema(name)["properties"]["query"]["description"], "What to look for", "{name}");
+        assert_eq!(
+            schema(name)["properties"]["query"]["description"],
+            "What to look for",
+            "{name}"
+        );
     }
     assert_eq!(schema("zod3")["properties"], schema("zod4")["properties"]);
-    assert_eq!(schema("recursive")["properties"]["children"], json!({ "type": "array", "items": {} }));
+    assert_eq!(
+        schema("recursive")["properties"]["children"],
+        json!({ "type": "array", "items": {} })
+    );
     for name in ["zod3", "zod4"] {
         assert_eq!(
             value(&package, name, json!({ "query": "ab" })).await,

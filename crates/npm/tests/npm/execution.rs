@@ -16,22 +16,32 @@ async fn a_crash_has_its_type_and_the_packages_own_frames() {
         (Stage::Execution, "TypeError", false)
     );
     let stack = crash.error.stack.unwrap();
-    assert!(stack.contains("(node_modules/crash/index.mjs:3:") && !stack.contains("execute.mjs"), "{stack}");
+    assert!(
+        stack.contains("(node_modules/crash/index.mjs:3:") && !stack.contains("execute.mjs"),
+        "{stack}"
+    );
 }
 
 #[tokio::test]
 async fn a_hang_ends_at_the_deadline_with_its_console() {
     let machine = Machine::new();
-    let (package, params) = (machine.load(&source("hang")).await, json!({}));
-    let hang = |tool| package.execute(Call { timeout: Some(Duration::from_secs(8)), ..call(tool, &params) });
+    let package = machine.load(&source("hang")).await;
+    let params = json!({});
+    let hang = |tool| {
+        package.execute(Call { timeout: Some(Duration::from_secs(8)), ..call(tool, &params) })
+    };
     let (wait, spin, forget) = tokio::join!(hang("wait"), hang("spin"), hang("forget"));
-    for (execution, said, why) in
-        [(wait, "waiting { hours: 1 }", "8s"), (spin, "spinning", "8s"), (forget, "", "never settle")]
-    {
+    for (execution, said, why) in [
+        (wait, "waiting { hours: 1 }", "8s"),
+        (spin, "spinning", "8s"),
+        (forget, "", "never settle"),
+    ] {
         let execution = execution.unwrap();
         let error = execution.result.unwrap_err().error;
         assert!(
-            error.kind == GuestError::TIMEOUT && error.is_from_sandbox && error.message.contains(why),
+            error.kind == GuestError::TIMEOUT
+                && error.is_from_sandbox
+                && error.message.contains(why),
             "{error:?}"
         );
         assert_eq!(execution.console.iter().map(|entry| &*entry.message).collect::<String>(), said);
@@ -42,7 +52,8 @@ async fn a_hang_ends_at_the_deadline_with_its_console() {
 #[tokio::test]
 async fn dropping_an_execution_ends_its_process() {
     let machine = Machine::new();
-    let (package, params) = (machine.load(&source("hang")).await, json!({}));
+    let package = machine.load(&source("hang")).await;
+    let params = json!({});
     let is_running = || {
         let children = std::fs::read_to_string("/proc/thread-self/children").unwrap();
         let command_line = |id| std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
@@ -76,8 +87,14 @@ async fn what_a_package_prints_is_console_output_and_nothing_else() {
 
     let execution = run(&package, "chatters", json!({})).await;
     assert_eq!((execution.result.unwrap(), execution.console.len()), (json!(null), 1_001));
-    assert_eq!(execution.console[1_000].message, "The console output was cut at the limit of 1000 entries");
-    assert_eq!(value(&package, "streams", json!({})).await, json!({ "last": "1", "half": "\u{fffd}" }));
+    assert_eq!(
+        execution.console[1_000].message,
+        "The console output was cut at the limit of 1000 entries"
+    );
+    assert_eq!(
+        value(&package, "streams", json!({})).await,
+        json!({ "last": "1", "half": "\u{fffd}" })
+    );
 }
 
 #[tokio::test]
@@ -101,7 +118,10 @@ async fn every_bad_ending_is_the_packages_failure() {
     ];
     for (tool, params, kind, words) in cases {
         let failed = failure(&package, tool, params).await;
-        assert!(failed.stage == Stage::Execution && failed.error.kind == kind, "{tool}: {failed:?}");
+        assert!(
+            failed.stage == Stage::Execution && failed.error.kind == kind,
+            "{tool}: {failed:?}"
+        );
         assert!(failed.error.message.contains(words), "{tool}: {failed:?}");
     }
     assert_eq!(value(&package, "returnsText", json!({ "length": 499 })).await, "é".repeat(499));
@@ -113,7 +133,9 @@ async fn large_arguments_arrive_and_impossible_input_is_refused() {
     let package = machine.load(&source("notes")).await;
     let text = "é\n".repeat(MIB / 2);
     assert!(value(&package, "addNote", json!({ "text": text })).await["note"]["text"] == text);
-    let (huge, none, env) = (json!("a".repeat(5 * MIB)), json!({}), env(&[("A=B", "")]));
+    let huge = json!("a".repeat(5 * MIB));
+    let none = json!({});
+    let env = env(&[("A=B", "")]);
     for call in [call("addNote", &huge), Call { env: &env, ..call("addNote", &none) }] {
         assert!(matches!(package.execute(call).await, Err(Fault::Request(_))));
     }
@@ -137,7 +159,10 @@ async fn tasks_on_several_threads_share_one_cache() {
         tasks.spawn(async move {
             let package = npm.load(&Spec::parse(".", &source("notes")).unwrap()).await.unwrap();
             assert_eq!(describe(&package, &[]).await.tools.len(), 2);
-            assert_eq!(value(&package, "deleteNote", json!({ "id": id })).await, json!({ "deleted": id }));
+            assert_eq!(
+                value(&package, "deleteNote", json!({ "id": id })).await,
+                json!({ "deleted": id })
+            );
         });
     }
     tasks.join_all().await;

@@ -13,8 +13,7 @@ async fn with_registry() -> (Machine, Server) {
 }
 
 fn publish(registry: &Server, name: &str, version: &str, dependencies: Value) {
-    let manifest =
-        json!({ "name": name, "version": version, "main": "index.mjs", "dependencies": dependencies });
+    let manifest = json!({ "name": name, "version": version, "main": "index.mjs", "dependencies": dependencies });
     let imports: String =
         dependencies.as_object().unwrap().keys().map(|name| format!("import '{name}';")).collect();
     let code = format!(
@@ -36,10 +35,16 @@ async fn an_exact_version_is_fetched_once_and_a_range_is_resolved_again() {
     let (mut machine, registry) = with_registry().await;
     publish(&registry, "helper", "2.0.0", json!({}));
     publish(&registry, "@demo/tool", "1.0.0", json!({ "helper": "^2" }));
-    let both = tokio::join!(version(&machine, "@demo/tool"), version(&machine, "@demo/tool@>=1 <2"));
+    let both =
+        tokio::join!(version(&machine, "@demo/tool"), version(&machine, "@demo/tool@>=1 <2"));
     assert_eq!(both, (json!("1.0.0"), json!("1.0.0")));
     assert_eq!(
-        registry.state().requests.iter().filter(|request| request.contains("tool-1.0.0.tgz")).count(),
+        registry
+            .state()
+            .requests
+            .iter()
+            .filter(|request| request.contains("tool-1.0.0.tgz"))
+            .count(),
         1
     );
 
@@ -73,7 +78,8 @@ async fn a_missing_package_is_not_a_registry_that_is_down() {
 
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     machine.settings.limits.install_time = Duration::from_secs(1);
-    let machine = machine.with("NPM_CONFIG_REGISTRY", format!("http://{}", silent.local_addr().unwrap()));
+    let machine =
+        machine.with("NPM_CONFIG_REGISTRY", format!("http://{}", silent.local_addr().unwrap()));
     assert!(matches!(load(&machine, "tool").await, Err(LoadError::Fault(Fault::Registry(_)))));
 }
 
@@ -82,7 +88,8 @@ async fn a_project_around_the_cache_plays_no_part() {
     let (machine, registry) = with_registry().await;
     publish(&registry, "tool", "1.0.0", json!({}));
     machine.write("package.json", r#"{ "workspaces": ["**"], "dependencies": { "absent": "1" } }"#);
-    machine.write("deno.json", r#"{ "allowScripts": true, "imports": { "tool": "npm:absent@1" } }"#);
+    machine
+        .write("deno.json", r#"{ "allowScripts": true, "imports": { "tool": "npm:absent@1" } }"#);
     machine.write(".npmrc", "registry=none");
     assert_eq!(version(&machine, "tool").await, "1.0.0");
     assert!(!machine.folder.path().join("node_modules").exists());
@@ -90,13 +97,17 @@ async fn a_project_around_the_cache_plays_no_part() {
 
 #[tokio::test]
 async fn a_dependency_cannot_be_a_folder_or_a_url() {
-    let ((machine, registry), other) = (with_registry().await, Server::start().await);
-    let places = [format!("file:{}", machine.copy("notes").display()), format!("{}/notes.tgz", other.url)];
+    let (machine, registry) = with_registry().await;
+    let other = Server::start().await;
+    let places =
+        [format!("file:{}", machine.copy("notes").display()), format!("{}/notes.tgz", other.url)];
     for (name, place) in ["by-folder", "by-url"].into_iter().zip(places) {
         publish(&registry, name, "1.0.0", json!({ "notes": place }));
         match load(&machine, name).await {
             Ok(package) => {
-                assert!(describe(&package, &[]).await.import_error.unwrap().message.contains("notes"))
+                assert!(
+                    describe(&package, &[]).await.import_error.unwrap().message.contains("notes")
+                )
             }
             Err(error) => assert!(matches!(error, LoadError::Invalid(_)), "{name}: {error:?}"),
         }
@@ -120,13 +131,18 @@ async fn the_npmrc_is_honoured_and_leaves_no_trace_in_the_cache() {
     let mut private = Server::start().await;
     let authority = machine.write("ca.pem", &private.secure().await);
     publish(&private, "@own/tool", "1.0.0", json!({}));
-    let (url, place) = (&private.url, private.url.trim_start_matches("https:"));
-    let npmrc =
-        format!("@own:registry={url}\n{place}/:_authToken=${{TOKEN}}\ncafile={}\n", authority.display());
+    let url = &private.url;
+    let place = private.url.trim_start_matches("https:");
+    let npmrc = format!(
+        "@own:registry={url}\n{place}/:_authToken=${{TOKEN}}\ncafile={}\n",
+        authority.display()
+    );
     let home = machine.write("home/.npmrc", &npmrc).with_file_name("");
     let machine = machine.with("HOME", home).with("TOKEN", "private-token");
     assert_eq!(version(&machine, "@own/tool").await, "1.0.0");
-    assert!(private.state().requests.iter().all(|request| request.contains("Bearer private-token")));
+    assert!(
+        private.state().requests.iter().all(|request| request.contains("Bearer private-token"))
+    );
     assert_eq!(public.state().connections, 0);
     for entry in walkdir::WalkDir::new(&machine.settings.cache) {
         let bytes = fs::read(entry.unwrap().path()).unwrap_or_default();
@@ -141,21 +157,25 @@ async fn a_folder_gets_its_dependencies_and_is_left_as_it_was() {
     machine.write("sibling/package.json", r#"{ "main": "index.mjs" }"#);
     let sibling = machine.write("sibling/index.mjs", "").with_file_name("");
     machine.write("node_modules/.keep", "");
-    std::os::unix::fs::symlink(sibling, machine.folder.path().join("node_modules/sibling")).unwrap();
-    let manifest =
-        json!({ "main": "index.mjs", "dependencies": { "helper": "^2", "sibling": "workspace:*" } });
+    std::os::unix::fs::symlink(sibling, machine.folder.path().join("node_modules/sibling"))
+        .unwrap();
+    let manifest = json!({ "main": "index.mjs", "dependencies": { "helper": "^2", "sibling": "workspace:*" } });
     machine.write("mine/package.json", &manifest.to_string());
     machine.write("mine/index.mjs", "import 'sibling'; export { version } from 'helper';");
     assert_eq!(version(&machine, "./mine").await, "2.0.0");
     registry.state().is_down = true;
-    machine.write("mine/index.mjs", "export const version = { description: '', execute: () => 'edited' };");
+    machine.write(
+        "mine/index.mjs",
+        "export const version = { description: '', execute: () => 'edited' };",
+    );
     assert_eq!(version(&machine, "./mine").await, "edited");
     assert_eq!(fs::read_dir(machine.folder.path().join("mine")).unwrap().count(), 2);
 }
 
 #[tokio::test]
 async fn a_module_host_takes_the_registrys_place() {
-    let ((machine, registry), host) = (with_registry().await, Server::start().await);
+    let (machine, registry) = with_registry().await;
+    let host = Server::start().await;
     let exports = json!({ ".": "./a.js", "./more": "./b.js", "./gone": "./c.js" });
     let manifest = json!({ "version": "1.2.3", "exports": exports, "dependencies": { "zod": "4" }, "tpmjs": { "category": "web" } });
     host.page("/@demo/tool@1.2.3/package.json", 200, "application/json", manifest.to_string());
@@ -166,7 +186,10 @@ async fn a_module_host_takes_the_registrys_place() {
         "/built/tool.mjs",
         "import 'node:path'; export const one = { description: 'One', execute: () => 1 };",
     );
-    script("/@demo/tool@1.2.3/more", "export const two = { description: 'Two', execute: () => 2 };");
+    script(
+        "/@demo/tool@1.2.3/more",
+        "export const two = { description: 'Two', execute: () => 2 };",
+    );
     let load = async |name| {
         machine.npm().load(&Spec::published(name).unwrap().from_esm_host(&host.url).unwrap()).await
     };

@@ -21,23 +21,38 @@ async fn an_allowed_server_is_reached_and_its_status_known() {
     let server = Server::start().await;
     server.page("/limited", 429, "text/plain", "slow down");
     server.redirect("/moved", "/limited");
-    let (url, expected) = (format!("{}/limited", server.url), json!({ "status": 429, "body": "slow down" }));
+    let url = format!("{}/limited", server.url);
+    let expected = json!({ "status": 429, "body": "slow down" });
     for machine in Machine::both() {
         let package = machine.load(&machine.copy("requests")).await;
         for tool in CLIENTS {
-            let execution =
-                request(&package, tool, json!({ "url": format!("{url}?key=secret") }), &server.opened())
-                    .await;
+            let execution = request(
+                &package,
+                tool,
+                json!({ "url": format!("{url}?key=secret") }),
+                &server.opened(),
+            )
+            .await;
             assert_eq!(execution.result.as_ref().unwrap(), &expected, "{tool}");
-            assert_eq!((statuses(&execution), &execution.requests[0].url), (vec![Some(429)], &url), "{tool}");
+            assert_eq!(
+                (statuses(&execution), &execution.requests[0].url),
+                (vec![Some(429)], &url),
+                "{tool}"
+            );
         }
-        let post = json!({ "url": format!("{}/moved", server.url), "method": "POST", "body": "sent" });
+        let post =
+            json!({ "url": format!("{}/moved", server.url), "method": "POST", "body": "sent" });
         let execution = request(&package, "byFetch", post, &server.opened()).await;
         assert_eq!(
             (statuses(&execution), execution.result.unwrap()),
             (vec![Some(302), Some(429)], expected.clone())
         );
-        assert!(server.state().requests.ends_with(&["POST /moved - sent".into(), "GET /limited - ".into()]));
+        assert!(
+            server
+                .state()
+                .requests
+                .ends_with(&["POST /moved - sent".into(), "GET /limited - ".into()])
+        );
     }
 }
 
@@ -73,20 +88,24 @@ async fn tls_is_verified_against_the_machines_roots() {
 
 #[tokio::test]
 async fn a_listener_that_was_not_allowed_is_never_reached() {
-    let (allowed, other) = (Server::start().await, Server::start().await);
+    let allowed = Server::start().await;
+    let other = Server::start().await;
     allowed.redirect("/away", &other.url);
     for machine in Machine::both() {
         let package = machine.load(&machine.copy("requests")).await;
         let direct = CLIENTS.map(|tool| (tool, other.url.clone()));
-        for (tool, url) in direct.into_iter().chain([("byFetch", format!("{}/away", allowed.url))]) {
+        for (tool, url) in direct.into_iter().chain([("byFetch", format!("{}/away", allowed.url))])
+        {
             let execution = request(&package, tool, json!({ "url": url }), &allowed.opened()).await;
             let refusal = execution.requests.last().unwrap().refused.clone().unwrap();
-            let said =
-                execution.result.map_or_else(|failure| failure.error.message, |value| value.to_string());
+            let said = execution
+                .result
+                .map_or_else(|failure| failure.error.message, |value| value.to_string());
             assert!(refusal.contains("allow_net") && said.contains(&refusal), "{tool}: {said}");
         }
         for tool in ["byNodeSocket", "byDenoSocket"] {
-            let execution = request(&package, tool, json!({ "url": other.url }), &allowed.opened()).await;
+            let execution =
+                request(&package, tool, json!({ "url": other.url }), &allowed.opened()).await;
             let expected = if execution.isolation.namespaces { "refused" } else { "net access" };
             let message = execution.result.unwrap_err().error.message;
             assert!(message.to_lowercase().contains(expected), "{tool}: {message}");

@@ -38,16 +38,23 @@ pub struct Server {
 
 impl Server {
     pub async fn start() -> Self {
-        let (listener, state) =
-            (TcpListener::bind("127.0.0.1:0").await.unwrap(), Arc::<Mutex<State>>::default());
-        let (port, counted, shared) = (listener.local_addr().unwrap().port(), state.clone(), state.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let state = Arc::<Mutex<State>>::default();
+        let port = listener.local_addr().unwrap().port();
+        let counted = state.clone();
+        let shared = state.clone();
         let answer = async move |request: Request| {
             let (head, body) = request.into_parts();
             let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
             let path = head.uri.path().replace("%2f", "/").replace("%2F", "/");
-            let key = head.headers.get("authorization").map_or("-", |value| value.to_str().unwrap());
+            let key =
+                head.headers.get("authorization").map_or("-", |value| value.to_str().unwrap());
             let mut state = shared.lock().unwrap();
-            state.requests.push(format!("{} {path} {key} {}", head.method, String::from_utf8_lossy(&body)));
+            state.requests.push(format!(
+                "{} {path} {key} {}",
+                head.method,
+                String::from_utf8_lossy(&body)
+            ));
             match state.pages.get(&path).cloned() {
                 _ if state.is_down => StatusCode::FORBIDDEN.into_response(),
                 Some((status, header, body)) => {
@@ -67,7 +74,8 @@ impl Server {
         authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
         authority.distinguished_name.push(rcgen::DnType::CommonName, "Test CA");
         let authority =
-            rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
+            rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap())
+                .unwrap();
         let key = rcgen::KeyPair::generate().unwrap();
         let leaf = rcgen::CertificateParams::new(["localhost".to_owned()])
             .unwrap()
@@ -78,7 +86,8 @@ impl Server {
         let config = rustls::ServerConfig::builder()
             .with_no_client_auth()
             .with_single_cert(vec![leaf.der().clone()], key);
-        let (acceptor, port) = (TlsAcceptor::from(Arc::new(config.unwrap())), self.port);
+        let acceptor = TlsAcceptor::from(Arc::new(config.unwrap()));
+        let port = self.port;
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         self.url = format!("https://localhost:{}", listener.local_addr().unwrap().port());
         tokio::spawn(async move {
@@ -98,13 +107,16 @@ impl Server {
     }
 
     pub fn page(&self, path: &str, status: u16, media_type: &str, body: impl Into<Vec<u8>>) {
-        self.state()
-            .pages
-            .insert(path.to_owned(), (status, [("content-type", media_type.to_owned())], body.into()));
+        self.state().pages.insert(
+            path.to_owned(),
+            (status, [("content-type", media_type.to_owned())], body.into()),
+        );
     }
 
     pub fn redirect(&self, path: &str, location: &str) {
-        self.state().pages.insert(path.to_owned(), (302, [("location", location.to_owned())], Vec::new()));
+        self.state()
+            .pages
+            .insert(path.to_owned(), (302, [("location", location.to_owned())], Vec::new()));
     }
 
     /// Publishes it as the latest version, just now, and gives the hash of its archive.
@@ -115,18 +127,24 @@ impl Server {
             header.set_size(text.as_ref().len() as u64);
             header.set_mode(0o644);
             archive
-                .append_data(&mut header, format!("package/{}", name.as_ref()), text.as_ref().as_bytes())
+                .append_data(
+                    &mut header,
+                    format!("package/{}", name.as_ref()),
+                    text.as_ref().as_bytes(),
+                )
                 .unwrap();
         }
         let archive = archive.into_inner().unwrap().finish().unwrap();
         let integrity = format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(&archive)));
         let (_, manifest) = files.iter().find(|(name, _)| name.as_ref() == "package.json").unwrap();
         let mut manifest: Value = serde_json::from_str(manifest.as_ref()).unwrap();
-        let [name, version] = ["name", "version"].map(|key| manifest[key].as_str().unwrap().to_owned());
+        let [name, version] =
+            ["name", "version"].map(|key| manifest[key].as_str().unwrap().to_owned());
         let path = format!("/{name}/-/{}-{version}.tgz", name.rsplit('/').next().unwrap());
         self.page(&path, 200, "application/octet-stream", archive);
 
-        manifest["dist"] = json!({ "tarball": format!("{}{path}", self.url), "integrity": integrity });
+        manifest["dist"] =
+            json!({ "tarball": format!("{}{path}", self.url), "integrity": integrity });
         let earlier = self
             .state()
             .pages

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use tempfile::TempDir;
 use toolvouch_npm::{
-    Call, DenoRelease, Description, Execution, Failure, Listing, Network, Npm, Package, Refusal, Settings,
-    Spec,
+    Call, DenoRelease, Description, Execution, Failure, Listing, Network, Npm, Package, Refusal,
+    Settings, Spec,
 };
 
 pub fn installed(name: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/node/node_modules").join(name);
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools/node/node_modules").join(name);
     path.canonicalize().unwrap_or_else(|_| panic!("{name} is missing: run `cargo xtask setup`"))
 }
 
@@ -24,7 +25,9 @@ pub fn source(name: &str) -> PathBuf {
 pub fn files_of(name: &str) -> Vec<(String, String)> {
     let entries = fs::read_dir(source(name)).unwrap().map(Result::unwrap);
     entries
-        .map(|entry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap()))
+        .map(|entry| {
+            (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())
+        })
         .collect()
 }
 
@@ -38,7 +41,8 @@ impl Machine {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         // Deno's flags give a meaning to commas, and its URLs to spaces.
-        let settings = Settings { host_env: Vec::new(), ..Settings::new(folder.path().join("the, cache")) };
+        let settings =
+            Settings { host_env: Vec::new(), ..Settings::new(folder.path().join("the, cache")) };
         // Not a URL, so that a test which sets no registry fails before it asks any.
         Self { folder, settings }.with("TOOLVOUCH_DENO", deno()).with("NPM_CONFIG_REGISTRY", "none")
     }
@@ -77,7 +81,10 @@ impl Machine {
     }
 
     pub async fn load(&self, folder: &Path) -> Package {
-        self.npm().load(&Spec::parse(folder.to_str().unwrap(), Path::new("")).unwrap()).await.unwrap()
+        self.npm()
+            .load(&Spec::parse(folder.to_str().unwrap(), Path::new("")).unwrap())
+            .await
+            .unwrap()
     }
 }
 

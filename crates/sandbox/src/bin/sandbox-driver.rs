@@ -25,7 +25,8 @@ type Outcome = Result<Value, Box<dyn Error>>;
 
 fn main() -> ExitCode {
     toolvouch_sandbox::run_if_worker();
-    let args: Vec<String> = env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let args: Vec<String> =
+        env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
     let reply = run(&args.iter().map(String::as_str).collect::<Vec<_>>());
     match reply.and_then(|reply| Ok(writeln!(io::stdout(), "{reply:#}")?)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -46,13 +47,19 @@ fn run(args: &[&str]) -> Outcome {
             ["tool", file] => run_tool(&sandbox, file, "{}").await,
             ["tool", file, params] => run_tool(&sandbox, file, params).await,
             ["script", file, kind, result] => {
-                let kind = Kind::ALL.into_iter().find(|known| known.name() == *kind).ok_or(USAGE)?;
-                let (source, result) = (fs::read_to_string(file)?, parse(result.as_bytes())?);
+                let kind =
+                    Kind::ALL.into_iter().find(|known| known.name() == *kind).ok_or(USAGE)?;
+                let source = fs::read_to_string(file)?;
+                let result = parse(result.as_bytes())?;
                 Ok(json!(sandbox.run_script(&source, kind, &result, None).await?))
             }
             ["time", file, rounds, worker] => {
-                time_on_a_warm_pool(&Sandbox::new(worker.into(), Limits::default()), file, rounds.parse()?)
-                    .await
+                time_on_a_warm_pool(
+                    &Sandbox::new(worker.into(), Limits::default()),
+                    file,
+                    rounds.parse()?,
+                )
+                .await
             }
             ["validate", file] => Ok(json!(sandbox.validate(&fs::read_to_string(file)?).await?)),
             _ => Err(USAGE.into()),
@@ -84,7 +91,8 @@ async fn run_tool(sandbox: &Sandbox, file: &str, params: &str) -> Outcome {
 }
 
 async fn time_on_a_warm_pool(sandbox: &Sandbox, file: &str, rounds: usize) -> Outcome {
-    let (mut times, mut reply) = (Vec::new(), run_tool(sandbox, file, "{}").await?);
+    let mut times = Vec::new();
+    let mut reply = run_tool(sandbox, file, "{}").await?;
     for _ in 0..rounds {
         tokio::time::sleep(Duration::from_millis(20)).await;
         let started = Instant::now();

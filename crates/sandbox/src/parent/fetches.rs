@@ -15,7 +15,7 @@ use crate::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Lim
 
 /// How many requests are made at once. The others wait their turn.
 pub const LANES: usize = 16;
-const MOST_OPEN: usize = 1_000;
+const MAX_OPEN: usize = 1_000;
 /// The open requests may together be as large as this many of the largest body.
 const OPEN_BODIES: usize = 4;
 
@@ -55,11 +55,16 @@ impl<'a> Fetches<'a> {
                 format!("The request is larger than the limit of {}", size(self.body_limit)),
             )));
         };
-        if self.open.len() >= MOST_OPEN {
-            return Ok(Some(refusal(id, format!("More requests are open than the limit of {MOST_OPEN}"))));
+        if self.open.len() >= MAX_OPEN {
+            return Ok(Some(refusal(
+                id,
+                format!("More requests are open than the limit of {MAX_OPEN}"),
+            )));
         }
-        let (bytes, limit) = (weight(&request), self.body_limit.saturating_mul(OPEN_BODIES));
-        if !self.open.is_empty() && bytes + self.open.values().map(|(_, bytes)| bytes).sum::<usize>() > limit
+        let bytes = weight(&request);
+        let limit = self.body_limit.saturating_mul(OPEN_BODIES);
+        if !self.open.is_empty()
+            && bytes + self.open.values().map(|(_, bytes)| bytes).sum::<usize>() > limit
         {
             return Ok(Some(refusal(
                 id,
@@ -95,7 +100,8 @@ impl<'a> Fetches<'a> {
 }
 
 fn weight(request: &FetchRequest) -> usize {
-    let header = |(name, value): &(String, String)| size_of::<(String, String)>() + name.len() + value.len();
+    let header =
+        |(name, value): &(String, String)| size_of::<(String, String)>() + name.len() + value.len();
     request.method.len()
         + request.url.len()
         + request.body.len()
@@ -104,7 +110,10 @@ fn weight(request: &FetchRequest) -> usize {
 
 fn refusal<'a>(id: u64, message: String) -> Reply<'a> {
     Reply {
-        frame: encode(id, Err(FetchFailure { reason: FailureReason::Refused, message, code: None })),
+        frame: encode(
+            id,
+            Err(FetchFailure { reason: FailureReason::Refused, message, code: None }),
+        ),
         _lane: None,
     }
 }

@@ -19,7 +19,11 @@ pub fn read(input: &[u8]) -> [usize; 2] {
     });
     [input, &framed.collect::<Vec<_>>()].map(|output| {
         let accepted = listen(output, output.len());
-        assert_eq!(accepted, listen(output, output.len() / 3), "where the pipe cuts must not matter");
+        assert_eq!(
+            accepted,
+            listen(output, output.len() / 3),
+            "where the pipe cuts must not matter"
+        );
         accepted
     })
 }
@@ -37,7 +41,10 @@ fn listen(output: &[u8], cut: usize) -> usize {
     let mut transcript = Transcript::new(&limits, WorkerKind::Script, &|_| {});
     let mut accepted = 0;
     while let Ok(Some(frame)) = reader.next().now_or_never().expect("all the input is there") {
-        assert!(frame.text.len() <= limits.message_bytes() && frame.body.len() <= limits.request_body_bytes);
+        assert!(
+            frame.text.len() <= limits.message_bytes()
+                && frame.body.len() <= limits.request_body_bytes
+        );
         let Ok(step) = transcript.read(frame) else { break };
         accepted += 1;
         if matches!(step, Step::End(_)) {

@@ -86,8 +86,9 @@ impl Sandbox {
         let ending = match self.tool_input(&run) {
             Ok(input) => {
                 let tag = if run.validates { Tag::Run } else { Tag::RunUnchecked };
-                let time =
-                    run.timeout.map_or(self.limits.tool_time, |asked| asked.min(self.limits.tool_time));
+                let time = run
+                    .timeout
+                    .map_or(self.limits.tool_time, |asked| asked.min(self.limits.tool_time));
                 let job = Job { tag, code: run.code, input, time, fetch: Some(run.fetch) };
                 session::run(&self.pool, job, &mut transcript).await?
             }
@@ -122,15 +123,23 @@ impl Sandbox {
     ) -> Result<ScriptRun, InternalError> {
         let mut transcript = Transcript::new(&self.limits, WorkerKind::Script, &|_| {});
         let input = self.check_source(source).and_then(|()| {
-            let result =
-                json_within("The result given to the script is", result, self.limits.script_input_bytes)?;
+            let result = json_within(
+                "The result given to the script is",
+                result,
+                self.limits.script_input_bytes,
+            )?;
             let time = Value::from(response_time_ms);
             Ok(format!(r#"{{"kind":"{}","result":{result},"responseTime":{time}}}"#, kind.name()))
         });
         let ending = match input {
             Ok(input) => {
-                let job =
-                    Job { tag: Tag::Run, code: source, input, time: self.limits.script_time, fetch: None };
+                let job = Job {
+                    tag: Tag::Run,
+                    code: source,
+                    input,
+                    time: self.limits.script_time,
+                    fetch: None,
+                };
                 session::run(&self.pool, job, &mut transcript).await?
             }
             Err(refusal) => Ending::Failed(refusal.into()),
@@ -172,12 +181,15 @@ impl Sandbox {
         time: Duration,
     ) -> Result<Option<Found>, InternalError> {
         let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, &|_| {});
-        let (code, input) = (&serde_json::to_string(check)?, value.map(Value::to_string).unwrap_or_default());
+        let code = &serde_json::to_string(check)?;
+        let input = value.map(Value::to_string).unwrap_or_default();
         let job = Job { tag: Tag::Hold, code, input, time, fetch: None };
         match session::run(&self.pool, job, &mut transcript).await? {
             Ending::Held(found) => Ok(Some(serde_json::from_slice(&found)?)),
             Ending::Failed(error) if error.kind == GuestError::TIMEOUT => Ok(None),
-            Ending::Failed(_) => Err(InternalError::Worker("it ran out of memory or stack".to_owned())),
+            Ending::Failed(_) => {
+                Err(InternalError::Worker("it ran out of memory or stack".to_owned()))
+            }
             _ => Err(wrong_ending()),
         }
     }

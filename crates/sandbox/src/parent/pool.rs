@@ -16,17 +16,17 @@ use crate::frame::Tag;
 use crate::launch::Launch;
 use crate::{Limits, WorkerKind};
 
-const START_TIME: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Pool {
     program: PathBuf,
     limits: Limits,
     slots: Semaphore,
-    stock: Mutex<Stock>,
+    stock: Mutex<IdleWorkers>,
 }
 
 #[derive(Default)]
-struct Stock {
+struct IdleWorkers {
     keeper: Option<Spawner>,
     /// For each kind, the oldest first.
     warm: [VecDeque<Ordered>; 2],
@@ -60,8 +60,11 @@ impl Pool {
     }
 
     pub async fn take(&self, kind: WorkerKind) -> Result<(Slot<'_>, Worker), InternalError> {
-        let permit =
-            self.slots.acquire().await.map_err(|closed| InternalError::Start(io::Error::other(closed)))?;
+        let permit = self
+            .slots
+            .acquire()
+            .await
+            .map_err(|closed| InternalError::Start(io::Error::other(closed)))?;
         let slot = Slot { pool: self, kind, _permit: permit };
         let warm = self.stock().warm[kind as usize].pop_front();
         // Anything may have killed a worker while it waited, so only a fresh one's failure counts.
@@ -85,11 +88,11 @@ impl Pool {
         }
     }
 
-    fn stock(&self) -> MutexGuard<'_, Stock> {
+    fn stock(&self) -> MutexGuard<'_, IdleWorkers> {
         self.stock.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn order(&self, stock: &mut Stock, kind: WorkerKind) -> io::Result<Ordered> {
+    fn order(&self, stock: &mut IdleWorkers, kind: WorkerKind) -> io::Result<Ordered> {
         let keeper = match &mut stock.keeper {
             Some(keeper) => keeper,
             none => none.insert(Spawner::start(self.program.clone())?),
@@ -100,24 +103,28 @@ impl Pool {
     async fn greet(&self, ordered: Ordered) -> io::Result<Worker> {
         let mut process = ordered.await.map_err(io::Error::other)??;
         let child = process.child();
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (input, output) =
+            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         let input = ChildStdin::from_std(input)?;
         let mut output = Reader::new(ChildStdout::from_std(output)?, &self.limits);
-        match tokio::time::timeout(START_TIME, output.next()).await?.map_err(io::Error::other)? {
+        match tokio::time::timeout(START_TIMEOUT, output.next()).await?.map_err(io::Error::other)? {
             Some(frame) if frame.tag == Tag::Ready && child.try_wait()?.is_none() => {
                 Ok(Worker { process, input, output, is_under_seccomp: frame.text == [1] })
             }
             Some(frame) if frame.tag == Tag::Fault => {
                 Err(io::Error::other(String::from_utf8_lossy(&frame.text)))
             }
-            _ => Err(io::Error::other(format!("{} ended before it was ready", self.program.display()))),
+            _ => Err(io::Error::other(format!(
+                "{} ended before it was ready",
+                self.program.display()
+            ))),
         }
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        let Stock { keeper, warm } = std::mem::take(&mut *self.stock());
+        let IdleWorkers { keeper, warm } = std::mem::take(&mut *self.stock());
         drop(warm);
         if let Some(keeper) = keeper {
             keeper.stop();

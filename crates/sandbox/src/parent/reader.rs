@@ -21,7 +21,8 @@ pub struct Reader<Pipe = ChildStdout> {
 
 impl<Pipe: AsyncRead + Unpin> Reader<Pipe> {
     pub fn new(pipe: Pipe, limits: &Limits) -> Self {
-        let (most_text_bytes, most_body_bytes) = (limits.message_bytes(), limits.request_body_bytes);
+        let most_text_bytes = limits.message_bytes();
+        let most_body_bytes = limits.request_body_bytes;
         Self {
             pipe,
             buffer: Vec::new(),
@@ -43,16 +44,21 @@ impl<Pipe: AsyncRead + Unpin> Reader<Pipe> {
             match self.pipe.read_buf(&mut self.buffer).await {
                 Ok(0) => return Ok(None),
                 Ok(_) => {}
-                Err(error) => return Err(InternalError::Worker(format!("cannot read from it: {error}"))),
+                Err(error) => {
+                    return Err(InternalError::Worker(format!("cannot read from it: {error}")));
+                }
             }
         }
     }
 
     fn buffered(&mut self) -> Result<Option<Frame>, InternalError> {
-        let Some((header, rest)) = self.buffer[self.consumed..].split_first_chunk() else { return Ok(None) };
+        let Some((header, rest)) = self.buffer[self.consumed..].split_first_chunk() else {
+            return Ok(None);
+        };
         let header = Header::decode(header)
             .filter(|header| {
-                header.text_bytes <= self.most_text_bytes && header.body_bytes <= self.most_body_bytes
+                header.text_bytes <= self.most_text_bytes
+                    && header.body_bytes <= self.most_body_bytes
             })
             .ok_or_else(|| {
                 InternalError::Protocol("a frame is of an unknown kind, or too large".to_owned())

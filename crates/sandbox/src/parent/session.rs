@@ -22,12 +22,12 @@ use crate::launch::Launch;
 use crate::{Fetch, source};
 
 /// How long to read on after a kill. The pipe closes sooner, unless the machine is very busy.
-const LAST_WORDS_TIME: Duration = Duration::from_millis(100);
+const FINAL_STDERR_TIMEOUT: Duration = Duration::from_millis(100);
 /// How long the timers and requests that a tool leaves behind get to throw.
 const LINGER_TIME: Duration = Duration::from_secs(1);
-const EXIT_TIME: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Only refusals hold no lane, so only they can come to this many.
-const MOST_UNREAD_REPLIES: usize = 10_000;
+const MAX_UNREAD_REPLIES: usize = 10_000;
 
 pub struct Job<'a> {
     pub tag: Tag,
@@ -52,7 +52,7 @@ pub async fn run(
     let started = Instant::now();
 
     let lanes = Semaphore::new(LANES);
-    let (outbox, replies) = mpsc::channel(MOST_UNREAD_REPLIES);
+    let (outbox, replies) = mpsc::channel(MAX_UNREAD_REPLIES);
     let fetches = Fetches::new(job.fetch, &lanes, transcript.limits);
     let first = frame::encode(job.tag, job.code.as_bytes(), job.input.as_bytes(), Usage::default());
     // Writing and reading go on together, or two full pipes would leave both sides waiting.
@@ -71,10 +71,17 @@ pub async fn run(
         None => {
             measured_cpu = cpu_time(process.child()).unwrap_or_default();
             let _ = process.child().kill();
-            let in_time = timeout(LAST_WORDS_TIME, last_words(&mut output, transcript)).await.ok().flatten();
+            let in_time = timeout(FINAL_STDERR_TIMEOUT, final_stderr(&mut output, transcript))
+                .await
+                .ok()
+                .flatten();
             in_time.unwrap_or_else(|| {
-                let (subject, limit) = (transcript.subject(), words::duration(job.time));
-                stopped(GuestError::TIMEOUT, format!("{subject} took longer than the limit of {limit}"))
+                let subject = transcript.subject();
+                let limit = words::duration(job.time);
+                stopped(
+                    GuestError::TIMEOUT,
+                    format!("{subject} took longer than the limit of {limit}"),
+                )
             })
         }
     };
@@ -92,7 +99,11 @@ pub async fn run(
     Ok(ending)
 }
 
-async fn speak(input: &mut ChildStdin, job: Vec<u8>, mut replies: mpsc::Receiver<Reply<'_>>) -> Infallible {
+async fn speak(
+    input: &mut ChildStdin,
+    job: Vec<u8>,
+    mut replies: mpsc::Receiver<Reply<'_>>,
+) -> Infallible {
     // A write fails only when the worker has gone, and the listener finds out why.
     let _ = input.write_all(&job).await;
     drop(job);
@@ -130,7 +141,8 @@ async fn listen<'a>(
             }
         };
         if reply.is_some_and(|reply| outbox.try_send(reply).is_err()) {
-            let message = format!("More requests were refused than the limit of {MOST_UNREAD_REPLIES}");
+            let message =
+                format!("More requests were refused than the limit of {MAX_UNREAD_REPLIES}");
             return Ok(Some(stopped(GuestError::STRUCTURE, message)));
         }
     }
@@ -144,7 +156,7 @@ async fn wait_until(deadline: Option<Instant>) {
 }
 
 /// What a killed worker had already written. If this runtime was busy, even its result may be there.
-async fn last_words(output: &mut Reader, transcript: &mut Transcript<'_>) -> Option<Ending> {
+async fn final_stderr(output: &mut Reader, transcript: &mut Transcript<'_>) -> Option<Ending> {
     loop {
         if let Step::End(ending) = transcript.read(output.next().await.ok()??).ok()? {
             return Some(ending);
@@ -155,11 +167,13 @@ async fn last_words(output: &mut Reader, transcript: &mut Transcript<'_>) -> Opt
 /// A process closes its pipes a moment before it can be waited for.
 async fn exit_status(child: &mut Child) -> Result<ExitStatus, InternalError> {
     let started = Instant::now();
-    while started.elapsed() < EXIT_TIME {
+    while started.elapsed() < EXIT_TIMEOUT {
         match child.try_wait() {
             Ok(Some(status)) => return Ok(status),
             Ok(None) => sleep(Duration::from_millis(1)).await,
-            Err(error) => return Err(InternalError::Worker(format!("cannot learn why it ended: {error}"))),
+            Err(error) => {
+                return Err(InternalError::Worker(format!("cannot learn why it ended: {error}")));
+            }
         }
     }
     Err(InternalError::Protocol("it closed its output and went on running".to_owned()))
@@ -168,7 +182,8 @@ async fn exit_status(child: &mut Child) -> Result<ExitStatus, InternalError> {
 fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, InternalError> {
     if status.code() == Some(OUT_OF_MEMORY) {
         let limit = size(Launch::new(transcript.kind, transcript.limits).heap_bytes);
-        let message = format!("{} needed more memory than the limit of {limit}", transcript.subject());
+        let message =
+            format!("{} needed more memory than the limit of {limit}", transcript.subject());
         Ok(stopped(GuestError::MEMORY, message))
     } else if !transcript.has_started && is_stack_overflow(status) {
         Ok(Ending::Failed(source::nested_too_deeply().into()))
@@ -186,7 +201,8 @@ fn is_stack_overflow(status: ExitStatus) -> bool {
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "there is no safe way to read another process's clock")]
 fn cpu_time(child: &Child) -> Option<Duration> {
-    let (mut clock, mut time) = (0, libc::timespec::default());
+    let mut clock = 0;
+    let mut time = libc::timespec::default();
     // SAFETY: both calls only write to the locals that they are given.
     let is_read = unsafe {
         libc::clock_getcpuclockid(child.id().cast_signed(), &raw mut clock) == 0

@@ -30,8 +30,9 @@ pub struct Spawner {
 impl Spawner {
     pub fn start(program: PathBuf) -> io::Result<Self> {
         let (chores, inbox) = mpsc::channel();
-        let thread =
-            thread::Builder::new().name("sandbox-keeper".to_owned()).spawn(move || keep(&program, &inbox))?;
+        let thread = thread::Builder::new()
+            .name("sandbox-keeper".to_owned())
+            .spawn(move || keep(&program, &inbox))?;
         Ok(Self { chores, thread })
     }
 
@@ -75,8 +76,9 @@ fn keep(program: &Path, chores: &Receiver<Request>) {
     loop {
         match chores.recv_timeout(if dying.is_empty() { Duration::MAX } else { REAPING_INTERVAL }) {
             Ok(Request::Start(launch, reply, chores)) if !reply.is_closed() => {
-                let _ =
-                    reply.send(spawn(program, &launch).map(|child| Process { child: Some(child), chores }));
+                let _ = reply.send(
+                    spawn(program, &launch).map(|child| Process { child: Some(child), chores }),
+                );
             }
             Ok(Request::Reap(child)) => dying.push(child),
             Ok(Request::Start(..)) | Err(RecvTimeoutError::Timeout) => {}
@@ -89,12 +91,17 @@ fn keep(program: &Path, chores: &Receiver<Request>) {
     }
 }
 
-#[expect(clippy::disallowed_methods, reason = "`Process` owns the child, which starts none of its own")]
+#[expect(
+    clippy::disallowed_methods,
+    reason = "`Process` owns the child, which starts none of its own"
+)]
 fn spawn(program: &Path, launch: &Launch) -> io::Result<Child> {
     let mut command = Command::new(program);
     command.arg(MARKER).arg(serde_json::to_string(launch)?).env_clear().env("TZ", "UTC0");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     // Ctrl-C is for the parent. A worker that died of it would read as a crash.
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command.spawn().map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))
+    command
+        .spawn()
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))
 }

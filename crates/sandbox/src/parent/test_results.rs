@@ -40,7 +40,8 @@ impl Rows {
         // Values that are nested too deeply are left out, and the row is kept.
         let mut whole = json::parse(text).unwrap_or_default();
         let mut take = |key| whole.get_mut(key).map(serde_json::Value::take);
-        let (actual, expected) = (take("actual"), take("expected"));
+        let actual = take("actual");
+        let expected = take("expected");
         self.running = None;
         self.done.push(TestRow {
             name,
@@ -53,14 +54,21 @@ impl Rows {
         Ok(())
     }
 
-    pub fn into_run(self, mut error: Option<GuestError>, console_output: Vec<ConsoleEntry>) -> ScriptRun {
+    pub fn into_run(
+        self,
+        mut error: Option<GuestError>,
+        console_output: Vec<ConsoleEntry>,
+    ) -> ScriptRun {
         let mut tests = self.done;
         if let Some((name, started)) = self.running {
             tests.push(TestRow {
                 name,
                 status: TestStatus::Failed,
                 message: Some(
-                    error.as_ref().map_or("The test did not end", |error| &error.message).to_owned(),
+                    error
+                        .as_ref()
+                        .map_or("The test did not end", |error| &error.message)
+                        .to_owned(),
                 ),
                 actual: None,
                 expected: None,

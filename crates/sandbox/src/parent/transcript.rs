@@ -63,7 +63,11 @@ struct Explanation {
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(limits: &'a Limits, kind: WorkerKind, on_console: &'a (dyn Fn(&ConsoleEntry) + Sync)) -> Self {
+    pub fn new(
+        limits: &'a Limits,
+        kind: WorkerKind,
+        on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
+    ) -> Self {
         Self {
             limits,
             kind,
@@ -106,7 +110,9 @@ impl<'a> Transcript<'a> {
             }
             Tag::Held if !self.has_started => Step::End(Ending::Held(frame.text)),
             Tag::Threw => Step::End(Ending::Failed(serde_json::from_slice(text)?)),
-            Tag::Fault => return Err(InternalError::Worker(String::from_utf8_lossy(text).into_owned())),
+            Tag::Fault => {
+                return Err(InternalError::Worker(String::from_utf8_lossy(text).into_owned()));
+            }
             tag => return Err(InternalError::Protocol(format!("it sent {tag:?} out of turn"))),
         })
     }
@@ -135,7 +141,9 @@ impl<'a> Transcript<'a> {
             MessageKind::Idle | MessageKind::Fetch if self.returned.is_some() => {
                 return Ok(Step::End(Ending::Idle));
             }
-            MessageKind::Idle => return Err(InternalError::Protocol("it is idle with no result".to_owned())),
+            MessageKind::Idle => {
+                return Err(InternalError::Protocol("it is idle with no result".to_owned()));
+            }
             MessageKind::Fetch => {
                 return Ok(Step::Fetch(
                     envelope.id,
@@ -149,7 +157,9 @@ impl<'a> Transcript<'a> {
                 return Ok(self.read_oversized(&envelope));
             }
             MessageKind::Returned => match returned(&text)? {
-                Ending::Returned(value) if self.is_lingering => self.returned = Some((value, Instant::now())),
+                Ending::Returned(value) if self.is_lingering => {
+                    self.returned = Some((value, Instant::now()))
+                }
                 ending => return Ok(Step::End(ending)),
             },
             MessageKind::TestsDone => return Ok(Step::End(Ending::TestsDone)),
@@ -158,7 +168,8 @@ impl<'a> Transcript<'a> {
                 return Ok(Step::End(stopped(GuestError::STRUCTURE, message)));
             }
             MessageKind::NeverSettles => {
-                let message = format!("{} waits for a promise that nothing can settle", self.subject());
+                let message =
+                    format!("{} waits for a promise that nothing can settle", self.subject());
                 return Ok(Step::End(stopped(GuestError::TIMEOUT, message)));
             }
             // The worker turns each well-formed one into a frame of its own.
@@ -190,7 +201,8 @@ fn returned(message: &[u8]) -> Result<Ending, InternalError> {
         }
         Err(JsonError::TooDeep) => {
             // The message around the value is one level.
-            let message = format!("The result is nested deeper than the limit of {} levels", NESTING - 1);
+            let message =
+                format!("The result is nested deeper than the limit of {} levels", NESTING - 1);
             Ok(stopped(GuestError::STRUCTURE, message))
         }
         Err(error @ JsonError::TooDense) => {

@@ -39,7 +39,9 @@ pub fn blame_sandbox(run: ScriptRun, reported: Option<String>) -> ScriptRun {
     let rows = run.tests.iter().filter_map(|row| row.message.as_deref());
     let mut messages = rows.chain(run.error.iter().map(|error| error.message.as_str()));
     match reported.or_else(|| messages.find_map(missing_global)) {
-        Some(gap) => ScriptRun { passed: false, error: Some(GuestError::unsupported(gap, run.error)), ..run },
+        Some(gap) => {
+            ScriptRun { passed: false, error: Some(GuestError::unsupported(gap, run.error)), ..run }
+        }
         None => run,
     }
 }

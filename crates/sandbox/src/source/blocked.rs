@@ -2,8 +2,9 @@
 
 use oxc::ast::ast::{
     BinaryExpression, BindingPattern, CallExpression, ExportAllDeclaration, ExportFromDeclaration,
-    Expression, IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier, ImportExpression,
-    ImportMeta, MemberExpression, TSImportEqualsDeclaration, TSModuleReference, VariableDeclarator,
+    Expression, IdentifierReference, ImportDeclaration, ImportDeclarationSpecifier,
+    ImportExpression, ImportMeta, MemberExpression, TSImportEqualsDeclaration, TSModuleReference,
+    VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::{GetSpan, Span};
@@ -13,7 +14,7 @@ use toolvouch_core::model::validation::{Remark, Validation};
 use super::features::{self, Feature, IMPORT, REQUIRE};
 use super::lines::Lines;
 use super::parse::{Parsed, constant_text};
-use super::remarks::{MOST_REMARKS, add_once, remark, shorten};
+use super::remarks::{MAX_REMARKS, add_once, remark, shorten};
 
 const GLOBAL_OBJECT: [&str; 4] = ["globalThis", "global", "self", "window"];
 
@@ -27,7 +28,7 @@ pub fn add_violations(parsed: &Parsed, validation: &mut Validation) {
     for Use { feature, module, offset } in finder.uses {
         let warning = format!("{} is not allowed", feature.written);
         let suggestion =
-            module.as_deref().and_then(features::instead_of_module).unwrap_or(feature.suggestion);
+            module.as_deref().and_then(features::module_replacement).unwrap_or(feature.suggestion);
         let error = match &module {
             Some(module) => format!("{warning}, so \"{module}\" cannot be loaded. {suggestion}"),
             None => format!("{warning}. {suggestion}"),
@@ -58,9 +59,10 @@ impl Finder<'_, '_> {
         let Some(feature) = features::blocked(name) else { return };
         let module = module.map(|module| shorten(module, 100));
         // A call of `require` is met twice: as a call with its module, then as a name.
-        let repeats =
-            |known: &Use| known.feature == feature && (known.module == module || known.offset == span.start);
-        if self.uses.len() < MOST_REMARKS && !self.uses.iter().any(repeats) {
+        let repeats = |known: &Use| {
+            known.feature == feature && (known.module == module || known.offset == span.start)
+        };
+        if self.uses.len() < MAX_REMARKS && !self.uses.iter().any(repeats) {
             self.uses.push(Use { feature, module, offset: span.start });
         }
     }
@@ -89,7 +91,9 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
 
     fn visit_binary_expression(&mut self, binary: &BinaryExpression<'a>) {
         // `value instanceof Function` makes no code.
-        match binary.operator.is_instance_of() && self.global_name(&binary.right) == Some("Function") {
+        match binary.operator.is_instance_of()
+            && self.global_name(&binary.right) == Some("Function")
+        {
             true => self.visit_expression(&binary.left),
             false => walk::walk_binary_expression(self, binary),
         }
@@ -104,7 +108,8 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
 
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
         if self.global_name(&call.callee) == Some(REQUIRE) {
-            let module = call.arguments.first().and_then(|first| constant_text(first.as_expression()?));
+            let module =
+                call.arguments.first().and_then(|first| constant_text(first.as_expression()?));
             self.note(REQUIRE, module, call.callee.get_inner_expression().span());
         }
         walk::walk_call_expression(self, call);
@@ -126,8 +131,10 @@ impl<'a> Visit<'a> for Finder<'_, 'a> {
 
     fn visit_import_declaration(&mut self, import: &ImportDeclaration<'a>) {
         let is_type = |specifier: &ImportDeclarationSpecifier| matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(named) if named.import_kind.is_type());
-        let names_only_types =
-            import.specifiers.as_ref().is_some_and(|all| !all.is_empty() && all.iter().all(is_type));
+        let names_only_types = import
+            .specifiers
+            .as_ref()
+            .is_some_and(|all| !all.is_empty() && all.iter().all(is_type));
         if !import.import_kind.is_type() && !names_only_types {
             self.note(IMPORT, Some(&import.source.value), import.span);
         }

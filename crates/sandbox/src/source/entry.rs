@@ -1,6 +1,8 @@
 //! Finds what a tool's source defines as `execute`.
 
-use oxc::ast::ast::{Declaration, ExportDefaultDeclarationKind, Expression, ObjectPropertyKind, Statement};
+use oxc::ast::ast::{
+    Declaration, ExportDefaultDeclarationKind, Expression, ObjectPropertyKind, Statement,
+};
 use oxc::span::GetSpan;
 use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::model::validation::Remark;
@@ -20,7 +22,8 @@ pub fn find(parsed: &Parsed) -> Option<String> {
     let exported_as = |wanted: &str| {
         body.iter().find_map(|statement| {
             let Statement::ExportNamedDeclaration(export) = statement else { return None };
-            let specifier = export.specifiers.iter().find(|specifier| specifier.exported.name() == wanted)?;
+            let specifier =
+                export.specifiers.iter().find(|specifier| specifier.exported.name() == wanted)?;
             Some(specifier.local.name().to_string())
         })
     };
@@ -50,13 +53,19 @@ fn default_export(statement: &Statement) -> Option<String> {
 
 pub fn check(parsed: &Parsed) -> Result<(), Remark> {
     let Some(entry) = find(parsed) else {
-        let message = "The source does not define `async function execute(params, config)` at its top level";
+        let message =
+            "The source does not define `async function execute(params, config)` at its top level";
         return Err(unplaced(GuestError::STRUCTURE, message.to_owned()));
     };
     match parsed.program.body.iter().find_map(|statement| constant_value(statement, &entry)) {
         Some(value) if !may_be_a_function(value) => {
             let lines = Lines::new(parsed.program.source_text);
-            Err(remark(&lines, value.span().start, GuestError::STRUCTURE, "`execute` is not a function"))
+            Err(remark(
+                &lines,
+                value.span().start,
+                GuestError::STRUCTURE,
+                "`execute` is not a function",
+            ))
         }
         _ => Ok(()),
     }
@@ -80,6 +89,8 @@ fn may_be_a_function(value: &Expression) -> bool {
     !value.is_literal()
         && !matches!(
             value,
-            Expression::ObjectExpression(_) | Expression::ArrayExpression(_) | Expression::TemplateLiteral(_)
+            Expression::ObjectExpression(_)
+                | Expression::ArrayExpression(_)
+                | Expression::TemplateLiteral(_)
         )
 }

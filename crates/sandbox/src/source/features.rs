@@ -7,7 +7,8 @@ const NO_MODULES: &str =
     "A tool is one file with no modules: put its helpers in that file, and use the globals";
 const NO_FILES: &str = "A tool has no files: pass the data in `params`, or get it with `fetch`";
 const NO_DYNAMIC_CODE: &str = "Write the code out, and read data with `JSON.parse`";
-const NO_PROCESS: &str = "Read settings and secrets from `config`, the second argument of `execute`";
+const NO_PROCESS: &str =
+    "Read settings and secrets from `config`, the second argument of `execute`";
 const NO_PROGRAMS: &str = "A tool cannot start programs or threads: call a service with `fetch`";
 const NO_EXPORTS: &str = "Define `execute` at the top level: it needs no export";
 const USE_FETCH: &str = "Use `fetch` for HTTP requests";
@@ -44,7 +45,7 @@ pub fn blocked(name: &str) -> Option<Feature> {
     Some(Feature { name, written, suggestion })
 }
 
-pub fn instead_of_module(module: &str) -> Option<&'static str> {
+pub fn module_replacement(module: &str) -> Option<&'static str> {
     let module = module.strip_prefix("node:").unwrap_or(module);
     Some(match module.split('/').next()? {
         "http" | "https" | "http2" | "net" | "tls" | "axios" | "got" | "node-fetch" | "request"
@@ -53,7 +54,9 @@ pub fn instead_of_module(module: &str) -> Option<&'static str> {
         "child_process" | "cluster" | "worker_threads" => NO_PROGRAMS,
         "process" | "os" | "dotenv" => NO_PROCESS,
         "vm" => NO_DYNAMIC_CODE,
-        "crypto" | "uuid" => "Use the global `crypto`: `randomUUID`, `getRandomValues` and `subtle`",
+        "crypto" | "uuid" => {
+            "Use the global `crypto`: `randomUUID`, `getRandomValues` and `subtle`"
+        }
         "url" | "querystring" => "Use the globals `URL` and `URLSearchParams`",
         "buffer" => "Use the global `Buffer`",
         "timers" => "Use the global `setTimeout`",

@@ -20,7 +20,10 @@ impl<'a> Lines<'a> {
 
     fn ended_by(text: &'a str, ends: &[char]) -> Self {
         let breaks = text.match_indices(ends).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        Self { text, starts: [0].into_iter().chain(breaks.map(|(at, end)| at + end.len())).collect() }
+        Self {
+            text,
+            starts: [0].into_iter().chain(breaks.map(|(at, end)| at + end.len())).collect(),
+        }
     }
 
     /// For people: from 1, with columns in characters.

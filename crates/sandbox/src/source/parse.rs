@@ -27,7 +27,10 @@ impl SyntaxError {
         let errors = diagnostics.errors().map(|error| {
             // Of two labels, such as a declaration and its repeat, the later is where things went wrong.
             let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
-            Self { offset: label.map_or(0, |label| label.offset()), message: error.message.to_string() }
+            Self {
+                offset: label.map_or(0, |label| label.offset()),
+                message: error.message.to_string(),
+            }
         });
         errors.min_by_key(|error| error.offset).map_or(Ok(()), Err)
     }
@@ -42,8 +45,11 @@ pub fn parse<'a>(allocator: &'a Allocator, code: &'a str) -> Result<Parsed<'a>, 
     parse_as(allocator, code, javascript).or_else(|as_javascript| {
         parse_as(allocator, code, javascript.with_typescript(true)).map_err(|as_typescript| {
             // The reading that got further is the one that the author meant.
-            let error =
-                if as_typescript.offset > as_javascript.offset { as_typescript } else { as_javascript };
+            let error = if as_typescript.offset > as_javascript.offset {
+                as_typescript
+            } else {
+                as_javascript
+            };
             error.placed_in(code)
         })
     })
@@ -58,8 +64,9 @@ pub fn parse_as<'a>(
     let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
     let parsed = Parser::new(allocator, code, language).with_options(options).parse();
     SyntaxError::first_of(&parsed.diagnostics)?;
-    let analysed =
-        SemanticBuilder::new_compiler().with_enum_eval(language.is_typescript()).build(&parsed.program);
+    let analysed = SemanticBuilder::new_compiler()
+        .with_enum_eval(language.is_typescript())
+        .build(&parsed.program);
     SyntaxError::first_of(&analysed.diagnostics)?;
     let scoping = analysed.semantic.into_scoping();
     Ok(Parsed { program: parsed.program, scoping })
@@ -68,12 +75,15 @@ pub fn parse_as<'a>(
 impl Parsed<'_> {
     /// Whether the name is looked up among the globals when the code runs. A `declare` defines nothing.
     pub fn is_global(&self, name: &IdentifierReference) -> bool {
-        let Some(reference) = name.reference_id.get().map(|id| self.scoping.get_reference(id)) else {
+        let Some(reference) = name.reference_id.get().map(|id| self.scoping.get_reference(id))
+        else {
             return false;
         };
         reference.is_value()
             && !reference.flags().is_value_as_type()
-            && reference.symbol_id().is_none_or(|symbol| self.scoping.symbol_flags(symbol).is_ambient())
+            && reference
+                .symbol_id()
+                .is_none_or(|symbol| self.scoping.symbol_flags(symbol).is_ambient())
     }
 
     pub fn is_one_of_globals(&self, expression: &Expression, names: &[&str]) -> bool {

@@ -5,7 +5,7 @@ use toolvouch_core::model::validation::Remark;
 use super::lines::Lines;
 
 /// Of each sort. More would tell an author nothing new, and each costs a search for its column.
-pub(crate) const MOST_REMARKS: usize = 100;
+pub(crate) const MAX_REMARKS: usize = 100;
 
 /// A remark about the source as a whole.
 pub fn unplaced(kind: &str, message: String) -> Remark {
@@ -14,7 +14,12 @@ pub fn unplaced(kind: &str, message: String) -> Remark {
 
 pub(crate) fn remark(lines: &Lines, offset: u32, kind: &str, message: &str) -> Remark {
     let (line, column) = lines.position(offset as usize);
-    Remark { kind: kind.to_owned(), message: shorten(message, 500), line: Some(line), column: Some(column) }
+    Remark {
+        kind: kind.to_owned(),
+        message: shorten(message, 500),
+        line: Some(line),
+        column: Some(column),
+    }
 }
 
 pub(crate) fn add_once(list: &mut Vec<String>, item: &str) {

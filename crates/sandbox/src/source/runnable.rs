@@ -14,8 +14,8 @@ use super::stack::StackFrame;
 use super::typescript::{self, Stripped};
 use super::wrap::{self, Copied};
 
-const MOST_FRAMES: usize = 64;
-const MOST_MESSAGE_CHARS: usize = 32 * 1024;
+const MAX_FRAMES: usize = 64;
+const MAX_MESSAGE_CHARS: usize = 32 * 1024;
 
 pub struct Runnable {
     /// An async function that runs the top level, and gives a tool's `execute`.
@@ -35,20 +35,27 @@ pub struct Thrown {
 }
 
 impl Runnable {
-    pub(super) fn new<'a>(allocator: &'a Allocator, parsed: Parsed<'a>, role: Role) -> Result<Self, Remark> {
+    pub(super) fn new<'a>(
+        allocator: &'a Allocator,
+        parsed: Parsed<'a>,
+        role: Role,
+    ) -> Result<Self, Remark> {
         let written = parsed.program.source_text;
         let wrap = |javascript: &Parsed| {
             let entry = if role == Role::Script { None } else { entry::find(javascript) };
             wrap::wrap(&javascript.program, entry.as_deref().unwrap_or_default())
         };
         let (wrapped, stripped) = if parsed.program.source_type.is_typescript() {
-            let stripped = typescript::strip(allocator, parsed).map_err(|error| error.placed_in(written))?;
-            let wrapped = parse::parse_as(allocator, &stripped.javascript, SourceType::unambiguous())
-                .and_then(|javascript| wrap(&javascript))
-                .map_err(|error| {
-                    let offset = stripped.offsets_in(written)(error.offset as usize).unwrap_or(0);
-                    SyntaxError { offset: offset as u32, ..error }
-                });
+            let stripped =
+                typescript::strip(allocator, parsed).map_err(|error| error.placed_in(written))?;
+            let wrapped =
+                parse::parse_as(allocator, &stripped.javascript, SourceType::unambiguous())
+                    .and_then(|javascript| wrap(&javascript))
+                    .map_err(|error| {
+                        let offset =
+                            stripped.offsets_in(written)(error.offset as usize).unwrap_or(0);
+                        SyntaxError { offset: offset as u32, ..error }
+                    });
             (wrapped, Some(stripped))
         } else {
             (wrap(&parsed), None)
@@ -60,25 +67,30 @@ impl Runnable {
 
     /// Keeps only the user's frames, and takes the error's position from the first of them.
     pub fn locate(&self, thrown: Thrown) -> GuestError {
-        let (compiled, written) = (Lines::new(&self.function), Lines::new(&self.written));
-        let in_typescript = self.stripped.as_ref().map(|stripped| stripped.offsets_in(&self.written));
+        let compiled = Lines::new(&self.function);
+        let written = Lines::new(&self.written);
+        let in_typescript =
+            self.stripped.as_ref().map(|stripped| stripped.offsets_in(&self.written));
         let place = |frame: &StackFrame| {
-            let offset = self.in_javascript(compiled.offset_of_engine(frame.line, frame.column)?)?;
+            let offset =
+                self.in_javascript(compiled.offset_of_engine(frame.line, frame.column)?)?;
             Some(written.position(in_typescript.as_ref().map_or(Some(offset), |map| map(offset))?))
         };
         let frames: Vec<_> = (thrown.stack.iter().flat_map(|stack| stack.lines()))
             .filter_map(|line| StackFrame::parse(line, self.file_name))
-            .take(MOST_FRAMES)
+            .take(MAX_FRAMES)
             .filter_map(|frame| Some((place(&frame)?, frame)))
             .collect();
 
-        let (kind, message) = (shorten(&thrown.name, 200), shorten(&thrown.message, MOST_MESSAGE_CHARS));
+        let kind = shorten(&thrown.name, 200);
+        let message = shorten(&thrown.message, MAX_MESSAGE_CHARS);
         let position = frames.first().map(|(position, _)| *position);
         let stack = position.map(|_| {
-            let heading = if message.is_empty() { kind.clone() } else { format!("{kind}: {message}") };
-            frames
-                .iter()
-                .fold(heading, |stack, (at, frame)| stack + "\n" + &frame.moved_to(self.file_name, *at))
+            let heading =
+                if message.is_empty() { kind.clone() } else { format!("{kind}: {message}") };
+            frames.iter().fold(heading, |stack, (at, frame)| {
+                stack + "\n" + &frame.moved_to(self.file_name, *at)
+            })
         });
         let (line, column) = position.unzip();
         GuestError { kind, message, stack, line, column, is_from_sandbox: false }

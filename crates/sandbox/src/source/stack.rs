@@ -10,7 +10,8 @@ impl<'a> StackFrame<'a> {
     /// Gives nothing for a frame in another file, or in native code.
     pub fn parse(text: &'a str, file_name: &str) -> Option<Self> {
         let text = text.trim_start().strip_prefix("at ")?;
-        let (function, place) = match text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")) {
+        let (function, place) = match text.strip_suffix(')').and_then(|text| text.rsplit_once(" ("))
+        {
             Some((function, place)) => (Some(function), place),
             None => (None, text),
         };
@@ -21,7 +22,10 @@ impl<'a> StackFrame<'a> {
     pub fn moved_to(&self, file_name: &str, (line, column): (u32, u32)) -> String {
         match self.function {
             Some(function) => {
-                format!("    at {} ({file_name}:{line}:{column})", super::remarks::shorten(function, 200))
+                format!(
+                    "    at {} ({file_name}:{line}:{column})",
+                    super::remarks::shorten(function, 200)
+                )
             }
             None => format!("    at {file_name}:{line}:{column}"),
         }

@@ -17,7 +17,8 @@ pub struct Stripped {
 
 pub fn strip<'a>(allocator: &'a Allocator, parsed: Parsed<'a>) -> Result<Stripped, SyntaxError> {
     let Parsed { mut program, scoping } = parsed;
-    let transformer = Transformer::new(allocator, Path::new("source.ts"), &TransformOptions::default());
+    let transformer =
+        Transformer::new(allocator, Path::new("source.ts"), &TransformOptions::default());
     SyntaxError::first_of(&transformer.build_with_scoping(scoping, &mut program).diagnostics)?;
     let options = CodegenOptions {
         source_map_path: Some(PathBuf::from("source.ts")),
@@ -30,7 +31,10 @@ pub fn strip<'a>(allocator: &'a Allocator, parsed: Parsed<'a>) -> Result<Strippe
     let tokens = printed.map.iter().flat_map(|map| map.get_tokens());
     let places = tokens
         .map(|token| {
-            ((token.get_dst_line(), token.get_dst_col()), (token.get_src_line(), token.get_src_col()))
+            (
+                (token.get_dst_line(), token.get_dst_col()),
+                (token.get_src_line(), token.get_src_col()),
+            )
         })
         .collect();
     Ok(Stripped { javascript: printed.code, places })
@@ -39,8 +43,8 @@ pub fn strip<'a>(allocator: &'a Allocator, parsed: Parsed<'a>) -> Result<Strippe
 impl Stripped {
     /// Gives a function from an offset in the JavaScript to one in the TypeScript.
     pub fn offsets_in<'s>(&'s self, typescript: &'s str) -> impl Fn(usize) -> Option<usize> + 's {
-        let (printed, written) =
-            (Lines::as_in_source_maps(&self.javascript), Lines::as_in_source_maps(typescript));
+        let printed = Lines::as_in_source_maps(&self.javascript);
+        let written = Lines::as_in_source_maps(typescript);
         move |offset| {
             let place = printed.utf16_position(offset);
             let after = self.places.partition_point(|(printed, _)| *printed <= place);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use oxc::ast::ast::{
-    Argument, AssignmentExpression, CallExpression, Expression, IdentifierReference, ObjectProperty,
-    ObjectPropertyKind, UnaryExpression, VariableDeclarator,
+    Argument, AssignmentExpression, CallExpression, Expression, IdentifierReference,
+    ObjectProperty, ObjectPropertyKind, UnaryExpression, VariableDeclarator,
 };
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::GetSpan;
@@ -14,13 +14,18 @@ use toolvouch_core::model::validation::{Remark, Validation};
 use super::features;
 use super::lines::Lines;
 use super::parse::{Parsed, constant_text};
-use super::remarks::{MOST_REMARKS, add_once, remark};
+use super::remarks::{MAX_REMARKS, add_once, remark};
 
 const USE_CONFIG: &str = "Give keys to the tool as secrets, and read them from `config`";
 const KEEP_OUT_OF_LOGS: &str = "Log whether a secret is set, not its value";
-const DEFINE_IT: &str = "Define each name in the tool's own source: only the sandbox's globals are given";
+const DEFINE_IT: &str =
+    "Define each name in the tool's own source: only the sandbox's globals are given";
 
-pub fn add_warnings(parsed: &Parsed, is_global: &dyn Fn(&str) -> bool, validation: &mut Validation) {
+pub fn add_warnings(
+    parsed: &Parsed,
+    is_global: &dyn Fn(&str) -> bool,
+    validation: &mut Validation,
+) {
     let code = parsed.program.source_text;
     let keys = find_keys(code.as_bytes());
     let mut adviser = Adviser {
@@ -55,7 +60,7 @@ struct Adviser<'p, 'a> {
 
 impl Adviser<'_, '_> {
     fn is_full(&self) -> bool {
-        self.validation.warnings.len() >= self.validation.errors.len() + MOST_REMARKS
+        self.validation.warnings.len() >= self.validation.errors.len() + MAX_REMARKS
     }
 
     fn warn(&mut self, offset: u32, kind: &str, message: &str, suggestion: &str) {
@@ -81,9 +86,8 @@ impl Adviser<'_, '_> {
     /// Follows the parts whose value ends up in the log, so `!!key` and `key.length` are fine.
     fn check_logged(&mut self, logged: &Expression) {
         let secret = match logged.get_inner_expression() {
-            Expression::Identifier(name) => {
-                Some(name.name.as_str()).filter(|name| *name == "config" || is_credential_name(name))
-            }
+            Expression::Identifier(name) => Some(name.name.as_str())
+                .filter(|name| *name == "config" || is_credential_name(name)),
             Expression::TemplateLiteral(template) => {
                 return template.expressions.iter().for_each(|part| self.check_logged(part));
             }
@@ -93,8 +97,12 @@ impl Adviser<'_, '_> {
             }
             Expression::ObjectExpression(object) => {
                 return object.properties.iter().for_each(|property| match property {
-                    ObjectPropertyKind::ObjectProperty(property) => self.check_logged(&property.value),
-                    ObjectPropertyKind::SpreadProperty(spread) => self.check_logged(&spread.argument),
+                    ObjectPropertyKind::ObjectProperty(property) => {
+                        self.check_logged(&property.value)
+                    }
+                    ObjectPropertyKind::SpreadProperty(spread) => {
+                        self.check_logged(&spread.argument)
+                    }
                 });
             }
             Expression::CallExpression(call)

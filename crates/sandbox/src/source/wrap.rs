@@ -18,7 +18,8 @@ pub struct Copied {
 pub fn wrap(program: &Program, entry: &str) -> Result<(String, Vec<Copied>), SyntaxError> {
     let is_module = program.body.iter().any(Statement::is_module_declaration);
     let function = String::from(if is_module { "(async()=>{'use strict';" } else { "(async()=>{" });
-    let mut writer = Writer { javascript: program.source_text, read: 0, function, copies: Vec::new() };
+    let mut writer =
+        Writer { javascript: program.source_text, read: 0, function, copies: Vec::new() };
     if let Some(hashbang) = &program.hashbang {
         writer.replace(hashbang.span.start, hashbang.span.end, "");
     }
@@ -78,7 +79,11 @@ impl Writer<'_> {
             self.replace(export.span.start, value.start, ";");
         } else {
             // As a property it is named `default` in stacks, as it would be in a module.
-            self.replace(export.span.start, value.start, &format!(";const {DEFAULT_EXPORT}={{default:"));
+            self.replace(
+                export.span.start,
+                value.start,
+                &format!(";const {DEFAULT_EXPORT}={{default:"),
+            );
             self.replace(value.end, value.end, "}.default;");
         }
     }

@@ -51,7 +51,10 @@ pub fn refuse_imports(ctx: &Ctx) {
     ) -> *mut c_char {
         // SAFETY: the engine passes a live context, and the format takes no arguments.
         unsafe {
-            qjs::JS_ThrowReferenceError(ctx, c"There are no modules to import: use the globals".as_ptr())
+            qjs::JS_ThrowReferenceError(
+                ctx,
+                c"There are no modules to import: use the globals".as_ptr(),
+            )
         };
         ptr::null_mut()
     }

@@ -43,7 +43,8 @@ fn read_frame(mut input: impl Read) -> io::Result<Frame> {
     let mut header = [0; HEADER_BYTES];
     input.read_exact(&mut header)?;
     let header = Header::decode(&header).ok_or(io::ErrorKind::InvalidData)?;
-    let (mut text, mut body) = (vec![0; header.text_bytes], vec![0; header.body_bytes]);
+    let mut text = vec![0; header.text_bytes];
+    let mut body = vec![0; header.body_bytes];
     input.read_exact(&mut text)?;
     input.read_exact(&mut body)?;
     Ok(Frame { tag: header.tag, text, body })

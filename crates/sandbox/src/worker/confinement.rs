@@ -15,12 +15,15 @@ pub fn limit_process(launch: &Launch, stack_bytes: usize) -> io::Result<usize> {
     cap(Resource::Cpu, launch.cpu_seconds)?;
     if cfg!(target_os = "linux") {
         // The heap has its own exact limit. This one bounds the syntax tree and the copies made for natives.
-        cap(Resource::Data, (launch.heap_bytes as u64).saturating_mul(6).saturating_add(512 * MIB as u64))?;
+        cap(
+            Resource::Data,
+            (launch.heap_bytes as u64).saturating_mul(6).saturating_add(512 * MIB as u64),
+        )?;
         // Only Linux lets the main thread's stack follow a limit that is set after the process starts.
         cap(Resource::Stack, stack_bytes as u64)?;
     }
     #[cfg(target_os = "linux")]
-    tie_to_parent(launch.parent_id)?;
+    die_with_parent(launch.parent_id)?;
     let allowed = getrlimit(Resource::Stack).current.and_then(|bytes| usize::try_from(bytes).ok());
     Ok(allowed.map_or(stack_bytes, |allowed| allowed.min(stack_bytes)))
 }
@@ -31,14 +34,18 @@ fn cap(resource: Resource, wanted: u64) -> io::Result<()> {
 }
 
 #[cfg(target_os = "linux")]
-fn tie_to_parent(parent_id: u32) -> io::Result<()> {
-    use rustix::process::{DumpableBehavior, Signal, set_dumpable_behavior, set_parent_process_death_signal};
+fn die_with_parent(parent_id: u32) -> io::Result<()> {
+    use rustix::process::{
+        DumpableBehavior, Signal, set_dumpable_behavior, set_parent_process_death_signal,
+    };
 
     // A crash handler that is fed through a pipe ignores the limit on core files, and the heap holds secrets.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     set_parent_process_death_signal(Some(Signal::KILL))?;
     if std::os::unix::process::parent_id() != parent_id {
-        return Err(io::Error::other("the program that the sandbox started is not the worker itself"));
+        return Err(io::Error::other(
+            "the program that the sandbox started is not the worker itself",
+        ));
     }
     Ok(())
 }

@@ -51,7 +51,9 @@ fn schedule_report() {
 /// garbage would end a tool whose live data fits.
 #[expect(unsafe_code, reason = "the allocator can reach its runtime only by pointer")]
 fn collect_before_the_limit(used: usize) {
-    let (trough, limit, runtime) = (TROUGH.load(Relaxed), LIMIT.load(Relaxed), RUNTIME.load(Relaxed));
+    let trough = TROUGH.load(Relaxed);
+    let limit = LIMIT.load(Relaxed);
+    let runtime = RUNTIME.load(Relaxed);
     let allowance = (limit.saturating_sub(trough) / 4 * 3).max(limit / 32);
     if used.saturating_sub(trough) > allowance && !runtime.is_null() {
         TROUGH.store(used, Relaxed);

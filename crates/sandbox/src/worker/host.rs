@@ -29,8 +29,11 @@ struct Threw {
 impl Host {
     /// Also gives the `Runtime` that the bundle for this kind of worker returned.
     pub fn install<'js>(ctx: &Ctx<'js>, launch: Launch) -> Result<(Rc<Self>, Object<'js>)> {
-        let host =
-            Rc::new(Self { launch, job_started: Cell::new(Instant::now()), runnable: OnceCell::new() });
+        let host = Rc::new(Self {
+            launch,
+            job_started: Cell::new(Instant::now()),
+            runnable: OnceCell::new(),
+        });
         let object = Object::new(ctx.clone())?;
         natives::install(ctx, &object)?;
         bundles::refuse_imports(ctx);
@@ -69,14 +72,19 @@ impl Host {
         if message.len() <= self.launch.message_bytes && body.len() <= self.launch.body_bytes {
             return channel::send(Tag::Message, message.as_bytes(), body);
         }
-        match serde_json::from_str::<Envelope>(message).and_then(|envelope| serde_json::to_vec(&envelope)) {
+        match serde_json::from_str::<Envelope>(message)
+            .and_then(|envelope| serde_json::to_vec(&envelope))
+        {
             Ok(envelope) => channel::send(Tag::Oversized, &envelope, &[]),
-            Err(error) => channel::fault(format_args!("the guest's runtime wrote a bad message: {error}")),
+            Err(error) => {
+                channel::fault(format_args!("the guest's runtime wrote a bad message: {error}"))
+            }
         }
     }
 
     fn finish(&self, message: &str) -> ! {
-        if serde_json::from_str::<Envelope>(message).is_ok_and(|envelope| envelope.kind == MessageKind::Threw)
+        if serde_json::from_str::<Envelope>(message)
+            .is_ok_and(|envelope| envelope.kind == MessageKind::Threw)
             && let Ok(Threw { error }) = serde_json::from_str(message)
             && let Some(runnable) = self.runnable.get()
         {

@@ -19,7 +19,7 @@ use crate::source::{self, Role, Runnable, Thrown};
 
 /// A process pays a page fault for each part of the parser that it touches first. This moves that cost to
 /// the time when the worker waits in the pool.
-pub fn rehearse() {
+pub fn dry_run_confinement() {
     let sample = "async function execute(p, c) { const { a } = p; return { b: f(`${a}`, [c.d + 1, 'e']) }; }";
     std::hint::black_box(source::prepare(sample, Role::Tool).is_ok());
 }
@@ -32,7 +32,8 @@ pub fn run<'js>(
 ) -> Result<Infallible> {
     let Some(job) = channel::receive(None) else { channel::fault("no job arrived") };
     host.job_started.set(Instant::now());
-    let (code, input) = (String::from_utf8(job.text)?, String::from_utf8(job.body)?);
+    let code = String::from_utf8(job.text)?;
+    let input = String::from_utf8(job.body)?;
     let role = match (job.tag, host.launch.kind) {
         (Tag::Validate, WorkerKind::Tool) => validate(ctx, &code),
         (Tag::Hold, WorkerKind::Tool) => hold(&code, &input),
@@ -41,7 +42,8 @@ pub fn run<'js>(
         (Tag::Run, WorkerKind::Script) => Role::Script,
         (tag, kind) => channel::fault(format_args!("a {kind:?} worker was sent {tag:?}")),
     };
-    let runnable = source::prepare(&code, role).unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
+    let runnable =
+        source::prepare(&code, role).unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
     heap::enforce(ctx, host.launch.heap_bytes);
     let evaluate = compile(ctx, host.runnable.get_or_init(|| runnable))
         .unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
@@ -57,10 +59,12 @@ fn hold(check: &str, value: &str) -> ! {
 
 fn validate(ctx: &Ctx, code: &str) -> ! {
     let globals = ctx.globals();
-    let mut validation = source::validate(code, &|name| globals.contains_key(name).unwrap_or(false));
+    let mut validation =
+        source::validate(code, &|name| globals.contains_key(name).unwrap_or(false));
     // The engine has the last word on syntax: it has no decorators, for one.
     if validation.valid
-        && let Err(error) = source::prepare(code, Role::UncheckedTool).and_then(|tool| compile(ctx, &tool))
+        && let Err(error) =
+            source::prepare(code, Role::UncheckedTool).and_then(|tool| compile(ctx, &tool))
     {
         validation.valid = false;
         validation.errors.push(error);

@@ -27,7 +27,8 @@ pub fn run_if_worker() {
     if args.next().is_none_or(|first| first != MARKER) {
         return;
     }
-    let Some(launch) = args.next().and_then(|text| serde_json::from_str(text.to_str()?).ok()) else {
+    let Some(launch) = args.next().and_then(|text| serde_json::from_str(text.to_str()?).ok())
+    else {
         eprintln!("error: {MARKER} is only for the sandbox's own use");
         std::process::exit(2);
     };
@@ -43,14 +44,15 @@ fn start(launch: Launch) -> ! {
 }
 
 fn serve(launch: Launch, stack_bytes: usize) -> ! {
-    let runtime = Runtime::new_with_alloc(heap::Counting).unwrap_or_else(|error| channel::fault(error));
+    let runtime =
+        Runtime::new_with_alloc(heap::Counting).unwrap_or_else(|error| channel::fault(error));
     runtime.set_max_stack_size(stack_bytes / 2);
     let rejections = event_loop::Rejections::track(&runtime);
     let context = Context::full(&runtime).unwrap_or_else(|error| channel::fault(error));
     context.with(|ctx| {
         let Err(error) = host::Host::install(&ctx, launch)
             .and_then(|(host, guest)| {
-                job::rehearse();
+                job::dry_run_confinement();
                 let is_under_seccomp = restrict_system_calls();
                 channel::send(Tag::Ready, &[u8::from(is_under_seccomp)], &[]);
                 job::run(&ctx, &host, &guest, &rejections)

@@ -50,7 +50,9 @@ pub fn install<'js>(ctx: &Ctx<'js>, host: &Object<'js>) -> Result<()> {
     host.set("randomBytes", Function::new(ctx.clone(), random_bytes))?;
     host.set(
         "digest",
-        Function::new(ctx.clone(), |ctx: Ctx, name: Text, data: Bytes| hash(&ctx, &name, None, &data)),
+        Function::new(ctx.clone(), |ctx: Ctx, name: Text, data: Bytes| {
+            hash(&ctx, &name, None, &data)
+        }),
     )?;
     let hmac = |ctx: Ctx, name: Text, key: Bytes, data: Bytes| hash(&ctx, &name, Some(&key), &data);
     host.set("hmac", Function::new(ctx.clone(), hmac))?;
@@ -75,7 +77,9 @@ fn set_url_part(ctx: Ctx, href: Text, part: Text, Text(value): Text) -> Result<S
         "pathname" => quirks::set_pathname(&mut url, &value),
         "search" => quirks::set_search(&mut url, &value),
         "hash" => quirks::set_hash(&mut url, &value),
-        other => return Err(Exception::throw_type(&ctx, &format!("a URL has no part named {other}"))),
+        other => {
+            return Err(Exception::throw_type(&ctx, &format!("a URL has no part named {other}")));
+        }
     }
     Ok(url_parts(&url))
 }
@@ -139,12 +143,16 @@ fn time_zone(name: Text, epoch_ms: f64) -> Option<String> {
 
     let zone = TimeZoneDatabase::bundled().get(&name.0).ok().filter(|zone| !zone.is_unknown())?;
     // JavaScript's dates reach further than jiff's.
-    let (first, last) = (Timestamp::MIN.as_second(), Timestamp::MAX.as_second());
+    let first = Timestamp::MIN.as_second();
+    let last = Timestamp::MAX.as_second();
     let mut second = ((epoch_ms / 1_000.0).floor() as i64).max(first);
     if second > last {
         second = last - CYCLE_SECONDS + (second - last) % CYCLE_SECONDS;
     }
     let state = zone.to_offset_info(Timestamp::from_second(second).ok()?);
-    let (name, offset) = (zone.iana_name()?, state.offset().seconds());
-    Some(json!({ "name": name, "offsetSeconds": offset, "isDst": state.dst().is_dst() }).to_string())
+    let name = zone.iana_name()?;
+    let offset = state.offset().seconds();
+    Some(
+        json!({ "name": name, "offsetSeconds": offset, "isDst": state.dst().is_dst() }).to_string(),
+    )
 }

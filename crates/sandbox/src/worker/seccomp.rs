@@ -42,6 +42,11 @@ fn apply_filter() -> Result<(), seccompiler::Error> {
         .collect();
     // An error, not a kill: C libraries try calls that they can do without, such as opening a time zone file.
     let denied = SeccompAction::Errno(libc::EPERM.cast_unsigned());
-    let filter = SeccompFilter::new(rules, denied, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
+    let filter = SeccompFilter::new(
+        rules,
+        denied,
+        SeccompAction::Allow,
+        std::env::consts::ARCH.try_into()?,
+    )?;
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
 }

@@ -30,13 +30,17 @@ async fn unvalidated_code_reaches_no_file_variable_or_socket() {
     ];
     let sandbox = sandbox();
     for attempt in attempts {
-        let code =
-            tool(&format!("try {{ {attempt}; return 'reached' }} catch (error) {{ return error.name }}"));
+        let code = tool(&format!(
+            "try {{ {attempt}; return 'reached' }} catch (error) {{ return error.name }}"
+        ));
         let execution =
             execute(&sandbox, ToolRun { params: &params, validates: false, ..plain(&code) }).await;
         let refusals = [json!("ReferenceError"), json!("NotSupportedError")];
         assert!(refusals.contains(&outcome(&execution)), "{attempt}\n{execution:?}");
-        assert_eq!(execution.isolation, if cfg!(target_os = "linux") { "seccomp" } else { "process" });
+        assert_eq!(
+            execution.isolation,
+            if cfg!(target_os = "linux") { "seccomp" } else { "process" }
+        );
     }
     listener.set_nonblocking(true).unwrap();
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
@@ -46,7 +50,8 @@ async fn unvalidated_code_reaches_no_file_variable_or_socket() {
 #[test]
 #[expect(clippy::disallowed_methods, reason = "the driver starts nothing here, and is waited for")]
 fn seccomp_denies_native_code_a_file_and_a_socket() {
-    let (file, listener) = (NamedTempFile::new().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let file = NamedTempFile::new().unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let mut driver = std::process::Command::new(crate::harness::DRIVER);
     let output = driver
         .arg("seccomp")

@@ -36,36 +36,47 @@ impl Fetch for Counting {
                 Some("slow") => tokio::time::sleep(Duration::from_millis(500)).await,
                 Some("refused") => {
                     let message = "not this host".to_owned();
-                    return Err(FetchFailure { reason: FailureReason::Refused, message, code: None });
+                    return Err(FetchFailure {
+                        reason: FailureReason::Refused,
+                        message,
+                        code: None,
+                    });
                 }
                 _ => {}
             }
-            let seen = json!({ "open": open, "method": request.method, "headers": request.headers });
+            let seen =
+                json!({ "open": open, "method": request.method, "headers": request.headers });
             Ok(response(request.url, seen.to_string().into_bytes()))
         })
     }
 }
 
 async fn run(fetch: &Counting, body: &str) -> Value {
-    let code =
-        tool(&format!("const get = (path, init) => fetch('https://mock.test/' + path, init);\n{body}"));
+    let code = tool(&format!(
+        "const get = (path, init) => fetch('https://mock.test/' + path, init);\n{body}"
+    ));
     outcome(&execute(&sandbox(), ToolRun { fetch, ..plain(&code) }).await)
 }
 
 #[tokio::test]
 async fn requests_and_failures_cross_over() {
     let fetch = Counting::default();
-    let seen = run(&fetch, "return (await get('a', { method: 'PUT', headers: { a: 'b' } })).json()").await;
+    let seen =
+        run(&fetch, "return (await get('a', { method: 'PUT', headers: { a: 'b' } })).json()").await;
     assert_eq!(seen["method"], "PUT");
     assert!(seen["headers"].as_array().unwrap().contains(&json!(["a", "b"])));
-    assert_eq!(run(&fetch, "return get('refused').catch((error) => error.message)").await, "not this host");
+    assert_eq!(
+        run(&fetch, "return get('refused').catch((error) => error.message)").await,
+        "not this host"
+    );
 }
 
 #[tokio::test]
 async fn requests_overlap_up_to_a_bound() {
     let fetch = Counting::default();
     assert_eq!(
-        run(&fetch, "return (await Promise.all(Array(40).fill('slow').map((p) => get(p)))).length").await,
+        run(&fetch, "return (await Promise.all(Array(40).fill('slow').map((p) => get(p)))).length")
+            .await,
         40
     );
     assert_eq!(fetch.most_open.load(SeqCst), 16);
@@ -95,5 +106,6 @@ async fn large_bodies_go_both_ways_at_once_up_to_their_limit() {
         ),
     ];
     let sandbox = sandbox_with(Limits { request_body_bytes: 1 << 20, ..Limits::default() });
-    check(&sandbox, &table.map(|(body, expected)| (tool(&format!("{post}\n{body}")), expected))).await;
+    check(&sandbox, &table.map(|(body, expected)| (tool(&format!("{post}\n{body}")), expected)))
+        .await;
 }

@@ -4,7 +4,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_sandbox::{
-    BoxFuture, Execution, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits, Sandbox, ToolRun,
+    BoxFuture, Execution, Fetch, FetchFailure, FetchRequest, FetchResponse, Limits, Sandbox,
+    ToolRun,
 };
 
 pub const DRIVER: &str = env!("CARGO_BIN_EXE_sandbox-driver");

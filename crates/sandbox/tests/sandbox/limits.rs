@@ -12,7 +12,8 @@ use crate::harness::{
 #[tokio::test]
 async fn source_and_params_are_refused_with_no_worker() {
     let sandbox = toolvouch_sandbox::Sandbox::new("no-such-program".into(), Limits::default());
-    let (long, params) = (" ".repeat((1 << 20) + 1), json!("a".repeat(4 << 20)));
+    let long = " ".repeat((1 << 20) + 1);
+    let params = json!("a".repeat(4 << 20));
     let table = [
         (plain(&long), "The source is larger than the limit of 1 MiB"),
         (ToolRun { params: &params, ..plain("") }, "The params are larger than the limit of 4 MiB"),
@@ -38,7 +39,8 @@ async fn source_and_params_at_their_limits_run() {
 
 #[tokio::test]
 async fn results_are_limited() {
-    let sandbox = sandbox_with(Limits { result_bytes: 1024, console_bytes: 1024, ..Limits::default() });
+    let sandbox =
+        sandbox_with(Limits { result_bytes: 1024, console_bytes: 1024, ..Limits::default() });
     let too_large = json!("StructureError: The result is larger than the limit of 1 KiB");
     let table = [
         (tool("return 'a'.repeat(1022)"), json!("a".repeat(1022))),
@@ -73,7 +75,8 @@ async fn console_output_is_cut_once() {
 
 #[tokio::test]
 async fn a_run_cannot_ask_for_more_time_than_the_limit() {
-    let sandbox = sandbox_with(Limits { tool_time: Duration::from_millis(300), ..Limits::default() });
+    let sandbox =
+        sandbox_with(Limits { tool_time: Duration::from_millis(300), ..Limits::default() });
     let error = failure(&sandbox, within(60_000, &tool("for (;;) {}"))).await;
     assert!(error.kind == "Timeout" && error.message.contains("limit of 300"), "{error:?}");
 }
@@ -81,6 +84,9 @@ async fn a_run_cannot_ask_for_more_time_than_the_limit() {
 #[tokio::test]
 async fn a_promise_that_cannot_settle_does_not_wait_for_the_limit() {
     let execution = execute(&sandbox(), plain(&tool("await new Promise(() => {})"))).await;
-    assert_eq!(outcome(&execution), "Timeout: The tool waits for a promise that nothing can settle");
+    assert_eq!(
+        outcome(&execution),
+        "Timeout: The tool waits for a promise that nothing can settle"
+    );
     assert!(execution.execution_time < Duration::from_secs(10));
 }

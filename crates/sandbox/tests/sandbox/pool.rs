@@ -11,13 +11,16 @@ use crate::harness::{execute, outcome, plain, sandbox, sandbox_with, tool, withi
 async fn a_missing_worker_is_our_fault() {
     let sandbox = Sandbox::new("no-such-program".into(), Limits::default());
     let error = sandbox.run_tool(plain(&tool(""))).await.unwrap_err();
-    assert!(matches!(error, InternalError::Start(_)) && error.to_string().contains("no-such-program"));
+    assert!(
+        matches!(error, InternalError::Start(_)) && error.to_string().contains("no-such-program")
+    );
 }
 
 #[tokio::test]
 async fn each_run_has_its_own_random_numbers() {
     let runs = tokio::spawn(async {
-        let (sandbox, code) = (sandbox(), tool("return Math.random()"));
+        let sandbox = sandbox();
+        let code = tool("return Math.random()");
         join_all((0..40).map(|_| execute(&sandbox, plain(&code)))).await
     });
     let numbers: HashSet<_> =
@@ -30,7 +33,8 @@ async fn waiting_for_a_slot_is_not_the_tools_time() {
     let sandbox = sandbox_with(Limits { running_workers: 1, ..Limits::default() });
     let slow = tool("await new Promise((done) => setTimeout(done, 2500)); return Date.now()");
     let quick = tool("return Date.now()");
-    let runs = join_all([execute(&sandbox, plain(&slow)), execute(&sandbox, within(2_000, &quick))]).await;
+    let runs =
+        join_all([execute(&sandbox, plain(&slow)), execute(&sandbox, within(2_000, &quick))]).await;
     assert!(outcome(&runs[0]).as_u64().unwrap() <= outcome(&runs[1]).as_u64().unwrap());
 }
 
@@ -56,10 +60,12 @@ mod processes {
     /// The children of a process that have this name, zombies too.
     fn children(parent: u32, name: &str) -> Vec<i32> {
         let threads = fs::read_dir(format!("/proc/{parent}/task")).expect("the parent's threads");
-        let lists =
-            threads.flatten().filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
-        let has_name =
-            |id: &i32| fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|comm| comm.trim() == name);
+        let lists = threads
+            .flatten()
+            .filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
+        let has_name = |id: &i32| {
+            fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|comm| comm.trim() == name)
+        };
         lists.collect::<String>().split_whitespace().flat_map(str::parse).filter(has_name).collect()
     }
 
@@ -89,14 +95,17 @@ mod processes {
         let sandbox = Sandbox::new(program, Limits::default());
         assert!(workers().is_empty());
 
-        let (code, started) = (tool("console.log('started'); for (;;) {}"), tokio::sync::Notify::new());
+        let code = tool("console.log('started'); for (;;) {}");
+        let started = tokio::sync::Notify::new();
         let on_console = |_: &_| started.notify_one();
         let abandoned = tokio::select! {
             run = sandbox.run_tool(ToolRun { on_console: &on_console, ..plain(&code) }) => panic!("{run:?}"),
             () = started.notified() => workers()[0],
         };
-        eventually("the abandoned worker is reaped", || !Path::new(&format!("/proc/{abandoned}")).exists())
-            .await;
+        eventually("the abandoned worker is reaped", || {
+            !Path::new(&format!("/proc/{abandoned}")).exists()
+        })
+        .await;
         let is_confined = |id: &i32| status(*id, "Seccomp:").as_deref() == Some("2");
         eventually("three warm workers are confined", || {
             workers().iter().filter(|id| is_confined(id)).count() == 3
@@ -127,7 +136,10 @@ mod processes {
     }
 
     #[tokio::test]
-    #[expect(clippy::disallowed_methods, reason = "the driver is killed, to see what becomes of its worker")]
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the driver is killed, to see what becomes of its worker"
+    )]
     async fn a_busy_worker_dies_with_its_parent() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, tool("for (;;) {}")).unwrap();
@@ -139,9 +151,16 @@ mod processes {
             .unwrap();
         let parent_id = parent.id().unwrap();
         let user_ticks = |id: &i32| {
-            fs::read_to_string(format!("/proc/{id}/stat")).ok()?.split(' ').nth(13)?.parse::<u64>().ok()
+            fs::read_to_string(format!("/proc/{id}/stat"))
+                .ok()?
+                .split(' ')
+                .nth(13)?
+                .parse::<u64>()
+                .ok()
         };
-        let busy = || children(parent_id, "sandbox-driver").into_iter().find(|id| user_ticks(id) > Some(10));
+        let busy = || {
+            children(parent_id, "sandbox-driver").into_iter().find(|id| user_ticks(id) > Some(10))
+        };
         eventually("the worker is busy", || busy().is_some()).await;
         let worker = busy().unwrap();
         parent.kill().await.unwrap();

@@ -44,8 +44,7 @@ async fn a_stack_has_only_the_users_frames() {
     let code = "type T = number;\n\nfunction inner(a: T) {\n  structuredClone(missing);\n}\n\
         function execute() {\n  return new Promise(() => setTimeout(function later() { inner(1) }));\n}";
     let error = failure(&sandbox(), plain(code)).await;
-    let stack =
-        "ReferenceError: missing is not defined\n    at inner (tool.js:4:19)\n    at later (tool.js:7:58)";
+    let stack = "ReferenceError: missing is not defined\n    at inner (tool.js:4:19)\n    at later (tool.js:7:58)";
     assert_eq!(error.stack.as_deref(), Some(stack));
 }
 

@@ -21,11 +21,23 @@ async fn run(sandbox: &Sandbox, source: &str) -> ScriptRun {
 async fn rows_and_errors_survive_each_ending() {
     let table: &[(&str, &[bool], Option<&str>)] = &[
         ("test('a', () => expect([res.body, res.responseTime]).to.eql([4, 12]))", &[true], None),
-        ("const n: number = await res.body; test('a', (): void => assert.equal(n, 4))", &[true], None),
+        (
+            "const n: number = await res.body; test('a', (): void => assert.equal(n, 4))",
+            &[true],
+            None,
+        ),
         ("test('a', () => expect(typeof process).to.equal('undefined'))", &[true], None),
         ("test('a', () => assert.fail()); test('b', async () => assert(1))", &[false, true], None),
-        ("test('a', () => new Promise(() => {})); test('b', () => assert(1))", &[false, true], None),
-        ("test('a', () => assert(1)); test('b', () => { for (;;) {} })", &[true, false], Some("Timeout")),
+        (
+            "test('a', () => new Promise(() => {})); test('b', () => assert(1))",
+            &[false, true],
+            None,
+        ),
+        (
+            "test('a', () => assert(1)); test('b', () => { for (;;) {} })",
+            &[true, false],
+            Some("Timeout"),
+        ),
         (
             "test('a', () => assert(1)); test('b', () => new ArrayBuffer(2 ** 30))",
             &[true, false],
@@ -45,11 +57,15 @@ async fn rows_and_errors_survive_each_ending() {
         ("", &[], Some("StructureError")),
         ("throw new RangeError('no')", &[], Some("RangeError")),
     ];
-    let sandbox =
-        sandbox_with(Limits { script_time: Duration::from_secs(2), result_bytes: 1024, ..Limits::default() });
+    let sandbox = sandbox_with(Limits {
+        script_time: Duration::from_secs(2),
+        result_bytes: 1024,
+        ..Limits::default()
+    });
     for (source, passes, error) in table {
         let run = run(&sandbox, &format!("console.log('before'); {source}")).await;
-        let passed: Vec<_> = run.tests.iter().map(|test| test.status == TestStatus::Passed).collect();
+        let passed: Vec<_> =
+            run.tests.iter().map(|test| test.status == TestStatus::Passed).collect();
         assert_eq!(
             (&passed[..], run.error.as_ref().map(|error| error.kind.as_str())),
             (*passes, *error),
@@ -62,7 +78,8 @@ async fn rows_and_errors_survive_each_ending() {
 
 #[tokio::test]
 async fn a_null_is_kept_apart_from_no_value() {
-    let run = run(&sandbox(), "test('a', () => expect(null).to.equal(1.5)); test('b', () => {})").await;
+    let run =
+        run(&sandbox(), "test('a', () => expect(null).to.equal(1.5)); test('b', () => {})").await;
     let values: Vec<_> = run.tests.into_iter().map(|test| (test.actual, test.expected)).collect();
     assert_eq!(values, [(Some(json!(null)), Some(json!(1.5))), (None, None)]);
 }

@@ -46,8 +46,10 @@ async fn every_form_of_execute_runs() {
 #[tokio::test]
 async fn a_tool_gets_its_params_and_config_and_is_measured() {
     let code = tool("const held = new Uint8Array(5e6); return [params, config, held.length]");
-    let (params, config) = (json!({ "city": "Tromsø" }), BTreeMap::from([("KEY".to_owned(), json!("k"))]));
-    let execution = execute(&sandbox(), ToolRun { params: &params, config: &config, ..plain(&code) }).await;
+    let params = json!({ "city": "Tromsø" });
+    let config = BTreeMap::from([("KEY".to_owned(), json!("k"))]);
+    let execution =
+        execute(&sandbox(), ToolRun { params: &params, config: &config, ..plain(&code) }).await;
     assert_eq!(outcome(&execution), json!([params, config, 5_000_000]));
     assert!((5_000_000..7_000_000).contains(&execution.memory_used), "{execution:?}");
     assert!(!execution.execution_time.is_zero());
@@ -57,10 +59,14 @@ async fn a_tool_gets_its_params_and_config_and_is_measured() {
 #[tokio::test]
 async fn console_entries_are_stamped_and_streamed() {
     let heard = Mutex::new(Vec::new());
-    let on_console = |entry: &ConsoleEntry| heard.lock().unwrap().push((entry.level, entry.message.clone()));
+    let on_console =
+        |entry: &ConsoleEntry| heard.lock().unwrap().push((entry.level, entry.message.clone()));
     let code = tool("console.log('a'); console.error('b')");
     let execution = execute(&sandbox(), ToolRun { on_console: &on_console, ..plain(&code) }).await;
-    assert_eq!(*heard.lock().unwrap(), [(Level::Log, "a".to_owned()), (Level::Error, "b".to_owned())]);
+    assert_eq!(
+        *heard.lock().unwrap(),
+        [(Level::Log, "a".to_owned()), (Level::Error, "b".to_owned())]
+    );
     let timestamp = &execution.console_output[0].timestamp;
     assert_eq!(timestamp.len(), "2026-01-15T10:30:00.000Z".len());
     humantime::parse_rfc3339(timestamp).unwrap();
@@ -74,7 +80,10 @@ async fn the_event_loop_runs_jobs_then_timers() {
         await new Promise((done) => setTimeout(done, 60)); return seen";
     let table = [
         (tool(order), json!(["job", "soon", "late"])),
-        (tool("const p = Promise.reject(1); await 0; return p.catch(() => 'caught')"), json!("caught")),
+        (
+            tool("const p = Promise.reject(1); await 0; return p.catch(() => 'caught')"),
+            json!("caught"),
+        ),
         (tool("return new Date(0).getHours() + new Date(0).getTimezoneOffset()"), json!(0)),
     ];
     check(&sandbox(), &table).await;

@@ -76,8 +76,10 @@ async fn each_blocked_name_is_caught_once() {
 
 #[tokio::test]
 async fn the_same_words_are_fine_elsewhere() {
-    let elsewhere = "// NAME('fs')\nreturn ['NAME()', `NAME`, /NAME/, params.NAME, { NAME: 1, NAME() {} }]";
-    let locals = ["const NAME = params; NAME()", "return (NAME) => NAME.env", "NAME(); function NAME() {}"];
+    let elsewhere =
+        "// NAME('fs')\nreturn ['NAME()', `NAME`, /NAME/, params.NAME, { NAME: 1, NAME() {} }]";
+    let locals =
+        ["const NAME = params; NAME()", "return (NAME) => NAME.env", "NAME(); function NAME() {}"];
     let sandbox = sandbox();
     let mut bodies = vec![
         elsewhere.replace("NAME", "import"),
@@ -154,20 +156,28 @@ async fn warnings_leave_a_tool_valid_and_repeat_no_value() {
         ("const token = config.A; console.log('a' + JSON.stringify({ token }))", &["LoggedSecret"]),
         ("console.log(params, config.BASE_URL, !!config.API_KEY, config.API_KEY.length)", &[]),
         ("missing(); missing()", &["UndefinedName"]),
-        ("return [typeof missing, arguments, undefined, fetch, URL, Buffer, Intl, crypto, Map]", &[]),
+        (
+            "return [typeof missing, arguments, undefined, fetch, URL, Buffer, Intl, crypto, Map]",
+            &[],
+        ),
         ("for (;;) {}", &[]),
     ];
     let sandbox = sandbox();
     for (body, expected) in table {
         let validation = validate(&sandbox, &tool(body)).await;
-        assert_eq!((validation.valid, &kinds(&validation.warnings)[..]), (true, *expected), "{body}");
+        assert_eq!(
+            (validation.valid, &kinds(&validation.warnings)[..]),
+            (true, *expected),
+            "{body}"
+        );
         assert!(!json!(validation).to_string().contains("a1B2"), "{body}");
     }
 }
 
 #[tokio::test]
 async fn remarks_are_bounded() {
-    let body: String = (0..5_000).map(|number| format!("missing{number}(require('m{number}'));")).collect();
+    let body: String =
+        (0..5_000).map(|number| format!("missing{number}(require('m{number}'));")).collect();
     let validation = validate(&sandbox(), &tool(&body)).await;
     assert_eq!((validation.errors.len(), validation.warnings.len()), (100, 200));
 }

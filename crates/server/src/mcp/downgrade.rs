@@ -6,7 +6,8 @@ use toolvouch_core::model::revision::Revision;
 pub fn tool_result(result: &mut Map<String, Value>, revision: Revision) {
     let structured = result.get("structuredContent").cloned();
     // Before 2026 it had to be an object, and before 2025-06-18 clients did not look for it.
-    let is_dropped = !revision.is_stateless() && structured.as_ref().is_some_and(|value| !value.is_object());
+    let is_dropped =
+        !revision.is_stateless() && structured.as_ref().is_some_and(|value| !value.is_object());
     if is_dropped {
         result.shift_remove("structuredContent");
     }

@@ -17,7 +17,7 @@ use toolvouch_service::{Code, Permission, Result};
 use super::Offer;
 use super::protocol::{self, Answer, OLDEST_SESSION, PARSE_ERROR, SESSION_HEADER};
 use crate::body::{self, Unread};
-use crate::operation::{Heard, with_notices};
+use crate::operation::{Incoming, with_notices};
 use crate::{App, credentials, replies};
 
 pub fn router() -> Router<Arc<App>> {
@@ -26,7 +26,9 @@ pub fn router() -> Router<Arc<App>> {
             exchange(&app, offer, request).await.unwrap_or_else(replies::error)
         })
     };
-    Router::new().route("/mcp", endpoint(Offer::Own)).route("/mcp/gateway", endpoint(Offer::Gateway))
+    Router::new()
+        .route("/mcp", endpoint(Offer::Own))
+        .route("/mcp/gateway", endpoint(Offer::Gateway))
 }
 
 async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response> {
@@ -45,7 +47,8 @@ async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response>
     let progress = protocol::progress_for(&message);
     let is_oldest = message["method"] == "initialize"
         && message["params"]["protocolVersion"] == Revision::V2024_11_05.name();
-    let session = (offer == Offer::Gateway && is_oldest).then_some([(SESSION_HEADER, OLDEST_SESSION)]);
+    let session =
+        (offer == Offer::Gateway && is_oldest).then_some([(SESSION_HEADER, OLDEST_SESSION)]);
     let work = move |caller| async move {
         let _share = share;
         protocol::answer(offer, caller, message, Some(&request.headers)).await
@@ -54,13 +57,13 @@ async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response>
         return Ok((session, respond(work(caller).await)).into_response());
     };
     let mut heard = with_notices(caller, work);
-    if let Some(Heard::Ended(answer)) = heard.as_mut().peek_mut().await {
+    if let Some(Incoming::Ended(answer)) = heard.as_mut().peek_mut().await {
         return Ok((session, respond(answer.take())).into_response());
     }
     Ok(replies::events(heard.filter_map(move |heard| {
         let message = match heard {
-            Heard::Notice(notice) => Some(progress(notice)),
-            Heard::Ended(answer) => answer.map(|answer| answer.message),
+            Incoming::Notice(notice) => Some(progress(notice)),
+            Incoming::Ended(answer) => answer.map(|answer| answer.message),
         };
         std::future::ready(
             message.map(|message| Ok::<_, Infallible>(Event::default().data(message.to_string()))),

@@ -25,7 +25,7 @@ const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
 pub const SESSION_HEADER: &str = "mcp-session-id";
 /// A client of 2024-11-05 names its revision only once, but repeats this id. No state stands behind it.
 pub const OLDEST_SESSION: &str = "revision-2024-11-05";
-const MOST_IN_A_BATCH: usize = 100;
+const MAX_BATCH_SIZE: usize = 100;
 
 /// A response, with the status that it has over HTTP.
 pub struct Answer {
@@ -82,17 +82,20 @@ pub async fn answer(
     message: Value,
     headers: Option<&HeaderMap>,
 ) -> Option<Answer> {
-    let Value::Array(batch) = message else { return answer_one(offer, caller, message, headers).await };
-    if !(1..=MOST_IN_A_BATCH).contains(&batch.len()) {
+    let Value::Array(batch) = message else {
+        return answer_one(offer, caller, message, headers).await;
+    };
+    if !(1..=MAX_BATCH_SIZE).contains(&batch.len()) {
         return Some(unreadable(
             INVALID_REQUEST,
-            &format!("A batch holds from 1 to {MOST_IN_A_BATCH} messages"),
+            &format!("A batch holds from 1 to {MAX_BATCH_SIZE} messages"),
         ));
     }
     let mut answers = Vec::new();
     for message in batch {
-        answers
-            .extend(answer_one(offer, caller.clone(), message, headers).await.map(|answer| answer.message));
+        answers.extend(
+            answer_one(offer, caller.clone(), message, headers).await.map(|answer| answer.message),
+        );
     }
     (!answers.is_empty()).then(|| Answer { status: StatusCode::OK, message: answers.into() })
 }
@@ -144,16 +147,25 @@ fn server_info() -> Value {
 }
 
 /// The client's revision. A request of the stateless era must carry all that that era asks for.
-fn read_revision(method: &str, params: &Value, headers: Option<&HeaderMap>) -> Result<Revision, Refusal> {
+fn read_revision(
+    method: &str,
+    params: &Value,
+    headers: Option<&HeaderMap>,
+) -> Result<Revision, Refusal> {
     let bad = |code, message: &str| refusal(StatusCode::BAD_REQUEST, code, message);
-    let header =
-        |name: &str| headers?.get(name).map(|value| decode(&String::from_utf8_lossy(value.as_bytes())));
-    let (in_meta, in_header) = (params["_meta"][META_VERSION].as_str(), header("mcp-protocol-version"));
+    let header = |name: &str| {
+        headers?.get(name).map(|value| decode(&String::from_utf8_lossy(value.as_bytes())))
+    };
+    let in_meta = params["_meta"][META_VERSION].as_str();
+    let in_header = header("mcp-protocol-version");
     if headers.is_some() && in_meta.is_some() && in_meta != in_header.as_deref() {
         return Err(bad(HEADER_MISMATCH, "`MCP-Protocol-Version` must be the version in `_meta`"));
     }
     let revision = match in_meta.or(in_header.as_deref()) {
-        Some(asked) if Revision::parse(asked).is_none() && (in_meta.is_some() || method != "initialize") => {
+        Some(asked)
+            if Revision::parse(asked).is_none()
+                && (in_meta.is_some() || method != "initialize") =>
+        {
             let mut unsupported = bad(UNSUPPORTED_VERSION, "Unsupported protocol version");
             unsupported.error["data"] = json!({ "supported": supported(), "requested": asked });
             return Err(unsupported);
@@ -163,7 +175,11 @@ fn read_revision(method: &str, params: &Value, headers: Option<&HeaderMap>) -> R
     if !revision.is_some_and(Revision::is_stateless) && method != "server/discover" {
         // The version header came with 2025-06-18, and the specification says to assume 2025-03-26 without it.
         let is_oldest = header(SESSION_HEADER).is_some_and(|id| id == OLDEST_SESSION);
-        return Ok(revision.unwrap_or(if is_oldest { Revision::V2024_11_05 } else { Revision::V2025_03_26 }));
+        return Ok(revision.unwrap_or(if is_oldest {
+            Revision::V2024_11_05
+        } else {
+            Revision::V2025_03_26
+        }));
     }
     if in_meta.is_none() || !params["_meta"][META_CAPABILITIES].is_object() {
         return Err(bad(
@@ -185,7 +201,8 @@ fn read_revision(method: &str, params: &Value, headers: Option<&HeaderMap>) -> R
 
 fn decode(header: &str) -> String {
     let encoded = header.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
-    let decoded = encoded.and_then(|encoded| String::from_utf8(STANDARD.decode(encoded).ok()?).ok());
+    let decoded =
+        encoded.and_then(|encoded| String::from_utf8(STANDARD.decode(encoded).ok()?).ok());
     decoded.unwrap_or_else(|| header.trim().to_owned())
 }
 
@@ -216,7 +233,9 @@ async fn result_of(
         ("resources/list", _) => json!({ "resources": [] }),
         ("resources/templates/list", _) => json!({ "resourceTemplates": [] }),
         ("completion/complete", _) => json!({ "completion": { "values": [] } }),
-        ("prompts/get", _) => return Err(refusal(StatusCode::OK, INVALID_PARAMS, "Unknown prompt")),
+        ("prompts/get", _) => {
+            return Err(refusal(StatusCode::OK, INVALID_PARAMS, "Unknown prompt"));
+        }
         ("resources/read", _) => {
             let mut unknown = refusal(StatusCode::OK, INVALID_PARAMS, "Resource not found");
             unknown.error["data"] = json!({ "uri": params["uri"] });

@@ -16,7 +16,7 @@ use toolvouch_service::auth::access::Surface;
 use super::Offer;
 use super::protocol::{self, INVALID_REQUEST, PARSE_ERROR};
 use crate::body::LIMIT;
-use crate::operation::{Heard, with_notices};
+use crate::operation::{Incoming, with_notices};
 
 /// Returns once input has closed and every request has been answered.
 pub async fn serve_stdio(mut caller: Caller) -> io::Result<()> {
@@ -49,11 +49,15 @@ async fn read(caller: Caller, outbox: mpsc::Sender<Value>) -> io::Result<()> {
                 &format!("The message is larger than the limit of {} MiB", LIMIT / MIB),
             ),
             _ if line.trim_ascii().is_empty() => continue,
-            Err(error) => protocol::unreadable(PARSE_ERROR, &format!("The message is no JSON: {error}")),
+            Err(error) => {
+                protocol::unreadable(PARSE_ERROR, &format!("The message is no JSON: {error}"))
+            }
             Ok(message) => {
                 running.retain(|_, task| !task.is_finished());
                 if message["method"] == "notifications/cancelled" {
-                    running.remove(&message["params"]["requestId"].to_string()).inspect(|task| task.abort());
+                    running
+                        .remove(&message["params"]["requestId"].to_string())
+                        .inspect(|task| task.abort());
                 }
                 running.insert(
                     message["id"].to_string(),
@@ -71,11 +75,12 @@ async fn read(caller: Caller, outbox: mpsc::Sender<Value>) -> io::Result<()> {
 
 async fn handle(caller: Caller, message: Value, outbox: mpsc::Sender<Value>) {
     let mut progress = protocol::progress_for(&message);
-    let mut heard = with_notices(caller, |caller| protocol::answer(Offer::Local, caller, message, None));
+    let mut heard =
+        with_notices(caller, |caller| protocol::answer(Offer::Local, caller, message, None));
     while let Some(heard) = heard.next().await {
         let message = match heard {
-            Heard::Notice(notice) => progress.as_mut().map(|progress| progress(notice)),
-            Heard::Ended(answer) => answer.map(|answer| answer.message),
+            Incoming::Notice(notice) => progress.as_mut().map(|progress| progress(notice)),
+            Incoming::Ended(answer) => answer.map(|answer| answer.message),
         };
         if let Some(message) = message {
             let _ = outbox.send(message).await;

@@ -96,7 +96,9 @@ pub async fn call(offer: Offer, caller: Caller, name: &str, arguments: Value) ->
     let (structured, is_error) = match tool.operation.run(caller, arguments).await {
         Ok(Output::Json(value)) => (value, false),
         Ok(Output::Report(report)) => {
-            return Ok(json!({ "content": [{ "type": "text", "text": report.text }], "isError": false }));
+            return Ok(
+                json!({ "content": [{ "type": "text", "text": report.text }], "isError": false }),
+            );
         }
         Ok(_) => return Err(Error::internal("A tool gave what only HTTP can carry")),
         Err(error) if error.code == Code::Overloaded => return Err(error),

@@ -8,8 +8,8 @@ use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_core::words;
-use toolvouch_engine::Lack;
-use toolvouch_engine::accounts::{Consenting, PendingConsent};
+use toolvouch_engine::SetupError;
+use toolvouch_engine::accounts::{ConsentFlow, PendingConsent};
 use toolvouch_store::sealed::{Kind, Slot};
 
 use super::declared;
@@ -21,7 +21,7 @@ use crate::ids::hash;
 use crate::node::links;
 use crate::{Access, Caller, Code, Error, Result, Service, Time};
 
-const CONSENT_TIME: Duration = Duration::from_secs(15 * 60);
+const CONSENT_TTL: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +44,7 @@ pub struct Consented {
 
 /// Who began a consent, and for what.
 #[derive(Serialize, Deserialize)]
-struct Beginning {
+struct PendingConsentState {
     workspace: String,
     actor: String,
     account: String,
@@ -52,7 +52,7 @@ struct Beginning {
     version: i64,
 }
 
-fn refused(Lack { message, fix }: Lack) -> Error {
+fn refused(SetupError { message, fix }: SetupError) -> Error {
     Error::new(Code::ConnectorFailed, message).fix(fix)
 }
 
@@ -60,12 +60,15 @@ pub async fn begin(
     access: Access<Manage>,
     BeginConsent { name, connector }: BeginConsent,
 ) -> Result<ProviderPage> {
-    let (account, jobs) = (declared::one(&access, &name).await?, Jobs::of(&access).await?);
+    let account = declared::one(&access, &name).await?;
+    let jobs = Jobs::of(&access).await?;
     let version = match &connector {
-        Some(connector) => match account.users.into_iter().find(|user| user.connector == *connector) {
-            Some(version) => version,
-            None => jobs.version(connector, true).await?.0,
-        },
+        Some(connector) => {
+            match account.users.into_iter().find(|user| user.connector == *connector) {
+                Some(version) => version,
+                None => jobs.version(connector, true).await?.0,
+            }
+        }
         None => account.users.into_iter().next().ok_or_else(|| {
             Error::new(
                 Code::Conflict,
@@ -77,15 +80,17 @@ pub async fn begin(
     let job = jobs.job(&version);
     if job.obstacle.is_none() && job.connector.auth.as_ref().is_none_or(|auth| auth.name != name) {
         let message = format!("The connector `{}` does not sign in as `{name}`", version.connector);
-        return Err(Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date."));
+        return Err(
+            Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date.")
+        );
     }
     let _slot = access.service.admission.enter(&access.workspace).await?;
     let callback = links::link(&mut access.read().await?, "/oauth/callback").await?;
     let callback = callback.parse().map_err(Error::internal)?;
-    let mut consenting = Consenting::new(&job, jobs.new_redactor())
-        .map_err(|lack| Error { code: Code::CouldNotRun, ..refused(lack) })?;
+    let mut consenting = ConsentFlow::new(&job, jobs.new_redactor())
+        .map_err(|setup_error| Error { code: Code::CouldNotRun, ..refused(setup_error) })?;
     let pending = consenting.begin(&callback).await.map_err(refused)?;
-    let beginning = Beginning {
+    let beginning = PendingConsentState {
         workspace: access.workspace.clone(),
         actor: access.name.clone(),
         account: name,
@@ -95,7 +100,7 @@ pub async fn begin(
     let mut sql = access.service.store.write().await?;
     let slot = Slot { workspace: "", kind: Kind::Consent, name: &hash(&pending.state) };
     let text = json!([beginning, pending.to_text().expose_secret()]).to_string();
-    sql.seal(access.service.keys()?, slot, &text, Some(Time::now().plus(CONSENT_TIME).0)).await?;
+    sql.seal(access.service.keys()?, slot, &text, Some(Time::now().plus(CONSENT_TTL).0)).await?;
     sql.commit().await?;
     Ok(ProviderPage { url: pending.page.into() })
 }
@@ -103,13 +108,16 @@ pub async fn begin(
 /// Forgets the grants, and frees every credential but a generated password from its origins.
 pub async fn withdraw(access: Access<Manage>, AccountName { name }: AccountName) -> Result<()> {
     declared::one(&access, &name).await?;
-    let (service, workspace) = (&access.service, &access.workspace);
+    let service = &access.service;
+    let workspace = &access.workspace;
     let lease = Lease::take(service, workspace, &name).await?;
     let mut sql = access.change().await?;
     let mut kept = grants::read(service, &mut sql, workspace, &name).await?;
     kept.forget_grants();
     kept.unpin_all_but(
-        sql.unseal(service.keys()?, Slot { workspace, kind: Kind::Password, name: &name }).await?.as_ref(),
+        sql.unseal(service.keys()?, Slot { workspace, kind: Kind::Password, name: &name })
+            .await?
+            .as_ref(),
     );
     lease.write_in(&mut sql, &kept).await?;
     access.audit(&mut sql, "test_account.consent_delete", &name, json!({})).await?;
@@ -124,7 +132,7 @@ impl Service {
         let unknown = || {
             let message = format!(
                 "This sign-in has been used, or was not begun here in the last {}",
-                words::duration(CONSENT_TIME)
+                words::duration(CONSENT_TTL)
             );
             Error::new(Code::BadRequest, message).fix("Open the consent link again.")
         };
@@ -134,8 +142,10 @@ impl Service {
         let mut sql = self.store.write().await?;
         let text = sql.unseal_once(self.keys()?, slot, Time::now().0).await?.ok_or_else(unknown)?;
         sql.commit().await?;
-        let (Beginning { workspace, actor, account, connector, version }, pending): (_, String) =
-            serde_json::from_str(text.expose_secret())?;
+        let (PendingConsentState { workspace, actor, account, connector, version }, pending): (
+            _,
+            String,
+        ) = serde_json::from_str(text.expose_secret())?;
 
         let caller = Caller { workspace, ..self.operator("consent", &actor) };
         let jobs = Jobs::of(&caller).await?;
@@ -143,10 +153,13 @@ impl Service {
         let job = jobs.job(&version.ok_or_else(unknown)?);
         let pending = PendingConsent::from_text(&pending)
             .filter(|_| job.connector.auth.as_ref().is_some_and(|auth| auth.name == account));
-        let consenting = Consenting::new(&job, jobs.new_redactor()).map_err(refused)?;
-        let is_refreshable = consenting.finish(pending.ok_or_else(unknown)?, query).await.map_err(refused)?;
+        let consenting = ConsentFlow::new(&job, jobs.new_redactor()).map_err(refused)?;
+        let is_refreshable =
+            consenting.finish(pending.ok_or_else(unknown)?, query).await.map_err(refused)?;
         let mut sql = caller.change().await?;
-        caller.audit(&mut sql, "test_account.consent", &account, json!({ "connector": connector })).await?;
+        caller
+            .audit(&mut sql, "test_account.consent", &account, json!({ "connector": connector }))
+            .await?;
         super::changes::changed(&caller, &mut sql, &account).await?;
         sql.commit().await?;
         Ok(Consented { account, is_refreshable })

@@ -29,7 +29,8 @@ pub(super) struct Declared {
 }
 
 pub(super) async fn all(caller: &Caller) -> Result<BTreeMap<String, Declared>> {
-    let (suite, mut all) = (caller.suite().await?, BTreeMap::new());
+    let suite = caller.suite().await?;
+    let mut all = BTreeMap::new();
     let mut sql = caller.read().await?;
     let declared = |name: &str, place, definition| Declared {
         name: name.into(),
@@ -66,16 +67,21 @@ pub(super) async fn all(caller: &Caller) -> Result<BTreeMap<String, Declared>> {
             Some(Value::String(named)) => {
                 all.get_mut(named).filter(|named| named.place != DeclaredIn::Connector)
             }
-            Some(inline) => {
-                Some(all.entry(name.clone()).or_insert(declared(name, DeclaredIn::Connector, inline.clone())))
-                    .filter(|own| own.place == DeclaredIn::Connector)
-            }
+            Some(inline) => Some(all.entry(name.clone()).or_insert(declared(
+                name,
+                DeclaredIn::Connector,
+                inline.clone(),
+            )))
+            .filter(|own| own.place == DeclaredIn::Connector),
             None => None,
         };
         used.into_iter().zip([version]).for_each(|(account, version)| account.users.push(version));
     }
     for row in rows {
-        all.get_mut(&row.name).into_iter().zip([row]).for_each(|(account, row)| account.row = Some(row));
+        all.get_mut(&row.name)
+            .into_iter()
+            .zip([row])
+            .for_each(|(account, row)| account.row = Some(row));
     }
     Ok(all)
 }

@@ -18,9 +18,9 @@ use crate::{Code, Error, Result, Service, Time};
 
 /// How long a node that died keeps the others waiting.
 const LEASE: Duration = Duration::from_secs(30);
-const BETWEEN_RENEWALS: Duration = Duration::from_secs(5);
-const BETWEEN_TRIES: Duration = Duration::from_millis(25);
-const LONGEST_WAIT: Duration = Duration::from_secs(150);
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(5);
+const RETRY_INTERVAL: Duration = Duration::from_millis(25);
+const MAX_WAIT: Duration = Duration::from_secs(150);
 
 pub(crate) struct DatabaseGrantStore {
     pub service: Arc<Service>,
@@ -39,12 +39,22 @@ pub(super) struct Lease {
 
 impl Lease {
     pub async fn take(service: &Arc<Service>, workspace: &str, name: &str) -> Result<Self> {
-        let lock =
-            AccountLock { workspace: workspace.into(), name: name.into(), holder: new_id(), lease_until: 0 };
-        let deadline = Instant::now() + LONGEST_WAIT;
+        let lock = AccountLock {
+            workspace: workspace.into(),
+            name: name.into(),
+            holder: new_id(),
+            lease_until: 0,
+        };
+        let deadline = Instant::now() + MAX_WAIT;
         while Instant::now() < deadline {
             // Read first, so that those who wait do not keep the writer busy.
-            if !service.store.read().await?.is_account_locked(workspace, name, Time::now().0).await? {
+            if !service
+                .store
+                .read()
+                .await?
+                .is_account_locked(workspace, name, Time::now().0)
+                .await?
+            {
                 let mut sql = service.store.write().await?;
                 if sql.take_account_lock(renewed(&lock), Time::now().0).await? {
                     let (sender, ended) = oneshot::channel();
@@ -53,7 +63,7 @@ impl Lease {
                     return Ok(Self { service: service.clone(), lock, _ends_when_dropped: sender });
                 }
             }
-            sleep(BETWEEN_TRIES).await;
+            sleep(RETRY_INTERVAL).await;
         }
         Err(Error::new(Code::Conflict, format!("Another sign-in of `{name}` has not ended"))
             .fix("Try again."))
@@ -62,9 +72,8 @@ impl Lease {
     pub async fn write_in(&self, sql: &mut Sql, kept: &StoredGrants) -> Result<()> {
         let AccountLock { workspace, name, .. } = &self.lock;
         if !sql.renew_account_lock(renewed(&self.lock)).await? {
-            return Err(
-                Error::new(Code::Conflict, format!("Another node took `{name}` over")).fix("Try again.")
-            );
+            return Err(Error::new(Code::Conflict, format!("Another node took `{name}` over"))
+                .fix("Try again."));
         }
         let slot = Slot { workspace, kind: Kind::Grants, name };
         Ok(sql.seal(self.service.keys()?, slot, kept.to_text().expose_secret(), None).await?)
@@ -82,7 +91,7 @@ async fn hold(service: Arc<Service>, lock: AccountLock, mut ended: oneshot::Rece
         sql.commit().await
     };
     // If the database fails here, the lease runs out by itself.
-    while tokio::time::timeout(BETWEEN_RENEWALS, &mut ended).await.is_err() {
+    while tokio::time::timeout(RENEWAL_INTERVAL, &mut ended).await.is_err() {
         let _ = set(renewed(&lock)).await;
     }
     let _ = set(AccountLock { lease_until: 0, ..lock }).await;
@@ -98,15 +107,16 @@ pub(super) async fn read(
     StoredGrants::from_text(text).map_err(|failure| Error::internal(failure.message))
 }
 
-fn our_fault(error: Error) -> CallFailure {
+fn internal_failure(error: Error) -> CallFailure {
     CallFailure::new(Cause::Checker, error.message, error.fix.unwrap_or_default())
 }
 
 impl GrantStore for DatabaseGrantStore {
     fn lock(&self) -> BoxFuture<'_, std::result::Result<Box<dyn LockedGrants>, CallFailure>> {
         Box::pin(async {
-            let lease =
-                Lease::take(&self.service, &self.workspace, &self.account).await.map_err(our_fault)?;
+            let lease = Lease::take(&self.service, &self.workspace, &self.account)
+                .await
+                .map_err(internal_failure)?;
             Ok(Box::new(lease) as Box<dyn LockedGrants>)
         })
     }
@@ -115,10 +125,13 @@ impl GrantStore for DatabaseGrantStore {
         let Self { service, workspace, account, connector } = self;
         let advising = async move {
             let link =
-                super::links::link(&mut service.store.read().await?, workspace, account, connector).await?;
-            Ok(format!("Have an admin open {link} and sign in as the test user. It is needed one time only."))
+                super::links::link(&mut service.store.read().await?, workspace, account, connector)
+                    .await?;
+            Ok(format!(
+                "Have an admin open {link} and sign in as the test user. It is needed one time only."
+            ))
         };
-        Box::pin(async { advising.await.map_err(our_fault) })
+        Box::pin(async { advising.await.map_err(internal_failure) })
     }
 
     fn how_to_unpin(&self) -> String {
@@ -132,9 +145,10 @@ impl GrantStore for DatabaseGrantStore {
 impl LockedGrants for Lease {
     fn read(&mut self) -> BoxFuture<'_, std::result::Result<StoredGrants, CallFailure>> {
         let Self { service, lock, .. } = self;
-        let reading =
-            async { read(service, &mut service.store.read().await?, &lock.workspace, &lock.name).await };
-        Box::pin(async { reading.await.map_err(our_fault) })
+        let reading = async {
+            read(service, &mut service.store.read().await?, &lock.workspace, &lock.name).await
+        };
+        Box::pin(async { reading.await.map_err(internal_failure) })
     }
 
     fn write<'a>(
@@ -146,6 +160,6 @@ impl LockedGrants for Lease {
             self.write_in(&mut sql, kept).await?;
             Ok(sql.commit().await?)
         };
-        Box::pin(async { writing.await.map_err(our_fault) })
+        Box::pin(async { writing.await.map_err(internal_failure) })
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use toolvouch_core::json;
 use toolvouch_core::suite::{self, Auth, Variables};
-use toolvouch_engine::Lack;
-use toolvouch_engine::accounts::Keeping;
+use toolvouch_engine::SetupError;
+use toolvouch_engine::accounts::AccountContext;
 
 use super::grants::DatabaseGrantStore;
 use crate::connectors::suite_state::LoadedSuite;
@@ -20,22 +20,30 @@ pub fn supply(
     variables: &ConnectorVariables,
     auth: &mut Auth,
     inline_owner: Option<String>,
-) -> Result<Keeping, Lack> {
-    let (name, vault, service) = (&auth.name, &variables.vault, &caller.service);
+) -> Result<AccountContext, SetupError> {
+    let name = &auth.name;
+    let vault = &variables.vault;
+    let service = &caller.service;
     if let Some(data) = &service.local_data {
-        return Ok(data.keeping(name, service.suite.as_ref().map(|suite| suite.path.as_path())));
+        return Ok(
+            data.account_context(name, service.suite.as_ref().map(|suite| suite.path.as_path()))
+        );
     }
     let saved = vault.accounts.get(name);
     // The suite's accounts read the server's own environment, so they are for its own connectors.
     if suite.accounts.contains_key(name) && variables.local.is_none() {
-        return Err(Lack::new(
-            format!("The account `{name}` belongs to the server's suite file, and this connector does not"),
+        return Err(SetupError::new(
+            format!(
+                "The account `{name}` belongs to the server's suite file, and this connector does not"
+            ),
             "Put the connector in that file, or use an account of another name.",
         ));
     }
     if auth.account.is_some() && saved.is_some() {
-        return Err(Lack::new(
-            format!("The connector brings an account `{name}`, and a saved account has that name too"),
+        return Err(SetupError::new(
+            format!(
+                "The connector brings an account `{name}`, and a saved account has that name too"
+            ),
             "Rename one of them, or delete the saved one.",
         ));
     }
@@ -43,7 +51,7 @@ pub fn supply(
     if let Some(definition) = saved {
         let definition = json::read_own(definition).unwrap_or(Value::Bool(false));
         auth.account = suite::read_account(name, &definition).map_err(|problems| {
-            Lack::new(
+            SetupError::new(
                 format!("The account `{name}` is no longer valid. {}", Error::from(problems)),
                 "Save it again.",
             )
@@ -51,7 +59,8 @@ pub fn supply(
         owner = Some(super::view::as_owner(name));
     }
     let own_variables =
-        Some(Arc::new(ConnectorVariables { account: owner, ..variables.clone() }) as Arc<dyn Variables>);
+        Some(Arc::new(ConnectorVariables { account: owner, ..variables.clone() })
+            as Arc<dyn Variables>);
     let grants = DatabaseGrantStore {
         service: service.clone(),
         workspace: caller.workspace.clone(),
@@ -61,5 +70,5 @@ pub fn supply(
     let generated = vault.logins.get(name).cloned().ok_or_else(|| {
         format!("Have an admin generate one with `POST /api/test-accounts/{name}/password`, and set it at the service.")
     });
-    Ok(Keeping { grants: Arc::new(grants), variables: own_variables, generated })
+    Ok(AccountContext { grants: Arc::new(grants), variables: own_variables, generated })
 }

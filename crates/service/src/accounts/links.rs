@@ -7,7 +7,13 @@ use crate::Result;
 use crate::node::links;
 
 /// It grants nothing, so a report may hold it.
-pub(super) async fn link(sql: &mut Sql, workspace: &str, account: &str, connector: &str) -> Result<String> {
+pub(super) async fn link(
+    sql: &mut Sql,
+    workspace: &str,
+    account: &str,
+    connector: &str,
+) -> Result<String> {
     let [workspace, account, connector] = [workspace, account, connector].map(percent_encode);
-    links::link(sql, &format!("/consent/{account}?connector={connector}&workspace={workspace}")).await
+    links::link(sql, &format!("/consent/{account}?connector={connector}&workspace={workspace}"))
+        .await
 }

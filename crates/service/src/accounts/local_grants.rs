@@ -10,14 +10,14 @@ use futures_util::future::BoxFuture;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep};
 use toolvouch_core::model::outcome::{CallFailure, Cause};
-use toolvouch_engine::accounts::{GrantStore, Keeping, LockedGrants, StoredGrants};
+use toolvouch_engine::accounts::{AccountContext, GrantStore, LockedGrants, StoredGrants};
 use toolvouch_store::Keyring;
 
 use crate::admin::key_file::KeyFile;
 use crate::ids::hash;
 
-const BETWEEN_TRIES: Duration = Duration::from_millis(10);
-const LONGEST_WAIT: Duration = Duration::from_secs(150);
+const RETRY_INTERVAL: Duration = Duration::from_millis(10);
+const MAX_WAIT: Duration = Duration::from_secs(150);
 
 type Result<T> = std::result::Result<T, CallFailure>;
 
@@ -40,8 +40,9 @@ impl LocalData {
     /// Nothing is read or made until the account signs in. `suite` is named in fixes.
     pub fn grants(&self, account: &str, suite: Option<&Path>) -> LocalGrants {
         let quoted = |word: &str| shlex::try_quote(word).map_or(word.to_owned(), Into::into);
-        let suite =
-            suite.map(|path| format!(" --suite {}", quoted(&path.to_string_lossy()))).unwrap_or_default();
+        let suite = suite
+            .map(|path| format!(" --suite {}", quoted(&path.to_string_lossy())))
+            .unwrap_or_default();
         LocalGrants {
             data: self.clone(),
             account: account.into(),
@@ -49,11 +50,13 @@ impl LocalData {
         }
     }
 
-    pub fn keeping(&self, account: &str, suite: Option<&Path>) -> Keeping {
-        Keeping {
+    pub fn account_context(&self, account: &str, suite: Option<&Path>) -> AccountContext {
+        AccountContext {
             grants: Arc::new(self.grants(account, suite)),
             variables: None,
-            generated: Err("Give it a `username`, and a `password` such as \"${TEST_PASSWORD}\".".to_owned()),
+            generated: Err(
+                "Give it a `username`, and a `password` such as \"${TEST_PASSWORD}\".".to_owned()
+            ),
         }
     }
 }
@@ -69,7 +72,11 @@ struct Open {
 
 fn unusable(path: &Path, error: impl std::fmt::Display) -> CallFailure {
     let message = format!("Grants cannot be kept in {} ({error})", path.display());
-    CallFailure::new(Cause::Checker, message, "Set `TOOLVOUCH_DATA` to a folder that this user may write to.")
+    CallFailure::new(
+        Cause::Checker,
+        message,
+        "Set `TOOLVOUCH_DATA` to a folder that this user may write to.",
+    )
 }
 
 impl LocalGrants {
@@ -83,20 +90,24 @@ impl LocalGrants {
             .folder
             .as_ref()
             .ok_or_else(|| unusable("a data folder".as_ref(), "this user has none"))?;
-        let (folder, mut builder, mut options) =
-            (folder.join("grants"), fs::DirBuilder::new(), File::options());
+        let folder = folder.join("grants");
+        let mut builder = fs::DirBuilder::new();
+        let mut options = File::options();
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let path = folder.join(hash(&self.account));
         let made = builder.recursive(true).create(&folder);
-        let lock = made.and_then(|()| options.create(true).append(true).open(path.with_extension("lock")));
-        let (lock, deadline) =
-            (lock.map_err(|error| unusable(&folder, error))?, Instant::now() + LONGEST_WAIT);
+        let lock =
+            made.and_then(|()| options.create(true).append(true).open(path.with_extension("lock")));
+        let lock = lock.map_err(|error| unusable(&folder, error))?;
+        let deadline = Instant::now() + MAX_WAIT;
         loop {
             match lock.try_lock() {
                 Ok(()) => break,
                 Err(TryLockError::Error(error)) => return Err(unusable(&folder, error)),
-                Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(BETWEEN_TRIES).await,
+                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                    sleep(RETRY_INTERVAL).await
+                }
                 Err(TryLockError::WouldBlock) => {
                     let message = format!("Another sign-in of `{}` has not ended", self.account);
                     return Err(CallFailure::new(
@@ -112,9 +123,17 @@ impl LocalGrants {
             file.create().map_err(|error| unusable(&folder, error))?;
         }
         let current = self.data.key.as_ref().or(file.keys.first());
-        let keys =
-            Keyring::new(current.ok_or_else(|| unusable(&folder, "its key file is empty"))?, &file.keys);
-        Ok(Open { _lock: lock, path, keys, account: self.account.clone(), login: self.login.clone() })
+        let keys = Keyring::new(
+            current.ok_or_else(|| unusable(&folder, "its key file is empty"))?,
+            &file.keys,
+        );
+        Ok(Open {
+            _lock: lock,
+            path,
+            keys,
+            account: self.account.clone(),
+            login: self.login.clone(),
+        })
     }
 }
 

@@ -65,7 +65,8 @@ pub struct Grant {
 }
 
 pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<TestAccount>> {
-    let ((after, size), mut shown) = (paging.read::<String>()?, Vec::new());
+    let (after, size) = paging.read::<String>()?;
+    let mut shown = Vec::new();
     let all = declared::all(&access).await?.into_values();
     for account in all.filter(|account| Some(&account.name) > after.as_ref()).take(size + 1) {
         shown.push(show(&access, account).await?);
@@ -82,8 +83,10 @@ async fn show(
     Declared { name, place, mut definition, row, users }: Declared,
 ) -> Result<TestAccount> {
     caller.vault().await?.pasted.redact(&mut definition);
-    let kept = grants::read(&caller.service, &mut caller.read().await?, &caller.workspace, &name).await?;
-    let (consents, needs_consent) = (kept.consents(), definition["type"] == "oauth");
+    let kept =
+        grants::read(&caller.service, &mut caller.read().await?, &caller.workspace, &name).await?;
+    let consents = kept.consents();
+    let needs_consent = definition["type"] == "oauth";
     let consent = match consents.iter().max_by_key(|consent| consent.granted_at) {
         _ if !needs_consent => ConsentState::NotNeeded,
         Some(latest) if latest.is_revoked => ConsentState::Revoked,
@@ -99,11 +102,15 @@ async fn show(
     });
     let connectors: Vec<_> = users.into_iter().map(|version| version.connector).collect();
     let consent_link = match connectors.first().filter(|_| needs_consent) {
-        Some(first) => Some(links::link(&mut caller.read().await?, &caller.workspace, &name, first).await?),
+        Some(first) => {
+            Some(links::link(&mut caller.read().await?, &caller.workspace, &name, first).await?)
+        }
         None => None,
     };
-    let generated =
-        row.as_ref().and_then(|row| row.username.clone()).filter(|_| definition.get("password").is_none());
+    let generated = row
+        .as_ref()
+        .and_then(|row| row.username.clone())
+        .filter(|_| definition.get("password").is_none());
     Ok(TestAccount {
         username: generated.or(definition["username"].as_str().map(str::to_owned)),
         password_set_at: row.as_ref().and_then(|row| row.password_set_at).map(Time),

@@ -22,8 +22,8 @@ use crate::node::links;
 use crate::secrets::uses;
 use crate::{Access, Caller, Code, Error, Result, Time};
 
-const LINK_TIME: Duration = Duration::from_secs(60 * 60);
-const LONGEST_USERNAME: usize = 256;
+const LINK_TTL: Duration = Duration::from_secs(60 * 60);
+const MAX_USERNAME_LENGTH: usize = 256;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -42,9 +42,11 @@ pub struct GeneratedPassword {
 }
 
 pub(super) fn check_username(username: &str) -> Result<()> {
-    if username.trim().is_empty() || username.len() > LONGEST_USERNAME || username.contains(char::is_control)
+    if username.trim().is_empty()
+        || username.len() > MAX_USERNAME_LENGTH
+        || username.contains(char::is_control)
     {
-        let fix = format!("Use up to {LONGEST_USERNAME} characters on one line.");
+        let fix = format!("Use up to {MAX_USERNAME_LENGTH} characters on one line.");
         return Err(Error::new(Code::Invalid, "This is no username").fix(fix));
     }
     Ok(())
@@ -55,8 +57,9 @@ fn new_password() -> String {
     let kinds: [fn(char) -> bool; 4] =
         [char::is_uppercase, char::is_lowercase, char::is_numeric, |letter| "-_".contains(letter)];
     let draws = std::iter::repeat_with(|| hash(&new_credential())[..24].to_owned());
-    let mut fit = draws
-        .filter(|draw| draw.starts_with(char::is_alphabetic) && kinds.iter().all(|kind| draw.contains(kind)));
+    let mut fit = draws.filter(|draw| {
+        draw.starts_with(char::is_alphabetic) && kinds.iter().all(|kind| draw.contains(kind))
+    });
     fit.next().expect("the draws never end")
 }
 
@@ -66,8 +69,10 @@ pub async fn generate(
 ) -> Result<GeneratedPassword> {
     let account = declared::one(&access, &name).await?;
     require_generated(&account)?;
-    let declared =
-        account.definition["username"].as_str().filter(|name| !name.contains("${")).map(str::to_owned);
+    let declared = account.definition["username"]
+        .as_str()
+        .filter(|name| !name.contains("${"))
+        .map(str::to_owned);
     let username = username.or(account.row.and_then(|row| row.username)).or(declared);
     let username = username.ok_or_else(|| {
         Error::new(Code::Invalid, "The account has no username yet").fix("Send `username`.")
@@ -77,7 +82,8 @@ pub async fn generate(
     let mut origins = Origins::default();
     account.users.iter().for_each(|user| origins.add(&jobs.job(user)));
 
-    let (password, workspace) = (new_password(), &access.workspace);
+    let password = new_password();
+    let workspace = &access.workspace;
     let lease = Lease::take(&access.service, workspace, &name).await?;
     let mut sql = access.change().await?;
     let mut kept = grants::read(&access.service, &mut sql, workspace, &name).await?;
@@ -89,8 +95,13 @@ pub async fn generate(
     for user in account.users.iter().filter(|_| account.place == DeclaredIn::Connector) {
         uses::allow_inline_account(&access, &mut sql, user).await?;
     }
-    sql.seal(access.service.keys()?, Slot { workspace, kind: Kind::Password, name: &name }, &password, None)
-        .await?;
+    sql.seal(
+        access.service.keys()?,
+        Slot { workspace, kind: Kind::Password, name: &name },
+        &password,
+        None,
+    )
+    .await?;
     let row = row::row_for(&access, &mut sql, &name).await?;
     sql.put_account(rows::Account {
         username: Some(username.clone()),
@@ -119,8 +130,14 @@ pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -
     let account = declared::one(&access, &name).await?;
     let lease = Lease::take(&access.service, &access.workspace, &name).await?;
     let mut sql = access.change().await?;
-    if !sql.discard(Slot { workspace: &access.workspace, kind: Kind::Password, name: &name }).await? {
-        return Err(Error::new(Code::NotFound, format!("No password has been generated for `{name}`")));
+    if !sql
+        .discard(Slot { workspace: &access.workspace, kind: Kind::Password, name: &name })
+        .await?
+    {
+        return Err(Error::new(
+            Code::NotFound,
+            format!("No password has been generated for `{name}`"),
+        ));
     }
     if account.definition["type"] == "password" {
         let mut kept = grants::read(&access.service, &mut sql, &access.workspace, &name).await?;
@@ -135,17 +152,25 @@ pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -
 }
 
 /// Nothing is generated until the link is used, so an old password works until then.
-pub(super) async fn new_link(caller: &Caller, account: &Declared, username: String) -> Result<String> {
+pub(super) async fn new_link(
+    caller: &Caller,
+    account: &Declared,
+    username: String,
+) -> Result<String> {
     require_generated(account)?;
-    let (code, workspace) = (hash(&new_credential()), &caller.workspace);
+    let code = hash(&new_credential());
+    let workspace = &caller.workspace;
     let mut sql = caller.change().await?;
     let slot = Slot { workspace, kind: Kind::PasswordLink, name: &hash(&code) };
-    let (wish, expiry) = (json!([account.name, username]).to_string(), Time::now().plus(LINK_TIME).0);
+    let wish = json!([account.name, username]).to_string();
+    let expiry = Time::now().plus(LINK_TTL).0;
     sql.seal(caller.service.keys()?, slot, &wish, Some(expiry)).await?;
     caller.audit(&mut sql, "test_account.password_link", &account.name, json!({})).await?;
-    let link =
-        links::link(&mut sql, &format!("/new-password/{code}?workspace={}", percent_encode(workspace)))
-            .await?;
+    let link = links::link(
+        &mut sql,
+        &format!("/new-password/{code}?workspace={}", percent_encode(workspace)),
+    )
+    .await?;
     sql.commit().await?;
     Ok(link)
 }
@@ -153,9 +178,11 @@ pub(super) async fn new_link(caller: &Caller, account: &Declared, username: Stri
 pub async fn follow_link(access: Access<Manage>, code: &str) -> Result<GeneratedPassword> {
     let mut sql = access.change().await?;
     let slot = Slot { workspace: &access.workspace, kind: Kind::PasswordLink, name: &hash(code) };
-    let wish = sql.unseal_once(access.service.keys()?, slot, Time::now().0).await?.ok_or_else(|| {
-        Error::new(Code::NotFound, "This link has been used, or has expired").fix("Ask for a new one.")
-    })?;
+    let wish =
+        sql.unseal_once(access.service.keys()?, slot, Time::now().0).await?.ok_or_else(|| {
+            Error::new(Code::NotFound, "This link has been used, or has expired")
+                .fix("Ask for a new one.")
+        })?;
     sql.commit().await?;
     let (name, username) = serde_json::from_str(wish.expose_secret())?;
     generate(access, GeneratePassword { name, username }).await

@@ -50,7 +50,11 @@ async fn store(
     suite::check_account_name(&name)
         .map_err(|fix| Error::new(Code::Invalid, "This is no name for a test account").fix(fix))?;
     suite::read_account(&name, &definition.0)?;
-    declared::all(caller).await?.get(&name).map(|old| require_writable(&name, old.place)).transpose()?;
+    declared::all(caller)
+        .await?
+        .get(&name)
+        .map(|old| require_writable(&name, old.place))
+        .transpose()?;
     caller.vault().await?.pasted.refuse_in(&json!({ "auth": definition.0 }))?;
     let mut sql = caller.change().await?;
     let mut definition = definition.0;
@@ -63,11 +67,15 @@ async fn store(
     )
     .await?;
     let row = row_for(caller, &mut sql, &name).await?;
-    let before: Option<Value> = row.definition.as_deref().map(toolvouch_core::json::read_own).transpose()?;
-    let changed = !before.as_ref().is_some_and(|before| toolvouch_core::json::equal(before, &definition));
+    let before: Option<Value> =
+        row.definition.as_deref().map(toolvouch_core::json::read_own).transpose()?;
+    let changed =
+        !before.as_ref().is_some_and(|before| toolvouch_core::json::equal(before, &definition));
     if changed && !dry_run {
         sql.put_account(rows::Account { definition: Some(definition.to_string()), ..row }).await?;
-        caller.audit(&mut sql, "test_account.save", &name, json!({ "type": definition["type"] })).await?;
+        caller
+            .audit(&mut sql, "test_account.save", &name, json!({ "type": definition["type"] }))
+            .await?;
         super::changes::changed(caller, &mut sql, &name).await?;
         sql.commit().await?;
     }
@@ -81,7 +89,8 @@ fn require_writable(name: &str, place: DeclaredIn) -> Result<()> {
         DeclaredIn::Suite => ("the server's suite file", "Change that file."),
         DeclaredIn::Connector => ("the connector of that name", "Change that connector's `auth`."),
     };
-    Err(Error::new(Code::Conflict, format!("The test account `{name}` is declared in {place}")).fix(fix))
+    Err(Error::new(Code::Conflict, format!("The test account `{name}` is declared in {place}"))
+        .fix(fix))
 }
 
 /// Its password and its grants go with it. Its secrets stay.
@@ -126,15 +135,15 @@ pub async fn set(
         .as_ref()
         .and_then(|definition| definition.0.get("password"))
         .map(toolvouch_core::json::to_text);
-    if written
-        .is_some_and(|text| suite::Template::parse(&text).is_ok_and(|text| text.variables().count() == 0))
-    {
+    if written.is_some_and(|text| {
+        suite::Template::parse(&text).is_ok_and(|text| text.variables().count() == 0)
+    }) {
         return Err(Error::new(Code::Invalid, "A password cannot be set through an assistant")
             .fix("Give `username` alone. The reply has a link at which an admin is shown a generated one."));
     }
     let is_new = username.is_some() && !declared::all(&access).await?.contains_key(&name);
-    let definition =
-        definition.or(is_new.then(|| AccountDefinition(json!({ "type": "password", "username": username }))));
+    let definition = definition
+        .or(is_new.then(|| AccountDefinition(json!({ "type": "password", "username": username }))));
     if let Some(definition) = definition {
         store(&access, SaveAccount { name: name.clone(), definition, dry_run: false }).await?;
     }

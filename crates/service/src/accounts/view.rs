@@ -33,8 +33,9 @@ pub(crate) fn as_inline_owner(connector: &ConnectorConfig) -> Option<String> {
         Some(Source::Url(source)) => Some(&source.url),
         _ => None,
     };
-    let places =
-        server.into_iter().chain(["issuer", "token_url"].into_iter().filter_map(|key| account.get(key)));
+    let places = server
+        .into_iter()
+        .chain(["issuer", "token_url"].into_iter().filter_map(|key| account.get(key)));
     let origins: Vec<_> = places.map(|url| origin_of(&url.written())).collect();
     Some(format!("the test account of {} at {}", connector.name, origins.join(" and ")))
 }

@@ -44,7 +44,8 @@ impl Caller {
 
 pub async fn list(access: Access<Manage>, paging: Paging) -> Result<Page<AuditEntry>> {
     let (before, size) = paging.read::<String>()?;
-    let rows = access.read().await?.audit_entries(&access.workspace, before.as_deref(), size + 1).await?;
+    let rows =
+        access.read().await?.audit_entries(&access.workspace, before.as_deref(), size + 1).await?;
     Ok(Page::of(
         rows,
         size,

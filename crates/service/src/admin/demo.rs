@@ -13,12 +13,14 @@ use crate::{Result, Service};
 /// Enough for a history to show.
 const RUNS: usize = 3;
 
-pub async fn furnish(service: &Arc<Service>) -> Result<()> {
+pub async fn seed(service: &Arc<Service>) -> Result<()> {
     let caller = service.operator("demo", "the demo");
-    for (name, definition) in suite::definitions_in(&SourceFile::new("demo.yaml", include_str!("demo.yaml")))
+    for (name, definition) in
+        suite::definitions_in(&SourceFile::new("demo.yaml", include_str!("demo.yaml")))
     {
         let definition = Definition(definition);
-        let connector = SaveConnector { name, definition, draft: false, dry_run: false, base_version: None };
+        let connector =
+            SaveConnector { name, definition, draft: false, dry_run: false, base_version: None };
         save::save(caller.allowed()?, connector).await?;
     }
     for _ in 0..RUNS {

@@ -8,7 +8,8 @@ use crate::{Result, Service, Time};
 const TOTALS_DAYS: u32 = 400;
 
 pub async fn apply_everywhere(service: &Service) -> Result<()> {
-    let (now, mut sql) = (Time::now().0, service.store.write().await?);
+    let now = Time::now().0;
+    let mut sql = service.store.write().await?;
     sql.delete_expired_sessions(now).await?;
     sql.delete_expired_sealed(now).await?;
     sql.delete_expired_shares(now).await?;
@@ -21,7 +22,10 @@ pub async fn apply_everywhere(service: &Service) -> Result<()> {
 }
 
 /// In small transactions, so that other writers get their turn.
-pub async fn apply(service: &Service, Workspace { name, retention_days, .. }: &Workspace) -> Result<()> {
+pub async fn apply(
+    service: &Service,
+    Workspace { name, retention_days, .. }: &Workspace,
+) -> Result<()> {
     let days = u32::try_from(*retention_days).unwrap_or(u32::MAX);
     let before = |days: u32| Time::now().minus(DAY * days).0;
     loop {

@@ -11,7 +11,7 @@ use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time};
 
 pub const DEFAULT: &str = "default";
 const RETENTION_DAYS: i64 = 30;
-const LONGEST_RETENTION_DAYS: u32 = 3_650;
+const MAX_RETENTION_DAYS: u32 = 3_650;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -62,13 +62,22 @@ pub struct NewWorkspace {
     pub name: String,
 }
 
-pub async fn create(access: Access<Operate>, NewWorkspace { name }: NewWorkspace) -> Result<Workspace> {
-    let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
-    if !is_plain || name.len() > 64 || !name.starts_with(|first: char| first.is_ascii_alphanumeric()) {
-        return Err(Error::new(Code::Invalid, "This is no name for a workspace")
-            .fix("Use up to 64 letters, digits, `.`, `_` and `-`, starting with a letter or a digit."));
+pub async fn create(
+    access: Access<Operate>,
+    NewWorkspace { name }: NewWorkspace,
+) -> Result<Workspace> {
+    let is_plain =
+        name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+    if !is_plain
+        || name.len() > 64
+        || !name.starts_with(|first: char| first.is_ascii_alphanumeric())
+    {
+        return Err(Error::new(Code::Invalid, "This is no name for a workspace").fix(
+            "Use up to 64 letters, digits, `.`, `_` and `-`, starting with a letter or a digit.",
+        ));
     }
-    let (row, mut sql) = (new_row(&name), access.change().await?);
+    let row = new_row(&name);
+    let mut sql = access.change().await?;
     if !sql.add_workspace(row.clone()).await? {
         return Err(Error::new(Code::Conflict, format!("The workspace `{name}` exists already")));
     }
@@ -106,10 +115,10 @@ pub struct Settings {
 }
 
 pub async fn set_settings(access: Access<Manage>, settings: Settings) -> Result<Workspace> {
-    if settings.retention_days.is_some_and(|days| !(1..=LONGEST_RETENTION_DAYS).contains(&days)) {
+    if settings.retention_days.is_some_and(|days| !(1..=MAX_RETENTION_DAYS).contains(&days)) {
         return Err(Error::new(
             Code::Invalid,
-            format!("`retention_days` must be from 1 to {LONGEST_RETENTION_DAYS}"),
+            format!("`retention_days` must be from 1 to {MAX_RETENTION_DAYS}"),
         ));
     }
     let mut sql = access.change().await?;
@@ -132,7 +141,9 @@ pub async fn set_settings(access: Access<Manage>, settings: Settings) -> Result<
         ..old
     };
     sql.set_settings(row.clone()).await?;
-    access.audit(&mut sql, "settings.change", &access.workspace, json!(Workspace::from(row.clone()))).await?;
+    access
+        .audit(&mut sql, "settings.change", &access.workspace, json!(Workspace::from(row.clone())))
+        .await?;
     sql.commit().await?;
     if row.retention_days < old.retention_days {
         retention::apply(&access.service, &row).await?;

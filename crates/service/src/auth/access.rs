@@ -114,12 +114,16 @@ impl Caller {
         if roles.contains(&self.role) {
             return Ok(());
         }
-        let wanted: Vec<_> = roles.iter().filter(|role| **role != Role::Public).map(json::word_for).collect();
-        Err(Error::new(Code::Forbidden, format!("The role `{}` may not do this", json::word_for(self.role)))
-            .fix(format!(
-                "Use a token with one of the roles {}.",
-                words::names(wanted.iter().map(String::as_str))
-            )))
+        let wanted: Vec<_> =
+            roles.iter().filter(|role| **role != Role::Public).map(json::word_for).collect();
+        Err(Error::new(
+            Code::Forbidden,
+            format!("The role `{}` may not do this", json::word_for(self.role)),
+        )
+        .fix(format!(
+            "Use a token with one of the roles {}.",
+            words::names(wanted.iter().map(String::as_str))
+        )))
     }
 
     pub fn allowed<P: Permission>(&self) -> Result<Access<P>> {
@@ -134,7 +138,10 @@ impl Caller {
     }
 
     pub(crate) fn tell(&self, notice: Notice) {
-        self.notices.iter().zip([notice]).for_each(|(listener, notice)| drop(listener.try_send(notice)));
+        self.notices
+            .iter()
+            .zip([notice])
+            .for_each(|(listener, notice)| drop(listener.try_send(notice)));
     }
 
     pub(crate) async fn read(&self) -> Result<Sql> {

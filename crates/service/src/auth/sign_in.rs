@@ -15,8 +15,8 @@ use crate::ids::{hash, new_credential};
 use crate::time::DAY;
 use crate::{Access, Caller, Code, Error, Nothing, Result, Role, Service, Time};
 
-pub const SESSION_TIME: Duration = DAY.saturating_mul(7);
-const LINK_TIME: Duration = Duration::from_secs(60 * 60);
+pub const SESSION_TTL: Duration = DAY.saturating_mul(7);
+const LINK_TTL: Duration = Duration::from_secs(60 * 60);
 const COOKIE: &str = "cookie";
 const LINK: &str = "link";
 
@@ -44,7 +44,9 @@ impl Service {
             Credential::Token(token) => self.holder_of(&mut sql, &hash(token)).await?,
             Credential::Cookie(cookie) => {
                 let caller = match sql.live_session(COOKIE, &hash(cookie), Time::now().0).await? {
-                    Some(Session { token_hash: Some(token), .. }) => self.holder_of(&mut sql, &token).await?,
+                    Some(Session { token_hash: Some(token), .. }) => {
+                        self.holder_of(&mut sql, &token).await?
+                    }
                     Some(session) => Some(self.operator(&session.hash, "sign-in link")),
                     None => None,
                 };
@@ -52,8 +54,9 @@ impl Service {
             }
         };
         drop(sql);
-        let caller = caller
-            .ok_or_else(|| refused("The token or session is unknown, has expired or has been revoked"))?;
+        let caller = caller.ok_or_else(|| {
+            refused("The token or session is unknown, has expired or has been revoked")
+        })?;
         self.rates.charge(&caller.id)?;
         caller.move_to(workspace).await
     }
@@ -61,8 +64,9 @@ impl Service {
     /// For a request with no credential, to a route that a workspace may have opened.
     pub async fn member_of_the_public(self: &Arc<Self>, workspace: Option<&str>) -> Result<Caller> {
         let found = self.store.read().await?.workspace(workspace.unwrap_or(DEFAULT)).await?;
-        let open =
-            found.filter(|found| found.is_health_public == 1).ok_or_else(|| refused("This needs a token"))?;
+        let open = found
+            .filter(|found| found.is_health_public == 1)
+            .ok_or_else(|| refused("This needs a token"))?;
         self.rates.charge(&format!("public/{}", open.name))?;
         Ok(Caller { role: Role::Public, ..self.itself(&open.name) })
     }
@@ -72,7 +76,11 @@ impl Service {
         Caller { workspace: workspace.to_owned(), ..self.operator("server", "the server") }
     }
 
-    async fn holder_of(self: &Arc<Self>, sql: &mut Sql, token_hash: &str) -> Result<Option<Caller>> {
+    async fn holder_of(
+        self: &Arc<Self>,
+        sql: &mut Sql,
+        token_hash: &str,
+    ) -> Result<Option<Caller>> {
         if self.admin_token_hash.as_deref() == Some(token_hash) {
             return Ok(Some(self.operator("admin", "TOOLVOUCH_ADMIN_TOKEN")));
         }
@@ -101,20 +109,21 @@ impl Service {
     /// The code of a link that signs an operator in, once.
     pub async fn new_link(&self) -> Result<String> {
         let mut sql = self.store.write().await?;
-        let code = add(&mut sql, LINK, None, LINK_TIME).await?;
+        let code = add(&mut sql, LINK, None, LINK_TTL).await?;
         sql.commit().await?;
         Ok(code)
     }
 
     /// Returns the cookie.
     pub async fn trade_link(&self, code: &str) -> Result<String> {
-        let (hash, now) = (hash(code), Time::now().0);
+        let hash = hash(code);
+        let now = Time::now().0;
         // Read first, so that strangers cannot keep the writer busy.
         let is_known = self.store.read().await?.live_session(LINK, &hash, now).await?.is_some();
         if is_known {
             let mut sql = self.store.write().await?;
             if sql.end_session(LINK, &hash, now).await? {
-                let cookie = add(&mut sql, COOKIE, None, SESSION_TIME).await?;
+                let cookie = add(&mut sql, COOKIE, None, SESSION_TTL).await?;
                 sql.commit().await?;
                 return Ok(cookie);
             }
@@ -127,7 +136,7 @@ impl Service {
     pub async fn trade_token(self: &Arc<Self>, token: &str) -> Result<String> {
         self.authenticate(Some(Credential::Token(token)), None).await?.allowed::<Read>()?;
         let mut sql = self.store.write().await?;
-        let cookie = add(&mut sql, COOKIE, Some(hash(token)), SESSION_TIME).await?;
+        let cookie = add(&mut sql, COOKIE, Some(hash(token)), SESSION_TTL).await?;
         sql.commit().await?;
         Ok(cookie)
     }
@@ -139,7 +148,12 @@ impl Service {
     }
 }
 
-async fn add(sql: &mut Sql, kind: &str, token_hash: Option<String>, life: Duration) -> Result<String> {
+async fn add(
+    sql: &mut Sql,
+    kind: &str,
+    token_hash: Option<String>,
+    life: Duration,
+) -> Result<String> {
     let credential = new_credential();
     sql.add_session(Session {
         hash: hash(&credential),
@@ -176,5 +190,9 @@ pub struct Identity {
 }
 
 pub async fn identify(access: Access<Read>, _: Nothing) -> Result<Identity> {
-    Ok(Identity { name: access.name.clone(), role: access.role, workspace: access.workspace.clone() })
+    Ok(Identity {
+        name: access.name.clone(),
+        role: access.role,
+        workspace: access.workspace.clone(),
+    })
 }

@@ -25,7 +25,9 @@ pub struct Token {
 }
 
 impl From<rows::Token> for Token {
-    fn from(rows::Token { id, name, role, workspace, created_at, revoked_at, .. }: rows::Token) -> Self {
+    fn from(
+        rows::Token { id, name, role, workspace, created_at, revoked_at, .. }: rows::Token,
+    ) -> Self {
         Self {
             id,
             name,
@@ -49,12 +51,16 @@ pub struct NewToken {
     pub workspace: Option<String>,
 }
 
-pub async fn create(access: Access<Manage>, NewToken { role, name, workspace }: NewToken) -> Result<Token> {
+pub async fn create(
+    access: Access<Manage>,
+    NewToken { role, name, workspace }: NewToken,
+) -> Result<Token> {
     if role == Role::Operator {
         access.allowed::<Operate>()?;
     }
     let caller = Caller::clone(&access).move_to(workspace.as_deref()).await?;
-    let (role, token) = (toolvouch_core::json::word_for(role), new_credential());
+    let role = toolvouch_core::json::word_for(role);
+    let token = new_credential();
     let name = name.unwrap_or(role.clone());
     if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
         return Err(Error::new(Code::Invalid, "This is no name for a token")
@@ -71,7 +77,9 @@ pub async fn create(access: Access<Manage>, NewToken { role, name, workspace }: 
     };
     let mut sql = caller.change().await?;
     sql.add_token(row.clone()).await?;
-    caller.audit(&mut sql, "token.create", &row.name, json!({ "id": row.id, "role": row.role })).await?;
+    caller
+        .audit(&mut sql, "token.create", &row.name, json!({ "id": row.id, "role": row.role }))
+        .await?;
     sql.commit().await?;
     Ok(Token { token: Some(token), ..row.into() })
 }
@@ -90,7 +98,8 @@ pub struct TokenId {
 
 pub async fn revoke(access: Access<Manage>, TokenId { id }: TokenId) -> Result<()> {
     let mut sql = access.change().await?;
-    let token = sql.token(&access.workspace, &id).await?.ok_or_else(|| Error::not_found("token", &id))?;
+    let token =
+        sql.token(&access.workspace, &id).await?.ok_or_else(|| Error::not_found("token", &id))?;
     if token.role == toolvouch_core::json::word_for(Role::Operator) {
         access.allowed::<Operate>()?;
     }

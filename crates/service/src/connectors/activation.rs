@@ -32,7 +32,10 @@ pub struct Activated {
 }
 
 /// The version that was run is the one that becomes active, even if a newer draft was saved meanwhile.
-pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) -> Result<Activated> {
+pub async fn activate(
+    access: Access<Edit>,
+    Activate { name, force }: Activate,
+) -> Result<Activated> {
     require_writable(&access, &name).await?;
     let jobs = Jobs::of(&access).await?;
     let (version, is_draft) = jobs.version(&name, true).await?;
@@ -43,7 +46,9 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
         )
         .fix("Save one with `?draft=true`."));
     }
-    let id = start::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation).await?;
+    let id =
+        start::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation)
+            .await?;
     let run = start::diagnose(&access, &id).await?;
     if !force && run.verdict.exit_code() != 0 {
         let cause = run.message.as_deref().map(|message| format!(" {message}")).unwrap_or_default();
@@ -78,20 +83,27 @@ pub async fn activate(access: Access<Edit>, Activate { name, force }: Activate) 
     })
     .await?;
     follow_active_version(&access, &mut sql, &name).await?;
-    let detail = json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
+    let detail =
+        json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
     access.audit(&mut sql, "connector.activate", &name, detail).await?;
-    let connector = read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
+    let connector =
+        read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
     sql.commit().await?;
     Ok(Activated { connector, run })
 }
 
 /// The version that was active becomes the draft, unless there is one.
-pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<Connector> {
+pub async fn deactivate(
+    access: Access<Edit>,
+    ConnectorName { name }: ConnectorName,
+) -> Result<Connector> {
     require_writable(&access, &name).await?;
     let vault = access.vault().await?;
     let mut sql = access.change().await?;
-    let row =
-        sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    let row = sql
+        .connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     if let Some(active) = row.active_version {
         let draft_version = row.draft_version.or(Some(active));
         sql.put_connector(rows::Connector {
@@ -104,7 +116,8 @@ pub async fn deactivate(access: Access<Edit>, ConnectorName { name }: ConnectorN
         follow_active_version(&access, &mut sql, &name).await?;
         access.audit(&mut sql, "connector.deactivate", &name, json!({ "version": active })).await?;
     }
-    let connector = read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
+    let connector =
+        read(&access, &mut sql, &LoadedSuite::default(), &name, false).await?.redact(&vault);
     sql.commit().await?;
     Ok(connector)
 }

@@ -10,7 +10,7 @@ use crate::secrets::secret::secret_name;
 use crate::secrets::{self, uses};
 use crate::{Caller, Code, Error, Result, Time, accounts};
 
-pub(super) const MOST_CREDENTIALS: usize = 100;
+pub(super) const MAX_CREDENTIALS: usize = 100;
 
 /// Whose definition a literal was written in. Nothing else may use the secret that it becomes.
 struct Owner<'a> {
@@ -33,7 +33,9 @@ pub(super) async fn out_of_connector(
         None => Vec::new(),
     };
     let owner = Owner { name, title: name.to_owned(), connectors: vec![name] };
-    moved.extend(move_credentials(caller, sql, &owner, definition, MOST_CREDENTIALS - moved.len()).await?);
+    moved.extend(
+        move_credentials(caller, sql, &owner, definition, MAX_CREDENTIALS - moved.len()).await?,
+    );
     Ok(moved)
 }
 
@@ -45,9 +47,9 @@ pub(crate) async fn out_of_account(
     title: String,
     account: &mut Value,
 ) -> Result<Vec<String>> {
-    let (owner, mut holder) =
-        (Owner { name, title, connectors: Vec::new() }, json!({ "auth": account.take() }));
-    let moved = move_credentials(caller, sql, &owner, &mut holder, MOST_CREDENTIALS).await?;
+    let owner = Owner { name, title, connectors: Vec::new() };
+    let mut holder = json!({ "auth": account.take() });
+    let moved = move_credentials(caller, sql, &owner, &mut holder, MAX_CREDENTIALS).await?;
     *account = holder["auth"].take();
     Ok(moved)
 }
@@ -75,7 +77,7 @@ async fn move_credentials(
     if found.len() > room {
         return Err(Error::new(
             Code::Invalid,
-            format!("This has more than the limit of {MOST_CREDENTIALS} credentials"),
+            format!("This has more than the limit of {MAX_CREDENTIALS} credentials"),
         ));
     }
     let mut names = Vec::new();
@@ -96,7 +98,8 @@ async fn secret_holding(
     value: &str,
 ) -> Result<String> {
     secrets::check_value(value)?;
-    let (workspace, keys) = (&caller.workspace, caller.service.keys()?);
+    let workspace = &caller.workspace;
+    let keys = caller.service.keys()?;
     let reserved = uses::reserved_names(sql, workspace, owner.name).await?;
     let Owner { title: owner, connectors, .. } = owner;
     let mut name = stem.to_owned();

@@ -38,10 +38,13 @@ pub struct ClientServer {
 }
 
 pub async fn read(_: Access<Edit>, ClientConfig { text }: ClientConfig) -> Result<ClientServers> {
-    let is_json = text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with(['{', '/']);
+    let is_json =
+        text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with(['{', '/']);
     let file = SourceFile::new(if is_json { "config.json" } else { "config.toml" }, text);
     let mut read = ClientServers { connectors: Vec::new(), skipped: Vec::new() };
-    for server in compute(move || suite::read_client_config(&file, ".".as_ref(), ".".as_ref())).await?? {
+    for server in
+        compute(move || suite::read_client_config(&file, ".".as_ref(), ".".as_ref())).await??
+    {
         let name = server.connector.name.clone();
         if let Some(definition) = server.definition() {
             read.connectors.push(ClientServer { name, definition: Definition(definition) });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{self, ConnectorConfig, Source};
-use toolvouch_engine::{Job, Lack};
+use toolvouch_engine::{Job, SetupError};
 use toolvouch_store::connectors::Version;
 
 use super::origin::Origin;
@@ -43,46 +43,58 @@ impl<'a> Jobs<'a> {
 
     /// The active version, or with `draft` the draft if there is one. Also says whether it is the draft.
     pub async fn version(&self, name: &str, draft: bool) -> Result<(Version, bool)> {
-        let (workspace, mut sql) = (&self.caller.workspace, self.caller.read().await?);
-        let row = sql.connector(workspace, name).await?.ok_or_else(|| Error::not_found("connector", name))?;
+        let workspace = &self.caller.workspace;
+        let mut sql = self.caller.read().await?;
+        let row = sql
+            .connector(workspace, name)
+            .await?
+            .ok_or_else(|| Error::not_found("connector", name))?;
         let draft = row.draft_version.filter(|_| draft);
         let number = draft.or(row.active_version).ok_or_else(|| {
             Error::new(Code::Conflict, format!("The connector `{name}` has no active version"))
                 .fix("Activate it, or ask for `draft: true`.")
         })?;
         Ok((
-            sql.version(workspace, name, number).await?.ok_or_else(|| Error::not_found("connector", name))?,
+            sql.version(workspace, name, number)
+                .await?
+                .ok_or_else(|| Error::not_found("connector", name))?,
             draft.is_some(),
         ))
     }
 
     pub fn job(&self, version: &Version) -> Job {
-        let (name, is_from_suite) = (&version.connector, version.origin == Origin::Suite.name());
+        let name = &version.connector;
+        let is_from_suite = version.origin == Origin::Suite.name();
         let job = match is_from_suite {
             true => self.followed(name).map(|connector| self.job_of(connector, true)),
             false => self.saved_job(version),
         };
-        let job = job.unwrap_or_else(|lack| self.obstructed(name, lack));
+        let job = job.unwrap_or_else(|setup_error| self.failed_job(name, setup_error));
         Job { version: version.version.try_into().ok(), ..job }
     }
 
-    pub fn obstructed(&self, name: &str, lack: Lack) -> Job {
-        Job { obstacle: Some(lack), ..self.job_of(ConnectorConfig::new(name, "".as_ref(), None), false) }
+    pub fn failed_job(&self, name: &str, setup_error: SetupError) -> Job {
+        Job {
+            obstacle: Some(setup_error),
+            ..self.job_of(ConnectorConfig::new(name, "".as_ref(), None), false)
+        }
     }
 
     pub fn job_of(&self, mut connector: ConnectorConfig, is_from_suite: bool) -> Job {
         let local = is_from_suite.then(|| self.suite.variables.clone());
-        let (vault, name) = (self.vault.clone(), connector.name.clone());
-        let variables = Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
+        let vault = self.vault.clone();
+        let name = connector.name.clone();
+        let variables =
+            Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
         connector.auth.take_if(|_| !self.signs_in);
         let owner = as_inline_owner(&connector);
-        let keeping = connector
+        let account_context = connector
             .auth
             .as_mut()
             .map(|auth| job_context::supply(self.caller, &self.suite, &variables, auth, owner));
         Job {
-            obstacle: keeping.clone().and_then(|keeping| keeping.err()),
-            keeping: keeping.and_then(|keeping| keeping.ok()),
+            obstacle: account_context.clone().and_then(|account_context| account_context.err()),
+            account_context: account_context.and_then(|account_context| account_context.ok()),
             opened: self.caller.service.allow_net.clone(),
             is_url_guarded: !is_from_suite,
             baseline: self.suite.baselines.get(&connector.name).filter(|_| is_from_suite).cloned(),
@@ -92,29 +104,29 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    fn followed(&self, name: &str) -> std::result::Result<ConnectorConfig, Lack> {
+    fn followed(&self, name: &str) -> std::result::Result<ConnectorConfig, SetupError> {
         self.suite.connectors.get(name).cloned().ok_or_else(|| {
-            Lack::new(
+            SetupError::new(
                 "It comes from a suite file that this server was not started with",
                 "Start each server with the same `--suite`, or delete the connector.",
             )
         })
     }
 
-    fn saved_job(&self, version: &Version) -> std::result::Result<Job, Lack> {
-        let definition =
-            toolvouch_core::json::read_own(&version.definition).unwrap_or(serde_json::Value::Bool(false));
+    fn saved_job(&self, version: &Version) -> std::result::Result<Job, SetupError> {
+        let definition = toolvouch_core::json::read_own(&version.definition)
+            .unwrap_or(serde_json::Value::Bool(false));
         let folder = std::env::current_dir().unwrap_or_default();
-        let mut connector =
-            suite::read_definition(&version.connector, &definition, &folder).map_err(|problems| {
-                Lack::new(
+        let mut connector = suite::read_definition(&version.connector, &definition, &folder)
+            .map_err(|problems| {
+                SetupError::new(
                     format!("Its definition is no longer valid. {}", Error::from(problems)),
                     "Save it again.",
                 )
             })?;
         match &mut connector.source {
             Some(Source::Command(_)) if !self.caller.service.allow_commands => {
-                return Err(Lack::new(
+                return Err(SetupError::new(
                     "It is a `command`, and this server runs none",
                     "The operator can start it with `--allow-commands`.",
                 ));

@@ -78,17 +78,26 @@ fn summarise(row: Overview, suite: &LoadedSuite) -> ConnectorSummary {
         latest_version: row.latest_version,
         published: row.is_published == 1 && row.active_version.is_some(),
         updated_at: Time(row.updated_at),
-        last_run: row.run_id.zip(verdict).map(|(id, verdict)| LastRun { id, verdict, first_failed_step }),
+        last_run: row.run_id.zip(verdict).map(|(id, verdict)| LastRun {
+            id,
+            verdict,
+            first_failed_step,
+        }),
     }
 }
 
 pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<ConnectorSummary>> {
-    let ((after, size), suite) = (paging.read::<String>()?, access.suite().await?);
-    let rows = access.read().await?.overviews(&access.workspace, after.as_deref(), size + 1).await?;
+    let (after, size) = paging.read::<String>()?;
+    let suite = access.suite().await?;
+    let rows =
+        access.read().await?.overviews(&access.workspace, after.as_deref(), size + 1).await?;
     Ok(Page::of(rows, size, |row| row.name.clone(), |row| summarise(row, &suite)))
 }
 
-pub async fn get(access: Access<Read>, WhichVersion { name, draft }: WhichVersion) -> Result<Connector> {
+pub async fn get(
+    access: Access<Read>,
+    WhichVersion { name, draft }: WhichVersion,
+) -> Result<Connector> {
     let suite = access.suite().await?;
     let vault = access.vault().await?;
     Ok(read(&access, &mut access.read().await?, &suite, &name, draft).await?.redact(&vault))
@@ -137,10 +146,11 @@ async fn read(
 /// Refuses a change to a connector that follows the suite file.
 async fn require_writable(caller: &Caller, name: &str) -> Result<()> {
     match caller.suite().await?.connectors.contains_key(name) {
-        true => {
-            Err(Error::new(Code::Conflict, format!("The connector `{name}` follows the server's suite file"))
-                .fix("Change that file."))
-        }
+        true => Err(Error::new(
+            Code::Conflict,
+            format!("The connector `{name}` follows the server's suite file"),
+        )
+        .fix("Change that file.")),
         false => Ok(()),
     }
 }
@@ -149,7 +159,9 @@ async fn require_writable(caller: &Caller, name: &str) -> Result<()> {
 pub async fn delete(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<()> {
     require_writable(&access, &name).await?;
     let mut sql = access.change().await?;
-    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     sql.delete_connector(&access.workspace, &name).await?;
     version_store::follow_active_version(&access, &mut sql, &name).await?;
     access.audit(&mut sql, "connector.delete", &name, json!({})).await?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use toolvouch_core::json_diff::{self, Change};
 use toolvouch_core::suite::{self, Chat, Source, Template};
 
-use super::credential_extraction::{self, MOST_CREDENTIALS};
+use super::credential_extraction::{self, MAX_CREDENTIALS};
 use super::origin::Origin;
 use super::suite_state::LoadedSuite;
 use super::version_store::{self, NewVersion, Placement};
@@ -139,10 +139,14 @@ async fn edit(
     let read = async |draft| {
         super::read(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await
     };
-    let (current, pending) = (read(draft).await?, read(true).await?);
-    let follows = pending.version != current.version && pending.definition[key] == current.definition[key];
-    let mut saved =
-        edit_version(caller, name.clone(), current, draft, |definition| change(&mut definition[key])).await?;
+    let current = read(draft).await?;
+    let pending = read(true).await?;
+    let follows =
+        pending.version != current.version && pending.definition[key] == current.definition[key];
+    let mut saved = edit_version(caller, name.clone(), current, draft, |definition| {
+        change(&mut definition[key])
+    })
+    .await?;
     if follows && saved.changed && saved.connector.summary.draft_version.is_some() {
         let pending = edit_version(caller, name.clone(), read(true).await?, true, |definition| {
             change(&mut definition[key])
@@ -190,16 +194,22 @@ impl Saving {
         let checker = vault.clone();
         let written = definition.clone();
         crate::compute(move || checker.pasted.refuse_in(&written)).await??;
-        let (mut sql, no_suite, is_draft) =
-            (caller.change().await?, LoadedSuite::default(), placement == Placement::Draft);
+        let mut sql = caller.change().await?;
+        let no_suite = LoadedSuite::default();
+        let is_draft = placement == Placement::Draft;
         let before = match sql.connector(&caller.workspace, &name).await? {
-            Some(_) => Some(super::read(caller, &mut sql, &no_suite, &name, is_draft).await?.redact(&vault)),
+            Some(_) => Some(
+                super::read(caller, &mut sql, &no_suite, &name, is_draft).await?.redact(&vault),
+            ),
             None => None,
         };
         let latest = before.as_ref().map_or(0, |before| before.summary.latest_version);
         if self.base_version == Some(0) && latest != 0 {
-            return Err(Error::new(Code::Conflict, format!("There is a connector `{name}` already"))
-                .fix("Choose another name."));
+            return Err(Error::new(
+                Code::Conflict,
+                format!("There is a connector `{name}` already"),
+            )
+            .fix("Choose another name."));
         }
         if self.base_version.is_some_and(|base| base != latest) {
             return Err(Error::new(
@@ -209,7 +219,8 @@ impl Saving {
             .fix("Read it again, and repeat the change."));
         }
         let moved_secrets =
-            credential_extraction::out_of_connector(caller, &mut sql, &connector, &mut definition).await?;
+            credential_extraction::out_of_connector(caller, &mut sql, &connector, &mut definition)
+                .await?;
         // The uses are those of the definition as it is stored, with variables in place of its literals.
         let stored = match moved_secrets.is_empty() {
             true => connector.clone(),
@@ -221,7 +232,12 @@ impl Saving {
         let changed = version_store::place(
             caller,
             &mut sql,
-            NewVersion { connector: &connector, definition: &definition, origin: Origin::Api, placement },
+            NewVersion {
+                connector: &connector,
+                definition: &definition,
+                origin: Origin::Api,
+                placement,
+            },
         )
         .await?;
         let templates = connector
@@ -236,13 +252,14 @@ impl Saving {
             .map(|(name, _)| name)
             .collect();
         let mut missing_secrets = Vec::new();
-        for name in needed.into_iter().take(MOST_CREDENTIALS) {
+        for name in needed.into_iter().take(MAX_CREDENTIALS) {
             if sql.secret(&caller.workspace, name).await?.is_none() {
                 missing_secrets.push(name.to_owned());
             }
         }
         let channels = sql.channels(&caller.workspace, None).await?;
-        let mut missing_channels = suite::read_monitor(&definition["monitor"])?.alerts.unwrap_or_default();
+        let mut missing_channels =
+            suite::read_monitor(&definition["monitor"])?.alerts.unwrap_or_default();
         missing_channels.retain(|name| channels.iter().all(|channel| channel.name != *name));
         let after = super::read(caller, &mut sql, &no_suite, &name, is_draft).await?.redact(&vault);
         let saved = Saved {
@@ -251,7 +268,10 @@ impl Saving {
             connector: after,
             created: before.is_none(),
             changed,
-            changes: json_diff::between(&before.map_or(json!({}), |before| before.definition.0), &definition),
+            changes: json_diff::between(
+                &before.map_or(json!({}), |before| before.definition.0),
+                &definition,
+            ),
             moved_secrets,
             missing_secrets,
         };

@@ -53,8 +53,9 @@ impl Service {
         let mut stamps = Vec::new();
         let loaded = match load(&followed.path, &mut stamps) {
             Ok((SuiteFile { connectors, accounts, .. }, variables, lock)) => {
-                let has_changed =
-                    |(name, new): &&(String, Value)| current.accounts.get(name).is_some_and(|old| old != new);
+                let has_changed = |(name, new): &&(String, Value)| {
+                    current.accounts.get(name).is_some_and(|old| old != new)
+                };
                 let changed: Vec<_> =
                     accounts.iter().filter(has_changed).map(|(name, _)| name.as_str()).collect();
                 self.store_suite(&connectors, &changed).await?;
@@ -62,8 +63,11 @@ impl Service {
                     .into_iter()
                     .map(|(connector, _)| (connector.name.clone(), connector))
                     .collect();
-                let baselines =
-                    lock.connectors.into_iter().map(|(name, snapshot)| (name, snapshot.into())).collect();
+                let baselines = lock
+                    .connectors
+                    .into_iter()
+                    .map(|(name, snapshot)| (name, snapshot.into()))
+                    .collect();
                 LoadedSuite {
                     baselines,
                     connectors,
@@ -125,8 +129,9 @@ impl Service {
             match saved.zip(sql.connector(DEFAULT, &gone.name).await?) {
                 Some((_, row)) if row.active_version.is_none() => continue,
                 Some((saved, mut row)) => {
-                    (row.active_version, row.draft_version, row.updated_at) =
-                        (None, Some(saved.version), Time::now().0);
+                    row.active_version = None;
+                    row.draft_version = Some(saved.version);
+                    row.updated_at = Time::now().0;
                     sql.put_connector(row).await?;
                 }
                 None => sql.delete_connector(DEFAULT, &gone.name).await?,
@@ -141,6 +146,10 @@ impl Service {
 impl Caller {
     /// The suite's connectors belong to the first workspace.
     pub(crate) async fn suite(&self) -> Result<Arc<LoadedSuite>> {
-        if self.workspace == DEFAULT { self.service.current_suite().await } else { Ok(Arc::default()) }
+        if self.workspace == DEFAULT {
+            self.service.current_suite().await
+        } else {
+            Ok(Arc::default())
+        }
     }
 }

@@ -10,7 +10,7 @@ use toolvouch_engine::javascript::Spec;
 
 use crate::{Caller, Code, Error, Result, Role};
 
-const LONGEST_NAME: usize = 128;
+const MAX_NAME_LENGTH: usize = 128;
 
 /// `keeps_launch` is for a change that leaves the program of a `command` connector as it was accepted.
 pub async fn read(
@@ -21,11 +21,12 @@ pub async fn read(
 ) -> Result<ConnectorConfig> {
     if name.trim() != name
         || name.trim_matches('.').is_empty()
-        || name.chars().count() > LONGEST_NAME
+        || name.chars().count() > MAX_NAME_LENGTH
         || name.contains(char::is_control)
     {
-        return Err(Error::new(Code::Invalid, "This is no name for a connector")
-            .fix(format!("Use up to {LONGEST_NAME} characters on one line, with no space at either end.")));
+        return Err(Error::new(Code::Invalid, "This is no name for a connector").fix(format!(
+            "Use up to {MAX_NAME_LENGTH} characters on one line, with no space at either end."
+        )));
     }
     if !definition.is_object() {
         return Err(Error::new(
@@ -36,8 +37,10 @@ pub async fn read(
     }
     refuse_local_files(definition)?;
     let _slot = caller.service.admission.enter(&caller.workspace).await?;
-    let (name, definition) = (name.to_owned(), definition.clone());
-    let connector = crate::compute(move || suite::read_definition(&name, &definition, "".as_ref())).await??;
+    let name = name.to_owned();
+    let definition = definition.clone();
+    let connector =
+        crate::compute(move || suite::read_definition(&name, &definition, "".as_ref())).await??;
     match &connector.source {
         Some(Source::Command(_)) if !keeps_launch => allow_command(caller)?,
         Some(Source::Code(source)) => {
@@ -64,15 +67,24 @@ pub async fn read(
 }
 
 fn refuse_local_files(definition: &Value) -> Result<()> {
-    let in_calls = json::items(&definition["fixtures"]["calls"]).iter().map(|call| (call, "test_file"));
-    let mut keys =
-        ["code_file", "ca_file", "env_file", "cwd"].map(|key| (definition, key)).into_iter().chain(in_calls);
-    let Some((_, key)) = keys.find(|(holder, key)| holder.get(key).is_some()) else { return Ok(()) };
+    let in_calls =
+        json::items(&definition["fixtures"]["calls"]).iter().map(|call| (call, "test_file"));
+    let mut keys = ["code_file", "ca_file", "env_file", "cwd"]
+        .map(|key| (definition, key))
+        .into_iter()
+        .chain(in_calls);
+    let Some((_, key)) = keys.find(|(holder, key)| holder.get(key).is_some()) else {
+        return Ok(());
+    };
     let fix = match key {
         "code_file" | "test_file" => {
-            format!("Send the file's text as `{}`, as `toolvouch push` does.", key.trim_end_matches("_file"))
+            format!(
+                "Send the file's text as `{}`, as `toolvouch push` does.",
+                key.trim_end_matches("_file")
+            )
         }
-        _ => "Remove it, or have the operator put this connector in the server's `--suite` file.".to_owned(),
+        _ => "Remove it, or have the operator put this connector in the server's `--suite` file."
+            .to_owned(),
     };
     Err(Error::new(
         Code::Invalid,
@@ -90,7 +102,8 @@ fn allow_command(caller: &Caller) -> Result<()> {
 }
 
 fn require_opened(caller: &Caller, allow_net: &[Template]) -> Result<()> {
-    let is_open = |host: Destination| caller.service.allow_net.iter().any(|opened| opened.includes(&host));
+    let is_open =
+        |host: Destination| caller.service.allow_net.iter().any(|opened| opened.includes(&host));
     let mut wanted = allow_net.iter().map(|host| host.unfilled());
     match wanted.find(|host| !Destination::parse(host).is_ok_and(is_open)) {
         None => Ok(()),
@@ -105,7 +118,9 @@ fn require_opened(caller: &Caller, allow_net: &[Template]) -> Result<()> {
 async fn validate(caller: &Caller, source: &CodeSource) -> Result<()> {
     let Script::Inline(code) = &source.code else { return Ok(()) };
     let validation = caller.service.javascript.validate(code).await?;
-    let Some(first) = validation.errors.first().cloned().map(GuestError::from) else { return Ok(()) };
+    let Some(first) = validation.errors.first().cloned().map(GuestError::from) else {
+        return Ok(());
+    };
     let fix = validation.suggestions.first().map_or("Correct the code.", String::as_str);
     let problems = validation.errors.iter().map(|error| {
         json!({ "path": "/code", "type": error.kind, "message": error.message, "line": error.line, "column": error.column })

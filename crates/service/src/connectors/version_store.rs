@@ -27,7 +27,9 @@ pub struct NewVersion<'a> {
 
 /// Returns whether anything changed. A definition that is in use already gets no new number.
 pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Result<bool> {
-    let (workspace, name, now) = (&caller.workspace, &new.connector.name, Time::now().0);
+    let workspace = &caller.workspace;
+    let name = &new.connector.name;
+    let now = Time::now().0;
     let mut row = sql.connector(workspace, name).await?.unwrap_or_else(|| rows::Connector {
         workspace: workspace.clone(),
         name: name.clone(),
@@ -42,7 +44,10 @@ pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Resul
     for number in [row.draft_version, row.active_version].into_iter().flatten() {
         if let Some(old) = sql.version(workspace, name, number).await?
             && old.origin == new.origin.name()
-            && toolvouch_core::json::equal(&toolvouch_core::json::read_own(&old.definition)?, new.definition)
+            && toolvouch_core::json::equal(
+                &toolvouch_core::json::read_own(&old.definition)?,
+                new.definition,
+            )
         {
             same = Some(number);
         }

@@ -45,7 +45,9 @@ pub async fn list(
 ) -> Result<Page<VersionSummary>> {
     let (before, size) = Paging { cursor, limit }.read()?;
     let mut sql = access.read().await?;
-    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     let rows = sql.version_heads(&access.workspace, &name, before, size + 1).await?;
     Ok(Page::of(
         rows,
@@ -88,7 +90,10 @@ async fn find(caller: &Caller, name: &str, version: u32) -> Result<Version> {
     })
 }
 
-pub async fn get(access: Access<Read>, VersionNumber { name, version }: VersionNumber) -> Result<Version> {
+pub async fn get(
+    access: Access<Read>,
+    VersionNumber { name, version }: VersionNumber,
+) -> Result<Version> {
     find(&access, &name, version).await
 }
 
@@ -111,8 +116,10 @@ pub async fn compare(
     access: Access<Read>,
     CompareVersions { name, from, to }: CompareVersions,
 ) -> Result<VersionComparison> {
-    let (from, to) = (find(&access, &name, from).await?, find(&access, &name, to).await?);
-    let changes = crate::compute(move || json_diff::between(&from.definition.0, &to.definition.0)).await?;
+    let from = find(&access, &name, from).await?;
+    let to = find(&access, &name, to).await?;
+    let changes =
+        crate::compute(move || json_diff::between(&from.definition.0, &to.definition.0)).await?;
     Ok(VersionComparison { from: from.summary, to: to.summary, changes })
 }
 

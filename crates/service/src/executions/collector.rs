@@ -32,7 +32,12 @@ pub struct Collector {
 
 impl Collector {
     pub fn new(service: &Arc<Service>, origin: Origin) -> Self {
-        Self { service: service.clone(), origin: Arc::new(origin), heard: Arc::default(), awaited: None }
+        Self {
+            service: service.clone(),
+            origin: Arc::new(origin),
+            heard: Arc::default(),
+            awaited: None,
+        }
     }
 
     pub fn awaiting(mut self, target: Target, params: Value, redactor: &Arc<Redactor>) -> Self {
@@ -41,7 +46,8 @@ impl Collector {
     }
 
     pub fn sink(&self) -> Option<Sink> {
-        let (origin, heard) = (self.origin.clone(), self.heard.clone());
+        let origin = self.origin.clone();
+        let heard = self.heard.clone();
         Some(Arc::new(move |report| lock(&heard).push(origin.entry(report))))
     }
 
@@ -60,7 +66,8 @@ impl Collector {
 
     /// In a task of its own, which goes on if the caller leaves now.
     fn store(&self) -> JoinHandle<Result<()>> {
-        let (service, entries) = (self.service.clone(), std::mem::take(&mut *lock(&self.heard)));
+        let service = self.service.clone();
+        let entries = std::mem::take(&mut *lock(&self.heard));
         self.service.tasks.spawn(async move {
             let mut sql = service.store.write().await?;
             store::store_all(&mut sql, entries.iter().collect()).await?;

@@ -33,18 +33,22 @@ pub struct Export {
 }
 
 pub async fn export(access: Access<Read>, input: ExportExecutions) -> Result<Export> {
-    let (format, start) = (input.format, (Caller::clone(&access), Some(input.filter()?)));
-    let chunks = stream::try_unfold(start, move |(caller, filter): (Caller, Option<Filter>)| async move {
-        let Some(filter) = filter else { return Ok(None) };
-        let (records, last) = fetch(&caller, filter.clone(), 500).await?;
-        let chunk = match format {
-            ExportFormat::Jsonl => {
-                records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect()
-            }
-            ExportFormat::Csv => to_csv(&records, filter.before.is_none()).map_err(Error::internal)?,
-        };
-        Ok(Some((chunk, (caller, last.map(|last| Filter { before: Some(last), ..filter })))))
-    });
+    let format = input.format;
+    let start = (Caller::clone(&access), Some(input.filter()?));
+    let chunks =
+        stream::try_unfold(start, move |(caller, filter): (Caller, Option<Filter>)| async move {
+            let Some(filter) = filter else { return Ok(None) };
+            let (records, last) = fetch(&caller, filter.clone(), 500).await?;
+            let chunk = match format {
+                ExportFormat::Jsonl => {
+                    records.iter().flat_map(|record| format!("{record}\n").into_bytes()).collect()
+                }
+                ExportFormat::Csv => {
+                    to_csv(&records, filter.before.is_none()).map_err(Error::internal)?
+                }
+            };
+            Ok(Some((chunk, (caller, last.map(|last| Filter { before: Some(last), ..filter })))))
+        });
     Ok(Export { format, chunks: chunks.boxed() })
 }
 
@@ -55,7 +59,8 @@ fn to_csv(records: &[Value], has_headings: bool) -> csv::Result<Vec<u8>> {
         bytes.extend(format!("{}\n", headings.join(",")).into_bytes());
     }
     // A spreadsheet may also split at `;` or a tab, and would then find the start of a formula inside a cell.
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
+    let mut writer =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
     for record in records {
         writer.write_record(COLUMNS.iter().map(|(_, pointer)| cell(record.pointer(pointer))))?;
     }
@@ -69,7 +74,8 @@ fn cell(value: Option<&Value>) -> String {
     match value {
         None | Some(Value::Null) => String::new(),
         Some(Value::String(text))
-            if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) =>
+            if text.starts_with(['\t', '\r'])
+                || text.trim_start().starts_with(['=', '+', '-', '@']) =>
         {
             format!("'{text}")
         }

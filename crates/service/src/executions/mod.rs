@@ -25,7 +25,7 @@ use store::Execution;
 
 /// A page of large logs ends early.
 const PAGE_BYTES: usize = 4 * MIB;
-const LONGEST_SEARCH: usize = 1_000;
+const MAX_SEARCH_LENGTH: usize = 1_000;
 
 /// An input that has the filters of the logs, and some fields of its own.
 macro_rules! filtered {
@@ -51,8 +51,8 @@ macro_rules! filtered {
 
         impl $name {
             fn filter(&self) -> Result<rows::Filter> {
-                if self.text.as_ref().is_some_and(|text| text.len() > LONGEST_SEARCH) {
-                    return Err(Error::new(Code::BadRequest, format!("`text` is longer than the limit of {LONGEST_SEARCH} bytes")));
+                if self.text.as_ref().is_some_and(|text| text.len() > MAX_SEARCH_LENGTH) {
+                    return Err(Error::new(Code::BadRequest, format!("`text` is longer than the limit of {MAX_SEARCH_LENGTH} bytes")));
                 }
                 Ok(rows::Filter {
                     connector: self.connector.clone(),
@@ -90,14 +90,20 @@ async fn fetch(
     let (found, has_more) =
         caller.read().await?.executions(&caller.workspace, filter, size, PAGE_BYTES).await?;
     let last = found.last().filter(|_| has_more).map(|last| (last.started_at, last.id.clone()));
-    Ok((found.iter().map(|row| json::read_own(&row.record)).collect::<serde_json::Result<_>>()?, last))
+    Ok((
+        found.iter().map(|row| json::read_own(&row.record)).collect::<serde_json::Result<_>>()?,
+        last,
+    ))
 }
 
 pub async fn list(access: Access<Read>, input: ListExecutions) -> Result<Page<Shaped<Execution>>> {
     let filter = input.filter()?;
     let (before, size) = Paging { cursor: input.cursor, limit: input.limit }.read()?;
     let (records, last) = fetch(&access, rows::Filter { before, ..filter }, size).await?;
-    Ok(Page { data: records.into_iter().map(Into::into).collect(), next_cursor: last.map(cursor_at) })
+    Ok(Page {
+        data: records.into_iter().map(Into::into).collect(),
+        next_cursor: last.map(cursor_at),
+    })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -111,7 +117,10 @@ async fn find(caller: &Caller, id: &str) -> Result<Value> {
     Ok(json::read_own(&record.ok_or_else(|| Error::not_found("execution", id))?)?)
 }
 
-pub async fn get(access: Access<Read>, ExecutionId { id }: ExecutionId) -> Result<Shaped<Execution>> {
+pub async fn get(
+    access: Access<Read>,
+    ExecutionId { id }: ExecutionId,
+) -> Result<Shaped<Execution>> {
     find(&access, &id).await.map(Into::into)
 }
 
@@ -135,13 +144,16 @@ pub async fn compare(
     access: Access<Read>,
     CompareExecutions { from, to }: CompareExecutions,
 ) -> Result<ExecutionComparison> {
-    let (from, to) = (find(&access, &from).await?, find(&access, &to).await?);
+    let from = find(&access, &from).await?;
+    let to = find(&access, &to).await?;
     let substance = |record: &Value| {
         let keys = ["connector", "tool", "version", "status", "params", "result", "error"];
         let mut kept: Value =
             keys.into_iter().filter_map(|key| Some((key, record.get(key)?.clone()))).collect();
-        kept["consoleOutput"] =
-            json::items(&record["consoleOutput"]).iter().map(|entry| entry["message"].clone()).collect();
+        kept["consoleOutput"] = json::items(&record["consoleOutput"])
+            .iter()
+            .map(|entry| entry["message"].clone())
+            .collect();
         kept
     };
     Ok(ExecutionComparison {

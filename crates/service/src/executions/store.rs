@@ -12,7 +12,7 @@ use toolvouch_engine::Report;
 use toolvouch_store::{Sql, executions as rows};
 
 use super::origin::{Origin, Source};
-use crate::health::observations::{self, Sign};
+use crate::health::observations::{self, HealthEvent};
 use crate::health::tool::Owner;
 use crate::ids::new_id;
 use crate::monitoring::drift_records;
@@ -42,7 +42,7 @@ pub(crate) struct Entry {
     origin: Arc<Origin>,
     /// With its duration, and whether it counts as an error.
     log: Option<(rows::Execution, i64, bool)>,
-    sign: Option<Sign>,
+    sign: Option<HealthEvent>,
 }
 
 impl Entry {
@@ -57,15 +57,16 @@ pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result
     let mut npm_version = None;
     for Entry { origin, sign, .. } in &entries {
         // The calls of a session follow its opening.
-        if let Some(Sign::Opened(opening)) = sign {
+        if let Some(HealthEvent::Opened(opening)) = sign {
             npm_version = opening.package.npm_version.as_deref();
         }
         if let Some((owner, sign)) = origin.owner.as_ref().zip(sign.as_ref()) {
-            observations::take_in(sql, origin, owner, sign, npm_version).await?;
-            if let (Owner::Connector(name), Sign::Opened(opening)) = (owner, sign)
+            observations::ingest(sql, origin, owner, sign, npm_version).await?;
+            if let (Owner::Connector(name), HealthEvent::Opened(opening)) = (owner, sign)
                 && let Some(snapshot) = &opening.snapshot
             {
-                drift_records::take_in(sql, &origin.workspace, (name, origin.version), snapshot).await?;
+                drift_records::ingest(sql, &origin.workspace, (name, origin.version), snapshot)
+                    .await?;
             }
         }
     }
@@ -75,11 +76,19 @@ pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result
 impl Origin {
     pub fn entry(self: &Arc<Self>, report: Report) -> Entry {
         let (log, sign) = match report {
-            Report::Opened(opening) => (None, Some(Sign::Opened(opening))),
+            Report::Opened(opening) => (None, Some(HealthEvent::Opened(opening))),
             Report::Call(log, observation) => {
                 let log = self.row(*log);
-                let (tool, execution_id) = (log.0.tool.clone(), log.0.id.clone());
-                (Some(log), observation.map(|observation| Sign::Called { tool, observation, execution_id }))
+                let tool = log.0.tool.clone();
+                let execution_id = log.0.id.clone();
+                (
+                    Some(log),
+                    observation.map(|observation| HealthEvent::Called {
+                        tool,
+                        observation,
+                        execution_id,
+                    }),
+                )
             }
         };
         Entry { origin: self.clone(), log, sign }
@@ -87,7 +96,8 @@ impl Origin {
 
     /// For a call that has just ended.
     fn row(&self, log: Redacted<CallLog>) -> (rows::Execution, i64, bool) {
-        let (log, ended_at) = (log.into_inner(), Time::now());
+        let log = log.into_inner();
+        let ended_at = Time::now();
         let started_at = ended_at.minus(Duration::from_millis(log.duration_ms));
         let Self { workspace, connector, version, is_draft, source, run_id, .. } = self.clone();
         let execution = Execution {
@@ -101,12 +111,14 @@ impl Origin {
             ended_at,
             log,
         };
-        let (record, log) = (json!(execution), &execution.log);
+        let record = json!(execution);
+        let log = &execution.log;
         let mut words = String::new();
         for key in ["connector", "tool", "error", "params", "result", "consoleOutput"] {
             gather_words(&record[key], &mut words);
         }
-        let (duration_ms, is_error) = (log.duration_ms as i64, log.status != CallStatus::Success);
+        let duration_ms = log.duration_ms as i64;
+        let is_error = log.status != CallStatus::Success;
         let row = rows::Execution {
             workspace,
             started_at: started_at.0,

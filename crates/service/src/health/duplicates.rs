@@ -11,9 +11,17 @@ use crate::Result;
 use crate::monitoring::incidents;
 
 /// Locks the package and its connectors, and gives the records that those connectors hold.
-pub async fn held_by_connectors(sql: &mut Sql, workspace: &str, package: &str) -> Result<Vec<Tool>> {
-    let mut owners: Vec<_> =
-        sql.npm_connector_tools(workspace, Some(package)).await?.into_iter().map(|tool| tool.owner).collect();
+pub async fn held_by_connectors(
+    sql: &mut Sql,
+    workspace: &str,
+    package: &str,
+) -> Result<Vec<Tool>> {
+    let mut owners: Vec<_> = sql
+        .npm_connector_tools(workspace, Some(package))
+        .await?
+        .into_iter()
+        .map(|tool| tool.owner)
+        .collect();
     owners.dedup();
     owners.push(Owner::Package(package.to_owned()).key());
     for owner in owners {
@@ -34,7 +42,8 @@ pub async fn absorb(sql: &mut Sql, tool: &mut Tool) -> Result<()> {
 pub async fn return_to_package(sql: &mut Sql, mut tool: Tool) -> Result<()> {
     let duplicate = package_record(sql, &tool).await?;
     let held = sql.npm_connector_tools(&tool.row.workspace, Some(&tool.row.package)).await?;
-    if let Some(other) = held.into_iter().find(|other| other.name == tool.row.name && other.id != tool.row.id)
+    if let Some(other) =
+        held.into_iter().find(|other| other.name == tool.row.name && other.id != tool.row.id)
     {
         sql.lock_owner(&other.workspace, &other.owner).await?;
         let other = sql.tool(&other.workspace, &other.id).await?.unwrap_or(other);
@@ -67,7 +76,8 @@ async fn merge(sql: &mut Sql, survivor: &mut Tool, duplicate: Tool) -> Result<()
     sql.merge_tools(&survivor.row.id, &duplicate.row.id).await?;
     let mut history = Vec::new();
     for row in sql.observations(&survivor.row.id, None, REPLAYED).await?.into_iter().rev() {
-        history.push((serde_json::from_str::<Observation>(&row.observation)?, row.observed_at as u64));
+        history
+            .push((serde_json::from_str::<Observation>(&row.observation)?, row.observed_at as u64));
     }
     let replayed = Record::replay(history.iter().map(|(observation, at)| (observation, *at)));
     survivor.record = merged_record(replayed, [&survivor.record, &duplicate.record]);

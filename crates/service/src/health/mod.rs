@@ -91,12 +91,17 @@ pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolLi
         execution_health: input.execution_health.map(json::word_for),
         is_broken: input.broken,
     };
-    let rows = access.read().await?.tools(&access.workspace, filter, input.offset, limit + 1).await?;
+    let rows =
+        access.read().await?.tools(&access.workspace, filter, input.offset, limit + 1).await?;
     let has_more = rows.len() > limit;
     let vault = access.vault().await?;
-    let data: Vec<_> =
-        rows.into_iter().take(limit).map(|row| show(&Tool::read(row)?, &vault)).collect::<Result<_>>()?;
-    let meta = Meta { version: env!("CARGO_PKG_VERSION"), timestamp: Time::now(), request_id: new_id() };
+    let data: Vec<_> = rows
+        .into_iter()
+        .take(limit)
+        .map(|row| show(&Tool::read(row)?, &vault))
+        .collect::<Result<_>>()?;
+    let meta =
+        Meta { version: env!("CARGO_PKG_VERSION"), timestamp: Time::now(), request_id: new_id() };
     Ok(ToolList {
         success: true,
         pagination: Pagination { limit, offset: input.offset, count: data.len(), has_more },
@@ -156,7 +161,8 @@ pub async fn history(
     access: Access<Read>,
     ListHistory { id, cursor, limit }: ListHistory,
 ) -> Result<Page<Observed>> {
-    let ((before, size), tool) = (Paging { cursor, limit }.read()?, find(&access, &id).await?);
+    let (before, size) = Paging { cursor, limit }.read()?;
+    let tool = find(&access, &id).await?;
     let rows = access.read().await?.observations(&tool.row.id, before, size + 1).await?;
     let rows = rows
         .into_iter()

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 use toolvouch_core::analysis::classify::{self, Category};
 use toolvouch_core::analysis::health::{Health, Listed, Observation, Package};
-use toolvouch_core::analysis::incident::Watch;
+use toolvouch_core::analysis::incident::IncidentState;
 use toolvouch_core::model::outcome::Stage;
 use toolvouch_core::model::step::Step;
 use toolvouch_engine::Opening;
@@ -13,7 +13,7 @@ use toolvouch_store::connectors::Version;
 use toolvouch_store::{Sql, health as rows};
 
 use super::duplicates;
-use super::tool::{Occasion, Owner, Tool, tools_of};
+use super::tool::{ObservationContext, Owner, Tool, tools_of};
 use crate::executions::origin::{Origin, Source};
 use crate::ids::hash;
 use crate::monitoring::incident::{Kind, Trouble};
@@ -22,7 +22,7 @@ use crate::node::links::link;
 use crate::runs::queue::{self, Task};
 use crate::{Result, Time};
 
-pub enum Sign {
+pub enum HealthEvent {
     Opened(Box<Opening>),
     Called { tool: String, observation: Observation, execution_id: String },
 }
@@ -33,9 +33,10 @@ impl Tool {
         &mut self,
         sql: &mut Sql,
         observation: &Observation,
-        occasion: Occasion<'_>,
+        occasion: ObservationContext<'_>,
     ) -> Result<bool> {
-        let (now, error) = (Time::now().0, observation.error.as_ref());
+        let now = Time::now().0;
+        let error = observation.error.as_ref();
         let effect = self.record.observe(observation, now as u64);
         self.save(sql).await?;
         sql.add_observation(rows::Observation {
@@ -65,7 +66,9 @@ impl Tool {
 
     async fn recheck_with_known_good_arguments(&self, sql: &mut Sql) -> Result<()> {
         let Some(connector) = self.row.connector.clone() else { return Ok(()) };
-        let Some(version) = sql.active_version(&self.row.workspace, &connector).await? else { return Ok(()) };
+        let Some(version) = sql.active_version(&self.row.workspace, &connector).await? else {
+            return Ok(());
+        };
         let task = Task::Recheck {
             workspace: self.row.workspace.clone(),
             connector,
@@ -79,8 +82,12 @@ impl Tool {
     async fn retire(mut self, sql: &mut Sql, is_recovery: bool) -> Result<bool> {
         if self.row.connector.is_some() {
             // So that the executor's next listing of the package gives the tool a record again.
-            sql.set_listing_hash(&self.row.workspace, &Owner::Package(self.row.package.clone()).key(), "")
-                .await?;
+            sql.set_listing_hash(
+                &self.row.workspace,
+                &Owner::Package(self.row.package.clone()).key(),
+                "",
+            )
+            .await?;
         }
         if self.row.outlives_connector == 1 {
             duplicates::return_to_package(sql, self).await?;
@@ -95,19 +102,20 @@ impl Tool {
     }
 }
 
-pub fn is_checkers(observation: &Observation) -> bool {
+pub fn is_checker_fault(observation: &Observation) -> bool {
     observation.error.as_ref().is_some_and(|error| error.category == Category::Checker)
 }
 
 /// `npm_version` is that of the package that was run, if it is known.
-pub async fn take_in(
+pub async fn ingest(
     sql: &mut Sql,
     origin: &Origin,
     owner: &Owner,
-    sign: &Sign,
+    sign: &HealthEvent,
     npm_version: Option<&str>,
 ) -> Result<()> {
-    let (workspace, source) = (&origin.workspace, &toolvouch_core::json::word_for(origin.source));
+    let workspace = &origin.workspace;
+    let source = &toolvouch_core::json::word_for(origin.source);
     let held = match owner {
         Owner::Package(package) => duplicates::held_by_connectors(sql, workspace, package).await?,
         Owner::Connector(_) => Vec::new(),
@@ -120,10 +128,11 @@ pub async fn take_in(
     {
         return Ok(());
     }
-    let occasion = Occasion { source, execution_id: None, may_alert: !origin.is_monitored };
+    let occasion =
+        ObservationContext { source, execution_id: None, may_alert: !origin.is_monitored };
     match sign {
-        Sign::Called { observation, .. } if is_checkers(observation) => {}
-        Sign::Called { tool, observation, execution_id } => {
+        HealthEvent::Called { observation, .. } if is_checker_fault(observation) => {}
+        HealthEvent::Called { tool, observation, execution_id } => {
             let mut tools = tools_of(sql, workspace, &owner.key(), Some(tool)).await?;
             for held in held.into_iter().filter(|held| held.row.name == *tool) {
                 // Another version says nothing about the one that the connector runs.
@@ -132,19 +141,24 @@ pub async fn take_in(
                 }
             }
             for mut tool in tools {
-                tool.observe(sql, observation, Occasion { execution_id: Some(execution_id), ..occasion })
-                    .await?;
+                tool.observe(
+                    sql,
+                    observation,
+                    ObservationContext { execution_id: Some(execution_id), ..occasion },
+                )
+                .await?;
             }
         }
-        Sign::Opened(opening) => match &opening.failure {
-            Some(failure) if is_checkers(failure) => {}
+        HealthEvent::Opened(opening) => match &opening.failure {
+            Some(failure) if is_checker_fault(failure) => {}
             Some(failure) => {
                 sql.set_listing_hash(workspace, &owner.key(), "").await?;
                 not_loaded(sql, workspace, owner, opening, failure, occasion).await?;
             }
             None => {
                 // Each call lists the tools anew, and most often that is no news.
-                let failures: Vec<_> = opening.tools.iter().map(|tool| tool.failure.is_some()).collect();
+                let failures: Vec<_> =
+                    opening.tools.iter().map(|tool| tool.failure.is_some()).collect();
                 let listing = hash(&json!([opening.package, opening.tools, failures]).to_string());
                 if listing != last_listing || origin.source == Source::Recheck {
                     sql.set_listing_hash(workspace, &owner.key(), &listing).await?;
@@ -163,10 +177,11 @@ async fn listed(
     owner: &Owner,
     opening: &Opening,
     held: &[Tool],
-    occasion: Occasion<'_>,
+    occasion: ObservationContext<'_>,
 ) -> Result<()> {
     let known = tools_of(sql, workspace, &owner.key(), None).await?;
-    let mut known: HashMap<_, _> = known.into_iter().map(|tool| (tool.row.name.clone(), tool)).collect();
+    let mut known: HashMap<_, _> =
+        known.into_iter().map(|tool| (tool.row.name.clone(), tool)).collect();
     let mut seen: HashSet<_> = held.iter().map(|tool| &tool.row.name).collect();
     for listed in opening.tools.iter().filter(|listed| seen.insert(&listed.name)) {
         // A request to the executor may name anything.
@@ -185,16 +200,22 @@ async fn listed(
         if let Some(replaced) = tool.take_if(is_of_another_package) {
             replaced.retire(sql, false).await?;
         }
-        let mut tool = tool.unwrap_or_else(|| Tool::new(workspace, owner, listed, &opening.package));
-        let registered_category = tool.row.category.clone().filter(|_| tool.row.outlives_connector == 1);
+        let mut tool =
+            tool.unwrap_or_else(|| Tool::new(workspace, owner, listed, &opening.package));
+        let registered_category =
+            tool.row.category.clone().filter(|_| tool.row.outlives_connector == 1);
         let category = opening.package.category.clone().or(registered_category);
         tool.describe(listed, &Package { category, ..opening.package.clone() });
         if owner.connector().is_some() && opening.package.npm_version.is_some() {
             duplicates::absorb(sql, &mut tool).await?;
         }
         tool.row.maintainers = json!(opening.maintainers).to_string();
-        tool.observe(sql, listed.failure.as_ref().unwrap_or(&Observation::success(Stage::Load)), occasion)
-            .await?;
+        tool.observe(
+            sql,
+            listed.failure.as_ref().unwrap_or(&Observation::success(Stage::Load)),
+            occasion,
+        )
+        .await?;
     }
     for gone in known.into_values().filter(|_| opening.is_complete) {
         let stood_for_all = gone.row.name == Listed::DEFAULT;
@@ -209,7 +230,7 @@ async fn not_loaded(
     owner: &Owner,
     opening: &Opening,
     failure: &Observation,
-    mut occasion: Occasion<'_>,
+    mut occasion: ObservationContext<'_>,
 ) -> Result<()> {
     let mut tools = tools_of(sql, workspace, &owner.key(), None).await?;
     // A mistyped name in a request to the executor must not become a broken tool.
@@ -248,13 +269,15 @@ pub async fn follow_connector(
             for tool in known {
                 let id = tool.row.id.clone();
                 // Another connector of this name must start with no history.
-                if tool.retire(sql, false).await? && sql.connector(workspace, name).await?.is_none() {
+                if tool.retire(sql, false).await? && sql.connector(workspace, name).await?.is_none()
+                {
                     sql.delete_tool(&id).await?;
                 }
             }
         }
         Some(version) if version.kind == "code" => {
-            let mut definition: serde_json::Value = toolvouch_core::json::read_own(&version.definition)?;
+            let mut definition: serde_json::Value =
+                toolvouch_core::json::read_own(&version.definition)?;
             let description = definition["description"]
                 .as_str()
                 .map(|text| toolvouch_core::redact::Redactor::default().text(text));
@@ -285,12 +308,17 @@ pub async fn follow_connector(
     Ok(())
 }
 
-pub(crate) async fn tool_broke(sql: &mut Sql, tool: &Tool, execution_id: Option<&str>) -> Result<()> {
-    let (row, record) = (&tool.row, &tool.record);
+pub(crate) async fn tool_broke(
+    sql: &mut Sql,
+    tool: &Tool,
+    execution_id: Option<&str>,
+) -> Result<()> {
+    let row = &tool.row;
+    let record = &tool.record;
     // Its connector's runs have found trouble already, and will say so.
     if let Some(connector) = &row.connector
         && let Some(monitor) = sql.monitor(&row.workspace, connector).await?
-        && serde_json::from_str::<Watch>(&monitor.watch)?.is_troubled()
+        && serde_json::from_str::<IncidentState>(&monitor.watch)?.is_troubled()
     {
         return Ok(());
     }

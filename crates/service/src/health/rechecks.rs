@@ -27,7 +27,10 @@ pub struct RecheckTool {
     pub allow_writes: bool,
 }
 
-pub async fn of_tool(access: Access<Edit>, RecheckTool { id, allow_writes }: RecheckTool) -> Result<Item> {
+pub async fn of_tool(
+    access: Access<Edit>,
+    RecheckTool { id, allow_writes }: RecheckTool,
+) -> Result<Item> {
     let tool = super::find(&access, &id).await?.row;
     let connector = tool.connector.ok_or_else(|| {
         Error::new(Code::Conflict, "This tool runs elsewhere, so it cannot be called from here")
@@ -40,8 +43,9 @@ pub async fn of_tool(access: Access<Edit>, RecheckTool { id, allow_writes }: Rec
         Options { only: Some(&[tool.name]), allows_writes: allow_writes, known_good_only: false },
     )
     .await?;
-    let gone =
-        || Error::new(Code::NotFound, format!("The connector `{connector}` no longer lists this tool"));
+    let gone = || {
+        Error::new(Code::NotFound, format!("The connector `{connector}` no longer lists this tool"))
+    };
     items.into_iter().find(|item| item.id == tool.id).ok_or_else(gone)
 }
 
@@ -71,11 +75,17 @@ pub async fn of_connector(
 }
 
 /// Gives all of the connector's tools, as they then stand.
-pub(crate) async fn perform(caller: &Caller, connector: &str, options: Options<'_>) -> Result<Vec<Item>> {
+pub(crate) async fn perform(
+    caller: &Caller,
+    connector: &str,
+    options: Options<'_>,
+) -> Result<Vec<Item>> {
     let jobs = Jobs::of(caller).await?;
     let job = jobs.job(&jobs.version(connector, false).await?.0);
-    let listener =
-        Collector::new(&caller.service, Origin::of(&caller.workspace, &job, false, Source::Recheck));
+    let listener = Collector::new(
+        &caller.service,
+        Origin::of(&caller.workspace, &job, false, Source::Recheck),
+    );
     let checked = recheck::check(
         &Job { sink: listener.sink(), ..job },
         &jobs.new_redactor(),
@@ -98,8 +108,10 @@ pub(crate) async fn perform(caller: &Caller, connector: &str, options: Options<'
     )
     .await?;
     let live = tools.iter().filter(|tool| tool.row.retired_at.is_none());
-    live.map(|tool| Ok(Item { not_called: not_called.get(&tool.row.name).cloned(), ..tool.item()? }))
-        .collect()
+    live.map(|tool| {
+        Ok(Item { not_called: not_called.get(&tool.row.name).cloned(), ..tool.item()? })
+    })
+    .collect()
 }
 
 /// Queues one job for each connector that has tools due. Returns whether there were any.

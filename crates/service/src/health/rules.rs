@@ -15,7 +15,7 @@ use crate::monitoring::incidents;
 use crate::page::cursor_at;
 use crate::{Access, Caller, Code, Error, Nothing, Page, Paging, Result, Time};
 
-const MOST_RULES: usize = 200;
+const MAX_RULES: usize = 200;
 
 const MOVES_SHOWN: usize = 200;
 
@@ -71,15 +71,27 @@ pub async fn put(
 ) -> Result<RuleEffect> {
     let rule = OperatorRule::new(&name, &pattern, category)
         .map_err(|invalid| Error::new(Code::Invalid, invalid.message).fix(invalid.fix))?;
-    let (name, category) = (rule.name().to_owned(), category.name().to_owned());
+    let name = rule.name().to_owned();
+    let category = category.name().to_owned();
     let mut sql = access.change().await?;
-    access.audit(&mut sql, "rule.put", &name, json!({ "pattern": pattern, "category": category })).await?;
-    sql.put_rule(rows::Rule { workspace: access.workspace.clone(), name, id: new_id(), pattern, category })
+    access
+        .audit(&mut sql, "rule.put", &name, json!({ "pattern": pattern, "category": category }))
         .await?;
+    sql.put_rule(rows::Rule {
+        workspace: access.workspace.clone(),
+        name,
+        id: new_id(),
+        pattern,
+        category,
+    })
+    .await?;
     let stored = sql.rules(&access.workspace).await?;
-    if stored.len() > MOST_RULES {
-        return Err(Error::new(Code::Invalid, format!("This workspace has its limit of {MOST_RULES} rules"))
-            .fix("Join some with `|`."));
+    if stored.len() > MAX_RULES {
+        return Err(Error::new(
+            Code::Invalid,
+            format!("This workspace has its limit of {MAX_RULES} rules"),
+        )
+        .fix("Join some with `|`."));
     }
     if dry_run {
         drop(sql)
@@ -99,7 +111,10 @@ pub async fn delete(access: Access<Manage>, RuleName { name }: RuleName) -> Resu
     let mut sql = access.change().await?;
     let mut stored = sql.rules(&access.workspace).await?;
     stored.remove(
-        stored.iter().position(|rule| rule.name == name).ok_or_else(|| Error::not_found("rule", &name))?,
+        stored
+            .iter()
+            .position(|rule| rule.name == name)
+            .ok_or_else(|| Error::not_found("rule", &name))?,
     );
     sql.delete_rule(&access.workspace, &name).await?;
     access.audit(&mut sql, "rule.delete", &name, json!({})).await?;
@@ -108,10 +123,16 @@ pub async fn delete(access: Access<Manage>, RuleName { name }: RuleName) -> Resu
 }
 
 /// In a task of its own, so that a caller who leaves does not leave it half done.
-async fn reclassify(caller: &Caller, stored: Vec<rows::Rule>, is_dry_run: bool) -> Result<RuleEffect> {
-    let (tasks, caller) = (&caller.service.tasks, caller.clone());
+async fn reclassify(
+    caller: &Caller,
+    stored: Vec<rows::Rule>,
+    is_dry_run: bool,
+) -> Result<RuleEffect> {
+    let tasks = &caller.service.tasks;
+    let caller = caller.clone();
     let work = async move {
-        let (rules, mut effect) = (compile(&stored), RuleEffect::default());
+        let rules = compile(&stored);
+        let mut effect = RuleEffect::default();
         let ids = caller.read().await?.ids_of_tools_with_errors(&caller.workspace).await?;
         for id in ids {
             let moved = reclassify_tool(&caller, &id, &rules, is_dry_run).await?;
@@ -129,14 +150,17 @@ async fn reclassify_tool(
     rules: &Rules,
     is_dry_run: bool,
 ) -> Result<Option<Moved>> {
-    let (workspace, mut sql) = (&caller.workspace, caller.service.store.write().await?);
+    let workspace = &caller.workspace;
+    let mut sql = caller.service.store.write().await?;
     let Some(unlocked) = sql.tool(workspace, id).await? else { return Ok(None) };
     sql.lock_owner(workspace, &unlocked.owner).await?;
     let mut tool = Tool::read(sql.tool(workspace, id).await?.unwrap_or(unlocked))?;
-    let (mut history, mut moves) = (Vec::new(), Vec::new());
+    let mut history = Vec::new();
+    let mut moves = Vec::new();
     for row in sql.observations(id, None, REPLAYED).await? {
         let old: Observation = serde_json::from_str(&row.observation)?;
-        let (new, at) = (old.reclassified(rules), row.observed_at as u64);
+        let new = old.reclassified(rules);
+        let at = row.observed_at as u64;
         if let Some((before, after)) =
             old.error.zip(new.error.clone()).filter(|(before, after)| before != after)
         {
@@ -145,7 +169,8 @@ async fn reclassify_tool(
                 before.category,
                 after.category,
             )));
-            let (category, rule) = (Some(after.category.name().to_owned()), Some(after.rule));
+            let category = Some(after.category.name().to_owned());
+            let rule = Some(after.rule);
             sql.recategorise(rows::Observation {
                 category,
                 rule,
@@ -160,7 +185,8 @@ async fn reclassify_tool(
     }
     let health_before = tool.record.health();
     if history.iter().any(|(.., is_changed)| *is_changed) {
-        tool.record = Record::replay(history.iter().rev().map(|(observation, at, _)| (observation, *at)));
+        tool.record =
+            Record::replay(history.iter().rev().map(|(observation, at, _)| (observation, *at)));
         tool.save(&mut sql).await?;
         if tool.record.incident_since.is_none() {
             incidents::end(&mut sql, workspace, &tool.subject(), false).await?;
@@ -169,7 +195,8 @@ async fn reclassify_tool(
     if !is_dry_run {
         sql.commit().await?;
     }
-    let (errors, Tool { row, record }) = (moves.len(), tool);
+    let errors = moves.len();
+    let Tool { row, record } = tool;
     let moved = |(message, from, to)| Moved {
         tool_id: row.id,
         name: row.name,
@@ -219,7 +246,13 @@ pub async fn errors(
     let groups = access
         .read()
         .await?
-        .error_groups(&access.workspace, category.map(toolvouch_core::json::word_for), rule, offset, size + 1)
+        .error_groups(
+            &access.workspace,
+            category.map(toolvouch_core::json::word_for),
+            rule,
+            offset,
+            size + 1,
+        )
         .await?;
     let next_cursor = (groups.len() > size).then(|| cursor_at(offset as usize + size));
     let data = groups.into_iter().take(size).map(

@@ -32,7 +32,7 @@ impl Owner {
 
 /// How an observation came about.
 #[derive(Clone, Copy)]
-pub struct Occasion<'a> {
+pub struct ObservationContext<'a> {
     pub source: &'a str,
     pub execution_id: Option<&'a str>,
     /// If it breaks the tool, that is an incident of its own.
@@ -78,13 +78,15 @@ impl Tool {
 
     pub fn describe(&mut self, listed: &Listed, package: &Package) {
         let row = &mut self.row;
-        (row.package, row.category) = (package.npm_package_name.clone(), package.category.clone());
+        row.package = package.npm_package_name.clone();
+        row.category = package.category.clone();
         row.is_official = row.is_official.max(package.is_official.into());
         row.words = [&row.name, &row.package, listed.description.as_deref().unwrap_or_default()]
             .join("\n")
             .to_lowercase();
-        (row.listed, row.package_facts, row.retired_at) =
-            (json!(listed).to_string(), json!(package).to_string(), None);
+        row.listed = json!(listed).to_string();
+        row.package_facts = json!(package).to_string();
+        row.retired_at = None;
     }
 
     pub fn item(&self) -> Result<Item> {
@@ -104,8 +106,8 @@ impl Tool {
     /// Only a connector's tool can be rechecked from here.
     pub async fn save(&mut self, sql: &mut Sql) -> Result<()> {
         let Self { row, record } = self;
-        (row.import_health, row.execution_health) =
-            (record.import_health.name().to_owned(), record.execution_health.name().to_owned());
+        row.import_health = record.import_health.name().to_owned();
+        row.execution_health = record.execution_health.name().to_owned();
         row.next_check_at = record
             .next_check_at
             .filter(|_| row.connector.is_some() && row.retired_at.is_none())
@@ -119,6 +121,11 @@ impl Tool {
     }
 }
 
-pub async fn tools_of(sql: &mut Sql, workspace: &str, owner: &str, name: Option<&str>) -> Result<Vec<Tool>> {
+pub async fn tools_of(
+    sql: &mut Sql,
+    workspace: &str,
+    owner: &str,
+    name: Option<&str>,
+) -> Result<Vec<Tool>> {
     sql.tools_of(workspace, owner, name).await?.into_iter().map(Tool::read).collect()
 }

@@ -24,7 +24,10 @@ pub(crate) async fn changes_in(row: &Snapshots) -> Result<Vec<Difference>> {
     let Some(seen) = &row.seen else { return Ok(Vec::new()) };
     let (accepted, seen): (Snapshot, Snapshot) =
         (toolvouch_core::json::read_own(&row.accepted)?, toolvouch_core::json::read_own(seen)?);
-    crate::compute(move || Redactor::default().redact(drift::between(&accepted, &seen)).into_inner()).await
+    crate::compute(move || {
+        Redactor::default().redact(drift::between(&accepted, &seen)).into_inner()
+    })
+    .await
 }
 
 pub(crate) fn worst(changes: &[Difference]) -> Option<Level> {
@@ -32,20 +35,23 @@ pub(crate) fn worst(changes: &[Difference]) -> Option<Level> {
 }
 
 /// Takes in what the connector listed, unless another version has become active since.
-pub(crate) async fn take_in(
+pub(crate) async fn ingest(
     sql: &mut Sql,
     workspace: &str,
     (connector, version): (&str, Option<u32>),
     snapshot: &Snapshot,
 ) -> Result<()> {
     let active = sql.active_version(workspace, connector).await?;
-    let Some(active) = active.filter(|active| version.map(i64::from) == Some(active.version)) else {
+    let Some(active) = active.filter(|active| version.map(i64::from) == Some(active.version))
+    else {
         return Ok(());
     };
-    let (text, now) = (serde_json::to_string(snapshot)?, Time::now().0);
+    let text = serde_json::to_string(snapshot)?;
+    let now = Time::now().0;
     let Some(earlier) = sql.lock_snapshots(workspace, connector).await? else {
-        let (workspace, connector, source) =
-            (workspace.to_owned(), connector.to_owned(), source_of(&active)?);
+        let workspace = workspace.to_owned();
+        let connector = connector.to_owned();
+        let source = source_of(&active)?;
         let first = Snapshots {
             workspace,
             connector,
@@ -64,11 +70,17 @@ pub(crate) async fn take_in(
     };
     if row.seen != earlier.seen {
         let changes = changes_in(&row).await?;
-        let (before, after) = (worst(&changes_in(&earlier).await?), worst(&changes));
+        let before = worst(&changes_in(&earlier).await?);
+        let after = worst(&changes);
         // Drift that turns breaking is news, even to those who have heard of it.
         if after < Some(Level::Notable) || after > before {
-            incidents::end(sql, workspace, &incident::drift_of(connector), after < Some(Level::Notable))
-                .await?;
+            incidents::end(
+                sql,
+                workspace,
+                &incident::drift_of(connector),
+                after < Some(Level::Notable),
+            )
+            .await?;
         }
         if after >= Some(Level::Notable) {
             incidents::drifted(sql, workspace, connector, &changes).await?;
@@ -84,7 +96,8 @@ pub(crate) async fn follow_connector(
     active: Option<&Version>,
 ) -> Result<()> {
     let source = active.map(source_of).transpose()?;
-    if sql.lock_snapshots(workspace, connector).await?.is_some_and(|row| Some(row.source) != source) {
+    if sql.lock_snapshots(workspace, connector).await?.is_some_and(|row| Some(row.source) != source)
+    {
         sql.delete_snapshots(workspace, connector).await?;
         incidents::end(sql, workspace, &incident::drift_of(connector), false).await?;
     }

@@ -37,7 +37,10 @@ pub(crate) async fn drifted(
         fix: "Read the difference. If it is meant, accept it.".to_owned(),
         link: link(
             sql,
-            &format!("/connections/{}/drift?workspace={workspace}", words::percent_encode(connector)),
+            &format!(
+                "/connections/{}/drift?workspace={workspace}",
+                words::percent_encode(connector)
+            ),
         )
         .await?,
     };
@@ -71,7 +74,8 @@ pub(crate) async fn run_failed(
             .to_owned(),
         link: link(sql, &format!("/runs/{}?workspace={}", run.run_id, run.workspace)).await?,
     };
-    open(sql, &run.workspace, subject_of(&run.connector), Some(run.connector.clone()), trouble, &[]).await
+    open(sql, &run.workspace, subject_of(&run.connector), Some(run.connector.clone()), trouble, &[])
+        .await
 }
 
 pub(crate) async fn open(
@@ -98,9 +102,14 @@ pub(crate) async fn open(
 }
 
 /// An incident that ends because nobody looks any more is no recovery, and has no alert.
-pub(crate) async fn end(sql: &mut Sql, workspace: &str, subject: &str, is_recovery: bool) -> Result<()> {
+pub(crate) async fn end(
+    sql: &mut Sql,
+    workspace: &str,
+    subject: &str,
+    is_recovery: bool,
+) -> Result<()> {
     match sql.end_incident(workspace, subject, Time::now().0).await? {
-        Some(row) if is_recovery => alerts::stand_down(sql, Incident::read(row)?).await,
+        Some(row) if is_recovery => alerts::raise_recovery(sql, Incident::read(row)?).await,
         _ => Ok(()),
     }
 }
@@ -120,7 +129,11 @@ pub async fn list(
     ListIncidents { connector, open, cursor, limit }: ListIncidents,
 ) -> Result<Page<Incident>> {
     let (before, size) = Paging { cursor, limit }.read()?;
-    let rows = access.read().await?.incidents(&access.workspace, connector, open, before, size + 1).await?;
+    let rows = access
+        .read()
+        .await?
+        .incidents(&access.workspace, connector, open, before, size + 1)
+        .await?;
     Ok(Page::of(
         rows.into_iter().map(Incident::read).collect::<Result<_>>()?,
         size,

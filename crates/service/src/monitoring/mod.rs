@@ -42,10 +42,15 @@ impl Monitoring {
     }
 }
 
-pub async fn get(access: Access<Read>, ConnectorName { name }: ConnectorName) -> Result<Monitoring> {
+pub async fn get(
+    access: Access<Read>,
+    ConnectorName { name }: ConnectorName,
+) -> Result<Monitoring> {
     access.suite().await?;
     let mut sql = access.read().await?;
-    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     Monitoring::of(sql.monitor(&access.workspace, &name).await?)
 }
 

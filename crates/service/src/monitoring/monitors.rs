@@ -12,7 +12,7 @@ use crate::runs::source::RunSource;
 use crate::{Result, Time};
 
 /// Edits that follow each other within this get one run, after the last.
-const SETTLING: Duration = Duration::from_secs(3);
+const DEBOUNCE_DELAY: Duration = Duration::from_secs(3);
 
 /// What a connector can use, and be checked again for when it changes.
 #[derive(Clone, Copy)]
@@ -57,9 +57,10 @@ pub(crate) async fn follow_connector(
     active: Option<&Version>,
 ) -> Result<()> {
     let old = sql.lock_monitor(workspace, name).await?;
-    let definition: Value =
-        active.map_or(Ok(Value::Null), |version| toolvouch_core::json::read_own(&version.definition))?;
-    let (settings, now) = (&definition["monitor"], Time::now());
+    let definition: Value = active
+        .map_or(Ok(Value::Null), |version| toolvouch_core::json::read_own(&version.definition))?;
+    let settings = &definition["monitor"];
+    let now = Time::now();
     let monitor = suite::read_monitor(settings)?;
     let next = monitor.next_after(now.0, &identity(workspace, name));
     if next.is_none() && old.is_some() {
@@ -68,12 +69,14 @@ pub(crate) async fn follow_connector(
     if settings.is_null() {
         return Ok(sql.delete_monitor(workspace, name).await?);
     }
-    let (settings, old) = (settings.to_string(), old.filter(|_| next.is_some()));
+    let settings = settings.to_string();
+    let old = old.filter(|_| next.is_some());
     let same = old.as_ref().filter(|old| old.settings == settings);
     let mut row = rows::Monitor {
         workspace: workspace.to_owned(),
         connector: name.to_owned(),
-        uses: json!(if monitor.auto_check { uses_of(name, &definition) } else { Vec::new() }).to_string(),
+        uses: json!(if monitor.auto_check { uses_of(name, &definition) } else { Vec::new() })
+            .to_string(),
         // An edit to something else must not skip a run that is due.
         due_at: same.map_or(next, |same| same.due_at),
         settings,
@@ -85,20 +88,23 @@ pub(crate) async fn follow_connector(
         watch: old.map_or(json!({}).to_string(), |old| old.watch),
     };
     if monitor.auto_check {
-        run_soon(&mut row, RunSource::Change, SETTLING);
+        run_soon(&mut row, RunSource::Change, DEBOUNCE_DELAY);
     }
     Ok(sql.put_monitor(row).await?)
 }
 
 pub(crate) fn run_soon(row: &mut rows::Monitor, source: RunSource, pause: Duration) {
-    (row.soon_at, row.soon_source) =
-        (Some(Time::now().plus(pause).0), Some(toolvouch_core::json::word_for(source)));
+    row.soon_at = Some(Time::now().plus(pause).0);
+    row.soon_source = Some(toolvouch_core::json::word_for(source));
 }
 
 pub(crate) async fn note_change(sql: &mut Sql, workspace: &str, used: Used<'_>) -> Result<()> {
-    let accounts = if matches!(used, Used::Secret(_)) { sql.accounts(workspace).await? } else { Vec::new() };
-    let uses_it = |definition: &str| secrets_in(definition).any(|secret| secret.key() == used.key());
-    let through = accounts.iter().filter(|account| account.definition.as_deref().is_some_and(uses_it));
+    let accounts =
+        if matches!(used, Used::Secret(_)) { sql.accounts(workspace).await? } else { Vec::new() };
+    let uses_it =
+        |definition: &str| secrets_in(definition).any(|secret| secret.key() == used.key());
+    let through =
+        accounts.iter().filter(|account| account.definition.as_deref().is_some_and(uses_it));
     let keys: Vec<_> =
         through.map(|account| Used::Account(&account.name)).chain([used]).map(Used::key).collect();
     for key in keys {
@@ -113,7 +119,7 @@ async fn run_users_of(sql: &mut Sql, workspace: &str, key: &str) -> Result<()> {
         if let Some(mut row) =
             sql.lock_monitor(workspace, &connector).await?.filter(|row| row.uses.contains(key))
         {
-            run_soon(&mut row, RunSource::Change, SETTLING);
+            run_soon(&mut row, RunSource::Change, DEBOUNCE_DELAY);
             sql.put_monitor(row).await?;
         }
     }

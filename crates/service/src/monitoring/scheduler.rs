@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use toolvouch_core::analysis::incident::{Turn, Watch};
+use toolvouch_core::analysis::incident::{IncidentState, Transition};
 use toolvouch_core::json;
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_store::Sql;
@@ -17,7 +17,7 @@ use crate::runs::{enqueue, queue};
 use crate::{Result, Service, Time};
 
 /// Long enough for a blip to pass.
-const BEFORE_CONFIRMING: Duration = Duration::from_secs(5);
+const CONFIRMATION_DELAY: Duration = Duration::from_secs(5);
 
 /// A run is queued in the transaction that moves its schedule on, so each due time gives one however many
 /// nodes look. Times that have gone by give one between them. Returns whether any was due.
@@ -29,13 +29,18 @@ pub async fn start_those_due(service: &Service) -> Result<bool> {
     let mut sql = service.store.write().await?;
     let due = sql.lock_due_monitors(now).await?;
     for mut monitor in due.iter().cloned() {
-        let Some(version) = sql.active_version(&monitor.workspace, &monitor.connector).await? else {
+        let Some(version) = sql.active_version(&monitor.workspace, &monitor.connector).await?
+        else {
             sql.delete_monitor(&monitor.workspace, &monitor.connector).await?;
             continue;
         };
         let due_at = monitor.due_at.filter(|due| *due <= now);
-        let out_of_turn =
-            monitor.soon_source.take().as_deref().and_then(json::from_word).filter(|_| due_at.is_none());
+        let out_of_turn = monitor
+            .soon_source
+            .take()
+            .as_deref()
+            .and_then(json::from_word)
+            .filter(|_| due_at.is_none());
         let run = Run {
             due_at,
             ..enqueue::new_row(&monitor.workspace, out_of_turn.unwrap_or(RunSource::Schedule))
@@ -53,7 +58,8 @@ pub async fn start_those_due(service: &Service) -> Result<bool> {
             };
             monitor.due_at = settings_of(&monitor).ok().and_then(next);
         }
-        (monitor.soon_at, monitor.run_id) = (None, Some(run.id));
+        monitor.soon_at = None;
+        monitor.run_id = Some(run.id);
         sql.put_monitor(monitor).await?;
     }
     sql.commit().await?;
@@ -61,29 +67,31 @@ pub async fn start_those_due(service: &Service) -> Result<bool> {
 }
 
 /// A run that was cut off and has a `retry` says nothing yet.
-pub async fn take_result(
+pub async fn record_result(
     sql: &mut Sql,
     run: &RunConnector,
     report: &ConnectorReport,
     retry: Option<&str>,
 ) -> Result<()> {
     let monitor = sql.lock_monitor(&run.workspace, &run.connector).await?;
-    let Some(mut monitor) = monitor.filter(|monitor| monitor.run_id.as_ref() == Some(&run.run_id)) else {
+    let Some(mut monitor) = monitor.filter(|monitor| monitor.run_id.as_ref() == Some(&run.run_id))
+    else {
         return Ok(());
     };
     monitor.run_id = retry.map(str::to_owned);
     if retry.is_none() {
-        let mut watch: Watch = serde_json::from_str(&monitor.watch)?;
+        let mut watch: IncidentState = serde_json::from_str(&monitor.watch)?;
         match watch.observe(report.verdict().exit_code() == 0) {
-            Turn::Confirm if monitor.soon_at.is_none() => {
-                run_soon(&mut monitor, RunSource::Confirmation, BEFORE_CONFIRMING)
+            Transition::Confirm if monitor.soon_at.is_none() => {
+                run_soon(&mut monitor, RunSource::Confirmation, CONFIRMATION_DELAY)
             }
-            Turn::Confirm | Turn::None => {}
-            turn @ (Turn::Fails | Turn::Alternates) => {
-                incidents::run_failed(sql, run, report, turn == Turn::Alternates).await?
+            Transition::Confirm | Transition::None => {}
+            turn @ (Transition::Fails | Transition::Alternates) => {
+                incidents::run_failed(sql, run, report, turn == Transition::Alternates).await?
             }
-            Turn::Recovers => {
-                incidents::end(sql, &run.workspace, &incident::subject_of(&run.connector), true).await?
+            Transition::Recovers => {
+                incidents::end(sql, &run.workspace, &incident::subject_of(&run.connector), true)
+                    .await?
             }
         }
         monitor.watch = json!(watch).to_string();

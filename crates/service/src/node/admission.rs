@@ -42,8 +42,12 @@ impl Admission {
     }
 
     fn join(&self, workspace: &str) -> Result<Ticket> {
-        let new =
-            || Arc::new(Queue { places: Arc::new(Semaphore::new(self.places)), front: Default::default() });
+        let new = || {
+            Arc::new(Queue {
+                places: Arc::new(Semaphore::new(self.places)),
+                front: Default::default(),
+            })
+        };
         let queue = lock(&self.queues).entry(workspace.to_owned()).or_insert_with(new).clone();
         let place = queue.places.clone().try_acquire_owned().map_err(|_| {
             Error::new(Code::Overloaded, format!("This workspace has its limit of {} executions running or waiting", self.places))
@@ -74,8 +78,8 @@ mod tests {
     async fn a_busy_workspace_does_not_hold_up_a_quiet_one() {
         let admission = Admission::new(1, 3);
         let order = Mutex::new(Vec::new());
-        let tickets =
-            ["busy", "busy", "busy", "busy", "quiet"].map(|name| (name, admission.join(name).unwrap()));
+        let tickets = ["busy", "busy", "busy", "busy", "quiet"]
+            .map(|name| (name, admission.join(name).unwrap()));
         assert_eq!(admission.join("busy").err().unwrap().code, Code::Overloaded);
         join_all(tickets.map(async |(name, ticket)| {
             let _slot = ticket.turn().await;

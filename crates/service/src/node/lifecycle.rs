@@ -69,7 +69,9 @@ impl Service {
             allow_net: config.allow_net,
             allow_commands: config.allow_commands,
             local_data: config.local_data,
-            javascript: Arc::new(JavaScript::new(config.limits, |warning| tracing::warn!("{warning}"))),
+            javascript: Arc::new(JavaScript::new(config.limits, |warning| {
+                tracing::warn!("{warning}")
+            })),
             admission: Admission::new(config.concurrency, config.queue),
             rates: Rates::new(config.requests_per_second),
             readiness: Readiness::new(data.database_file()),
@@ -89,12 +91,12 @@ impl Service {
 
     /// Gives its jobs `grace` to end, and hands those that do not back to the queue.
     pub async fn stop(&self, grace: Duration) {
-        const TO_RECORD_THE_REST: Duration = Duration::from_secs(5);
+        const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
         self.wind_down();
         self.tasks.close();
         let _ = tokio::time::timeout(grace, self.tasks.wait()).await;
         self.stopping.cancel();
-        let _ = tokio::time::timeout(TO_RECORD_THE_REST, async {
+        let _ = tokio::time::timeout(FLUSH_TIMEOUT, async {
             self.tasks.wait().await;
             self.store.close().await;
         })

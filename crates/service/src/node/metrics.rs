@@ -23,7 +23,8 @@ const METRICS: &[(Count, &str, &[&str], &str)] = &[
 ];
 
 pub async fn get(access: Access<Operate>, _: Nothing) -> Result<Metrics> {
-    let (mut sql, mut text) = (access.read().await?, String::new());
+    let mut sql = access.read().await?;
+    let mut text = String::new();
     for (count, name, labels, help) in METRICS {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let _ = writeln!(text, "# HELP toolvouch_{name} {help}\n# TYPE toolvouch_{name} {kind}");
@@ -33,7 +34,8 @@ pub async fn get(access: Access<Operate>, _: Nothing) -> Result<Metrics> {
                 .zip([first, second])
                 .map(|(label, value)| format!("{label}=\"{value}\""))
                 .collect();
-            let labels = if labels.is_empty() { String::new() } else { format!("{{{}}}", labels.join(",")) };
+            let labels =
+                if labels.is_empty() { String::new() } else { format!("{{{}}}", labels.join(",")) };
             let _ = writeln!(
                 text,
                 "toolvouch_{name}{labels} {}",

@@ -22,7 +22,8 @@ impl Rates {
     }
 
     pub fn charge(&self, caller: &str) -> Result<()> {
-        let (now, mut callers) = (Instant::now(), lock(&self.paid_until));
+        let now = Instant::now();
+        let mut callers = lock(&self.paid_until);
         let paid_until = callers.entry(caller.to_owned()).or_insert(now);
         let next = now.max(*paid_until) + Duration::from_secs(1) / self.per_second.get();
         if next > now + BURST {

@@ -55,6 +55,8 @@ impl Service {
     }
 
     pub(crate) fn keys(&self) -> Result<&Keyring> {
-        self.keys.as_ref().ok_or_else(|| crate::Error::internal("This process was started with no key"))
+        self.keys
+            .as_ref()
+            .ok_or_else(|| crate::Error::internal("This process was started with no key"))
     }
 }

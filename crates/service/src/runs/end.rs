@@ -6,7 +6,7 @@ use serde_json::json;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
-use toolvouch_core::model::verdict::Offers;
+use toolvouch_core::model::verdict::Inventory;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_store::{Sql, runs as rows};
 
@@ -33,18 +33,26 @@ pub async fn end(
     let mut connectors = sql.run_connectors(&run.id).await?;
     for (row, report) in connectors.iter_mut().zip(report.connectors()) {
         row.verdict = Some(toolvouch_core::json::word_for(report.verdict()));
-        row.first_failed_step = report.first_problem().map(|step| toolvouch_core::json::word_for(step.step));
+        row.first_failed_step =
+            report.first_problem().map(|step| toolvouch_core::json::word_for(step.step));
     }
     if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
-        for (row, report) in
-            connectors.iter().zip(report.connectors()).filter(|_| enqueue::source_of(&run).is_monitored())
+        for (row, report) in connectors
+            .iter()
+            .zip(report.connectors())
+            .filter(|_| enqueue::source_of(&run).is_monitored())
         {
-            scheduler::take_result(sql, row, report, retry).await?;
+            scheduler::record_result(sql, row, report, retry).await?;
         }
-        let summary =
-            RunSummary { head: run.into(), connectors: connectors.into_iter().map(Into::into).collect() };
-        sql.add_run_events(&summary.head.id, vec![("finished".to_owned(), json!(summary).to_string())])
-            .await?;
+        let summary = RunSummary {
+            head: run.into(),
+            connectors: connectors.into_iter().map(Into::into).collect(),
+        };
+        sql.add_run_events(
+            &summary.head.id,
+            vec![("finished".to_owned(), json!(summary).to_string())],
+        )
+        .await?;
     }
     Ok(())
 }
@@ -55,7 +63,8 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
     if run.status == toolvouch_core::json::word_for(RunStatus::Queued) {
         return Ok(false);
     }
-    let (connectors, source) = (sql.run_connectors(id).await?, enqueue::source_of(&run));
+    let connectors = sql.run_connectors(id).await?;
+    let source = enqueue::source_of(&run);
     // Nobody is left to act on an activation's result.
     let retry = (run.retry_of.is_none() && source != RunSource::Activation).then(|| rows::Run {
         due_at: run.due_at,
@@ -75,12 +84,15 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
             "The server stopped before this run had ended",
         )
         .with_fix(&fix);
-        let mut report = ConnectorReport::new(row.connector.clone(), vec![step], Vec::new(), Offers::Nothing);
+        let mut report =
+            ConnectorReport::new(row.connector.clone(), vec![step], Vec::new(), Inventory::Nothing);
         report.version = row.version.try_into().ok();
         report
     });
-    let report = RunReport::new(reports.collect(), Time(run.created_at).to_string(), Duration::ZERO);
-    end(sql, &run, &Redactor::default().redact(report), retry.as_ref().map(|retry| &*retry.id)).await?;
+    let report =
+        RunReport::new(reports.collect(), Time(run.created_at).to_string(), Duration::ZERO);
+    end(sql, &run, &Redactor::default().redact(report), retry.as_ref().map(|retry| &*retry.id))
+        .await?;
     if let Some(retry) = retry {
         let connectors = connectors
             .into_iter()

@@ -13,8 +13,8 @@ use crate::auth::access::Read;
 use crate::{Access, Caller, Error, Result};
 
 /// How soon an event from another node is seen.
-const LOOK_AGAIN: Duration = Duration::from_millis(500);
-const AT_ONCE: usize = 64;
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const BATCH_SIZE: usize = 64;
 
 pub struct RunEvent {
     pub number: i64,
@@ -49,7 +49,10 @@ pub struct WhichEvents {
     pub after: u32,
 }
 
-pub async fn get(access: Access<Read>, WhichEvents { id, after }: WhichEvents) -> Result<RunEvents> {
+pub async fn get(
+    access: Access<Read>,
+    WhichEvents { id, after }: WhichEvents,
+) -> Result<RunEvents> {
     access
         .read()
         .await?
@@ -75,8 +78,9 @@ async fn next_batch(caller: &Caller, id: &str, after: i64) -> Result<Vec<RunEven
     loop {
         let mut sql = caller.read().await?;
         // Asked first: the last event commits with the end, so none can come after this says so.
-        let has_ended = sql.stored_run(&caller.workspace, id).await?.is_none_or(|run| run.verdict.is_some());
-        let events = sql.run_events(id, after, AT_ONCE).await?;
+        let has_ended =
+            sql.stored_run(&caller.workspace, id).await?.is_none_or(|run| run.verdict.is_some());
+        let events = sql.run_events(id, after, BATCH_SIZE).await?;
         drop(sql);
         if has_ended || !events.is_empty() {
             return Ok(events
@@ -84,7 +88,7 @@ async fn next_batch(caller: &Caller, id: &str, after: i64) -> Result<Vec<RunEven
                 .map(|row| RunEvent { number: row.number, name: row.name, data: row.data })
                 .collect());
         }
-        let _ = tokio::time::timeout(LOOK_AGAIN, async {
+        let _ = tokio::time::timeout(POLL_INTERVAL, async {
             while activity.recv().await.is_ok_and(|active| active != id) {}
         })
         .await;

@@ -66,7 +66,8 @@ pub async fn list(
         |run| RunSummary { head: run.into(), connectors: Vec::new() },
     );
     for run in &mut page.data {
-        run.connectors = sql.run_connectors(&run.head.id).await?.into_iter().map(Into::into).collect();
+        run.connectors =
+            sql.run_connectors(&run.head.id).await?.into_iter().map(Into::into).collect();
     }
     Ok(page)
 }
@@ -80,7 +81,8 @@ pub struct RunId {
 
 async fn find(caller: &Caller, id: &str) -> Result<(rows::Run, Option<RunReport>)> {
     let mut sql = caller.read().await?;
-    let run = sql.stored_run(&caller.workspace, id).await?.ok_or_else(|| Error::not_found("run", id))?;
+    let run =
+        sql.stored_run(&caller.workspace, id).await?.ok_or_else(|| Error::not_found("run", id))?;
     let report = if run.verdict.is_some() { sql.run_report(id).await? } else { None };
     Ok((run, report.as_deref().map(json::read_own).transpose()?))
 }
@@ -124,17 +126,25 @@ pub struct Report {
     pub text: String,
 }
 
-pub async fn report(access: Access<Read>, WhichReport { id, format }: WhichReport) -> Result<Report> {
+pub async fn report(
+    access: Access<Read>,
+    WhichReport { id, format }: WhichReport,
+) -> Result<Report> {
     render(&access, &id, format).await
 }
 
 pub(crate) async fn ended(caller: &Caller, id: &str) -> Result<RunReport> {
     find(caller, id).await?.1.ok_or_else(|| {
-        Error::new(Code::Conflict, "The run has not ended").fix("Follow its events, or ask again later.")
+        Error::new(Code::Conflict, "The run has not ended")
+            .fix("Follow its events, or ask again later.")
     })
 }
 
-pub(crate) async fn render(caller: &Caller, id: &str, format: Option<ReportFormat>) -> Result<Report> {
+pub(crate) async fn render(
+    caller: &Caller,
+    id: &str,
+    format: Option<ReportFormat>,
+) -> Result<Report> {
     let run = Redactor::default().redact(ended(caller, id).await?);
     let format = format.unwrap_or(if caller.surface == crate::auth::access::Surface::Mcp {
         ReportFormat::Markdown

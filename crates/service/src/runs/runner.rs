@@ -9,7 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::suite;
-use toolvouch_engine::{Event, Job, Lack, Run, Task};
+use toolvouch_engine::{Event, Job, Run, SetupError, Task};
 use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
@@ -21,9 +21,9 @@ use crate::executions::origin::{Origin, Source};
 use crate::executions::store::{self, Entry};
 use crate::{Caller, Result, Service, lock};
 
-const BETWEEN_PROGRESS_EVENTS: Duration = Duration::from_millis(200);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// A quick run is written down in one transaction, and not in one for each step.
-const GATHERING: Duration = Duration::from_millis(50);
+const BATCH_WINDOW: Duration = Duration::from_millis(50);
 
 enum Item {
     Event(&'static str, Value),
@@ -32,7 +32,8 @@ enum Item {
 }
 
 pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: bool) -> Result<()> {
-    let (service, jobs) = (&caller.service, Jobs::of(caller).await?);
+    let service = &caller.service;
+    let jobs = Jobs::of(caller).await?;
     let mut sql = service.store.write().await?;
     let Some(run) = sql.stored_run(&caller.workspace, id).await? else {
         sql.finish_job(claim).await?;
@@ -50,13 +51,14 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     }
     sql.commit().await?;
 
-    let ((sender, receiver), redactor) = (mpsc::unbounded_channel(), jobs.new_redactor());
+    let (sender, receiver) = mpsc::unbounded_channel();
+    let redactor = jobs.new_redactor();
     let names: Vec<_> = planned.iter().map(|(_, row)| redactor.text(&row.connector)).collect();
     let planned = planned.iter().map(|(version, row)| {
         let job = job_for(&jobs, version.as_ref(), &row.connector, run.fixture_filter.as_deref());
         let origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
-        let (origin, sender) =
-            (Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin }), sender.clone());
+        let origin = Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin });
+        let sender = sender.clone();
         Job {
             sink: Some(Arc::new(move |report| {
                 drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
@@ -65,11 +67,12 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
             ..job
         }
     });
-    let (events, last_progress) = (sender.clone(), Mutex::new(None::<Instant>));
+    let events = sender.clone();
+    let last_progress = Mutex::new(None::<Instant>);
     let on_event = move |event: Event| {
         if matches!(event, Event::FixturesDone { .. } | Event::Progress { .. }) {
             let mut last = lock(&last_progress);
-            if last.is_some_and(|last| last.elapsed() < BETWEEN_PROGRESS_EVENTS) {
+            if last.is_some_and(|last| last.elapsed() < PROGRESS_INTERVAL) {
                 return;
             }
             *last = Some(Instant::now());
@@ -79,7 +82,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     let engine = Run {
         jobs: planned.collect(),
         task: Task::default(),
-        why_empty: run
+        empty_reason: run
             .fixture_filter
             .as_ref()
             .map(|text| format!("no fixture's label or target holds \"{text}\"")),
@@ -107,13 +110,15 @@ fn job_for(
     filter: Option<&str>,
 ) -> Job {
     let Some(version) = version else {
-        return jobs
-            .obstructed(name, Lack::new("The connector was deleted before its run began", "Save it again."));
+        return jobs.failed_job(
+            name,
+            SetupError::new("The connector was deleted before its run began", "Save it again."),
+        );
     };
     let mut job = jobs.job(version);
     // A green for what the file used to say would be no green for the file.
     if let Some(problem) = jobs.suite.problem.as_ref().filter(|_| queue::needs_suite(version)) {
-        job.obstacle = Some(Lack::new(
+        job.obstacle = Some(SetupError::new(
             format!("The suite file cannot be used. {problem}"),
             "Correct it. `toolvouch check` shows every error.",
         ));
@@ -136,7 +141,8 @@ fn describe(event: Event, names: &[String]) -> Item {
             ("connector", position, json!({ "report": report }))
         }
     };
-    (data["connector"], data["position"]) = (names[position].as_str().into(), position.into());
+    data["connector"] = names[position].as_str().into();
+    data["position"] = position.into();
     Item::Event(name, data)
 }
 
@@ -148,7 +154,8 @@ async fn keep_record(
     run: &rows::Run,
     mut receiver: mpsc::UnboundedReceiver<Item>,
 ) {
-    let (mut batch, mut last_written) = (Vec::new(), Instant::now());
+    let mut batch = Vec::new();
+    let mut last_written = Instant::now();
     while last_written.elapsed() < 5 * LEASE
         && !(receiver.is_closed() && receiver.is_empty() && batch.is_empty())
     {
@@ -156,7 +163,7 @@ async fn keep_record(
         while !matches!(batch.last(), Some(Item::Ended(_)))
             && let Ok(Some(item)) = tokio::time::timeout_at(deadline, receiver.recv()).await
         {
-            deadline = deadline.min(tokio::time::Instant::now() + GATHERING);
+            deadline = deadline.min(tokio::time::Instant::now() + BATCH_WINDOW);
             batch.push(item);
         }
         let Ok(goes_on) = write(service, claim, run, &batch).await else {
@@ -173,7 +180,9 @@ async fn keep_record(
 }
 
 async fn write(service: &Service, claim: &Claim, run: &rows::Run, batch: &[Item]) -> Result<bool> {
-    let (mut events, mut entries, mut ended) = (Vec::new(), Vec::new(), None);
+    let mut events = Vec::new();
+    let mut entries = Vec::new();
+    let mut ended = None;
     for item in batch {
         match item {
             Item::Event(name, data) => events.push(((*name).to_owned(), data.to_string())),

@@ -11,7 +11,7 @@ use toolvouch_store::sharing as rows;
 use super::{Report, ReportFormat};
 use crate::auth::access::{Edit, Read};
 use crate::connectors::ConnectorName;
-use crate::ids::{hash, new_id, unguessable};
+use crate::ids::{hash, new_id, random_token};
 use crate::node::links::link;
 use crate::{Access, Code, Error, Page, Paging, Result, Service, Time};
 
@@ -46,8 +46,8 @@ pub struct ShareRun {
 
 pub async fn share(access: Access<Edit>, ShareRun { id, expires_in }: ShareRun) -> Result<Share> {
     super::ended(&access, &id).await?;
-    let (code, expires_at) =
-        (unguessable(), Time::from_now("expires_in", expires_in.as_deref().unwrap_or("7d"))?);
+    let code = random_token();
+    let expires_at = Time::from_now("expires_in", expires_in.as_deref().unwrap_or("7d"))?;
     let row = rows::Share {
         id: new_id(),
         workspace: access.workspace.clone(),
@@ -59,7 +59,12 @@ pub async fn share(access: Access<Edit>, ShareRun { id, expires_in }: ShareRun) 
     let mut sql = access.change().await?;
     sql.add_share(row.clone()).await?;
     access
-        .audit(&mut sql, "share.create", &row.run_id, json!({ "id": row.id, "expiresAt": expires_at }))
+        .audit(
+            &mut sql,
+            "share.create",
+            &row.run_id,
+            json!({ "id": row.id, "expiresAt": expires_at }),
+        )
         .await?;
     let url = link(&mut sql, &format!("/shared/{code}")).await?;
     sql.commit().await?;
@@ -68,7 +73,11 @@ pub async fn share(access: Access<Edit>, ShareRun { id, expires_in }: ShareRun) 
 
 pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<Share>> {
     let (before, size) = paging.read()?;
-    let rows = access.read().await?.live_shares(&access.workspace, Time::now().0, before, size + 1).await?;
+    let rows = access
+        .read()
+        .await?
+        .live_shares(&access.workspace, Time::now().0, before, size + 1)
+        .await?;
     Ok(Page::of(rows, size, |row| row.id.clone(), Into::into))
 }
 
@@ -93,15 +102,20 @@ pub struct BadgeLink {
 }
 
 /// Asking again gives the same link.
-pub async fn publish_badge(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<BadgeLink> {
+pub async fn publish_badge(
+    access: Access<Edit>,
+    ConnectorName { name }: ConnectorName,
+) -> Result<BadgeLink> {
     access.suite().await?;
     let mut sql = access.change().await?;
-    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     let code = sql
         .add_badge(rows::Badge {
             workspace: access.workspace.clone(),
             connector: name.clone(),
-            code: unguessable(),
+            code: random_token(),
         })
         .await?;
     access.audit(&mut sql, "badge.publish", &name, json!({})).await?;
@@ -110,7 +124,10 @@ pub async fn publish_badge(access: Access<Edit>, ConnectorName { name }: Connect
     Ok(BadgeLink { url })
 }
 
-pub async fn withdraw_badge(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<()> {
+pub async fn withdraw_badge(
+    access: Access<Edit>,
+    ConnectorName { name }: ConnectorName,
+) -> Result<()> {
     let mut sql = access.change().await?;
     if !sql.delete_badge(&access.workspace, &name).await? {
         return Err(Error::not_found("badge of a connector", name));
@@ -125,7 +142,11 @@ fn unknown_link() -> Error {
 }
 
 impl Service {
-    pub async fn shared_report(self: &Arc<Self>, code: &str, format: Option<ReportFormat>) -> Result<Report> {
+    pub async fn shared_report(
+        self: &Arc<Self>,
+        code: &str,
+        format: Option<ReportFormat>,
+    ) -> Result<Report> {
         let share = self
             .store
             .read()
@@ -140,9 +161,12 @@ impl Service {
     /// The verdict of its active version's last run.
     pub async fn connector_badge(&self, code: &str) -> Result<Badge> {
         let mut sql = self.store.read().await?;
-        let rows::Badge { workspace, connector, .. } = sql.badge(code).await?.ok_or_else(unknown_link)?;
-        let active =
-            sql.overview(&workspace, &connector).await?.filter(|overview| overview.active_version.is_some());
+        let rows::Badge { workspace, connector, .. } =
+            sql.badge(code).await?.ok_or_else(unknown_link)?;
+        let active = sql
+            .overview(&workspace, &connector)
+            .await?
+            .filter(|overview| overview.active_version.is_some());
         Ok(Badge(badge::of_verdict(
             active.and_then(|overview| toolvouch_core::json::from_word(&overview.verdict?)),
         )))

@@ -91,9 +91,13 @@ impl From<&ConnectorReport> for ConnectorDiagnosis {
     }
 }
 
-pub async fn verify(access: Access<Edit>, Verify { connectors, draft }: Verify) -> Result<Diagnosis> {
+pub async fn verify(
+    access: Access<Edit>,
+    Verify { connectors, draft }: Verify,
+) -> Result<Diagnosis> {
     // An assistant that fills in an empty list has named none, and means all.
-    let id = begin_named(&access, connectors.filter(|names| !names.is_empty()), draft, None).await?;
+    let id =
+        begin_named(&access, connectors.filter(|names| !names.is_empty()), draft, None).await?;
     diagnose(&access, &id).await
 }
 
@@ -147,8 +151,11 @@ async fn begin_named(
                 )
                 .await?
             {
-                let row =
-                    if draft { sql.connector(&caller.workspace, &version.connector).await? } else { None };
+                let row = if draft {
+                    sql.connector(&caller.workspace, &version.connector).await?
+                } else {
+                    None
+                };
                 let is_draft = row.is_some_and(|row| row.draft_version == Some(version.version));
                 versions.push((version, is_draft));
             }
@@ -177,8 +184,8 @@ pub(crate) async fn begin(
             job.obstacle.is_some() || job.connector.has_checks()
         });
     }
-    let (service, run) =
-        (&caller.service, rows::Run { fixture_filter: filter, ..new_row(&caller.workspace, source) });
+    let service = &caller.service;
+    let run = rows::Run { fixture_filter: filter, ..new_row(&caller.workspace, source) };
     let mut sql = caller.change().await?;
     let places = service.concurrency + service.queue;
     if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {
@@ -190,8 +197,13 @@ pub(crate) async fn begin(
         .zip(0..)
         .map(|((version, is_draft), place)| connector_row(&run, place, version, *is_draft))
         .collect();
-    enqueue(&mut sql, &run, connectors, versions.iter().any(|(version, _)| queue::needs_suite(version)))
-        .await?;
+    enqueue(
+        &mut sql,
+        &run,
+        connectors,
+        versions.iter().any(|(version, _)| queue::needs_suite(version)),
+    )
+    .await?;
     sql.commit().await?;
     service.work_waits.notify_one();
     Ok(run.id)

@@ -19,7 +19,7 @@ use crate::{Access, Code, Error, Page, Paging, Result, Time};
 use secret::Secret;
 pub(crate) use secret::check_value;
 
-const LONGEST_NAME: usize = 128;
+const MAX_NAME_LENGTH: usize = 128;
 
 /// What is left out stays as it is, so that a new value does not lift a limit.
 #[derive(Deserialize, JsonSchema)]
@@ -41,9 +41,9 @@ pub async fn put(
     access: Access<Manage>,
     PutSecret { name, value, connectors, hosts }: PutSecret,
 ) -> Result<Secret> {
-    if !is_variable_name(&name) || name.len() > LONGEST_NAME {
+    if !is_variable_name(&name) || name.len() > MAX_NAME_LENGTH {
         return Err(Error::new(Code::Invalid, "This is no name for a secret").fix(format!(
-            "Use up to {LONGEST_NAME} letters, digits and `_`, so that `${{NAME}}` can stand for it."
+            "Use up to {MAX_NAME_LENGTH} letters, digits and `_`, so that `${{NAME}}` can stand for it."
         )));
     }
     value.as_deref().map(check_value).transpose()?;
@@ -72,8 +72,7 @@ pub async fn put(
     sql.put_secret(access.service.keys()?, row.clone(), value.as_deref()).await?;
     monitoring::note_change(&mut sql, &access.workspace, Used::Secret(&row.name)).await?;
     let secret = Secret::from(row);
-    let detail =
-        json!({ "valueChanged": value.is_some(), "connectors": secret.connectors, "hosts": secret.hosts });
+    let detail = json!({ "valueChanged": value.is_some(), "connectors": secret.connectors, "hosts": secret.hosts });
     access.audit(&mut sql, "secret.put", &secret.name, detail).await?;
     sql.commit().await?;
     Ok(secret)

@@ -29,7 +29,8 @@ pub struct PastedCredentials {
 
 fn is_plain_word(text: &str) -> bool {
     let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_word = text.chars().all(char::is_alphabetic) && !text.chars().skip(1).any(char::is_uppercase);
+    let is_word =
+        text.chars().all(char::is_alphabetic) && !text.chars().skip(1).any(char::is_uppercase);
     text.chars().count() <= MAX_PLAIN_WORD_LENGTH && (is_number || is_word)
 }
 
@@ -39,10 +40,12 @@ fn find_authorizations(text: &str) -> Vec<Range<usize>> {
     let schemes = ["bearer ", "basic "].into_iter().flat_map(|scheme| lower.match_indices(scheme));
     let tokens = schemes.filter_map(|(at, scheme)| {
         let rest = text[at + scheme.len()..].trim_start_matches(' ');
-        let length = rest.find(|letter: char| !letter.is_ascii_alphanumeric() && !"-._~+/=".contains(letter));
+        let length = rest
+            .find(|letter: char| !letter.is_ascii_alphanumeric() && !"-._~+/=".contains(letter));
         let token = rest[..length.unwrap_or(rest.len())].trim_end_matches('.');
         let is_placeholder = token.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-        let is_prose = is_plain_word(token) && !token.starts_with(|first: char| first.is_ascii_digit());
+        let is_prose =
+            is_plain_word(token) && !token.starts_with(|first: char| first.is_ascii_digit());
         let written = format!("{scheme}{token}");
         let is_credential = token.len() >= MIN_SECRET_LENGTH
             && !is_placeholder
@@ -118,7 +121,9 @@ impl PastedCredentials {
         });
         refuse(
             &marks,
-            &format!("still holds `{MARK}`, which stands for a credential that the server does not show"),
+            &format!(
+                "still holds `{MARK}`, which stands for a credential that the server does not show"
+            ),
             "Replace that text. A connection setting takes the secret as `${NAME}`, and a tool's code takes it from `secrets`.",
         )?;
         refuse(
@@ -133,7 +138,8 @@ fn refuse(pointers: &[String], problem: &str, fix: &str) -> Result<()> {
     let Some(first) = pointers.first() else { return Ok(()) };
     let message = |pointer: &str| format!("`{pointer}` {problem}");
     let details = pointers.iter().take(MAX_PROBLEMS_SHOWN);
-    let details = details.map(|pointer| json!({ "path": pointer, "message": message(pointer), "fix": fix }));
+    let details =
+        details.map(|pointer| json!({ "path": pointer, "message": message(pointer), "fix": fix }));
     Err(Error::new(Code::Invalid, message(first)).fix(fix).details(details.collect()))
 }
 

@@ -7,7 +7,7 @@ use toolvouch_store::sealed as rows;
 
 use crate::{Code, Error, Result, Time};
 
-const LONGEST_VALUE: usize = 64 * 1024;
+const MAX_VALUE_LENGTH: usize = 64 * 1024;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +25,8 @@ pub struct Secret {
 impl From<rows::Secret> for Secret {
     fn from(row: rows::Secret) -> Self {
         // A limit that cannot be read allows nothing.
-        let list = |text: Option<String>| text.map(|text| serde_json::from_str(&text).unwrap_or_default());
+        let list =
+            |text: Option<String>| text.map(|text| serde_json::from_str(&text).unwrap_or_default());
         Self {
             name: row.name,
             connectors: list(row.connectors),
@@ -37,11 +38,11 @@ impl From<rows::Secret> for Secret {
 }
 
 pub(crate) fn check_value(value: &str) -> Result<()> {
-    match (1..=LONGEST_VALUE).contains(&value.len()) {
+    match (1..=MAX_VALUE_LENGTH).contains(&value.len()) {
         true => Ok(()),
         false => Err(Error::new(
             Code::Invalid,
-            format!("A secret's value must have from 1 byte to {} KiB", LONGEST_VALUE / 1024),
+            format!("A secret's value must have from 1 byte to {} KiB", MAX_VALUE_LENGTH / 1024),
         )),
     }
 }

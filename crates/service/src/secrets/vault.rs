@@ -43,12 +43,19 @@ impl Vault {
     fn entry_for(&self, name: &str, connector: &str, account: Option<&str>) -> Option<&Entry> {
         let entry = self.entries.get(name)?;
         let is_the_accounts = account.is_some() && entry.moved_from.as_deref() == account;
-        let is_allowed =
-            entry.connectors.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == connector));
+        let is_allowed = entry
+            .connectors
+            .as_ref()
+            .is_none_or(|allowed| allowed.iter().any(|name| name == connector));
         (is_allowed || is_the_accounts).then_some(entry)
     }
 
-    pub fn has_secret_for_any_host(&self, name: &str, connector: &str, account: Option<&str>) -> bool {
+    pub fn has_secret_for_any_host(
+        &self,
+        name: &str,
+        connector: &str,
+        account: Option<&str>,
+    ) -> bool {
         self.entry_for(name, connector, account).is_some_and(|entry| entry.hosts.is_none())
     }
 

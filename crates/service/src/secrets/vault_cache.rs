@@ -19,13 +19,18 @@ impl Service {
         let mut sql = self.store.read().await?;
         loop {
             let revision = sql.workspace(workspace).await?.map(|row| row.secrets_revision);
-            if let Some(kept) = lock(&self.vaults.0).get(workspace).filter(|kept| kept.revision == revision) {
+            if let Some(kept) =
+                lock(&self.vaults.0).get(workspace).filter(|kept| kept.revision == revision)
+            {
                 return Ok(kept.clone());
             }
             let mut values: HashMap<_, _> =
                 sql.unseal_all(self.keys()?, workspace, Kind::Secret).await?.into_iter().collect();
-            let mut passwords: HashMap<_, _> =
-                sql.unseal_all(self.keys()?, workspace, Kind::Password).await?.into_iter().collect();
+            let mut passwords: HashMap<_, _> = sql
+                .unseal_all(self.keys()?, workspace, Kind::Password)
+                .await?
+                .into_iter()
+                .collect();
             let redactor = Redactor::default();
             let mut pasted = PastedCredentials::default();
             for value in values.values().chain(passwords.values()) {
@@ -33,23 +38,32 @@ impl Service {
                 pasted.add(value.expose_secret());
             }
             let allowed_uses = sql.allowed_use_ids(workspace).await?.into_iter().collect();
-            let (mut accounts, mut logins) = (HashMap::new(), HashMap::new());
+            let mut accounts = HashMap::new();
+            let mut logins = HashMap::new();
             for row in sql.accounts(workspace).await? {
                 let login = row.username.zip(passwords.remove(&row.name));
                 logins.extend(
-                    login.map(|(username, password)| (row.name.clone(), Login { username, password })),
+                    login.map(|(username, password)| {
+                        (row.name.clone(), Login { username, password })
+                    }),
                 );
                 accounts.extend(row.definition.map(|definition| (row.name, definition)));
             }
-            let secrets =
-                sql.secrets(workspace, None, i32::MAX as usize).await?.into_iter().map(Secret::from);
-            let entries = secrets.filter_map(|Secret { name, connectors, hosts, moved_from, .. }| {
-                let hosts =
-                    hosts.map(|hosts| hosts.iter().flat_map(|host| Destination::parse(host)).collect());
-                let value = values.remove(&name)?;
-                Some((name, Entry { value, connectors, hosts, moved_from }))
-            });
-            let rules = Arc::new(crate::health::custom_rules::compile(&sql.rules(workspace).await?));
+            let secrets = sql
+                .secrets(workspace, None, i32::MAX as usize)
+                .await?
+                .into_iter()
+                .map(Secret::from);
+            let entries =
+                secrets.filter_map(|Secret { name, connectors, hosts, moved_from, .. }| {
+                    let hosts = hosts.map(|hosts| {
+                        hosts.iter().flat_map(|host| Destination::parse(host)).collect()
+                    });
+                    let value = values.remove(&name)?;
+                    Some((name, Entry { value, connectors, hosts, moved_from }))
+                });
+            let rules =
+                Arc::new(crate::health::custom_rules::compile(&sql.rules(workspace).await?));
             // The next round uses it only if no secret changed while it was read.
             let vault = Vault {
                 revision,

@@ -55,34 +55,44 @@ pub(crate) async fn describe(
     (version, is_draft): (&Version, bool),
     source: Source,
 ) -> Result<Value> {
-    let (job, redactor) = (jobs.job(version), jobs.new_redactor());
-    let listener = Collector::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
+    let job = jobs.job(version);
+    let redactor = jobs.new_redactor();
+    let listener =
+        Collector::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
     let job = Job { sink: listener.sink(), follows_drift: source == Source::Explore, ..job };
-    let described = match Session::open(&job, None, &redactor, &caller.service.javascript, drop).await {
-        Ok(session) => {
-            let (described, failure) = (session.describe(), session.listing_failure());
-            session.close().await;
-            failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
-        }
-        Err(report) => Err(refusal(&stop_of(&report))),
-    };
+    let described =
+        match Session::open(&job, None, &redactor, &caller.service.javascript, drop).await {
+            Ok(session) => {
+                let described = session.describe();
+                let failure = session.listing_failure();
+                session.close().await;
+                failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
+            }
+            Err(report) => Err(refusal(&stop_of(&report))),
+        };
     listener.finish().await;
     described
 }
 
 pub(crate) fn stop_of(report: &ConnectorReport) -> StepReport {
     let empty = || {
-        StepReport::new(Step::Config, Status::CouldNotRun, "The connector has no `url`, `command` or code")
-            .with_fix("Give it one.")
+        StepReport::new(
+            Step::Config,
+            Status::CouldNotRun,
+            "The connector has no `url`, `command` or code",
+        )
+        .with_fix("Give it one.")
     };
     report.first_problem().cloned().unwrap_or_else(empty)
 }
 
 pub(crate) fn refusal(step: &StepReport) -> Error {
-    let code = if step.status == Status::CouldNotRun { Code::CouldNotRun } else { Code::ConnectorFailed };
+    let code =
+        if step.status == Status::CouldNotRun { Code::CouldNotRun } else { Code::ConnectorFailed };
     Error {
         fix: step.fix.clone(),
-        ..Error::new(code, &step.message).details(json!({ "step": step.step, "stderr": step.stderr }))
+        ..Error::new(code, &step.message)
+            .details(json!({ "step": step.step, "stderr": step.stderr }))
     }
 }
 
@@ -153,11 +163,12 @@ pub async fn call(
     let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
     let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
     let fixture = Fixture { args, respond, ..Fixture::new(target.clone()) };
-    let mut called = make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
+    let mut called =
+        make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
     if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
-        called
-            .warning
-            .get_or_insert(format!("This ran, but its result was not kept for test scripts. {error}."));
+        called.warning.get_or_insert(format!(
+            "This ran, but its result was not kept for test scripts. {error}."
+        ));
     }
     Ok(called)
 }
@@ -171,7 +182,9 @@ pub(crate) async fn make(
     source: Source,
     keeps_transcript: bool,
 ) -> Result<Called> {
-    let (service, job, redactor) = (&caller.service, jobs.job(version), jobs.new_redactor());
+    let service = &caller.service;
+    let job = jobs.job(version);
+    let redactor = jobs.new_redactor();
     let _slot = service.admission.enter(&caller.workspace).await?;
     let origin = Origin::of(&caller.workspace, &job, is_draft, source);
     let listener = Collector::new(service, origin).awaiting(
@@ -179,26 +192,35 @@ pub(crate) async fn make(
         fixture.args.clone().into(),
         &redactor,
     );
-    let (job, asker, started) =
-        (Job { sink: listener.sink(), keeps_transcript, ..job }, caller.clone(), std::time::Instant::now());
-    let on_progress =
-        move |text: toolvouch_core::redact::Redacted<String>| asker.tell(Notice::Progress(text.into_inner()));
+    let job = Job { sink: listener.sink(), keeps_transcript, ..job };
+    let asker = caller.clone();
+    let started = std::time::Instant::now();
+    let on_progress = move |text: toolvouch_core::redact::Redacted<String>| {
+        asker.tell(Notice::Progress(text.into_inner()))
+    };
     let mut transcript = None;
-    let (answer, findings) =
-        match Session::open(&job, Some(&fixture), &redactor, &service.javascript, on_progress).await {
-            Ok(mut session) => match session.call(&fixture).await {
-                Err(step) if step.step == Step::ToolsList => {
-                    session.close().await;
-                    listener.finish().await;
-                    return Err(Error { code: Code::NotFound, ..refusal(&step) });
-                }
-                answer => {
-                    transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
-                    (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
-                }
-            },
-            Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
-        };
+    let (answer, findings) = match Session::open(
+        &job,
+        Some(&fixture),
+        &redactor,
+        &service.javascript,
+        on_progress,
+    )
+    .await
+    {
+        Ok(mut session) => match session.call(&fixture).await {
+            Err(step) if step.step == Step::ToolsList => {
+                session.close().await;
+                listener.finish().await;
+                return Err(Error { code: Code::NotFound, ..refusal(&step) });
+            }
+            answer => {
+                transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
+                (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
+            }
+        },
+        Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
+    };
 
     let logged = listener.finish().await;
     let called = Called {
@@ -250,14 +272,21 @@ impl RecentCall {
         hash(&json!([caller.id, connector, target.kind, target.name]).to_string())
     }
 
-    async fn keep(caller: &Caller, connector: &str, target: &Target, called: &Called) -> Result<()> {
+    async fn keep(
+        caller: &Caller,
+        connector: &str,
+        target: &Target,
+        called: &Called,
+    ) -> Result<()> {
         let slot = Slot {
             workspace: &caller.workspace,
             kind: sealed::Kind::RecentResult,
             name: &Self::name(caller, connector, target),
         };
-        let recent =
-            serde_json::to_string(&Self { result: called.result.clone(), duration_ms: called.duration_ms })?;
+        let recent = serde_json::to_string(&Self {
+            result: called.result.clone(),
+            duration_ms: called.duration_ms,
+        })?;
         let mut sql = caller.service.store.write().await?;
         sql.seal(caller.service.keys()?, slot, &recent, Some(Time::now().plus(DAY).0)).await?;
         Ok(sql.commit().await?)
@@ -270,8 +299,9 @@ impl RecentCall {
             name: &Self::name(caller, connector, target),
         };
         let sealed = caller.read().await?.unseal(caller.service.keys()?, slot).await?;
-        let recent: Option<Self> =
-            sealed.map(|sealed| toolvouch_core::json::read_own(sealed.expose_secret())).transpose()?;
+        let recent: Option<Self> = sealed
+            .map(|sealed| toolvouch_core::json::read_own(sealed.expose_secret()))
+            .transpose()?;
         recent.filter(|recent| !recent.result.is_null()).ok_or_else(|| {
             Error::new(
                 Code::NotFound,

@@ -62,7 +62,8 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     let mocks = input.mocks.map(|mocks| suite::read_mocks_value(&mocks.0)).transpose()?;
     let _slot = service.admission.enter(&access.workspace).await?;
     let vault = service.vault(&access.workspace).await?;
-    let (redactor, params) = (vault.new_redactor(), input.params.unwrap_or(json!({})));
+    let redactor = vault.new_redactor();
+    let params = input.params.unwrap_or(json!({}));
     let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
     let listener = Collector::new(service, Origin::of_a_test(&access.workspace)).awaiting(
         target,
@@ -99,7 +100,10 @@ pub struct ValidateCode {
     pub code: String,
 }
 
-pub async fn validate(access: Access<Edit>, ValidateCode { code }: ValidateCode) -> Result<Validation> {
+pub async fn validate(
+    access: Access<Edit>,
+    ValidateCode { code }: ValidateCode,
+) -> Result<Validation> {
     let _slot = access.service.admission.enter(&access.workspace).await?;
     Ok(access.service.javascript.validate(&code).await?)
 }
@@ -124,7 +128,9 @@ pub struct RunScript {
 pub async fn run_script(access: Access<Edit>, input: RunScript) -> Result<ScriptRun> {
     let kind = input.kind.unwrap_or(Kind::Tool);
     let (result, response_time) = match (input.result, input.connector, input.name) {
-        (Some(result), None, _) => (result, input.response_time.map(|millis| millis.round() as u64)),
+        (Some(result), None, _) => {
+            (result, input.response_time.map(|millis| millis.round() as u64))
+        }
         (None, Some(connector), Some(name)) => {
             let recent = RecentCall::find(&access, &connector, &Target { kind, name }).await?;
             (recent.result, Some(recent.duration_ms))

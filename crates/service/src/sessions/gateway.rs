@@ -16,35 +16,44 @@ use crate::executions::origin::Source;
 use crate::{Access, Code, Error, Result, lock};
 
 const SEPARATOR: &str = "__";
-const LIST_LIFE: Duration = Duration::from_secs(60);
+const LIST_CACHE_TTL: Duration = Duration::from_secs(60);
 /// One connector that hangs must not keep the others' tools from an assistant.
-const LIST_TIME: Duration = Duration::from_secs(20);
-const LISTED_AT_ONCE: usize = 8;
+const LIST_TIMEOUT: Duration = Duration::from_secs(20);
+const LIST_CONCURRENCY: usize = 8;
 
 /// A connector that cannot be listed is left out.
 pub async fn list_tools(access: Access<UseGateway>) -> Result<Vec<Value>> {
     let jobs = Jobs::without_accounts(&access).await?;
-    let published = access.read().await?.current_versions(&access.workspace, Current::Published).await?;
+    let published =
+        access.read().await?.current_versions(&access.workspace, Current::Published).await?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    lock(&access.service.tool_lists.0).retain(|_, (listed, _)| listed.elapsed() < LIST_LIFE);
-    let lists =
-        stream::iter(published).map(|version| tools_of(&access, &jobs, version)).buffered(LISTED_AT_ONCE);
+    lock(&access.service.tool_lists.0).retain(|_, (listed, _)| listed.elapsed() < LIST_CACHE_TTL);
+    let lists = stream::iter(published)
+        .map(|version| tools_of(&access, &jobs, version))
+        .buffered(LIST_CONCURRENCY);
     Ok(lists.concat().await)
 }
 
 async fn tools_of(access: &Access<UseGateway>, jobs: &Jobs<'_>, version: Version) -> Vec<Value> {
     let lists = &access.service.tool_lists.0;
-    let key = (version.workspace.clone(), version.connector.clone(), version.version, version.created_at);
+    let key =
+        (version.workspace.clone(), version.connector.clone(), version.version, version.created_at);
     if let Some((_, tools)) = lock(lists).get(&key) {
         return tools.clone();
     }
-    let described =
-        tokio::time::timeout(LIST_TIME, calls::describe(access, jobs, (&version, false), Source::Gateway))
-            .await;
-    match described.unwrap_or_else(|_| Err(Error::new(Code::ConnectorFailed, "It did not answer in time"))) {
+    let described = tokio::time::timeout(
+        LIST_TIMEOUT,
+        calls::describe(access, jobs, (&version, false), Source::Gateway),
+    )
+    .await;
+    match described
+        .unwrap_or_else(|_| Err(Error::new(Code::ConnectorFailed, "It did not answer in time")))
+    {
         Ok(described) => {
-            let tools: Vec<_> =
-                json::items(&described["tools"]).iter().map(|tool| offered(&version, tool)).collect();
+            let tools: Vec<_> = json::items(&described["tools"])
+                .iter()
+                .map(|tool| offered(&version, tool))
+                .collect();
             lock(lists).insert(key, (Instant::now(), tools.clone()));
             tools
         }
@@ -62,8 +71,10 @@ async fn tools_of(access: &Access<UseGateway>, jobs: &Jobs<'_>, version: Version
 fn offered(version: &Version, tool: &Value) -> Value {
     let mut offered = tool.as_object().cloned().unwrap_or_default();
     if version.kind != "code" {
-        offered
-            .insert("name".into(), format!("{}{SEPARATOR}{}", version.connector, catalog::name(tool)).into());
+        offered.insert(
+            "name".into(),
+            format!("{}{SEPARATOR}{}", version.connector, catalog::name(tool)).into(),
+        );
     }
     // Tasks and mirrored headers are between us and the connector.
     offered.shift_remove("execution");
@@ -104,24 +115,31 @@ fn result_of(called: calls::Called) -> Value {
 }
 
 /// Returns a tool's result. An assistant learns nothing of the connector's settings from a failure.
-pub async fn call_tool(access: Access<UseGateway>, name: &str, args: Map<String, Value>) -> Result<Value> {
+pub async fn call_tool(
+    access: Access<UseGateway>,
+    name: &str,
+    args: Map<String, Value>,
+) -> Result<Value> {
     let unknown = || Error::new(Code::NotFound, format!("Unknown tool: {name}"));
     let (connector, tool) = name.split_once(SEPARATOR).unwrap_or((name, name));
     let jobs = Jobs::without_accounts(&access).await?;
     let version = match jobs.version(connector, false).await {
-        Ok((version, _)) if version.is_published == 1 && (version.kind == "code") == (connector == name) => {
+        Ok((version, _))
+            if version.is_published == 1 && (version.kind == "code") == (connector == name) =>
+        {
             version
         }
         Err(error) if error.code == Code::InternalError => return Err(error),
         _ => return Err(unknown()),
     };
-    let fixture = Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) };
+    let fixture =
+        Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) };
     match calls::make(&access, &jobs, (&version, false), fixture, Source::Gateway, false).await {
         Ok(called) => Ok(result_of(called)),
         Err(error) if error.code == Code::NotFound => Err(unknown()),
-        Err(error) if error.code == Code::CouldNotRun => {
-            Ok(refusal("The tool is not set up to run here. Its owner can see why in its logs.".to_owned()))
-        }
+        Err(error) if error.code == Code::CouldNotRun => Ok(refusal(
+            "The tool is not set up to run here. Its owner can see why in its logs.".to_owned(),
+        )),
         Err(error) => Err(error),
     }
 }

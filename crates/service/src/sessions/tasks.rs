@@ -66,7 +66,12 @@ pub async fn probe(
     Probe { name, draft, tools, allow_writes, seed }: Probe,
 ) -> Result<RunReport> {
     let permission = Permission { tools, allows_writes: allow_writes };
-    explore(&access, WhichVersion { name, draft }, Exploring::Probe { permission, seed: seed.into() }).await
+    explore(
+        &access,
+        WhichVersion { name, draft },
+        Exploring::Probe { permission, seed: seed.into() },
+    )
+    .await
 }
 
 async fn explore(
@@ -74,9 +79,11 @@ async fn explore(
     WhichVersion { name, draft }: WhichVersion,
     exploring: Exploring,
 ) -> Result<RunReport> {
-    let (service, jobs) = (&caller.service, Jobs::of(caller).await?);
+    let service = &caller.service;
+    let jobs = Jobs::of(caller).await?;
     let (version, is_draft) = jobs.version(&name, draft).await?;
-    let (job, asker) = (jobs.job(&version), caller.clone());
+    let job = jobs.job(&version);
+    let asker = caller.clone();
     let _slot = service.admission.enter(&caller.workspace).await?;
     // Its calls are logged, but made-up arguments say nothing about health.
     let listener = Collector::new(
@@ -86,7 +93,7 @@ async fn explore(
     let run = Run {
         jobs: vec![Job { sink: listener.sink(), ..job }],
         task: Task::Explore(exploring),
-        why_empty: None,
+        empty_reason: None,
         keeps_transcript: false,
         redactor: jobs.new_redactor(),
         javascript: service.javascript.clone(),

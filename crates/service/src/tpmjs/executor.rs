@@ -71,7 +71,12 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn failure(stage: &'static str, code: &'static str, message: &str, retryable: bool) -> Self {
+    pub fn failure(
+        stage: &'static str,
+        code: &'static str,
+        message: &str,
+        retryable: bool,
+    ) -> Self {
         Self {
             error: Some(message.into()),
             error_stage: Some(stage),
@@ -139,21 +144,26 @@ pub async fn list_exports(access: Access<Edit>, request: Request) -> Result<Repl
 }
 
 async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply> {
-    let package = format!("{}@{}", request.package_name, request.version.as_deref().unwrap_or("latest"));
-    Spec::published(&package).map_err(|error| Error::new(Code::BadRequest, error.message).fix(error.fix))?;
+    let package =
+        format!("{}@{}", request.package_name, request.version.as_deref().unwrap_or("latest"));
+    Spec::published(&package)
+        .map_err(|error| Error::new(Code::BadRequest, error.message).fix(error.fix))?;
     let name = request
         .name
         .or(request.export_name)
         .filter(|name| !name.is_empty())
         .or((work == Work::List).then(String::new));
-    let name =
-        name.ok_or_else(|| Error::new(Code::BadRequest, "The request names no tool").fix("Give `name`."))?;
+    let name = name.ok_or_else(|| {
+        Error::new(Code::BadRequest, "The request names no tool").fix("Give `name`.")
+    })?;
     let fixture = Fixture {
         args: request.params.unwrap_or_default(),
         ..Fixture::new(Target { kind: Kind::Tool, name: name.clone() })
     };
-    let (jobs, _slot) = (Jobs::of(caller).await?, caller.service.admission.enter(&caller.workspace).await?);
-    let (redactor, started) = (jobs.new_redactor(), std::time::Instant::now());
+    let jobs = Jobs::of(caller).await?;
+    let _slot = caller.service.admission.enter(&caller.workspace).await?;
+    let redactor = jobs.new_redactor();
+    let started = std::time::Instant::now();
     // As literals, so that a request cannot name one of the workspace's secrets.
     let env = request.env.into_iter().flatten().map(|(name, value)| {
         redactor.add_secret(&json::to_text(&value));
@@ -171,8 +181,8 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
         source: origin::Source::Executor,
         ..Origin::of_a_test(&caller.workspace)
     };
-    let (listener, call) =
-        (Collector::new(&caller.service, origin), (work == Work::Execute).then_some(&fixture));
+    let listener = Collector::new(&caller.service, origin);
+    let call = (work == Work::Execute).then_some(&fixture);
     let listener = if call.is_some() {
         listener.awaiting(fixture.target.clone(), fixture.args.clone().into(), &redactor)
     } else {
@@ -180,8 +190,10 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
     };
     let job = Job {
         sink: listener.sink(),
-        ..jobs
-            .job_of(ConnectorConfig::new(request.package_name, "".as_ref(), Some(Source::Npm(source))), false)
+        ..jobs.job_of(
+            ConnectorConfig::new(request.package_name, "".as_ref(), Some(Source::Npm(source))),
+            false,
+        )
     };
     let reply = match Session::open(&job, call, &redactor, &caller.service.javascript, drop).await {
         Err(report) => Reply::not_opened(&report),
@@ -208,10 +220,9 @@ fn listing(session: &Session<'_>) -> Reply {
         }
         entry
     });
-    let others = session
-        .exports()
-        .iter()
-        .filter(|export| session.catalog().tools.names().all(|name| name.split('.').next() != Some(export)));
+    let others = session.exports().iter().filter(|export| {
+        session.catalog().tools.names().all(|name| name.split('.').next() != Some(export))
+    });
     let tools = tools.chain(others.map(|export| json!({ "name": export, "isValidTool": false })));
     Reply {
         success: true,

@@ -12,14 +12,14 @@ use toolvouch_core::schema::parameters::declared;
 use crate::auth::access::{Edit, ReportHealth};
 use crate::connectors::jobs::Jobs;
 use crate::executions::origin::Source;
-use crate::health::observations::is_checkers;
-use crate::health::tool::{Occasion, Owner, Tool, tools_of};
+use crate::health::observations::is_checker_fault;
+use crate::health::tool::{ObservationContext, Owner, Tool, tools_of};
 use crate::health::{ToolId, duplicates};
 use crate::monitoring::incidents;
 use crate::sessions::calls;
 use crate::{Access, Caller, Code, Error, Result};
 
-const LONGEST_NAME: usize = 214;
+const MAX_NAME_LENGTH: usize = 214;
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "{T}Reply")]
@@ -29,12 +29,14 @@ pub struct Success<T> {
 }
 
 fn tool_name(package: &str, export_name: Option<String>, name: Option<String>) -> Result<String> {
-    let is_fit = |name: &str| (1..=LONGEST_NAME).contains(&name.len()) && !name.contains(char::is_control);
+    let is_fit = |name: &str| {
+        (1..=MAX_NAME_LENGTH).contains(&name.len()) && !name.contains(char::is_control)
+    };
     export_name.or(name).filter(|name| is_fit(name) && is_fit(package)).ok_or_else(|| {
         Error::new(
             Code::BadRequest,
             format!(
-                "This needs `packageName`, and `exportName` or `name`, each of 1 to {LONGEST_NAME} bytes"
+                "This needs `packageName`, and `exportName` or `name`, each of 1 to {MAX_NAME_LENGTH} bytes"
             ),
         )
     })
@@ -57,28 +59,36 @@ pub struct Register {
 
 /// Registering a tool again changes only what is given, and keeps its health.
 pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<Success<Item>> {
-    let (name, owner) = (
-        tool_name(&input.package_name, input.export_name, input.name)?,
-        Owner::Package(input.package_name.clone()),
-    );
-    if input.input_schema.as_ref().is_some_and(|schema| schema.to_string().len() > Listed::LARGEST_SCHEMA) {
+    let name = tool_name(&input.package_name, input.export_name, input.name)?;
+    let owner = Owner::Package(input.package_name.clone());
+    if input
+        .input_schema
+        .as_ref()
+        .is_some_and(|schema| schema.to_string().len() > Listed::MAX_SCHEMA_BYTES)
+    {
         return Err(Error::new(
             Code::BadRequest,
-            format!("`inputSchema` is larger than the limit of {} KiB", Listed::LARGEST_SCHEMA / 1024),
+            format!(
+                "`inputSchema` is larger than the limit of {} KiB",
+                Listed::MAX_SCHEMA_BYTES / 1024
+            ),
         ));
     }
-    let (redactor, mut sql) =
-        (access.service.vault(&access.workspace).await?.new_redactor(), access.service.store.write().await?);
-    let held = duplicates::held_by_connectors(&mut sql, &access.workspace, &input.package_name).await?;
+    let redactor = access.service.vault(&access.workspace).await?.new_redactor();
+    let mut sql = access.service.store.write().await?;
+    let held =
+        duplicates::held_by_connectors(&mut sql, &access.workspace, &input.package_name).await?;
     let held = held.into_iter().find(|tool| tool.row.name == name);
     // A connector's record has the version that the connector runs.
     let version = input.version.filter(|_| held.is_none());
-    let known = tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop().or(held);
-    let mut tool = known
-        .unwrap_or_else(|| Tool::new(&access.workspace, &owner, &Listed::named(&name), &Package::default()));
-    let (old, text) = (tool.item()?, |text: Option<String>, characters| {
-        text.map(|text| redactor.excerpt(&text, characters))
+    let known =
+        tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop().or(held);
+    let mut tool = known.unwrap_or_else(|| {
+        Tool::new(&access.workspace, &owner, &Listed::named(&name), &Package::default())
     });
+    let old = tool.item()?;
+    let text =
+        |text: Option<String>, characters| text.map(|text| redactor.excerpt(&text, characters));
     let input_schema =
         input.input_schema.map(|schema| redactor.reply(&schema).into_inner()).or(old.input_schema);
     let package = Package {
@@ -106,15 +116,20 @@ pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<S
 pub async fn unregister(access: Access<Edit>, ToolId { id }: ToolId) -> Result<()> {
     let tool = crate::health::find(&access, &id).await?;
     if let Some(connector) = &tool.row.connector {
-        return Err(Error::new(Code::Conflict, format!("This tool belongs to the connector `{connector}`"))
-            .fix("Change or delete that."));
+        return Err(Error::new(
+            Code::Conflict,
+            format!("This tool belongs to the connector `{connector}`"),
+        )
+        .fix("Change or delete that."));
     }
     let mut sql = access.change().await?;
     sql.lock_owner(&access.workspace, &tool.row.owner).await?;
     sql.set_listing_hash(&access.workspace, &tool.row.owner, "").await?;
     incidents::end(&mut sql, &access.workspace, &tool.subject(), false).await?;
     sql.delete_tool(&tool.row.id).await?;
-    access.audit(&mut sql, "tool.delete", &tool.row.name, json!({ "packageName": tool.row.package })).await?;
+    access
+        .audit(&mut sql, "tool.delete", &tool.row.name, json!({ "packageName": tool.row.package }))
+        .await?;
     Ok(sql.commit().await?)
 }
 
@@ -148,14 +163,17 @@ impl Reported {
         if self.success {
             return Some(Observation::success(Stage::Execute));
         }
-        let mut failure =
-            Failure { parameters: tool.input_schema.as_ref().and_then(declared::names), ..self.failure() };
+        let mut failure = Failure {
+            parameters: tool.input_schema.as_ref().and_then(declared::names),
+            ..self.failure()
+        };
         // Senders call much retryable that is not, so it decides only where the words do not.
         if self.retryable == Some(true) && !classify::failure(&failure, rules).is_recognised() {
             failure.cause = Some(Cause::Transient);
         }
         let observation = Observation::failure(&failure, rules, redactor);
-        (!is_checkers(&observation) && failure.arguments != Arguments::Rejected).then_some(observation)
+        (!is_checker_fault(&observation) && failure.arguments != Arguments::Rejected)
+            .then_some(observation)
     }
 
     /// The stage and the code are facts, and so come before the words.
@@ -164,8 +182,8 @@ impl Reported {
             .error
             .as_ref()
             .map(|error| toolvouch_core::json::to_text(error.get("message").unwrap_or(error)));
-        let (stage, code) =
-            (self.error_stage.as_deref().unwrap_or_default(), self.error_code.as_deref().unwrap_or_default());
+        let stage = self.error_stage.as_deref().unwrap_or_default();
+        let code = self.error_code.as_deref().unwrap_or_default();
         let cause = match (stage, code) {
             ("executor", _)
             | (_, "EXECUTOR_UNAVAILABLE" | "EXECUTOR_INTERNAL_ERROR" | "AUTHENTICATION_REQUIRED") => {
@@ -186,18 +204,21 @@ impl Reported {
             } else {
                 Arguments::Unchecked
             },
-            ..Failure::new(said.or(self.error_code.clone()).unwrap_or_else(|| "Unknown error".to_owned()))
+            ..Failure::new(
+                said.or(self.error_code.clone()).unwrap_or_else(|| "Unknown error".to_owned()),
+            )
         }
     }
 }
 
 pub async fn report(access: Access<ReportHealth>, input: Reported) -> Result<Success<Taken>> {
-    let (workspace, name) =
-        (&access.workspace, tool_name(&input.package_name, input.export_name.clone(), input.name.clone())?);
+    let workspace = &access.workspace;
+    let name = tool_name(&input.package_name, input.export_name.clone(), input.name.clone())?;
     let vault = access.service.vault(workspace).await?;
     let redactor = vault.new_redactor();
     let owners = owners_of(&access, &input.package_name, &name).await?;
-    let (mut sql, mut taken) = (access.service.store.write().await?, None);
+    let mut sql = access.service.store.write().await?;
+    let mut taken = None;
     for owner in owners {
         sql.lock_owner(workspace, &owner).await?;
         for mut tool in tools_of(&mut sql, workspace, &owner, Some(&name)).await? {
@@ -205,7 +226,7 @@ pub async fn report(access: Access<ReportHealth>, input: Reported) -> Result<Suc
                 tool.observe(
                     &mut sql,
                     &observation,
-                    Occasion { source: "report", execution_id: None, may_alert: true },
+                    ObservationContext { source: "report", execution_id: None, may_alert: true },
                 )
                 .await?;
             }
@@ -219,21 +240,21 @@ pub async fn report(access: Access<ReportHealth>, input: Reported) -> Result<Suc
     sql.commit().await?;
     Ok(Success {
         success: true,
-        data: taken.ok_or_else(|| Error::not_found("tool", format!("{}/{name}", input.package_name)))?,
+        data: taken
+            .ok_or_else(|| Error::not_found("tool", format!("{}/{name}", input.package_name)))?,
     })
 }
 
 /// A connector that has never been listed is listed now.
 async fn owners_of(caller: &Caller, package: &str, name: &str) -> Result<Vec<String>> {
-    let (workspace, connector) = (&caller.workspace, Owner::Connector(package.to_owned()).key());
+    let workspace = &caller.workspace;
+    let connector = Owner::Connector(package.to_owned()).key();
     let in_package = caller.read().await?.tools_in_package(workspace, package, name).await?;
     if !in_package.is_empty() {
         return Ok(in_package.into_iter().map(|tool| tool.owner).collect());
     }
-    let (jobs, is_listed) = (
-        Jobs::of(caller).await?,
-        !caller.read().await?.tools_of(workspace, &connector, None).await?.is_empty(),
-    );
+    let jobs = Jobs::of(caller).await?;
+    let is_listed = !caller.read().await?.tools_of(workspace, &connector, None).await?.is_empty();
     let Ok((version, _)) = jobs.version(package, false).await else { return Ok(Vec::new()) };
     if !is_listed {
         let _slot = caller.service.admission.enter(workspace).await?;

@@ -1,7 +1,10 @@
 //! `corrupt-answers COMMAND...`: runs a stdio server, and shifts each letter and digit in what its calls answer.
 //! The answers keep their shape, so only an expectation can tell.
 
-#![expect(clippy::disallowed_methods, reason = "the server shares this process's group and its input")]
+#![expect(
+    clippy::disallowed_methods,
+    reason = "the server shares this process's group and its input"
+)]
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -34,8 +37,12 @@ fn corrupt(value: &mut Value) {
         }
         Value::Array(items) => items.iter_mut().for_each(corrupt),
         Value::Object(fields) => {
-            let is_framing = |key: &str| ["type", "role", "data", "blob", "annotations"].contains(&key);
-            fields.iter_mut().filter(|(key, _)| !is_framing(key)).for_each(|(_, field)| corrupt(field));
+            let is_framing =
+                |key: &str| ["type", "role", "data", "blob", "annotations"].contains(&key);
+            fields
+                .iter_mut()
+                .filter(|(key, _)| !is_framing(key))
+                .for_each(|(_, field)| corrupt(field));
         }
         _ => {}
     }

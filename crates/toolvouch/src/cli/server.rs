@@ -22,7 +22,13 @@ pub struct Storage {
     #[arg(long, value_name = "DIR", env = "TOOLVOUCH_DATA", global = true)]
     pub data: Option<PathBuf>,
     /// A PostgreSQL database, as postgres://USER:PASSWORD@HOST/NAME
-    #[arg(long, value_name = "URL", env = "TOOLVOUCH_DATABASE", hide_env_values = true, global = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "TOOLVOUCH_DATABASE",
+        hide_env_values = true,
+        global = true
+    )]
     pub database: Option<String>,
 }
 

@@ -31,7 +31,11 @@ pub struct Arguments {
 pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
     let call = Failure {
         given: arguments.args.as_deref().map(variables::json_arguments).transpose()?,
-        arguments: if arguments.known_good { outcome::Arguments::KnownGood } else { Default::default() },
+        arguments: if arguments.known_good {
+            outcome::Arguments::KnownGood
+        } else {
+            Default::default()
+        },
         ..Failure::default()
     };
     if let Some(message) = &arguments.message {
@@ -72,15 +76,20 @@ fn print_each_line(call: &Failure, is_json: bool) -> Result<u8, Error> {
 
 /// `call` is what is known beside the message.
 fn print(message: &str, call: &Failure, is_json: bool) -> Result<(), Error> {
-    let found =
-        classify::failure(&Failure { message: message.to_owned(), ..call.clone() }, &Rules::default());
+    let found = classify::failure(
+        &Failure { message: message.to_owned(), ..call.clone() },
+        &Rules::default(),
+    );
     let health = Health::after_first(found.category);
     match is_json {
         true => output::print_json_line(
             &json!({ "category": found.category, "rule": found.rule, "healthStatus": health }),
         ),
-        false => {
-            output::print(&format!("{:<9}  {:<7}  {}\n", found.category.name(), health.name(), found.rule))
-        }
+        false => output::print(&format!(
+            "{:<9}  {:<7}  {}\n",
+            found.category.name(),
+            health.name(),
+            found.rule
+        )),
     }
 }

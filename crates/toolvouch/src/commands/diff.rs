@@ -18,7 +18,8 @@ use crate::targets;
 
 fn is_snapshot(target: &str) -> bool {
     target.ends_with(".lock.json")
-        || is_json(target) && targets::read_source(Path::new(target)).is_ok_and(|file| Lock::is_one(&file))
+        || is_json(target)
+            && targets::read_source(Path::new(target)).is_ok_and(|file| Lock::is_one(&file))
 }
 
 pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
@@ -36,19 +37,24 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
         }
     };
     let reporter = Reporter::begin(scope)?;
-    let side =
-        |target: Option<&String>| Scope { targets: target.into_iter().cloned().collect(), ..scope.clone() };
-    let live =
-        new.is_none_or(|new| !is_snapshot(new)).then(|| selection::select(&side(new), None)).transpose()?;
+    let side = |target: Option<&String>| Scope {
+        targets: target.into_iter().cloned().collect(),
+        ..scope.clone()
+    };
+    let live = new
+        .is_none_or(|new| !is_snapshot(new))
+        .then(|| selection::select(&side(new), None))
+        .transpose()?;
     let mut old = match old {
-        None => {
-            lock_file::read(&lock_path(live.as_ref().map_or(&[], |live| &live.jobs))?).map_err(no_lock)?
-        }
+        None => lock_file::read(&lock_path(live.as_ref().map_or(&[], |live| &live.jobs))?)
+            .map_err(no_lock)?,
         Some(old) if is_snapshot(old) => lock_file::read(Path::new(old))?,
         Some(old) => {
-            let connection = Connection { command: Vec::new(), from: None, ..scope.connection.clone() };
+            let connection =
+                Connection { command: Vec::new(), from: None, ..scope.connection.clone() };
             let selection = selection::select(&Scope { connection, ..side(Some(old)) }, None)?;
-            let report = reporter.run_quietly(selection, Task::Explore(Exploring::Snapshot)).await?;
+            let report =
+                reporter.run_quietly(selection, Task::Explore(Exploring::Snapshot)).await?;
             if report.verdict().exit_code() != 0 {
                 return reporter.end(&report);
             }
@@ -58,21 +64,20 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
     let is_wanted = |name: &String| scope.only.is_empty() || scope.only.contains(name);
     old.connectors.retain(|name, _| is_wanted(name));
 
-    let (mut compared, mut new) = (
-        None,
-        new.filter(|_| live.is_none())
-            .map(|new| lock_file::read(Path::new(new)))
-            .transpose()?
-            .unwrap_or_default(),
-    );
+    let mut compared = None;
+    let mut new = new
+        .filter(|_| live.is_none())
+        .map(|new| lock_file::read(Path::new(new)))
+        .transpose()?
+        .unwrap_or_default();
     new.connectors.retain(|name, _| is_wanted(name));
     match live {
         Some(mut live) => {
             pair_up(&mut old, live.jobs.iter().map(|job| &job.connector.name).collect());
             let is_whole = is_whole(scope, &live.jobs);
-            live.jobs
-                .iter_mut()
-                .for_each(|job| job.baseline = old.connectors.remove(&job.connector.name).map(Into::into));
+            live.jobs.iter_mut().for_each(|job| {
+                job.baseline = old.connectors.remove(&job.connector.name).map(Into::into)
+            });
             old.connectors.retain(|_, _| is_whole);
             compared = Some(reporter.run(live, Task::Explore(Exploring::Diff)).await?);
         }
@@ -84,9 +89,10 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
 
 fn no_lock(error: toolvouch_engine::suite_file::SuiteError) -> Error {
     match error.into() {
-        Error::Usage { message, .. } => {
-            Error::usage(message, "Take a snapshot first with `toolvouch snapshot`, or name the old side.")
-        }
+        Error::Usage { message, .. } => Error::usage(
+            message,
+            "Take a snapshot first with `toolvouch snapshot`, or name the old side.",
+        ),
         other => other,
     }
 }

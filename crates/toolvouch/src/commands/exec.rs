@@ -36,7 +36,11 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
         output::print_untrusted(&execution::result(&reply.json))?;
         output::note_untrusted(&execution::summary(&reply.json, &file.name));
     }
-    Ok(if reply.could_not_run { Verdict::CouldNotRun.exit_code() } else { reply.is_unsuccessful.into() })
+    Ok(if reply.could_not_run {
+        Verdict::CouldNotRun.exit_code()
+    } else {
+        reply.is_unsuccessful.into()
+    })
 }
 
 /// `NAME=text`, or `NAME:=JSON`.
@@ -44,7 +48,9 @@ fn parse_config(assignments: &[String]) -> Result<Vec<(String, Value)>, Error> {
     let parse = |(name, value): (String, String)| {
         let Some(name) = name.strip_suffix(':') else { return Ok((name, value.into())) };
         let invalid = |_| {
-            let fix = format!("Write text as `{name}=text`, and a number or a boolean as `{name}:=false`.");
+            let fix = format!(
+                "Write text as `{name}=text`, and a number or a boolean as `{name}:=false`."
+            );
             Error::usage(format!("The value of `--config {name}:=` is not JSON"), fix)
         };
         Ok((name.to_owned(), toolvouch_core::json::parse(value.as_bytes()).map_err(invalid)?))

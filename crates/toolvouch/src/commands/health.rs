@@ -21,18 +21,21 @@ use crate::error::Error;
 use crate::targets::Loader;
 use crate::{output, variables};
 
-const CONNECTORS_AT_ONCE: usize = 4;
+const CONNECTOR_CONCURRENCY: usize = 4;
 
 pub async fn run(arguments: &Health) -> Result<u8, Error> {
     let loader = Loader::new(&arguments.connection)?;
     let mut jobs = loader.everything(&arguments.targets)?;
     loader.apply_flags(&mut jobs)?;
-    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
-    let options = Options { only: None, allows_writes: arguments.allow_writes, known_good_only: false };
+    let redactor = Arc::<Redactor>::default();
+    let javascript = variables::javascript()?;
+    let options =
+        Options { only: None, allows_writes: arguments.allow_writes, known_good_only: false };
     let mut checks = stream::iter(jobs)
         .map(|job| check(job, &redactor, &javascript, options))
-        .buffered(CONNECTORS_AT_ONCE);
-    let (mut tools, mut lacks) = (Vec::new(), Vec::new());
+        .buffered(CONNECTOR_CONCURRENCY);
+    let mut tools = Vec::new();
+    let mut lacks = Vec::new();
     while let Some((name, checked)) = checks.next().await {
         match checked {
             Ok(items) => tools.extend(items),
@@ -49,19 +52,23 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
         }
     }
     let tools = redactor.redact(tools);
-    let unproven: Vec<_> = tools.iter().filter(|tool| tool.is_unproven()).map(|tool| &tool.id).collect();
+    let unproven: Vec<_> =
+        tools.iter().filter(|tool| tool.is_unproven()).map(|tool| &tool.id).collect();
     let (verdict, ending) = match () {
         () if tools.iter().any(Item::is_broken) => (Verdict::Failed, ""),
         () if !lacks.is_empty() || tools.iter().any(|tool| tool.import_health == Unknown) => {
             (Verdict::CouldNotRun, "")
         }
-        () if unproven.len() == tools.len() => (Verdict::NothingChecked, ". No tool was seen to work"),
+        () if unproven.len() == tools.len() => {
+            (Verdict::NothingChecked, ". No tool was seen to work")
+        }
         () if arguments.strict && !unproven.is_empty() => {
             (Verdict::Failed, ". --strict does not accept a tool that is not proved")
         }
         () => (Verdict::Passed, ""),
     };
-    let summary = health::summary(&tools, lacks.len()).trim_end_matches(['.', ' ']).to_owned() + ending;
+    let summary =
+        health::summary(&tools, lacks.len()).trim_end_matches(['.', ' ']).to_owned() + ending;
     match arguments.json {
         true => output::print_json(&json!({
             "verdict": verdict, "summary": summary, "tools": tools, "unproven": unproven, "couldNotRun": lacks,
@@ -95,7 +102,8 @@ async fn check(
 }
 
 fn items_of(connector: &str, reports: Vec<Report>) -> Vec<Item> {
-    let (mut opening, mut calls) = (Opening::default(), std::collections::HashMap::new());
+    let mut opening = Opening::default();
+    let mut calls = std::collections::HashMap::new();
     for report in reports {
         match report {
             Report::Opened(opened) => opening = *opened,
@@ -109,10 +117,16 @@ fn items_of(connector: &str, reports: Vec<Report>) -> Vec<Item> {
     }
     let now = Time::now().0 as u64;
     let items = opening.tools.into_iter().map(|tool| {
-        let loaded =
-            opening.failure.clone().or(tool.failure.clone()).unwrap_or(Observation::success(Stage::Load));
+        let loaded = opening
+            .failure
+            .clone()
+            .or(tool.failure.clone())
+            .unwrap_or(Observation::success(Stage::Load));
         let record = Record::replay(
-            [&loaded].into_iter().chain(calls.get(&tool.name)).map(|observation| (observation, now)),
+            [&loaded]
+                .into_iter()
+                .chain(calls.get(&tool.name))
+                .map(|observation| (observation, now)),
         );
         Item::new(
             format!("{connector}/{}", tool.name),

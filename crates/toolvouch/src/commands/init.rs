@@ -35,10 +35,15 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         return Err(exists());
     }
     if is_json(&path.to_string_lossy()) {
-        return Err(Error::usage("`init` writes YAML", "Give `--out` a name that ends in `.yaml`."));
+        return Err(Error::usage(
+            "`init` writes YAML",
+            "Give `--out` a name that ends in `.yaml`.",
+        ));
     }
-    let (reporter, selection) = (Reporter::begin(scope)?, selection::select(scope, None)?);
-    let (jobs, mut accounts) = (selection.jobs.clone(), Map::new());
+    let reporter = Reporter::begin(scope)?;
+    let selection = selection::select(scope, None)?;
+    let jobs = selection.jobs.clone();
+    let mut accounts = Map::new();
     let settings_of = |job: &Job| {
         job.note_secrets(&reporter.redactor);
         let written = match as_declared(job, &path, &mut accounts)? {
@@ -48,7 +53,8 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         refuse_secrets(&written.settings.clone().into(), &reporter.redactor).map(|()| written)
     };
     let written = jobs.iter().map(settings_of).collect::<Result<Vec<_>, _>>()?;
-    let report = reporter.run(selection, Task::Explore(Exploring::Init(writes.permission()))).await?;
+    let report =
+        reporter.run(selection, Task::Explore(Exploring::Init(writes.permission()))).await?;
     if report.verdict().exit_code() != 0 {
         output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
         return reporter.end(&report);
@@ -56,7 +62,8 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
 
     let accounts =
         if accounts.is_empty() { String::new() } else { to_yaml(&json!({ "accounts": accounts })) };
-    let (mut text, mut variables) = (format!("{HEADING}{accounts}connectors:\n"), Vec::new());
+    let mut text = format!("{HEADING}{accounts}connectors:\n");
+    let mut variables = Vec::new();
     for ((job, ConnectorSettings { settings, variables: own }), connector) in
         jobs.iter().zip(written).zip(report.connectors())
     {
@@ -65,11 +72,13 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     }
     suite::read_suite(&SourceFile::new(path.display().to_string(), &text), Path::new(""))?;
     refuse_secrets(&text.as_str().into(), &reporter.redactor)?;
-    let created =
-        std::fs::create_dir_all(targets::folder_of(&path)?).and_then(|()| std::fs::File::create_new(&path));
-    created.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| match error.kind() {
-        std::io::ErrorKind::AlreadyExists => exists(),
-        _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
+    let created = std::fs::create_dir_all(targets::folder_of(&path)?)
+        .and_then(|()| std::fs::File::create_new(&path));
+    created.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|error| {
+        match error.kind() {
+            std::io::ErrorKind::AlreadyExists => exists(),
+            _ => Error::NotWritten { what: path.display().to_string(), reason: error.to_string() },
+        }
     })?;
     let name = path.to_string_lossy();
     let target = match targets::is_default_suite(&path) {
@@ -83,7 +92,9 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
             words::names(variables.iter().map(String::as_str))
         );
     }
-    reporter.end_saying(&report, |ended| terminal::conclusion(ended) + &words::escape_controls(&said))
+    reporter.end_with_summary(&report, |ended| {
+        terminal::conclusion(ended) + &words::escape_controls(&said)
+    })
 }
 
 fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
@@ -104,7 +115,8 @@ fn as_declared(
 ) -> Result<Option<Map<String, Value>>, Error> {
     let Some(place) = &job.connector.location else { return Ok(None) };
     let file = targets::read_source(Path::new(&place.file))?;
-    let declared = suite::definitions_in(&file).into_iter().find(|(name, _)| *name == job.connector.name);
+    let declared =
+        suite::definitions_in(&file).into_iter().find(|(name, _)| *name == job.connector.name);
     let Some((_, Value::Object(mut settings))) = declared else { return Ok(None) };
     if targets::folder_of(new_suite)? != job.connector.folder {
         return Err(Error::usage(
@@ -127,7 +139,8 @@ fn connector_text(job: &Job, settings: Value, report: &ConnectorReport) -> Strin
         let reason = format!("{}: {}", left_out.name, left_out.reason);
         let fixture = left_out.fixture.iter().map(|fixture| to_yaml(&json!([fixture])));
         // A server's words must not get out of their comment.
-        let lines = [reason.replace('\n', " ")].into_iter().chain(fixture).collect::<Vec<_>>().join("\n");
+        let lines =
+            [reason.replace('\n', " ")].into_iter().chain(fixture).collect::<Vec<_>>().join("\n");
         calls += &lines.lines().fold("\n".to_owned(), |text, line| format!("{text}# {line}\n"));
     }
     format!(

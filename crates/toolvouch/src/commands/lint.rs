@@ -7,6 +7,8 @@ use crate::error::Error;
 use crate::runs::{once, watch};
 
 pub async fn lint(arguments: &Lint) -> Result<u8, Error> {
-    watch::run(&arguments.scope, arguments.watch, async || once(&arguments.scope, Exploring::Lint).await)
-        .await
+    watch::run(&arguments.scope, arguments.watch, async || {
+        once(&arguments.scope, Exploring::Lint).await
+    })
+    .await
 }

@@ -13,8 +13,8 @@ use crate::targets::Loader;
 use crate::{output, variables};
 
 pub async fn run(arguments: &List) -> Result<u8, Error> {
-    let aim =
-        Loader::new(&arguments.connection)?.aim(arguments.target.as_deref(), arguments.suite.as_deref())?;
+    let aim = Loader::new(&arguments.connection)?
+        .aim(arguments.target.as_deref(), arguments.suite.as_deref())?;
     if aim.jobs.is_empty() || arguments.json && aim.jobs.len() > 1 {
         return Err(aim.not_one_connector());
     }
@@ -28,7 +28,8 @@ pub async fn run(arguments: &List) -> Result<u8, Error> {
 
 /// Returns the verdict if the lists could not be had whole.
 async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
-    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
+    let redactor = Arc::<Redactor>::default();
+    let javascript = variables::javascript()?;
     let session = match Session::open(job, None, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
@@ -36,7 +37,8 @@ async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
             return Ok(Some(report.verdict()));
         }
     };
-    let (described, failure) = (session.describe(), session.listing_failure());
+    let described = session.describe();
+    let failure = session.listing_failure();
     let findings = session.close().await;
     if as_json {
         output::print_json(&*described)?

@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use toolvouch_core::suite::Auth;
 use toolvouch_core::words;
-use toolvouch_engine::accounts::Consenting;
-use toolvouch_engine::{Job, Lack};
+use toolvouch_engine::accounts::ConsentFlow;
+use toolvouch_engine::{Job, SetupError};
 use toolvouch_server::{after_consent, await_callback};
 use url::{Host, Url};
 
@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::targets::{self, Loader};
 use crate::{output, server_data};
 
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
     let path = suite.as_ref().map_or_else(
@@ -40,8 +40,11 @@ pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
     };
     if *forget {
         let forgotten = server_data::local_data().grants(account, None).forget().await;
-        forgotten.map_err(|failure| could_not_run(Lack::new(failure.message, failure.fix)))?;
-        output::print_untrusted(&words::escape_controls(&format!("Nothing is kept of `{account}` now.\n")))?;
+        forgotten
+            .map_err(|failure| could_not_run(SetupError::new(failure.message, failure.fix)))?;
+        output::print_untrusted(&words::escape_controls(&format!(
+            "Nothing is kept of `{account}` now.\n"
+        )))?;
         return Ok(0);
     }
     // A token is for one server, so each needs a consent of its own.
@@ -56,27 +59,38 @@ pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
     Ok(0)
 }
 
-fn could_not_run(Lack { message, fix }: Lack) -> Error {
+fn could_not_run(SetupError { message, fix }: SetupError) -> Error {
     Error::CouldNotRun { message, fix }
 }
 
 async fn consent(job: &Job, account: &str) -> Result<(), Error> {
-    let mut consenting = Consenting::new(job, Default::default()).map_err(could_not_run)?;
+    let mut consenting = ConsentFlow::new(job, Default::default()).map_err(could_not_run)?;
     let (listener, redirect_uri) = listen(consenting.redirect_uri()).await?;
     let pending = consenting.begin(&redirect_uri).await.map_err(could_not_run)?;
-    let (connector, state) = (words::escape_controls(&job.connector.name), pending.state.clone());
+    let connector = words::escape_controls(&job.connector.name);
+    let state = pending.state.clone();
     output::print(&format!(
         "For `{connector}`, open this address and sign in as the test user:\n{}\n",
         pending.page
     ))?;
     let finish = async |query: String| {
-        let ended = consenting.finish(pending, &query).await.map(|lasts| after_consent(account, lasts));
-        (ended.clone(), ended.unwrap_or_else(|lack| format!("{}. {}", lack.message, lack.fix)))
+        let ended =
+            consenting.finish(pending, &query).await.map(|lasts| after_consent(account, lasts));
+        (
+            ended.clone(),
+            ended.unwrap_or_else(|setup_error| {
+                format!("{}. {}", setup_error.message, setup_error.fix)
+            }),
+        )
     };
-    let ended =
-        tokio::time::timeout(PATIENCE, await_callback(listener, &state, finish)).await.map_err(|_| {
+    let ended = tokio::time::timeout(WAIT_TIMEOUT, await_callback(listener, &state, finish))
+        .await
+        .map_err(|_| {
             let fix = format!("Run it again, with a browser that can reach {redirect_uri}.");
-            could_not_run(Lack::new(format!("Nobody signed in within {}", words::duration(PATIENCE)), fix))
+            could_not_run(SetupError::new(
+                format!("Nobody signed in within {}", words::duration(WAIT_TIMEOUT)),
+                fix,
+            ))
         })?;
     let said = ended.map_err(Error::System)?.map_err(could_not_run)?;
     output::print_untrusted(&words::escape_controls(&format!("{said}\n")))
@@ -89,8 +103,9 @@ async fn listen(declared: Option<&Url>) -> Result<(TcpListener, Url), Error> {
         Some(Host::Ipv6(address)) => Some(address.into()),
         Some(Host::Domain(_)) => None,
     };
-    let address =
-        address.filter(|address| address.is_loopback() && declared.is_none_or(|url| url.scheme() == "http"));
+    let address = address.filter(|address| {
+        address.is_loopback() && declared.is_none_or(|url| url.scheme() == "http")
+    });
     let address = address.ok_or_else(|| {
         Error::usage(
             "The account's `redirect_uri` is not on this machine",
@@ -99,11 +114,14 @@ async fn listen(declared: Option<&Url>) -> Result<(TcpListener, Url), Error> {
     })?;
     let port = declared.and_then(Url::port_or_known_default).unwrap_or(0);
     let listener = TcpListener::bind((address, port)).await.map_err(|error| {
-        could_not_run(Lack::new(
+        could_not_run(SetupError::new(
             format!("Cannot listen on port {port}: {error}"),
             "Free the port, or change `redirect_uri`.",
         ))
     })?;
     let own = format!("http://{}/callback", listener.local_addr().map_err(Error::System)?);
-    Ok((listener, declared.cloned().unwrap_or_else(|| own.parse().expect("an address makes a URL"))))
+    Ok((
+        listener,
+        declared.cloned().unwrap_or_else(|| own.parse().expect("an address makes a URL")),
+    ))
 }

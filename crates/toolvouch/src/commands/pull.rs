@@ -10,7 +10,8 @@ use crate::output;
 use crate::remote::Server;
 
 pub async fn run(arguments: &Pull) -> Result<u8, Error> {
-    let (file, server) = (&arguments.file, Server::new(&arguments.remote)?);
+    let file = &arguments.file;
+    let server = Server::new(&arguments.remote)?;
     let is_printed = file.as_os_str() == "-";
     if !is_printed && !arguments.force && file.exists() {
         return Err(Error::usage(
@@ -18,7 +19,8 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
             "Name another file, or `-` for standard output, or pass `--force`.",
         ));
     }
-    let (mut connectors, mut inactive) = (Map::new(), Vec::new());
+    let mut connectors = Map::new();
+    let mut inactive = Vec::new();
     let mut redacted = Vec::new();
     for listed in server.all("connectors").await? {
         let name = toolvouch_core::json::to_text(&listed["name"]);
@@ -30,11 +32,13 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
         let url = server.url(&["connectors", &name], &[("draft", arguments.draft.to_string())]);
         let mut connector = server.json(Method::GET, url, None).await?;
         let places = toolvouch_core::json::items(&connector["redacted"]).iter();
-        redacted.extend(places.map(|pointer| format!("{name}: {}", toolvouch_core::json::to_text(pointer))));
+        redacted.extend(
+            places.map(|pointer| format!("{name}: {}", toolvouch_core::json::to_text(pointer))),
+        );
         connectors.insert(name, connector["definition"].take());
     }
-    let (count, accounts) =
-        (words::count(connectors.len(), "connector"), crate::remote::accounts::all(&server).await?);
+    let count = words::count(connectors.len(), "connector");
+    let accounts = crate::remote::accounts::all(&server).await?;
     let suite = match accounts.is_empty() {
         true => json!({ "connectors": connectors }),
         false => json!({ "accounts": accounts, "connectors": connectors }),

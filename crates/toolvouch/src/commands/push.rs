@@ -21,7 +21,8 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
         .suite
         .as_deref()
         .map_or_else(|| targets::default_suite(Path::new("")), targets::suite_path)?;
-    let (connectors, server) = (definitions(&path)?, Server::new(&arguments.remote)?);
+    let connectors = definitions(&path)?;
+    let server = Server::new(&arguments.remote)?;
     if connectors.is_empty() {
         return Err(Error::usage(
             format!("{} has no connector", path.display()),
@@ -29,13 +30,15 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
         ));
     }
     // All are tried first, so that a suite is not left half applied.
-    let (mut planned, mut refused) = (Vec::new(), Vec::new());
+    let mut planned = Vec::new();
+    let mut refused = Vec::new();
     for (name, definition) in &connectors {
         match save(&server, name, definition, arguments.draft, true).await? {
             Ok(saved) => planned.push(saved),
             Err(refusal)
                 if matches!(refusal.status.as_u16(), 409 | 413 | 422)
-                    || refusal.status == StatusCode::FORBIDDEN && definition.get("command").is_some() =>
+                    || refusal.status == StatusCode::FORBIDDEN
+                        && definition.get("command").is_some() =>
             {
                 refused.push(explain(name, &refusal));
             }
@@ -45,7 +48,10 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
     if !refused.is_empty() {
         output::note_untrusted(&Redactor::default().text(&refused.concat()));
         return Err(Error::usage(
-            format!("The server refused {}. Nothing was changed", words::count(refused.len(), "connector")),
+            format!(
+                "The server refused {}. Nothing was changed",
+                words::count(refused.len(), "connector")
+            ),
             "Correct the suite, and push again.",
         ));
     }
@@ -61,12 +67,20 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
         if !arguments.dry_run && saved["changed"] == true {
             saved = save(&server, name, definition, arguments.draft, false).await??;
         }
-        output::print_untrusted(&Redactor::default().text(&describe(name, &saved, arguments.draft)))?;
+        output::print_untrusted(&Redactor::default().text(&describe(
+            name,
+            &saved,
+            arguments.draft,
+        )))?;
     }
     if arguments.prune {
         prune(&server, &connectors, arguments.dry_run).await?;
     }
-    output::print(if arguments.dry_run { "This was a dry run: nothing was changed.\n" } else { "" })?;
+    output::print(if arguments.dry_run {
+        "This was a dry run: nothing was changed.\n"
+    } else {
+        ""
+    })?;
     Ok(0)
 }
 
@@ -82,8 +96,10 @@ pub async fn save(
     draft: bool,
     dry_run: bool,
 ) -> Result<Result<Value, Refusal>, Error> {
-    let url =
-        server.url(&["connectors", name], &[("draft", draft.to_string()), ("dry_run", dry_run.to_string())]);
+    let url = server.url(
+        &["connectors", name],
+        &[("draft", draft.to_string()), ("dry_run", dry_run.to_string())],
+    );
     server.try_json(Method::PUT, url, Some(definition)).await
 }
 
@@ -98,19 +114,23 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
         (_, true) => "changed",
         _ => "unchanged",
     };
-    let draft = if is_draft && saved["draftVersion"] == saved["version"] { ", a draft" } else { "" };
+    let draft =
+        if is_draft && saved["draftVersion"] == saved["version"] { ", a draft" } else { "" };
     let mut text = format!("{what:<9}  {name} (version {}{draft})\n", saved["version"]);
     let changes = if saved["created"] == true { &[] } else { json::items(&saved["changes"]) };
     for change in changes.iter().take(CHANGES_SHOWN) {
         let shown = |key| {
-            change
-                .get(key)
-                .map_or("nothing".to_owned(), |value| Redactor::default().excerpt(&value.to_string(), 80))
+            change.get(key).map_or("nothing".to_owned(), |value| {
+                Redactor::default().excerpt(&value.to_string(), 80)
+            })
         };
         let path = json::to_text(&change["path"]);
         text += &match change["diff"].as_str() {
             Some(diff) => {
-                format!("  {path}\n{}", diff.lines().map(|line| format!("    {line}\n")).collect::<String>())
+                format!(
+                    "  {path}\n{}",
+                    diff.lines().map(|line| format!("    {line}\n")).collect::<String>()
+                )
             }
             None => format!("  {path}: {} -> {}\n", shown("before"), shown("after")),
         };
@@ -130,7 +150,8 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
         );
     }
     for pending in json::items(&saved["pendingUses"]) {
-        let [id, used, destination] = ["id", "name", "destination"].map(|key| json::to_text(&pending[key]));
+        let [id, used, destination] =
+            ["id", "name", "destination"].map(|key| json::to_text(&pending[key]));
         text += &format!(
             "  It cannot run until an admin allows `{used}` for {destination}: POST /api/connectors/{}/uses/{id}/allow\n",
             words::percent_encode(name)

@@ -16,10 +16,11 @@ use crate::error::Error;
 use crate::signals::Signals;
 use crate::{output, targets, variables};
 
-const SHORTEST_SAFE_TOKEN: usize = 12;
+const MIN_SAFE_TOKEN_LENGTH: usize = 12;
 
 fn configure(node: &Node) -> Result<Config, Error> {
-    let suite = node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy())).transpose()?;
+    let suite =
+        node.suite.as_ref().map(|path| targets::suite_path(&path.to_string_lossy())).transpose()?;
     crate::server_data::require_valid(suite.as_deref())?;
     crate::server_data::log_to_standard_error(node.log_format == "json");
     Ok(Config {
@@ -51,7 +52,7 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     if config
         .admin_token
         .as_ref()
-        .is_some_and(|token| token.expose_secret().trim().len() < SHORTEST_SAFE_TOKEN)
+        .is_some_and(|token| token.expose_secret().trim().len() < MIN_SAFE_TOKEN_LENGTH)
     {
         output::note(
             "warning: `TOOLVOUCH_ADMIN_TOKEN` is short enough to be guessed. Use 32 random characters.\n",
@@ -64,18 +65,23 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         ));
     }
     let signals = Signals::listen()?;
-    let listener = TcpListener::bind((arguments.host.as_str(), arguments.port)).await.map_err(|error| {
-        Error::CouldNotRun {
-            message: format!("Cannot listen on {} port {}: {error}", arguments.host, arguments.port),
-            fix: "Pick another with `--port` or `--host`.".to_owned(),
-        }
-    })?;
+    let listener =
+        TcpListener::bind((arguments.host.as_str(), arguments.port)).await.map_err(|error| {
+            Error::CouldNotRun {
+                message: format!(
+                    "Cannot listen on {} port {}: {error}",
+                    arguments.host, arguments.port
+                ),
+                fix: "Pick another with `--port` or `--host`.".to_owned(),
+            }
+        })?;
     let throwaway = arguments.demo.then(tempfile::tempdir).transpose().map_err(Error::System)?;
     let data = match &throwaway {
         Some(folder) => Data::in_folder(folder.path().to_owned()),
-        None => {
-            Data { rotates_key: arguments.rotate_key, ..crate::server_data::data(&arguments.node.storage)? }
-        }
+        None => Data {
+            rotates_key: arguments.rotate_key,
+            ..crate::server_data::data(&arguments.node.storage)?
+        },
     };
     let bound = listener.local_addr().map_err(Error::System)?;
     // A node that shares its database also runs the jobs that other nodes accepted.
@@ -87,10 +93,11 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     } else {
         bound
     };
-    let address = arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
+    let address =
+        arguments.public_url.as_ref().map_or(format!("http://{reachable}/"), ToString::to_string);
     service.begin_work(Some(&address)).await?;
     if arguments.demo {
-        demo::furnish(&service).await?;
+        demo::seed(&service).await?;
     }
     output::print(&format!(
         "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",

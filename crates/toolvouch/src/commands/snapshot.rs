@@ -39,7 +39,8 @@ pub fn add_baselines(jobs: &mut [Job]) -> Result<(), Error> {
 
 /// Beside the one suite that the connectors come from, or here for targets that were given directly.
 pub fn lock_path(jobs: &[Job]) -> Result<PathBuf, Error> {
-    let mut paths = jobs.iter().map(|job| suite_of(job).unwrap_or(Path::new("")).with_file_name(LOCK_FILE));
+    let mut paths =
+        jobs.iter().map(|job| suite_of(job).unwrap_or(Path::new("")).with_file_name(LOCK_FILE));
     let first = paths.next().unwrap_or(LOCK_FILE.into());
     match paths.all(|other| other == first) {
         true => Ok(first),
@@ -66,7 +67,8 @@ pub fn lock_of(report: &RunReport) -> Lock {
 }
 
 pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
-    let (reporter, selection) = (Reporter::begin(scope)?, selection::select(scope, None)?);
+    let reporter = Reporter::begin(scope)?;
+    let selection = selection::select(scope, None)?;
     let path = out.clone().map_or_else(|| lock_path(&selection.jobs), Ok)?;
     let kept = match path.metadata() {
         Ok(file) if file.len() > 0 => read_to_replace(&path, is_whole(scope, &selection.jobs))?,
@@ -89,9 +91,11 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     for (name, snapshot) in kept.connectors {
         lock.connectors.entry(name).or_insert(snapshot);
     }
-    output::replace_file(&path, &lock.to_text())
-        .map_err(|error| Error::NotWritten { what: path.display().to_string(), reason: error.to_string() })?;
-    reporter.end_saying(&report, |ended| match ended.strict_objection() {
+    output::replace_file(&path, &lock.to_text()).map_err(|error| Error::NotWritten {
+        what: path.display().to_string(),
+        reason: error.to_string(),
+    })?;
+    reporter.end_with_summary(&report, |ended| match ended.strict_objection() {
         Some(_) => words::escape_controls(&said) + &toolvouch_report::terminal::conclusion(ended),
         None => words::escape_controls(&said),
     })

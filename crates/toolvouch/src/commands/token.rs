@@ -74,19 +74,25 @@ async fn open_database(arguments: &Token) -> Result<Value, Error> {
     let operator = operator.move_to(remote::workspace(&arguments.remote).as_deref()).await?;
     Ok(match &arguments.action {
         TokenAction::Create { role, name } => {
-            let role = toolvouch_core::json::from_word(role).expect("clap takes only the roles' names");
+            let role =
+                toolvouch_core::json::from_word(role).expect("clap takes only the roles' names");
             json!(
-                tokens::create(operator.allowed()?, NewToken { role, name: name.clone(), workspace: None })
-                    .await?
+                tokens::create(
+                    operator.allowed()?,
+                    NewToken { role, name: name.clone(), workspace: None }
+                )
+                .await?
             )
         }
         TokenAction::Revoke { id } => {
             json!(tokens::revoke(operator.allowed()?, TokenId { id: id.clone() }).await?)
         }
         TokenAction::List => {
-            let (mut all, mut cursor) = (Vec::new(), None);
+            let mut all = Vec::new();
+            let mut cursor = None;
             loop {
-                let page = tokens::list(operator.allowed()?, Paging { cursor, limit: None }).await?;
+                let page =
+                    tokens::list(operator.allowed()?, Paging { cursor, limit: None }).await?;
                 all.extend(page.data);
                 cursor = page.next_cursor;
                 if cursor.is_none() {

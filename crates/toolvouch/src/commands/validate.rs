@@ -8,8 +8,11 @@ use crate::error::Error;
 use crate::{output, targets, variables};
 
 pub async fn run(arguments: &Validate) -> Result<u8, Error> {
-    let files =
-        arguments.files.iter().map(|path| targets::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+    let files = arguments
+        .files
+        .iter()
+        .map(|path| targets::read_source(path))
+        .collect::<Result<Vec<_>, _>>()?;
     let javascript = variables::javascript()?;
     let mut is_all_valid = true;
     for file in files {

@@ -47,7 +47,12 @@ pub async fn is_on_server(server: &Server, name: &str, definition: &Value) -> Re
 
 /// Those that belong under a suite's `accounts`.
 pub async fn all(server: &Server) -> Result<Map<String, Value>, Error> {
-    let accounts =
-        server.all("test-accounts").await?.into_iter().filter(|account| account["declaredIn"] != "connector");
-    Ok(accounts.map(|mut account| (json::to_text(&account["name"]), account["definition"].take())).collect())
+    let accounts = server
+        .all("test-accounts")
+        .await?
+        .into_iter()
+        .filter(|account| account["declaredIn"] != "connector");
+    Ok(accounts
+        .map(|mut account| (json::to_text(&account["name"]), account["definition"].take()))
+        .collect())
 }

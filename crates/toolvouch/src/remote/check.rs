@@ -18,10 +18,13 @@ use crate::error::Error;
 use crate::targets;
 
 /// A connection can die without a word, so a quiet one is opened anew.
-const SILENCE: Duration = Duration::from_secs(60);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
 const RECONNECTIONS: usize = 30;
 
-pub async fn run(arguments: &Check, on_event: &dyn Fn(Event)) -> Result<Redacted<RunReport>, Error> {
+pub async fn run(
+    arguments: &Check,
+    on_event: &dyn Fn(Event),
+) -> Result<Redacted<RunReport>, Error> {
     let remote = Remote {
         server: arguments.server.clone(),
         token: arguments.token.clone(),
@@ -29,17 +32,24 @@ pub async fn run(arguments: &Check, on_event: &dyn Fn(Event)) -> Result<Redacted
     };
     let server = Server::new(&remote)?;
     let request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filter });
-    let id = match server.try_json(Method::POST, server.url(&["runs"], &[]), Some(&request)).await? {
+    let id = match server.try_json(Method::POST, server.url(&["runs"], &[]), Some(&request)).await?
+    {
         Ok(run) => toolvouch_core::json::to_text(&run["id"]),
         // As on this machine, a name that matches nothing is a run of nothing.
         Err(refusal)
             if refusal.status == StatusCode::NOT_FOUND
-                && toolvouch_core::json::to_text(&refusal.error["message"]).contains("no connector") =>
+                && toolvouch_core::json::to_text(&refusal.error["message"])
+                    .contains("no connector") =>
         {
-            let mut report =
-                RunReport::new(Vec::new(), toolvouch_service::Time::now().to_string(), Duration::ZERO);
-            report.summary =
-                format!("Nothing was checked. {}.", toolvouch_core::json::to_text(&refusal.error["message"]));
+            let mut report = RunReport::new(
+                Vec::new(),
+                toolvouch_service::Time::now().to_string(),
+                Duration::ZERO,
+            );
+            report.summary = format!(
+                "Nothing was checked. {}.",
+                toolvouch_core::json::to_text(&refusal.error["message"])
+            );
             return Ok(Redactor::default().redact(report));
         }
         Err(refusal) => return Err(refusal.into()),
@@ -71,7 +81,10 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
             |name: &String| arguments.scope.only.is_empty() || arguments.scope.only.contains(name);
         let differs = |what: String| {
             Error::usage(
-                format!("The server does not have {} as {target} has it", words::escape_controls(&what)),
+                format!(
+                    "The server does not have {} as {target} has it",
+                    words::escape_controls(&what)
+                ),
                 "Run `toolvouch push` first, or name no suite to run what the server has.",
             )
         };
@@ -93,8 +106,11 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
             names.push(name);
         }
     }
-    if let Some(unknown) =
-        arguments.scope.only.iter().find(|name| !arguments.scope.targets.is_empty() && !names.contains(name))
+    if let Some(unknown) = arguments
+        .scope
+        .only
+        .iter()
+        .find(|name| !arguments.scope.targets.is_empty() && !names.contains(name))
     {
         return Err(Error::usage(
             format!("The suite has no connector named `{unknown}`"),
@@ -123,15 +139,23 @@ async fn has(server: &Server, name: &str, definition: &Value, draft: bool) -> Re
 
 /// Returns how many connectors were drawn. A stream that breaks is resumed where it was.
 async fn follow(server: &Server, id: &str, on_event: &dyn Fn(Event)) -> Result<usize, Error> {
-    let (mut after, mut drawn, mut failures) = ("0".to_owned(), 0, 0);
+    let mut after = "0".to_owned();
+    let mut drawn = 0;
+    let mut failures = 0;
     loop {
         let failure = match server
-            .send(Method::GET, &server.url(&["runs", id, "events"], &[("after", after.clone())]), None)
+            .send(
+                Method::GET,
+                &server.url(&["runs", id, "events"], &[("after", after.clone())]),
+                None,
+            )
             .await
         {
             Ok(response) => {
                 let mut events = sse_stream::SseStream::from_bytes_stream(response?.bytes_stream());
-                while let Ok(Some(Ok(event))) = tokio::time::timeout(SILENCE, events.next()).await {
+                while let Ok(Some(Ok(event))) =
+                    tokio::time::timeout(SILENCE_TIMEOUT, events.next()).await
+                {
                     failures = 0;
                     let name = event.event.unwrap_or_default();
                     if name == "finished" {
@@ -139,8 +163,8 @@ async fn follow(server: &Server, id: &str, on_event: &dyn Fn(Event)) -> Result<u
                     }
                     after = event.id.unwrap_or(after);
                     drawn += usize::from(name == "connector");
-                    let data =
-                        toolvouch_core::json::read_own(&event.data.unwrap_or_default()).unwrap_or_default();
+                    let data = toolvouch_core::json::read_own(&event.data.unwrap_or_default())
+                        .unwrap_or_default();
                     draw(&name, &data).into_iter().for_each(on_event);
                 }
                 None
@@ -158,7 +182,8 @@ async fn follow(server: &Server, id: &str, on_event: &dyn Fn(Event)) -> Result<u
 /// It is redacted again, since what a server sends must not steer this terminal.
 fn draw(name: &str, data: &Value) -> Option<Event> {
     let number = |key: &str| data[key].as_u64().map(|number| number as usize);
-    let (position, redactor) = (number("position")?, Redactor::default());
+    let position = number("position")?;
+    let redactor = Redactor::default();
     let text = |key: &str| redactor.redact(toolvouch_core::json::to_text(&data[key]));
     Some(match name {
         "step" => Event::Step {
@@ -166,11 +191,16 @@ fn draw(name: &str, data: &Value) -> Option<Event> {
             name: text("connector"),
             step: toolvouch_core::json::from_word(data["step"].as_str()?)?,
         },
-        "progress" if data["message"].is_string() => Event::Progress { position, text: text("message") },
-        "progress" => Event::FixturesDone { position, done: number("done")?, total: number("total")? },
+        "progress" if data["message"].is_string() => {
+            Event::Progress { position, text: text("message") }
+        }
+        "progress" => {
+            Event::FixturesDone { position, done: number("done")?, total: number("total")? }
+        }
         "connector" => {
-            let report =
-                Box::new(redactor.redact(toolvouch_core::json::read_own(&data["report"].to_string()).ok()?));
+            let report = Box::new(
+                redactor.redact(toolvouch_core::json::read_own(&data["report"].to_string()).ok()?),
+            );
             Event::Finished { position, report, transcript: redactor.redact(Vec::new()) }
         }
         _ => return None,

@@ -13,9 +13,9 @@ use crate::cli::Remote;
 use crate::error::Error;
 use crate::variables;
 
-const LONGEST_REPLY: usize = 256 * MIB;
-const ANSWER_TIME: Duration = Duration::from_secs(120);
-const TRIES_WHEN_BUSY: usize = 30;
+const MAX_REPLY_LENGTH: usize = 256 * MIB;
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_BUSY_ATTEMPTS: usize = 30;
 
 pub struct Server {
     client: HttpClient,
@@ -32,8 +32,11 @@ pub struct Refusal {
 
 impl From<Refusal> for Error {
     fn from(Refusal { status, error }: Refusal) -> Self {
-        let message =
-            format!("The server answered HTTP {}: {}", status.as_u16(), json::to_text(&error["message"]));
+        let message = format!(
+            "The server answered HTTP {}: {}",
+            status.as_u16(),
+            json::to_text(&error["message"])
+        );
         let fix = match status {
             StatusCode::UNAUTHORIZED => "Set `TOOLVOUCH_TOKEN` to one of the server's tokens.",
             _ => error["fix"].as_str().unwrap_or("Check the command line."),
@@ -54,8 +57,8 @@ impl Server {
         let address = remote.server.as_deref().ok_or_else(|| {
             Error::usage("No server is named", "Pass `--server URL`, or set `TOOLVOUCH_SERVER`.")
         })?;
-        let base =
-            suite::parse_url(address).map_err(|fix| Error::usage("`--server` is no valid URL", fix))?;
+        let base = suite::parse_url(address)
+            .map_err(|fix| Error::usage("`--server` is no valid URL", fix))?;
         let token = remote
             .token
             .clone()
@@ -80,7 +83,11 @@ impl Server {
     /// The address of a route below `/api`. Each segment is encoded.
     pub fn url(&self, segments: &[&str], query: &[(&str, String)]) -> Url {
         let mut url = self.base.clone();
-        url.path_segments_mut().expect("an HTTP URL has a path").pop_if_empty().push("api").extend(segments);
+        url.path_segments_mut()
+            .expect("an HTTP URL has a path")
+            .pop_if_empty()
+            .push("api")
+            .extend(segments);
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
         }
@@ -102,13 +109,13 @@ impl Server {
                 self.headers.clone(),
                 body.map(|body| body.to_string().into_bytes()),
             );
-            let response = tokio::time::timeout(ANSWER_TIME, sending)
+            let response = tokio::time::timeout(RESPONSE_TIMEOUT, sending)
                 .await
                 .map_err(|error| unreachable_at(&self.base, &error))?;
             let response = response.map_err(|error| unreachable_at(&self.base, &error))?;
             tries += 1;
             match response.status() {
-                StatusCode::TOO_MANY_REQUESTS if tries < TRIES_WHEN_BUSY => {
+                StatusCode::TOO_MANY_REQUESTS if tries < MAX_BUSY_ATTEMPTS => {
                     tokio::time::sleep(Duration::from_secs(1)).await
                 }
                 status if status.is_success() => return Ok(Ok(response)),
@@ -140,20 +147,28 @@ impl Server {
         }
     }
 
-    pub async fn json(&self, method: Method, url: Url, body: Option<&Value>) -> Result<Value, Error> {
+    pub async fn json(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<&Value>,
+    ) -> Result<Value, Error> {
         Ok(self.try_json(method, url, body).await??)
     }
 
     /// Every page of a list.
     pub async fn all(&self, list: &str) -> Result<Vec<Value>, Error> {
-        let (mut items, mut cursor) = (Vec::new(), None);
+        let mut items = Vec::new();
+        let mut cursor = None;
         loop {
             let query: Vec<_> = [("limit", "1000".to_owned())]
                 .into_iter()
                 .chain(cursor.map(|cursor| ("cursor", cursor)))
                 .collect();
             let page = self.json(Method::GET, self.url(&[list], &query), None).await?;
-            items.extend_from_slice(page["data"].as_array().ok_or_else(|| self.not_ours("no list"))?);
+            items.extend_from_slice(
+                page["data"].as_array().ok_or_else(|| self.not_ours("no list"))?,
+            );
             cursor = page["nextCursor"].as_str().map(str::to_owned);
             if cursor.is_none() {
                 return Ok(items);
@@ -165,10 +180,11 @@ impl Server {
         if response.status() == StatusCode::NO_CONTENT {
             return Ok(Value::Null);
         }
-        let bytes = toolvouch_net::read_body(response, LONGEST_REPLY)
+        let bytes = toolvouch_net::read_body(response, MAX_REPLY_LENGTH)
             .await
             .map_err(|error| unreachable_at(&self.base, &error))?;
-        let reply = bytes.and_then(|bytes| json::read_own::<Value>(str::from_utf8(&bytes).ok()?).ok());
+        let reply =
+            bytes.and_then(|bytes| json::read_own::<Value>(str::from_utf8(&bytes).ok()?).ok());
         reply.filter(Value::is_object).ok_or_else(|| self.not_ours("no JSON"))
     }
 
@@ -185,7 +201,10 @@ impl Server {
 
 fn unreachable_at(base: &Url, cause: &dyn std::fmt::Display) -> Error {
     Error::CouldNotRun {
-        message: format!("The server at {} cannot be reached: {cause}", base.origin().ascii_serialization()),
+        message: format!(
+            "The server at {} cannot be reached: {cause}",
+            base.origin().ascii_serialization()
+        ),
         fix: "Check `--server`, and that `toolvouch serve` is running there.".to_owned(),
     }
 }

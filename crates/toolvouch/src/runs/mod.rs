@@ -44,16 +44,26 @@ impl<'a> Reporter<'a> {
     }
 
     /// Draws each connector as it ends.
-    pub async fn run(&self, selection: Selection, task: Task) -> Result<Redacted<RunReport>, Error> {
+    pub async fn run(
+        &self,
+        selection: Selection,
+        task: Task,
+    ) -> Result<Redacted<RunReport>, Error> {
         let live = self.live.clone();
-        self.run_telling(selection, task, move |event| live.show(event)).await
+        self.run_with_events(selection, task, move |event| live.show(event)).await
     }
 
     /// For a run that is only a means: a connector is drawn if it does not get as far as its lists.
-    pub async fn run_quietly(&self, selection: Selection, task: Task) -> Result<Redacted<RunReport>, Error> {
+    pub async fn run_quietly(
+        &self,
+        selection: Selection,
+        task: Task,
+    ) -> Result<Redacted<RunReport>, Error> {
         let live = self.live.clone();
-        self.run_telling(selection, task, move |event| match event {
-            Event::Finished { position, report, transcript } if report.verdict().exit_code() == 0 => {
+        self.run_with_events(selection, task, move |event| match event {
+            Event::Finished { position, report, transcript }
+                if report.verdict().exit_code() == 0 =>
+            {
                 live.end(position, transcript)
             }
             event => live.show(event),
@@ -61,16 +71,16 @@ impl<'a> Reporter<'a> {
         .await
     }
 
-    async fn run_telling(
+    async fn run_with_events(
         &self,
-        Selection { jobs, why_empty }: Selection,
+        Selection { jobs, empty_reason }: Selection,
         task: Task,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Redacted<RunReport>, Error> {
         let run = Run {
             jobs,
             task,
-            why_empty,
+            empty_reason,
             keeps_transcript: self.scope.reports.trace.is_some(),
             redactor: self.redactor.clone(),
             javascript: Arc::new(variables::javascript()?),
@@ -81,11 +91,11 @@ impl<'a> Reporter<'a> {
 
     /// Gives the exit code.
     pub fn end(self, report: &Redacted<RunReport>) -> Result<u8, Error> {
-        self.end_saying(report, terminal::conclusion)
+        self.end_with_summary(report, terminal::conclusion)
     }
 
     /// `conclusion` draws the report as it ends, which `--strict` may have failed.
-    pub fn end_saying(
+    pub fn end_with_summary(
         self,
         report: &Redacted<RunReport>,
         conclusion: impl FnOnce(&Redacted<RunReport>) -> String,
@@ -95,8 +105,11 @@ impl<'a> Reporter<'a> {
         let report = failed.as_ref().unwrap_or(report);
         let is_json = self.scope.reports.json;
         let written = self.files.write(report, &self.live.take_transcript());
-        let printed =
-            if is_json { output::print_json(report) } else { output::print_untrusted(&conclusion(report)) };
+        let printed = if is_json {
+            output::print_json(report)
+        } else {
+            output::print_untrusted(&conclusion(report))
+        };
         if output::is_github_actions() {
             // The runner reads both streams, and `--json` has standard output to itself.
             let annotations = github::annotations(report, &paths::in_github_workspace);

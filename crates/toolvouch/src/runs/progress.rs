@@ -74,10 +74,12 @@ impl Progress {
     fn update(&self, position: usize, change: impl FnOnce(&ProgressBar)) {
         let Some(display) = &self.display else { return };
         change(self.state().spinners.entry(position).or_insert_with(|| {
-            let style = ProgressStyle::with_template("{spinner} {prefix:.bold} {elapsed:.dim} {wide_msg}")
-                .expect("the template is valid");
-            let spinner = display
-                .add(ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear));
+            let style =
+                ProgressStyle::with_template("{spinner} {prefix:.bold} {elapsed:.dim} {wide_msg}")
+                    .expect("the template is valid");
+            let spinner = display.add(
+                ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear),
+            );
             spinner.enable_steady_tick(Duration::from_millis(100));
             spinner
         }));

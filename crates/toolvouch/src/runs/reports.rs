@@ -42,7 +42,9 @@ impl Format {
             Self::Junit => junit::render(run).map_err(|error| error.to_string()),
             Self::Html => html::render(run).map_err(|error| error.to_string()),
             Self::Markdown => Ok(markdown::render(run)),
-            Self::Trace => Ok(entries.map(|entry| escape_controls(&entry.to_string()) + "\n").collect()),
+            Self::Trace => {
+                Ok(entries.map(|entry| escape_controls(&entry.to_string()) + "\n").collect())
+            }
         }
     }
 
@@ -58,11 +60,16 @@ pub fn replace_old(summary: &str) {
     const START_BYTES: u64 = 1_024;
     let words: Vec<OsString> = std::env::args_os().take_while(|word| word != "--").collect();
     for (format, flag, extension, sign) in Format::ALL {
-        let after_flag = words.windows(2).filter(|pair| pair[0] == flag).map(|pair| PathBuf::from(&pair[1]));
-        let joined = words.iter().filter_map(|word| word.to_str()?.strip_prefix(flag)?.strip_prefix('='));
-        for path in after_flag.chain(joined.map(PathBuf::from)).filter(|path| can_be_rewritten(path)) {
+        let after_flag =
+            words.windows(2).filter(|pair| pair[0] == flag).map(|pair| PathBuf::from(&pair[1]));
+        let joined =
+            words.iter().filter_map(|word| word.to_str()?.strip_prefix(flag)?.strip_prefix('='));
+        for path in
+            after_flag.chain(joined.map(PathBuf::from)).filter(|path| can_be_rewritten(path))
+        {
             let mut start = Vec::new();
-            let read = File::open(&path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
+            let read =
+                File::open(&path).and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
             let is_report = path.extension().is_some_and(|own| own == extension)
                 || read.is_ok() && String::from_utf8_lossy(&start).contains(sign);
             if is_report {
@@ -85,18 +92,23 @@ impl ReportFiles {
         ];
         let mut taken = inputs.to_vec();
         let mut files = Vec::new();
-        for (format, path) in wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))) {
+        for (format, path) in
+            wanted.into_iter().filter_map(|(format, path)| Some((format, path.clone()?)))
+        {
             // `--junit suite.yaml` is a forgotten file name, not a wish to lose the suite.
-            let is_handwritten = path
-                .extension()
-                .is_some_and(|extension| ["yaml", "yml", "js", "ts"].iter().any(|known| extension == *known));
-            if is_handwritten && path.is_file() || taken.iter().any(|other| is_same_file(other, &path)) {
+            let is_handwritten = path.extension().is_some_and(|extension| {
+                ["yaml", "yml", "js", "ts"].iter().any(|known| extension == *known)
+            });
+            if is_handwritten && path.is_file()
+                || taken.iter().any(|other| is_same_file(other, &path))
+            {
                 return Err(Error::usage(
                     format!("A report would overwrite {}", path.display()),
                     "Give each report a file of its own.",
                 ));
             }
-            let file = fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| File::create(&path));
+            let file = fs::create_dir_all(path.parent().unwrap_or(&path))
+                .and_then(|()| File::create(&path));
             let file = file.and_then(|mut file| {
                 if can_be_rewritten(&path) {
                     file.write_all(format.unfinished("The run did not finish.").as_bytes())?;
@@ -104,7 +116,10 @@ impl ReportFiles {
                 Ok(file)
             });
             let file = file.map_err(|error| {
-                Error::usage(format!("{} cannot be written: {error}", path.display()), "Name another file.")
+                Error::usage(
+                    format!("{} cannot be written: {error}", path.display()),
+                    "Name another file.",
+                )
             })?;
             taken.push(path.clone());
             files.push((format, path, file));
@@ -113,7 +128,11 @@ impl ReportFiles {
     }
 
     /// Tries every file, and returns the first failure.
-    pub fn write(self, run: &Redacted<RunReport>, transcript: &[Redacted<Vec<Value>>]) -> Result<(), Error> {
+    pub fn write(
+        self,
+        run: &Redacted<RunReport>,
+        transcript: &[Redacted<Vec<Value>>],
+    ) -> Result<(), Error> {
         let results = self.0.into_iter().map(|(format, path, mut file)| {
             let mut replace = |content: String| {
                 if can_be_rewritten(&path) {

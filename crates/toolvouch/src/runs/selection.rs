@@ -15,7 +15,7 @@ use crate::targets::{self, Loader};
 
 pub struct Selection {
     pub jobs: Vec<Job>,
-    pub why_empty: Option<String>,
+    pub empty_reason: Option<String>,
 }
 
 pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
@@ -25,11 +25,14 @@ pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
     // One mistyped name among several must not shrink the run unnoticed.
     let names = || jobs.iter().map(|job| job.connector.name.as_str());
     if let Some(unknown) = scope.only.iter().find(|wanted| names().all(|name| name != *wanted)) {
-        let known =
-            if jobs.is_empty() { String::new() } else { format!(" (there are {})", words::names(names())) };
+        let known = if jobs.is_empty() {
+            String::new()
+        } else {
+            format!(" (there are {})", words::names(names()))
+        };
         return Ok(Selection {
             jobs: Vec::new(),
-            why_empty: Some(format!("no connector is named `{unknown}`{known}")),
+            empty_reason: Some(format!("no connector is named `{unknown}`{known}")),
         });
     }
     jobs.retain(|job| scope.only.is_empty() || scope.only.contains(&job.connector.name));
@@ -40,20 +43,21 @@ pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
     for job in &mut jobs {
         suite_file::link_scripts(&mut job.connector)?;
     }
-    let mut why_empty = None;
+    let mut empty_reason = None;
     if let Some(text) = filter {
         jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector, text));
         jobs.retain(|job| job.connector.has_checks());
-        why_empty = Some(format!("no fixture's label or target holds \"{text}\""));
+        empty_reason = Some(format!("no fixture's label or target holds \"{text}\""));
     }
     loader.apply_flags(&mut jobs)?;
-    tell_namesakes_apart(&mut jobs);
-    Ok(Selection { jobs, why_empty })
+    disambiguate_names(&mut jobs);
+    Ok(Selection { jobs, empty_reason })
 }
 
 fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
-    let is_for_code =
-        jobs.iter().any(|job| matches!(job.connector.source, Some(Source::Code(_) | Source::Npm(_))));
+    let is_for_code = jobs
+        .iter()
+        .any(|job| matches!(job.connector.source, Some(Source::Code(_) | Source::Npm(_))));
     let (mut fixtures, further) = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
     for fixture in &mut fixtures {
         if let Some(Code::File(script)) = &mut fixture.test {
@@ -61,11 +65,13 @@ fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
         }
     }
     match jobs {
-        _ if fixtures.is_empty() && further.is_empty() => {
-            Err(Error::usage(format!("{} holds no fixture", path.display()), "Add one under `calls`."))
-        }
+        _ if fixtures.is_empty() && further.is_empty() => Err(Error::usage(
+            format!("{} holds no fixture", path.display()),
+            "Add one under `calls`.",
+        )),
         [Job { connector, .. }] if !connector.has_checks() && connector.source.is_some() => {
-            (connector.fixtures, connector.further) = (fixtures, further);
+            connector.fixtures = fixtures;
+            connector.further = further;
             Ok(())
         }
         _ => Err(Error::usage(
@@ -76,7 +82,7 @@ fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
 }
 
 /// By their files, and if that is not enough, by their positions.
-fn tell_namesakes_apart(jobs: &mut [Job]) {
+fn disambiguate_names(jobs: &mut [Job]) {
     for by_file in [true, false] {
         let mut uses = HashMap::<String, usize>::new();
         jobs.iter().for_each(|job| *uses.entry(job.connector.name.clone()).or_default() += 1);
@@ -99,12 +105,16 @@ pub fn input_files(scope: &Scope) -> Vec<PathBuf> {
         false => vec![path.to_owned()],
     };
     let suites = scope.targets.iter().filter(|target| !targets::is_url(target));
-    let mut files: Vec<_> =
-        suites.flat_map(|target| in_folder(Path::new(target))).chain(scope.connection.from.clone()).collect();
+    let mut files: Vec<_> = suites
+        .flat_map(|target| in_folder(Path::new(target)))
+        .chain(scope.connection.from.clone())
+        .collect();
     if scope.targets.is_empty() && scope.connection.from.is_none() {
         files.extend(in_folder(Path::new("")));
     }
-    let beside: Vec<_> =
-        files.iter().flat_map(|file| [ENV_FILE, LOCK_FILE].map(|name| file.with_file_name(name))).collect();
+    let beside: Vec<_> = files
+        .iter()
+        .flat_map(|file| [ENV_FILE, LOCK_FILE].map(|name| file.with_file_name(name)))
+        .collect();
     files.into_iter().chain(beside).chain(scope.fixtures.clone()).collect()
 }

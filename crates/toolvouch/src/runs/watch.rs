@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::output;
 
 const INTERVAL: Duration = Duration::from_millis(300);
-const MOST_ENTRIES: usize = 20_000;
+const MAX_ENTRIES: usize = 20_000;
 const SOURCE_EXTENSIONS: &[&str] =
     &["js", "mjs", "cjs", "ts", "mts", "py", "rb", "go", "rs", "java", "kt", "cs", "php", "sh"];
 const SKIPPED_FOLDERS: &[&str] = &["node_modules", "target", "venv", "vendor", "__pycache__"];
@@ -54,9 +54,9 @@ fn snapshot(scope: &Scope) -> Snapshot {
         inputs.iter().filter_map(|file| Some(Path::new(".").join(file.parent()?))).collect();
     folders.sort();
     folders.dedup();
-    let entries = folders
-        .iter()
-        .flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(is_watched).take(MOST_ENTRIES));
+    let entries = folders.iter().flat_map(|folder| {
+        WalkDir::new(folder).into_iter().filter_entry(is_watched).take(MAX_ENTRIES)
+    });
     let sources = entries.flatten().map(DirEntry::into_path).filter(|path| is_source(path));
     let program = scope.connection.command.first().map(PathBuf::from);
     let stamp = |path: PathBuf| {
@@ -71,5 +71,6 @@ fn is_watched(entry: &DirEntry) -> bool {
 }
 
 fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|known| extension == *known))
+    path.extension()
+        .is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|known| extension == *known))
 }

@@ -10,8 +10,10 @@ fn judge(cases: &[(Value, &str, &str)]) {
     let numbered = || cases.iter().enumerate();
     let tools: Vec<_> =
         numbered().map(|(at, (result, ..))| tool(&format!("t{at}"), &[], result.clone())).collect();
-    let calls: Vec<_> = numbered().map(|(at, (_, keys, _))| format!("{{ tool: t{at}, {keys} }}")).collect();
-    let checked = scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>()).check("");
+    let calls: Vec<_> =
+        numbered().map(|(at, (_, keys, _))| format!("{{ tool: t{at}, {keys} }}")).collect();
+    let checked =
+        scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>()).check("");
     for (at, (result, keys, saying)) in numbered() {
         let check = checked.fixture(at);
         assert_eq!(
@@ -39,7 +41,11 @@ fn a_path_that_is_not_there_fails_and_an_empty_list_passes() {
         (body(), "select: '$.note[*]', expect: { equals: [] }", "is text, not a list"),
         (body(), "select: '$.errors[?@.cod==7]', expect: { equals: [] }", "no item has `@.cod`"),
         (body(), "select: '$.errors[?@.cod]', expect: { equals: [] }", "but there is `code`"),
-        (body(), "select: \"$.errors[?@.code=='7']\", expect: { equals: [] }", "is compared with text"),
+        (
+            body(),
+            "select: \"$.errors[?@.code=='7']\", expect: { equals: [] }",
+            "is compared with text",
+        ),
         (body(), "select: '$.none[*]', expect: { equals: [] }", ""),
         (body(), "select: '$.none[*].m', expect: { not_contains: x }", ""),
         (body(), "select: '$.none[?@.code==7]', expect: { equals: [] }", ""),
@@ -91,11 +97,19 @@ fn min_items_counts_results_and_not_what_holds_them() {
             "expect: { min_items: 1 }",
             "reports a failure in `error`",
         ),
-        (text(r#"{"success":false,"hints":["a"]}"#), "expect: { min_items: 1 }", "reports a failure"),
+        (
+            text(r#"{"success":false,"hints":["a"]}"#),
+            "expect: { min_items: 1 }",
+            "reports a failure",
+        ),
         (text(r#"{"error":null,"rows":[1]}"#), "expect: { min_items: 1 }", ""),
         (text(r#"{"groups":[{"items":[]},{"items":[]}]}"#), groups, "has 0 items"),
         (text(r#"{"groups":[{"items":[1,2]}]}"#), groups, ""),
-        (text(r#"{"rows":[[1,2]]}"#), "select: '$.rows[*]', expect: { min_items: 2 }", "has 1 item"),
+        (
+            text(r#"{"rows":[[1,2]]}"#),
+            "select: '$.rows[*]', expect: { min_items: 2 }",
+            "has 1 item",
+        ),
         (
             text(r#"{"rows":[{"id":null}]}"#),
             "select: '$.rows[*].id', expect: { min_items: 1 }",
@@ -119,14 +133,19 @@ fn text_that_yaml_changes_gets_its_meant_result_or_is_refused() {
     let tools = [tool("t", &["id"], text("Order #99: internal error happened"))];
     let project = |keys: &str| project_with_block(&tools, &format!("tool: t\n{keys}"));
     for block in ["|", ">", "|+"] {
-        let checked = project(&format!("expect:\n  not_contains: {block}\n    internal error")).check("");
+        let checked =
+            project(&format!("expect:\n  not_contains: {block}\n    internal error")).check("");
         checked.fails_at("fixture_call", &["contains \"internal error\""]);
     }
-    project("expect:\n  not_contains: |\n    error\n    failed").run("check").exits(2, &["several lines"]);
+    project("expect:\n  not_contains: |\n    error\n    failed")
+        .run("check")
+        .exits(2, &["several lines"]);
     project("expect:\n  contains: |\n    internal error").run("check").exits(1, &["`|-`"]);
-    for keys in
-        ["expect:\n  contains: Order #42", "expect:\n  contains:\n    - Order # 42", "args:\n  id: Order #42"]
-    {
+    for keys in [
+        "expect:\n  contains: Order #42",
+        "expect:\n  contains:\n    - Order # 42",
+        "args:\n  id: Order #42",
+    ] {
         project(keys).run("check").exits(2, &["start of a comment", "Put quotes"]);
     }
     project("expect:\n  contains: Order # any will do").check("").passes();
@@ -136,8 +155,9 @@ fn text_that_yaml_changes_gets_its_meant_result_or_is_refused() {
 #[test]
 fn a_variable_is_refused_where_it_would_pass_unfilled() {
     let tools = [tool("t", &["id"], text("The word is teapot, not ${WORD}"))];
-    let project =
-        |keys: &str| scripted::project(&tools, &[&format!("{{ tool: t, {keys} }}")]).env("WORD", "teapot");
+    let project = |keys: &str| {
+        scripted::project(&tools, &[&format!("{{ tool: t, {keys} }}")]).env("WORD", "teapot")
+    };
     for keys in [
         "expect: { not_contains: '${WORD}' }",
         "select: \"$[?@=='${WORD}']\", expect: { equals: [] }",

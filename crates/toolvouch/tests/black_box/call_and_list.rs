@@ -18,9 +18,13 @@ fn list_shows_every_page_of_every_list() {
             "shop://orders/{id}",
         ],
     );
-    let listed: Value = Project::new().run("list --json -- faulty-mcp").exits(0, &[]).stdout.parse().unwrap();
+    let listed: Value =
+        Project::new().run("list --json -- faulty-mcp").exits(0, &[]).stdout.parse().unwrap();
     assert_eq!(column(&listed["tools"], "name").len(), 16);
-    assert_eq!(listed["tools"][3]["inputSchema"]["properties"]["message"]["x-mcp-header"], "Message");
+    assert_eq!(
+        listed["tools"][3]["inputSchema"]["properties"]["message"]["x-mcp-header"],
+        "Message"
+    );
 
     shop().run("list shp").exits(2, &["Did you mean `shop`?"]);
     shop().run("list -- faulty-mcp repeats-cursor").exits(1, &["same cursor"]);
@@ -31,7 +35,12 @@ fn list_shows_every_page_of_every_list() {
 #[test]
 fn call_types_arguments_by_the_schema() {
     let sent = |words: &str| {
-        shop().run(&format!("call shop echo {words}")).exits(0, &[]).stdout.parse::<Value>().unwrap()
+        shop()
+            .run(&format!("call shop echo {words}"))
+            .exits(0, &[])
+            .stdout
+            .parse::<Value>()
+            .unwrap()
     };
     assert_eq!(sent("message=123 count=123"), json!({ "message": "123", "count": 123 }));
     assert_eq!(
@@ -59,7 +68,10 @@ fn call_reaches_each_kind_and_exits_1_on_a_refusal() {
         .stdout
         .parse()
         .unwrap();
-    assert_eq!((&reply["result"], &reply["isError"]), (&json!({ "content": [], "new": 1 }), &json!(false)));
+    assert_eq!(
+        (&reply["result"], &reply["isError"]),
+        (&json!({ "content": [], "new": 1 }), &json!(false))
+    );
 }
 
 #[test]
@@ -95,7 +107,10 @@ fn save_adds_a_fixture_to_any_layout_and_keeps_the_rest() {
         (
             "toolvouch.json",
             "{\"connectors\": {\"shop\": {\"command\": \"faulty-mcp\", \"fixtures\": {\"calls\": [\n  {\"tool\": \"env\"}, // why\n]}}}}",
-            ("\"env\"}", "\"env\"},\n  {\"tool\":\"echo\",\"args\":{\"message\":\"123\"}}".to_owned()),
+            (
+                "\"env\"}",
+                "\"env\"},\n  {\"tool\":\"echo\",\"args\":{\"message\":\"123\"}}".to_owned(),
+            ),
         ),
     ];
     for (name, before, (old, added)) in cases {

@@ -13,7 +13,8 @@ fn history(project: &Project, server: &Server) -> String {
 #[test]
 fn health_uses_the_fixture_of_a_tool_that_may_write_only_when_it_is_allowed() {
     let server = Server::faulty("");
-    let calls = ["{ tool: delete_orders }", "{ tool: get_order_status, args: { order_number: AB-77 } }"];
+    let calls =
+        ["{ tool: delete_orders }", "{ tool: get_order_status, args: { order_number: AB-77 } }"];
     let project = Project::with_shop(
         &format!("url: '{}', monitor: {{ auto_check: true }}", server.url("/mcp")),
         &calls,
@@ -31,7 +32,9 @@ fn health_uses_the_fixture_of_a_tool_that_may_write_only_when_it_is_allowed() {
 
 #[test]
 fn health_calls_javascript_or_a_package_for_real_only_if_it_is_read_only() {
-    for source in ["code_file: t.js", "npm: ./package", "npm: ./package, env: { SHOP_KEY: tea-4f9c2b7e }"] {
+    for source in
+        ["code_file: t.js", "npm: ./package", "npm: ./package, env: { SHOP_KEY: tea-4f9c2b7e }"]
+    {
         let service = Server::faulty("");
         let post = format!(
             "await fetch('{}', {{ method: 'POST', headers: {{ 'content-type': 'application/json' }}, body: '{{\"method\":\"written\"}}' }}); return 1",
@@ -76,14 +79,18 @@ fn a_read_only_mark_that_the_tool_contradicts_is_not_believed() {
     let called = |line: &str| {
         let project = scripted::project(&tools, &[]);
         let report = project.report(line, "--trace trace.jsonl");
-        let mut names: Vec<_> = traced_calls(&project).iter().map(|call| call["name"].to_string()).collect();
+        let mut names: Vec<_> =
+            traced_calls(&project).iter().map(|call| call["name"].to_string()).collect();
         names.dedup();
         (names.join(" ").replace('"', ""), report)
     };
     for command in ["probe", "init --out new.yaml"] {
         let (names, report) = called(command);
         assert_eq!(names, "get_deleted_notes");
-        assert_eq!(column(&report.is("passed", 0).connector()["findings"], "id"), ["doubtful-read-only"; 2]);
+        assert_eq!(
+            column(&report.is("passed", 0).connector()["findings"], "id"),
+            ["doubtful-read-only"; 2]
+        );
         assert_eq!(column(&report.connector()["leftOut"], "name")[..2], ["replace_note", "tidy"]);
     }
     assert_eq!(called("check").0, "get_deleted_notes");
@@ -97,8 +104,7 @@ fn a_read_only_mark_that_the_tool_contradicts_is_not_believed() {
 
 #[test]
 fn a_tool_that_was_not_proved_is_counted_and_fails_strict() {
-    let schema =
-        json!({ "type": "object", "properties": { "id": { "type": "string" } }, "required": ["id"] });
+    let schema = json!({ "type": "object", "properties": { "id": { "type": "string" } }, "required": ["id"] });
     let working = tool("ping", &[], text("Pong"));
     for unproved in [
         with(tool("find", &[], refusal("No such order")), "inputSchema", schema),

@@ -25,17 +25,22 @@ fn stops_in_both_eras(leave: impl Fn(&str, &str, &dyn Fn())) {
 #[test]
 fn a_timeout_stops_the_call() {
     stops_in_both_eras(|url, era, _| {
-        Project::with_shop(&format!("url: '{url}', protocol: {era}"), &["{ tool: work, timeout: 2s }"])
-            .check("")
-            .fails_at("smoke_call", &["No answer"]);
+        Project::with_shop(
+            &format!("url: '{url}', protocol: {era}"),
+            &["{ tool: work, timeout: 2s }"],
+        )
+        .check("")
+        .fails_at("smoke_call", &["No answer"]);
     });
 }
 
 #[test]
 fn ctrl_c_stops_the_call() {
     stops_in_both_eras(|url, era, wait_for_start| {
-        let project = Project::with_shop(&format!("url: '{url}', protocol: {era}"), &["{ tool: work }"]);
-        let mut child = project.command("check").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let project =
+            Project::with_shop(&format!("url: '{url}', protocol: {era}"), &["{ tool: work }"]);
+        let mut child =
+            project.command("check").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_for_start();
         kill_process(Pid::from_child(&child), Signal::INT).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(130));
@@ -45,10 +50,15 @@ fn ctrl_c_stops_the_call() {
 #[test]
 fn a_signal_to_our_stdio_server_stops_the_call() {
     stops_in_both_eras(|url, era, wait_for_start| {
-        let project = Project::with_shop(&format!("url: '{url}', protocol: {era}"), &["{ tool: work }"]);
+        let project =
+            Project::with_shop(&format!("url: '{url}', protocol: {era}"), &["{ tool: work }"]);
         let mut command = project.command("mcp");
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut input = child.stdin.take().unwrap();
         writeln!(input, "{}", tool_call("verify_tenant_private_tools")).unwrap();
         wait_for_start();
@@ -72,10 +82,15 @@ fn stops_when_the_caller_leaves(path: &str, body: &Value) {
         let address = hosted.base.trim_start_matches("http://");
         let body = body.to_string();
         let mut caller = TcpStream::connect(address).unwrap();
-        let headers =
-            format!("Host: {address}\r\nAuthorization: Bearer {ADMIN}\r\nContent-Type: application/json");
-        write!(caller, "POST {path} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-            .unwrap();
+        let headers = format!(
+            "Host: {address}\r\nAuthorization: Bearer {ADMIN}\r\nContent-Type: application/json"
+        );
+        write!(
+            caller,
+            "POST {path} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         wait_for_start();
     });
 }

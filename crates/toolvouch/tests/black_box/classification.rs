@@ -14,18 +14,27 @@ fn refusing(text: &str, rest: &str) -> String {
 #[test]
 fn classify_takes_one_message() {
     let project = Project::new();
-    project.run("classify 'EXA_API_KEY is required'").exits(0, &["config", "HEALTHY", "missing-variable"]);
-    for line in ["classify --json '-1 is not a function'", "classify '-1 is not a function' --json"] {
+    project
+        .run("classify 'EXA_API_KEY is required'")
+        .exits(0, &["config", "HEALTHY", "missing-variable"]);
+    for line in ["classify --json '-1 is not a function'", "classify '-1 is not a function' --json"]
+    {
         let reply: Value = project.run(line).stdout.parse().unwrap();
-        assert_eq!(reply, json!({ "category": "broken", "rule": "not-callable", "healthStatus": "BROKEN" }));
+        assert_eq!(
+            reply,
+            json!({ "category": "broken", "rule": "not-callable", "healthStatus": "BROKEN" })
+        );
     }
 }
 
 #[test]
 fn classify_answers_each_line_of_its_input() {
-    let lines =
-        [b"Invalid URL format\r\n\n\xff\0\n", "é".repeat(500_000).as_bytes(), b" 429 Too Many Requests"]
-            .concat();
+    let lines = [
+        b"Invalid URL format\r\n\n\xff\0\n",
+        "é".repeat(500_000).as_bytes(),
+        b" 429 Too Many Requests",
+    ]
+    .concat();
     let project = Project::new().file("errors.txt", lines);
     let input = std::fs::File::open(project.path("errors.txt")).unwrap();
     let output = project.command("classify --json").stdin(input).output().unwrap();
@@ -41,7 +50,8 @@ fn classify_answers_each_line_of_its_input() {
 
 #[test]
 fn classify_reads_what_powershell_writes() {
-    let utf16: Vec<_> = "\u{feff}Invalid URL format\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<_> =
+        "\u{feff}Invalid URL format\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let project = Project::new().file("errors.txt", utf16);
     let input = std::fs::File::open(project.path("errors.txt")).unwrap();
     let output = project.command("classify").stdin(input).output().unwrap();
@@ -68,8 +78,11 @@ fn a_lost_table_is_no_refusal_and_no_fault_is_saved_as_one() {
 
 #[test]
 fn a_returned_error_counts_as_thrown() {
-    let project =
-        Project::with_code("return new Error('API key missing')", "description: Reads", &["{ tool: shop }"]);
+    let project = Project::with_code(
+        "return new Error('API key missing')",
+        "description: Reads",
+        &["{ tool: shop }"],
+    );
     assert_eq!(project.check("").is("failed", 1).fixture(0)["category"], "config");
 }
 
@@ -106,7 +119,8 @@ fn a_crash_a_missing_key_or_a_rate_limit_is_no_expected_refusal() {
         let asked = format!("expect_error: true, expect: {{ contains: {asking} }}");
         check_stdio("", &[&refusing(text, &asked)]).passes();
     }
-    check_stdio("", &[&refusing(CRASH, "expect_error: true, expect: { contains: city }")]).is("failed", 1);
+    check_stdio("", &[&refusing(CRASH, "expect_error: true, expect: { contains: city }")])
+        .is("failed", 1);
 }
 
 #[test]
@@ -123,7 +137,10 @@ fn a_transient_refusal_is_retried_unless_it_is_expected() {
     let check = |fault: &str, call: &str| {
         Project::with_shop(&format!("command: faulty-mcp {fault}, retries: 1"), &[call]).check("")
     };
-    assert_eq!(check("rate-limits-once", "{ tool: list_orders }").passes().fixture(0)["flaky"], true);
+    assert_eq!(
+        check("rate-limits-once", "{ tool: list_orders }").passes().fixture(0)["flaky"],
+        true
+    );
     let expected = "{ tool: list_orders, expect_error: true, expect: { contains: '429' } }";
     assert_eq!(check("rate-limits-once", expected).passes().fixture(0)["flaky"], false);
     let lacking = check("lacks-key", "{ tool: list_orders }");
@@ -132,8 +149,7 @@ fn a_transient_refusal_is_retried_unless_it_is_expected() {
 
 #[test]
 fn a_javascript_tool_is_classified_by_what_it_threw_and_what_its_requests_got() {
-    let code =
-        "if (params.slip) return apiKey; await fetch('https://shop.test/'); return { error: 'No luck' };";
+    let code = "if (params.slip) return apiKey; await fetch('https://shop.test/'); return { error: 'No luck' };";
     let mocked = |status: u16, rest: &str| {
         format!("{{ tool: shop, mocks: [{{ url: '*', status: {status} }}], {rest} }}")
     };
@@ -145,8 +161,12 @@ fn a_javascript_tool_is_classified_by_what_it_threw_and_what_its_requests_got() 
         mocked(500, "expect_error: true"),
         mocked(429, "expect_error: true, expect: { contains: No luck }"),
     ];
-    let checked = Project::with_code(code, "retries: 0", &calls.each_ref().map(String::as_str)).check("");
+    let checked =
+        Project::with_code(code, "retries: 0", &calls.each_ref().map(String::as_str)).check("");
     let rules: Vec<_> = (0..4).map(|position| checked.fixture(position)["rule"].clone()).collect();
-    assert_eq!(rules, ["class-crash", "request-unauthorized", "request-transient", "request-refused"]);
+    assert_eq!(
+        rules,
+        ["class-crash", "request-unauthorized", "request-transient", "request-refused"]
+    );
     assert_eq!(checked.fixture_statuses()[4..], ["passed", "passed"]);
 }

@@ -38,7 +38,8 @@ fn a_disabled_server_is_not_started() {
 
     let project = Project::new();
     let here = project.path("").canonicalize().unwrap().display().to_string();
-    let config = json!({ "mcpServers": servers, "projects": { here: { "disabledMcpServers": ["off"] } } });
+    let config =
+        json!({ "mcpServers": servers, "projects": { here: { "disabledMcpServers": ["off"] } } });
     let checked = project.file(".claude.json", config.to_string()).check("--from .claude.json");
     assert_eq!(names(checked.is("reachable_only", 0)), ["shop"]);
 }
@@ -50,14 +51,27 @@ fn each_client_names_a_url_and_its_credential_in_its_own_way() {
     let with = |key: &str, token: &str| json!({ "shop": { key: url, "headers": { "Authorization": format!("Bearer {token}") } } });
     let codex = format!("[mcp_servers.shop]\nurl = \"{url}\"\n");
     let configs = [
-        ("mcp_config.json", json!({ "mcpServers": with("serverUrl", "${env:API_KEY}") }).to_string()),
+        (
+            "mcp_config.json",
+            json!({ "mcpServers": with("serverUrl", "${env:API_KEY}") }).to_string(),
+        ),
         (".gemini/settings.json", json!({ "mcpServers": with("httpUrl", "$API_KEY") }).to_string()),
-        (".zed/settings.json", json!({ "context_servers": with("url", "right-token") }).to_string()),
+        (
+            ".zed/settings.json",
+            json!({ "context_servers": with("url", "right-token") }).to_string(),
+        ),
         (".codex/config.toml", format!("model = 'x'\n{codex}bearer_token_env_var = 'API_KEY'")),
-        ("config.toml", format!("{codex}http_headers = {{ Authorization = 'Bearer right-token' }}")),
+        (
+            "config.toml",
+            format!("{codex}http_headers = {{ Authorization = 'Bearer right-token' }}"),
+        ),
     ];
     for (name, config) in configs {
-        assert_eq!(check(name, config).is("reachable_only", 0).step("auth")["status"], "passed", "{name}");
+        assert_eq!(
+            check(name, config).is("reachable_only", 0).step("auth")["status"],
+            "passed",
+            "{name}"
+        );
     }
 }
 
@@ -76,14 +90,19 @@ fn codex_and_zed_start_commands() {
     "#;
     assert_eq!(names(check("config.toml", codex).is("reachable_only", 0)), ["shop"]);
     let nested = json!({ "command": { "path": "faulty-mcp", "args": [], "env": null } });
-    check("settings.json", json!({ "context_servers": { "shop": nested } })).is("reachable_only", 0);
-    Project::new().file("a.toml", "[mcp_servers\n").run("check --from a.toml").exits(2, &["not valid TOML"]);
+    check("settings.json", json!({ "context_servers": { "shop": nested } }))
+        .is("reachable_only", 0);
+    Project::new()
+        .file("a.toml", "[mcp_servers\n")
+        .run("check --from a.toml")
+        .exits(2, &["not valid TOML"]);
 }
 
 #[test]
 fn vs_code_values_are_read() {
     let env = json!({ "UNSET": null, "A": "${input:region}", "B": "${config:shop.tier}", "C": "${config:api.key}" });
-    let servers = json!({ "shop": starts_if("$UNSET$A$B$C = eugoldright-token", json!({ "env": env })) });
+    let servers =
+        json!({ "shop": starts_if("$UNSET$A$B$C = eugoldright-token", json!({ "env": env })) });
     let inputs = json!([{ "id": "region", "type": "promptString", "default": "eu" }]);
     let config = json!({ "shop.tier": "gold", "mcp": { "inputs": inputs, "servers": servers } });
     check(".vscode/settings.json", config).is("reachable_only", 0);

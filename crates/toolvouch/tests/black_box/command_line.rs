@@ -19,7 +19,8 @@ fn mixed() -> Project {
 
 #[test]
 fn the_worst_verdict_decides() {
-    let (project, mut flags) = (mixed(), String::new());
+    let project = mixed();
+    let mut flags = String::new();
     let order = [
         ("good", "passed", 0),
         ("bare", "reachable_only", 0),
@@ -33,7 +34,10 @@ fn the_worst_verdict_decides() {
     }
     let all = project.check("");
     assert_eq!(column(&all.report["connectors"], "verdict"), order.map(|(_, verdict, _)| verdict));
-    assert_says(all.report["summary"].as_str().unwrap(), &["bad at reachable", "reachability only (bare)"]);
+    assert_says(
+        all.report["summary"].as_str().unwrap(),
+        &["bad at reachable", "reachability only (bare)"],
+    );
     project.check("--only good --only bare --strict").is("failed", 1);
 }
 
@@ -59,9 +63,10 @@ fn with_no_fixtures_only_a_harmless_tool_is_called() {
         let server = Server::faulty(switches);
         let checked = Project::new().check(&server.url("/mcp"));
         assert_eq!(checked.is("reachable_only", 0).step("smoke_call")["status"], status);
-        let history: Vec<String> =
-            serde_json::from_str(&Project::new().run(&format!("call {} history", server.url("/mcp"))).stdout)
-                .unwrap();
+        let history: Vec<String> = serde_json::from_str(
+            &Project::new().run(&format!("call {} history", server.url("/mcp"))).stdout,
+        )
+        .unwrap();
         assert_eq!(
             json!(
                 history
@@ -86,7 +91,10 @@ fn a_filter_keeps_the_captures_that_its_fixtures_need() {
         "{ tool: echo, label: Second Step, args: { message: '{{id}}' } }",
     ];
     let checked = Project::with_shop("command: faulty-mcp", &calls).check("--filter 'second step'");
-    assert_eq!(column(&checked.passes().step("fixture_call")["checks"], "target"), ["list_orders", "echo"]);
+    assert_eq!(
+        column(&checked.passes().step("fixture_call")["checks"], "target"),
+        ["list_orders", "echo"]
+    );
 }
 
 #[test]

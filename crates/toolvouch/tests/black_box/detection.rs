@@ -13,7 +13,8 @@ fn check_http(switches: &str, path: &str, settings: &str) -> Checked {
 
 #[test]
 fn an_outage_during_the_probe_is_an_outage() {
-    check_http("discover-blip", "/mcp", "").fails_at("reachable", &["503", "`protocol: 2025-11-25`"]);
+    check_http("discover-blip", "/mcp", "")
+        .fails_at("reachable", &["503", "`protocol: 2025-11-25`"]);
     let retried = check_http("discover-blip --revision 2026-07-28", "/mcp", "retries: 1");
     assert_eq!(retried.passes().connector()["protocolVersion"], "2026-07-28");
 }
@@ -23,7 +24,9 @@ fn a_late_answer_to_the_probe_still_means_the_newer_revision() {
     let switches = "speaks-both-eras answers-discover-late";
     let server = Server::faulty("answers-discover-late --revision 2026-07-28");
     let no_handshake = "{ tool: history, expect: { not_contains: initialize } }";
-    Project::with_shop(&format!("url: '{}'", server.url("/mcp")), &[no_handshake]).check("").passes();
+    Project::with_shop(&format!("url: '{}'", server.url("/mcp")), &[no_handshake])
+        .check("")
+        .passes();
     assert_eq!(check_stdio(switches, &[]).connector()["protocolVersion"], "2026-07-28");
 }
 
@@ -62,8 +65,7 @@ fn a_header_annotation_needs_exactly_one_plain_type() {
     for property in
         [json!({ "type": ["string", "null"], "x-mcp-header": "A" }), json!({ "x-mcp-header": "A" })]
     {
-        let tool =
-            json!({ "name": "t", "inputSchema": { "type": "object", "properties": { "a": property } } });
+        let tool = json!({ "name": "t", "inputSchema": { "type": "object", "properties": { "a": property } } });
         check_http(&format!("--revision 2026-07-28 --tool {tool}"), "/mcp", "")
             .is("failed", 1)
             .finds(&["error invalid-header-annotation tools_list"]);

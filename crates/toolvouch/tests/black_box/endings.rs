@@ -24,7 +24,10 @@ fn assert_reports_say(project: &Project, verdict: &str, cause: &str) {
 fn strict_fails_every_report() {
     let project = Project::with_shop("command: faulty-mcp breaks-format", &[SHIPPED]);
     let checked = project.check(&format!("--strict {REPORTS}"));
-    assert_eq!(checked.is("failed", 1).report["strictObjection"], "--strict does not accept 1 warning");
+    assert_eq!(
+        checked.is("failed", 1).report["strictObjection"],
+        "--strict does not accept 1 warning"
+    );
     assert_reports_say(&project, "Failed", "does not accept 1 warning");
     project.run("check --strict").exits(1, &["FAILED", "does not accept 1 warning"]);
     Project::new().check("--strict -- faulty-mcp").is("failed", 1);
@@ -33,9 +36,14 @@ fn strict_fails_every_report() {
 #[test]
 fn an_allowed_finding_is_listed_as_accepted_and_passes_strict() {
     for (fault, id) in [("breaks-format", "output-format-mismatch"), ("banner", "stdout-noise")] {
-        let project =
-            Project::with_shop(&format!("command: faulty-mcp {fault}, allow_findings: [{id}]"), &[SHIPPED]);
-        assert_eq!(project.check("--strict").is("passed", 0).connector()["findings"][0]["accepted"], true);
+        let project = Project::with_shop(
+            &format!("command: faulty-mcp {fault}, allow_findings: [{id}]"),
+            &[SHIPPED],
+        );
+        assert_eq!(
+            project.check("--strict").is("passed", 0).connector()["findings"][0]["accepted"],
+            true
+        );
         project.run("check --strict").exits(0, &[&format!("accepted {id}"), "1 accepted finding"]);
     }
 }
@@ -60,13 +68,16 @@ fn a_run_that_does_not_start_leaves_no_old_result() {
         .run("check --no-such-flag --markdown notes.txt --junit toolvouch.yaml --html new.html")
         .exits(2, &[]);
     assert_eq!(project.read("notes.txt"), "# My notes");
-    assert!(project.read("toolvouch.yaml").starts_with("connectors") && !project.path("new.html").exists());
+    assert!(
+        project.read("toolvouch.yaml").starts_with("connectors")
+            && !project.path("new.html").exists()
+    );
 }
 
 #[test]
 fn two_suites_in_one_folder_are_an_error_that_names_both() {
-    let project =
-        Project::with_shop("command: faulty-mcp", &[SHIPPED]).file("toolvouch.yml", "connectors: {}");
+    let project = Project::with_shop("command: faulty-mcp", &[SHIPPED])
+        .file("toolvouch.yml", "connectors: {}");
     for line in [
         "check",
         "check .",
@@ -97,8 +108,9 @@ fn only_the_used_lines_of_an_env_file_matter() {
 #[test]
 fn an_annotation_names_its_file_from_the_workspace() {
     let suite = "connectors:\n  shop:\n    command: faulty-mcp\n    fixtures:\n      calls:\n        - { tool: throw }\n";
-    let project =
-        Project::new().file("tools/shop/toolvouch.yaml", suite).file("tools/bad.yaml", "conectors: {}");
+    let project = Project::new()
+        .file("tools/shop/toolvouch.yaml", suite)
+        .file("tools/bad.yaml", "conectors: {}");
     let annotations = |target: &str| {
         let mut command = project.command(&format!("check {target}"));
         command
@@ -114,8 +126,9 @@ fn an_annotation_names_its_file_from_the_workspace() {
 
 #[test]
 fn what_init_writes_tests_the_checkout_that_it_is_in() {
-    let answering =
-        |words: &str| json!([crate::scripted::tool("orders", &[], crate::scripted::text(words))]).to_string();
+    let answering = |words: &str| {
+        json!([crate::scripted::tool("orders", &[], crate::scripted::text(words))]).to_string()
+    };
     let first = Project::new().file("tools.json", answering("Two orders"));
     let line = format!(
         "init --out 'my tests/toolvouch.yaml' -- faulty-mcp --tools {}",
@@ -126,8 +139,9 @@ fn what_init_writes_tests_the_checkout_that_it_is_in() {
     first.run(advice).exits(0, &["PASSED"]);
 
     let suite = first.read("my tests/toolvouch.yaml");
-    let second =
-        Project::new().file("tools.json", answering("Broken")).file("my tests/toolvouch.yaml", &suite);
+    let second = Project::new()
+        .file("tools.json", answering("Broken"))
+        .file("my tests/toolvouch.yaml", &suite);
     second.run(advice).exits(1, &["Broken"]);
 
     let code = Project::new().file("src/t.js", "const execute = () => 'Fine'");

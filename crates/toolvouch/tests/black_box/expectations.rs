@@ -16,7 +16,9 @@ fn text(text: &str) -> Value {
 fn judge(cases: &[(Value, &str, &str, &str)]) {
     let calls: Vec<_> = cases
         .iter()
-        .map(|(result, keys, ..)| format!("{{ tool: reply, args: {{ result: {result} }}, {keys} }}"))
+        .map(|(result, keys, ..)| {
+            format!("{{ tool: reply, args: {{ result: {result} }}, {keys} }}")
+        })
         .collect();
     let checked = check_stdio("", &calls.iter().map(String::as_str).collect::<Vec<_>>());
     for (position, (result, keys, status, saying)) in cases.iter().enumerate() {
@@ -50,7 +52,12 @@ fn contains_searches_values_only() {
         ),
         (text("Version 1.1"), "expect: { contains: 1.10 }", "failed", "\"1.10\""),
         (text("Sent 2026-01-15"), "expect: { contains: 2026-01-15 }", "passed", ""),
-        (text(&format!("{unshipped}\n{unshipped}")), "expect: { contains: shipped }", "failed", "only a key"),
+        (
+            text(&format!("{unshipped}\n{unshipped}")),
+            "expect: { contains: shipped }",
+            "failed",
+            "only a key",
+        ),
         (texts(&["one", "two"]), "expect: { contains: \"one\\ntwo\" }", "passed", ""),
     ]);
 }
@@ -87,10 +94,17 @@ fn equals_compares_the_body() {
         (texts(&[]), "expect: { equals: null }", "passed", ""),
         (text("plain"), "expect: { equals: null }", "failed", "text, not null"),
         (text("5"), "expect: { equals: '5' }", "failed", "a number, not text"),
-        (text("12345678901234567890123"), "expect: { equals: 12345678901234567890124 }", "failed", ""),
+        (
+            text("12345678901234567890123"),
+            "expect: { equals: 12345678901234567890124 }",
+            "failed",
+            "",
+        ),
     ]);
-    let checked =
-        check_stdio("", &["{ tool: list_orders, select: '$.orders[0]', expect: { equals: { id: AB-99 } } }"]);
+    let checked = check_stdio(
+        "",
+        &["{ tool: list_orders, select: '$.orders[0]', expect: { equals: { id: AB-99 } } }"],
+    );
     assert_eq!(
         checked.fixture(0)["diff"],
         "- expected\n+ actual\n  {\n-   \"id\": \"AB-99\"\n+   \"id\": \"AB-77\"\n  }"
@@ -102,8 +116,18 @@ fn min_items_counts_one_list_or_says_that_it_could_not() {
     judge(&[
         (text("[1, 2]"), "expect: { min_items: 2 }", "passed", "2 items"),
         (text("[1]"), "expect: { min_items: 2 }", "failed", "at least 2"),
-        (text(r#"{"rows": [1], "errors": [], "total": 1}"#), "expect: { min_items: 1 }", "passed", "`rows`"),
-        (text(r#"{"errors": ["expired"]}"#), "expect: { min_items: 1 }", "failed", "could not count"),
+        (
+            text(r#"{"rows": [1], "errors": [], "total": 1}"#),
+            "expect: { min_items: 1 }",
+            "passed",
+            "`rows`",
+        ),
+        (
+            text(r#"{"errors": ["expired"]}"#),
+            "expect: { min_items: 1 }",
+            "failed",
+            "could not count",
+        ),
         (text(r#"{"a": [1], "b": [1]}"#), "expect: { min_items: 1 }", "failed", "could not count"),
         (
             json!({ "content": [], "structuredContent": text("one") }),
@@ -130,16 +154,24 @@ fn select_gives_a_value_or_a_list() {
 
 #[test]
 fn a_refusal_fails_unless_it_is_expected() {
-    let refused = || json!({ "content": [{ "type": "text", "text": "No such order" }], "isError": true });
+    let refused =
+        || json!({ "content": [{ "type": "text", "text": "No such order" }], "isError": true });
     judge(&[
         (refused(), "label: no assertion at all", "failed", "No such order"),
         (refused(), "expect: { contains: order }", "failed", "returned an error"),
-        (refused(), "expect_error: true, expect: { contains: No such }", "passed", "refused as expected"),
+        (
+            refused(),
+            "expect_error: true, expect: { contains: No such }",
+            "passed",
+            "refused as expected",
+        ),
         (refused(), "expect_error: true, expect: { contains: expired }", "failed", "expired"),
         (text("Fine"), "expect_error: true", "failed", "expects a refusal"),
     ]);
-    check_stdio("", &["{ tool: throw }"]).fails_at("smoke_call", &["-32602", "Order numbers start with AB"]);
-    check_stdio("", &["{ tool: throw, expect_error: true, expect: { contains: start with AB } }"]).passes();
+    check_stdio("", &["{ tool: throw }"])
+        .fails_at("smoke_call", &["-32602", "Order numbers start with AB"]);
+    check_stdio("", &["{ tool: throw, expect_error: true, expect: { contains: start with AB } }"])
+        .passes();
 }
 
 #[test]
@@ -178,7 +210,10 @@ fn captured_values_reach_later_calls() {
     );
     assert_eq!(checked.fixture_statuses(), ["passed", "passed", "failed", "failed", "not_run"]);
     let sent = &checked.fixture(0)["args"];
-    assert_eq!(sent["u"].as_str().unwrap().split('-').map(str::len).collect::<Vec<_>>(), [8, 4, 4, 4, 12]);
+    assert_eq!(
+        sent["u"].as_str().unwrap().split('-').map(str::len).collect::<Vec<_>>(),
+        [8, 4, 4, 4, 12]
+    );
     assert!(sent["t"].as_str().unwrap().ends_with('Z'), "{sent}");
 }
 

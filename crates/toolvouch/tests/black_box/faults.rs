@@ -7,10 +7,13 @@ use crate::harness::{Project, SHIPPED, assert_says, check_stdio, column, on_each
 
 #[test]
 fn a_banner_on_stdout_fails_and_the_run_goes_on() {
-    for (switch, line) in [("banner", "Shop server v1.0 is ready!"), ("banner-without-newline", "Loading...")]
+    for (switch, line) in
+        [("banner", "Shop server v1.0 is ready!"), ("banner-without-newline", "Loading...")]
     {
         let checked = check_stdio(switch, &[SHIPPED]);
-        checked.fails_at("tools_list", &[line, "log to stderr"]).finds(&["error stdout-noise tools_list"]);
+        checked
+            .fails_at("tools_list", &[line, "log to stderr"])
+            .finds(&["error stdout-noise tools_list"]);
         assert_eq!(checked.fixture_statuses(), ["passed"]);
     }
 }
@@ -23,8 +26,10 @@ fn logging_to_stdout_during_a_call_fails_the_step_that_saw_it() {
 
 #[test]
 fn an_allowed_finding_is_a_warning() {
-    let project =
-        Project::with_shop("command: faulty-mcp banner, allow_findings: [stdout-noise]", &[SHIPPED]);
+    let project = Project::with_shop(
+        "command: faulty-mcp banner, allow_findings: [stdout-noise]",
+        &[SHIPPED],
+    );
     project.check("").is("passed", 0).finds(&["warning stdout-noise tools_list"]);
 }
 
@@ -32,13 +37,19 @@ fn an_allowed_finding_is_a_warning() {
 fn a_crash_at_start_fails_reachable_with_its_code_and_stderr() {
     let checked = check_stdio("crashes-at-start", &[SHIPPED]);
     checked
-        .fails_at("reachable", &["exited with code 3", "ModuleNotFoundError: No module named 'teapot'"])
+        .fails_at(
+            "reachable",
+            &["exited with code 3", "ModuleNotFoundError: No module named 'teapot'"],
+        )
         .finds(&[]);
     assert_eq!(
         column(&checked.connector()["steps"], "status"),
         ["passed", "failed", "not_run", "not_run", "not_run", "not_run"]
     );
-    assert_eq!(checked.step("reachable")["stderr"].as_str().unwrap().matches("Traceback").count(), 1);
+    assert_eq!(
+        checked.step("reachable")["stderr"].as_str().unwrap().matches("Traceback").count(),
+        1
+    );
 }
 
 #[test]
@@ -51,7 +62,8 @@ fn a_server_that_never_writes_fails_reachable() {
 #[test]
 fn garbage_fails_reachable_and_is_quoted() {
     let checked =
-        Project::with_shop("command: faulty-mcp garbage, connect_timeout: 2s", &[SHIPPED]).check("");
+        Project::with_shop("command: faulty-mcp garbage, connect_timeout: 2s", &[SHIPPED])
+            .check("");
     checked.fails_at("reachable", &["but no answer"]).finds(&["error stdout-noise reachable"]);
     assert_says(checked.connector()["findings"][0]["message"].as_str().unwrap(), &["nonsense"]);
     check_stdio("flood", &[SHIPPED]).fails_at("reachable", &["floods"]);
@@ -84,7 +96,9 @@ fn a_result_is_held_against_its_output_schema() {
         .fails_at("fixture_call", &["`structuredContent` is missing"])
         .finds(&["error missing-structured-content fixture_call"]);
     let broken = check_stdio("breaks-output-schema", &[SHIPPED]);
-    broken.fails_at("fixture_call", &["/order/status"]).finds(&["error output-schema-mismatch fixture_call"]);
+    broken
+        .fails_at("fixture_call", &["/order/status"])
+        .finds(&["error output-schema-mismatch fixture_call"]);
     assert_eq!(broken.fixture_statuses(), ["failed"]);
     check_stdio("breaks-format", &[SHIPPED])
         .is("passed", 0)
@@ -95,7 +109,10 @@ fn a_result_is_held_against_its_output_schema() {
 fn a_schema_that_cannot_be_used_is_never_a_pass() {
     // Each level refers to the next one twice, so checking it takes 2^40 steps.
     let level = |n: usize| {
-        (format!("d{n}"), json!({ "anyOf": vec![json!({ "$ref": format!("#/$defs/d{}", n + 1) }); 2] }))
+        (
+            format!("d{n}"),
+            json!({ "anyOf": vec![json!({ "$ref": format!("#/$defs/d{}", n + 1) }); 2] }),
+        )
     };
     let costly = serde_json::Value::from_iter(
         (0..40).map(level).chain([("d40".to_owned(), json!({ "type": "null" }))]),
@@ -106,15 +123,19 @@ fn a_schema_that_cannot_be_used_is_never_a_pass() {
         json!({ "type": "object", "$ref": "#/$defs/d0", "$defs": costly }),
     ];
     for schema in schemas {
-        let tool = json!({ "name": "odd", "inputSchema": { "type": "object" }, "outputSchema": schema });
-        let call = "{ tool: odd, args: { result: { content: [], structuredContent: { a: 1e999 } } } }";
-        check_stdio(&format!("--tool '{tool}'"), &[call]).fails_at("fixture_call", &["`outputSchema`"]);
+        let tool =
+            json!({ "name": "odd", "inputSchema": { "type": "object" }, "outputSchema": schema });
+        let call =
+            "{ tool: odd, args: { result: { content: [], structuredContent: { a: 1e999 } } } }";
+        check_stdio(&format!("--tool '{tool}'"), &[call])
+            .fails_at("fixture_call", &["`outputSchema`"]);
     }
 }
 
 #[test]
 fn an_empty_list_passes_the_smoke_call_and_fails_its_fixture() {
-    let checked = check_stdio("token-expired", &["{ tool: list_orders, expect: { min_items: 1 } }"]);
+    let checked =
+        check_stdio("token-expired", &["{ tool: list_orders, expect: { min_items: 1 } }"]);
     checked.fails_at("fixture_call", &["`orders` has 0 items"]);
     assert_eq!(checked.step("smoke_call")["status"], "passed");
 }
@@ -136,7 +157,10 @@ fn three_calls_with_no_answer_stop_the_rest() {
         let call = "{ tool: list_orders, expect_error: true, timeout: 100ms }";
         let checked = Project::with_shop(settings, &[call; 5]).check("");
         checked.fails_at("smoke_call", &["No answer in 100 ms"]);
-        assert_eq!(checked.fixture_statuses(), ["failed", "failed", "failed", "not_run", "not_run"]);
+        assert_eq!(
+            checked.fixture_statuses(),
+            ["failed", "failed", "failed", "not_run", "not_run"]
+        );
     });
 }
 
@@ -149,8 +173,7 @@ fn a_server_that_dies_in_a_call_has_not_refused_it() {
 
 #[test]
 fn messages_are_held_against_the_revision_that_is_spoken() {
-    let audio =
-        "{ tool: reply, args: { result: { content: [{ type: audio, data: AAAA, mimeType: audio/wav }] } } }";
+    let audio = "{ tool: reply, args: { result: { content: [{ type: audio, data: AAAA, mimeType: audio/wav }] } } }";
     check_stdio("--revision 2025-03-26", &[audio]).passes();
     check_stdio("--revision 2024-11-05", &[audio])
         .fails_at("fixture_call", &["/content/0", "came with 2025-03-26"]);
@@ -209,7 +232,8 @@ fn what_is_no_mcp_endpoint_fails_reachable() {
     let check = |url: String| Project::with_shop(&format!("url: '{url}'"), &[SHIPPED]).check("");
     let stopped = Server::faulty("").url("/mcp");
     check(stopped).fails_at("reachable", &["Could not connect", "Start the server"]);
-    let (sound, page) = (Server::faulty(""), Server::faulty("web-page"));
+    let sound = Server::faulty("");
+    let page = Server::faulty("web-page");
     check(sound.url("/wrong")).fails_at("reachable", &["404", "Check the path"]);
     check(page.url("/mcp")).fails_at("reachable", &["text/html", "Sign in"]);
     check(sound.url("/mcp").replace("http:", "https:")).fails_at("reachable", &["TLS handshake"]);

@@ -4,19 +4,20 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub const STEPS: [&str; 6] = ["config", "reachable", "auth", "tools_list", "smoke_call", "fixture_call"];
+pub const STEPS: [&str; 6] =
+    ["config", "reachable", "auth", "tools_list", "smoke_call", "fixture_call"];
 pub const SHIPPED: &str =
     "{ tool: get_order_status, args: { order_number: AB-77 }, expect: { contains: shipped } }";
 
 pub struct Project {
     folder: TempDir,
     env: Vec<(String, String)>,
-    most_mib: Option<usize>,
+    max_mib: Option<usize>,
 }
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), env: Vec::new(), most_mib: None }
+        Self { folder: TempDir::new().unwrap(), env: Vec::new(), max_mib: None }
     }
 
     /// A suite of one connector, `shop`, with these settings and calls in YAML's one-line form.
@@ -40,7 +41,7 @@ impl Project {
 
     /// Each process that it starts dies past this much memory, or after a minute of processor time.
     pub fn capped(self, mib: usize) -> Self {
-        Self { most_mib: Some(mib), ..self }
+        Self { max_mib: Some(mib), ..self }
     }
 
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -60,8 +61,9 @@ impl Project {
     /// `line` is split as a shell would split it.
     pub fn command(&self, line: &str) -> Command {
         let toolvouch = env!("CARGO_BIN_EXE_toolvouch");
-        let mut command = toolvouch_testkit::program(if self.most_mib.is_some() { "sh" } else { toolvouch });
-        if let Some(mib) = self.most_mib {
+        let mut command =
+            toolvouch_testkit::program(if self.max_mib.is_some() { "sh" } else { toolvouch });
+        if let Some(mib) = self.max_mib {
             let script = format!("ulimit -d {} && ulimit -t 60 && exec \"$0\" \"$@\"", mib * 1024);
             command.args(["-c", &script, toolvouch]);
         }
@@ -75,10 +77,11 @@ impl Project {
 
     pub fn run(&self, line: &str) -> Ran {
         let output = self.command(line).output().unwrap();
-        let (stdout, stderr) =
-            (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("panicked at"), "{stderr}");
-        let code = output.status.code().unwrap_or_else(|| panic!("`{line}`: {}\n{stderr}", output.status));
+        let code =
+            output.status.code().unwrap_or_else(|| panic!("`{line}`: {}\n{stderr}", output.status));
         Ran { code, stdout, stderr }
     }
 
@@ -95,10 +98,9 @@ impl Project {
     /// Any command that gives a run's report.
     pub fn report(&self, command: &str, flags: &str) -> Checked {
         let ran = self.run(&format!("{command} --json {flags}"));
-        let report: Value = ran
-            .stdout
-            .parse()
-            .unwrap_or_else(|_| panic!("no JSON, exit {}:\n{}{}", ran.code, ran.stdout, ran.stderr));
+        let report: Value = ran.stdout.parse().unwrap_or_else(|_| {
+            panic!("no JSON, exit {}:\n{}{}", ran.code, ran.stdout, ran.stderr)
+        });
         for connector in report["connectors"].as_array().unwrap() {
             assert_eq!(column(&connector["steps"], "step")[..STEPS.len()], STEPS);
             for step in connector["steps"]
@@ -108,7 +110,8 @@ impl Project {
                 .filter(|step| step["step"] == connector["firstFailedStep"])
             {
                 assert!(
-                    step["message"] != "" && step["fix"].as_str().is_some_and(|fix| !fix.is_empty()),
+                    step["message"] != ""
+                        && step["fix"].as_str().is_some_and(|fix| !fix.is_empty()),
                     "no cause or fix: {step:#}"
                 );
             }
@@ -123,7 +126,8 @@ pub fn tool(body: &str) -> String {
 
 /// Checks the faulty server over stdio, with these switches.
 pub fn check_stdio(switches: &str, calls: &[&str]) -> Checked {
-    Project::with_shop(&format!("command: {}", json!(format!("faulty-mcp {switches}"))), calls).check("")
+    Project::with_shop(&format!("command: {}", json!(format!("faulty-mcp {switches}"))), calls)
+        .check("")
 }
 
 /// Gives `test` the settings for the faulty server on each transport in turn.
@@ -173,7 +177,12 @@ impl Checked {
     }
 
     pub fn step(&self, name: &str) -> &Value {
-        self.connector()["steps"].as_array().unwrap().iter().find(|step| step["step"] == name).unwrap()
+        self.connector()["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|step| step["step"] == name)
+            .unwrap()
     }
 
     pub fn fixture(&self, position: usize) -> &Value {
@@ -204,7 +213,8 @@ impl Checked {
     #[track_caller]
     pub fn stops_at(&self, name: &str, saying: &[&str]) -> &Self {
         assert_eq!(self.connector()["firstFailedStep"], name, "{:#}", self.report);
-        let words = ["message", "fix", "stderr"].map(|key| self.step(name)[key].as_str().unwrap_or_default());
+        let words = ["message", "fix", "stderr"]
+            .map(|key| self.step(name)[key].as_str().unwrap_or_default());
         assert_says(&words.join("\n"), saying);
         self
     }
@@ -218,8 +228,9 @@ impl Checked {
     #[track_caller]
     pub fn finds(&self, expected: &[&str]) -> &Self {
         let findings = self.connector()["findings"].as_array().unwrap().iter();
-        let found = findings
-            .map(|finding| ["severity", "id", "step"].map(|key| finding[key].as_str().unwrap()).join(" "));
+        let found = findings.map(|finding| {
+            ["severity", "id", "step"].map(|key| finding[key].as_str().unwrap()).join(" ")
+        });
         assert_eq!(found.collect::<Vec<_>>(), expected, "{:#}", self.report);
         self
     }

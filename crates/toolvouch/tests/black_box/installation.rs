@@ -26,14 +26,17 @@ fn act(project: &Project, inputs: &[(&str, &str)]) -> i32 {
     );
     let step = steps.last().unwrap();
     let variables = step["env"].as_object().unwrap().iter().map(|(variable, expression)| {
-        let input = expression.as_str().unwrap().trim_start_matches("${{ inputs.").trim_end_matches(" }}");
+        let input =
+            expression.as_str().unwrap().trim_start_matches("${{ inputs.").trim_end_matches(" }}");
         let given = inputs.iter().find(|(name, _)| *name == input).map(|(_, value)| *value);
         (variable, given.or(action["inputs"][input]["default"].as_str()).unwrap())
     });
     let mut bash = program("bash");
     bash.args(["-eo", "pipefail", "-c", step["run"].as_str().unwrap()]).envs(variables);
     bash.envs(
-        ["GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "RUNNER_TEMP"].into_iter().zip(["summary", "outputs", "."]),
+        ["GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT", "RUNNER_TEMP"]
+            .into_iter()
+            .zip(["summary", "outputs", "."]),
     );
     bash.current_dir(project.path("")).output().unwrap().status.code().unwrap()
 }
@@ -71,8 +74,8 @@ fn weaker_isolation_is_told_once() {
     // The filter holds for this thread and what it starts, which so meet a kernel with none of the three.
     let on_a_plain_kernel = move || {
         let calls = [libc::SYS_seccomp, libc::SYS_unshare, libc::SYS_landlock_create_ruleset];
-        let (rules, missing) =
-            (calls.map(|call| (call, Vec::new())), SeccompAction::Errno(libc::ENOSYS.cast_unsigned()));
+        let rules = calls.map(|call| (call, Vec::new()));
+        let missing = SeccompAction::Errno(libc::ENOSYS.cast_unsigned());
         let filter = SeccompFilter::new(
             rules.into(),
             SeccompAction::Allow,

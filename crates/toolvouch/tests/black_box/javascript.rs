@@ -16,7 +16,11 @@ fn the_offline_example_passes() {
     );
     Project::new().run(&line).exits(
         0,
-        &["\"celsius\": 4", "Looked up Oslo", "GET https://api.weather.example/v1/current?city=Oslo → 200"],
+        &[
+            "\"celsius\": 4",
+            "Looked up Oslo",
+            "GET https://api.weather.example/v1/current?city=Oslo → 200",
+        ],
     );
 }
 
@@ -24,8 +28,14 @@ fn the_offline_example_passes() {
 fn exec_gives_the_result_the_console_and_the_measurements() {
     let project = Project::new().file("t.js", tool("console.warn({ key: config.KEY }); return { twice: params.n * 2, key: config.KEY, to: 'ada@example.com' }"));
     let (code, reply) = project.exec("--params '{\"n\": 21}' --config KEY=in-use-123");
-    assert_eq!((code, &reply["success"], &reply["isolation"]), (0, &json!(true), &json!("seccomp")));
-    assert_eq!(reply["result"], json!({ "twice": 42, "key": "[redacted]", "to": "ada@example.com" }));
+    assert_eq!(
+        (code, &reply["success"], &reply["isolation"]),
+        (0, &json!(true), &json!("seccomp"))
+    );
+    assert_eq!(
+        reply["result"],
+        json!({ "twice": 42, "key": "[redacted]", "to": "ada@example.com" })
+    );
     assert_eq!(
         (column(&reply["consoleOutput"], "level"), column(&reply["consoleOutput"], "message")),
         (vec!["warn"], vec!["{ key: '[redacted]' }"])
@@ -56,7 +66,10 @@ fn exec_exits_1_on_a_failure_or_a_refusal() {
             "{reply}"
         );
         assert!(line.is_none_or(|line| reply["error"]["line"] == line), "{reply}");
-        assert_eq!(column(&reply["consoleOutput"], "message").len(), source.matches("so far").count());
+        assert_eq!(
+            column(&reply["consoleOutput"], "message").len(),
+            source.matches("so far").count()
+        );
     }
     let (code, reply) = Project::new().file("t.js", tool("return { success: false }")).exec("");
     assert_eq!((code, &reply["success"]), (1, &json!(false)));
@@ -68,10 +81,17 @@ fn exec_exits_1_on_a_failure_or_a_refusal() {
 
 #[test]
 fn the_operator_sets_the_limits() {
-    let project = || Project::new().file("t.js", tool("return new ArrayBuffer(2 ** 25).byteLength"));
+    let project =
+        || Project::new().file("t.js", tool("return new ArrayBuffer(2 ** 25).byteLength"));
     assert_eq!(project().exec("").0, 0);
-    assert_eq!(project().env("TOOLVOUCH_TOOL_MEMORY_MIB", "16").exec("").1["error"]["type"], "MemoryLimit");
-    project().env("TOOLVOUCH_TOOL_TIME", "soon").run("exec t.js").exits(2, &["TOOLVOUCH_TOOL_TIME"]);
+    assert_eq!(
+        project().env("TOOLVOUCH_TOOL_MEMORY_MIB", "16").exec("").1["error"]["type"],
+        "MemoryLimit"
+    );
+    project()
+        .env("TOOLVOUCH_TOOL_TIME", "soon")
+        .run("exec t.js")
+        .exits(2, &["TOOLVOUCH_TOOL_TIME"]);
 }
 
 #[test]
@@ -80,15 +100,23 @@ fn validate_reports_each_file() {
         .file("good.js", format!("\u{feff}{}", tool("return 'require'")))
         .file("bad.js", tool("\n  const fs = require('fs')"));
     project.run("validate good.js").exits(0, &["good.js is valid"]);
-    project.run("validate good.js bad.js").exits(1, &["bad.js:2:14: error SecurityViolation", "has 1 error"]);
+    project
+        .run("validate good.js bad.js")
+        .exits(1, &["bad.js:2:14: error SecurityViolation", "has 1 error"]);
     project.run("validate missing.js").exits(2, &["missing.js"]);
     let reply: Value = project.run("validate bad.js --json").stdout.parse().unwrap();
-    assert_eq!((&reply["valid"], &reply["blockedFeatures"]), (&json!(false), &json!(["require", "fs"])));
+    assert_eq!(
+        (&reply["valid"], &reply["blockedFeatures"]),
+        (&json!(false), &json!(["require", "fs"]))
+    );
     assert_eq!(
         (column(&reply["errors"], "type"), column(&reply["warnings"], "type")),
         (vec!["SecurityViolation"], vec!["BlockedFeature"])
     );
-    Project::new().file("deep.js", "[".repeat(500_000)).run("validate deep.js").exits(1, &["SyntaxError"]);
+    Project::new()
+        .file("deep.js", "[".repeat(500_000))
+        .run("validate deep.js")
+        .exits(1, &["SyntaxError"]);
 }
 
 #[test]
@@ -115,7 +143,8 @@ fn a_tools_result_is_judged_like_an_mcp_tools() {
 
 #[test]
 fn a_sandbox_limit_is_never_a_refusal() {
-    for (body, saying) in [("for (;;) {}", "Timeout"), ("new ArrayBuffer(2 ** 30)", "MemoryLimit")] {
+    for (body, saying) in [("for (;;) {}", "Timeout"), ("new ArrayBuffer(2 ** 30)", "MemoryLimit")]
+    {
         let checked = Project::with_code(
             &format!("console.log('so far'); {body}"),
             "timeout: 1s",
@@ -123,7 +152,10 @@ fn a_sandbox_limit_is_never_a_refusal() {
         )
         .check("");
         assert_eq!(
-            column(&checked.fails_at("smoke_call", &[saying]).fixture(0)["consoleOutput"], "message"),
+            column(
+                &checked.fails_at("smoke_call", &[saying]).fixture(0)["consoleOutput"],
+                "message"
+            ),
             ["so far"]
         );
     }
@@ -157,13 +189,18 @@ fn a_file_is_a_target_for_check_list_and_call() {
     let project = Project::new()
         .file("double.js", tool("return params.n * config.BY"))
         .file("t/big.js", "test('big', () => expect(res.body).to.be.above(40))");
-    let project = project
-        .file("t/calls.json", r#"{"calls": [{"tool": "double", "args": {"n": 21}, "test_file": "big.js"}]}"#);
+    let project = project.file(
+        "t/calls.json",
+        r#"{"calls": [{"tool": "double", "args": {"n": 21}, "test_file": "big.js"}]}"#,
+    );
     project.check("double.js --fixtures t/calls.json --env BY=2").passes();
     project.run("list double.js").exits(0, &["double()"]);
     project
         .run("call double.js double n=21 --env BY=2 --test t/big.js --save")
         .exits(0, &["42", "✓ big", "set `BY`"]);
-    assert_says(&project.read("toolvouch.yaml"), &["code_file: double.js", "test_file: t/big.js", "${BY}"]);
+    assert_says(
+        &project.read("toolvouch.yaml"),
+        &["code_file: double.js", "test_file: t/big.js", "${BY}"],
+    );
     project.env("BY", "2").check("").passes();
 }

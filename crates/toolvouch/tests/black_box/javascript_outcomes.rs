@@ -32,7 +32,8 @@ fn what_the_sandbox_lacks_could_not_run() {
         "await crypto.subtle.encrypt()".to_owned(),
         "try { new MessageChannel() } catch (error) { return { error: error.message } }".to_owned(),
     ];
-    let calls = ["{ tool: shop, expect: { contains: '234' } }", "{ tool: shop, expect_error: true }"];
+    let calls =
+        ["{ tool: shop, expect: { contains: '234' } }", "{ tool: shop, expect_error: true }"];
     for body in &bodies {
         let checked = Project::with_code(body, NO_SETTINGS, &calls).check("");
         checked.is("could_not_run", 3);
@@ -43,7 +44,8 @@ fn what_the_sandbox_lacks_could_not_run() {
     let project = Project::with_code(&bodies[1], NO_SETTINGS, &[CALL]);
     let (code, reply) = project.exec("");
     assert_eq!((code, &reply["error"]["type"]), (3, &json!("NotSupported")));
-    let health = project.run("health --json --allow-writes").stdout.parse::<serde_json::Value>().unwrap();
+    let health =
+        project.run("health --json --allow-writes").stdout.parse::<serde_json::Value>().unwrap();
     assert_eq!(column(&health["tools"], "executionHealth"), ["UNKNOWN"]);
 }
 
@@ -62,7 +64,9 @@ fn what_the_sandbox_lacks_is_not_a_scripts_fault() {
         format!("const text = {SWISS}; test('a', () => expect(text).to.exist)"),
     ];
     for script in scripts {
-        check_script(&script).is("could_not_run", 3).stops_at("fixture_call", &["de-CH", "sandbox"]);
+        check_script(&script)
+            .is("could_not_run", 3)
+            .stops_at("fixture_call", &["de-CH", "sandbox"]);
     }
 }
 
@@ -89,13 +93,13 @@ fn a_test_that_completes_no_assertion_fails() {
         "await null; expect(res.body).to.have.keys('id')",
         "setTimeout(() => expect(1).to.be.ok, 9000)",
     ];
-    check_script(&complete.map(|body| format!("test('a', async () => {{ {body} }})")).join("\n")).passes();
+    check_script(&complete.map(|body| format!("test('a', async () => {{ {body} }})")).join("\n"))
+        .passes();
 }
 
 #[test]
 fn config_keeps_its_types() {
-    let secrets =
-        "secrets: { OFF: False, N: 16, TEXT: 'false', V: '${V}', TYPED: { value: '${V}', type: number } }";
+    let secrets = "secrets: { OFF: False, N: 16, TEXT: 'false', V: '${V}', TYPED: { value: '${V}', type: number } }";
     let call = "{ tool: shop, expect: { equals: { OFF: false, N: 16, TEXT: 'false', V: '5', TYPED: 5 } } }";
     let project = Project::with_code("return config", secrets, &[call]).env("V", "5");
     project.check("").passes();
@@ -155,7 +159,8 @@ fn what_is_left_behind_with_no_error_passes_and_sends_nothing() {
 #[test]
 fn a_hidden_request_for_the_wrong_url_fails() {
     let saying = ["never used the mock for `https://api.test/right`", "GET https://api.test/wrong"];
-    check(HIDES_WRONG_URL, &format!("{{ tool: shop, {MOCKS_RIGHT_URL} }}")).fails_at("smoke_call", &saying);
+    check(HIDES_WRONG_URL, &format!("{{ tool: shop, {MOCKS_RIGHT_URL} }}"))
+        .fails_at("smoke_call", &saying);
     let reworded =
         "try { await fetch('https://api.test/wrong') } catch { return { error: 'No such order' } }";
     let refusal = format!(

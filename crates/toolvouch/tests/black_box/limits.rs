@@ -20,16 +20,20 @@ fn of(connector: Value) -> Project {
 /// No value fits it, and a validator tries 2 to the 40 ways before it says so.
 pub fn runaway_schema() -> Value {
     let link = |at: usize| json!({ "$ref": format!("#/$defs/{at}") });
-    let choices = (0..40).map(|at| (at.to_string(), json!({ "anyOf": [link(at + 1), link(at + 1)] })));
-    let definitions = Value::from_iter(choices.chain([("40".to_owned(), json!({ "type": "string" }))]));
+    let choices =
+        (0..40).map(|at| (at.to_string(), json!({ "anyOf": [link(at + 1), link(at + 1)] })));
+    let definitions =
+        Value::from_iter(choices.chain([("40".to_owned(), json!({ "type": "string" }))]));
     json!({ "type": "object", "$ref": "#/$defs/0", "$defs": definitions })
 }
 
 #[test]
 fn a_file() {
     let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
-    let shop = |settings: &str| format!("connectors: {{ shop: {{ command: faulty-mcp, {settings} }} }}");
+    let laughs: String =
+        (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    let shop =
+        |settings: &str| format!("connectors: {{ shop: {{ command: faulty-mcp, {settings} }} }}");
     let brackets = format!("${}{}", "[?@".repeat(7), "]".repeat(7));
     let errors: String = (0..300).map(|number| format!("unknown{number}: 1\n")).collect();
     let cases = [
@@ -78,7 +82,9 @@ fn any_file_that_is_too_large_or_has_no_end() {
 
 #[test]
 fn a_message() {
-    for (switch, limit) in [("endless-message", "limit of 32 MiB"), ("deep-nesting", "limit of 128 levels")] {
+    for (switch, limit) in
+        [("endless-message", "limit of 32 MiB"), ("deep-nesting", "limit of 128 levels")]
+    {
         let check = |settings: &str| {
             Project::with_shop(settings, &[SHIPPED])
                 .capped(CAP_MIB)
@@ -119,14 +125,17 @@ fn json_of_small_values() {
         let structured = format!(r#"{{"content":[],"structuredContent":{{"a":{list}}}}}"#);
         check(&structured, json!({ "min_items": 1 })).fails_at("smoke_call", &[limit]);
         let text = crate::scripted::text(&list).to_string();
-        check(&text, json!({ "min_items": 1 })).is("could_not_run", 3).stops_at("fixture_call", &[limit]);
+        check(&text, json!({ "min_items": 1 }))
+            .is("could_not_run", 3)
+            .stops_at("fixture_call", &[limit]);
         check(&text, json!({ "not_contains": "error" })).is("passed", 0);
     }
 }
 
 #[test]
 fn a_server_that_never_ends() {
-    let form = json!({ "message": "Again?", "requestedSchema": { "type": "object", "properties": {} } });
+    let form =
+        json!({ "message": "Again?", "requestedSchema": { "type": "object", "properties": {} } });
     let asks = json!({ "resultType": "input_required", "inputRequests": { "a": { "method": "elicitation/create", "params": form } } });
     let cases = [
         ("endless-pages", "tools_list", "limit of 1000 pages"),
@@ -136,9 +145,10 @@ fn a_server_that_never_ends() {
     ];
     for (switches, step, limit) in cases {
         let calls = json!([{ "tool": "reply", "args": { "result": asks } }]);
-        let checked =
-            of(json!({ "command": format!("faulty-mcp {switches}"), "fixtures": { "calls": calls } }))
-                .check("");
+        let checked = of(
+            json!({ "command": format!("faulty-mcp {switches}"), "fixtures": { "calls": calls } }),
+        )
+        .check("");
         checked.fails_at(step, &[limit]);
     }
 }
@@ -146,13 +156,16 @@ fn a_server_that_never_ends() {
 #[test]
 fn what_is_cut_and_not_refused() {
     let calls = json!([{ "tool": "list_orders", "expect": { "contains": "no such text" } }]);
-    let long = of(json!({ "command": "faulty-mcp huge-text", "fixtures": { "calls": calls } })).check("");
+    let long =
+        of(json!({ "command": "faulty-mcp huge-text", "fixtures": { "calls": calls } })).check("");
     let (kept, _) = long.fixture(0)["excerpt"].as_str().unwrap().split_once(" … (").unwrap();
     assert_eq!(kept.len(), 1_000);
 
-    let project = of(json!({ "command": ["sh", "-c", "seq 1000000 >&2; exit 1"], "protocol": "2025-11-25" }));
+    let project =
+        of(json!({ "command": ["sh", "-c", "seq 1000000 >&2; exit 1"], "protocol": "2025-11-25" }));
     let checked = project.check("--trace trace");
-    let stderr = checked.fails_at("reachable", &["1000000"]).step("reachable")["stderr"].as_str().unwrap();
+    let stderr =
+        checked.fails_at("reachable", &["1000000"]).step("reachable")["stderr"].as_str().unwrap();
     assert_eq!(stderr.lines().count(), 20);
     assert!((60_000..80_000).contains(&project.read("trace").len()));
 }
@@ -160,7 +173,8 @@ fn what_is_cut_and_not_refused() {
 #[test]
 fn an_output_schema_that_runs_away() {
     let check = |schema: Value| {
-        let tool = json!({ "name": "t", "inputSchema": { "type": "object" }, "outputSchema": schema });
+        let tool =
+            json!({ "name": "t", "inputSchema": { "type": "object" }, "outputSchema": schema });
         let calls = json!([{ "tool": "t", "args": { "result": { "content": [], "structuredContent": { "id": 7 } } } }]);
         of(json!({ "command": ["faulty-mcp", "--tool", tool.to_string()], "fixtures": { "calls": calls } }))
             .check("")
@@ -185,8 +199,8 @@ fn an_answer_from_a_provider() {
 
 #[test]
 fn a_javascript_tool_or_script() {
-    let (grows, passes) =
-        ("for (const kept = []; ; ) kept.push(new ArrayBuffer(2 ** 20))", "test('a', () => {})");
+    let grows = "for (const kept = []; ; ) kept.push(new ArrayBuffer(2 ** 20))";
+    let passes = "test('a', () => {})";
     let large = json!({ "text": "a".repeat(4 * MIB) });
     let cases = [
         (" ".repeat(MIB), json!({}), passes, "The source is larger than the limit of 1 MiB"),
@@ -197,18 +211,24 @@ fn a_javascript_tool_or_script() {
     ];
     for (body, args, script, limit) in cases {
         let calls = json!([{ "tool": "t", "args": args, "test": script }]);
-        of(json!({ "code": tool(&body), "fixtures": { "calls": calls } })).run("check").exits(1, &[limit]);
+        of(json!({ "code": tool(&body), "fixtures": { "calls": calls } }))
+            .run("check")
+            .exits(1, &[limit]);
     }
     for (variable, body, script) in
         [("TOOLVOUCH_TOOL_TIME", "for (;;);", passes), ("TOOLVOUCH_SCRIPT_TIME", "", "for (;;);")]
     {
-        let connector =
-            json!({ "code": tool(body), "fixtures": { "calls": [{ "tool": "t", "test": script }] } });
+        let connector = json!({ "code": tool(body), "fixtures": { "calls": [{ "tool": "t", "test": script }] } });
         of(connector).env(variable, "200ms").run("check").exits(1, &["limit of 200 ms"]);
     }
-    for (logs, limit) in [("'a'", "limit of 1000 entries"), ("'a'.repeat(9000)", "limit of 1 MiB")] {
+    for (logs, limit) in [("'a'", "limit of 1000 entries"), ("'a'.repeat(9000)", "limit of 1 MiB")]
+    {
         let body = format!("for (let line = 0; line < 2000; line++) console.log({logs})");
-        Project::new().capped(CAP_MIB).file("t.js", tool(&body)).run("exec t.js").exits(0, &[limit]);
+        Project::new()
+            .capped(CAP_MIB)
+            .file("t.js", tool(&body))
+            .run("exec t.js")
+            .exits(0, &[limit]);
     }
 }
 
@@ -223,8 +243,9 @@ fn an_npm_package() {
         { "tool": "fillsHeap" },
         { "tool": "returnsText", "args": { "text": "a".repeat(4 * MIB) } },
     ]);
-    let project =
-        of(json!({ "npm": root().join("crates/npm/tests/packages/unruly"), "fixtures": { "calls": calls } }));
+    let project = of(
+        json!({ "npm": root().join("crates/npm/tests/packages/unruly"), "fixtures": { "calls": calls } }),
+    );
     let ran = packages::using(&registry, project).capped(CAP_MIB).run("check");
     ran.exits(1, &["limit of 8 MiB", "limit of 1000 entries", "512 MiB", "limit of 4 MiB"]);
 }

@@ -29,7 +29,9 @@ impl Random {
             2 => letters[at] = 'q',
             _ => letters.swap(at, at + 1),
         }
-        Some(String::from_iter(letters)).filter(|typed| typed != word).unwrap_or_else(|| self.mistype(word))
+        Some(String::from_iter(letters))
+            .filter(|typed| typed != word)
+            .unwrap_or_else(|| self.mistype(word))
     }
 }
 
@@ -55,8 +57,11 @@ fn steps(id: &str) -> Vec<Step> {
     };
     let forbidding = |forbidden, step| Step { forbidden, ..step };
     let others = json!({ "orders": [{ "id": "ZZ-1", "state": "open" }] });
-    let with_ours =
-        || vec![json!({ "orders": [{ "id": "ZZ-1", "state": "open" }, { "id": id, "state": "open" }] })];
+    let with_ours = || {
+        vec![
+            json!({ "orders": [{ "id": "ZZ-1", "state": "open" }, { "id": id, "state": "open" }] }),
+        ]
+    };
     vec![
         step(
             json!({ "tool": "create", "args": { "customer": "ada", "lines": [{ "sku": "tea" }] }, "capture": { "order": "$.order.id", "skus": "$.order.lines[*].sku" } }),
@@ -97,7 +102,12 @@ fn steps(id: &str) -> Vec<Step> {
                 &["/problems"],
             ),
         ),
-        step(json!({ "tool": "cancel", "args": { "number": "{{order}}" } }), &["number"], json!("Done"), &[]),
+        step(
+            json!({ "tool": "cancel", "args": { "number": "{{order}}" } }),
+            &["number"],
+            json!("Done"),
+            &[],
+        ),
         forbidding(
             with_ours(),
             step(
@@ -210,9 +220,12 @@ fn no_broken_answer_that_the_suite_speaks_of_exits_0() {
     let (steps, calls) = passing_suite(&mut random);
     let mut breaks = Vec::new();
     for (at, step) in steps.iter().enumerate() {
-        let bodies =
-            step.spoken_of.iter().flat_map(|pointer| broken_bodies(&step.body, pointer, &mut random));
-        let results = bodies.chain(step.forbidden.clone()).map(text).chain(errors_in_its_place(step));
+        let bodies = step
+            .spoken_of
+            .iter()
+            .flat_map(|pointer| broken_bodies(&step.body, pointer, &mut random));
+        let results =
+            bodies.chain(step.forbidden.clone()).map(text).chain(errors_in_its_place(step));
         breaks.extend(results.map(|result| (at, result)));
     }
     assert!(breaks.len() > 120, "{}", breaks.len());
@@ -225,12 +238,15 @@ fn no_broken_answer_that_the_suite_speaks_of_exits_0() {
 /// Each key, tool name, name in a path and name of a capture in a fixture's JSON.
 fn names_in(written: &str) -> Vec<std::ops::Range<usize>> {
     let is_letter = |letter: char| letter.is_ascii_alphabetic() || letter == '_';
-    let starts =
-        written.match_indices(is_letter).map(|(at, _)| at).filter(|at| !written[..*at].ends_with(is_letter));
+    let starts = written
+        .match_indices(is_letter)
+        .map(|(at, _)| at)
+        .filter(|at| !written[..*at].ends_with(is_letter));
     let words = starts.map(|at| at..at + written[at..].find(|next| !is_letter(next)).unwrap());
     let is_name = |word: &std::ops::Range<usize>| {
         let before = &written[..word.start];
-        let is_in_a_path = before.ends_with('.') && before.rsplit('"').next().unwrap().starts_with('$');
+        let is_in_a_path =
+            before.ends_with('.') && before.rsplit('"').next().unwrap().starts_with('$');
         is_in_a_path
             || written[word.end..].starts_with("\":")
             || before.ends_with("{{")

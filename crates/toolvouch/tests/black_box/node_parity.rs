@@ -23,8 +23,9 @@ fn compare(table: &str, least_snippets: usize) {
 
     let snippets = theirs["result"].as_object().unwrap();
     assert!(snippets.len() >= least_snippets);
-    let differing =
-        snippets.iter().filter(|(name, answer)| !toolvouch_core::json::equal(answer, &ours["result"][name]));
+    let differing = snippets
+        .iter()
+        .filter(|(name, answer)| !toolvouch_core::json::equal(answer, &ours["result"][name]));
     let differences: Vec<_> = differing
         .map(|(name, answer)| format!("{name}\n  Node: {answer}\n  here: {}", ours["result"][name]))
         .collect();

@@ -21,7 +21,9 @@ pub fn registry() -> Server {
 
 /// With Deno, and with this registry as the only one.
 pub fn using(registry: &Server, project: Project) -> Project {
-    project.env("TOOLVOUCH_DENO", deno().to_str().unwrap()).env("NPM_CONFIG_REGISTRY", &registry.url("/"))
+    project
+        .env("TOOLVOUCH_DENO", deno().to_str().unwrap())
+        .env("NPM_CONFIG_REGISTRY", &registry.url("/"))
 }
 
 fn real(name: &str) -> String {
@@ -30,7 +32,10 @@ fn real(name: &str) -> String {
 
 fn health(project: &Project, flags: &str) -> (i32, Value) {
     let ran = project.run(&format!("health --json {flags}"));
-    (ran.code, ran.stdout.parse::<Value>().unwrap_or_else(|_| panic!("{}", ran.stderr))["tools"].take())
+    (
+        ran.code,
+        ran.stdout.parse::<Value>().unwrap_or_else(|_| panic!("{}", ran.stderr))["tools"].take(),
+    )
 }
 
 #[test]
@@ -39,7 +44,11 @@ fn real_packages_with_no_key_and_no_network_are_never_broken() {
     let project = using(&registry, Project::new());
     for (name, count) in REAL {
         let (code, tools) = health(&project, &format!("--offline {}", real(name)));
-        assert_eq!((code, column(&tools, "importHealth")), (4, vec!["HEALTHY"; count]), "{tools:#}");
+        assert_eq!(
+            (code, column(&tools, "importHealth")),
+            (4, vec!["HEALTHY"; count]),
+            "{tools:#}"
+        );
         assert_eq!(tools[0]["package"]["npmPackageName"], name);
         assert!(
             column(&tools, "status").contains(&"needs configuration")
@@ -82,7 +91,8 @@ fn each_way_of_failing_gets_its_own_health() {
             .iter()
             .find(|tool| tool["exportName"] == name)
             .unwrap_or_else(|| panic!("{tools:#}"));
-        let found = json!([tool["importHealth"], tool["executionHealth"], tool["lastError"]["category"]]);
+        let found =
+            json!([tool["importHealth"], tool["executionHealth"], tool["lastError"]["category"]]);
         assert_eq!(found, json!([import, execution, category]), "{flags}: {tool:#}");
         assert!(code == exit_code || flags.contains("hang"), "{flags}");
     }
@@ -110,7 +120,8 @@ fn only_what_is_known_to_be_safe_is_called_unasked() {
     let project = using(&registry, Project::new().file("t.js", "const execute = () => 1"));
     let called = |flags: &str| {
         let tools = health(&project, flags).1;
-        let healthy = tools.as_array().unwrap().iter().filter(|tool| tool["lastSuccessAt"].is_string());
+        let healthy =
+            tools.as_array().unwrap().iter().filter(|tool| tool["lastSuccessAt"].is_string());
         healthy.map(|tool| tool["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(called("npm:notes"), ["addNote"]);
@@ -165,13 +176,18 @@ fn generated_parameters_fit_the_schemas_of_real_tools() {
         .into_iter()
         .chain(REAL.map(|(name, _)| format!("--offline {}", real(name))));
     let lists: Vec<Value> = targets
-        .map(|target| project.run(&format!("list --json {target}")).exits(0, &[]).stdout.parse().unwrap())
+        .map(|target| {
+            project.run(&format!("list --json {target}")).exits(0, &[]).stdout.parse().unwrap()
+        })
         .collect();
     let tools: Vec<_> = lists.iter().flat_map(|list| list["tools"].as_array().unwrap()).collect();
     let misfits = tools.iter().filter(|tool| {
-        let validator =
-            jsonschema::options().should_validate_formats(true).build(&tool["inputSchema"]).unwrap();
-        !validator.is_valid(&toolvouch_core::schema::parameters::generate(&tool["inputSchema"]).into())
+        let validator = jsonschema::options()
+            .should_validate_formats(true)
+            .build(&tool["inputSchema"])
+            .unwrap();
+        !validator
+            .is_valid(&toolvouch_core::schema::parameters::generate(&tool["inputSchema"]).into())
     });
     assert_eq!(misfits.map(|tool| &tool["name"]).collect::<Vec<_>>(), [&Value::Null; 0]);
     assert!(tools.len() >= 60, "{}", tools.len());

@@ -27,8 +27,8 @@ fn an_unknown_name_is_an_error_in_the_suite_wherever_it_stands() {
         "tool: echo, test: \"test('x', () => expect(res.getText()).to.not.include('{{ordr}}'))\"",
         "tool: echo, test_file: gone.js",
     ] {
-        let project =
-            after_create(&format!("{{ {keys} }}")).file("gone.js", "test('x', () => assert.ok('{{ordr}}'))");
+        let project = after_create(&format!("{{ {keys} }}"))
+            .file("gone.js", "test('x', () => assert.ok('{{ordr}}'))");
         project
             .run("check")
             .exits(2, &["Nothing captures `ordr`", "Did you mean `order`?", "Nothing was called"]);
@@ -67,11 +67,12 @@ fn a_capture_is_filled_into_paths_and_scripts_as_data() {
             tool(
                 "gone",
                 &[],
-                text(json!({ "rows": [{ "id": if id.is_string() { json!("other") } else { json!(8) } }] })),
+                text(
+                    json!({ "rows": [{ "id": if id.is_string() { json!("other") } else { json!(8) } }] }),
+                ),
             ),
         ];
-        let script =
-            "test('gone', () => expect(res.body.rows.map((row) => `${row.id}`)).to.not.include('{{id}}'))";
+        let script = "test('gone', () => expect(res.body.rows.map((row) => `${row.id}`)).to.not.include('{{id}}'))";
         let ways = [
             "select: \"$.rows[?@.id=='{{id}}']\", expect: { equals: [] }".to_owned(),
             "select: '$.rows[?@.id=={{id}}]', expect: { equals: [] }".to_owned(),
@@ -79,13 +80,18 @@ fn a_capture_is_filled_into_paths_and_scripts_as_data() {
             "test_file: gone.js".to_owned(),
         ];
         let mut calls = vec!["{ tool: create, capture: { id: $.id } }".to_owned()];
-        calls.extend(
-            ways.iter()
-                .flat_map(|way| ["still_there", "gone"].map(|name| format!("{{ tool: {name}, {way} }}"))),
-        );
-        let project = scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>());
+        calls.extend(ways.iter().flat_map(|way| {
+            ["still_there", "gone"].map(|name| format!("{{ tool: {name}, {way} }}"))
+        }));
+        let project =
+            scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>());
         let checked = project.file("gone.js", script).check("");
-        assert_eq!(checked.fixture_statuses()[1..], ["failed", "passed"].repeat(4), "{:#}", checked.report);
+        assert_eq!(
+            checked.fixture_statuses()[1..],
+            ["failed", "passed"].repeat(4),
+            "{:#}",
+            checked.report
+        );
     }
 }
 
@@ -95,7 +101,8 @@ fn a_capture_is_filled_into_mocks() {
         "{ tool: shop, capture: { id: $.id } }",
         "{ tool: shop, args: { id: '{{id}}' }, mocks: [{ url: 'https://shop.test/{{id}}', json: { of: '{{id}}' } }], expect: { equals: { of: 7 } } }",
     ];
-    let code = "return params.id ? (await fetch(`https://shop.test/${params.id}`)).json() : { id: 7 }";
+    let code =
+        "return params.id ? (await fetch(`https://shop.test/${params.id}`)).json() : { id: 7 }";
     Project::with_code(code, "description: Finds", &calls).check("").passes();
 }
 
@@ -103,8 +110,10 @@ fn a_capture_is_filled_into_mocks() {
 fn a_captured_list_stands_for_each_of_its_items() {
     let check = |answer: &str, expect: &str| {
         let tools = [tool("ids", &[], text(answer)), tool("page", &[], text("Only X2 is left"))];
-        let calls =
-            ["{ tool: ids, capture: { id: '$.a[*].id' } }", &format!("{{ tool: page, expect: {expect} }}")];
+        let calls = [
+            "{ tool: ids, capture: { id: '$.a[*].id' } }",
+            &format!("{{ tool: page, expect: {expect} }}"),
+        ];
         scripted::project(&tools, &calls).check("")
     };
     let both = r#"{"a":[{"id":"X1"},{"id":"X2"}]}"#;
@@ -112,16 +121,18 @@ fn a_captured_list_stands_for_each_of_its_items() {
     check(both, "{ contains: '{{id}}' }").fails_at("fixture_call", &["does not contain \"X1\""]);
     check(r#"{"a":[{"id":"X1"}]}"#, "{ not_contains: '{{id}}' }").passes();
     check(both, "{ not_contains: 'Only {{id}}' }").fails_at("fixture_call", &["captured a list"]);
-    check(r#"{"a":[]}"#, "{ not_contains: '{{id}}' }").fails_at("fixture_call", &["captured an empty list"]);
+    check(r#"{"a":[]}"#, "{ not_contains: '{{id}}' }")
+        .fails_at("fixture_call", &["captured an empty list"]);
     check(r#"{"a":[{"id":null}]}"#, "{ not_contains: '{{id}}' }")
         .fails_at("fixture_call", &["captured null"]);
-    check(r#"{"a":[{"key":"X2"}]}"#, "{ contains: left }").fails_at("fixture_call", &["has no `id`"]);
+    check(r#"{"a":[{"key":"X2"}]}"#, "{ contains: left }")
+        .fails_at("fixture_call", &["has no `id`"]);
 }
 
 #[test]
 fn a_filter_brings_the_earlier_fixtures_that_share_its_captures() {
-    let tools =
-        ["create", "other", "delete", "gone", "later"].map(|name| tool(name, &["id"], text(r#"{"id":7}"#)));
+    let tools = ["create", "other", "delete", "gone", "later"]
+        .map(|name| tool(name, &["id"], text(r#"{"id":7}"#)));
     let calls = [
         "{ tool: create, capture: { id: $.id } }",
         "{ tool: other }",
@@ -129,8 +140,8 @@ fn a_filter_brings_the_earlier_fixtures_that_share_its_captures() {
         "{ tool: gone, test_file: gone.js }",
         "{ tool: later, args: { id: '{{id}}' } }",
     ];
-    let project =
-        scripted::project(&tools, &calls).file("gone.js", "test('x', () => expect({{id}}).to.equal(7))");
+    let project = scripted::project(&tools, &calls)
+        .file("gone.js", "test('x', () => expect({{id}}).to.equal(7))");
     project.check("--filter gone --trace trace.jsonl").passes();
     let called: Vec<_> = traced_calls(&project).iter().map(|call| call["name"].clone()).collect();
     assert_eq!(called, ["create", "delete", "gone"]);
@@ -138,8 +149,9 @@ fn a_filter_brings_the_earlier_fixtures_that_share_its_captures() {
 
 #[test]
 fn a_name_that_is_not_a_secret_can_be_said_so() {
-    let project =
-        |keys: &str| Project::with_shop("command: faulty-mcp", &[&format!("{{ tool: echo, {keys} }}")]);
+    let project = |keys: &str| {
+        Project::with_shop("command: faulty-mcp", &[&format!("{{ tool: echo, {keys} }}")])
+    };
     project("args: { token: ETH }").run("check").exits(2, &["`not_secret`"]);
     check_stdio(
         "",

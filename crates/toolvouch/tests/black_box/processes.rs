@@ -9,15 +9,22 @@ use crate::harness::{Project, SHIPPED, assert_says};
 use crate::server::hosted::{Database, Hosted};
 
 fn pids(project: &Project) -> Vec<String> {
-    std::fs::read_to_string(project.path("pids")).unwrap_or_default().lines().map(str::to_owned).collect()
+    std::fs::read_to_string(project.path("pids"))
+        .unwrap_or_default()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn assert_nothing_is_left(project: &Project) {
     assert!(pids(project).len() >= 2, "the server never started");
     // An orphan stays a zombie until the system's first process collects it.
     let is_running = |pid: &String| {
-        let state =
-            toolvouch_testkit::program("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+        let state = toolvouch_testkit::program("ps")
+            .args(["-o", "stat=", "-p", pid])
+            .output()
+            .unwrap()
+            .stdout;
         !matches!(state.trim_ascii(), [] | [b'Z', ..])
     };
     wait_until("the server and its child are gone", || !pids(project).iter().any(is_running));
@@ -53,10 +60,13 @@ fn a_signal_stops_the_run_and_its_servers() {
     for (sent, code, fault) in
         [(Signal::INT, 130, "hangs"), (Signal::INT, 130, "mute"), (Signal::TERM, 143, "hangs")]
     {
-        let project =
-            Project::with_shop(&format!("command: faulty-mcp --pids pids lingers {fault}"), &[SHIPPED])
-                .file("junit.xml", "an old green");
-        let child = project.command("check --junit junit.xml").stderr(Stdio::piped()).spawn().unwrap();
+        let project = Project::with_shop(
+            &format!("command: faulty-mcp --pids pids lingers {fault}"),
+            &[SHIPPED],
+        )
+        .file("junit.xml", "an old green");
+        let child =
+            project.command("check --junit junit.xml").stderr(Stdio::piped()).spawn().unwrap();
         wait_until("the server has started", || pids(&project).len() == 2);
         signal(&child, sent);
         let output = child.wait_with_output().unwrap();
@@ -76,8 +86,10 @@ fn a_busy_command_and_its_child_end_when_toolvouch_is_killed() {
         wait_until("the command has started", || pids(project).len() >= 2);
         // The command writes its ids at once, maybe before the shell that guards it has joined its group.
         wait_until("it is guarded", || {
-            let members =
-                toolvouch_testkit::program("pgrep").args(["-g", &pids(project)[0]]).output().unwrap();
+            let members = toolvouch_testkit::program("pgrep")
+                .args(["-g", &pids(project)[0]])
+                .output()
+                .unwrap();
             String::from_utf8_lossy(&members.stdout).lines().count() >= 3
         });
     };
@@ -139,8 +151,12 @@ fn what_is_missing_here_could_not_run() {
 fn watch_runs_again_on_each_change_and_survives_a_broken_suite() {
     let project = Project::with_shop("command: faulty-mcp", &[SHIPPED]).file("src/server.js", "1");
     let log = std::fs::File::create(project.path("watch.log")).unwrap();
-    let mut child =
-        project.command("check --watch").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+    let mut child = project
+        .command("check --watch")
+        .stdout(log.try_clone().unwrap())
+        .stderr(log)
+        .spawn()
+        .unwrap();
     let suite = project.read("toolvouch.yaml");
     let changes = [
         ("src/server.js", "22".to_owned()),
@@ -148,7 +164,9 @@ fn watch_runs_again_on_each_change_and_survives_a_broken_suite() {
         ("toolvouch.yaml", suite.replace("shipped", "lost")),
     ];
     let has_run = |times| {
-        wait_until("a run has ended", || project.read("watch.log").matches("Watching").count() == times)
+        wait_until("a run has ended", || {
+            project.read("watch.log").matches("Watching").count() == times
+        })
     };
     for (done, (name, content)) in changes.iter().enumerate() {
         has_run(done + 1);

@@ -32,7 +32,8 @@ fn each_revision_and_transport_is_detected() {
             } else {
                 ""
             };
-            let checked = Project::with_shop(&format!("{settings}{pin}"), EVERY_KIND).check("--strict");
+            let checked =
+                Project::with_shop(&format!("{settings}{pin}"), EVERY_KIND).check("--strict");
             let connector = checked.passes().connector();
             assert_eq!(
                 (&connector["protocolVersion"], &connector["transport"]),
@@ -50,8 +51,9 @@ fn a_plain_json_response_works_like_a_stream() {
 
 #[test]
 fn silence_and_a_slow_start_are_told_apart() {
-    let revision =
-        |switches| check_stdio(switches, &[SHIPPED]).passes().connector()["protocolVersion"].clone();
+    let revision = |switches| {
+        check_stdio(switches, &[SHIPPED]).passes().connector()["protocolVersion"].clone()
+    };
     assert_eq!(revision("ignores-discover"), "2025-11-25");
     assert_eq!(revision("answers-discover-late --revision 2026-07-28"), "2026-07-28");
     let no_handshake = "{ tool: history, expect: { not_contains: initialize } }";
@@ -63,7 +65,8 @@ fn silence_and_a_slow_start_are_told_apart() {
 #[test]
 fn a_pinned_revision_is_the_only_one_spoken() {
     let pinned = |pin, switches| {
-        Project::with_shop(&format!("command: faulty-mcp {switches}, protocol: {pin}"), &[SHIPPED]).check("")
+        Project::with_shop(&format!("command: faulty-mcp {switches}, protocol: {pin}"), &[SHIPPED])
+            .check("")
     };
     pinned("2025-11-25", "exits-on-discover").passes();
     pinned("2025-06-18", "").fails_at("tools_list", &["pinned revision 2025-06-18", "2025-11-25"]);
@@ -98,8 +101,7 @@ fn requests_for_input_get_the_declared_answer_or_are_declined() {
 #[test]
 fn a_task_is_followed_through_its_input_to_its_result() {
     in_both_eras(|settings| {
-        let call =
-            "{ tool: report, respond: { sure: true }, select: $.content.sure, expect: { equals: true } }";
+        let call = "{ tool: report, respond: { sure: true }, select: $.content.sure, expect: { equals: true } }";
         Project::with_shop(settings, &[call]).check("").passes();
     });
 }
@@ -143,7 +145,8 @@ fn a_lost_session_is_renewed_and_each_session_is_ended() {
         let settings = format!("url: '{}'", server.url("/mcp"));
         Project::with_shop(&settings, &[SHIPPED]).check("").passes();
         // On loopback the client does not wait for the answer, and a busy server may drop the request unread.
-        let asks = Project::with_shop(&settings, &["{ tool: history, expect: { contains: DELETE } }"]);
+        let asks =
+            Project::with_shop(&settings, &["{ tool: history, expect: { contains: DELETE } }"]);
         toolvouch_testkit::wait_until("a session is ended", || asks.check("").code == 0);
     }
 }
@@ -152,24 +155,31 @@ fn a_lost_session_is_renewed_and_each_session_is_ended() {
 fn a_pass_after_a_retry_is_flaky_and_a_refusal_is_never_retried() {
     let check = |retries, flags| {
         let server = Server::faulty("gateway-blip");
-        Project::with_shop(&format!("url: '{}', retries: {retries}", server.url("/mcp")), &[SHIPPED])
-            .check(flags)
+        Project::with_shop(
+            &format!("url: '{}', retries: {retries}", server.url("/mcp")),
+            &[SHIPPED],
+        )
+        .check(flags)
     };
     check(0, "").fails_at("smoke_call", &["503"]);
     assert_eq!(check(1, "").passes().fixture(0)["flaky"], true);
     check(1, "--strict").is("failed", 1);
 
     let once = "{ tool: history, select: '$[?@==\"throw\"]', expect: { equals: [throw] } }";
-    let checked = Project::with_shop("command: faulty-mcp, retries: 3", &["{ tool: throw }", once]).check("");
+    let checked =
+        Project::with_shop("command: faulty-mcp, retries: 3", &["{ tool: throw }", once]).check("");
     assert_eq!(checked.fixture_statuses(), ["failed", "passed"]);
 }
 
 #[test]
 fn calls_run_in_order_unless_concurrency_is_set() {
-    let calls = ["{ tool: sleep, args: { ms: 1500 } }", "{ tool: history, expect: { contains: woke } }"];
+    let calls =
+        ["{ tool: sleep, args: { ms: 1500 } }", "{ tool: history, expect: { contains: woke } }"];
     Project::with_shop("command: faulty-mcp", &calls).check("").passes();
     assert_eq!(
-        Project::with_shop("command: faulty-mcp, concurrency: 2", &calls).check("").fixture_statuses(),
+        Project::with_shop("command: faulty-mcp, concurrency: 2", &calls)
+            .check("")
+            .fixture_statuses(),
         ["passed", "failed"]
     );
 }
@@ -188,5 +198,7 @@ fn a_private_certificate_needs_its_ca_file() {
     };
     check("").fails_at("reachable", &["certificate is not trusted", "ca_file"]);
     check(&format!(", ca_file: {certificate}")).passes();
-    check(", ca_file: toolvouch.yaml").is("could_not_run", 3).stops_at("config", &["no PEM certificate"]);
+    check(", ca_file: toolvouch.yaml")
+        .is("could_not_run", 3)
+        .stops_at("config", &["no PEM certificate"]);
 }

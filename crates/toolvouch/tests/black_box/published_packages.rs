@@ -24,8 +24,11 @@ fn own_package(manifest: Value, source: &str, calls: &[&str]) -> Project {
     let project = suite("npm: ./own", calls)
         .file("own/package.json", manifest.to_string())
         .file("own/index.js", source);
-    std::os::unix::fs::symlink(root().join(".tools/node/node_modules"), project.path("node_modules"))
-        .unwrap();
+    std::os::unix::fs::symlink(
+        root().join(".tools/node/node_modules"),
+        project.path("node_modules"),
+    )
+    .unwrap();
     project
 }
 
@@ -38,7 +41,12 @@ fn health(project: &Project, flags: &str) -> Value {
 fn search_packages_pass_on_their_services_answer_and_fail_on_its_errors() {
     let packages = [
         ("@exalabs/ai-sdk", "webSearch", "EXA_API_KEY", "https://api.exa.ai/*"),
-        ("@perplexity-ai/ai-sdk", "perplexitySearch", "PERPLEXITY_API_KEY", "https://api.perplexity.ai/*"),
+        (
+            "@perplexity-ai/ai-sdk",
+            "perplexitySearch",
+            "PERPLEXITY_API_KEY",
+            "https://api.perplexity.ai/*",
+        ),
         ("@valyu/ai-sdk", "webSearch", "VALYU_API_KEY", "https://api.valyu.ai/*"),
         ("@langchain/tavily", "TavilySearch", "TAVILY_API_KEY", "https://api.tavily.com/*"),
     ];
@@ -48,7 +56,8 @@ fn search_packages_pass_on_their_services_answer_and_fail_on_its_errors() {
             json!({ "tool": tool, "args": { "query": "teapots" }, "mocks": [mock], "withhold": withhold, "expect": expect })
                 .to_string()
         };
-        let found = json!({ "results": [{ "title": "Brown Betty", "url": "https://pots.example/" }] });
+        let found =
+            json!({ "results": [{ "title": "Brown Betty", "url": "https://pots.example/" }] });
         let calls = [
             call(json!({ "url": url, "json": found }), &[]),
             call(
@@ -72,7 +81,9 @@ fn search_packages_pass_on_their_services_answer_and_fail_on_its_errors() {
 
 #[test]
 fn search_packages_with_no_key_need_configuration() {
-    for (name, tool) in [("@perplexity-ai/ai-sdk", "perplexitySearch"), ("@valyu/ai-sdk", "webSearch")] {
+    for (name, tool) in
+        [("@perplexity-ai/ai-sdk", "perplexitySearch"), ("@valyu/ai-sdk", "webSearch")]
+    {
         let tools = health(&published(name, &format!("exports: {tool}"), &[]), "--offline");
         assert_eq!(column(&tools, "status"), ["needs configuration"], "{tools:#}");
     }
@@ -84,7 +95,8 @@ fn a_langchain_tool_is_healthy() {
         import { z } from 'zod';
         export const add = tool(({ a }) => `${a + 1}`, { name: 'add', description: 'Adds', schema: z.object({ a: z.number() }) });";
     let manifest = json!({ "dependencies": { "@langchain/core": "1.5.1", "zod": "*" } });
-    let project = own_package(manifest, source, &["{ tool: add, args: { a: 1 }, expect: { equals: 2 } }"]);
+    let project =
+        own_package(manifest, source, &["{ tool: add, args: { a: 1 }, expect: { equals: 2 } }"]);
     project.check("").passes();
     assert_eq!(column(&health(&project, "--allow-writes"), "status"), ["healthy"]);
 }
@@ -109,9 +121,20 @@ fn an_openai_agents_tool_that_throws_has_crashed() {
         &calls,
     );
     let checked = project.check("");
-    assert_eq!(checked.fixture_statuses(), ["passed", "passed", "failed", "failed"], "{:#}", checked.report);
-    checked.fails_at("fixture_call", &["TypeError: Cannot read properties of null", "a bug in the tool"]);
-    assert_eq!(column(&health(&project, "--allow-writes"), "status"), ["healthy", "broken", "broken"]);
+    assert_eq!(
+        checked.fixture_statuses(),
+        ["passed", "passed", "failed", "failed"],
+        "{:#}",
+        checked.report
+    );
+    checked.fails_at(
+        "fixture_call",
+        &["TypeError: Cannot read properties of null", "a bug in the tool"],
+    );
+    assert_eq!(
+        column(&health(&project, "--allow-writes"), "status"),
+        ["healthy", "broken", "broken"]
+    );
 }
 
 #[test]
@@ -128,7 +151,8 @@ fn a_package_that_hides_its_failure_fails() {
     });
     let calls = [0, 1, 2, 3, 4].map(|at| format!("{{ tool: t{at}, {MOCKS_RIGHT_URL} }}"));
     let checked =
-        own_package(json!({}), &tools.collect::<String>(), &calls.each_ref().map(String::as_str)).check("");
+        own_package(json!({}), &tools.collect::<String>(), &calls.each_ref().map(String::as_str))
+            .check("");
     assert_eq!(checked.fixture_statuses(), ["passed", "failed", "failed", "failed", "failed"]);
     for (position, saying) in [(2, "lost"), (3, "lost"), (4, "never used the mock")] {
         assert_says(checked.fixture(position)["message"].as_str().unwrap(), &[saying]);
@@ -140,5 +164,8 @@ fn a_tpmjs_entry_goes_by_its_name_before_its_export_name() {
     let manifest = json!({ "tpmjs": { "tools": [{ "name": "current", "exportName": "former" }] } });
     let source = "export const current = { description: 'd', execute: () => 1 };";
     let tools = health(&own_package(manifest, source, &[]), "--allow-writes");
-    assert_eq!([column(&tools, "exportName"), column(&tools, "status")], [["current"], ["healthy"]]);
+    assert_eq!(
+        [column(&tools, "exportName"), column(&tools, "status")],
+        [["current"], ["healthy"]]
+    );
 }

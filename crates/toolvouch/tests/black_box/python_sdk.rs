@@ -24,7 +24,8 @@ impl SdkServer {
         let python = root().join(".tools").join(version).join("bin/python");
         let script = root().join("crates/toolvouch/tests/clients/sdk_server.py");
         let mut command = program(python.to_str().unwrap());
-        let server = Server::printing_its_port(command.arg(script).args(flags).stderr(Stdio::null()));
+        let server =
+            Server::printing_its_port(command.arg(script).args(flags).stderr(Stdio::null()));
         Self { url: server.url("/mcp"), api: Api::new(&server.url("")), _server: server }
     }
 
@@ -46,9 +47,15 @@ fn signs_in_and_refreshes(version: &str) {
     let (code, page) = consent();
     assert_eq!(code, 0, "{page}");
     for _ in 0..2 {
-        assert_says(&project.check("").passes().step("auth")["message"].to_string(), &["a refreshed token"]);
+        assert_says(
+            &project.check("").passes().step("auth")["message"].to_string(),
+            &["a refreshed token"],
+        );
     }
-    assert_eq!(["registered", "code exchanged", "refreshed"].map(|event| server.times(event)), [1, 1, 2]);
+    assert_eq!(
+        ["registered", "code exchanged", "refreshed"].map(|event| server.times(event)),
+        [1, 1, 2]
+    );
 
     // What a restart does to a provider that keeps its clients in memory.
     server.api.ok("POST /forget-clients", json!({}));

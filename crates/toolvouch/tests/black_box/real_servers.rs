@@ -31,26 +31,36 @@ fn server_everything_on_all_three_transports() {
             command
         })
     };
-    let (http, sse) = (start("streamableHttp"), start("sse"));
-    let project =
-        project_for("everything").env("HTTP_URL", &http.url("/mcp")).env("SSE_URL", &sse.url("/sse"));
-    let revisions = ["2025-11-25", "2025-11-25", "2025-11-25", "2024-11-05", "2025-03-26", "2025-06-18"];
+    let http = start("streamableHttp");
+    let sse = start("sse");
+    let project = project_for("everything")
+        .env("HTTP_URL", &http.url("/mcp"))
+        .env("SSE_URL", &sse.url("/sse"));
+    let revisions =
+        ["2025-11-25", "2025-11-25", "2025-11-25", "2024-11-05", "2025-03-26", "2025-06-18"];
     passes(&project, &["stdio", "http", "sse", "sse", "http", "http"], &revisions);
 }
 
 #[test]
 fn the_example_passes() {
     // The installed copy stands in for the download, so that the test sends nothing anywhere.
-    let example = std::fs::read_to_string(root().join("examples/everything/toolvouch.yaml")).unwrap();
-    let offline =
-        example.replace("npx -y @modelcontextprotocol/server-everything@2026.8.31", "mcp-server-everything");
+    let example =
+        std::fs::read_to_string(root().join("examples/everything/toolvouch.yaml")).unwrap();
+    let offline = example.replace(
+        "npx -y @modelcontextprotocol/server-everything@2026.8.31",
+        "mcp-server-everything",
+    );
     assert_ne!(offline, example);
     passes(&Project::new().file("toolvouch.yaml", offline), &["stdio"], &["2025-11-25"]);
 }
 
 #[test]
 fn server_filesystem() {
-    passes(&project_for("filesystem").file("data/hello.txt", "Hello there"), &["stdio"], &["2025-11-25"]);
+    passes(
+        &project_for("filesystem").file("data/hello.txt", "Hello there"),
+        &["stdio"],
+        &["2025-11-25"],
+    );
 }
 
 #[test]
@@ -77,9 +87,11 @@ fn server_motherduck_in_both_eras_on_both_transports() {
         command
     };
     // One for each connector: this server mixes up the rows of two clients that query at once.
-    let (first, second) = (Server::on_a_free_port(command), Server::on_a_free_port(command));
-    let project =
-        project_for("motherduck").env("HTTP_URL", &first.url("/mcp")).env("SECOND_URL", &second.url("/mcp"));
+    let first = Server::on_a_free_port(command);
+    let second = Server::on_a_free_port(command);
+    let project = project_for("motherduck")
+        .env("HTTP_URL", &first.url("/mcp"))
+        .env("SECOND_URL", &second.url("/mcp"));
     passes(
         &project,
         &["stdio", "stdio", "http", "http"],

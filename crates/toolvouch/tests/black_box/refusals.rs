@@ -6,13 +6,16 @@ use crate::harness::{Checked, Project};
 use crate::scripted::{self, refusal, text, tool};
 
 fn expecting(result: Value, rest: &str) -> Checked {
-    let call = format!("{{ tool: get_order, args: {{ order: AB-99 }}, expect_error: true, {rest} }}");
+    let call =
+        format!("{{ tool: get_order, args: {{ order: AB-99 }}, expect_error: true, {rest} }}");
     scripted::project(&[tool("get_order", &["order", "region"], result)], &[&call]).check("")
 }
 
 #[test]
 fn a_bare_expect_error_needs_evidence_that_the_arguments_were_refused() {
-    for words in ["No such order", "AB-99 makes the teapot sigh", "The region makes the teapot sigh"] {
+    for words in
+        ["No such order", "AB-99 makes the teapot sigh", "The region makes the teapot sigh"]
+    {
         expecting(refusal(words), "").passes();
     }
     for (result, words) in [
@@ -35,7 +38,9 @@ fn an_unknown_tool_is_no_refusal_of_arguments() {
         refusal("MCP error -32602: Tool get_order not found"),
         refusal("Unknown tool"),
     ] {
-        expecting(result, "").is("could_not_run", 3).stops_at("smoke_call", &["Register its handler"]);
+        expecting(result, "")
+            .is("could_not_run", 3)
+            .stops_at("smoke_call", &["Register its handler"]);
     }
     expecting(refusal("Unknown tool: AB-99"), "").passes();
 }
@@ -61,8 +66,14 @@ fn any_takes_each_reported_fault_and_optional_takes_an_answer_too() {
             "{{ tool: shop, args: {args}, mocks: [{{ url: '*', status: {status} }}], expect_error: {mode} }}"
         )
     });
-    let checked = Project::with_code(code, "retries: 0", &calls.each_ref().map(String::as_str)).check("");
-    assert_eq!(checked.fixture_statuses(), cases.map(|(.., status)| status), "{:#}", checked.report);
+    let checked =
+        Project::with_code(code, "retries: 0", &calls.each_ref().map(String::as_str)).check("");
+    assert_eq!(
+        checked.fixture_statuses(),
+        cases.map(|(.., status)| status),
+        "{:#}",
+        checked.report
+    );
     Project::with_code(code, "retries: 0", &["{ tool: shop, expect_error: any }"])
         .run("check")
         .exits(2, &["`mocks`"]);
@@ -71,9 +82,12 @@ fn any_takes_each_reported_fault_and_optional_takes_an_answer_too() {
 #[test]
 fn no_secrets_needs_a_secret_to_look_for() {
     let call = ["{ tool: customer, expect: { no_secrets: true } }"];
-    let leaking = Project::with_shop("command: faulty-mcp, env: { SHOP_TOKEN: tea-4f9c2b7e }", &call);
+    let leaking =
+        Project::with_shop("command: faulty-mcp, env: { SHOP_TOKEN: tea-4f9c2b7e }", &call);
     leaking.check("").fails_at("fixture_call", &["A secret is in the answer"]);
-    Project::with_shop("command: faulty-mcp, env: { OTHER_TOKEN: tea-4f9c2b7e }", &call).check("").passes();
+    Project::with_shop("command: faulty-mcp, env: { OTHER_TOKEN: tea-4f9c2b7e }", &call)
+        .check("")
+        .passes();
     Project::with_shop("command: faulty-mcp", &call).check("").is("could_not_run", 3);
 }
 
@@ -86,7 +100,10 @@ fn a_smoke_call_passes_only_on_an_answer() {
     for result in [refusal("Bad Request"), refusal("boom"), text("Error: invalid API key")] {
         check(result).fails_at("smoke_call", &[]);
     }
-    assert_eq!(check(text("Two orders")).is("reachable_only", 0).step("smoke_call")["status"], "passed");
+    assert_eq!(
+        check(text("Two orders")).is("reachable_only", 0).step("smoke_call")["status"],
+        "passed"
+    );
     let wanting = check(refusal("Please provide a customer"));
     assert_eq!(wanting.is("reachable_only", 0).step("smoke_call")["status"], "not_applicable");
 }

@@ -29,7 +29,9 @@ pub fn assert_includes(now: &Value, then: &Value, place: &str) {
             assert_includes(now, then, &format!("{place}.{key}"));
         }),
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_includes(now, then, &format!("{place}[]")));
+            now.iter()
+                .zip(then)
+                .for_each(|(now, then)| assert_includes(now, then, &format!("{place}[]")));
         }
         _ => assert_eq!(now, then, "{place}"),
     }
@@ -47,7 +49,8 @@ fn is_whole(release: &Path, database: Database, put_in_place: impl Fn(&Project, 
         .file("data/secret.key", fs::read(release.join("secret.key")).unwrap());
     put_in_place(&project, &database);
     // A rotation decrypts all that is sealed.
-    let server = Hosted::of(project, database, "--rotate-key --public-url https://tools.example.com");
+    let server =
+        Hosted::of(project, database, "--rotate-key --public-url https://tools.example.com");
     let admin = server.bearing(&text(&kept["token"]));
 
     for (path, then) in kept["answers"].as_object().unwrap() {
@@ -64,7 +67,11 @@ fn is_whole(release: &Path, database: Database, put_in_place: impl Fn(&Project, 
         "passed"
     );
     assert_eq!(admin.ok("POST /api/connectors/greeter/activate", json!({}))["activeVersion"], 3);
-    assert!(!server.project.read("server.log").contains("ERROR"), "{}", server.project.read("server.log"));
+    assert!(
+        !server.project.read("server.log").contains("ERROR"),
+        "{}",
+        server.project.read("server.log")
+    );
 }
 
 /// This also fails if a released migration is edited, as the next test shows.
@@ -111,7 +118,9 @@ fn chat_site() -> Site {
 
 #[test]
 fn each_suite_still_passes() {
-    let (shop, site, registry) = (Storefront::start(), chat_site(), packages::registry());
+    let shop = Storefront::start();
+    let site = chat_site();
+    let registry = packages::registry();
     let project = packages::using(&registry, Project::new());
     let certificate = project.path("ca.pem").display().to_string();
     let server = Server::faulty(&format!("--token the-shops-token --certificate {certificate}"));
@@ -135,12 +144,19 @@ fn each_suite_still_passes() {
             "test-customer-1 }\n      widgets",
             "test-customer-1, claims: { aud: shop } }\n      widgets",
         );
-        fs::write(project.path("sign-in.yaml"), sign_in.replace("http://127.0.0.1:0", &site.url("")))
-            .unwrap();
-        for suite in [suites.join("mcp.yaml"), suites.join("code.jsonc"), project.path("sign-in.yaml")] {
+        fs::write(
+            project.path("sign-in.yaml"),
+            sign_in.replace("http://127.0.0.1:0", &site.url("")),
+        )
+        .unwrap();
+        for suite in
+            [suites.join("mcp.yaml"), suites.join("code.jsonc"), project.path("sign-in.yaml")]
+        {
             project.check(&format!("'{}'", suite.display())).is("passed", 0);
         }
-        project.run(&format!("diff '{}'", suites.join("locked").display())).exits(0, &["No change"]);
+        project
+            .run(&format!("diff '{}'", suites.join("locked").display()))
+            .exits(0, &["No change"]);
         // These need services that are not here, so they must be read and then stop at their unset variables.
         let elsewhere = project.check(&format!("'{}'", suites.join("elsewhere.yaml").display()));
         assert!(

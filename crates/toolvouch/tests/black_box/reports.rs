@@ -4,24 +4,35 @@ use toolvouch_testkit::Server;
 
 use crate::harness::{Project, SHIPPED, assert_says, column};
 
-const ALL_FILES: &str = "--junit out/r.xml --html out/r.html --markdown out/r.md --trace out/r.jsonl";
+const ALL_FILES: &str =
+    "--junit out/r.xml --html out/r.html --markdown out/r.md --trace out/r.jsonl";
 
 /// The terminal's text, the JSON, and each file.
 pub fn every_report(project: &Project) -> Vec<String> {
-    let (terminal, json) = (project.run(&format!("check {ALL_FILES}")), project.run("check --json"));
-    let files = ["xml", "html", "md", "jsonl"].map(|extension| project.read(&format!("out/r.{extension}")));
-    [terminal.stdout + &terminal.stderr, json.stdout + &json.stderr].into_iter().chain(files).collect()
+    let terminal = project.run(&format!("check {ALL_FILES}"));
+    let json = project.run("check --json");
+    let files =
+        ["xml", "html", "md", "jsonl"].map(|extension| project.read(&format!("out/r.{extension}")));
+    [terminal.stdout + &terminal.stderr, json.stdout + &json.stderr]
+        .into_iter()
+        .chain(files)
+        .collect()
 }
 
 fn junit_outcomes(project: &Project, flags: &str) -> Vec<String> {
     project.run(&format!("check --junit r.xml {flags}"));
     let xml = project.read("r.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
-    let outcomes =
-        document.descendants().filter(|node| node.has_tag_name("failure") || node.has_tag_name("error"));
+    let outcomes = document
+        .descendants()
+        .filter(|node| node.has_tag_name("failure") || node.has_tag_name("error"));
     outcomes
         .map(|node| {
-            format!("{} {}", node.tag_name().name(), node.parent().unwrap().attribute("name").unwrap())
+            format!(
+                "{} {}",
+                node.tag_name().name(),
+                node.parent().unwrap().attribute("name").unwrap()
+            )
         })
         .collect()
 }
@@ -50,7 +61,9 @@ fn no_report_holds_a_secret() {
     for project in [over_http, over_stdio] {
         for report in every_report(&project.env("T", "in-use/123").env("GITHUB_ACTIONS", "true")) {
             assert_says(&report, &["AB-77", "[redacted]", "One order for the holder of"]);
-            for secret in ["ada@example.com", "eyJ", "tea-for-two", "in-use", "issued-7f3a", "in-the-query"] {
+            for secret in
+                ["ada@example.com", "eyJ", "tea-for-two", "in-use", "issued-7f3a", "in-the-query"]
+            {
                 assert!(!report.contains(secret), "{secret} is in:\n{report}");
             }
         }
@@ -59,7 +72,8 @@ fn no_report_holds_a_secret() {
 
 #[test]
 fn a_servers_text_stays_text() {
-    let hostile = r#""\e[2J\a\0\u202e <script>alert(1)</script> ]]> | ![x](http://x) ```\n::error::forged""#;
+    let hostile =
+        r#""\e[2J\a\0\u202e <script>alert(1)</script> ]]> | ![x](http://x) ```\n::error::forged""#;
     let call = format!(
         "{{ tool: reply, label: {hostile}, args: {{ result: {{ isError: true, content: [{{ type: text, text: {hostile} }}] }} }} }}"
     );
@@ -70,14 +84,18 @@ fn a_servers_text_stays_text() {
     let [terminal, _, junit, html, markdown, _] = &reports[..] else { unreachable!() };
     assert!(terminal.lines().all(|line| !line.trim_start().starts_with("::")), "{terminal}");
     roxmltree::Document::parse(junit).unwrap();
-    assert!(!html.contains("<script") && !html.contains("src=") && !html.contains("href="), "{html}");
+    assert!(
+        !html.contains("<script") && !html.contains("src=") && !html.contains("href="),
+        "{html}"
+    );
     let prose: String = markdown.split("\n````").step_by(2).collect();
     assert!(!prose.contains("<script") && !prose.contains("![x]"), "{prose}");
 }
 
 #[test]
 fn each_report_gives_the_step_the_cause_and_the_fix() {
-    let reports = every_report(&Project::with_shop("command: faulty-mcp crashes-at-start", &[SHIPPED]));
+    let reports =
+        every_report(&Project::with_shop("command: faulty-mcp crashes-at-start", &[SHIPPED]));
     for report in &reports[..5] {
         assert_says(
             report,
@@ -100,15 +118,19 @@ fn reachability_is_never_drawn_as_a_pass() {
         );
     }
     assert_says(
-        &Project::with_shop("command: faulty-mcp", &[SHIPPED]).env("CLICOLOR_FORCE", "1").run("check").stdout,
+        &Project::with_shop("command: faulty-mcp", &[SHIPPED])
+            .env("CLICOLOR_FORCE", "1")
+            .run("check")
+            .stdout,
         &["\x1b[32m", "PASSED"],
     );
 }
 
 #[test]
 fn junit_is_red_whenever_the_exit_code_is() {
-    let outcomes =
-        |settings, calls: &[&str], flags| junit_outcomes(&Project::with_shop(settings, calls), flags);
+    let outcomes = |settings, calls: &[&str], flags| {
+        junit_outcomes(&Project::with_shop(settings, calls), flags)
+    };
     assert_eq!(outcomes("command: faulty-mcp", &[SHIPPED], ""), [""; 0]);
     assert_eq!(
         outcomes("command: faulty-mcp", &[SHIPPED, "{ tool: throw }"], ""),
@@ -122,9 +144,11 @@ fn junit_is_red_whenever_the_exit_code_is() {
 
 #[test]
 fn github_gets_an_annotation_at_the_fixtures_line() {
-    let project = Project::with_shop("command: faulty-mcp", &[SHIPPED, "{ tool: throw, label: 'a, b' }"])
-        .env("GITHUB_ACTIONS", "true");
-    let annotation = "\n::error file=toolvouch.yaml,line=5,title=shop%3A a%2C b::The call was refused";
+    let project =
+        Project::with_shop("command: faulty-mcp", &[SHIPPED, "{ tool: throw, label: 'a, b' }"])
+            .env("GITHUB_ACTIONS", "true");
+    let annotation =
+        "\n::error file=toolvouch.yaml,line=5,title=shop%3A a%2C b::The call was refused";
     assert_eq!(project.run("check").exits(1, &[annotation]).stdout.matches("::error").count(), 1);
     project.check("").is("failed", 1);
 }

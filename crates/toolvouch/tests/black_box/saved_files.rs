@@ -47,15 +47,18 @@ const SPELLINGS: [fn(&str) -> Vec<u8>; 4] = [
     |text| format!("\u{feff}{text}").into(),
     |text| text.replace('\n', "\r\n").into(),
     |text| {
-        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect()
+        format!("\u{feff}{}", text.replace('\n', "\r\n"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
     },
     |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
 ];
 
 fn saved(spell: fn(&str) -> Vec<u8>) -> Project {
-    FILES
-        .iter()
-        .fold(Project::new(), |project, (name, text)| project.file(&format!("{FOLDER}/{name}"), spell(text)))
+    FILES.iter().fold(Project::new(), |project, (name, text)| {
+        project.file(&format!("{FOLDER}/{name}"), spell(text))
+    })
 }
 
 fn path(name: &str) -> String {
@@ -93,9 +96,15 @@ fn through_push() {
 
 #[test]
 fn what_cannot_be_read_is_named() {
-    Project::new().file("toolvouch.yaml", b"# Troms\xf8").run("check").exits(2, &["save it as UTF-8"]);
+    Project::new()
+        .file("toolvouch.yaml", b"# Troms\xf8")
+        .run("check")
+        .exits(2, &["save it as UTF-8"]);
     let pasted = "connectors:\n  shop:\n    command:\u{a0}faulty-mcp\n    retries: 1\n";
-    assert_says(&Project::new().file("toolvouch.yaml", pasted).run("check").stderr, &["no-break space"]);
+    assert_says(
+        &Project::new().file("toolvouch.yaml", pasted).run("check").stderr,
+        &["no-break space"],
+    );
     let ran = Project::with_shop("command: 'faulty-mcp ${TOKEN}'", &[])
         .file(".env", "A=1\nTOKEN hunter2\n")
         .run("check");

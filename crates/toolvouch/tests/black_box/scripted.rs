@@ -40,8 +40,9 @@ pub fn project(tools: &[Value], calls: &[&str]) -> Project {
 /// For a fixture that needs YAML's indented form.
 pub fn project_with_block(tools: &[Value], fixture: &str) -> Project {
     let fixture = fixture.replace('\n', "\n          ");
-    let suite =
-        format!("connectors:\n  shop:\n    {COMMAND}\n    fixtures:\n      calls:\n        - {fixture}\n");
+    let suite = format!(
+        "connectors:\n  shop:\n    {COMMAND}\n    fixtures:\n      calls:\n        - {fixture}\n"
+    );
     project(tools, &[]).file("toolvouch.yaml", suite)
 }
 
@@ -49,5 +50,8 @@ pub fn project_with_block(tools: &[Value], fixture: &str) -> Project {
 pub fn traced_calls(project: &Project) -> Vec<Value> {
     let entries = project.read("trace.jsonl");
     let messages = entries.lines().map(|line| line.parse::<Value>().unwrap()["content"].clone());
-    messages.filter(|message| message["method"] == "tools/call").map(|call| call["params"].clone()).collect()
+    messages
+        .filter(|message| message["method"] == "tools/call")
+        .map(|call| call["params"].clone())
+        .collect()
 }

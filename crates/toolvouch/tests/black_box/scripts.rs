@@ -31,7 +31,8 @@ fn a_script_sees_each_kind_of_answer() {
         ),
     ];
     for (call, assertions) in cases {
-        let checked = with_script(call, &format!("test('holds', async () => {{ {assertions} }})")).check("");
+        let checked =
+            with_script(call, &format!("test('holds', async () => {{ {assertions} }})")).check("");
         assert_eq!(column(&checked.passes().fixture(0)["tests"], "status"), ["passed"]);
     }
     Project::with_shop(
@@ -53,14 +54,17 @@ fn a_script_that_proves_nothing_fails_its_fixture() {
         ("test('online', () => fetch('http://127.0.0.1/'))", "network", 1),
     ];
     for (script, saying, rows) in cases {
-        let checked = with_script("tool: list_orders", script).env("TOOLVOUCH_SCRIPT_TIME", "2s").check("");
+        let checked =
+            with_script("tool: list_orders", script).env("TOOLVOUCH_SCRIPT_TIME", "2s").check("");
         assert_eq!(
             column(&checked.fails_at("fixture_call", &[saying]).fixture(0)["tests"], "name").len(),
             rows,
             "{script}"
         );
     }
-    with_script("tool: throw", "test('passes', () => {})").check("").fails_at("smoke_call", &["refused"]);
+    with_script("tool: throw", "test('passes', () => {})")
+        .check("")
+        .fails_at("smoke_call", &["refused"]);
     Project::with_shop("command: faulty-mcp", &["{ tool: echo, test_file: missing.js }"])
         .check("")
         .is("could_not_run", 3)
@@ -84,7 +88,10 @@ fn every_report_shows_the_rows_and_the_console() {
     );
     let checked = project.check("");
     let row = &checked.fixture(0)["tests"][1];
-    assert_eq!((&row["expected"], &row["actual"]), (&json!({ "id": "ZZ-99" }), &json!({ "id": "AB-77" })));
+    assert_eq!(
+        (&row["expected"], &row["actual"]),
+        (&json!({ "id": "ZZ-99" }), &json!({ "id": "AB-77" }))
+    );
 }
 
 #[test]
@@ -99,11 +106,13 @@ fn a_script_cannot_carry_a_secret_into_a_report() {
 
 #[test]
 fn call_runs_a_script_and_exits_by_it() {
-    let project =
-        Project::new().file("two.js", "test('two orders', () => expect(res.body.orders.length).to.equal(2))");
+    let project = Project::new()
+        .file("two.js", "test('two orders', () => expect(res.body.orders.length).to.equal(2))");
     project.run("call list_orders --test two.js -- faulty-mcp").exits(0, &["✓ two orders"]);
     project
         .run("call list_orders --test two.js -- faulty-mcp token-expired")
         .exits(1, &["✗ two orders", "expected", "actual"]);
-    project.run("call list_orders --test two.js --json -- faulty-mcp").exits(0, &["\"passed\": true"]);
+    project
+        .run("call list_orders --test two.js --json -- faulty-mcp")
+        .exits(0, &["\"passed\": true"]);
 }

@@ -40,8 +40,10 @@ fn failing_with(text: &str, env: &str) -> Project {
 
 #[test]
 fn a_key_in_a_url_from_a_variable_is_in_no_report() {
-    let site =
-        Site::new(|request| Response { status: 401, ..Response::html(format!("No route {}", request.path)) });
+    let site = Site::new(|request| Response {
+        status: 401,
+        ..Response::html(format!("No route {}", request.path))
+    });
     let whole = |path: &str| ("${MCP_URL}".to_owned(), site.url(path));
     let cases = [
         (whole(&format!("/api/s/{KEY}/mcp")), KEY),
@@ -50,13 +52,15 @@ fn a_key_in_a_url_from_a_variable_is_in_no_report() {
         ((site.url("/api/s/${MCP_URL}/mcp"), KEY.to_owned()), KEY),
     ];
     for ((url, value), secret) in cases {
-        let project = Project::with_shop(&format!("url: '{url}'"), &[SHIPPED]).env("MCP_URL", &value);
+        let project =
+            Project::with_shop(&format!("url: '{url}'"), &[SHIPPED]).env("MCP_URL", &value);
         let reports = every_report(&project);
         assert_says(&reports[0], &["401", "/api/s/", "127.0.0.1"]);
-        let others = ["list", "health", "lint", "probe", "call shop get_order_status"].map(|line| {
-            let ran = project.run(line);
-            ran.stdout + &ran.stderr
-        });
+        let others =
+            ["list", "health", "lint", "probe", "call shop get_order_status"].map(|line| {
+                let ran = project.run(line);
+                ran.stdout + &ran.stderr
+            });
         reports.iter().chain(&others).for_each(|report| assert_shows_no_part(report, secret));
     }
 }
@@ -73,8 +77,10 @@ fn the_key_inside_a_longer_value_is_in_no_report() {
         ("ANYTHING", KEY.to_owned()),
     ];
     for (name, value) in values {
-        let project =
-            failing_with(&format!("db.shop.example refused {KEY}"), &format!("{{ {name}: '${{V}}' }}"));
+        let project = failing_with(
+            &format!("db.shop.example refused {KEY}"),
+            &format!("{{ {name}: '${{V}}' }}"),
+        );
         for report in every_report(&project.env("V", &value)) {
             assert_says(&report, &["db.shop.example refused"]);
             assert_shows_no_part(&report, KEY);
@@ -103,8 +109,10 @@ fn a_random_header_is_a_secret_whatever_its_name() {
         status: 403,
         ..Response::html(format!("{KEY} is no member of team-platform-europe"))
     });
-    let settings =
-        format!("url: '{}', headers: {{ X-Member: '${{V}}', X-Team: team-platform-europe }}", site.url("/"));
+    let settings = format!(
+        "url: '{}', headers: {{ X-Member: '${{V}}', X-Team: team-platform-europe }}",
+        site.url("/")
+    );
     let ran = Project::with_shop(&settings, &[SHIPPED]).env("V", KEY).run("check");
     ran.exits(1, &["[redacted] is no member of team-platform-europe"]);
 }
@@ -118,7 +126,8 @@ fn settings_that_are_no_secrets_stay_readable() {
         "TENANT_ID": "550e8400-e29b-41d4-a716-446655440000",
         "REGION": "eu-central-1",
     });
-    let values: Vec<_> = env.as_object().unwrap().values().map(|value| value.as_str().unwrap()).collect();
+    let values: Vec<_> =
+        env.as_object().unwrap().values().map(|value| value.as_str().unwrap()).collect();
     failing_with(&values.join(" "), &env.to_string()).run("check").exits(1, &values);
 }
 
@@ -131,8 +140,10 @@ fn an_encoded_email_address_is_in_no_report() {
         "ada.lovelace%40example.com",
         "ada%2Elovelace%2540example%2Ecom",
     ];
-    let text =
-        format!("{} /users/{} ?to={} {} eyJwYWdlIjoyfQ==", encoded[0], encoded[1], encoded[2], encoded[3]);
+    let text = format!(
+        "{} /users/{} ?to={} {} eyJwYWdlIjoyfQ==",
+        encoded[0], encoded[1], encoded[2], encoded[3]
+    );
     for report in every_report(&failing_with(&text, "{}")) {
         assert_says(&report, &["eyJwYWdlIjoyfQ=="]);
         encoded.iter().for_each(|address| assert_shows_no_part(&report, &address[4..]));

@@ -16,14 +16,23 @@ fn project(server: &Server, path: &str, token: Option<&str>) -> Project {
 fn a_token_is_accepted_refused_or_missing() {
     let server = Server::faulty(&format!("--token {TOKEN}"));
     for path in ["/mcp", "/sse"] {
-        assert_eq!(project(&server, path, Some(TOKEN)).check("").passes().step("auth")["status"], "passed");
+        assert_eq!(
+            project(&server, path, Some(TOKEN)).check("").passes().step("auth")["status"],
+            "passed"
+        );
 
         let missing = project(&server, path, None).check("");
-        missing.fails_at("auth", &["401", "https://login.example", "Authorization: \"Bearer ${TOKEN}\""]);
+        missing.fails_at(
+            "auth",
+            &["401", "https://login.example", "Authorization: \"Bearer ${TOKEN}\""],
+        );
         assert_eq!(missing.step("reachable")["status"], "passed");
 
         let wrong = project(&server, path, Some("wrong-token-456")).check("");
-        wrong.fails_at("auth", &["refused the `Authorization` header", "unknown caller [redacted]", "Renew"]);
+        wrong.fails_at(
+            "auth",
+            &["refused the `Authorization` header", "unknown caller [redacted]", "Renew"],
+        );
     }
 }
 
@@ -76,5 +85,7 @@ fn a_redirect_is_followed_within_the_origin_only() {
         .check("")
         .fails_at("reachable", &["307", &untouched.url("/mcp")]);
     let first_visit = "{ tool: history, select: '$[?@==\"POST server/discover\"]', expect: { equals: [POST server/discover] } }";
-    Project::with_shop(&format!("url: '{}'", untouched.url("/mcp")), &[first_visit]).check("").passes();
+    Project::with_shop(&format!("url: '{}'", untouched.url("/mcp")), &[first_visit])
+        .check("")
+        .passes();
 }

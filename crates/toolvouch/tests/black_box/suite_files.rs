@@ -26,7 +26,9 @@ fn each_invalid_suite_gives_exactly_its_errors() {
             "{name}"
         );
         assert!(
-            ran.stdout.is_empty() && !ran.stderr.contains("hunter2") && !project.path("pids").exists(),
+            ran.stdout.is_empty()
+                && !ran.stderr.contains("hunter2")
+                && !project.path("pids").exists(),
             "{name}"
         );
     }

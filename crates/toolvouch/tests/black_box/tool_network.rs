@@ -17,14 +17,16 @@ struct Mirror {
 impl Mirror {
     fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mirror = Self { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
+        let mirror =
+            Self { address: listener.local_addr().unwrap().to_string(), requests: Arc::default() };
         let requests = mirror.requests.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten().map(BufReader::new) {
                 let mut request = String::new();
                 while stream.read_line(&mut request).is_ok_and(|length| length > 2) {}
-                let length =
-                    request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+                let length = request
+                    .lines()
+                    .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 stream.by_ref().take(length.unwrap_or(0)).read_to_string(&mut request).unwrap();
                 requests.lock().unwrap().push(request.clone());
                 let target = request.split(' ').nth(1).unwrap_or_default();
@@ -57,7 +59,9 @@ fn fetching(url: &str) -> Project {
 fn loopback_is_closed_until_it_is_opened() {
     let mirror = Mirror::start();
     let url = format!("http://{}/?token=abcdef", mirror.address);
-    for url in [url.clone(), url.replace("127.0.0.1", "localhost"), url.replace("127.0.0.1", "2130706433")] {
+    for url in
+        [url.clone(), url.replace("127.0.0.1", "localhost"), url.replace("127.0.0.1", "2130706433")]
+    {
         let (code, reply) = fetching(&url).exec("");
         assert_eq!(code, 1);
         assert_says(
@@ -73,7 +77,8 @@ fn loopback_is_closed_until_it_is_opened() {
 
 #[test]
 fn each_redirect_is_judged_again() {
-    let (open, closed) = (Mirror::start(), Mirror::start());
+    let open = Mirror::start();
+    let closed = Mirror::start();
     let (_, reply) = fetching(&format!("http://{}/to?http://{}/", open.address, closed.address))
         .exec(&format!("--allow-net {}", open.address));
     assert_says(reply["error"]["message"].as_str().unwrap(), &["loopback"]);
@@ -82,12 +87,17 @@ fn each_redirect_is_judged_again() {
 
 #[test]
 fn a_proxy_is_used_after_the_guard_has_judged() {
-    let (proxy, target) = (Mirror::start(), Mirror::start());
+    let proxy = Mirror::start();
+    let target = Mirror::start();
     let url = format!("http://{}/", target.address);
     let project = || fetching(&url).env("HTTP_PROXY", &format!("http://{}", proxy.address));
     assert_eq!((project().exec("").0, proxy.seen()), (1, String::new()));
     assert_eq!(project().exec("--allow-net 127.0.0.1").0, 0);
-    assert!(proxy.seen().starts_with(&format!("GET {url} ")) && target.seen().is_empty(), "{}", proxy.seen());
+    assert!(
+        proxy.seen().starts_with(&format!("GET {url} ")) && target.seen().is_empty(),
+        "{}",
+        proxy.seen()
+    );
     project().env("NO_PROXY", "127.0.0.1").exec("--allow-net 127.0.0.1");
     assert_says(&target.seen(), &["GET / "]);
 }
@@ -98,20 +108,27 @@ fn each_limit_of_fetch_is_named() {
     let cases = [
         ("await fetch(base + '/to?')", "limit of 10 redirects"),
         ("await fetch(base + '/huge')", "limit of 16 MiB"),
-        ("await fetch(base, { method: 'POST', body: new Uint8Array(2 ** 24 + 1) })", "limit of 16 MiB"),
+        (
+            "await fetch(base, { method: 'POST', body: new Uint8Array(2 ** 24 + 1) })",
+            "limit of 16 MiB",
+        ),
         ("for (;;) await fetch(base)", "limit of 100 requests"),
     ];
     for (body, limit) in cases {
         let project = Project::new()
             .capped(512)
             .file("t.js", tool(&format!("const base = 'http://{}'; {body}", mirror.address)));
-        assert_says(project.exec("--allow-net 127.0.0.1").1["error"]["message"].as_str().unwrap(), &[limit]);
+        assert_says(
+            project.exec("--allow-net 127.0.0.1").1["error"]["message"].as_str().unwrap(),
+            &[limit],
+        );
     }
 }
 
 #[test]
 fn a_sealed_secret_reaches_its_own_host_only_and_never_the_code() {
-    let (own, other) = (Mirror::start(), Mirror::start());
+    let own = Mirror::start();
+    let other = Mirror::start();
     let code = "
         const key = config.KEY;
         const headers = { 'x-key': key, authorization: 'Basic ' + btoa('u:' + key), 'content-type': 'application/json' };
@@ -134,7 +151,12 @@ fn a_sealed_secret_reaches_its_own_host_only_and_never_the_code() {
         .passes();
     assert_says(
         &own.seen(),
-        &["/?k=real123%22%26 ", "x-key: real123\"&", "Basic dTpyZWFsMTIzIiY=", r#"{"key":"real123\"&"}"#],
+        &[
+            "/?k=real123%22%26 ",
+            "x-key: real123\"&",
+            "Basic dTpyZWFsMTIzIiY=",
+            r#"{"key":"real123\"&"}"#,
+        ],
     );
     assert!(
         other.seen().matches("POST").count() == 2

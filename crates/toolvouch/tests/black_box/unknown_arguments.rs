@@ -7,14 +7,18 @@ use crate::scripted::{self, refusal, text, tool, traced_calls, with};
 
 #[test]
 fn it_fails_the_fixture_and_the_call_is_not_made() {
-    let tools =
-        [tool("invoices", &["customer"], text("[1]")), tool("invoice", &["id"], refusal("No such invoice"))];
+    let tools = [
+        tool("invoices", &["customer"], text("[1]")),
+        tool("invoice", &["id"], refusal("No such invoice")),
+    ];
     for (call, nearest) in [
         ("{ tool: invoices, args: { custmer: x } }", "Did you mean `customer`?"),
         ("{ tool: invoice, args: { invoice_id: 7 }, expect_error: true }", "Did you mean `id`?"),
     ] {
         let project = scripted::project(&tools, &[call]);
-        project.check("--trace trace.jsonl").fails_at("fixture_call", &["has no argument", nearest]);
+        project
+            .check("--trace trace.jsonl")
+            .fails_at("fixture_call", &["has no argument", nearest]);
         assert_eq!(traced_calls(&project), Vec::<Value>::new());
     }
     scripted::project(&tools, &["{ tool: invoices, args: { custmer: x }, unknown_args: true }"])
@@ -31,7 +35,11 @@ fn the_schema_says_which_it_takes() {
     let cases = [
         (json!({ "type": "object", "properties": {} }), "{ x: 1 }", "failed"),
         (json!({ "type": "object" }), "{ x: 1 }", "passed"),
-        (json!({ "type": "object", "properties": {}, "additionalProperties": true }), "{ x: 1 }", "passed"),
+        (
+            json!({ "type": "object", "properties": {}, "additionalProperties": true }),
+            "{ x: 1 }",
+            "passed",
+        ),
         (
             json!({ "type": "object", "properties": {}, "additionalProperties": { "type": "number" } }),
             "{ x: 1 }",
@@ -63,7 +71,11 @@ fn the_schema_says_which_it_takes() {
             "{ q: [{ customer: 1 }, { custmer: 1 }] }",
             "failed",
         ),
-        (nested(json!({ "anyOf": [filter, { "type": "object" }] })), "{ q: { other: 1 } }", "passed"),
+        (
+            nested(json!({ "anyOf": [filter, { "type": "object" }] })),
+            "{ q: { other: 1 } }",
+            "passed",
+        ),
         (nested(json!({ "type": "object" })), "{ q: { other: 1 } }", "passed"),
     ];
     let numbered = || cases.iter().enumerate();
@@ -74,7 +86,8 @@ fn the_schema_says_which_it_takes() {
         .collect();
     let calls: Vec<_> =
         numbered().map(|(at, (_, args, _))| format!("{{ tool: t{at}, args: {args} }}")).collect();
-    let checked = scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>()).check("");
+    let checked =
+        scripted::project(&tools, &calls.iter().map(String::as_str).collect::<Vec<_>>()).check("");
     assert_eq!(checked.fixture_statuses(), cases.map(|(.., status)| status));
 }
 
@@ -82,8 +95,12 @@ fn the_schema_says_which_it_takes() {
 fn javascript_with_no_schema_is_held_to_the_names_that_it_reads() {
     let check = |keys: &str| {
         let call = format!("{{ tool: shop, {keys} }}");
-        Project::with_code("return [params.customer ?? 'all']", "secrets: { REGION: north }", &[&call])
-            .check("")
+        Project::with_code(
+            "return [params.customer ?? 'all']",
+            "secrets: { REGION: north }",
+            &[&call],
+        )
+        .check("")
     };
     check("args: { custmer: x }").fails_at("fixture_call", &["Did you mean `customer`?"]);
     check("args: { customer: x, other: 1 }").passes();

@@ -19,11 +19,14 @@ pub fn settle(failure: &Failure, found: Classification) -> Classification {
     let names: Vec<_> = parts.names.iter().copied().chain(declared).collect();
 
     let is_about_an_argument = match found.category {
-        Config => found.rule == "missing-variable" && named_arguments::are_its_variables(message, &names),
+        Config => {
+            found.rule == "missing-variable" && named_arguments::are_its_variables(message, &names)
+        }
         Broken => found.is_unknown_tool() && parts.has_text_in(message),
         _ => false,
     };
-    let found = if is_about_an_argument { Classification::new(Input, "names-an-argument") } else { found };
+    let found =
+        if is_about_an_argument { Classification::new(Input, "names-an-argument") } else { found };
     if found.category != Input {
         return found;
     }
@@ -50,7 +53,9 @@ pub fn settle(failure: &Failure, found: Classification) -> Classification {
             Classification::new(Broken, "foreign-path")
         }
         Arguments::NoneNeeded if asks_for_a_parameter() => found,
-        Arguments::KnownGood | Arguments::NoneNeeded => Classification::new(Broken, KNOWN_GOOD_REFUSED),
+        Arguments::KnownGood | Arguments::NoneNeeded => {
+            Classification::new(Broken, KNOWN_GOOD_REFUSED)
+        }
         _ => found,
     }
 }

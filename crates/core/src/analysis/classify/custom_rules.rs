@@ -7,10 +7,10 @@ use super::failure::Failure;
 use super::wording;
 use crate::limits::MIB;
 
-const LONGEST_NAME: usize = 64;
-const LONGEST_PATTERN: usize = 1_000;
+const MAX_NAME_LENGTH: usize = 64;
+const MAX_PATTERN_LENGTH: usize = 1_000;
 /// Matching costs the length of the message times the size of the compiled pattern.
-const LARGEST_COMPILED: usize = MIB;
+const MAX_COMPILED_BYTES: usize = MIB;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -31,29 +31,40 @@ impl OperatorRule {
     pub fn new(name: &str, pattern: &str, category: Category) -> Result<Self, InvalidRule> {
         let invalid = |message: String, fix| Err(InvalidRule { message, fix });
         let name = name.trim();
-        if !(1..=LONGEST_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
-            let message = format!("A rule's name is one line of 1 to {LONGEST_NAME} characters");
+        if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) || name.contains(char::is_control)
+        {
+            let message = format!("A rule's name is one line of 1 to {MAX_NAME_LENGTH} characters");
             return invalid(message, "Give it a short name, such as `acme-licence`.");
         }
         if name == UNRECOGNISED {
-            return invalid(format!("`{name}` is the name for no rule at all"), "Choose another name.");
+            return invalid(
+                format!("`{name}` is the name for no rule at all"),
+                "Choose another name.",
+            );
         }
         if category == Category::Checker {
-            let message = "`checker` is known from where an error arose, never from its text".to_owned();
+            let message =
+                "`checker` is known from where an error arose, never from its text".to_owned();
             return invalid(message, "Use `config`, `input`, `transient` or `broken`.");
         }
-        if pattern.chars().count() > LONGEST_PATTERN {
-            let message = format!("The pattern is longer than the limit of {LONGEST_PATTERN} characters");
+        if pattern.chars().count() > MAX_PATTERN_LENGTH {
+            let message =
+                format!("The pattern is longer than the limit of {MAX_PATTERN_LENGTH} characters");
             return invalid(message, "Split it into several rules.");
         }
-        match RegexBuilder::new(pattern).case_insensitive(true).size_limit(LARGEST_COMPILED).build() {
+        match RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .size_limit(MAX_COMPILED_BYTES)
+            .build()
+        {
             Ok(pattern) if pattern.is_match("") => invalid(
                 "The pattern matches empty text, so it singles out no error".to_owned(),
                 "Put in words that the error must contain.",
             ),
             Ok(pattern) => Ok(Self { name: name.to_owned(), pattern, category }),
             Err(regex::Error::Syntax(explanation)) => {
-                let cause = explanation.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                let cause =
+                    explanation.lines().last().unwrap_or_default().trim_start_matches("error: ");
                 invalid(
                     format!("The pattern is not a valid regular expression: {cause}"),
                     "Put `\\` before punctuation that is meant literally, and use no look-around or backreference.",

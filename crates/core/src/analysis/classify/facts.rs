@@ -3,7 +3,8 @@
 use super::category::Category::{Broken, Checker, Config, Input, Transient};
 use super::category::{Classification, UNRECOGNISED};
 use super::failure::{
-    Failure, INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND, URL_ELICITATION_REQUIRED, WANTING_RULES,
+    Failure, INVALID_PARAMS, METHOD_NOT_FOUND, MISSING_VALUE_RULES, RESOURCE_NOT_FOUND,
+    URL_ELICITATION_REQUIRED,
 };
 use super::{by_arguments, wording};
 use crate::model::outcome::{Arguments, Cause, Stage};
@@ -12,16 +13,17 @@ pub(super) fn decide(failure: &Failure) -> Classification {
     if let Some(certain) = by_origin(failure) {
         return certain;
     }
-    let words = match failure.error_class.as_deref().filter(|class| !failure.message.contains(class)) {
-        Some(class) => wording::decide(&format!("{class}: {}", failure.message)),
-        None => wording::decide(&failure.message),
-    };
+    let words =
+        match failure.error_class.as_deref().filter(|class| !failure.message.contains(class)) {
+            Some(class) => wording::decide(&format!("{class}: {}", failure.message)),
+            None => wording::decide(&failure.message),
+        };
     let decided = by_class(failure, words.as_ref())
         .or_else(|| by_requests(failure, words.as_ref()))
         .or_else(|| by_rpc_code(failure, words.as_ref()))
         .or_else(|| by_lack_of_answer(failure, words.as_ref()));
     match (decided.or(words), failure.stage) {
-        (Some(found), Stage::Load) if WANTING_RULES.contains(&found.rule.as_str()) => {
+        (Some(found), Stage::Load) if MISSING_VALUE_RULES.contains(&found.rule.as_str()) => {
             Classification::new(Config, "load-needs-setting")
         }
         (Some(found), Stage::Load) if found.category != Input => found,
@@ -53,9 +55,10 @@ fn by_class(failure: &Failure, words: Option<&Classification>) -> Option<Classif
     let says = |category| words.is_some_and(|words| words.category == category);
     Some(match class.strip_prefix("AI_").unwrap_or(class) {
         "ReferenceError" | "InternalError" => Classification::crash("class-crash"),
-        "AuthenticationError" | "LoadAPIKeyError" | "LoadSettingError" | "PermissionDeniedError" => {
-            Classification::new(Config, "class-config")
-        }
+        "AuthenticationError"
+        | "LoadAPIKeyError"
+        | "LoadSettingError"
+        | "PermissionDeniedError" => Classification::new(Config, "class-config"),
         "TimeoutError" | "RateLimitError" | "APIConnectionTimeoutError" if !says(Config) => {
             Classification::new(Transient, "class-transient")
         }

@@ -12,7 +12,7 @@ pub(crate) const RESOURCE_NOT_FOUND: i64 = -32002;
 pub(crate) const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// While a tool loads there are no arguments, so what these rules find wanting is a setting.
-pub(crate) const WANTING_RULES: [&str; 4] =
+pub(crate) const MISSING_VALUE_RULES: [&str; 4] =
     ["schema-violation", "missing-argument", "unmet-requirement", "invalid-url"];
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,8 @@ impl Failure {
             Ok(answer @ Answer::Error(error)) => (words_of(answer), None, error["code"].as_i64()),
             Ok(answer) => (words_of(answer), None, None),
             Err(no_answer) => {
-                let quote = no_answer.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
+                let quote =
+                    no_answer.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
                 (format!("{}{quote}", no_answer.message), Some(no_answer.cause), None)
             }
         };
@@ -77,8 +78,10 @@ impl Failure {
 
     /// Whether a service behind the tool answered 404, as far as its requests or its words show.
     pub fn is_upstream_not_found(&self) -> bool {
-        self.last_status
-            .map_or_else(|| named_arguments::has_value(&self.message, "404"), |status| status == 404)
+        self.last_status.map_or_else(
+            || named_arguments::has_value(&self.message, "404"),
+            |status| status == 404,
+        )
     }
 
     /// Whether it names a parameter, or a value that was given. `target` is the tool, the prompt or the resource.
@@ -88,7 +91,8 @@ impl Failure {
             parts.names.iter().copied().chain(self.parameters.iter().flatten().map(String::as_str));
         // "Error executing tool get_order" does not name the argument `order`.
         let is_compound = target.contains(['_', '-', '.']) || target.contains(char::is_uppercase);
-        let message = wording::ends(&self.message).join("\n").replace(&format!("tool {target}"), "");
+        let message =
+            wording::ends(&self.message).join("\n").replace(&format!("tool {target}"), "");
         let message = if is_compound { message.replace(target, "") } else { message };
         target.contains("://") && self.message.contains(target)
             || parts.has_value_in(&message)
@@ -103,13 +107,17 @@ impl Failure {
 
 /// A returned object may hold data beside its error, and the data must not be read as the error.
 fn words_of(answer: &Answer) -> String {
-    let (text, structured) = (answer.text(), answer.structured());
+    let text = answer.text();
+    let structured = answer.structured();
     let extra = match answer {
         Answer::Error(error) => error.get("data"),
         Answer::Result { .. } if text.is_empty() || answer.text_repeats_structured() => {
-            let fields = structured.into_iter().flat_map(|value| [&value["error"], &value["message"]]);
+            let fields =
+                structured.into_iter().flat_map(|value| [&value["error"], &value["message"]]);
             let said: Vec<_> = fields
-                .filter(|field| field.is_object() || field.as_str().is_some_and(|text| !text.is_empty()))
+                .filter(|field| {
+                    field.is_object() || field.as_str().is_some_and(|text| !text.is_empty())
+                })
                 .map(crate::json::to_text)
                 .collect();
             if !said.is_empty() {

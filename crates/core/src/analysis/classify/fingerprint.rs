@@ -2,29 +2,29 @@
 
 use super::wording::without_frames;
 
-const LONGEST: usize = 300;
-const LONGEST_QUOTED: usize = 500;
+const MAX_LENGTH: usize = 300;
+const MAX_QUOTED_LENGTH: usize = 500;
 
 /// The start of a message, with a placeholder for each id, number, quoted value, address and path.
 pub fn fingerprint(message: &str) -> String {
     let mut print = String::new();
     for line in without_frames(message) {
         let mut rest = line.trim_start();
-        while !rest.is_empty() && print.len() < LONGEST {
+        while !rest.is_empty() && print.len() < MAX_LENGTH {
             let (written, length) = next_piece(rest, &print);
             if written != " " || !print.ends_with(' ') {
                 print.push_str(written);
             }
             rest = &rest[length..];
         }
-        if print.len() >= LONGEST {
+        if print.len() >= MAX_LENGTH {
             break;
         }
         if !print.is_empty() && !print.ends_with(' ') {
             print.push(' ');
         }
     }
-    print[..print.floor_char_boundary(LONGEST)].trim_end().to_owned()
+    print[..print.floor_char_boundary(MAX_LENGTH)].trim_end().to_owned()
 }
 
 /// What to write for the start of `rest`, and how many bytes that stands for.
@@ -33,7 +33,9 @@ fn next_piece<'a>(rest: &'a str, before: &str) -> (&'a str, usize) {
     if first.is_whitespace() {
         return (" ", first.len_utf8());
     }
-    if let Some(length) = quoted_length(rest, first).filter(|_| !before.ends_with(char::is_alphanumeric)) {
+    if let Some(length) =
+        quoted_length(rest, first).filter(|_| !before.ends_with(char::is_alphanumeric))
+    {
         // In JSON the keys and the prose are the error itself, not its particulars.
         let is_key = rest[length..].starts_with(':') && before.trim_end().ends_with(['{', ',']);
         let is_prose = before.trim_end().ends_with("\":") && rest[..length].contains(' ');
@@ -43,7 +45,8 @@ fn next_piece<'a>(rest: &'a str, before: &str) -> (&'a str, usize) {
             () => ("<value>", length),
         };
     }
-    let ends_word = |character: char| character.is_whitespace() || "\"'`()[]{}<>,;=".contains(character);
+    let ends_word =
+        |character: char| character.is_whitespace() || "\"'`()[]{}<>,;=".contains(character);
     let run = &rest[..rest.find(ends_word).unwrap_or(rest.len())];
     if run.contains("://") {
         let ends_url = |character: char| character.is_whitespace() || "\"'`)>".contains(character);
@@ -69,6 +72,7 @@ fn quoted_length(rest: &str, mark: char) -> Option<usize> {
         '‘' => '’',
         _ => return None,
     };
-    let (at, _) = rest.char_indices().skip(1).take(LONGEST_QUOTED).find(|(_, found)| *found == closing)?;
+    let (at, _) =
+        rest.char_indices().skip(1).take(MAX_QUOTED_LENGTH).find(|(_, found)| *found == closing)?;
     Some(at + closing.len_utf8())
 }

@@ -20,8 +20,10 @@ pub fn is_lost(message: &str, arguments: &Map<String, Value>) -> bool {
     let message = format!("{}\n", message.to_lowercase());
     let given = Value::from_iter(arguments.values().cloned()).to_string().to_lowercase();
     let is_unasked = |name: &str| {
-        let mut words = name.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.clone().next().is_some() && words.all(|word| !NOTHING.contains(&word) && !given.contains(word))
+        let mut words =
+            name.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.clone().next().is_some()
+            && words.all(|word| !NOTHING.contains(&word) && !given.contains(word))
     };
     let mut names = OF_A_DATABASE
         .iter()

@@ -73,7 +73,8 @@ pub fn has_value(message: &str, value: &str) -> bool {
         is_quoted(end, value)
             || is_telling
                 && end.match_indices(value).any(|(at, _)| {
-                    is_edge(end[..at].chars().next_back()) && is_edge(end[at + value.len()..].chars().next())
+                    is_edge(end[..at].chars().next_back())
+                        && is_edge(end[at + value.len()..].chars().next())
                 })
     })
 }

@@ -10,8 +10,16 @@ use super::{named_arguments, wording};
 /// What SDKs put before the name of an argument.
 const WRAPPERS: [&str; 7] = ["params", "arguments", "args", "input", "kwargs", "request", "body"];
 /// Fields of a reply, which tools seldom require as arguments.
-const REPLY_FIELDS: [&str; 8] =
-    ["result", "results", "response", "output", "choices", "candidates", "structuredContent", "usage"];
+const REPLY_FIELDS: [&str; 8] = [
+    "result",
+    "results",
+    "response",
+    "output",
+    "choices",
+    "candidates",
+    "structuredContent",
+    "usage",
+];
 
 static PATHS: LazyLock<Regex> = LazyLock::new(|| {
     let validators = [
@@ -40,9 +48,11 @@ pub struct Known<'a> {
 pub fn are_foreign(message: &str, known: &Known<'_>) -> bool {
     let start = wording::ends(message)[0];
     let says_missing = ["equired", "undefined", "missing"].iter().any(|word| start.contains(word));
-    let found = PATHS.captures_iter(start).filter_map(|groups| groups.iter().skip(1).flatten().next());
+    let found =
+        PATHS.captures_iter(start).filter_map(|groups| groups.iter().skip(1).flatten().next());
     let paths = found.map(|path| {
-        let parts = path.as_str().split(|mark: char| !mark.is_alphanumeric() && !"_-\\".contains(mark));
+        let parts =
+            path.as_str().split(|mark: char| !mark.is_alphanumeric() && !"_-\\".contains(mark));
         parts
             .map(|part| part.trim_end_matches('\\'))
             .filter(|part| !part.is_empty() && !part.starts_with('\\'))

@@ -20,7 +20,8 @@ const BOUNDS: [(&[&str], bool, &str); 8] = [
     (&["maxProperties"], false, "object"),
 ];
 /// A value for one of these says nothing about what another value lets through.
-const EXACT: [(&str, &str); 3] = [("pattern", "string"), ("format", "string"), ("multipleOf", "number")];
+const EXACT: [(&str, &str); 3] =
+    [("pattern", "string"), ("format", "string"), ("multipleOf", "number")];
 const ALL_TYPES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
 
 pub fn is_known(keyword: &str) -> bool {
@@ -33,9 +34,12 @@ pub fn is_known(keyword: &str) -> bool {
 pub fn types_of(schema: &Value) -> Vec<&'static str> {
     let is_named = |kind: &str| {
         let named = schema.get("type").map(types);
-        named.is_none_or(|mut named| named.any(|name| name == kind || (name, kind) == ("number", "integer")))
+        named.is_none_or(|mut named| {
+            named.any(|name| name == kind || (name, kind) == ("number", "integer"))
+        })
     };
-    let is_chosen = |kind: &str| choices(schema).is_none_or(|all| all.iter().any(|one| type_of(one) == kind));
+    let is_chosen =
+        |kind: &str| choices(schema).is_none_or(|all| all.iter().any(|one| type_of(one) == kind));
     ALL_TYPES.into_iter().filter(|kind| is_named(kind) && is_chosen(kind)).collect()
 }
 
@@ -43,7 +47,9 @@ fn type_of(value: &Value) -> &'static str {
     match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",
-        Value::Number(number) if number.as_f64().is_some_and(|number| number.fract() == 0.0) => "integer",
+        Value::Number(number) if number.as_f64().is_some_and(|number| number.fract() == 0.0) => {
+            "integer"
+        }
         Value::Number(_) => "number",
         Value::String(_) => "string",
         Value::Array(_) => "array",
@@ -58,19 +64,23 @@ fn choices(schema: &Value) -> Option<&[Value]> {
 /// The keywords of `outer` that shut out a value of `inner`, or may.
 pub fn obstacles(inner: &Value, outer: &Value) -> Vec<(Level, &'static str)> {
     let kinds = types_of(inner);
-    let can_be = |kind: &str| kinds.contains(&kind) || kind == "number" && kinds.contains(&"integer");
+    let can_be =
+        |kind: &str| kinds.contains(&kind) || kind == "number" && kinds.contains(&"integer");
     let mut found = Vec::new();
-    let named =
-        types_of(&outer.get("type").map(|kind| serde_json::json!({ "type": kind })).unwrap_or_default());
+    let named = types_of(
+        &outer.get("type").map(|kind| serde_json::json!({ "type": kind })).unwrap_or_default(),
+    );
     if kinds.iter().any(|kind| !named.contains(kind)) {
         return vec![(Breaking, "type")];
     }
-    for (keyword, allowed) in
-        [("enum", outer.get("enum").map(items)), ("const", outer.get("const").map(std::slice::from_ref))]
-    {
+    for (keyword, allowed) in [
+        ("enum", outer.get("enum").map(items)),
+        ("const", outer.get("const").map(std::slice::from_ref)),
+    ] {
         let Some(allowed) = allowed else { continue };
         let allowed: HashSet<_> = allowed.iter().map(spelling).collect();
-        if choices(inner).is_none_or(|all| all.iter().any(|one| !allowed.contains(&spelling(one)))) {
+        if choices(inner).is_none_or(|all| all.iter().any(|one| !allowed.contains(&spelling(one))))
+        {
             found.push((Breaking, keyword));
         }
     }
@@ -78,7 +88,10 @@ pub fn obstacles(inner: &Value, outer: &Value) -> Vec<(Level, &'static str)> {
     let level = if choices(inner).is_some() { Notable } else { Breaking };
     for (keywords, is_lower, _) in BOUNDS.into_iter().filter(|(.., kind)| can_be(kind)) {
         found.extend(keywords.iter().filter_map(|keyword| {
-            Some((shuts_out(inner, keywords, keyword, outer.get(keyword)?, is_lower)?.min(level), *keyword))
+            Some((
+                excludes(inner, keywords, keyword, outer.get(keyword)?, is_lower)?.min(level),
+                *keyword,
+            ))
         }));
     }
     for (keyword, _) in EXACT.into_iter().filter(|(_, kind)| can_be(kind)) {
@@ -101,7 +114,13 @@ fn spelling(value: &Value) -> String {
 }
 
 /// `family` holds the keywords that bound the same end as `keyword`.
-fn shuts_out(inner: &Value, family: &[&str], keyword: &str, bound: &Value, is_lower: bool) -> Option<Level> {
+fn excludes(
+    inner: &Value,
+    family: &[&str],
+    keyword: &str,
+    bound: &Value,
+    is_lower: bool,
+) -> Option<Level> {
     // Past this, two numbers can differ and be the same float.
     const EXACT_BELOW: f64 = 9e15;
     let is_exclusive = |keyword: &str| keyword.starts_with("exclusive");

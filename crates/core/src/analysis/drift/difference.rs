@@ -8,7 +8,9 @@ use serde_json::Value;
 use crate::model::finding::{Rule, Violation};
 use crate::{json, words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "DifferenceLevel")]
 pub enum Level {
@@ -32,12 +34,22 @@ pub struct Difference {
 }
 
 impl Difference {
-    pub(crate) fn new(level: Level, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        level: Level,
+        pointer: impl Into<String>,
+        message: impl Into<String>,
+    ) -> Self {
         Self { level, pointer: pointer.into(), message: message.into(), before: None, after: None }
     }
 
-    pub(crate) fn of_text(place: String, what: &str, before: Option<&Value>, after: Option<&Value>) -> Self {
-        let (before, after) = (before.map(json::to_text), after.map(json::to_text));
+    pub(crate) fn of_text(
+        place: String,
+        what: &str,
+        before: Option<&Value>,
+        after: Option<&Value>,
+    ) -> Self {
+        let before = before.map(json::to_text);
+        let after = after.map(json::to_text);
         Self { before, after, ..Self::new(Notable, place, format!("has another {what}")) }
     }
 
@@ -47,7 +59,10 @@ impl Difference {
             Notable => Rule::NOTABLE_CHANGE,
             Compatible => return None,
         };
-        Some(Violation { quote: self.after.clone(), ..Violation::new(rule, &self.message).at(&self.pointer) })
+        Some(Violation {
+            quote: self.after.clone(),
+            ..Violation::new(rule, &self.message).at(&self.pointer)
+        })
     }
 }
 
@@ -62,7 +77,10 @@ pub fn tally<'a>(differences: impl Iterator<Item = &'a Difference> + Clone) -> S
         0 => "No change".to_owned(),
         total => {
             let plural = if total == 1 { "" } else { "s" };
-            format!("{} change{plural}", words::and(&counted.iter().map(String::as_str).collect::<Vec<_>>()))
+            format!(
+                "{} change{plural}",
+                words::and(&counted.iter().map(String::as_str).collect::<Vec<_>>())
+            )
         }
     }
 }

@@ -20,7 +20,7 @@ pub use snapshot::{LOCK_FILE, Lock, Snapshot};
 const DECORATION: [&str; 4] = ["title", "icons", "size", "name"];
 /// The parts of a schema that a model reads, and a validator does not.
 const GUIDANCE: [&str; 2] = ["description", "default"];
-const MOST_FOR_ONE_DEFINITION: usize = 100;
+const MAX_FINDINGS_PER_DEFINITION: usize = 100;
 
 /// The worst come first.
 pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
@@ -37,17 +37,20 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
                 (None, _) => vec![Difference::new(Compatible, "", "is new")],
             };
             own.sort_by_key(|difference| std::cmp::Reverse(difference.level));
-            all.extend(own.into_iter().take(MOST_FOR_ONE_DEFINITION).map(|difference| Difference {
-                pointer: json::pointer(&format!("/{key}"), name) + &difference.pointer,
-                message: format!("The {noun} `{name}` {}", difference.message),
-                ..difference
+            all.extend(own.into_iter().take(MAX_FINDINGS_PER_DEFINITION).map(|difference| {
+                Difference {
+                    pointer: json::pointer(&format!("/{key}"), name) + &difference.pointer,
+                    message: format!("The {noun} `{name}` {}", difference.message),
+                    ..difference
+                }
             }));
         }
     }
     if let Some((old, new)) = old.protocol_version.as_ref().zip(new.protocol_version.as_ref())
         && old != new
     {
-        let message = format!("The revision was {old}, and is {new}. What a server lists can depend on that");
+        let message =
+            format!("The revision was {old}, and is {new}. What a server lists can depend on that");
         all.push(Difference::new(Notable, "/protocolVersion", message));
     }
     all.sort_by_key(|difference| std::cmp::Reverse(difference.level));
@@ -56,21 +59,32 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
 
 fn of_definition(old: &Value, new: &Value, is_tool: bool) -> Vec<Difference> {
     let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
-    let changed = keys.collect::<BTreeSet<_>>().into_iter().filter(|key| !json::equal(&old[key], &new[key]));
+    let changed =
+        keys.collect::<BTreeSet<_>>().into_iter().filter(|key| !json::equal(&old[key], &new[key]));
     let judged = changed.flat_map(|key| {
-        let (place, before, after) = (json::pointer("", key), old.get(key), new.get(key));
+        let place = json::pointer("", key);
+        let before = old.get(key);
+        let after = new.get(key);
         let whole = |level, message: &str| vec![Difference::new(level, &place, message)];
         match (key.as_str(), before, after) {
             ("description", ..) => vec![Difference::of_text(place, "description", before, after)],
-            ("inputSchema", Some(before), Some(after)) => of_schema(before, after, Side::Input, &place),
-            ("outputSchema", Some(before), Some(after)) => of_schema(before, after, Side::Output, &place),
+            ("inputSchema", Some(before), Some(after)) => {
+                of_schema(before, after, Side::Input, &place)
+            }
+            ("outputSchema", Some(before), Some(after)) => {
+                of_schema(before, after, Side::Output, &place)
+            }
             ("outputSchema", Some(_), None) => whole(Breaking, "has lost its `outputSchema`"),
             ("outputSchema", None, _) => whole(Compatible, "has gained an `outputSchema`"),
             ("arguments", ..) => of_arguments(&old[key], &new[key]),
             ("annotations", ..)
                 if catalog::is_marked_read_only(old) && !catalog::is_marked_read_only(new) =>
             {
-                vec![Difference::new(Breaking, "/annotations/readOnlyHint", "has lost `readOnlyHint`")]
+                vec![Difference::new(
+                    Breaking,
+                    "/annotations/readOnlyHint",
+                    "has lost `readOnlyHint`",
+                )]
             }
             ("annotations", ..) if !is_tool => whole(Compatible, "has other `annotations`"),
             _ => whole(
@@ -114,8 +128,12 @@ fn of_schema(old: &Value, new: &Value, side: Side, place: &str) -> Vec<Differenc
 
 /// A prompt's arguments are judged as a schema of texts, with no pointer past the list.
 fn of_arguments(old: &Value, new: &Value) -> Vec<Difference> {
-    let differences =
-        of_schema(&catalog::schema_of_prompt(old), &catalog::schema_of_prompt(new), Side::Input, "");
+    let differences = of_schema(
+        &catalog::schema_of_prompt(old),
+        &catalog::schema_of_prompt(new),
+        Side::Input,
+        "",
+    );
     let placed = differences.into_iter().map(|difference| Difference {
         pointer: "/arguments".to_owned(),
         message: difference.message.replace("`inputSchema`", "list of arguments"),

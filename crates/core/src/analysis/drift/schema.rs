@@ -13,7 +13,7 @@ use crate::schema::parameters::resolve;
 
 /// Schemas come from strangers, and `$ref`s can multiply them.
 const STEPS: usize = 200_000;
-const DEEPEST: usize = 64;
+const MAX_DEPTH: usize = 64;
 const ANNOTATIONS: [&str; 11] = [
     "title",
     "description",
@@ -29,8 +29,13 @@ const ANNOTATIONS: [&str; 11] = [
 ];
 const STRUCTURE: [&str; 5] = ["properties", "required", "additionalProperties", "items", "anyOf"];
 /// What these let through depends on their neighbours, or the other way round.
-const ENTANGLED: [&str; 5] =
-    ["patternProperties", "prefixItems", "additionalItems", "unevaluatedProperties", "unevaluatedItems"];
+const INTERDEPENDENT: [&str; 5] = [
+    "patternProperties",
+    "prefixItems",
+    "additionalItems",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+];
 /// These can say the same as any keyword, somewhere else.
 const INDIRECT: [&str; 5] = ["$ref", "allOf", "anyOf", "oneOf", "if"];
 static ANYTHING: Value = Value::Bool(true);
@@ -56,11 +61,16 @@ impl Side {
 /// Each message follows the name of the schema's owner.
 pub fn compare(old: &Value, new: &Value, side: Side) -> Vec<Difference> {
     let (inner, outer) = if side == Side::Input { (old, new) } else { (new, old) };
-    let mut walk = Walk { roots: (inner, outer), side, steps: 0, open: HashSet::new(), found: Vec::new() };
+    let mut walk =
+        Walk { roots: (inner, outer), side, steps: 0, open: HashSet::new(), found: Vec::new() };
     walk.within(inner, outer, "", 0);
     if walk.steps > STEPS {
         walk.found.retain(|difference| difference.level == Breaking);
-        walk.found.push(Difference::new(Notable, "", "has a changed schema that is too costly to judge"));
+        walk.found.push(Difference::new(
+            Notable,
+            "",
+            "has a changed schema that is too costly to judge",
+        ));
     }
     let mut said = HashSet::new();
     walk.found.retain(|difference| said.insert(difference.message.clone()));
@@ -77,7 +87,8 @@ struct Walk<'a> {
 }
 
 fn keywords(schema: &Value) -> impl Iterator<Item = &str> {
-    let all = schema.as_object().into_iter().flat_map(|keywords| keywords.keys().map(String::as_str));
+    let all =
+        schema.as_object().into_iter().flat_map(|keywords| keywords.keys().map(String::as_str));
     all.filter(|keyword| !ANNOTATIONS.contains(keyword))
 }
 
@@ -107,13 +118,16 @@ impl<'a> Walk<'a> {
 
     fn within(&mut self, inner: &'a Value, outer: &'a Value, place: &str, depth: usize) {
         let pair = (std::ptr::from_ref(inner), std::ptr::from_ref(outer));
-        if !self.spend(if depth > DEEPEST { STEPS } else { 1 }) || !self.open.insert(pair) {
+        if !self.spend(if depth > MAX_DEPTH { STEPS } else { 1 }) || !self.open.insert(pair) {
             return;
         }
-        let behind = |root, schema: &Value| resolve(root, schema).filter(|_| has_only(schema, "$ref"));
+        let behind =
+            |root, schema: &Value| resolve(root, schema).filter(|_| has_only(schema, "$ref"));
         match (behind(self.roots.0, inner), behind(self.roots.1, outer)) {
             (None, None) => self.within_itself(inner, outer, place, depth + 1),
-            (one, other) => self.within(one.unwrap_or(inner), other.unwrap_or(outer), place, depth + 1),
+            (one, other) => {
+                self.within(one.unwrap_or(inner), other.unwrap_or(outer), place, depth + 1)
+            }
         }
         self.open.remove(&pair);
     }
@@ -126,7 +140,9 @@ impl<'a> Walk<'a> {
             return self.obstacle(Breaking, place, "type");
         }
         if has_only(inner, "anyOf") {
-            return items(&inner["anyOf"]).iter().for_each(|branch| self.within(branch, outer, place, depth));
+            return items(&inner["anyOf"])
+                .iter()
+                .for_each(|branch| self.within(branch, outer, place, depth));
         }
         let start = self.found.len();
         self.spend((items(&inner["enum"]).len() + items(&outer["enum"]).len()) / 100);
@@ -150,14 +166,18 @@ impl<'a> Walk<'a> {
     /// Keywords that are not understood must be as they were. `start` is where this pair's differences begin.
     fn rest(&mut self, inner: &'a Value, outer: &'a Value, place: &str, start: usize) {
         for keyword in keywords(inner).chain(keywords(outer)).collect::<BTreeSet<_>>() {
-            let is_tuple = keyword == "items" && (inner[keyword].is_array() || outer[keyword].is_array());
-            let is_understood = bounds::is_known(keyword) || STRUCTURE.contains(&keyword) && !is_tuple;
+            let is_tuple =
+                keyword == "items" && (inner[keyword].is_array() || outer[keyword].is_array());
+            let is_understood =
+                bounds::is_known(keyword) || STRUCTURE.contains(&keyword) && !is_tuple;
             let is_same =
-                inner.get(keyword).zip(outer.get(keyword)).is_some_and(|(one, other)| match keyword {
-                    "$ref" => one == other && self.is_same_behind(inner, &mut HashSet::new()),
-                    _ => self.is_same(one, other),
-                });
-            if ENTANGLED.contains(&keyword) || !is_understood && !is_same {
+                inner.get(keyword).zip(outer.get(keyword)).is_some_and(
+                    |(one, other)| match keyword {
+                        "$ref" => one == other && self.is_same_behind(inner, &mut HashSet::new()),
+                        _ => self.is_same(one, other),
+                    },
+                );
+            if INTERDEPENDENT.contains(&keyword) || !is_understood && !is_same {
                 self.obstacle(Notable, place, keyword);
             }
             if INDIRECT.contains(&keyword) && inner.get(keyword).is_some() && !is_same {
@@ -169,10 +189,12 @@ impl<'a> Walk<'a> {
     }
 
     fn fields(&mut self, inner: &'a Value, outer: &'a Value, place: &str, depth: usize) {
-        let names =
-            |schema: &'a Value| schema["properties"].as_object().into_iter().flat_map(|named| named.keys());
+        let names = |schema: &'a Value| {
+            schema["properties"].as_object().into_iter().flat_map(|named| named.keys())
+        };
         let others = |schema: &'a Value| schema.get("additionalProperties").unwrap_or(&ANYTHING);
-        let required = |schema: &'a Value| items(&schema["required"]).iter().filter_map(Value::as_str);
+        let required =
+            |schema: &'a Value| items(&schema["required"]).iter().filter_map(Value::as_str);
         let promised: HashSet<_> = required(inner).collect();
         let unmet: BTreeSet<_> = required(outer).filter(|name| !promised.contains(name)).collect();
         let all = names(inner).chain(names(outer)).map(String::as_str).chain(unmet.iter().copied());
@@ -181,14 +203,19 @@ impl<'a> Walk<'a> {
                 return;
             }
             let here = json::pointer(&format!("{place}/properties"), name);
-            let (own, other) = (inner["properties"].get(name), outer["properties"].get(name));
+            let own = inner["properties"].get(name);
+            let other = outer["properties"].get(name);
             let told = match (self.side, own.is_some(), other.is_some()) {
                 (Side::Output, false, true) => Some((Breaking, "has lost")),
-                (Side::Output, ..) if unmet.contains(name) => Some((Breaking, "no longer promises")),
+                (Side::Output, ..) if unmet.contains(name) => {
+                    Some((Breaking, "no longer promises"))
+                }
                 (Side::Output, true, false) => Some((Compatible, "has gained")),
                 (Side::Input, ..) if unmet.contains(name) => Some((Breaking, "now requires")),
                 (Side::Input, false, true) => Some((Compatible, "has gained")),
-                (Side::Input, true, false) if *others(outer) == false => Some((Breaking, "no longer takes")),
+                (Side::Input, true, false) if *others(outer) == false => {
+                    Some((Breaking, "no longer takes"))
+                }
                 (Side::Input, true, false) => Some((Notable, "no longer lists")),
                 _ => None,
             };
@@ -196,10 +223,10 @@ impl<'a> Walk<'a> {
                 self.say(level, &here, format!("{verb} {}", self.side.describe(&here)));
             }
             // A schema for all other fields, or a place in `required`, declares a field too.
-            let own = own
-                .or(Some(others(inner))
-                    .filter(|rest| keywords(rest).next().is_some() || promised.contains(name)));
-            if let Some((own, other)) = own.zip(other.or(Some(others(outer)).filter(|rest| rest.is_object())))
+            let own = own.or(Some(others(inner))
+                .filter(|rest| keywords(rest).next().is_some() || promised.contains(name)));
+            if let Some((own, other)) =
+                own.zip(other.or(Some(others(outer)).filter(|rest| rest.is_object())))
             {
                 self.within(own, other, &here, depth);
             }
@@ -208,13 +235,22 @@ impl<'a> Walk<'a> {
             (own, Value::Bool(false)) if *own != false => {
                 self.obstacle(Breaking, place, "additionalProperties")
             }
-            (own, other) => self.within(own, other, &format!("{place}/additionalProperties"), depth),
+            (own, other) => {
+                self.within(own, other, &format!("{place}/additionalProperties"), depth)
+            }
         }
     }
 
     /// Keeps the differences from the branch that comes nearest.
-    fn within_a_branch(&mut self, inner: &'a Value, branches: &'a [Value], place: &str, depth: usize) {
-        let (start, kinds) = (self.found.len(), bounds::types_of(inner));
+    fn within_a_branch(
+        &mut self,
+        inner: &'a Value,
+        branches: &'a [Value],
+        place: &str,
+        depth: usize,
+    ) {
+        let start = self.found.len();
+        let kinds = bounds::types_of(inner);
         let mut candidates = Vec::new();
         for branch in branches {
             let own = bounds::types_of(resolve(self.roots.1, branch).unwrap_or(branch));
@@ -224,10 +260,13 @@ impl<'a> Walk<'a> {
             }
         }
         let is_only = candidates.len() == 1;
-        let worst = |found: &Vec<Difference>| (found.iter().map(|one| one.level).max(), found.len());
+        let worst =
+            |found: &Vec<Difference>| (found.iter().map(|one| one.level).max(), found.len());
         match candidates.into_iter().min_by_key(worst) {
             None => self.obstacle(Breaking, place, "anyOf"),
-            Some(nearest) if is_only || worst(&nearest).0 <= Some(Compatible) => self.found.extend(nearest),
+            Some(nearest) if is_only || worst(&nearest).0 <= Some(Compatible) => {
+                self.found.extend(nearest)
+            }
             // Several branches may cover it between them.
             Some(_) => self.obstacle(Notable, place, "anyOf"),
         }
@@ -251,13 +290,15 @@ impl<'a> Walk<'a> {
     }
 
     fn is_same_behind(&mut self, schema: &'a Value, seen: &mut HashSet<&'a str>) -> bool {
-        let Some(reference) = schema["$ref"].as_str().filter(|reference| !seen.contains(reference)) else {
+        let Some(reference) = schema["$ref"].as_str().filter(|reference| !seen.contains(reference))
+        else {
             return schema.get("$dynamicRef").or(schema.get("$recursiveRef")).is_none();
         };
         seen.insert(reference);
         let behind = resolve(self.roots.0, schema).zip(resolve(self.roots.1, schema));
-        seen.len() <= DEEPEST
-            && behind
-                .is_some_and(|(one, other)| json::equal(one, other) && self.has_same_references(one, seen))
+        seen.len() <= MAX_DEPTH
+            && behind.is_some_and(|(one, other)| {
+                json::equal(one, other) && self.has_same_references(one, seen)
+            })
     }
 }

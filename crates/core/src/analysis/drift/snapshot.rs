@@ -30,7 +30,8 @@ impl Snapshot {
     pub fn of(catalog: &Catalog, agreed: Option<(String, Value)>, redactor: &Redactor) -> Self {
         let mut lists = LISTS.into_iter().zip(catalog.lists()).map(|((_, key, _), (_, list))| {
             let definitions = list.items.iter().rev().map(|item| redactor.reply(item).into_inner());
-            let mut named: Map<_, _> = definitions.map(|item| (json::to_text(&item[key]), item)).collect();
+            let mut named: Map<_, _> =
+                definitions.map(|item| (json::to_text(&item[key]), item)).collect();
             named.values_mut().for_each(Value::sort_all_objects);
             named.sort_keys();
             named
@@ -74,10 +75,11 @@ impl Lock {
 
     /// The error says what is wrong with the text.
     pub fn read(text: &str) -> Result<Self, String> {
-        let value: Value = json::read_own(text).map_err(|error| match text.contains("\n<<<<<<< ") {
-            true => "it holds a merge conflict".to_owned(),
-            false => error.to_string(),
-        })?;
+        let value: Value =
+            json::read_own(text).map_err(|error| match text.contains("\n<<<<<<< ") {
+                true => "it holds a merge conflict".to_owned(),
+                false => error.to_string(),
+            })?;
         if value["formatVersion"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {
             return Err("a later version of toolvouch wrote it".to_owned());
         }

@@ -39,7 +39,7 @@ impl Listed {
     /// Stands for the tools of something that could not be loaded, and that names none.
     pub const DEFAULT: &str = "default";
     /// In bytes. A larger one is not kept.
-    pub const LARGEST_SCHEMA: usize = 64 * 1024;
+    pub const MAX_SCHEMA_BYTES: usize = 64 * 1024;
 
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
@@ -81,8 +81,9 @@ impl Item {
         package: Package,
         record: &Record,
     ) -> Self {
-        let time =
-            |ms: u64| humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(ms)).to_string();
+        let time = |ms: u64| {
+            humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(ms)).to_string()
+        };
         Self {
             id,
             export_name: tool.name.clone(),

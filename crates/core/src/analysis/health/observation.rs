@@ -53,10 +53,12 @@ impl Observation {
 
     /// The same under other rules of the operator's. They see the message as it is stored: redacted and cut.
     pub fn reclassified(&self, rules: &Rules) -> Self {
-        let Some(error) = self.error.as_ref().filter(|error| error.category != Category::Checker) else {
+        let Some(error) = self.error.as_ref().filter(|error| error.category != Category::Checker)
+        else {
             return self.clone();
         };
-        let built_in = self.overruled.clone().unwrap_or_else(|| (error.category, error.rule.clone()));
+        let built_in =
+            self.overruled.clone().unwrap_or_else(|| (error.category, error.rule.clone()));
         let ((category, rule), overruled) = match rules.decide(&error.message) {
             Some(found) => ((found.category, found.rule), Some(built_in)),
             None => (built_in, None),

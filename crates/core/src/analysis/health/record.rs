@@ -75,11 +75,13 @@ impl Record {
         let recheck_wanted = self.memory.observe(observation, now);
 
         let Memory { import, execution, import_error, execution_error } = &self.memory;
-        (self.import_health, self.execution_health) = (import.health, execution.health);
+        self.import_health = import.health;
+        self.execution_health = execution.health;
         self.health_check_error = import_error.clone().or_else(|| execution_error.clone());
         self.flaky = import.is_flaky() || execution.is_flaky();
         self.confidence = execution.confidence();
-        self.incident_since = [import.incident_since, execution.incident_since].into_iter().flatten().min();
+        self.incident_since =
+            [import.incident_since, execution.incident_since].into_iter().flatten().min();
         self.last_health_check = Some(now);
         match &observation.error {
             Some(error) => self.last_error = Some(error.clone()),
@@ -130,7 +132,9 @@ impl Memory {
         let category = observation.error.as_ref().map(|error| error.category);
         let has_answered = matches!(category, None | Some(Category::Config | Category::Input));
         let (track, error) = match observation.stage {
-            Stage::Load if category.is_none() || !has_answered => (&mut self.import, &mut self.import_error),
+            Stage::Load if category.is_none() || !has_answered => {
+                (&mut self.import, &mut self.import_error)
+            }
             // Only a tool that has loaded can answer, or ask for a key.
             _ => {
                 if has_answered {

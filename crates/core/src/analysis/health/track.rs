@@ -6,7 +6,7 @@ use super::status::{Health, MINUTE};
 use crate::analysis::classify::Category;
 
 /// A failure is forgiven after `SOUND` successes in the last `RECENT` observations.
-const SOUND: usize = 9;
+const MIN_RECENT_SUCCESSES: usize = 9;
 const RECENT: u32 = 10;
 const TRANSIENTS_TO_BREAK: u32 = 3;
 const TRANSIENT_SPAN: u64 = 5 * MINUTE;
@@ -41,9 +41,11 @@ impl Track {
         let (health, recheck_wanted) = match category {
             Some(Category::Checker) => return false,
             None | Some(Category::Config | Category::Input) => (Health::Healthy, false),
-            Some(Category::Broken) if self.successes.count() >= SOUND => (self.health, true),
+            Some(Category::Broken) if self.successes.count() >= MIN_RECENT_SUCCESSES => {
+                (self.health, true)
+            }
             Some(Category::Broken) => (Health::Broken, false),
-            Some(Category::Transient) if self.outlasts_patience(now) => (Health::Broken, false),
+            Some(Category::Transient) if self.is_persistent(now) => (Health::Broken, false),
             Some(Category::Transient) => (self.health, true),
         };
         if category != Some(Category::Transient) {
@@ -55,10 +57,14 @@ impl Track {
         };
         match category {
             None => {
-                (self.excuse, self.doubted_since, self.incident_since) = (None, None, None);
+                self.excuse = None;
+                self.doubted_since = None;
+                self.incident_since = None;
                 self.trials.push(true);
             }
-            Some(Category::Config | Category::Input) => (self.excuse, self.doubted_since) = (category, None),
+            Some(Category::Config | Category::Input) => {
+                (self.excuse, self.doubted_since) = (category, None)
+            }
             Some(_) => {
                 self.doubted_since.get_or_insert(now);
                 self.trials.push(false);
@@ -74,7 +80,7 @@ impl Track {
     }
 
     /// Counts a transient failure.
-    fn outlasts_patience(&mut self, now: u64) -> bool {
+    fn is_persistent(&mut self, now: u64) -> bool {
         if self.transients_in_a_row == 0 {
             self.first_transient_at = now;
         }
@@ -89,7 +95,8 @@ impl Track {
 
     /// The lower end of the Wilson score interval, to four places.
     pub fn confidence(&self) -> f64 {
-        let (successes, trials) = (self.trials.count() as f64, self.trials.0.len() as f64);
+        let successes = self.trials.count() as f64;
+        let trials = self.trials.0.len() as f64;
         if successes == 0.0 {
             return 0.0;
         }

@@ -29,17 +29,21 @@ pub fn everything(catalog: &Catalog) -> Vec<Violation> {
         }
         text::review(review);
     });
-    let (tools, tokens) = (&catalog.tools.items, tokens_of_tools(catalog));
+    let tools = &catalog.tools.items;
+    let tokens = tokens_of_tools(catalog);
     let limits = TOOL_LIMITS.iter().filter(|(_, most)| tools.len() > *most);
     let limits: Vec<_> = limits.map(|(api, most)| format!("{api} takes {most}")).collect();
     if !limits.is_empty() {
         let message = format!("There are {} tools, and {}", tools.len(), limits.join(", and "));
         found.push(Violation::new(Rule::TOO_MANY_TOOLS, message).at("/tools"));
     }
-    if let Some(largest) = tools.iter().max_by_key(|tool| tokens_of(tool)).filter(|_| tokens > COSTLY_TOKENS)
+    if let Some(largest) =
+        tools.iter().max_by_key(|tool| tokens_of(tool)).filter(|_| tokens > COSTLY_TOKENS)
     {
-        let (name, own) = (catalog::name(largest), tokens_of(largest));
-        let message = format!("The tools take about {tokens} tokens. The largest, `{name}`, takes {own}");
+        let name = catalog::name(largest);
+        let own = tokens_of(largest);
+        let message =
+            format!("The tools take about {tokens} tokens. The largest, `{name}`, takes {own}");
         found.push(Violation::new(Rule::COSTLY_LIST, message).at("/tools"));
     }
     found.sort_by_key(|seen| Rule::IDS.iter().position(|id| *id == seen.rule.id));
@@ -60,7 +64,8 @@ fn review_each(catalog: &Catalog, more: impl Fn(&mut Review<'_>)) -> Vec<Violati
     let mut found = Vec::new();
     for ((key, told_apart_by, _), (noun, list)) in LISTS.into_iter().zip(catalog.lists()) {
         for (at, definition) in list.items.iter().enumerate() {
-            let mut review = Review { noun, definition, pointer: format!("/{key}/{at}"), found: Vec::new() };
+            let mut review =
+                Review { noun, definition, pointer: format!("/{key}/{at}"), found: Vec::new() };
             if told_apart_by == "name" && list.position(catalog::name(definition)) != Some(at) {
                 review.note(Rule::DUPLICATE_NAME, "/name", "has the name of an earlier one", None);
             }

@@ -27,7 +27,9 @@ impl Naming {
     fn allows(&self, name: &str) -> bool {
         let is_letter = |character: char| character.is_ascii_alphabetic() || character == '_';
         (1..=self.longest).contains(&name.len())
-            && name.chars().all(|one| is_letter(one) || one.is_ascii_digit() || self.marks.contains(one))
+            && name
+                .chars()
+                .all(|one| is_letter(one) || one.is_ascii_digit() || self.marks.contains(one))
             && (!self.starts_with_a_letter || name.starts_with(is_letter))
     }
 }
@@ -42,9 +44,16 @@ fn refusers(namings: &[Naming], name: &str) -> Option<String> {
 pub fn review(review: &mut Review<'_>) {
     let tool = review.definition;
     if let Some(apis) = refusers(TOOLS, catalog::name(tool)) {
-        review.note(Rule::TOOL_NAME, "/name", &format!("has a name that is not allowed in {apis}"), None);
+        review.note(
+            Rule::TOOL_NAME,
+            "/name",
+            &format!("has a name that is not allowed in {apis}"),
+            None,
+        );
     }
-    for name in tool["inputSchema"]["properties"].as_object().into_iter().flat_map(|named| named.keys()) {
+    for name in
+        tool["inputSchema"]["properties"].as_object().into_iter().flat_map(|named| named.keys())
+    {
         if let Some(apis) = refusers(PARAMETERS, name) {
             let fault = format!("has a parameter whose name is not allowed in {apis}");
             review.note(

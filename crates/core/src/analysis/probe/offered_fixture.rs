@@ -30,7 +30,8 @@ impl OfferedFixture<'_> {
         };
         if !self.fails(&call, outcome) {
             let error = outcome.answer.as_ref().ok().filter(|answer| answer.is_refusal())?;
-            call["expect"]["not_contains"] = judge::telling_words(&error.text(), self.redactor)?.into();
+            call["expect"]["not_contains"] =
+                judge::distinctive_words(&error.text(), self.redactor)?.into();
         }
         self.fails(&call, outcome).then(|| suite::escape_call(&call))
     }
@@ -39,7 +40,9 @@ impl OfferedFixture<'_> {
         let mut call = self.case.call.clone();
         let expect_error = match (self.case.scenario, rule) {
             (_, Rule::ACCEPTS_INVALID_INPUT) => json!(true),
-            (_, Rule::UNNAMED_SECRET | Rule::FALSE_SUCCESS) | (Scenario::UpstreamFault, _) => json!("any"),
+            (_, Rule::UNNAMED_SECRET | Rule::FALSE_SUCCESS) | (Scenario::UpstreamFault, _) => {
+                json!("any")
+            }
             _ => json!("optional"),
         };
         if !self.case.is_known_good {

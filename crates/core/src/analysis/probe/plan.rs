@@ -72,7 +72,13 @@ impl<'a> Plan<'a> {
         Some(Self { tool, schema, mocks, known, samples, seed })
     }
 
-    fn case(&self, scenario: Scenario, subject: &str, change: String, args: Map<String, Value>) -> Case {
+    fn case(
+        &self,
+        scenario: Scenario,
+        subject: &str,
+        change: String,
+        args: Map<String, Value>,
+    ) -> Case {
         let mut call = json!({ "tool": self.tool });
         let is_known_good = scenario == Scenario::HappyPath && self.known.as_ref() == Some(&args);
         if !args.is_empty() {
@@ -115,26 +121,36 @@ impl<'a> Plan<'a> {
     }
 
     pub fn without_secret(&self, base: &Map<String, Value>, name: &str) -> Case {
-        let mut case =
-            self.case(Scenario::MissingSecret, name, format!("the secret `{name}` withheld"), base.clone());
+        let mut case = self.case(
+            Scenario::MissingSecret,
+            name,
+            format!("the secret `{name}` withheld"),
+            base.clone(),
+        );
         case.call["withhold"] = json!([name]);
         case.call["mocks"] = json!([failing_with(401)]);
         case
     }
 
     pub fn upstream_faults(&self, base: &Map<String, Value>) -> Vec<Case> {
-        let page = format!("<html><title>{PAGE_TEXT}</title><body><p>{PAGE_TEXT}</p></body></html>");
+        let page =
+            format!("<html><title>{PAGE_TEXT}</title><body><p>{PAGE_TEXT}</p></body></html>");
         let page = json!({ "url": "*", "headers": { "content-type": "text/html" }, "body": page });
-        let statuses = [401, 404, 429, 500].map(|status| (format!("HTTP {status}"), failing_with(status)));
+        let statuses =
+            [401, 404, 429, 500].map(|status| (format!("HTTP {status}"), failing_with(status)));
         let others = [
             ("a body that is no JSON", page),
             ("a network error", json!({ "url": "*", "error": "network" })),
             ("a timeout", json!({ "url": "*", "error": "timeout" })),
         ];
-        let faults = statuses.into_iter().chain(others.map(|(fault, mock)| (fault.to_owned(), mock)));
+        let faults =
+            statuses.into_iter().chain(others.map(|(fault, mock)| (fault.to_owned(), mock)));
         let cases = faults.map(|(fault, mock)| {
-            let scenario =
-                if mock.get("body").is_some() { Scenario::NonJsonBody } else { Scenario::UpstreamFault };
+            let scenario = if mock.get("body").is_some() {
+                Scenario::NonJsonBody
+            } else {
+                Scenario::UpstreamFault
+            };
             let mut case = self.case(scenario, "", format!("`fetch` giving {fault}"), base.clone());
             case.call["mocks"] = json!([mock]);
             case

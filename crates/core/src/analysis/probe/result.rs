@@ -49,7 +49,9 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
     let error = failure.map(|failure| (classify::failure(&failure, rules), failure.message));
     let has_requested = !outcome.request_statuses.is_empty();
     match (case.scenario, error) {
-        (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if outcome.blocked_request.is_some() => {
+        (Scenario::UpstreamFault | Scenario::NonJsonBody, _)
+            if outcome.blocked_request.is_some() =>
+        {
             ProbeResult::Unproven("makes its requests without `fetch`")
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, _) if !has_requested => {
@@ -66,7 +68,9 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
             fault(Rule::TOOL_CRASH, "crashes", message)
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, Some(_)) => ProbeResult::Refuses,
-        (Scenario::NonJsonBody, None) if answer.text().contains(PAGE_TEXT) || has_read_no_body(answer) => {
+        (Scenario::NonJsonBody, None)
+            if answer.text().contains(PAGE_TEXT) || has_read_no_body(answer) =>
+        {
             ProbeResult::Answers
         }
         (Scenario::UpstreamFault | Scenario::NonJsonBody, None) => {
@@ -83,7 +87,9 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         (Scenario::Validation | Scenario::Edge, None) if unflagged_error::is_in(answer) => {
             ProbeResult::Refuses
         }
-        (Scenario::Validation, None) => fault(Rule::ACCEPTS_INVALID_INPUT, "answers", answer.text()),
+        (Scenario::Validation, None) => {
+            fault(Rule::ACCEPTS_INVALID_INPUT, "answers", answer.text())
+        }
         (_, None) => ProbeResult::Answers,
         (_, Some((found, message))) => refused(case, outcome, &found, message),
     }
@@ -115,8 +121,12 @@ fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: Stri
             fault(Rule::UNCLEAR_REFUSAL, "reads the text as syntax", message)
         }
         Category::Input => ProbeResult::Refuses,
-        Category::Config if is_happy => blocked("Give it the key, setting or permission that it asks for."),
-        Category::Transient | Category::Checker if is_happy || found.rule.starts_with("rate-limit") => {
+        Category::Config if is_happy => {
+            blocked("Give it the key, setting or permission that it asks for.")
+        }
+        Category::Transient | Category::Checker
+            if is_happy || found.rule.starts_with("rate-limit") =>
+        {
             blocked("This may pass. Run again later.")
         }
         // An odd path is outside what a tool may read, and an odd host cannot be found.
@@ -135,7 +145,9 @@ fn takes_text_for_syntax(field: &str, message: &str) -> bool {
     ["Invalid regular expression", "URI malformed", "unterminated subpattern"]
         .iter()
         .any(|words| message.contains(words))
-        && !["pattern", "regex", "regexp", "glob", "url", "uri"].iter().any(|name| mentions(field, name))
+        && !["pattern", "regex", "regexp", "glob", "url", "uri"]
+            .iter()
+            .any(|name| mentions(field, name))
 }
 
 fn unanswered(case: &Case, no_answer: &CallFailure) -> ProbeResult {

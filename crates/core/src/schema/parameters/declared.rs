@@ -27,8 +27,9 @@ impl Undeclared {
         let name = self.path.rsplit('.').next().unwrap_or_default();
         let known = self.known.iter().map(String::as_str);
         // `invoice_id` for `id` is no slip of the finger, but it is what was meant.
-        let in_part =
-            || known.clone().find(|known| words::mentions(name, known) || words::mentions(known, name));
+        let in_part = || {
+            known.clone().find(|known| words::mentions(name, known) || words::mentions(known, name))
+        };
         let advice = match words::nearest(name, known.clone()).or_else(in_part) {
             Some(nearest) => format!("Did you mean `{nearest}`?"),
             None if self.known.is_empty() => "It declares none there, so remove it.".to_owned(),
@@ -55,15 +56,20 @@ pub fn first_undeclared(schema: &Value, arguments: &Map<String, Value>) -> Optio
 
 fn in_value(root: &Value, schemas: Vec<&Value>, value: &Value, path: &str) -> Option<Undeclared> {
     match value {
-        Value::Object(fields) => in_object(root, &alternatives(root, schemas)?, fields, &format!("{path}.")),
+        Value::Object(fields) => {
+            in_object(root, &alternatives(root, schemas)?, fields, &format!("{path}."))
+        }
         Value::Array(list) => {
             let schemas = alternatives(root, schemas)?;
             if schemas.iter().any(|schema| schema.get("prefixItems").is_some()) {
                 return None;
             }
-            let of_items: Vec<_> = schemas.iter().filter_map(|schema| schema.get("items")).collect();
+            let of_items: Vec<_> =
+                schemas.iter().filter_map(|schema| schema.get("items")).collect();
             let mut each = list.iter().enumerate();
-            each.find_map(|(at, item)| in_value(root, of_items.clone(), item, &format!("{path}[{at}]")))
+            each.find_map(|(at, item)| {
+                in_value(root, of_items.clone(), item, &format!("{path}[{at}]"))
+            })
         }
         _ => None,
     }
@@ -75,8 +81,10 @@ fn in_object(
     fields: &Map<String, Value>,
     prefix: &str,
 ) -> Option<Undeclared> {
-    let listed: Vec<_> = schemas.iter().filter_map(|schema| schema["properties"].as_object()).collect();
-    let required = || schemas.iter().flat_map(|schema| items(&schema["required"])).filter_map(Value::as_str);
+    let listed: Vec<_> =
+        schemas.iter().filter_map(|schema| schema["properties"].as_object()).collect();
+    let required =
+        || schemas.iter().flat_map(|schema| items(&schema["required"])).filter_map(Value::as_str);
     // With no `properties` at all, a schema stands for any object.
     let is_closed =
         !listed.is_empty() || schemas.iter().any(|schema| schema["additionalProperties"] == false);
@@ -91,7 +99,8 @@ fn in_object(
         {
             return None;
         }
-        let known: BTreeSet<_> = listed.iter().flat_map(|properties| properties.keys().cloned()).collect();
+        let known: BTreeSet<_> =
+            listed.iter().flat_map(|properties| properties.keys().cloned()).collect();
         Some(Undeclared { path: format!("{prefix}{name}"), known: known.into_iter().collect() })
     })
 }
@@ -100,24 +109,33 @@ fn in_object(
 fn takes(schema: &Value, name: &str) -> bool {
     let is_open = |keyword: &&str| schema.get(*keyword).is_some_and(|others| *others != false);
     let is_any_object = |branch: &Value| {
-        let says_more = ["properties", "$ref", "allOf", "anyOf", "oneOf", "additionalProperties", "required"];
-        (*branch == true || branch["type"] == "object" || branch.as_object().is_some_and(Map::is_empty))
+        let says_more =
+            ["properties", "$ref", "allOf", "anyOf", "oneOf", "additionalProperties", "required"];
+        (*branch == true
+            || branch["type"] == "object"
+            || branch.as_object().is_some_and(Map::is_empty))
             && says_more.iter().all(|keyword| branch.get(keyword).is_none())
     };
     let mut patterns = schema["patternProperties"].as_object().into_iter().flat_map(Map::keys);
     ["additionalProperties", "unevaluatedProperties"].iter().any(is_open)
         || ["anyOf", "oneOf"].iter().flat_map(|keyword| items(&schema[keyword])).any(is_any_object)
-        || patterns.any(|pattern| Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(name)))
+        || patterns
+            .any(|pattern| Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(name)))
 }
 
 /// The schemas and all that they refer to or are composed of. None if that cannot be known: a `$ref` leads
 /// elsewhere, or there are too many.
-pub(crate) fn alternatives<'a>(root: &'a Value, mut found: Vec<&'a Value>) -> Option<Vec<&'a Value>> {
+pub(crate) fn alternatives<'a>(
+    root: &'a Value,
+    mut found: Vec<&'a Value>,
+) -> Option<Vec<&'a Value>> {
     const MAX_SCHEMAS: usize = 256;
     let mut at = 0;
     while let Some(schema) = found.get(at).copied() {
-        let mut more: Vec<_> =
-            ["anyOf", "oneOf", "allOf"].iter().flat_map(|keyword| items(&schema[keyword])).collect();
+        let mut more: Vec<_> = ["anyOf", "oneOf", "allOf"]
+            .iter()
+            .flat_map(|keyword| items(&schema[keyword]))
+            .collect();
         more.extend(["then", "else"].iter().filter_map(|keyword| schema.get(keyword)));
         more.extend(schema["dependentSchemas"].as_object().into_iter().flat_map(Map::values));
         if let Some(reference) = schema["$ref"].as_str() {

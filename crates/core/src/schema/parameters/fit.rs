@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::merge::{of_field, of_item, resolve};
 use crate::json::{self, items};
 
-const DEEPEST: usize = 100;
+const MAX_DEPTH: usize = 100;
 
 pub fn fits(root: &Value, schema: &Value, value: &Value, budget: &Budget) -> bool {
     Fit { root, budget, depth: 0 }.holds(schema, value)
@@ -22,7 +22,7 @@ struct Fit<'a> {
 
 impl Fit<'_> {
     fn holds(self, schema: &Value, value: &Value) -> bool {
-        if self.depth > DEEPEST || self.budget.spend(1).is_none() {
+        if self.depth > MAX_DEPTH || self.budget.spend(1).is_none() {
             return false;
         }
         if !schema.is_object() {
@@ -30,7 +30,8 @@ impl Fit<'_> {
         }
         let inner = Self { depth: self.depth + 1, ..self };
         let holds = |schema: &Value| inner.holds(schema, value);
-        let equals = |other: &Value| self.budget.spend_on(other).is_some() && json::equal(other, value);
+        let equals =
+            |other: &Value| self.budget.spend_on(other).is_some() && json::equal(other, value);
         let listed = |key: &str| schema[key].as_array().map(|list| self.affordable(list));
         let is_kind = |kind: &Value| is_of_kind(value, kind.as_str().unwrap_or_default());
         listed("type").map_or_else(|| is_kind(&schema["type"]), |mut kinds| kinds.any(is_kind))
@@ -39,11 +40,16 @@ impl Fit<'_> {
             && resolve(self.root, schema).is_none_or(holds)
             && items(&schema["allOf"]).iter().all(holds)
             && listed("anyOf").is_none_or(|mut branches| branches.any(holds))
-            && listed("oneOf").is_none_or(|branches| branches.filter(|branch| holds(branch)).count() == 1)
+            && listed("oneOf")
+                .is_none_or(|branches| branches.filter(|branch| holds(branch)).count() == 1)
             && !schema.get("not").is_some_and(holds)
-            && schema.get("if").is_none_or(|test| holds(&schema[if holds(test) { "then" } else { "else" }]))
+            && schema
+                .get("if")
+                .is_none_or(|test| holds(&schema[if holds(test) { "then" } else { "else" }]))
             && match value {
-                Value::Number(number) => number.as_f64().is_some_and(|number| number_holds(schema, number)),
+                Value::Number(number) => {
+                    number.as_f64().is_some_and(|number| number_holds(schema, number))
+                }
                 Value::String(text) => self.text_holds(schema, text),
                 Value::Array(array) => inner.array_holds(schema, array),
                 Value::Object(object) => inner.object_holds(schema, object),
@@ -77,7 +83,9 @@ impl Fit<'_> {
 
     fn object_holds(self, schema: &Value, object: &Map<String, Value>) -> bool {
         let has_all = |names: &Value| {
-            self.affordable(items(names)).filter_map(Value::as_str).all(|name| object.contains_key(name))
+            self.affordable(items(names))
+                .filter_map(Value::as_str)
+                .all(|name| object.contains_key(name))
         };
         is_within(schema, "minProperties", "maxProperties", object.len() as f64)
             && has_all(&schema["required"])
@@ -85,7 +93,9 @@ impl Fit<'_> {
                 self.budget.spend_on_text(name).is_some()
                     && has_all(&schema["dependentRequired"][name])
                     && has_all(&schema["dependencies"][name])
-                    && of_field(schema, name, self.budget).into_iter().all(|one| self.holds(one, field))
+                    && of_field(schema, name, self.budget)
+                        .into_iter()
+                        .all(|one| self.holds(one, field))
             })
     }
 }

@@ -105,9 +105,13 @@ pub fn described(description: &str) -> Option<&str> {
 /// The last word of a name says most: `email_body` is a body.
 fn by_name<T: Copy>(table: &[(&str, T)], field: &str) -> Option<T> {
     let name = field[..field.floor_char_boundary(100)].to_snake_case();
-    name.rsplit('_').find_map(|word| find(table, word).or_else(|| find(table, word.strip_suffix('s')?)))
+    name.rsplit('_')
+        .find_map(|word| find(table, word).or_else(|| find(table, word.strip_suffix('s')?)))
 }
 
 fn find<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
-    table.iter().find(|(words, _)| words.split(' ').any(|known| known == word)).map(|(_, value)| *value)
+    table
+        .iter()
+        .find(|(words, _)| words.split(' ').any(|known| known == word))
+        .map(|(_, value)| *value)
 }

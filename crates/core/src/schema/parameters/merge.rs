@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::budget::Budget;
 use crate::json::items;
 
-const MOST_MERGED: usize = 200;
+const MAX_MERGED: usize = 200;
 
 pub struct Keywords<'a> {
     schemas: Vec<&'a Value>,
@@ -16,7 +16,8 @@ pub struct Keywords<'a> {
 
 /// Only references into the schema itself are followed.
 pub fn resolve<'a>(root: &'a Value, schema: &Value) -> Option<&'a Value> {
-    let pointer = schema["$ref"].as_str().filter(|reference| reference.len() < 1_000)?.strip_prefix('#')?;
+    let pointer =
+        schema["$ref"].as_str().filter(|reference| reference.len() < 1_000)?.strip_prefix('#')?;
     root.pointer(&percent_decode_str(pointer).decode_utf8_lossy())
 }
 
@@ -26,7 +27,9 @@ pub fn of_field<'a>(schema: &'a Value, name: &str, budget: &Budget) -> Vec<&'a V
     let patterned = patterned.take_while(|_| budget.spend(1).is_some());
     let mut found: Vec<_> = schema["properties"].get(name).into_iter().collect();
     found.extend(
-        patterned.filter(|(pattern, _)| budget.matches(pattern, name) == Some(true)).map(|(_, one)| one),
+        patterned
+            .filter(|(pattern, _)| budget.matches(pattern, name) == Some(true))
+            .map(|(_, one)| one),
     );
     if found.is_empty() {
         found.extend(schema.get("additionalProperties"));
@@ -44,19 +47,26 @@ pub fn of_item(schema: &Value, index: usize) -> Option<&Value> {
 
 impl<'a> Keywords<'a> {
     /// `attempt` picks the branches. `None` where they allow no value.
-    pub fn merge(root: &'a Value, start: &[&'a Value], attempt: usize, budget: &Budget) -> Option<Self> {
+    pub fn merge(
+        root: &'a Value,
+        start: &[&'a Value],
+        attempt: usize,
+        budget: &Budget,
+    ) -> Option<Self> {
         let mut merged = Self { schemas: Vec::new(), has_choices: false };
         let mut waiting: Vec<_> = start.iter().rev().copied().collect();
         let mut choice = attempt;
         while let Some(schema) = waiting.pop() {
             budget.spend(1 + items(&schema["allOf"]).len()).filter(|()| *schema != false)?;
-            if merged.len() == MOST_MERGED || merged.schemas.iter().any(|seen| std::ptr::eq(*seen, schema)) {
+            if merged.len() == MAX_MERGED
+                || merged.schemas.iter().any(|seen| std::ptr::eq(*seen, schema))
+            {
                 continue;
             }
             merged.schemas.push(schema);
             for key in ["anyOf", "oneOf"] {
                 // Null fits, but exercises nothing.
-                let mut branches: Vec<_> = items(&schema[key]).iter().take(MOST_MERGED).collect();
+                let mut branches: Vec<_> = items(&schema[key]).iter().take(MAX_MERGED).collect();
                 branches.sort_by_key(|branch| branch["type"] == "null");
                 if !branches.is_empty() {
                     waiting.push(branches[choice % branches.len()]);
@@ -104,7 +114,7 @@ impl<'a> Keywords<'a> {
         let given = examples.chain(self.all("default")).filter(is_telling);
         let listed = || self.all("enum").flat_map(items);
         let all = self.all("const").chain(given).chain(listed().filter(is_telling));
-        all.chain(listed().filter(move |value| !is_telling(value))).take(MOST_MERGED)
+        all.chain(listed().filter(move |value| !is_telling(value))).take(MAX_MERGED)
     }
 
     /// The first type that every schema allows, or else the one that the other keywords imply.
@@ -115,14 +125,23 @@ impl<'a> Keywords<'a> {
         let allows = |types, kind: &str| {
             names(types).any(|name| name == kind || (name, kind) == ("number", "integer"))
         };
-        let allowed =
-            self.all("type").flat_map(names).filter(|kind| self.all("type").all(|types| allows(types, kind)));
+        let allowed = self
+            .all("type")
+            .flat_map(names)
+            .filter(|kind| self.all("type").all(|types| allows(types, kind)));
         let has = |keys: &[&str]| keys.iter().any(|key| self.all(key).next().is_some());
         match allowed.min_by_key(|kind| *kind == "null") {
             Some(kind) => kind,
             None if is_root || has(&["properties", "required"]) => "object",
             None if has(&["items", "prefixItems", "minItems"]) => "array",
-            None if has(&["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"]) => {
+            None if has(&[
+                "minimum",
+                "maximum",
+                "exclusiveMinimum",
+                "exclusiveMaximum",
+                "multipleOf",
+            ]) =>
+            {
                 "number"
             }
             None => "string",
@@ -150,6 +169,10 @@ impl<'a> Keywords<'a> {
     }
 
     pub fn tuple_length(&self) -> usize {
-        self.all("prefixItems").chain(self.all("items")).map(|tuple| items(tuple).len()).max().unwrap_or(0)
+        self.all("prefixItems")
+            .chain(self.all("items"))
+            .map(|tuple| items(tuple).len())
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -23,8 +23,8 @@ pub use merge::resolve;
 pub use samples::Samples;
 pub use variations::{Variation, vary};
 
-const DEEPEST: usize = 24;
-const MOST_ITEMS: usize = 1_000;
+const MAX_DEPTH: usize = 24;
+const MAX_ITEMS: usize = 1_000;
 /// How many values are tried for one place before the first is taken anyway.
 const TRIES: usize = 12;
 
@@ -56,7 +56,7 @@ struct Place<'a> {
 impl<'a> Generator<'a> {
     /// A value for all of `schemas` at once. `None` where that leads too deep.
     fn value(&self, schemas: &[&'a Value], place: Place<'_>) -> Option<Value> {
-        if place.depth > DEEPEST {
+        if place.depth > MAX_DEPTH {
             return None;
         }
         let mut first = None;
@@ -64,12 +64,17 @@ impl<'a> Generator<'a> {
             self.budget.spend(1)?;
             // Deep down, each level starts at another branch, so that a recursive type meets its last case.
             let choice = attempt + place.depth.saturating_sub(3);
-            let Some(keywords) = Keywords::merge(self.root, schemas, choice, self.budget) else { continue };
-            let given = keywords.suggestions().filter(|value| self.fits(schemas, value)).nth(place.variant);
+            let Some(keywords) = Keywords::merge(self.root, schemas, choice, self.budget) else {
+                continue;
+            };
+            let given =
+                keywords.suggestions().filter(|value| self.fits(schemas, value)).nth(place.variant);
             if let Some(given) = given {
                 return self.copy(given);
             }
-            let Some(made) = self.make(&keywords, Place { variant: place.variant + attempt, ..place }) else {
+            let Some(made) =
+                self.make(&keywords, Place { variant: place.variant + attempt, ..place })
+            else {
                 if keywords.has_choices { continue } else { break }
             };
             if self.fits(schemas, &made) || self.budget.spend(1).is_none() {
@@ -116,7 +121,9 @@ impl<'a> Generator<'a> {
         let mut wanted: Vec<&str> =
             keywords.all("required").flat_map(items).filter_map(Value::as_str).collect();
         if place.depth < self.full_depth {
-            wanted.extend(keywords.field_names().take(MOST_ITEMS).filter(|name| !is_credential_name(name)));
+            wanted.extend(
+                keywords.field_names().take(MAX_ITEMS).filter(|name| !is_credential_name(name)),
+            );
         }
         let least = keywords.most("minProperties").unwrap_or(0.0) as usize;
         let mut position = 0;
@@ -124,8 +131,10 @@ impl<'a> Generator<'a> {
         loop {
             let name = match wanted.get(position) {
                 Some(name) => (*name).to_owned(),
-                None if object.len() >= least.min(MOST_ITEMS) => break,
-                None => optional.next().map_or_else(|| format!("key{}", object.len() + 1), str::to_owned),
+                None if object.len() >= least.min(MAX_ITEMS) => break,
+                None => optional
+                    .next()
+                    .map_or_else(|| format!("key{}", object.len() + 1), str::to_owned),
             };
             position = (position + 1).min(wanted.len());
             self.budget.spend(1)?;
@@ -137,15 +146,20 @@ impl<'a> Generator<'a> {
         }
         // With nothing required, a call with no arguments at all would often be refused.
         let takes_examples = object.is_empty();
-        let most = keywords.least("maxProperties").map_or(MOST_ITEMS, |most| most as usize);
-        for name in keywords.field_names().take(MOST_ITEMS).filter(|_| place.variant == 0) {
+        let most = keywords.least("maxProperties").map_or(MAX_ITEMS, |most| most as usize);
+        for name in keywords.field_names().take(MAX_ITEMS).filter(|_| place.variant == 0) {
             if object.len() >= most || self.budget.spend(keywords.len()).is_none() {
                 break;
             }
             let schemas = keywords.of_field(name, self.budget);
-            let example =
-                || schemas.iter().find_map(|schema| schema["examples"].get(0)).filter(|_| takes_examples);
-            let given = example().or_else(|| schemas.iter().find_map(|schema| schema.get("default")));
+            let example = || {
+                schemas
+                    .iter()
+                    .find_map(|schema| schema["examples"].get(0))
+                    .filter(|_| takes_examples)
+            };
+            let given =
+                example().or_else(|| schemas.iter().find_map(|schema| schema.get("default")));
             let given = given.filter(|value| !value.is_null() && !object.contains_key(name));
             if let Some(value) =
                 given.filter(|value| self.fits(&schemas, value)).and_then(|value| self.copy(value))
@@ -158,10 +172,13 @@ impl<'a> Generator<'a> {
 
     /// One item unless the schema says otherwise, since tools refuse empty lists.
     fn array(&self, keywords: &Keywords<'a>, place: Place<'_>) -> Option<Vec<Value>> {
-        let containing =
-            keywords.all("contains").next().map_or(0.0, |_| keywords.most("minContains").unwrap_or(1.0));
+        let containing = keywords
+            .all("contains")
+            .next()
+            .map_or(0.0, |_| keywords.most("minContains").unwrap_or(1.0));
         let least = keywords.most("minItems").unwrap_or(0.0).max(containing) as usize;
-        let most = keywords.least("maxItems").map_or(MOST_ITEMS, |most| most as usize).min(MOST_ITEMS);
+        let most =
+            keywords.least("maxItems").map_or(MAX_ITEMS, |most| most as usize).min(MAX_ITEMS);
         let is_unique = keywords.all("uniqueItems").any(|unique| *unique == json!(true));
         // A recursive type ends where a list may be empty.
         let usual = if place.depth < 6 { keywords.tuple_length().max(1) } else { 0 };
@@ -174,9 +191,9 @@ impl<'a> Generator<'a> {
                 self.value(&schemas, Place { depth: place.depth + 1, variant, ..place })
             });
             self.budget.spend(1 + index / 16)?;
-            match made
-                .find(|item| !is_unique || !array.iter().any(|earlier| crate::json::equal(earlier, item)))
-            {
+            match made.find(|item| {
+                !is_unique || !array.iter().any(|earlier| crate::json::equal(earlier, item))
+            }) {
                 Some(item) => array.push(item),
                 None if index >= least => break,
                 None => return None,

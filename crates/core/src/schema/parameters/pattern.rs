@@ -6,7 +6,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::budget::Budget;
 
-const LONGEST_PATTERN: usize = 2_000;
+const MAX_PATTERN_LENGTH: usize = 2_000;
 const PREFERRED: &str = "abcdefgh12345678ABCDEFGH0";
 
 pub fn sample(
@@ -15,7 +15,7 @@ pub fn sample(
     variant: usize,
     budget: &Budget,
 ) -> Option<String> {
-    budget.spend(pattern.len()).filter(|()| pattern.len() <= LONGEST_PATTERN)?;
+    budget.spend(pattern.len()).filter(|()| pattern.len() <= MAX_PATTERN_LENGTH)?;
     let tree = regex_syntax::parse(&without_look_around(pattern)).ok()?;
     let write = |spare| {
         let mut writer = Writer { text: String::new(), spare, variant, budget };
@@ -34,10 +34,13 @@ pub fn sample(
 /// Look-around mostly forbids odd cases, which plain text avoids anyway.
 fn without_look_around(pattern: &str) -> String {
     let mut kept = String::new();
-    let (mut depth, mut is_escaped, mut is_in_class) = (0, false, false);
+    let mut depth = 0;
+    let mut is_escaped = false;
+    let mut is_in_class = false;
     for (at, character) in pattern.char_indices() {
         let is_plain = !is_escaped && !is_in_class;
-        let opens_look = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|start| pattern[at..].starts_with(start));
+        let opens_look =
+            ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|start| pattern[at..].starts_with(start));
         match character {
             '(' if is_plain && (depth > 0 || opens_look) => depth += 1,
             ')' if is_plain && depth > 0 => depth -= 1,
@@ -62,21 +65,25 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&mut self, tree: &Hir) -> Option<()> {
-        self.budget.spend(1).filter(|()| self.text.len() <= LONGEST)?;
+        self.budget.spend(1).filter(|()| self.text.len() <= MAX_LENGTH)?;
         match tree.kind() {
             HirKind::Empty | HirKind::Look(_) => {}
             HirKind::Literal(literal) => self.text.push_str(std::str::from_utf8(&literal.0).ok()?),
             HirKind::Class(Class::Unicode(class)) => {
-                let has =
-                    |wanted: &char| class.iter().any(|range| (range.start()..=range.end()).contains(wanted));
-                let usual = PREFERRED.chars().filter(has).cycle().nth(self.variant % PREFERRED.len());
+                let has = |wanted: &char| {
+                    class.iter().any(|range| (range.start()..=range.end()).contains(wanted))
+                };
+                let usual =
+                    PREFERRED.chars().filter(has).cycle().nth(self.variant % PREFERRED.len());
                 self.text.push(
                     usual
                         .or_else(|| ('!'..='~').find(has))
                         .or(class.iter().next().map(|range| range.start()))?,
                 );
             }
-            HirKind::Class(Class::Bytes(class)) => self.text.push(class.iter().next()?.start().into()),
+            HirKind::Class(Class::Bytes(class)) => {
+                self.text.push(class.iter().next()?.start().into())
+            }
             HirKind::Capture(group) => self.write(&group.sub)?,
             HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.write(part))?,
             HirKind::Alternation(choices) => {
@@ -88,7 +95,8 @@ impl Writer<'_> {
                     if self.spare == 0 {
                         break;
                     }
-                    let (before, spare) = (self.text.len(), std::mem::take(&mut self.spare));
+                    let before = self.text.len();
+                    let spare = std::mem::take(&mut self.spare);
                     self.write(&repeated.sub)?;
                     self.spare = spare.saturating_sub(self.text[before..].chars().count().max(1));
                 }
@@ -98,4 +106,4 @@ impl Writer<'_> {
     }
 }
 
-pub const LONGEST: usize = 10_000;
+pub const MAX_LENGTH: usize = 10_000;

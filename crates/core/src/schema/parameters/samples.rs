@@ -7,7 +7,7 @@ use super::merge::Keywords;
 use super::{Generator, Place, fit, generate, hints};
 use crate::credentials::is_credential_name;
 
-const MOST_FIELDS: usize = 100;
+const MAX_FIELDS: usize = 100;
 const FULL_DEPTH: usize = 3;
 
 pub struct Samples {
@@ -20,7 +20,8 @@ impl Samples {
     /// `full` other values. It is `None` if nothing could be found that fits.
     pub fn of(schema: &Value, known: Option<&Map<String, Value>>, variant: usize) -> Option<Self> {
         let budget = Budget::default();
-        let fits = |arguments: &Map<_, _>| fit::fits(schema, schema, &arguments.clone().into(), &budget);
+        let fits =
+            |arguments: &Map<_, _>| fit::fits(schema, schema, &arguments.clone().into(), &budget);
         let change = |arguments: &mut Map<_, _>, name: &str, value: Option<Value>| {
             let mut changed = arguments.clone();
             match value {
@@ -33,14 +34,15 @@ impl Samples {
         };
         let mut full = known.cloned().or_else(|| Some(generate(schema)).filter(fits))?;
         let mut minimal = full.clone();
-        for name in full.keys().take(MOST_FIELDS) {
+        for name in full.keys().take(MAX_FIELDS) {
             change(&mut minimal, name, None);
         }
 
         let generator = Generator { root: schema, budget: &budget, full_depth: FULL_DEPTH };
         let keywords = Keywords::merge(schema, &[schema], 0, &budget);
-        let keywords = keywords.iter().flat_map(|all| all.field_names().map(move |name| (all, name)));
-        for (keywords, name) in keywords.take(MOST_FIELDS) {
+        let keywords =
+            keywords.iter().flat_map(|all| all.field_names().map(move |name| (all, name)));
+        for (keywords, name) in keywords.take(MAX_FIELDS) {
             if known.is_some_and(|known| known.contains_key(name)) {
                 continue;
             }

@@ -3,11 +3,16 @@
 use super::budget::Budget;
 use super::hints;
 use super::merge::Keywords;
-use super::pattern::{self, LONGEST};
+use super::pattern::{self, MAX_LENGTH};
 
-pub fn make(keywords: &Keywords<'_>, name: &str, variant: usize, budget: &Budget) -> Option<String> {
-    let least = (keywords.most("minLength").unwrap_or(0.0) as usize).min(LONGEST);
-    let most = keywords.least("maxLength").map_or(LONGEST, |most| most as usize);
+pub fn make(
+    keywords: &Keywords<'_>,
+    name: &str,
+    variant: usize,
+    budget: &Budget,
+) -> Option<String> {
+    let least = (keywords.most("minLength").unwrap_or(0.0) as usize).min(MAX_LENGTH);
+    let most = keywords.least("maxLength").map_or(MAX_LENGTH, |most| most as usize);
     let hint = keywords.text("format").and_then(hints::format);
     let hint = hint.or_else(|| keywords.text("description").and_then(hints::described));
     let mut text = vary(hint.unwrap_or_else(|| hints::text(name)), variant);

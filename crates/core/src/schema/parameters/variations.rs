@@ -7,9 +7,9 @@ use super::merge::Keywords;
 use super::{fit, hints};
 use crate::json::{self, items};
 
-const DEEPEST: usize = 3;
-const MOST_PLACES: usize = 60;
-const MOST_CHOICES: usize = 5;
+const MAX_DEPTH: usize = 3;
+const MAX_PLACES: usize = 60;
+const MAX_CHOICES: usize = 5;
 /// Past the sizes of common buffers and columns. The shorter comes first, since it makes the better fixture.
 const LONG_TEXTS: [usize; 2] = [1_100, 70_000];
 /// They trip code that builds JSON, URLs, patterns or queries from text. None of them is a command or a path.
@@ -33,16 +33,23 @@ pub struct Variation {
 
 impl Variation {
     /// `full` supplies the field that it is inside of, if `base` lacks that.
-    pub fn apply(&self, base: &Map<String, Value>, full: &Map<String, Value>) -> Map<String, Value> {
+    pub fn apply(
+        &self,
+        base: &Map<String, Value>,
+        full: &Map<String, Value>,
+    ) -> Map<String, Value> {
         let mut arguments = Value::from(base.clone());
         let (parent, last) = self.pointer.rsplit_once('/').unwrap_or_default();
-        let is_inside =
-            |name: &String| format!("{}/", self.pointer).starts_with(&(json::pointer("", name) + "/"));
+        let is_inside = |name: &String| {
+            format!("{}/", self.pointer).starts_with(&(json::pointer("", name) + "/"))
+        };
         if let Some((name, value)) = full.iter().find(|(name, _)| is_inside(name)) {
             arguments[name] = value.clone();
         }
-        match (&self.value, arguments.pointer_mut(if self.value.is_some() { &self.pointer } else { parent }))
-        {
+        match (
+            &self.value,
+            arguments.pointer_mut(if self.value.is_some() { &self.pointer } else { parent }),
+        ) {
             (Some(value), Some(place)) => *place = value.clone(),
             (None, Some(Value::Object(fields))) => {
                 fields.retain(|name, _| json::pointer("", name)[1..] != *last)
@@ -61,9 +68,10 @@ pub fn vary(
     noise: &str,
 ) -> (Vec<Variation>, bool) {
     let budget = Budget::default();
-    let mut walk = Walk { root: schema, budget: &budget, base, full, noise, places: 0, made: Vec::new() };
+    let mut walk =
+        Walk { root: schema, budget: &budget, base, full, noise, places: 0, made: Vec::new() };
     walk.visit(&[schema], &full.clone().into(), ("", ""), 0);
-    (walk.made, walk.places <= MOST_PLACES && !budget.is_spent())
+    (walk.made, walk.places <= MAX_PLACES && !budget.is_spent())
 }
 
 struct Walk<'a> {
@@ -81,30 +89,42 @@ struct Walk<'a> {
 type At<'a> = (&'a str, &'a str);
 
 impl<'a> Walk<'a> {
-    fn visit(&mut self, schemas: &[&'a Value], value: &Value, at @ (pointer, field): At<'_>, depth: usize) {
+    fn visit(
+        &mut self,
+        schemas: &[&'a Value],
+        value: &Value,
+        at @ (pointer, field): At<'_>,
+        depth: usize,
+    ) {
         self.places += 1;
-        let keywords =
-            Keywords::merge(self.root, schemas, 0, self.budget).filter(|_| self.places <= MOST_PLACES);
+        let keywords = Keywords::merge(self.root, schemas, 0, self.budget)
+            .filter(|_| self.places <= MAX_PLACES);
         let Some(keywords) = keywords else { return };
         if depth > 0 {
             for (change, value) in breaches(&keywords, value) {
                 self.add_if_invalid(at, change, Some(value));
             }
             // Another branch may have no format, and `fits` does not know formats.
-            if let Some(format) = keywords.text("format").filter(|format| hints::format(format).is_some())
+            if let Some(format) =
+                keywords.text("format").filter(|format| hints::format(format).is_some())
                 && value.is_string()
                 && !["uri-reference", "iri-reference", "uri-template"].contains(&format)
             {
-                let made = variation(at, format!("not in the format `{format}`"), Some("not valid!".into()));
+                let made = variation(
+                    at,
+                    format!("not in the format `{format}`"),
+                    Some("not valid!".into()),
+                );
                 self.made.push(Variation { is_invalid: !keywords.has_choices, ..made });
             }
-            let edges = edges(&keywords, value, self.noise).into_iter().filter(|(_, edge)| edge != value);
+            let edges =
+                edges(&keywords, value, self.noise).into_iter().filter(|(_, edge)| edge != value);
             self.made.extend(edges.map(|(change, edge)| variation(at, change, Some(edge))));
         }
         match value {
-            _ if depth == DEEPEST => {}
+            _ if depth == MAX_DEPTH => {}
             Value::Object(fields) => {
-                for (name, inner) in fields.iter().take(MOST_PLACES) {
+                for (name, inner) in fields.iter().take(MAX_PLACES) {
                     let field = if depth == 0 { name.clone() } else { format!("{field}.{name}") };
                     let at = (&*json::pointer(pointer, name), &*field);
                     self.add_if_invalid(at, "missing".to_owned(), None);
@@ -133,7 +153,13 @@ impl<'a> Walk<'a> {
 }
 
 fn variation((pointer, field): At<'_>, change: String, value: Option<Value>) -> Variation {
-    Variation { field: field.to_owned(), change, is_invalid: false, pointer: pointer.to_owned(), value }
+    Variation {
+        field: field.to_owned(),
+        change,
+        is_invalid: false,
+        pointer: pointer.to_owned(),
+        value,
+    }
 }
 
 /// Values that are likely to break the schema.
@@ -157,15 +183,22 @@ fn breaches(keywords: &Keywords<'_>, value: &Value) -> Vec<(String, Value)> {
             add("against its `pattern`", keywords.text("pattern").map(|_| "no match!".into()));
         }
         Value::Number(_) => {
-            let below =
-                keywords.most("minimum").map(|least| least - 1.0).or(keywords.most("exclusiveMinimum"));
-            let above =
-                keywords.least("maximum").map(|most| most + 1.0).or(keywords.least("exclusiveMaximum"));
+            let below = keywords
+                .most("minimum")
+                .map(|least| least - 1.0)
+                .or(keywords.most("exclusiveMinimum"));
+            let above = keywords
+                .least("maximum")
+                .map(|most| most + 1.0)
+                .or(keywords.least("exclusiveMaximum"));
             add("below its `minimum`", below.map(number));
             add("above its `maximum`", above.map(number));
             add(
                 "as a fraction",
-                value.as_f64().filter(|_| keywords.kind(false) == "integer").map(|whole| number(whole + 0.5)),
+                value
+                    .as_f64()
+                    .filter(|_| keywords.kind(false) == "integer")
+                    .map(|whole| number(whole + 0.5)),
             );
         }
         Value::Array(listed) => {
@@ -184,7 +217,7 @@ fn breaches(keywords: &Keywords<'_>, value: &Value) -> Vec<(String, Value)> {
 /// Values that a tool may take or refuse, as long as it survives them.
 fn edges(keywords: &Keywords<'_>, value: &Value, noise: &str) -> Vec<(String, Value)> {
     let named = |change: &str, value: Value| (change.to_owned(), value);
-    let choices: Vec<_> = keywords.all("enum").flat_map(items).take(MOST_CHOICES).collect();
+    let choices: Vec<_> = keywords.all("enum").flat_map(items).take(MAX_CHOICES).collect();
     let mut all = vec![named("as null", Value::Null)];
     match value {
         _ if !choices.is_empty() => {
@@ -200,7 +233,8 @@ fn edges(keywords: &Keywords<'_>, value: &Value, noise: &str) -> Vec<(String, Va
             all.extend(SPECIAL_TEXTS.map(|(name, text)| (format!("with {name}"), text.into())));
             all.push(named("as random text", noise.into()));
             all.extend(
-                LONG_TEXTS.map(|length| (format!("{length} characters long"), "x".repeat(length).into())),
+                LONG_TEXTS
+                    .map(|length| (format!("{length} characters long"), "x".repeat(length).into())),
             );
         }
         Value::Number(_) => all.extend([named("as 0", 0.into()), named("as -1", (-1).into())]),

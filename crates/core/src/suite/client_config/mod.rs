@@ -24,13 +24,19 @@ pub struct ClientServer {
 
 /// `workspace` is the folder that the client would run its servers in. `current` is the folder that it would be
 /// started in, whose project may disable servers.
-pub fn read_client_config(file: &SourceFile, workspace: &Path, current: &Path) -> Read<Vec<ClientServer>> {
+pub fn read_client_config(
+    file: &SourceFile,
+    workspace: &Path,
+    current: &Path,
+) -> Read<Vec<ClientServer>> {
     Reader::read(file, |reader, root| {
         // These files hold literal keys under any name.
         reader.conceal(root);
         let projects = root.get("projects").and_then(Node::entries).unwrap_or_default();
-        let current_project =
-            projects.iter().find(|project| Path::new(&project.key) == current).map(|project| &project.value);
+        let current_project = projects
+            .iter()
+            .find(|project| Path::new(&project.key) == current)
+            .map(|project| &project.value);
         let top_level = ["mcpServers", "servers", "mcp_servers", "context_servers"]
             .map(|key| root.entry(key))
             .into_iter()
@@ -38,7 +44,9 @@ pub fn read_client_config(file: &SourceFile, workspace: &Path, current: &Path) -
         let mut groups: Vec<_> =
             top_level.flatten().map(|servers| (servers, workspace, current_project)).collect();
         for Entry { key, value, .. } in projects {
-            groups.extend(value.entry("mcpServers").map(|servers| (servers, Path::new(key), Some(value))));
+            groups.extend(
+                value.entry("mcpServers").map(|servers| (servers, Path::new(key), Some(value))),
+            );
         }
         if groups.is_empty() {
             let fix = "Pass a client's MCP config, which has `mcpServers`, `servers`, `mcp_servers` or \
@@ -48,8 +56,11 @@ pub fn read_client_config(file: &SourceFile, workspace: &Path, current: &Path) -
 
         let mut servers: Vec<ClientServer> = Vec::new();
         for (group, folder, project) in groups {
-            let translator = Translator { root, workspace: folder, dialect: Dialect::of(&file.name, group) };
-            for entry in reader.map(Some(group)).iter().filter(|entry| is_enabled(entry, root, project)) {
+            let translator =
+                Translator { root, workspace: folder, dialect: Dialect::of(&file.name, group) };
+            for entry in
+                reader.map(Some(group)).iter().filter(|entry| is_enabled(entry, root, project))
+            {
                 let is_taken = servers.iter().any(|other| other.connector.name == entry.key);
                 let name = match is_taken && folder != workspace {
                     true => format!("{} ({})", entry.key, folder.display()),
@@ -71,8 +82,11 @@ fn is_enabled(server: &Entry, root: &Node, project: Option<&Node>) -> bool {
     let lists_it = |holder: Option<&Node>, key| {
         Some(holder?.get(key)?.items()?.iter().any(|name| name.text() == Some(&server.key)))
     };
-    let deny_lists =
-        [(project, "disabledMcpServers"), (Some(root), "disabledMcpServers"), (root.get("mcp"), "excluded")];
+    let deny_lists = [
+        (project, "disabledMcpServers"),
+        (Some(root), "disabledMcpServers"),
+        (root.get("mcp"), "excluded"),
+    ];
     flag("disabled") != Some("true")
         && flag("enabled") != Some("false")
         && lists_it(root.get("mcp"), "allowed") != Some(false)

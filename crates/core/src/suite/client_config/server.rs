@@ -6,11 +6,17 @@ use crate::suite::reader::Reader;
 use crate::suite::source::{CommandSource, Source, Transport, UrlSource};
 use crate::suite::template::Template;
 
-pub fn read(reader: &mut Reader<'_>, server: &Entry, translator: &Translator<'_>) -> Option<Source> {
+pub fn read(
+    reader: &mut Reader<'_>,
+    server: &Entry,
+    translator: &Translator<'_>,
+) -> Option<Source> {
     let node = &server.value;
     let parse = |text: &str| translator.parse(text);
-    if let Some(url) = ["httpUrl", "url", "serverUrl"].into_iter().find_map(|key| given(node, key)) {
-        let mut headers = settings(reader, given(node, "headers").or(given(node, "http_headers")), parse);
+    if let Some(url) = ["httpUrl", "url", "serverUrl"].into_iter().find_map(|key| given(node, key))
+    {
+        let mut headers =
+            settings(reader, given(node, "headers").or(given(node, "http_headers")), parse);
         // Codex sends these only if their variables are set.
         headers.extend(settings(reader, given(node, "env_http_headers"), optional_variable));
         let bearer = |name: &str| Template::parse(&format!("Bearer ${{{name}}}"));
@@ -34,7 +40,9 @@ pub fn read(reader: &mut Reader<'_>, server: &Entry, translator: &Translator<'_>
         given(&command.value, "path").map_or((node, command), |path| (&command.value, path));
     let mut words = Vec::from_iter(reader.value(Some(program), parse));
     if let Some(args) = given(node, "args") {
-        words.extend(reader.list(Some(args)).iter().filter_map(|word| reader.parsed(args, word, parse)));
+        words.extend(
+            reader.list(Some(args)).iter().filter_map(|word| reader.parsed(args, word, parse)),
+        );
     }
     let forwarded = reader.list(given(node, "env_vars")).iter().filter_map(|item| {
         let name = item.get("name").unwrap_or(item).text()?;
@@ -59,7 +67,9 @@ fn settings(
     parse: impl Fn(&str) -> Result<Template, String>,
 ) -> Vec<(String, Template)> {
     let entries = reader.map(entry).iter().filter(|entry| !entry.value.is_nothing());
-    entries.filter_map(|entry| Some((entry.key.clone(), reader.value(Some(entry), &parse)?))).collect()
+    entries
+        .filter_map(|entry| Some((entry.key.clone(), reader.value(Some(entry), &parse)?)))
+        .collect()
 }
 
 fn optional_variable(name: &str) -> Result<Template, String> {

@@ -23,7 +23,7 @@ use crate::executor::{Backend, Executor};
 use crate::record::Record;
 
 /// Each costs a timeout or a restart, and a tool that has had this many has made its point.
-const MOST_UNANSWERED: usize = 3;
+const MAX_UNANSWERED: usize = 3;
 
 pub async fn probe<'a>(
     record: &mut Record<'a>,
@@ -32,17 +32,15 @@ pub async fn probe<'a>(
     (permission, seed): (&Permission, u64),
     say: Say<'_>,
 ) {
-    let has_none = executor
-        .catalog
-        .tools
-        .items
-        .is_empty()
-        .then(|| ("It has no tools".to_owned(), "Pick another connector with `--only`.".to_owned()));
+    let has_none = executor.catalog.tools.items.is_empty().then(|| {
+        ("It has no tools".to_owned(), "Pick another connector with `--only`.".to_owned())
+    });
     if let Some((message, fix)) = has_none.or(permission.unknown_name(&executor.catalog.tools)) {
         record.set(StepReport::new(Step::Probe, Status::NotApplicable, message).with_fix(fix));
         return executor.close().await;
     }
-    let (started, tools) = (Instant::now(), executor.catalog.tools.items.clone());
+    let started = Instant::now();
+    let tools = executor.catalog.tools.items.clone();
     let mut prober = Prober {
         record,
         executor,
@@ -59,13 +57,17 @@ pub async fn probe<'a>(
         let name = catalog::name(tool);
         if permission.tools.is_empty() || permission.tools.iter().any(|named| named == name) {
             say(format!("{name} ({} of {})", position + 1, tools.len()));
-            prober.tool = ToolState { pointer: format!("/tools/{position}"), ..ToolState::default() };
+            prober.tool =
+                ToolState { pointer: format!("/tools/{position}"), ..ToolState::default() };
             match prober.probe_tool(tool, known, permission, seed).await {
                 Ok(()) => probed += 1,
                 Err(reason) => {
                     let doubt = permission.doubt(&prober.executor.catalog.tools, tool);
-                    prober.findings.extend(doubt.map(|seen| prober.record.finding(Step::Probe, seen)));
-                    let left_out = LeftOut { kind: Kind::Tool, name: name.to_owned(), reason, fixture: None };
+                    prober
+                        .findings
+                        .extend(doubt.map(|seen| prober.record.finding(Step::Probe, seen)));
+                    let left_out =
+                        LeftOut { kind: Kind::Tool, name: name.to_owned(), reason, fixture: None };
                     prober.record.explored.left_out.push(left_out);
                 }
             }
@@ -135,11 +137,13 @@ impl Prober<'_, '_> {
         permission: &Permission,
         seed: u64,
     ) -> Result<(), String> {
-        let (name, leave) = (catalog::name(tool), permission.leave(&self.executor, tool, known)?);
+        let name = catalog::name(tool);
+        let leave = permission.leave(&self.executor, tool, known)?;
         if self.is_down {
             return Err("The server is down".to_owned());
         }
-        let (schema, is_mocked) = (guessing::schema_of(&self.executor.backend, tool), leave.mocks.is_some());
+        let schema = guessing::schema_of(&self.executor.backend, tool);
+        let is_mocked = leave.mocks.is_some();
         let plan = Plan::new(name, &schema, leave.known, leave.mocks, seed)
             .ok_or("No arguments could be made that fit its schema")?;
         let mut happy_paths = plan.happy_paths();
@@ -174,9 +178,9 @@ impl Prober<'_, '_> {
         if !matches!(self.executor.backend, Backend::Server(_)) {
             self.play_upstream_faults(name, plan.upstream_faults(&base)).await;
         }
-        if self.tool.unanswered >= MOST_UNANSWERED {
+        if self.tool.unanswered >= MAX_UNANSWERED {
             self.notes.push(format!(
-                "`{name}` left {MOST_UNANSWERED} cases unanswered, so any others were not played"
+                "`{name}` left {MAX_UNANSWERED} cases unanswered, so any others were not played"
             ));
         }
         Ok(())
@@ -202,10 +206,16 @@ impl Prober<'_, '_> {
     }
 
     /// Gives the arguments that got furthest. With none, every other case would only repeat the fault.
-    async fn play_happy_paths(&mut self, name: &str, cases: Vec<Case>) -> Option<Map<String, Value>> {
+    async fn play_happy_paths(
+        &mut self,
+        name: &str,
+        cases: Vec<Case>,
+    ) -> Option<Map<String, Value>> {
         let mut played = Vec::new();
         for case in cases {
-            played.extend(self.play(case.clone()).await.map(|(ruling, outcome)| (case, ruling, outcome)));
+            played.extend(
+                self.play(case.clone()).await.map(|(ruling, outcome)| (case, ruling, outcome)),
+            );
         }
         let progress = |ruling: &ProbeResult| match ruling {
             ProbeResult::Answers => Some(2),
@@ -213,10 +223,13 @@ impl Prober<'_, '_> {
             ProbeResult::Refuses => Some(0),
             ProbeResult::Blocked { .. } | ProbeResult::Fault { .. } => None,
         };
-        let (case, ruling, outcome) = played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
+        let (case, ruling, outcome) =
+            played.into_iter().max_by_key(|(_, ruling, _)| progress(ruling))?;
         progress(&ruling)?;
         self.tool.has_worked = matches!(ruling, ProbeResult::Answers);
-        let body = |outcome: &Outcome| outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned());
+        let body = |outcome: &Outcome| {
+            outcome.answer.as_ref().ok().map(|answer| answer.body().into_owned())
+        };
         let note = match ruling {
             ProbeResult::Answers => {
                 let (_, again) = self.play(Case { change: format!("{}, a second time", case.change), ..case.clone() }).await?;
@@ -232,7 +245,8 @@ impl Prober<'_, '_> {
 
     async fn play_upstream_faults(&mut self, name: &str, mut cases: Vec<Case>) {
         cases.retain(|case| {
-            case.scenario != Scenario::NonJsonBody || guessing::may_parse_json(&self.executor.backend)
+            case.scenario != Scenario::NonJsonBody
+                || guessing::may_parse_json(&self.executor.backend)
         });
         for case in cases {
             match self.play(case).await {
@@ -244,8 +258,9 @@ impl Prober<'_, '_> {
             }
         }
         if guessing::lacks_a_timeout(&self.executor.backend) {
-            let message =
-                format!("`{name}` sets no time limit on `fetch`, so a service that hangs makes it hang");
+            let message = format!(
+                "`{name}` sets no time limit on `fetch`, so a service that hangs makes it hang"
+            );
             let seen = Violation::new(Rule::NO_REQUEST_TIMEOUT, message).at(&self.tool.pointer);
             self.findings.push(self.record.finding(Step::Probe, seen));
         }

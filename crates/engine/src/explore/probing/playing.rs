@@ -5,13 +5,13 @@ use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::outcome::Outcome;
 use toolvouch_core::suite::{self, Fixture};
 
-use super::{MOST_UNANSWERED, Prober};
+use super::{MAX_UNANSWERED, Prober};
 use crate::explore::restarting;
 
 impl Prober<'_, '_> {
     /// None if the case was not played.
     pub(super) async fn play(&mut self, case: Case) -> Option<(ProbeResult, Outcome)> {
-        if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MOST_UNANSWERED {
+        if self.is_down || self.tool.is_blocked || self.tool.unanswered >= MAX_UNANSWERED {
             return None;
         }
         let fixture = Fixture {
@@ -33,7 +33,10 @@ impl Prober<'_, '_> {
                     &pointer,
                     Violation {
                         quote,
-                        ..Violation::new(Rule::DEAD_SERVER, "takes the server down after it has answered")
+                        ..Violation::new(
+                            Rule::DEAD_SERVER,
+                            "takes the server down after it has answered",
+                        )
                     },
                     None,
                 );
@@ -50,8 +53,12 @@ impl Prober<'_, '_> {
 
     pub(super) async fn execute(&self, fixture: &Fixture) -> Outcome {
         let mut fixture = fixture.clone();
-        let last_resort = suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
-        fixture.mocks.iter_mut().for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
+        let last_resort =
+            suite::read_mocks_value(&[probe::failing_with(UNANSWERED)].into_iter().collect());
+        fixture
+            .mocks
+            .iter_mut()
+            .for_each(|mocks| mocks.extend(last_resort.iter().flatten().cloned()));
         let mut outcome = self.executor.execute(&fixture).await;
         if fixture.mocks.is_some() && outcome.request_statuses.contains(&Some(UNANSWERED)) {
             outcome.blocked_request = Some("No mock matches".to_owned());
@@ -70,7 +77,10 @@ impl Prober<'_, '_> {
             && let Err(failure) = restarting::restart(self.record, &mut self.executor).await
         {
             self.is_down = true;
-            self.notes.push(format!("The server did not come back, so probing ended: {}", failure.message));
+            self.notes.push(format!(
+                "The server did not come back, so probing ended: {}",
+                failure.message
+            ));
         }
         !self.is_down
     }

@@ -11,7 +11,7 @@ use toolvouch_core::{json, judge, words};
 
 use super::Prober;
 
-const LONGEST_ARGUMENTS_SHOWN: usize = 2_000;
+const MAX_ARGUMENTS_SHOWN_LENGTH: usize = 2_000;
 
 impl Prober<'_, '_> {
     pub(super) fn write_down(
@@ -27,15 +27,17 @@ impl Prober<'_, '_> {
             duration_ms: words::millis(outcome.duration),
             ..judge::not_run(fixture, "")
         };
-        if check.args.to_string().len() > LONGEST_ARGUMENTS_SHOWN {
+        if check.args.to_string().len() > MAX_ARGUMENTS_SHOWN_LENGTH {
             check.args = Value::Object(Map::new());
         }
         let mut seen = outcome.observations.clone();
         // An odd input may fairly get a large answer.
         seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
-        seen.extend(self.record.witness.take_observations());
-        let mut findings: Vec<_> =
-            seen.into_iter().map(|seen| self.add(case, &self.tool.pointer.clone(), "", seen, None)).collect();
+        seen.extend(self.record.connection_log.take_observations());
+        let mut findings: Vec<_> = seen
+            .into_iter()
+            .map(|seen| self.add(case, &self.tool.pointer.clone(), "", seen, None))
+            .collect();
         match ruling {
             ProbeResult::Answers => check.message = "It answers".to_owned(),
             ProbeResult::Refuses => check.message = "It refuses".to_owned(),
@@ -46,20 +48,25 @@ impl Prober<'_, '_> {
                 self.tool.is_blocked = true;
                 check.fail(
                     Status::CouldNotRun,
-                    redactor.quoted(&format!("`{}` could not be probed", check.target), Some(cause)),
+                    redactor
+                        .quoted(&format!("`{}` could not be probed", check.target), Some(cause)),
                     fix,
                 );
             }
             ProbeResult::Fault { rule, words, quote } => {
                 let seen = Violation { quote: quote.clone(), ..Violation::new(*rule, *words) };
-                findings.insert(0, self.report(case, &self.tool.pointer.clone(), seen, Some(outcome)));
+                findings
+                    .insert(0, self.report(case, &self.tool.pointer.clone(), seen, Some(outcome)));
                 check.message = findings[0].message.clone();
             }
         }
         if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
             check.fail(Status::Failed, &error.message, &error.fix);
-            check.excerpt =
-                outcome.answer.as_ref().map(|answer| judge::excerpt(answer, redactor)).unwrap_or_default();
+            check.excerpt = outcome
+                .answer
+                .as_ref()
+                .map(|answer| judge::excerpt(answer, redactor))
+                .unwrap_or_default();
         }
         self.checks.push(check);
     }
@@ -72,8 +79,12 @@ impl Prober<'_, '_> {
         seen: Violation,
         outcome: Option<&Outcome>,
     ) -> Finding {
-        let message =
-            format!("With {}, `{}` {}", case.change, json::to_text(&case.call["tool"]), seen.message);
+        let message = format!(
+            "With {}, `{}` {}",
+            case.change,
+            json::to_text(&case.call["tool"]),
+            seen.message
+        );
         let is_everywhere = seen.rule == Rule::LEAKED_SECRET;
         self.add(
             case,
@@ -95,9 +106,14 @@ impl Prober<'_, '_> {
         let finding = self.record.finding(Step::Probe, seen.at(pointer));
         if self.tool.reported.insert((finding.rule.id, subject.to_owned())) {
             let rules = &self.executor.job.rules;
-            let offer =
-                OfferedFixture { case, mock_keys: &self.mock_keys, rules, redactor: self.record.redactor };
-            self.findings.push(Finding { fixture: offer.fixture(finding.rule, outcome), ..finding.clone() });
+            let offer = OfferedFixture {
+                case,
+                mock_keys: &self.mock_keys,
+                rules,
+                redactor: self.record.redactor,
+            };
+            self.findings
+                .push(Finding { fixture: offer.fixture(finding.rule, outcome), ..finding.clone() });
         }
         finding
     }

@@ -16,7 +16,10 @@ impl Data {
     pub async fn back_up(&self, file: &Path) -> Result<u64, DataError> {
         self.require_existing()?;
         if file.exists() {
-            return Err(DataError::usage(format!("{} exists already", file.display()), "Name a new file."));
+            return Err(DataError::usage(
+                format!("{} exists already", file.display()),
+                "Name a new file.",
+            ));
         }
         let source = self.connect().await?;
         let written = write_backup(&source, file).await;
@@ -26,13 +29,17 @@ impl Data {
 
     pub async fn restore(&self, file: &Path) -> Result<u64, DataError> {
         // Opening brings its tables up to date, and the backup itself must stay as it is.
-        let scratch = tempfile::tempdir().map_err(|error| DataError::file(&std::env::temp_dir(), error))?;
+        let scratch =
+            tempfile::tempdir().map_err(|error| DataError::file(&std::env::temp_dir(), error))?;
         let copy = scratch.path().join("backup.db");
         let mut backup = fs::File::open(file).map_err(|error| DataError::file(file, error))?;
         super::create_private_file(&copy)
             .and_then(|()| io::copy(&mut backup, &mut fs::File::create(&copy)?))
             .map_err(|error| {
-                DataError::file(if error.kind() == io::ErrorKind::StorageFull { &copy } else { file }, error)
+                DataError::file(
+                    if error.kind() == io::ErrorKind::StorageFull { &copy } else { file },
+                    error,
+                )
             })?;
         let source = open_backup(&copy, file).await?;
 

@@ -10,7 +10,7 @@ use toolvouch_store::{Error as StoreError, Keyring, Location, Store};
 
 use super::key_file::KeyFile;
 
-const SHORTEST_KEY: usize = 16;
+const MIN_KEY_LENGTH: usize = 16;
 
 /// Something that the operator must put right.
 #[derive(Debug, thiserror::Error)]
@@ -113,7 +113,10 @@ impl Data {
     fn create_folder(&self) -> Result<(), DataError> {
         let mut builder = fs::DirBuilder::new();
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder).map_err(|error| DataError::file(&self.folder, error))
+        builder
+            .recursive(true)
+            .create(&self.folder)
+            .map_err(|error| DataError::file(&self.folder, error))
     }
 
     /// Leaves its tables as they are.
@@ -137,8 +140,11 @@ impl Data {
         self.check_key_variable()?;
         let store = self.connect().await?;
         // Before the key file is read: a node that starts beside this one writes its file first.
-        let needed =
-            if store.format().await? == 0 { Vec::new() } else { store.read().await?.key_ids().await? };
+        let needed = if store.format().await? == 0 {
+            Vec::new()
+        } else {
+            store.read().await?.key_ids().await?
+        };
         let keys = match self.keyring(&needed) {
             Ok(keys) => keys,
             Err(error) => {
@@ -158,8 +164,8 @@ impl Data {
 
     fn check_key_variable(&self) -> Result<(), DataError> {
         match &self.key {
-            Some(key) if key.expose_secret().len() < SHORTEST_KEY => Err(DataError::usage(
-                format!("`TOOLVOUCH_SECRET_KEY` has fewer than {SHORTEST_KEY} characters"),
+            Some(key) if key.expose_secret().len() < MIN_KEY_LENGTH => Err(DataError::usage(
+                format!("`TOOLVOUCH_SECRET_KEY` has fewer than {MIN_KEY_LENGTH} characters"),
                 "Make one with `openssl rand -base64 32`.",
             )),
             Some(_) if self.rotates_key => Err(DataError::usage(
@@ -173,7 +179,8 @@ impl Data {
     /// Creates or rotates the key file, but only if each of the `needed` key ids is at hand.
     fn keyring(&self, needed: &[String]) -> Result<Keyring, DataError> {
         let path = KeyFile::path_in(&self.folder);
-        let mut file = KeyFile::read(&self.folder).map_err(|error| DataError::file(&path, error))?;
+        let mut file =
+            KeyFile::read(&self.folder).map_err(|error| DataError::file(&path, error))?;
         let all_keys = |file: &KeyFile| -> Vec<_> {
             self.key.iter().chain(&file.keys).chain(&self.old_keys).cloned().collect()
         };
@@ -181,7 +188,8 @@ impl Data {
         let has_no_key = self.key.is_none() && file.keys.is_empty();
         match needed.iter().find(|id| !at_hand.contains(id)) {
             Some(_) if has_no_key => {
-                let message = format!("The database is encrypted, and there is no key at {}", path.display());
+                let message =
+                    format!("The database is encrypted, and there is no key at {}", path.display());
                 return Err(DataError::new(message, KEY_FIX));
             }
             Some(id) => return Err(StoreError::UnknownKey(id.clone()).into()),
@@ -189,11 +197,14 @@ impl Data {
                 self.create_folder()?;
                 file.create().map_err(|error| DataError::file(&path, error))?;
             }
-            None if self.rotates_key => file.add_key().map_err(|error| DataError::file(&path, error))?,
+            None if self.rotates_key => {
+                file.add_key().map_err(|error| DataError::file(&path, error))?
+            }
             None => {}
         }
         let all = all_keys(&file);
-        let (current, others) = all.split_first().ok_or_else(|| DataError::file(&path, "it is empty"))?;
+        let (current, others) =
+            all.split_first().ok_or_else(|| DataError::file(&path, "it is empty"))?;
         Ok(Keyring::new(current, others))
     }
 }

@@ -12,12 +12,12 @@ use toolvouch_store::sealed::{Kind as Sealed, Slot};
 use super::delivery;
 use super::destination::{Destination, destination_of};
 use super::email::{self, Smtp};
-use super::message::EmailMessage;
+use super::message::AlertContent;
 use crate::auth::access::Manage;
 use crate::ids::{new_id, random_bytes};
 use crate::{Access, Code, Error, Nothing, Page, Result};
 
-const MOST_CHANNELS: usize = 100;
+const MAX_CHANNELS: usize = 100;
 const SECRET_PREFIX: &str = "whsec_";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -83,14 +83,17 @@ fn invalid(message: &str, fix: impl Into<String>) -> Error {
 pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     let PutChannel { name, kind, url, secret, smtp, from, to, default, muted } = input;
     if !toolvouch_core::suite::placeholders::is_name(&name) || name.len() > 64 {
-        return Err(invalid("This is no name for a channel", "Use up to 64 letters, digits, `-` and `_`."));
+        return Err(invalid(
+            "This is no name for a channel",
+            "Use up to 64 letters, digits, `-` and `_`.",
+        ));
     }
     let mut sql = access.change().await?;
     let all = sql.channels(&access.workspace, None).await?;
     let old = all.iter().find(|channel| channel.name == name);
-    if old.is_none() && all.len() >= MOST_CHANNELS {
+    if old.is_none() && all.len() >= MAX_CHANNELS {
         return Err(invalid(
-            &format!("This workspace has its limit of {MOST_CHANNELS} channels"),
+            &format!("This workspace has its limit of {MAX_CHANNELS} channels"),
             "Delete one.",
         ));
     }
@@ -99,7 +102,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
             .map(|url| url.host_str().unwrap_or_default().to_owned())
             .map_err(|fix| invalid("`url` is no valid URL", fix))
     };
-    let mut made_up = None;
+    let mut generated = None;
     let new = match (kind, url, secret, smtp, from, to) {
         (None, None, None, None, None, None) if old.is_some() => None,
         (Some(Kind::Slack), Some(url), None, None, None, None) => {
@@ -118,7 +121,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
                         )
                     })?,
                 (None, Some(Destination::Webhook { key, .. })) => key,
-                (None, _) => made_up.insert(random_bytes()).to_vec(),
+                (None, _) => generated.insert(random_bytes()).to_vec(),
             };
             Some((host_of(&url)?, Destination::Webhook { url, key }))
         }
@@ -143,7 +146,10 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
             .map(toolvouch_core::json::word_for)
             .or(old.map(|old| old.kind.clone()))
             .unwrap_or_default(),
-        destination: new.map(|(host, _)| host).or(old.map(|old| old.destination.clone())).unwrap_or_default(),
+        destination: new
+            .map(|(host, _)| host)
+            .or(old.map(|old| old.destination.clone()))
+            .unwrap_or_default(),
         is_default: default.map(i64::from).or(old.map(|old| old.is_default)).unwrap_or(0),
         is_muted: muted.map(i64::from).or(old.map(|old| old.is_muted)).unwrap_or(0),
         name,
@@ -152,7 +158,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     access.audit(&mut sql, "channel.put", &row.name, json!(Channel::from(row.clone()))).await?;
     sql.commit().await?;
     Ok(Channel {
-        secret: made_up.map(|key| format!("{SECRET_PREFIX}{}", STANDARD.encode(key))),
+        secret: generated.map(|key| format!("{SECRET_PREFIX}{}", STANDARD.encode(key))),
         ..row.into()
     })
 }
@@ -192,14 +198,22 @@ pub struct ChannelTest {
     pub error: Option<String>,
 }
 
-pub async fn test(access: Access<Manage>, ChannelName { name }: ChannelName) -> Result<ChannelTest> {
+pub async fn test(
+    access: Access<Manage>,
+    ChannelName { name }: ChannelName,
+) -> Result<ChannelTest> {
     let destination = destination_of(&access, &mut access.read().await?, &name)
         .await?
         .ok_or_else(|| Error::not_found("alert channel", &name))?;
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    let error =
-        delivery::send(&access.service, &destination, &new_id(), &EmailMessage::for_a_test(&name), &[])
-            .await
-            .error;
+    let error = delivery::send(
+        &access.service,
+        &destination,
+        &new_id(),
+        &AlertContent::for_a_test(&name),
+        &[],
+    )
+    .await
+    .error;
     Ok(ChannelTest { delivered: error.is_none(), error })
 }

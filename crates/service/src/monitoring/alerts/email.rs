@@ -16,10 +16,10 @@ use serde::{Deserialize, Serialize};
 use toolvouch_net::Guard;
 use url::Url;
 
-use super::message::EmailMessage;
+use super::message::AlertContent;
 use crate::ids::hash;
 
-const MOST_RECIPIENTS: usize = 50;
+const MAX_RECIPIENTS: usize = 50;
 /// Short enough to leave time for the host's next address.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
@@ -56,7 +56,9 @@ impl Smtp {
     /// The guard judges URLs.
     fn as_url(&self) -> Result<Url, String> {
         let host = url::Host::parse(&self.host).map_err(|_| "`smtp.host` is no host")?;
-        format!("http://{host}:{}", self.port()).parse().map_err(|_| "`smtp.host` is no host".to_owned())
+        format!("http://{host}:{}", self.port())
+            .parse()
+            .map_err(|_| "`smtp.host` is no host".to_owned())
     }
 }
 
@@ -65,8 +67,8 @@ fn mailbox(address: &str) -> Result<Mailbox, String> {
 }
 
 pub fn check(smtp: &Smtp, from: &str, to: &[String]) -> Result<(), String> {
-    if !(1..=MOST_RECIPIENTS).contains(&to.len()) {
-        return Err(format!("`to` must have from 1 to {MOST_RECIPIENTS} addresses"));
+    if !(1..=MAX_RECIPIENTS).contains(&to.len()) {
+        return Err(format!("`to` must have from 1 to {MAX_RECIPIENTS} addresses"));
     }
     if smtp.username.is_some() != smtp.password.is_some() {
         return Err("`smtp.username` and `smtp.password` go together".to_owned());
@@ -81,7 +83,7 @@ pub struct Email<'a> {
     /// The [`Receipt::accepted`] of earlier attempts. Those addresses do not get it again.
     pub delivered_to: &'a [String],
     pub id: &'a str,
-    pub letter: &'a EmailMessage,
+    pub letter: &'a AlertContent,
     /// What links to this server start with.
     pub public_url: &'a str,
 }
@@ -99,21 +101,26 @@ pub struct Receipt {
 impl Email<'_> {
     fn message(&self, from: Mailbox) -> Result<Vec<u8>, String> {
         let id = format!("<{}@{}>", self.id, from.email.domain());
-        let mut message = Message::builder().message_id(Some(id)).from(from).header(ContentType::TEXT_PLAIN);
+        let mut message =
+            Message::builder().message_id(Some(id)).from(from).header(ContentType::TEXT_PLAIN);
         for address in self.to {
-            message = mailbox(address).into_iter().fold(message, |message, recipient| message.to(recipient));
+            message = mailbox(address)
+                .into_iter()
+                .fold(message, |message, recipient| message.to(recipient));
         }
-        let message =
-            message.subject(format!("[toolvouch] {}", self.letter.title)).body(self.letter.text.clone());
+        let message = message
+            .subject(format!("[toolvouch] {}", self.letter.title))
+            .body(self.letter.text.clone());
         Ok(message.map_err(|error| error.to_string())?.formatted())
     }
 
     /// Relays refuse a greeting with an address or a bare name, so it is the server's public name, or the sender's domain.
     fn greeting_name(&self, sender: &Address) -> ClientId {
         let public_url = Url::parse(self.public_url).ok();
-        let public_name = public_url.as_ref().and_then(Url::domain).filter(|name| name.contains('.'));
-        let sender_domain =
-            url::Host::parse(sender.domain()).map_or(sender.domain().to_owned(), |host| host.to_string());
+        let public_name =
+            public_url.as_ref().and_then(Url::domain).filter(|name| name.contains('.'));
+        let sender_domain = url::Host::parse(sender.domain())
+            .map_or(sender.domain().to_owned(), |host| host.to_string());
         ClientId::Domain(public_name.map_or(sender_domain, str::to_owned))
     }
 }
@@ -146,7 +153,8 @@ async fn connect(
     let tls = || TlsParameters::new(smtp.host.clone());
     let wrapper = matches!(smtp.security, Security::Tls).then(tls).transpose()?;
     let mut connection =
-        AsyncSmtpConnection::connect_tokio1(address, Some(CONNECT_TIMEOUT), name, wrapper, None).await?;
+        AsyncSmtpConnection::connect_tokio1(address, Some(CONNECT_TIMEOUT), name, wrapper, None)
+            .await?;
     if matches!(smtp.security, Security::Starttls) {
         connection.starttls(tls()?, name).await?;
     }
@@ -169,7 +177,9 @@ async fn transfer(
     ];
     let parameters = extensions
         .into_iter()
-        .filter(|(extension, _)| !message.is_ascii() && connection.server_info().supports_feature(*extension))
+        .filter(|(extension, _)| {
+            !message.is_ascii() && connection.server_info().supports_feature(*extension)
+        })
         .map(|(_, parameter)| parameter)
         .collect();
     connection.command(Mail::new(Some(sender), parameters)).await?;
@@ -177,7 +187,9 @@ async fn transfer(
     let mut receipt = Receipt::default();
     for (address, number) in email.to.iter().zip(1..) {
         let digest = hash(&format!("{}/{address}", email.id));
-        let Some(recipient) = mailbox(address).ok().filter(|_| !email.delivered_to.contains(&digest)) else {
+        let Some(recipient) =
+            mailbox(address).ok().filter(|_| !email.delivered_to.contains(&digest))
+        else {
             continue;
         };
         match connection.command(Rcpt::new(recipient.email, Vec::new())).await {

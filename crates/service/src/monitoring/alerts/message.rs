@@ -24,7 +24,7 @@ pub struct Message {
 }
 
 /// A message in the forms that the channels take.
-pub struct EmailMessage {
+pub struct AlertContent {
     pub title: String,
     pub text: String,
     pub json: Value,
@@ -32,16 +32,19 @@ pub struct EmailMessage {
 
 impl Message {
     pub fn new(event: Event, incident: &Incident) -> Self {
-        let (subject, step) = (
-            &incident.trouble.subject,
-            incident.trouble.step.map(|step| format!(" at {}", step.name())).unwrap_or_default(),
-        );
+        let subject = &incident.trouble.subject;
+        let step =
+            incident.trouble.step.map(|step| format!(" at {}", step.name())).unwrap_or_default();
         let title = match (event, incident.trouble.kind) {
-            (Event::Ended, Kind::CouldNotRun) => format!("{subject} can be checked again, and is well"),
+            (Event::Ended, Kind::CouldNotRun) => {
+                format!("{subject} can be checked again, and is well")
+            }
             (Event::Ended, Kind::Drift) => format!("{subject} offers what was accepted again"),
             (Event::Ended, _) => format!("{subject} has recovered"),
             (_, Kind::Failed) => format!("{subject} failed{step}"),
-            (_, Kind::CouldNotRun) => format!("{subject} could not be checked: the run stopped{step}"),
+            (_, Kind::CouldNotRun) => {
+                format!("{subject} could not be checked: the run stopped{step}")
+            }
             (_, Kind::NothingChecked) => format!("{subject} has nothing to check"),
             (_, Kind::Alternating) => format!("{subject} passes and fails by turns{step}"),
             (_, Kind::ToolBroken) => format!("The tool {subject} is broken"),
@@ -56,8 +59,9 @@ impl Message {
     }
 
     /// A package's maintainers get no link, which only the workspace's own people could open.
-    pub fn letter(&self, is_for_maintainers: bool) -> EmailMessage {
-        let (Incident { trouble, workspace, opened_at, .. }, mut lines) = (&self.data, Vec::new());
+    pub fn letter(&self, is_for_maintainers: bool) -> AlertContent {
+        let Incident { trouble, workspace, opened_at, .. } = &self.data;
+        let mut lines = Vec::new();
         if self.event == Event::Ended {
             lines.push(format!("The incident that began at {opened_at} is over. It was:"));
         }
@@ -70,14 +74,14 @@ impl Message {
             ),
             false => lines.extend([format!("Workspace: {workspace}"), trouble.link.clone()]),
         }
-        EmailMessage { title: self.title.clone(), text: lines.join("\n"), json: json!(self) }
+        AlertContent { title: self.title.clone(), text: lines.join("\n"), json: json!(self) }
     }
 }
 
-impl EmailMessage {
+impl AlertContent {
     pub fn for_a_test(channel: &str) -> Self {
-        let (title, text) =
-            ("A test message from toolvouch".to_owned(), format!("The alert channel {channel} works."));
+        let title = "A test message from toolvouch".to_owned();
+        let text = format!("The alert channel {channel} works.");
         Self {
             json: json!({ "type": "test", "timestamp": Time::now(), "title": title, "data": { "channel": channel } }),
             title,

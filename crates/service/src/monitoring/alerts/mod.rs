@@ -20,7 +20,7 @@ use crate::{Access, Page, Paging, Result, Time};
 use message::{Event, Message};
 
 /// A package names its own maintainers, and must not get us to write to a crowd.
-const MOST_MAINTAINERS: usize = 5;
+const MAX_MAINTAINERS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -40,18 +40,23 @@ pub(crate) async fn raise(sql: &mut Sql, incident: Incident, maintainers: &[Stri
         Some(connector) => sql.monitor(workspace, connector).await?,
         None => None,
     };
-    let is_muted = monitor.as_ref().is_some_and(|monitor| monitor.muted_until > Some(Time::now().0));
-    let mut channels =
-        match monitor.as_ref().map(settings::settings_of).transpose()?.and_then(|settings| settings.alerts) {
-            Some(named) => named,
-            None => sql
-                .channels(workspace, None)
-                .await?
-                .into_iter()
-                .filter(|channel| channel.is_default == 1)
-                .map(|channel| channel.name)
-                .collect(),
-        };
+    let is_muted =
+        monitor.as_ref().is_some_and(|monitor| monitor.muted_until > Some(Time::now().0));
+    let mut channels = match monitor
+        .as_ref()
+        .map(settings::settings_of)
+        .transpose()?
+        .and_then(|settings| settings.alerts)
+    {
+        Some(named) => named,
+        None => sql
+            .channels(workspace, None)
+            .await?
+            .into_iter()
+            .filter(|channel| channel.is_default == 1)
+            .map(|channel| channel.name)
+            .collect(),
+    };
     channels.sort();
     channels.dedup();
     for channel in channels {
@@ -63,14 +68,15 @@ pub(crate) async fn raise(sql: &mut Sql, incident: Incident, maintainers: &[Stri
         .and_then(|row| row.maintainer_channel)
         .filter(|_| !maintainers.is_empty())
     {
-        let recipients = json!(maintainers[..maintainers.len().min(MOST_MAINTAINERS)]).to_string();
-        record(sql, &Message::new(Event::Opened, &incident), channel, Some(recipients), is_muted).await?;
+        let recipients = json!(maintainers[..maintainers.len().min(MAX_MAINTAINERS)]).to_string();
+        record(sql, &Message::new(Event::Opened, &incident), channel, Some(recipients), is_muted)
+            .await?;
     }
     Ok(())
 }
 
 /// Those who were told of it hear of its end.
-pub(crate) async fn stand_down(sql: &mut Sql, incident: Incident) -> Result<()> {
+pub(crate) async fn raise_recovery(sql: &mut Sql, incident: Incident) -> Result<()> {
     for told in sql.alerts_of(&incident.id).await? {
         record(
             sql,
@@ -91,19 +97,27 @@ async fn record(
     recipients: Option<String>,
     is_muted: bool,
 ) -> Result<()> {
-    let (id, workspace, incident_id) = (new_id(), message.data.workspace.clone(), message.data.id.clone());
+    let id = new_id();
+    let workspace = message.data.workspace.clone();
+    let incident_id = message.data.id.clone();
     if !is_muted {
         queue::add(
             sql,
-            &Task::Alert { workspace: workspace.clone(), incident_id: incident_id.clone(), id: id.clone() },
+            &Task::Alert {
+                workspace: workspace.clone(),
+                incident_id: incident_id.clone(),
+                id: id.clone(),
+            },
             false,
         )
         .await?;
     }
-    let (status, message) = (
-        toolvouch_core::json::word_for(if is_muted { AlertStatus::Muted } else { AlertStatus::Pending }),
-        json!(message).to_string(),
-    );
+    let status = toolvouch_core::json::word_for(if is_muted {
+        AlertStatus::Muted
+    } else {
+        AlertStatus::Pending
+    });
+    let message = json!(message).to_string();
     let alert = rows::Alert {
         id,
         workspace,

@@ -17,9 +17,9 @@ use crate::runs::{end, runner};
 use crate::{Result, Service, Time, lock};
 
 /// How soon work from another node is seen. Asking needs no connection of its own, and survives the database's restart.
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
-const AFTER_A_FAULT: Duration = Duration::from_secs(2);
-const BETWEEN_RETENTIONS: Duration = Duration::from_secs(10 * 60);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const ERROR_BACKOFF: Duration = Duration::from_secs(2);
+const RETENTION_INTERVAL: Duration = Duration::from_secs(10 * 60);
 
 /// How many of this node's jobs each lane has.
 type Running = Arc<Mutex<HashMap<String, usize>>>;
@@ -30,17 +30,20 @@ pub async fn run(service: Arc<Service>) {
         loop {
             match schedule(&service).await {
                 Ok(true) => service.work_waits.notify_one(),
-                Ok(false) => tokio::time::sleep(LOOK_AGAIN).await,
-                Err(_) => tokio::time::sleep(AFTER_A_FAULT).await,
+                Ok(false) => tokio::time::sleep(POLL_INTERVAL).await,
+                Err(_) => tokio::time::sleep(ERROR_BACKOFF).await,
             }
         }
     };
     let claiming = async {
-        let (running, mut last_lane) = (Running::default(), String::new());
+        let running = Running::default();
+        let mut last_lane = String::new();
         loop {
             match claim(&service, &running, &mut last_lane).await {
-                Ok(()) => drop(tokio::time::timeout(LOOK_AGAIN, service.work_waits.notified()).await),
-                Err(_) => tokio::time::sleep(AFTER_A_FAULT).await,
+                Ok(()) => {
+                    drop(tokio::time::timeout(POLL_INTERVAL, service.work_waits.notified()).await)
+                }
+                Err(_) => tokio::time::sleep(ERROR_BACKOFF).await,
             }
         }
     };
@@ -68,14 +71,14 @@ async fn take_over_lapsed(service: &Service) -> Result<bool> {
     let lapsed = sql.claim_lapsed_jobs(now.0, now.plus(LEASE).0).await?;
     for job in &lapsed {
         tracing::warn!(job = job.id, lane = job.lane, "A job's node has stopped renewing it");
-        hand_back(&mut sql, job).await?;
+        release_jobs(&mut sql, job).await?;
     }
     sql.commit().await?;
     Ok(!lapsed.is_empty())
 }
 
 /// For a job that was cut off. A run that had begun is ended; anything else is simply done again.
-async fn hand_back(sql: &mut Sql, job: &Job) -> Result<()> {
+async fn release_jobs(sql: &mut Sql, job: &Job) -> Result<()> {
     if let Ok(Task::Run { workspace, id, .. }) = serde_json::from_str(&job.task)
         && end::cut_off(sql, &workspace, &id, job.needs_suite == 1).await?
     {
@@ -89,7 +92,11 @@ async fn hand_back(sql: &mut Sql, job: &Job) -> Result<()> {
 async fn claim(service: &Arc<Service>, running: &Running, last_lane: &mut String) -> Result<()> {
     let mut counts = lock(running).clone();
     let has_room = |counts: &HashMap<String, usize>, lane: &str| {
-        let limit = if counts.contains_key(lane) { service.concurrency } else { 2 * service.concurrency + 2 };
+        let limit = if counts.contains_key(lane) {
+            service.concurrency
+        } else {
+            2 * service.concurrency + 2
+        };
         counts.values().sum::<usize>() < limit
     };
     let now = Time::now();
@@ -99,11 +106,13 @@ async fn claim(service: &Arc<Service>, running: &Running, last_lane: &mut String
         return Ok(());
     }
     lanes.sort_by_key(|lane| (*lane <= *last_lane, lane.clone()));
-    let (mut lanes, mut claimed) = (std::collections::VecDeque::from(lanes), Vec::new());
+    let mut lanes = std::collections::VecDeque::from(lanes);
+    let mut claimed = Vec::new();
     let mut sql = service.store.write().await?;
     while let Some(lane) = lanes.pop_front() {
         if has_room(&counts, &lane)
-            && let Some(job) = sql.claim_job(&lane, service.suite.is_some(), now.0, now.plus(LEASE).0).await?
+            && let Some(job) =
+                sql.claim_job(&lane, service.suite.is_some(), now.0, now.plus(LEASE).0).await?
         {
             *counts.entry(lane.clone()).or_default() += 1;
             lane.clone_into(last_lane);
@@ -114,7 +123,11 @@ async fn claim(service: &Arc<Service>, running: &Running, last_lane: &mut String
     sql.commit().await?;
     for job in claimed {
         *lock(running).entry(job.lane.clone()).or_default() += 1;
-        service.tasks.spawn(work(Place { service: service.clone(), running: running.clone(), job }));
+        service.tasks.spawn(work(Place {
+            service: service.clone(),
+            running: running.clone(),
+            job,
+        }));
     }
     Ok(())
 }
@@ -154,7 +167,7 @@ async fn work(place: Place) -> Result<()> {
     }
     let mut sql = service.store.write().await?;
     if renew(&mut sql, job).await? {
-        hand_back(&mut sql, job).await?;
+        release_jobs(&mut sql, job).await?;
     }
     Ok(sql.commit().await?)
 }
@@ -190,7 +203,9 @@ async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
             .await;
             None
         }
-        Task::Retention => retention::apply_everywhere(service).await.map(|()| Some(BETWEEN_RETENTIONS))?,
+        Task::Retention => {
+            retention::apply_everywhere(service).await.map(|()| Some(RETENTION_INTERVAL))?
+        }
         Task::Run { .. } => None,
     };
     let mut sql = service.store.write().await?;

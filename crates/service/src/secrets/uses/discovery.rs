@@ -71,7 +71,11 @@ impl Uses<'_> {
         });
     }
 
-    fn add_secrets<'t>(&mut self, templates: impl IntoIterator<Item = &'t Template>, place: &Place) {
+    fn add_secrets<'t>(
+        &mut self,
+        templates: impl IntoIterator<Item = &'t Template>,
+        place: &Place,
+    ) {
         let names: BTreeSet<_> =
             templates.into_iter().flat_map(Template::variables).map(|(name, _)| name).collect();
         if !names.is_empty() {
@@ -97,7 +101,8 @@ pub fn find(connector: &ConnectorConfig, definition: &Value) -> Vec<Use> {
         uses.add_secrets(auth.account.iter().flat_map(Account::templates), &place);
     }
     if let Some(mint) = &connector.mint {
-        let place = Place::new(urls([&mint.url].into_iter().chain(&mint.jwks_url)), definition, &["mint"]);
+        let place =
+            Place::new(urls([&mint.url].into_iter().chain(&mint.jwks_url)), definition, &["mint"]);
         uses.add_secrets(mint.templates().chain(&mint.jwks_url), &place);
     }
     if let Some(chat) = &connector.chat {
@@ -135,12 +140,16 @@ fn add_of_source(uses: &mut Uses<'_>, source: &Source, definition: &Value) {
             let description = format!("the npm package {}", npm.package);
             uses.add_secrets(
                 source.templates(),
-                &Place::new(description, definition, &["npm", "env", "exports"]).with_mocks(definition),
+                &Place::new(description, definition, &["npm", "env", "exports"])
+                    .with_mocks(definition),
             );
         }
         Source::Code(code) => {
-            let unsealed =
-                code.secrets.iter().filter(|secret| secret.hosts.is_none()).map(|secret| &secret.value);
+            let unsealed = code
+                .secrets
+                .iter()
+                .filter(|secret| secret.hosts.is_none())
+                .map(|secret| &secret.value);
             uses.add_secrets(
                 unsealed,
                 &Place::new("the tool's code".to_owned(), definition, &["code", "secrets"])
@@ -149,10 +158,14 @@ fn add_of_source(uses: &mut Uses<'_>, source: &Source, definition: &Value) {
             // The code never sees a sealed secret, so it is free to change.
             for secret in code.secrets.iter().filter(|secret| secret.hosts.is_some()) {
                 let sealed = &definition["secrets"][&secret.name];
-                let hosts =
-                    sealed["hosts"].as_array().map_or(std::slice::from_ref(&sealed["hosts"]), Vec::as_slice);
-                let description =
-                    hosts.iter().map(toolvouch_core::json::to_text).collect::<Vec<_>>().join(" and ");
+                let hosts = sealed["hosts"]
+                    .as_array()
+                    .map_or(std::slice::from_ref(&sealed["hosts"]), Vec::as_slice);
+                let description = hosts
+                    .iter()
+                    .map(toolvouch_core::json::to_text)
+                    .collect::<Vec<_>>()
+                    .join(" and ");
                 uses.add_secrets([&secret.value], &Place::new(description, sealed, &["hosts"]));
             }
         }
@@ -161,13 +174,18 @@ fn add_of_source(uses: &mut Uses<'_>, source: &Source, definition: &Value) {
     }
 }
 
-fn place_of_account(connector: &ConnectorConfig, inline: Option<&Account>, definition: &Value) -> Place {
+fn place_of_account(
+    connector: &ConnectorConfig,
+    inline: Option<&Account>,
+    definition: &Value,
+) -> Place {
     let server = match &connector.source {
         Some(Source::Url(source)) => Some(&source.url),
         _ => None,
     };
     let providers = ["issuer", "token_url"].into_iter().filter_map(|key| inline?.get(key));
-    let description = Some(urls(server.into_iter().chain(providers))).filter(|urls| !urls.is_empty());
+    let description =
+        Some(urls(server.into_iter().chain(providers))).filter(|urls| !urls.is_empty());
     let description = description.unwrap_or_else(|| "the account's provider".to_owned());
     Place {
         is_of_inline_account: inline.is_some(),

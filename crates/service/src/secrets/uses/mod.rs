@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use toolvouch_core::json;
 use toolvouch_core::suite::ConnectorConfig;
 use toolvouch_core::words::percent_encode;
-use toolvouch_engine::Lack;
+use toolvouch_engine::SetupError;
 use toolvouch_store::Sql;
 use toolvouch_store::allowed_uses::AllowedUse;
 use toolvouch_store::connectors::Version;
@@ -72,7 +72,9 @@ fn needs_approval(found: &Use, vault: &Vault, connector: &str, inline_owner: Opt
             vault.has_secret_for_any_host(&found.name, connector, owner)
         }
         // Beside its secrets, a connector's own account has only a generated password to give away.
-        UseKind::TestAccount if found.is_of_inline_account => vault.logins.contains_key(&found.name),
+        UseKind::TestAccount if found.is_of_inline_account => {
+            vault.logins.contains_key(&found.name)
+        }
         UseKind::TestAccount => vault.accounts.get(&found.name).is_some_and(|definition| {
             let definition: Value = json::read_own(definition).unwrap_or_default();
             let origins = &definition["origins"];
@@ -92,7 +94,11 @@ fn pending_among(uses: Vec<Use>, vault: &Vault, connector: &ConnectorConfig) -> 
 }
 
 /// Why a saved connector may not run, if one of its uses waits for an admin.
-pub(crate) fn obstacle(vault: &Vault, connector: &ConnectorConfig, definition: &Value) -> Option<Lack> {
+pub(crate) fn obstacle(
+    vault: &Vault,
+    connector: &ConnectorConfig,
+    definition: &Value,
+) -> Option<SetupError> {
     let pending = pending_among(find(connector, definition), vault, connector);
     let Use { id, kind, name, destination, .. } = pending.first()?;
     let destination = vault.pasted.redact_text(destination);
@@ -104,7 +110,7 @@ pub(crate) fn obstacle(vault: &Vault, connector: &ConnectorConfig, definition: &
         1 => String::new(),
         count => format!(" (and {} more)", count - 1),
     };
-    Some(Lack::new(
+    Some(SetupError::new(
         format!("No admin has allowed {what}, as this version has it{more}"),
         format!(
             "Have an admin allow it on the connector's page in the console, or with `POST /api/connectors/{}/uses/{id}/allow`.",
@@ -114,7 +120,11 @@ pub(crate) fn obstacle(vault: &Vault, connector: &ConnectorConfig, definition: &
 }
 
 /// The active version and the draft, unless they follow the suite file, which is trusted.
-async fn current_versions(sql: &mut Sql, workspace: &str, name: &str) -> Result<Vec<(Version, Value)>> {
+async fn current_versions(
+    sql: &mut Sql,
+    workspace: &str,
+    name: &str,
+) -> Result<Vec<(Version, Value)>> {
     let Some(row) = sql.connector(workspace, name).await? else { return Ok(Vec::new()) };
     let mut versions = Vec::new();
     for number in [row.active_version, row.draft_version].into_iter().flatten() {
@@ -136,8 +146,11 @@ async fn store<'u>(
     uses: &'u [Use],
     is_chosen: impl Fn(&Use) -> bool,
 ) -> Result<Vec<&'u Use>> {
-    let variables: BTreeSet<_> =
-        uses.iter().filter(|found| found.kind == UseKind::Secret).map(|found| &found.name).collect();
+    let variables: BTreeSet<_> = uses
+        .iter()
+        .filter(|found| found.kind == UseKind::Secret)
+        .map(|found| &found.name)
+        .collect();
     let mut added = Vec::new();
     for found in uses {
         if !is_chosen(found) {
@@ -201,8 +214,9 @@ pub(crate) async fn allow_on_saving(
         sql.allowed_uses(&caller.workspace, name).await?.into_iter().map(|row| row.id).collect();
     let mut unseen = Vec::new();
     for (_, earlier) in current_versions(sql, &caller.workspace, name).await? {
-        unseen
-            .extend(find_in_stored(name, &earlier).into_iter().filter(|found| !allowed.contains(&found.id)));
+        unseen.extend(
+            find_in_stored(name, &earlier).into_iter().filter(|found| !allowed.contains(&found.id)),
+        );
     }
     let is_chosen = |found: &Use| {
         let is_supplied = found.kind == UseKind::Secret && author.supplied.contains(&found.name);
@@ -211,7 +225,11 @@ pub(crate) async fn allow_on_saving(
         is_supplied || author.is_approving && !was_pending
     };
     store_and_audit(caller, sql, name, &uses, is_chosen).await?;
-    Ok(pending_among(uses.into_iter().filter(|found| !is_chosen(found)).collect(), vault, connector))
+    Ok(pending_among(
+        uses.into_iter().filter(|found| !is_chosen(found)).collect(),
+        vault,
+        connector,
+    ))
 }
 
 pub(crate) fn describe_pending(uses: Vec<Use>, version: i64, vault: &Vault) -> Vec<CredentialUse> {
@@ -219,8 +237,13 @@ pub(crate) fn describe_pending(uses: Vec<Use>, version: i64, vault: &Vault) -> V
 }
 
 /// An admin who generates a password for a connector's own account means it for that connector.
-pub(crate) async fn allow_inline_account(caller: &Caller, sql: &mut Sql, version: &Version) -> Result<()> {
-    let uses = find_in_stored(&version.connector, &toolvouch_core::json::read_own(&version.definition)?);
+pub(crate) async fn allow_inline_account(
+    caller: &Caller,
+    sql: &mut Sql,
+    version: &Version,
+) -> Result<()> {
+    let uses =
+        find_in_stored(&version.connector, &toolvouch_core::json::read_own(&version.definition)?);
     let is_chosen = |found: &Use| found.kind == UseKind::TestAccount && found.is_of_inline_account;
     store_and_audit(caller, sql, &version.connector, &uses, is_chosen).await
 }

@@ -19,7 +19,9 @@ pub async fn list(
 ) -> Result<Page<CredentialUse>> {
     let vault = access.vault().await?;
     let mut sql = access.read().await?;
-    sql.connector(&access.workspace, &name).await?.ok_or_else(|| Error::not_found("connector", &name))?;
+    sql.connector(&access.workspace, &name)
+        .await?
+        .ok_or_else(|| Error::not_found("connector", &name))?;
     let mut versions_by_use = Vec::new();
     let mut pending = Vec::new();
     for (version, definition) in current_versions(&mut sql, &access.workspace, &name).await? {
@@ -75,9 +77,13 @@ pub async fn allow(access: Access<Manage>, UseId { name, id }: UseId) -> Result<
 pub async fn revoke(access: Access<Manage>, UseId { name, id }: UseId) -> Result<()> {
     let mut sql = access.change().await?;
     let allowed = sql.allowed_uses(&access.workspace, &name).await?;
-    let row = allowed.iter().find(|row| row.id == id).ok_or_else(|| Error::not_found("allowed use", &id))?;
+    let row = allowed
+        .iter()
+        .find(|row| row.id == id)
+        .ok_or_else(|| Error::not_found("allowed use", &id))?;
     sql.delete_allowed_uses(&access.workspace, &name, Some(&id)).await?;
-    let detail = json!({ "id": id, "kind": row.kind, "name": row.name, "destination": row.destination });
+    let detail =
+        json!({ "id": id, "kind": row.kind, "name": row.name, "destination": row.destination });
     access.audit(&mut sql, "use.revoke", &name, detail).await?;
     Ok(sql.commit().await?)
 }

@@ -8,8 +8,8 @@ use serde_json::Value;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_mcp::oauth::{
-    Authenticator, Credentials, GrantStore, LockedGrants, Login, Method, ProviderClient, Result, SigningKey,
-    StoredGrants, UserAgent,
+    Authenticator, Credentials, GrantStore, LockedGrants, Login, Method, ProviderClient, Result,
+    SigningKey, StoredGrants, UserAgent,
 };
 use toolvouch_net::{HeaderMap, HttpClient};
 use url::Url;
@@ -50,9 +50,9 @@ impl UserAgent for FollowsTheRedirect {
                 client.send(toolvouch_net::Method::GET, page, HeaderMap::new(), None).await.ok()?;
             response.headers().get(toolvouch_net::header::LOCATION)?.to_str().ok()?.parse().ok()
         };
-        Box::pin(
-            async move { location().await.ok_or(CallFailure::new(Cause::Unauthorized, "No redirect", "")) },
-        )
+        Box::pin(async move {
+            location().await.ok_or(CallFailure::new(Cause::Unauthorized, "No redirect", ""))
+        })
     }
 }
 
@@ -63,7 +63,9 @@ struct Guard(OwnedMutexGuard<Option<SecretString>>);
 
 impl GrantStore for InMemory {
     fn lock(&self) -> BoxFuture<'_, Result<Box<dyn LockedGrants>>> {
-        Box::pin(async { Ok(Box::new(Guard(self.0.clone().lock_owned().await)) as Box<dyn LockedGrants>) })
+        Box::pin(async {
+            Ok(Box::new(Guard(self.0.clone().lock_owned().await)) as Box<dyn LockedGrants>)
+        })
     }
 
     fn how_to_consent(&self) -> BoxFuture<'_, Result<String>> {

@@ -15,23 +15,26 @@ use toolvouch_net::{HeaderMap, HttpClient};
 
 mod account;
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let url = std::env::args().next_back().ok_or("no URL")?.parse()?;
-    let context: Value = std::env::var("MCP_CONFORMANCE_CONTEXT").as_deref().unwrap_or("{}").parse()?;
+    let context: Value =
+        std::env::var("MCP_CONFORMANCE_CONTEXT").as_deref().unwrap_or("{}").parse()?;
     let authenticator = account::for_scenario(&url, &context);
     let client = HttpClient::new(&url, None)?;
-    let target = HttpTarget { client, url, headers: HeaderMap::new(), authenticator: authenticator.clone() };
-    let (endpoint, witness) = (Endpoint::Http(target, Transport::Auto), Arc::default());
-    let options = Options::new(None, PATIENCE);
+    let target =
+        HttpTarget { client, url, headers: HeaderMap::new(), authenticator: authenticator.clone() };
+    let endpoint = Endpoint::Http(target, Transport::Auto);
+    let connection_log = Arc::default();
+    let options = Options::new(None, WAIT_TIMEOUT);
     let client = match authenticator {
-        Some(authenticator) => authenticator.connect(&endpoint, options, &witness).await,
-        None => Client::connect(&endpoint, options, &witness).await,
+        Some(authenticator) => authenticator.connect(&endpoint, options, &connection_log).await,
+        None => Client::connect(&endpoint, options, &connection_log).await,
     };
     let client = client.map_err(|error| format!("{error:?}"))?;
-    let listing = client.list(PATIENCE).await;
+    let listing = client.list(WAIT_TIMEOUT).await;
     if let Some(failure) = listing.failure {
         return Err(format!("{failure:?}").into());
     }
@@ -46,7 +49,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
             target: &target,
             arguments: arguments.as_object().ok_or("the arguments are no object")?,
             answers: Some(Arc::new(|| Some(json!({})))),
-            timeout: PATIENCE,
+            timeout: WAIT_TIMEOUT,
         });
         called.await.answer.map_err(|error| format!("{}: {error:?}", target.name))?;
     }
@@ -55,7 +58,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn calls(catalog: &Catalog, context: &Value) -> Vec<(Target, Value)> {
-    let target = |kind, name: &Value| Target { kind, name: name.as_str().unwrap_or_default().to_owned() };
+    let target =
+        |kind, name: &Value| Target { kind, name: name.as_str().unwrap_or_default().to_owned() };
     if let prescribed @ [_, ..] = items(&context["toolCalls"]) {
         return prescribed
             .iter()
@@ -67,10 +71,16 @@ fn calls(catalog: &Catalog, context: &Value) -> Vec<(Target, Value)> {
         .items
         .iter()
         .map(|tool| (target(Kind::Tool, &tool["name"]), arguments_for(&tool["inputSchema"])));
-    let prompts =
-        catalog.prompts.items.iter().map(|prompt| (target(Kind::Prompt, &prompt["name"]), json!({})));
-    let resources =
-        catalog.resources.items.iter().map(|resource| (target(Kind::Resource, &resource["uri"]), json!({})));
+    let prompts = catalog
+        .prompts
+        .items
+        .iter()
+        .map(|prompt| (target(Kind::Prompt, &prompt["name"]), json!({})));
+    let resources = catalog
+        .resources
+        .items
+        .iter()
+        .map(|resource| (target(Kind::Resource, &resource["uri"]), json!({})));
     tools.chain(prompts).chain(resources).collect()
 }
 
@@ -78,7 +88,14 @@ fn arguments_for(schema: &Value) -> Value {
     let required = items(&schema["required"]).iter().filter_map(Value::as_str);
     required
         .map(|name| {
-            (name, if schema["properties"][name]["type"] == "number" { json!(2) } else { json!("text") })
+            (
+                name,
+                if schema["properties"][name]["type"] == "number" {
+                    json!(2)
+                } else {
+                    json!("text")
+                },
+            )
         })
         .collect()
 }

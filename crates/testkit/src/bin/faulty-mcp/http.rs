@@ -34,7 +34,10 @@ struct App {
 pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
     let app = App { shop: shop.clone(), sse_peer: Arc::default(), first_call: Arc::default() };
     let mut router = Router::new()
-        .route("/mcp", post(streamable).delete(async |State(app): State<App>| app.shop.remember("DELETE")))
+        .route(
+            "/mcp",
+            post(streamable).delete(async |State(app): State<App>| app.shop.remember("DELETE")),
+        )
         .route("/sse", get(open_sse))
         .route("/messages", post(post_to_sse))
         .route("/moved", post(async || Redirect::temporary("/mcp")))
@@ -46,7 +49,8 @@ pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
         );
     }
     let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let tls = shop.switches.certificate.as_deref().map(acceptor).transpose().map_err(io::Error::other)?;
+    let tls =
+        shop.switches.certificate.as_deref().map(acceptor).transpose().map_err(io::Error::other)?;
     println!("{}", listener.local_addr()?.port());
     match tls {
         Some(tls) => axum::serve(TlsListener(listener, tls), router.with_state(app)).await,
@@ -70,7 +74,9 @@ async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next)
         }
         None if switches.has(Fault::WebPage) => Html("<h1>Sign in</h1>").into_response(),
         None if switches.has(Fault::BareUnauthorized) => StatusCode::UNAUTHORIZED.into_response(),
-        None if !switches.has(Fault::GuardsCallsOnly) && !is_signed_in(&shop, request.headers()) => {
+        None if !switches.has(Fault::GuardsCallsOnly)
+            && !is_signed_in(&shop, request.headers()) =>
+        {
             challenge(request.headers())
         }
         None => next.run(request).await,
@@ -89,8 +95,12 @@ fn is_signed_in(shop: &Shop, headers: &HeaderMap) -> bool {
 }
 
 fn challenge(headers: &HeaderMap) -> Response {
-    let challenge = format!("Bearer resource_metadata=\"http://{}{METADATA}\"", header(headers, "host"));
-    let body = format!("unknown caller {}", header(headers, "authorization").trim_start_matches("Bearer "));
+    let challenge =
+        format!("Bearer resource_metadata=\"http://{}{METADATA}\"", header(headers, "host"));
+    let body = format!(
+        "unknown caller {}",
+        header(headers, "authorization").trim_start_matches("Bearer ")
+    );
     (StatusCode::UNAUTHORIZED, [("www-authenticate", challenge)], body).into_response()
 }
 
@@ -99,7 +109,8 @@ async fn streamable(
     headers: HeaderMap,
     Json(message): Json<Value>,
 ) -> Response {
-    let (method, has) = (message["method"].as_str().unwrap_or_default(), |fault| shop.switches.has(fault));
+    let method = message["method"].as_str().unwrap_or_default();
+    let has = |fault| shop.switches.has(fault);
     let reject = |status, code, text| {
         (status, Json(json!({ "jsonrpc": "2.0", "id": message["id"], "error": error(code, text) })))
             .into_response()
@@ -111,7 +122,8 @@ async fn streamable(
 
     if method == "tools/call" && !is_signed_in(&shop, &headers) {
         return challenge(&headers);
-    } else if is_first_call && has(Fault::GatewayBlip) || is_first_probe && has(Fault::DiscoverBlip) {
+    } else if is_first_call && has(Fault::GatewayBlip) || is_first_probe && has(Fault::DiscoverBlip)
+    {
         return StatusCode::SERVICE_UNAVAILABLE.into_response();
     } else if method == "tools/call"
         && has(Fault::AsksToWait)
@@ -119,22 +131,27 @@ async fn streamable(
     {
         return (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "2")]).into_response();
     } else if shop.is_stateless() {
-        let needs_parameter =
-            message["params"]["name"] == "echo" && message["params"]["arguments"]["message"].is_string();
+        let needs_parameter = message["params"]["name"] == "echo"
+            && message["params"]["arguments"]["message"].is_string();
         if header(&headers, "mcp-method") != method
             || needs_parameter && !headers.contains_key("mcp-param-message")
         {
             return reject(StatusCode::BAD_REQUEST, -32020, "Header mismatch");
         }
     } else if method != "initialize"
-        && (header(&headers, "mcp-session-id") != session || is_first_call && has(Fault::ForgetsSession))
+        && (header(&headers, "mcp-session-id") != session
+            || is_first_call && has(Fault::ForgetsSession))
     {
-        let status =
-            if has(Fault::UnknownSessionIs400) { StatusCode::BAD_REQUEST } else { StatusCode::NOT_FOUND };
+        let status = if has(Fault::UnknownSessionIs400) {
+            StatusCode::BAD_REQUEST
+        } else {
+            StatusCode::NOT_FOUND
+        };
         return reject(status, -32000, "No valid session ID provided");
     }
 
-    let (is_request, is_plain) = (!method.is_empty() && !message["id"].is_null(), has(Fault::PlainJson));
+    let is_request = !method.is_empty() && !message["id"].is_null();
+    let is_plain = has(Fault::PlainJson);
     let (peer, outgoing) = mpsc::channel(4);
     let handler = shop.clone();
     tokio::spawn(async move { handler.receive(message, peer).await });
@@ -163,7 +180,8 @@ fn streamed(
     media_type: &'static str,
     parts: impl stream::Stream<Item = String> + Send + 'static,
 ) -> Response {
-    ([("content-type", media_type)], Body::from_stream(parts.map(Ok::<_, Infallible>))).into_response()
+    ([("content-type", media_type)], Body::from_stream(parts.map(Ok::<_, Infallible>)))
+        .into_response()
 }
 
 fn json_body(mut outgoing: mpsc::Receiver<Out>) -> Response {
@@ -179,7 +197,9 @@ fn event_stream(first: Option<String>, mut outgoing: mpsc::Receiver<Out>) -> Res
     streamed("text/event-stream", stream::iter(first).chain(events))
 }
 
-fn acceptor(certificate_file: &Path) -> Result<TlsAcceptor, Box<dyn std::error::Error + Send + Sync>> {
+fn acceptor(
+    certificate_file: &Path,
+) -> Result<TlsAcceptor, Box<dyn std::error::Error + Send + Sync>> {
     let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()])?;
     std::fs::write(certificate_file, issued.cert.pem())?;
     let key = issued.signing_key.serialize_der().try_into()?;

@@ -59,7 +59,8 @@ impl Shop {
     /// Sends a request of the server's own, and waits for the client's result.
     pub async fn ask(&self, peer: &Peer, method: &str, params: Value) -> Value {
         self.remember("question");
-        let (id, (sender, answer)) = (format!("question-{}", self.times("question")), oneshot::channel());
+        let id = format!("question-{}", self.times("question"));
+        let (sender, answer) = oneshot::channel();
         self.questions.lock().expect("no holder panics").insert(id.clone(), sender);
         send(peer, json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })).await;
         answer.await.unwrap_or_default()
@@ -76,7 +77,8 @@ impl Shop {
             return drop(asker.map(|asker| asker.send(message["result"].clone())));
         };
         self.remember(method);
-        let (id, is_call) = (&message["id"], method == "tools/call");
+        let id = &message["id"];
+        let is_call = method == "tools/call";
         match method {
             _ if id.is_null() => return,
             "server/discover" if has(Fault::ExitsOnDiscover) => std::process::exit(1),
@@ -108,7 +110,9 @@ impl Shop {
 
         let id = if is_call && has(Fault::WrongId) { &json!(9999) } else { id };
         let reply = match self.answer(method, &message["params"], &peer).await {
-            Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": self.stamped(result, is_call) }),
+            Ok(result) => {
+                json!({ "jsonrpc": "2.0", "id": id, "result": self.stamped(result, is_call) })
+            }
             Err(error) => json!({ "jsonrpc": "2.0", "id": id, "error": error }),
         };
         send(&peer, if is_call && has(Fault::Batches) { json!([reply]) } else { reply }).await;
@@ -117,13 +121,15 @@ impl Shop {
     fn stamped(&self, mut result: Value, is_call: bool) -> Value {
         if self.is_stateless() && !(is_call && self.switches.has(Fault::OmitsResultType)) {
             result["resultType"] = result.get("resultType").cloned().unwrap_or("complete".into());
-            (result["ttlMs"], result["cacheScope"]) = (0.into(), "private".into());
+            result["ttlMs"] = 0.into();
+            result["cacheScope"] = "private".into();
         }
         result
     }
 
     async fn answer(&self, method: &str, params: &Value, peer: &Peer) -> Result<Value, Value> {
-        let (revision, has) = (&self.switches.revision, |fault| self.switches.has(fault));
+        let revision = &self.switches.revision;
+        let has = |fault| self.switches.has(fault);
         let info = json!({ "name": "shop", "version": "1.0.0" });
         let capabilities = match has(Fault::OffersNothing) {
             true => json!({}),
@@ -131,7 +137,9 @@ impl Shop {
                 json!({ "tools": {}, "prompts": {}, "resources": {}, "tasks": { "requests": { "tools": { "call": {} } } } })
             }
         };
-        if self.is_stateless() && params["_meta"]["io.modelcontextprotocol/protocolVersion"] != **revision {
+        if self.is_stateless()
+            && params["_meta"]["io.modelcontextprotocol/protocolVersion"] != **revision
+        {
             return Err(error(-32602, "this server speaks 2026-07-28 only"));
         }
         Ok(match method {
@@ -144,14 +152,20 @@ impl Shop {
             "server/discover" if has(Fault::SpeaksBothEras) => {
                 json!({ "resultType": "complete", "ttlMs": 0, "cacheScope": "private", "supportedVersions": ["2026-07-28"], "capabilities": {} })
             }
-            "initialize" if has(Fault::ListsRevisionsInError) && params["protocolVersion"] != **revision => {
-                let data = json!({ "supported": [revision], "requested": params["protocolVersion"] });
+            "initialize"
+                if has(Fault::ListsRevisionsInError) && params["protocolVersion"] != **revision =>
+            {
+                let data =
+                    json!({ "supported": [revision], "requested": params["protocolVersion"] });
                 return Err(
                     json!({ "code": -32602, "message": "Unsupported protocol version", "data": data }),
                 );
             }
             "initialize" if has(Fault::AgreesToAnyRevision) => {
-                self.remember(&format!("agreed {}", params["protocolVersion"].as_str().unwrap_or_default()));
+                self.remember(&format!(
+                    "agreed {}",
+                    params["protocolVersion"].as_str().unwrap_or_default()
+                ));
                 json!({ "protocolVersion": params["protocolVersion"], "capabilities": capabilities, "serverInfo": info })
             }
             "initialize" => {
@@ -167,7 +181,9 @@ impl Shop {
                 return Err(error(-32603, "this revision was never tried"));
             }
             "tools/list"
-                if has(Fault::ListsOnce) && params["cursor"].is_null() && self.times("tools/list") > 1 =>
+                if has(Fault::ListsOnce)
+                    && params["cursor"].is_null()
+                    && self.times("tools/list") > 1 =>
             {
                 return Err(error(-32603, "the list is used up"));
             }
@@ -180,13 +196,16 @@ impl Shop {
             "prompts/list" => {
                 json!({ "prompts": [{ "name": "greet", "description": "Greets somebody", "arguments": [{ "name": "name", "required": true }] }] })
             }
-            "resources/list" => json!({ "resources": [{ "name": "policy", "uri": "shop://policy" }] }),
+            "resources/list" => {
+                json!({ "resources": [{ "name": "policy", "uri": "shop://policy" }] })
+            }
             "resources/templates/list" if !has(Fault::NoTemplates) => {
                 json!({ "resourceTemplates": [{ "name": "order", "uriTemplate": "shop://orders/{id}" }] })
             }
             "prompts/get" => {
-                let name =
-                    params["arguments"]["name"].as_str().ok_or(error(-32602, "`name` must be text"))?;
+                let name = params["arguments"]["name"]
+                    .as_str()
+                    .ok_or(error(-32602, "`name` must be text"))?;
                 json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": format!("Say hello to {name}.") } }] })
             }
             "resources/read" => {
@@ -223,7 +242,8 @@ impl Shop {
             let tool = |number| json!({ "name": format!("tool-{page}-{number}"), "inputSchema": { "type": "object" } });
             return json!({ "tools": Value::from_iter((0..10_000).map(tool)), "nextCursor": next });
         }
-        let mut result = json!({ "tools": all.chunks(TOOLS_PER_PAGE).nth(page).unwrap_or_default() });
+        let mut result =
+            json!({ "tools": all.chunks(TOOLS_PER_PAGE).nth(page).unwrap_or_default() });
         if (page + 1) * TOOLS_PER_PAGE < all.len() {
             result["nextCursor"] = next.into();
         }

@@ -11,7 +11,8 @@ use crate::protocol::{Out, Shop};
 
 pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
     let has = |fault| shop.switches.has(fault);
-    let _deaf_to_sigterm = has(Fault::Lingers).then(|| signal(SignalKind::terminate())).transpose()?;
+    let _deaf_to_sigterm =
+        has(Fault::Lingers).then(|| signal(SignalKind::terminate())).transpose()?;
     if let Some(path) = &shop.switches.pids {
         #[expect(
             clippy::disallowed_methods,
@@ -19,7 +20,11 @@ pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
         )]
         let grandchild = std::process::Command::new("sleep").arg("120").spawn()?;
         let pids = format!("{}\n{}\n", std::process::id(), grandchild.id());
-        std::fs::File::options().create(true).append(true).open(path)?.write_all(pids.as_bytes())?;
+        std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(path)?
+            .write_all(pids.as_bytes())?;
     }
     misbehave_at_start(&shop)?;
 
@@ -38,7 +43,9 @@ pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
         if has(Fault::Garbage) {
             io::stdout().write_all(b"\xff\xfe\x00\x07 {\"jsonrpc\": nonsense\n")?;
         } else if !has(Fault::Mute) {
-            let (shop, peer, message) = (shop.clone(), peer.clone(), line.parse()?);
+            let shop = shop.clone();
+            let peer = peer.clone();
+            let message = line.parse()?;
             tokio::spawn(async move { shop.receive(message, peer).await });
         }
     }

@@ -67,8 +67,7 @@ fn refusal(message: &str) -> Value {
 }
 
 fn form() -> Value {
-    let properties =
-        json!({ "sure": { "type": "boolean" }, "reason": { "type": "string", "default": "none given" } });
+    let properties = json!({ "sure": { "type": "boolean" }, "reason": { "type": "string", "default": "none given" } });
     json!({ "message": "Are you sure?", "requestedSchema": { "type": "object", "properties": properties } })
 }
 
@@ -77,7 +76,8 @@ fn input_requests() -> Value {
 }
 
 pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Value> {
-    let (name, args) = (params["name"].as_str().unwrap_or_default(), &params["arguments"]);
+    let name = params["name"].as_str().unwrap_or_default();
+    let args = &params["arguments"];
     let has = |fault| shop.switches.has(fault);
     shop.remember(name);
     if let Some(answer) = scripted_answer(&shop.switches, name) {
@@ -100,23 +100,30 @@ pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Val
         "echo" => text(args),
         "throw" => return Err(error(-32602, "Order numbers start with AB")),
         "sleep" => {
-            let progress =
-                json!({ "progressToken": params["_meta"]["progressToken"], "progress": 1, "total": 2 });
-            send(peer, json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": progress }))
-                .await;
+            let progress = json!({ "progressToken": params["_meta"]["progressToken"], "progress": 1, "total": 2 });
+            send(
+                peer,
+                json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": progress }),
+            )
+            .await;
             tokio::time::sleep(Duration::from_millis(args["ms"].as_u64().unwrap_or(0))).await;
             shop.remember("woke");
             text("Awake")
         }
         "crash" => {
-            eprintln!("panic: out of teapots for {:?}", std::env::var("SHOP_TOKEN").unwrap_or_default());
+            eprintln!(
+                "panic: out of teapots for {:?}",
+                std::env::var("SHOP_TOKEN").unwrap_or_default()
+            );
             std::process::exit(7)
         }
         "confirm" if !shop.is_stateless() => {
             shop.ask(peer, "ping", json!({})).await;
             text(shop.ask(peer, "elicitation/create", form()).await)
         }
-        "confirm" if params["requestState"] == "asked" => text(&params["inputResponses"]["question"]),
+        "confirm" if params["requestState"] == "asked" => {
+            text(&params["inputResponses"]["question"])
+        }
         "confirm" => {
             json!({ "resultType": "input_required", "inputRequests": input_requests(), "requestState": "asked" })
         }
@@ -165,8 +172,10 @@ fn scripted_answer(switches: &Switches, name: &str) -> Option<Result<Value, Valu
 }
 
 fn order_status(switches: &Switches) -> Value {
-    let status = if switches.has(Fault::BreaksOutputSchema) { json!(["shipped"]) } else { json!("shipped") };
-    let updated = if switches.has(Fault::BreaksFormat) { "yesterday" } else { "2026-01-15T10:30:00Z" };
+    let status =
+        if switches.has(Fault::BreaksOutputSchema) { json!(["shipped"]) } else { json!("shipped") };
+    let updated =
+        if switches.has(Fault::BreaksFormat) { "yesterday" } else { "2026-01-15T10:30:00Z" };
     let structured = json!({ "order": { "id": "AB-77", "status": status, "updated": updated } });
     let mut result = text(&structured);
     if !switches.has(Fault::OmitsStructuredContent) {
@@ -177,15 +186,23 @@ fn order_status(switches: &Switches) -> Value {
 
 /// A task works for one poll, then needs input, and returns that input as its result.
 pub async fn task(shop: &Shop, method: &str, params: &Value, peer: &Peer) -> Value {
-    let mut state =
-        json!({ "taskId": params["taskId"], "status": "working", "pollInterval": 10, "pollIntervalMs": 10 });
-    let answer = shop.history().into_iter().find_map(|event| Some(event.strip_prefix("answer ")?.to_owned()));
+    let mut state = json!({ "taskId": params["taskId"], "status": "working", "pollInterval": 10, "pollIntervalMs": 10 });
+    let answer = shop
+        .history()
+        .into_iter()
+        .find_map(|event| Some(event.strip_prefix("answer ")?.to_owned()));
     match (method, answer) {
         ("tasks/result", _) => return text(shop.ask(peer, "elicitation/create", form()).await),
-        ("tasks/update", _) => shop.remember(&format!("answer {}", params["inputResponses"]["question"])),
+        ("tasks/update", _) => {
+            shop.remember(&format!("answer {}", params["inputResponses"]["question"]))
+        }
         _ if params["taskId"] == "endless" || shop.times("tasks/get") < 2 => {}
-        (_, Some(answer)) => (state["status"], state["result"]) = ("completed".into(), text(answer)),
-        (_, None) => (state["status"], state["inputRequests"]) = ("input_required".into(), input_requests()),
+        (_, Some(answer)) => {
+            (state["status"], state["result"]) = ("completed".into(), text(answer))
+        }
+        (_, None) => {
+            (state["status"], state["inputRequests"]) = ("input_required".into(), input_requests())
+        }
     }
     state
 }

@@ -23,10 +23,12 @@ use save::Save;
 pub async fn run(arguments: &Call) -> Result<u8, Error> {
     let script = arguments.test.as_deref().map(targets::read_source).transpose()?;
     let request = Request::parse(arguments)?;
-    let aim = Loader::new(&arguments.connection)?.aim(request.connector, arguments.suite.as_deref())?;
+    let aim =
+        Loader::new(&arguments.connection)?.aim(request.connector, arguments.suite.as_deref())?;
     let [job] = aim.jobs.as_slice() else { return Err(aim.not_one_connector()) };
 
-    let (redactor, javascript) = (Arc::<Redactor>::default(), variables::javascript()?);
+    let redactor = Arc::<Redactor>::default();
+    let javascript = variables::javascript()?;
     let mut session = match Session::open(job, None, &redactor, &javascript, drop).await {
         Ok(session) => session,
         Err(report) => {
@@ -45,7 +47,9 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
         save.iter().try_for_each(|save| save.edited(&fixture).map(drop))?;
         match session.mistake_in(&fixture) {
             Some((message, fix)) if save.is_some() => return Err(Error::usage(message, fix)),
-            Some((message, _)) => output::note_untrusted(&format!("warning: {}.\n", redactor.text(&message))),
+            Some((message, _)) => {
+                output::note_untrusted(&format!("warning: {}.\n", redactor.text(&message)))
+            }
             None => {}
         }
         Ok::<_, Error>((session.call(&fixture).await, fixture, save))
@@ -56,7 +60,12 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
 
     let exit_code = match &answer {
         Ok(answer) => {
-            show(answer, &fixture, script.as_ref().map_or("", |script| &script.name), arguments.json)?;
+            show(
+                answer,
+                &fixture,
+                script.as_ref().map_or("", |script| &script.name),
+                arguments.json,
+            )?;
             u8::from(
                 answer.is_refusal
                     || answer.is_invalid
@@ -79,7 +88,8 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
             )
         }
         (Some(save), Ok(answer)) => {
-            let expect_error = if answer.is_refusal { ExpectError::Refusal } else { ExpectError::No };
+            let expect_error =
+                if answer.is_refusal { ExpectError::Refusal } else { ExpectError::No };
             save.write(&Fixture { expect_error, ..fixture })?
         }
         (Some(_), Err(_)) => output::note("Nothing was saved, since there was no answer.\n"),
@@ -88,7 +98,12 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     Ok(exit_code)
 }
 
-fn show(answer: &DirectReply, fixture: &Fixture, script_name: &str, as_json: bool) -> Result<(), Error> {
+fn show(
+    answer: &DirectReply,
+    fixture: &Fixture,
+    script_name: &str,
+    as_json: bool,
+) -> Result<(), Error> {
     if as_json {
         let key = if answer.is_json_rpc_error { "error" } else { "result" };
         let mut reply = json!({ key: *answer.reply, "isError": answer.is_refusal, "durationMs": answer.duration_ms, "consoleOutput": *answer.console });
@@ -105,5 +120,8 @@ fn show(answer: &DirectReply, fixture: &Fixture, script_name: &str, as_json: boo
     if answer.is_refusal {
         output::note("The call was refused.\n");
     }
-    answer.script.iter().try_for_each(|run| output::print_untrusted(&execution::script_run(run, script_name)))
+    answer
+        .script
+        .iter()
+        .try_for_each(|run| output::print_untrusted(&execution::script_run(run, script_name)))
 }

@@ -19,11 +19,12 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn parse(call: &'a Call) -> Result<Self, Error> {
-        const FORM: &str =
-            "Write `toolvouch call TARGET TOOL key=value`. `toolvouch list TARGET` shows the tools.";
+        const FORM: &str = "Write `toolvouch call TARGET TOOL key=value`. `toolvouch list TARGET` shows the tools.";
         let mut words = call.words.iter().map(String::as_str);
         let connector = match call.connection.command.is_empty() {
-            true => Some(words.next().ok_or_else(|| Error::usage("There is no target to call", FORM))?),
+            true => {
+                Some(words.next().ok_or_else(|| Error::usage("There is no target to call", FORM))?)
+            }
             false => None,
         };
         let (kind, name) = match (&call.prompt, &call.resource) {
@@ -44,21 +45,30 @@ impl<'a> Request<'a> {
             Error::usage("An argument is not `key=value`", "Put quotes around a value with spaces.")
         })?;
         if kind == Kind::Resource && !pairs.is_empty() {
-            return Err(Error::usage("A resource takes no arguments", "Put the values into its URI."));
+            return Err(Error::usage(
+                "A resource takes no arguments",
+                "Put the values into its URI.",
+            ));
         }
-        let base = call.args.as_deref().map(variables::json_arguments).transpose()?.unwrap_or_default();
+        let base =
+            call.args.as_deref().map(variables::json_arguments).transpose()?.unwrap_or_default();
         Ok(Self { connector, target: Target { kind, name: name.to_owned() }, base, pairs })
     }
 
     /// The call, with each `key=value` typed by the tool's schema.
     pub fn typed(&self, catalog: &Catalog) -> Result<Fixture, Error> {
-        let schema = catalog.tools.get(&self.target.name).map_or(&Value::Null, |tool| &tool["inputSchema"]);
+        let schema =
+            catalog.tools.get(&self.target.name).map_or(&Value::Null, |tool| &tool["inputSchema"]);
         let mut args = self.base.clone();
         for (key, text) in &self.pairs {
             let value = match self.target.kind {
                 Kind::Tool => typed_arguments::typed(schema, key, text).map_err(|wanted| {
-                    let fix = "Write the value as JSON of that type, or send any value with `--args`.";
-                    Error::usage(format!("The tool's schema wants `{key}` to be of type {wanted}"), fix)
+                    let fix =
+                        "Write the value as JSON of that type, or send any value with `--args`.";
+                    Error::usage(
+                        format!("The tool's schema wants `{key}` to be of type {wanted}"),
+                        fix,
+                    )
                 })?,
                 _ => (*text).into(),
             };

@@ -63,8 +63,9 @@ impl<'a> Save<'a> {
         let mut names = [self.connector.clone()]
             .into_iter()
             .chain((2..).map(|number| format!("{}-{number}", self.connector)));
-        self.connector =
-            names.find(|name| existing.iter().all(|connector| connector.name != *name)).unwrap_or_default();
+        self.connector = names
+            .find(|name| existing.iter().all(|connector| connector.name != *name))
+            .unwrap_or_default();
 
         ConnectorSettings { settings: self.settings, variables: self.variables } =
             ConnectorSettings::of(connector, &self.path, self.redactor)?;
@@ -115,7 +116,8 @@ impl<'a> Save<'a> {
         let name = self.path.display().to_string();
         output::replace_file(&self.path, &edited)
             .map_err(|error| Error::NotWritten { what: name.clone(), reason: error.to_string() })?;
-        let claim = if fixture.expect_error == ExpectError::Refusal { "be refused" } else { "succeed" };
+        let claim =
+            if fixture.expect_error == ExpectError::Refusal { "be refused" } else { "succeed" };
         let mut note = format!(
             "Saved to {name} under `{}`. It says that the call must {claim}; add `expect` to say more.\n",
             self.connector

@@ -5,14 +5,19 @@ use super::storefront::{CUSTOMER, Storefront, log_in, visit};
 use crate::harness::{Project, SHIPPED, assert_says, column};
 
 fn robot(more: &str) -> String {
-    format!("{{ type: client_credentials, client_id: robot, client_secret: 'robot-secret+/=', {more} }}")
+    format!(
+        "{{ type: client_credentials, client_id: robot, client_secret: 'robot-secret+/=', {more} }}"
+    )
 }
 
 #[test]
 fn each_failure_names_its_exchange_its_cause_and_its_fix() {
     let shop = Storefront::start();
-    let fails = |account: &str, saying: &[&str]| _ = shop.project(account).check("").fails_at("auth", saying);
-    let wrong_secret = "{ type: client_credentials, client_id: robot, client_secret: not-the-secret }";
+    let fails = |account: &str, saying: &[&str]| {
+        _ = shop.project(account).check("").fails_at("auth", saying)
+    };
+    let wrong_secret =
+        "{ type: client_credentials, client_id: robot, client_secret: not-the-secret }";
     fails(
         wrong_secret,
         &["The token request at", "401", "invalid_client", "Check the account's `client_id`"],
@@ -25,13 +30,23 @@ fn each_failure_names_its_exchange_its_cause_and_its_fix() {
     };
     fails(&direct("direct"), &["invalid_grant", "this username and password"]);
     fails(&direct("website"), &["The token request at", "grant type"]);
-    fails(&robot(&format!("resource: '{}/'", shop.url)), &["invalid_target", "known to the provider"]);
-    fails(&robot(&format!("issuer: '{}'", shop.decoy)), &["The server names the provider", "`issuer`"]);
+    fails(
+        &robot(&format!("resource: '{}/'", shop.url)),
+        &["invalid_target", "known to the provider"],
+    );
+    fails(
+        &robot(&format!("issuer: '{}'", shop.decoy)),
+        &["The server names the provider", "`issuer`"],
+    );
     fails(&robot(&format!("origins: '{}'", shop.decoy)), &["so nothing was sent"]);
-    fails(&robot(&format!("token_url: '{}/nothing'", shop.issuer)), &["404", "this is the token endpoint"]);
+    fails(
+        &robot(&format!("token_url: '{}/nothing'", shop.issuer)),
+        &["404", "this is the token endpoint"],
+    );
     fails("{ type: bearer, token: not-a-token }", &["fixed token", "401", "Renew"]);
 
-    let (asked, expected) = (format!("`{}`", shop.url), format!("`{}/`", shop.url));
+    let asked = format!("`{}`", shop.url);
+    let expected = format!("`{}/`", shop.url);
     shop.set(json!({ "audience": format!("{}/", shop.url) }));
     fails(
         &robot(""),
@@ -43,9 +58,11 @@ fn each_failure_names_its_exchange_its_cause_and_its_fix() {
 #[test]
 fn a_server_with_no_metadata_lists_the_urls_tried() {
     let server = Server::faulty("bare-unauthorized");
-    let checked =
-        Project::with_shop(&format!("url: '{}', auth: {{ type: oauth }}", server.url("/mcp")), &[SHIPPED])
-            .check("");
+    let checked = Project::with_shop(
+        &format!("url: '{}', auth: {{ type: oauth }}", server.url("/mcp")),
+        &[SHIPPED],
+    )
+    .check("");
     let tried = column(&checked.step("auth")["exchanges"], "url");
     assert_eq!(tried.len(), 5);
     checked.fails_at("auth", &tried).fails_at("auth", &["Discovery found no provider", "`issuer`"]);
@@ -61,8 +78,9 @@ fn login_uses_no_callback_that_is_not_the_providers() {
         callback.replace("iss=http", "iss=https")
     });
     assert!(code == 3 && page.contains("its code was not used"), "{page}");
-    let (code, page) =
-        log_in(&project, "shop", |page| shop.consent(page).replace("code=", "error=access_denied&x="));
+    let (code, page) = log_in(&project, "shop", |page| {
+        shop.consent(page).replace("code=", "error=access_denied&x=")
+    });
     assert!(code == 3 && page.contains("access_denied"), "{page}");
     assert!(shop.seen("grants").is_empty());
     project.run("login shoop").exits(2, &["No connector signs in as `shoop`", "`shop`"]);
@@ -82,7 +100,11 @@ fn what_the_checker_lacks_is_never_the_servers_failure() {
         "openssl",
     );
     lacks(shop.project(&robot(&format!("resource: '{}'", shop.decoy))), "config", "another origin");
-    lacks(shop.project(&robot("")).env("TOOLVOUCH_DATA", "toolvouch.yaml"), "auth", "Grants cannot be kept");
+    lacks(
+        shop.project(&robot("")).env("TOOLVOUCH_DATA", "toolvouch.yaml"),
+        "auth",
+        "Grants cannot be kept",
+    );
     let keyed = shop.project(&robot("")).env("TOOLVOUCH_SECRET_KEY", "the first of two keys");
     assert_eq!(keyed.check("").step("auth")["status"], "passed");
     lacks(keyed.env("TOOLVOUCH_SECRET_KEY", "the second of two keys"), "auth", "under another key");

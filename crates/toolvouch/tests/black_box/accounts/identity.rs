@@ -6,7 +6,8 @@ use crate::harness::{Project, SHIPPED};
 const STEP: &str = "identity_subject";
 
 fn of(connector: Value) -> Project {
-    Project::new().file("toolvouch.json", json!({ "connectors": { "shop": connector } }).to_string())
+    Project::new()
+        .file("toolvouch.json", json!({ "connectors": { "shop": connector } }).to_string())
 }
 
 #[test]
@@ -20,11 +21,17 @@ fn a_wrong_subject_or_claim_fails_this_step_alone() {
             "{{ url: '{}', auth: {auth}, fixtures: {{ calls: [{SHIPPED}], identity: {identity} }} }}",
             shop.url
         );
-        Project::new().file("toolvouch.yaml", format!("connectors: {{ shop: {connector} }}")).check("")
+        Project::new()
+            .file("toolvouch.yaml", format!("connectors: {{ shop: {connector} }}"))
+            .check("")
     };
-    let right = check(&format!("{{ subject: {CUSTOMER}, claims: {{ client_id: direct }} }}"), PASSWORD);
+    let right =
+        check(&format!("{{ subject: {CUSTOMER}, claims: {{ client_id: direct }} }}"), PASSWORD);
     let said = right.passes().step(STEP)["message"].to_string();
-    crate::harness::assert_says(&said, &["its signature", "`sub`", "`iss`", "`aud`", "`client_id`", "`exp`"]);
+    crate::harness::assert_says(
+        &said,
+        &["its signature", "`sub`", "`iss`", "`aud`", "`client_id`", "`exp`"],
+    );
     check("{ subject: test-customer-2 }", PASSWORD)
         .fails_at(STEP, &["`sub` is \"test-customer-1\"", "test-customer-2"]);
     check(&format!("{{ subject: {CUSTOMER}, claims: {{ plan: gold }} }}"), PASSWORD)
@@ -56,7 +63,10 @@ fn a_minted_token_must_be_signed_by_the_provider_and_still_good() {
         keys.extend(value.map(|value| (key.to_owned(), value.into())));
         check(mint, "mint-key-123")
     };
-    assert_eq!(check(mint("none"), "mint-key-123").passes().step("tools_list")["status"], "not_applicable");
+    assert_eq!(
+        check(mint("none"), "mint-key-123").passes().step("tools_list")["status"],
+        "not_applicable"
+    );
     check(mint("signature"), "mint-key-123").fails_at(STEP, &["signature does not verify"]);
     check(mint("unsigned"), "mint-key-123").fails_at(STEP, &["\"none\""]);
     check(mint("expired"), "mint-key-123").fails_at(STEP, &["expired"]);
@@ -81,7 +91,8 @@ fn a_minted_token_must_be_from_this_provider_and_for_this_server() {
             "token_path": "data.jwt",
             "jwks_url": format!("{}/keys", shop.control.base),
         });
-        let mut connector = json!({ "mint": mint, "fixtures": { "identity": { "subject": CUSTOMER } } });
+        let mut connector =
+            json!({ "mint": mint, "fixtures": { "identity": { "subject": CUSTOMER } } });
         if let Some(url) = url {
             connector["url"] = url.into();
         }
@@ -89,11 +100,13 @@ fn a_minted_token_must_be_from_this_provider_and_for_this_server() {
     };
     let url = || Some(server.url("/mcp"));
     for audience in [json!(url()), json!(["another-service", server.url("")])] {
-        let said = check(url(), json!({ "aud": audience })).passes().step(STEP)["message"].to_string();
+        let said =
+            check(url(), json!({ "aud": audience })).passes().step(STEP)["message"].to_string();
         crate::harness::assert_says(&said, &["`iss`", "`aud`"]);
     }
     check(url(), json!({})).fails_at(STEP, &["`aud` is \"shop\""]);
-    check(url(), json!({ "aud": url(), "iss": "https://other.example" })).fails_at(STEP, &["`iss`"]);
+    check(url(), json!({ "aud": url(), "iss": "https://other.example" }))
+        .fails_at(STEP, &["`iss`"]);
     check(None, json!({})).is("could_not_run", 3).stops_at(STEP, &["\"shop\"", "`claims`"]);
     check(None, json!({ "aud": null })).fails_at(STEP, &["no `aud`"]);
 }
@@ -102,8 +115,10 @@ fn a_minted_token_must_be_from_this_provider_and_for_this_server() {
 fn an_opaque_token_is_checked_with_its_provider() {
     let shop = Storefront::start();
     let connector = |auth: &Value, subject: &str| json!({ "auth": auth, "fixtures": { "identity": { "subject": subject } } });
-    let project =
-        of(connector(&json!({ "type": "oauth", "issuer": shop.issuer, "scopes": "openid" }), CUSTOMER));
+    let project = of(connector(
+        &json!({ "type": "oauth", "issuer": shop.issuer, "scopes": "openid" }),
+        CUSTOMER,
+    ));
     project.check("").fails_at(STEP, &["toolvouch login shop"]);
     assert_eq!(log_in(&project, "shop", |page| shop.consent(page)).0, 0);
     assert!(project.check("").passes().step(STEP)["message"].to_string().contains("introspection"));

@@ -4,7 +4,9 @@ use std::process::Stdio;
 use serde_json::json;
 use toolvouch_testkit::root;
 
-use super::storefront::{ALWAYS_REFRESH, CUSTOMER, PASSWORD, Storefront, assert_holds_none, log_in};
+use super::storefront::{
+    ALWAYS_REFRESH, CUSTOMER, PASSWORD, Storefront, assert_holds_none, log_in,
+};
 use crate::harness::{Project, SHIPPED, assert_says, column};
 use crate::server::hosted::{ERAS, sdk};
 
@@ -20,15 +22,18 @@ fn everything_in(project: &Project) -> String {
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_file());
-    files.map(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned()).collect()
+    files
+        .map(|file| String::from_utf8_lossy(&std::fs::read(file.path()).unwrap()).into_owned())
+        .collect()
 }
 
 #[test]
 fn the_example_passes_after_one_consent_and_catches_the_wrong_order() {
     let shop = Storefront::start();
     let suite = std::fs::read(root().join("examples/storefront/toolvouch.yaml")).unwrap();
-    let project =
-        Project::new().file("toolvouch.yaml", suite).env("SHOP_URL", shop.url.trim_end_matches("/mcp"));
+    let project = Project::new()
+        .file("toolvouch.yaml", suite)
+        .env("SHOP_URL", shop.url.trim_end_matches("/mcp"));
     let first = project.check("--filter order");
     first.fails_at("auth", &["Nobody has given `customer` consent", "`toolvouch login customer`"]);
     assert_eq!(first.step("reachable")["status"], "passed");
@@ -43,14 +48,20 @@ fn the_example_passes_after_one_consent_and_catches_the_wrong_order() {
         "`identity` needs a token that is minted now"
     );
     assert_says(&project.read("r.md"), &["/token (refresh) -> 200"]);
-    assert_holds_none(&(everything_in(&project) + &checked.report.to_string()), &shop.seen("issued"));
+    assert_holds_none(
+        &(everything_in(&project) + &checked.report.to_string()),
+        &shop.seen("issued"),
+    );
     for entry in walkdir::WalkDir::new(project.path(".local/share/toolvouch")) {
         assert_eq!(entry.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
     }
 
     shop.set(json!({ "wrongOrder": true }));
     let wrong = project.check("--filter order");
-    assert_eq!(wrong.fails_at("fixture_call", &["AB-77 has shipped"]).step("smoke_call")["status"], "passed");
+    assert_eq!(
+        wrong.fails_at("fixture_call", &["AB-77 has shipped"]).step("smoke_call")["status"],
+        "passed"
+    );
 }
 
 #[test]
@@ -92,12 +103,15 @@ fn twenty_runs_at_once_never_replay_a_refresh_token() {
         )
     };
     let connectors: String = (0..10).map(connector).collect();
-    let project = Project::new()
-        .file("toolvouch.yaml", format!("accounts: {{ customer: {OAUTH} }}\nconnectors:\n{connectors}"));
+    let project = Project::new().file(
+        "toolvouch.yaml",
+        format!("accounts: {{ customer: {OAUTH} }}\nconnectors:\n{connectors}"),
+    );
     assert_eq!(log_in(&project, "customer", |page| shop.consent(page)).0, 0);
     let at_once = |processes, line: &str| {
-        let started: Vec<_> =
-            (0..processes).map(|_| project.command(line).stdout(Stdio::piped()).spawn().unwrap()).collect();
+        let started: Vec<_> = (0..processes)
+            .map(|_| project.command(line).stdout(Stdio::piped()).spawn().unwrap())
+            .collect();
         for output in started.into_iter().map(|process| process.wait_with_output().unwrap()) {
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
         }
@@ -116,7 +130,10 @@ fn a_password_needs_no_consent_by_hand_and_steps_up_by_itself() {
     project.check("--trace r.jsonl").passes();
     project.check("").passes();
     assert_eq!(shop.seen("grants"), ["authorization_code"; 2]);
-    assert_holds_none(&everything_in(&project), &[shop.seen("issued"), vec![PASSWORD.to_owned()]].concat());
+    assert_holds_none(
+        &everything_in(&project),
+        &[shop.seen("issued"), vec![PASSWORD.to_owned()]].concat(),
+    );
 
     let project = project.env("PW", "not-the-password");
     project
@@ -144,9 +161,15 @@ fn accounts_with_no_pages_sign_in() {
     let shop = Storefront::start();
     let passes = |account: &str, value: &str| {
         let settings = format!("url: '{}', auth: {account}", shop.url);
-        Project::with_shop(&settings, &["{ tool: list_orders }"]).env("PW", value).check("").passes();
+        Project::with_shop(&settings, &["{ tool: list_orders }"])
+            .env("PW", value)
+            .check("")
+            .passes();
     };
-    passes("{ type: client_credentials, client_id: robot, client_secret: '${PW}' }", "robot-secret+/=");
+    passes(
+        "{ type: client_credentials, client_id: robot, client_secret: '${PW}' }",
+        "robot-secret+/=",
+    );
     for key in shop.seen("privateKeys") {
         passes("{ type: client_credentials, client_id: signer, private_key: '${PW}' }", &key);
     }
@@ -162,9 +185,13 @@ fn pointing_a_connector_or_an_account_elsewhere_sends_nothing() {
     shop.project(&password).env("PW", PASSWORD).check("").passes();
     let token = shop.seen("issued").remove(0);
     let edited = |project: Project, account: &str, url: &str| {
-        project.file("toolvouch.yaml", format!("connectors: {{ shop: {{ url: '{url}', auth: {account} }} }}"))
+        project.file(
+            "toolvouch.yaml",
+            format!("connectors: {{ shop: {{ url: '{url}', auth: {account} }} }}"),
+        )
     };
-    for (account, value) in [(OAUTH, ""), (&password, PASSWORD), ("{ type: bearer, token: '${PW}' }", &token)]
+    for (account, value) in
+        [(OAUTH, ""), (&password, PASSWORD), ("{ type: bearer, token: '${PW}' }", &token)]
     {
         let mut project = shop.project(account).env("PW", value);
         if account == OAUTH {

@@ -31,9 +31,14 @@ fn the_providers_form_is_found_before_and_after_consent() {
 #[test]
 fn the_providers_form_is_found_for_a_password_account() {
     let shop = Storefront::start();
-    let project =
-        project(&shop.url, json!({ "type": "password", "username": CUSTOMER, "password": "${PASSWORD}" }));
+    let project = project(
+        &shop.url,
+        json!({ "type": "password", "username": CUSTOMER, "password": "${PASSWORD}" }),
+    );
     let unset = project.check("");
-    assert_says(unset.step("sign_in_widget")["message"].as_str().unwrap(), &["settings are incomplete"]);
+    assert_says(
+        unset.step("sign_in_widget")["message"].as_str().unwrap(),
+        &["settings are incomplete"],
+    );
     assert_sees_the_form(project.env("PASSWORD", PASSWORD).check("").passes(), &shop);
 }

@@ -21,7 +21,10 @@ fn form(text: &str) -> Form {
 }
 
 fn refuse(status: u16, error: &str, description: &str) -> Response {
-    Response { status, ..Response::json(&json!({ "error": error, "error_description": description })) }
+    Response {
+        status,
+        ..Response::json(&json!({ "error": error, "error_description": description }))
+    }
 }
 
 /// Short-lived, so that each run refreshes.
@@ -82,23 +85,33 @@ fn consent(project: &Project) -> Form {
 }
 
 fn refreshes(site: &Site) -> usize {
-    site.requests().iter().filter(|request| request.body.contains("grant_type=refresh_token")).count()
+    site.requests()
+        .iter()
+        .filter(|request| request.body.contains("grant_type=refresh_token"))
+        .count()
 }
 
 #[test]
 fn okta_wants_its_endpoint_as_audience_and_no_id_beside_basic() {
     let okta = provider(|request, form| {
         if request.authorization.starts_with("Basic") && form.contains_key("client_id") {
-            return Some(refuse(401, "invalid_request", "Cannot supply multiple client credentials."));
+            return Some(refuse(
+                401,
+                "invalid_request",
+                "Cannot supply multiple client credentials.",
+            ));
         }
-        let claims = BASE64_URL_SAFE_NO_PAD.decode(form.get("client_assertion")?.split('.').nth(1)?).unwrap();
+        let claims = BASE64_URL_SAFE_NO_PAD
+            .decode(form.get("client_assertion")?.split('.').nth(1)?)
+            .unwrap();
         let audience = serde_json::from_slice::<Value>(&claims).unwrap()["aud"].take();
         (audience != format!("{}/token", request.origin))
             .then(|| refuse(401, "invalid_client", "Wrong audience"))
     });
     assert_signed_in(&project(&okta, ROBOT).check(""));
     let key = Storefront::start().seen("privateKeys").remove(0);
-    let signer = project(&okta, "type: client_credentials, client_id: signer, private_key: '${KEY}'");
+    let signer =
+        project(&okta, "type: client_credentials, client_id: signer, private_key: '${KEY}'");
     assert_signed_in(&signer.env("KEY", &key).check(""));
 }
 
@@ -109,9 +122,12 @@ fn google_gives_a_refresh_token_for_access_type_offline() {
     assert_eq!([&query["access_type"], &query["prompt"]], ["offline", "consent"]);
 
     let extra = "extra_params: { prompt: login, audience: '${API}' }";
-    let query = consent(&project(&google, &format!("{PERSON}, {extra}")).env("API", "orders & more"));
+    let query =
+        consent(&project(&google, &format!("{PERSON}, {extra}")).env("API", "orders & more"));
     assert_eq!([&query["prompt"], &query["audience"]], ["login", "orders & more"]);
-    assert_signed_in(&project(&google, &format!("{ROBOT}, {extra}")).env("API", "orders").check(""));
+    assert_signed_in(
+        &project(&google, &format!("{ROBOT}, {extra}")).env("API", "orders").check(""),
+    );
     assert!(google.requests().iter().any(|request| request.body.contains("audience=orders")));
     project(&google, &format!("{PERSON}, extra_params: {{ state: a }}"))
         .run("check")
@@ -126,7 +142,9 @@ fn entra_refuses_the_resource_parameter() {
     });
     project(&entra, ROBOT).check("").fails_at("auth", &["AADSTS9010010", "`resource: none`"]);
     assert_signed_in(&project(&entra, &format!("{ROBOT}, resource: none")).check(""));
-    assert!(!consent(&project(&entra, &format!("{PERSON}, resource: none"))).contains_key("resource"));
+    assert!(
+        !consent(&project(&entra, &format!("{PERSON}, resource: none"))).contains_key("resource")
+    );
 }
 
 #[test]
@@ -175,7 +193,8 @@ fn metadata_is_followed_through_a_redirect_within_its_origin_only() {
             _ => None,
         })
     };
-    let check = |site: &Site| project(site, &format!("{ROBOT}, issuer: '{}'", site.url(""))).check("");
+    let check =
+        |site: &Site| project(site, &format!("{ROBOT}, issuer: '{}'", site.url(""))).check("");
     assert_signed_in(&check(&moving("/moved".to_owned())));
     let other = provider(|_, _| None);
     check(&moving(other.url(METADATA))).fails_at("auth", &["no metadata", "HTTP 302"]);
@@ -184,8 +203,9 @@ fn metadata_is_followed_through_a_redirect_within_its_origin_only() {
 
 #[test]
 fn a_server_with_no_metadata_has_the_default_endpoints_of_2025_03_26() {
-    let without_metadata =
-        |status| provider(move |request, _| (request.path == METADATA).then(|| refuse(status, "", "")));
+    let without_metadata = |status| {
+        provider(move |request, _| (request.path == METADATA).then(|| refuse(status, "", "")))
+    };
     let site = without_metadata(404);
     let person = project(&site, "type: oauth");
     assert_eq!(consent(&person)["client_id"], "registered");

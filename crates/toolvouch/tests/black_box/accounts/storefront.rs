@@ -29,8 +29,9 @@ pub struct Storefront {
 impl Storefront {
     pub fn start() -> Self {
         let folder = TempDir::new().unwrap();
-        let example =
-            std::fs::read_dir(root().join("examples/storefront")).unwrap().map(|entry| entry.unwrap().path());
+        let example = std::fs::read_dir(root().join("examples/storefront"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let wrapper = root().join("crates/toolvouch/tests/clients/storefront-under-test.mjs");
         for file in example.filter(|path| path.is_file()).chain([wrapper]) {
             std::fs::copy(&file, folder.path().join(file.file_name().unwrap())).unwrap();
@@ -53,7 +54,14 @@ impl Storefront {
         let control = Api::new(&server.url(""));
         let [shop, issuer, decoy] =
             ["shopUrl", "issuer", "decoyUrl"].map(|key| to_text(&control.get("/")[key]));
-        Self { url: format!("{shop}/mcp"), issuer, decoy, control, _server: server, _folder: folder }
+        Self {
+            url: format!("{shop}/mcp"),
+            issuer,
+            decoy,
+            control,
+            _server: server,
+            _folder: folder,
+        }
     }
 
     pub fn set(&self, settings: Value) {
@@ -73,14 +81,19 @@ impl Storefront {
     #[track_caller]
     pub fn refreshes(&self) -> usize {
         let sent = self.seen("refreshTokensSent");
-        assert_eq!(sent.iter().collect::<HashSet<_>>().len(), sent.len(), "a refresh token was replayed");
+        assert_eq!(
+            sent.iter().collect::<HashSet<_>>().len(),
+            sent.len(),
+            "a refresh token was replayed"
+        );
         sent.len()
     }
 
     pub fn wait_until_tokens_expire(&self) {
         let tokens = self.seen("issued");
-        let is_refused =
-            |token: &String| Api::new(&self.url).bearing(token).send("GET ", Value::Null).status == 401;
+        let is_refused = |token: &String| {
+            Api::new(&self.url).bearing(token).send("GET ", Value::Null).status == 401
+        };
         toolvouch_testkit::wait_until("the tokens expire", || tokens.iter().all(is_refused));
     }
 
@@ -91,13 +104,15 @@ impl Storefront {
 
     /// Signs in and consents in a real browser, and gives the callback's address.
     pub fn consent_in_a_browser(&self, page: &str) -> String {
-        let query = Url::parse(page).unwrap().query_pairs().into_owned().collect::<BTreeMap<_, _>>();
+        let query =
+            Url::parse(page).unwrap().query_pairs().into_owned().collect::<BTreeMap<_, _>>();
         fill_forms(page, PASSWORD, &query["redirect_uri"])
     }
 
     /// The same with plain requests, which is quicker.
     pub fn consent(&self, page: &str) -> String {
-        let (mut next, mut cookies) = (Url::parse(page).unwrap(), BTreeMap::new());
+        let mut next = Url::parse(page).unwrap();
+        let mut cookies = BTreeMap::new();
         while next.as_str().starts_with(&self.issuer) {
             let method = if next.path().starts_with("/interaction") { "POST" } else { "GET" };
             let api = Api::new(&self.issuer)
@@ -119,8 +134,11 @@ impl Storefront {
 
 /// Takes a real browser from `page` until it is sent to `until`.
 pub fn fill_forms(page: &str, password: &str, until: &str) -> String {
-    let (url, redirect_uri) = (&Url::parse(page).unwrap(), &Url::parse(until).unwrap());
-    let (password, origin, within) = (&password.into(), &url.origin(), Duration::from_secs(90));
+    let url = &Url::parse(page).unwrap();
+    let redirect_uri = &Url::parse(until).unwrap();
+    let password = &password.into();
+    let origin = &url.origin();
+    let within = Duration::from_secs(90);
     let login = Login { url, username: CUSTOMER, password, origin, redirect_uri, within };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(async { Browser::start(None).await?.log_in(&login).await }).unwrap().into()
@@ -132,12 +150,17 @@ pub fn visit(url: &str) -> Reply {
 
 /// Runs `toolvouch login`. `consent` turns the page that it prints into the callback. Gives the exit code and the
 /// page that the person ends at.
-pub fn log_in(project: &Project, name: &str, consent: impl FnOnce(&str) -> String) -> (i32, String) {
+pub fn log_in(
+    project: &Project,
+    name: &str,
+    consent: impl FnOnce(&str) -> String,
+) -> (i32, String) {
     let mut command = project.command(&format!("login {name}"));
     let mut login = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(login.stdout.take().unwrap()).lines();
     let page = lines.nth(1).expect("it prints the provider's page").unwrap();
-    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| visit(&consent(&page)).text));
+    let ended =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| visit(&consent(&page)).text));
     let ended = ended.unwrap_or_else(|_| login.kill().map(|()| String::new()).unwrap());
     (login.wait().unwrap().code().unwrap(), ended)
 }
@@ -146,6 +169,10 @@ pub fn log_in(project: &Project, name: &str, consent: impl FnOnce(&str) -> Strin
 pub fn assert_holds_none(text: &str, secrets: &[String]) {
     assert!(!secrets.is_empty() && !text.is_empty());
     for secret in secrets {
-        assert!(!text.contains(secret), "{secret} is in:\n{}", text.chars().take(5_000).collect::<String>());
+        assert!(
+            !text.contains(secret),
+            "{secret} is in:\n{}",
+            text.chars().take(5_000).collect::<String>()
+        );
     }
 }

@@ -26,7 +26,10 @@ impl Reader {
             std::os::unix::fs::symlink(root().join("examples"), project.path("examples")).unwrap();
             project
         };
-        Self { project: LazyCell::new(project), server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")) }
+        Self {
+            project: LazyCell::new(project),
+            server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")),
+        }
     }
 
     pub fn try_out(&self, kind: &str, text: &str) {
@@ -39,17 +42,26 @@ impl Reader {
                 shell::parse(text);
                 self.run(text, 0);
             }
-            "console" => shell::exchanges(text)
-                .for_each(|(line, code, shown)| shell::assert_shows(&self.run(&line, code), &shown)),
-            "ini" => shell::parse(text.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap()),
+            "console" => shell::exchanges(text).for_each(|(line, code, shown)| {
+                shell::assert_shows(&self.run(&line, code), &shown)
+            }),
+            "ini" => {
+                shell::parse(text.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap())
+            }
             "nginx" => assert!(text.contains(&format!("proxy_pass {SERVER_IN_THE_MANUAL};"))),
             // A diagram, or a tree of files.
             "" | "text" => {
-                assert!(!text.lines().any(|line| line.starts_with("toolvouch ")), "say which kind this is")
+                assert!(
+                    !text.lines().any(|line| line.starts_with("toolvouch ")),
+                    "say which kind this is"
+                )
             }
             _ => panic!("no test knows how to try a block of the kind `{kind}`"),
         }
-        let named = text.lines().next().and_then(|line| line.strip_prefix("# ").or(line.strip_prefix("// ")));
+        let named = text
+            .lines()
+            .next()
+            .and_then(|line| line.strip_prefix("# ").or(line.strip_prefix("// ")));
         if let Some(file) = named.filter(|file| file.contains('.') && !file.contains([' ', '/'])) {
             std::fs::write(self.project.path(file), text).unwrap();
         }
@@ -57,22 +69,31 @@ impl Reader {
 
     /// Gives all that it printed.
     fn run(&self, script: &str, code: i32) -> String {
-        let (mut bash, mut script) = (program("bash"), script.to_owned());
+        let mut bash = program("bash");
+        let mut script = script.to_owned();
         if script.contains(SERVER_IN_THE_MANUAL) {
             // The test's own server, on a free port, stands for the one that the reader starts.
-            script = script.replace(SERVER_IN_THE_MANUAL, &self.server.base).replace("toolvouch serve &", "");
-            bash.env("TOOLVOUCH_TOKEN", ADMIN).env("TOOLVOUCH_DATA", self.server.project.path("data"));
+            script = script
+                .replace(SERVER_IN_THE_MANUAL, &self.server.base)
+                .replace("toolvouch serve &", "");
+            bash.env("TOOLVOUCH_TOKEN", ADMIN)
+                .env("TOOLVOUCH_DATA", self.server.project.path("data"));
         }
         bash.args(["-eo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]);
-        let output =
-            bash.current_dir(self.project.path("")).env("HOME", self.project.path("")).output().unwrap();
+        let output = bash
+            .current_dir(self.project.path(""))
+            .env("HOME", self.project.path(""))
+            .output()
+            .unwrap();
         let printed = String::from_utf8(output.stdout).unwrap();
         assert_eq!(output.status.code(), Some(code), "{printed}");
         printed
     }
 
     fn try_json(&self, text: &str) {
-        for value in serde_json::Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap) {
+        for value in
+            serde_json::Deserializer::from_str(text).into_iter::<Value>().map(Result::unwrap)
+        {
             if value.get("mcpServers").is_some() {
                 assert_accepted(&Project::new().file("client.json", text), "--from client.json");
             } else if value["connectors"].is_object() {
@@ -100,7 +121,9 @@ fn try_yaml(text: &str) {
     let within = |connector: Value| json!({ "connectors": { "example": connector } }).to_string();
     let suite = match example {
         Value::Array(steps) if steps[0].get("uses").is_some() => return try_workflow_steps(&steps),
-        Value::Array(calls) => within(json!({ "command": "server", "fixtures": { "calls": calls } })),
+        Value::Array(calls) => {
+            within(json!({ "command": "server", "fixtures": { "calls": calls } }))
+        }
         _ if example.get("connectors").is_some() => text.to_owned(),
         mut keys => {
             match keys.get("secrets") {
@@ -119,8 +142,8 @@ fn try_yaml(text: &str) {
     };
     if parse_yaml(&suite)["connectors"].as_object().unwrap().values().all(is_plain_shop) {
         let shop = Server::faulty("");
-        let project =
-            Project::new().file("toolvouch.yaml", suite.replace(SHOP_IN_THE_MANUAL, &shop.url("/mcp")));
+        let project = Project::new()
+            .file("toolvouch.yaml", suite.replace(SHOP_IN_THE_MANUAL, &shop.url("/mcp")));
         project.env("SHOP_TOKEN", "the-shops-token").run("check").exits(0, &[]);
     }
 }

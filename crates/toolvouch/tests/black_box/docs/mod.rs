@@ -26,8 +26,10 @@ fn is_page(path: &Path) -> bool {
 }
 
 fn read(path: &Path) -> Page {
-    let (markdown, mut page) = (std::fs::read_to_string(path).unwrap(), Page::default());
-    let (mut kind, mut text) = (String::new(), String::new());
+    let markdown = std::fs::read_to_string(path).unwrap();
+    let mut page = Page::default();
+    let mut kind = String::new();
+    let mut text = String::new();
     for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(words))) => {
@@ -79,7 +81,8 @@ fn each_link_leads_somewhere() {
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let is_there = target.exists()
                 && (anchor.is_empty()
-                    || is_page(&target) && read(&target).anchors.iter().any(|known| known == anchor));
+                    || is_page(&target)
+                        && read(&target).anchors.iter().any(|known| known == anchor));
             broken.extend((!is_there).then(|| format!("{}: {link}", path.display())));
         }
     }

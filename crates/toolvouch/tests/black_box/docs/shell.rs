@@ -14,7 +14,8 @@ pub fn parse(script: &str) {
         let line = line
             .split_once("$(toolvouch")
             .map_or(line.to_owned(), |(_, rest)| format!("toolvouch{}", rest.replacen(')', "", 1)));
-        let words = shlex::split(&line).unwrap_or_else(|| panic!("a quote is not closed in {line}"));
+        let words =
+            shlex::split(&line).unwrap_or_else(|| panic!("a quote is not closed in {line}"));
         let mut command = words
             .iter()
             .map(String::as_str)
@@ -35,8 +36,11 @@ pub fn parse(script: &str) {
 /// Each command after `$ `, the exit code in its comment `# exit N` or else 0, and the lines that are shown after it.
 pub fn exchanges(session: &str) -> impl Iterator<Item = (String, i32, Vec<String>)> {
     assert!(session.starts_with("$ "));
-    let exchanges: Vec<_> =
-        format!("\n{}", session.replace("\\\n", " ")).split("\n$ ").skip(1).map(str::to_owned).collect();
+    let exchanges: Vec<_> = format!("\n{}", session.replace("\\\n", " "))
+        .split("\n$ ")
+        .skip(1)
+        .map(str::to_owned)
+        .collect();
     exchanges.into_iter().map(|exchange| {
         let mut lines = exchange.lines().map(str::to_owned);
         let command = lines.next().unwrap();

@@ -17,7 +17,8 @@ fn changed(mut tool: Value, pointer: &str, value: Value) -> Value {
 fn find() -> Value {
     let properties =
         json!({ "id": { "type": "string", "maxLength": 9 }, "sort": { "enum": ["id", "date"] } });
-    let mut tool = tool_taking(json!({ "type": "object", "properties": properties, "required": ["id"] }));
+    let mut tool =
+        tool_taking(json!({ "type": "object", "properties": properties, "required": ["id"] }));
     tool["outputSchema"] = json!({ "type": "object", "properties": { "total": { "type": "integer" }, "note": {} }, "required": ["total"] });
     tool
 }
@@ -26,16 +27,31 @@ fn find() -> Value {
 fn each_kind_of_change_has_its_level() {
     for (pointer, value, level, words) in [
         ("/name", json!("search"), "breaking", "The tool `find` is gone"),
-        ("/inputSchema/required", json!(["id", "sort"]), "breaking", "now requires the input `sort`"),
+        (
+            "/inputSchema/required",
+            json!(["id", "sort"]),
+            "breaking",
+            "now requires the input `sort`",
+        ),
         (
             "/inputSchema/properties/id/maxLength",
             json!(8),
             "breaking",
             "narrowed the input `id`, in `maxLength`",
         ),
-        ("/inputSchema/properties/sort/enum", json!(["id"]), "breaking", "narrowed the input `sort`"),
+        (
+            "/inputSchema/properties/sort/enum",
+            json!(["id"]),
+            "breaking",
+            "narrowed the input `sort`",
+        ),
         ("/outputSchema/properties/note", json!(null), "breaking", "has lost the output `note`"),
-        ("/outputSchema/properties/total/type", json!("number"), "breaking", "widened the output `total`"),
+        (
+            "/outputSchema/properties/total/type",
+            json!("number"),
+            "breaking",
+            "widened the output `total`",
+        ),
         ("/outputSchema/required", json!([]), "breaking", "no longer promises the output `total`"),
         ("/annotations/readOnlyHint", json!(false), "breaking", "has lost `readOnlyHint`"),
         ("/description", json!("Finds refunds"), "notable", "has another description"),
@@ -53,9 +69,19 @@ fn each_kind_of_change_has_its_level() {
             "compatible",
             "has gained the input `page`",
         ),
-        ("/inputSchema/properties/id/maxLength", json!(null), "compatible", "takes all that the old one did"),
+        (
+            "/inputSchema/properties/id/maxLength",
+            json!(null),
+            "compatible",
+            "takes all that the old one did",
+        ),
         ("/inputSchema/required", json!([]), "compatible", "takes all that the old one did"),
-        ("/outputSchema/properties/count", json!({}), "compatible", "has gained the output `count`"),
+        (
+            "/outputSchema/properties/count",
+            json!({}),
+            "compatible",
+            "has gained the output `count`",
+        ),
         ("/title", json!("Find"), "compatible", "has changed in `title`"),
     ] {
         let project = offering(json!([find()]));
@@ -70,7 +96,11 @@ fn each_kind_of_change_has_its_level() {
             "{pointer}: {change}"
         );
         assert_says(change["message"].as_str().unwrap(), &[words]);
-        assert_eq!(compared.connector()["findings"] == json!([]), level == "compatible", "{pointer}");
+        assert_eq!(
+            compared.connector()["findings"] == json!([]),
+            level == "compatible",
+            "{pointer}"
+        );
     }
 }
 
@@ -92,27 +122,35 @@ fn a_snapshot_does_not_depend_on_the_servers_order() {
     one.run("diff shop.json shop.json").exits(0, &["No change"]);
     one.run("diff shop.json NEW.JSON").exits(1, &["`find` is gone"]);
     one.run("diff NEW.JSON shop.json").exits(0, &["`find` is new"]);
-    one.run(&format!("snapshot --out tools.json {OFFERING}")).exits(2, &["tools.json is no usable snapshot"]);
+    one.run(&format!("snapshot --out tools.json {OFFERING}"))
+        .exits(2, &["tools.json is no usable snapshot"]);
 }
 
 #[test]
 fn check_holds_a_suite_against_its_lock_file() {
     let suite = "connectors:\n  shop: { command: faulty-mcp --tools tools.json, fixtures: { calls: [{ prompt: greet, args: { name: Ada } }] } }\n";
-    let project =
-        Project::new().file("a/toolvouch.yaml", suite).file("a/tools.json", json!([find()]).to_string());
+    let project = Project::new()
+        .file("a/toolvouch.yaml", suite)
+        .file("a/tools.json", json!([find()]).to_string());
     project.run("diff a").exits(2, &["Take a snapshot first"]);
     project.run("snapshot a").exits(0, &["a/toolvouch.lock.json"]);
     project.check("a").passes();
 
     let project = project.file("a/tools.json", json!([taking(json!({}))]).to_string());
-    project.check("a").fails_at("tools_list", &["has lost its `outputSchema`", "toolvouch snapshot"]);
+    project
+        .check("a")
+        .fails_at("tools_list", &["has lost its `outputSchema`", "toolvouch snapshot"]);
     project.report("diff", "a").fails_at("diff", &["has lost its `outputSchema`"]);
     project.run("snapshot a").exits(0, &[]);
     project.check("a").passes();
 
-    let project = project.file("a/toolvouch.yaml", format!("{suite}  second: {{ command: faulty-mcp }}\n"));
+    let project =
+        project.file("a/toolvouch.yaml", format!("{suite}  second: {{ command: faulty-mcp }}\n"));
     assert_eq!(
-        column(&project.report("diff", "a").is("nothing_checked", 4).report["connectors"], "verdict"),
+        column(
+            &project.report("diff", "a").is("nothing_checked", 4).report["connectors"],
+            "verdict"
+        ),
         ["passed", "nothing_checked"]
     );
     project.check("a --only second").finds(&["warning not-in-lock tools_list"]);

@@ -15,7 +15,8 @@ fn passes_three_times_and_notices_corruption(command: &str, least: usize) {
     let corrupted = project.file("toolvouch.yaml", suite).check("");
     corrupted.is("failed", 1);
     for (fixture, status) in fixtures.iter().zip(corrupted.fixture_statuses()) {
-        let has_words = fixture["expect"]["contains"].is_string() || fixture["expect"]["contains"].is_array();
+        let has_words =
+            fixture["expect"]["contains"].is_string() || fixture["expect"]["contains"].is_array();
         assert!(status == "failed" || !has_words, "{fixture}");
     }
 }
@@ -56,7 +57,9 @@ fn expects_nothing_that_passes_with_time_and_writes_no_secret() {
 #[test]
 fn a_commented_fixture_can_be_taken_up_and_no_file_is_overwritten() {
     let project = Project::new();
-    project.run("init -- faulty-mcp").exits(0, &["Wrote toolvouch.yaml", "Left out", "`delete_orders`"]);
+    project
+        .run("init -- faulty-mcp")
+        .exits(0, &["Wrote toolvouch.yaml", "Left out", "`delete_orders`"]);
     let suite = project.read("toolvouch.yaml");
     assert_says(
         &suite,
@@ -68,8 +71,10 @@ fn a_commented_fixture_can_be_taken_up_and_no_file_is_overwritten() {
     project.run("init -- faulty-mcp").exits(2, &["overwrites nothing"]);
     assert_eq!(project.read("toolvouch.yaml"), suite);
 
-    let project =
-        project.file("toolvouch.yaml", suite.replace("# - { tool: delete_orders", "- { tool: delete_orders"));
+    let project = project.file(
+        "toolvouch.yaml",
+        suite.replace("# - { tool: delete_orders", "- { tool: delete_orders"),
+    );
     assert!(
         column(&project.check("").passes().step("fixture_call")["checks"], "target")
             .contains(&"delete_orders")
@@ -78,8 +83,9 @@ fn a_commented_fixture_can_be_taken_up_and_no_file_is_overwritten() {
 
 #[test]
 fn with_nothing_safe_it_is_not_green_and_with_no_server_it_writes_nothing() {
-    let project =
-        super::offering(json!([{ "name": "wipe\n- { tool: wipe }", "inputSchema": { "type": "object" } }]));
+    let project = super::offering(
+        json!([{ "name": "wipe\n- { tool: wipe }", "inputSchema": { "type": "object" } }]),
+    );
     project.report("init", "-- faulty-mcp --tools tools.json").is("passed", 0);
     assert!(!column(&project.check("").step("fixture_call")["checks"], "kind").contains(&"tool"));
 
@@ -95,9 +101,13 @@ fn with_nothing_safe_it_is_not_green_and_with_no_server_it_writes_nothing() {
 #[test]
 fn names_a_server_by_its_project_makes_the_folder_and_refuses_a_secret_before_any_call() {
     let project = Project::new().file("tea/dist/index.sh", "touch started; exec faulty-mcp");
-    project.run("init -- env sh tea/dist/index.sh --token hunter2hunter2").exits(2, &["hold a secret"]);
+    project
+        .run("init -- env sh tea/dist/index.sh --token hunter2hunter2")
+        .exits(2, &["hold a secret"]);
     assert!(!project.path("started").exists());
-    project.run("init --out new/suite.yaml -- sh tea/dist/index.sh").exits(0, &["Wrote new/suite.yaml"]);
+    project
+        .run("init --out new/suite.yaml -- sh tea/dist/index.sh")
+        .exits(0, &["Wrote new/suite.yaml"]);
     assert_eq!(project.check("new/suite.yaml").is("passed", 0).connector()["name"], "tea");
 }
 
@@ -111,12 +121,16 @@ fn takes_the_settings_and_the_arguments_of_a_suite() {
 
 #[test]
 fn check_reports_coverage_and_enforces_a_share() {
-    let project =
-        Project::with_shop("command: faulty-mcp", &[SHIPPED, "{ resource: 'shop://orders/AB-77' }"]);
+    let project = Project::with_shop(
+        "command: faulty-mcp",
+        &[SHIPPED, "{ resource: 'shop://orders/AB-77' }"],
+    );
     let coverage = project.check("--min-coverage 10").passes().connector()["coverage"].clone();
     assert_eq!((&coverage["covered"], &coverage["total"]), (&json!(2), &json!(19)));
     assert_eq!(coverage["uncovered"][0], json!({ "kind": "tool", "name": "delete_orders" }));
-    project.run("check").exits(0, &["Fixtures cover 2 of 19 capabilities (10%). None calls `delete_orders`"]);
+    project
+        .run("check")
+        .exits(0, &["Fixtures cover 2 of 19 capabilities (10%). None calls `delete_orders`"]);
     project.check("--min-coverage 11").fails_at("fixture_call", &["`--min-coverage` is 11%"]);
     Project::new().check("--min-coverage 1 -- faulty-mcp").fails_at("fixture_call", &["0 of 19"]);
     project.run("check --min-coverage 0.8").exits(2, &[]);

@@ -21,11 +21,15 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
     };
     let referring = |reference: &str| {
         let defs = json!({ "id": { "type": "string" }, "loop": { "$ref": "#/$defs/id" } });
-        tool_taking(json!({ "type": "object", "properties": { "id": { "$ref": reference } }, "$defs": defs }))
+        tool_taking(
+            json!({ "type": "object", "properties": { "id": { "$ref": reference } }, "$defs": defs }),
+        )
     };
-    let rooted = |keyword: &str| tool_taking(json!({ "type": "object", keyword: [{ "required": ["id"] }] }));
-    let requiring =
-        |name: &str| tool_taking(json!({ "type": "object", "properties": { "id": {} }, "required": [name] }));
+    let rooted =
+        |keyword: &str| tool_taking(json!({ "type": "object", keyword: [{ "required": ["id"] }] }));
+    let requiring = |name: &str| {
+        tool_taking(json!({ "type": "object", "properties": { "id": {} }, "required": [name] }))
+    };
     let choice = id(json!({ "anyOf": [{ "type": "string" }, { "type": "null" }] }));
     vec![
         (
@@ -86,7 +90,13 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
         ),
         ("tool-name", named(&"a".repeat(65)), "/name", "in the OpenAI API", named(&"a".repeat(64))),
         ("tool-name", named("2fa"), "/name", "in the Gemini API", named("_2fa")),
-        ("tool-name", named("find orders"), "/name", "OpenAI, Anthropic and Gemini", named("findOrders")),
+        (
+            "tool-name",
+            named("find orders"),
+            "/name",
+            "OpenAI, Anthropic and Gemini",
+            named("findOrders"),
+        ),
         (
             "parameter-name",
             taking(json!({ "$top": {} })),
@@ -101,7 +111,13 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
             "in the Gemini API",
             taking(json!({ "page_size": {} })),
         ),
-        ("root-combinator", rooted("anyOf"), "/inputSchema/anyOf", "OpenAI and Anthropic", choice.clone()),
+        (
+            "root-combinator",
+            rooted("anyOf"),
+            "/inputSchema/anyOf",
+            "OpenAI and Anthropic",
+            choice.clone(),
+        ),
         ("root-combinator", rooted("allOf"), "/inputSchema/allOf", "OpenAI and Anthropic", choice),
         (
             "non-text-enum",
@@ -110,7 +126,13 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
             "Gemini",
             id(json!({ "enum": ["1", null] })),
         ),
-        ("undefined-required", requiring("name"), "/inputSchema/required/0", "name", requiring("id")),
+        (
+            "undefined-required",
+            requiring("name"),
+            "/inputSchema/required/0",
+            "name",
+            requiring("id"),
+        ),
         ("missing-description", saying(" "), "", "no description", saying("Finds")),
         (
             "hidden-characters",
@@ -155,7 +177,8 @@ fn each_rule_about_a_definition_holds_in_both_directions() {
     for (rule, bad, place, words, good) in definitions() {
         let linted = offering(json!([bad])).report("lint", OFFERING);
         let [finding] = findings(&linted) else { panic!("{rule}: {:#}", linted.report) };
-        let pointer = if rule == "costly-list" { "/tools".to_owned() } else { format!("/tools/0{place}") };
+        let pointer =
+            if rule == "costly-list" { "/tools".to_owned() } else { format!("/tools/0{place}") };
         assert_eq!((&finding["id"], &finding["pointer"]), (&json!(rule), &json!(pointer)));
         assert_says(finding["message"].as_str().unwrap(), &[words]);
         assert_eq!(linted.code, i32::from(rule == "invalid-schema"), "{rule}");
@@ -165,8 +188,9 @@ fn each_rule_about_a_definition_holds_in_both_directions() {
 
 #[test]
 fn a_list_is_reviewed_whole() {
-    let list =
-        |count: usize| (0..count).map(|at| with(taking(json!({})), "name", format!("find_{at}"))).collect();
+    let list = |count: usize| {
+        (0..count).map(|at| with(taking(json!({})), "name", format!("find_{at}"))).collect()
+    };
     offering(list(128)).report("lint", OFFERING).passes();
     offering(list(129))
         .report("lint", OFFERING)
@@ -186,7 +210,8 @@ fn sound() -> Project {
 
 fn over_http(switches: &str, path: &str, flags: &str) -> Checked {
     let project = sound();
-    let server = Server::faulty(&format!("--tools {} {switches}", project.path("tools.json").display()));
+    let server =
+        Server::faulty(&format!("--tools {} {switches}", project.path("tools.json").display()));
     project.report("lint", &format!("{} {flags}", server.url(path)))
 }
 
@@ -194,7 +219,10 @@ fn over_http(switches: &str, path: &str, flags: &str) -> Checked {
 fn each_edge_of_a_process_holds_in_both_directions() {
     let linted = sound().report("lint", OFFERING);
     assert_eq!(linted.passes().connector()["protocolVersions"], json!(["2025-11-25"]));
-    assert_eq!(linted.step("protocol_edges")["message"], "Tried paging, an unknown method and closed input");
+    assert_eq!(
+        linted.step("protocol_edges")["message"],
+        "Tried paging, an unknown method and closed input"
+    );
     for (switch, finding) in [
         ("answers-unknown-method", "error unknown-method"),
         ("unknown-method-is-invalid-params", "warning wrong-error-code"),
@@ -248,14 +276,24 @@ fn server_everything_has_the_wrong_status_for_an_unknown_session() {
 fn a_real_server_is_found_to_speak_both_eras() {
     let linted = with_data().report("lint", &format!("-- {}", REAL_SERVERS[2]));
     let spoken = &linted.is("passed", 0).connector()["protocolVersions"];
-    assert_eq!(*spoken, json!(["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]));
+    assert_eq!(
+        *spoken,
+        json!(["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"])
+    );
 }
 
 #[test]
 fn javascript_has_definitions_and_an_empty_server_has_nothing() {
-    let linted = Project::with_code("return 1", "parameters: { type: object, properties: { a-b: {} } }", &[])
-        .report("lint", "");
-    assert_eq!(column(&linted.connector()["findings"], "id"), ["parameter-name", "missing-description"]);
+    let linted = Project::with_code(
+        "return 1",
+        "parameters: { type: object, properties: { a-b: {} } }",
+        &[],
+    )
+    .report("lint", "");
+    assert_eq!(
+        column(&linted.connector()["findings"], "id"),
+        ["parameter-name", "missing-description"]
+    );
     assert_eq!(linted.step("protocol_edges")["status"], "not_applicable");
     Project::new().report("lint", "-- faulty-mcp offers-nothing").is("nothing_checked", 4);
 }

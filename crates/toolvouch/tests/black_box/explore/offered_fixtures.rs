@@ -8,14 +8,22 @@ use super::probe::{planted, planted_javascript, server};
 use crate::harness::{Checked, Project};
 
 fn offered(connector: &Value) -> Vec<&Value> {
-    connector["findings"].as_array().unwrap().iter().filter_map(|finding| finding.get("fixture")).collect()
+    connector["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|finding| finding.get("fixture"))
+        .collect()
 }
 
 #[track_caller]
 fn assert_each(checked: &Checked, status: &str) {
     for connector in checked.report["connectors"].as_array().unwrap() {
         let checks = connector["steps"][5]["checks"].as_array().unwrap();
-        assert!(!checks.is_empty() && checks.iter().all(|check| check["status"] == status), "{connector:#}");
+        assert!(
+            !checks.is_empty() && checks.iter().all(|check| check["status"] == status),
+            "{connector:#}"
+        );
     }
 }
 
@@ -31,8 +39,10 @@ fn for_a_server() {
             let timeout = if call["tool"] == "batches" && side == "bug" { "1s" } else { "60s" };
             (format!("f{at}"), json!({ "command": command, "env": env, "timeout": timeout, "fixtures": { "calls": [call] } }))
         });
-        Project::new()
-            .file("toolvouch.json", json!({ "connectors": Value::from_iter(connectors) }).to_string())
+        Project::new().file(
+            "toolvouch.json",
+            json!({ "connectors": Value::from_iter(connectors) }).to_string(),
+        )
     };
     assert_each(&suite("bug").check(""), "failed");
     assert_each(&suite("twin").check(""), "passed");
@@ -88,8 +98,10 @@ fn for_a_crash_that_becomes_not_found() {
         )
     };
     let buggy = "return [].find((order) => order.id === params.id).total";
-    let calls = json!({ "calls": offered(project(buggy).report("probe", "").connector()) }).to_string();
-    let check = |body: &str| project(body).file("calls.json", &calls).check("--fixtures calls.json");
+    let calls =
+        json!({ "calls": offered(project(buggy).report("probe", "").connector()) }).to_string();
+    let check =
+        |body: &str| project(body).file("calls.json", &calls).check("--fixtures calls.json");
     assert_each(&check(buggy), "failed");
     assert_each(&check("throw new Error('Order not found')"), "passed");
     assert_each(&check("return null"), "passed");

@@ -20,7 +20,10 @@ pub fn server(side: &str) -> String {
 /// Each finding as its tool and its rule.
 fn accusations(probed: &Checked) -> BTreeSet<(String, String)> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    findings(probed).iter().map(|finding| (text(&finding["fixture"]["tool"]), text(&finding["id"]))).collect()
+    findings(probed)
+        .iter()
+        .map(|finding| (text(&finding["fixture"]["tool"]), text(&finding["id"])))
+        .collect()
 }
 
 /// A planted tool's description is the rule that it breaks.
@@ -34,11 +37,13 @@ fn expected(project: &Project, target: &str) -> BTreeSet<(String, String)> {
 #[test]
 fn finds_each_bug_planted_in_a_server() {
     let project = Project::new();
-    let (probed, expected) = (project.report("probe", &server("bug")), expected(&project, &server("bug")));
+    let probed = project.report("probe", &server("bug"));
+    let expected = expected(&project, &server("bug"));
     assert_eq!(expected.len(), 19);
     assert_eq!(accusations(probed.is("failed", 1)), expected);
     assert!(!probed.report.to_string().contains("tea-4f9c2b7e"));
-    let late = findings(&probed).iter().find(|finding| finding["fixture"]["tool"] == "audit").unwrap();
+    let late =
+        findings(&probed).iter().find(|finding| finding["fixture"]["tool"] == "audit").unwrap();
     assert_eq!(late["fixture"]["args"], json!({ "verbose": true }));
 }
 
@@ -58,15 +63,17 @@ pub fn planted_javascript() -> (Map<String, Value>, Vec<BTreeSet<String>>) {
     };
     let with = |change: Option<(usize, &str)>| {
         let code = lines.iter().enumerate().filter(|(_, line)| bug_in(line).is_none());
-        let code =
-            code.map(|(at, line)| change.filter(|(place, _)| *place == at).map_or(*line, |(_, bug)| bug));
-        let parameters =
-            json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
+        let code = code.map(|(at, line)| {
+            change.filter(|(place, _)| *place == at).map_or(*line, |(_, bug)| bug)
+        });
+        let parameters = json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
         json!({ "code": code.collect::<Vec<_>>().join("\n"), "parameters": parameters })
     };
-    let (mut connectors, mut rules) =
-        (Map::from_iter([("twin".to_owned(), with(None))]), vec![BTreeSet::new()]);
-    for (at, (rule, code)) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, bug_in(line)?))) {
+    let mut connectors = Map::from_iter([("twin".to_owned(), with(None))]);
+    let mut rules = vec![BTreeSet::new()];
+    for (at, (rule, code)) in
+        lines.iter().enumerate().filter_map(|(at, line)| Some((at, bug_in(line)?)))
+    {
         connectors.insert(format!("line-{}", at + 1), with(Some((at + 1, &code))));
         rules.push(BTreeSet::from([rule]));
     }
@@ -81,9 +88,13 @@ fn finds_each_bug_planted_in_javascript_and_accuses_no_twin() {
         .file("toolvouch.json", json!({ "connectors": connectors }).to_string())
         .report("probe", "");
     for (connector, rules) in probed.report["connectors"].as_array().unwrap().iter().zip(rules) {
-        let found =
-            connector["findings"].as_array().unwrap().iter().filter(|finding| finding["step"] == "probe");
-        let found: BTreeSet<_> = found.map(|finding| finding["id"].as_str().unwrap().to_owned()).collect();
+        let found = connector["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|finding| finding["step"] == "probe");
+        let found: BTreeSet<_> =
+            found.map(|finding| finding["id"].as_str().unwrap().to_owned()).collect();
         assert_eq!(found, rules, "{} {:#}", connector["name"], connector["findings"]);
     }
     assert_eq!(probed.connector()["verdict"], "nothing_checked");
@@ -124,7 +135,9 @@ fn the_same_seed_gives_the_same_report() {
 fn a_tool_that_lacks_its_key_is_not_green() {
     let probed = Project::new().report("probe", "--tool list_orders -- faulty-mcp lacks-key");
     probed.is("could_not_run", 3).stops_at("probe", &["SHOP_API_KEY is required"]);
-    Project::new().run("probe --tool list_order -- faulty-mcp").exits(4, &["Did you mean `list_orders`?"]);
+    Project::new()
+        .run("probe --tool list_order -- faulty-mcp")
+        .exits(4, &["Did you mean `list_orders`?"]);
 }
 
 #[test]
@@ -144,7 +157,10 @@ fn real_servers_get_no_false_red() {
 fn a_hostile_schema_gives_a_result() {
     let doubling: Map<_, _> = (0..60)
         .map(|at| {
-            (format!("d{at}"), json!({ "allOf": vec![json!({ "$ref": format!("#/$defs/d{}", at + 1) }); 2] }))
+            (
+                format!("d{at}"),
+                json!({ "allOf": vec![json!({ "$ref": format!("#/$defs/d{}", at + 1) }); 2] }),
+            )
         })
         .chain([("d60".to_owned(), json!({ "type": "string" }))])
         .collect();

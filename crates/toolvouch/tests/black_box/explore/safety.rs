@@ -6,8 +6,10 @@ use crate::harness::{Project, column, tool};
 use crate::scripted::traced_calls;
 
 fn called(project: &Project) -> Vec<String> {
-    let mut names: Vec<_> =
-        traced_calls(project).iter().map(|call| call["name"].as_str().unwrap().to_owned()).collect();
+    let mut names: Vec<_> = traced_calls(project)
+        .iter()
+        .map(|call| call["name"].as_str().unwrap().to_owned())
+        .collect();
     names.sort();
     names.dedup();
     names
@@ -39,11 +41,14 @@ fn a_server_hears_only_of_its_read_only_tools() {
 
 #[test]
 fn with_no_safe_tool_probe_checks_nothing_and_lists_what_it_left_out() {
-    let project =
-        super::offering(serde_json::json!([{ "name": "wipe", "inputSchema": { "type": "object" } }]));
+    let project = super::offering(
+        serde_json::json!([{ "name": "wipe", "inputSchema": { "type": "object" } }]),
+    );
     let probed = project.report("probe", super::OFFERING);
     assert_eq!(column(&probed.is("nothing_checked", 4).connector()["leftOut"], "name"), ["wipe"]);
-    project.run(&format!("probe {}", super::OFFERING)).exits(4, &["Left out `wipe`", "--allow-writes"]);
+    project
+        .run(&format!("probe {}", super::OFFERING))
+        .exits(4, &["Left out `wipe`", "--allow-writes"]);
 }
 
 #[test]

@@ -14,7 +14,8 @@ fn chat_server(has_bot: bool) -> Site {
             said.extend(has_bot.then(|| format!("bot: {text}")));
         }
         reads += 1;
-        let messages: Vec<_> = said.iter().map(|text| json!({ "body": text, "age": reads })).collect();
+        let messages: Vec<_> =
+            said.iter().map(|text| json!({ "body": text, "age": reads })).collect();
         Response::json(&json!({ "messages": messages }))
     })
 }
@@ -38,9 +39,8 @@ fn templates_are_filled_and_escaped() {
     let project = suite(connector(&site, "\"{{uuid}}\" ${CHAT}", PATIENT));
     project.env("CHAT", "the-chats-token").env("SENDER", "a \"b\"").check("").passes();
     let requests = site.requests();
-    assert!(requests.iter().all(
-        |request| request.path == "/rooms/a%2Fb%20c" && request.authorization == "Bearer the-chats-token"
-    ));
+    assert!(requests.iter().all(|request| request.path == "/rooms/a%2Fb%20c"
+        && request.authorization == "Bearer the-chats-token"));
     let sent: Value = requests[1].body.parse().unwrap();
     assert_eq!(sent["from"], "a \"b\"");
     let text = sent["say"].as_str().unwrap();
@@ -60,7 +60,10 @@ fn a_wrong_path_is_named_before_anything_is_sent() {
     for (key, saying) in [("messages", "no list of messages"), ("text", "`read.text`")] {
         let mut connector = connector(&site, "pong", BRIEF);
         connector["chat"]["read"][key] = "$.wrong".into();
-        suite(connector).env("CHAT", "the-chats-token").check("").fails_at("channel_echo", &[saying]);
+        suite(connector)
+            .env("CHAT", "the-chats-token")
+            .check("")
+            .fails_at("channel_echo", &[saying]);
     }
     assert!(site.requests().iter().all(|request| request.method == "GET"));
 }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::harness::Project;
 
-pub const FORM: &str = "<form><label>Email <input name=email></label><button>Sign in</button></form>";
+pub const FORM: &str =
+    "<form><label>Email <input name=email></label><button>Sign in</button></form>";
 /// For what must happen: only a fault takes this long.
 pub const PATIENT: &str = "60s";
 /// For what must not.

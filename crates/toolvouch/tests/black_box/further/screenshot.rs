@@ -42,6 +42,9 @@ fn screenshot(heading: &str, name: &str, key: &str) -> String {
 #[test]
 fn fields_and_redacted_text_are_masked_in_frames_and_shadow_roots() {
     let first = screenshot("Shop", "ada", "first-secret-value");
-    assert!(first == screenshot("Shop", "grace", "another-key-2"), "the picture shows private text");
+    assert!(
+        first == screenshot("Shop", "grace", "another-key-2"),
+        "the picture shows private text"
+    );
     assert!(first != screenshot("Store", "ada", "first-secret-value"), "the picture shows nothing");
 }

@@ -53,8 +53,11 @@ fn a_hidden_form_a_blank_page_and_an_error_page_fail_their_own_step() {
     alone(&Site::showing("<div id=root></div>"), BRIEF)
         .check("")
         .fails_at("sign_in_widget", &["still blank"]);
-    let broken = Site::new(|_| Response { status: 503, ..Response::html("Write to help@shop.test") });
-    alone(&broken, BRIEF).check("").fails_at("sign_in_widget", &["HTTP 503", "Write to [redacted]"]);
+    let broken =
+        Site::new(|_| Response { status: 503, ..Response::html("Write to help@shop.test") });
+    alone(&broken, BRIEF)
+        .check("")
+        .fails_at("sign_in_widget", &["HTTP 503", "Write to [redacted]"]);
 }
 
 #[test]
@@ -76,12 +79,14 @@ fn further_checks_run_after_a_failure_and_are_filtered_by_their_step() {
         "widgets": { "sign_in_form": true },
     });
     let project = suite(json!({ "command": "faulty-mcp", "fixtures": fixtures }));
-    let further = |flags: &str| column(&project.check(flags).connector()["steps"], "step")[6..].join(" ");
+    let further =
+        |flags: &str| column(&project.check(flags).connector()["steps"], "step")[6..].join(" ");
     assert_eq!(further(""), "sign_in_widget channel_echo");
     assert_eq!(further("--filter Channel"), "channel_echo");
     assert_eq!(further("--filter order"), "");
 
-    let direct = Project::new().file("f.json", json!({ "channel": fixtures["channel"] }).to_string());
+    let direct =
+        Project::new().file("f.json", json!({ "channel": fixtures["channel"] }).to_string());
     direct
         .check("--fixtures f.json -- faulty-mcp")
         .is("could_not_run", 3)

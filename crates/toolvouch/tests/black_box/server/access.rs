@@ -18,10 +18,14 @@ fn may(role: &str, method: &str, path: &str) -> bool {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| path.starts_with(prefix));
     let least = match method {
         _ if starts(&["/api/workspaces", "/metrics"]) => "operator",
-        "POST" if role == "reporter" && ["/api/tools", "/api/tools/report-health"].contains(&path) => {
+        "POST"
+            if role == "reporter" && ["/api/tools", "/api/tools/report-health"].contains(&path) =>
+        {
             "reporter"
         }
-        _ if starts(&["/api/secrets", "/api/tokens", "/api/audit", "/api/alert-channels"]) => "admin",
+        _ if starts(&["/api/secrets", "/api/tokens", "/api/audit", "/api/alert-channels"]) => {
+            "admin"
+        }
         "GET" => "viewer",
         _ if path.contains("/uses/") => "admin",
         _ if starts(&["/api/settings", "/api/rules", "/api/test-accounts"]) => "admin",
@@ -42,7 +46,7 @@ fn is_refused(reply: Reply, status: u16, saying: &str) {
 }
 
 /// Gives the first workspace one of everything, and returns what to put in for each parameter and body.
-fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
+fn seed(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
     let mut connector = code("own", &format!("return '{OWN}'"), OWN);
     connector["publish"] = true.into();
     server.ok("PUT /api/connectors/own", connector);
@@ -51,21 +55,29 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
     let run = text(&server.ok("POST /api/runs", json!({ "wait": true }))["id"]);
     let execution =
         text(&server.ok("POST /api/connectors/own/call", json!({ "tool": "own" }))["executionId"]);
-    let token = text(&server.ok("POST /api/tokens", json!({ "role": "viewer", "name": OWN }))["id"]);
+    let token =
+        text(&server.ok("POST /api/tokens", json!({ "role": "viewer", "name": OWN }))["id"]);
     let share = text(&server.ok(&format!("POST /api/runs/{run}/share"), json!({}))["id"]);
-    let tool =
-        text(&server.ok("POST /api/tools", json!({ "packageName": OWN, "exportName": "own" }))["data"]["id"]);
+    let tool = text(
+        &server.ok("POST /api/tools", json!({ "packageName": OWN, "exportName": "own" }))["data"]["id"],
+    );
     server.ok("PUT /api/rules/own", json!({ "pattern": OWN, "category": "input" }));
-    server.ok("PUT /api/alert-channels/own", json!({ "type": "slack", "url": "http://127.0.0.1:1/" }));
+    server.ok(
+        "PUT /api/alert-channels/own",
+        json!({ "type": "slack", "url": "http://127.0.0.1:1/" }),
+    );
     server.ok("POST /api/connectors/own/badge", json!({}));
     move |id, path| {
         let ids = [("/runs", &run), ("/tokens", &token), ("/shares", &share), ("/tools", &tool)];
-        let own_id = ids.into_iter().find(|(part, _)| path.contains(part)).map_or(&execution, |(_, id)| id);
+        let own_id =
+            ids.into_iter().find(|(part, _)| path.contains(part)).map_or(&execution, |(_, id)| id);
         let (query, body) = match id {
             "compareVersions" => ("?from=1&to=1".to_owned(), json!({})),
             "compareExecutions" => (format!("?from={execution}&to={execution}"), json!({})),
             "call" => (String::new(), json!({ "tool": "own" })),
-            "startRun" | "verify_tenant_private_tools" => (String::new(), json!({ "connectors": ["own"] })),
+            "startRun" | "verify_tenant_private_tools" => {
+                (String::new(), json!({ "connectors": ["own"] }))
+            }
             "runScript" | "run_test_script" => (
                 String::new(),
                 json!({ "test": "test('a', () => console.log(res.raw))", "connector": "own", "name": "own" }),
@@ -78,14 +90,19 @@ fn furnish(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
             "get_run" | "get_run_report" => (String::new(), json!({ "id": run })),
             _ => (String::new(), json!({})),
         };
-        (path.replace("{name}", "own").replace("{id}", own_id).replace("{version}", "1") + &query, body)
+        (
+            path.replace("{name}", "own").replace("{id}", own_id).replace("{version}", "1")
+                + &query,
+            body,
+        )
     }
 }
 
 fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Database) {
     let server = Hosted::new(database, "");
-    let request_for = furnish(&server);
-    let (nobody, stranger) = (Api::new(&server.base), server.bearing(&server.token("admin", "other")));
+    let request_for = seed(&server);
+    let nobody = Api::new(&server.base);
+    let stranger = server.bearing(&server.token("admin", "other"));
     let roles = ROLES.map(|role| (role, server.as_role(role)));
     let state = || {
         [
@@ -127,7 +144,8 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
         api.send(&format!("{method} {path}"), body)
     };
     // A save under the same name would give the stranger something of its own to find.
-    let saves_last = |(method, path, _): &(String, &String, &Value)| *method == "PUT" && path.ends_with('}');
+    let saves_last =
+        |(method, path, _): &(String, &String, &Value)| *method == "PUT" && path.ends_with('}');
     for (method, path, operation) in closed
         .iter()
         .filter(|route| !saves_last(route))
@@ -180,9 +198,14 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
     assert_eq!(state(), before);
 
     for (role, api) in &roles {
-        for (method, path, operation) in closed.iter().filter(|(method, path, _)| may(role, method, path)) {
+        for (method, path, operation) in
+            closed.iter().filter(|(method, path, _)| may(role, method, path))
+        {
             let Reply { status, text, .. } = send(api, method, path, operation);
-            assert!(![401, 403].contains(&status) && status < 500, "{role} {method} {path}: {text}");
+            assert!(
+                ![401, 403].contains(&status) && status < 500,
+                "{role} {method} {path}: {text}"
+            );
         }
         for name in column(&tools, "name").into_iter().filter(|_| may(role, "POST", "")) {
             assert_eq!(
@@ -197,10 +220,13 @@ fn every_route_and_tool_answers_only_to_its_roles_and_its_workspace(database: Da
 fn sessions_end_with_their_token(database: Database) {
     let server = Hosted::new(database, "");
     let nobody = Api::new(&server.base);
-    let holding = |reply: Reply| nobody.with("cookie", reply.header("set-cookie").split(';').next().unwrap());
+    let holding =
+        |reply: Reply| nobody.with("cookie", reply.header("set-cookie").split(';').next().unwrap());
     let link = format!("GET {}", server.node.link.strip_prefix(&server.base).unwrap());
     let followed = nobody.send(&link, json!({}));
-    assert!(followed.status == 303 && followed.header("set-cookie").contains("HttpOnly; SameSite=Lax"));
+    assert!(
+        followed.status == 303 && followed.header("set-cookie").contains("HttpOnly; SameSite=Lax")
+    );
     let by_link = holding(followed);
     assert_eq!(by_link.get("/api/me")["role"], "operator");
     nobody.send(&link, json!({})).is_refused(401, "has been used");
@@ -209,7 +235,10 @@ fn sessions_end_with_their_token(database: Database) {
 
     let token = server.ok("POST /api/tokens", json!({ "role": "editor", "name": "ci" }));
     let by_token = holding(nobody.send("POST /api/session", json!({ "token": token["token"] })));
-    assert_eq!(by_token.get("/api/me"), json!({ "name": "ci", "role": "editor", "workspace": "default" }));
+    assert_eq!(
+        by_token.get("/api/me"),
+        json!({ "name": "ci", "role": "editor", "workspace": "default" })
+    );
     server.ok(&format!("DELETE /api/tokens/{}", text(&token["id"])), json!({}));
     for api in [by_token, server.bearing(&text(&token["token"]))] {
         api.send("GET /api/me", json!({})).is_refused(401, "revoked");
@@ -221,14 +250,16 @@ fn sessions_end_with_their_token(database: Database) {
 #[test]
 fn an_admin_can_neither_make_nor_revoke_an_operator() {
     let server = Hosted::new(Database::Sqlite, "");
-    let (admin, operator) =
-        (server.as_role("admin"), server.ok("POST /api/tokens", json!({ "role": "operator" })));
+    let admin = server.as_role("admin");
+    let operator = server.ok("POST /api/tokens", json!({ "role": "operator" }));
     server.token("viewer", "other");
     admin.send("POST /api/tokens", json!({ "role": "operator" })).is_refused(403, "admin");
     admin
         .send("POST /api/tokens", json!({ "role": "admin", "workspace": "other" }))
         .is_refused(403, "another workspace");
-    admin.send(&format!("DELETE /api/tokens/{}", text(&operator["id"])), json!({})).is_refused(403, "admin");
+    admin
+        .send(&format!("DELETE /api/tokens/{}", text(&operator["id"])), json!({}))
+        .is_refused(403, "admin");
     assert_eq!(
         server.bearing(&text(&operator["token"])).get("/api/me?workspace=other")["workspace"],
         "other"
@@ -238,11 +269,16 @@ fn an_admin_can_neither_make_nor_revoke_an_operator() {
 #[test]
 fn other_hosts_and_origins_are_refused() {
     let server = Hosted::new(Database::Sqlite, "--public-url https://tools.example.com");
-    let ask = |name: &str, value: &str| server.with(name, value).send("GET /api/connectors", json!({}));
-    for host in ["rebound.example", "localhost.rebound.example", "tools.example.com.rebound.example:80"] {
+    let ask =
+        |name: &str, value: &str| server.with(name, value).send("GET /api/connectors", json!({}));
+    for host in
+        ["rebound.example", "localhost.rebound.example", "tools.example.com.rebound.example:80"]
+    {
         ask("host", host).is_refused(403, "`Host`");
     }
-    for origin in ["https://other.example", "null", "http://127.0.0.1:1", "http://tools.example.com"] {
+    for origin in
+        ["https://other.example", "null", "http://127.0.0.1:1", "http://tools.example.com"]
+    {
         ask("origin", origin).is_refused(403, "`Origin`");
     }
     for (name, value) in [

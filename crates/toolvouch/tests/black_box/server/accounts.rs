@@ -23,8 +23,9 @@ fn connector(url: &str, auth: Value) -> Value {
 /// A server's run has no exit code, so it gets the one of its verdict.
 fn run(api: &Api) -> Checked {
     let report = api.ok("POST /api/runs", json!({ "wait": true, "connectors": ["shop"] }));
-    let code =
-        ["passed", "failed", "", "could_not_run"].iter().position(|verdict| report["verdict"] == *verdict);
+    let code = ["passed", "failed", "", "could_not_run"]
+        .iter()
+        .position(|verdict| report["verdict"] == *verdict);
     Checked { code: code.unwrap_or_else(|| panic!("{report:#}")) as i32, report }
 }
 
@@ -41,7 +42,8 @@ fn open(link: &str, token: &str) -> Reply {
 }
 
 fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
-    let (shop, mut server) = (Storefront::start(), Hosted::new(database, OPEN));
+    let shop = Storefront::start();
+    let mut server = Hosted::new(database, OPEN);
     server.ok("PUT /api/connectors/shop", connector(&shop.url, json!("customer")));
     run(&server).is("could_not_run", 3).stops_at("config", &["no test account `customer`"]);
     server.ok("PUT /api/test-accounts/customer", json!({ "type": "oauth" }));
@@ -52,14 +54,18 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
         (json!("needed"), Some(&*link))
     );
     assert_eq!(visit(&link).status, 401);
-    let lured = Api::new(&link).bearing(ADMIN).with("sec-fetch-site", "cross-site").send("GET ", Value::Null);
+    let lured = Api::new(&link)
+        .bearing(ADMIN)
+        .with("sec-fetch-site", "cross-site")
+        .send("GET ", Value::Null);
     assert!(lured.status == 200 && lured.text.contains("<form"), "{}", lured.text);
     assert_eq!(open(&link, &server.token("editor", "default")).status, 403);
     assert_eq!(open(&link, &server.token("admin", "other")).status, 403);
 
     shop.set(json!({ "tokenSeconds": 1 }));
     let page = fill_forms(&link, ADMIN, &format!("{}/auth", shop.issuer));
-    let (callback, other) = (shop.consent_in_a_browser(&page), server.another_node(OPEN));
+    let callback = shop.consent_in_a_browser(&page);
+    let other = server.another_node(OPEN);
     assert_says(&visit(&callback.replace(&server.base, &other.base)).text, &["has consent"]);
     assert_says(&visit(&callback).text, &["has been used"]);
     assert_eq!(state(&server), "given");
@@ -77,7 +83,10 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
     assert!(shop.refreshes() >= 21);
     let tools = rpc(&server, "/mcp/gateway", "tools/list", json!({})).json();
     let called = call_tool(&server, "/mcp/gateway", "shop__list_orders", json!({})).json();
-    assert!(tools["result"]["tools"] == json!([]) && called["result"]["isError"] == true, "{tools} {called}");
+    assert!(
+        tools["result"]["tools"] == json!([]) && called["result"]["isError"] == true,
+        "{tools} {called}"
+    );
     assert_says(
         &server.ok("POST /api/connectors/shop/call", json!({ "tool": "list_orders" })).to_string(),
         &["Teapot"],
@@ -103,29 +112,41 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
 
 /// What every route that reads, every tool that reads, and `pull` give.
 fn everything_told(server: &Hosted, account: &str) -> String {
-    let ids =
-        |list: &str| items(&server.get(list)["data"]).iter().map(|row| text(&row["id"])).collect::<Vec<_>>();
-    let (runs, executions, mut told) = (ids("/api/runs"), ids("/api/executions"), String::new());
+    let ids = |list: &str| {
+        items(&server.get(list)["data"]).iter().map(|row| text(&row["id"])).collect::<Vec<_>>()
+    };
+    let runs = ids("/api/runs");
+    let executions = ids("/api/executions");
+    let mut told = String::new();
     let document = server.get("/api/openapi.json");
-    for (path, _) in
-        document["paths"].as_object().unwrap().iter().filter(|(_, methods)| methods["get"].is_object())
+    for (path, _) in document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(_, methods)| methods["get"].is_object())
     {
         let path = path
             .replace("accounts/{name}", &format!("accounts/{account}"))
             .replace("{name}", "shop")
             .replace("{version}", "1");
-        let queries: &[_] =
-            if path.ends_with("/report") { &["", "?format=junit", "?format=markdown"] } else { &[""] };
+        let queries: &[_] = if path.ends_with("/report") {
+            &["", "?format=junit", "?format=markdown"]
+        } else {
+            &[""]
+        };
         let ids = if path.contains("/runs") { &runs } else { &executions };
         for id in &ids[..if path.contains("{id}") { ids.len() } else { 1 }] {
             for query in queries {
-                told += &server.send(&format!("GET {}{query}", path.replace("{id}", id)), Value::Null).text;
+                told += &server
+                    .send(&format!("GET {}{query}", path.replace("{id}", id)), Value::Null)
+                    .text;
             }
         }
     }
     for tool in items(&rpc(server, "/mcp", "tools/list", json!({})).json()["result"]["tools"]) {
         let takes = |key: &str| items(&tool["inputSchema"]["required"]).contains(&json!(key));
-        let arguments = [("id", &*runs[0]), ("name", account)].into_iter().filter(|(key, _)| takes(key));
+        let arguments =
+            [("id", &*runs[0]), ("name", account)].into_iter().filter(|(key, _)| takes(key));
         told += &call_tool(server, "/mcp", &text(&tool["name"]), arguments.collect()).text;
     }
     assert_says(&told, &["shipped", "exchanges", "pinnedTo"]);
@@ -133,12 +154,17 @@ fn everything_told(server: &Hosted, account: &str) -> String {
 }
 
 fn a_generated_password_is_shown_once_and_sent_nowhere_else(database: Database) {
-    let (shop, server) = (Storefront::start(), Hosted::new(database, OPEN));
-    let point = |url: &str| server.ok("PUT /api/connectors/shop", connector(url, json!("customer")));
+    let shop = Storefront::start();
+    let server = Hosted::new(database, OPEN);
+    let point =
+        |url: &str| server.ok("PUT /api/connectors/shop", connector(url, json!("customer")));
     server.ok("PUT /api/test-accounts/customer", json!({ "type": "password" }));
     point(&shop.url);
-    run(&server).is("could_not_run", 3).stops_at("config", &["POST /api/test-accounts/customer/password"]);
-    let generate = |body| text(&server.ok("POST /api/test-accounts/customer/password", body)["password"]);
+    run(&server)
+        .is("could_not_run", 3)
+        .stops_at("config", &["POST /api/test-accounts/customer/password"]);
+    let generate =
+        |body| text(&server.ok("POST /api/test-accounts/customer/password", body)["password"]);
     let first = generate(json!({ "username": CUSTOMER }));
     for path in ["own/own", "own/real"] {
         point(&format!("{}/{path}", shop.decoy));
@@ -158,7 +184,8 @@ fn a_generated_password_is_shown_once_and_sent_nowhere_else(database: Database) 
     server.ok("DELETE /api/test-accounts/customer/consent", Value::Null);
     let direct = json!({ "type": "password", "grant": "password", "client_id": "direct" });
     let mut elsewhere = direct.clone();
-    (elsewhere["token_url"], elsewhere["origins"]) = (json!(token_url), json!([shop.url, shop.decoy]));
+    elsewhere["token_url"] = json!(token_url);
+    elsewhere["origins"] = json!([shop.url, shop.decoy]);
     declare(&elsewhere);
     run(&server).fails_at("auth", &["is pinned to", &shop.issuer]);
     declare(&direct);
@@ -172,8 +199,9 @@ fn a_generated_password_is_shown_once_and_sent_nowhere_else(database: Database) 
         account["username"] == CUSTOMER && account["passwordSetAt"].is_string() && first != second,
         "{account}"
     );
-    let everything =
-        everything_told(&server, "customer") + &server.everything_kept() + &shop.seen("decoy").concat();
+    let everything = everything_told(&server, "customer")
+        + &server.everything_kept()
+        + &shop.seen("decoy").concat();
     assert_holds_none(&everything, &[shop.seen("issued"), vec![first, second]].concat());
     server.ok("DELETE /api/test-accounts/customer/password", Value::Null);
     run(&server).is("could_not_run", 3).stops_at("config", &["has no password"]);
@@ -195,11 +223,14 @@ fn an_assistant_gets_a_link_and_never_the_password() {
     let reply = set(json!({ "name": "customer", "username": CUSTOMER }));
     assert!(reply["username"] == CUSTOMER && reply["passwordSetAt"].is_null(), "{reply}");
     let link = text(&reply["passwordLink"]);
-    let post = |token: &str| Api::new(&link).try_send("POST ", format!("token={token}").as_bytes()).unwrap();
+    let post = |token: &str| {
+        Api::new(&link).try_send("POST ", format!("token={token}").as_bytes()).unwrap()
+    };
     assert!(!open(&link, ADMIN).text.contains("<code"));
     assert_eq!((post("").status, post(&server.token("editor", "default")).status), (401, 403));
     let page = post(ADMIN).text;
-    let password = page.split_once("id=\"password\">").unwrap().1.split('<').next().unwrap().to_owned();
+    let password =
+        page.split_once("id=\"password\">").unwrap().1.split('<').next().unwrap().to_owned();
     assert_eq!((password.len(), post(ADMIN).status), (24, 404));
     let read = call_tool(&server, "/mcp", "get_test_account", json!({ "name": "customer" }));
     assert!(read.json()["result"]["structuredContent"]["passwordSetAt"].is_string());
@@ -211,16 +242,19 @@ fn literals_become_secrets_and_limits_and_the_guard_hold() {
     const SECRET: &str = "robot-secret+/=";
     let shop = Storefront::start();
     let mut server = Hosted::new(Database::Sqlite, OPEN);
-    let robot =
-        |secret: &str| json!({ "type": "client_credentials", "client_id": "robot", "client_secret": secret });
+    let robot = |secret: &str| json!({ "type": "client_credentials", "client_id": "robot", "client_secret": secret });
     let save = |server: &Hosted, more: Value| {
-        let mut definition = json!({ "url": shop.url, "fixtures": { "calls": [{ "tool": "list_orders" }] } });
+        let mut definition =
+            json!({ "url": shop.url, "fixtures": { "calls": [{ "tool": "list_orders" }] } });
         definition.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap());
         server.ok("PUT /api/connectors/shop", definition)
     };
     let mint = json!({ "url": shop.decoy, "headers": { "X-Api-Key": "mint-key-123" }, "body": { "a": { "secret": "in-the-body" } } });
     let saved = save(&server, json!({ "auth": robot(SECRET), "mint": mint }));
-    assert_eq!(saved["movedSecrets"], json!(["SHOP_CLIENT_SECRET", "SHOP_X_API_KEY", "SHOP_SECRET"]));
+    assert_eq!(
+        saved["movedSecrets"],
+        json!(["SHOP_CLIENT_SECRET", "SHOP_X_API_KEY", "SHOP_SECRET"])
+    );
     run(&server).passes();
     assert_eq!(server.get("/api/test-accounts/shop")["declaredIn"], "connector");
     server.send("PUT /api/test-accounts/shop", robot("x")).is_refused(409, "connector");
@@ -244,8 +278,10 @@ fn literals_become_secrets_and_limits_and_the_guard_hold() {
     let secrets = [SECRET, "mint-key-123", "in-the-body"].map(str::to_owned);
     assert_holds_none(&(server.cli("pull -").stdout + &server.everything_kept()), &secrets);
 
-    server
-        .restart(&format!("--allow-net {}", shop.url.trim_start_matches("http://").trim_end_matches("/mcp")));
+    server.restart(&format!(
+        "--allow-net {}",
+        shop.url.trim_start_matches("http://").trim_end_matches("/mcp")
+    ));
     run(&server)
         .is("could_not_run", 3)
         .stops_at("auth", &["provider metadata", "was not sent", "--allow-net"]);
@@ -253,7 +289,8 @@ fn literals_become_secrets_and_limits_and_the_guard_hold() {
 
 #[test]
 fn no_edit_takes_an_inline_accounts_credential_elsewhere() {
-    let (shop, other) = (Server::faulty("--token right-token"), Server::faulty("--token right-token"));
+    let shop = Server::faulty("--token right-token");
+    let other = Server::faulty("--token right-token");
     let server = Hosted::new(Database::Sqlite, OPEN);
     let run_with = |mut definition: Value| {
         definition["fixtures"] = json!({ "calls": [{ "tool": "list_orders" }] });
@@ -290,7 +327,8 @@ fn push_pull_and_a_followed_suite_carry_accounts() {
     run(&server).passes();
     server.cli("pull pulled.yaml").exits(0, &[]);
     assert_says(&server.project.read("pulled.yaml"), &["${CUSTOMER_PASSWORD}"]);
-    let as_editor = format!("--server {} --token {}", server.base, server.token("editor", "default"));
+    let as_editor =
+        format!("--server {} --token {}", server.base, server.token("editor", "default"));
     server.project.run(&format!("push pulled.yaml {as_editor}")).exits(0, &["unchanged  customer"]);
 
     let following = Hosted::of(project(), Database::Sqlite, &format!("{OPEN} --suite s.json"));
@@ -299,7 +337,9 @@ fn push_pull_and_a_followed_suite_carry_accounts() {
         .send("PUT /api/test-accounts/customer", json!({ "type": "oauth" }))
         .is_refused(409, "suite file");
     following.ok("PUT /api/connectors/other", connector(&shop.url, json!("customer")));
-    following.send("GET /api/connectors/other/capabilities", Value::Null).is_refused(409, "suite file");
+    following
+        .send("GET /api/connectors/other/capabilities", Value::Null)
+        .is_refused(409, "suite file");
     assert_holds_none(
         &(everything_told(&following, "customer") + &following.everything_kept()),
         &[PASSWORD.to_owned()],

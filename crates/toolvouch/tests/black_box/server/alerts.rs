@@ -21,7 +21,8 @@ fn wait_for_more_runs(server: &Hosted, count: usize) {
 }
 
 fn a_break_gives_one_alert_on_each_channel_and_its_recovery_one_more(database: Database) {
-    let (server, receiver) = (Hosted::new(database, OPEN_LOOPBACK), Receiver::start());
+    let server = Hosted::new(database, OPEN_LOOPBACK);
+    let receiver = Receiver::start();
     let channels = ["hook", "slack", "mail"];
     let saved = server.ok(
         "PUT /api/connectors/shop",
@@ -57,7 +58,10 @@ fn a_break_gives_one_alert_on_each_channel_and_its_recovery_one_more(database: D
     );
     wait_for_more_runs(&server, 2);
     assert_eq!(
-        (server.all("incidents?open=true").len(), server.all("tools")[0]["executionHealth"].clone()),
+        (
+            server.all("incidents?open=true").len(),
+            server.all("tools")[0]["executionHealth"].clone()
+        ),
         (1, json!("BROKEN"))
     );
 
@@ -72,7 +76,8 @@ fn a_break_gives_one_alert_on_each_channel_and_its_recovery_one_more(database: D
 
 #[test]
 fn a_blip_gives_no_alert_and_alternating_gives_one() {
-    let (server, receiver) = (Hosted::new(Database::Sqlite, OPEN_LOOPBACK), Receiver::start());
+    let server = Hosted::new(Database::Sqlite, OPEN_LOOPBACK);
+    let receiver = Receiver::start();
     receiver.add_channel(&server, "hook");
     for (name, letters) in [("blip", "PFPPP"), ("turns", "FPFPFPFPPFPFF")] {
         server.ok(
@@ -86,15 +91,18 @@ fn a_blip_gives_no_alert_and_alternating_gives_one() {
 
 #[test]
 fn a_receiver_that_is_down_gets_its_alerts_later_and_in_order() {
-    let (mut server, receiver) = (Hosted::new(Database::Sqlite, OPEN_LOOPBACK), Receiver::start());
+    let mut server = Hosted::new(Database::Sqlite, OPEN_LOOPBACK);
+    let receiver = Receiver::start();
     receiver.add_channel(&server, "hook");
     receiver.set_down(true);
     assert_eq!(
         server.ok("POST /api/alert-channels/hook/test", json!({}))["error"],
         "It answered HTTP 503 Service Unavailable"
     );
-    server
-        .ok("PUT /api/connectors/shop", receiver.connector("shop", "FFP", json!({ "schedule": "every 1s" })));
+    server.ok(
+        "PUT /api/connectors/shop",
+        receiver.connector("shop", "FFP", json!({ "schedule": "every 1s" })),
+    );
     wait_until("both alerts wait", || {
         server.all("alerts").len() == 2 && server.all("alerts")[0]["attempts"].as_u64() > Some(0)
     });
@@ -110,10 +118,17 @@ fn a_receiver_that_is_down_gets_its_alerts_later_and_in_order() {
 
 #[test]
 fn a_nightly_failure_is_confirmed_promptly_and_could_not_run_has_its_own_words() {
-    let (server, receiver) = (Hosted::new(Database::Sqlite, OPEN_LOOPBACK), Receiver::start());
+    let server = Hosted::new(Database::Sqlite, OPEN_LOOPBACK);
+    let receiver = Receiver::start();
     receiver.add_channel(&server, "hook");
-    server.ok("PUT /api/connectors/unset", json!({ "url": "${NOWHERE}", "monitor": { "auto_check": true } }));
-    server.ok("PUT /api/connectors/muted", receiver.connector("muted", "F", json!({ "auto_check": true })));
+    server.ok(
+        "PUT /api/connectors/unset",
+        json!({ "url": "${NOWHERE}", "monitor": { "auto_check": true } }),
+    );
+    server.ok(
+        "PUT /api/connectors/muted",
+        receiver.connector("muted", "F", json!({ "auto_check": true })),
+    );
     server.ok("POST /api/connectors/muted/mute", json!({ "for": "1h" }));
     let alert = receiver.wait_for("webhook", 1)[0]["body"].clone();
     assert_eq!(
@@ -121,7 +136,11 @@ fn a_nightly_failure_is_confirmed_promptly_and_could_not_run_has_its_own_words()
         json!(["unset could not be checked: the run stopped at config", "could_not_run"])
     );
     assert_eq!(
-        server.all("runs?connector=unset").iter().map(|run| text(&run["source"])).collect::<Vec<_>>(),
+        server
+            .all("runs?connector=unset")
+            .iter()
+            .map(|run| text(&run["source"]))
+            .collect::<Vec<_>>(),
         ["change", "confirmation"]
     );
     wait_until("the muted one is recorded", || {
@@ -132,7 +151,8 @@ fn a_nightly_failure_is_confirmed_promptly_and_could_not_run_has_its_own_words()
 
 #[test]
 fn a_channels_address_passes_the_guard() {
-    let (server, receiver) = (Hosted::new(Database::Sqlite, ""), Receiver::start());
+    let server = Hosted::new(Database::Sqlite, "");
+    let receiver = Receiver::start();
     for name in ["hook", "slack", "mail"] {
         receiver.add_channel(&server, name);
         assert_says(
@@ -140,11 +160,11 @@ fn a_channels_address_passes_the_guard() {
             &["loopback"],
         );
     }
-    let made_up = server.ok(
+    let generated = server.ok(
         "PUT /api/alert-channels/new",
         json!({ "type": "webhook", "url": "http://127.0.0.1:1/private-path" }),
     );
-    assert!(text(&made_up["secret"]).starts_with("whsec_"));
+    assert!(text(&generated["secret"]).starts_with("whsec_"));
     assert_eq!(
         server.ok("PUT /api/alert-channels/new", json!({ "muted": true })),
         json!({ "name": "new", "type": "webhook", "host": "127.0.0.1", "default": false, "muted": true })
@@ -153,15 +173,20 @@ fn a_channels_address_passes_the_guard() {
 
 #[test]
 fn a_tool_that_turns_broken_alerts_once_and_its_maintainers_only_if_the_operator_says() {
-    let (registry, receiver) = (registry(), Receiver::start());
+    let registry = registry();
+    let receiver = Receiver::start();
     let server = Hosted::of(using(&registry, Project::new()), Database::Sqlite, OPEN_LOOPBACK);
     ["hook", "mail"].iter().for_each(|name| receiver.add_channel(&server, name));
-    let crash = |connector: &str| {
-        server.ok(&format!("PUT /api/connectors/{connector}"), json!({ "npm": "crash" }));
-        (0..2).for_each(|_| {
-            drop(server.ok(&format!("POST /api/connectors/{connector}/call"), json!({ "tool": "crash" })))
-        });
-    };
+    let crash =
+        |connector: &str| {
+            server.ok(&format!("PUT /api/connectors/{connector}"), json!({ "npm": "crash" }));
+            (0..2).for_each(|_| {
+                drop(server.ok(
+                    &format!("POST /api/connectors/{connector}/call"),
+                    json!({ "tool": "crash" }),
+                ))
+            });
+        };
     crash("first");
     assert_eq!(titles(&server), ["The tool crash is broken"]);
     server

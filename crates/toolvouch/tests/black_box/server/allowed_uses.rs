@@ -45,7 +45,10 @@ fn allow_all(admin: &Api, name: &str) {
         .iter()
         .filter(|one| one["allowedBy"].is_null())
     {
-        admin.ok(&format!("POST /api/connectors/{name}/uses/{}/allow", text(&pending["id"])), json!({}));
+        admin.ok(
+            &format!("POST /api/connectors/{name}/uses/{}/allow", text(&pending["id"])),
+            json!({}),
+        );
     }
 }
 
@@ -75,8 +78,10 @@ fn an_admin_allows_a_use_and_can_revoke_it(database: Database) {
     editor.ok("PUT /api/connectors/shop", with_key(&shop.url("/other")));
     admin.send(allow, json!({})).is_refused(404, "may have changed");
     let audit = admin.get("/api/audit");
-    let decisions: Vec<_> =
-        column(&audit["data"], "action").into_iter().filter(|action| action.starts_with("use.")).collect();
+    let decisions: Vec<_> = column(&audit["data"], "action")
+        .into_iter()
+        .filter(|action| action.starts_with("use."))
+        .collect();
     assert_eq!(decisions, ["use.revoke", "use.allow"]);
 }
 
@@ -89,7 +94,10 @@ fn no_kind_of_connector_takes_a_secret_or_an_account_to_an_editors_server() {
     let server = Hosted::of(using(&registry, Project::new()), Database::Sqlite, OPEN);
     let editor = server.as_role("editor");
     server.ok("PUT /api/secrets/KEY", json!({ "value": KEY }));
-    server.ok("PUT /api/test-accounts/customer", json!({ "type": "bearer", "token": "an-unused-token" }));
+    server.ok(
+        "PUT /api/test-accounts/customer",
+        json!({ "type": "bearer", "token": "an-unused-token" }),
+    );
     // The name `shop` has an admin's approval, but for another place.
     server.ok("PUT /api/connectors/shop", with_key(&shop.url("/mcp")));
 
@@ -119,13 +127,20 @@ fn no_kind_of_connector_takes_a_secret_or_an_account_to_an_editors_server() {
         let saved = editor.ok("PUT /api/connectors/shop?draft=true", attempt.clone());
         assert_eq!(items(&saved["pendingUses"]).len(), 1, "{attempt}");
         assert_waits_for_an_admin(&editor, "shop");
-        editor.send("POST /api/connectors/shop/activate", json!({})).is_refused(409, "No admin has allowed");
+        editor
+            .send("POST /api/connectors/shop/activate", json!({}))
+            .is_refused(409, "No admin has allowed");
         editor.ok("POST /api/connectors/shop/activate", json!({ "force": true }));
         editor
             .send("GET /api/connectors/shop/capabilities", Value::Null)
             .is_refused(409, "No admin has allowed");
-        editor.send("POST /api/connectors/shop/recheck", json!({})).is_refused(409, "No admin has allowed");
-        assert_eq!(editor.ok("POST /api/connectors/shop/probe", json!({}))["verdict"], "could_not_run");
+        editor
+            .send("POST /api/connectors/shop/recheck", json!({}))
+            .is_refused(409, "No admin has allowed");
+        assert_eq!(
+            editor.ok("POST /api/connectors/shop/probe", json!({}))["verdict"],
+            "could_not_run"
+        );
         // The gateway leaves an account out, and so would reach the editor's server, with nothing.
         if attempt.get("auth").is_none() {
             call_tool(
@@ -160,7 +175,8 @@ fn changed_code_needs_approval_again_unless_its_secret_is_sealed() {
     let editor = server.as_role("editor");
     server.ok("PUT /api/secrets/KEY", json!({ "value": KEY }));
     let save = |comment: &str, secrets: Value| {
-        let mut connector = code("js", &format!("/* {comment} */ return typeof config.K"), "string");
+        let mut connector =
+            code("js", &format!("/* {comment} */ return typeof config.K"), "string");
         connector["secrets"] = secrets;
         editor.ok("PUT /api/connectors/js", connector);
     };
@@ -168,7 +184,10 @@ fn changed_code_needs_approval_again_unless_its_secret_is_sealed() {
     allow_all(&server, "js");
     assert_eq!(run(&editor, "js")["verdict"], "passed");
     let mocks = json!([{ "url": "https://api.example.com/?key=r*", "json": {} }]);
-    editor.ok("PUT /api/connectors/js/fixtures", json!({ "calls": [{ "tool": "js", "mocks": mocks }] }));
+    editor.ok(
+        "PUT /api/connectors/js/fixtures",
+        json!({ "calls": [{ "tool": "js", "mocks": mocks }] }),
+    );
     assert_waits_for_an_admin(&editor, "js");
     save("second", json!({ "K": "${KEY}" }));
     assert_waits_for_an_admin(&editor, "js");
@@ -211,7 +230,10 @@ fn an_admins_own_save_or_limit_and_an_editors_own_value_need_no_approval() {
     );
     server.ok("PUT /api/secrets/KEY", json!({ "hosts": ["127.0.0.1"] }));
     passes(&editor, "limited", with_key(&url));
-    server.ok("PUT /api/test-accounts/customer", json!({ "type": "bearer", "token": KEY, "origins": [url] }));
+    server.ok(
+        "PUT /api/test-accounts/customer",
+        json!({ "type": "bearer", "token": KEY, "origins": [url] }),
+    );
     passes(&editor, "account", json!({ "url": url, "auth": "customer", "fixtures": calls }));
 }
 
@@ -238,7 +260,11 @@ fn push_names_what_waits_for_an_admin() {
     let suite = json!({ "connectors": { "shop": with_key("https://shop.example.com/mcp") } });
     let server = Hosted::of(Project::new().file("s.json", suite.to_string()), Database::Sqlite, "");
     server.ok("PUT /api/secrets/KEY", json!({ "value": KEY }));
-    let push = format!("push s.json --server {} --token {}", server.base, server.token("editor", "default"));
+    let push = format!(
+        "push s.json --server {} --token {}",
+        server.base,
+        server.token("editor", "default")
+    );
     server
         .project
         .run(&push)

@@ -25,7 +25,8 @@ fn a_backup_from_before_two_rotations_restores_whole(database: Database) {
     server.restart("");
 
     server.project.run("restore before.db --data restored").exits(0, &[]);
-    fs::copy(server.project.path("data/secret.key"), server.project.path("restored/secret.key")).unwrap();
+    fs::copy(server.project.path("data/secret.key"), server.project.path("restored/secret.key"))
+        .unwrap();
     let restored = Node::start(&server.project, "--data restored");
     assert_eq!(restored.ok("POST /api/runs", json!({ "wait": true }))["verdict"], "passed");
 }
@@ -39,7 +40,10 @@ fn a_start_without_the_right_key_writes_nothing(database: Database) {
 
     fs::remove_file(&key_file).unwrap();
     for command in ["serve --port 0", "serve --port 0 --rotate-key", "worker"] {
-        server.project.run(&format!("{command} {flags}")).exits(3, &["there is no key at", "secret.key"]);
+        server
+            .project
+            .run(&format!("{command} {flags}"))
+            .exits(3, &["there is no key at", "secret.key"]);
         assert!(!key_file.exists(), "{command}");
     }
     fs::write(&key_file, "the-key-of-another-server\n").unwrap();

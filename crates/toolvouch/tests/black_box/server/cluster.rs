@@ -17,7 +17,8 @@ struct Worker(Child);
 
 impl Worker {
     fn start(server: &Hosted) -> Self {
-        let mut command = server.project.command(&format!("worker {} {FLAGS}", server.database.flags()));
+        let mut command =
+            server.project.command(&format!("worker {} {FLAGS}", server.database.flags()));
         Self(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
     }
 
@@ -46,10 +47,10 @@ fn millis(time: &Value) -> i64 {
 
 #[test]
 fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
-    let (mut server, receiver) =
-        (Hosted::new(Database::Postgres(Postgres::start()), FLAGS), Receiver::start());
-    let (mut second, mut workers) =
-        (server.another_node(FLAGS), [Worker::start(&server), Worker::start(&server)]);
+    let mut server = Hosted::new(Database::Postgres(Postgres::start()), FLAGS);
+    let receiver = Receiver::start();
+    let mut second = server.another_node(FLAGS);
+    let mut workers = [Worker::start(&server), Worker::start(&server)];
     receiver.add_channel(&server, "hook");
     let names: Vec<_> = (0..CONNECTORS).map(|number| format!("c{number}")).collect();
     for (number, name) in names.iter().enumerate() {
@@ -86,8 +87,13 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
     postgres.restart();
     wait_until("the server is back", || server.send("GET /health", Value::Null).status == 200);
 
-    let open =
-        || server.all("incidents?open=true").iter().filter(|incident| incident["kind"] == "failed").count();
+    let open = || {
+        server
+            .all("incidents?open=true")
+            .iter()
+            .filter(|incident| incident["kind"] == "failed")
+            .count()
+    };
     wait_until("each broken connector has an incident", || open() == CONNECTORS / 2);
     names.iter().for_each(|name| receiver.play(name, "P"));
     workers[1] = Worker::start(&server);
@@ -95,12 +101,15 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
     let end = jiff::Timestamp::now().as_millisecond();
     wait_until("each schedule is up to date", || {
         names.iter().all(|name| {
-            server.all(&format!("runs?connector={name}")).iter().any(|run| millis(&run["createdAt"]) >= end)
+            server
+                .all(&format!("runs?connector={name}"))
+                .iter()
+                .any(|run| millis(&run["createdAt"]) >= end)
         })
     });
-    names
-        .iter()
-        .for_each(|name| drop(server.ok(&format!("POST /api/connectors/{name}/deactivate"), json!({}))));
+    names.iter().for_each(|name| {
+        drop(server.ok(&format!("POST /api/connectors/{name}/deactivate"), json!({})))
+    });
     wait_until("no job is left", || {
         second
             .send("GET /metrics", Value::Null)
@@ -110,13 +119,16 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
 
     for name in &names {
         let runs = server.all(&format!("runs?connector={name}"));
-        let first_tries: Vec<_> =
-            runs.iter().filter(|run| run["retryOf"].is_null() && run["dueAt"].is_string()).collect();
+        let first_tries: Vec<_> = runs
+            .iter()
+            .filter(|run| run["retryOf"].is_null() && run["dueAt"].is_string())
+            .collect();
         // Each is due at the first time after the one before was queued: none twice, and none left out.
         for pair in first_tries.windows(2) {
             let due = millis(&pair[1]["dueAt"]);
             assert!(
-                millis(&pair[0]["dueAt"]) < due && due <= millis(&pair[0]["createdAt"]) + INTERVAL_MS,
+                millis(&pair[0]["dueAt"]) < due
+                    && due <= millis(&pair[0]["createdAt"]) + INTERVAL_MS,
                 "{pair:#?}"
             );
         }
@@ -130,10 +142,12 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
                 ),
                 "{run:#}"
             );
-            let events =
-                second.send(&format!("GET /api/runs/{}/events", text(&run["id"])), Value::Null).events();
+            let events = second
+                .send(&format!("GET /api/runs/{}/events", text(&run["id"])), Value::Null)
+                .events();
             assert_eq!(
-                ["started", "finished"].map(|name| events.iter().filter(|event| event.1 == name).count()),
+                ["started", "finished"]
+                    .map(|name| events.iter().filter(|event| event.1 == name).count()),
                 [1, 1]
             );
             assert!(server.all(&format!("executions?run={}", text(&run["id"]))).len() <= 1);
@@ -142,7 +156,8 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
     wait_until("every alert is delivered", || {
         server.all("alerts").iter().all(|alert| alert["status"] == "delivered")
     });
-    let ids = |alerts: Vec<Value>| alerts.iter().map(|alert| text(&alert["id"])).collect::<BTreeSet<_>>();
+    let ids =
+        |alerts: Vec<Value>| alerts.iter().map(|alert| text(&alert["id"])).collect::<BTreeSet<_>>();
     assert_eq!(ids(receiver.received("webhook")), ids(server.all("alerts")));
     assert_eq!(server.all("alerts").len(), 2 * server.all("incidents").len());
     assert!(workers.iter_mut().all(|worker| worker.0.try_wait().unwrap().is_none()));

@@ -25,7 +25,10 @@ fn suite(shop: &Server) -> Project {
     let project = Project::new()
         .file("toolvouch.yaml", yaml)
         .file("tools/t.js", tool("\r\n  return `007 1.10 ${config.KEY.length}`;\r\n"));
-    project.file("a.test.js", "\u{feff}test('key', () => {\n  expect(res.getText()).to.match(/ 7$/);\n});\n")
+    project.file(
+        "a.test.js",
+        "\u{feff}test('key', () => {\n  expect(res.getText()).to.match(/ 7$/);\n});\n",
+    )
 }
 
 #[test]
@@ -42,7 +45,8 @@ fn push_check_and_pull_agree_with_the_local_suite() {
     server.cli("push").exits(0, &["created    shop (version 1)", "`WEATHER_KEY`"]);
     server.cli("push").exits(0, &["unchanged  weather", "unchanged  shop"]);
 
-    let (local, remote) = (server.project.run("check"), server.cli("check toolvouch.yaml --junit j.xml"));
+    let local = server.project.run("check");
+    let remote = server.cli("check toolvouch.yaml --junit j.xml");
     let shape = |output: &str| {
         let steps = output.lines().filter(|line| !line.starts_with("weather"));
         let steps = steps
@@ -58,7 +62,8 @@ fn push_check_and_pull_agree_with_the_local_suite() {
     };
     assert_eq!((remote.code, shape(&remote.stdout)), (1, shape(&local.stdout)));
     assert!(server.project.read("j.xml").contains("<failure"));
-    let as_json: Value = server.cli("check --only weather --json").exits(0, &[]).stdout.parse().unwrap();
+    let as_json: Value =
+        server.cli("check --only weather --json").exits(0, &[]).stdout.parse().unwrap();
     assert_eq!(
         json!([as_json["formatVersion"], as_json["verdict"], as_json["connectors"][0]["version"]]),
         json!([1, "passed", 1])
@@ -85,9 +90,10 @@ fn push_shows_its_changes_and_applies_all_or_nothing() {
     .unwrap();
     server.cli("push").exits(2, &["local: A `command` connector", "Nothing was changed"]);
     std::fs::write(server.project.path("toolvouch.yaml"), edited).unwrap();
-    server
-        .cli("push --draft")
-        .exits(0, &["changed    shop (version 2, a draft)", "/fixtures/calls/1/expect/min_items: 3 -> 2"]);
+    server.cli("push --draft").exits(
+        0,
+        &["changed    shop (version 2, a draft)", "/fixtures/calls/1/expect/min_items: 3 -> 2"],
+    );
     server.cli("check").exits(1, &[]);
     server.cli("check --draft").exits(0, &[]);
     server.ok("PUT /api/connectors/stale", json!({}));
@@ -97,15 +103,22 @@ fn push_shows_its_changes_and_applies_all_or_nothing() {
 
 #[test]
 fn a_server_that_cannot_be_asked_is_never_a_verdict() {
-    let (mut server, other) = (Hosted::new(Database::Sqlite, ""), Server::faulty("web-page"));
-    server.project.run(&format!("check --server {}", server.base)).exits(3, &["401", "TOOLVOUCH_TOKEN"]);
+    let mut server = Hosted::new(Database::Sqlite, "");
+    let other = Server::faulty("web-page");
+    server
+        .project
+        .run(&format!("check --server {}", server.base))
+        .exits(3, &["401", "TOOLVOUCH_TOKEN"]);
     server
         .project
         .run(&format!("check --server {}", other.url("")))
         .exits(3, &["does not answer as toolvouch does"]);
     server.cli("check --watch").exits(2, &["cannot be used with"]);
     let port = server.base.rsplit(':').next().unwrap();
-    server.project.run(&format!("serve --data other --port {port}")).exits(3, &["Cannot listen", "--port"]);
+    server
+        .project
+        .run(&format!("serve --data other --port {port}"))
+        .exits(3, &["Cannot listen", "--port"]);
     server.kill();
     server.cli("check").exits(3, &["cannot be reached"]);
 }
@@ -124,7 +137,10 @@ fn tokens_are_managed_with_a_server_or_without() {
     assert_eq!(server.bearing(&first).get("/api/me")["name"], "first");
     let second: Value = server.cli("token create --role viewer --json").stdout.parse().unwrap();
     server.project.run(&format!("token revoke {} --data data", text(&second["id"]))).exits(0, &[]);
-    server.bearing(&text(&second["token"])).send("GET /api/me", Value::Null).is_refused(401, "revoked");
+    server
+        .bearing(&text(&second["token"]))
+        .send("GET /api/me", Value::Null)
+        .is_refused(401, "revoked");
     assert!(
         !server
             .cli("token list")
@@ -153,7 +169,10 @@ fn a_backup_of_a_running_server_moves_it_to_the_other_database_and_back() {
     server.project.run("restore server.log --data new").exits(2, &["is no backup"]);
 
     server.database = Database::Postgres(Postgres::start());
-    server.project.run(&format!("restore 'første kopi.db' {}", server.database.flags())).exits(0, &[]);
+    server
+        .project
+        .run(&format!("restore 'første kopi.db' {}", server.database.flags()))
+        .exits(0, &[]);
     server.restart("");
     assert_eq!(all(&server.node), before);
     server.project.run(&format!("backup second.db {}", server.database.flags())).exits(0, &[]);
@@ -174,8 +193,7 @@ fn check_on_a_server_refuses_a_suite_whose_account_differs() {
     let shop = Server::faulty("--token right-token");
     let write_suite = |server: &Hosted, token: &str| {
         let connector = json!({ "url": shop.url("/mcp"), "auth": "customer", "fixtures": { "calls": [{ "tool": "list_orders" }] } });
-        let accounts =
-            json!({ "customer": { "type": "bearer", "token": token }, "unused": { "type": "oauth" } });
+        let accounts = json!({ "customer": { "type": "bearer", "token": token }, "unused": { "type": "oauth" } });
         let suite = json!({ "accounts": accounts, "connectors": { "shop": connector } });
         std::fs::write(server.project.path("s.json"), suite.to_string()).unwrap();
     };
@@ -185,8 +203,11 @@ fn check_on_a_server_refuses_a_suite_whose_account_differs() {
     server.ok("DELETE /api/test-accounts/unused", Value::Null);
     server.cli("check s.json").exits(0, &[]);
 
-    let as_editor =
-        format!("check s.json --server {} --token {}", server.base, server.token("editor", "default"));
+    let as_editor = format!(
+        "check s.json --server {} --token {}",
+        server.base,
+        server.token("editor", "default")
+    );
     write_suite(&server, "${CUSTOMER_TOKEN}");
     server.project.run(&as_editor).exits(0, &[]);
     write_suite(&server, "wrong-token");

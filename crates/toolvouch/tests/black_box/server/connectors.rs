@@ -28,8 +28,10 @@ fn saves_at_once_each_get_a_version_of_their_own(database: Database) {
     assert_eq!(versions, Vec::from_iter(1..=12));
     assert_eq!(column(&server.get("/api/connectors")["data"], "name"), ["café a/b"]);
     let first = server.get("/api/connectors/caf%C3%A9%20a%2Fb/versions?limit=10");
-    let rest = server
-        .get(&format!("/api/connectors/caf%C3%A9%20a%2Fb/versions?cursor={}", text(&first["nextCursor"])));
+    let rest = server.get(&format!(
+        "/api/connectors/caf%C3%A9%20a%2Fb/versions?cursor={}",
+        text(&first["nextCursor"])
+    ));
     assert_eq!(
         json!([rest["data"][0]["version"], rest["data"][1]["version"], rest["nextCursor"]]),
         json!([2, 1, null])
@@ -42,13 +44,20 @@ fn saves_at_once_each_get_a_version_of_their_own(database: Database) {
 #[test]
 fn what_a_server_must_not_run_is_refused_at_the_save() {
     let server = Hosted::new(Database::Sqlite, "");
-    let with_call =
-        |call| json!({ "url": "https://example.com/mcp", "fixtures": { "calls": [{ "tool": "a" }, call] } });
+    let with_call = |call| json!({ "url": "https://example.com/mcp", "fixtures": { "calls": [{ "tool": "a" }, call] } });
     let cases = [
         (json!({ "command": "faulty-mcp" }), 403, "--allow-commands"),
         (json!({ "code_file": "server.log" }), 422, "`code_file` names a file"),
-        (json!({ "url": "https://example.com", "ca_file": "server.log" }), 422, "`ca_file` names a file"),
-        (with_call(json!({ "tool": "a", "test_file": "server.log" })), 422, "`test_file` names a file"),
+        (
+            json!({ "url": "https://example.com", "ca_file": "server.log" }),
+            422,
+            "`ca_file` names a file",
+        ),
+        (
+            with_call(json!({ "tool": "a", "test_file": "server.log" })),
+            422,
+            "`test_file` names a file",
+        ),
         (json!({ "code": tool("return 1"), "allow_net": ["127.0.0.1"] }), 422, "has not opened"),
         (json!({ "code": tool("return require('fs')") }), 422, "SecurityViolation at line 1"),
         (json!({ "code": "function (" }), 422, "SyntaxError"),
@@ -75,14 +84,17 @@ fn what_a_server_must_not_run_is_refused_at_the_save() {
 #[test]
 fn a_command_needs_the_flag_and_an_operator_and_sees_none_of_the_servers_variables() {
     let mut server = Hosted::new(Database::Sqlite, "--allow-commands");
-    let (admin, connector) = (server.as_role("admin"), json!({ "command": "faulty-mcp" }));
+    let admin = server.as_role("admin");
+    let connector = json!({ "command": "faulty-mcp" });
     admin.send("PUT /api/connectors/shop", connector.clone()).is_refused(403, "as an operator");
     server.ok("PUT /api/connectors/shop", connector);
     admin.ok(
         "PUT /api/connectors/shop/fixtures",
         json!({ "calls": [{ "tool": "env", "expect": { "contains": "cwd", "not_contains": "TOOLVOUCH" } }] }),
     );
-    admin.send("POST /api/connectors/shop/versions/1/restore", json!({})).is_refused(403, "as an operator");
+    admin
+        .send("POST /api/connectors/shop/versions/1/restore", json!({}))
+        .is_refused(403, "as an operator");
     admin.ok(
         "PUT /api/connectors/shop/fixtures",
         json!({ "calls": [{ "tool": "env", "expect": { "not_contains": "TOOLVOUCH" } }] }),
@@ -94,16 +106,20 @@ fn a_command_needs_the_flag_and_an_operator_and_sees_none_of_the_servers_variabl
 
 #[test]
 fn a_saved_url_and_saved_code_pass_the_guard() {
-    let (shop, mut server) = (Server::faulty(""), Hosted::new(Database::Sqlite, ""));
+    let shop = Server::faulty("");
+    let mut server = Hosted::new(Database::Sqlite, "");
     server.ok("PUT /api/connectors/shop", json!({ "url": shop.url("/mcp") }));
-    let fetching = json!({ "code": tool(&format!("return (await fetch('{}')).status", shop.url("/mcp"))) });
+    let fetching =
+        json!({ "code": tool(&format!("return (await fetch('{}')).status", shop.url("/mcp"))) });
     let run = server.ok("POST /api/runs", json!({ "wait": true }));
     assert_says(
         &run["connectors"][0]["steps"][0].to_string(),
         &["could_not_run", "loopback", "serve --allow-net"],
     );
     server.send("GET /api/connectors/shop/capabilities", json!({})).is_refused(409, "loopback");
-    server.send("POST /api/connectors/shop/call", json!({ "tool": "echo" })).is_refused(409, "loopback");
+    server
+        .send("POST /api/connectors/shop/call", json!({ "tool": "echo" }))
+        .is_refused(409, "loopback");
     assert_says(
         &server.ok("POST /api/execution/test", fetching.clone())["requests"].to_string(),
         &["loopback"],
@@ -119,7 +135,9 @@ fn a_saved_url_and_saved_code_pass_the_guard() {
 fn activation_is_refused_on_a_red_unless_forced() {
     let server = Hosted::new(Database::Sqlite, "");
     let answer = |draft: bool| {
-        server.ok("POST /api/connectors/js/call", json!({ "tool": "js", "draft": draft }))["result"]["content"][0]["text"].clone()
+        server.ok("POST /api/connectors/js/call", json!({ "tool": "js", "draft": draft }))["result"]
+            ["content"][0]["text"]
+            .clone()
     };
     server.ok("PUT /api/connectors/js", code("js", "return 'right'", "right"));
     server.send("POST /api/connectors/js/activate", json!({})).is_refused(409, "no draft");
@@ -146,7 +164,8 @@ fn activation_is_refused_on_a_red_unless_forced() {
 
 #[test]
 fn each_kind_of_call_gives_its_answer_or_says_why_not() {
-    let (shop, server) = (Server::faulty(""), Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1"));
+    let shop = Server::faulty("");
+    let server = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
     server.ok("PUT /api/connectors/shop", json!({ "url": shop.url("/mcp") }));
     let listed = server.get("/api/connectors/shop/capabilities");
     assert_eq!(
@@ -154,7 +173,10 @@ fn each_kind_of_call_gives_its_answer_or_says_why_not() {
         ["greet", "policy", "order"]
     );
     let call = |body| server.send("POST /api/connectors/shop/call", body);
-    assert_says(&call(json!({ "prompt": "greet", "args": { "name": "Ada" } })).text, &["Say hello to Ada"]);
+    assert_says(
+        &call(json!({ "prompt": "greet", "args": { "name": "Ada" } })).text,
+        &["Say hello to Ada"],
+    );
     assert_says(&call(json!({ "resource": "shop://policy" })).text, &["refund"]);
     let thrown = call(json!({ "tool": "throw" })).json();
     assert_eq!(
@@ -166,11 +188,17 @@ fn each_kind_of_call_gives_its_answer_or_says_why_not() {
 
     let script = json!({ "test": "test('greets', () => expect(res.getText()).to.contain('Ada'))", "connector": "shop", "kind": "prompt", "name": "greet" });
     assert_eq!(server.ok("POST /api/tests/run", script.clone())["passed"], true);
-    server.as_role("editor").send("POST /api/tests/run", script).is_refused(404, "no recent result");
+    server
+        .as_role("editor")
+        .send("POST /api/tests/run", script)
+        .is_refused(404, "no recent result");
 
     drop(shop);
     let unanswered = call(json!({ "tool": "echo" })).json();
-    assert_eq!(json!([unanswered["isError"], unanswered["error"]["step"]]), json!([true, "reachable"]));
+    assert_eq!(
+        json!([unanswered["isError"], unanswered["error"]["step"]]),
+        json!([true, "reachable"])
+    );
     assert_eq!(
         server.get(&format!("/api/executions/{}", text(&unanswered["executionId"])))["error"]["type"],
         "ConnectionError"
@@ -206,10 +234,16 @@ fn the_suites_connectors_follow_their_file() {
     std::fs::write(server.project.path("s.yaml"), suite.replace("publish", "pubilsh")).unwrap();
     assert_eq!(run(&server), json!(["could_not_run", 2]));
     assert_says(&call_tool(&server, "/mcp/gateway", "js", json!({})).text, &["two"]);
-    server.project.run("serve --port 0 --data other --suite s.yaml").exits(2, &["Did you mean `publish`?"]);
+    server
+        .project
+        .run("serve --port 0 --data other --suite s.yaml")
+        .exits(2, &["Did you mean `publish`?"]);
 
     server.restart("");
-    assert_eq!(rpc(&server, "/mcp/gateway", "tools/list", json!({})).json()["result"]["tools"], json!([]));
+    assert_eq!(
+        rpc(&server, "/mcp/gateway", "tools/list", json!({})).json()["result"]["tools"],
+        json!([])
+    );
 }
 
 #[test]
@@ -224,7 +258,9 @@ fn activating_an_older_draft_keeps_the_fixtures_and_monitoring_that_were_set_sin
         json!({ "calls": [{ "tool": "sum", "expect": { "equals": 1 } }] }),
     );
     assert_eq!(set["draftVersion"], server.get("/api/connectors/sum")["draftVersion"]);
-    server.send("POST /api/connectors/sum/activate", json!({})).is_refused(409, "0 of 1 fixture held");
+    server
+        .send("POST /api/connectors/sum/activate", json!({}))
+        .is_refused(409, "0 of 1 fixture held");
     let forced = server.ok("POST /api/connectors/sum/activate", json!({ "force": true }));
     assert_eq!(forced["definition"]["monitor"]["auto_check"], true);
     assert_eq!(forced["definition"]["code"], answering(2)["code"]);

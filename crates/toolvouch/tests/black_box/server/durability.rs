@@ -18,12 +18,16 @@ fn write(writer: usize, name: &str) -> (String, Value, fn(&Value) -> String) {
             json!({ "url": "https://example.com" }),
             |reply| format!("connectors/{}", text(&reply["name"])),
         ),
-        1 => ("POST /api/execution/test".to_owned(), json!({ "code": "const execute = () => 1" }), |reply| {
-            format!("executions/{}", text(&reply["executionId"]))
-        }),
-        2 => ("POST /api/runs".to_owned(), json!({ "connectors": ["quick"], "wait": true }), |reply| {
-            format!("runs/{}/report", text(&reply["id"]))
-        }),
+        1 => (
+            "POST /api/execution/test".to_owned(),
+            json!({ "code": "const execute = () => 1" }),
+            |reply| format!("executions/{}", text(&reply["executionId"])),
+        ),
+        2 => (
+            "POST /api/runs".to_owned(),
+            json!({ "connectors": ["quick"], "wait": true }),
+            |reply| format!("runs/{}/report", text(&reply["id"])),
+        ),
         _ => ("POST /api/workspaces".to_owned(), json!({ "name": name }), |reply| {
             format!("settings?workspace={}", text(&reply["name"]))
         }),
@@ -38,18 +42,24 @@ fn kill_9_under_write_load_loses_nothing_that_was_acknowledged(database: Databas
         "PUT /api/connectors/slow",
         code("slow", "await new Promise((done) => setTimeout(done, 29000))", "a"),
     );
-    let cut_off =
-        format!("/api/runs/{}", text(&server.ok("POST /api/runs", json!({ "connectors": ["slow"] }))["id"]));
+    let cut_off = format!(
+        "/api/runs/{}",
+        text(&server.ok("POST /api/runs", json!({ "connectors": ["slow"] }))["id"])
+    );
     wait_until("the slow run has begun", || server.get(&cut_off)["status"] == "running");
     let acknowledged = Mutex::new(Vec::new());
     for round in 1..=3 {
-        let (api, acknowledged) = (&Api::clone(&server), &acknowledged);
+        let api = &Api::clone(&server);
+        let acknowledged = &acknowledged;
         std::thread::scope(|scope| {
             for writer in 0..8 {
                 scope.spawn(move || {
                     for number in 0.. {
-                        let (line, body, path_of) = write(writer, &format!("w{round}-{writer}-{number}"));
-                        let Ok(reply) = api.try_send(&line, body.to_string().as_bytes()) else { return };
+                        let (line, body, path_of) =
+                            write(writer, &format!("w{round}-{writer}-{number}"));
+                        let Ok(reply) = api.try_send(&line, body.to_string().as_bytes()) else {
+                            return;
+                        };
                         assert_eq!(reply.status, 200, "{}", reply.text);
                         acknowledged.lock().unwrap().push(path_of(&reply.json()));
                     }
@@ -71,7 +81,8 @@ fn kill_9_under_write_load_loses_nothing_that_was_acknowledged(database: Databas
     }
     wait_until("no run is left running", || {
         server.get("/api/runs?limit=1000")["data"].as_array().unwrap().iter().all(|run| {
-            run["status"] == "finished" || run["retryOf"].as_str().is_some_and(|id| cut_off.ends_with(id))
+            run["status"] == "finished"
+                || run["retryOf"].as_str().is_some_and(|id| cut_off.ends_with(id))
         })
     });
     assert_eq!(server.get(&cut_off)["verdict"], "could_not_run");

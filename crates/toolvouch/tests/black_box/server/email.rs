@@ -21,7 +21,8 @@ impl MailServer {
     }
 
     fn trusted_by_a_server(&self, flags: &str) -> Hosted {
-        let project = Project::new().env("SSL_CERT_FILE", self.folder.path("ca.pem").to_str().unwrap());
+        let project =
+            Project::new().env("SSL_CERT_FILE", self.folder.path("ca.pem").to_str().unwrap());
         Hosted::of(project, Database::Sqlite, &format!("--allow-net 127.0.0.1 {flags}"))
     }
 
@@ -53,12 +54,17 @@ fn mail_goes_over_tls_with_a_sign_in_and_a_real_host_name() {
         let mail = MailServer::start(security);
         let server = mail.trusted_by_a_server(flags);
         let mut channel = mail.channel(&["ops@example.com"]);
-        assert_eq!(send_a_test(&server, channel.clone()), json!({ "delivered": true, "error": null }));
+        assert_eq!(
+            send_a_test(&server, channel.clone()),
+            json!({ "delivered": true, "error": null })
+        );
         channel["smtp"]["password"] = "another-password".into();
         assert_says(&text(&send_a_test(&server, channel)["error"]), &["535"]);
         assert_eq!(
             mail.received(),
-            [json!({ "to": ["ops@example.com"], "greeting": greeting, "signedIn": true, "encrypted": true })]
+            [
+                json!({ "to": ["ops@example.com"], "greeting": greeting, "signedIn": true, "encrypted": true })
+            ]
         );
     }
 }
@@ -94,7 +100,8 @@ fn a_refused_recipient_keeps_an_alert_from_nobody_else() {
     server.ok("POST /api/connectors/js/call", json!({ "tool": "js" }));
     wait_until("the alert is done", || server.all("alerts")[0]["status"] != "pending");
 
-    let recipients: Vec<_> = mail.received().into_iter().map(|mut message| message["to"].take()).collect();
+    let recipients: Vec<_> =
+        mail.received().into_iter().map(|mut message| message["to"].take()).collect();
     assert_eq!(recipients, [json!(["ops@example.com"]), json!(["full@example.com"])]);
     let alert = server.all("alerts").remove(0);
     assert_eq!(alert["status"], "partly_delivered");

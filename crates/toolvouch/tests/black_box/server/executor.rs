@@ -9,8 +9,12 @@ use crate::packages::{registry, using};
 fn the_executor_protocol_is_spoken_in_both_versions() {
     let registry = registry();
     let old = Hosted::of(using(&registry, Project::new()), Database::Sqlite, "");
-    let (new, nobody) = (old.with("x-tpmjs-protocol-version", "1.1"), Api::new(&old.base));
-    assert_eq!([&nobody, &new].map(|api| api.get("/health")["protocolVersion"].clone()), ["1.0", "1.1"]);
+    let nobody = Api::new(&old.base);
+    let new = old.with("x-tpmjs-protocol-version", "1.1");
+    assert_eq!(
+        [&nobody, &new].map(|api| api.get("/health")["protocolVersion"].clone()),
+        ["1.0", "1.1"]
+    );
     assert!(nobody.get("/info")["capabilities"]["maxExecutionTimeMs"].as_u64() >= Some(60_000));
 
     let ran = old.ok("POST /execute-tool", json!({ "packageName": "notes", "name": "addNote", "version": "1.0.0", "params": { "text": "hello" } }));
@@ -58,7 +62,8 @@ fn the_executor_protocol_is_spoken_in_both_versions() {
     }
     assert_eq!(column(&old.get("/api/tools?broken=true")["data"], "name"), ["crash"]);
 
-    let described = new.ok("POST /load-and-describe", json!({ "packageName": "notes", "name": "addNote" }));
+    let described =
+        new.ok("POST /load-and-describe", json!({ "packageName": "notes", "name": "addNote" }));
     assert_eq!(
         json!([described["tool"]["description"], described["tool"]["inputSchema"]["required"]]),
         json!(["Adds a note", ["text"]])
@@ -69,12 +74,15 @@ fn the_executor_protocol_is_spoken_in_both_versions() {
         json!([["crash"], [{ "name": "crash", "isValidTool": true, "description": "Has a bug" }]])
     );
 
-    let (unsigned, folder) = (
-        nobody.send("POST /execute-tool", json!({})),
-        new.send("POST /execute-tool", json!({ "packageName": "./data", "name": "a" })),
-    );
+    let unsigned = nobody.send("POST /execute-tool", json!({}));
+    let folder = new.send("POST /execute-tool", json!({ "packageName": "./data", "name": "a" }));
     assert_eq!(
-        json!([unsigned.status, unsigned.json()["error"]["code"], folder.status, folder.json()["errorCode"]]),
+        json!([
+            unsigned.status,
+            unsigned.json()["error"]["code"],
+            folder.status,
+            folder.json()["errorCode"]
+        ]),
         json!([401, "UNAUTHORIZED", 400, "INVALID_REQUEST"])
     );
     old.send("PUT /api/connectors/a", json!({ "npm": "./data" })).is_refused(422, "suite file");

@@ -12,11 +12,12 @@ fn offer(server: &Hosted, description: &str, required: &[&str]) {
 }
 
 fn drift_gives_an_alert_and_ends_when_it_is_accepted(database: Database) {
-    let (server, receiver) =
-        (Hosted::new(database, "--allow-commands --allow-net 127.0.0.1"), Receiver::start());
+    let server = Hosted::new(database, "--allow-commands --allow-net 127.0.0.1");
+    let receiver = Receiver::start();
     receiver.add_channel(&server, "hook");
     offer(&server, "Finds orders", &[]);
-    let connector = json!({ "command": "faulty-mcp --tools tools.json", "monitor": { "auto_check": false } });
+    let connector =
+        json!({ "command": "faulty-mcp --tools tools.json", "monitor": { "auto_check": false } });
     server.ok("PUT /api/connectors/shop", connector.clone());
     let drift = || server.ok("GET /api/connectors/shop/drift", Value::Null);
     let run = || server.ok("POST /api/runs?wait=true", json!({}));
@@ -43,14 +44,23 @@ fn drift_gives_an_alert_and_ends_when_it_is_accepted(database: Database) {
     );
 
     // Neither a new fixture nor an accept of what has since changed lets it through.
-    server.ok("PUT /api/connectors/shop/fixtures", json!({ "calls": [{ "resource": "shop://policy" }] }));
+    server.ok(
+        "PUT /api/connectors/shop/fixtures",
+        json!({ "calls": [{ "resource": "shop://policy" }] }),
+    );
     let accept = |read: &Value| {
-        server.send("POST /api/connectors/shop/drift/accept", json!({ "fingerprint": read["fingerprint"] }))
+        server.send(
+            "POST /api/connectors/shop/drift/accept",
+            json!({ "fingerprint": read["fingerprint"] }),
+        )
     };
     assert_eq!(accept(&notable).status, 409);
     assert_eq!(accept(&drift()).status, 200);
     run();
-    assert_eq!((drift()["level"].clone(), server.all("incidents?open=true").len()), (Value::Null, 0));
+    assert_eq!(
+        (drift()["level"].clone(), server.all("incidents?open=true").len()),
+        (Value::Null, 0)
+    );
     assert_eq!(server.all("alerts").len(), 2);
 
     server.ok("DELETE /api/connectors/shop", Value::Null);
@@ -69,16 +79,21 @@ fn the_api_and_the_mcp_tools_explore_as_the_command_line_does() {
         let out = if command == "init" { "--out more.yaml" } else { "" };
         let local = server.project.report(command, out).report;
         let by_api = server.ok(&format!("POST /api/connectors/shop/{command}"), json!({}));
-        let by_mcp = server.with_sdk(ERAS[1], "/mcp", ADMIN, Some((tool, json!({ "name": "shop" }))));
+        let by_mcp =
+            server.with_sdk(ERAS[1], "/mcp", ADMIN, Some((tool, json!({ "name": "shop" }))));
         for report in [&by_api, &by_mcp["result"]["structuredContent"]] {
             for key in ["verdict", "findings", "fixtures", "leftOut"] {
-                assert_eq!(report["connectors"][0][key], local["connectors"][0][key], "{command} {key}");
+                assert_eq!(
+                    report["connectors"][0][key], local["connectors"][0][key],
+                    "{command} {key}"
+                );
             }
         }
     }
     let logs = json!(server.all("executions"));
     assert!(
-        column(&logs, "tool").contains(&"list_orders") && !column(&logs, "tool").contains(&"delete_orders")
+        column(&logs, "tool").contains(&"list_orders")
+            && !column(&logs, "tool").contains(&"delete_orders")
     );
     assert!(server.all("tools").iter().all(|tool| text(&tool["executionHealth"]) != "BROKEN"));
 

@@ -21,7 +21,9 @@ impl SmallDisk {
         const SCRIPT: &str =
             "mkdir disk && mount -t tmpfs -o size=12m tmpfs disk && echo mounted && exec cat";
         let mut unshare = program("unshare");
-        unshare.args(["--map-root-user", "--mount", "sh", "-c", SCRIPT]).current_dir(project.path(""));
+        unshare
+            .args(["--map-root-user", "--mount", "sh", "-c", SCRIPT])
+            .current_dir(project.path(""));
         let mut holder = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(holder.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -32,7 +34,10 @@ impl SmallDisk {
     fn command(&self, project: &Project, line: &str) -> Command {
         let mut nsenter = program("nsenter");
         nsenter.args(["--user", "--mount", "--preserve-credentials", "--wd", "--target"]);
-        nsenter.arg(self.holder.id().to_string()).arg(env!("CARGO_BIN_EXE_toolvouch")).args(line.split(' '));
+        nsenter
+            .arg(self.holder.id().to_string())
+            .arg(env!("CARGO_BIN_EXE_toolvouch"))
+            .args(line.split(' '));
         nsenter.env("HOME", project.path(""));
         nsenter
     }
@@ -78,17 +83,26 @@ fn health_fails_and_a_call_that_ran_gives_its_result() {
     disk.fill_but_for(0);
     server.send("GET /health", Value::Null).is_refused(500, "disk is full");
     let call = || server.ok("POST /api/connectors/js/call", json!({ "tool": "js" }));
-    wait_until("the room inside the database's own files is used up", || call()["executionId"].is_null());
+    wait_until("the room inside the database's own files is used up", || {
+        call()["executionId"].is_null()
+    });
     let called = call();
-    assert_eq!(json!([called["isError"], called["result"]["content"][0]["text"]]), json!([false, "it ran"]));
+    assert_eq!(
+        json!([called["isError"], called["result"]["content"][0]["text"]]),
+        json!([false, "it ran"])
+    );
     let tested = server.ok("POST /api/execution/test", json!({ "code": tool("return 'it ran'") }));
     assert_eq!(json!([tested["result"], tested["executionId"]]), json!(["it ran", null]));
     let passed_on = call_tool(&server, "/mcp/gateway", "js", json!({})).json()["result"].take();
     assert_eq!(passed_on["content"][0]["text"], "it ran");
-    for warning in [&called["warning"], &tested["warning"], &passed_on["_meta"]["toolvouch/warning"]] {
+    for warning in
+        [&called["warning"], &tested["warning"], &passed_on["_meta"]["toolvouch/warning"]]
+    {
         assert_says(&text(warning), &["was not logged", "disk is full"]);
     }
-    server.send("PUT /api/connectors/other", code("other", "return 1", "1")).is_refused(500, "disk is full");
+    server
+        .send("PUT /api/connectors/other", code("other", "return 1", "1"))
+        .is_refused(500, "disk is full");
 
     fs::remove_file(disk.path.join("filler")).unwrap();
     assert_eq!(server.get("/health")["status"], "ok");
@@ -100,7 +114,10 @@ fn health_fails_and_a_call_that_ran_gives_its_result() {
 fn a_backup_or_a_restore_onto_a_full_disk_names_it_and_leaves_nothing() {
     let server = Hosted::new(Database::Sqlite, "");
     for _ in 0..4 {
-        server.ok("POST /api/execution/test", json!({ "code": tool("return 'word '.repeat(40000)") }));
+        server.ok(
+            "POST /api/execution/test",
+            json!({ "code": tool("return 'word '.repeat(40000)") }),
+        );
     }
     server.project.run("backup whole.db --data data").exits(0, &[]);
     let size = fs::metadata(server.project.path("whole.db")).unwrap().len();

@@ -13,7 +13,8 @@ fn verify(server: &Hosted, definition: Value) -> Value {
 
 #[test]
 fn a_widget_passes_the_guard_and_its_screenshot_is_served_but_not_to_assistants() {
-    let (open, closed) = (Site::showing(FORM), Site::showing(FORM));
+    let open = Site::showing(FORM);
+    let closed = Site::showing(FORM);
     let server = Hosted::new(Database::Sqlite, &format!("--allow-net 127.0.0.1:{}", open.port));
     let widget = |site: &Site| json!({ "fixtures": { "widgets": { "sign_in_form": { "url": site.url("/"), "within": PATIENT } } } });
 
@@ -27,7 +28,8 @@ fn a_widget_passes_the_guard_and_its_screenshot_is_served_but_not_to_assistants(
     let passed = verify(&server, widget(&open));
     assert_eq!(passed["verdict"], "passed", "{passed}");
     let id = text(&passed["runId"]);
-    let screenshot = text(&server.get(&format!("/api/runs/{id}"))["connectors"][0]["steps"][6]["screenshot"]);
+    let screenshot =
+        text(&server.get(&format!("/api/runs/{id}"))["connectors"][0]["steps"][6]["screenshot"]);
     let report = server.send(&format!("GET /api/runs/{id}/report"), Value::Null);
     assert_says(&report.text, &[&screenshot]);
     assert_says(report.header("content-security-policy"), &["img-src data:"]);
@@ -44,7 +46,8 @@ fn a_chats_credential_is_kept_as_a_secret_and_goes_only_where_it_may() {
             ..Response::html(request.authorization.replace("Bearer", "Unknown"))
         })
     };
-    let (open, closed) = (blabbing(), blabbing());
+    let open = blabbing();
+    let closed = blabbing();
     let server = Hosted::new(Database::Sqlite, &format!("--allow-net 127.0.0.1:{}", open.port));
     let connector = |site: &Site, token: &str| {
         let channel = json!({ "chat_id": "!sandbox:chat.test", "echo": "pong", "within": BRIEF });
@@ -53,15 +56,24 @@ fn a_chats_credential_is_kept_as_a_secret_and_goes_only_where_it_may() {
 
     let saved = server.ok("PUT /api/connectors/shop", connector(&open, "${LIMITED}"));
     assert_eq!(saved["missingSecrets"], json!(["LIMITED"]));
-    server.ok("PUT /api/secrets/LIMITED", json!({ "value": "for-another-host", "hosts": ["chat.test"] }));
+    server.ok(
+        "PUT /api/secrets/LIMITED",
+        json!({ "value": "for-another-host", "hosts": ["chat.test"] }),
+    );
     assert_says(
         &verify(&server, connector(&open, "${LIMITED}")).to_string(),
         &["could_not_run", "limited to hosts"],
     );
-    assert_says(&verify(&server, connector(&closed, PLANTED)).to_string(), &["could_not_run", "--allow-net"]);
+    assert_says(
+        &verify(&server, connector(&closed, PLANTED)).to_string(),
+        &["could_not_run", "--allow-net"],
+    );
     assert!(open.requests().is_empty() && closed.requests().is_empty());
 
-    assert_says(&verify(&server, connector(&open, PLANTED)).to_string(), &["HTTP 401", "Unknown [redacted]"]);
+    assert_says(
+        &verify(&server, connector(&open, PLANTED)).to_string(),
+        &["HTTP 401", "Unknown [redacted]"],
+    );
     assert_eq!(open.requests()[0].authorization, format!("Bearer {PLANTED}"));
     assert_eq!(server.get("/api/connectors/shop")["definition"]["chat"]["token"], "${SHOP_TOKEN}");
     assert!(!server.everything_kept().contains(PLANTED));

@@ -49,7 +49,8 @@ fn a_client_gets_only_the_kinds_of_content_that_its_revision_has() {
     assert_eq!(content(&newer), every_kind_of_content()["result"]["content"]);
     // The two oldest revisions have no version header.
     assert_eq!(column(&content(&server), "type"), ["text", "image", "audio", "resource", "text"]);
-    let initialized = rpc(&server, "/mcp/gateway", "initialize", json!({ "protocolVersion": "2024-11-05" }));
+    let initialized =
+        rpc(&server, "/mcp/gateway", "initialize", json!({ "protocolVersion": "2024-11-05" }));
     let oldest = server.with("mcp-session-id", initialized.header("mcp-session-id"));
     let blocks = content(&oldest);
     assert_eq!(column(&blocks, "type"), ["text", "image", "resource", "resource", "text"]);

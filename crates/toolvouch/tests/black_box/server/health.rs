@@ -14,7 +14,10 @@ on_both_databases!(
 );
 
 fn register(api: &Api, name: &str) -> String {
-    text(&api.ok("POST /api/tools", json!({ "packageName": "@scope/kit", "exportName": name }))["data"]["id"])
+    text(
+        &api.ok("POST /api/tools", json!({ "packageName": "@scope/kit", "exportName": name }))["data"]
+            ["id"],
+    )
 }
 
 /// An empty error is a success.
@@ -64,8 +67,9 @@ fn each_row_of_the_health_table_holds_for_reports(database: Database) {
     server.set_clock("2037-01-01T12:06:00Z");
     assert_eq!(report(&reporter, "transient", "429 Too Many Requests"), "BROKEN");
 
-    let names =
-        |query: &str| column(&server.get(&format!("/api/tools?{query}"))["data"], "exportName").join(" ");
+    let names = |query: &str| {
+        column(&server.get(&format!("/api/tools?{query}"))["data"], "exportName").join(" ")
+    };
     assert_eq!(names("broken=true"), "broken success transient unforgiven");
     assert_eq!(
         (names("importHealth=BROKEN"), names("q=FORGIVEN&executionHealth=HEALTHY")),
@@ -87,7 +91,9 @@ fn each_row_of_the_health_table_holds_for_reports(database: Database) {
     ] {
         let reply = reporter.send("POST /api/tools/report-health", body);
         assert!(
-            reply.status == status && reply.json()["success"] == false && reply.json()["error"].is_string(),
+            reply.status == status
+                && reply.json()["success"] == false
+                && reply.json()["error"].is_string(),
             "{}",
             reply.text
         );
@@ -96,7 +102,8 @@ fn each_row_of_the_health_table_holds_for_reports(database: Database) {
 
 fn reports_at_once_on_two_nodes_lose_no_observation(database: Database) {
     let server = Hosted::new(database, "");
-    let (other, id) = (server.another_node(""), register(&server, "busy"));
+    let other = server.another_node("");
+    let id = register(&server, "busy");
     std::thread::scope(|scope| {
         for node in [&server.node, &other].into_iter().cycle().take(10) {
             scope.spawn(move || (0..10).for_each(|_| drop(report(node, "busy", ""))));
@@ -133,9 +140,10 @@ fn a_rule_is_previewed_and_then_moves_stored_errors(database: Database) {
     );
     assert_eq!(server.ok("PUT /api/rules/flurb", rule), preview);
     assert_eq!((health(), server.all("incidents?open=true").len()), ("HEALTHY".to_owned(), 0));
-    server.ok("PUT /api/connectors/js", code("js", "throw new Error('Flurb 3 went sideways')", "a"));
-    let check =
-        &server.ok("POST /api/runs", json!({ "wait": true }))["connectors"][0]["steps"][5]["checks"][0];
+    server
+        .ok("PUT /api/connectors/js", code("js", "throw new Error('Flurb 3 went sideways')", "a"));
+    let check = &server.ok("POST /api/runs", json!({ "wait": true }))["connectors"][0]["steps"][5]
+        ["checks"][0];
     assert_eq!(json!([check["category"], check["rule"]]), json!(["input", "flurb"]));
     assert_eq!(server.ok("DELETE /api/rules/flurb", Value::Null)["errorsMoved"], 3);
     assert_eq!(health(), "BROKEN");
@@ -167,7 +175,9 @@ fn every_source_feeds_health_but_mocks_drafts_and_expected_refusals_do_not() {
         json!(["HEALTHY", "UNKNOWN", 4])
     );
     assert_says(
-        &text(&server.ok(&format!("POST /api/tools/{}/recheck", text(&tool["id"])), json!({}))["notCalled"]),
+        &text(
+            &server.ok(&format!("POST /api/tools/{}/recheck", text(&tool["id"])), json!({}))["notCalled"],
+        ),
         &["give it a fixture"],
     );
 
@@ -189,8 +199,8 @@ fn every_source_feeds_health_but_mocks_drafts_and_expected_refusals_do_not() {
         json!([["api", true], ["gateway", false], ["report", true], ["recheck", true]])
     );
     assert_eq!(
-        call_tool(&server, "/mcp", "list_tool_health", json!({})).json()["result"]["structuredContent"]["data"]
-            [0]["status"],
+        call_tool(&server, "/mcp", "list_tool_health", json!({})).json()["result"]["structuredContent"]
+            ["data"][0]["status"],
         "healthy"
     );
     server.ok("DELETE /api/connectors/js", Value::Null);
@@ -199,8 +209,10 @@ fn every_source_feeds_health_but_mocks_drafts_and_expected_refusals_do_not() {
 
 #[test]
 fn a_fault_in_our_executor_leaves_health_untouched() {
-    let (registry, shop) = (registry(), Server::faulty(""));
-    let mut server = Hosted::of(using(&registry, Project::new()), Database::Sqlite, "--allow-net 127.0.0.1");
+    let registry = registry();
+    let shop = Server::faulty("");
+    let mut server =
+        Hosted::of(using(&registry, Project::new()), Database::Sqlite, "--allow-net 127.0.0.1");
     server.ok("PUT /api/connectors/notes", json!({ "npm": "notes@1.0.0", "publish": true }));
     server.ok("PUT /api/connectors/shop", json!({ "url": shop.url("/mcp") }));
     toolvouch_testkit::wait_until("the package is listed", || server.all("tools").len() == 2);
@@ -209,7 +221,10 @@ fn a_fault_in_our_executor_leaves_health_untouched() {
         &["n1"],
     );
     server.ok("POST /api/connectors/notes/recheck", json!({}));
-    assert_eq!(server.all("executions?tool=deleteNote")[0]["params"], json!({ "force": true, "id": "n1" }));
+    assert_eq!(
+        server.all("executions?tool=deleteNote")[0]["params"],
+        json!({ "force": true, "id": "n1" })
+    );
     server.ok("POST /api/connectors/shop/recheck", json!({}));
     let before = server.all("tools");
 
@@ -219,7 +234,9 @@ fn a_fault_in_our_executor_leaves_health_untouched() {
         server
             .send(&format!("POST /api/connectors/{connector}/call"), json!({ "tool": tool }))
             .is_refused(409, "");
-        server.send(&format!("POST /api/connectors/{connector}/recheck"), json!({})).is_refused(409, "");
+        server
+            .send(&format!("POST /api/connectors/{connector}/recheck"), json!({}))
+            .is_refused(409, "");
         assert_eq!(server.all("executions").pop().unwrap()["error"]["category"], "checker");
     }
     assert_eq!(server.ok("POST /api/runs", json!({ "wait": true }))["verdict"], "could_not_run");
@@ -229,7 +246,8 @@ fn a_fault_in_our_executor_leaves_health_untouched() {
 #[test]
 fn a_workspace_can_open_its_tools_and_their_badges_and_nothing_else() {
     let server = Hosted::new(Database::Sqlite, "");
-    let (nobody, id) = (Api::new(&server.base), register(&server, "open"));
+    let nobody = Api::new(&server.base);
+    let id = register(&server, "open");
     report(&server, "open", CRASH);
     let statuses = || {
         [

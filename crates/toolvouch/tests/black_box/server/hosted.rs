@@ -65,13 +65,18 @@ impl Node {
     }
 
     pub fn spawn(project: &Project, mut command: Command) -> Self {
-        let log = File::options().create(true).append(true).open(project.path("server.log")).unwrap();
-        let mut process =
-            command.env("TOOLVOUCH_ADMIN_TOKEN", ADMIN).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let log =
+            File::options().create(true).append(true).open(project.path("server.log")).unwrap();
+        let mut process = command
+            .env("TOOLVOUCH_ADMIN_TOKEN", ADMIN)
+            .stdout(Stdio::piped())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines().take(2);
-        let last_words: Vec<_> =
+        let final_stderr: Vec<_> =
             lines.map(|line| line.unwrap().rsplit(' ').next().unwrap().to_owned()).collect();
-        let [base, link] = last_words
+        let [base, link] = final_stderr
             .try_into()
             .unwrap_or_else(|_| panic!("it did not start: {}", project.read("server.log")));
         Self { process, link, api: Api::new(&base).bearing(ADMIN) }
@@ -86,7 +91,11 @@ impl Hosted {
     pub fn of(project: Project, database: Database, flags: &str) -> Self {
         let clock = project.path("clock");
         let project = project.env("TOOLVOUCH_TEST_CLOCK", clock.to_str().unwrap());
-        Self { node: Node::start(&project, &format!("{} {flags}", database.flags())), project, database }
+        Self {
+            node: Node::start(&project, &format!("{} {flags}", database.flags())),
+            project,
+            database,
+        }
     }
 
     pub fn kill(&mut self) {
@@ -131,8 +140,7 @@ impl Hosted {
 
     /// Changes the stored data behind the server's back.
     pub fn execute(&self, sql: &str) {
-        const SCRIPT: &str =
-            "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=30).executescript(sys.argv[2])";
+        const SCRIPT: &str = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=30).executescript(sys.argv[2])";
         match &self.database {
             Database::Postgres(postgres) => postgres.execute(sql),
             Database::Sqlite => assert!(
@@ -149,7 +157,9 @@ impl Hosted {
 
     /// Every byte that the server has stored or logged.
     pub fn everything_kept(&self) -> String {
-        let files = std::fs::read_dir(self.project.path("data")).unwrap().map(|entry| entry.unwrap().path());
+        let files = std::fs::read_dir(self.project.path("data"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let mut kept: Vec<u8> = files
             .chain([self.project.path("server.log")])
             .flat_map(|file| std::fs::read(file).unwrap())
@@ -161,12 +171,24 @@ impl Hosted {
     }
 
     /// `{version, tools, result, progress}`, as the official SDK's client sees them.
-    pub fn with_sdk(&self, era: &str, path: &str, token: &str, call: Option<(&str, Value)>) -> Value {
+    pub fn with_sdk(
+        &self,
+        era: &str,
+        path: &str,
+        token: &str,
+        call: Option<(&str, Value)>,
+    ) -> Value {
         sdk(&self.project, era, &format!("{}{path}", self.base), token, call)
     }
 }
 
-pub fn sdk(project: &Project, era: &str, target: &str, token: &str, call: Option<(&str, Value)>) -> Value {
+pub fn sdk(
+    project: &Project,
+    era: &str,
+    target: &str,
+    token: &str,
+    call: Option<(&str, Value)>,
+) -> Value {
     let mut node = program("node");
     node.arg(root().join("crates/toolvouch/tests/clients/sdk.mjs"))
         .arg(root().join(".tools/node"))
@@ -184,7 +206,8 @@ pub fn sdk(project: &Project, era: &str, target: &str, token: &str, call: Option
 }
 
 pub fn all(api: &Api, path: &str) -> Vec<Value> {
-    let page = api.get(&format!("/api/{path}{}limit=1000", if path.contains('?') { "&" } else { "?" }));
+    let page =
+        api.get(&format!("/api/{path}{}limit=1000", if path.contains('?') { "&" } else { "?" }));
     assert!(page["nextCursor"].is_null());
     page["data"].as_array().unwrap().iter().rev().cloned().collect()
 }

@@ -14,8 +14,12 @@ const BEHIND_A_PROXY: &str = "--public-url https://tools.example.com";
 fn remove_from_the_kernel(calls: &[i64]) {
     let rules = calls.iter().map(|call| (*call, Vec::new())).collect();
     let missing = SeccompAction::Errno(libc::ENOSYS.cast_unsigned());
-    let filter =
-        SeccompFilter::new(rules, SeccompAction::Allow, missing, std::env::consts::ARCH.try_into().unwrap());
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        missing,
+        std::env::consts::ARCH.try_into().unwrap(),
+    );
     seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
 }
 
@@ -40,7 +44,10 @@ fn a_server_that_others_reach_runs_no_javascript_without_seccomp() {
         for (line, body) in requests.clone() {
             server.send(line, body).is_refused(409, "--allow-weak-isolation");
         }
-        assert_eq!(server.ok("POST /api/runs", json!({ "wait": true }))["verdict"], "could_not_run");
+        assert_eq!(
+            server.ok("POST /api/runs", json!({ "wait": true }))["verdict"],
+            "could_not_run"
+        );
         assert_ne!(server.all("tools")[0]["executionHealth"], "BROKEN");
 
         for flags in [&format!("{BEHIND_A_PROXY} --allow-weak-isolation"), ""] {
@@ -57,8 +64,10 @@ fn a_server_that_others_reach_runs_no_package_without_namespaces() {
         let registry = registry();
         // As under Docker's default profile.
         remove_from_the_kernel(&[libc::SYS_unshare]);
-        let mut server = Hosted::of(using(&registry, Project::new()), Database::Sqlite, BEHIND_A_PROXY);
-        let add_note = json!({ "packageName": "notes", "name": "addNote", "params": { "text": "a" } });
+        let mut server =
+            Hosted::of(using(&registry, Project::new()), Database::Sqlite, BEHIND_A_PROXY);
+        let add_note =
+            json!({ "packageName": "notes", "name": "addNote", "params": { "text": "a" } });
         let refused = server.ok("POST /execute-tool", add_note.clone());
         assert_says(&text(&refused["error"]["message"]), &["was not run", "`landlock`"]);
         server.ok("PUT /api/connectors/notes", json!({ "npm": "notes" }));
@@ -87,12 +96,15 @@ fn a_worker_runs_no_javascript_without_seccomp() {
         remove_from_the_kernel(&[libc::SYS_seccomp]);
         for (flag, verdict) in [("", "could_not_run"), ("--allow-weak-isolation", "passed")] {
             let log = std::fs::File::create(server.project.path("worker.log")).unwrap();
-            let mut command = server.project.command(&format!("worker --data data --log-format json {flag}"));
+            let mut command =
+                server.project.command(&format!("worker --data data --log-format json {flag}"));
             let mut worker = command.stdout(Stdio::null()).stderr(log).spawn().unwrap();
-            let has_ended =
-                || server.project.read("worker.log").contains(&format!("\"verdict\":\"{verdict}\""));
-            let waited =
-                std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| wait_until(verdict, has_ended)));
+            let has_ended = || {
+                server.project.read("worker.log").contains(&format!("\"verdict\":\"{verdict}\""))
+            };
+            let waited = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                wait_until(verdict, has_ended)
+            }));
             // A stop lets its run end, so that the next worker need not wait for a lease.
             rustix::process::kill_process(
                 rustix::process::Pid::from_child(&worker),

@@ -27,10 +27,13 @@ fn at_once(count: usize, send: impl Fn() -> Reply + Sync) -> Vec<Reply> {
 }
 
 fn peak_mib(server: &Hosted) -> usize {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.node.process.id())).unwrap();
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", server.node.process.id())).unwrap();
     status
         .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<usize>().ok())
+        .find_map(|line| {
+            line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<usize>().ok()
+        })
         .unwrap()
         / 1024
 }
@@ -39,7 +42,8 @@ fn peak_mib(server: &Hosted) -> usize {
 fn a_full_queue_gives_429_and_holds_no_other_workspace_up() {
     let server = capped("--concurrency 1 --queue 2");
     let other = server.bearing(&server.token("editor", "other"));
-    let mut slow = code("slow", "await new Promise((done) => setTimeout(done, 2000)); return 'a'", "a");
+    let mut slow =
+        code("slow", "await new Promise((done) => setTimeout(done, 2000)); return 'a'", "a");
     slow["publish"] = true.into();
     server.ok("PUT /api/connectors/slow", slow);
     let runs = at_once(10, || server.send("POST /api/runs", json!({})));
@@ -51,9 +55,8 @@ fn a_full_queue_gives_429_and_holds_no_other_workspace_up() {
     let calls = at_once(10, || call_tool(&server, "/mcp/gateway", "slow", json!({})));
     assert_eq!(calls.iter().filter(|reply| reply.status == 200).count(), 3);
     assert!(
-        calls
-            .iter()
-            .all(|reply| reply.status == 200 || (reply.status, reply.header("retry-after")) == (429, "1"))
+        calls.iter().all(|reply| reply.status == 200
+            || (reply.status, reply.header("retry-after")) == (429, "1"))
     );
 }
 
@@ -139,26 +142,33 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
     server.send("GET /api/nothing", Value::Null).is_refused(404, "no such route");
     server.send("GET /api/execution/test", Value::Null).is_refused(405, "method");
     server.send("GET /api/connectors/%ff", Value::Null).is_refused(400, "not UTF-8");
-    server.send("PUT /api/secrets/A?value=in-the-query", json!({})).is_refused(400, "no query parameter");
+    server
+        .send("PUT /api/secrets/A?value=in-the-query", json!({}))
+        .is_refused(400, "no query parameter");
     assert_eq!(server.try_send("POST /mcp", b"{").unwrap().json()["error"]["code"], -32700);
 
     let mut stream = TcpStream::connect(server.base.trim_start_matches("http://")).unwrap();
     write!(stream, "POST /api/runs HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {ADMIN}\r\ncontent-length: 99999999999\r\n\r\n").unwrap();
-    assert_eq!(BufReader::new(stream).lines().next().unwrap().unwrap(), "HTTP/1.1 413 Payload Too Large");
+    assert_eq!(
+        BufReader::new(stream).lines().next().unwrap().unwrap(),
+        "HTTP/1.1 413 Payload Too Large"
+    );
 }
 
 #[test]
 fn what_is_saved_or_listed_is_refused_past_its_limit() {
     let server = capped("--rate-limit 100000");
-    let (rule, channel) = (
-        json!({ "pattern": "x", "category": "config" }),
-        json!({ "type": "slack", "url": "https://chat.example" }),
-    );
+    let rule = json!({ "pattern": "x", "category": "config" });
+    let channel = json!({ "type": "slack", "url": "https://chat.example" });
     for (list, limit, body) in [("rules", 200, &rule), ("alert-channels", 100, &channel)] {
-        (0..limit).for_each(|number| drop(server.ok(&format!("PUT /api/{list}/n{number}"), body.clone())));
+        (0..limit).for_each(|number| {
+            drop(server.ok(&format!("PUT /api/{list}/n{number}"), body.clone()))
+        });
     }
-    let (long_name, url) = ("n".repeat(129), json!({ "url": "https://shop.example" }));
-    let headers: Value = (0..100).map(|number| (format!("X-{number}-Token"), "a-literal")).collect();
+    let long_name = "n".repeat(129);
+    let url = json!({ "url": "https://shop.example" });
+    let headers: Value =
+        (0..100).map(|number| (format!("X-{number}-Token"), "a-literal")).collect();
     let with_101_credentials = json!({ "url": "https://shop.example", "headers": headers, "auth": { "type": "bearer", "token": "one-more" } });
     let cases = [
         ("PUT /api/connectors/shop", with_101_credentials, 422, "limit of 100 credentials"),
@@ -177,7 +187,10 @@ fn what_is_saved_or_listed_is_refused_past_its_limit() {
 fn a_page_of_large_logs_ends_early() {
     let server = capped("");
     for _ in 0..18 {
-        server.ok("POST /api/execution/test", json!({ "code": "const execute = () => 'a'.repeat(250000)" }));
+        server.ok(
+            "POST /api/execution/test",
+            json!({ "code": "const execute = () => 'a'.repeat(250000)" }),
+        );
     }
     let page = server.get("/api/executions?limit=1000");
     assert!(page["data"].as_array().unwrap().len() < 18 && page["nextCursor"].is_string());
@@ -227,8 +240,15 @@ fn schemathesis_finds_no_server_error(database: Database) {
         )
         .env("PYTHONDONTWRITEBYTECODE", "1");
     let output = fuzzer.current_dir(server.project.path("")).output().unwrap();
-    let printed =
-        format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let printed = format!(
+        "{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
     assert!(output.status.success() && printed.contains("passed"), "{printed}");
-    assert!(!server.project.read("server.log").contains("ERROR"), "{}", server.project.read("server.log"));
+    assert!(
+        !server.project.read("server.log").contains("ERROR"),
+        "{}",
+        server.project.read("server.log")
+    );
 }

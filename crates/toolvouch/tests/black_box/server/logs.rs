@@ -16,7 +16,12 @@ fn logs_are_filtered_paged_compared_exported_and_totalled(database: Database) {
     let server = Hosted::new(database, "");
     server.ok("PUT /api/connectors/js", json!({ "code": tool("if (params.say.startsWith('=')) throw new TypeError(params.say); return params.say") }));
     let ids = ["Ærlig 100%", "nul\u{0}_", "=cmd() is not a function", "plain"].map(|say| {
-        text(&server.ok("POST /api/connectors/js/call", json!({ "tool": "js", "args": { "say": say } }))["executionId"])
+        text(
+            &server.ok(
+                "POST /api/connectors/js/call",
+                json!({ "tool": "js", "args": { "say": say } }),
+            )["executionId"],
+        )
     });
     let found = |query: &str| {
         column(&server.get(&format!("/api/executions?{query}"))["data"], "id")
@@ -41,15 +46,26 @@ fn logs_are_filtered_paged_compared_exported_and_totalled(database: Database) {
         assert_eq!(found(query), expected, "{query}");
     }
     assert_eq!(
-        found(&format!("limit=3&cursor={}", text(&server.get("/api/executions?limit=3")["nextCursor"]))),
+        found(&format!(
+            "limit=3&cursor={}",
+            text(&server.get("/api/executions?limit=3")["nextCursor"])
+        )),
         [0]
     );
-    server.send("GET /api/executions?staus=error", Value::Null).is_refused(400, "unknown field `staus`");
-    assert_eq!(json!([failed["error"]["type"], failed["error"]["category"]]), json!(["TypeError", "broken"]));
+    server
+        .send("GET /api/executions?staus=error", Value::Null)
+        .is_refused(400, "unknown field `staus`");
+    assert_eq!(
+        json!([failed["error"]["type"], failed["error"]["category"]]),
+        json!(["TypeError", "broken"])
+    );
     assert_says(&text(&failed["error"]["stack"]), &["execute"]);
 
     let compared = server.get(&format!("/api/executions/compare?from={}&to={}", ids[3], ids[2]));
-    assert_eq!(column(&compared["changes"], "path"), ["/status", "/params/say", "/result", "/error"]);
+    assert_eq!(
+        column(&compared["changes"], "path"),
+        ["/status", "/params/say", "/result", "/error"]
+    );
     assert_eq!(
         server.send("GET /api/executions/export?status=error", Value::Null).text,
         format!("{failed}\n")
@@ -63,7 +79,12 @@ fn logs_are_filtered_paged_compared_exported_and_totalled(database: Database) {
     );
     let totals = server.get("/api/executions/totals?tool=js");
     let sum = |key: &str| {
-        totals["data"].as_array().unwrap().iter().map(|hour| hour[key].as_u64().unwrap()).sum::<u64>()
+        totals["data"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|hour| hour[key].as_u64().unwrap())
+            .sum::<u64>()
     };
     assert_eq!((sum("count"), sum("errors")), (4, 1));
 }
@@ -105,8 +126,8 @@ fn retention_deletes_logs_and_runs_but_keeps_totals(database: Database) {
 #[test]
 fn a_large_or_deep_result_is_answered_whole_and_its_log_can_be_read() {
     let server = Hosted::new(Database::Sqlite, "");
-    let large =
-        server.ok("POST /api/execution/test", json!({ "code": tool("return 'word '.repeat(200000)") }));
+    let large = server
+        .ok("POST /api/execution/test", json!({ "code": tool("return 'word '.repeat(200000)") }));
     assert_eq!(text(&large["result"]).len(), 1_000_000);
     let log = server.get(&format!("/api/executions/{}", text(&large["executionId"])));
     assert!(log["truncated"] == true && text(&log["result"]).len() < 200_000);
@@ -136,7 +157,10 @@ fn a_call_whose_caller_leaves_is_stopped_and_logged() {
 fn a_csv_cell_that_a_spreadsheet_could_split_is_quoted() {
     let server = Hosted::new(Database::Sqlite, "");
     server.ok("POST /api/execution/test", json!({ "code": tool("return 'x;=1+1'") }));
-    assert_says(&server.send("GET /api/executions/export?format=csv", Value::Null).text, &[",\"x;=1+1\"\n"]);
+    assert_says(
+        &server.send("GET /api/executions/export?format=csv", Value::Null).text,
+        &[",\"x;=1+1\"\n"],
+    );
 }
 
 #[test]
@@ -151,13 +175,17 @@ fn a_result_that_reports_an_error_is_no_success_anywhere() {
         let source = tool(&format!("return {result}"));
         let by_api = server.ok("POST /api/execution/test", json!({ "code": source }));
         let by_mcp =
-            super::hosted::call_tool(&server, "/mcp", "test_tool_code", json!({ "code": source })).json();
+            super::hosted::call_tool(&server, "/mcp", "test_tool_code", json!({ "code": source }))
+                .json();
         let (exit_code, by_command) = crate::harness::Project::new().file("t.js", &source).exec("");
         let log = server.get(&format!("/api/executions/{}", text(&by_api["executionId"])));
         assert_eq!([log["status"] == "success", exit_code == 0], [is_success; 2], "{result}");
         for reply in [&by_api, &by_mcp["result"]["structuredContent"], &by_command] {
             assert_eq!(reply["success"], is_success, "{reply}");
-            assert_eq!((&reply["result"], &reply["error"]["type"]), (&log["result"], &log["error"]["type"]));
+            assert_eq!(
+                (&reply["result"], &reply["error"]["type"]),
+                (&log["result"], &log["error"]["type"])
+            );
         }
     }
 }

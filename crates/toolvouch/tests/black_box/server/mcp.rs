@@ -9,8 +9,11 @@ use crate::harness::{Project, SHIPPED, assert_says, column};
 
 #[test]
 fn the_sdk_the_api_and_the_command_line_get_the_same_verdict() {
-    let cases =
-        [("", "passed", 0), ("breaks-output-schema", "failed", 1), ("--token ${UNSET}", "could_not_run", 3)];
+    let cases = [
+        ("", "passed", 0),
+        ("breaks-output-schema", "failed", 1),
+        ("--token ${UNSET}", "could_not_run", 3),
+    ];
     for (switches, verdict, exit_code) in cases {
         let project = Project::with_shop(&format!("command: 'faulty-mcp {switches}'"), &[SHIPPED]);
         let server = Hosted::of(project, Database::Sqlite, "--suite toolvouch.yaml");
@@ -19,26 +22,41 @@ fn the_sdk_the_api_and_the_command_line_get_the_same_verdict() {
         let fix = step.as_str().map_or(Value::Null, |step| local.step(step)["fix"].clone());
         let by_api = server.ok("POST /api/runs", json!({ "wait": true }));
         assert_eq!(
-            json!([by_api["verdict"], by_api["summary"], by_api["connectors"][0]["firstFailedStep"]]),
+            json!([
+                by_api["verdict"],
+                by_api["summary"],
+                by_api["connectors"][0]["firstFailedStep"]
+            ]),
             json!([verdict, local.report["summary"], step])
         );
         for (era, target) in ERAS.into_iter().flat_map(|era| {
             [format!("{}/mcp", server.base), json!(["toolvouch", "mcp"]).to_string()]
                 .map(|target| (era, target))
         }) {
-            let seen =
-                sdk(&server.project, era, &target, ADMIN, Some(("verify_tenant_private_tools", json!({}))));
+            let seen = sdk(
+                &server.project,
+                era,
+                &target,
+                ADMIN,
+                Some(("verify_tenant_private_tools", json!({}))),
+            );
             let said = &seen["result"]["structuredContent"];
             assert_eq!(
                 json!([said["verdict"], said["firstFailedStep"], said["fix"]]),
                 json!([verdict, step, fix]),
                 "{era} {target}"
             );
-            assert_eq!(column(&seen["tools"], "name").contains(&"list_runs"), target.starts_with("http"));
+            assert_eq!(
+                column(&seen["tools"], "name").contains(&"list_runs"),
+                target.starts_with("http")
+            );
             // Over stdio the SDK drops a notification that it reads together with the response.
             assert!(
                 !target.starts_with("http")
-                    || seen["progress"].as_array().unwrap().contains(&json!(format!("shop: {verdict}"))),
+                    || seen["progress"]
+                        .as_array()
+                        .unwrap()
+                        .contains(&json!(format!("shop: {verdict}"))),
                 "{seen}"
             );
         }
@@ -102,8 +120,9 @@ fn the_gateway_serves_published_servers_in_either_era() {
                 && !names.concat().contains("private")
         );
     }
-    let call =
-        |name: &str, arguments| call_tool(&server.bearing(&token), "/mcp/gateway", name, arguments).json();
+    let call = |name: &str, arguments| {
+        call_tool(&server.bearing(&token), "/mcp/gateway", name, arguments).json()
+    };
     let unusual = json!({ "content": [{ "type": "text", "text": "ada@example.com" }], "unheardOf": 12345678901234567890123_u128 });
     assert_eq!(call("new__reply", json!({ "result": unusual }))["result"], unusual);
     assert_eq!(call("old__throw", json!({}))["result"]["isError"], true);
@@ -120,10 +139,17 @@ fn the_conformance_suites_server_scenarios_that_need_no_fixture_tools_pass() {
     let server = Hosted::new(Database::Sqlite, "");
     let port = server.base.rsplit(':').next().unwrap();
     let proxy = Server::printing_its_port(
-        program("node").arg(root().join("crates/toolvouch/tests/clients/add-token.mjs")).args([port, ADMIN]),
+        program("node")
+            .arg(root().join("crates/toolvouch/tests/clients/add-token.mjs"))
+            .args([port, ADMIN]),
     );
-    let in_both =
-        ["tools-list", "prompts-list", "resources-list", "completion-complete", "dns-rebinding-protection"];
+    let in_both = [
+        "tools-list",
+        "prompts-list",
+        "resources-list",
+        "completion-complete",
+        "dns-rebinding-protection",
+    ];
     let older = ["server-initialize", "ping", "logging-set-level"];
     let newer = [
         "server-stateless",
@@ -144,9 +170,10 @@ fn the_conformance_suites_server_scenarios_that_need_no_fixture_tools_pass() {
                 "--spec-version",
                 revision,
             ]);
-            let printed =
-                String::from_utf8(suite.current_dir(server.project.path("")).output().unwrap().stdout)
-                    .unwrap();
+            let printed = String::from_utf8(
+                suite.current_dir(server.project.path("")).output().unwrap().stdout,
+            )
+            .unwrap();
             // Four of this scenario's checks call the suite's own fixture tools.
             let untestable = if *scenario == "server-stateless" { 4 } else { 0 };
             assert_eq!(
@@ -177,8 +204,8 @@ fn bad_lines_on_stdio_are_answered_and_the_next_request_works() {
     let input = format!("{{\n[]\n\r\n{}\n{verify}\r\n", "x".repeat(9 << 20));
     process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = String::from_utf8(process.wait_with_output().unwrap().stdout).unwrap();
-    let (last, refusals) =
-        (output.lines().last().unwrap().parse::<Value>().unwrap(), output.matches("\"error\"").count());
+    let last = output.lines().last().unwrap().parse::<Value>().unwrap();
+    let refusals = output.matches("\"error\"").count();
     assert_eq!(
         (text(&last["result"]["structuredContent"]["verdict"]).as_str(), refusals),
         ("nothing_checked", 3),

@@ -23,7 +23,8 @@ fn an_npm_tool_has_one_record_whoever_runs_it(database: Database) {
             .map(|observed| text(&observed["source"]))
             .collect::<Vec<_>>()
     };
-    let execute = || server.ok("POST /execute-tool", json!({ "packageName": "crash", "name": "crash" }));
+    let execute =
+        || server.ok("POST /execute-tool", json!({ "packageName": "crash", "name": "crash" }));
     let save_connector = || {
         server.ok("PUT /api/connectors/crasher", json!({ "npm": "crash" }));
         wait_until("the connector is listed", || server.all("tools?connector=crasher").len() == 1);
@@ -35,8 +36,10 @@ fn an_npm_tool_has_one_record_whoever_runs_it(database: Database) {
     assert_eq!(only_record()["executionHealth"], "BROKEN");
     server.ok("POST /api/connectors/crasher/call", json!({ "tool": "crash" }));
     execute();
-    let registered =
-        server.ok("POST /api/tools", json!({ "packageName": "crash", "name": "crash", "official": true }));
+    let registered = server.ok(
+        "POST /api/tools",
+        json!({ "packageName": "crash", "name": "crash", "official": true }),
+    );
     assert_eq!(registered["data"]["id"], only_record()["id"]);
     assert_eq!(server.all("incidents?open=true").len(), 1);
     server.ok(

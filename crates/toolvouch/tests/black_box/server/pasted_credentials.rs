@@ -32,7 +32,10 @@ fn a_credential_is_refused_anywhere_in_a_definition() {
     let note = "/fixtures/calls/0/args/note";
     let mut replies = String::new();
     let mut refuse = |line: &str, body: Value, pointer: &str| {
-        replies += &editor.send(line, body).is_refused(422, &format!("`{pointer}` holds a credential")).text;
+        replies += &editor
+            .send(line, body)
+            .is_refused(422, &format!("`{pointer}` holds a credential"))
+            .text;
     };
     for pasted in [KEY, &password, "Bearer planted-9f3a7c"] {
         for pointer in [
@@ -42,7 +45,11 @@ fn a_credential_is_refused_anywhere_in_a_definition() {
             "/fixtures/calls/0/label",
             "/fixtures/calls/0/expect/not_contains",
         ] {
-            refuse("PUT /api/connectors/js", with(pointer, format!("see {pasted} here").into()), pointer);
+            refuse(
+                "PUT /api/connectors/js",
+                with(pointer, format!("see {pasted} here").into()),
+                pointer,
+            );
         }
         refuse(
             "PUT /api/connectors/js?draft=true",
@@ -50,10 +57,18 @@ fn a_credential_is_refused_anywhere_in_a_definition() {
             "/code",
         );
         refuse("PUT /api/connectors/js", with(note, json!({ pasted: 1 })), note);
-        refuse("PUT /api/connectors/js/fixtures", with(note, pasted.into())["fixtures"].take(), note);
+        refuse(
+            "PUT /api/connectors/js/fixtures",
+            with(note, pasted.into())["fixtures"].take(),
+            note,
+        );
     }
     refuse("PUT /api/connectors/js", with(note, "sunshine".into()), note);
-    refuse("PUT /api/connectors/js", json!({ "url": format!("https://shop.example.com/{KEY}/mcp") }), "/url");
+    refuse(
+        "PUT /api/connectors/js",
+        json!({ "url": format!("https://shop.example.com/{KEY}/mcp") }),
+        "/url",
+    );
     let mut own_literal = with(note, "planted-own-literal".into());
     own_literal["secrets"] = json!({ "K": "planted-own-literal" });
     refuse("PUT /api/connectors/js", own_literal, note);
@@ -61,8 +76,13 @@ fn a_credential_is_refused_anywhere_in_a_definition() {
         .send("PUT /api/test-accounts/robot", json!({ "type": "oauth", "client_id": KEY }))
         .is_refused(422, "client_id");
     let fixtures = with(note, KEY.into())["fixtures"].take();
-    replies +=
-        &call_tool(&editor, "/mcp", "set_fixtures", json!({ "connector": "js", "fixtures": fixtures })).text;
+    replies += &call_tool(
+        &editor,
+        "/mcp",
+        "set_fixtures",
+        json!({ "connector": "js", "fixtures": fixtures }),
+    )
+    .text;
 
     assert_eq!(server.get("/api/connectors/js")["latestVersion"], 1);
     assert_holds_none(&(replies + &server.everything_kept()), &["planted".to_owned(), password]);
@@ -89,7 +109,8 @@ fn what_is_stored_already_is_redacted_when_read_and_never_saved_back() {
     let mut connector = with(note, KEY.into());
     connector["description"] = format!("Uses {KEY}").into();
     connector["code"] =
-        tool(&format!("if (params.note.length !== {}) throw new Error('another note')", KEY.len())).into();
+        tool(&format!("if (params.note.length !== {}) throw new Error('another note')", KEY.len()))
+            .into();
     server.ok("PUT /api/connectors/js", connector);
     server.ok("PUT /api/test-accounts/robot", json!({ "type": "oauth", "client_id": KEY }));
     server.ok("PUT /api/secrets/KEY", json!({ "value": KEY }));

@@ -14,7 +14,8 @@ pub struct Receiver {
 
 impl Receiver {
     pub fn start() -> Self {
-        let (folder, mut python) = (Project::new().file("received.jsonl", ""), program("python"));
+        let folder = Project::new().file("received.jsonl", "");
+        let mut python = program("python");
         python
             .arg(root().join("crates/toolvouch/tests/clients/receiver.py"))
             .arg(SECRET)

@@ -17,8 +17,7 @@ fn five_refusals_bring_a_recheck_with_the_fixtures_arguments() {
     server.ok("PUT /api/connectors/orders", definition);
     let health = || server.get("/api/tools")["data"][0]["executionHealth"].clone();
     let refuse = || {
-        let report =
-            json!({ "packageName": "orders", "name": "orders", "success": false, "error": "Invalid params" });
+        let report = json!({ "packageName": "orders", "name": "orders", "success": false, "error": "Invalid params" });
         server.ok("POST /api/tools/report-health", report)["data"]["healthStatus"].clone()
     };
     for _ in 0..5 {
@@ -46,12 +45,16 @@ fn a_recheck_does_not_run_the_fixture_of_a_tool_that_may_write() {
 fn a_reported_schema_error_is_broken_unless_its_path_is_a_parameter() {
     let server = Hosted::new(Database::Sqlite, "");
     let schema = json!({ "type": "object", "properties": { "city": { "type": "string" } } });
-    server.ok("POST /api/tools", json!({ "packageName": "kit", "name": "weather", "inputSchema": schema }));
+    server.ok(
+        "POST /api/tools",
+        json!({ "packageName": "kit", "name": "weather", "inputSchema": schema }),
+    );
     for (path, health) in [("city", "HEALTHY"), ("temperature", "BROKEN")] {
-        let issues =
-            json!([{ "code": "invalid_type", "expected": "string", "path": [path], "message": "Required" }]);
-        let report =
-            json!({ "packageName": "kit", "name": "weather", "success": false, "error": issues.to_string() });
-        assert_eq!(server.ok("POST /api/tools/report-health", report)["data"]["healthStatus"], health);
+        let issues = json!([{ "code": "invalid_type", "expected": "string", "path": [path], "message": "Required" }]);
+        let report = json!({ "packageName": "kit", "name": "weather", "success": false, "error": issues.to_string() });
+        assert_eq!(
+            server.ok("POST /api/tools/report-health", report)["data"]["healthStatus"],
+            health
+        );
     }
 }

@@ -12,30 +12,42 @@ fn a_run_can_be_followed_resumed_and_reported_from_any_node(database: Database) 
     server.ok("PUT /api/connectors/good", code("good", "return 'fine'", "fine"));
     server.ok(
         "PUT /api/connectors/bad",
-        code("bad", "await new Promise((done) => setTimeout(done, 1500)); return '<script>'", "fine"),
+        code(
+            "bad",
+            "await new Promise((done) => setTimeout(done, 1500)); return '<script>'",
+            "fine",
+        ),
     );
-    let (first, second) = (
-        server.ok("POST /api/runs", json!({})),
-        server.ok("POST /api/runs", json!({ "connectors": ["good"] })),
+    let first = server.ok("POST /api/runs", json!({}));
+    let second = server.ok("POST /api/runs", json!({ "connectors": ["good"] }));
+    assert_eq!(
+        json!([first["verdict"], second["verdict"], second["status"]]),
+        json!([null, null, "queued"])
     );
-    assert_eq!(json!([first["verdict"], second["verdict"], second["status"]]), json!([null, null, "queued"]));
     let path = format!("/api/runs/{}", text(&first["id"]));
     server
         .send(&format!("GET /api/runs/{}/report", text(&second["id"])), Value::Null)
         .is_refused(409, "not ended");
 
     let events = other.send(&format!("GET {path}/events"), Value::Null).events();
-    let named = |name: &'static str| events.iter().filter(move |event| event.1 == name).map(|event| &event.2);
+    let named = |name: &'static str| {
+        events.iter().filter(move |event| event.1 == name).map(|event| &event.2)
+    };
     assert_eq!(
         named("connector").map(|data| text(&data["report"]["verdict"])).collect::<Vec<_>>(),
         ["passed", "failed"]
     );
     assert!(named("step").any(|data| data["connector"] == "bad" && data["step"] == "fixture_call"));
-    assert_eq!((events[0].1.as_str(), &events.last().unwrap().2["verdict"]), ("started", &json!("failed")));
-    let resumed = server.with("last-event-id", &events[2].0).send(&format!("GET {path}/events"), Value::Null);
+    assert_eq!(
+        (events[0].1.as_str(), &events.last().unwrap().2["verdict"]),
+        ("started", &json!("failed"))
+    );
+    let resumed =
+        server.with("last-event-id", &events[2].0).send(&format!("GET {path}/events"), Value::Null);
     assert_eq!(resumed.events(), events[3..]);
 
-    let report = |format: &str| other.send(&format!("GET {path}/report?format={format}"), Value::Null);
+    let report =
+        |format: &str| other.send(&format!("GET {path}/report?format={format}"), Value::Null);
     assert!(
         !report("html").text.contains("<script>")
             && report("html").header("content-security-policy").contains("default-src 'none'")
@@ -58,10 +70,15 @@ fn a_run_can_be_followed_resumed_and_reported_from_any_node(database: Database) 
         ["passed", "failed"]
     );
     assert_eq!(
-        column(&other.get(&format!("/api/executions?run={}", text(&first["id"])))["data"], "source"),
+        column(
+            &other.get(&format!("/api/executions?run={}", text(&first["id"])))["data"],
+            "source"
+        ),
         ["run", "run"]
     );
-    server.send("POST /api/runs", json!({ "connectors": ["good", "god"] })).is_refused(404, "`god`");
+    server
+        .send("POST /api/runs", json!({ "connectors": ["good", "god"] }))
+        .is_refused(404, "`god`");
 }
 
 #[test]
@@ -82,7 +99,10 @@ fn code_is_tried_streamed_validated_and_tested() {
         events.iter().map(|event| event.1.as_str()).collect::<Vec<_>>(),
         ["console", "console", "result"]
     );
-    assert_eq!((&events[0].2["message"], &events[2].2["result"]), (&json!("a 5"), &tried["result"]));
+    assert_eq!(
+        (&events[0].2["message"], &events[2].2["result"]),
+        (&json!("a 5"), &tried["result"])
+    );
     streaming
         .send("POST /api/execution/test", json!({ "code": "", "mocks": [{}] }))
         .is_refused(422, "no `url`");
@@ -95,7 +115,10 @@ fn code_is_tried_streamed_validated_and_tested() {
         json!([looped["success"], looped["error"]["type"], looped["consoleOutput"][0]["message"]]),
         json!([false, "Timeout", "before"])
     );
-    assert_eq!(server.get(&format!("/api/executions/{}", text(&looped["executionId"])))["status"], "timeout");
+    assert_eq!(
+        server.get(&format!("/api/executions/{}", text(&looped["executionId"])))["status"],
+        "timeout"
+    );
     assert_eq!(
         server.ok("POST /api/execution/validate", json!({ "code": tool("require('fs')") }))["blockedFeatures"],
         json!(["require", "fs"])

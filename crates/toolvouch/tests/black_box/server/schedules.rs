@@ -42,7 +42,9 @@ fn clock_changes_and_downtime_give_the_runs_that_a_person_expects(database: Data
         monitored(json!({ "schedule": "30 2 * * *", "timezone": "Europe/Oslo" })),
     );
     // In Oslo there is no 02:30 on 29 March, and there are two on 25 October.
-    for time in ["03-28T01:30:01", "03-29T00:45:00", "03-29T01:00:01", "03-29T01:30:01", "03-30T00:30:01"] {
+    for time in
+        ["03-28T01:30:01", "03-29T00:45:00", "03-29T01:00:01", "03-29T01:30:01", "03-30T00:30:01"]
+    {
         go_to(&server, &format!("2037-{time}Z"));
     }
     drop(other);
@@ -69,8 +71,12 @@ fn a_secret_of_a_named_account_counts_as_a_change() {
     let shop = toolvouch_testkit::Server::faulty("--token a-new-token");
     let server = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
     server.set_clock("2037-01-01T12:00:00Z");
-    server.ok("PUT /api/test-accounts/customer", json!({ "type": "bearer", "token": "${SHOP_TOKEN}" }));
-    let connector = json!({ "url": shop.url("/mcp"), "auth": "customer", "monitor": { "auto_check": true } });
+    server.ok(
+        "PUT /api/test-accounts/customer",
+        json!({ "type": "bearer", "token": "${SHOP_TOKEN}" }),
+    );
+    let connector =
+        json!({ "url": shop.url("/mcp"), "auth": "customer", "monitor": { "auto_check": true } });
     server.ok("PUT /api/connectors/shop", connector);
     let changes = || server.all("runs").iter().filter(|run| run["source"] == "change").count();
     server.set_clock("2037-01-01T12:01:00Z");
@@ -98,8 +104,8 @@ fn a_burst_of_edits_gives_one_run(database: Database) {
     // The clock is held back, so that the edits are a burst however slow this machine is.
     server.set_clock("2037-01-01T12:00:00Z");
     assert_eq!(
-        call_tool(&server, "/mcp", "set_auto_check", json!({ "connector": "js", "enabled": true })).json()["result"]
-            ["isError"],
+        call_tool(&server, "/mcp", "set_auto_check", json!({ "connector": "js", "enabled": true }))
+            .json()["result"]["isError"],
         false
     );
     connector["monitor"]["auto_check"] = true.into();
@@ -136,7 +142,9 @@ fn a_broken_tool_is_rechecked_with_its_fixture_and_never_with_a_users_call() {
     server.set_clock("2037-01-01T12:06:00Z");
     wait_until("it is rechecked", || health() == "HEALTHY");
     server.set_clock("2037-01-08T13:00:00Z");
-    wait_until("a week later it is rechecked again", || server.all("executions?source=recheck").len() == 2);
+    wait_until("a week later it is rechecked again", || {
+        server.all("executions?source=recheck").len() == 2
+    });
     assert!(server.all("executions?source=recheck").iter().all(|log| log["params"] == json!({})));
 }
 

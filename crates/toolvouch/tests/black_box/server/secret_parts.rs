@@ -16,8 +16,10 @@ fn share_links_alerts_and_logs_show_no_part_of_a_secret() {
     let server = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
     let receiver = Receiver::start();
     receiver.add_channel(&server, "hook");
-    let site =
-        Site::new(|request| Response { status: 401, ..Response::html(format!("No route {}", request.path)) });
+    let site = Site::new(|request| Response {
+        status: 401,
+        ..Response::html(format!("No route {}", request.path))
+    });
     let monitor = json!({ "schedule": "every 1s", "alerts": ["hook"] });
 
     let body = "const key = config.LOGIN.split(':')[1]; throw new TypeError(`No route ${key.slice(0, 20).toUpperCase()}`)";
@@ -29,7 +31,10 @@ fn share_links_alerts_and_logs_show_no_part_of_a_secret() {
         ("remote", remote, "MCP_URL", site.url(&format!("/s/{PATH_KEY}/mcp"))),
     ];
     for (name, mut connector, secret, value) in connectors {
-        server.ok(&format!("PUT /api/secrets/{secret}"), json!({ "value": value, "connectors": [name] }));
+        server.ok(
+            &format!("PUT /api/secrets/{secret}"),
+            json!({ "value": value, "connectors": [name] }),
+        );
         connector["monitor"] = monitor.clone();
         server.ok(&format!("PUT /api/connectors/{name}"), connector);
     }
@@ -51,8 +56,8 @@ fn config_keeps_its_types_in_the_test_api_and_in_a_saved_connector() {
     let body = "return `${typeof config.DEBUG} ${typeof config.PIN} ${typeof config.NAME}`";
     let config = json!({ "DEBUG": false, "PIN": 90817263, "NAME": "7" });
     let mut connector = code("js", body, "boolean number string");
-    let tested =
-        server.ok("POST /api/execution/test", json!({ "code": connector["code"], "config": config }));
+    let tested = server
+        .ok("POST /api/execution/test", json!({ "code": connector["code"], "config": config }));
     assert_eq!(tested["result"], "boolean number string");
 
     connector["secrets"] = config;

@@ -60,10 +60,14 @@ fn planted_secrets_are_in_no_reply_log_or_file(database: Database) {
         json!({ "url": shop.url("/mcp"), "fixtures": calls(json!([{ "tool": "echo", "args": { "api_key": planted[7] } }])) }),
     );
     assert_eq!(
-        send("POST /api/connectors/js/call", json!({ "tool": "js" }))["result"]["structuredContent"]["seen"],
+        send("POST /api/connectors/js/call", json!({ "tool": "js" }))["result"]["structuredContent"]
+            ["seen"],
         "[redacted],[redacted]"
     );
-    assert_eq!(send("POST /api/connectors/shop/call", json!({ "tool": "customer" }))["isError"], false);
+    assert_eq!(
+        send("POST /api/connectors/shop/call", json!({ "tool": "customer" }))["isError"],
+        false
+    );
     send(
         "POST /api/tests/run",
         json!({ "test": "test('a', () => expect(res.raw).to.equal(1))", "connector": "shop", "name": "customer" }),
@@ -74,8 +78,10 @@ fn planted_secrets_are_in_no_reply_log_or_file(database: Database) {
     );
     let run = text(&send("POST /api/runs", json!({ "wait": true }))["id"]);
     // The caller's own answer is whole, so only what is kept of it can be searched.
-    let echoed = server
-        .ok("POST /api/connectors/shop/call", json!({ "tool": "echo", "args": { "password": planted[4] } }));
+    let echoed = server.ok(
+        "POST /api/connectors/shop/call",
+        json!({ "tool": "echo", "args": { "password": planted[4] } }),
+    );
     assert!(echoed.to_string().contains(planted[4]));
     assert_eq!(
         server.get(&format!("/api/executions/{}", text(&echoed["executionId"])))["params"],
@@ -84,9 +90,9 @@ fn planted_secrets_are_in_no_reply_log_or_file(database: Database) {
 
     let of_run = ["", "/events", "/report", "/report?format=junit", "/report?format=markdown"]
         .map(|rest| format!("runs/{run}{rest}"));
-    let of_connectors = ["js", "shop", "program", "local"]
-        .into_iter()
-        .flat_map(|name| ["", "/versions/1", "/capabilities"].map(|rest| format!("connectors/{name}{rest}")));
+    let of_connectors = ["js", "shop", "program", "local"].into_iter().flat_map(|name| {
+        ["", "/versions/1", "/capabilities"].map(|rest| format!("connectors/{name}{rest}"))
+    });
     let lists = [
         "connectors",
         "runs",
@@ -126,7 +132,8 @@ fn the_key_can_be_rotated_and_a_wrong_one_is_refused(database: Database) {
     server.restart("--rotate-key");
     passes(&server);
     let second_key = server.project.read("data/secret.key");
-    let second_key = second_key.strip_suffix(&first_key).expect("the old key stays, below the new one");
+    let second_key =
+        second_key.strip_suffix(&first_key).expect("the old key stays, below the new one");
     assert_eq!(second_key.lines().count(), 1);
 
     server.kill();
@@ -206,7 +213,8 @@ fn a_literal_credential_never_overwrites_a_secret() {
     assert_eq!(save("the second").json()["movedSecrets"], json!(["JS_KEY_3"]));
     editor.ok("POST /api/connectors/js/versions/1/restore", json!({}));
     assert_eq!(
-        editor.ok("POST /api/connectors/js/call", json!({ "tool": "js" }))["result"]["content"][0]["text"],
+        editor.ok("POST /api/connectors/js/call", json!({ "tool": "js" }))["result"]["content"][0]
+            ["text"],
         "5"
     );
     save("${KEY:-a-fallback}").is_refused(422, "default of `KEY`");

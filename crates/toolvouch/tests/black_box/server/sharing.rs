@@ -19,15 +19,20 @@ fn open(server: &Hosted, url: &Value) -> Reply {
 
 fn a_shared_report_opens_with_no_token_until_it_is_revoked_or_expires(database: Database) {
     let server = Hosted::new(database, "");
-    let mut connector = code("js", "return `ada@example.com has ${config.KEY}, order AB-77`", "shipped");
+    let mut connector =
+        code("js", "return `ada@example.com has ${config.KEY}, order AB-77`", "shipped");
     connector["secrets"] = json!({ "KEY": "planted-in-a-share" });
     server.ok("PUT /api/connectors/js", connector);
     server.set_clock("2037-01-01T12:00:00Z");
     let run = text(&server.ok("POST /api/runs", json!({ "wait": true }))["id"]);
-    let [revoked, brief, long] = ["1h", "1h", "90d"]
-        .map(|length| server.ok(&format!("POST /api/runs/{run}/share"), json!({ "expires_in": length })));
+    let [revoked, brief, long] = ["1h", "1h", "90d"].map(|length| {
+        server.ok(&format!("POST /api/runs/{run}/share"), json!({ "expires_in": length }))
+    });
     let page = open(&server, &revoked["url"]).text;
-    assert!(page.contains("order AB-77") && !page.contains("planted-in") && !page.contains("ada@"), "{page}");
+    assert!(
+        page.contains("order AB-77") && !page.contains("planted-in") && !page.contains("ada@"),
+        "{page}"
+    );
     assert!(
         !(server.everything_kept() + &server.get("/api/shares").to_string())
             .contains(text(&long["url"]).rsplit('/').next().unwrap())
@@ -35,7 +40,8 @@ fn a_shared_report_opens_with_no_token_until_it_is_revoked_or_expires(database: 
 
     server.ok(&format!("DELETE /api/shares/{}", text(&revoked["id"])), Value::Null);
     assert_eq!([&revoked, &brief].map(|share| open(&server, &share["url"]).status), [404, 200]);
-    let in_a_browser = Api::new(&text(&revoked["url"])).with("accept", "text/html").send("GET ", Value::Null);
+    let in_a_browser =
+        Api::new(&text(&revoked["url"])).with("accept", "text/html").send("GET ", Value::Null);
     assert!(in_a_browser.status == 404 && in_a_browser.text.starts_with("This link is unknown"));
     server.set_clock("2037-03-01T12:00:00Z");
     server.ok("PUT /api/settings", json!({ "retention_days": 1 }));
@@ -73,9 +79,18 @@ fn metrics_are_read_by_prometheus_own_parser(database: Database) {
     server.ok("POST /api/runs", json!({ "wait": true }));
     let script = "import sys; from prometheus_client.parser import text_string_to_metric_families as read\n\
         for family in read(sys.stdin.read()): [print(sample.name, *sample.labels.values(), sample.value) for sample in family.samples]";
-    let mut python =
-        program("python").args(["-c", script]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    python.stdin.take().unwrap().write_all(server.send("GET /metrics", Value::Null).text.as_bytes()).unwrap();
+    let mut python = program("python")
+        .args(["-c", script])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    python
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(server.send("GET /metrics", Value::Null).text.as_bytes())
+        .unwrap();
     let samples = String::from_utf8(python.wait_with_output().unwrap().stdout).unwrap();
     assert_says(
         &samples,

@@ -7,7 +7,8 @@ on_both_databases!(a_tool_goes_from_draft_to_deployed_and_back_to_an_older_versi
 
 fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Database) {
     let server = Hosted::new(database, "");
-    let (editor, assistant) = (server.as_role("editor"), server.token("assistant", "default"));
+    let editor = server.as_role("editor");
+    let assistant = server.token("assistant", "default");
     let greeter = |greeting: &str| {
         json!({
             "code": tool(&format!("\nconsole.log('key', config.KEY);\nreturn {{ said: '{greeting} ' + params.name, keyLength: config.KEY.length }};\n")),
@@ -18,8 +19,12 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
         })
     };
     let through_gateway = |era| {
-        let seen =
-            server.with_sdk(era, "/mcp/gateway", &assistant, Some(("greeter", json!({ "name": "Grace" }))));
+        let seen = server.with_sdk(
+            era,
+            "/mcp/gateway",
+            &assistant,
+            Some(("greeter", json!({ "name": "Grace" }))),
+        );
         assert_eq!(column(&seen["tools"], "name"), ["greeter"]);
         seen["result"]["structuredContent"].clone()
     };
@@ -39,9 +44,14 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
     };
     allow_the_secret();
     let call = json!({ "tool": "greeter", "args": { "name": "Ada" } });
-    editor.send("POST /api/connectors/greeter/call", call.clone()).is_refused(409, "no active version");
+    editor
+        .send("POST /api/connectors/greeter/call", call.clone())
+        .is_refused(409, "no active version");
     let tried = editor.ok("POST /api/connectors/greeter/call?draft=true", call);
-    assert_eq!(tried["result"]["structuredContent"], json!({ "said": "Hello Ada", "keyLength": 14 }));
+    assert_eq!(
+        tried["result"]["structuredContent"],
+        json!({ "said": "Hello Ada", "keyLength": 14 })
+    );
     let activated = editor.ok("POST /api/connectors/greeter/activate", json!({}));
     assert_eq!(
         json!([activated["activeVersion"], activated["draftVersion"], activated["run"]["verdict"]]),
@@ -73,7 +83,10 @@ fn a_tool_goes_from_draft_to_deployed_and_back_to_an_older_version(database: Dat
     assert_eq!(column(&changes, "path"), ["/code"]);
     assert!(text(&changes[0]["diff"]).contains("\n+return { said: 'Goodbye "), "{changes}");
 
-    assert_eq!(editor.ok("POST /api/connectors/greeter/versions/1/restore", json!({}))["activeVersion"], 3);
+    assert_eq!(
+        editor.ok("POST /api/connectors/greeter/versions/1/restore", json!({}))["activeVersion"],
+        3
+    );
     assert_eq!(through_gateway(ERAS[0])["said"], "Hello Grace");
     assert_eq!(editor.get("/api/connectors/greeter/versions")["data"].as_array().unwrap().len(), 3);
     let audit = server.get("/api/audit?limit=7");

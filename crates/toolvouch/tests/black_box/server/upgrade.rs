@@ -56,7 +56,8 @@ fn a_database_of_0_1_0_is_upgraded_in_place(database: Database) {
 }
 
 fn a_backup_of_0_1_0_restores_whole(database: Database) {
-    let project = project_with_the_key().file("old.db", fs::read(old_file("toolvouch.db")).unwrap());
+    let project =
+        project_with_the_key().file("old.db", fs::read(old_file("toolvouch.db")).unwrap());
     project.run(&format!("restore old.db {}", database.flags())).exits(0, &[]);
     assert_is_whole(project, database);
 }
@@ -71,7 +72,8 @@ fn assert_is_whole(project: Project, database: Database) {
 
     let editor = server.as_role("editor");
     for draft in [false, true] {
-        let run = editor.ok("POST /api/runs", json!({ "connectors": ["js"], "draft": draft, "wait": true }));
+        let run = editor
+            .ok("POST /api/runs", json!({ "connectors": ["js"], "draft": draft, "wait": true }));
         assert_eq!(run["verdict"], "passed", "{run:#}");
     }
     for name in ["shop", "till"] {
@@ -82,7 +84,10 @@ fn assert_is_whole(project: Project, database: Database) {
     }
     let mut taking = code("js", "return [...config.KEY]", "a");
     taking["secrets"] = json!({ "KEY": "${KEY}" });
-    assert_eq!(column(&editor.ok("PUT /api/connectors/js", taking)["pendingUses"], "name"), ["KEY"]);
+    assert_eq!(
+        column(&editor.ok("PUT /api/connectors/js", taking)["pendingUses"], "name"),
+        ["KEY"]
+    );
 
     let first = server.get("/api/connectors/js/versions/1");
     assert_eq!(first["redacted"], json!(["/fixtures/calls/0/args/note", "/description"]));

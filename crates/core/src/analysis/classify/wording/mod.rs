@@ -17,7 +17,8 @@ pub(crate) use words::{is_variable, without_frames};
 const END_BYTES: usize = 8 * 1024;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    Table::parse(include_str!("terms.txt"), include_str!("rules.txt")).expect("the built-in rules are valid")
+    Table::parse(include_str!("terms.txt"), include_str!("rules.txt"))
+        .expect("the built-in rules are valid")
 });
 
 pub(super) fn decide(message: &str) -> Option<Classification> {
@@ -38,6 +39,10 @@ pub(super) fn ends(message: &str) -> Vec<&str> {
     if message.len() <= 2 * END_BYTES {
         return vec![message];
     }
-    let (head, tail) = (END_BYTES, message.len() - END_BYTES);
-    vec![&message[..message.floor_char_boundary(head)], &message[message.ceil_char_boundary(tail)..]]
+    let head = END_BYTES;
+    let tail = message.len() - END_BYTES;
+    vec![
+        &message[..message.floor_char_boundary(head)],
+        &message[message.ceil_char_boundary(tail)..],
+    ]
 }

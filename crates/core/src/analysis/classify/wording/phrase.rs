@@ -41,11 +41,14 @@ impl Phrase {
     }
 
     fn advance(&self, words: &[Word], from: Places) -> Places {
-        let word_at = |test: &dyn Fn(&Word) -> bool| keep(from, |at| words.get(at).is_some_and(test));
+        let word_at =
+            |test: &dyn Fn(&Word) -> bool| keep(from, |at| words.get(at).is_some_and(test));
         match self {
             _ if from == 0 => 0,
             Self::Word(NUMBER) => word_at(&|word| word.is_number) << 1,
-            Self::Word(id) => keep(from, |at| words.get(at).is_some_and(|word| word.id == *id)) << 1,
+            Self::Word(id) => {
+                keep(from, |at| words.get(at).is_some_and(|word| word.id == *id)) << 1
+            }
             Self::AnyWord => word_at(&|_| true) << 1,
             Self::Gap => (0..=GAP).fold(0, |places, skipped| places | from << skipped),
             Self::ClauseStart => word_at(&|word| word.edges.opens),
@@ -54,7 +57,9 @@ impl Phrase {
             }
             Self::NotBefore(phrase) => keep(from, |at| phrase.advance(words, 1 << at) == 0),
             Self::Sequence(parts) => {
-                let step = |places, part: &Self| Some(part.advance(words, places)).filter(|next| *next != 0);
+                let step = |places, part: &Self| {
+                    Some(part.advance(words, places)).filter(|next| *next != 0)
+                };
                 parts.iter().try_fold(from, step).unwrap_or(0)
             }
             Self::OneOf(choices) => {
@@ -72,18 +77,19 @@ impl Phrase {
             }
             Self::AnyWord | Self::Gap => Err("a phrase cannot begin with `_` or `..`".to_owned()),
             Self::ClauseStart | Self::ClauseEnd | Self::NotBefore(_) => Ok(true),
-            Self::Sequence(parts) => {
-                parts.iter().try_fold(true, |is_empty, part| Ok(is_empty && part.first_words(found)?))
-            }
-            Self::OneOf(choices) => {
-                choices.iter().try_fold(false, |is_empty, choice| Ok(choice.first_words(found)? || is_empty))
-            }
+            Self::Sequence(parts) => parts
+                .iter()
+                .try_fold(true, |is_empty, part| Ok(is_empty && part.first_words(found)?)),
+            Self::OneOf(choices) => choices
+                .iter()
+                .try_fold(false, |is_empty, choice| Ok(choice.first_words(found)? || is_empty)),
         }
     }
 }
 
 fn keep(places: Places, test: impl Fn(usize) -> bool) -> Places {
-    let (mut left, mut kept) = (places, 0);
+    let mut left = places;
+    let mut kept = 0;
     while left != 0 {
         let at = left.trailing_zeros() as usize;
         kept |= Places::from(test(at)) << at;

@@ -20,10 +20,12 @@ pub struct Table {
 impl Table {
     pub fn parse(terms: &'static str, rules: &'static str) -> Result<Self, String> {
         let mut table = Self::default();
-        let lines =
-            |text: &'static str| text.lines().filter(|line| !line.is_empty() && !line.starts_with("//"));
+        let lines = |text: &'static str| {
+            text.lines().filter(|line| !line.is_empty() && !line.starts_with("//"))
+        };
         for line in lines(terms) {
-            let (name, text) = line.split_once(" = ").ok_or_else(|| format!("no ` = ` in: {line}"))?;
+            let (name, text) =
+                line.split_once(" = ").ok_or_else(|| format!("no ` = ` in: {line}"))?;
             let term = table.whole_phrase(text)?;
             table.terms.insert(name, term);
         }
@@ -31,7 +33,11 @@ impl Table {
             match line.strip_prefix('[').and_then(|heading| heading.split_once("] ")) {
                 Some((id, kind)) => table.results.push(result(id, kind)?),
                 None => {
-                    let rule = table.results.len().checked_sub(1).ok_or("a phrase stands before any rule")?;
+                    let rule = table
+                        .results
+                        .len()
+                        .checked_sub(1)
+                        .ok_or("a phrase stands before any rule")?;
                     let phrase = table.whole_phrase(line)?;
                     table.phrases.push((phrase, rule));
                 }
@@ -63,8 +69,11 @@ impl Table {
         let mut best = self.phrases.len();
         for (at, word) in words.iter().enumerate() {
             for id in [word.id, if word.is_number { NUMBER } else { OTHER }] {
-                let mut earlier = self.beginning_with[id].iter().copied().take_while(|index| *index < best);
-                best = earlier.find(|index| self.phrases[*index].0.starts(&words[at..])).unwrap_or(best);
+                let mut earlier =
+                    self.beginning_with[id].iter().copied().take_while(|index| *index < best);
+                best = earlier
+                    .find(|index| self.phrases[*index].0.starts(&words[at..]))
+                    .unwrap_or(best);
             }
         }
         self.phrases.get(best).map(|(_, rule)| &self.results[*rule])
@@ -129,7 +138,9 @@ impl Table {
                 words::read(text, &mut |word, edges| {
                     parts.push(self.learn(word));
                     // One name stays in one clause: `{"name": "Error"}` is no `NameError`.
-                    parts.extend((!edges.closes).then(|| Phrase::NotBefore(Box::new(Phrase::ClauseEnd))));
+                    parts.extend(
+                        (!edges.closes).then(|| Phrase::NotBefore(Box::new(Phrase::ClauseEnd))),
+                    );
                 });
                 sequence(parts)
             }

@@ -6,13 +6,15 @@ const FILLERS: [&str; 9] = ["a", "an", "the", "is", "are", "was", "were", "been"
 const SETTING_ENDS: &str = "ACCOUNT APIKEY BASE BUCKET CONFIG CREDENTIALS DATABASE DIR DOMAIN DSN EMAIL ENDPOINT \
     HOME HOST ID KEY MODEL NAME PASS PASSWORD PAT PATH PORT PROJECT REGION ROOT SECRET SID STRING TOKEN URI URL \
     USER USERNAME VERSION WORKSPACE";
-const CODE_WORDS: &str = "BAD DUPLICATE ERR ERROR EXPIRED INVALID MISSING NO NOT UNKNOWN UNSUPPORTED WRONG";
+const CODE_WORDS: &str =
+    "BAD DUPLICATE ERR ERROR EXPIRED INVALID MISSING NO NOT UNKNOWN UNSUPPORTED WRONG";
 const CODE_FOLDERS: &str =
     "node_modules site-packages /dist/ \\dist\\ /build/ \\build\\ _npx /bin/ /lib/ .venv";
 const SETTING_FILES: &str = "credential token secret oauth config. .env .pem";
 
 /// The words that stand for a kind of name.
-pub const PLACEHOLDERS: [&str; 7] = ["$url", "$path", "$code", "$config", "$variable", "$flag", "$tool"];
+pub const PLACEHOLDERS: [&str; 7] =
+    ["$url", "$path", "$code", "$config", "$variable", "$flag", "$tool"];
 
 /// Where a word stands in its clause.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,14 +52,16 @@ pub fn read(line: &str, take: &mut impl FnMut(&str, Edges)) {
             reader.push(&rest[..first.len_utf8()]);
             first.len_utf8()
         } else if first.is_alphanumeric() {
-            let ends_name = |next: char| !next.is_alphanumeric() && next != '_' || is_ideograph(next);
+            let ends_name =
+                |next: char| !next.is_alphanumeric() && next != '_' || is_ideograph(next);
             let name = &rest[..rest.find(ends_name).unwrap_or(rest.len())];
             name.len() + reader.push_name(name, &rest[name.len()..])
         } else if rest.starts_with("\\n") {
             reader.end_clause();
             2
         } else {
-            let is_joined = follows_word && rest[first.len_utf8()..].starts_with(char::is_alphanumeric);
+            let is_joined =
+                follows_word && rest[first.len_utf8()..].starts_with(char::is_alphanumeric);
             if ".:;,!()[]{}".contains(first) && !is_joined {
                 reader.end_clause();
             }
@@ -76,13 +80,17 @@ fn is_ideograph(character: char) -> bool {
 
 /// A URL or a path is one word, so that what it happens to contain says nothing.
 fn address(text: &str) -> Option<(&'static str, usize)> {
-    let is_url = ["http://", "https://", "ws://", "wss://"].iter().any(|scheme| text.starts_with(scheme));
+    let is_url =
+        ["http://", "https://", "ws://", "wss://"].iter().any(|scheme| text.starts_with(scheme));
     let is_path = ["/", "./", "../", "~/", "file://"].iter().any(|start| text.starts_with(start))
-        || text.starts_with(|drive: char| drive.is_ascii_alphabetic()) && text.get(1..3) == Some(":\\");
+        || text.starts_with(|drive: char| drive.is_ascii_alphabetic())
+            && text.get(1..3) == Some(":\\");
     if !is_url && !is_path {
         return None;
     }
-    let end = text.find(|next: char| next.is_whitespace() || "\"'`<>()".contains(next)).unwrap_or(text.len());
+    let end = text
+        .find(|next: char| next.is_whitespace() || "\"'`<>()".contains(next))
+        .unwrap_or(text.len());
     let whole = text[..end].trim_end_matches(['.', ':', ',']);
     let has = |text: &str, list: &str| list.split(' ').any(|part| text.contains(part));
     let name = match is_url {
@@ -102,7 +110,9 @@ fn label(text: &str, word_before: &str) -> Option<(&'static str, usize)> {
     if word_before != "tool" || !text.starts_with(char::is_lowercase) {
         return None;
     }
-    let end = text.find(|next: char| !next.is_alphanumeric() && !"_-".contains(next)).unwrap_or(text.len());
+    let end = text
+        .find(|next: char| !next.is_alphanumeric() && !"_-".contains(next))
+        .unwrap_or(text.len());
     text[..end].contains(['_', '-']).then_some(("$tool", end))
 }
 
@@ -139,9 +149,11 @@ impl<Take: FnMut(&str, Edges)> Reader<'_, Take> {
         let bytes = name.as_bytes();
         let mut start = 0;
         for at in (1..bytes.len()).filter(|at| bytes[*at].is_ascii()) {
-            let (before, here) = (bytes[at - 1], bytes[at]);
+            let before = bytes[at - 1];
+            let here = bytes[at];
             let starts_hump = here.is_ascii_uppercase()
-                && (before.is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+                && (before.is_ascii_lowercase()
+                    || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
             if starts_hump || before.is_ascii_digit() != here.is_ascii_digit() {
                 self.push(&name[start..at]);
                 start = at;
