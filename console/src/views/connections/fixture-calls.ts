@@ -1,5 +1,6 @@
 import { api, type Api } from "../../api/client";
 import { isRecord } from "../../format";
+import { readJson } from "../../json";
 
 export type Fixture = NonNullable<Api["Fixtures"]["calls"]>[number];
 
@@ -10,7 +11,7 @@ const identity = ({ tool, prompt, resource, args, respond, mocks }: Fixture) =>
 
 /** In a fixture `{{` starts a placeholder, so a call's own braces are doubled. */
 export const escapeCall = <Call>(call: Call): Call =>
-  JSON.parse(JSON.stringify(call).replaceAll("{{", "{{{{")) as Call;
+  readJson(JSON.stringify(call).replaceAll("{{", "{{{{")) as Call;
 
 export const callsOf = ({ definition }: Api["Connector"]) => definition.fixtures?.calls ?? [];
 
