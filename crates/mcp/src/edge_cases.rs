@@ -51,7 +51,7 @@ impl Client {
             && self.is_usable()
         {
             let message = format!(
-                "The server still runs {} after its input was closed",
+                "The server is still running {} after its input was closed",
                 words::duration(EXIT_WITHIN)
             );
             let lingers = !stdio.exits_without_input(EXIT_WITHIN).await;
@@ -104,7 +104,7 @@ impl Client {
         let Some((page, again)) = first_page().await.zip(first_page().await) else {
             return Some(Violation::new(
                 Rule::UNSTABLE_LIST,
-                "A further request for the tools got no list",
+                "A second request for the tools returned no list",
             ));
         };
         let for_a_bad_cursor = self.ask("tools/list", json!({ "cursor": "not-a-cursor" })).await;
@@ -115,7 +115,7 @@ impl Client {
             ),
             _ if names(&page) != names(&again) => Some(Violation::new(
                 Rule::UNSTABLE_LIST,
-                "Two requests for the tools gave other tools, or another order",
+                "Two requests for the tools returned different tools, or a different order",
             )),
             // A server with one page has no cursors to know.
             Ok(Ok(_)) if page["nextCursor"].is_string() => Some(Violation::new(
@@ -154,7 +154,7 @@ impl Client {
             };
             let message = format!("The server serves a request with `Origin: {FOREIGN_ORIGIN}`");
             tried.push((
-                "a foreign `Origin`",
+                "an untrusted `Origin`",
                 response.status().is_success().then(|| Violation::new(rule, message)),
             ));
         }

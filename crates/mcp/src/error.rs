@@ -83,8 +83,7 @@ pub enum Error {
     Lacking(String),
 }
 
-const BUFFERING_FIX: &str = "turn off its response buffering and compression for this path \
-    (nginx: `proxy_buffering off`), or have the server send `X-Accel-Buffering: no`.";
+const BUFFERING_FIX: &str = "turn off its response buffering and compression for this path (nginx: `proxy_buffering off`), or make the server send `X-Accel-Buffering: no`.";
 
 impl Error {
     /// Whether this shows that something speaks MCP at the other end.
@@ -109,7 +108,7 @@ impl From<Error> for CallFailure {
     fn from(error: Error) -> Self {
         use Cause::{Checker, Disconnected, TimedOut, Transient, Unauthorized, Unusable};
         const SERVER_FIX: &str =
-            "This is a fault in the server. Run with `--trace FILE` to see the whole exchange.";
+            "This is a bug in the server. Run with `--trace FILE` to see the whole exchange.";
         match error {
             Error::Spawn { reason } => Self::new(
                 Checker,
@@ -119,7 +118,7 @@ impl From<Error> for CallFailure {
             Error::Exited(status) => Self::new(
                 Disconnected,
                 format!("The server {} before it answered", describe_exit(status)),
-                "The server stopped by itself. Look for the cause in its stderr, or run its command by hand.",
+                "The server exited. Look for the cause in its stderr, or run its command yourself.",
             ),
             Error::Closed => Self::new(Disconnected, "The server closed the connection before it answered", SERVER_FIX),
             Error::Silent { waited, bytes: 0 } => Self::new(
@@ -140,7 +139,7 @@ impl From<Error> for CallFailure {
             ),
             Error::StreamTimedOut(waited) => {
                 let mut timed_out = Self::from(Error::TimedOut(waited));
-                timed_out.fix += &format!(" If a proxy is holding its events back, {BUFFERING_FIX}");
+                timed_out.fix += &format!(" If a proxy is buffering its events, {BUFFERING_FIX}");
                 timed_out
             }
             Error::NoEvents(waited) => Self::new(
@@ -150,29 +149,28 @@ impl From<Error> for CallFailure {
             ),
             Error::ProbeFailed(error) => {
                 let mut failure = Self::from(*error);
-                failure.fix += " If only `server/discover` fails, have the server answer an unknown method with \
-                    error -32601, or set `protocol: 2025-11-25`.";
+                failure.fix += " If only `server/discover` fails, make the server answer an unknown method with error -32601, or set `protocol: 2025-11-25`.";
                 failure
             }
             Error::Flood => Self::new(
                 Disconnected,
-                "The process floods its standard output with lines that are not MCP messages",
-                "Check that the command starts an MCP server, and have it log to stderr.",
+                "The process writes too many lines that are not MCP messages to its standard output",
+                "Check that the command starts an MCP server, and that it logs to stderr.",
             ),
             Error::TooLarge => Self::new(
                 Unusable,
                 format!("The server sent a message longer than the limit of {} MiB", limits::MESSAGE_BYTES / limits::MIB),
-                "Have the server send less at once, and end each message (with a newline, on stdio).",
+                "Make the server send smaller messages, and end each message (with a newline, on stdio).",
             ),
             Error::TooDeep => Self::new(
                 Unusable,
                 format!("The server sent a message nested deeper than the limit of {} levels", limits::NESTING),
-                "Have the server flatten its answer.",
+                "Make the server return less deeply nested data.",
             ),
             Error::TooDense => Self::new(
                 Unusable,
                 format!("The server's message cannot be read: {}", toolvouch_core::json::JsonError::TooDense),
-                "Ask the server for less at once.",
+                "Ask the server for less data in one request.",
             ),
             Error::Net(error) => explain_net(error),
             Error::Unauthorized { status, body, .. } => Self::new(
@@ -197,8 +195,8 @@ impl From<Error> for CallFailure {
             }
             Error::NotMcp { what, body } => Self::new(
                 Unusable,
-                format!("The endpoint answered with {what}, which is no MCP answer"),
-                "Check that `url` is the MCP endpoint itself, and that no sign-in page or proxy stands before it.",
+                format!("The endpoint answered with {what}, which is not an MCP response"),
+                "Check that `url` is the MCP endpoint itself, and that no sign-in page or proxy is in front of it.",
             )
             .quoting(body),
             Error::Unanswered => Self::new(Transient, "The server ended its response with no answer to the request", SERVER_FIX),
@@ -209,10 +207,10 @@ impl From<Error> for CallFailure {
             Error::NoCommonRevision { offered, pinned } => {
                 let (wanted, fix) = match pinned {
                     Some(pinned) => (format!("the pinned revision {pinned}"), "Change or remove `protocol`, or update the server."),
-                    None => ("a revision that toolvouch knows".to_owned(), "Have the server offer a published revision, or update toolvouch."),
+                    None => ("a revision that toolvouch knows".to_owned(), "Make the server offer a published revision, or update toolvouch."),
                 };
                 let offered = if offered.is_empty() { "none".to_owned() } else { words::names(offered.iter().map(String::as_str)) };
-                Self::new(Unusable, format!("The server does not speak {wanted}; it offers {offered}"), fix)
+                Self::new(Unusable, format!("The server does not support {wanted}; it offers {offered}"), fix)
             }
             Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
             Error::MissingCapability(capability) => Self::new(
@@ -236,7 +234,7 @@ impl From<Error> for CallFailure {
 fn describe_exit(status: ExitStatus) -> String {
     match status.code() {
         Some(code) => format!("exited with code {code}"),
-        None => format!("was ended by {}", status.to_string().replace("signal: ", "signal ")),
+        None => format!("was terminated by {}", status.to_string().replace("signal: ", "signal ")),
     }
 }
 
@@ -264,8 +262,8 @@ fn explain_net(error: NetError) -> CallFailure {
         ),
         Fault::Broken => (
             Cause::Transient,
-            "The connection broke",
-            "Look in the server's log for a crash or a restart. `retries` lets a run ride out a passing fault.",
+            "The connection was lost",
+            "Look in the server's log for a crash or a restart. Set `retries` to try again after a transient error.",
         ),
     };
     CallFailure::new(cause, format!("{what} ({error})"), fix)
@@ -294,7 +292,7 @@ fn explain_status(status: StatusCode, location: Option<String>) -> CallFailure {
             Cause::Transient,
             "The server is down or restarting behind its gateway. Look in its log.",
         ),
-        (500.., _) => (Cause::Unusable, "This is a fault in the server. Look in its log."),
+        (500.., _) => (Cause::Unusable, "This is an error in the server. Look in its log."),
         _ => (
             Cause::Unusable,
             "Check `url`, `transport` and `headers`. Run with `--trace FILE` to see the whole exchange.",

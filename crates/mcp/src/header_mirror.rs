@@ -48,7 +48,7 @@ pub fn annotations(tool: &Value) -> Result<Vec<(HeaderName, String)>, String> {
                 if taken.insert(read.0.clone()) {
                     Ok(read)
                 } else {
-                    Err("repeats another one's name")
+                    Err("has the same name as another one")
                 }
             });
             found.push(
@@ -68,7 +68,7 @@ fn read(
     let name = name.as_str().filter(|name| is_header_name(name));
     let header = name
         .and_then(|name| format!("mcp-param-{name}").parse().ok())
-        .ok_or("is no valid header name")?;
+        .ok_or("is not a valid header name")?;
     // The official SDKs drop a tool whose `type` here is missing or a list, even `["string", "null"]`.
     if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean"))
     {

@@ -137,7 +137,7 @@ impl Inbox {
                     self.revision().filter(|revision| *revision != Revision::V2025_03_26)
                 {
                     self.breach(format!(
-                        "The server sent a batch, which revision {revision} does not have"
+                        "The server sent a batch, which revision {revision} does not allow"
                     ));
                 }
                 batch
@@ -195,7 +195,7 @@ impl Inbox {
         let mut state = lock(&self.state);
         let Some(waiter) = id.and_then(|id| state.waiting.remove(&id)) else {
             if !id.is_some_and(|id| state.abandoned.remove(&id)) {
-                self.breach("The server sent a response whose `id` belongs to no open request");
+                self.breach("The server sent a response whose `id` matches no pending request");
             }
             return;
         };
@@ -212,7 +212,7 @@ impl Inbox {
             (_, Some(error)) => {
                 if !(error["code"].is_i64() && error["message"].is_string() || is_probe) {
                     self.breach(
-                        "The server sent an `error` without a whole-number `code` and a text `message`",
+                        "The server sent an `error` without an integer `code` and a string `message`",
                     );
                 }
                 Ok(Err(error))

@@ -180,7 +180,7 @@ pub fn hold(method: &str, result: &Value, revision: Revision) -> Vec<Violation> 
     walk.check(result, &RESULT);
     walk.check(result, shape);
     let describe =
-        |breach| format!("The result of `{method}` breaks revision {revision}: {breach}");
+        |breach| format!("The result of `{method}` is not valid in revision {revision}: {breach}");
     walk.breaches
         .into_iter()
         .map(|breach| Violation::new(Rule::INVALID_RESULT, describe(breach)))
@@ -251,7 +251,7 @@ impl Walk {
     fn check_block(&mut self, block: &Value) {
         match BLOCKS.iter().find(|(name, ..)| block["type"] == *name) {
             Some((name, since, _)) if self.revision < *since => {
-                self.breach(format!("is of type `{name}`, which came with {since}"))
+                self.breach(format!("is of type `{name}`, which was added in {since}"))
             }
             Some((.., shape)) => {
                 [shape, &ANNOTATED].into_iter().for_each(|shape| self.check(block, shape))

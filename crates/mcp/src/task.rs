@@ -83,7 +83,7 @@ impl Client {
                 }
                 _ => {
                     return Err(Error::Breach(
-                        "The task has an unknown `status`, or lacks the `result` or `error` for it"
+                        "The task has an unknown `status`, or is missing its `result` or `error`"
                             .to_owned(),
                     ));
                 }

@@ -36,7 +36,7 @@ pub enum GuardError {
     #[error("Only `http` and `https` URLs can be fetched")]
     Scheme,
     #[error(
-        "{host} is at a {kind} address, which is closed to tools. Open it with `allow_net` in the suite, or `--allow-net`"
+        "{host} is at a {kind} address, which is blocked for tools. Allow it with `allow_net` in the suite, or `--allow-net`"
     )]
     Closed { host: String, kind: &'static str },
     #[error(transparent)]

@@ -22,7 +22,7 @@ const MAX_REDIRECTS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("it holds no PEM certificate")]
+    #[error("it contains no PEM certificate")]
     NoCertificate,
     #[error("{0}")]
     Tls(NetError),

@@ -195,7 +195,7 @@ impl Proxy {
                 false => forward(guard, &url, request).await,
             },
             _ => Err(Denial::Refused(format!(
-                "The network is closed, so {} was not contacted",
+                "The network is disabled, so {} was not contacted",
                 url.host_str().unwrap_or("the host")
             ))),
         };
@@ -252,7 +252,7 @@ async fn forward(
     let (mut head, body) = request.into_parts();
     let too_large = |_| {
         Denial::Refused(format!(
-            "A request's body must arrive whole, within {} MiB",
+            "A request's body must arrive complete, and be at most {} MiB",
             BODY_BYTES / MIB
         ))
     };

@@ -165,7 +165,7 @@ async fn a_closed_network_resolves_and_dials_nothing() {
         for request in
             [format!("CONNECT api.localhost:{port}"), format!("GET http://127.0.0.1:{port}/")]
         {
-            assert!(ask(at, &request, "").await.0.contains("The network is closed"));
+            assert!(ask(at, &request, "").await.0.contains("The network is disabled"));
         }
     }
     assert!(heads.try_recv().is_err() && resolver.0.load(Ordering::SeqCst) == 0);

@@ -58,7 +58,7 @@ pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
             0,
             &paint(
                 DIM,
-                "Mark a tool that only reads as read-only. --allow-writes calls all tools.",
+                "If a tool only reads, mark it as read-only. --allow-writes calls all tools.",
             ),
         );
     }

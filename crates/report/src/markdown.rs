@@ -87,7 +87,7 @@ fn connector(report: &ConnectorReport) -> String {
         let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
         let name = step.step.name();
         page += &format!(
-            "\n### What `{name}` asked the provider\n{}",
+            "\n### Requests from `{name}` to the provider\n{}",
             fenced("text", &exchanges.join("\n"))
         );
     }

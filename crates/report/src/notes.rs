@@ -41,7 +41,7 @@ pub fn about(connector: &ConnectorReport) -> Vec<String> {
     {
         let names = words::names(coverage.uncovered.iter().map(|target| target.name.as_str()));
         let uncovered = if explored.left_out.is_empty() {
-            format!(". None calls {names}")
+            format!(". No fixture calls {names}")
         } else {
             String::new()
         };

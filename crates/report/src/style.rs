@@ -114,8 +114,8 @@ impl<'a> Advice<'a> {
         match connector.verdict() {
             Verdict::ReachableOnly => Some(advice(
                 "showed reachability only".to_owned(),
-                "It can be reached, but no fixture says what a right answer is",
-                "Write one under `fixtures.calls`, or keep a call as one with `toolvouch call ... --save`.",
+                "The connector is reachable, but it has no fixtures to check its answers",
+                "Write one under `fixtures.calls`, or save a call as one with `toolvouch call ... --save`.",
             )),
             Verdict::NothingChecked => {
                 let explored = connector.steps().iter().find(|step| step.step.is_exploring());

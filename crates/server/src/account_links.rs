@@ -30,7 +30,7 @@ pub fn router() -> Router<Arc<App>> {
         async |app, code, request| show_password(app, code, request).await.unwrap_or_else(refusal);
     // Previews fetch links, and must not use this one up.
     let offer = async || {
-        let text = "This generates a new password for a test account, and shows it once. Its old one stops being used.";
+        let text = "This generates a new password for a test account, and shows it once. The old password is no longer used.";
         Page { title: "A new password", text, asks_for_admin: true, ..Page::default() }
             .with_status(StatusCode::OK)
     };
@@ -52,7 +52,7 @@ fn refusal(error: Error) -> Response {
     let asks_for_admin = matches!(error.code, Code::Unauthenticated | Code::Forbidden);
     let (title, fix) = match asks_for_admin {
         true => ("This needs an admin", ""),
-        false => ("That did not work", error.fix.as_deref().unwrap_or_default()),
+        false => ("The request failed", error.fix.as_deref().unwrap_or_default()),
     };
     let text = &format!("{}. {fix}", error.message);
     Page { title, text, asks_for_admin, password: None }.with_status(replies::status_of(error.code))
@@ -94,7 +94,7 @@ async fn give_consent(
         .is_some_and(|site| site != "same-origin" && site != "none");
     if is_from_elsewhere {
         let text = &format!(
-            "Next, sign in at the provider as the test user. Checks will then act as that user, as {name}."
+            "Next, sign in at the provider as the test user. Checks that use the account {name} will then act as that user."
         );
         let page = Page { title: "Give consent", text, asks_for_admin: true, password: None };
         return Ok(page.with_status(StatusCode::OK));

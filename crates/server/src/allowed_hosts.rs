@@ -25,8 +25,11 @@ impl Site {
             .and_then(|host| Url::parse(&format!("http://{host}")).ok())
             .filter(|url| self.is_ours(url));
         let asked = asked.ok_or_else(|| {
-            Error::new(Code::Forbidden, "The `Host` of this request is no name of this server's")
-                .fix("Start the server with `--public-url`, set to the address that people use.")
+            Error::new(
+                Code::Forbidden,
+                "The `Host` header of this request is not a name of this server",
+            )
+            .fix("Start the server with `--public-url`, set to the address that people use.")
         })?;
         let is_own = |origin: Url| {
             origin.origin() == asked.origin()
@@ -38,7 +41,7 @@ impl Site {
             true => Ok(()),
             false => Err(Error::new(
                 Code::Forbidden,
-                "This request comes from a page of another `Origin`",
+                "This request comes from a page with a different `Origin`",
             )
             .fix("Behind a proxy, start the server with `--public-url`.")),
         }

@@ -68,7 +68,7 @@ impl Unread {
         let (bytes, share) =
             tokio::time::timeout(READ_TIMEOUT, self.read(budget, limit)).await.map_err(slow)??;
         let malformed = |cause: &dyn std::fmt::Display| {
-            Error::new(Code::BadRequest, format!("The body is no JSON: {cause}"))
+            Error::new(Code::BadRequest, format!("The body is not valid JSON: {cause}"))
                 .fix("Send JSON, as UTF-8.")
         };
         match encoding_rs::UTF_8.decode(&bytes) {
@@ -78,7 +78,7 @@ impl Unread {
                 Ok(value) => Ok((Some(value), share)),
                 Err(error @ JsonError::TooDense) => {
                     Err(Error::new(Code::TooLarge, format!("The body is too large: {error}"))
-                        .fix("Send less at once."))
+                        .fix("Send a smaller request."))
                 }
                 Err(error) => Err(malformed(&error)),
             },
@@ -99,7 +99,9 @@ impl Unread {
         while let Some(chunks) = &mut self.chunks {
             match chunks.next().await {
                 None => self.chunks = None,
-                Some(Err(_)) => return Err(Error::new(Code::BadRequest, "The body broke off")),
+                Some(Err(_)) => {
+                    return Err(Error::new(Code::BadRequest, "The request body was incomplete"));
+                }
                 Some(Ok(chunk)) if bytes.len() + chunk.len() > limit => return Err(too_large()),
                 Some(Ok(chunk)) => {
                     share.grow(budget, &chunk)?;
@@ -118,7 +120,7 @@ impl Share {
         let held = self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
         let wanted = (chunk.len() + values * BYTES_PER_VALUE).min(BUDGET / 2 - held);
         let more = budget.0.clone().try_acquire_many_owned(wanted as u32).map_err(|_| {
-            Error::new(Code::Overloaded, "The server holds its limit of requests in memory")
+            Error::new(Code::Overloaded, "The server has reached its memory limit for requests")
                 .fix("Wait as long as `Retry-After` says.")
         })?;
         match &mut self.0 {

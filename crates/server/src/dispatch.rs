@@ -95,7 +95,9 @@ async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Respon
         input.insert(
             "after".into(),
             seen.parse::<u32>()
-                .map_err(|_| Error::new(Code::BadRequest, "`Last-Event-ID` is no id of an event"))?
+                .map_err(|_| {
+                    Error::new(Code::BadRequest, "`Last-Event-ID` is not a valid event id")
+                })?
                 .into(),
         );
     }

@@ -57,8 +57,8 @@ pub fn gather<'a>(
         // Anything else could be a secret, and queries end up in proxies' logs.
         if route.has_body() && !route.in_query.contains(&&*key) {
             let known = route.in_query.iter().copied().chain([WORKSPACE_PARAMETER]);
-            return Err(bad(format!("`{key}` is no query parameter of this route"))
-                .fix(format!("It has {}.", words::names(known))));
+            return Err(bad(format!("`{key}` is not a query parameter of this route"))
+                .fix(format!("Its parameters are {}.", words::names(known))));
         }
         add(&key, &text, key == "q")?;
     }

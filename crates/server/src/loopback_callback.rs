@@ -33,12 +33,14 @@ pub async fn await_callback<T, E>(
         } else {
             None
         };
-        let (is_done, text) =
-            said.unwrap_or((false, "This is not the sign-in that toolvouch awaits.".to_owned()));
+        let (is_done, text) = said.unwrap_or((
+            false,
+            "This is not the sign-in that toolvouch is waiting for.".to_owned(),
+        ));
         let (title, status) = if is_done {
             ("Signed in", StatusCode::OK)
         } else {
-            ("That did not work", StatusCode::BAD_REQUEST)
+            ("The request failed", StatusCode::BAD_REQUEST)
         };
         Page { title, text: &text, ..Page::default() }.with_status(status)
     };

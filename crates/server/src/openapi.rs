@@ -38,7 +38,7 @@ pub fn document() -> Value {
                 "name": WORKSPACE_HEADER, "in": "header", "schema": { "type": "string" },
                 "description": "For an operator, the workspace to work in. `?workspace=` does the same.",
             } },
-            "responses": { "error": { "description": "A refusal, with its cause and its fix", "content": { "application/json": { "schema": error } } } },
+            "responses": { "error": { "description": "An error, with its cause and its fix", "content": { "application/json": { "schema": error } } } },
             "securitySchemes": {
                 "token": { "type": "http", "scheme": "bearer" },
                 "session": { "type": "apiKey", "in": "cookie", "name": COOKIE_NAME },
@@ -64,11 +64,11 @@ fn open_paths() -> Value {
         )
     };
     let done = || with_errors("204", json!({ "description": "Done" }));
-    let mut sign_in = open("signIn", "Trade a token for a cookie", done());
+    let mut sign_in = open("signIn", "Exchange a token for a session cookie", done());
     sign_in["requestBody"] = json!({ "content": as_json(json!({ "type": "object", "properties": { "token": { "type": "string" } } })) });
     json!({
-        "/health": { "get": open("getHealth", "Say whether the server and its database answer", object()) },
-        "/info": { "get": open("getInfo", "Say what the server is", object()) },
+        "/health": { "get": open("getHealth", "Check that the server and its database respond", object()) },
+        "/info": { "get": open("getInfo", "Get information about the server", object()) },
         "/api/session": { "post": sign_in, "delete": open("signOut", "End the cookie's session", done()) },
     })
 }
@@ -106,7 +106,7 @@ fn describe(route: &Route, inputs: &mut SchemaGenerator, outputs: &mut SchemaGen
     if route.dialect != Dialect::Ours {
         let failure = json!({ "type": "object", "required": ["success", "error"] });
         operation["responses"]["default"] =
-            json!({ "description": "A refusal, in TPMJS's shape", "content": as_json(failure) });
+            json!({ "description": "An error, in the TPMJS format", "content": as_json(failure) });
     }
     if let Some(field) = route.body_field {
         operation["requestBody"] =

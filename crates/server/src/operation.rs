@@ -98,9 +98,9 @@ fn schema_error(error: &serde_path_to_error::Error<serde_json::Error>) -> Error 
     let cause = error.inner().to_string();
     let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
     let message = if path == "." || cause.starts_with("unknown field") {
-        format!("The request cannot be used: {cause}")
+        format!("The request is invalid: {cause}")
     } else {
-        format!("`{path}` cannot be used: {cause}")
+        format!("`{path}` is invalid: {cause}")
     };
     Error::new(Code::BadRequest, message).fix("See /api/openapi.json, or the tool's input schema.")
 }

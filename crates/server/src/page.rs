@@ -24,9 +24,9 @@ impl Page<'_> {
 /// What to tell the person who has just given consent.
 pub fn after_consent(account: &str, is_refreshable: bool) -> String {
     let rest = match is_refreshable {
-        true => "Checks sign in by themselves from now on.",
+        true => "Checks sign in automatically from now on.",
         false => {
-            "The provider gave nothing to refresh it with, so consent is needed again when this token expires."
+            "The provider issued no refresh token, so consent is needed again when this token expires."
         }
     };
     format!("The test account {account} has consent. {rest}")

@@ -68,8 +68,8 @@ impl Error {
     /// The cause goes to the server's log, and not to the caller.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("{}", Redactor::default().text(&cause.to_string()));
-        Self::new(Code::InternalError, "The server could not do this").fix(
-            "This is the server's fault, not the tool's or the request's. Its log has the cause.",
+        Self::new(Code::InternalError, "Internal server error").fix(
+            "This is an error in the server, not in the tool or the request. The server's log has the cause.",
         )
     }
 
@@ -77,7 +77,7 @@ impl Error {
         const MESSAGE: &str = "The server's disk is full";
         tracing::error!("{MESSAGE}");
         Self::new(Code::InternalError, MESSAGE)
-            .fix("Have its operator free some space for the database.")
+            .fix("Ask the server's operator to free some space for the database.")
     }
 }
 

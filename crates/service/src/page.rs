@@ -73,8 +73,8 @@ impl Paging {
                 .ok()
                 .and_then(|key| serde_json::from_slice(&key).ok());
             key.ok_or_else(|| {
-                Error::new(Code::BadRequest, "`cursor` is not one of this list's")
-                    .fix("Pass a page's `nextCursor` as it is.")
+                Error::new(Code::BadRequest, "`cursor` is not valid for this list")
+                    .fix("Pass a page's `nextCursor` unchanged.")
             })
         });
         Ok((key.transpose()?, size))

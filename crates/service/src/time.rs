@@ -28,7 +28,7 @@ impl Time {
             .ok()
             .filter(|length| !length.is_zero() && *length <= DAY * 366);
         length.map(|length| Self::now().plus(length)).ok_or_else(|| {
-            crate::Error::new(crate::Code::Invalid, format!("`{field}` is no length of time"))
+            crate::Error::new(crate::Code::Invalid, format!("`{field}` is not a valid duration"))
                 .fix("Write one such as `2h` or `7d`, up to a year.")
         })
     }

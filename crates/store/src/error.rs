@@ -10,13 +10,13 @@ pub enum Error {
     Database(#[from] sqlx::Error),
     #[error("it was written by a newer version of toolvouch (format {0})")]
     TooNew(i64),
-    #[error("its tables could not be brought up to date: {0}")]
+    #[error("its tables could not be migrated: {0}")]
     Migration(MigrateError),
-    #[error("it holds secrets that were encrypted under another key ({0})")]
+    #[error("it contains secrets that were encrypted with a different key ({0})")]
     UnknownKey(String),
     #[error("an encrypted value has been changed or moved")]
     Tampered,
-    #[error("it holds data already")]
+    #[error("it already contains data")]
     NotEmpty,
     #[error("it is damaged ({0})")]
     Damaged(String),

@@ -65,7 +65,7 @@ impl Error {
             Self::NotWritten { what, reason } => format!("{what} could not be written: {reason}"),
             Self::System(error) => error.to_string(),
             Self::Sandbox(error) => error.to_string(),
-            Self::Interrupted { .. } => "It was interrupted".to_owned(),
+            Self::Interrupted { .. } => "The run was interrupted".to_owned(),
         };
         format!("The run did not finish. {cause}.")
     }
@@ -89,7 +89,7 @@ impl From<SuiteError> for Error {
             SuiteError::Unreadable(path, error) => Self::unreadable(&path, &error),
             SuiteError::Invalid(diagnostics) => diagnostics.into(),
             SuiteError::NoSnapshot(..) => {
-                Self::usage(error.to_string(), "Write it anew with `toolvouch snapshot`.")
+                Self::usage(error.to_string(), "Create it again with `toolvouch snapshot`.")
             }
         }
     }

@@ -56,7 +56,7 @@ impl Error {
             }
             Self::Sandbox(error) => {
                 say(&format!(
-                    "InternalError: {error}. This is a fault in toolvouch or in this machine, not in the code."
+                    "InternalError: {error}. This is a problem in toolvouch or on this machine, not in the code."
                 ));
                 COULD_NOT_RUN
             }

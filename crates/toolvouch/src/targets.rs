@@ -88,7 +88,7 @@ impl Targets {
             0 => Error::usage("The file has no connector", "Add one, or give a URL or a command."),
             _ => Error::usage(
                 format!("There are several connectors ({names})"),
-                "Give one's name, with `--suite FILE` or `--from FILE`.",
+                "Give the name of one of them, with `--suite FILE` or `--from FILE`.",
             ),
         }
     }
@@ -181,7 +181,7 @@ impl<'a> Loader<'a> {
         }
         if is_url(target) {
             let url = suite::parse_url(target)
-                .map_err(|fix| Error::usage("The target is no valid URL", fix))?;
+                .map_err(|fix| Error::usage("The target is not a valid URL", fix))?;
             let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
             let source =
                 Source::Url(UrlSource { url: Template::literal(target), ..UrlSource::default() });
@@ -342,7 +342,7 @@ impl<'a> Loader<'a> {
         match urls.len() {
             _ if headers.is_empty() || jobs.is_empty() => Ok(()),
             0 => Err(Error::usage(
-                "`--header` does nothing for a command, a JavaScript tool or a package",
+                "`--header` has no effect for a command, a JavaScript tool or a package",
                 "Use `--env` to give it a credential.",
             )),
             1 => Ok(()),

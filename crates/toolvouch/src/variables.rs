@@ -14,7 +14,7 @@ pub fn assignments(values: &[String], flag: &str) -> Result<Vec<(String, String)
     let pairs = values.iter().map(|assignment| match assignment.split_once('=') {
         Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
         _ => Err(Error::usage(
-            format!("A value of `{flag}` has no name and `=` before it"),
+            format!("A value of `{flag}` does not start with `NAME=`"),
             format!("Write it as `{flag} NAME=value`."),
         )),
     });
@@ -29,7 +29,7 @@ pub fn json_arguments(text: &str) -> Result<Map<String, Value>, Error> {
         Err(error) => error.to_string(),
     };
     Err(Error::usage(
-        format!("`--args` is no JSON object: {reason}"),
+        format!("`--args` is not a JSON object: {reason}"),
         "Write it as `--args '{\"id\": 7}'`.",
     ))
 }

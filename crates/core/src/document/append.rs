@@ -8,7 +8,7 @@ use super::write::{block, flow};
 use crate::json;
 
 #[derive(Debug, thiserror::Error)]
-#[error("its layout cannot be added to safely (an alias may stand in the way)")]
+#[error("its layout cannot be extended safely (it may use an alias)")]
 pub struct AppendError;
 
 /// The file's text with `addition` merged in: maps are followed by key, and a list gains the new items.

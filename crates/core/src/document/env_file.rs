@@ -111,7 +111,7 @@ fn fill(value: &str, known: &Known<'_>) -> Result<String, &'static str> {
         .map(|template| template.fill(known, &Redactor::default(), &mut unset));
     filled
         .filter(|_| unset.is_empty())
-        .ok_or("has a `${...}` that cannot be filled; put single quotes around a literal one")
+        .ok_or("has a `${...}` that cannot be expanded; put single quotes around a literal one")
 }
 
 #[cfg(test)]

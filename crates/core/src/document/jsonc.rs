@@ -46,8 +46,10 @@ fn convert(value: ast::Value<'_>, depth: usize) -> Result<Node, Problem> {
         ast::Value::BooleanLit(literal) => scalar(literal.value.into(), &literal.value.to_string()),
         ast::Value::StringLit(literal) => scalar(literal.value.as_ref().into(), &literal.value),
         ast::Value::NumberLit(literal) => {
-            let number =
-                literal.value.parse().map_err(|_| invalid(&span, "JSON has no such number"))?;
+            let number = literal
+                .value
+                .parse()
+                .map_err(|_| invalid(&span, "This number is not valid in JSON"))?;
             scalar(Value::Number(number), literal.value)
         }
         ast::Value::Array(array) => {

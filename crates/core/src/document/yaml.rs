@@ -66,14 +66,13 @@ impl<'a> Builder<'a> {
         if error.info().contains("recursion limit") {
             return too_deep(&(at..at));
         }
-        let fix = "Check the indentation (spaces, not tabs) and the brackets here. \
-                   Put quotes around a value that holds `${...}`, `: ` or ` #`, or that starts with `@` or `*`.";
+        let fix = "Check the indentation (spaces, not tabs) and the brackets here. Put quotes around a value that contains `${...}`, `: ` or ` #`, or that starts with `@` or `*`.";
         // The parser notices on that line or on the next, and nobody can see the cause.
         let mut nearby =
             self.text[..at].rsplit('\n').take(2).chain(self.text[at..].lines().take(1));
         let fix = match nearby.any(|line| line.contains('\u{a0}')) {
             true => {
-                "This line or the one before has a no-break space, as text from a web page does. Type a plain one."
+                "This line or the one before it has a no-break space, which is common in text copied from a web page. Replace it with a normal space."
             }
             false => fix,
         };
@@ -177,8 +176,8 @@ impl<'a> Builder<'a> {
         let Some(anchored) = self.anchors.get(&anchor) else {
             return Err(Problem::new(
                 &span,
-                "This alias stands inside its own anchor",
-                "Write the value out.",
+                "This alias is used inside its own anchor",
+                "Write the value itself instead of an alias.",
             ));
         };
         if depth + height(anchored) > limits::NESTING {

@@ -114,8 +114,8 @@ impl Haystack {
         }
         let (nearly, fix) = if is_found {
             (
-                ": the text says it, but `structuredContent` does not",
-                "Programs read the structured content, so make the two agree, or judge one of its fields with `select`. To judge the text alone, use a `test` script with `res.getText()`.",
+                ": the text contains it, but `structuredContent` does not",
+                "Programs read the structured content, so make the two agree, or check one of its fields with `select`. To check the text alone, use a `test` script with `res.getText()`.",
             )
         } else if wanted.ends_with('\n') && holds(self.values.iter(), wanted.trim_end()) {
             (
@@ -124,23 +124,23 @@ impl Haystack {
             )
         } else if has_in_any_case(usize::MAX) {
             (
-                ": it matches only in another case",
+                ": it matches only if case is ignored",
                 "Case matters. Correct the fixture, or the server if the case is wrong.",
             )
         } else if holds(&self.keys, wanted) || holds(self.values.iter(), wanted) {
             (
                 ": only a key matches, and keys are not searched",
-                "To judge a field, use `select` with `equals`.",
+                "To check a field, use `select` with `equals`.",
             )
         } else if holds(&self.json_texts, wanted) {
             (
                 ": in JSON only the values are searched",
-                "To judge a field, use `select` with `equals`.",
+                "To check a field, use `select` with `equals`.",
             )
         } else if holds(&self.attachments, wanted) {
             (
-                ": it is only in an attached resource, which is not the text",
-                "Judge it with a `test` script, through `res.raw`.",
+                ": it is only in an attached resource, not in the text",
+                "Check it with a `test` script, through `res.raw`.",
             )
         } else {
             ("", WRONG_ANSWER_FIX)

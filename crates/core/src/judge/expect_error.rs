@@ -132,11 +132,11 @@ pub(super) fn ruling(
             ExpectError::No | ExpectError::Optional => return None,
             ExpectError::Refusal => (
                 "The call succeeded, but the fixture expects a refusal",
-                "Have the tool refuse these arguments, or remove `expect_error`.",
+                "Make the tool refuse these arguments, or remove `expect_error`.",
             ),
             ExpectError::Any => (
                 "The call succeeded, but the fixture expects an error",
-                "Have the tool report the fault that this fixture causes, or remove `expect_error`.",
+                "Make the tool report the failure that this fixture causes, or remove `expect_error`.",
             ),
         };
         return Some(Err(Mismatch::new(message.to_owned(), fix)));
@@ -145,9 +145,8 @@ pub(super) fn ruling(
     if let Some(reason) =
         outcome.blocked_request.as_deref().filter(|_| !is_expected || !says_which(fixture))
     {
-        let message =
-            redactor.quoted("The sandbox turned down a request of the tool's", Some(reason));
-        let fix = "Add or correct a mock, or open the host with `allow_net`. If the tool should not make this request, fix the tool.";
+        let message = redactor.quoted("The sandbox blocked a request from the tool", Some(reason));
+        let fix = "Add or correct a mock, or allow the host with `allow_net`. If the tool should not make this request, fix the tool.";
         return Some(Err(Mismatch::new(message, fix)));
     }
     if is_expected {
@@ -168,7 +167,7 @@ pub(super) fn ruling(
         ),
         (ExpectError::No, _) => miss("The tool returned an error", whose.to_owned()),
         (ExpectError::Any, _) if !found.is_crash => miss(
-            "The tool failed before it made a request, so the mocked fault was not tested",
+            "The tool failed before it made a request, so the mocked failure was not tested",
             "Correct `args`, or give it the key that it asks for with `mock_keys`.".to_owned(),
         ),
         (ExpectError::Refusal, _) if found.is_unknown_tool() || !found.is_recognised() => {
@@ -184,9 +183,7 @@ pub(super) fn ruling(
         }
         (ExpectError::Refusal, _) => miss(
             &format!("The fixture expects a refusal, but this is {what}"),
-            format!(
-                "{whose} If this very error is meant, put the words that show it in `contains`."
-            ),
+            format!("{whose} If you expect this exact error, put its text in `contains`."),
         ),
         _ => miss(&format!("The fixture allows a refusal, but this is {what}"), whose.to_owned()),
     }))
@@ -198,7 +195,7 @@ fn expectation_to_add(error: &str, redactor: &Redactor) -> String {
         None => "an `expect` with `equals`".to_owned(),
     };
     format!(
-        "If this is the refusal that you mean, add {expectation}. Otherwise fix the tool, or have its error name the argument."
+        "If this is the refusal that you expect, add {expectation}. Otherwise fix the tool, or make its error name the argument."
     )
 }
 

@@ -30,7 +30,7 @@ pub fn at_least(
     if length >= least {
         return Ok(counted);
     }
-    let fix = "Check the server's data and its credentials for what is behind it: an expired one often gives an empty list.";
+    let fix = "Check the server's data, and its credentials for the services that it uses. An expired credential often gives an empty list.";
     Err(Mismatch::new(format!("Expected at least {least}, but {counted}"), fix))
 }
 

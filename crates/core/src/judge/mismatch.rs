@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::model::step::Status;
 use crate::{json, words};
 
-pub(crate) const WRONG_ANSWER_FIX: &str = "It answers, but not as the fixture says. Fix the tool or its data, or update the fixture if this answer is right.";
+pub(crate) const WRONG_ANSWER_FIX: &str = "The answer does not match the fixture. Fix the tool or its data, or update the fixture if this answer is right.";
 
 /// An expectation that did not hold.
 pub(crate) struct Mismatch {

@@ -137,7 +137,7 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
     (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer)).then(|| {
         Mismatch::new(
             redactor.quoted("The tool returned an error without `isError`", Some(&excerpt(answer, redactor))),
-            "Fix what the error says, and have the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
+            "Fix what the error says, and make the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
         )
     })
 }
@@ -163,7 +163,7 @@ pub fn judge_smoke_call(
 /// `no_secrets`. `secrets` knows the values that the connector was given.
 pub fn check_no_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor) {
     if !secrets.has_secrets() {
-        let fix = "Give the connector its secret in `headers`, `env` or `secrets`, or remove `no_secrets`.";
+        let fix = "Add a secret to the connector in `headers`, `env` or `secrets`, or remove `no_secrets`.";
         check.fail(
             Status::CouldNotRun,
             "`no_secrets` has nothing to look for: the connector has no secret",
@@ -195,7 +195,7 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
             status: Status::CouldNotRun,
             ..Mismatch::new(
                 format!("The answer's JSON cannot be read: {error}"),
-                "Ask the tool for less at once.",
+                "Ask the tool for less data in one call.",
             )
         })),
     }

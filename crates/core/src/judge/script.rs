@@ -67,7 +67,7 @@ pub fn add_script(
                 text(&error.kind),
                 text(&error.message)
             ),
-            "This is the script's fault, not the server's. Correct it; each check goes inside `test(name, fn)`.",
+            "This is an error in the script, not in the server. Correct the script, and put each check inside `test(name, fn)`.",
         ),
         (None, Some(first)) => {
             let counted =

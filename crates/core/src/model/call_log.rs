@@ -139,7 +139,7 @@ impl CallLog {
         in_use: &Arc<Redactor>,
     ) -> Redacted<Self> {
         let left =
-            CallFailure::new(Cause::Checker, "The caller left before the call had ended", "");
+            CallFailure::new(Cause::Checker, "The caller disconnected before the call ended", "");
         let mut log =
             Self::of(target, params, &Outcome::new(took, Err(left)), &Rules::default(), in_use)
                 .into_inner();

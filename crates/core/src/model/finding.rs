@@ -52,15 +52,15 @@ rules! {
     OUTPUT_FORMAT_MISMATCH = "output-format-mismatch", Warning,
         "Correct the value or drop `format` from the `outputSchema`. Some clients enforce formats.";
     LARGE_RESULT = "large-result", Warning,
-        "Have the tool page, filter or summarise. Clients cut or refuse results of this size.";
+        "Make the tool paginate, filter or summarise. Clients truncate or reject results of this size.";
     EXITS_ON_DISCOVER = "exits-on-discover", Warning,
-        "Change the server to answer an unknown method with error -32601. Updating its MCP SDK usually does it.";
+        "Change the server to answer an unknown method with error -32601. Updating its MCP SDK usually fixes this.";
     REJECTS_NEWER_REVISION = "rejects-newer-revision", Warning,
         "Change the server to answer `initialize` with a revision that it speaks. Most clients give up on an error.";
     NO_RESOURCE_TEMPLATES = "no-resource-templates", Warning,
         "Change the server to answer `resources/templates/list`, with an empty list if it has none.";
     DUPLICATE_NAME = "duplicate-name", Warning,
-        "Give each one its own name. Clients keep only one of them, or refuse the list.";
+        "Give each one a unique name. Clients keep only one of them, or refuse the list.";
     ARRAY_WITHOUT_ITEMS = "array-without-items", Warning,
         "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
     UNUSED_RESPONSE = "unused-response", Warning,
@@ -78,27 +78,27 @@ rules! {
 
     // What `lint` finds at the protocol's edges.
     BROKEN_REVISION = "broken-revision", Error,
-        "Have the server work in each revision that it agrees to, or stop agreeing to that one.";
+        "Make the server work in each protocol revision that it accepts, or stop accepting this one.";
     NO_OLDER_REVISION = "no-older-revision", Warning,
-        "Have the server answer `initialize` too, if clients of the earlier revisions should reach it.";
+        "Make the server answer `initialize` too, if clients of the earlier revisions should reach it.";
     UNKNOWN_METHOD = "unknown-method", Error,
-        "Change the server to answer an unknown method with error -32601, and to carry on.";
+        "Change the server to answer an unknown method with error -32601, and to keep running.";
     WRONG_ERROR_CODE = "wrong-error-code", Warning,
-        "Use error -32601 for an unknown method. Clients read that code as \"not offered\", and any other as a fault.";
+        "Use error -32601 for an unknown method. Clients read that code as \"not offered\", and any other as a failure.";
     UNKNOWN_SESSION = "unknown-session", Error,
         "Answer an unknown or expired session with HTTP 404. Only that makes a client start a new one.";
     FOREIGN_ORIGIN = "foreign-origin", Error,
-        "Answer a foreign `Origin` with HTTP 403. Without that, DNS rebinding lets any web page call this server.";
+        "Answer an untrusted `Origin` with HTTP 403. Without that, DNS rebinding lets any web page call this server.";
     ANY_ORIGIN = "any-origin", Warning,
-        "Answer a foreign `Origin` with HTTP 403, unless every web page is meant to call this server.";
+        "Answer an untrusted `Origin` with HTTP 403, unless every web page is allowed to call this server.";
     INVALID_CURSOR = "invalid-cursor", Warning,
         "Answer a cursor that the server did not issue with error -32602.";
     UNSTABLE_LIST = "unstable-list", Warning,
-        "List the same tools in the same order each time. Pages and prompt caches depend on that.";
+        "List the same tools in the same order each time. Pagination and prompt caches depend on that.";
     BAD_CHALLENGE = "bad-challenge", Warning,
         "Answer a request with no token with HTTP 401, a `Bearer` challenge and protected resource metadata.";
     LINGERS = "lingers", Warning,
-        "Have the server exit when its standard input closes. Clients that stop leave it running.";
+        "Make the server exit when its standard input closes. Otherwise it keeps running after its client stops.";
 
     // What `lint` finds in definitions.
     INVALID_SCHEMA = "invalid-schema", Error,
@@ -112,7 +112,7 @@ rules! {
     PARAMETER_NAME = "parameter-name", Warning,
         "Use up to 64 letters, digits and `_`, and start with a letter.";
     ROOT_COMBINATOR = "root-combinator", Warning,
-        "Make the root a plain object. Move the choice into a property, or hold the rule in the tool's code.";
+        "Make the root a plain object. Move the choice into a property, or enforce the rule in the tool's code.";
     NON_TEXT_ENUM = "non-text-enum", Warning,
         "Use text for the choices, or replace `enum` with `minimum` and `maximum`.";
     UNDEFINED_REQUIRED = "undefined-required", Warning,
@@ -130,35 +130,35 @@ rules! {
 
     // What `probe` finds.
     TOOL_CRASH = "tool-crash", Error,
-        "This is a bug in the tool, for its author to fix. The fixture repeats it.";
+        "This is a bug in the tool. Its author must fix it. The fixture reproduces it.";
     BROKEN_ERROR = "broken-error", Error,
-        "Find the cause in the tool, or in what it depends on. If it is a fair refusal, have it name the argument.";
+        "Find the cause in the tool, or in what it depends on. If it is a valid refusal, make the error name the argument.";
     TOOL_HANG = "tool-hang", Error,
         "Find out what the tool waits for. If it is only slow, raise `--timeout`.";
     DEAD_SERVER = "dead-server", Error,
-        "Have the server catch what this tool throws. One bad call ends it for every other.";
+        "Make the server catch what this tool throws. Otherwise one bad call stops the server for all callers.";
     LEAKED_SECRET = "leaked-secret", Error,
         "Keep the secret out of what the tool returns, throws and logs.";
     FALSE_SUCCESS = "false-success", Error,
-        "Have the tool check the response's status and body, and report a failure as an error.";
+        "Make the tool check the response's status and body, and report a failure as an error.";
     ACCEPTS_INVALID_INPUT = "accepts-invalid-input", Warning,
-        "Have the tool refuse such arguments, or widen its schema to allow them.";
+        "Make the tool refuse such arguments, or widen its schema to allow them.";
     UNCLEAR_REFUSAL = "unclear-refusal", Warning,
-        "Have the error name the argument and say what is wrong with it, so that a model can correct its call.";
+        "Make the error name the argument and say what is wrong with it, so that a model can correct its call.";
     DOUBTFUL_READ_ONLY = "doubtful-read-only", Warning,
-        "Correct the tool's annotations or its name. If it does only read, name it with `--tool` to have it called.";
+        "Correct the tool's annotations or its name. If it only reads, pass its name to `--tool` to call it.";
     UNNAMED_SECRET = "unnamed-secret", Warning,
-        "Have the tool look for the secret first, and name it in its error.";
+        "Make the tool check for the secret first, and name it in its error.";
     NO_REQUEST_TIMEOUT = "no-request-timeout", Warning,
         "Give `fetch` a `signal`, such as `AbortSignal.timeout(10_000)`.";
 
     // What `diff` finds.
     BREAKING_CHANGE = "breaking-change", Error,
-        "Restore it. If the change is meant, tell those who call it, and accept it with `toolvouch snapshot`.";
+        "Restore it. If the change is intended, tell its callers, and accept it with `toolvouch snapshot`.";
     NOT_IN_LOCK = "not-in-lock", Warning,
         "Add it with `toolvouch snapshot --only NAME`. If it was renamed, first see what `toolvouch diff` says.";
     NOTABLE_CHANGE = "notable-change", Warning,
-        "Read the change. If it is meant, accept it with `toolvouch snapshot`.";
+        "Read the change. If it is intended, accept it with `toolvouch snapshot`.";
 }
 
 impl Serialize for Rule {

@@ -43,7 +43,9 @@ pub fn doubt(tool: &Value) -> Option<String> {
     match tool["annotations"]["destructiveHint"] == true {
         _ if !catalog::is_marked_read_only(tool) => None,
         true => Some("it is also marked `destructiveHint`".to_owned()),
-        false => writing_word(catalog::name(tool)).map(|word| format!("its name says \"{word}\"")),
+        false => {
+            writing_word(catalog::name(tool)).map(|word| format!("its name contains \"{word}\""))
+        }
     }
 }
 

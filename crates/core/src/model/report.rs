@@ -286,7 +286,7 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     }
     let mut gaps = Vec::new();
     if let unproven @ 1.. = connectors.iter().map(|one| one.explored.unproven.len()).sum() {
-        gaps.push(format!("{} never seen to work", words::count(unproven, "tool")));
+        gaps.push(format!("{} had no successful call", words::count(unproven, "tool")));
     }
     if let left_out @ 1.. = connectors.iter().map(|one| one.explored.left_out.len()).sum() {
         gaps.push(format!("{left_out} left out"));

@@ -48,10 +48,13 @@ impl OutputSchema {
         };
         Some(match error.kind() {
             ValidationErrorKind::BacktrackLimitExceeded { .. } => {
-                unusable(tool, "a `pattern` is too costly to match")
+                unusable(tool, "a `pattern` is too complex to match")
             }
-            _ => Violation::new(rule, format!("The result of `{tool}` breaks its `outputSchema`"))
-                .quoting(describe(&error)),
+            _ => Violation::new(
+                rule,
+                format!("The result of `{tool}` does not match its `outputSchema`"),
+            )
+            .quoting(describe(&error)),
         })
     }
 }
@@ -103,7 +106,8 @@ fn build(schema: &Value, holds_formats: bool) -> Result<Validator, String> {
 }
 
 pub fn unusable(tool: &str, reason: &str) -> Violation {
-    let message = format!("The result of `{tool}` could not be held against its `outputSchema`");
+    let message =
+        format!("The result of `{tool}` could not be validated against its `outputSchema`");
     Violation::new(Rule::UNUSABLE_OUTPUT_SCHEMA, message).quoting(reason)
 }
 

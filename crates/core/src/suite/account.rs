@@ -73,7 +73,7 @@ pub fn read_auth(reader: &mut Reader<'_>, connector: &Entry) -> Option<Auth> {
         let fix = "Remove it. A program or a tool takes its credentials from `env` or `secrets`.";
         reader.problem(
             &entry.key_span,
-            "`auth` does nothing for tools that run on this machine",
+            "`auth` has no effect for tools that run on this machine",
             fix,
         );
     }
@@ -136,7 +136,7 @@ fn read_extra_params(reader: &mut Reader<'_>, account: &Node) -> Vec<(String, Te
         let fix = if RESERVED_PARAMS.contains(&param.key.as_str()) {
             "Remove it. toolvouch sets this parameter, from the account's other keys."
         } else if is_secret_setting(&param.key) {
-            "Remove it. These parameters can end up in a link, which is no place for a credential."
+            "Remove it. These parameters can end up in a link, which must not contain a credential."
         } else {
             continue;
         };
@@ -158,7 +158,8 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType)
             _ => true,
         };
         if !is_used {
-            let message = format!("`{}` does nothing for this account of type `{kind}`", stray.key);
+            let message =
+                format!("`{}` has no effect for this account of type `{kind}`", stray.key);
             reader.problem(&stray.key_span, message, "Remove it, or change `type`.");
         }
     }
@@ -183,7 +184,7 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType)
     if let Some(key) = node.entry("private_key").filter(|_| has("client_secret")) {
         reader.problem(
             &key.key_span,
-            "A client has `client_secret` or `private_key`, not both",
+            "A client can have `client_secret` or `private_key`, not both",
             "Remove one.",
         );
     }
@@ -191,7 +192,7 @@ fn check_keys(reader: &mut Reader<'_>, entry: &Entry, kind: &str, by: GrantType)
 
 fn filled_template(text: &str) -> Result<Template, String> {
     if text.trim().is_empty() {
-        Err("Give it some text.".to_owned())
+        Err("Give it a value that is not empty.".to_owned())
     } else {
         Template::parse(text)
     }

@@ -16,13 +16,13 @@ pub const RESERVED_PARAMS: &[&str] = &[
 pub static ACCOUNT: Section = Section {
     title: "a test account",
     keys: &[
-        key("type", Shape::OneOf(TYPES), "How it signs in."),
+        key("type", Shape::OneOf(TYPES), "How the account signs in."),
         key("token", Shape::Text, "The fixed token of a `bearer` account."),
-        key("username", Shape::Text, "Whom a `password` account signs in as."),
+        key("username", Shape::Text, "The username of a `password` account."),
         key(
             "password",
             Shape::Text,
-            "Its password. On a server, leave it out to use the generated one.",
+            "The account's password. On a server, leave it out to use the generated one.",
         ),
         key(
             "grant",
@@ -32,38 +32,46 @@ pub static ACCOUNT: Section = Section {
         key(
             "scopes",
             Shape::OneOrListOf(&Shape::Text),
-            "Scopes to ask for, beside those that the server demands.",
+            "Scopes to request, in addition to those that the server requires.",
         ),
-        key("client_id", Shape::Text, "A client that is registered with the provider already."),
-        key("client_secret", Shape::Text, "That client's secret."),
-        key("private_key", Shape::Text, "That client's key, as PEM, in place of a secret."),
-        key("key_id", Shape::Text, "The `kid` under which the provider knows that key."),
+        key(
+            "client_id",
+            Shape::Text,
+            "The ID of a client that is already registered with the provider.",
+        ),
+        key("client_secret", Shape::Text, "The client's secret."),
+        key("private_key", Shape::Text, "The client's private key, as PEM, instead of a secret."),
+        key("key_id", Shape::Text, "The key ID (`kid`) of that key at the provider."),
         key(
             "client_metadata_url",
             Shape::Text,
-            "A client ID metadata document, for providers that take one.",
+            "A client ID metadata document, for providers that support one.",
         ),
         key(
             "redirect_uri",
             Shape::Text,
             "The client's redirect URI, for `toolvouch login` and the browser.",
         ),
-        key("issuer", Shape::Text, "The provider. Default: the first that the server names."),
-        key("token_url", Shape::Text, "The token endpoint, where it cannot be discovered."),
+        key(
+            "issuer",
+            Shape::Text,
+            "The provider's issuer URL. Default: the first one that the server names.",
+        ),
+        key("token_url", Shape::Text, "The token endpoint, if it cannot be discovered."),
         key(
             "resource",
             Shape::Text,
-            "What to ask a token for. Default: what the server calls itself. `none` leaves it out.",
+            "The resource to request a token for. Default: the one in the server's metadata. `none` omits it.",
         ),
         key(
             "extra_params",
             Shape::MapOf(&Shape::Text),
-            "More parameters for the request that starts a grant.",
+            "Extra parameters for the request that starts a grant.",
         ),
         key(
             "origins",
             Shape::OneOrListOf(&Shape::Text),
-            "The servers that it is for. Default: the first it is used for.",
+            "The origins of the servers that this account may be used for. Default: the first one that it is used for.",
         ),
     ],
 };
@@ -71,7 +79,7 @@ pub static ACCOUNT: Section = Section {
 pub static MINT: Section = Section {
     title: "`mint`",
     keys: &[
-        key("url", Shape::Text, "The provider's own endpoint, which gives a token for a POST."),
+        key("url", Shape::Text, "The provider's endpoint that returns a token for a POST request."),
         key("headers", Shape::MapOf(&Shape::Text), "The request's headers."),
         key(
             "body",
@@ -86,7 +94,7 @@ pub static MINT: Section = Section {
         key(
             "jwks_url",
             Shape::Text,
-            "The provider's keys. Default: discovered at the origin of `url`.",
+            "The URL of the provider's keys. Default: discovered at the origin of `url`.",
         ),
     ],
 };
@@ -98,7 +106,7 @@ pub static IDENTITY: Section = Section {
         key(
             "claims",
             Shape::MapOf(&Shape::Any),
-            "Further claims, each with the value that it must have.",
+            "Other claims, each with the value that it must have.",
         ),
     ],
 };

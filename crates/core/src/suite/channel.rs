@@ -42,10 +42,10 @@ fn read_text(reader: &mut Reader<'_>, entry: Option<&Entry>) -> Option<String> {
         reader.conceal(&entry.value);
         let fix =
             "Fixtures end up in reports. Give the credential to the connector through `chat`.";
-        reader.problem(&entry.key_span, format!("`{}` holds a credential", entry.key), fix);
+        reader.problem(&entry.key_span, format!("`{}` contains a credential", entry.key), fix);
     } else if entry.key == "chat_id" && text.contains("${") {
-        let fix = "Write it out: variables are not filled in fixtures.";
-        reader.problem(&entry.value.span, "`chat_id` holds a variable", fix);
+        let fix = "Write the value itself: variables are not expanded in fixtures.";
+        reader.problem(&entry.value.span, "`chat_id` contains a variable", fix);
     } else if entry.key != "chat_id" {
         for (_, name) in placeholders::find(&text).filter(|(_, name)| !PLACEHOLDERS.contains(name))
         {

@@ -84,7 +84,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<Chat> {
     };
     reader.require(entry, needed);
     for stray in stray.iter().filter_map(|key| node.entry(key)) {
-        let message = format!("`{}` does nothing for a chat of the type `{name}`", stray.key);
+        let message = format!("`{}` has no effect for a chat of the type `{name}`", stray.key);
         reader.problem(&stray.key_span, message, "Remove it.");
     }
     let url = reader.value(node.entry("url"), parse_url);
@@ -125,7 +125,7 @@ fn read_request(
     let value = node.get("body").filter(|body| body.entries().is_some() || body.items().is_some());
     let body = match value {
         Some(value) => Template::parse(&value.to_json().to_string())
-            .map_err(|fix| reader.problem(&value.span, "This is no valid value for `body`", fix))
+            .map_err(|fix| reader.problem(&value.span, "Invalid value for `body`", fix))
             .ok(),
         None => reader.value(node.entry("body"), Template::parse),
     };
@@ -156,11 +156,7 @@ fn parse_url(text: &str) -> Result<Template, String> {
 fn read_headers(reader: &mut Reader<'_>, node: &Node) -> Vec<(String, Template)> {
     for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
         if !super::http::is_header_name(&header.key) {
-            reader.problem(
-                &header.key_span,
-                "This is no valid header name",
-                "Use letters, digits and `-`.",
-            );
+            reader.problem(&header.key_span, "Invalid header name", "Use letters, digits and `-`.");
         }
     }
     reader.settings(node.entry("headers"), Template::parse)

@@ -101,7 +101,7 @@ fn read_parameters(reader: &mut Reader<'_>, entry: &Entry) -> Option<Value> {
         Some("it needs `type: object`".to_owned())
     };
     let Some(fault) = fault else { return Some(schema) };
-    reader.problem(&entry.key_span, format!("`parameters` is no usable schema ({fault})"), FIX);
+    reader.problem(&entry.key_span, format!("`parameters` is not a valid schema ({fault})"), FIX);
     None
 }
 

@@ -114,7 +114,8 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
                 |entry: &&Entry| SOURCES.iter().any(|(_, keys)| keys.contains(&entry.key.as_str()));
             for stray in node.entries().unwrap_or_default().iter().filter(needs_source) {
                 reader.conceal(&stray.value);
-                let message = format!("`{}` does nothing for a connector with no tools", stray.key);
+                let message =
+                    format!("`{}` has no effect for a connector with no tools", stray.key);
                 reader.problem(&stray.key_span, message, "Remove it, or say where the tools are.");
             }
         }
@@ -135,19 +136,20 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
                 if !owners.is_empty() && !owners.contains(&only.key.as_str()) {
                     reader.conceal(&stray.value);
                     let message = format!(
-                        "`{}` does nothing for a connector with a `{}`",
+                        "`{}` has no effect for a connector with a `{}`",
                         stray.key, only.key
                     );
                     reader.problem(
                         &stray.key_span,
                         message,
-                        format!("Remove it. It belongs with `{}`.", owners.join("` or `")),
+                        format!("Remove it. It is only used with `{}`.", owners.join("` or `")),
                     );
                 }
             }
         }
         [first, second, ..] => {
-            let message = format!("A connector has `{}` or `{}`, not both", first.key, second.key);
+            let message =
+                format!("A connector can have `{}` or `{}`, not both", first.key, second.key);
             reader.problem(&second.key_span, message, "Remove one, or make two connectors.");
         }
     }
@@ -161,11 +163,7 @@ fn read_url(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
     });
     for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
         if !super::http::is_header_name(&header.key) {
-            reader.problem(
-                &header.key_span,
-                "This is no valid header name",
-                "Use letters, digits and `-`.",
-            );
+            reader.problem(&header.key_span, "Invalid header name", "Use letters, digits and `-`.");
         }
     }
     let transport =
@@ -212,8 +210,7 @@ fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
             && !name.contains("__")
             && !name.ends_with('_');
     if let Some(entry) = entry.filter(|_| is_published && !is_fit) {
-        let fix =
-            "Name it with letters, digits, `-`, `.` and single `_`s, the last not at the end.";
+        let fix = "Use letters, digits, `-`, `.` and `_` in the name. `_` cannot be doubled or come last.";
         reader.problem(
             &entry.key_span,
             format!("`{name}` cannot be part of a tool's name, so it cannot be published"),
@@ -240,7 +237,7 @@ pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [Connec
     let mut accounts = Vec::new();
     for entry in declared {
         if let Err(fix) = check_account_name(&entry.key) {
-            reader.problem(&entry.key_span, "This is no name for a test account", fix);
+            reader.problem(&entry.key_span, "Invalid test account name", fix);
         }
         accounts.push(account::read(reader, entry));
     }
@@ -257,7 +254,7 @@ pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [Connec
             (Some(_), true) => reader.problem(
                 &entry.key_span,
                 format!(
-                    "This account takes its connector's name, and `accounts` has a `{name}` too"
+                    "This account uses its connector's name, and `accounts` already has `{name}`"
                 ),
                 "Rename one of them.",
             ),

@@ -5,8 +5,7 @@ use super::references::Names;
 use super::template::Template;
 use crate::document::{Content, Node};
 
-const VARIABLE_FIX: &str = "Write the value out, or `capture` it from an earlier call. To check that no secret comes back, \
-                            use `expect: { no_secrets: true }`. For a literal `${`, write `$${`.";
+const VARIABLE_FIX: &str = "Write the value itself, or `capture` it from an earlier call. To check that no secret comes back, use `expect: { no_secrets: true }`. For a literal `${`, write `$${`.";
 
 pub fn refuse(reader: &mut Reader<'_>, fixture: &Node, names: &Names<'_>) {
     for node in ["resource", "args", "respond", "expect", "select"]
@@ -47,7 +46,7 @@ pub fn refuse_variable(reader: &mut Reader<'_>, node: &Node) {
     let Some(Ok(template)) = node.text().map(Template::parse) else { return };
     if let Some((name, _)) = template.variables().next() {
         let message =
-            format!("`${{{name}}}` is not filled in a fixture, so this would pass on any value");
+            format!("`${{{name}}}` is not expanded in a fixture, so this would pass on any value");
         reader.problem(&node.span, message, VARIABLE_FIX);
     }
 }
@@ -73,6 +72,10 @@ fn refuse_unmatchable(reader: &mut Reader<'_>, item: &Node, names: &Names<'_>) {
         outside_placeholders.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     if let Some((name, _)) = in_braces.find(|(name, _)| names.declared.contains(name.trim())) {
         let fix = format!("Write `{{{{{}}}}}`, with two braces on each side.", name.trim());
-        reader.problem(&item.span, "This placeholder lacks a brace, so it is not filled", fix);
+        reader.problem(
+            &item.span,
+            "This placeholder is missing a brace, so it is not replaced",
+            fix,
+        );
     }
 }

@@ -30,7 +30,7 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node, is_for_code: bool) -> Vec<
     for entry in calls.iter().flat_map(|call| strays.iter().filter_map(|stray| call.entry(stray))) {
         reader.problem(
             &entry.key_span,
-            format!("`{}` does nothing here", entry.key),
+            format!("`{}` has no effect here", entry.key),
             format!("Remove it. It is for {owner}."),
         );
     }
@@ -65,7 +65,7 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     {
         reader.problem(
             &entry.key_span,
-            "This `select` always gives a list, so alone it cannot fail",
+            "This `select` always returns a list, so it cannot fail without an `expect`",
             "Add an `expect`.",
         );
     }
@@ -81,14 +81,14 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     if let (Some(_), Some(file)) = (node.entry("test"), node.entry("test_file")) {
         reader.problem(
             &file.key_span,
-            "A fixture has `test` or `test_file`, not both",
-            "Move the one into the other.",
+            "A fixture can have `test` or `test_file`, not both",
+            "Combine them into one script.",
         );
     }
     let test = code::read_code(reader, node, "test");
     let mocks = node.get("mocks").map(|mocks| mock::read_all(reader, mocks));
     if let (Some(entry), None) = (node.entry("mock_keys"), &mocks) {
-        let fix = "Add `mocks`, so that the made-up values reach no real service.";
+        let fix = "Add `mocks`, so that the fake values are not sent to a real service.";
         reader.problem(&entry.key_span, "`mock_keys` needs `mocks`", fix);
     }
     let max_time = reader.value(node.entry("max_time"), parse_duration);
@@ -158,7 +158,7 @@ fn read_expect_error(reader: &mut Reader<'_>, fixture: &Node) -> ExpectError {
         reader.problem(
             &entry.key_span,
             message,
-            "Write `expect_error: true`, with the error's words in `contains`.",
+            "Write `expect_error: true`, with the error's text in `contains`.",
         );
     }
     expected

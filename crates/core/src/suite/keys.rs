@@ -17,7 +17,7 @@ pub static SUITE: Section = Section {
         key(
             "connectors",
             Shape::MapOf(&Shape::Section(&CONNECTOR)),
-            "The places where tools live, by name.",
+            "The connectors, by name. Each one says where its tools are.",
         ),
         key(
             "accounts",
@@ -43,16 +43,16 @@ pub static CONNECTOR: Section = Section {
             Shape::OneOf(TRANSPORTS),
             "Streamable HTTP, the older HTTP+SSE, or whichever answers.",
         ),
-        key("ca_file", Shape::Text, "A PEM file of further certificate authorities to trust."),
+        key("ca_file", Shape::Text, "A PEM file of additional certificate authorities to trust."),
         key(
             "env",
             Shape::MapOf(&Shape::Text),
-            "Variables for `command`, beside a small base environment, or all that `npm` gets.",
+            "Environment variables. `command` also gets a small base environment; `npm` gets only these.",
         ),
         key(
             "env_file",
             Shape::Text,
-            "A file of further variables for `command`, in the format of `.env`.",
+            "A file of additional variables for `command`, in the format of `.env`.",
         ),
         key("cwd", Shape::Text, "The folder that `command` runs in. Default: the suite's."),
         key(
@@ -69,18 +69,18 @@ pub static CONNECTOR: Section = Section {
         key(
             "exports",
             Shape::OneOrListOf(&Shape::Text),
-            "The package's tools to take. Default: all that are found.",
+            "The package's tools to use. Default: all that are found.",
         ),
         key(
             "esm_host",
             Shape::Text,
-            "An esm.sh-style host to load the package from, in place of the registry.",
+            "An esm.sh-style host to load the package from, instead of the registry.",
         ),
         key("description", Shape::Text, "What the JavaScript tool does."),
         key(
             "parameters",
             Shape::MapOf(&Shape::Any),
-            "The JSON Schema that the tool's arguments must fit.",
+            "The JSON Schema that the tool's arguments must match.",
         ),
         key(
             "secrets",
@@ -97,7 +97,7 @@ pub static CONNECTOR: Section = Section {
             Shape::Boolean,
             "The JavaScript tool or the package changes nothing, so health checks may call it.",
         ),
-        key("protocol", Shape::OneOf(&Revision::NAMES), "Speak this revision only."),
+        key("protocol", Shape::OneOf(&Revision::NAMES), "Use only this MCP protocol revision."),
         key(
             "timeout",
             Shape::Duration,
@@ -111,17 +111,17 @@ pub static CONNECTOR: Section = Section {
         key(
             "concurrency",
             Shape::Number { least: 1, most: MAX_CONCURRENCY },
-            "Calls at once. Default: 1.",
+            "The maximum number of concurrent calls. Default: 1.",
         ),
         key(
             "retries",
             Shape::Number { least: 0, most: MAX_RETRIES },
-            "Further tries after a transient failure.",
+            "The number of retries after a transient error.",
         ),
         key(
             "allow_findings",
             Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
-            "Findings to accept. They are listed, and fail nothing.",
+            "Findings to accept. They are listed, but do not cause a failure.",
         ),
         key(
             "auth",
@@ -131,20 +131,20 @@ pub static CONNECTOR: Section = Section {
         key(
             "mint",
             Shape::Section(&MINT),
-            "A provider's own endpoint, which gives `fixtures.identity` its token.",
+            "A provider endpoint that issues the token for `fixtures.identity`.",
         ),
         key("chat", Shape::Section(&CHAT), "How to reach the chat that `fixtures.channel` names."),
         key(
             "monitor",
             Shape::Section(&MONITOR),
-            "On a server, when to check it unasked, and whom to tell.",
+            "On a server: when to check this connector automatically, and where to send alerts.",
         ),
         key(
             "publish",
             Shape::Boolean,
-            "On a server, offer its tools to assistants through the gateway.",
+            "On a server: offer this connector's tools to assistants through the gateway.",
         ),
-        key("fixtures", Shape::Section(&FIXTURES), "What a working connector answers."),
+        key("fixtures", Shape::Section(&FIXTURES), "The checks that this connector must pass."),
     ],
 };
 
@@ -152,12 +152,16 @@ pub static FIXTURES: Section = Section {
     title: "`fixtures`",
     keys: &[
         key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order."),
-        key("identity", Shape::Section(&IDENTITY), "Whom the provider must mint a token for."),
+        key(
+            "identity",
+            Shape::Section(&IDENTITY),
+            "The identity that the provider's token must have.",
+        ),
         key("widgets", Shape::Section(&WIDGETS), "What a visitor must see in a browser."),
         key(
             "channel",
             Shape::Section(&CHANNEL),
-            "A message to send to a chat, and the reply that it must bring.",
+            "A message to send to a chat, and the reply to expect.",
         ),
     ],
 };
@@ -198,7 +202,7 @@ pub static CHANNEL: Section = Section {
 pub static CHAT: Section = Section {
     title: "`chat`",
     keys: &[
-        key("type", Shape::OneOf(CHAT_TYPES), "The API that the chat speaks."),
+        key("type", Shape::OneOf(CHAT_TYPES), "The type of chat API."),
         key(
             "url",
             Shape::Text,
@@ -218,13 +222,13 @@ pub static CHAT: Section = Section {
 pub static CHAT_SEND: Section = Section {
     title: "`send`",
     keys: &[
-        key("url", Shape::Text, "It may hold {{chat_id}} and {{text}}."),
+        key("url", Shape::Text, "The URL. It may contain {{chat_id}} and {{text}}."),
         key("method", Shape::OneOf(CHAT_METHODS), "Default: POST."),
         key("headers", Shape::MapOf(&Shape::Text), "Headers for this request."),
         key(
             "body",
             Shape::Any,
-            "Text, or a value to send as JSON. It may hold {{chat_id}} and {{text}}.",
+            "Text, or a value to send as JSON. It may contain {{chat_id}} and {{text}}.",
         ),
         key("id", Shape::Text, "The JSONPath of the message's id in the answer. Default: $.id."),
     ],
@@ -233,10 +237,10 @@ pub static CHAT_SEND: Section = Section {
 pub static CHAT_READ: Section = Section {
     title: "`read`",
     keys: &[
-        key("url", Shape::Text, "It may hold {{chat_id}}."),
+        key("url", Shape::Text, "The URL. It may contain {{chat_id}}."),
         key("method", Shape::OneOf(CHAT_METHODS), "Default: GET."),
         key("headers", Shape::MapOf(&Shape::Text), "Headers for this request."),
-        key("body", Shape::Any, "Text, or a value to send as JSON. It may hold {{chat_id}}."),
+        key("body", Shape::Any, "Text, or a value to send as JSON. It may contain {{chat_id}}."),
         key(
             "messages",
             Shape::Text,
@@ -259,14 +263,14 @@ pub static CALL: Section = Section {
         key(
             "not_secret",
             Shape::OneOrListOf(&Shape::Text),
-            "Arguments that are named like credentials, and are none.",
+            "Arguments whose names look like credentials, but that are not credentials.",
         ),
-        key("expect", Shape::Section(&EXPECT), "What must hold of the answer."),
-        key("select", Shape::Text, "A JSONPath into the body, which `expect` then judges."),
+        key("expect", Shape::Section(&EXPECT), "The assertions on the answer."),
+        key("select", Shape::Text, "A JSONPath into the body, which `expect` then checks."),
         key(
             "expect_error",
             Shape::Either(&Shape::Boolean, &Shape::OneOf(&["any", "optional"])),
-            "`true`: the arguments must be refused. `any`: a mocked fault must be reported. `optional`: the call may answer or refuse.",
+            "`true`: the arguments must be refused. `any`: a mocked failure must be reported. `optional`: the call may answer or refuse.",
         ),
         key(
             "capture",
@@ -278,8 +282,8 @@ pub static CALL: Section = Section {
             Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)),
             "Answers to requests for input.",
         ),
-        key("test", Shape::Text, "A Chai script that judges the answer."),
-        key("test_file", Shape::Text, "The file of such a script."),
+        key("test", Shape::Text, "A Chai script that checks the answer."),
+        key("test_file", Shape::Text, "A file that contains the Chai script."),
         key(
             "mocks",
             Shape::ListOf(&Shape::Section(&MOCK)),
@@ -288,7 +292,7 @@ pub static CALL: Section = Section {
         key(
             "mock_keys",
             Shape::OneOrListOf(&Shape::Text),
-            "Names in `secrets` or `env` that get a made-up value in this mocked call, unless they have one.",
+            "Names in `secrets` or `env` that get a fake value in this mocked call, unless they have one.",
         ),
         key(
             "withhold",
@@ -296,7 +300,7 @@ pub static CALL: Section = Section {
             "Names in `secrets` or `env` that this call does not get.",
         ),
         key("max_time", Shape::Duration, "Fail if the call is slower than this."),
-        key("timeout", Shape::Duration, "Give up after this."),
+        key("timeout", Shape::Duration, "How long to wait for this call."),
     ],
 };
 
@@ -306,23 +310,23 @@ pub static EXPECT: Section = Section {
         key(
             "contains",
             Shape::OneOrListOf(&Shape::Text),
-            "Text that is there. In JSON, only values count.",
+            "Text that the answer must contain. In JSON, only values are searched.",
         ),
         key(
             "not_contains",
             Shape::OneOrListOf(&Shape::Text),
-            "Text that is nowhere, keys included.",
+            "Text that the answer must not contain. In JSON, keys are searched too.",
         ),
-        key("equals", Shape::Any, "The value that the body deep-equals."),
+        key("equals", Shape::Any, "The value that the body must deep-equal."),
         key(
             "min_items",
             Shape::Number { least: 1, most: u32::MAX as usize },
-            "The least length of the list.",
+            "The minimum length of the list.",
         ),
         key(
             "no_secrets",
             Shape::Boolean,
-            "No secret of the connector's is in the answer or in the tool's console.",
+            "None of the connector's secrets may appear in the answer or in the tool's console.",
         ),
     ],
 };
@@ -333,7 +337,7 @@ pub static MONITOR: Section = Section {
         key(
             "auto_check",
             Shape::Boolean,
-            "Check it each night, and right after it or something that it uses changes.",
+            "Check the connector every night, and after any change to it or to something that it uses.",
         ),
         key(
             "schedule",
@@ -343,12 +347,12 @@ pub static MONITOR: Section = Section {
         key(
             "timezone",
             Shape::Text,
-            "The zone of the schedule and of the night, such as `Europe/Oslo`. Default: UTC.",
+            "The time zone of the schedule and of nightly checks, such as `Europe/Oslo`. Default: UTC.",
         ),
         key(
             "alerts",
             Shape::OneOrListOf(&Shape::Text),
-            "The alert channels to tell. Default: the workspace's default ones.",
+            "The alert channels to notify. Default: the workspace's default channels.",
         ),
     ],
 };
@@ -361,7 +365,7 @@ pub static SEALED: Section = Section {
         key(
             "type",
             Shape::OneOf(&super::config_type::ConfigType::NAMES),
-            "In place of `hosts`: what the code gets it as.",
+            "The type of the value that the code receives. It cannot be used with `hosts`.",
         ),
     ],
 };
@@ -369,7 +373,7 @@ pub static SEALED: Section = Section {
 pub static MOCK: Section = Section {
     title: "a mock",
     keys: &[
-        key("url", Shape::Text, "The URL to answer. `*` stands for any text."),
+        key("url", Shape::Text, "The URL to answer. `*` matches any text."),
         key("method", Shape::Text, "The method to answer. Default: any."),
         key("status", Shape::Number { least: 200, most: 599 }, "Default: 200."),
         key("headers", Shape::MapOf(&Shape::Text), "The response's headers."),

@@ -89,7 +89,7 @@ impl MockUse {
         }
         let message =
             format!("The tool never used the mock for `{}`, and hid a failed request", unused.url);
-        let fix = "Correct the URL in the tool or in the mock. To play a request that fails, give it a mock with `error: network`.";
+        let fix = "Correct the URL in the tool or in the mock. To simulate a request that fails, give it a mock with `error: network`.";
         Some(CallFailure::new(Cause::Unusable, message, fix).quoting(unmatched))
     }
 }
@@ -108,11 +108,7 @@ pub fn read_all(reader: &mut Reader<'_>, node: &Node) -> Vec<Mock> {
 fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
     reader.section(node, &keys::MOCK);
     if node.get("url").is_none() {
-        reader.problem(
-            &node.span,
-            "This mock has no `url`",
-            "Give it one. `*` stands for any text.",
-        );
+        reader.problem(&node.span, "This mock has no `url`", "Give it one. `*` matches any text.");
     }
     let exclusive = [
         ("error", "status"),
@@ -126,7 +122,7 @@ fn read(reader: &mut Reader<'_>, node: &Node) -> Option<Mock> {
     {
         reader.problem(
             &second.key_span,
-            format!("A mock has `{}` or `{}`, not both", first.key, second.key),
+            format!("A mock can have `{}` or `{}`, not both", first.key, second.key),
             "Remove one.",
         );
     }

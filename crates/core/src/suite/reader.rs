@@ -144,7 +144,11 @@ impl<'a> Reader<'a> {
     /// Text that is more than white space.
     pub fn filled_text(&mut self, entry: Option<&Entry>) -> Option<String> {
         self.value(entry, |text| {
-            if text.trim().is_empty() { Err("Give it some text.") } else { Ok(text.to_owned()) }
+            if text.trim().is_empty() {
+                Err("Give it a value that is not empty.")
+            } else {
+                Ok(text.to_owned())
+            }
         })
     }
 
@@ -165,11 +169,7 @@ impl<'a> Reader<'a> {
         let parsed = parse(self.text_of(entry, node)?);
         parsed
             .map_err(|fix| {
-                self.problem(
-                    &node.span,
-                    format!("This is no valid value for {}", quoted(entry)),
-                    fix,
-                )
+                self.problem(&node.span, format!("Invalid value for {}", quoted(entry)), fix)
             })
             .ok()
     }

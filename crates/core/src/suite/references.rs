@@ -36,7 +36,7 @@ impl Names<'_> {
         let known = self.declared.iter().copied().chain(placeholders::BUILT_IN);
         let advice = match words::nearest(name, known) {
             _ if !placeholders::is_name(name) => {
-                "Capture that value under a name of its own.".to_owned()
+                "Capture that value under a different name.".to_owned()
             }
             Some(nearest) => format!("Did you mean `{nearest}`?"),
             None => "Add a `capture` of that name to an earlier fixture.".to_owned(),

@@ -31,7 +31,7 @@ impl Schedule {
         let schedule = Self::Cron(Box::new(text.trim().parse().map_err(|_| FIX)?));
         match schedule.next_after(Timestamp::UNIX_EPOCH, &TimeZone::UTC) {
             Some(_) => Ok(schedule),
-            None => Err("This date never comes. Check the day and the month.".to_owned()),
+            None => Err("This date never occurs. Check the day and the month.".to_owned()),
         }
     }
 

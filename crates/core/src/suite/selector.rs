@@ -38,7 +38,7 @@ impl Selector {
         let text = text.trim();
         let path = JsonPath::parse(text).map_err(|error| {
             format!(
-                "Write a JSONPath such as `$.orders[0].id`. This one goes wrong at character {}.",
+                "Write a JSONPath such as `$.orders[0].id`. This one has an error at character {}.",
                 error.position() + 1
             )
         })?;

@@ -52,7 +52,7 @@ pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
 
 fn parse_page(text: &str) -> Result<Url, String> {
     if text.contains("${") {
-        Err("Write the address out: variables are not filled in fixtures.".to_owned())
+        Err("Write the URL itself: variables are not expanded in fixtures.".to_owned())
     } else if inline_credentials::holds_credential(text) {
         Err("Remove the credential from it. Fixtures end up in reports, and a visitor has none."
             .to_owned())

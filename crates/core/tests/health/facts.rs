@@ -173,7 +173,7 @@ fn an_invalid_rule_is_refused_with_its_cause() {
     for (name, pattern, category, cause) in [
         (" ", "a", Category::Input, "name"),
         ("unrecognised", "a", Category::Input, "no rule"),
-        ("ours", "a", Category::Checker, "never from its text"),
+        ("ours", "a", Category::Checker, "not on its text"),
         ("ours", "(a", Category::Input, "unclosed group"),
         ("ours", "(?=a)", Category::Input, "look-around"),
         ("ours", "a*", Category::Input, "empty text"),

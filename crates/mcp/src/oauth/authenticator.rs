@@ -148,7 +148,7 @@ impl Authenticator {
             Ok(lock(&this.held).insert(Arc::new(held)).clone())
         });
         renewal.await.unwrap_or_else(|_| {
-            Err(CallFailure::new(Cause::Checker, "Signing in was cut short", "Run it again."))
+            Err(CallFailure::new(Cause::Checker, "Signing in was interrupted", "Run it again."))
         })
     }
 

@@ -140,7 +140,7 @@ fn unsigned(claims: Value, proof: &'static str) -> Claims {
 async fn verify(web: &ProviderClient, jwt: Jwt<'_>, keys_url: &Url) -> Result<Claims> {
     const PURPOSE: &str = "request for the provider's keys";
     if !VERIFIABLE.contains(&jwt.algorithm()) {
-        let fix = format!("Have the provider sign with one of {}.", VERIFIABLE.join(", "));
+        let fix = format!("Make the provider sign with one of {}.", VERIFIABLE.join(", "));
         return Err(failed("The signature cannot be verified, as its algorithm is", fix)
             .quoting(jwt.header["alg"].to_string()));
     }
@@ -150,7 +150,7 @@ async fn verify(web: &ProviderClient, jwt: Jwt<'_>, keys_url: &Url) -> Result<Cl
         return Err(answer.failure(
             PURPOSE,
             keys_url,
-            "Have the provider publish its keys there, as a JWK set.",
+            "Make the provider publish its keys there, as a JWK set.",
         ));
     }
     let is_named = |key: &&Value| jwt.header["kid"].is_null() || key["kid"] == jwt.header["kid"];
@@ -159,11 +159,11 @@ async fn verify(web: &ProviderClient, jwt: Jwt<'_>, keys_url: &Url) -> Result<Cl
     }
     let why = match keys.iter().any(|key| is_named(&key)) {
         true => "does not verify against the keys".to_owned(),
-        false => format!("is by the key {}, which is not among those", jwt.header["kid"]),
+        false => format!("uses the key {}, which is not among the keys", jwt.header["kid"]),
     };
     Err(failed(
         format!("The token's signature {why} at {}", shown(keys_url)),
-        "Have the provider publish the key that it signs with. After a change of keys, look for a stale cache.",
+        "Make the provider publish the key that it signs with. After a key rotation, look for a stale cache.",
     ))
 }
 
@@ -177,7 +177,7 @@ fn userinfo_endpoint(provider: &Provider) -> Result<Url> {
             "The token is opaque, and {} offers this account neither introspection nor userinfo",
             provider.issuer()
         ),
-        "Have the provider offer one of them, or issue signed JWTs.",
+        "Make the provider offer one of them, or issue signed JWTs.",
     ))
 }
 

@@ -106,7 +106,7 @@ impl Authenticator {
                     "The provider {} does not say that it supports PKCE, which MCP requires",
                     provider.issuer()
                 ),
-                "Have it list `S256` in `code_challenge_methods_supported`.",
+                "Make the provider list `S256` in `code_challenge_methods_supported`.",
             ));
         }
         grant.scopes = provider.with_offline_access(&grant.scopes);
@@ -156,8 +156,7 @@ impl Authenticator {
                 .map(|(_, value)| value)
         };
         if get("state").as_deref() != Some(&state) {
-            let fix =
-                "Sign in again. If it repeats, have the provider send `state` back unchanged.";
+            let fix = "Sign in again. If it happens again, make the provider send `state` back unchanged.";
             return Err(failed(
                 "The authorization response does not have the `state` of its request",
                 fix,
@@ -170,11 +169,13 @@ impl Authenticator {
             Some(iss) if iss != issuer => {
                 Some(format!("comes from the issuer `{iss}`, and not from `{issuer}`"))
             }
-            None if is_promised => Some(format!("has no `iss`, though {issuer} promises one")),
+            None if is_promised => {
+                Some(format!("has no `iss`, though {issuer} says that it sends one"))
+            }
             _ => None,
         };
         if let Some(what) = wrong_issuer {
-            let fix = "Have the provider send its own `issuer` as `iss`, letter for letter.";
+            let fix = "Make the provider send its exact `issuer` as `iss`.";
             return Err(failed(
                 format!("The authorization response {what}, so its code was not used"),
                 fix,
@@ -192,7 +193,7 @@ impl Authenticator {
                     "Allow the client these scopes, or correct the account's `scopes`."
                 }
                 Some("invalid_target") => {
-                    "Make the server's resource known to the provider, or give the account `resource: none`."
+                    "Register the server's resource with the provider, or give the account `resource: none`."
                 }
                 _ => "Check the client's settings at the provider, and look in its log.",
             };

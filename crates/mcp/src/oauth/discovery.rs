@@ -55,7 +55,7 @@ impl Provider {
             self.0[key].as_str().and_then(|url| suite::parse_url(url).ok()).ok_or_else(|| {
                 failed(
                     format!("The metadata of the provider {issuer} has no usable `{key}`"),
-                    "Have the provider publish it, as a whole `https` address.",
+                    "Make the provider publish it as a full `https` URL.",
                 )
             })?;
         require_no_downgrade(issuer, &url).map(|()| url)
@@ -65,7 +65,7 @@ impl Provider {
 fn require_no_downgrade(from: &str, to: &Url) -> Result<()> {
     if from.starts_with("https:") && to.scheme() != "https" {
         let message = format!("{from} points to {}, which is not encrypted", shown(to));
-        return Err(failed(message, "Have it name an `https` address."));
+        return Err(failed(message, "Change it to an `https` URL."));
     }
     Ok(())
 }
@@ -170,8 +170,7 @@ async fn provider_at_origin(
         format!(
             "Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"
         ),
-        "Have the server publish protected resource metadata with `authorization_servers`, \
-         or give the account an `issuer`.",
+        "Make the server publish protected resource metadata with `authorization_servers`, or give the account an `issuer`.",
     ))
 }
 
@@ -204,7 +203,7 @@ impl Tried {
             return CallFailure::new(
                 Cause::Transient,
                 message,
-                "It is failing, or limiting requests. Look in its log.",
+                "The service is failing, or limiting requests. Look in its log.",
             );
         }
         failed(message, fix)
@@ -238,7 +237,7 @@ async fn resource_metadata(
             "The resource metadata at {place} is for `{named}`, but the server is `{}`",
             canonical(service)
         ),
-        "Have the server give its own public address as `resource`, or put that address in `url`.",
+        "Make the server give its own public address as `resource`, or put that address in `url`.",
     ))
 }
 
@@ -247,7 +246,7 @@ pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
     find_provider(web, issuer, &mut tried).await?.ok_or_else(|| {
         tried.failure(
             format!("The provider {issuer} has no metadata"),
-            "Check the issuer's address, or have the provider publish its metadata.",
+            "Check the issuer's address, or make the provider publish its metadata.",
         )
     })
 }
@@ -258,7 +257,7 @@ async fn find_provider(
     tried: &mut Tried,
 ) -> Result<Option<Provider>> {
     let url = suite::parse_url(issuer)
-        .map_err(|fix| failed("The provider's issuer is no address", fix).quoting(issuer))?;
+        .map_err(|fix| failed("The provider's issuer is not a valid URL", fix).quoting(issuer))?;
     let origin = origin_of(&url);
     let path = url.path().trim_end_matches('/');
     let places = vec![
@@ -280,7 +279,7 @@ async fn find_provider(
         format!(
             "The provider metadata at {place} is for the issuer `{claimed}`, and not for `{issuer}`"
         ),
-        "Make the server's `authorization_servers` and the provider's `issuer` the same, letter for letter.",
+        "Make the server's `authorization_servers` and the provider's `issuer` exactly the same.",
     ))
 }
 

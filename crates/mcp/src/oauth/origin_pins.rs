@@ -115,8 +115,7 @@ impl Authenticator {
                     "The {noun} of `{name}` is pinned to {pinned}, so it was not used for {stray}"
                 ),
                 format!(
-                    "Check the connector's `url` and its provider. If the change is meant, {}. An account for \
-                     several origins lists them in `origins`.",
+                    "Check the connector's `url` and its provider. If the change is intended, {}. An account for several origins lists them in `origins`.",
                     self.store.how_to_unpin()
                 ),
             ));
@@ -137,7 +136,7 @@ impl Authenticator {
                 "The secret `{name}` is limited to hosts, and {} is not one of them",
                 origin_of(url)
             ),
-            "Correct the account, or have an admin change the secret's `hosts`.",
+            "Correct the account, or ask an admin to change the secret's `hosts`.",
         ))
     }
 }

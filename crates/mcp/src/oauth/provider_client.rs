@@ -126,8 +126,7 @@ impl ProviderClient {
         let unanswered = |cause, why: String, fix: &str| {
             CallFailure::new(cause, format!("The {purpose} at {} {why}", shown(url)), fix)
         };
-        const UNREACHED: &str =
-            "Check that the provider is up, and that this address of it is right.";
+        const UNREACHED: &str = "Check that the provider is up, and that this address is right.";
         let sent =
             tokio::time::timeout(WAIT_TIMEOUT, self.send(method.clone(), url, headers, body)).await;
         let may_have_arrived = match &sent {
@@ -146,7 +145,7 @@ impl ProviderClient {
             Ok(Err(refusal)) => Err(unanswered(
                 Cause::Checker,
                 format!("was not sent. {refusal}"),
-                "On a server only its operator can open it, with `serve --allow-net HOST`.",
+                "On a server only its operator can allow it, with `serve --allow-net HOST`.",
             )),
             Err(_) => {
                 let why = format!("got no answer in {}", words::duration(WAIT_TIMEOUT));

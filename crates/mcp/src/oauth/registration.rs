@@ -88,8 +88,7 @@ impl Authenticator {
         secrets.for_each(|secret| self.web.redactor.add_secret(secret));
         let Some(id) = text("client_id").filter(|_| answer.status.is_success()) else {
             let fix = format!(
-                "Have the provider accept the redirect URI {redirect_uri}, or register a client there and give the \
-                 account its `client_id`."
+                "Make the provider accept the redirect URI {redirect_uri}, or register a client there and give the account its `client_id`."
             );
             return Err(answer.failure(PURPOSE, &url, fix));
         };

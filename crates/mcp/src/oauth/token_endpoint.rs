@@ -71,8 +71,8 @@ impl Authenticator {
             });
         };
         if let Some(kind) = text("token_type").filter(|kind| !kind.eq_ignore_ascii_case("bearer")) {
-            let message = format!("The {purpose} gave a token of another type than `Bearer`");
-            let failure = failed(message, "Have the provider issue bearer tokens to this client.")
+            let message = format!("The {purpose} gave a token whose type is not `Bearer`");
+            let failure = failed(message, "Make the provider issue bearer tokens to this client.")
                 .quoting(kind);
             return Err(Denied { may_have_been_processed: true, ..failure.into() });
         }
@@ -107,14 +107,14 @@ fn fix_for(code: &str, grant_type: &str, grant: &Grant) -> String {
             )
         }
         ("invalid_target", _) => format!(
-            "Make the resource `{}` known to the provider, or set the account's `resource`. `resource: none` leaves it out.",
+            "Register the resource `{}` with the provider, or set the account's `resource`. `resource: none` leaves it out.",
             grant.resource.as_deref().unwrap_or_default()
         ),
         ("invalid_grant", "password") => {
             "Check that the service has this username and password, and that the user is not locked."
                 .to_owned()
         }
-        ("invalid_grant", _) => "Sign in again. A code is good once, and for a short time.".to_owned(),
+        ("invalid_grant", _) => "Sign in again. A code can be used only once, and only for a short time.".to_owned(),
         _ => "Check that this is the token endpoint, and look in the provider's log.".to_owned(),
     }
 }

@@ -233,8 +233,7 @@ impl Authenticator {
                 format!("The consent of `{name}` does not cover the scopes `{}`", lacking.join(" "))
             }
             None => format!(
-                "The token of `{name}` is no longer good, and {issuer} gave nothing to refresh it with. It must allow \
-                 this client refreshes for checks to run unattended"
+                "The token of `{name}` is no longer valid, and {issuer} issued no refresh token. The provider must allow refresh tokens for this client, so that checks can run unattended"
             ),
         }
     }

@@ -33,14 +33,14 @@ impl Refusal<'_> {
             ),
             Some(issue) if self.is_for_scope() => (
                 format!(
-                    "{issued}. It wants the scopes `{}`, and `{}` were asked for",
+                    "{issued}. The server requires the scopes `{}`, and `{}` were requested",
                     self.challenge.scopes().join(" "),
                     issue.grant.scopes.join(" ")
                 ),
                 "Allow the client and the test user those scopes at the provider.".to_owned(),
             ),
             Some(_) if self.status == StatusCode::FORBIDDEN => {
-                (issued, "Give the test account the right to do this at the service.".to_owned())
+                (issued, "Give the test account permission to do this at the service.".to_owned())
             }
             Some(issue) => {
                 let asked = issue.grant.resource.as_deref().unwrap_or_default();
@@ -51,11 +51,9 @@ impl Refusal<'_> {
                 };
                 let twin = asked.strip_suffix('/').map_or(format!("{asked}/"), str::to_owned);
                 (
-                    format!("{issued}. It was asked for the resource `{asked}`{audience}"),
+                    format!("{issued}. The token was requested for the resource `{asked}`{audience}"),
                     format!(
-                        "Check the audience and the issuer that the server expects, letter for letter: `{asked}` is \
-                         not `{twin}`. The server's metadata should name its audience as `resource`; the account's \
-                         `resource` overrides that."
+                        "Check the exact audience and issuer that the server expects: `{asked}` is not `{twin}`. The server's metadata should name its audience as `resource`; the account's `resource` overrides that."
                     ),
                 )
             }

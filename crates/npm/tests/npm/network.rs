@@ -111,7 +111,7 @@ async fn a_listener_that_was_not_allowed_is_never_reached() {
             assert!(message.to_lowercase().contains(expected), "{tool}: {message}");
         }
         let closed = run(&package, "byFetch", json!({ "url": other.url })).await;
-        assert!(closed.requests[0].refused.as_ref().unwrap().contains("The network is closed"));
+        assert!(closed.requests[0].refused.as_ref().unwrap().contains("The network is disabled"));
     }
     assert_eq!(other.state().connections, 0);
 }

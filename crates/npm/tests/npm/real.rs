@@ -36,8 +36,14 @@ async fn exa() {
 #[tokio::test]
 async fn tavily() {
     let tools = "tavilyCrawl tavilyExtract tavilyMap tavilySearch";
-    check("@tavily/ai-sdk", tools, "tavilySearch", json!({ "query": "rust" }), "network is closed")
-        .await;
+    check(
+        "@tavily/ai-sdk",
+        tools,
+        "tavilySearch",
+        json!({ "query": "rust" }),
+        "network is disabled",
+    )
+    .await;
 }
 
 #[tokio::test]

@@ -88,7 +88,7 @@ pub async fn answer(
     if !(1..=MAX_BATCH_SIZE).contains(&batch.len()) {
         return Some(unreadable(
             INVALID_REQUEST,
-            &format!("A batch holds from 1 to {MAX_BATCH_SIZE} messages"),
+            &format!("A batch must contain from 1 to {MAX_BATCH_SIZE} messages"),
         ));
     }
     let mut answers = Vec::new();
@@ -108,7 +108,7 @@ async fn answer_one(
 ) -> Option<Answer> {
     let (id, method) = match (message.get("id"), message["method"].as_str()) {
         _ if message["jsonrpc"] != "2.0" => {
-            return Some(unreadable(INVALID_REQUEST, "This is no JSON-RPC 2.0 message"));
+            return Some(unreadable(INVALID_REQUEST, "This is not a valid JSON-RPC 2.0 message"));
         }
         (None, Some(_)) => return None,
         (_, None) if message.get("result").or(message.get("error")).is_some() => return None,

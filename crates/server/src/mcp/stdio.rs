@@ -49,9 +49,10 @@ async fn read(caller: Caller, outbox: mpsc::Sender<Value>) -> io::Result<()> {
                 &format!("The message is larger than the limit of {} MiB", LIMIT / MIB),
             ),
             _ if line.trim_ascii().is_empty() => continue,
-            Err(error) => {
-                protocol::unreadable(PARSE_ERROR, &format!("The message is no JSON: {error}"))
-            }
+            Err(error) => protocol::unreadable(
+                PARSE_ERROR,
+                &format!("The message is not valid JSON: {error}"),
+            ),
             Ok(message) => {
                 running.retain(|_, task| !task.is_finished());
                 if message["method"] == "notifications/cancelled" {

@@ -37,39 +37,36 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let stored = |name, effect, operation, description| Tool { name, needs_stored_data: true, effect, operation, description };
     vec![
         local("verify_tenant_private_tools", ReachesOut, Operation::json(start::verify),
-            "Checks that connectors' tools work, by calling their fixtures. Gives the verdict, the first failed step and its fix. \
-             Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
+            "Checks that connectors' tools work, by calling their fixtures. Returns the verdict, the first failed step and its fix. Only `passed` means that they work: `reachable_only` has no fixtures, and `could_not_run` and `nothing_checked` prove nothing."),
         local("list_connectors", Reads, Operation::json(connectors::list), "Lists the connectors, each with its last verdict."),
         local("generate_fixtures", ReachesOut, Operation::json(tasks::init),
-            "Calls each safe capability of a connector twice, and proposes fixtures from what stayed the same. It saves nothing."),
+            "Calls each safe capability of a connector twice, and proposes fixtures from what is the same in both answers. It saves nothing."),
         local("lint_connector", ReachesOut, Operation::json(tasks::lint),
             "Reviews a connector's protocol and definitions, and calls no tool. Each finding has a JSON pointer and a fix."),
         local("probe_connector", ReachesOut, Operation::json(tasks::probe),
-            "Calls a connector's safe tools with valid, invalid and odd arguments. Each finding has a fixture that repeats it. \
-             Ask the user before you set `tools` or `allow_writes`."),
+            "Calls a connector's safe tools with valid, invalid and unusual arguments. Each finding has a fixture that reproduces it. Ask the user before you set `tools` or `allow_writes`."),
         stored("diff_connector", ReachesOut, Operation::json(drift::diff),
-            "Lists a connector, and gives each difference from its accepted snapshot as breaking, notable or compatible."),
+            "Lists a connector's capabilities, and reports each difference from its accepted snapshot as breaking, notable or compatible."),
         stored("accept_drift", Replaces, Operation::json(drift::accept),
-            "Makes what a connector last offered its accepted snapshot. Show the user the differences first."),
+            "Accepts a connector's last listed capabilities as its snapshot. Show the user the differences first."),
         stored("get_test_account", Reads, Operation::json(accounts::get),
-            "Gives a test account's settings, username, dates and consent, with the link that gives consent. Never a credential."),
+            "Returns a test account's settings, username, dates and consent state, with the link for giving consent. It never returns a credential."),
         stored("set_test_account", Replaces, Operation::json(save::set),
-            "Saves a test account, which checks sign in as. With `username` it gives a one-time link at which an admin is shown a \
-             generated password: hand the link to the user. The password itself is never returned."),
+            "Saves a test account, which checks sign in as. With `username` it returns a one-time link at which an admin is shown a generated password: give the link to the user. The password itself is never returned."),
         stored("set_fixtures", Replaces, Operation::json(toolvouch_service::connectors::save::set_fixtures),
-            "Replaces a connector's fixtures: the calls that prove it, and their expected answers. A credential in `args` is refused."),
+            "Replaces a connector's fixtures: the calls that test it, and their expected answers. A credential in `args` is refused."),
         stored("set_auto_check", Replaces, Operation::json(toolvouch_service::connectors::save::set_auto_check),
             "Turns a connector's automatic checks on or off: each night, and right after each change."),
         stored("list_tool_health", Reads, Operation::json(health::list),
             "Lists tools with their import and execution health, their confidence and their last error with its category."),
         stored("list_runs", Reads, Operation::json(runs::list), "Lists runs with their verdicts, the newest first."),
-        stored("get_run", Reads, Operation::json(runs::get), "Gives one run, with each step and its evidence."),
-        stored("get_run_report", Reads, Operation::other(runs::report, Output::Report, &[]), "Gives a run's redacted report, fit to hand over."),
+        stored("get_run", Reads, Operation::json(runs::get), "Returns one run, with each step and its evidence."),
+        stored("get_run_report", Reads, Operation::other(runs::report, Output::Report, &[]), "Returns a run's redacted report, which is safe to share."),
         local("validate_tool_code", Reads, Operation::json(code::validate),
             "Looks for errors and blocked features in a JavaScript tool, without running it."),
         local("test_tool_code", ReachesOut, Operation::json(code::test),
-            "Runs a JavaScript tool's `execute(params, config)` once in a sandbox. Gives its result or error, and its console output."),
-        local("run_test_script", Reads, Operation::json(code::run_script), "Runs a Chai script against a call's result. Gives one row for each test."),
+            "Runs a JavaScript tool's `execute(params, config)` once in a sandbox. Returns its result or error, and its console output."),
+        local("run_test_script", Reads, Operation::json(code::run_script), "Runs a Chai script against a call's result. Returns one row for each test."),
         stored("list_executions", Reads, Operation::json(executions::list), "Lists the redacted logs of calls, the newest first."),
     ]
 });
@@ -100,7 +97,7 @@ pub async fn call(offer: Offer, caller: Caller, name: &str, arguments: Value) ->
                 json!({ "content": [{ "type": "text", "text": report.text }], "isError": false }),
             );
         }
-        Ok(_) => return Err(Error::internal("A tool gave what only HTTP can carry")),
+        Ok(_) => return Err(Error::internal("The tool's result can only be returned over HTTP")),
         Err(error) if error.code == Code::Overloaded => return Err(error),
         Err(error) => (error_json(&error), true),
     };

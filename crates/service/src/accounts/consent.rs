@@ -72,7 +72,7 @@ pub async fn begin(
         None => account.users.into_iter().next().ok_or_else(|| {
             Error::new(
                 Code::Conflict,
-                format!("No connector uses `{name}`, so there is no provider to go to"),
+                format!("No connector uses `{name}`, so its provider is unknown"),
             )
             .fix(format!("Save one with `auth: {name}` first."))
         })?,
@@ -80,9 +80,7 @@ pub async fn begin(
     let job = jobs.job(&version);
     if job.obstacle.is_none() && job.connector.auth.as_ref().is_none_or(|auth| auth.name != name) {
         let message = format!("The connector `{}` does not sign in as `{name}`", version.connector);
-        return Err(
-            Error::new(Code::Conflict, message).fix("Run it again, for a link that is up to date.")
-        );
+        return Err(Error::new(Code::Conflict, message).fix("Request a new consent link."));
     }
     let _slot = access.service.admission.enter(&access.workspace).await?;
     let callback = links::link(&mut access.read().await?, "/oauth/callback").await?;
@@ -131,7 +129,7 @@ impl Service {
     pub async fn finish_consent(self: &Arc<Self>, state: &str, query: &str) -> Result<Consented> {
         let unknown = || {
             let message = format!(
-                "This sign-in has been used, or was not begun here in the last {}",
+                "This sign-in has already been used, or was not started here in the last {}",
                 words::duration(CONSENT_TTL)
             );
             Error::new(Code::BadRequest, message).fix("Open the consent link again.")

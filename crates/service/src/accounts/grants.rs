@@ -65,15 +65,18 @@ impl Lease {
             }
             sleep(RETRY_INTERVAL).await;
         }
-        Err(Error::new(Code::Conflict, format!("Another sign-in of `{name}` has not ended"))
+        Err(Error::new(Code::Conflict, format!("Another sign-in of `{name}` is still in progress"))
             .fix("Try again."))
     }
 
     pub async fn write_in(&self, sql: &mut Sql, kept: &StoredGrants) -> Result<()> {
         let AccountLock { workspace, name, .. } = &self.lock;
         if !sql.renew_account_lock(renewed(&self.lock)).await? {
-            return Err(Error::new(Code::Conflict, format!("Another node took `{name}` over"))
-                .fix("Try again."));
+            return Err(Error::new(
+                Code::Conflict,
+                format!("Another node is now signing in as `{name}`"),
+            )
+            .fix("Try again."));
         }
         let slot = Slot { workspace, kind: Kind::Grants, name };
         Ok(sql.seal(self.service.keys()?, slot, kept.to_text().expose_secret(), None).await?)
@@ -128,7 +131,7 @@ impl GrantStore for DatabaseGrantStore {
                 super::links::link(&mut service.store.read().await?, workspace, account, connector)
                     .await?;
             Ok(format!(
-                "Have an admin open {link} and sign in as the test user. It is needed one time only."
+                "Ask an admin to open {link} and sign in as the test user. This is needed only once."
             ))
         };
         Box::pin(async { advising.await.map_err(internal_failure) })
@@ -136,7 +139,7 @@ impl GrantStore for DatabaseGrantStore {
 
     fn how_to_unpin(&self) -> String {
         format!(
-            "have an admin generate a new password, or free any other credential with `DELETE /api/test-accounts/{}/consent`",
+            "ask an admin to generate a new password, or unpin any other credential with `DELETE /api/test-accounts/{}/consent`",
             self.account
         )
     }

@@ -36,13 +36,13 @@ pub fn supply(
             format!(
                 "The account `{name}` belongs to the server's suite file, and this connector does not"
             ),
-            "Put the connector in that file, or use an account of another name.",
+            "Put the connector in that file, or use an account with a different name.",
         ));
     }
     if auth.account.is_some() && saved.is_some() {
         return Err(SetupError::new(
             format!(
-                "The connector brings an account `{name}`, and a saved account has that name too"
+                "The connector declares an account `{name}`, and a saved account has the same name"
             ),
             "Rename one of them, or delete the saved one.",
         ));
@@ -68,7 +68,7 @@ pub fn supply(
         connector: variables.connector.clone(),
     };
     let generated = vault.logins.get(name).cloned().ok_or_else(|| {
-        format!("Have an admin generate one with `POST /api/test-accounts/{name}/password`, and set it at the service.")
+        format!("Ask an admin to generate one with `POST /api/test-accounts/{name}/password`, and set it at the service.")
     });
     Ok(AccountContext { grants: Arc::new(grants), variables: own_variables, generated })
 }

@@ -71,7 +71,7 @@ struct Open {
 }
 
 fn unusable(path: &Path, error: impl std::fmt::Display) -> CallFailure {
-    let message = format!("Grants cannot be kept in {} ({error})", path.display());
+    let message = format!("Grants cannot be stored in {} ({error})", path.display());
     CallFailure::new(
         Cause::Checker,
         message,
@@ -109,11 +109,12 @@ impl LocalGrants {
                     sleep(RETRY_INTERVAL).await
                 }
                 Err(TryLockError::WouldBlock) => {
-                    let message = format!("Another sign-in of `{}` has not ended", self.account);
+                    let message =
+                        format!("Another sign-in of `{}` is still in progress", self.account);
                     return Err(CallFailure::new(
                         Cause::Checker,
                         message,
-                        "Look for a toolvouch that is stopped or stuck.",
+                        "Look for a toolvouch process that is stopped or stuck.",
                     ));
                 }
             }
@@ -144,7 +145,7 @@ impl GrantStore for LocalGrants {
 
     fn how_to_consent(&self) -> BoxFuture<'_, Result<String>> {
         let fix = format!(
-            "Run `{}`, and sign in as the test user at the link that it prints. It is needed one time only.",
+            "Run `{}`, and sign in as the test user at the link that it prints. This is needed only once.",
             self.login
         );
         Box::pin(async { Ok(fix) })
@@ -184,7 +185,7 @@ impl LockedGrants for Open {
                 Ok(bytes) => StoredGrants::from_text(Some(self.decrypt(&bytes).ok_or_else(|| {
                     CallFailure::new(
                         Cause::Checker,
-                        format!("The grants of `{}` are damaged, or under another key", self.account),
+                        format!("The grants of `{}` are damaged, or encrypted with a different key", self.account),
                         format!(
                             "Restore `TOOLVOUCH_SECRET_KEY` if it was set, or run `{} --forget`.",
                             self.login

@@ -47,7 +47,7 @@ pub(super) fn check_username(username: &str) -> Result<()> {
         || username.contains(char::is_control)
     {
         let fix = format!("Use up to {MAX_USERNAME_LENGTH} characters on one line.");
-        return Err(Error::new(Code::Invalid, "This is no username").fix(fix));
+        return Err(Error::new(Code::Invalid, "Invalid username").fix(fix));
     }
     Ok(())
 }
@@ -121,7 +121,7 @@ fn require_generated(account: &Declared) -> Result<()> {
     }
     Err(Error::new(
         Code::Conflict,
-        format!("The account `{}` declares a `password` of its own", account.name),
+        format!("The account `{}` already declares a `password`", account.name),
     )
     .fix("Remove that key, so that a generated one is used."))
 }
@@ -180,7 +180,7 @@ pub async fn follow_link(access: Access<Manage>, code: &str) -> Result<Generated
     let slot = Slot { workspace: &access.workspace, kind: Kind::PasswordLink, name: &hash(code) };
     let wish =
         sql.unseal_once(access.service.keys()?, slot, Time::now().0).await?.ok_or_else(|| {
-            Error::new(Code::NotFound, "This link has been used, or has expired")
+            Error::new(Code::NotFound, "This link has already been used, or has expired")
                 .fix("Ask for a new one.")
         })?;
     sql.commit().await?;

@@ -48,7 +48,7 @@ async fn store(
     SaveAccount { name, definition, dry_run }: SaveAccount,
 ) -> Result<SavedAccount> {
     suite::check_account_name(&name)
-        .map_err(|fix| Error::new(Code::Invalid, "This is no name for a test account").fix(fix))?;
+        .map_err(|fix| Error::new(Code::Invalid, "Invalid test account name").fix(fix))?;
     suite::read_account(&name, &definition.0)?;
     declared::all(caller)
         .await?

@@ -72,14 +72,14 @@ pub async fn create(
         || name.len() > 64
         || !name.starts_with(|first: char| first.is_ascii_alphanumeric())
     {
-        return Err(Error::new(Code::Invalid, "This is no name for a workspace").fix(
+        return Err(Error::new(Code::Invalid, "Invalid workspace name").fix(
             "Use up to 64 letters, digits, `.`, `_` and `-`, starting with a letter or a digit.",
         ));
     }
     let row = new_row(&name);
     let mut sql = access.change().await?;
     if !sql.add_workspace(row.clone()).await? {
-        return Err(Error::new(Code::Conflict, format!("The workspace `{name}` exists already")));
+        return Err(Error::new(Code::Conflict, format!("The workspace `{name}` already exists")));
     }
     Caller { workspace: name.clone(), ..access.clone() }
         .audit(&mut sql, "workspace.create", &name, json!({}))

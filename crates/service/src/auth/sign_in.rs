@@ -128,7 +128,7 @@ impl Service {
                 return Ok(cookie);
             }
         }
-        Err(Error::new(Code::Unauthenticated, "This link has been used, or has expired")
+        Err(Error::new(Code::Unauthenticated, "This link has already been used, or has expired")
             .fix("Sign in with a token. The server prints a new link at each start."))
     }
 

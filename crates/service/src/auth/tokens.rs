@@ -63,7 +63,7 @@ pub async fn create(
     let token = new_credential();
     let name = name.unwrap_or(role.clone());
     if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
-        return Err(Error::new(Code::Invalid, "This is no name for a token")
+        return Err(Error::new(Code::Invalid, "Invalid token name")
             .fix("Use 1 to 100 characters, on one line."));
     }
     let row = rows::Token {

@@ -70,14 +70,14 @@ async fn move_credentials(
     if let Some(name) = defaults.first() {
         return Err(Error::new(
             Code::Invalid,
-            format!("The default of `{name}` would keep a credential in the definition"),
+            format!("The default of `{name}` would store a credential in the definition"),
         )
         .fix(format!("Write `${{{name}}}` alone, and set that secret.")));
     }
     if found.len() > room {
         return Err(Error::new(
             Code::Invalid,
-            format!("This has more than the limit of {MAX_CREDENTIALS} credentials"),
+            format!("The connector has more than the limit of {MAX_CREDENTIALS} credentials"),
         ));
     }
     let mut names = Vec::new();

@@ -107,7 +107,7 @@ impl<'a> Jobs<'a> {
     fn followed(&self, name: &str) -> std::result::Result<ConnectorConfig, SetupError> {
         self.suite.connectors.get(name).cloned().ok_or_else(|| {
             SetupError::new(
-                "It comes from a suite file that this server was not started with",
+                "The connector comes from a suite file that this server was not started with",
                 "Start each server with the same `--suite`, or delete the connector.",
             )
         })
@@ -120,15 +120,18 @@ impl<'a> Jobs<'a> {
         let mut connector = suite::read_definition(&version.connector, &definition, &folder)
             .map_err(|problems| {
                 SetupError::new(
-                    format!("Its definition is no longer valid. {}", Error::from(problems)),
+                    format!(
+                        "The connector's definition is no longer valid. {}",
+                        Error::from(problems)
+                    ),
                     "Save it again.",
                 )
             })?;
         match &mut connector.source {
             Some(Source::Command(_)) if !self.caller.service.allow_commands => {
                 return Err(SetupError::new(
-                    "It is a `command`, and this server runs none",
-                    "The operator can start it with `--allow-commands`.",
+                    "The connector has a `command`, and this server does not allow commands",
+                    "The operator can start the server with `--allow-commands`.",
                 ));
             }
             // What is open is for the operator to say today, not for what was accepted when it was saved.

@@ -148,7 +148,7 @@ async fn require_writable(caller: &Caller, name: &str) -> Result<()> {
     match caller.suite().await?.connectors.contains_key(name) {
         true => Err(Error::new(
             Code::Conflict,
-            format!("The connector `{name}` follows the server's suite file"),
+            format!("The connector `{name}` is managed by the server's suite file"),
         )
         .fix("Change that file.")),
         false => Ok(()),

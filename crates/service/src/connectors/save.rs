@@ -207,7 +207,7 @@ impl Saving {
         if self.base_version == Some(0) && latest != 0 {
             return Err(Error::new(
                 Code::Conflict,
-                format!("There is a connector `{name}` already"),
+                format!("The connector `{name}` already exists"),
             )
             .fix("Choose another name."));
         }

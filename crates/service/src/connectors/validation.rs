@@ -24,14 +24,14 @@ pub async fn read(
         || name.chars().count() > MAX_NAME_LENGTH
         || name.contains(char::is_control)
     {
-        return Err(Error::new(Code::Invalid, "This is no name for a connector").fix(format!(
+        return Err(Error::new(Code::Invalid, "Invalid connector name").fix(format!(
             "Use up to {MAX_NAME_LENGTH} characters on one line, with no space at either end."
         )));
     }
     if !definition.is_object() {
         return Err(Error::new(
             Code::Invalid,
-            format!("A connector is an object, but this is {}", json::describe(definition)),
+            format!("A connector must be an object, but this is {}", json::describe(definition)),
         )
         .fix("Send what a suite has under the connector's name."));
     }
@@ -83,12 +83,12 @@ fn refuse_local_files(definition: &Value) -> Result<()> {
                 key.trim_end_matches("_file")
             )
         }
-        _ => "Remove it, or have the operator put this connector in the server's `--suite` file."
+        _ => "Remove it, or ask the operator to put this connector in the server's `--suite` file."
             .to_owned(),
     };
     Err(Error::new(
         Code::Invalid,
-        format!("`{key}` names a file or folder of the server's, which only its suite file may do"),
+        format!("`{key}` names a file or folder on the server, which only the server's suite file may do"),
     )
     .fix(fix))
 }
@@ -109,9 +109,11 @@ fn require_opened(caller: &Caller, allow_net: &[Template]) -> Result<()> {
         None => Ok(()),
         Some(host) => Err(Error::new(
             Code::Invalid,
-            format!("`allow_net` names `{host}`, which this server has not opened"),
+            format!("`allow_net` names `{host}`, which this server has not allowed"),
         )
-        .fix("Remove it, or have the operator start the server with `--allow-net` for that host.")),
+        .fix(
+            "Remove it, or ask the operator to start the server with `--allow-net` for that host.",
+        )),
     }
 }
 

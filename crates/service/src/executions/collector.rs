@@ -59,7 +59,7 @@ impl Collector {
             Ok(()) => Logged { execution_id: id, warning: None },
             Err(error) => Logged {
                 execution_id: None,
-                warning: Some(format!("This ran, but was not logged. {error}.")),
+                warning: Some(format!("The call ran, but was not logged. {error}.")),
             },
         }
     }

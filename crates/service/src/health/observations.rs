@@ -332,8 +332,8 @@ pub(crate) async fn tool_broke(
         step: Some(if is_unloadable { Step::Reachable } else { Step::SmokeCall }),
         message: record.health_check_error.clone().unwrap_or_default(),
         fix: match is_unloadable {
-            true => "It cannot be loaded, and nor can the tools beside it. That is for its author, or whoever runs it, to fix.",
-            false => "This is for the tool's author to fix. If the error is a fair refusal, add a rule that says so.",
+            true => "This tool and the other tools of its connector cannot be loaded. Its author or operator must fix that.",
+            false => "The tool's author must fix this. If the error is a valid refusal, add a classification rule for it.",
         }
         .to_owned(),
         link: link(sql, &format!("{path}?workspace={}", row.workspace)).await?,

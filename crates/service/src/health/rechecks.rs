@@ -96,7 +96,7 @@ pub(crate) async fn perform(
     // The records are all that a recheck gives, and the stored ones would be stale.
     if let Some(warning) = listener.finish().await.warning {
         return Err(Error::new(Code::InternalError, warning).fix(
-            "The tools were called, and their health is unchanged. Have the server's operator read its log.",
+            "The tools were called, and their health is unchanged. Ask the server's operator to read its log.",
         ));
     }
     let not_called = checked.map_err(|step| calls::refusal(&step))?;

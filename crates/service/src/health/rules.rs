@@ -89,9 +89,9 @@ pub async fn put(
     if stored.len() > MAX_RULES {
         return Err(Error::new(
             Code::Invalid,
-            format!("This workspace has its limit of {MAX_RULES} rules"),
+            format!("This workspace has reached its limit of {MAX_RULES} rules"),
         )
-        .fix("Join some with `|`."));
+        .fix("Combine some patterns with `|`."));
     }
     if dry_run {
         drop(sql)

@@ -86,7 +86,7 @@ pub async fn accept(access: Access<Edit>, Accept { name, fingerprint }: Accept) 
                 Code::Conflict,
                 format!("`{name}` has changed again since that drift was read"),
             )
-            .fix("Read it anew."));
+            .fix("Read the drift again."));
         }
         sql.put_snapshots(Snapshots { accepted: seen, accepted_at: Time::now().0, ..row }).await?;
         incidents::end(&mut sql, &access.workspace, &incident::drift_of(&name), false).await?;

@@ -34,7 +34,7 @@ pub(crate) async fn drifted(
         run_id: None,
         step: Some(Step::ToolsList),
         message: format!("{}. {}", drift::tally(changes.iter()), named.join(". ")),
-        fix: "Read the difference. If it is meant, accept it.".to_owned(),
+        fix: "Read the difference. If it is intended, accept it.".to_owned(),
         link: link(
             sql,
             &format!(
@@ -70,7 +70,7 @@ pub(crate) async fn run_failed(
             .to_owned(),
         fix: problem
             .and_then(|step| step.fix.as_deref())
-            .unwrap_or("Find out where its tools have gone.")
+            .unwrap_or("Find out why the connector no longer lists any tools.")
             .to_owned(),
         link: link(sql, &format!("/runs/{}?workspace={}", run.run_id, run.workspace)).await?,
     };

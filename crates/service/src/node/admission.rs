@@ -50,7 +50,7 @@ impl Admission {
         };
         let queue = lock(&self.queues).entry(workspace.to_owned()).or_insert_with(new).clone();
         let place = queue.places.clone().try_acquire_owned().map_err(|_| {
-            Error::new(Code::Overloaded, format!("This workspace has its limit of {} executions running or waiting", self.places))
+            Error::new(Code::Overloaded, format!("This workspace has reached its limit of {} executions running or waiting", self.places))
                 .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`.")
         })?;
         Ok(Ticket { slots: self.slots.clone(), queue, place })

@@ -15,10 +15,10 @@ const METRICS: &[(Count, &str, &[&str], &str)] = &[
     (Count::ExecutionErrors, "execution_errors_total", &["workspace"], "Calls that failed or timed out"),
     (Count::ExecutionMillis, "execution_seconds_total", &["workspace"], "Time spent in calls"),
     (Count::RunsOfTheLastDay, "runs_last_day", &["workspace", "verdict"], "Runs of the last 24 hours"),
-    (Count::Tools, "tools", &["workspace", "health"], "Tools, by the worse of their two healths"),
-    (Count::OpenIncidents, "incidents_open", &["workspace"], "Incidents that have not ended"),
+    (Count::Tools, "tools", &["workspace", "health"], "Tools, by the worse of their import and execution health"),
+    (Count::OpenIncidents, "incidents_open", &["workspace"], "Open incidents"),
     (Count::PendingAlerts, "alerts_pending", &["workspace"], "Alerts that have not been delivered yet"),
-    (Count::Jobs, "jobs", &["state"], "Jobs that are due or under way"),
+    (Count::Jobs, "jobs", &["state"], "Jobs that are due or running"),
     (Count::MillisOverdue, "job_delay_seconds", &[], "How long the oldest due job has waited"),
 ];
 

@@ -29,7 +29,7 @@ impl Rates {
         if next > now + BURST {
             return Err(Error::new(
                 Code::RateLimited,
-                format!("This token is past its limit of {} requests a second", self.per_second),
+                format!("This token has exceeded its limit of {} requests a second", self.per_second),
             )
             .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--rate-limit`."));
         }

@@ -73,15 +73,15 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
         ..enqueue::new_row(workspace, source)
     });
     let fix = match &retry {
-        Some(retry) => format!("This says nothing about the connector. It is run again as {}.", retry.id),
-        None => "This says nothing about the connector. Find out why the server stopped, and run it again."
+        Some(retry) => format!("This is not a failure of the connector. The run is repeated as {}.", retry.id),
+        None => "This is not a failure of the connector. Find out why the server stopped, and run it again."
             .to_owned(),
     };
     let reports = connectors.iter().map(|row| {
         let step = StepReport::new(
             Step::Config,
             Status::CouldNotRun,
-            "The server stopped before this run had ended",
+            "The server stopped before this run finished",
         )
         .with_fix(&fix);
         let mut report =

@@ -135,7 +135,7 @@ pub async fn report(
 
 pub(crate) async fn ended(caller: &Caller, id: &str) -> Result<RunReport> {
     find(caller, id).await?.1.ok_or_else(|| {
-        Error::new(Code::Conflict, "The run has not ended")
+        Error::new(Code::Conflict, "The run has not finished")
             .fix("Follow its events, or ask again later.")
     })
 }

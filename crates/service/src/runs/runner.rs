@@ -85,7 +85,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         empty_reason: run
             .fixture_filter
             .as_ref()
-            .map(|text| format!("no fixture's label or target holds \"{text}\"")),
+            .map(|text| format!("no fixture's label or target contains \"{text}\"")),
         keeps_transcript: false,
         redactor,
         javascript: service.javascript.clone(),

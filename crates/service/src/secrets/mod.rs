@@ -42,14 +42,15 @@ pub async fn put(
     PutSecret { name, value, connectors, hosts }: PutSecret,
 ) -> Result<Secret> {
     if !is_variable_name(&name) || name.len() > MAX_NAME_LENGTH {
-        return Err(Error::new(Code::Invalid, "This is no name for a secret").fix(format!(
-            "Use up to {MAX_NAME_LENGTH} letters, digits and `_`, so that `${{NAME}}` can stand for it."
+        return Err(Error::new(Code::Invalid, "Invalid secret name").fix(format!(
+            "Use up to {MAX_NAME_LENGTH} letters, digits and `_`, so that `${{NAME}}` can refer to it."
         )));
     }
     value.as_deref().map(check_value).transpose()?;
     for host in hosts.iter().flatten().flatten() {
-        Destination::parse(host)
-            .map_err(|fix| Error::new(Code::Invalid, format!("`{host}` is no host")).fix(fix))?;
+        Destination::parse(host).map_err(|fix| {
+            Error::new(Code::Invalid, format!("`{host}` is not a valid host")).fix(fix)
+        })?;
     }
     let mut sql = access.change().await?;
     let old = sql.secret(&access.workspace, &name).await?;

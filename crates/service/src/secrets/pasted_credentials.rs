@@ -122,13 +122,13 @@ impl PastedCredentials {
         refuse(
             &marks,
             &format!(
-                "still holds `{MARK}`, which stands for a credential that the server does not show"
+                "still contains `{MARK}`, which stands for a credential that the server does not show"
             ),
             "Replace that text. A connection setting takes the secret as `${NAME}`, and a tool's code takes it from `secrets`.",
         )?;
         refuse(
             &known.redact(&mut remainder),
-            "holds a credential, or the value of a secret or a test account's password",
+            "contains a credential, or the value of a secret or a test account's password",
             "Remove it, since every viewer can read a definition. A connection setting takes a secret as `${NAME}`, and a tool's code takes it from `secrets`.",
         )
     }

@@ -98,10 +98,10 @@ impl Variables for ConnectorVariables {
         match &self.local {
             Some(local) => local.how_to_set(them),
             None if self.account.is_some() => format!(
-                "Have an admin set {them} with `PUT /api/secrets/NAME`. A credential that was written into an account holds only for that account, at the addresses that it had then."
+                "Ask an admin to set {them} with `PUT /api/secrets/NAME`. A credential that was written into an account is valid only for that account, at the addresses that it had at that time."
             ),
             None => format!(
-                "Have an admin set {them} with `PUT /api/secrets/NAME`. A secret that is limited to `connectors` must name this one."
+                "Ask an admin to set {them} with `PUT /api/secrets/NAME`. A secret that is limited to `connectors` must name this one."
             ),
         }
     }

@@ -155,7 +155,7 @@ pub async fn call(
     let (Some(target), None) = (targets.next(), targets.next()) else {
         return Err(Error::new(
             Code::BadRequest,
-            "A call names exactly one of `tool`, `prompt` and `resource`",
+            "A call must name exactly one of `tool`, `prompt` and `resource`",
         ));
     };
     let jobs = Jobs::of(&access).await?;
@@ -167,7 +167,7 @@ pub async fn call(
         make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
     if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
         called.warning.get_or_insert(format!(
-            "This ran, but its result was not kept for test scripts. {error}."
+            "The call ran, but its result was not stored for test scripts. {error}."
         ));
     }
     Ok(called)

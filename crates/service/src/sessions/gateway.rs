@@ -46,9 +46,9 @@ async fn tools_of(access: &Access<UseGateway>, jobs: &Jobs<'_>, version: Version
         calls::describe(access, jobs, (&version, false), Source::Gateway),
     )
     .await;
-    match described
-        .unwrap_or_else(|_| Err(Error::new(Code::ConnectorFailed, "It did not answer in time")))
-    {
+    match described.unwrap_or_else(|_| {
+        Err(Error::new(Code::ConnectorFailed, "The connector did not answer in time"))
+    }) {
         Ok(described) => {
             let tools: Vec<_> = json::items(&described["tools"])
                 .iter()

@@ -120,7 +120,7 @@ pub async fn unregister(access: Access<Edit>, ToolId { id }: ToolId) -> Result<(
             Code::Conflict,
             format!("This tool belongs to the connector `{connector}`"),
         )
-        .fix("Change or delete that."));
+        .fix("Change or delete that connector."));
     }
     let mut sql = access.change().await?;
     sql.lock_owner(&access.workspace, &tool.row.owner).await?;

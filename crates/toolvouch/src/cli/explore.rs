@@ -7,8 +7,7 @@ use toolvouch_engine::explore::Permission;
 
 use super::common::Scope;
 
-const DIFF_HELP: &str = "\
-Each side is a snapshot, or anything that `check` takes.
+const DIFF_HELP: &str = "Each side is a snapshot, or anything that `check` accepts.
 
 Examples:
   toolvouch diff                                   toolvouch.lock.json against the suite

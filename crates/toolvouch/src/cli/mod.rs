@@ -142,7 +142,7 @@ pub struct Check {
 
 #[derive(Args)]
 #[command(
-    after_help = "Exit codes: 0 a tool works and none is broken, 1 one is broken, 3 could not run, 4 no tool was seen to work"
+    after_help = "Exit codes: 0 a tool works and none is broken, 1 one is broken, 3 could not run, 4 no tool had a successful call"
 )]
 pub struct Health {
     /// Packages (npm:NAME, npm:./folder), or anything else that `check` takes [default: toolvouch.yaml]

@@ -10,10 +10,9 @@ use toolvouch_core::suite;
 use toolvouch_service::{Config, Role};
 use url::Url;
 
-const SERVE_HELP: &str = "\
-Variables with no flag:
+const SERVE_HELP: &str = "Variables with no flag:
   TOOLVOUCH_ADMIN_TOKEN      an operator's token
-  TOOLVOUCH_SECRET_KEY       the key that secrets are encrypted under [default: a file in the data folder]
+  TOOLVOUCH_SECRET_KEY       the key that secrets are encrypted with [default: a file in the data folder]
   TOOLVOUCH_OLD_SECRET_KEYS  earlier keys, separated by commas; their secrets move to the current key";
 
 #[derive(Args)]
@@ -147,7 +146,7 @@ pub struct Pull {
 
 #[derive(Args)]
 #[command(
-    after_help = "With --server it asks that server. Without, it opens the database itself, as an operator."
+    after_help = "With --server, this command asks that server. Without it, the command opens the database directly, as an operator."
 )]
 pub struct Token {
     #[command(subcommand)]

@@ -7,8 +7,7 @@ use crate::output;
 pub async fn back_up(arguments: &Backup) -> Result<u8, Error> {
     let rows = crate::server_data::data(&arguments.storage)?.back_up(&arguments.file).await?;
     output::print(&format!(
-        "Wrote {rows} rows to {}. Its secrets open only with the server's key, which is not in it: \
-         keep `secret.key` or `TOOLVOUCH_SECRET_KEY` too.\n",
+        "Wrote {rows} rows to {}. Its secrets can only be decrypted with the server's key, which is not in the backup: keep `secret.key` or `TOOLVOUCH_SECRET_KEY` too.\n",
         arguments.file.display()
     ))?;
     Ok(0)
@@ -16,6 +15,8 @@ pub async fn back_up(arguments: &Backup) -> Result<u8, Error> {
 
 pub async fn restore(arguments: &Backup) -> Result<u8, Error> {
     let rows = crate::server_data::data(&arguments.storage)?.restore(&arguments.file).await?;
-    output::print(&format!("Restored {rows} rows. Start the server with the key that it had.\n"))?;
+    output::print(&format!(
+        "Restored {rows} rows. Start the server with the same key as before.\n"
+    ))?;
     Ok(0)
 }

@@ -67,7 +67,7 @@ fn print_each_line(call: &Failure, is_json: bool) -> Result<u8, Error> {
         }
         if line.strip_suffix(b"\n").unwrap_or(&line).len() > MESSAGE_BYTES {
             let message = format!("A line is longer than the limit of {} MiB", MESSAGE_BYTES / MIB);
-            return Err(Error::usage(message, "Put each message on a line of its own."));
+            return Err(Error::usage(message, "Put each message on a separate line."));
         }
         // A blank line is answered too, so that the output lines up with the input.
         print(&String::from_utf8_lossy(&line), call, is_json)?;

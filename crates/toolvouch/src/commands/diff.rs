@@ -31,7 +31,7 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
         [old, new] if !is_new_in_flags => (Some(old), Some(new)),
         _ => {
             return Err(Error::usage(
-                "`diff` compares two sides, and has more",
+                "`diff` compares two targets, but more were given",
                 "Give the old one, and then the new one.",
             ));
         }
@@ -91,7 +91,7 @@ fn no_lock(error: toolvouch_engine::suite_file::SuiteError) -> Error {
     match error.into() {
         Error::Usage { message, .. } => Error::usage(
             message,
-            "Take a snapshot first with `toolvouch snapshot`, or name the old side.",
+            "Take a snapshot first with `toolvouch snapshot`, or name the old target.",
         ),
         other => other,
     }

@@ -61,7 +61,7 @@ fn parse_config(assignments: &[String]) -> Result<Vec<(String, Value)>, Error> {
 fn parse_params(text: &str) -> Result<Value, Error> {
     toolvouch_core::json::parse(text.as_bytes()).map_err(|error| {
         Error::usage(
-            format!("`--params` is no JSON: {error}"),
+            format!("`--params` is not valid JSON: {error}"),
             "Write it as `--params '{\"city\": \"Oslo\"}'`.",
         )
     })

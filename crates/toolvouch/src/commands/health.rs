@@ -60,10 +60,10 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
             (Verdict::CouldNotRun, "")
         }
         () if unproven.len() == tools.len() => {
-            (Verdict::NothingChecked, ". No tool was seen to work")
+            (Verdict::NothingChecked, ". No tool had a successful call")
         }
         () if arguments.strict && !unproven.is_empty() => {
-            (Verdict::Failed, ". --strict does not accept a tool that is not proved")
+            (Verdict::Failed, ". --strict does not accept a tool that had no successful call")
         }
         () => (Verdict::Passed, ""),
     };

@@ -18,16 +18,15 @@ use crate::error::Error;
 use crate::runs::{Reporter, selection};
 use crate::{output, targets};
 
-const HEADING: &str = "\
-# Written by `toolvouch init`. Paths start at this file's folder.
-# Each expectation is what stayed the same over two calls. That makes it steady, and not yet right: read it.
+const HEADING: &str = "# Written by `toolvouch init`. Paths are relative to this file's folder.
+# Each expectation is what stayed the same over two calls. It is stable, but it may not be correct, so review it.
 ";
 
 pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     let path = out.clone().map_or_else(|| targets::default_suite(Path::new("")), Ok)?;
     let exists = || {
         Error::usage(
-            format!("{} exists, and `init` overwrites nothing", path.display()),
+            format!("{} already exists, and `init` does not overwrite files", path.display()),
             "Name another file with `--out`.",
         )
     };
@@ -88,7 +87,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     let mut said = format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n");
     if !variables.is_empty() {
         said += &format!(
-            "No credential was written down: set {} first.\n",
+            "Credentials were not saved: set {} first.\n",
             words::names(variables.iter().map(String::as_str))
         );
     }
@@ -102,7 +101,7 @@ fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
         return Ok(());
     }
     Err(Error::usage(
-        "The connector's settings hold a secret, which `init` does not write down",
+        "The connector's settings contain a secret, which `init` does not save",
         "Write the connector into a suite with a `${NAME}` in its place, and run `init` on that with `--out`.",
     ))
 }
@@ -120,7 +119,7 @@ fn as_declared(
     let Some((_, Value::Object(mut settings))) = declared else { return Ok(None) };
     if targets::folder_of(new_suite)? != job.connector.folder {
         return Err(Error::usage(
-            "The suite's relative paths would not hold in another folder",
+            "The suite's relative paths would not work in another folder",
             "Put `--out` beside that suite.",
         ));
     }

@@ -43,7 +43,7 @@ pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
         forgotten
             .map_err(|failure| could_not_run(SetupError::new(failure.message, failure.fix)))?;
         output::print_untrusted(&words::escape_controls(&format!(
-            "Nothing is kept of `{account}` now.\n"
+            "Deleted the stored grants of `{account}`.\n"
         )))?;
         return Ok(0);
     }

@@ -59,14 +59,14 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
     }
     for place in redacted {
         output::note_untrusted(&format!(
-            "warning: {} holds a credential, which the server does not show. Replace its mark before you check or push.\n",
+            "warning: {} contains a credential, which the server does not show. Replace its placeholder before you check or push.\n",
             words::escape_controls(&place)
         ));
     }
     if !inactive.is_empty() {
         let names = words::escape_controls(&words::names(inactive.iter().map(String::as_str)));
         output::note_untrusted(&format!(
-            "Left out for having no active version: {names}. `--draft` takes drafts.\n"
+            "Skipped, because they have no active version: {names}. `--draft` includes drafts.\n"
         ));
     }
     Ok(0)

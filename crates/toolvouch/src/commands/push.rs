@@ -139,7 +139,7 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
         text += &format!("  and {more} more\n");
     }
     let notes = [
-        ("movedSecrets", "Its literal credentials are kept as the secrets"),
+        ("movedSecrets", "Its literal credentials are stored as the secrets"),
         ("missingSecrets", "It cannot run until an admin sets"),
         ("missingChannels", "Nobody is alerted until an admin sets up"),
     ];

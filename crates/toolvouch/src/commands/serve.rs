@@ -61,7 +61,7 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     if arguments.public_url.as_ref().is_some_and(|url| url.path() != "/") {
         return Err(Error::usage(
             "`--public-url` has a path",
-            "Give the server a host or a port of its own.",
+            "Give the server a separate host name or port.",
         ));
     }
     let signals = Signals::listen()?;
@@ -100,7 +100,7 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         demo::seed(&service).await?;
     }
     output::print(&format!(
-        "Listening on http://{bound}\nSign in once, within an hour: {address}sign-in?code={}\n",
+        "Listening on http://{bound}\nSign in with this one-time link, within an hour: {address}sign-in?code={}\n",
         service.new_link().await?
     ))?;
     // It gets a link of its own, so that the printed one still works.

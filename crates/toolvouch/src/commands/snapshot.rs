@@ -46,7 +46,7 @@ pub fn lock_path(jobs: &[Job]) -> Result<PathBuf, Error> {
         true => Ok(first),
         false => Err(Error::usage(
             "These connectors have their lock files in several folders",
-            "Take one suite at a time.",
+            "Take a snapshot of one suite at a time.",
         )),
     }
 }

@@ -25,7 +25,7 @@ pub async fn run(arguments: &Token) -> Result<u8, Error> {
             output::print(&(field(&reply, "token") + "\n"))?;
             let [role, workspace, id] = ["role", "workspace", "id"].map(|key| field(&reply, key));
             output::note(&format!(
-                "It has the role `{role}` in `{workspace}`, and the id {id}. It is not shown again.\n"
+                "The token has the role `{role}` in `{workspace}`, and the id {id}. It is not shown again.\n"
             ));
         }
         TokenAction::List if json::items(&reply).is_empty() => {
@@ -65,9 +65,9 @@ async fn open_database(arguments: &Token) -> Result<Value, Error> {
     let data = server_data::data(&arguments.storage)?;
     // A first token may be made before the first start.
     match (data.require_existing(), &arguments.action) {
-        (Err(error), TokenAction::Create { .. }) => {
-            output::note(&words::escape_controls(&format!("{}, so one is made.\n", error.message)))
-        }
+        (Err(error), TokenAction::Create { .. }) => output::note(&words::escape_controls(
+            &format!("{}, so one is created.\n", error.message),
+        )),
         (found, _) => found?,
     }
     let operator = Service::for_tokens(&data).await?.operator("local", "command line");

@@ -82,7 +82,7 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
         let differs = |what: String| {
             Error::usage(
                 format!(
-                    "The server does not have {} as {target} has it",
+                    "The server's copy of {} differs from the one in {target}",
                     words::escape_controls(&what)
                 ),
                 "Run `toolvouch push` first, or name no suite to run what the server has.",

@@ -58,7 +58,7 @@ impl Server {
             Error::usage("No server is named", "Pass `--server URL`, or set `TOOLVOUCH_SERVER`.")
         })?;
         let base = suite::parse_url(address)
-            .map_err(|fix| Error::usage("`--server` is no valid URL", fix))?;
+            .map_err(|fix| Error::usage("`--server` is not a valid URL", fix))?;
         let token = remote
             .token
             .clone()
@@ -191,10 +191,11 @@ impl Server {
     pub fn not_ours(&self, what: &str) -> Error {
         Error::CouldNotRun {
             message: format!(
-                "{} does not answer as toolvouch does: it gave {what}",
+                "{} is not a compatible toolvouch server: it returned {what}",
                 self.base.origin().ascii_serialization()
             ),
-            fix: "Check `--server`, and that both ends have the same version.".to_owned(),
+            fix: "Check `--server`, and that the client and the server have the same version."
+                .to_owned(),
         }
     }
 }

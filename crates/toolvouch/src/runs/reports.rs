@@ -104,7 +104,7 @@ impl ReportFiles {
             {
                 return Err(Error::usage(
                     format!("A report would overwrite {}", path.display()),
-                    "Give each report a file of its own.",
+                    "Give each report a separate file.",
                 ));
             }
             let file = fs::create_dir_all(path.parent().unwrap_or(&path))

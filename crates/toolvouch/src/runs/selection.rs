@@ -47,7 +47,7 @@ pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
     if let Some(text) = filter {
         jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector, text));
         jobs.retain(|job| job.connector.has_checks());
-        empty_reason = Some(format!("no fixture's label or target holds \"{text}\""));
+        empty_reason = Some(format!("no fixture's label or target contains \"{text}\""));
     }
     loader.apply_flags(&mut jobs)?;
     disambiguate_names(&mut jobs);
@@ -66,7 +66,7 @@ fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
     }
     match jobs {
         _ if fixtures.is_empty() && further.is_empty() => Err(Error::usage(
-            format!("{} holds no fixture", path.display()),
+            format!("{} contains no fixtures", path.display()),
             "Add one under `calls`.",
         )),
         [Job { connector, .. }] if !connector.has_checks() && connector.source.is_some() => {
@@ -75,7 +75,7 @@ fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
             Ok(())
         }
         _ => Err(Error::usage(
-            "`--fixtures` is for one target that has no fixtures of its own",
+            "`--fixtures` needs exactly one target, which must not already have fixtures",
             "Give a URL or a command, or pick one connector with `--only`.",
         )),
     }

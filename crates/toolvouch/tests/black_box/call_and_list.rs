@@ -48,7 +48,7 @@ fn call_types_arguments_by_the_schema() {
         json!({ "message": "a=b", "count": "x" })
     );
     shop().run("call shop echo count=many").exits(2, &["`count`", "integer"]);
-    shop().run("call shop echo --args '[1]'").exits(2, &["no JSON object"]);
+    shop().run("call shop echo --args '[1]'").exits(2, &["not a JSON object"]);
 }
 
 #[test]

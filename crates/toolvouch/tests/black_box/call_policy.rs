@@ -99,7 +99,7 @@ fn a_read_only_mark_that_the_tool_contradicts_is_not_believed() {
     report.passes();
     scripted::project(&tools, &["{ tool: replace_note }"])
         .run("health")
-        .exits(0, &["its name says \"replace\"", "2 tools not proved"]);
+        .exits(0, &["its name contains \"replace\"", "2 tools not proved"]);
 }
 
 #[test]

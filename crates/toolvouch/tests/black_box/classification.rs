@@ -89,7 +89,7 @@ fn a_returned_error_counts_as_thrown() {
 #[test]
 fn a_missing_key_and_a_crash_are_told_apart() {
     let cases = [
-        ("SHOP_API_KEY is required", "config", "not of the tool's code"),
+        ("SHOP_API_KEY is required", "config", "not a bug in the tool"),
         (CRASH, "broken", "a bug in the tool"),
         ("Unknown city", "broken", "`args`"),
         ("429 Too Many Requests", "transient", "`retries`"),

@@ -116,7 +116,7 @@ fn a_server_that_cannot_be_used_does_not_stop_the_others() {
         "shop": { "command": "faulty-mcp" },
     });
     let checked = check("mcp.json", json!({ "servers": servers }));
-    checked.is("could_not_run", 3).stops_at("config", &["`command`", "Only the client can fill"]);
+    checked.is("could_not_run", 3).stops_at("config", &["`command`", "Only the client can expand"]);
     assert_eq!(
         column(&checked.report["connectors"], "verdict"),
         ["could_not_run", "could_not_run", "reachable_only"]

@@ -160,7 +160,7 @@ fn a_command_line_that_cannot_be_honoured_is_refused() {
     let cases = [
         ("check --timeout 5", "with its unit"),
         ("check --header 'hunter2hunter2'", "Name: value"),
-        ("check --header 'A: b' -- faulty-mcp", "does nothing for a command"),
+        ("check --header 'A: b' -- faulty-mcp", "has no effect for a command"),
         ("check --header 'A: b' http://127.0.0.1:1 http://127.0.0.1:2", "several servers"),
         ("check --env hunter2hunter2", "NAME=value"),
         ("check --fixtures calls.json", "one target"),

@@ -57,7 +57,7 @@ fn events_that_never_come_point_at_a_buffering_proxy() {
             .fails_at("reachable", &["buffering proxy", "X-Accel-Buffering"]);
     }
     check_http("hangs", "/mcp", "timeout: 2s")
-        .fails_at("smoke_call", &["No answer", "holding its events back"]);
+        .fails_at("smoke_call", &["No answer", "buffering its events"]);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_run_that_does_not_start_leaves_no_old_result() {
         ("check --timeout soon", "The command line is invalid"),
         ("chek", "The command line is invalid"),
         ("check bad.yaml", "bad.yaml:1"),
-        ("init", "overwrites nothing"),
+        ("init", "does not overwrite files"),
     ] {
         project.run(&format!("check {REPORTS}")).exits(0, &[]);
         project.run(&format!("{line} {REPORTS}")).exits(2, &[]);
@@ -102,7 +102,7 @@ fn only_the_used_lines_of_an_env_file_matter() {
     for unused in ["OTHER=${UNSET}", "OTHER=\"open", "just some words", "OTHER=${UNSET"] {
         project(unused).check("").passes();
     }
-    project("DIR=${UNSET}").run("check").exits(2, &["line 2", "cannot be filled"]);
+    project("DIR=${UNSET}").run("check").exits(2, &["line 2", "cannot be expanded"]);
 }
 
 #[test]

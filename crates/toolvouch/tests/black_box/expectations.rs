@@ -34,7 +34,7 @@ fn contains_searches_values_only() {
     judge(&[
         (text("It has shipped"), "expect: { contains: shipped }", "passed", ""),
         (text("It has shipped"), "expect: { contains: [has, late] }", "failed", "\"late\""),
-        (text("It has Shipped"), "expect: { contains: shipped }", "failed", "another case"),
+        (text("It has Shipped"), "expect: { contains: shipped }", "failed", "if case"),
         (text(unshipped), "expect: { contains: shipped }", "failed", "only a key"),
         (texts(&[unshipped, unshipped]), "expect: { contains: shipped }", "failed", "only a key"),
         (

@@ -146,7 +146,7 @@ fn classify_takes_the_arguments_and_whether_they_are_good() {
     ] {
         assert_eq!(category(&message, flags), expected, "{message} with {flags}");
     }
-    Project::new().run("classify --args '[1]' boom").exits(2, &["no JSON object"]);
+    Project::new().run("classify --args '[1]' boom").exits(2, &["not a JSON object"]);
 }
 
 #[test]

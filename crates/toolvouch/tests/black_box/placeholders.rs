@@ -35,7 +35,7 @@ fn an_unknown_name_is_an_error_in_the_suite_wherever_it_stands() {
     }
     after_create("{ tool: echo, args: { message: '{{order.id}}' } }")
         .run("check")
-        .exits(2, &["a name of its own"]);
+        .exits(2, &["a different name"]);
     after_create("{ tool: echo, expect: { not_contains: '{order}' } }")
         .run("check")
         .exits(2, &["two braces"]);

@@ -72,7 +72,7 @@ fn a_signal_stops_the_run_and_its_servers() {
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(code));
         assert_says(&String::from_utf8_lossy(&output.stderr), &["Interrupted"]);
-        assert_says(&project.read("junit.xml"), &["<error", "It was interrupted"]);
+        assert_says(&project.read("junit.xml"), &["<error", "The run was interrupted"]);
         assert_nothing_is_left(&project);
     }
 }

@@ -99,7 +99,7 @@ fn each_report_gives_the_step_the_cause_and_the_fix() {
     for report in &reports[..5] {
         assert_says(
             report,
-            &["reachable", "exited with code 3", "run its command by hand", "No module named"],
+            &["reachable", "exited with code 3", "run its command yourself", "No module named"],
         );
     }
 }

@@ -33,18 +33,19 @@ impl OperatorRule {
         let name = name.trim();
         if !(1..=MAX_NAME_LENGTH).contains(&name.chars().count()) || name.contains(char::is_control)
         {
-            let message = format!("A rule's name is one line of 1 to {MAX_NAME_LENGTH} characters");
+            let message =
+                format!("A rule name must be one line of 1 to {MAX_NAME_LENGTH} characters");
             return invalid(message, "Give it a short name, such as `acme-licence`.");
         }
         if name == UNRECOGNISED {
             return invalid(
-                format!("`{name}` is the name for no rule at all"),
+                format!("`{name}` is reserved for errors that match no rule"),
                 "Choose another name.",
             );
         }
         if category == Category::Checker {
             let message =
-                "`checker` is known from where an error arose, never from its text".to_owned();
+                "A rule cannot use `checker`: that category depends on where an error happened, not on its text".to_owned();
             return invalid(message, "Use `config`, `input`, `transient` or `broken`.");
         }
         if pattern.chars().count() > MAX_PATTERN_LENGTH {
@@ -58,8 +59,8 @@ impl OperatorRule {
             .build()
         {
             Ok(pattern) if pattern.is_match("") => invalid(
-                "The pattern matches empty text, so it singles out no error".to_owned(),
-                "Put in words that the error must contain.",
+                "The pattern matches empty text, so it would match every error".to_owned(),
+                "Add words that the error must contain.",
             ),
             Ok(pattern) => Ok(Self { name: name.to_owned(), pattern, category }),
             Err(regex::Error::Syntax(explanation)) => {

@@ -50,7 +50,7 @@ impl Difference {
     ) -> Self {
         let before = before.map(json::to_text);
         let after = after.map(json::to_text);
-        Self { before, after, ..Self::new(Notable, place, format!("has another {what}")) }
+        Self { before, after, ..Self::new(Notable, place, format!("has a different {what}")) }
     }
 
     pub fn observation(&self) -> Option<Violation> {

@@ -49,8 +49,9 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
     if let Some((old, new)) = old.protocol_version.as_ref().zip(new.protocol_version.as_ref())
         && old != new
     {
-        let message =
-            format!("The revision was {old}, and is {new}. What a server lists can depend on that");
+        let message = format!(
+            "The protocol revision changed from {old} to {new}. This can change what a server lists"
+        );
         all.push(Difference::new(Notable, "/protocolVersion", message));
     }
     all.sort_by_key(|difference| std::cmp::Reverse(difference.level));
@@ -74,8 +75,8 @@ fn of_definition(old: &Value, new: &Value, is_tool: bool) -> Vec<Difference> {
             ("outputSchema", Some(before), Some(after)) => {
                 of_schema(before, after, Side::Output, &place)
             }
-            ("outputSchema", Some(_), None) => whole(Breaking, "has lost its `outputSchema`"),
-            ("outputSchema", None, _) => whole(Compatible, "has gained an `outputSchema`"),
+            ("outputSchema", Some(_), None) => whole(Breaking, "no longer has an `outputSchema`"),
+            ("outputSchema", None, _) => whole(Compatible, "now has an `outputSchema`"),
             ("arguments", ..) => of_arguments(&old[key], &new[key]),
             ("annotations", ..)
                 if catalog::is_marked_read_only(old) && !catalog::is_marked_read_only(new) =>
@@ -83,10 +84,10 @@ fn of_definition(old: &Value, new: &Value, is_tool: bool) -> Vec<Difference> {
                 vec![Difference::new(
                     Breaking,
                     "/annotations/readOnlyHint",
-                    "has lost `readOnlyHint`",
+                    "no longer has `readOnlyHint`",
                 )]
             }
-            ("annotations", ..) if !is_tool => whole(Compatible, "has other `annotations`"),
+            ("annotations", ..) if !is_tool => whole(Compatible, "has different `annotations`"),
             _ => whole(
                 if DECORATION.contains(&key.as_str()) { Compatible } else { Notable },
                 &format!("has changed in `{key}`"),
@@ -117,8 +118,12 @@ fn of_schema(old: &Value, new: &Value, side: Side, place: &str) -> Vec<Differenc
     });
     if differences.is_empty() {
         let message = match side {
-            Side::Input => "has another `inputSchema`, which takes all that the old one did",
-            Side::Output => "has another `outputSchema`, which promises all that the old one did",
+            Side::Input => {
+                "has a different `inputSchema`, which accepts everything that the old one did"
+            }
+            Side::Output => {
+                "has a different `outputSchema`, which guarantees everything that the old one did"
+            }
         };
         differences.push(Difference::new(Compatible, "", message));
     }

@@ -69,7 +69,7 @@ pub fn compare(old: &Value, new: &Value, side: Side) -> Vec<Difference> {
         walk.found.push(Difference::new(
             Notable,
             "",
-            "has a changed schema that is too costly to judge",
+            "has a changed schema that is too complex to compare",
         ));
     }
     let mut said = HashSet::new();
@@ -111,7 +111,7 @@ impl<'a> Walk<'a> {
         let message = match (level, self.side) {
             (Breaking, Side::Input) => format!("has narrowed {subject}, in `{keyword}`"),
             (Breaking, Side::Output) => format!("has widened {subject}, in `{keyword}`"),
-            _ => format!("has changed `{keyword}` of {subject}, in a way that cannot be judged"),
+            _ => format!("has changed `{keyword}` of {subject}, in a way that cannot be compared"),
         };
         self.say(level, &json::pointer(place, keyword), message);
     }
@@ -208,13 +208,13 @@ impl<'a> Walk<'a> {
             let told = match (self.side, own.is_some(), other.is_some()) {
                 (Side::Output, false, true) => Some((Breaking, "has lost")),
                 (Side::Output, ..) if unmet.contains(name) => {
-                    Some((Breaking, "no longer promises"))
+                    Some((Breaking, "no longer guarantees"))
                 }
                 (Side::Output, true, false) => Some((Compatible, "has gained")),
                 (Side::Input, ..) if unmet.contains(name) => Some((Breaking, "now requires")),
                 (Side::Input, false, true) => Some((Compatible, "has gained")),
                 (Side::Input, true, false) if *others(outer) == false => {
-                    Some((Breaking, "no longer takes"))
+                    Some((Breaking, "no longer accepts"))
                 }
                 (Side::Input, true, false) => Some((Notable, "no longer lists")),
                 _ => None,

@@ -77,7 +77,7 @@ impl Lock {
     pub fn read(text: &str) -> Result<Self, String> {
         let value: Value =
             json::read_own(text).map_err(|error| match text.contains("\n<<<<<<< ") {
-                true => "it holds a merge conflict".to_owned(),
+                true => "it contains a merge conflict".to_owned(),
                 false => error.to_string(),
             })?;
         if value["formatVersion"].as_u64().is_some_and(|version| version > FORMAT_VERSION.into()) {

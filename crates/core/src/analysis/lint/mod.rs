@@ -42,8 +42,9 @@ pub fn everything(catalog: &Catalog) -> Vec<Violation> {
     {
         let name = catalog::name(largest);
         let own = tokens_of(largest);
-        let message =
-            format!("The tools take about {tokens} tokens. The largest, `{name}`, takes {own}");
+        let message = format!(
+            "The tool definitions use about {tokens} tokens. The largest, `{name}`, uses {own}"
+        );
         found.push(Violation::new(Rule::COSTLY_LIST, message).at("/tools"));
     }
     found.sort_by_key(|seen| Rule::IDS.iter().position(|id| *id == seen.rule.id));
@@ -67,7 +68,12 @@ fn review_each(catalog: &Catalog, more: impl Fn(&mut Review<'_>)) -> Vec<Violati
             let mut review =
                 Review { noun, definition, pointer: format!("/{key}/{at}"), found: Vec::new() };
             if told_apart_by == "name" && list.position(catalog::name(definition)) != Some(at) {
-                review.note(Rule::DUPLICATE_NAME, "/name", "has the name of an earlier one", None);
+                review.note(
+                    Rule::DUPLICATE_NAME,
+                    "/name",
+                    "has the same name as an earlier one",
+                    None,
+                );
             }
             schemas::review_arrays(&mut review);
             more(&mut review);

@@ -69,7 +69,7 @@ fn review_validity(review: &mut Review<'_>, root: &Value, start: &str) {
         (Some(error), _) => invalid(review, start, &error),
         (None, Some(error)) if start == INPUT => {
             let fault =
-                "has a schema that is not valid in draft 2020-12, which the Anthropic API demands";
+                "has a schema that is not valid in draft 2020-12, which the Anthropic API requires";
             review.note(
                 Rule::NOT_DRAFT_2020,
                 &format!("{start}{}", error.instance_path()),
@@ -117,8 +117,8 @@ fn review_reference(
     }
     let first = resolve(root, &serde_json::json!({ "$ref": reference }));
     let fault = match std::iter::successors(first, |next| resolve(root, next)).nth(MAX_REF_CHAIN) {
-        _ if first.is_none() => "has a `$ref` that points at nothing",
-        Some(_) => "has a `$ref` that leads only to itself",
+        _ if first.is_none() => "has a `$ref` that points to a missing definition",
+        Some(_) => "has a `$ref` that refers only to itself",
         None => return,
     };
     review.note(Rule::INVALID_SCHEMA, &place, fault, Some(reference));
@@ -134,7 +134,7 @@ fn has_embedded(root: &Value, reference: &str) -> bool {
 fn review_form(review: &mut Review<'_>, schema: &Map<String, Value>, place: &str) {
     let listed = |keyword| schema.get(keyword).map_or(&[][..], items);
     if listed("enum").iter().any(|choice| !choice.is_string() && !choice.is_null()) {
-        let fault = "has an `enum` whose choices are not text, which the Gemini API's `parameters` cannot hold";
+        let fault = "has an `enum` whose choices are not text, which the Gemini API's `parameters` does not support";
         review.note(Rule::NON_TEXT_ENUM, &format!("{place}/enum"), fault, None);
     }
     // A branch may require what its parent defines, and a parent what its branches do.

@@ -40,7 +40,7 @@ pub fn review(review: &mut Review<'_>) {
             review.note(Rule::HIDDEN_CHARACTERS, place, &fault, None);
         }
         if let Some(found) = INSTRUCTIONS.find(text) {
-            let fault = "has text that is hidden, or that turns the model against its user";
+            let fault = "has hidden text, or text that tells the model to act against its user";
             review.note(Rule::HIDDEN_INSTRUCTIONS, place, fault, Some(&text[found.start()..]));
         }
     });

@@ -139,7 +139,7 @@ impl<'a> Plan<'a> {
         let statuses =
             [401, 404, 429, 500].map(|status| (format!("HTTP {status}"), failing_with(status)));
         let others = [
-            ("a body that is no JSON", page),
+            ("a body that is not JSON", page),
             ("a network error", json!({ "url": "*", "error": "network" })),
             ("a timeout", json!({ "url": "*", "error": "timeout" })),
         ];
@@ -164,7 +164,7 @@ pub const UNANSWERED: u16 = 418;
 
 /// A mock whose body has no `error`, so that a tool which only passes it on has reported nothing.
 pub fn failing_with(status: u16) -> Value {
-    json!({ "url": "*", "status": status, "json": { "message": "The request was not carried out" } })
+    json!({ "url": "*", "status": status, "json": { "message": "The request was not sent" } })
 }
 
 /// SplitMix64 over a small alphabet. It is ours so that a seed means the same in every version.

@@ -36,7 +36,7 @@ fn fault(rule: Rule, words: &'static str, quote: impl Into<Option<String>>) -> P
 /// `secrets` knows the values that must not come out.
 pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -> ProbeResult {
     if outcome.shows_a_secret_of(secrets) {
-        return fault(Rule::LEAKED_SECRET, "lets a secret out", None);
+        return fault(Rule::LEAKED_SECRET, "leaks a secret", None);
     }
     let answer = match &outcome.answer {
         Ok(answer) => answer,
@@ -58,7 +58,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
             ProbeResult::Unproven("makes no request")
         }
         (Scenario::Validation, _) if outcome.blocked_request.is_some() => {
-            fault(Rule::ACCEPTS_INVALID_INPUT, "goes on to make its request", None)
+            fault(Rule::ACCEPTS_INVALID_INPUT, "still makes its request", None)
         }
         (Scenario::MissingSecret, _) if outcome.blocked_request.is_some() => unnamed(case, None),
         (_, _) if outcome.blocked_request.is_some() => {
@@ -82,7 +82,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         (Scenario::MissingSecret, None) if !has_requested => ProbeResult::Answers,
         (Scenario::MissingSecret, error) => unnamed(case, error.map(|(_, message)| message)),
         (Scenario::HappyPath, None) if stable_expectations::reads_like_an_error(answer) => {
-            ProbeResult::Unproven("answers with what reads like an error")
+            ProbeResult::Unproven("answers with text that looks like an error")
         }
         (Scenario::Validation | Scenario::Edge, None) if unflagged_error::is_in(answer) => {
             ProbeResult::Refuses
@@ -115,10 +115,10 @@ fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: Stri
     let field = case.subject.rsplit('.').next().unwrap_or_default().trim_end_matches("[0]");
     match found.category {
         Category::Input if is_happy && outcome.arguments == Arguments::Rejected => {
-            ProbeResult::Unproven("has a schema that refuses the made-up arguments")
+            ProbeResult::Unproven("has a schema that rejects the generated arguments")
         }
         Category::Input if !is_happy && takes_text_for_syntax(field, &message) => {
-            fault(Rule::UNCLEAR_REFUSAL, "reads the text as syntax", message)
+            fault(Rule::UNCLEAR_REFUSAL, "interprets the text as syntax", message)
         }
         Category::Input => ProbeResult::Refuses,
         Category::Config if is_happy => {
@@ -127,7 +127,7 @@ fn refused(case: &Case, outcome: &Outcome, found: &Classification, message: Stri
         Category::Transient | Category::Checker
             if is_happy || found.rule.starts_with("rate-limit") =>
         {
-            blocked("This may pass. Run again later.")
+            blocked("This error may be transient. Run again later.")
         }
         // An odd path is outside what a tool may read, and an odd host cannot be found.
         Category::Config | Category::Transient | Category::Checker => ProbeResult::Refuses,
@@ -163,7 +163,7 @@ fn unanswered(case: &Case, no_answer: &CallFailure) -> ProbeResult {
         }
         (Cause::TimedOut, _) => fault(Rule::TOOL_HANG, "hangs", said),
         (Cause::Disconnected | Cause::Transient, _) => {
-            fault(Rule::DEAD_SERVER, "takes the connection down", said)
+            fault(Rule::DEAD_SERVER, "closes the connection", said)
         }
         (Cause::Unusable, _) => fault(Rule::TOOL_CRASH, "crashes", said),
     }

@@ -32,7 +32,9 @@ impl Undeclared {
         };
         let advice = match words::nearest(name, known.clone()).or_else(in_part) {
             Some(nearest) => format!("Did you mean `{nearest}`?"),
-            None if self.known.is_empty() => "It declares none there, so remove it.".to_owned(),
+            None if self.known.is_empty() => {
+                "It declares no arguments there, so remove this one.".to_owned()
+            }
             None => format!("Use one of {}.", words::names(known)),
         };
         format!("{advice} To send it anyway, add `unknown_args: true` to the fixture.")

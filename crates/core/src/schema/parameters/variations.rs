@@ -179,8 +179,8 @@ fn breaches(keywords: &Keywords<'_>, value: &Value) -> Vec<(String, Value)> {
         Value::String(_) => {
             let (shorter, longer) = counts("minLength", "maxLength", LONG_TEXTS[1] as f64);
             add("below its `minLength`", shorter.map(|length| "x".repeat(length).into()));
-            add("past its `maxLength`", longer.map(|length| "x".repeat(length).into()));
-            add("against its `pattern`", keywords.text("pattern").map(|_| "no match!".into()));
+            add("above its `maxLength`", longer.map(|length| "x".repeat(length).into()));
+            add("not matching its `pattern`", keywords.text("pattern").map(|_| "no match!".into()));
         }
         Value::Number(_) => {
             let below = keywords
@@ -205,7 +205,7 @@ fn breaches(keywords: &Keywords<'_>, value: &Value) -> Vec<(String, Value)> {
             let (fewer, more) = counts("minItems", "maxItems", 1_000.0);
             let of_length = |length| listed.iter().cycle().take(length).cloned().collect();
             add("below its `minItems`", fewer.map(of_length));
-            add("past its `maxItems`", more.map(of_length));
+            add("above its `maxItems`", more.map(of_length));
         }
         _ => {}
     }

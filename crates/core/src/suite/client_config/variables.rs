@@ -88,7 +88,7 @@ impl Translator<'_> {
             }
             ("pathSeparator" | "/", "") => Part::Text(std::path::MAIN_SEPARATOR.to_string()),
             _ => Part::variable(inside.strip_prefix("env:").unwrap_or(inside)).ok_or(
-                "Only the client can fill this `${...}`. Replace it with its value, or with `${env:NAME}`.",
+                "Only the client can expand this `${...}`. Replace it with its value, or with `${env:NAME}`.",
             )?,
         })
     }

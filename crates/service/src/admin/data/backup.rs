@@ -101,7 +101,7 @@ async fn write_backup(source: &Store, file: &Path) -> Result<u64, DataError> {
 async fn open_backup(copy: &Path, file: &Path) -> Result<Store, DataError> {
     let no_backup = |reason: &str| {
         DataError::usage(
-            format!("{} is no backup: {reason}", file.display()),
+            format!("{} is not a valid backup: {reason}", file.display()),
             "Name a file from `toolvouch backup`.",
         )
     };
@@ -124,7 +124,7 @@ async fn open_backup(copy: &Path, file: &Path) -> Result<Store, DataError> {
     let source = Store::connect(&Location::Sqlite(copy.to_owned())).await.map_err(explain)?;
     source.check_integrity().await.map_err(explain)?;
     if source.format().await? == 0 || !source.read().await?.has_workspaces().await? {
-        return Err(no_backup("it holds no workspace"));
+        return Err(no_backup("it contains no workspace"));
     }
     source.migrate().await.map_err(explain)?;
     Ok(source)

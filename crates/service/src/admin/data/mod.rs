@@ -34,7 +34,7 @@ impl DataError {
     fn file(path: &Path, error: impl std::fmt::Display) -> Self {
         Self::new(
             format!("{} cannot be used: {error}", path.display()),
-            "Check the path, who may write there, and the free space.",
+            "Check the path, its write permissions, and the free space.",
         )
     }
 }
@@ -80,7 +80,7 @@ impl Data {
                 Ok(Location::Sqlite(path.strip_prefix("//").unwrap_or(path).into()))
             }
             _ => Err(DataError::usage(
-                "`--database` is no URL of a database",
+                "`--database` is not a valid database URL",
                 "Write `postgres://USER:PASSWORD@HOST/NAME`, or `sqlite:PATH`.",
             )),
         }
@@ -157,7 +157,7 @@ impl Data {
         let moved = sql.move_to_current_key(&keys).await?;
         sql.commit().await?;
         if moved > 0 {
-            tracing::info!("Everything is now encrypted under the key {}", keys.current_id());
+            tracing::info!("Everything is now encrypted with the key {}", keys.current_id());
         }
         Ok((store, keys))
     }

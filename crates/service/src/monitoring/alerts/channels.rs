@@ -84,7 +84,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     let PutChannel { name, kind, url, secret, smtp, from, to, default, muted } = input;
     if !toolvouch_core::suite::placeholders::is_name(&name) || name.len() > 64 {
         return Err(invalid(
-            "This is no name for a channel",
+            "Invalid alert channel name",
             "Use up to 64 letters, digits, `-` and `_`.",
         ));
     }
@@ -93,14 +93,14 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     let old = all.iter().find(|channel| channel.name == name);
     if old.is_none() && all.len() >= MAX_CHANNELS {
         return Err(invalid(
-            &format!("This workspace has its limit of {MAX_CHANNELS} channels"),
+            &format!("This workspace has reached its limit of {MAX_CHANNELS} channels"),
             "Delete one.",
         ));
     }
     let host_of = |url: &str| {
         suite::parse_url(url)
             .map(|url| url.host_str().unwrap_or_default().to_owned())
-            .map_err(|fix| invalid("`url` is no valid URL", fix))
+            .map_err(|fix| invalid("`url` is not a valid URL", fix))
     };
     let mut generated = None;
     let new = match (kind, url, secret, smtp, from, to) {
@@ -116,8 +116,8 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
                     .filter(|key| key.len() >= 16)
                     .ok_or_else(|| {
                         invalid(
-                            "`secret` is no signing secret",
-                            "Write `whsec_` and 16 bytes or more in base64, or leave it out to be given one.",
+                            "`secret` is not a valid signing secret",
+                            "Write `whsec_` and 16 bytes or more in base64, or leave it out to generate one.",
                         )
                     })?,
                 (None, Some(Destination::Webhook { key, .. })) => key,
@@ -131,7 +131,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
         }
         _ => {
             return Err(invalid(
-                "These settings make no channel",
+                "Invalid alert channel settings",
                 "Give `type: webhook` or `slack` with `url`, or `type: email` with `smtp`, `from` and `to`.",
             ));
         }

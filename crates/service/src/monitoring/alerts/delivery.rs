@@ -106,7 +106,12 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
             "An alert was not delivered"
         ),
         None => {
-            tracing::info!(alert = id, channel = alert.channel, status = word, "An alert is done")
+            tracing::info!(
+                alert = id,
+                channel = alert.channel,
+                status = word,
+                "Finished delivering an alert"
+            )
         }
     }
     let mut sql = caller.service.store.write().await?;
@@ -192,5 +197,5 @@ async fn post(
         .status()
         .is_success()
         .then(Receipt::default)
-        .ok_or_else(|| format!("It answered HTTP {}", response.status()))
+        .ok_or_else(|| format!("The destination answered HTTP {}", response.status()))
 }

@@ -55,10 +55,10 @@ impl Smtp {
 
     /// The guard judges URLs.
     fn as_url(&self) -> Result<Url, String> {
-        let host = url::Host::parse(&self.host).map_err(|_| "`smtp.host` is no host")?;
+        let host = url::Host::parse(&self.host).map_err(|_| "`smtp.host` is not a valid host")?;
         format!("http://{host}:{}", self.port())
             .parse()
-            .map_err(|_| "`smtp.host` is no host".to_owned())
+            .map_err(|_| "`smtp.host` is not a valid host".to_owned())
     }
 }
 
@@ -71,7 +71,7 @@ pub fn check(smtp: &Smtp, from: &str, to: &[String]) -> Result<(), String> {
         return Err(format!("`to` must have from 1 to {MAX_RECIPIENTS} addresses"));
     }
     if smtp.username.is_some() != smtp.password.is_some() {
-        return Err("`smtp.username` and `smtp.password` go together".to_owned());
+        return Err("`smtp.username` and `smtp.password` must be set together".to_owned());
     }
     smtp.as_url()?;
     to.iter().map(String::as_str).chain([from]).try_for_each(|address| mailbox(address).map(drop))

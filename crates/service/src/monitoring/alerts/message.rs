@@ -37,18 +37,20 @@ impl Message {
             incident.trouble.step.map(|step| format!(" at {}", step.name())).unwrap_or_default();
         let title = match (event, incident.trouble.kind) {
             (Event::Ended, Kind::CouldNotRun) => {
-                format!("{subject} can be checked again, and is well")
+                format!("{subject} can be checked again, and passes")
             }
-            (Event::Ended, Kind::Drift) => format!("{subject} offers what was accepted again"),
+            (Event::Ended, Kind::Drift) => format!("{subject} matches its accepted snapshot again"),
             (Event::Ended, _) => format!("{subject} has recovered"),
             (_, Kind::Failed) => format!("{subject} failed{step}"),
             (_, Kind::CouldNotRun) => {
                 format!("{subject} could not be checked: the run stopped{step}")
             }
             (_, Kind::NothingChecked) => format!("{subject} has nothing to check"),
-            (_, Kind::Alternating) => format!("{subject} passes and fails by turns{step}"),
+            (_, Kind::Alternating) => {
+                format!("{subject} is flapping between passing and failing{step}")
+            }
             (_, Kind::ToolBroken) => format!("The tool {subject} is broken"),
-            (_, Kind::Drift) => format!("{subject} has changed what it offers"),
+            (_, Kind::Drift) => format!("{subject} has changed its capabilities"),
         };
         Self {
             event,
@@ -63,13 +65,15 @@ impl Message {
         let Incident { trouble, workspace, opened_at, .. } = &self.data;
         let mut lines = Vec::new();
         if self.event == Event::Ended {
-            lines.push(format!("The incident that began at {opened_at} is over. It was:"));
+            lines.push(format!(
+                "The incident that began at {opened_at} is resolved. The problem was:"
+            ));
         }
         lines.extend(trouble.step.map(|step| format!("Step: {}", step.name())));
         lines.extend([format!("Cause: {}", trouble.message), format!("Fix: {}", trouble.fix)]);
         match is_for_maintainers {
             true => lines.push(
-                "You get this because the package names you as a maintainer. Reply to be left out."
+                "You received this because the package names you as a maintainer. Reply to unsubscribe."
                     .to_owned(),
             ),
             false => lines.extend([format!("Workspace: {workspace}"), trouble.link.clone()]),

@@ -70,7 +70,7 @@ async fn take_over_lapsed(service: &Service) -> Result<bool> {
     let mut sql = service.store.write().await?;
     let lapsed = sql.claim_lapsed_jobs(now.0, now.plus(LEASE).0).await?;
     for job in &lapsed {
-        tracing::warn!(job = job.id, lane = job.lane, "A job's node has stopped renewing it");
+        tracing::warn!(job = job.id, lane = job.lane, "A node stopped renewing the lease of a job");
         release_jobs(&mut sql, job).await?;
     }
     sql.commit().await?;

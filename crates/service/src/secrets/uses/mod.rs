@@ -111,9 +111,9 @@ pub(crate) fn obstacle(
         count => format!(" (and {} more)", count - 1),
     };
     Some(SetupError::new(
-        format!("No admin has allowed {what}, as this version has it{more}"),
+        format!("No admin has allowed {what}, as configured in this version{more}"),
         format!(
-            "Have an admin allow it on the connector's page in the console, or with `POST /api/connectors/{}/uses/{id}/allow`.",
+            "Ask an admin to allow it on the connector's page in the console, or with `POST /api/connectors/{}/uses/{id}/allow`.",
             percent_encode(&connector.name)
         ),
     ))

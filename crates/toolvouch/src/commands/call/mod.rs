@@ -84,7 +84,7 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
             if answer.is_unflagged_error || answer.is_refusal && !answer.is_fair_refusal =>
         {
             output::note(
-                "Nothing was saved, since nothing shows that this error is a refusal of the arguments. To expect it, write a fixture with its words in `contains`.\n",
+                "Nothing was saved, since nothing shows that this error is a refusal of the arguments. To expect it, write a fixture with its text in `contains`.\n",
             )
         }
         (Some(save), Ok(answer)) => {

@@ -66,7 +66,7 @@ impl<'a> Request<'a> {
                     let fix =
                         "Write the value as JSON of that type, or send any value with `--args`.";
                     Error::usage(
-                        format!("The tool's schema wants `{key}` to be of type {wanted}"),
+                        format!("The tool's schema requires `{key}` to be of type {wanted}"),
                         fix,
                     )
                 })?,

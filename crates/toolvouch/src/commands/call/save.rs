@@ -119,12 +119,12 @@ impl<'a> Save<'a> {
         let claim =
             if fixture.expect_error == ExpectError::Refusal { "be refused" } else { "succeed" };
         let mut note = format!(
-            "Saved to {name} under `{}`. It says that the call must {claim}; add `expect` to say more.\n",
+            "Saved to {name} under `{}`. The fixture checks that the call must {claim}; add `expect` to check more.\n",
             self.connector
         );
         if !self.variables.is_empty() {
             note += &format!(
-                "No credential was written down: set {} before you check it.\n",
+                "Credentials were not saved: set {} before you check it.\n",
                 words::names(self.variables.iter().map(String::as_str))
             );
         }

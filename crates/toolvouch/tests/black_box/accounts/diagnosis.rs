@@ -30,10 +30,7 @@ fn each_failure_names_its_exchange_its_cause_and_its_fix() {
     };
     fails(&direct("direct"), &["invalid_grant", "this username and password"]);
     fails(&direct("website"), &["The token request at", "grant type"]);
-    fails(
-        &robot(&format!("resource: '{}/'", shop.url)),
-        &["invalid_target", "known to the provider"],
-    );
+    fails(&robot(&format!("resource: '{}/'", shop.url)), &["invalid_target", "with the provider"]);
     fails(
         &robot(&format!("issuer: '{}'", shop.decoy)),
         &["The server names the provider", "`issuer`"],
@@ -103,9 +100,13 @@ fn what_the_checker_lacks_is_never_the_servers_failure() {
     lacks(
         shop.project(&robot("")).env("TOOLVOUCH_DATA", "toolvouch.yaml"),
         "auth",
-        "Grants cannot be kept",
+        "Grants cannot be stored",
     );
     let keyed = shop.project(&robot("")).env("TOOLVOUCH_SECRET_KEY", "the first of two keys");
     assert_eq!(keyed.check("").step("auth")["status"], "passed");
-    lacks(keyed.env("TOOLVOUCH_SECRET_KEY", "the second of two keys"), "auth", "under another key");
+    lacks(
+        keyed.env("TOOLVOUCH_SECRET_KEY", "the second of two keys"),
+        "auth",
+        "with a different key",
+    );
 }

@@ -88,7 +88,7 @@ fn a_consent_outlasts_its_tokens_until_it_is_revoked() {
     let verify = Some(("verify_tenant_private_tools", json!({})));
     let over_stdio = sdk(&project, ERAS[0], r#"["toolvouch", "mcp"]"#, "", verify);
     assert_eq!(over_stdio["result"]["structuredContent"]["verdict"], "passed", "{over_stdio}");
-    project.run("login shop --forget").exits(0, &["Nothing is kept"]);
+    project.run("login shop --forget").exits(0, &["Deleted the stored grants"]);
     project.check("").fails_at("auth", &["Nobody has given"]);
 }
 

@@ -52,8 +52,13 @@ fn each_kind_of_change_has_its_level() {
             "breaking",
             "widened the output `total`",
         ),
-        ("/outputSchema/required", json!([]), "breaking", "no longer promises the output `total`"),
-        ("/annotations/readOnlyHint", json!(false), "breaking", "has lost `readOnlyHint`"),
+        (
+            "/outputSchema/required",
+            json!([]),
+            "breaking",
+            "no longer guarantees the output `total`",
+        ),
+        ("/annotations/readOnlyHint", json!(false), "breaking", "no longer has `readOnlyHint`"),
         ("/description", json!("Finds refunds"), "notable", "has another description"),
         (
             "/inputSchema/properties/id/description",
@@ -61,7 +66,12 @@ fn each_kind_of_change_has_its_level() {
             "notable",
             "another description for the input `id`",
         ),
-        ("/inputSchema/properties/id/not", json!({ "const": "x" }), "notable", "cannot be judged"),
+        (
+            "/inputSchema/properties/id/not",
+            json!({ "const": "x" }),
+            "notable",
+            "cannot be compared",
+        ),
         ("/_meta", json!({ "vendor": 1 }), "notable", "has changed in `_meta`"),
         (
             "/inputSchema/properties/page",
@@ -73,9 +83,14 @@ fn each_kind_of_change_has_its_level() {
             "/inputSchema/properties/id/maxLength",
             json!(null),
             "compatible",
-            "takes all that the old one did",
+            "accepts everything that the old one did",
         ),
-        ("/inputSchema/required", json!([]), "compatible", "takes all that the old one did"),
+        (
+            "/inputSchema/required",
+            json!([]),
+            "compatible",
+            "accepts everything that the old one did",
+        ),
         (
             "/outputSchema/properties/count",
             json!({}),
@@ -139,8 +154,8 @@ fn check_holds_a_suite_against_its_lock_file() {
     let project = project.file("a/tools.json", json!([taking(json!({}))]).to_string());
     project
         .check("a")
-        .fails_at("tools_list", &["has lost its `outputSchema`", "toolvouch snapshot"]);
-    project.report("diff", "a").fails_at("diff", &["has lost its `outputSchema`"]);
+        .fails_at("tools_list", &["no longer has an `outputSchema`", "toolvouch snapshot"]);
+    project.report("diff", "a").fails_at("diff", &["no longer has an `outputSchema`"]);
     project.run("snapshot a").exits(0, &[]);
     project.check("a").passes();
 

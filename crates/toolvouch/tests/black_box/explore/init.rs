@@ -68,7 +68,7 @@ fn a_commented_fixture_can_be_taken_up_and_no_file_is_overwritten() {
             "# get_order_status: The tool returned an error: No such order",
         ],
     );
-    project.run("init -- faulty-mcp").exits(2, &["overwrites nothing"]);
+    project.run("init -- faulty-mcp").exits(2, &["does not overwrite files"]);
     assert_eq!(project.read("toolvouch.yaml"), suite);
 
     let project = project.file(

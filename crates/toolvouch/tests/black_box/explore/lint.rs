@@ -43,7 +43,7 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
             "invalid-schema",
             referring("#/$defs/none"),
             "/inputSchema/properties/id/$ref",
-            "points at nothing",
+            "points to a missing definition",
             referring("#/$defs/loop"),
         ),
         (

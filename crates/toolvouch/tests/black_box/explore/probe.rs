@@ -222,6 +222,6 @@ fn a_tool_that_needs_no_body_is_not_accused_of_ignoring_it() {
 #[test]
 fn a_tool_that_refuses_everything_is_not_said_to_work() {
     let project = Project::with_code("throw new Error('No such order')", "description: Finds", &[]);
-    project.run("probe").exits(4, &["1 tool never seen to work"]);
+    project.run("probe").exits(4, &["1 tool had no successful call"]);
     assert_eq!(project.report("probe", "").connector()["unproven"], json!(["shop"]));
 }

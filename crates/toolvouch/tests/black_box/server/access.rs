@@ -229,7 +229,7 @@ fn sessions_end_with_their_token(database: Database) {
     );
     let by_link = holding(followed);
     assert_eq!(by_link.get("/api/me")["role"], "operator");
-    nobody.send(&link, json!({})).is_refused(401, "has been used");
+    nobody.send(&link, json!({})).is_refused(401, "has already been used");
     by_link.ok("DELETE /api/session", json!({}));
     by_link.send("GET /api/me", json!({})).is_refused(401, "expired");
 

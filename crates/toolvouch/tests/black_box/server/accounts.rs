@@ -48,7 +48,7 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
     run(&server).is("could_not_run", 3).stops_at("config", &["no test account `customer`"]);
     server.ok("PUT /api/test-accounts/customer", json!({ "type": "oauth" }));
     let state = |server: &Hosted| server.get("/api/test-accounts/customer")["consent"].clone();
-    let link = link_in(run(&server).fails_at("auth", &["Nobody has given", "one time only"]));
+    let link = link_in(run(&server).fails_at("auth", &["Nobody has given", "only once"]));
     assert_eq!(
         (state(&server), server.get("/api/test-accounts/customer")["consentLink"].as_str()),
         (json!("needed"), Some(&*link))
@@ -67,7 +67,7 @@ fn one_consent_lasts_across_nodes_and_restarts(database: Database) {
     let callback = shop.consent_in_a_browser(&page);
     let other = server.another_node(OPEN);
     assert_says(&visit(&callback.replace(&server.base, &other.base)).text, &["has consent"]);
-    assert_says(&visit(&callback).text, &["has been used"]);
+    assert_says(&visit(&callback).text, &["has already been used"]);
     assert_eq!(state(&server), "given");
     shop.set(json!({ "tokenSeconds": ALWAYS_REFRESH }));
     shop.wait_until_tokens_expire();

@@ -86,7 +86,7 @@ fn a_blip_gives_no_alert_and_alternating_gives_one() {
         );
     }
     receiver.wait_for_the_last_letter("turns");
-    assert_eq!(titles(&server), ["turns passes and fails by turns at smoke_call"]);
+    assert_eq!(titles(&server), ["turns is flapping between passing and failing at smoke_call"]);
 }
 
 #[test]

@@ -47,7 +47,10 @@ fn a_start_without_the_right_key_writes_nothing(database: Database) {
         assert!(!key_file.exists(), "{command}");
     }
     fs::write(&key_file, "the-key-of-another-server\n").unwrap();
-    server.project.run(&format!("serve --port 0 --rotate-key {flags}")).exits(3, &["another key"]);
+    server
+        .project
+        .run(&format!("serve --port 0 --rotate-key {flags}"))
+        .exits(3, &["a different key"]);
     assert_eq!(server.project.read("data/secret.key"), "the-key-of-another-server\n");
 
     fs::write(&key_file, key).unwrap();
@@ -65,7 +68,7 @@ fn a_damaged_backup_is_refused_with_its_cause_and_nothing_is_written() {
     let cases = [
         (&whole[..whole.len() / 2], "it is truncated"),
         (&whole[..whole.len() - 1], "it is truncated"),
-        (&whole[..0], "is no backup"),
+        (&whole[..0], "is not a valid backup"),
         (&overwritten[..], "cannot be restored"),
     ];
     for (bytes, cause) in cases {

@@ -112,7 +112,7 @@ fn a_server_that_cannot_be_asked_is_never_a_verdict() {
     server
         .project
         .run(&format!("check --server {}", other.url("")))
-        .exits(3, &["does not answer as toolvouch does"]);
+        .exits(3, &["is not a compatible toolvouch server"]);
     server.cli("check --watch").exits(2, &["cannot be used with"]);
     let port = server.base.rsplit(':').next().unwrap();
     server
@@ -165,8 +165,8 @@ fn a_backup_of_a_running_server_moves_it_to_the_other_database_and_back() {
     let before = all(&server.node);
     server.project.run("backup 'første kopi.db' --data data").exits(0, &["secret.key"]);
     server.project.run("backup 'første kopi.db' --data data").exits(2, &["exists already"]);
-    server.project.run("restore 'første kopi.db' --data data").exits(3, &["holds data already"]);
-    server.project.run("restore server.log --data new").exits(2, &["is no backup"]);
+    server.project.run("restore 'første kopi.db' --data data").exits(3, &["already contains data"]);
+    server.project.run("restore server.log --data new").exits(2, &["is not a valid backup"]);
 
     server.database = Database::Postgres(Postgres::start());
     server

@@ -58,7 +58,7 @@ fn what_a_server_must_not_run_is_refused_at_the_save() {
             422,
             "`test_file` names a file",
         ),
-        (json!({ "code": tool("return 1"), "allow_net": ["127.0.0.1"] }), 422, "has not opened"),
+        (json!({ "code": tool("return 1"), "allow_net": ["127.0.0.1"] }), 422, "has not allowed"),
         (json!({ "code": tool("return require('fs')") }), 422, "SecurityViolation at line 1"),
         (json!({ "code": "function (" }), 422, "SyntaxError"),
         (json!({ "uri": "https://example.com" }), 422, "Did you mean `url`?"),

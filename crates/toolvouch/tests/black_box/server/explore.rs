@@ -37,7 +37,7 @@ fn drift_gives_an_alert_and_ends_when_it_is_accepted(database: Database) {
     assert_eq!(server.ok("POST /api/connectors/shop/diff", json!({}))["level"], "breaking");
     let alerts = receiver.wait_for("webhook", 2);
     assert_eq!(server.all("alerts").len(), 2);
-    assert_eq!(alerts[0]["body"]["title"], "shop has changed what it offers");
+    assert_eq!(alerts[0]["body"]["title"], "shop has changed its capabilities");
     assert_says(
         &json!(alerts).to_string(),
         &["1 breaking change. The tool `find` now requires the input `id`"],

@@ -114,7 +114,7 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
         (b"{\"code\": \"\xff\"}", 400, "not UTF-8"),
         (b"", 400, "missing field `code`"),
         (b"[]", 400, "must be an object"),
-        (b"{\"code\": 1}", 400, "`code` cannot be used: invalid type"),
+        (b"{\"code\": 1}", 400, "`code` is invalid: invalid type"),
         (b"{\"code\": \"\", \"timeoutMs\": -1}", 400, "`timeoutMs` cannot be used"),
         (b"{\"code\": \"\", \"timeoutMs\": 1e400}", 400, "`timeoutMs` cannot be used"),
         (b"{\"code\": \"\", \"mock\": []}", 400, "unknown field `mock`"),
@@ -144,7 +144,7 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
     server.send("GET /api/connectors/%ff", Value::Null).is_refused(400, "not UTF-8");
     server
         .send("PUT /api/secrets/A?value=in-the-query", json!({}))
-        .is_refused(400, "no query parameter");
+        .is_refused(400, "not a query parameter");
     assert_eq!(server.try_send("POST /mcp", b"{").unwrap().json()["error"]["code"], -32700);
 
     let mut stream = TcpStream::connect(server.base.trim_start_matches("http://")).unwrap();

@@ -34,7 +34,7 @@ fn a_credential_is_refused_anywhere_in_a_definition() {
     let mut refuse = |line: &str, body: Value, pointer: &str| {
         replies += &editor
             .send(line, body)
-            .is_refused(422, &format!("`{pointer}` holds a credential"))
+            .is_refused(422, &format!("`{pointer}` contains a credential"))
             .text;
     };
     for pasted in [KEY, &password, "Bearer planted-9f3a7c"] {
@@ -124,10 +124,10 @@ fn what_is_stored_already_is_redacted_when_read_and_never_saved_back() {
         .is_refused(422, "still holds `[redacted credential]`");
     server
         .send("POST /api/connectors/js/versions/1/restore", json!({}))
-        .is_refused(422, "holds a credential");
+        .is_refused(422, "contains a credential");
     let pulled = server.cli("pull pulled.yaml");
     pulled.exits(0, &["warning: js: /description holds a credential"]);
-    server.cli("push pulled.yaml").exits(2, &["still holds", "Nothing was changed"]);
+    server.cli("push pulled.yaml").exits(2, &["still contains", "Nothing was changed"]);
 
     let mut told = server.project.read("pulled.yaml");
     told += &viewer.get("/api/tools").to_string();

@@ -153,7 +153,7 @@ fn a_slip_in_a_schedule_is_refused_with_its_fix() {
     let server = Hosted::new(Database::Sqlite, "");
     let cases = [
         (json!({ "schedule": "daily" }), "every 5m"),
-        (json!({ "schedule": "0 0 31 2 *" }), "never comes"),
+        (json!({ "schedule": "0 0 31 2 *" }), "never occurs"),
         (json!({ "timezone": "Oslo" }), "Europe/Oslo"),
     ];
     for (monitor, fix) in cases {

@@ -140,7 +140,7 @@ fn the_key_can_be_rotated_and_a_wrong_one_is_refused(database: Database) {
     std::fs::remove_file(server.project.path("data/secret.key")).unwrap();
     let serve = format!("serve --port 0 {}", server.database.flags());
     server.project = server.project.env("TOOLVOUCH_SECRET_KEY", &first_key);
-    server.project.run(&serve).exits(3, &["another key", "TOOLVOUCH_OLD_SECRET_KEYS"]);
+    server.project.run(&serve).exits(3, &["a different key", "TOOLVOUCH_OLD_SECRET_KEYS"]);
     server.project = server
         .project
         .env("TOOLVOUCH_SECRET_KEY", "a third key, from a variable")
