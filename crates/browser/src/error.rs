@@ -6,7 +6,7 @@ use crate::Page;
 pub enum Error {
     #[error("No Chromium or Chrome is on `PATH`")]
     Missing,
-    #[error("`TOOLVOUCH_BROWSER` is `{0}`, which is no program")]
+    #[error("`TOOLVOUCH_BROWSER` is `{0}`, which is not a program")]
     NotAProgram(String),
     #[error("The browser did not start: {0}")]
     Start(String),
@@ -15,7 +15,7 @@ pub enum Error {
     /// Frames come and go, so this often means only that it is worth looking again.
     #[error("The browser refused a command: {0}")]
     Command(String),
-    #[error("`{0}` is no valid CSS selector")]
+    #[error("`{0}` is not a valid CSS selector")]
     Selector(String),
     /// By the egress guard.
     #[error("{0}")]
@@ -31,7 +31,7 @@ pub enum Error {
 pub enum LoginBlocker {
     #[error("the provider asked for the password again")]
     Rejected,
-    #[error("the password is for {0} alone, and this page would take it elsewhere")]
+    #[error("the password is only for {0}, and this page would send it elsewhere")]
     OtherOrigin(String),
     #[error("the provider did not send the browser back in time")]
     NoWayOn,
@@ -54,14 +54,14 @@ impl Error {
     pub fn fix(&self) -> &'static str {
         match self {
             Self::Missing | Self::NotAProgram(_) | Self::Start(_) => {
-                "Install Chromium or Chrome, or set `TOOLVOUCH_BROWSER` to the program of one that runs here."
+                "Install Chromium or Chrome, or set `TOOLVOUCH_BROWSER` to the path of its executable."
             }
             Self::Gone | Self::Command(_) => {
-                "Run it again, and check that the machine has memory to spare."
+                "Run it again, and check that the machine has enough free memory."
             }
             Self::Selector(_) => "Write a CSS selector, such as `#sign-in` or `button.account`.",
             Self::Refused(_) => {
-                "On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file."
+                "On a server only its operator can allow it, with `serve --allow-net HOST` or in a `--suite` file."
             }
             Self::Unreachable { .. } => "Check the address, and that the site is up.",
             Self::LoginBlocker { why: LoginBlocker::Rejected, .. } => {

@@ -23,7 +23,7 @@ pub struct Frame {
     pub session: String,
     pub id: String,
     pub parent: Option<String>,
-    /// Without its query.
+    /// The URL, without its query string.
     pub url: String,
 }
 

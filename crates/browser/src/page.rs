@@ -7,7 +7,7 @@ use url::Url;
 /// What a tab shows.
 #[derive(Debug, Default, Deserialize)]
 pub struct Page {
-    /// Without its query.
+    /// The URL, without its query string.
     pub url: String,
     pub status: Option<u16>,
     pub text: String,

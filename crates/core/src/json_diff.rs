@@ -20,7 +20,7 @@ pub struct Change {
     /// Absent if the value was removed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Value>,
-    /// A unified diff, where both are text of several lines.
+    /// A unified diff, if both values are multi-line text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
 }

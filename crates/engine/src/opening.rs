@@ -125,7 +125,7 @@ return Some(());
 }
 Err(GuardError::Net(error)) => record.failure(Step::Reachable, &Error::Net(error).into()),
 Err(refusal) => StepReport::new(Step::Config, Status::CouldNotRun, refusal.to_string())
-.with_fix("On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file."),
+.with_fix("On a server only its operator can allow it, with `serve --allow-net HOST` or in a `--suite` file."),
 };
     record.set(report);
     None

@@ -47,7 +47,7 @@ impl Client {
         self.link.transport.name()
     }
 
-    /// The name and version that the server gives itself.
+    /// The name and version that the server reports.
     pub fn server_info(&self) -> &Value {
         &self.agreement.server_info
     }

@@ -37,7 +37,7 @@ export function explain(thrown) {
     return {
       type: typeof name === "string" ? cut(name) : "Error",
       // Deno advises a flag that a user of ours cannot pass.
-      message: cut(message + reason).replace(/, run again with the --allow-\w+ flag/, ", which toolvouch gives to no package"),
+      message: cut(message + reason).replace(/, run again with the --allow-\w+ flag/, ", which toolvouch does not allow for any package"),
       stack: typeof stack === "string" ? cut(stack) : undefined,
     };
   } catch {

@@ -48,14 +48,14 @@ async function named(name) {
   const found = await find(name);
   /** @param {string} stage @param {string} message */
   const lacking = (stage, message) => [{ name, failure: { stage, error: { type: "StructureError", message } } }];
-  if (!found) return lacking("not_found", `The package exports no \`${name}\``);
+  if (!found) return lacking("not_found", `The package has no export \`${name}\``);
   const { value, member } = found;
   const { tools, failure } = await open(value, NAMED_MS);
   if (member !== undefined && tools.has(member)) return list(name, new Map([["", tools.get(member)]]), failure);
   if (member === undefined && tools.size > 0) return list(name, tools, failure);
   if (failure) return [{ name, failure }];
   if (member !== undefined) return lacking("not_found", `The package has no tool \`${name}\``);
-  return lacking("not_a_tool", `\`${name}\` is not a tool, and makes none`);
+  return lacking("not_a_tool", `\`${name}\` is not a tool or a factory that returns one`);
 }
 
 /** @param {string} name @param {unknown} value @param {Map<string, unknown>} exports @returns {Promise<Listed[]>} */

@@ -11,7 +11,7 @@ const { stringify } = JSON;
 /** @param {Call} call */
 export async function execute(call) {
   const found = await find(call.tool);
-  if (!found) return fail("not_found", `The package exports no \`${call.tool}\``);
+  if (!found) return fail("not_found", `The package has no export \`${call.tool}\``);
   const { value, member } = found;
   const isFactory = typeof value === "function" && !isTool(value);
   const ways = isFactory ? waysFor(job.env) : [[]];
@@ -37,7 +37,7 @@ export async function execute(call) {
     } else if (isLast && !wasMade) {
       const names = [...(members?.keys() ?? [])].join(", ");
       if (member !== undefined) return fail("not_found", `The package has no tool \`${call.tool}\``);
-      const why = names ? `holds several tools. Add a dot and one of: ${names}` : "is not a tool, and makes none";
+      const why = names ? `contains several tools. Add a dot and one of: ${names}` : "is not a tool or a factory that returns one";
       return fail("not_a_tool", `\`${call.tool}\` ${why}`);
     }
   }

@@ -16,7 +16,7 @@ pub enum Fault {
     File { path: PathBuf, source: io::Error },
     #[error("Deno did not start: {0}")]
     Start(String),
-    #[error("The package was not run, as this system gives it weaker isolation (`{0}`)")]
+    #[error("The package was not run, as this system provides weaker isolation (`{0}`)")]
     WeakIsolation(&'static str),
     /// The caller's input, refused before anything ran.
     #[error("{0}")]
@@ -38,7 +38,7 @@ impl Fault {
                 "Check that this Deno runs, and that it is a build from deno.com or npm."
             }
             Self::WeakIsolation(_) => {
-                "Run the server on Linux with user namespaces and Landlock, or have its operator start it with `--allow-weak-isolation`."
+                "Run the server on Linux with user namespaces and Landlock, or ask its operator to start it with `--allow-weak-isolation`."
             }
             Self::Request(_) => "Correct the call's arguments or the connector's `env`.",
         }

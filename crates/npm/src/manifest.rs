@@ -11,7 +11,7 @@ pub struct Manifest {
     pub name: String,
     pub version: String,
     pub description: Option<String>,
-    /// The package's subject.
+    /// The package's topic.
     pub category: Option<String>,
     pub env: Vec<EnvVariable>,
     pub tools: Vec<NamedTool>,

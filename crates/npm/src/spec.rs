@@ -83,7 +83,7 @@ impl Spec {
         let text = if host.contains("://") { host.to_owned() } else { format!("https://{host}") };
         let url = Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok().filter(is_plain);
         let esm_host = Some(url.ok_or(SpecError {
-            message: "`esm_host` is not the address of a host".to_owned(),
+            message: "`esm_host` is not a valid host URL".to_owned(),
             fix: "Write one such as `https://esm.sh`, with no credentials or query.",
         })?);
         Ok(Self(Source::Published { wanted, esm_host }))

@@ -37,7 +37,7 @@ pub fn summary(reply: &Reply, file: &str) -> String {
     for request in items(&reply["requests"]) {
         let ending = match (request["status"].as_u64(), request.get("refused")) {
             (Some(status), _) => status.to_string(),
-            (None, Some(reason)) => format!("not made: {}", text(reason)),
+            (None, Some(reason)) => format!("not sent: {}", text(reason)),
             (None, None) => "no response".to_owned(),
         };
         page.field(

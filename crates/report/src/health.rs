@@ -44,7 +44,7 @@ pub fn render(tools: &Redacted<Vec<Item>>, summary: &str) -> String {
                 );
             }
             if let Some(reason) = &tool.not_called {
-                page.field(6, "note", &format!("Not proved. {}.", reason.trim_end_matches('.')));
+                page.field(6, "note", &format!("Not verified. {}.", reason.trim_end_matches('.')));
             }
         }
         page.line(0, "");
@@ -76,7 +76,7 @@ pub fn summary(tools: &Redacted<Vec<Item>>, unchecked: usize) -> String {
     }
     let mut parts: Vec<_> = counts.iter().map(|(word, count)| format!("{word}: {count}")).collect();
     if let unproven @ 1.. = tools.iter().filter(|tool| tool.is_unproven()).count() {
-        parts.push(format!("{} not proved", words::count(unproven, "tool")));
+        parts.push(format!("{} not verified", words::count(unproven, "tool")));
     }
     parts.extend(
         (unchecked > 0).then(|| format!("{} could not run", words::count(unchecked, "connector"))),

@@ -168,10 +168,10 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
         .find(|other| other.step == Step::FixtureCall)
         .map(notable_checks)
         .unwrap_or_default();
-    let held = fixtures.iter().filter(|check| check.status == Status::Passed).count();
+    let passed = fixtures.iter().filter(|check| check.status == Status::Passed).count();
     match step.step {
-        Step::FixtureCall if held < fixtures.len() => {
-            format!("{held} of {} held", words::count(fixtures.len(), "fixture"))
+        Step::FixtureCall if passed < fixtures.len() => {
+            format!("{passed} of {} passed", words::count(fixtures.len(), "fixture"))
         }
         _ if step.step > Step::ChannelEcho && step.status == Status::Failed => {
             let own = connector.findings().iter().filter(|finding| finding.step == step.step);

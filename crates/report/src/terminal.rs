@@ -168,7 +168,7 @@ impl Page {
                 self.field(
                     indentation + 2,
                     "and",
-                    &format!("{} more, which `--json` has", alike.len() - MAX_FINDINGS_PER_RULE),
+                    &format!("{} more, which `--json` shows", alike.len() - MAX_FINDINGS_PER_RULE),
                 );
             }
             self.field(indentation + 2, "fix", &alike[0].fix);

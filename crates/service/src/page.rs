@@ -21,7 +21,7 @@ pub struct Nothing {}
 #[schemars(rename = "{T}Page")]
 pub struct Page<T> {
     pub data: Vec<T>,
-    /// Pass it as `cursor` for the next page. It is null on the last.
+    /// Pass it as `cursor` for the next page. It is null on the last page.
     pub next_cursor: Option<String>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn cursor_at(key: impl Serialize) -> String {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Paging {
-    /// The `nextCursor` of the page before.
+    /// The `nextCursor` of the previous page.
     pub cursor: Option<String>,
     /// Default: 50.
     #[schemars(range(min = 1, max = 1000))]

@@ -9,9 +9,9 @@ row! {
         source: String,
         status: String,
         created_at: i64,
-        /// For a scheduled run, the time that it stands for.
+        /// For a scheduled run, the time that it was scheduled for.
         due_at: Option<i64>,
-        /// The run that was cut off, and that this one repeats.
+        /// The interrupted run that this one repeats.
         retry_of: Option<String>,
         fixture_filter: Option<String>,
         verdict: Option<String>,

@@ -29,15 +29,15 @@ pub enum CallStatus {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CallError {
-    /// A thrown error's name, or one of ours such as `Timeout`, `ToolError` or `JsonRpcError`.
+    /// A thrown error's name, or a toolvouch error name such as `Timeout`, `ToolError` or `JsonRpcError`.
     #[serde(rename = "type")]
     pub kind: String,
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack: Option<String>,
-    /// Whose problem it is.
+    /// The category of the error.
     pub category: Category,
-    /// The rule that said so.
+    /// The classification rule that matched.
     pub rule: String,
 }
 
@@ -65,7 +65,7 @@ pub struct CallLog {
     /// Milliseconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cpu_time: Option<u64>,
-    /// `params` or `result` was too large to keep, and is the text of its start.
+    /// `params` or `result` was too large to store, and was truncated to text.
     pub truncated: bool,
 }
 

@@ -25,7 +25,7 @@ impl Kind {
     }
 }
 
-/// What a call is aimed at: a tool's or a prompt's name, or a resource's URI.
+/// The target of a call: a tool's or a prompt's name, or a resource's URI.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
     pub kind: Kind,

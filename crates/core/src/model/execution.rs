@@ -35,7 +35,7 @@ pub struct ConsoleEntry {
     pub timestamp: String,
 }
 
-/// Why guest code did not get to its end. Positions are in the user's own source, and start at 1.
+/// Why the JavaScript did not finish. Positions are in the user's own source, and start at 1.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GuestError {
     /// The thrown error's name, or one of the constants here.

@@ -15,19 +15,19 @@ use crate::analysis::drift::{Difference, Snapshot};
 pub struct Exploration {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
-    /// How many of its checks a filter kept from running.
+    /// The number of checks that a filter skipped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filtered_out: Option<usize>,
     /// From `lint`: each revision in which the server lists what it offers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub protocol_versions: Vec<String>,
-    /// From `init`: calls for `fixtures.calls`, each of which held twice.
+    /// From `init`: calls for `fixtures.calls`, each of which passed twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixtures: Vec<Value>,
     /// What `probe` did not call, or `init` has no fixture for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,
-    /// From `probe`: the tools that gave no answer of their own to any happy path.
+    /// From `probe`: the tools that had no successful call with valid arguments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unproven: Vec<String>,
     /// The differences from a snapshot.
@@ -42,7 +42,7 @@ pub struct LeftOut {
     pub kind: Kind,
     pub name: String,
     pub reason: String,
-    /// From `init`: a call to start from. Nothing says that it holds.
+    /// From `init`: a call to start from. It has not been verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Value>,
 }

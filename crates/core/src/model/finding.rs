@@ -10,9 +10,9 @@ use crate::redact::Redactor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
-    /// A breach of the protocol or of the tool's own schema. It fails its step.
+    /// A violation of the protocol or of the tool's own schema. It fails its step.
     Error,
-    /// Legal, but known to break real clients.
+    /// Allowed by the protocol, but known to break real clients.
     Warning,
 }
 
@@ -205,7 +205,7 @@ pub struct Finding {
     #[schemars(with = "String")]
     pub rule: Rule,
     pub severity: Severity,
-    /// The suite names it in `allow_findings`, so it is listed and fails nothing.
+    /// The suite names it in `allow_findings`, so it is listed and does not cause a failure.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub accepted: bool,
     pub step: Step,
@@ -214,7 +214,7 @@ pub struct Finding {
     /// A JSON pointer into what `list --json` prints, or for a change, into the connector's snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,
-    /// A call that shows it, to paste under `fixtures.calls`.
+    /// A call that reproduces the finding, to paste under `fixtures.calls`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Value>,
 }

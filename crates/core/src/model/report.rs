@@ -16,7 +16,7 @@ use crate::words;
 
 pub const FORMAT_VERSION: u32 = 1;
 
-/// What a connector is, as far as the run found out.
+/// The connector's endpoint, transport and server, as far as they are known.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Identity {
@@ -24,7 +24,7 @@ pub struct Identity {
     pub endpoint: Option<String>,
     pub transport: Option<String>,
     pub protocol_version: Option<String>,
-    /// The name and version that the server gives itself.
+    /// The name and version that the server reports.
     pub server: Option<String>,
 }
 
@@ -176,7 +176,7 @@ impl RunReport {
         if self.verdict == Verdict::ReachableOnly {
             objections.insert(0, "a connector with no fixtures".to_owned());
         }
-        objections.extend(not_proved(&self.connectors));
+        objections.extend(not_verified(&self.connectors));
         (self.verdict.exit_code() == 0 && !objections.is_empty()).then(|| Self {
             verdict: Verdict::Failed,
             strict_objection: Some(format!("--strict does not accept {}", objections.join(", "))),
@@ -219,8 +219,8 @@ impl RunReport {
             groups.into_iter().filter_map(|(verdict, words)| self.group(verdict, words)).collect();
         let fixtures = || self.connectors.iter().flat_map(ConnectorReport::fixtures);
         if let total @ 1.. = fixtures().count() {
-            let held = fixtures().filter(|check| check.status == Status::Passed).count();
-            parts.push(format!("{held} of {} held", words::count(total, "fixture")));
+            let passed = fixtures().filter(|check| check.status == Status::Passed).count();
+            parts.push(format!("{passed} of {} passed", words::count(total, "fixture")));
         }
         let further = || {
             self.connectors
@@ -229,8 +229,8 @@ impl RunReport {
                 .filter(|step| step.step.is_further())
         };
         if let total @ 1.. = further().count() {
-            let held = further().filter(|step| step.status == Status::Passed).count();
-            parts.push(format!("{held} of {} held", words::count(total, "further check")));
+            let passed = further().filter(|step| step.status == Status::Passed).count();
+            parts.push(format!("{passed} of {} passed", words::count(total, "further check")));
         }
         parts.extend(tallies(&self.connectors));
         parts.extend(self.warnings_and_flaky_passes());
@@ -260,11 +260,11 @@ impl RunReport {
 }
 
 /// How many tools `probe` did not see work, whether it called them or not.
-pub(crate) fn not_proved(connectors: &[ConnectorReport]) -> Option<String> {
+pub(crate) fn not_verified(connectors: &[ConnectorReport]) -> Option<String> {
     let probed =
         connectors.iter().filter(|one| one.steps().iter().any(|step| step.step == Step::Probe));
     let total = probed.map(|one| one.explored.unproven.len() + one.explored.left_out.len()).sum();
-    (total > 0).then(|| format!("{} not proved", words::count(total, "tool")))
+    (total > 0).then(|| format!("{} not verified", words::count(total, "tool")))
 }
 
 /// The parts of a run's summary that say how much was explored.
@@ -278,8 +278,8 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     }
     let cases = || steps(Step::Probe).flat_map(|step| &step.checks);
     if let total @ 1.. = cases().filter(|case| case.status != Status::NotApplicable).count() {
-        let held = cases().filter(|case| case.status == Status::Passed).count();
-        parts.push(format!("{held} of {} held", words::count(total, "case")));
+        let passed = cases().filter(|case| case.status == Status::Passed).count();
+        parts.push(format!("{passed} of {} passed", words::count(total, "case")));
     }
     if let skipped @ 1.. = connectors.iter().filter_map(|one| one.explored.filtered_out).sum() {
         parts.push(format!("{} filtered out", words::count(skipped, "check")));
@@ -291,7 +291,7 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
     if let left_out @ 1.. = connectors.iter().map(|one| one.explored.left_out.len()).sum() {
         gaps.push(format!("{left_out} left out"));
     }
-    match not_proved(connectors) {
+    match not_verified(connectors) {
         Some(total) => parts.push(format!("{total} ({})", gaps.join(", "))),
         None => parts.extend(gaps),
     }

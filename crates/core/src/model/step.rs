@@ -69,11 +69,11 @@ impl Step {
 pub enum Status {
     Passed,
     Failed,
-    /// The checker's side: an unset variable, a missing program.
+    /// The step could not run, for example because of an unset variable or a missing program.
     CouldNotRun,
-    /// Something earlier prevents it.
+    /// An earlier problem prevented this step.
     NotRun,
-    /// Nothing was declared.
+    /// The connector declares nothing for this step.
     NotApplicable,
 }
 

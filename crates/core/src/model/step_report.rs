@@ -14,7 +14,7 @@ use crate::analysis::classify::{Category, Classification};
 use crate::document::place::Place;
 use crate::words;
 
-/// One call, judged.
+/// One call and its result.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
@@ -27,7 +27,7 @@ pub struct Check {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
-    /// Whose problem the error is, where a call ended in one and its check did not pass.
+    /// The category of the error, if the call returned one and its check did not pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub category: Option<Category>,
     /// The rule that gave the category.
@@ -41,7 +41,7 @@ pub struct Check {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Place>,
     pub tests: Vec<TestRow>,
-    /// The tool's, then its test script's.
+    /// The tool's console output, followed by its test script's.
     pub console_output: Vec<ConsoleEntry>,
 }
 
@@ -68,12 +68,12 @@ pub struct Exchange {
     /// Such as `refresh` or `client registration`.
     pub purpose: String,
     pub method: String,
-    /// Without its query.
+    /// The URL, without its query string.
     pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
     pub duration_ms: u64,
-    /// What went wrong. A success is not quoted, since it may hold tokens.
+    /// What went wrong. A success is not quoted, since it may contain tokens.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<String>,
 }
@@ -111,7 +111,7 @@ pub struct StepReport {
     /// What the browser showed, as a `data:` URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub screenshot: Option<String>,
-    /// What is worth knowing, and is no fault.
+    /// Information that is not a problem.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

@@ -12,7 +12,7 @@ pub struct Validation {
     pub valid: bool,
     pub errors: Vec<Remark>,
     pub warnings: Vec<Remark>,
-    /// Each blocked feature that is used, and each module that is asked for.
+    /// Each blocked feature that is used, and each module that is imported.
     pub blocked_features: Vec<String>,
     pub suggestions: Vec<String>,
 }

@@ -7,7 +7,7 @@ use super::finding::{Finding, Severity};
 use super::step::{Status, Step};
 use super::step_report::StepReport;
 
-/// Ordered from best to worst, so the greatest decides.
+/// Ordered from best to worst, so the maximum is the overall verdict.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]

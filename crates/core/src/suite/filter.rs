@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::connector::ConnectorConfig;
 
 /// Keeps the fixtures whose label or target holds `text`, in any case, and the earlier ones that share their
-/// captures: what "is gone" depends on the delete as much as on the create.
+/// captures: what "was removed" depends on the delete as much as on the create.
 /// A further check goes by the name of its step.
 pub fn keep_matching(connector: &mut ConnectorConfig, text: &str) {
     let declared = connector.fixtures.len() + connector.further.len();

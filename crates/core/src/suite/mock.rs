@@ -13,7 +13,7 @@ use crate::words;
 
 #[derive(Clone, Debug)]
 pub struct Mock {
-    /// `*` stands for any text.
+    /// `*` matches any text.
     pub url: String,
     pub method: Option<String>,
     pub delay: Duration,

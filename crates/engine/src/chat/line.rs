@@ -76,7 +76,7 @@ impl Line {
                 GuardError::Net(error) => error.into(),
                 refusal => Trouble::ours(
                     refusal.to_string(),
-                    "On a server only its operator can open it, with `serve --allow-net HOST` or in a `--suite` file.",
+                    "On a server only its operator can allow it, with `serve --allow-net HOST` or in a `--suite` file.",
                 ),
             }),
             None => HttpClient::new(url, None).map_err(|error| {

@@ -16,7 +16,7 @@ const ARCHIVE_BYTES: usize = 256 * MIB;
 
 pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     let none =
-        || Fault::NoDeno("none is on PATH, and there is none to fetch for this system".to_owned());
+        || Fault::NoDeno("it is not on PATH, and there is no download for this system".to_owned());
     let release = settings.deno_release.clone().ok_or_else(none)?;
     let key = cache::key([&release.integrity]);
     let folder = settings.cache.join("deno").join(format!("{}-{key}", release.version));
@@ -26,7 +26,7 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     }
     let failed = |why| {
         Fault::NoDeno(format!(
-            "none is on PATH, and {} could not be fetched: {why}",
+            "it is not on PATH, and {} could not be fetched: {why}",
             release.package
         ))
     };
@@ -87,7 +87,7 @@ fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
             return Ok(());
         }
     }
-    Err(io::Error::other("the archive holds no Deno"))
+    Err(io::Error::other("the archive does not contain Deno"))
 }
 
 #[cfg(test)]

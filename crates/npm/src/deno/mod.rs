@@ -70,9 +70,8 @@ async fn identify(settings: &Settings, program: &Path) -> Result<Deno, String> {
     let output = output
         .map_err(|_| "it does not answer")?
         .map_err(|error| format!("it does not start: {error}"))?;
-    let deno: Deno = serde_json::from_slice(&output.stdout).map_err(|_| {
-        format!("it does not answer as Deno does. {}", process::complaint(&output.stderr))
-    })?;
+    let deno: Deno = serde_json::from_slice(&output.stdout)
+        .map_err(|_| format!("it is not Deno. {}", process::complaint(&output.stderr)))?;
     if !Version::parse(&deno.version).is_ok_and(|version| version >= MIN_VERSION) {
         return Err(format!("its version is {}", deno.version));
     }

@@ -127,7 +127,7 @@ impl Plan {
             if self.files.len() > MAX_FILES || self.bytes > MAX_BYTES {
                 let limit = format!("{MAX_FILES} files or {} MiB", MAX_BYTES / MIB as u64);
                 return Err(LoadError::Invalid(format!(
-                    "{} holds more than {limit}",
+                    "{} contains more than {limit}",
                     folder.display()
                 )));
             }

@@ -27,7 +27,7 @@ impl Console {
         self.is_cut = limit.is_some();
         let (level, message) = match limit {
             Some(limit) => {
-                (Level::Warn, format!("The console output was cut at the limit of {limit}"))
+                (Level::Warn, format!("The console output was truncated at the limit of {limit}"))
             }
             None => (level, message.to_owned()),
         };

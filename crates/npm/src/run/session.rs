@@ -86,7 +86,7 @@ impl<'a> Session<'a> {
             env.iter().find(|(name, value)| !is_variable_name(name) || value.contains('\0'))
         {
             return Err(Fault::Request(format!(
-                "The variable {name:?} has a name or value that no process can hold"
+                "The variable {name:?} has a name or value that is not valid in an environment"
             )));
         }
         let failed = |error: &dyn ToString| Fault::Start(error.to_string());
@@ -180,9 +180,10 @@ impl<'a> Session<'a> {
         tokio::pin!(deadline);
         loop {
             if self.stdout.is_flooded() || self.stderr.is_flooded() {
-                return Ok(
-                    self.stop(GuestError::STRUCTURE, "The package printed without end".to_owned())
-                );
+                return Ok(self.stop(
+                    GuestError::STRUCTURE,
+                    "The package printed too much output".to_owned(),
+                ));
             }
             tokio::select! {
                 biased;
@@ -231,7 +232,7 @@ impl<'a> Session<'a> {
         else {
             return Some(self.stop(
                 GuestError::STRUCTURE,
-                "The package's answer is too large, too deep or garbled".to_owned(),
+                "The package's answer is too large, too deep or malformed".to_owned(),
             ));
         };
         let root = &self.package.installation.root;
@@ -309,7 +310,7 @@ impl<'a> Session<'a> {
             let limit = size(self.package.shared.settings.limits.heap_bytes);
             return Ok(self.stop(
                 GuestError::MEMORY,
-                format!("The package went over the memory limit of {limit}"),
+                format!("The package exceeded the memory limit of {limit}"),
             ));
         }
         let message =

@@ -35,7 +35,7 @@ async fn it_is_found_on_the_path_and_a_wrong_setting_is_named() {
     assert!(
         why_not(&Machine::new().with("TOOLVOUCH_DENO", "/usr/bin/true"))
             .await
-            .contains("does not answer as Deno")
+            .contains("is not Deno")
     );
 }
 

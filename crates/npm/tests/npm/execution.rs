@@ -89,7 +89,7 @@ async fn what_a_package_prints_is_console_output_and_nothing_else() {
     assert_eq!((execution.result.unwrap(), execution.console.len()), (json!(null), 1_001));
     assert_eq!(
         execution.console[1_000].message,
-        "The console output was cut at the limit of 1000 entries"
+        "The console output was truncated at the limit of 1000 entries"
     );
     assert_eq!(
         value(&package, "streams", json!({})).await,

@@ -49,7 +49,10 @@ impl<'a> Console<'a> {
 
     fn cut(&mut self, limit: &str) {
         if !std::mem::replace(&mut self.is_cut, true) {
-            self.push(Level::Warn, format!("The console output was cut at the limit of {limit}"));
+            self.push(
+                Level::Warn,
+                format!("The console output was truncated at the limit of {limit}"),
+            );
         }
     }
 

@@ -15,9 +15,9 @@ pub enum InternalError {
     Start(#[source] io::Error),
     #[error("the sandbox's worker failed: {0}")]
     Worker(String),
-    #[error("the sandbox's worker broke its protocol: {0}")]
+    #[error("the sandbox's worker violated the protocol: {0}")]
     Protocol(String),
-    #[error("this system gives it weaker isolation (`process`: no seccomp filter)")]
+    #[error("this system provides weaker isolation (`process`: no seccomp filter)")]
     NoSeccomp,
 }
 

@@ -47,7 +47,9 @@ impl<'a> Fetches<'a> {
         request: Option<FetchRequest>,
     ) -> Result<Option<Reply<'a>>, InternalError> {
         let Some(fetch) = self.fetch.filter(|_| !self.open.contains_key(&id)) else {
-            return Err(InternalError::Protocol("it asked for a fetch out of turn".to_owned()));
+            return Err(InternalError::Protocol(
+                "it asked for a fetch at an unexpected time".to_owned(),
+            ));
         };
         let Some(request) = request else {
             return Ok(Some(refusal(

@@ -172,11 +172,13 @@ async fn exit_status(child: &mut Child) -> Result<ExitStatus, InternalError> {
             Ok(Some(status)) => return Ok(status),
             Ok(None) => sleep(Duration::from_millis(1)).await,
             Err(error) => {
-                return Err(InternalError::Worker(format!("cannot learn why it ended: {error}")));
+                return Err(InternalError::Worker(format!(
+                    "cannot determine why it ended: {error}"
+                )));
             }
         }
     }
-    Err(InternalError::Protocol("it closed its output and went on running".to_owned()))
+    Err(InternalError::Protocol("it closed its output and kept running".to_owned()))
 }
 
 fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, InternalError> {

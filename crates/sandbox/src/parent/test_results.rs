@@ -67,7 +67,7 @@ impl Rows {
                 message: Some(
                     error
                         .as_ref()
-                        .map_or("The test did not end", |error| &error.message)
+                        .map_or("The test did not finish", |error| &error.message)
                         .to_owned(),
                 ),
                 actual: None,

@@ -113,7 +113,11 @@ impl<'a> Transcript<'a> {
             Tag::Fault => {
                 return Err(InternalError::Worker(String::from_utf8_lossy(text).into_owned()));
             }
-            tag => return Err(InternalError::Protocol(format!("it sent {tag:?} out of turn"))),
+            tag => {
+                return Err(InternalError::Protocol(format!(
+                    "it sent {tag:?} at an unexpected time"
+                )));
+            }
         })
     }
 
@@ -187,7 +191,7 @@ impl<'a> Transcript<'a> {
                 return Step::Continue;
             }
             MessageKind::Fetch => return Step::Fetch(envelope.id, None),
-            MessageKind::TestStarted | MessageKind::Test => "The rows of the tests are",
+            MessageKind::TestStarted | MessageKind::Test => "The test results are",
             _ => "The result is",
         };
         Step::End(Ending::Failed(too_large(subject, self.limits.result_bytes).into()))

@@ -6,7 +6,7 @@ pub const REQUIRE: &str = "require";
 const NO_MODULES: &str =
     "A tool is one file with no modules: put its helpers in that file, and use the globals";
 const NO_FILES: &str = "A tool has no files: pass the data in `params`, or get it with `fetch`";
-const NO_DYNAMIC_CODE: &str = "Write the code out, and read data with `JSON.parse`";
+const NO_DYNAMIC_CODE: &str = "Write the code directly, and read data with `JSON.parse`";
 const NO_PROCESS: &str =
     "Read settings and secrets from `config`, the second argument of `execute`";
 const NO_PROGRAMS: &str = "A tool cannot start programs or threads: call a service with `fetch`";

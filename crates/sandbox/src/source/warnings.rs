@@ -19,7 +19,7 @@ use super::remarks::{MAX_REMARKS, add_once, remark};
 const USE_CONFIG: &str = "Give keys to the tool as secrets, and read them from `config`";
 const KEEP_OUT_OF_LOGS: &str = "Log whether a secret is set, not its value";
 const DEFINE_IT: &str =
-    "Define each name in the tool's own source: only the sandbox's globals are given";
+    "Define each name in the tool's own source: only the sandbox's globals are available";
 
 pub fn add_warnings(
     parsed: &Parsed,
@@ -40,7 +40,7 @@ pub fn add_warnings(
         adviser.warn(
             key.start as u32,
             Remark::HARD_CODED_KEY,
-            "A key is written into the source",
+            "A key is hard-coded in the source",
             USE_CONFIG,
         );
     }
@@ -78,7 +78,7 @@ impl Adviser<'_, '_> {
             && is_credential_name(name)
             && !self.keys.iter().any(is_known)
         {
-            let message = format!("`{name}` is given a key that is written into the source");
+            let message = format!("`{name}` is set to a hard-coded key");
             self.warn(span.start, Remark::HARD_CODED_KEY, &message, USE_CONFIG);
         }
     }
@@ -117,7 +117,7 @@ impl Adviser<'_, '_> {
             }),
         };
         if let Some(name) = secret {
-            let message = format!("`{name}` is logged, and may hold a secret");
+            let message = format!("`{name}` is logged, and may contain a secret");
             self.warn(logged.span().start, Remark::LOGGED_SECRET, &message, KEEP_OUT_OF_LOGS);
         }
     }

@@ -27,13 +27,13 @@ const CONSENT_TTL: Duration = Duration::from_secs(15 * 60);
 #[serde(deny_unknown_fields)]
 pub struct BeginConsent {
     pub name: String,
-    /// The one whose server it is for. Default: the first that uses the account.
+    /// The connector to sign in for. Default: the first one that uses the account.
     pub connector: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct ProviderPage {
-    /// Whoever signs in there within 15 minutes becomes the account.
+    /// The provider's sign-in page. The account will act as the user who signs in there within 15 minutes.
     pub url: String,
 }
 

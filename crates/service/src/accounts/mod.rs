@@ -30,7 +30,7 @@ pub struct TestAccount {
     pub name: String,
     pub declared_in: DeclaredIn,
     pub definition: AccountDefinition,
-    /// Those that sign in as it.
+    /// The connectors that sign in as this account.
     pub connectors: Vec<String>,
     pub username: Option<String>,
     /// When its password was generated, if one was.
@@ -41,7 +41,7 @@ pub struct TestAccount {
     /// Where an admin gives consent.
     pub consent_link: Option<String>,
     pub grants: Vec<Grant>,
-    /// The only origins that its lasting credentials are used for.
+    /// The only origins that its long-lived credentials are used for.
     pub pinned_to: Vec<String>,
 }
 

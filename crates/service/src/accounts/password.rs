@@ -29,7 +29,7 @@ const MAX_USERNAME_LENGTH: usize = 256;
 #[serde(deny_unknown_fields)]
 pub struct GeneratePassword {
     pub name: String,
-    /// Default: the one that the account has.
+    /// Default: the account's current username.
     pub username: Option<String>,
 }
 

@@ -23,7 +23,7 @@ use crate::{Access, Caller, Code, Error, Result};
 pub struct SaveAccount {
     pub name: String,
     pub definition: AccountDefinition,
-    /// Give the reply, but keep nothing.
+    /// Return the reply, but save nothing.
     #[serde(default)]
     pub dry_run: bool,
 }
@@ -35,7 +35,7 @@ pub struct SavedAccount {
     pub definition: AccountDefinition,
     pub created: bool,
     pub changed: bool,
-    /// The secrets that now hold the credentials that were written into it.
+    /// The secrets that now contain the credentials that were written into the definition.
     pub moved_secrets: Vec<String>,
 }
 

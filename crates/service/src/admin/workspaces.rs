@@ -22,7 +22,7 @@ pub struct Workspace {
     pub retention_days: i64,
     /// Anybody may read `/api/tools` and its badges.
     pub public_health: bool,
-    /// The email channel through which the maintainers of a package are told that it is broken.
+    /// The email channel through which the maintainers of a package are notified that it is broken.
     pub maintainer_channel: Option<String>,
 }
 
@@ -101,7 +101,7 @@ pub async fn settings(access: Access<Read>, _: Nothing) -> Result<Workspace> {
     own(&access).await.map(Into::into)
 }
 
-/// What is left out stays as it is.
+/// Omitted fields keep their current values.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -109,7 +109,7 @@ pub struct Settings {
     #[schemars(range(min = 1, max = 3650))]
     pub retention_days: Option<u32>,
     pub public_health: Option<bool>,
-    /// Only an operator may set it, since it sends email to strangers. Null turns it off.
+    /// Only an operator may set it, since it sends email to people outside the workspace. Null turns it off.
     #[serde(default, deserialize_with = "crate::json_types::given")]
     pub maintainer_channel: Option<Option<String>>,
 }

@@ -47,7 +47,7 @@ pub struct NewToken {
     /// For the audit log. Default: the role.
     #[schemars(length(min = 1, max = 100))]
     pub name: Option<String>,
-    /// An operator can name another than its own.
+    /// An operator can name a different workspace.
     pub workspace: Option<String>,
 }
 

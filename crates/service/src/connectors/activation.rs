@@ -19,7 +19,7 @@ use crate::{Access, Code, Error, Result, Time};
 #[serde(deny_unknown_fields)]
 pub struct Activate {
     pub name: String,
-    /// Activate it whatever the verdict.
+    /// Activate the draft even if its run does not pass.
     #[serde(default)]
     pub force: bool,
 }

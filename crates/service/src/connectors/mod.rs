@@ -40,10 +40,10 @@ pub struct ConnectorSummary {
     pub latest_version: i64,
     /// The gateway serves its tools.
     pub published: bool,
-    /// It follows the server's suite file.
+    /// The connector is managed by the server's suite file.
     pub read_only: bool,
     pub updated_at: Time,
-    /// Of the active version, or with none of the latest. A run of only some fixtures does not count.
+    /// The last run of the active version, or of the latest version if none is active. Filtered runs are ignored.
     pub last_run: Option<LastRun>,
 }
 
@@ -59,10 +59,10 @@ pub struct LastRun {
 pub struct Connector {
     #[serde(flatten)]
     pub summary: ConnectorSummary,
-    /// The version that `definition` is.
+    /// The version number of `definition`.
     pub version: i64,
     pub definition: Definition,
-    /// The JSON pointers of the places in `definition` where a credential is not shown. It cannot be saved as it is.
+    /// The JSON pointers of the places in `definition` where a credential is not shown. Replace them before you save the definition.
     pub redacted: Vec<String>,
 }
 

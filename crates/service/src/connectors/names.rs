@@ -13,7 +13,7 @@ pub struct ConnectorName {
 #[serde(deny_unknown_fields)]
 pub struct WhichVersion {
     pub name: String,
-    /// The draft, if there is one, in place of the active version.
+    /// Use the draft, if there is one, instead of the active version.
     #[serde(default)]
     pub draft: bool,
 }

@@ -23,13 +23,13 @@ use crate::{Access, Caller, Code, Error, Result};
 pub struct SaveConnector {
     pub name: String,
     pub definition: Definition,
-    /// Keep it as the draft, and leave the active version as it is.
+    /// Save it as the draft, and leave the active version unchanged.
     #[serde(default)]
     pub draft: bool,
-    /// Give the reply, but keep nothing.
+    /// Return the reply, but save nothing.
     #[serde(default)]
     pub dry_run: bool,
-    /// Refuse unless this is the latest version (0 for none), so that nobody's change is overwritten unseen.
+    /// Refuse unless this is the latest version (0 for none), so that a concurrent change is not overwritten.
     pub base_version: Option<u32>,
 }
 
@@ -41,13 +41,13 @@ pub struct Saved {
     pub created: bool,
     pub changed: bool,
     pub changes: Vec<Change>,
-    /// The secrets that now hold the credentials that were written into it.
+    /// The secrets that now contain the credentials that were written into the definition.
     pub moved_secrets: Vec<String>,
-    /// The variables that it needs, and that the workspace has no secret for.
+    /// The variables that the connector needs and that the workspace has no secret for.
     pub missing_secrets: Vec<String>,
-    /// It cannot run until an admin has allowed these.
+    /// The uses of secrets and accounts that an admin must allow before the connector can run.
     pub pending_uses: Vec<CredentialUse>,
-    /// The alert channels that it names, and that the workspace does not have.
+    /// The alert channels that the connector names and that the workspace does not have.
     pub missing_channels: Vec<String>,
 }
 
@@ -96,9 +96,9 @@ pub struct SetFixtures {
     /// The connector's name.
     #[serde(alias = "name")]
     pub connector: String,
-    /// They replace all that it has.
+    /// The new fixtures, which replace all existing ones.
     pub fixtures: Fixtures,
-    /// Change the draft, and leave the active version as it is.
+    /// Change the draft, and leave the active version unchanged.
     #[serde(default)]
     pub draft: bool,
 }
@@ -116,7 +116,7 @@ pub struct SetAutoCheck {
     /// The connector's name.
     #[serde(alias = "name")]
     pub connector: String,
-    /// Check it each night, and right after each change.
+    /// Check the connector every night, and after each change.
     pub enabled: bool,
 }
 

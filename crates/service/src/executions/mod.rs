@@ -39,11 +39,11 @@ macro_rules! filtered {
             pub source: Option<Source>,
             /// The id of a run.
             pub run: Option<String>,
-            /// Those that started at or after this.
+            /// Only executions that started at or after this time.
             pub since: Option<Time>,
-            /// Those that started before this.
+            /// Only executions that started before this time.
             pub until: Option<Time>,
-            /// Text in the parameters, the result, the error or the console, in any case.
+            /// Text to find in the parameters, the result, the error or the console. Case is ignored.
             #[serde(alias = "q")]
             pub text: Option<String>,
             $($own)*

@@ -25,7 +25,7 @@ const SEARCHED_BYTES: usize = 16 * 1024;
 #[serde(rename_all = "camelCase")]
 pub struct Execution {
     pub id: String,
-    /// Null for code that was only tried.
+    /// Null for code that was run without a connector.
     pub connector: Option<String>,
     pub version: Option<u32>,
     pub draft: bool,

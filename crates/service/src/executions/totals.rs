@@ -27,7 +27,7 @@ pub struct Total {
     pub connector: Option<String>,
     pub tool: String,
     pub count: i64,
-    /// Timeouts included.
+    /// The number of failed calls, including timeouts.
     pub errors: i64,
     pub mean_ms: i64,
     pub max_ms: i64,

@@ -29,12 +29,12 @@ pub struct ListTools {
     /// Text in the name, the package or the description.
     pub q: Option<String>,
     pub connector: Option<String>,
-    /// The package's subject.
+    /// The package's topic.
     pub category: Option<String>,
     pub official: Option<bool>,
     pub import_health: Option<Health>,
     pub execution_health: Option<Health>,
-    /// Only those of which either health is `BROKEN`.
+    /// Only tools whose import health or execution health is `BROKEN`.
     #[serde(default)]
     pub broken: bool,
     /// Default: 20.
@@ -65,7 +65,7 @@ pub struct Meta {
 pub struct Pagination {
     pub limit: usize,
     pub offset: u32,
-    /// Of this page.
+    /// For this page only.
     pub count: usize,
     pub has_more: bool,
 }

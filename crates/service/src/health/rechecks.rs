@@ -22,7 +22,7 @@ use crate::{Access, Caller, Code, Error, Page, Result, Service, Time};
 #[serde(deny_unknown_fields)]
 pub struct RecheckTool {
     pub id: String,
-    /// Make arguments up even if it is not known to be safe.
+    /// Generate arguments even if the tool is not known to be safe.
     #[serde(default)]
     pub allow_writes: bool,
 }
@@ -53,7 +53,7 @@ pub async fn of_tool(
 #[serde(deny_unknown_fields)]
 pub struct RecheckConnector {
     pub name: String,
-    /// Make arguments up even for the tools that are not known to be safe.
+    /// Generate arguments even for the tools that are not known to be safe.
     #[serde(default)]
     pub allow_writes: bool,
 }

@@ -29,12 +29,12 @@ pub async fn list(access: Access<Read>, _: Nothing) -> Result<Page<Rule>> {
     })
 }
 
-/// What a change of the rules does to the errors that are stored.
+/// How a change to the rules affects the stored errors.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RuleEffect {
     pub errors_moved: usize,
-    /// The first 200 tools that have any.
+    /// The first 200 affected tools.
     pub tools: Vec<Moved>,
 }
 
@@ -45,7 +45,7 @@ pub struct Moved {
     pub name: String,
     pub package_name: String,
     pub errors: usize,
-    /// The newest of them, with its category before and after.
+    /// The newest affected error, with its category before and after.
     pub message: String,
     pub from: Category,
     pub to: Category,
@@ -57,10 +57,10 @@ pub struct Moved {
 #[serde(deny_unknown_fields)]
 pub struct PutRule {
     pub name: String,
-    /// A regular expression, which may match anywhere in a message, in any case.
+    /// A regular expression, which may match anywhere in a message. Case is ignored.
     pub pattern: String,
     pub category: Category,
-    /// Only show what it would move.
+    /// Only show which errors would change category.
     #[serde(default)]
     pub dry_run: bool,
 }
@@ -232,7 +232,7 @@ pub struct ErrorGroup {
     pub category: String,
     pub rule: String,
     pub count: i64,
-    /// How many tools have given it.
+    /// The number of tools that have returned this error.
     pub tools: i64,
     pub last_seen_at: Time,
 }

@@ -21,14 +21,14 @@ use crate::{Access, Caller, Code, Error, Result, Time};
 #[serde(rename_all = "camelCase")]
 pub struct Drift {
     pub connector: String,
-    /// Null until the connector has been listed, and so there is nothing to compare.
+    /// Null until the connector has been listed for the first time.
     pub accepted_at: Option<Time>,
-    /// When it was last listed.
+    /// When the connector was last listed.
     pub seen_at: Option<Time>,
-    /// The worst among the changes. Null with none.
+    /// The most severe level among the changes. Null if there are none.
     pub level: Option<Level>,
     pub changes: Vec<Difference>,
-    /// Stands for the snapshot that has these changes.
+    /// Identifies the snapshot that has these changes.
     pub fingerprint: Option<String>,
 }
 
@@ -72,7 +72,7 @@ pub async fn diff(access: Access<Edit>, ConnectorName { name }: ConnectorName) -
 #[serde(deny_unknown_fields)]
 pub struct Accept {
     pub name: String,
-    /// Of the drift that was read. If the connector has drifted further since, nothing is accepted.
+    /// The value from the drift that you read. If the connector has changed again since then, nothing is accepted.
     pub fingerprint: Option<String>,
 }
 

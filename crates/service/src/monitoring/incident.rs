@@ -20,7 +20,7 @@ pub enum Kind {
     Drift,
 }
 
-/// What was wrong when an incident opened. It holds only redacted text.
+/// What was wrong when an incident opened. It contains only redacted text.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Trouble {
@@ -42,7 +42,7 @@ pub struct Incident {
     pub workspace: String,
     pub connector: Option<String>,
     pub opened_at: Time,
-    /// Null while it is open.
+    /// Null while the incident is open.
     pub ended_at: Option<Time>,
     #[serde(flatten)]
     pub trouble: Trouble,

@@ -24,7 +24,7 @@ use settings::settings_of;
 #[serde(rename_all = "camelCase")]
 pub struct Monitoring {
     pub auto_check: bool,
-    /// Null if it has no schedule.
+    /// Null if the connector has no schedule.
     pub next_run_at: Option<Time>,
     pub muted_until: Option<Time>,
 }
@@ -58,7 +58,7 @@ pub async fn get(
 #[serde(deny_unknown_fields)]
 pub struct Mute {
     pub name: String,
-    /// Such as `2h`. With none, the mute is lifted.
+    /// A duration such as `2h`. Omit it to unmute.
     #[serde(rename = "for")]
     pub duration: Option<String>,
 }

@@ -44,7 +44,7 @@ impl RunEvent {
 #[serde(deny_unknown_fields)]
 pub struct WhichEvents {
     pub id: String,
-    /// The id of the last event that was seen. The header `Last-Event-ID` does the same.
+    /// The id of the last event that was received. The header `Last-Event-ID` does the same.
     #[serde(default)]
     pub after: u32,
 }

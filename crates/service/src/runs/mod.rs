@@ -23,7 +23,7 @@ use crate::auth::access::Read;
 use crate::{Access, Caller, Code, Error, Page, Paging, Result};
 use summary::{RunHead, RunSummary};
 
-/// Once it has ended, this holds all that `toolvouch check --json` prints.
+/// After the run finishes, everything that `toolvouch check --json` prints.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Run {
@@ -37,9 +37,9 @@ pub struct Run {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListRuns {
-    /// Only the runs that took in this connector.
+    /// Only the runs that included this connector.
     pub connector: Option<String>,
-    /// The run's, or with `connector` that connector's.
+    /// Only runs with this verdict. With `connector`, the verdict of that connector.
     pub verdict: Option<Verdict>,
     pub cursor: Option<String>,
     #[schemars(range(min = 1, max = 1000))]

@@ -10,11 +10,11 @@ pub enum RunSource {
     Console,
     Mcp,
     Activation,
-    /// A time on its schedule, or the night.
+    /// A scheduled or nightly check.
     Schedule,
-    /// It, or something that it uses, has changed.
+    /// The connector, or something that it uses, has changed.
     Change,
-    /// It confirms a failure, or a recovery.
+    /// A rerun that confirms a failure or a recovery.
     Confirmation,
 }
 

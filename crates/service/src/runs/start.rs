@@ -22,13 +22,13 @@ use crate::{Access, Caller, Code, Error, Notice, Result};
 pub struct StartRun {
     /// Default: every active connector.
     pub connectors: Option<Vec<String>>,
-    /// Answer once the run has ended.
+    /// Respond only after the run has finished.
     #[serde(default)]
     pub wait: bool,
-    /// Run each connector's draft, where it has one.
+    /// Run each connector's draft, if it has one.
     #[serde(default)]
     pub draft: bool,
-    /// Only the fixtures whose label or target holds this text.
+    /// Only the fixtures whose label or target contains this text.
     pub filter: Option<String>,
 }
 
@@ -53,7 +53,7 @@ pub struct Verify {
     pub draft: bool,
 }
 
-/// What a run came to, in few words. The step, the message and the fix are those of its worst connector.
+/// A summary of a run. The step, the message and the fix are those of its worst connector.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Diagnosis {

@@ -27,11 +27,11 @@ pub struct RunHead {
     #[schemars(with = "RunSource")]
     pub source: String,
     pub created_at: Time,
-    /// For a scheduled run, the time that it stands for.
+    /// For a scheduled run, the time that it was scheduled for.
     pub due_at: Option<Time>,
-    /// The run that was cut off, and that this one repeats.
+    /// The interrupted run that this one repeats.
     pub retry_of: Option<String>,
-    /// Only the fixtures that hold this text were run.
+    /// Only the fixtures that contain this text were run.
     pub filter: Option<String>,
     /// Null until the run ends, as are `summary` and `durationMs`.
     pub verdict: Option<Verdict>,

@@ -21,7 +21,7 @@ pub(crate) use secret::check_value;
 
 const MAX_NAME_LENGTH: usize = 128;
 
-/// What is left out stays as it is, so that a new value does not lift a limit.
+/// Omitted fields keep their current values, so a new value does not remove a limit.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PutSecret {
@@ -29,10 +29,10 @@ pub struct PutSecret {
     pub name: String,
     /// Needed for a new secret.
     pub value: Option<String>,
-    /// The only connectors that may use it. Null lifts the limit.
+    /// The only connectors that may use it. Null removes the limit.
     #[serde(default, deserialize_with = "crate::json_types::given")]
     pub connectors: Option<Option<Vec<String>>>,
-    /// The only hosts that it may be sent to. Null lifts the limit.
+    /// The only hosts that it may be sent to. Null removes the limit.
     #[serde(default, deserialize_with = "crate::json_types::given")]
     pub hosts: Option<Option<Vec<String>>>,
 }

@@ -25,7 +25,7 @@ use crate::json_types::Shaped;
 use crate::time::DAY;
 use crate::{Access, Caller, Code, Error, Notice, Result, Time};
 
-/// Each item is as its server sent it.
+/// Each item is exactly as the server sent it.
 #[derive(JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Capabilities {
@@ -96,7 +96,7 @@ pub(crate) fn refusal(step: &StepReport) -> Error {
     }
 }
 
-/// It has exactly one of `tool`, `prompt` and `resource`.
+/// Give exactly one of `tool`, `prompt` and `resource`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Call {
@@ -112,7 +112,7 @@ pub struct Call {
     /// Answers to the server's requests for input, in order. Any further request is declined.
     #[serde(default)]
     pub respond: Vec<Map<String, Value>>,
-    /// Give what went over the wire, too.
+    /// Also return the wire transcript.
     #[serde(default)]
     pub transcript: bool,
 }
@@ -122,15 +122,15 @@ pub struct Call {
 pub struct Called {
     /// Null if the call could not be logged.
     pub execution_id: Option<String>,
-    /// The call was made, and this says what the server could not store of it.
+    /// Set if the call was made but the server could not store all of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     pub version: Option<u32>,
-    /// As the connector sent it, but for the secrets in use. Null if there is an `error`.
+    /// The result as the connector sent it, with secrets redacted. Null if there is an `error`.
     pub result: Value,
     /// The call was refused, or got no answer.
     pub is_error: bool,
-    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a fault.
+    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a failure.
     pub is_fair_refusal: bool,
     /// A JSON-RPC error as it was sent, or `{step, message, fix}` if there was no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,7 +139,7 @@ pub struct Called {
     #[schemars(with = "Vec<toolvouch_core::model::execution::ConsoleEntry>")]
     pub console_output: Value,
     pub findings: Vec<Finding>,
-    /// Each is `{atMs, kind, content}`, redacted. It is there if it was asked for and the connector opened.
+    /// Each is `{atMs, kind, content}`, redacted. Present if it was requested and the connection was opened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Vec<Value>>,
 }

@@ -28,9 +28,9 @@ pub struct TestCode {
     pub params: Option<Value>,
     /// Each value is treated as a secret, and keeps its type.
     pub config: Option<BTreeMap<String, Value>>,
-    /// They answer `fetch` in place of the network.
+    /// Mocks that answer `fetch` instead of the network.
     pub mocks: Option<Mocks>,
-    /// It can only shorten the server's limit.
+    /// A time limit. It cannot be longer than the server's limit.
     #[schemars(range(min = 1))]
     pub timeout_ms: Option<std::num::NonZeroU32>,
 }
@@ -52,7 +52,7 @@ pub struct TestedCode {
     pub isolation: String,
     /// Null if the execution could not be logged.
     pub execution_id: Option<String>,
-    /// Why it could not.
+    /// Why the execution could not be logged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
 }
@@ -108,7 +108,7 @@ pub async fn validate(
     Ok(access.service.javascript.validate(&code).await?)
 }
 
-/// It has either `result`, or `connector` and `name` for the caller's most recent call.
+/// Give either `result`, or `connector` and `name` for the caller's most recent call.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct RunScript {

@@ -19,7 +19,7 @@ use crate::{Access, Caller, Notice, Result};
 #[serde(deny_unknown_fields)]
 pub struct Init {
     pub name: String,
-    /// The draft, if there is one, in place of the active version.
+    /// Use the draft, if there is one, instead of the active version.
     #[serde(default)]
     pub draft: bool,
     /// Also call these tools, for real, even if they are not known to be safe.
@@ -47,7 +47,7 @@ pub async fn lint(access: Access<Edit>, which: WhichVersion) -> Result<RunReport
 #[serde(deny_unknown_fields)]
 pub struct Probe {
     pub name: String,
-    /// The draft, if there is one, in place of the active version.
+    /// Use the draft, if there is one, instead of the active version.
     #[serde(default)]
     pub draft: bool,
     /// Probe only these tools, for real, even if they are not known to be safe.

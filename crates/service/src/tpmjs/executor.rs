@@ -39,7 +39,7 @@ pub struct Request {
     pub env: Option<BTreeMap<String, Value>>,
 }
 
-/// A tool's failure is a reply like any other.
+/// The result of running a tool. A failure of the tool is also returned in this form.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "ExecutorReply")]

@@ -52,7 +52,7 @@ pub struct Register {
     pub version: Option<String>,
     pub description: Option<String>,
     pub input_schema: Option<Value>,
-    /// The package's subject.
+    /// The package's topic.
     pub category: Option<String>,
     pub official: Option<bool>,
 }
@@ -136,7 +136,7 @@ pub async fn unregister(access: Access<Edit>, ToolId { id }: ToolId) -> Result<(
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Reported {
-    /// For a connector that is no npm package, its name.
+    /// For a connector that is not an npm package, its name.
     pub package_name: String,
     pub export_name: Option<String>,
     /// The same as `exportName`.

@@ -7,7 +7,7 @@ use clap::Args;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
-/// What a run is aimed at, and how it is reported.
+/// The targets of a run, and how it is reported.
 #[derive(Args, Clone)]
 pub struct Scope {
     /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
@@ -16,10 +16,10 @@ pub struct Scope {
     /// Fixtures, {"calls": [...]}, for a target given directly
     #[arg(long, value_name = "FILE")]
     pub fixtures: Option<PathBuf>,
-    /// Take only the connector with this name (repeatable)
+    /// Use only the connector with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
-    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not prove
+    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not verify
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]
@@ -51,10 +51,10 @@ pub struct Reports {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
-    /// Take connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
+    /// Read connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
     #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
-    /// Send a header; ${NAME} in it is filled from the environment (repeatable)
+    /// Send a header; ${NAME} in it is expanded from the environment (repeatable)
     #[arg(long = "header", short = 'H', value_name = "'K: V'")]
     pub headers: Vec<String>,
     /// Set a variable, for commands and for ${K} (repeatable)
@@ -66,10 +66,10 @@ pub struct Connection {
     /// Refuse every request that an npm package makes
     #[arg(long, conflicts_with = "allow_net")]
     pub offline: bool,
-    /// Give up on a call after this long, such as 10s [default: 30s]
+    /// How long to wait for each call, such as 10s [default: 30s]
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
-    /// Give up on the first answer after this long [default: 60s, or --timeout but at least 5s]
+    /// How long to wait for the first answer [default: 60s, or --timeout but at least 5s]
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     pub connect_timeout: Option<Duration>,
     /// The command that starts a stdio server

@@ -57,18 +57,18 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Take connectors through the six steps, and give a verdict
+    /// Run the six check steps on each connector, and give a verdict
     #[command(after_help = CHECK_HELP)]
     Check(Check),
-    /// Write a first suite, from what a connector answers
+    /// Generate a suite from a connector's answers
     Init(Init),
-    /// Review a connector's protocol and definitions, and call no tool
+    /// Review a connector's protocol and definitions, without calling any tool
     Lint(Lint),
-    /// Call tools with valid, invalid and odd arguments, and see how they cope
+    /// Call tools with valid, invalid and unusual arguments, and report problems
     Probe(Probe),
-    /// Write down what connectors offer, in toolvouch.lock.json
+    /// Save the capabilities of connectors in toolvouch.lock.json
     Snapshot(Snapshot),
-    /// Say what has changed between snapshots or live connectors, and what that breaks
+    /// Compare snapshots or live connectors, and report breaking changes
     Diff(Diff),
     /// Show a connector's tools, prompts and resources
     List(List),
@@ -83,25 +83,25 @@ pub enum Command {
     Exec(Exec),
     /// Look for errors in JavaScript tools, without running them
     Validate(Validate),
-    /// Call each tool once, and say whether its code works
+    /// Call each tool once, and report whether its code works
     Health(Health),
-    /// Say whose problem an error message is
+    /// Classify an error message as config, input, transient or broken
     Classify(crate::commands::classify::Arguments),
     /// Run the server: the HTTP API, and MCP for assistants
     Serve(Serve),
-    /// Share a server's runs, rechecks and alerts, through its database
+    /// Run a worker that processes a server's runs, rechecks and alerts from its database
     Worker(Node),
     /// Offer toolvouch's own tools to an assistant, over stdio
     Mcp(Mcp),
     /// Save a suite's connectors on a server
     Push(Push),
-    /// Write a server's connectors as a suite
+    /// Export a server's connectors as a suite
     Pull(Pull),
     /// Create, list and revoke a server's tokens
     Token(Token),
-    /// Copy a server's data into one file, also while it runs
+    /// Back up a server's data to one file, even while the server runs
     Backup(Backup),
-    /// Fill a new folder or an empty database from a backup
+    /// Restore a backup into a new folder or an empty database
     Restore(Backup),
     /// Print the server's OpenAPI document
     Openapi,
@@ -115,7 +115,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Call only the fixtures whose label or target holds this text
+    /// Call only the fixtures whose label or target contains this text
     #[arg(long, value_name = "TEXT")]
     pub filter: Option<String>,
     /// Fail a connector whose fixtures call less than this percentage of its capabilities
@@ -124,7 +124,7 @@ pub struct Check {
     /// Run again whenever the suite or a source file beside it changes
     #[arg(long)]
     pub watch: bool,
-    /// Run the connectors that this server has; a SUITE picks its own, once they are pushed
+    /// Run the connectors on this server; with a SUITE, only that suite's connectors, which must be pushed first
     #[arg(long, value_name = "URL", help_heading = "On a server", conflicts_with_all = LOCAL_ONLY)]
     pub server: Option<String>,
     /// The server's token [default: $TOOLVOUCH_TOKEN]
@@ -133,7 +133,7 @@ pub struct Check {
     /// For an operator, the workspace [default: $TOOLVOUCH_WORKSPACE]
     #[arg(long, value_name = "NAME", requires = "server", help_heading = "On a server")]
     pub workspace: Option<String>,
-    /// Run each connector's draft, where it has one
+    /// Run each connector's draft, if it has one
     #[arg(long, requires = "server", help_heading = "On a server")]
     pub draft: bool,
     #[command(flatten)]
@@ -145,13 +145,13 @@ pub struct Check {
     after_help = "Exit codes: 0 a tool works and none is broken, 1 one is broken, 3 could not run, 4 no tool had a successful call"
 )]
 pub struct Health {
-    /// Packages (npm:NAME, npm:./folder), or anything else that `check` takes [default: toolvouch.yaml]
+    /// Packages (npm:NAME, npm:./folder), or anything else that `check` accepts [default: toolvouch.yaml]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
     /// Also call the tools that may change something, with their fixtures if they have any
     #[arg(long)]
     pub allow_writes: bool,
-    /// Exit 1 if any tool was not seen to work
+    /// Exit 1 if any tool had no successful call
     #[arg(long)]
     pub strict: bool,
     /// Print {verdict, summary, tools, unproven, couldNotRun}
@@ -189,7 +189,7 @@ pub struct Call {
     /// The arguments as a JSON object; KEY=VALUE words are added to it
     #[arg(long, value_name = "JSON")]
     pub args: Option<String>,
-    /// Judge the answer with this Chai script
+    /// Check the answer with this Chai script
     #[arg(long, value_name = "FILE")]
     pub test: Option<PathBuf>,
     /// Add the call to the suite as a fixture
@@ -215,10 +215,10 @@ pub struct Exec {
     /// One entry of the tool's `config`, treated as a secret: text, or JSON after `K:=` (repeatable)
     #[arg(long, value_name = "K=V")]
     pub config: Vec<String>,
-    /// A list of mocks that answer `fetch` in place of the network
+    /// A list of mocks that answer `fetch` instead of the network
     #[arg(long, value_name = "FILE")]
     pub mocks: Option<PathBuf>,
-    /// Stop the tool after this long [default and most: 30s]
+    /// Stop the tool after this long [default and maximum: 30s]
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     pub timeout: Option<Duration>,
     /// Let the tool fetch from this private host or range (repeatable)
@@ -245,7 +245,7 @@ pub struct Login {
     /// The suite that declares it [default: toolvouch.yaml]
     #[arg(long, value_name = "FILE")]
     pub(crate) suite: Option<PathBuf>,
-    /// Forget its grants, and the origins that its credentials are pinned to
+    /// Delete the account's grants, and the origins that its credentials are pinned to
     #[arg(long)]
     pub(crate) forget: bool,
 }

@@ -31,12 +31,12 @@ pub struct Storage {
     pub database: Option<String>,
 }
 
-/// What a server and a worker have in common.
+/// The options that a server and a worker share.
 #[derive(Args)]
 pub struct Node {
     #[command(flatten)]
     pub storage: Storage,
-    /// A suite whose connectors follow its file, and are trusted as it is
+    /// A trusted suite whose connectors the server keeps in sync with the file
     #[arg(long, value_name = "FILE", env = "TOOLVOUCH_SUITE")]
     pub suite: Option<PathBuf>,
     /// Let connectors and code reach this private host or range (repeatable)
@@ -48,10 +48,10 @@ pub struct Node {
     /// Run JavaScript and npm packages even where the kernel gives them weaker isolation
     #[arg(long, env = "TOOLVOUCH_ALLOW_WEAK_ISOLATION", value_parser = BoolishValueParser::new())]
     pub allow_weak_isolation: bool,
-    /// How many runs, and how many other executions, go on at once
+    /// The maximum number of concurrent runs, and of other concurrent executions
     #[arg(long, value_name = "N", env = "TOOLVOUCH_CONCURRENCY", default_value_t = Config::CONCURRENCY, value_parser = value_parser!(u16).range(1..))]
     pub concurrency: u16,
-    /// How lines on standard error are written
+    /// The format of the log on standard error
     #[arg(long, value_name = "FORMAT", env = "TOOLVOUCH_LOG_FORMAT", default_value = "text", value_parser = ["text", "json"])]
     pub log_format: String,
 }
@@ -67,19 +67,19 @@ pub struct Serve {
     /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", env = "TOOLVOUCH_PORT", default_value_t = 7420)]
     pub port: u16,
-    /// The address that people use, if that is a name or a proxy's
+    /// The URL that people use to reach the server, if it has a host name or is behind a proxy
     #[arg(long, value_name = "URL", env = "TOOLVOUCH_PUBLIC_URL", value_parser = suite::parse_url)]
     pub public_url: Option<Url>,
-    /// How many more may wait in each workspace, before the answer is 429
+    /// How many more executions may wait in each workspace before the server answers 429
     #[arg(long, value_name = "N", env = "TOOLVOUCH_QUEUE", default_value_t = Config::QUEUE)]
     pub queue: u16,
-    /// Requests a second for each token, before the answer is 429
+    /// Requests per second for each token before the server answers 429
     #[arg(long, value_name = "N", env = "TOOLVOUCH_RATE_LIMIT", default_value_t = Config::REQUESTS_PER_SECOND)]
     pub rate_limit: NonZeroU32,
-    /// Add a new key to the key file, and encrypt every secret under it
+    /// Add a new key to the key file, and encrypt every secret with it
     #[arg(long)]
     pub rotate_key: bool,
-    /// Serve example connectors from a throwaway folder, in place of --data and --database
+    /// Serve example connectors from a temporary folder, instead of --data and --database
     #[arg(long, conflicts_with_all = ["suite", "rotate_key"])]
     pub demo: bool,
     /// Open the console in a browser, signed in
@@ -91,7 +91,7 @@ pub struct Serve {
 pub struct Mcp {
     /// The suite to offer [default: toolvouch.yaml, if there is one]
     pub file: Option<PathBuf>,
-    /// The same, as a flag
+    /// The suite to offer, as a flag
     #[arg(long, value_name = "FILE", env = "TOOLVOUCH_SUITE")]
     pub suite: Option<PathBuf>,
     /// Let code reach this private host or range (repeatable)
@@ -116,10 +116,10 @@ pub struct Remote {
 pub struct Push {
     /// [default: toolvouch.yaml]
     pub suite: Option<String>,
-    /// Show the changes, and make none
+    /// Show the changes without making them
     #[arg(long)]
     pub dry_run: bool,
-    /// Save drafts, and leave the active versions as they are
+    /// Save drafts, and leave the active versions unchanged
     #[arg(long, conflicts_with = "prune")]
     pub draft: bool,
     /// Delete the server's connectors that the suite does not have
@@ -134,7 +134,7 @@ pub struct Pull {
     /// The file to write, or - for standard output
     #[arg(default_value = "toolvouch.yaml")]
     pub file: PathBuf,
-    /// Take each connector's draft, where it has one
+    /// Use each connector's draft, if it has one
     #[arg(long)]
     pub draft: bool,
     /// Overwrite the file
@@ -162,11 +162,11 @@ pub struct Token {
 
 #[derive(Subcommand)]
 pub enum TokenAction {
-    /// Create a token, and print it this once
+    /// Create a token, and print it only once
     Create {
         #[arg(long, value_parser = PossibleValuesParser::new(Role::NAMES))]
         role: String,
-        /// For the audit log [default: the role]
+        /// The token's name in the audit log [default: the role]
         #[arg(long)]
         name: Option<String>,
     },

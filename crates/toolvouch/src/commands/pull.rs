@@ -15,7 +15,7 @@ pub async fn run(arguments: &Pull) -> Result<u8, Error> {
     let is_printed = file.as_os_str() == "-";
     if !is_printed && !arguments.force && file.exists() {
         return Err(Error::usage(
-            format!("{} exists already", file.display()),
+            format!("{} already exists", file.display()),
             "Name another file, or `-` for standard output, or pass `--force`.",
         ));
     }

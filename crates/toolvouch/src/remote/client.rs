@@ -185,7 +185,7 @@ impl Server {
             .map_err(|error| unreachable_at(&self.base, &error))?;
         let reply =
             bytes.and_then(|bytes| json::read_own::<Value>(str::from_utf8(&bytes).ok()?).ok());
-        reply.filter(Value::is_object).ok_or_else(|| self.not_ours("no JSON"))
+        reply.filter(Value::is_object).ok_or_else(|| self.not_ours("invalid JSON"))
     }
 
     pub fn not_ours(&self, what: &str) -> Error {

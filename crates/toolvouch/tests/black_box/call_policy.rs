@@ -26,7 +26,7 @@ fn health_uses_the_fixture_of_a_tool_that_may_write_only_when_it_is_allowed() {
         &[with(tool("wipe_all", &[], text("Gone")), "annotations", json!({}))],
         &["{ tool: wipe_all }"],
     );
-    project.run("health").exits(4, &["1 tool not proved", "No tool was seen to work"]);
+    project.run("health").exits(4, &["1 tool not verified", "No tool was seen to work"]);
     project.run("health --allow-writes").exits(0, &["✓ wipe_all"]);
 }
 
@@ -99,7 +99,7 @@ fn a_read_only_mark_that_the_tool_contradicts_is_not_believed() {
     report.passes();
     scripted::project(&tools, &["{ tool: replace_note }"])
         .run("health")
-        .exits(0, &["its name contains \"replace\"", "2 tools not proved"]);
+        .exits(0, &["its name contains \"replace\"", "2 tools not verified"]);
 }
 
 #[test]
@@ -114,12 +114,12 @@ fn a_tool_that_was_not_proved_is_counted_and_fails_strict() {
         for command in ["health", "probe"] {
             scripted::project(std::slice::from_ref(&unproved), &[])
                 .run(command)
-                .exits(4, &["1 tool not proved"]);
+                .exits(4, &["1 tool not verified"]);
             let project = scripted::project(&[unproved.clone(), working.clone()], &[]);
-            project.run(command).exits(0, &["1 tool not proved"]);
+            project.run(command).exits(0, &["1 tool not verified"]);
             let strict = project.run(&format!("{command} --strict --json"));
             assert_eq!(
-                strict.exits(1, &["not proved"]).stdout.parse::<Value>().unwrap()["verdict"],
+                strict.exits(1, &["not verified"]).stdout.parse::<Value>().unwrap()["verdict"],
                 "failed"
             );
         }

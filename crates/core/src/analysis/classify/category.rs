@@ -11,15 +11,15 @@ pub(crate) const KNOWN_GOOD_REFUSED: &str = "known-good-refused";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Category {
-    /// It works, but needs a key, a setting, a permission or credit.
+    /// The tool works, but needs a key, a setting, a permission or credit.
     Config,
-    /// It rightly refused its arguments.
+    /// The tool correctly refused its arguments.
     Input,
-    /// There is a sign that it will pass.
+    /// The error is likely to go away without a change.
     Transient,
-    /// A bug or a lost dependency, and anything unrecognised.
+    /// A bug, a missing dependency, or any unrecognised error.
     Broken,
-    /// Our own fault. It is known from where it arose, never from text.
+    /// An error in toolvouch itself. It is identified by where it happened, never by its text.
     Checker,
 }
 

@@ -15,7 +15,7 @@ use crate::{json, words};
 #[schemars(rename = "DifferenceLevel")]
 pub enum Level {
     Compatible,
-    /// It changes what a model does, or cannot be judged.
+    /// The change affects what a model does, or its effect is unknown.
     Notable,
     Breaking,
 }
@@ -26,7 +26,7 @@ pub struct Difference {
     /// A JSON pointer into the snapshot.
     pub pointer: String,
     pub message: String,
-    /// With `after`, the two texts of a description or a default.
+    /// The old text of a description or a default. `after` is the new text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

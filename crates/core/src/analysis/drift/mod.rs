@@ -33,7 +33,7 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<Difference> {
             let mut own = match (old.get(name), new.get(name)) {
                 (Some(old), Some(new)) if json::equal(old, new) => continue,
                 (Some(old), Some(new)) => of_definition(old, new, noun == "tool"),
-                (Some(_), None) => vec![Difference::new(Breaking, "", "is gone")],
+                (Some(_), None) => vec![Difference::new(Breaking, "", "was removed")],
                 (None, _) => vec![Difference::new(Compatible, "", "is new")],
             };
             own.sort_by_key(|difference| std::cmp::Reverse(difference.level));

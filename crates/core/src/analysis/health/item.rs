@@ -10,15 +10,15 @@ use super::observation::{Observation, ObservedError};
 use super::record::Record;
 use super::status::Health;
 
-/// Where a tool comes from. For a connector that is no npm package, the name is the connector's.
+/// Where a tool comes from. For a connector that is not an npm package, the name is the connector's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Package {
     pub npm_package_name: String,
     pub npm_version: Option<String>,
-    /// The package's subject, which has nothing to do with the category of an error.
+    /// The package's topic. This is unrelated to the category of an error.
     pub category: Option<String>,
-    /// The variables that it says that it needs.
+    /// The environment variables that the package says it needs.
     pub env: Vec<Value>,
     pub is_official: bool,
 }
@@ -59,7 +59,7 @@ pub struct Item {
     pub input_schema: Option<Value>,
     pub import_health: Health,
     pub execution_health: Health,
-    /// Both in words, such as `needs configuration`.
+    /// The import health and execution health as one phrase, such as `needs configuration`.
     pub status: &'static str,
     pub health_check_error: Option<String>,
     pub last_health_check: Option<String>,
@@ -68,7 +68,7 @@ pub struct Item {
     pub flaky: bool,
     pub confidence: f64,
     pub package: Package,
-    /// From a check, why the tool was not called.
+    /// Why a check did not call the tool.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_called: Option<String>,
 }

@@ -32,7 +32,8 @@ pub fn everything(catalog: &Catalog) -> Vec<Violation> {
     let tools = &catalog.tools.items;
     let tokens = tokens_of_tools(catalog);
     let limits = TOOL_LIMITS.iter().filter(|(_, most)| tools.len() > *most);
-    let limits: Vec<_> = limits.map(|(api, most)| format!("{api} takes {most}")).collect();
+    let limits: Vec<_> =
+        limits.map(|(api, most)| format!("{api} accepts at most {most}")).collect();
     if !limits.is_empty() {
         let message = format!("There are {} tools, and {}", tools.len(), limits.join(", and "));
         found.push(Violation::new(Rule::TOO_MANY_TOOLS, message).at("/tools"));

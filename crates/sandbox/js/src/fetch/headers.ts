@@ -23,7 +23,7 @@ function toValue(given: unknown): string {
   const value = toDomString(given).replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "");
   // The value may be a secret, so the message leaves it out.
   if (/[\0\r\n\u0100-\uffff]/.test(value))
-    throw new TypeError("A header value cannot hold a line break, a NUL or a character above U+00FF.");
+    throw new TypeError("A header value cannot contain a line break, a NUL or a character above U+00FF.");
   return value;
 }
 

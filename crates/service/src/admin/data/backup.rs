@@ -17,7 +17,7 @@ impl Data {
         self.require_existing()?;
         if file.exists() {
             return Err(DataError::usage(
-                format!("{} exists already", file.display()),
+                format!("{} already exists", file.display()),
                 "Name a new file.",
             ));
         }

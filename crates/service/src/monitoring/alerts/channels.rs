@@ -35,11 +35,11 @@ pub struct Channel {
     #[serde(rename = "type")]
     #[schemars(with = "Kind")]
     pub kind: String,
-    /// Its host alone, since the rest of a URL may be a credential.
+    /// Only the host, since the rest of a URL may be a credential.
     pub host: String,
     pub default: bool,
     pub muted: bool,
-    /// A webhook's signing secret, only in the reply that made one up.
+    /// A webhook's signing secret, only in the reply that generated it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
 }
@@ -64,14 +64,14 @@ pub struct PutChannel {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Option<Kind>,
-    /// A webhook's, or a Slack incoming webhook's.
+    /// The URL of a webhook or of a Slack incoming webhook.
     pub url: Option<String>,
-    /// A webhook's signing secret: `whsec_` and base64. Default: the one that it has, or a new one.
+    /// A webhook's signing secret: `whsec_` and base64. Default: the current secret, or a new one.
     pub secret: Option<String>,
     pub smtp: Option<Smtp>,
     pub from: Option<String>,
     pub to: Option<Vec<String>>,
-    /// It gets the alerts of whatever names no channel.
+    /// Send alerts here for connectors and tools that name no channel.
     pub default: Option<bool>,
     pub muted: Option<bool>,
 }

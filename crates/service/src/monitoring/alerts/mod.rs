@@ -27,10 +27,10 @@ const MAX_MAINTAINERS: usize = 5;
 pub enum AlertStatus {
     Pending,
     Delivered,
-    /// Some of an email's recipients got it, and `lastError` says which did not.
+    /// Some of an email's recipients received the alert, and `lastError` says which did not.
     PartlyDelivered,
     Muted,
-    /// Its channel does not exist.
+    /// The alert's channel does not exist.
     Undeliverable,
 }
 

@@ -28,10 +28,10 @@ pub(crate) use discovery::{Use, find, find_in_stored};
 pub struct CredentialUse {
     pub id: String,
     pub kind: UseKind,
-    /// The secret's or the test account's.
+    /// The name of the secret or the test account.
     pub name: String,
     pub destination: String,
-    /// Which of the active version and the draft have it.
+    /// The versions that have this use: the active version, the draft or both.
     pub versions: Vec<i64>,
     /// Null while it waits for an admin.
     pub allowed_by: Option<String>,

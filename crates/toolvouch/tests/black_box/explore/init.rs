@@ -103,7 +103,7 @@ fn names_a_server_by_its_project_makes_the_folder_and_refuses_a_secret_before_an
     let project = Project::new().file("tea/dist/index.sh", "touch started; exec faulty-mcp");
     project
         .run("init -- env sh tea/dist/index.sh --token hunter2hunter2")
-        .exits(2, &["hold a secret"]);
+        .exits(2, &["contain a secret"]);
     assert!(!project.path("started").exists());
     project
         .run("init --out new/suite.yaml -- sh tea/dist/index.sh")

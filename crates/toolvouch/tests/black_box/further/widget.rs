@@ -25,7 +25,7 @@ fn a_visible_form_passes_with_no_tools_and_leaves_only_its_screenshot() {
         column(&checked.connector()["steps"], "status"),
         [&["not_applicable"; 6][..], &["passed"]].concat()
     );
-    assert_eq!(checked.report["summary"], "1 connector passed; 1 of 1 further check held.");
+    assert_eq!(checked.report["summary"], "1 connector passed; 1 of 1 further check passed.");
 
     let screenshot = checked.step("sign_in_widget")["screenshot"].as_str().unwrap();
     assert!(screenshot.starts_with("data:image/png;base64,iVBOR"));
@@ -63,7 +63,7 @@ fn a_hidden_form_a_blank_page_and_an_error_page_fail_their_own_step() {
 #[test]
 fn no_browser_and_no_provider_could_not_run() {
     let site = Site::showing(FORM);
-    for (browser, saying) in [("no-such-browser", "is no program"), ("false", "did not start")] {
+    for (browser, saying) in [("no-such-browser", "is not a program"), ("false", "did not start")] {
         let checked = alone(&site, BRIEF).env("TOOLVOUCH_BROWSER", browser).check("");
         checked.is("could_not_run", 3).stops_at("sign_in_widget", &[saying, "Install Chromium"]);
     }

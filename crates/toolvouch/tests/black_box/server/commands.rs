@@ -68,10 +68,10 @@ fn push_check_and_pull_agree_with_the_local_suite() {
         json!([as_json["formatVersion"], as_json["verdict"], as_json["connectors"][0]["version"]]),
         json!([1, "passed", 1])
     );
-    server.cli("check --filter greet").exits(0, &["1 of 1 fixture held", "filtered out"]);
+    server.cli("check --filter greet").exits(0, &["1 of 1 fixture passed", "filtered out"]);
     server.cli("check --only wether").exits(4, &["`wether`"]);
 
-    server.cli("pull").exits(2, &["exists already"]);
+    server.cli("pull").exits(2, &["already exists"]);
     server.cli("pull pulled.yaml").exits(0, &["2 connectors"]);
     server.cli("push pulled.yaml").exits(0, &["unchanged  weather", "unchanged  shop"]);
     server.project.run("check pulled.yaml --only weather --env WEATHER_KEY=0012345").exits(0, &[]);
@@ -164,7 +164,7 @@ fn a_backup_of_a_running_server_moves_it_to_the_other_database_and_back() {
     };
     let before = all(&server.node);
     server.project.run("backup 'første kopi.db' --data data").exits(0, &["secret.key"]);
-    server.project.run("backup 'første kopi.db' --data data").exits(2, &["exists already"]);
+    server.project.run("backup 'første kopi.db' --data data").exits(2, &["already exists"]);
     server.project.run("restore 'første kopi.db' --data data").exits(3, &["already contains data"]);
     server.project.run("restore server.log --data new").exits(2, &["is not a valid backup"]);
 

@@ -260,7 +260,7 @@ fn activating_an_older_draft_keeps_the_fixtures_and_monitoring_that_were_set_sin
     assert_eq!(set["draftVersion"], server.get("/api/connectors/sum")["draftVersion"]);
     server
         .send("POST /api/connectors/sum/activate", json!({}))
-        .is_refused(409, "0 of 1 fixture held");
+        .is_refused(409, "0 of 1 fixture passed");
     let forced = server.ok("POST /api/connectors/sum/activate", json!({ "force": true }));
     assert_eq!(forced["definition"]["monitor"]["auto_check"], true);
     assert_eq!(forced["definition"]["code"], answering(2)["code"]);

@@ -71,7 +71,7 @@ fn our_own_server_passes_our_own_check_in_every_revision() {
         "{ tool: set_fixtures, args: { connector: js, fixtures: { calls: [{ tool: js, expect: { contains: four } }] } } }",
         "{ tool: verify_tenant_private_tools, args: { connectors: [js] }, select: $.verdict, expect: { equals: passed }, capture: { run: $.runId } }",
         "{ tool: get_run, args: { id: '{{run}}' }, select: $.source, expect: { equals: mcp } }",
-        "{ tool: get_run_report, args: { id: '{{run}}' }, expect: { contains: '1 of 1 fixture held' } }",
+        "{ tool: get_run_report, args: { id: '{{run}}' }, expect: { contains: '1 of 1 fixture passed' } }",
         "{ tool: list_runs, select: '$.data[0].id', expect: { equals: '{{run}}' } }",
         "{ tool: list_executions, args: { run: '{{run}}' }, expect: { contains: four } }",
         "{ tool: list_connectors, select: '$.data[0].lastRun.verdict', expect: { equals: passed } }",

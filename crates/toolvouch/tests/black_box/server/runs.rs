@@ -27,7 +27,7 @@ fn a_run_can_be_followed_resumed_and_reported_from_any_node(database: Database) 
     let path = format!("/api/runs/{}", text(&first["id"]));
     server
         .send(&format!("GET /api/runs/{}/report", text(&second["id"])), Value::Null)
-        .is_refused(409, "incidents");
+        .is_refused(409, "not finished");
 
     let events = other.send(&format!("GET {path}/events"), Value::Null).events();
     let named = |name: &'static str| {
