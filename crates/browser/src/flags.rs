@@ -66,7 +66,7 @@ pub fn all(proxy: Option<SocketAddr>) -> Vec<String> {
         ]);
     }
     // Chromium's own sandbox does not start as root.
-    if rustix::process::geteuid().is_root() {
+    if toolvouch_process::is_root() {
         flags.push("--no-sandbox".to_owned());
     }
     flags

@@ -2,12 +2,12 @@
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 use std::{env, fs, io};
 
 use tempfile::TempDir;
-use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStdin, ChildStdout};
+use toolvouch_process::{self as process, Child};
 
 use crate::{Error, flags};
 
@@ -41,7 +41,6 @@ pub struct Process {
 }
 
 impl Process {
-    #[expect(clippy::disallowed_methods, reason = "this is the owner that ends the process group")]
     pub fn start(
         program: &Path,
         proxy: Option<SocketAddr>,
@@ -59,19 +58,14 @@ impl Process {
             name == "PATH"
                 || proxy.is_none() && PROXY_SETTINGS.contains(&name.to_lowercase().as_str())
         };
-        let mut command = Command::new("/bin/sh");
+        let mut command = process::command("/bin/sh");
         command.args(["-c", MOVE_PIPES]).arg(program).args(flags::all(proxy));
         command.arg(format!("--user-data-dir={}", profile.display())).arg("about:blank");
-        command
-            .env_clear()
-            .envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on)));
+        command.envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on)));
         command.env("HOME", home.path()).env("TMPDIR", home.path());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
         command.stderr(fs::File::create(home.path().join(STDERR_FILE))?);
-        command.process_group(0);
-        let mut child = command.spawn()?;
-        let (input, output) =
-            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let child = process::spawn(command)?;
+        let (input, output) = child.take_stdin_and_stdout()?;
         Ok((Self { child, home }, input, output))
     }
 
@@ -85,12 +79,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if let Some(leader) =
-            self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed()))
-        {
-            // It fails only when the group is empty already.
-            let _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
-        }
+        self.child.kill();
         // A process that is being killed may still finish making a file.
         for _ in 0..10 {
             if fs::remove_dir_all(self.home.path()).is_ok() {

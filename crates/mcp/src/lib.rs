@@ -3,7 +3,6 @@
 
 mod call;
 mod capability;
-mod challenge;
 mod client;
 mod connect;
 mod connection;
@@ -30,18 +29,18 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use crate::transport::fuzzing;
 pub use call::{Call, Called};
 pub use capability::Capability;
-pub use challenge::{SignIn, inspect_sign_in};
 pub use client::Client;
 pub use connection_log::{ConnectionLog, Progress};
 pub use elicitation::NextAnswer;
 pub use error::Error;
 pub use list::Listing;
 pub use meta::capabilities;
+pub use oauth::sign_in_hint::{SignIn, inspect_sign_in};
 pub use options::Options;
 pub use shutdown::shut_down;
 pub use transport::endpoint::Endpoint;
 pub use transport::http::HttpTarget;
-pub use transport::process::Launch;
+pub use transport::launch::Launch;
 
 /// No lock here guards an invariant that a panic could leave half kept.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

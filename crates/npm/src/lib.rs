@@ -8,7 +8,6 @@ mod execute;
 mod install;
 mod manifest;
 mod package;
-mod process;
 mod run;
 mod settings;
 mod spec;

@@ -3,7 +3,7 @@
 use toolvouch_core::suite;
 
 use super::http::HttpTarget;
-use super::process::Launch;
+use super::launch::Launch;
 
 pub enum Endpoint {
     Stdio(Launch),

@@ -5,7 +5,7 @@ mod events;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 pub(crate) mod http;
-pub(crate) mod process;
+pub(crate) mod launch;
 mod sse;
 mod stdio;
 mod streamable;
@@ -18,7 +18,7 @@ use toolvouch_net::HeaderMap;
 use crate::Error;
 use crate::inbox::{Delivery, Response};
 pub use http::HttpTarget;
-pub use process::Launch;
+pub use launch::Launch;
 pub use sse::Sse;
 pub use stdio::Stdio;
 pub use streamable::{SESSION_ID, Streamable};

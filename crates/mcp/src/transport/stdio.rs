@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin};
+use tokio::process::{ChildStderr, ChildStdin};
 use tokio::sync::{Mutex, watch};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::limits::MESSAGE_BYTES;
 use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_process::{self as process, Child, Pipes};
 
-use super::process::{self, Group, Launch};
+use super::launch::Launch;
 use crate::inbox::Inbox;
 use crate::{ConnectionLog, Error};
 
@@ -30,7 +31,7 @@ pub struct Stdio {
     input: Mutex<Option<Input>>,
     bytes_written_by_server: Arc<AtomicUsize>,
     has_exited: watch::Receiver<bool>,
-    group: Group,
+    child: Arc<Child>,
     _watcher: AbortOnDropHandle<()>,
 }
 
@@ -42,26 +43,22 @@ struct Input {
 
 impl Stdio {
     pub fn start(launch: &Launch, inbox: Arc<Inbox>) -> Result<Self, Error> {
-        let (mut child, group) =
-            process::spawn(launch).map_err(|error| Error::Spawn { reason: error.to_string() })?;
-        let (Some(pipe), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three streams are piped")
-        };
+        let spawn_error = |error: std::io::Error| Error::Spawn { reason: error.to_string() };
+        let child = Arc::new(launch.spawn().map_err(spawn_error)?);
+        let Pipes { stdin: pipe, stdout, stderr } = child.take_pipes().map_err(spawn_error)?;
         let bytes_written_by_server = Arc::default();
         let (exited, has_exited) = watch::channel(false);
         let output = read_messages(stdout, inbox.clone(), Arc::clone(&bytes_written_by_server));
         let stderr = read_stderr(stderr, inbox.connection_log.clone());
         let watcher = AbortOnDropHandle::new(tokio::spawn(supervise(
-            child,
+            child.clone(),
             output,
             stderr,
             inbox.clone(),
             exited,
         )));
         let input = Mutex::new(Some(Input { pipe, unsent: Default::default() }));
-        Ok(Self { inbox, input, bytes_written_by_server, has_exited, group, _watcher: watcher })
+        Ok(Self { inbox, input, bytes_written_by_server, has_exited, child, _watcher: watcher })
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {
@@ -101,10 +98,10 @@ impl Stdio {
 
     pub async fn close(&self) {
         if !self.exits_without_input(EXIT_GRACE).await {
-            self.group.ask_to_stop();
+            self.child.terminate();
             self.exits_within(TERM_GRACE).await;
         }
-        self.group.kill();
+        self.child.kill();
         self.exits_within(TERM_GRACE).await;
     }
 
@@ -113,9 +110,16 @@ impl Stdio {
     }
 }
 
+/// The supervising task shares the child, and is dropped only when the runtime next gets to it.
+impl Drop for Stdio {
+    fn drop(&mut self) {
+        self.child.kill();
+    }
+}
+
 /// Ends the inbox with the most telling cause, and only after the last words on stderr are in.
 async fn supervise(
-    mut child: Child,
+    child: Arc<Child>,
     output: impl Future<Output = ()> + Send + 'static,
     stderr: impl Future<Output = ()> + Send + 'static,
     inbox: Arc<Inbox>,

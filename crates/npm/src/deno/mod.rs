@@ -1,5 +1,6 @@
 //! Finds the Deno to run packages with.
 
+mod command;
 mod download;
 pub(crate) mod release;
 
@@ -10,7 +11,8 @@ use std::time::Duration;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Settings, cache, process};
+use crate::{Fault, Settings, cache};
+pub use command::{command, error_message};
 
 const MIN_VERSION: Version = Version::new(2, 9, 0);
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
@@ -59,19 +61,19 @@ async fn identify(settings: &Settings, program: &Path) -> Result<Deno, String> {
     }
     let script =
         "console.log(JSON.stringify({ program: Deno.execPath(), version: Deno.version.deno }))";
-    let mut command = process::command(program);
+    let mut command = command(program);
     command.args(["eval", "--no-config", script]).env("DENO_NO_PACKAGE_JSON", "1");
     // A launcher needs these to find the binary.
     command.envs(
         ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, settings.variable(name)?))),
     );
     command.env("DENO_DIR", settings.cache.join("deno/state"));
-    let output = tokio::time::timeout(VERSION_TIMEOUT, process::output(&mut command)).await;
+    let output = tokio::time::timeout(VERSION_TIMEOUT, toolvouch_process::output(command)).await;
     let output = output
         .map_err(|_| "it does not answer")?
         .map_err(|error| format!("it does not start: {error}"))?;
     let deno: Deno = serde_json::from_slice(&output.stdout)
-        .map_err(|_| format!("it is not Deno. {}", process::complaint(&output.stderr)))?;
+        .map_err(|_| format!("it is not Deno. {}", error_message(&output.stderr)))?;
     if !Version::parse(&deno.version).is_ok_and(|version| version >= MIN_VERSION) {
         return Err(format!("its version is {}", deno.version));
     }

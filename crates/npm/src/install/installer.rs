@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::npmrc::Npmrc;
-use crate::deno::Deno;
-use crate::{Fault, LoadError, Settings, cache, process};
+use crate::deno::{self, Deno};
+use crate::{Fault, LoadError, Settings, cache};
 
 const PASSED_ON: [&str; 10] = [
     "HTTP_PROXY",
@@ -71,7 +71,7 @@ impl Installer<'_> {
         let staging = cache::staging(&self.settings.cache)?;
         let home = staging.path();
         cache::write(&home.join(".npmrc"), self.npmrc.for_deno())?;
-        let mut command = process::command(&self.deno.program);
+        let mut command = deno::command(&self.deno.program);
         command.args(["install", "--quiet"]).args(arguments).current_dir(folder);
         command.envs(
             PASSED_ON.into_iter().filter_map(|name| Some((name, self.settings.variable(name)?))),
@@ -86,12 +86,13 @@ impl Installer<'_> {
             cache::write(&home.join("ca.pem"), &self.npmrc.certificates)?;
             command.env("DENO_CERT", home.join("ca.pem"));
         }
-        let output =
-            process::output(&mut command).await.map_err(|error| Fault::Start(error.to_string()))?;
+        let output = toolvouch_process::output(command)
+            .await
+            .map_err(|error| Fault::Start(error.to_string()))?;
         if output.status.success() {
             return Ok(());
         }
-        let complaint = without_credentials(&process::complaint(&output.stderr));
+        let complaint = without_credentials(&deno::error_message(&output.stderr));
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
         Err(match (says(&NOT_FOUND), says(&INVALID)) {
             (true, _) => LoadError::NotFound(complaint),

@@ -20,11 +20,11 @@ use rustix::process::{
     Resource, Rlimit, Signal, getpid, getppid, getrlimit, set_parent_process_death_signal,
     setrlimit,
 };
-use tokio::process::Command;
 use toolvouch_core::limits::MIB;
+use toolvouch_process::{self as process, Command};
 
 use super::plan::{Launched, Plan, ProxyAddress};
-use crate::{Isolation, process};
+use crate::Isolation;
 
 /// Any port is free in a new namespace. Nothing that a package would want to reach uses this one.
 const GUARD_PORT: u16 = 8;
@@ -56,10 +56,8 @@ fn in_namespaces(plan: &Plan<'_>) -> io::Result<Option<Launched>> {
     // SAFETY: the closure makes system calls only. It takes no lock and allocates nothing.
     unsafe { command.pre_exec(move || listen_in_new_namespaces(&theirs)) };
     let isolation = Isolation { namespaces: true, landlock: confine(&mut command, plan, None)? };
-    match (process::spawn(&mut command), receive_listener(&ours)) {
-        (Ok((child, group)), Some(listener)) => {
-            Ok(Some(Launched { child, group, listener, proxy, isolation }))
-        }
+    match (process::spawn(command), receive_listener(&ours)) {
+        (Ok(child), Some(listener)) => Ok(Some(Launched { child, listener, proxy, isolation })),
         (Ok(_), None) => Err(io::Error::other("its listener did not arrive")),
         (Err(error), None) if is_refusal(&error) => Ok(None),
         (Err(error), _) => Err(error),

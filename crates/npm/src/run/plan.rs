@@ -6,12 +6,11 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use tokio::process::{Child, Command};
 use toolvouch_core::limits::MIB;
 use toolvouch_net::Proxy;
+use toolvouch_process::{self as process, Child, Command};
 
-use crate::process::{self, Group};
-use crate::{Isolation, Package};
+use crate::{Isolation, Package, deno};
 
 /// What a package may ask about the system. SDKs put these into their `User-Agent`, or size their pools by them.
 const SYSTEM_FACTS: &str = "--allow-sys=hostname,osRelease,cpus,systemMemoryInfo,homedir,uid,gid";
@@ -20,7 +19,6 @@ pub(crate) const SYSTEM_ROOTS: [&str; 3] =
 
 pub struct Launched {
     pub child: Child,
-    pub group: Group,
     /// Where the package's requests arrive.
     pub listener: TcpListener,
     pub proxy: ProxyAddress,
@@ -65,15 +63,15 @@ impl Plan<'_> {
         let mut command = self.command(&proxy);
         let isolation =
             Isolation { namespaces: false, landlock: confine(&mut command, proxy.port)? };
-        let (child, group) = process::spawn(&mut command)?;
-        Ok(Launched { child, group, listener, proxy, isolation })
+        let child = process::spawn(command)?;
+        Ok(Launched { child, listener, proxy, isolation })
     }
 
     pub fn command(&self, proxy: &ProxyAddress) -> Command {
         let installation = &self.package.installation;
         let port = proxy.port;
         let heap = self.package.shared.settings.limits.heap_bytes / MIB;
-        let mut command = process::command(&self.package.deno.program);
+        let mut command = deno::command(&self.package.deno.program);
         command.args([
             "run",
             "--quiet",

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpListener;
-use tokio::process::{Child, ChildStderr, ChildStdout};
+use tokio::process::{ChildStderr, ChildStdout};
 use tokio::sync::{SemaphorePermit, mpsc};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
@@ -15,6 +15,7 @@ use toolvouch_core::limits::{MIB, size};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError, Level};
 use toolvouch_core::suite::{Mock, MockUse};
 use toolvouch_net::{Exchange, Network, Proxy};
+use toolvouch_process::{Child, Pipes};
 use url::Url;
 
 use super::console::Console;
@@ -24,8 +25,7 @@ use super::protocol::{self, Attempt, Described, Message, Work};
 use super::stack_cleanup::tidy;
 use super::{PROCESS_EXIT, launch, mocking, stopped};
 use crate::manifest::is_variable_name;
-use crate::process::{self, Group};
-use crate::{Failure, Fault, Isolation, Package, Stage};
+use crate::{Failure, Fault, Isolation, Package, Stage, deno};
 
 const MAX_REQUESTS: usize = 1_000;
 /// Deno's last words are looked for in this much of its standard error.
@@ -51,7 +51,6 @@ pub struct Record {
 pub struct Session<'a> {
     package: &'a Package,
     child: Child,
-    _group: Group,
     /// The proxy, and the writer of the process's input.
     _tasks: JoinSet<()>,
     _turn: SemaphorePermit<'a>,
@@ -92,7 +91,7 @@ impl<'a> Session<'a> {
         let failed = |error: &dyn ToString| Fault::Start(error.to_string());
         let turn = package.shared.running.acquire().await.map_err(|error| failed(&error))?;
         let started = Instant::now();
-        let Launched { mut child, group, listener, proxy: address, isolation } =
+        let Launched { child, listener, proxy: address, isolation } =
             launch::launch(package, time)?;
         // The runner loads nothing of the package until it has been sent its job.
         if package.shared.settings.requires_full_isolation
@@ -103,11 +102,8 @@ impl<'a> Session<'a> {
         let listener =
             listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener));
         let listener = listener.map_err(|error| failed(&error))?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            return Err(failed(&"it has no pipes"));
-        };
+        let Pipes { mut stdin, stdout, stderr } =
+            child.take_pipes().map_err(|error| failed(&error))?;
 
         let mark = uuid::Uuid::new_v4().simple().to_string();
         let mut tasks = JoinSet::new();
@@ -136,7 +132,6 @@ impl<'a> Session<'a> {
         Ok(Self {
             package,
             child,
-            _group: group,
             _tasks: tasks,
             _turn: turn,
             input,
@@ -299,7 +294,7 @@ impl<'a> Session<'a> {
     }
 
     fn ended(&self, status: ExitStatus) -> Result<Event, Fault> {
-        let complaint = process::complaint(&self.complaint);
+        let complaint = deno::error_message(&self.complaint);
         if self.stage.is_none() {
             return Err(Fault::Start(format!("it ended with {status}. {complaint}")));
         }

@@ -103,8 +103,7 @@ impl Pool {
     async fn greet(&self, ordered: Ordered) -> io::Result<Worker> {
         let mut process = ordered.await.map_err(io::Error::other)??;
         let child = process.child();
-        let (input, output) =
-            child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (input, output) = child.take_stdin_and_stdout()?;
         let input = ChildStdin::from_std(input)?;
         let mut output = Reader::new(ChildStdout::from_std(output)?, &self.limits);
         match tokio::time::timeout(START_TIMEOUT, output.next()).await?.map_err(io::Error::other)? {

@@ -1,7 +1,7 @@
 //! One job on one worker, from sending it to the worker's end or the deadline.
 
 use std::convert::Infallible;
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use tokio::io::AsyncWriteExt;
@@ -11,6 +11,8 @@ use tokio::time::{sleep, sleep_until, timeout};
 use toolvouch_core::limits::size;
 use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::words;
+use toolvouch_process::blocking::Child;
+use toolvouch_process::{cpu_time, is_crash};
 
 use super::error::InternalError;
 use super::fetches::{Fetches, LANES, Reply};
@@ -69,8 +71,8 @@ pub async fn run(
         Some(Some(ending)) => ending,
         Some(None) => explain_exit(exit_status(process.child()).await?, transcript)?,
         None => {
-            measured_cpu = cpu_time(process.child()).unwrap_or_default();
-            let _ = process.child().kill();
+            measured_cpu = cpu_time(process.child().id()).unwrap_or_default();
+            process.child().kill();
             let in_time = timeout(FINAL_STDERR_TIMEOUT, final_stderr(&mut output, transcript))
                 .await
                 .ok()
@@ -187,33 +189,9 @@ fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, I
         let message =
             format!("{} needed more memory than the limit of {limit}", transcript.subject());
         Ok(stopped(GuestError::MEMORY, message))
-    } else if !transcript.has_started && is_stack_overflow(status) {
+    } else if !transcript.has_started && is_crash(status) {
         Ok(Ending::Failed(source::nested_too_deeply().into()))
     } else {
         Err(InternalError::Worker(format!("it ended with {status}")))
     }
-}
-
-fn is_stack_overflow(status: ExitStatus) -> bool {
-    use std::os::unix::process::ExitStatusExt;
-    matches!(status.signal(), Some(libc::SIGSEGV | libc::SIGBUS | libc::SIGABRT))
-}
-
-/// Of a worker that is too busy to say.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "there is no safe way to read another process's clock")]
-fn cpu_time(child: &Child) -> Option<Duration> {
-    let mut clock = 0;
-    let mut time = libc::timespec::default();
-    // SAFETY: both calls only write to the locals that they are given.
-    let is_read = unsafe {
-        libc::clock_getcpuclockid(child.id().cast_signed(), &raw mut clock) == 0
-            && libc::clock_gettime(clock, &raw mut time) == 0
-    };
-    is_read.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn cpu_time(_: &Child) -> Option<Duration> {
-    None
 }

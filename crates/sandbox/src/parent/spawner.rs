@@ -3,12 +3,12 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+use toolvouch_process::blocking::{self, Child};
 
 use crate::launch::{Launch, MARKER};
 
@@ -65,7 +65,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if let Some(mut child) = self.child.take() {
-            let _ = child.kill();
+            child.kill();
             let _ = self.chores.send(Request::Reap(child));
         }
     }
@@ -91,17 +91,9 @@ fn keep(program: &Path, chores: &Receiver<Request>) {
     }
 }
 
-#[expect(
-    clippy::disallowed_methods,
-    reason = "`Process` owns the child, which starts none of its own"
-)]
 fn spawn(program: &Path, launch: &Launch) -> io::Result<Child> {
-    let mut command = Command::new(program);
-    command.arg(MARKER).arg(serde_json::to_string(launch)?).env_clear().env("TZ", "UTC0");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    // Ctrl-C is for the parent. A worker that died of it would read as a crash.
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    command
-        .spawn()
+    let mut command = blocking::command(program);
+    command.arg(MARKER).arg(serde_json::to_string(launch)?).env("TZ", "UTC0");
+    blocking::spawn(command)
         .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))
 }
