@@ -18,7 +18,8 @@ pub use error::{Fault, NetError};
 pub use guard::{Guard, GuardError, Lookup, Resolver};
 pub use proxy::{Exchange, Network, Proxy};
 
-const MAX_REDIRECTS: usize = 5;
+/// For the product's own requests. A tool's `fetch` has its own limit.
+pub const MAX_REDIRECTS: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -90,6 +91,12 @@ pub async fn read_body(mut response: Response, limit: usize) -> Result<Option<Ve
         body.extend_from_slice(&chunk);
     }
     Ok(Some(body))
+}
+
+/// Where a redirect leads. The caller decides whether to go there, and with which credentials.
+pub fn redirect_target(response: &Response) -> Option<Url> {
+    let location = response.headers().get(header::LOCATION)?.to_str().ok()?;
+    response.url().join(location).ok().filter(|_| response.status().is_redirection())
 }
 
 /// Another origin would be handed the credentials in our headers, and any other status turns a POST

@@ -210,6 +210,12 @@ impl Tried {
     }
 }
 
+/// Where a server's metadata is when its challenge names no address, in the order to try.
+pub(super) fn resource_metadata_places(service: &Url) -> [String; 2] {
+    let root = format!("{}/.well-known/oauth-protected-resource", origin_of(service));
+    [format!("{root}{}", service.path().trim_end_matches('/')), root]
+}
+
 /// Null if there is none.
 async fn resource_metadata(
     web: &ProviderClient,
@@ -217,10 +223,9 @@ async fn resource_metadata(
     challenge: &Challenge,
     tried: &mut Tried,
 ) -> Result<Value> {
-    let root = format!("{}/.well-known/oauth-protected-resource", origin_of(service));
     let places = match challenge.get("resource_metadata") {
         Some(named) => vec![named.to_owned()],
-        None => vec![format!("{root}{}", service.path().trim_end_matches('/')), root],
+        None => resource_metadata_places(service).into(),
     };
     let Some((place, metadata)) =
         first_document(web, "request for resource metadata", places, tried).await?

@@ -14,6 +14,7 @@ mod provider_client;
 mod refresh;
 mod registered_client;
 mod registration;
+pub(crate) mod sign_in_hint;
 mod stored_grants;
 mod token_endpoint;
 mod token_request;

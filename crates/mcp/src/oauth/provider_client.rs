@@ -10,7 +10,7 @@ use toolvouch_core::model::outcome::{CallFailure, Cause};
 use toolvouch_core::model::step_report::Exchange;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::{json, words};
-use toolvouch_net::header::{ACCEPT, CONTENT_TYPE, LOCATION};
+use toolvouch_net::header::{ACCEPT, CONTENT_TYPE};
 use toolvouch_net::{
     Fault, Guard, GuardError, HeaderMap, HeaderValue, HttpClient, Method, StatusCode,
 };
@@ -22,7 +22,6 @@ use crate::lock;
 const WAIT_TIMEOUT: Duration = Duration::from_secs(20);
 const EXCERPT_CHARACTERS: usize = 300;
 const MAX_EXCHANGES: usize = 100;
-const MAX_REDIRECTS: usize = 5;
 
 pub struct ProviderClient {
     guard: Option<Arc<Guard>>,
@@ -38,7 +37,7 @@ pub struct ProviderResponse {
     /// Null if it is no JSON.
     pub json: Value,
     pub text: String,
-    location: Option<String>,
+    redirect: Option<Url>,
 }
 
 /// A request that got no answer that can be read.
@@ -90,9 +89,8 @@ impl ProviderClient {
     pub(super) async fn get(&self, purpose: &str, url: &Url) -> Result<ProviderResponse> {
         let mut url = url.clone();
         let mut answer = self.ask(purpose, &url, HeaderMap::new(), None).await?;
-        for _ in 0..MAX_REDIRECTS {
-            let location = answer.location.as_deref().filter(|_| answer.status.is_redirection());
-            let next = location.and_then(|location| url.join(location).ok());
+        for _ in 0..toolvouch_net::MAX_REDIRECTS {
+            let next = answer.redirect.take();
             let Some(next) = next.filter(|next| next.origin() == url.origin()) else { break };
             url = next;
             answer = self.ask(purpose, &url, HeaderMap::new(), None).await?;
@@ -198,16 +196,12 @@ impl ProviderClient {
             None => self.client(url)?.send(method, url, headers, body).await?,
         };
         let status = response.status();
-        let location = response
-            .headers()
-            .get(LOCATION)
-            .and_then(|value| value.to_str().ok())
-            .map(str::to_owned);
+        let redirect = toolvouch_net::redirect_target(&response);
         Ok(toolvouch_net::read_body(response, MIB).await?.map(|body| ProviderResponse {
             status,
             json: json::parse(&body).unwrap_or_default(),
             text: String::from_utf8_lossy(&body).into_owned(),
-            location,
+            redirect,
         }))
     }
 

@@ -1,13 +1,13 @@
 //! A download from a registry or a module host. These are the user's choice, so it is not guarded.
 
 use toolvouch_core::limits::size;
-use toolvouch_net::{HeaderMap, HeaderValue, HttpClient, Method, NetError, StatusCode};
+use toolvouch_net::{
+    HeaderMap, HeaderValue, HttpClient, MAX_REDIRECTS, Method, NetError, StatusCode,
+};
 use url::Url;
 
 use super::npmrc::Npmrc;
 use crate::Fault;
-
-const MAX_REDIRECTS: usize = 5;
 
 /// The body, or `None` if there is nothing at `url`.
 pub async fn get(npmrc: &Npmrc, mut url: Url, limit: usize) -> Result<Option<Vec<u8>>, Fault> {
@@ -23,13 +23,9 @@ pub async fn get(npmrc: &Npmrc, mut url: Url, limit: usize) -> Result<Option<Vec
             credentials.map(|value| (toolvouch_net::header::AUTHORIZATION, value)),
         );
         let response = client.send(Method::GET, &url, headers, None).await.map_err(failed)?;
-        let location = response
-            .headers()
-            .get(toolvouch_net::header::LOCATION)
-            .and_then(|value| url.join(value.to_str().ok()?).ok());
-        match (response.status(), location) {
+        match (response.status(), toolvouch_net::redirect_target(&response)) {
             (StatusCode::NOT_FOUND, _) => return Ok(None),
-            (status, Some(next)) if status.is_redirection() => url = next,
+            (_, Some(next)) => url = next,
             (status, _) if status.is_success() => {
                 let body = toolvouch_net::read_body(response, limit).await.map_err(failed)?;
                 return body.map(Some).ok_or_else(|| {

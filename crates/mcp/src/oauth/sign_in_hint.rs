@@ -8,6 +8,9 @@ use toolvouch_core::limits::MIB;
 use toolvouch_net::{HeaderMap, Method};
 use url::Url;
 
+use super::challenge::Challenge;
+use super::discovery::resource_metadata_places;
+use super::origin_of;
 use crate::HttpTarget;
 
 const WAIT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -20,26 +23,14 @@ pub struct SignIn {
 }
 
 /// Looks for OAuth metadata on the server's own origin, with none of the connector's credentials.
+/// It only improves a message, so unlike discovery it checks nothing and never fails.
 pub async fn inspect_sign_in(target: &HttpTarget, challenge: Option<&str>) -> SignIn {
-    let path = target.url.path().trim_end_matches('/');
-    let named = challenge.and_then(|challenge| {
-        challenge
-            .split_once("resource_metadata=")?
-            .1
-            .trim_start_matches('"')
-            .split(['"', ',', ' '])
-            .next()
-    });
-    let well_known = [
-        format!("/.well-known/oauth-protected-resource{path}"),
-        "/.well-known/oauth-protected-resource".to_owned(),
-        "/.well-known/oauth-authorization-server".to_owned(),
-    ];
-    let origin = target.url.origin().ascii_serialization();
+    let challenge = Challenge::parse(challenge.unwrap_or_default());
+    let named = challenge.get("resource_metadata").map(str::to_owned);
+    let provider = format!("{}/.well-known/oauth-authorization-server", origin_of(&target.url));
+    let places = named.into_iter().chain(resource_metadata_places(&target.url)).chain([provider]);
     let mut tried: Vec<Url> = Vec::new();
-    for place in
-        named.map(str::to_owned).into_iter().chain(well_known.map(|path| format!("{origin}{path}")))
-    {
+    for place in places {
         tried.extend(
             Url::parse(&place)
                 .ok()
