@@ -106,12 +106,17 @@ fn type_check() -> Result<()> {
             .current_dir(&guest))
     };
     ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)?;
-    ["crates/npm/runner", "crates/browser/page"].into_iter().try_for_each(|project| {
-        run(Command::new(tools::node())
-            .arg(tools::npm_program("tsc"))
-            .args(["--project", project])
-            .current_dir(root()))
-    })
+    run(Command::new("npm")
+        .args(["ci", "--ignore-scripts", "--loglevel=error"])
+        .current_dir(root().join("crates/npm/zod3")))?;
+    ["crates/npm/runner", "crates/npm/zod3", "crates/browser/page"].into_iter().try_for_each(
+        |project| {
+            run(Command::new(tools::node())
+                .arg(tools::npm_program("tsc"))
+                .args(["--project", project])
+                .current_dir(root()))
+        },
+    )
 }
 
 fn generate() -> Result<()> {

@@ -1,7 +1,6 @@
 // A tool's schema, of whatever library, as JSON Schema.
 
 import { job } from "./channel.mjs";
-import { fromZod3 } from "./zod3.mjs";
 
 const ZOD_OPTIONS = { io: "input", unrepresentable: "any" };
 
@@ -9,14 +8,19 @@ const ZOD_OPTIONS = { io: "input", unrepresentable: "any" };
 export async function jsonSchemaOf(schema) {
   const found = await convert(schema);
   // Through text, so that a schema which refers to itself fails here, and spoils no other tool's.
-  return typeof found === "object" && found ? JSON.parse(JSON.stringify(found)) : undefined;
+  return typeof found === "object" && found ? JSON.parse(JSON.stringify(found, bigIntAsNumber)) : undefined;
+}
+
+/** The bounds of `z.bigint()` are BigInts, which JSON cannot hold. @param {string} _key @param {unknown} value */
+function bigIntAsNumber(_key, value) {
+  return typeof value === "bigint" ? Number(value) : value;
 }
 
 /** @param {Schema | undefined} schema @returns {Promise<unknown>} */
 async function convert(schema) {
   if (!schema) return { type: "object" };
   if (schema._zod) return schema.toJSONSchema?.(ZOD_OPTIONS) ?? (await zodCore()).toJSONSchema(schema, ZOD_OPTIONS);
-  if (schema._def) return fromZod3({ _def: schema._def }, []);
+  if (schema._def) return (await import("./zod3.mjs")).fromZod3(schema);
   if (schema.jsonSchema) return typeof schema.jsonSchema === "function" ? schema.jsonSchema() : schema.jsonSchema;
   if (schema["~standard"]) return schema["~standard"].jsonSchema?.input({ target: "draft-2020-12" });
   return schema;

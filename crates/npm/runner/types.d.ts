@@ -68,7 +68,7 @@ interface Tool {
 /** What Zod, the AI SDK and Standard Schema may have. */
 interface Schema {
   _zod?: object;
-  _def?: Zod3Definition;
+  _def?: object;
   jsonSchema?: unknown;
   toJSONSchema?(options: object): unknown;
   safeParseAsync?(value: unknown): Promise<Parsed>;
@@ -87,37 +87,6 @@ interface Parsed {
 interface Issue {
   path?: unknown[];
   message: string;
-}
-
-interface Zod3 {
-  _def: Zod3Definition;
-  isOptional?(): boolean;
-}
-
-/** Each kind of schema has only its own few of these. */
-interface Zod3Definition
-  extends Record<"type" | "innerType" | "schema" | "in" | "left" | "right" | "valueType" | "catchall", Zod3>,
-    Record<"exactLength" | "minLength" | "maxLength", { value: number } | null> {
-  typeName: string;
-  description?: string;
-  checks: Zod3Check[];
-  value: unknown;
-  values: Record<string, string | number>;
-  items: Zod3[];
-  rest: Zod3 | null;
-  options: Zod3[];
-  unknownKeys: string;
-  shape(): Record<string, Zod3>;
-  getter(): Zod3;
-  defaultValue(): unknown;
-}
-
-interface Zod3Check {
-  kind: string;
-  value?: unknown;
-  inclusive?: boolean;
-  regex?: RegExp;
-  version?: string;
 }
 
 interface NodeAgent {

@@ -5,23 +5,25 @@ use std::sync::LazyLock;
 
 use crate::{Fault, cache};
 
-macro_rules! sources {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../runner/", $name)))),*] };
+macro_rules! source {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../runner/", $name)))
+    };
 }
 
 /// The entry point is last, so once it is there the rest are.
-const SOURCES: [(&str, &str); 11] = sources![
-    "channel.mjs",
-    "describe.mjs",
-    "execute.mjs",
-    "exports.mjs",
-    "linger.mjs",
-    "network.mjs",
-    "openai.mjs",
-    "schema.mjs",
-    "tools.mjs",
-    "zod3.mjs",
-    "main.mjs"
+const SOURCES: [(&str, &str); 11] = [
+    source!("channel.mjs"),
+    source!("describe.mjs"),
+    source!("execute.mjs"),
+    source!("exports.mjs"),
+    source!("linger.mjs"),
+    source!("network.mjs"),
+    source!("openai.mjs"),
+    source!("schema.mjs"),
+    source!("tools.mjs"),
+    ("zod3.mjs", include_str!(concat!(env!("OUT_DIR"), "/bundles/zod3.mjs"))),
+    source!("main.mjs"),
 ];
 
 /// Changes with the runner.

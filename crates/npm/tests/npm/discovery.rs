@@ -167,6 +167,11 @@ async fn each_kind_of_schema_becomes_json_schema_and_fills_in_defaults() {
         schema("recursive")["properties"]["children"],
         json!({ "type": "array", "items": {} })
     );
+    assert_eq!(schema("endless")["properties"]["next"]["type"], "object");
+    assert_eq!(schema("zod3").get("additionalProperties"), None);
+    assert_eq!(schema("strict")["additionalProperties"], false);
+    assert_eq!(schema("strict")["properties"]["count"]["minimum"], 1);
+    assert!(found.console.is_empty(), "{:?}", found.console);
     for name in ["zod3", "zod4"] {
         assert_eq!(
             value(&package, name, json!({ "query": "ab" })).await,

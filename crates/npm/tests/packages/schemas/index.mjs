@@ -15,6 +15,7 @@ const search = (z) =>
   });
 
 const tree = z3.lazy(() => z3.object({ children: z3.array(tree) }));
+const newTree = () => z3.object({ next: z3.lazy(newTree).optional() });
 const plain = { type: "object", required: ["query"], properties: { query: { type: "string", description: "What to look for" } } };
 
 export const zod3 = echo(search(z3));
@@ -22,4 +23,6 @@ export const zod4 = echo(search(z4));
 export const zodMini = echo(mini.object({ query: mini.string().register(mini.globalRegistry, { description: "What to look for" }) }));
 export const aiSdk = echo(jsonSchema(plain));
 export const json = echo(plain);
+export const endless = echo(newTree());
+export const strict = echo(z3.object({ count: z3.bigint().min(1n) }).strict());
 export const recursive = echo(tree);
