@@ -95,7 +95,10 @@ async fn a_package_sees_only_its_env_and_cannot_configure_deno_with_it() {
             .result
             .unwrap();
         seen.as_object_mut().unwrap().retain(|name, _| !name.ends_with("_PROXY"));
-        assert_eq!(seen, json!({ "KEY": "given", "DENO_V8_FLAGS": "--help" }));
+        assert_eq!(
+            seen,
+            json!({ "HOME": "/nonexistent", "KEY": "given", "DENO_V8_FLAGS": "--help" })
+        );
     }
 }
 
