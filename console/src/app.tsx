@@ -1,8 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, type ComponentType } from "react";
-import { connection, followChanges } from "./api/changes";
-import { api, ApiError } from "./api/client";
-import { useApi } from "./api/hooks";
+import { subscribeToChanges } from "./api/change-feed";
+import { api } from "./api/client";
+import { connection } from "./api/connection";
 import { Identity } from "./api/identity";
+import { apiQuery } from "./api/queries";
 import logo from "./logo.svg";
 import { href, Link, useRoute } from "./router";
 import { Boundary } from "./ui/boundary";
@@ -38,13 +40,12 @@ async function signOut() {
 }
 
 export function App() {
-  const me = useApi("GET /api/me", {});
+  const me = useQuery(apiQuery("GET /api/me", {}));
   const state = connection.use();
   const [section = ""] = useRoute().segments;
-  const isKnown = me.data !== undefined;
-  useEffect(() => (isKnown ? followChanges() : undefined), [isKnown]);
-  if (state === "signed_out" || (me.error instanceof ApiError && me.error.code === "unauthenticated"))
-    return <SignIn />;
+  const isSignedIn = me.data !== undefined;
+  useEffect(() => (isSignedIn ? subscribeToChanges() : undefined), [isSignedIn]);
+  if (state === "signed_out") return <SignIn />;
   const View = VIEWS.find(([path]) => path === section)?.[3] ?? Overview;
   return (
     <Identity value={me.data}>

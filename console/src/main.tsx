@@ -1,4 +1,6 @@
+import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
+import { queryClient } from "./api/query-client";
 import { App } from "./app";
 import "./styles/tokens.css";
 import "./styles/controls.css";
@@ -6,4 +8,10 @@ import "./styles/layout.css";
 import "./styles/data.css";
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<App />);
+if (root) {
+  createRoot(root).render(
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>,
+  );
+}

@@ -71,7 +71,6 @@ test("an admin allows an editor's use of a secret, and revokes it", async ({ pag
   await page.goto("/connections/length");
   await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
   expect(await verdict()).toBe("could_not_run");
-  await page.screenshot({ path: "/tmp/srv/uses.png" }); // TEMP
   await press(page, "Allow");
   await expect(row(page, "SHOP_KEY")).toContainText("Allowed");
   expect(await verdict()).toBe("passed");

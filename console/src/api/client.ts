@@ -20,7 +20,7 @@ type Given<T> = [NonNullable<T>] extends [never] ? object : NonNullable<T>;
 export type Params<R extends Route> = Operations[R] extends { parameters: { path?: infer P; query?: infer Q } }
   ? Given<P> & Given<Q>
   : never;
-type Body<R extends Route> = Operations[R] extends { requestBody?: infer B } ? Json<B> : never;
+export type Body<R extends Route> = Operations[R] extends { requestBody?: infer B } ? Json<B> : never;
 export type Reply<R extends Route> = Operations[R] extends { responses: { 200: infer Ok } } ? Json<Ok> : undefined;
 
 export class ApiError extends Error {
@@ -36,6 +36,8 @@ export class ApiError extends Error {
     this.problems = list(details).map(record);
   }
 }
+
+export const isUnauthenticated = (error: unknown) => error instanceof ApiError && error.code === "unauthenticated";
 
 export function address<R extends Route>(route: R, params: Params<R>): string {
   const given = record(params);

@@ -1,5 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import type { Api } from "../api/client";
-import { useApi } from "../api/hooks";
+import { apiQuery } from "../api/queries";
 import { duration, time } from "../format";
 
 const HOUR = 3_600_000;
@@ -18,9 +19,9 @@ export function sum(totals: Api["Total"][]) {
 /** The last day's totals, and the same by hour. */
 export function useDay(filter: { connector?: string; tool?: string } = {}) {
   const start = (Math.floor(Date.now() / HOUR) - HOURS + 1) * HOUR;
-  const page = useApi("GET /api/executions/totals", { ...filter, since: new Date(start).toISOString(), limit: 1000 }, [
-    "executions",
-  ]);
+  const page = useQuery(
+    apiQuery("GET /api/executions/totals", { ...filter, since: new Date(start).toISOString(), limit: 1000 }),
+  );
   const totals = page.data?.data ?? [];
   const hours = Array.from({ length: HOURS }, (_, at) => start + at * HOUR).map((hour) => ({
     hour,

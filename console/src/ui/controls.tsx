@@ -1,5 +1,5 @@
+import { useMutation } from "@tanstack/react-query";
 import { useId, useState, type ComponentProps, type ReactNode } from "react";
-import { useAction } from "../api/hooks";
 import { useMay, type Rank } from "../api/identity";
 import { Problem } from "./page";
 
@@ -21,12 +21,12 @@ export function Button({ primary, needs = "viewer", disabled, ...rest }: ButtonP
 
 /** A button that does one thing, and shows its own refusal. */
 export function Action({ run, confirm, ...rest }: { run(): Promise<unknown>; confirm?: string } & ButtonProps) {
-  const action = useAction();
-  const start = () => (!confirm || window.confirm(confirm)) && action.run(run);
+  const mutation = useMutation({ mutationFn: () => run() });
+  const start = () => (!confirm || window.confirm(confirm)) && mutation.mutate();
   return (
     <>
-      <Button needs="editor" {...rest} disabled={action.busy || rest.disabled} onClick={start} />
-      <Problem error={action.error} />
+      <Button needs="editor" {...rest} disabled={mutation.isPending || rest.disabled} onClick={start} />
+      <Problem error={mutation.error} />
     </>
   );
 }
@@ -152,35 +152,35 @@ interface FormProps {
 }
 
 export function Form({ submit, needs = "editor", resets, onSubmit, children }: FormProps) {
-  const action = useAction<ReactNode>();
-  async function send(form: HTMLFormElement) {
-    const fields = new FormData(form);
-    const said = await onSubmit((name) => String(fields.get(name) ?? ""));
-    if (resets) form.reset();
-    return said ?? null;
-  }
+  const mutation = useMutation({
+    async mutationFn(form: HTMLFormElement) {
+      const fields = new FormData(form);
+      const message = await onSubmit((name) => String(fields.get(name) ?? ""));
+      if (resets) form.reset();
+      return message ?? null;
+    },
+  });
   return (
     <form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        const form = event.currentTarget;
-        void action.run(() => send(form));
+        mutation.mutate(event.currentTarget);
       }}
     >
       <div className="fields">{children}</div>
-      <Problem error={action.error} />
+      <Problem error={mutation.error} />
       <div className="row">
-        <Button type="submit" primary needs={needs} disabled={action.busy}>
+        <Button type="submit" primary needs={needs} disabled={mutation.isPending}>
           {submit}
         </Button>
-        {typeof action.data === "string" && (
+        {typeof mutation.data === "string" && (
           <span role="status" className="muted">
-            {action.data}
+            {mutation.data}
           </span>
         )}
       </div>
-      {typeof action.data !== "string" && action.data}
+      {typeof mutation.data !== "string" && mutation.data}
     </form>
   );
 }

@@ -2,8 +2,8 @@ import type { Api } from "../api/client";
 import { duration, pretty } from "../format";
 import { href, Link } from "../router";
 import { Prose } from "./page";
+import { Some } from "./show-more-list";
 import { Status } from "./status";
-import { Some } from "./table";
 import { Block, Fold, LongText } from "./value";
 
 export function ConsoleOutput({ entries }: { entries: Api["ConsoleEntry"][] }) {

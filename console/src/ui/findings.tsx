@@ -1,8 +1,8 @@
 import type { Api } from "../api/client";
 import { Fix } from "./evidence";
 import { Prose } from "./page";
+import { Some } from "./show-more-list";
 import { Status } from "./status";
-import { Some } from "./table";
 import { Fold } from "./value";
 import { CopyYaml, Yaml } from "./yaml";
 

@@ -1,6 +1,5 @@
 import { useEffect, type ReactNode } from "react";
 import { ApiError } from "../api/client";
-import type { Loading } from "../api/hooks";
 import { text } from "../format";
 import { Link } from "../router";
 
@@ -65,7 +64,7 @@ export function Warning({ children }: { children?: string | null }) {
   );
 }
 
-export function Problem({ error }: { error?: Error }) {
+export function Problem({ error }: { error?: Error | null }) {
   if (!error) return null;
   const own = { message: error.message, fix: error instanceof ApiError ? error.fix : "", path: "" };
   const problems = error instanceof ApiError && error.problems.length > 0 ? error.problems : [own];
@@ -88,7 +87,13 @@ export function Problem({ error }: { error?: Error }) {
   );
 }
 
-export function Loaded<T>({ of, children }: { of: Loading<T>; children: (data: T) => ReactNode }) {
+export function Loaded<T>({
+  of,
+  children,
+}: {
+  of: { data?: T; error: Error | null };
+  children: (data: T) => ReactNode;
+}) {
   // What was read before stays, under the refusal to read it again. A lost connection has its own banner.
   const refusal = of.error instanceof ApiError && of.error.code ? of.error : undefined;
   if (of.data !== undefined)

@@ -1,5 +1,4 @@
-import { useState, type ReactNode } from "react";
-import { Button } from "./controls";
+import type { ReactNode } from "react";
 
 interface Props<T> {
   rows: T[];
@@ -34,39 +33,5 @@ export function Table<T>({ rows, id, columns, empty }: Props<T>) {
         </tbody>
       </table>
     </div>
-  );
-}
-
-/** Walks a list by its cursors. Only one page is ever drawn. */
-export function usePages(listKey = "") {
-  const [state, setState] = useState({ listKey, trail: [] as string[] });
-  const trail = state.listKey === listKey ? state.trail : [];
-  const controls = (next?: string | null) =>
-    (next || trail.length > 0) && (
-      <div className="row end">
-        <Button disabled={trail.length === 0} onClick={() => setState({ listKey, trail: trail.slice(0, -1) })}>
-          Previous
-        </Button>
-        <Button disabled={!next} onClick={() => next && setState({ listKey, trail: [...trail, next] })}>
-          Next
-        </Button>
-      </div>
-    );
-  return { cursor: trail.at(-1), controls };
-}
-
-/** Draws the start of a long list, and more on request. */
-export function Some<T>({ of, children }: { of: T[]; children(item: T, at: number): ReactNode }) {
-  const STEP = 100;
-  const [shown, setShown] = useState(STEP);
-  return (
-    <>
-      {of.slice(0, shown).map((item, at) => children(item, at))}
-      {of.length > shown && (
-        <Button onClick={() => setShown(shown + STEP)}>
-          Show more ({(of.length - shown).toLocaleString("en")} left)
-        </Button>
-      )}
-    </>
   );
 }

@@ -3,7 +3,8 @@ import type { Api } from "../api/client";
 import { count, isRecord, pretty } from "../format";
 import { isExact } from "../json";
 import { Button } from "./controls";
-import { Some, Table } from "./table";
+import { Some } from "./show-more-list";
+import { Table } from "./table";
 
 const CHARACTERS = 10_000;
 

@@ -1,5 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import type { Api } from "../api/client";
-import { useApi } from "../api/hooks";
+import { apiQuery } from "../api/queries";
 import { count, duration, time, words } from "../format";
 import { href, Link } from "../router";
 import { DayCharts, sum, useDay } from "../ui/chart";
@@ -8,7 +9,7 @@ import { Card, Loaded, Page, Prose } from "../ui/page";
 import { Status, toneOf, worstFirst } from "../ui/status";
 import { Table } from "../ui/table";
 import { FirstSteps } from "./first-steps";
-import { StartRun } from "./runs";
+import { StartRun } from "./runs/start-run-button";
 
 function placeOf({ kind, subject, runId, toolId }: Api["Incident"]) {
   if (kind === "drift") return ["connections", subject, "drift"];
@@ -16,9 +17,9 @@ function placeOf({ kind, subject, runId, toolId }: Api["Incident"]) {
 }
 
 export function Overview() {
-  const connectors = useApi("GET /api/connectors", { limit: 1000 }, ["setup", "runs"]);
-  const runs = useApi("GET /api/runs", { limit: 200 }, ["runs"]).data?.data ?? [];
-  const incidents = useApi("GET /api/incidents", { open: true }, ["incidents"]);
+  const connectors = useQuery(apiQuery("GET /api/connectors", { limit: 1000 }));
+  const runs = useQuery(apiQuery("GET /api/runs", { limit: 200 })).data?.data ?? [];
+  const incidents = useQuery(apiQuery("GET /api/incidents", { open: true }));
   const day = useDay();
   const all = connectors.data?.data ?? [];
   const passing = all.filter((connector) => connector.lastRun?.verdict === "passed").length;

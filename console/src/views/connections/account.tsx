@@ -1,6 +1,7 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { commaList, text, time } from "../../format";
 import { Action, Form, Input, Select, ShownOnce } from "../../ui/controls";
 import { Card, Facts, Loaded } from "../../ui/page";
@@ -17,7 +18,7 @@ const TYPES: [Type, string][] = [
 export function TestAccount({ connector }: { connector: Api["Connector"] }) {
   const { auth, url } = connector.definition;
   const name = typeof auth === "string" ? auth : auth && connector.name;
-  const account = useApi("GET /api/test-accounts/{name}", name ? { name } : null, ["setup", "runs"]);
+  const account = useQuery(apiQuery("GET /api/test-accounts/{name}", name ? { name } : skipToken));
   const [password, setPassword] = useState<string>();
   const generate = async (name: string, username?: string) =>
     setPassword((await api("POST /api/test-accounts/{name}/password", { name }, { username })).password);
@@ -85,7 +86,7 @@ function Existing({ account, connector, generate }: Props & { account: Api["Test
 function SetUp({ connector, generate }: Props) {
   const [type, setType] = useState<Type>("password");
   const [name, setName] = useState("");
-  const accounts = useApi("GET /api/test-accounts", { limit: 1000 }).data?.data;
+  const accounts = useQuery(apiQuery("GET /api/test-accounts", { limit: 1000 })).data?.data;
   const exists = accounts?.some((account) => account.name === name);
   async function save(field: (name: string) => string) {
     const given = ["username", "token", "client_id", "client_secret"].filter(field).map((key) => [key, field(key)]);

@@ -1,7 +1,8 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useAction, useApi } from "../../api/hooks";
 import { useMay } from "../../api/identity";
+import { apiQuery } from "../../api/queries";
 import { JsonInput } from "../../form/json-input";
 import { record, time } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
@@ -10,7 +11,7 @@ import { Card, Loaded, Page, Problem, Sections } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Explore } from "../explore";
 import { Drift } from "../explore/drift";
-import { StartRun } from "../runs";
+import { StartRun } from "../runs/start-run-button";
 import { TestAccount } from "./account";
 import { Fixtures } from "./fixtures";
 import { Uses } from "./uses";
@@ -32,7 +33,7 @@ const PARTS = [
 
 export function ConnectorPage({ name }: { name: string }) {
   const [, , part] = useRoute().segments;
-  const connector = useApi("GET /api/connectors/{name}", { name }, ["setup", "runs"]);
+  const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
   const { kind = "", lastRun, readOnly } = connector.data ?? {};
   const about = (
     <>
@@ -98,8 +99,11 @@ export function ConnectorPage({ name }: { name: string }) {
 }
 
 function Schedule({ connector: { name, readOnly } }: { connector: Api["Connector"] }) {
-  const monitoring = useApi("GET /api/connectors/{name}/monitoring", { name }, ["setup", "runs"]).data;
-  const [change, mayEdit] = [useAction(), useMay("editor")];
+  const monitoring = useQuery(apiQuery("GET /api/connectors/{name}/monitoring", { name })).data;
+  const canEdit = useMay("editor");
+  const autoCheck = useMutation({
+    mutationFn: (enabled: boolean) => api("PUT /api/connectors/{name}/auto-check", { name }, { enabled }),
+  });
   const mute = (span?: string) => api("POST /api/connectors/{name}/mute", { name }, { for: span });
   return (
     <Card
@@ -116,10 +120,8 @@ function Schedule({ connector: { name, readOnly } }: { connector: Api["Connector
             label="Auto-check nightly"
             role="switch"
             checked={monitoring?.autoCheck ?? false}
-            disabled={!monitoring || readOnly || !mayEdit}
-            onChange={({ target }) =>
-              change.run(() => api("PUT /api/connectors/{name}/auto-check", { name }, { enabled: target.checked }))
-            }
+            disabled={!monitoring || readOnly || !canEdit}
+            onChange={({ target }) => autoCheck.mutate(target.checked)}
           />
         </span>
         {monitoring?.mutedUntil ? (
@@ -128,7 +130,7 @@ function Schedule({ connector: { name, readOnly } }: { connector: Api["Connector
           <Action run={() => mute("24h")}>Mute alerts for a day</Action>
         )}
       </div>
-      <Problem error={change.error} />
+      <Problem error={autoCheck.error} />
     </Card>
   );
 }

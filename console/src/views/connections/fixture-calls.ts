@@ -10,8 +10,7 @@ const identity = ({ tool, prompt, resource, args, respond, mocks }: Fixture) =>
   JSON.stringify([tool, prompt, resource, args ?? {}, [respond ?? []].flat(), mocks], inOrder);
 
 /** In a fixture `{{` starts a placeholder, so a call's own braces are doubled. */
-export const escapeCall = <Call>(call: Call): Call =>
-  readJson(JSON.stringify(call).replaceAll("{{", "{{{{")) as Call;
+export const escapeCall = <Call>(call: Call): Call => readJson(JSON.stringify(call).replaceAll("{{", "{{{{")) as Call;
 
 export const callsOf = ({ definition }: Api["Connector"]) => definition.fixtures?.calls ?? [];
 

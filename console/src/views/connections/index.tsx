@@ -1,9 +1,11 @@
-import { useApi } from "../../api/hooks";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { cursorPagesQuery } from "../../api/queries";
 import { time } from "../../format";
 import { href, Link, useRoute } from "../../router";
 import { Empty, Loaded, Page } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 import { AddConnector } from "./add";
 import { ConnectorPage, KINDS } from "./connector";
 
@@ -13,8 +15,7 @@ export function Connections() {
 }
 
 function ConnectorList() {
-  const pages = usePages();
-  const connectors = useApi("GET /api/connectors", { cursor: pages.cursor }, ["setup", "runs"]);
+  const connectors = useInfiniteQuery(cursorPagesQuery("GET /api/connectors", {}));
   return (
     <Page title="Connections" about="The servers, packages and tools that this workspace checks.">
       <AddConnector />
@@ -43,7 +44,7 @@ function ConnectorList() {
             />
           )}
         </Loaded>
-        {pages.controls(connectors.data?.nextCursor)}
+        <Pagination query={connectors} />
       </div>
     </Page>
   );

@@ -1,5 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { time } from "../../format";
 import { Action } from "../../ui/controls";
 import { Card } from "../../ui/page";
@@ -9,7 +10,7 @@ import { Fold } from "../../ui/value";
 
 /** Shows nothing for a connector that uses no secret and no test account. */
 export function Uses({ name }: { name: string }) {
-  const uses = useApi("GET /api/connectors/{name}/uses", { name }).data?.data ?? [];
+  const uses = useQuery(apiQuery("GET /api/connectors/{name}/uses", { name })).data?.data ?? [];
   const current = uses.filter(({ versions }) => versions.length > 0);
   const earlier = uses.filter(({ versions }) => versions.length === 0);
   if (uses.length === 0) return null;

@@ -1,11 +1,13 @@
+import { skipToken, useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, ApiError, type Api } from "../../api/client";
-import { useAction, useApi } from "../../api/hooks";
+import { apiQuery, cursorPagesQuery } from "../../api/queries";
 import { time } from "../../format";
 import { Action, Button } from "../../ui/controls";
 import { Card, Loaded, Problem } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 import { Changes } from "../../ui/value";
 
 export function Versions({
@@ -16,13 +18,14 @@ export function Versions({
   onRestored?(saved: Api["Saved"]): void;
 }) {
   const { name, activeVersion, draftVersion, latestVersion } = connector;
-  const pages = usePages();
-  const versions = useApi("GET /api/connectors/{name}/versions", { name, limit: 10, cursor: pages.cursor });
+  const versions = useInfiniteQuery(cursorPagesQuery("GET /api/connectors/{name}/versions", { name, limit: 10 }));
   const [from, setFrom] = useState<number>();
-  const compared = useApi("GET /api/connectors/{name}/compare", from ? { name, from, to: latestVersion } : null);
-  const activation = useAction();
-  const activate = (force: boolean) =>
-    activation.run(() => api("POST /api/connectors/{name}/activate", { name }, { force }));
+  const compared = useQuery(
+    apiQuery("GET /api/connectors/{name}/compare", from ? { name, from, to: latestVersion } : skipToken),
+  );
+  const activation = useMutation({
+    mutationFn: (options: { force: boolean }) => api("POST /api/connectors/{name}/activate", { name }, options),
+  });
   const isRefused = activation.error instanceof ApiError && activation.error.code === "activation_refused";
   const restore = async (version: number) => {
     const saved = await api(
@@ -52,7 +55,12 @@ export function Versions({
           Actions: ({ version }) => (
             <div className="row">
               {version === draftVersion && (
-                <Button primary needs="editor" disabled={activation.busy} onClick={() => activate(false)}>
+                <Button
+                  primary
+                  needs="editor"
+                  disabled={activation.isPending}
+                  onClick={() => activation.mutate({ force: false })}
+                >
                   Activate
                 </Button>
               )}
@@ -65,12 +73,12 @@ export function Versions({
       <Problem error={activation.error} />
       {isRefused && (
         <div className="row">
-          <Button needs="editor" onClick={() => activate(true)}>
+          <Button needs="editor" onClick={() => activation.mutate({ force: true })}>
             Force it
           </Button>
         </div>
       )}
-      {pages.controls(versions.data?.nextCursor)}
+      <Pagination query={versions} />
       {from && (
         <h3>
           From version {from} to {latestVersion}

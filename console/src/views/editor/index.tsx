@@ -1,12 +1,19 @@
-import { useApi } from "../../api/hooks";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { apiQuery } from "../../api/queries";
 import { href, navigate, useRoute } from "../../router";
 import { Loaded, Page } from "../../ui/page";
 import { Tool } from "./tool";
 
 export function ToolEditor() {
   const [, name] = useRoute().segments;
-  const tools = useApi("GET /api/connectors", { limit: 1000 }).data?.data.filter(({ kind }) => kind === "code");
-  const connector = useApi("GET /api/connectors/{name}", name ? { name, draft: true } : null);
+  const tools = useQuery(apiQuery("GET /api/connectors", { limit: 1000 })).data?.data.filter(
+    ({ kind }) => kind === "code",
+  );
+  // The editor copies the code when it opens, so it must not start from cached data.
+  const connector = useQuery({
+    ...apiQuery("GET /api/connectors/{name}", name ? { name, draft: true } : skipToken),
+    gcTime: 0,
+  });
   const picker = (
     <select
       className="picker"

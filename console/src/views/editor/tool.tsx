@@ -1,16 +1,16 @@
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useAction, useRemembered } from "../../api/hooks";
 import { Editor } from "../../editor";
 import { JsonInput } from "../../form/json-input";
 import { record, text } from "../../format";
 import { href, Link, navigate } from "../../router";
+import { useSessionState } from "../../session-state";
 import { Button, Form, Input } from "../../ui/controls";
 import { Card } from "../../ui/page";
 import { Fold } from "../../ui/value";
 import { Uses } from "../connections/uses";
 import { Versions } from "../connections/versions";
-import { Trial } from "./trial";
+import { Trial, useTestRun } from "./trial";
 import { marksOf, Remarks, useValidation } from "./validation";
 
 const STARTER: Api["Definition"] = {
@@ -27,7 +27,7 @@ const STARTER: Api["Definition"] = {
 type Edit = { changes: Api["Definition"]; base: number } | null;
 
 export function Tool({ connector }: { connector?: Api["Connector"] }) {
-  const [edit, setEdit] = useRemembered<Edit>(`edit ${href([connector?.name ?? ""])}`, null);
+  const [edit, setEdit] = useSessionState<Edit>(`edit ${href([connector?.name ?? ""])}`, null);
   const [restored, setRestored] = useState(0);
   // Somebody else's save does not change the text under the cursor. It makes the next save a conflict.
   const [opened, setOpened] = useState(connector);
@@ -36,7 +36,7 @@ export function Tool({ connector }: { connector?: Api["Connector"] }) {
   const change = (changes: Api["Definition"]) => setEdit({ changes: { ...edit?.changes, ...changes }, base });
   const code = text(definition.code);
   const validation = useValidation(code);
-  const trial = useAction<Api["TestedCode"]>();
+  const trial = useTestRun();
   const thrown = trial.data?.error?.line ? [{ ...trial.data.error, severity: "error" as const }] : [];
 
   async function save(field: (name: string) => string) {

@@ -1,6 +1,6 @@
 import { useState } from "react";
-import { stream, type Api } from "../../api/client";
-import type { useAction } from "../../api/hooks";
+import { useCancellableMutation } from "../../api/cancellable-mutation";
+import { stream, type Api, type Body } from "../../api/client";
 import { JsonInput } from "../../form/json-input";
 import type { Schema } from "../../form/schema";
 import { SchemaForm, startOf } from "../../form/schema-form";
@@ -12,31 +12,38 @@ import { Card, Empty, Facts, Problem, Warning } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { Fold, Tree } from "../../ui/value";
 
+/** Runs the code in the sandbox, and collects its console output while it runs. */
+export function useTestRun() {
+  const [liveOutput, setLiveOutput] = useState<Api["ConsoleEntry"][]>([]);
+  const mutation = useCancellableMutation((body: Body<"POST /api/execution/test">, signal) => {
+    setLiveOutput([]);
+    const onEvent = (_: string, entry: unknown) => setLiveOutput((old) => [...old, entry as Api["ConsoleEntry"]]);
+    return stream("POST /api/execution/test", {}, body, { signal, onEvent });
+  });
+  return { ...mutation, liveOutput };
+}
+
+type TestRun = ReturnType<typeof useTestRun>;
+
+function statusOf({ data, isPending, isCancelled }: TestRun) {
+  if (data) return data.success ? "success" : "error";
+  if (isPending) return "running";
+  return isCancelled ? "cancelled" : undefined;
+}
+
 interface Props {
   code: string;
   schema: Schema;
-  trial: ReturnType<typeof useAction<Api["TestedCode"]>>;
+  trial: TestRun;
 }
 
 export function Trial({ code, schema, trial }: Props) {
   const [params, setParams] = useState<unknown>(startOf(schema));
   const [config, setConfig] = useState<unknown>();
   const [mocks, setMocks] = useState<unknown>();
-  const [heard, setHeard] = useState<Api["ConsoleEntry"][]>([]);
   const tested = trial.data;
-  function start() {
-    setHeard([]);
-    const body = { code, params, config: record(config), mocks: mocks as Api["Mocks"] | undefined };
-    const onEvent = (_: string, entry: unknown) => setHeard((old) => [...old, entry as Api["ConsoleEntry"]]);
-    void trial.run((signal) => stream("POST /api/execution/test", {}, body, { signal, onEvent }));
-  }
-  const status = tested
-    ? tested.success
-      ? "success"
-      : "error"
-    : trial.busy
-      ? "running"
-      : trial.cancelled && "cancelled";
+  const status = statusOf(trial);
+  const start = () => trial.mutate({ code, params, config: record(config), mocks: mocks as Api["Mocks"] | undefined });
   return (
     <div className="stack">
       <Card title="Try it">
@@ -69,14 +76,14 @@ export function Trial({ code, schema, trial }: Props) {
             <Button type="submit" primary needs="editor">
               Run Test
             </Button>
-            {trial.busy && <Button onClick={trial.cancel}>Cancel</Button>}
+            {trial.isPending && <Button onClick={trial.cancel}>Cancel</Button>}
           </div>
         </form>
       </Card>
       <Card title="Output" actions={<span role="status">{status && <Status of={status} />}</span>}>
         <Problem error={trial.error} />
         {status ? (
-          <ConsoleOutput entries={tested?.consoleOutput ?? heard} />
+          <ConsoleOutput entries={tested?.consoleOutput ?? trial.liveOutput} />
         ) : (
           !trial.error && <Empty title="Nothing has run yet">Press Run Test.</Empty>
         )}

@@ -1,3 +1,4 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, type Api } from "../../api/client";
 import { useMay } from "../../api/identity";
@@ -5,23 +6,28 @@ import type { Mark } from "../../editor/code-mirror";
 import { Prose } from "../../ui/page";
 import { Status } from "../../ui/status";
 
-const PAUSE_IN_TYPING_MS = 350;
+const DEBOUNCE_MS = 350;
 
-export function useValidation(code: string) {
-  const [validation, setValidation] = useState<Api["Validation"]>();
-  const mayAsk = useMay("editor");
+function useDebounced(value: string) {
+  const [debounced, setDebounced] = useState(value);
   useEffect(() => {
-    if (!mayAsk) return;
-    const asking = new AbortController();
-    const forget = () => asking.signal.aborted || setValidation(undefined);
-    const ask = () => api("POST /api/execution/validate", {}, { code }, asking.signal).then(setValidation, forget);
-    const timer = setTimeout(ask, PAUSE_IN_TYPING_MS);
-    return () => {
-      clearTimeout(timer);
-      asking.abort();
-    };
-  }, [code, mayAsk]);
-  return validation;
+    const timer = setTimeout(() => setDebounced(value), DEBOUNCE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return debounced;
+}
+
+export function useValidation(typedCode: string) {
+  const code = useDebounced(typedCode);
+  const route = "POST /api/execution/validate";
+  const validation = useQuery({
+    queryKey: [route, { code }],
+    queryFn: ({ signal }) => api(route, {}, { code }, signal),
+    enabled: useMay("editor"),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return validation.data;
 }
 
 export const marksOf = (validation?: Api["Validation"]): Mark[] => [

@@ -1,14 +1,15 @@
+import { useQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { time } from "../../format";
 import { Action } from "../../ui/controls";
 import { Card, Empty, Facts, Loaded, Prose } from "../../ui/page";
+import { Some } from "../../ui/show-more-list";
 import { Status } from "../../ui/status";
-import { Some } from "../../ui/table";
 import { Block } from "../../ui/value";
 
 export function Drift({ name }: { name: string }) {
-  const drift = useApi("GET /api/connectors/{name}/drift", { name }, ["setup", "runs", "health", "incidents"]);
+  const drift = useQuery(apiQuery("GET /api/connectors/{name}/drift", { name }));
   // With the fingerprint, only the changes that are on the screen can be accepted.
   const accept = () =>
     api("POST /api/connectors/{name}/drift/accept", { name }, { fingerprint: drift.data?.fingerprint });

@@ -1,12 +1,12 @@
 import type { FormEvent, ReactNode } from "react";
+import { useCancellableMutation } from "../../api/cancellable-mutation";
 import type { Api } from "../../api/client";
-import { useAction } from "../../api/hooks";
 import { count } from "../../format";
 import { Button } from "../../ui/controls";
 import { Findings } from "../../ui/findings";
 import { Card, Problem, Prose } from "../../ui/page";
+import { Some } from "../../ui/show-more-list";
 import { Status } from "../../ui/status";
-import { Some } from "../../ui/table";
 import { Fold } from "../../ui/value";
 import { Step } from "../runs/steps";
 
@@ -21,21 +21,21 @@ interface Props {
 
 /** A card that starts one of `init`, `lint` and `probe`, and holds its report. */
 export function Exploration({ title, about, submit, options, start, children }: Props) {
-  const exploring = useAction<Api["RunReport"]>();
+  const exploring = useCancellableMutation(start);
   const report = exploring.data?.connectors[0];
   function send(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
-    void exploring.run((signal) => start((name) => String(fields.get(name) ?? ""), signal));
+    exploring.mutate((name) => String(fields.get(name) ?? ""));
   }
   const actions = (
     <>
       <span role="status">
-        {exploring.busy && <Status of="running" />}
-        {exploring.cancelled && <Status of="cancelled" />}
+        {exploring.isPending && <Status of="running" />}
+        {exploring.isCancelled && <Status of="cancelled" />}
       </span>
-      {exploring.busy && <Button onClick={exploring.cancel}>Cancel</Button>}
-      <Button type="submit" primary needs="editor" disabled={exploring.busy}>
+      {exploring.isPending && <Button onClick={exploring.cancel}>Cancel</Button>}
+      <Button type="submit" primary needs="editor" disabled={exploring.isPending}>
         {submit}
       </Button>
     </>

@@ -1,11 +1,13 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useApi } from "../../api/hooks";
+import { pagesQuery } from "../../api/queries";
 import { time } from "../../format";
 import { href, Link, useRoute } from "../../router";
 import { Check } from "../../ui/controls";
 import { Card, Empty, Loaded, Page } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 import { Rules, Unrecognised } from "./rules";
 import { percent, ToolPage } from "./tool";
 
@@ -30,9 +32,12 @@ export function Health() {
 function Tools() {
   const [q, setQuery] = useState("");
   const [broken, setBroken] = useState(false);
-  const pages = usePages(`${broken} ${q}`);
-  const offset = Number(pages.cursor ?? 0);
-  const tools = useApi("GET /api/tools", { q, broken: broken || undefined, offset, limit: PAGE }, ["setup", "health"]);
+  const filter = { q, broken: broken || undefined, limit: PAGE };
+  const tools = useInfiniteQuery(
+    pagesQuery("GET /api/tools", filter, (page, { offset }) =>
+      page.pagination.hasMore ? { ...filter, offset: (offset ?? 0) + PAGE } : undefined,
+    ),
+  );
   return (
     <Card
       title="Tools"
@@ -80,7 +85,7 @@ function Tools() {
           />
         )}
       </Loaded>
-      {pages.controls(tools.data?.pagination.hasMore ? String(offset + PAGE) : null)}
+      <Pagination query={tools} />
     </Card>
   );
 }

@@ -1,11 +1,13 @@
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery, cursorPagesQuery } from "../../api/queries";
 import { count, time } from "../../format";
 import { Action, Button, Form, Input, Select } from "../../ui/controls";
 import { Card, Loaded } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 
 const CATEGORIES: [Api["Category"], string][] = [
   ["config", "config: it needs setting up"],
@@ -22,11 +24,7 @@ const patternFor = (example: string) =>
     .replace(/\d+/g, "\\d+");
 
 export function Unrecognised() {
-  const pages = usePages();
-  const groups = useApi("GET /api/errors", { rule: "unrecognised", cursor: pages.cursor, limit: 20 }, [
-    "setup",
-    "health",
-  ]);
+  const groups = useInfiniteQuery(cursorPagesQuery("GET /api/errors", { rule: "unrecognised", limit: 20 }));
   const [chosen, setChosen] = useState<Api["ErrorGroup"]>();
   return (
     <Card title="Unrecognised errors" about="Each counts as the tool's own fault until a rule says otherwise.">
@@ -49,7 +47,7 @@ export function Unrecognised() {
           />
         )}
       </Loaded>
-      {pages.controls(groups.data?.nextCursor)}
+      <Pagination query={groups} />
       {chosen && <NewRule key={chosen.fingerprint} group={chosen} onSaved={() => setChosen(undefined)} />}
     </Card>
   );
@@ -100,7 +98,7 @@ function NewRule({ group, onSaved }: { group: Api["ErrorGroup"]; onSaved(): void
 }
 
 export function Rules() {
-  const rules = useApi("GET /api/rules", {}).data?.data ?? [];
+  const rules = useQuery(apiQuery("GET /api/rules", {})).data?.data ?? [];
   return (
     rules.length > 0 && (
       <Card title="Your rules">

@@ -1,21 +1,19 @@
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery, cursorPagesQuery } from "../../api/queries";
 import { time, words } from "../../format";
 import { href, Link } from "../../router";
 import { Action } from "../../ui/controls";
 import { Card, Empty, Facts, Loaded, Page, Prose } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
 
 export function ToolPage({ id }: { id: string }) {
-  const tool = useApi("GET /api/tools/{id}", { id }, ["setup", "health"]);
-  const pages = usePages();
-  const history = useApi("GET /api/tools/{id}/history", { id, cursor: pages.cursor, limit: 50 }, [
-    "setup",
-    "health",
-  ]).data;
+  const tool = useQuery(apiQuery("GET /api/tools/{id}", { id }));
+  const history = useInfiniteQuery(cursorPagesQuery("GET /api/tools/{id}/history", { id, limit: 50 }));
   async function recheck() {
     const { notCalled } = await api("POST /api/tools/{id}/recheck", { id }, {});
     if (notCalled) throw new Error(notCalled);
@@ -52,9 +50,11 @@ export function ToolPage({ id }: { id: string }) {
       </Loaded>
       <Card title="History">
         <Table
-          rows={history?.data ?? []}
+          rows={history.data?.data ?? []}
           id={(_, at) => at}
-          empty={history && <Empty title="Nothing has been observed">Call it in the workbench, or recheck it.</Empty>}
+          empty={
+            history.data && <Empty title="Nothing has been observed">Call it in the workbench, or recheck it.</Empty>
+          }
           columns={{
             When: ({ at, executionId }) =>
               executionId ? <Link to={href(["logs", executionId])}>{time(at)}</Link> : time(at),
@@ -65,7 +65,7 @@ export function ToolPage({ id }: { id: string }) {
             Error: ({ error }) => <span className="clipped">{error?.message}</span>,
           }}
         />
-        {pages.controls(history?.nextCursor)}
+        <Pagination query={history} />
       </Card>
     </Page>
   );

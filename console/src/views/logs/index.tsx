@@ -1,13 +1,15 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import type { FormEvent } from "react";
 import { address, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { cursorPagesQuery } from "../../api/queries";
 import { duration, time, words } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
 import { DayCharts, useDay } from "../../ui/chart";
 import { Button, Input, Select } from "../../ui/controls";
 import { Empty, Loaded, Page } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 import { LogPage } from "./log";
 
 const STATUSES: Api["CallStatus"][] = ["success", "error", "timeout"];
@@ -39,8 +41,7 @@ function LogList() {
   const [status, source] = [STATUSES.find((one) => one === query.status), SOURCES.find((one) => one === query.source)];
   const filter = { connector, tool, text, run, status, source, since: instant(from), until: instant(to) };
   const key = JSON.stringify(filter);
-  const pages = usePages(key);
-  const logs = useApi("GET /api/executions", { ...filter, cursor: pages.cursor, limit: 50 }, ["executions"]);
+  const logs = useInfiniteQuery(cursorPagesQuery("GET /api/executions", { ...filter, limit: 50 }));
   const day = useDay({ connector, tool });
   function apply(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
@@ -97,7 +98,7 @@ function LogList() {
             />
           )}
         </Loaded>
-        {pages.controls(logs.data?.nextCursor)}
+        <Pagination query={logs} />
       </div>
     </Page>
   );

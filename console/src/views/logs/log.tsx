@@ -1,5 +1,6 @@
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { bytes, duration, record, time, words } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
 import { Action } from "../../ui/controls";
@@ -9,7 +10,7 @@ import { Status } from "../../ui/status";
 import { Changes, Tree } from "../../ui/value";
 
 export function LogPage({ id }: { id: string }) {
-  const log = useApi("GET /api/executions/{id}", { id }, []);
+  const log = useQuery(apiQuery("GET /api/executions/{id}", { id }));
   return (
     <Page title={log.data?.tool ?? "Execution log"} actions={log.data && <Actions log={log.data} />}>
       <Loaded of={log}>{(log) => <Log log={log} />}</Loaded>
@@ -20,7 +21,7 @@ export function LogPage({ id }: { id: string }) {
 function Actions({ log }: { log: Api["Execution"] }) {
   const { id, connector, tool, kind, status, params, draft } = log;
   const asked = { connector: connector ?? undefined, tool, status: "success" as const, limit: 20 };
-  const successes = useApi("GET /api/executions", status === "success" ? null : asked, ["executions"]).data?.data;
+  const successes = useQuery(apiQuery("GET /api/executions", status === "success" ? skipToken : asked)).data?.data;
   const good = successes?.find((other) => !other.draft);
   // What was redacted or cut cannot be sent again.
   const isWhole = typeof params !== "string" && !JSON.stringify(params ?? {}).includes("***");
@@ -56,7 +57,9 @@ function Actions({ log }: { log: Api["Execution"] }) {
 
 function Log({ log }: { log: Api["Execution"] }) {
   const { compare } = useRoute().query;
-  const compared = useApi("GET /api/executions/compare", compare ? { from: compare, to: log.id } : null, []);
+  const compared = useQuery(
+    apiQuery("GET /api/executions/compare", compare ? { from: compare, to: log.id } : skipToken),
+  );
   return (
     <>
       <Facts

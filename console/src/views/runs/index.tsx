@@ -1,24 +1,13 @@
-import { api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { cursorPagesQuery } from "../../api/queries";
 import { duration, time, words } from "../../format";
-import { href, Link, navigate, useRoute } from "../../router";
-import { Action } from "../../ui/controls";
+import { href, Link, useRoute } from "../../router";
 import { Empty, Loaded, Page, Prose } from "../../ui/page";
+import { Pagination } from "../../ui/pagination";
 import { Status } from "../../ui/status";
-import { Table, usePages } from "../../ui/table";
+import { Table } from "../../ui/table";
 import { RunPage } from "./run";
-
-export function StartRun({ connector, primary = true }: { connector?: string; primary?: boolean }) {
-  async function start() {
-    const { id } = await api("POST /api/runs", {}, { connectors: connector ? [connector] : undefined });
-    navigate(href(["runs", id]));
-  }
-  return (
-    <Action primary={primary} run={start}>
-      {connector ? "Run full check" : "Check everything"}
-    </Action>
-  );
-}
+import { StartRun } from "./start-run-button";
 
 export function Runs() {
   const [, id] = useRoute().segments;
@@ -26,8 +15,7 @@ export function Runs() {
 }
 
 function RunList() {
-  const pages = usePages();
-  const runs = useApi("GET /api/runs", { cursor: pages.cursor, limit: 50 }, ["runs"]);
+  const runs = useInfiniteQuery(cursorPagesQuery("GET /api/runs", { limit: 50 }));
   return (
     <Page title="Runs" about="Each check of your connectors, with its evidence." actions={<StartRun />}>
       <div className="card">
@@ -60,7 +48,7 @@ function RunList() {
             />
           )}
         </Loaded>
-        {pages.controls(runs.data?.nextCursor)}
+        <Pagination query={runs} />
       </div>
     </Page>
   );

@@ -1,7 +1,9 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { connection, readAgain } from "../../api/changes";
 import { address, api, stream, type Api } from "../../api/client";
-import { useAction, useApi } from "../../api/hooks";
+import { connection } from "../../api/connection";
+import { apiQuery } from "../../api/queries";
+import { invalidateTopics } from "../../api/query-client";
 import { duration, time, words } from "../../format";
 import { href, Link } from "../../router";
 import { Button, ShownOnce } from "../../ui/controls";
@@ -27,9 +29,10 @@ function useEvents(id: string, isUnderWay: boolean) {
     const following = new AbortController();
     const onEvent = (name: string, event: unknown) =>
       setEvents((old) => (name === "started" ? [] : [...old, event as RunEvent]));
+    const refetchRun = () => invalidateTopics(["runs"]);
     stream("GET /api/runs/{id}/events", { id }, undefined, { signal: following.signal, onEvent }).then(
-      readAgain,
-      readAgain,
+      refetchRun,
+      refetchRun,
     );
     return () => following.abort();
   }, [id, isUnderWay, isLost]);
@@ -57,10 +60,10 @@ function UnderWay({ name, events }: { name: string; events: RunEvent[] }) {
 }
 
 export function RunPage({ id }: { id: string }) {
-  const run = useApi("GET /api/runs/{id}", { id }, ["runs"]);
+  const run = useQuery(apiQuery("GET /api/runs/{id}", { id }));
   const isFinished = run.data?.status === "finished";
   const events = useEvents(id, run.data !== undefined && !isFinished);
-  const share = useAction<Api["Share"]>();
+  const share = useMutation({ mutationFn: () => api("POST /api/runs/{id}/share", { id }, {}) });
   const formats = [
     ["html", "HTML", "html"],
     ["markdown", "Markdown", "md"],
@@ -79,12 +82,7 @@ export function RunPage({ id }: { id: string }) {
           {label}
         </a>
       ))}
-      <Button
-        primary
-        needs="editor"
-        disabled={share.busy}
-        onClick={() => share.run(() => api("POST /api/runs/{id}/share", { id }, {}))}
-      >
+      <Button primary needs="editor" disabled={share.isPending} onClick={() => share.mutate()}>
         Share
       </Button>
     </>

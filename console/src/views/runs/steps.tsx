@@ -4,8 +4,8 @@ import { href, Link } from "../../router";
 import { ConsoleOutput, Fix, TestRows } from "../../ui/evidence";
 import { Findings } from "../../ui/findings";
 import { Card, Prose } from "../../ui/page";
+import { Some } from "../../ui/show-more-list";
 import { Status, worstFirst } from "../../ui/status";
-import { Some } from "../../ui/table";
 import { Block, Diff, Fold, Tree } from "../../ui/value";
 
 export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {

@@ -1,7 +1,9 @@
-import { useApi } from "../../api/hooks";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { cursorPagesQuery } from "../../api/queries";
 import { record, text, time } from "../../format";
 import { Card, Empty, Loaded } from "../../ui/page";
-import { Table, usePages } from "../../ui/table";
+import { Pagination } from "../../ui/pagination";
+import { Table } from "../../ui/table";
 
 const inWords = (detail: unknown) =>
   Object.entries(record(detail))
@@ -10,8 +12,7 @@ const inWords = (detail: unknown) =>
     .join(", ");
 
 export function Audit() {
-  const pages = usePages();
-  const entries = useApi("GET /api/audit", { cursor: pages.cursor, limit: 50 });
+  const entries = useInfiniteQuery(cursorPagesQuery("GET /api/audit", { limit: 50 }));
   return (
     <Card title="Audit log" about="Who changed what. It is kept for good.">
       <Loaded of={entries}>
@@ -32,7 +33,7 @@ export function Audit() {
           />
         )}
       </Loaded>
-      {pages.controls(entries.data?.nextCursor)}
+      <Pagination query={entries} />
     </Card>
   );
 }

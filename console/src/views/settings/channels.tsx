@@ -1,6 +1,7 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useAction, useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { commaList } from "../../format";
 import { Action, Button, Check, Form, Input, Select, ShownOnce } from "../../ui/controls";
 import { Card, Empty, Loaded, Problem } from "../../ui/page";
@@ -27,7 +28,7 @@ async function save(field: (name: string) => string) {
 }
 
 export function Channels() {
-  const channels = useApi("GET /api/alert-channels", {});
+  const channels = useQuery(apiQuery("GET /api/alert-channels", {}));
   const [type, setType] = useState("webhook");
   return (
     <>
@@ -83,13 +84,10 @@ export function Channels() {
 }
 
 function Actions({ channel: { name, muted } }: { channel: Api["Channel"] }) {
-  const test = useAction<Api["ChannelTest"]>();
+  const test = useMutation({ mutationFn: () => api("POST /api/alert-channels/{name}/test", { name }) });
   return (
     <div className="row">
-      <Button
-        disabled={test.busy}
-        onClick={() => test.run(() => api("POST /api/alert-channels/{name}/test", { name }))}
-      >
+      <Button disabled={test.isPending} onClick={() => test.mutate()}>
         Send a test
       </Button>
       <Action run={() => api("PUT /api/alert-channels/{name}", { name }, { muted: !muted })}>

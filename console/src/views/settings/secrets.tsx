@@ -1,9 +1,11 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { cursorPagesQuery } from "../../api/queries";
 import { commaList, time } from "../../format";
 import { Action, Form, Input } from "../../ui/controls";
 import { Card, Empty, Loaded } from "../../ui/page";
-import { Table, usePages } from "../../ui/table";
+import { Pagination } from "../../ui/pagination";
+import { Table } from "../../ui/table";
 
 async function save(field: (name: string) => string) {
   const limit = (key: string) => (field(key) ? commaList(field(key)) : undefined);
@@ -16,8 +18,7 @@ async function save(field: (name: string) => string) {
 }
 
 export function Secrets() {
-  const pages = usePages();
-  const secrets = useApi("GET /api/secrets", { cursor: pages.cursor });
+  const secrets = useInfiniteQuery(cursorPagesQuery("GET /api/secrets", {}));
   return (
     <>
       <Card
@@ -52,7 +53,7 @@ export function Secrets() {
             />
           )}
         </Loaded>
-        {pages.controls(secrets.data?.nextCursor)}
+        <Pagination query={secrets} />
       </Card>
     </>
   );

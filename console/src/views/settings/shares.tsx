@@ -1,14 +1,15 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { cursorPagesQuery } from "../../api/queries";
 import { time } from "../../format";
 import { href, Link } from "../../router";
 import { Action } from "../../ui/controls";
 import { Card, Empty, Loaded } from "../../ui/page";
-import { Table, usePages } from "../../ui/table";
+import { Pagination } from "../../ui/pagination";
+import { Table } from "../../ui/table";
 
 export function Shares() {
-  const pages = usePages();
-  const shares = useApi("GET /api/shares", { cursor: pages.cursor });
+  const shares = useInfiniteQuery(cursorPagesQuery("GET /api/shares", {}));
   return (
     <Card title="Shared reports" about="Each can be read by anybody who has its link.">
       <Loaded of={shares}>
@@ -30,7 +31,7 @@ export function Shares() {
           />
         )}
       </Loaded>
-      {pages.controls(shares.data?.nextCursor)}
+      <Pagination query={shares} />
     </Card>
   );
 }

@@ -1,9 +1,11 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { cursorPagesQuery } from "../../api/queries";
 import { time } from "../../format";
 import { Action, Form, Input, Select, ShownOnce } from "../../ui/controls";
 import { Card, Empty, Loaded } from "../../ui/page";
-import { Table, usePages } from "../../ui/table";
+import { Pagination } from "../../ui/pagination";
+import { Table } from "../../ui/table";
 
 const ROLES: [Api["Role"], string][] = [
   ["viewer", "viewer: reads"],
@@ -20,8 +22,7 @@ async function create(field: (name: string) => string) {
 }
 
 export function Tokens() {
-  const pages = usePages();
-  const tokens = useApi("GET /api/tokens", { cursor: pages.cursor });
+  const tokens = useInfiniteQuery(cursorPagesQuery("GET /api/tokens", {}));
   return (
     <>
       <Card title="Create a token">
@@ -53,7 +54,7 @@ export function Tokens() {
             />
           )}
         </Loaded>
-        {pages.controls(tokens.data?.nextCursor)}
+        <Pagination query={tokens} />
       </Card>
     </>
   );

@@ -1,6 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useApi } from "../../api/hooks";
 import { useMay } from "../../api/identity";
+import { apiQuery } from "../../api/queries";
 import { count, time } from "../../format";
 import { href } from "../../router";
 import { Check, Form, Input } from "../../ui/controls";
@@ -17,7 +18,7 @@ async function save(field: (name: string) => string) {
 }
 
 export function Workspace() {
-  const settings = useApi("GET /api/settings", {});
+  const settings = useQuery(apiQuery("GET /api/settings", {}));
   return (
     <>
       <Card title="This workspace">
@@ -48,7 +49,7 @@ export function Workspace() {
 }
 
 function AllWorkspaces() {
-  const workspaces = useApi("GET /api/workspaces", { limit: 1000 });
+  const workspaces = useQuery(apiQuery("GET /api/workspaces", { limit: 1000 }));
   return (
     <Card title="All workspaces">
       <Table

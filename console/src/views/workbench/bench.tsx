@@ -1,52 +1,38 @@
 import { useState } from "react";
+import { useCancellableMutation } from "../../api/cancellable-mutation";
 import { stream, type Api } from "../../api/client";
-import { useAction, useRemembered } from "../../api/hooks";
 import { SchemaForm, startOf } from "../../form/schema-form";
 import { duration, record, text } from "../../format";
 import { href, Link } from "../../router";
+import { useSessionState } from "../../session-state";
 import { Button, Choice } from "../../ui/controls";
 import { Card, Empty, Problem, Warning } from "../../ui/page";
 import { Status } from "../../ui/status";
 import { LongText } from "../../ui/value";
-import { callOf, type Call, type Capability } from "./capabilities";
+import { callOf, type Call, type Capability, type Made } from "./capabilities";
 import { InputRequest } from "./input-request";
 import { Keep, savedScript } from "./keep";
 import { Result } from "./result";
 import { Tests } from "./tests";
 import { Transcript } from "./transcript";
 
-export interface Made {
-  call: Call;
-  called: Api["Called"];
-}
-
 export function Bench({ connector, capability }: { connector: Api["Connector"]; capability: Capability }) {
   const { kind, name, description, schema } = capability;
   const key = href([connector.name, kind, name]);
-  const [args, setArgs] = useRemembered<unknown>(`args ${key}`, startOf(schema));
-  const [ownScript, setScript] = useRemembered<string | null>(`script ${key}`, null);
+  const [args, setArgs] = useSessionState<unknown>(`args ${key}`, startOf(schema));
+  const [ownScript, setScript] = useSessionState<string | null>(`script ${key}`, null);
   const [tab, setTab] = useState<"Result" | "Tests">("Result");
   const [progress, setProgress] = useState("");
-  const calling = useAction<Made>();
-  const made = calling.data;
-  const script = ownScript ?? savedScript(connector, made?.call ?? callOf(capability, args));
-
-  function make(call: Call) {
+  const calling = useCancellableMutation(async (call: Call, signal): Promise<Made> => {
     setProgress("");
     const params = { name: connector.name, draft: connector.activeVersion == null };
-    void calling.run(async (signal) => {
-      const onEvent = (_: string, said: unknown) => setProgress(text(said));
-      return {
-        call,
-        called: await stream(
-          "POST /api/connectors/{name}/call",
-          params,
-          { ...call, transcript: true },
-          { signal, onEvent },
-        ),
-      };
-    });
-  }
+    const body = { ...call, transcript: true };
+    const onEvent = (_: string, message: unknown) => setProgress(text(message));
+    const called = await stream("POST /api/connectors/{name}/call", params, body, { signal, onEvent });
+    return { call, called };
+  });
+  const made = calling.data;
+  const script = ownScript ?? savedScript(connector, made?.call ?? callOf(capability, args));
 
   const transcript = made?.called.transcript?.length ? <Transcript entries={made.called.transcript} /> : null;
   // Below a long form, the transcript would be out of sight.
@@ -66,7 +52,7 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
             className="stack"
             onSubmit={(event) => {
               event.preventDefault();
-              make(callOf(capability, args));
+              calling.mutate(callOf(capability, args));
             }}
             onKeyDown={(event) =>
               event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
@@ -79,27 +65,27 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
               <Button type="submit" primary needs="editor">
                 Call
               </Button>
-              {calling.busy ? <Button onClick={calling.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
+              {calling.isPending ? <Button onClick={calling.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
             </div>
           </form>
         </Card>
         {!isFormLong && transcript}
       </div>
       <div className="stack">
-        {made && <InputRequest key={made.called.executionId} made={made} onAnswer={make} />}
+        {made && <InputRequest key={made.called.executionId} made={made} onAnswer={calling.mutate} />}
         <section className="card" aria-label="Answer">
           <div className="row">
             <span className="grows">
               <Choice of={["Result", "Tests"] as const} value={tab} onChange={setTab} />
             </span>
             <span className="row" role="status">
-              {calling.busy && (
+              {calling.isPending && (
                 <>
                   <span className="muted">{progress}</span>
                   <Status of="running" />
                 </>
               )}
-              {calling.cancelled && <Status of="cancelled" />}
+              {calling.isCancelled && <Status of="cancelled" />}
               {made && (
                 <>
                   <Status of={made.called.isError ? "error" : "success"} />
@@ -121,7 +107,7 @@ export function Bench({ connector, capability }: { connector: Api["Connector"]; 
             />
           )}
           {tab === "Result" && made && <Result called={made.called} />}
-          {tab === "Result" && !made && !calling.busy && !calling.error && (
+          {tab === "Result" && !made && !calling.isPending && !calling.error && (
             <Empty title="No result yet">Fill in the form, and press Call.</Empty>
           )}
           {made && <Keep connector={connector} made={made} script={script} />}

@@ -52,6 +52,11 @@ export interface Call {
   respond?: Record<string, unknown>[];
 }
 
+export interface Made {
+  call: Call;
+  called: Api["Called"];
+}
+
 export function callOf({ kind, name }: Capability, values: unknown): Call {
   // Through JSON, to drop the fields that were emptied.
   const args = record(readJson(JSON.stringify(values ?? {})));

@@ -1,18 +1,22 @@
+import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { Api } from "../../api/client";
-import { useApi } from "../../api/hooks";
+import { apiQuery } from "../../api/queries";
 import { words } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
 import { Button, Input, Select } from "../../ui/controls";
 import { Empty, Loaded, Page } from "../../ui/page";
-import { Some } from "../../ui/table";
+import { Some } from "../../ui/show-more-list";
 import { Bench } from "./bench";
 import { capabilitiesOf } from "./capabilities";
 
+const CAPABILITIES_ROUTE = "GET /api/connectors/{name}/capabilities";
+
 export function Workbench() {
   const [, asked] = useRoute().segments;
-  const connectors = useApi("GET /api/connectors", { limit: 1000 });
-  const [round, setRound] = useState(0);
+  const connectors = useQuery(apiQuery("GET /api/connectors", { limit: 1000 }));
+  const queryClient = useQueryClient();
+  const listAgain = () => queryClient.resetQueries({ queryKey: [CAPABILITIES_ROUTE] });
   const names = connectors.data?.data.map(({ name }) => name) ?? [];
   const name = asked ?? names[0];
   const picker = name && (
@@ -27,7 +31,7 @@ export function Workbench() {
           <option key={name}>{name}</option>
         ))}
       </select>
-      <Button onClick={() => setRound(round + 1)}>List again</Button>
+      <Button onClick={listAgain}>List again</Button>
     </>
   );
   return (
@@ -35,7 +39,7 @@ export function Workbench() {
       <Loaded of={connectors}>
         {() =>
           name ? (
-            <Opened key={`${round}/${name}`} name={name} />
+            <Opened key={name} name={name} />
           ) : (
             <Empty title="There is nothing to call yet">
               <Link to={href(["connections"])}>Add a connector</Link> first.
@@ -48,12 +52,9 @@ export function Workbench() {
 }
 
 function Opened({ name }: { name: string }) {
-  const connector = useApi("GET /api/connectors/{name}", { name });
-  // Listing may start a process, so it does not follow changes.
-  const listed = useApi(
-    "GET /api/connectors/{name}/capabilities",
-    connector.data ? { name, draft: connector.data.activeVersion == null } : null,
-    [],
+  const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
+  const listed = useQuery(
+    apiQuery(CAPABILITIES_ROUTE, connector.data ? { name, draft: connector.data.activeVersion == null } : skipToken),
   );
   return (
     <Loaded of={connector}>

@@ -3,8 +3,7 @@ import { SchemaForm, startOf } from "../../form/schema-form";
 import { record, text } from "../../format";
 import { Form } from "../../ui/controls";
 import { Card } from "../../ui/page";
-import type { Made } from "./bench";
-import type { Call } from "./capabilities";
+import type { Call, Made } from "./capabilities";
 
 /** A request comes as a message of its own, or from 2026-07-28 on inside a result. */
 function requestsIn(transcript: unknown[]) {

@@ -1,18 +1,17 @@
+import { useMutation } from "@tanstack/react-query";
 import type { Api } from "../../api/client";
-import { useAction } from "../../api/hooks";
 import { text } from "../../format";
 import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/page";
 import { CopyYaml } from "../../ui/yaml";
 import { callsOf, changeCalls, escapeCall, findCall, type Fixture } from "../connections/fixture-calls";
-import { StartRun } from "../runs";
-import type { Made } from "./bench";
-import type { Call } from "./capabilities";
+import { StartRun } from "../runs/start-run-button";
+import type { Call, Made } from "./capabilities";
 
-export const savedScript = (connector: Api["Connector"], call: Call) => text(findCall(callsOf(connector), escapeCall(call))?.test);
+export const savedScript = (connector: Api["Connector"], call: Call) =>
+  text(findCall(callsOf(connector), escapeCall(call))?.test);
 
 export function Keep({ connector, made, script }: { connector: Api["Connector"]; made: Made; script: string }) {
-  const saving = useAction<{ version: number; script: string }>();
   const { name } = connector;
   const fixture: Fixture = {
     ...escapeCall(made.call),
@@ -28,6 +27,7 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
     });
     return { version, script };
   }
+  const saving = useMutation({ mutationFn: save });
   if (made.called.isError && !made.called.isFairRefusal)
     return (
       <p className="item muted">
@@ -38,7 +38,7 @@ export function Keep({ connector, made, script }: { connector: Api["Connector"];
   return (
     <div className="item">
       <div className="row">
-        <Button needs="editor" disabled={saving.busy} onClick={() => saving.run(save)}>
+        <Button needs="editor" disabled={saving.isPending} onClick={() => saving.mutate()}>
           Save as fixture
         </Button>
         <CopyYaml value={[fixture]} />

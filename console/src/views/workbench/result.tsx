@@ -4,7 +4,7 @@ import { isRecord, list, record, text } from "../../format";
 import { readJson } from "../../json";
 import { ConsoleOutput, Fix } from "../../ui/evidence";
 import { Findings } from "../../ui/findings";
-import { Some } from "../../ui/table";
+import { Some } from "../../ui/show-more-list";
 import { Block, Fold, LongText, Tree } from "../../ui/value";
 
 export function Result({ called }: { called: Api["Called"] }) {

@@ -1,6 +1,5 @@
-import { useState } from "react";
+import { useCancellableMutation } from "../../api/cancellable-mutation";
 import { api, type Api } from "../../api/client";
-import { useAction } from "../../api/hooks";
 import { Editor } from "../../editor";
 import { count } from "../../format";
 import { Button } from "../../ui/controls";
@@ -16,16 +15,13 @@ interface Props {
 }
 
 export function Tests({ subject, called, script, onChange }: Props) {
-  const running = useAction<Api["ScriptRun"]>();
-  const [tried, setTried] = useState("");
-  const run = running.data;
-  // With no call in this view, the server still has the caller's most recent one.
+  // If no call was made in this view, the server uses the user's most recent call.
   const against = called ? { kind: subject.kind, result: called.result, responseTime: called.durationMs } : subject;
+  const running = useCancellableMutation((test: string, signal) =>
+    api("POST /api/tests/run", {}, { test, ...against }, signal),
+  );
+  const run = running.data;
   const hasResult = !called || called.result != null;
-  function start() {
-    setTried(script);
-    void running.run((signal) => api("POST /api/tests/run", {}, { test: script, ...against }, signal));
-  }
   return (
     <>
       <small>
@@ -39,13 +35,18 @@ export function Tests({ subject, called, script, onChange }: Props) {
         marks={run?.error ? [{ ...run.error, severity: "error" }] : []}
       />
       <div className="row">
-        <Button primary needs="editor" disabled={!hasResult || !script.trim() || running.busy} onClick={start}>
+        <Button
+          primary
+          needs="editor"
+          disabled={!hasResult || !script.trim() || running.isPending}
+          onClick={() => running.mutate(script)}
+        >
           Run tests
         </Button>
         <small className="grows">
           {hasResult ? "Against your most recent call, without calling again." : "That call had no result to test."}
         </small>
-        {run && (tried === script ? <Tally run={run} /> : <Status of="edited_since" />)}
+        {run && (running.variables === script ? <Tally run={run} /> : <Status of="edited_since" />)}
       </div>
       <Problem error={running.error} />
       {run?.error && <Thrown error={run.error} />}

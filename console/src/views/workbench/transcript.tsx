@@ -1,6 +1,6 @@
 import { count, duration, record, text } from "../../format";
 import { Card } from "../../ui/page";
-import { Some } from "../../ui/table";
+import { Some } from "../../ui/show-more-list";
 import { Fold, Tree } from "../../ui/value";
 
 type Entry = Record<string, unknown>;

@@ -1,0 +1,48 @@
+import { record } from "../format";
+import { isUnauthenticated, stream } from "./client";
+import { connection } from "./connection";
+import { invalidateTopics } from "./query-client";
+import { TOPICS } from "./topics";
+
+const RECONNECT_DELAY_MS = 1000;
+
+/** Each event has a revision for every topic. A revision differs from the last one when its topic has changed. */
+let lastRevisions: Record<string, unknown> = {};
+
+function onEvent(_name: string, data: unknown) {
+  const revisions = record(data);
+  invalidateTopics(TOPICS.filter((topic) => revisions[topic] !== lastRevisions[topic]));
+  lastRevisions = revisions;
+  connection.set("live");
+}
+
+async function readFeed(signal: AbortSignal) {
+  while (!signal.aborted) {
+    try {
+      await stream("GET /api/changes", {}, undefined, { signal, onEvent });
+    } catch (error) {
+      if (signal.aborted) return;
+      if (isUnauthenticated(error)) return connection.set("signed_out");
+      connection.set("lost");
+      // Queries may have failed in the meantime, so the next event invalidates every topic.
+      lastRevisions = {};
+      await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
+    }
+  }
+}
+
+/** A hidden tab closes its stream, because a browser allows only six connections to a server for all of its tabs. */
+export function subscribeToChanges() {
+  let controller = new AbortController();
+  const restart = () => {
+    controller.abort();
+    controller = new AbortController();
+    if (!document.hidden) void readFeed(controller.signal);
+  };
+  document.addEventListener("visibilitychange", restart);
+  restart();
+  return () => {
+    document.removeEventListener("visibilitychange", restart);
+    controller.abort();
+  };
+}
