@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
 
-// A build in another mode would embed React's slow, checking variant.
+// Any other mode would embed React's slow development build.
 process.env.NODE_ENV = "production";
 const outDir = resolve(process.argv[2]);
 const { output } = await build({

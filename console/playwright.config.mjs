@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "./tests/support/browser.mjs";
 
-// The limits only end a test that hangs. Nothing is judged by the clock, so they are generous.
+// The timeouts only stop a test that hangs. No test asserts speed, so they are long.
 export default defineConfig({
   testDir: "tests",
   outputDir: "../target/console-tests",

@@ -1,14 +1,14 @@
-// Redraws docs/images from the debug binary: `serve --demo`, with server-everything added.
+// Retakes the screenshots in docs/images from the debug binary: `serve --demo`, with server-everything added.
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./tests/support/browser.mjs";
 import { ROOT, Server } from "./tests/support/server.mjs";
-import { card, expect, follow, press, write } from "./tests/support/test.mjs";
+import { card, clickButton, clickLink, expect, fillEditor } from "./tests/support/test.mjs";
 
-const SCRIPT = `test("it names the sky", () => {
+const SCRIPT = `test("has weather conditions", () => {
   expect(res.body.conditions).to.exist;
 });
-test("it is dry", () => {
+test("humidity is below 50%", () => {
   expect(res.body.humidity).to.be.below(50);
 });`;
 
@@ -26,12 +26,12 @@ try {
   await server.api("PUT /api/connectors/everything", { command: "mcp-server-everything stdio" });
   await page.emulateMedia({ colorScheme: "dark" });
   await page.goto("/workbench/everything");
-  await follow(page, "get-structured-content");
-  await press(page, "Call");
+  await clickLink(page, "get-structured-content");
+  await clickButton(page, "Call");
   await card(page, "Wire transcript").waitFor();
-  await press(page, "Tests");
-  await write(page, "Test script", SCRIPT);
-  await press(page, "Run tests");
+  await clickButton(page, "Tests");
+  await fillEditor(page, "Test script", SCRIPT);
+  await clickButton(page, "Run tests");
   await page.getByText("1 of 2 tests passed").waitFor();
   await save("workbench.png");
 } finally {

@@ -3,14 +3,14 @@ import { useEffect, type ComponentType } from "react";
 import { subscribeToChanges } from "./api/change-feed";
 import { api } from "./api/client";
 import { connection } from "./api/connection";
-import { Identity } from "./api/identity";
+import { IdentityContext } from "./api/identity";
 import { apiQuery } from "./api/queries";
 import logo from "./logo.svg";
 import { href, Link, useRoute } from "./router";
-import { Boundary } from "./ui/boundary";
-import { Action } from "./ui/controls";
+import { ActionButton } from "./ui/controls";
+import { ErrorBoundary } from "./ui/error-boundary";
 import { Icon, type IconName } from "./ui/icon";
-import { Loaded } from "./ui/page";
+import { QueryResult } from "./ui/page";
 import { Connections } from "./views/connections";
 import { ToolEditor } from "./views/editor";
 import { Health } from "./views/health";
@@ -40,20 +40,20 @@ async function signOut() {
 }
 
 export function App() {
-  const me = useQuery(apiQuery("GET /api/me", {}));
-  const state = connection.use();
+  const identity = useQuery(apiQuery("GET /api/me", {}));
+  const connectionState = connection.use();
   const [section = ""] = useRoute().segments;
-  const isSignedIn = me.data !== undefined;
+  const isSignedIn = identity.data !== undefined;
   useEffect(() => (isSignedIn ? subscribeToChanges() : undefined), [isSignedIn]);
-  if (state === "signed_out") return <SignIn />;
+  if (connectionState === "signed_out") return <SignIn />;
   const View = VIEWS.find(([path]) => path === section)?.[3] ?? Overview;
   return (
-    <Identity value={me.data}>
+    <IdentityContext value={identity.data}>
       <div className="shell">
-        <header className="side">
+        <header className="sidebar">
           <div>
-            <a className="skip button" href="#view">
-              Skip to the view
+            <a className="skip-link button" href="#view">
+              Skip to content
             </a>
             <span className="brand">
               <img src={logo} alt="" width={22} height={22} />
@@ -68,28 +68,29 @@ export function App() {
               ))}
             </nav>
             <footer>
-              {me.data && (
+              {identity.data && (
                 <small>
-                  {me.data.role} in {me.data.workspace}
+                  <span className="line">Workspace: {identity.data.workspace}</span>
+                  <span className="line">Role: {identity.data.role}</span>
                 </small>
               )}
-              <Action className="slim" needs="viewer" run={signOut}>
+              <ActionButton className="compact" requiredRole="viewer" action={signOut}>
                 Sign out
-              </Action>
+              </ActionButton>
             </footer>
           </div>
         </header>
         <main id="view" tabIndex={-1}>
-          {state === "lost" && (
-            <p role="alert" className="note blocked banner">
-              <strong>The connection to the server is lost.</strong> What you see may be out of date. Reconnecting…
+          {connectionState === "lost" && (
+            <p role="alert" className="note warning banner">
+              <strong>The connection to the server was lost.</strong> This page may be out of date. Reconnecting…
             </p>
           )}
-          <Boundary key={section}>
-            <Loaded of={me}>{() => <View />}</Loaded>
-          </Boundary>
+          <ErrorBoundary key={section}>
+            <QueryResult query={identity}>{() => <View />}</QueryResult>
+          </ErrorBoundary>
         </main>
       </div>
-    </Identity>
+    </IdentityContext>
   );
 }

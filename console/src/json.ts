@@ -1,22 +1,23 @@
-/** JSON that keeps integers too long for a JavaScript number, so that no id is shown, sent or saved rounded. */
+/** JSON parsing that preserves integers too long for a JavaScript number, so that an id is never rounded. */
 
-interface Exact {
+interface RawJson {
   rawJSON: string;
 }
 
-/** A browser without these rounds such integers, as `JSON.parse` does. */
-const source = JSON as { rawJSON?(text: string): Exact; isRawJSON?(value: unknown): boolean };
+/** In a browser without these two functions, long integers are rounded. */
+const nativeJson = JSON as { rawJSON?(text: string): RawJson; isRawJSON?(value: unknown): boolean };
 
-/** `JSON.stringify` writes one of these digit for digit. */
-export const isExact = (value: unknown): value is Exact => source.isRawJSON?.(value) ?? false;
+/** `JSON.stringify` writes such a value with all of its digits. */
+export const isRawJson = (value: unknown): value is RawJson => nativeJson.isRawJSON?.(value) ?? false;
 
-export function readNumber(text: string): number | Exact {
+export function readNumber(text: string): number | RawJson {
   const isLong = /^-?[1-9]\d+$/.test(text) && !Number.isSafeInteger(Number(text));
-  return (isLong && source.rawJSON?.(text)) || Number(text);
+  return (isLong && nativeJson.rawJSON?.(text)) || Number(text);
 }
 
-const keepDigits = (_: string, value: unknown, context?: { source?: string }) =>
+const reviveLongIntegers = (_: string, value: unknown, context?: { source?: string }) =>
   typeof value === "number" && context?.source ? readNumber(context.source) : value;
 
-/** A reviver makes parsing several times slower, so it is used only where it can matter. */
-export const readJson = (text: string): unknown => JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
+/** A reviver makes parsing several times slower, so it is used only if the text has a long number. */
+export const readJson = (text: string): unknown =>
+  JSON.parse(text, /\d{16}/.test(text) ? reviveLongIntegers : undefined);

@@ -1,31 +1,31 @@
 import type { ComponentProps, MouseEvent } from "react";
 import { createStore } from "./store";
 
-const current = createStore(new URL(location.href));
-addEventListener("popstate", () => current.set(new URL(location.href)));
+const currentUrl = createStore(new URL(location.href));
+addEventListener("popstate", () => currentUrl.set(new URL(location.href)));
 
-/** The workspace is part of every address, so that a copied link shows the same thing. */
-export const workspace = current.get().searchParams.get("workspace");
+/** The workspace is part of every URL, so that a copied link shows the same thing. */
+export const workspace = currentUrl.get().searchParams.get("workspace");
 
 export function href(segments: string[], query: Record<string, unknown> = {}): string {
   return withQuery(`/${segments.map(encodeURIComponent).join("/")}`, query);
 }
 
 export function withQuery(path: string, query: Record<string, unknown>): string {
-  const given = Object.entries({ workspace, ...query }).filter(([, value]) => value != null && value !== "");
-  const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
+  const entries = Object.entries({ workspace, ...query }).filter(([, value]) => value != null && value !== "");
+  const search = new URLSearchParams(entries.map(([key, value]) => [key, String(value)])).toString();
   return search ? `${path}?${search}` : path;
 }
 
 export function navigate(to: string) {
-  const before = location.pathname;
+  const previousPath = location.pathname;
   history.pushState(null, "", to);
-  current.set(new URL(location.href));
-  if (location.pathname !== before) scrollTo(0, 0);
+  currentUrl.set(new URL(location.href));
+  if (location.pathname !== previousPath) scrollTo(0, 0);
 }
 
 export function useRoute() {
-  const url = current.use();
+  const url = currentUrl.use();
   const query: Record<string, string | undefined> = Object.fromEntries(url.searchParams);
   return { segments: url.pathname.split("/").filter(Boolean).map(decode), query };
 }
@@ -39,10 +39,10 @@ function decode(segment: string) {
 }
 
 export function Link({ to, ...rest }: { to: string } & ComponentProps<"a">) {
-  const follow = (event: MouseEvent) => {
+  const onClick = (event: MouseEvent) => {
     if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     navigate(to);
   };
-  return <a {...rest} href={to} onClick={follow} />;
+  return <a {...rest} href={to} onClick={onClick} />;
 }

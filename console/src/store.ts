@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-/** A value outside React that components can follow. */
+/** A value outside React that components can subscribe to. */
 export function createStore<T>(value: T) {
   const listeners = new Set<() => void>();
   const subscribe = (listener: () => void) => {

@@ -1,34 +1,34 @@
-import { inspect } from "./support/inspect.mjs";
-import { expect, field, follow, press, test, write } from "./support/test.mjs";
+import { checkAccessibility } from "./support/accessibility.mjs";
+import { clickButton, clickLink, expect, field, fillEditor, test } from "./support/test.mjs";
 
 const SETTINGS = ["secrets", "tokens", "alerts", "shares", "workspace", "audit"].map((part) => `/settings/${part}`);
 const VIEWS = ["/", "/connections", "/workbench", "/editor", "/runs", "/logs", "/tool-health"];
 
-async function inspectEach(page, paths) {
+async function checkPages(page, paths) {
   for (const path of paths) {
     await page.goto(path);
-    await inspect(page);
+    await checkAccessibility(page);
   }
 }
 
-test("the empty views are accessible, and fit a phone", async ({ page }) => {
-  await inspectEach(page, [...VIEWS, ...SETTINGS]);
-  await press(page, "Sign out");
+test("empty views are accessible, and fit a phone", async ({ page }) => {
+  await checkPages(page, [...VIEWS, ...SETTINGS]);
+  await clickButton(page, "Sign out");
   await expect(page.getByRole("heading", { name: "Sign in to toolvouch" })).toBeVisible();
-  await inspect(page);
+  await checkAccessibility(page);
 });
 
 test.describe(() => {
   test.use({ flags: ["--demo"] });
 
-  test("the full views are accessible, and fit a phone", async ({ page, server }) => {
+  test("views with data are accessible, and fit a phone", async ({ page, server }) => {
     const newest = async (list) => (await server.api(`GET /api/${list}`)).data[0].id;
     const details = [
       `/runs/${await newest("runs")}`,
       `/logs/${await newest("executions?status=error")}`,
       `/tool-health/${await newest("tools")}`,
     ];
-    await inspectEach(page, [
+    await checkPages(page, [
       ...VIEWS,
       ...details,
       "/connections/convert",
@@ -38,17 +38,17 @@ test.describe(() => {
 
     await page.goto("/workbench/order-status");
     await field(page, "order").fill("AB-77");
-    await press(page, "Call");
+    await clickButton(page, "Call");
     await expect(page.getByText("packing")).toBeVisible();
-    await inspect(page);
-    await press(page, "Tests");
-    await write(page, "Test script", `test("it is the order", () => expect(res.body.order).to.equal("AB-77"));`);
-    await press(page, "Run tests");
+    await checkAccessibility(page);
+    await clickButton(page, "Tests");
+    await fillEditor(page, "Test script", `test("it is the order", () => expect(res.body.order).to.equal("AB-77"));`);
+    await clickButton(page, "Run tests");
     await expect(page.getByText("0 of 1 test passed")).toBeVisible();
-    await inspect(page);
-    await follow(page, "Tool editor");
-    await press(page, "Run Test");
+    await checkAccessibility(page);
+    await clickLink(page, "Tool editor");
+    await clickButton(page, "Run Test");
     await expect(page.getByText('"Hello, world"')).toBeVisible();
-    await inspect(page);
+    await checkAccessibility(page);
   });
 });

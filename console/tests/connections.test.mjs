@@ -1,6 +1,6 @@
-import { mcp, says } from "./support/mock.mjs";
+import { mcp, textResult } from "./support/mock.mjs";
 import { startStorefront } from "./support/storefront.mjs";
-import { card, expect, field, follow, press, row, test as base } from "./support/test.mjs";
+import { card, clickButton, clickLink, expect, field, row, test as base } from "./support/test.mjs";
 
 const test = base.extend({
   async shop({ server }, use) {
@@ -11,17 +11,17 @@ const test = base.extend({
 });
 
 async function addByUrl(page, name, url) {
-  await follow(page, "Connections");
+  await clickLink(page, "Connections");
   await field(page, "Name").fill(name);
   await field(page, "URL").fill(url);
-  await press(page, "Add connector");
+  await clickButton(page, "Add connector");
 }
 
 test("a test account is set up, its password is shown once, and it signs in", async ({ page, server, shop }) => {
   await addByUrl(page, "shop", shop.url);
   await field(page, "Account name").fill("customer");
   await field(page, "Username").fill("test-customer-1");
-  await press(page, "Set up account");
+  await clickButton(page, "Set up account");
   const password = await field(page, "New password").textContent();
   expect(password.length).toBeGreaterThan(15);
   await shop.setPassword(password);
@@ -31,24 +31,24 @@ test("a test account is set up, its password is shown once, and it signs in", as
   expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain(password);
 
   const fixtures = card(page, "Fixtures");
-  await press(fixtures, "Set calls");
-  await press(fixtures, "Add to calls");
+  await clickButton(fixtures, "Set calls");
+  await clickButton(fixtures, "Add to calls");
   await field(fixtures, "tool").fill("get_order_status");
   await field(fixtures, "args").fill('{ "order_number": "AB-77", "password": "correct-horse" }');
-  await press(fixtures, "Save fixtures");
+  await clickButton(fixtures, "Save fixtures");
   await expect(fixtures.getByRole("alert")).toContainText(/credential/);
   expect(JSON.stringify(await server.api("GET /api/connectors/shop"))).not.toContain("correct-horse");
   await field(fixtures, "args").fill('{ "order_number": "AB-77" }');
-  await press(fixtures, "Set expect");
+  await clickButton(fixtures, "Set expect");
   await field(fixtures, "contains").fill("shipped");
-  await press(fixtures, "Save fixtures");
+  await clickButton(fixtures, "Save fixtures");
   await expect(fixtures.getByRole("status")).toContainText("Saved");
 
-  await press(page, "Run full check");
+  await clickButton(page, "Run full check");
   await expect(field(page, "Verdict")).toHaveText("Passed");
   await expect(page.getByRole("group", { name: "Auth" })).toContainText("Passed");
-  await follow(page, "Connections");
-  await follow(page, "shop");
+  await clickLink(page, "Connections");
+  await clickLink(page, "shop");
   await field(page, "Auto-check nightly").click();
   await expect(card(page, "Monitoring")).toContainText("The next check is at");
   await expect(field(page, "Auto-check nightly")).toBeChecked();
@@ -57,24 +57,25 @@ test("a test account is set up, its password is shown once, and it signs in", as
 test("consent is given at the provider", async ({ page, context, server, shop }) => {
   await addByUrl(page, "shop", shop.url);
   await field(page, "Account name").fill("customer");
-  await field(page, "Signs in with").selectOption("oauth");
-  await press(page, "Set up account");
+  await field(page, "Sign-in method").selectOption("oauth");
+  await clickButton(page, "Set up account");
   await expect(card(page, "Test account")).toContainText("Needed");
-  // In a second tab, since this is the one time that the browser is meant to go elsewhere.
+  // In a second tab, because the first one fails the test if it contacts another host.
   const tab = await context.newPage();
   await tab.goto(`${server.url}/connections/shop`);
-  await press(tab, "Give consent");
+  await clickButton(tab, "Give consent");
   await tab.getByLabel("Username").fill("test-customer-1");
   await tab.getByLabel("Password").fill("open-sesame");
-  await press(tab, "Sign in");
-  await press(tab, "Allow");
+  await clickButton(tab, "Sign in");
+  await clickButton(tab, "Allow");
   await expect(tab.locator("body")).toContainText("has consent");
   await tab.close();
   await expect(card(page, "Test account")).toContainText("Given");
 });
 
 test("the steps of a check arrive as they happen, with no polling", async ({ page, server, serve }) => {
-  const [listing, calling] = [Promise.withResolvers(), Promise.withResolvers()];
+  const listing = Promise.withResolvers();
+  const calling = Promise.withResolvers();
   const endpoint = mcp([{ name: "slow", answer: () => calling.promise }]);
   const url = await serve((request, response) => listing.promise.then(() => endpoint(request, response)));
   await server.api("PUT /api/connectors/slow", {
@@ -84,27 +85,28 @@ test("the steps of a check arrive as they happen, with no polling", async ({ pag
   });
   await page.clock.install();
   await page.goto("/connections/slow");
-  await press(page, "Run full check");
+  await clickButton(page, "Run full check");
   const steps = card(page, "slow").getByRole("group");
   await expect(steps.last()).toContainText("Running");
   await expect(steps.filter({ hasText: "Tools list" })).toHaveCount(0);
 
-  // With the page's timers stopped, only the server can move it on.
+  // With the page's timers stopped, only an event from the server can update it.
   await page.clock.pauseAt(Date.now() + 3_600_000);
   listing.resolve();
   await expect(steps.filter({ hasText: "Tools list" })).toContainText("Done");
   await expect(field(page, "Verdict")).toHaveText("Running");
-  calling.resolve(says("done"));
+  calling.resolve(textResult("done"));
   await expect(field(page, "Verdict")).toHaveText("Passed");
 });
 
-test("an idle view asks for nothing again", async ({ page }) => {
+test("an idle view does not poll", async ({ page }) => {
   await page.clock.install();
   await page.goto("/");
-  await expect(page.getByText("Nothing is connected yet")).toBeVisible();
-  const asked = await page.evaluateHandle(() => {
-    const [addresses, send] = [[], fetch];
-    // The stream is renewed when the server ends it, which no timer of the page has a part in.
+  await expect(page.getByText("No connectors have been added yet")).toBeVisible();
+  const requested = await page.evaluateHandle(() => {
+    const addresses = [];
+    const send = fetch;
+    // The change feed reconnects when the server ends it. That is not polling.
     window.fetch = (address, ...rest) => (
       address.includes("/changes") || addresses.push(address),
       send(address, ...rest)
@@ -112,8 +114,8 @@ test("an idle view asks for nothing again", async ({ page }) => {
     return addresses;
   });
   await page.clock.runFor("10:00");
-  // The stream's first event may come this late, and makes the view read once more.
-  const addresses = await asked.jsonValue();
+  // The stream's first event may arrive this late, and causes one refetch.
+  const addresses = await requested.jsonValue();
   expect(addresses).toEqual([...new Set(addresses)]);
 });
 
@@ -127,21 +129,41 @@ test("a pasted client config adds its servers, and its credential becomes a secr
     remote: { url, headers: { Authorization: "Bearer a-literal-token" } },
     local: { command: "mcp-server-everything", args: ["stdio"] },
   };
-  await follow(page, "Connections");
-  await press(page, "Client config");
+  await clickLink(page, "Connections");
+  await clickButton(page, "Client config");
   await field(page, "Config").fill("{ nope");
-  await press(page, "Add its servers");
+  await clickButton(page, "Add servers");
   await expect(page.getByRole("alert")).toBeVisible();
   await field(page, "Config").fill(JSON.stringify({ mcpServers }));
-  await press(page, "Add its servers");
+  await clickButton(page, "Add servers");
   await expect(row(page, "local")).toContainText("MCP command");
   await expect(row(page, "remote")).toContainText("MCP server");
   expect((await server.api("GET /api/connectors/remote")).definition.headers.Authorization).toMatch(/\$\{\w+\}/);
 
-  await press(page, "npm");
+  await clickButton(page, "npm");
   await field(page, "Name").fill("remote");
   await field(page, "Package").fill("example-tools@1.0.0");
-  await press(page, "Add connector");
+  await clickButton(page, "Add connector");
   await expect(page.getByRole("alert")).toBeVisible();
   expect((await server.api("GET /api/connectors/remote")).definition.url).toBe(url);
+});
+
+test("a client config adds the servers that it can, and names the others", async ({ page, server, serve }) => {
+  const url = await serve(mcp([]));
+  await server.api("PUT /api/connectors/taken", { code: "const execute = () => 1" });
+  // The server skips `invalid` when it reads the config. `taken` fails later, when it is saved.
+  const config = JSON.stringify({
+    mcpServers: { first: { url }, invalid: { url: "not a URL" }, taken: { url }, last: { url } },
+  });
+  await clickLink(page, "Connections");
+  await clickButton(page, "Client config");
+  await field(page, "Config").fill(config);
+  await clickButton(page, "Add servers");
+  const alert = page.getByRole("alert");
+  await expect(alert).toContainText("Added 2 connectors");
+  await expect(alert).toContainText("invalid was not added");
+  await expect(alert).toContainText("taken was not added");
+  await expect(page.getByRole("table").getByRole("link")).toHaveText(["first", "last", "taken"]);
+  await expect(row(page, "taken")).toContainText("JavaScript tool");
+  await expect(field(page, "Config")).toHaveValue(config);
 });

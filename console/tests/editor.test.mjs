@@ -1,14 +1,14 @@
-import { card, expect, field, follow, press, row, test, write } from "./support/test.mjs";
+import { card, clickButton, clickLink, expect, field, fillEditor, row, test } from "./support/test.mjs";
 
-test("a JavaScript tool is written, tried, activated and found in the logs", async ({ page, serve }) => {
+test("a JavaScript tool is written, tested, activated and found in the logs", async ({ page, serve }) => {
   const gate = Promise.withResolvers();
   const url = await serve(async (_, response) => response.end(await gate.promise));
-  await follow(page, "Tool editor");
-  await write(page, "Code", `function execute() {\n  return 1 +;\n}`);
+  await clickLink(page, "Tool editor");
+  await fillEditor(page, "Code", `function execute() {\n  return 1 +;\n}`);
   await expect(field(page, "Validation")).toContainText("Line 2");
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(1);
 
-  await write(
+  await fillEditor(
     page,
     "Code",
     `async function execute({ name }) {
@@ -20,7 +20,7 @@ test("a JavaScript tool is written, tried, activated and found in the logs", asy
   await expect(field(page, "Validation")).toContainText("Valid");
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(0);
   await field(page, "name").fill("a word");
-  await press(page, "Run Test");
+  await clickButton(page, "Run Test");
   const output = card(page, "Output");
   // The tool cannot end until the gate opens, so this line came while it ran.
   await expect(output.getByRole("log")).toContainText("asking for a word");
@@ -30,22 +30,22 @@ test("a JavaScript tool is written, tried, activated and found in the logs", asy
   await expect(output).toContainText(/Time\d.+Memory\d/);
 
   await field(page, "Tool name").fill("word");
-  await press(page, "Save draft");
-  await press(card(page, "Versions"), "Activate");
+  await clickButton(page, "Save draft");
+  await clickButton(card(page, "Versions"), "Activate");
   await expect(card(page, "Versions").getByText("Active", { exact: true })).toBeVisible();
-  await follow(page, "Workbench");
+  await clickLink(page, "Workbench");
   await field(page, "name").fill("another");
-  await press(page, "Call");
-  await expect(card(page, "Answer")).toContainText("teapot");
-  await follow(page, "Execution logs");
-  await follow(row(page, "Console"), "word");
+  await clickButton(page, "Call");
+  await expect(card(page, "Response")).toContainText("teapot");
+  await clickLink(page, "Execution logs");
+  await clickLink(row(page, "Console"), "word");
   await expect(page.getByRole("log")).toContainText("asking for another");
   await expect(card(page, "Result")).toContainText("teapot");
 });
 
 test("test secrets and mocks reach the code, and an error is marked at its line", async ({ page }) => {
-  await follow(page, "Tool editor");
-  await write(
+  await clickLink(page, "Tool editor");
+  await fillEditor(
     page,
     "Code",
     `async function execute(params, config) {
@@ -57,7 +57,7 @@ test("test secrets and mocks reach the code, and an error is marked at its line"
   await field(page, "Test secrets").fill('{ "key": "hush-hush-hush" }');
   await page.getByText("Mocks", { exact: true }).click();
   await field(page, "Mocks").fill('[{ "url": "http://127.0.0.1:1/*", "json": { "plan": "gold" } }]');
-  await press(page, "Run Test");
+  await clickButton(page, "Run Test");
   await expect(card(page, "Output")).toContainText(/at line 3: gold is closed to .+ of length 14/);
   await expect(card(page, "Output")).not.toContainText("hush-hush-hush");
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(1);
@@ -70,26 +70,26 @@ test("a draft that fails its fixtures is compared, refused and replaced", async 
     fixtures: { calls: [{ tool: "answer", expect: { equals: 42 } }] },
   });
   await page.goto("/editor/answer");
-  await write(page, "Code", code(41));
-  await press(page, "Save draft");
+  await fillEditor(page, "Code", code(41));
+  await clickButton(page, "Save draft");
   const versions = card(page, "Versions");
-  await press(versions, "Compare");
+  await clickButton(versions, "Compare");
   await expect(versions).toContainText(/42;.+41;/s);
-  await press(versions, "Activate");
+  await clickButton(versions, "Activate");
   await expect(versions.getByRole("alert")).toContainText(/failed/i);
   expect(await server.api("GET /api/connectors/answer")).toMatchObject({ activeVersion: 1, draftVersion: 2 });
-  await press(versions, "Force it");
+  await clickButton(versions, "Activate anyway");
   await expect.poll(() => server.api("GET /api/connectors/answer")).toMatchObject({ activeVersion: 2 });
   const { data: runs } = await server.api("GET /api/runs");
   expect(runs.map(({ connectors }) => connectors[0].draft)).toEqual([true, true]);
-  await press(versions, "Restore as draft");
+  await clickButton(versions, "Restore as draft");
   await expect(page.getByRole("textbox", { name: "Code" })).toHaveText(code(42));
 });
 
 test("a result that reports an error is shown as an error", async ({ page }) => {
-  await follow(page, "Tool editor");
-  await write(page, "Code", `const execute = () => ({ success: false, reason: "no such city" });`);
-  await press(page, "Run Test");
+  await clickLink(page, "Tool editor");
+  await fillEditor(page, "Code", `const execute = () => ({ success: false, reason: "no such city" });`);
+  await clickButton(page, "Run Test");
   await expect(card(page, "Output").getByRole("status")).toHaveText("Error");
   await expect(card(page, "Output")).toContainText('reason: "no such city"');
 });

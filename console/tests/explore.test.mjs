@@ -1,12 +1,12 @@
-import { inspect } from "./support/inspect.mjs";
-import { mcp, says } from "./support/mock.mjs";
-import { card, expect, field, follow, press, row, test } from "./support/test.mjs";
+import { checkAccessibility } from "./support/accessibility.mjs";
+import { mcp, textResult } from "./support/mock.mjs";
+import { card, clickButton, clickLink, expect, field, row, test } from "./support/test.mjs";
 
 const order = { type: "string", description: "An order number", examples: ["AB-77"] };
 const inputSchema = { type: "object", properties: { order }, required: ["order"] };
-const refuses = (text) => ({ ...says(text), isError: true });
+const errorResult = (text) => ({ ...textResult(text), isError: true });
 
-test("fixtures are generated, faults are found, and drift is accepted", async ({ page, server, serve }) => {
+test("fixtures are generated, problems are found, and drift is accepted", async ({ page, server, serve }) => {
   const status = {
     name: "order_status",
     description: "Says where an order is",
@@ -14,62 +14,89 @@ test("fixtures are generated, faults are found, and drift is accepted", async ({
     annotations: { readOnlyHint: true },
     answer: ({ order }) =>
       typeof order === "string"
-        ? says("shipped")
-        : refuses("TypeError: Cannot read properties of undefined (reading 'trim')"),
+        ? textResult("shipped")
+        : errorResult("TypeError: Cannot read properties of undefined (reading 'trim')"),
   };
   const cancelled = [];
-  const tools = [status, { name: "cancel_order", inputSchema, answer: (args) => says(String(cancelled.push(args))) }];
+  const tools = [
+    status,
+    { name: "cancel_order", inputSchema, answer: (args) => textResult(String(cancelled.push(args))) },
+  ];
   await server.api("PUT /api/connectors/shop", { url: await serve(mcp(tools)) });
   await page.goto("/connections/shop/drift");
   await expect(card(page, "Drift")).toContainText("There is no snapshot");
-  await press(page, "Compare now");
-  await expect(card(page, "Drift")).toContainText("Nothing had changed");
+  await clickButton(page, "Compare now");
+  await expect(card(page, "Drift")).toContainText("No changes were found");
 
-  await follow(page, "Explore");
-  const [generated, linted, probed] = ["Fixtures from its answers", "Protocol and definitions", "Generated cases"].map(
+  await clickLink(page, "Explore");
+  const [generated, linted, probed] = ["Generated fixtures", "Protocol and definitions", "Generated cases"].map(
     (title) => card(page, title),
   );
-  await press(page, "Generate fixtures");
+  await clickButton(page, "Generate fixtures");
   await expect(generated).toContainText("- tool: order_status");
-  await expect(field(generated, "Left out")).toContainText("cancel_order");
-  await press(page, "Add 1 fixture");
+  await expect(field(generated, "Skipped")).toContainText("cancel_order");
+  await clickButton(page, "Add 1 fixture");
   await expect(generated).toContainText("has a fixture for each");
 
-  await press(page, "Lint");
+  await clickButton(page, "Lint");
   await expect(field(linted, "missing-description").filter({ hasText: "cancel_order" })).toContainText(
-    "Fix Say what it does",
+    "Fix: Say what it does",
   );
-  await press(page, "Probe");
+  await clickButton(page, "Probe");
   await expect(field(probed, "Outcome")).toHaveText("Failed");
   await expect(
     probed
       .getByRole("group")
       .filter({ hasText: "Cannot read properties" })
-      .filter({ hasText: "The call that showed it" })
+      .filter({ hasText: "Fixture that reproduces it" })
       .first(),
-  ).toContainText(/Fix .+tool: order_status/s);
-  await expect(field(probed, "Left out")).toContainText("cancel_order");
-  await inspect(page);
+  ).toContainText(/Fix: .+tool: order_status/s);
+  await expect(field(probed, "Skipped")).toContainText("cancel_order");
+  await checkAccessibility(page);
   expect(cancelled).toEqual([]);
-  await press(page, "Run full check");
+  await clickButton(page, "Run full check");
   await expect(field(page, "Verdict")).toHaveText("Passed");
 
   status.description = "Says where a parcel is";
   tools[1] = { name: "list_orders", description: "Lists orders" };
   await page.goto("/connections/shop/drift");
-  await press(page, "Compare now");
+  await clickButton(page, "Compare now");
   await expect(field(page, "A breaking change")).toContainText("cancel_order");
   await expect(field(page, "A notable change")).toContainText(/an order is.+a parcel is/);
   await expect(field(page, "A compatible change")).toContainText("list_orders");
-  await inspect(page);
-  await follow(page, "Overview");
-  await follow(row(card(page, "Open incidents"), "Drift"), "shop");
-  await press(page, "Accept");
-  await expect(card(page, "Drift")).toContainText("Nothing had changed");
+  await checkAccessibility(page);
+  await clickLink(page, "Overview");
+  await clickLink(row(card(page, "Open incidents"), "Drift"), "shop");
+  await clickButton(page, "Accept");
+  await expect(card(page, "Drift")).toContainText("No changes were found");
 
-  // With no safe tool left, probing proves nothing, and must not look as if it did.
+  // With no safe tool left, a probe checks nothing, and must not be shown as passed.
   status.annotations = {};
-  await follow(page, "Explore");
-  await press(page, "Probe");
+  await clickLink(page, "Explore");
+  await clickButton(page, "Probe");
   await expect(field(probed, "Outcome")).toHaveText("Nothing checked");
+});
+
+test("a finding in allow_findings is shown as accepted, and does not fail the run", async ({ page, server, serve }) => {
+  const outputSchema = { type: "object", properties: { total: { type: "number" } } };
+  const answer = () => ({ ...textResult('{"total":"many"}'), structuredContent: { total: "many" } });
+  const definition = {
+    url: await serve(mcp([{ name: "count", outputSchema, answer }])),
+    fixtures: { calls: [{ tool: "count", expect: { contains: "many" } }] },
+  };
+  const id = "output-schema-mismatch";
+  const badge = field(page, id).locator(".status");
+  async function expectRun(verdict, status) {
+    await page.goto("/connections/shop");
+    await clickButton(page, "Run full check");
+    await expect(field(page, "Verdict")).toHaveText(verdict);
+    await expect(badge).toHaveText(status);
+  }
+  await server.api("PUT /api/connectors/shop", definition);
+  await expectRun("Failed", "Error");
+  await server.api("PUT /api/connectors/shop", { ...definition, allow_findings: [id] });
+  await expectRun("Passed", "Accepted");
+  await clickLink(page, "Workbench");
+  await clickButton(page, "Call");
+  await expect(badge).toHaveText("Accepted");
 });

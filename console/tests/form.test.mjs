@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { mcp, says } from "./support/mock.mjs";
-import { card, expect, field, follow, press, test } from "./support/test.mjs";
+import { mcp, textResult } from "./support/mock.mjs";
+import { card, clickButton, clickLink, expect, field, test } from "./support/test.mjs";
 
 /** Enters a value as a person would, with the form's own controls. */
 async function enter(form, name, value) {
@@ -12,10 +12,10 @@ async function enter(form, name, value) {
   }
   const group = form.getByRole("group", { name, exact: true });
   await expect(group).toBeVisible();
-  if (await field(group, `Set ${name}`).count()) await press(group, `Set ${name}`);
+  if (await field(group, `Set ${name}`).count()) await clickButton(group, `Set ${name}`);
   if (!Array.isArray(value)) return enterAll(group, value);
   for (const [at, item] of value.entries()) {
-    await press(group, `Add to ${name}`);
+    await clickButton(group, `Add to ${name}`);
     await enter(group, `${name} ${at + 1}`, item);
   }
 }
@@ -24,10 +24,10 @@ async function enterAll(form, values) {
   for (const [name, value] of Object.entries(values)) await enter(form, name, value);
 }
 
-/** Presses Call, and gives the arguments that were sent. */
+/** Clicks Call, and returns the arguments that were sent. */
 async function call(page) {
   const sent = page.waitForRequest(/\/call\b/);
-  await press(page, "Call");
+  await clickButton(page, "Call");
   return (await sent).postDataJSON().args;
 }
 
@@ -38,10 +38,10 @@ async function callEveryTool({ page, server }, definition, calls) {
   const listed = page.getByRole("navigation", { name: "Capabilities" }).getByRole("link");
   await expect.poll(async () => (await listed.allTextContents()).sort()).toEqual(Object.keys(calls).sort());
   for (const [tool, args] of Object.entries(calls)) {
-    await follow(page, tool);
+    await clickLink(page, tool);
     await enterAll(card(page, tool), args);
     expect(await call(page), tool).toEqual(args);
-    await expect(card(page, "Answer").getByRole("status"), tool).toContainText("Success");
+    await expect(card(page, "Response").getByRole("status"), tool).toContainText("Success");
   }
 }
 
@@ -58,7 +58,7 @@ test("the form calls every tool of server-everything", ({ page, server }) =>
       "get-structured-content": { location: "Chicago" },
       "get-sum": { a: -1.5, b: 0 },
       "get-tiny-image": {},
-      // Left alone, this one would download its default.
+      // Without an argument, this tool would download its default URL.
       "gzip-file-as-resource": { data: "data:text/plain,hello" },
       "toggle-simulated-logging": {},
       "toggle-subscriber-updates": {},
@@ -152,7 +152,7 @@ const ORDER = {
 
 test("the form follows $ref, anyOf, oneOf and nullable fields", async ({ page, server, serve }) => {
   const received = [];
-  const answer = (args) => says(`call ${received.push(args)}`);
+  const answer = (args) => textResult(`call ${received.push(args)}`);
   await server.api("PUT /api/connectors/mock", {
     url: await serve(mcp([{ name: "order", inputSchema: ORDER, answer }])),
   });
@@ -161,18 +161,18 @@ test("the form follows $ref, anyOf, oneOf and nullable fields", async ({ page, s
   const choose = (name, label) => field(form, `Type of ${name}`).selectOption({ label });
   async function expectCall(args) {
     const number = received.length + 1;
-    await press(page, "Call");
-    await expect(card(page, "Answer")).toContainText(`call ${number}`);
+    await clickButton(page, "Call");
+    await expect(card(page, "Response")).toContainText(`call ${number}`);
     expect(received.at(-1)).toEqual(args);
   }
 
   // A missing required field stops the call, so the first that arrives is the next one.
-  await press(page, "Call");
+  await clickButton(page, "Call");
   await expect(field(form, "code")).toBeFocused();
-  const least = { code: "00123", address: { city: "Oslo" } };
-  await enterAll(form, least);
+  const required = { code: "00123", address: { city: "Oslo" } };
+  await enterAll(form, required);
   await choose("floor", "null");
-  await expectCall({ ...least, floor: null });
+  await expectCall({ ...required, floor: null });
 
   await choose("floor", "integer");
   await choose("size", "integer");
@@ -180,16 +180,16 @@ test("the form follows $ref, anyOf, oneOf and nullable fields", async ({ page, s
   await choose("payment", "invoice");
   const more = { floor: 0, size: 42, part: { name: "box", parts: [{ name: "lid" }] }, priority: 3, gift: false };
   await enterAll(form, { ...more, payment: { days: 30 } });
-  await expectCall({ ...least, ...more, note: null, payment: { by: "invoice", days: 30 } });
+  await expectCall({ ...required, ...more, note: null, payment: { by: "invoice", days: 30 } });
 
-  await press(form, "JSON");
+  await clickButton(form, "JSON");
   await field(form, "Arguments as JSON").fill("{ nope");
-  await expect(form).toContainText("must be JSON");
-  await field(form, "Arguments as JSON").fill(JSON.stringify({ ...least, floor: 1, size: "9", extra: true }));
-  await press(form, "Form");
+  await expect(form).toContainText("must be valid JSON");
+  await field(form, "Arguments as JSON").fill(JSON.stringify({ ...required, floor: 1, size: "9", extra: true }));
+  await clickButton(form, "Form");
   await expect(field(form, "size")).toHaveValue("9");
   await field(form, "size").fill("");
-  await expectCall({ ...least, floor: 1, extra: true });
+  await expectCall({ ...required, floor: 1, extra: true });
   expect(received).toHaveLength(3);
 });
 
@@ -197,14 +197,14 @@ test("an integer too long for JavaScript keeps every digit", async ({ page, serv
   const ID = "9007199254740993";
   const inputSchema = object({ id: { type: "integer" } });
   await server.api("PUT /api/connectors/mock", {
-    url: await serve(mcp([{ name: "find", inputSchema, answer: () => says(`{"found":${ID}}`) }])),
+    url: await serve(mcp([{ name: "find", inputSchema, answer: () => textResult(`{"found":${ID}}`) }])),
   });
   await page.goto("/workbench/mock");
   await field(page, "id").fill(ID);
-  await press(page, "Call");
+  await clickButton(page, "Call");
   await expect(card(page, "Wire transcript")).toContainText(`id: ${ID}`);
-  await expect(card(page, "Answer")).toContainText(`found: ${ID}`);
-  await press(page, "Save as fixture");
+  await expect(card(page, "Response")).toContainText(`found: ${ID}`);
+  await clickButton(page, "Save as fixture");
   await expect(page.getByText("Saved in version 2")).toBeVisible();
   await page.goto("/connections/mock");
   await expect(field(page, "args")).toHaveValue(new RegExp(`"id": ${ID}`));

@@ -1,55 +1,58 @@
 import { text } from "node:stream/consumers";
-import { expect, field, follow, press, row, test } from "./support/test.mjs";
+import { clickButton, clickLink, expect, field, row, test } from "./support/test.mjs";
 
 test("secrets, alert channels, retention and workspaces are set, and audited", async ({ page, server, serve }) => {
-  await follow(page, "Settings");
+  await clickLink(page, "Settings");
   await field(page, "Name").fill("SHOP_KEY");
   await field(page, "Value").fill("hush-hush-hush");
-  await field(page, "Only for connectors").fill("shop");
-  await press(page, "Save secret");
+  await field(page, "Allowed connectors").fill("shop");
+  await clickButton(page, "Save secret");
   await expect(row(page, "SHOP_KEY")).toContainText("shop");
   await expect(field(page, "Value")).toHaveValue("");
 
-  const heard = [];
-  const url = await serve(async (request, response) => response.end(String(heard.push(await text(request)))));
-  await follow(page, "Alert channels");
+  const received = [];
+  const url = await serve(async (request, response) => response.end(String(received.push(await text(request)))));
+  await clickLink(page, "Alert channels");
   await field(page, "URL").fill(url);
   await field(page, "Name").fill("on-call");
-  await press(page, "Save channel");
+  await clickButton(page, "Save channel");
   await expect(field(page, "New signing secret")).toContainText("whsec_");
-  await press(page, "Send a test");
+  await clickButton(page, "Send a test");
   await expect(row(page, "on-call")).toContainText("Delivered");
-  expect(heard).toHaveLength(1);
+  expect(received).toHaveLength(1);
 
-  await follow(page, "Workspace");
+  await clickLink(page, "Workspace");
   await field(page, "Retention in days").fill("7");
-  await press(page, "Save");
+  await clickButton(page, "Save");
   await expect(row(page, "default")).toContainText("7 days");
   expect((await server.api("GET /api/settings")).retentionDays).toBe(7);
-  await follow(page, "Audit log");
+  await clickLink(page, "Audit log");
   await expect(row(page, "SHOP_KEY")).toContainText("secret.");
 
-  await follow(page, "Workspace");
+  await clickLink(page, "Workspace");
   await field(page, "Name").fill("other");
-  await press(page, "Create workspace");
-  await follow(page, "other");
-  await expect(page.getByText("operator in other")).toBeVisible();
-  await follow(page, "Settings");
+  await clickButton(page, "Create workspace");
+  await clickLink(page, "other");
+  await expect(page.getByText(/Workspace: other\s*Role: operator/)).toBeVisible();
+  await clickLink(page, "Settings");
   await expect(page.getByText("No secrets yet")).toBeVisible();
 });
 
-test("a viewer's token signs in, is offered no change, and is signed out once revoked", async ({ page, server }) => {
+test("a viewer's token signs in, cannot make changes, and is signed out when it is revoked", async ({
+  page,
+  server,
+}) => {
   await page.goto("/settings/tokens");
   await field(page, "Name").fill("reader");
-  await press(page, "Create token");
+  await clickButton(page, "Create token");
   const token = await field(page, "New token").textContent();
-  await press(page, "Sign out");
+  await clickButton(page, "Sign out");
   await field(page, "Token").and(page.getByRole("textbox")).fill("not-a-token");
-  await press(page, "Sign in");
+  await clickButton(page, "Sign in");
   await expect(page.getByRole("alert")).toBeVisible();
   await field(page, "Token").fill(token);
-  await press(page, "Sign in");
-  await follow(page, "Connections");
+  await clickButton(page, "Sign in");
+  await clickLink(page, "Connections");
   await expect(page.getByRole("button", { name: "Add connector" })).toBeDisabled();
   const [{ id }] = (await server.api("GET /api/tokens")).data;
   await server.api(`DELETE /api/tokens/${id}`);
@@ -71,10 +74,10 @@ test("an admin allows an editor's use of a secret, and revokes it", async ({ pag
   await page.goto("/connections/length");
   await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
   expect(await verdict()).toBe("could_not_run");
-  await press(page, "Allow");
+  await clickButton(page, "Allow");
   await expect(row(page, "SHOP_KEY")).toContainText("Allowed");
   expect(await verdict()).toBe("passed");
   page.once("dialog", (dialog) => dialog.accept());
-  await press(page, "Revoke");
+  await clickButton(page, "Revoke");
   await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
 });

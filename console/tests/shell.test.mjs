@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { mcp, says } from "./support/mock.mjs";
-import { card, expect, field, follow, press, row, test, write } from "./support/test.mjs";
+import { mcp, textResult } from "./support/mock.mjs";
+import { card, clickButton, clickLink, expect, field, fillEditor, row, test } from "./support/test.mjs";
 
 const markup = (where) => `<img src=x onerror=alert(1)><b>${where}</b>`;
 
@@ -12,7 +12,7 @@ test("markup from a server or a tool is shown as text", async ({ page, server, s
     properties: { [markup("field")]: { type: "boolean", description: markup("hint") } },
   };
   const answer = (args) =>
-    Object.keys(args).length ? { ...says(markup("error")), isError: true } : says(markup("result"));
+    Object.keys(args).length ? { ...textResult(markup("error")), isError: true } : textResult(markup("result"));
   const url = await serve(mcp([{ name, description: markup("description"), inputSchema, answer }]));
   await server.api("PUT /api/connectors/marked", {
     url,
@@ -24,28 +24,28 @@ test("markup from a server or a tool is shown as text", async ({ page, server, s
   }
 
   await page.goto("/workbench/marked");
-  await press(page, "Call");
+  await clickButton(page, "Call");
   await expectText("name", "description", "field", "hint", "result");
   await field(page, markup("field")).selectOption("true");
-  await press(page, "Call");
+  await clickButton(page, "Call");
   await expectText("error");
-  await follow(page, "Execution logs");
+  await clickLink(page, "Execution logs");
   await expectText("name", "error");
-  await follow(page, "Health");
-  await follow(card(page, "Tools"), name);
+  await clickLink(page, "Health");
+  await clickLink(card(page, "Tools"), name);
   await expectText("name", "description", "error");
-  await follow(page, "Runs");
-  await press(page, "Check everything");
+  await clickLink(page, "Runs");
+  await clickButton(page, "Check all connectors");
   await expectText("name", "result");
-  await follow(page, "Tool editor");
-  // In two halves, so that it is not the editor's own text that is found.
+  await clickLink(page, "Tool editor");
+  // Split in two, so that the assertion cannot match the text in the editor.
   const halves = (where) => `"<img" + ${JSON.stringify(markup(where).slice(4))}`;
-  await write(
+  await fillEditor(
     page,
     "Code",
     `function execute() { console.log(${halves("console")}); throw new Error(${halves("thrown")}); }`,
   );
-  await press(page, "Run Test");
+  await clickButton(page, "Run Test");
   await expectText("console", "thrown");
 });
 
@@ -53,7 +53,7 @@ test("the first view has a strict policy and little script, and the editor loads
   const policy = (await page.reload()).headers()["content-security-policy"];
   expect(policy).toContain("default-src 'none'; script-src 'self';");
   expect(policy).not.toContain("unsafe");
-  await expect(page.getByText("Nothing is connected yet")).toBeVisible();
+  await expect(page.getByText("No connectors have been added yet")).toBeVisible();
   const scripts = () =>
     page.evaluate(() =>
       performance
@@ -65,21 +65,21 @@ test("the first view has a strict policy and little script, and the editor loads
   expect(first).toHaveLength(1);
   expect(first[0]).toBeGreaterThan(0);
   expect(first[0]).toBeLessThan(250_000);
-  await follow(page, "Tool editor");
+  await clickLink(page, "Tool editor");
   await expect(page.getByRole("textbox", { name: "Code" })).toBeVisible();
   expect(await scripts()).toHaveLength(2);
 });
 
 test("a lost connection is shown, and recovers", async ({ page, server }) => {
-  await follow(page, "Connections");
+  await clickLink(page, "Connections");
   await expect(page.getByText("No connectors yet")).toBeVisible();
   await server.stop("SIGKILL");
-  await expect(page.getByRole("alert")).toContainText("The connection to the server is lost");
-  await follow(page, "Runs");
+  await expect(page.getByRole("alert")).toContainText("The connection to the server was lost");
+  await clickLink(page, "Runs");
   await server.start();
   await expect(page.getByText("No runs yet")).toBeVisible();
   await expect(page.getByRole("alert")).toHaveCount(0);
-  await follow(page, "Connections");
+  await clickLink(page, "Connections");
   await server.api("PUT /api/connectors/later", { code: "const execute = () => 1" });
   await expect(row(page, "later")).toBeVisible();
 });
@@ -100,20 +100,21 @@ test("a call is made by keyboard alone, and Back returns", async ({ page, server
   await tabTo(field(page, "n"));
   await page.keyboard.type("21");
   await page.keyboard.press("Control+Enter");
-  await expect(card(page, "Answer")).toContainText("twice: 42");
+  await expect(card(page, "Response")).toContainText("twice: 42");
   await page.goBack();
   await expect(page).toHaveTitle("Overview · toolvouch");
 });
 
-test("--open gives the desktop's opener a link that signs in", async ({ server, browser }) => {
-  const [folder, noted] = [join(server.folder, "bin"), join(server.folder, "opened")];
+test("--open passes a sign-in link to xdg-open", async ({ server, browser }) => {
+  const folder = join(server.folder, "bin");
+  const linkFile = join(server.folder, "opened");
   mkdirSync(folder);
   writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\necho "$1" > link && mv link opened\n`, { mode: 0o755 });
   await server.stop();
   await server.start(["--open"]);
-  await expect.poll(() => existsSync(noted)).toBe(true);
+  await expect.poll(() => existsSync(linkFile)).toBe(true);
   const page = await browser.newPage();
-  await page.goto(readFileSync(noted, "utf8"));
-  await expect(page.getByText("operator in default")).toBeVisible();
+  await page.goto(readFileSync(linkFile, "utf8"));
+  await expect(page.getByText(/Workspace: default\s*Role: operator/)).toBeVisible();
   await page.close();
 });

@@ -1,4 +1,4 @@
-import { record } from "../format";
+import { asRecord } from "../format";
 import { isUnauthenticated, stream } from "./client";
 import { connection } from "./connection";
 import { invalidateTopics } from "./query-client";
@@ -10,7 +10,7 @@ const RECONNECT_DELAY_MS = 1000;
 let lastRevisions: Record<string, unknown> = {};
 
 function onEvent(_name: string, data: unknown) {
-  const revisions = record(data);
+  const revisions = asRecord(data);
   invalidateTopics(TOPICS.filter((topic) => revisions[topic] !== lastRevisions[topic]));
   lastRevisions = revisions;
   connection.set("live");

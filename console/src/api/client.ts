@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { list, record, text } from "../format";
+import { asArray, asRecord, asText } from "../format";
 import { readJson } from "../json";
 import { withQuery } from "../router";
 import type { components, paths } from "./schema";
@@ -16,39 +16,41 @@ type Operations = {
 };
 export type Route = keyof Operations;
 type Json<T> = T extends { content: { "application/json": infer Value } } ? Value : undefined;
-type Given<T> = [NonNullable<T>] extends [never] ? object : NonNullable<T>;
+type ParamsOrEmpty<T> = [NonNullable<T>] extends [never] ? object : NonNullable<T>;
 export type Params<R extends Route> = Operations[R] extends { parameters: { path?: infer P; query?: infer Q } }
-  ? Given<P> & Given<Q>
+  ? ParamsOrEmpty<P> & ParamsOrEmpty<Q>
   : never;
-export type Body<R extends Route> = Operations[R] extends { requestBody?: infer B } ? Json<B> : never;
-export type Reply<R extends Route> = Operations[R] extends { responses: { 200: infer Ok } } ? Json<Ok> : undefined;
+export type RequestBody<R extends Route> = Operations[R] extends { requestBody?: infer B } ? Json<B> : never;
+export type ResponseBody<R extends Route> = Operations[R] extends { responses: { 200: infer Ok } }
+  ? Json<Ok>
+  : undefined;
 
 export class ApiError extends Error {
   readonly code: string;
   readonly fix: string;
   readonly problems: Record<string, unknown>[];
 
-  constructor(sent: unknown) {
-    const { message, code, fix, details } = record(sent);
-    super(text(message ?? sent));
-    this.code = text(code);
-    this.fix = text(fix);
-    this.problems = list(details).map(record);
+  constructor(body: unknown) {
+    const { message, code, fix, details } = asRecord(body);
+    super(asText(message ?? body));
+    this.code = asText(code);
+    this.fix = asText(fix);
+    this.problems = asArray(details).map(asRecord);
   }
 }
 
 export const isUnauthenticated = (error: unknown) => error instanceof ApiError && error.code === "unauthenticated";
 
-export function address<R extends Route>(route: R, params: Params<R>): string {
-  const given = record(params);
+export function apiUrl<R extends Route>(route: R, params: Params<R>): string {
+  const values = asRecord(params);
   const path = route
     .replace(/^\w+ /, "")
-    .replace(/{(\w+)}/g, (_, key: string) => encodeURIComponent(String(given[key])));
-  return withQuery(path, Object.fromEntries(Object.entries(given).filter(([key]) => !route.includes(`{${key}}`))));
+    .replace(/{(\w+)}/g, (_, key: string) => encodeURIComponent(String(values[key])));
+  return withQuery(path, Object.fromEntries(Object.entries(values).filter(([key]) => !route.includes(`{${key}}`))));
 }
 
 async function send<R extends Route>(route: R, params: Params<R>, body: unknown, accept: string, signal?: AbortSignal) {
-  const response = await fetch(address(route, params), {
+  const response = await fetch(apiUrl(route, params), {
     method: route.split(" ")[0],
     headers: { accept, "content-type": "application/json" },
     body: JSON.stringify(body),
@@ -57,23 +59,28 @@ async function send<R extends Route>(route: R, params: Params<R>, body: unknown,
     throw signal?.aborted ? cause : new ApiError({ message: "The server cannot be reached" });
   });
   if (response.ok) return response;
-  const refusal: unknown = await response.json().catch(() => undefined);
-  throw new ApiError(record(refusal).error ?? `The server answered ${response.status}`);
+  const errorBody: unknown = await response.json().catch(() => undefined);
+  throw new ApiError(asRecord(errorBody).error ?? `The server responded with status ${response.status}`);
 }
 
-export async function api<R extends Route>(route: R, params: Params<R>, body?: Body<R>, signal?: AbortSignal) {
+export async function api<R extends Route>(route: R, params: Params<R>, body?: RequestBody<R>, signal?: AbortSignal) {
   const response = await send(route, params, body, "application/json", signal);
-  return (response.status === 204 ? undefined : readJson(await response.text())) as Reply<R>;
+  return (response.status === 204 ? undefined : readJson(await response.text())) as ResponseBody<R>;
 }
 
-interface Listener {
+interface StreamOptions {
   signal: AbortSignal;
   onEvent(name: string, data: unknown): void;
 }
 
-/** Passes each server-sent event on, and gives the data of the last: `result`, or a run's `finished`. */
-export async function stream<R extends Route>(route: R, params: Params<R>, body: Body<R> | undefined, to: Listener) {
-  const response = await send(route, params, body, "text/event-stream", to.signal);
+/** Calls `onEvent` for each server-sent event, and returns the data of the final `result` or `finished` event. */
+export async function stream<R extends Route>(
+  route: R,
+  params: Params<R>,
+  body: RequestBody<R> | undefined,
+  options: StreamOptions,
+) {
+  const response = await send(route, params, body, "text/event-stream", options.signal);
   const events = response.body
     ?.pipeThrough(new TextDecoderStream())
     .pipeThrough(new EventSourceParserStream())
@@ -82,11 +89,11 @@ export async function stream<R extends Route>(route: R, params: Params<R>, body:
     const { event = "", data } = next.value;
     const parsed = readJson(data);
     if (event === "result" || event === "finished") {
-      const { error } = record(parsed);
-      if ("code" in record(error) && !("executionId" in record(parsed))) throw new ApiError(error);
-      return parsed as Reply<R>;
+      const { error } = asRecord(parsed);
+      if ("code" in asRecord(error) && !("executionId" in asRecord(parsed))) throw new ApiError(error);
+      return parsed as ResponseBody<R>;
     }
-    to.onEvent(event, parsed);
+    options.onEvent(event, parsed);
   }
   throw new ApiError({ message: "The connection to the server was lost" });
 }

@@ -1,13 +1,13 @@
 import { createContext, useContext } from "react";
 import type { Api } from "./client";
 
-export const Identity = createContext<Api["Identity"] | undefined>(undefined);
+export const IdentityContext = createContext<Api["Identity"] | undefined>(undefined);
 
-const RANKS = ["viewer", "editor", "admin", "operator"] as const;
-export type Rank = (typeof RANKS)[number];
+const ROLES = ["viewer", "editor", "admin", "operator"] as const;
+export type Role = (typeof ROLES)[number];
 
-/** Only for what to offer: the server decides what is allowed. */
-export function useMay(least: Rank): boolean {
-  const role = useContext(Identity)?.role;
-  return RANKS.findIndex((rank) => rank === role) >= RANKS.indexOf(least);
+/** Whether the user has at least this role. It only enables controls: the server enforces permissions. */
+export function useHasRole(minimum: Role): boolean {
+  const role = useContext(IdentityContext)?.role;
+  return ROLES.findIndex((name) => name === role) >= ROLES.indexOf(minimum);
 }

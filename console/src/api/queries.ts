@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions, skipToken, type SkipToken } from "@tanstack/react-query";
-import { record } from "../format";
-import { api, type Params, type Reply } from "./client";
+import { asRecord } from "../format";
+import { api, type Params, type ResponseBody } from "./client";
 import { ROUTE_TOPICS, type QueryRoute, type Topic } from "./topics";
 
 /** Options for `useQuery`. With `skipToken` as the parameters, nothing is requested. */
@@ -20,7 +20,7 @@ type CursorRoute = { [R in QueryRoute]: "cursor" extends keyof Params<R> ? R : n
 /** Options for `useInfiniteQuery`, for a route that has `cursor` and `nextCursor`. */
 export function cursorPagesQuery<R extends CursorRoute>(route: R, params: Params<R>) {
   return pagesQuery(route, params, (page) => {
-    const { nextCursor } = record(page);
+    const { nextCursor } = asRecord(page);
     return nextCursor ? { ...params, cursor: nextCursor } : undefined;
   });
 }
@@ -32,7 +32,7 @@ export function cursorPagesQuery<R extends CursorRoute>(route: R, params: Params
 export function pagesQuery<R extends QueryRoute>(
   route: R,
   params: Params<R>,
-  nextParams: (page: Reply<R>, current: Params<R>) => Params<R> | undefined,
+  nextParams: (page: ResponseBody<R>, current: Params<R>) => Params<R> | undefined,
 ) {
   return infiniteQueryOptions({
     queryKey: [route, params, "pages"] as const,

@@ -1,13 +1,13 @@
 import { snippetCompletion, type CompletionContext, type CompletionResult } from "@codemirror/autocomplete";
 
-const RES = {
-  body: "structured content, or else the text as JSON, or else the text",
+const RES_MEMBERS = {
+  body: "structured content, or the parsed JSON text, or the plain text",
   "getText()": "all text",
-  isError: "the tool refused",
+  isError: "whether the tool returned an error",
   content: "a tool's content blocks",
   messages: "a prompt's messages",
   contents: "a resource's contents",
-  raw: "the result as it was sent",
+  raw: "the raw result",
   responseTime: "milliseconds",
   "getSize()": "{ body, total } in bytes",
   "getBody()": "body",
@@ -27,7 +27,7 @@ const GLOBALS = [
 export function completeScript(context: CompletionContext): CompletionResult | null {
   const member = context.matchBefore(/\bres\.\w*/);
   if (member) {
-    const options = Object.entries(RES).map(([label, detail]) => ({ label, detail, type: "property" }));
+    const options = Object.entries(RES_MEMBERS).map(([label, detail]) => ({ label, detail, type: "property" }));
     return { from: member.from + "res.".length, options, validFor: /^\w*$/ };
   }
   const word = context.matchBefore(/[\w.]+/);

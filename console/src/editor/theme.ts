@@ -9,10 +9,14 @@ export const theme = [
     ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
     ".cm-placeholder": { color: "var(--muted)" },
     ".cm-cursor": { borderLeftColor: "var(--text)" },
-    ".cm-gutters": { background: "var(--sunken)", color: "var(--muted)", border: "none" },
+    ".cm-gutters": { background: "var(--surface-muted)", color: "var(--muted)", border: "none" },
     ".cm-activeLine, .cm-activeLineGutter": { background: "transparent" },
     ".cm-selectionBackground": { background: "var(--selection) !important" },
-    ".cm-tooltip, .cm-panels": { background: "var(--surface)", color: "var(--text)", border: "1px solid var(--line)" },
+    ".cm-tooltip, .cm-panels": {
+      background: "var(--surface)",
+      color: "var(--text)",
+      border: "1px solid var(--border)",
+    },
   }),
   syntaxHighlighting(
     HighlightStyle.define([

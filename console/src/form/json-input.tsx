@@ -1,35 +1,36 @@
 import { useState, type ComponentProps } from "react";
-import { parseJson, pretty } from "../format";
+import { parseJson, prettyJson } from "../format";
 
 type Props = { value: unknown; onValue(value: unknown): void } & Omit<ComponentProps<"textarea">, "value">;
 
-/** Text that is not JSON stays as it was typed, and keeps its form from being sent. */
+/** Invalid JSON stays as it was typed, and prevents the form from being submitted. */
 export function JsonInput({ value, onValue, ...rest }: Props) {
-  const show = (shown: unknown) => (shown === undefined ? "" : pretty(shown));
-  const [typed, setTyped] = useState({ source: show(value), meaning: show(value), problem: "" });
-  const { source, problem } = typed.meaning === show(value) ? typed : { source: show(value), problem: "" };
+  const serialize = (json: unknown) => (json === undefined ? "" : prettyJson(json));
+  const [input, setInput] = useState({ source: serialize(value), serialized: serialize(value), errorMessage: "" });
+  const { source, errorMessage } =
+    input.serialized === serialize(value) ? input : { source: serialize(value), errorMessage: "" };
   function change(source: string) {
     try {
-      const parsed = parseJson(source, "This");
-      setTyped({ source, meaning: show(parsed), problem: "" });
+      const parsed = parseJson(source, "The value");
+      setInput({ source, serialized: serialize(parsed), errorMessage: "" });
       onValue(parsed);
     } catch (error) {
-      setTyped({ source, meaning: show(value), problem: (error as Error).message });
+      setInput({ source, serialized: serialize(value), errorMessage: (error as Error).message });
     }
   }
   return (
     <>
       <textarea
-        ref={(element) => element?.setCustomValidity(problem)}
+        ref={(element) => element?.setCustomValidity(errorMessage)}
         rows={Math.min(18, Math.max(2, source.split("\n").length))}
         placeholder="JSON"
         spellCheck={false}
-        aria-invalid={Boolean(problem)}
+        aria-invalid={Boolean(errorMessage)}
         {...rest}
         value={source}
         onChange={(event) => change(event.target.value)}
       />
-      {problem && <small className="wrong">{problem}</small>}
+      {errorMessage && <small className="text-danger">{errorMessage}</small>}
     </>
   );
 }

@@ -1,64 +1,65 @@
 import { useId, useState, type ReactNode } from "react";
-import { isRecord, list, record, text } from "../format";
-import { Button, Choice } from "../ui/controls";
+import { asArray, asRecord, asText, isRecord } from "../format";
+import { Button, SegmentedControl } from "../ui/controls";
 import { JsonInput } from "./json-input";
-import { Scalar, type ValueProps } from "./scalar";
-import { choices, fits, nameOf, start, variants, type Schema } from "./schema";
+import { ScalarInput, type ValueProps } from "./scalar-input";
+import { allowedValues, initialValue, matches, variantLabel, variantsOf, type Schema } from "./schema";
 
 type Props = ValueProps & { root: Schema };
 
-/** The fields of an object, or its JSON. It belongs inside a `form`, which then checks them. */
+/** Edits an object as fields or as JSON. Put it inside a `form`, which validates the fields. */
 export function SchemaForm({ label, schema, value, onChange }: ValueProps & { label: string }) {
   const [mode, setMode] = useState<"Form" | "JSON">("Form");
-  const [only = {}, other] = variants(schema, schema);
+  const [firstVariant = {}, secondVariant] = variantsOf(schema, schema);
   const shared = { root: schema, value, onChange };
-  let fields: ReactNode = <p className="muted">It declares no fields. To send some anyway, use JSON.</p>;
-  if (other) fields = <Field {...shared} schema={schema} name={label} required />;
-  else if (Object.keys(record(only.properties)).length) fields = <Properties {...shared} schema={only} />;
+  let fields: ReactNode = <p className="muted">The schema has no fields. To send values anyway, switch to JSON.</p>;
+  if (secondVariant) fields = <Field {...shared} schema={schema} name={label} required />;
+  else if (Object.keys(asRecord(firstVariant.properties)).length)
+    fields = <ObjectFields {...shared} schema={firstVariant} />;
   return (
     <div className="stack">
       <div className="row">
-        <h3 className="grows">{label}</h3>
-        <Choice of={["Form", "JSON"] as const} value={mode} onChange={setMode} />
+        <h3 className="grow">{label}</h3>
+        <SegmentedControl options={["Form", "JSON"] as const} value={mode} onChange={setMode} />
       </div>
       {mode === "JSON" ? <JsonInput aria-label={`${label} as JSON`} value={value} onValue={onChange} /> : fields}
     </div>
   );
 }
 
-export const startOf = (schema: Schema) => record(start(variants(schema, schema)[0] ?? {}, schema));
+export const initialValues = (schema: Schema) => asRecord(initialValue(variantsOf(schema, schema)[0] ?? {}, schema));
 
-function Properties({ schema, root, value, onChange }: Props) {
-  const fields = record(value);
-  return Object.entries(record(schema.properties)).map(([name, field]) => (
+function ObjectFields({ schema, root, value, onChange }: Props) {
+  const fields = asRecord(value);
+  return Object.entries(asRecord(schema.properties)).map(([name, field]) => (
     <Field
       key={name}
       name={name}
-      schema={record(field)}
+      schema={asRecord(field)}
       root={root}
-      required={list(schema.required).includes(name)}
+      required={asArray(schema.required).includes(name)}
       value={Object.hasOwn(fields, name) ? fields[name] : undefined}
       onChange={(next) => onChange({ ...fields, [name]: next })}
     />
   ));
 }
 
-function Items({ schema, root, value, onChange, name }: Props & { name: string }) {
-  const items = list(value);
-  const schemaAt = (at: number) => record(list(schema.prefixItems ?? schema.items)[at] ?? schema.items);
-  const add = () => onChange([...items, start(variants(schemaAt(items.length), root)[0] ?? {}, root)]);
+function ArrayItems({ schema, root, value, onChange, name }: Props & { name: string }) {
+  const items = asArray(value);
+  const schemaAt = (index: number) => asRecord(asArray(schema.prefixItems ?? schema.items)[index] ?? schema.items);
+  const add = () => onChange([...items, initialValue(variantsOf(schemaAt(items.length), root)[0] ?? {}, root)]);
   return (
     <>
-      {items.map((item, at) => (
+      {items.map((item, index) => (
         <Field
-          key={at}
-          name={`${name} ${at + 1}`}
-          schema={schemaAt(at)}
+          key={index}
+          name={`${name} ${index + 1}`}
+          schema={schemaAt(index)}
           root={root}
           required
           value={item}
-          onChange={(next) => onChange(items.with(at, next))}
-          onRemove={() => onChange(items.toSpliced(at, 1))}
+          onChange={(next) => onChange(items.with(index, next))}
+          onRemove={() => onChange(items.toSpliced(index, 1))}
         />
       ))}
       <div>
@@ -70,27 +71,24 @@ function Items({ schema, root, value, onChange, name }: Props & { name: string }
 
 function Field({ name, required, onRemove, ...props }: Props & { name: string; required: boolean; onRemove?(): void }) {
   const { root, value, onChange } = props;
-  const [id, forms] = [useId(), variants(props.schema, root)];
-  const [picked, setPicked] = useState<number>();
-  const at =
-    picked ??
-    (value === undefined
-      ? 0
-      : Math.max(
-          0,
-          forms.findIndex((form) => fits(form, value)),
-        ));
-  const schema = forms[at] ?? {};
+  const id = useId();
+  const fieldVariants = variantsOf(props.schema, root);
+  const [selected, setSelected] = useState<number>();
+  const matching = value === undefined ? 0 : fieldVariants.findIndex((variant) => matches(variant, value));
+  const index = selected ?? Math.max(0, matching);
+  const schema = fieldVariants[index] ?? {};
   const isGroup =
-    !choices(schema).length && (schema.type === "array" || (schema.type === "object" && isRecord(schema.properties)));
+    !allowedValues(schema).length &&
+    (schema.type === "array" || (schema.type === "object" && isRecord(schema.properties)));
   const remove =
-    onRemove ?? (!required && value !== undefined && (isGroup || value === null) ? () => pick(0, false) : undefined);
-  function pick(next: number, isSent = true) {
-    setPicked(next);
-    onChange(isSent ? start(forms[next] ?? {}, root) : undefined);
+    onRemove ??
+    (!required && value !== undefined && (isGroup || value === null) ? () => selectVariant(0, false) : undefined);
+  function selectVariant(next: number, isSent = true) {
+    setSelected(next);
+    onChange(isSent ? initialValue(fieldVariants[next] ?? {}, root) : undefined);
   }
-  const description = text(props.schema.description ?? schema.description);
-  const head = (
+  const description = asText(props.schema.description ?? schema.description);
+  const header = (
     <div className="row">
       {isGroup ? (
         <span className="name" id={id}>
@@ -101,30 +99,32 @@ function Field({ name, required, onRemove, ...props }: Props & { name: string; r
           {name}
         </label>
       )}
-      <small className="grows">
-        {[forms.length === 1 && nameOf(schema), required && !onRemove && "required"].filter(Boolean).join(", ")}
+      <small className="grow">
+        {[fieldVariants.length === 1 && variantLabel(schema), required && !onRemove && "required"]
+          .filter(Boolean)
+          .join(", ")}
       </small>
-      {forms.length > 1 && (
+      {fieldVariants.length > 1 && (
         <select
-          className="slim"
+          className="compact"
           aria-label={`Type of ${name}`}
-          value={at}
-          onChange={({ target }) => pick(Number(target.value))}
+          value={index}
+          onChange={({ target }) => selectVariant(Number(target.value))}
         >
-          {forms.map((form, at) => (
-            <option key={at} value={at}>
-              {nameOf(form)}
+          {fieldVariants.map((variant, index) => (
+            <option key={index} value={index}>
+              {variantLabel(variant)}
             </option>
           ))}
         </select>
       )}
       {remove && (
-        <Button className="slim" aria-label={`Remove ${name}`} onClick={remove}>
+        <Button className="compact" aria-label={`Remove ${name}`} onClick={remove}>
           Remove
         </Button>
       )}
       {isGroup && value === undefined && (
-        <Button className="slim" aria-label={`Set ${name}`} onClick={() => pick(at)}>
+        <Button className="compact" aria-label={`Set ${name}`} onClick={() => selectVariant(index)}>
           Set
         </Button>
       )}
@@ -133,12 +133,12 @@ function Field({ name, required, onRemove, ...props }: Props & { name: string; r
   const inner = { ...props, schema };
   return (
     <div className="field" role={isGroup ? "group" : undefined} aria-labelledby={isGroup ? id : undefined}>
-      {head}
-      {!isGroup && <Scalar id={id} required={required} schema={schema} value={value} onChange={onChange} />}
+      {header}
+      {!isGroup && <ScalarInput id={id} required={required} schema={schema} value={value} onChange={onChange} />}
       {description && <small>{description}</small>}
       {isGroup && value !== undefined && (
         <div className="nested">
-          {schema.type === "array" ? <Items {...inner} name={name} /> : <Properties {...inner} />}
+          {schema.type === "array" ? <ArrayItems {...inner} name={name} /> : <ObjectFields {...inner} />}
         </div>
       )}
     </div>

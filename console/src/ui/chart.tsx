@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import type { Api } from "../api/client";
 import { apiQuery } from "../api/queries";
-import { duration, time } from "../format";
+import { formatDuration, formatTime } from "../format";
 
-const HOUR = 3_600_000;
-const HOURS = 24;
+const HOUR_MS = 3_600_000;
+const HOURS_SHOWN = 24;
 
-export function sum(totals: Api["Total"][]) {
+export function sumTotals(totals: Api["Total"][]) {
   const add = (pick: (total: Api["Total"]) => number) => totals.reduce((all, total) => all + pick(total), 0);
   const calls = add((total) => total.count);
   return {
@@ -16,56 +16,56 @@ export function sum(totals: Api["Total"][]) {
   };
 }
 
-/** The last day's totals, and the same by hour. */
-export function useDay(filter: { connector?: string; tool?: string } = {}) {
-  const start = (Math.floor(Date.now() / HOUR) - HOURS + 1) * HOUR;
+/** The call totals of the last 24 hours, also grouped by hour. */
+export function useLastDay(filter: { connector?: string; tool?: string } = {}) {
+  const start = (Math.floor(Date.now() / HOUR_MS) - HOURS_SHOWN + 1) * HOUR_MS;
   const page = useQuery(
     apiQuery("GET /api/executions/totals", { ...filter, since: new Date(start).toISOString(), limit: 1000 }),
   );
   const totals = page.data?.data ?? [];
-  const hours = Array.from({ length: HOURS }, (_, at) => start + at * HOUR).map((hour) => ({
+  const hours = Array.from({ length: HOURS_SHOWN }, (_, index) => start + index * HOUR_MS).map((hour) => ({
     hour,
-    ...sum(totals.filter((total) => Date.parse(total.hour) === hour)),
+    ...sumTotals(totals.filter((total) => Date.parse(total.hour) === hour)),
   }));
   return {
-    isRead: page.data !== undefined,
+    isLoaded: page.data !== undefined,
     totals,
     hours,
-    span: page.data?.nextCursor ? "part of the last 24 hours" : "last 24 hours",
+    period: page.data?.nextCursor ? "part of the last 24 hours" : "last 24 hours",
   };
 }
 
 interface Props {
   title: string;
-  day: ReturnType<typeof useDay>;
-  of: "calls" | "errors" | "meanMs";
+  day: ReturnType<typeof useLastDay>;
+  metric: "calls" | "errors" | "meanMs";
   format?(value: number): string;
 }
 
 export function DayCharts({ day }: Pick<Props, "day">) {
   return (
-    <div className="thirds charts">
-      <HourChart title="Calls" day={day} of="calls" />
-      <HourChart title="Errors" day={day} of="errors" />
-      <HourChart title="Mean latency" day={day} of="meanMs" format={duration} />
+    <div className="three-columns charts">
+      <HourChart title="Calls" day={day} metric="calls" />
+      <HourChart title="Errors" day={day} metric="errors" />
+      <HourChart title="Mean latency" day={day} metric="meanMs" format={formatDuration} />
     </div>
   );
 }
 
-function HourChart({ title, day, of, format = (value) => value.toLocaleString("en") }: Props) {
-  const whole = sum(day.totals);
-  const isKnown = day.isRead && (of !== "meanMs" || whole.calls > 0);
-  const highest = Math.max(1, ...day.hours.map((hour) => hour[of]));
+function HourChart({ title, day, metric, format = (value) => value.toLocaleString("en") }: Props) {
+  const dayTotal = sumTotals(day.totals);
+  const hasValue = day.isLoaded && (metric !== "meanMs" || dayTotal.calls > 0);
+  const highest = Math.max(1, ...day.hours.map((hour) => hour[metric]));
   return (
     <figure className="card chart">
       <figcaption>
-        {title}, {day.span}
+        {title}, {day.period}
       </figcaption>
-      <strong>{isKnown ? format(whole[of]) : "–"}</strong>
-      <div className={`bars ${of}`} role="img" aria-label={`${title} by hour`}>
+      <strong>{hasValue ? format(dayTotal[metric]) : "–"}</strong>
+      <div className={`bars ${metric}`} role="img" aria-label={`${title} by hour`}>
         {day.hours.map((hour) => (
-          <span key={hour.hour} title={`${time(hour.hour)}: ${format(hour[of])}`}>
-            <i style={{ height: `${(100 * hour[of]) / highest}%` }} />
+          <span key={hour.hour} title={`${formatTime(hour.hour)}: ${format(hour[metric])}`}>
+            <i style={{ height: `${(100 * hour[metric]) / highest}%` }} />
           </span>
         ))}
       </div>

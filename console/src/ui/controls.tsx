@@ -1,67 +1,71 @@
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState, type ComponentProps, type ReactNode } from "react";
-import { useMay, type Rank } from "../api/identity";
-import { Problem } from "./page";
+import { useHasRole, type Role } from "../api/identity";
+import { ErrorMessage } from "./page";
 
-type ButtonProps = { primary?: boolean; needs?: Rank } & ComponentProps<"button">;
+type ButtonProps = { primary?: boolean; requiredRole?: Role } & ComponentProps<"button">;
 
-export function Button({ primary, needs = "viewer", disabled, ...rest }: ButtonProps) {
-  const isBarred = !useMay(needs) && needs !== "viewer";
-  const title = isBarred ? `This needs the role ${needs}` : undefined;
+export function Button({ primary, requiredRole = "viewer", disabled, ...rest }: ButtonProps) {
+  const isForbidden = !useHasRole(requiredRole) && requiredRole !== "viewer";
+  const title = isForbidden ? `Requires the ${requiredRole} role` : undefined;
   return (
     <button
       type="button"
       className={primary ? "primary" : undefined}
       title={title}
-      disabled={disabled || isBarred}
+      disabled={disabled || isForbidden}
       {...rest}
     />
   );
 }
 
-/** A button that does one thing, and shows its own refusal. */
-export function Action({ run, confirm, ...rest }: { run(): Promise<unknown>; confirm?: string } & ButtonProps) {
-  const mutation = useMutation({ mutationFn: () => run() });
+/** A button that runs an asynchronous action, and shows the error if it fails. */
+export function ActionButton({
+  action,
+  confirm,
+  ...rest
+}: { action(): Promise<unknown>; confirm?: string } & ButtonProps) {
+  const mutation = useMutation({ mutationFn: () => action() });
   const start = () => (!confirm || window.confirm(confirm)) && mutation.mutate();
   return (
     <>
-      <Button needs="editor" {...rest} disabled={mutation.isPending || rest.disabled} onClick={start} />
-      <Problem error={mutation.error} />
+      <Button requiredRole="editor" {...rest} disabled={mutation.isPending || rest.disabled} onClick={start} />
+      <ErrorMessage error={mutation.error} />
     </>
   );
 }
 
-export function Copy({ label = "Copy", value }: { label?: string; value(): Promise<string> | string }) {
+export function CopyButton({ label = "Copy", value }: { label?: string; value(): Promise<string> | string }) {
   const [copied, setCopied] = useState(false);
   async function copy() {
     const text = await value();
-    // A page has no clipboard unless it is on HTTPS or loopback.
+    // The Clipboard API is available only on HTTPS and on localhost.
     if (!isSecureContext) return void prompt("Copy this:", text);
     await navigator.clipboard.writeText(text);
     setCopied(true);
   }
   return (
-    <Action needs="viewer" run={copy} onBlur={() => setCopied(false)}>
+    <ActionButton requiredRole="viewer" action={copy} onBlur={() => setCopied(false)}>
       {copied ? "Copied" : label}
-    </Action>
+    </ActionButton>
   );
 }
 
-export function ShownOnce({ what, value }: { what: string; value: string }) {
+export function OneTimeSecret({ label, value }: { label: string; value: string }) {
   return (
-    <div className="note blocked" role="status">
-      <p>Copy this {what} now. It is not shown again.</p>
+    <div className="note warning" role="status">
+      <p>Copy this {label} now. It will not be shown again.</p>
       <div className="row">
-        <output aria-label={`New ${what}`}>
+        <output aria-label={`New ${label}`}>
           <code>{value}</code>
         </output>
-        <Copy value={() => value} />
+        <CopyButton value={() => value} />
       </div>
     </div>
   );
 }
 
-function Labelled({ label, hint, children }: { label: string; hint?: string; children(id: string): ReactNode }) {
+function LabelledField({ label, hint, children }: { label: string; hint?: string; children(id: string): ReactNode }) {
   const id = useId();
   return (
     <div className="field">
@@ -72,21 +76,21 @@ function Labelled({ label, hint, children }: { label: string; hint?: string; chi
   );
 }
 
-type Named<Tag extends "input" | "select" | "textarea"> = { label: string; hint?: string } & ComponentProps<Tag>;
+type FieldProps<Tag extends "input" | "select" | "textarea"> = { label: string; hint?: string } & ComponentProps<Tag>;
 
-export function Input({ label, hint, ...rest }: Named<"input">) {
+export function Input({ label, hint, ...rest }: FieldProps<"input">) {
   return (
-    <Labelled label={label} hint={hint}>
+    <LabelledField label={label} hint={hint}>
       {(id) => <input id={id} autoComplete="off" spellCheck={false} {...rest} />}
-    </Labelled>
+    </LabelledField>
   );
 }
 
-export function TextArea({ label, hint, ...rest }: Named<"textarea">) {
+export function TextArea({ label, hint, ...rest }: FieldProps<"textarea">) {
   return (
-    <Labelled label={label} hint={hint}>
+    <LabelledField label={label} hint={hint}>
       {(id) => <textarea id={id} rows={4} spellCheck={false} {...rest} />}
-    </Labelled>
+    </LabelledField>
   );
 }
 
@@ -95,10 +99,10 @@ export function Select({
   hint,
   options,
   ...rest
-}: Named<"select"> & { options: (string | [string, string])[] }) {
+}: FieldProps<"select"> & { options: (string | [string, string])[] }) {
   const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
   return (
-    <Labelled label={label} hint={hint}>
+    <LabelledField label={label} hint={hint}>
       {(id) => (
         <select id={id} {...rest}>
           {pairs.map(([value, text]) => (
@@ -108,33 +112,33 @@ export function Select({
           ))}
         </select>
       )}
-    </Labelled>
+    </LabelledField>
   );
 }
 
-export function Check({ label, ...rest }: { label: string } & ComponentProps<"input">) {
+export function Checkbox({ label, ...rest }: { label: string } & ComponentProps<"input">) {
   return (
-    <label className="check">
+    <label className="checkbox">
       <input type="checkbox" {...rest} />
       {label}
     </label>
   );
 }
 
-export function Choice<T extends string>({
-  of,
+export function SegmentedControl<T extends string>({
+  options,
   value,
   onChange,
 }: {
-  of: readonly T[];
+  options: readonly T[];
   value: T;
   onChange(value: NoInfer<T>): void;
 }) {
   return (
-    <div className="choice">
-      {of.map((one) => (
-        <button key={one} type="button" aria-pressed={one === value} onClick={() => onChange(one)}>
-          {one}
+    <div className="segmented-control">
+      {options.map((option) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {option}
         </button>
       ))}
     </div>
@@ -142,21 +146,21 @@ export function Choice<T extends string>({
 }
 
 interface FormProps {
-  submit: string;
-  needs?: Rank;
-  /** It is emptied after a success. */
-  resets?: boolean;
-  /** What it gives is shown under the form. */
+  submitLabel: string;
+  requiredRole?: Role;
+  /** Clears the fields after a successful submit. */
+  resetOnSuccess?: boolean;
+  /** The returned value is shown below the form. */
   onSubmit(field: (name: string) => string): Promise<ReactNode> | Promise<void>;
   children: ReactNode;
 }
 
-export function Form({ submit, needs = "editor", resets, onSubmit, children }: FormProps) {
+export function Form({ submitLabel, requiredRole = "editor", resetOnSuccess, onSubmit, children }: FormProps) {
   const mutation = useMutation({
     async mutationFn(form: HTMLFormElement) {
       const fields = new FormData(form);
       const message = await onSubmit((name) => String(fields.get(name) ?? ""));
-      if (resets) form.reset();
+      if (resetOnSuccess) form.reset();
       return message ?? null;
     },
   });
@@ -169,10 +173,10 @@ export function Form({ submit, needs = "editor", resets, onSubmit, children }: F
       }}
     >
       <div className="fields">{children}</div>
-      <Problem error={mutation.error} />
+      <ErrorMessage error={mutation.error} />
       <div className="row">
-        <Button type="submit" primary needs={needs} disabled={mutation.isPending}>
-          {submit}
+        <Button type="submit" primary requiredRole={requiredRole} disabled={mutation.isPending}>
+          {submitLabel}
         </Button>
         {typeof mutation.data === "string" && (
           <span role="status" className="muted">

@@ -1,16 +1,18 @@
 import type { Api } from "../api/client";
-import { Fix } from "./evidence";
-import { Prose } from "./page";
-import { Some } from "./show-more-list";
-import { Status } from "./status";
-import { Fold } from "./value";
-import { CopyYaml, Yaml } from "./yaml";
+import { Collapsible } from "./data-display";
+import { FixHint } from "./execution-output";
+import { MessageText } from "./page";
+import { ShowMoreList } from "./show-more-list";
+import { StatusBadge } from "./status-badge";
+import { CopyYamlButton, YamlBlock } from "./yaml";
 
 const isError = (finding: Api["Finding"]) => finding.severity === "error";
 
-export function Findings({ of }: { of: Api["Finding"][] }) {
-  const errorsFirst = of.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
-  return <Some of={errorsFirst}>{(finding, at) => <Finding key={at} finding={finding} />}</Some>;
+export function Findings({ findings }: { findings: Api["Finding"][] }) {
+  const errorsFirst = findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
+  return (
+    <ShowMoreList items={errorsFirst}>{(finding, index) => <Finding key={index} finding={finding} />}</ShowMoreList>
+  );
 }
 
 function Finding({ finding }: { finding: Api["Finding"] }) {
@@ -18,22 +20,21 @@ function Finding({ finding }: { finding: Api["Finding"] }) {
   return (
     <div className="item" role="group" aria-label={id}>
       <div className="row">
-        <Status of={severity} />
+        <StatusBadge status={finding.accepted ? "accepted" : severity} />
         <span className="name">{id}</span>
-        {finding.accepted && <span className="muted">accepted</span>}
-        {pointer && <code className="muted grows">{pointer}</code>}
+        {pointer && <code className="muted grow">{pointer}</code>}
       </div>
       <p>
-        <Prose>{message}</Prose>
+        <MessageText>{message}</MessageText>
       </p>
-      <Fix>{fix}</Fix>
+      <FixHint>{fix}</FixHint>
       {fixture != null && (
-        <Fold open={isError(finding)} summary="The call that showed it, as a fixture">
-          <Yaml value={[fixture]} />
+        <Collapsible open={isError(finding)} summary="Fixture that reproduces it">
+          <YamlBlock value={[fixture]} />
           <div className="row">
-            <CopyYaml value={[fixture]} />
+            <CopyYamlButton value={[fixture]} />
           </div>
-        </Fold>
+        </Collapsible>
       )}
     </div>
   );

@@ -3,7 +3,7 @@ const PATHS = {
   check: `${RING}M5.25 8.25l2 2 3.5-4.25`,
   cross: "M5.4 1.75h5.2l3.65 3.65v5.2l-3.65 3.65H5.4L1.75 10.6V5.4zM6 6l4 4M10 6l-4 4",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
-  half: `${RING}M8 2v12M8 5h5M8 8h6M8 11h5`,
+  halfCircle: `${RING}M8 2v12M8 5h5M8 8h6M8 11h5`,
   dash: `${RING}M5.5 8h5`,
   clock: `${RING}M8 4.75V8l2.25 1.5`,
   overview: "M2 2h5v5H2zM9 2h5v5H9zM2 9h5v5H2zM9 9h5v5H9z",

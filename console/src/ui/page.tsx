@@ -1,23 +1,23 @@
 import { useEffect, type ReactNode } from "react";
 import { ApiError } from "../api/client";
-import { text } from "../format";
+import { asText } from "../format";
 import { Link } from "../router";
 
-interface Titled {
+interface HeadingProps {
   title: string;
-  about?: ReactNode;
+  description?: ReactNode;
   actions?: ReactNode;
   children?: ReactNode;
 }
 
-export function Page({ title, about, actions, children }: Titled) {
+export function Page({ title, description, actions, children }: HeadingProps) {
   useEffect(() => void (document.title = `${title} · toolvouch`), [title]);
   return (
     <>
       <header className="heading">
         <div>
           <h1>{title}</h1>
-          {about && <p className="muted">{about}</p>}
+          {description && <p className="muted">{description}</p>}
         </div>
         <div className="row">{actions}</div>
       </header>
@@ -26,13 +26,13 @@ export function Page({ title, about, actions, children }: Titled) {
   );
 }
 
-export function Card({ title, about, actions, children }: Titled) {
+export function Card({ title, description, actions, children }: HeadingProps) {
   return (
     <section className="card" aria-label={title}>
       <header className="heading">
         <div>
           <h2>{title}</h2>
-          {about && <p className="muted">{about}</p>}
+          {description && <p className="muted">{description}</p>}
         </div>
         <div className="row">{actions}</div>
       </header>
@@ -41,7 +41,7 @@ export function Card({ title, about, actions, children }: Titled) {
   );
 }
 
-export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+export function EmptyState({ title, children }: { title: string; children?: ReactNode }) {
   return (
     <div className="empty">
       <strong>{title}</strong>
@@ -50,35 +50,35 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** Messages mark names with backticks. */
-export function Prose({ children }: { children?: string | null }) {
-  return <>{children?.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
+/** Renders a message, with the parts between backticks as code. */
+export function MessageText({ children }: { children?: string | null }) {
+  return <>{children?.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
-export function Warning({ children }: { children?: string | null }) {
+export function WarningMessage({ children }: { children?: string | null }) {
   if (!children) return null;
   return (
-    <p role="status" className="note blocked">
-      <Prose>{children}</Prose>
+    <p role="status" className="note warning">
+      <MessageText>{children}</MessageText>
     </p>
   );
 }
 
-export function Problem({ error }: { error?: Error | null }) {
+export function ErrorMessage({ error }: { error?: Error | null }) {
   if (!error) return null;
   const own = { message: error.message, fix: error instanceof ApiError ? error.fix : "", path: "" };
   const problems = error instanceof ApiError && error.problems.length > 0 ? error.problems : [own];
   return (
-    <div role="alert" className="note bad">
-      {problems.map(({ message, fix, path }, at) => (
-        <p key={at}>
+    <div role="alert" className="note danger">
+      {problems.map(({ message, fix, path }, index) => (
+        <p key={index}>
           <strong>
-            <Prose>{text(message)}</Prose>
+            <MessageText>{asText(message)}</MessageText>
           </strong>{" "}
-          {path ? <code>{text(path)}</code> : null}
+          {path ? <code>{asText(path)}</code> : null}
           {fix ? (
             <span className="line">
-              <Prose>{text(fix)}</Prose>
+              <MessageText>{asText(fix)}</MessageText>
             </span>
           ) : null}
         </p>
@@ -87,29 +87,29 @@ export function Problem({ error }: { error?: Error | null }) {
   );
 }
 
-export function Loaded<T>({
-  of,
+export function QueryResult<T>({
+  query,
   children,
 }: {
-  of: { data?: T; error: Error | null };
+  query: { data?: T; error: Error | null };
   children: (data: T) => ReactNode;
 }) {
-  // What was read before stays, under the refusal to read it again. A lost connection has its own banner.
-  const refusal = of.error instanceof ApiError && of.error.code ? of.error : undefined;
-  if (of.data !== undefined)
+  // If a refetch fails, the earlier data stays below the error. A lost connection has its own banner.
+  const refetchError = query.error instanceof ApiError && query.error.code ? query.error : undefined;
+  if (query.data !== undefined)
     return (
       <>
-        <Problem error={refusal} />
-        {children(of.data)}
+        <ErrorMessage error={refetchError} />
+        {children(query.data)}
       </>
     );
-  return of.error ? <Problem error={of.error} /> : <p className="muted loading">Loading…</p>;
+  return query.error ? <ErrorMessage error={query.error} /> : <p className="muted loading">Loading…</p>;
 }
 
-export function Facts({ of }: { of: Record<string, ReactNode> }) {
-  const shown = Object.entries(of).filter(([, value]) => value != null && value !== false && value !== "");
+export function DescriptionList({ items }: { items: Record<string, ReactNode> }) {
+  const shown = Object.entries(items).filter(([, value]) => value != null && value !== false && value !== "");
   return (
-    <dl className="facts">
+    <dl className="description-list">
       {shown.map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
@@ -120,12 +120,12 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
   );
 }
 
-/** Tabs that each have an address. */
-export function Sections({ links, current }: { links: [label: string, to: string][]; current: number }) {
+/** Tabs that each have their own URL. */
+export function TabLinks({ links, current }: { links: [label: string, to: string][]; current: number }) {
   return (
     <nav className="tabs" aria-label="Sections">
-      {links.map(([label, to], at) => (
-        <Link key={to} to={to} aria-current={at === current ? "page" : undefined}>
+      {links.map(([label, to], index) => (
+        <Link key={to} to={to} aria-current={index === current ? "page" : undefined}>
           {label}
         </Link>
       ))}

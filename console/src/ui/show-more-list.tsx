@@ -3,15 +3,15 @@ import { Button } from "./controls";
 
 const BATCH_SIZE = 100;
 
-/** Draws the start of a long list, and more on request. */
-export function Some<T>({ of, children }: { of: T[]; children(item: T, at: number): ReactNode }) {
+/** Renders the first items of a long list, with a button that shows more. */
+export function ShowMoreList<T>({ items, children }: { items: T[]; children(item: T, index: number): ReactNode }) {
   const [shown, setShown] = useState(BATCH_SIZE);
   return (
     <>
-      {of.slice(0, shown).map((item, at) => children(item, at))}
-      {of.length > shown && (
+      {items.slice(0, shown).map((item, index) => children(item, index))}
+      {items.length > shown && (
         <Button onClick={() => setShown(shown + BATCH_SIZE)}>
-          Show more ({(of.length - shown).toLocaleString("en")} left)
+          Show more ({(items.length - shown).toLocaleString("en")} left)
         </Button>
       )}
     </>

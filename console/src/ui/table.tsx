@@ -2,16 +2,16 @@ import type { ReactNode } from "react";
 
 interface Props<T> {
   rows: T[];
-  /** Tells rows apart as the list changes, so that a row's state stays with it. */
-  id(row: T, at: number): string | number;
+  /** The React key, which keeps a row's state with the row when the list changes. */
+  rowKey(row: T, index: number): string | number;
   columns: Record<string, (row: T) => ReactNode>;
   empty?: ReactNode;
 }
 
-export function Table<T>({ rows, id, columns, empty }: Props<T>) {
+export function Table<T>({ rows, rowKey, columns, empty }: Props<T>) {
   if (rows.length === 0) return empty;
   return (
-    <div className="scrolls" tabIndex={0}>
+    <div className="table-scroll" tabIndex={0}>
       <table>
         <thead>
           <tr>
@@ -21,8 +21,8 @@ export function Table<T>({ rows, id, columns, empty }: Props<T>) {
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, at) => (
-            <tr key={id(row, at)}>
+          {rows.map((row, index) => (
+            <tr key={rowKey(row, index)}>
               {Object.entries(columns).map(([name, cell]) => (
                 <td key={name} data-column={name}>
                   {cell(row)}

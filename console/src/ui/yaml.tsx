@@ -1,20 +1,22 @@
 import { useEffect, useState } from "react";
-import { pretty } from "../format";
-import { isExact } from "../json";
-import { Copy } from "./controls";
-import { Block } from "./value";
+import { prettyJson } from "../format";
+import { isRawJson } from "../json";
+import { CopyButton } from "./controls";
+import { CodeBlock } from "./data-display";
 
-/** As a suite file would have it. The library is loaded at the first use. */
-async function asYaml(value: unknown) {
+/** Formats a value for a suite file. The library is loaded on first use. */
+async function toYaml(value: unknown) {
   const { stringify } = await import("yaml");
-  return stringify(value, (_, inner: unknown) => (isExact(inner) ? BigInt(inner.rawJSON) : inner));
+  return stringify(value, (_, inner: unknown) => (isRawJson(inner) ? BigInt(inner.rawJSON) : inner));
 }
 
-export const CopyYaml = ({ value }: { value: unknown }) => <Copy label="Copy as YAML" value={() => asYaml(value)} />;
+export const CopyYamlButton = ({ value }: { value: unknown }) => (
+  <CopyButton label="Copy as YAML" value={() => toYaml(value)} />
+);
 
-export function Yaml({ value }: { value: unknown }) {
+export function YamlBlock({ value }: { value: unknown }) {
   const [source, setSource] = useState("");
-  // JSON is YAML too, for when the library cannot be loaded.
-  useEffect(() => void asYaml(value).then(setSource, () => setSource(pretty(value))), [pretty(value)]);
-  return <Block>{source}</Block>;
+  // If the library fails to load, show JSON, which is also valid YAML.
+  useEffect(() => void toYaml(value).then(setSource, () => setSource(prettyJson(value))), [prettyJson(value)]);
+  return <CodeBlock>{source}</CodeBlock>;
 }

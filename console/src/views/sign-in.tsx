@@ -8,16 +8,19 @@ export function SignIn() {
     location.reload();
   }
   return (
-    <main className="alone">
-      <Page title="Sign in to toolvouch" about="Open the link that the server printed at its start, or give a token.">
+    <main className="centered">
+      <Page
+        title="Sign in to toolvouch"
+        description="Open the link that the server printed when it started, or enter a token."
+      >
         <div className="card">
-          <Form submit="Sign in" needs="viewer" onSubmit={signIn}>
+          <Form submitLabel="Sign in" requiredRole="viewer" onSubmit={signIn}>
             <Input
               label="Token"
               name="token"
               type="password"
               required
-              hint="To make one: toolvouch token create --role admin"
+              hint="To create one, run: toolvouch token create --role admin"
             />
           </Form>
         </div>

@@ -15,7 +15,7 @@ export const launchOptions = {
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    // The browser's own services then fail without a look-up.
+    // The browser's background services then fail without a DNS lookup.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ],
 };

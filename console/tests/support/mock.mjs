@@ -2,16 +2,16 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-export const says = (text) => ({ content: [{ type: "text", text }] });
+export const textResult = (text) => ({ content: [{ type: "text", text }] });
 
-/** A loopback server. `handle` may wait, which is how a test holds something half done. */
+/** A loopback server. `handle` may wait, which lets a test pause a request. */
 export async function listen(handle) {
   const server = createServer(handle).listen(0, "127.0.0.1");
   await once(server, "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };
 }
 
-/** An MCP endpoint for `tools`, which is read at each request. A tool's `answer` gives its result. */
+/** An MCP endpoint for `tools`, which is read at each request. A tool's `answer` function returns its result. */
 export const mcp = (tools) => async (request, response) => {
   if (request.method !== "POST") return response.writeHead(405).end();
   const { id, method, params } = await json(request);

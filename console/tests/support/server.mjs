@@ -11,7 +11,7 @@ const BINARY = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/to
 const TOOLS = ["runtime/bin", "node/node_modules/.bin", "python/bin"].map((folder) => join(ROOT, ".tools", folder));
 
 /** The last word of each of the first lines that a program prints. */
-export async function lastWords(child, lines) {
+export async function readLastWords(child, lines) {
   const words = [];
   for await (const line of createInterface(child.stdout)) {
     if (words.push(line.split(" ").at(-1)) === lines) return words;
@@ -19,7 +19,7 @@ export async function lastWords(child, lines) {
   throw new Error(`${child.spawnfile} ended before it was ready`);
 }
 
-export async function end(child, signal) {
+export async function stopProcess(child, signal) {
   if (child.exitCode === null && child.signalCode === null && child.kill(signal)) await once(child, "exit");
 }
 
@@ -29,7 +29,7 @@ export class Server {
   log = "";
   #process;
 
-  /** After a `stop` it comes back at the same address. */
+  /** After `stop`, it restarts on the same port. */
   async start(flags = []) {
     const port = this.url ? new URL(this.url).port : "0";
     const env = {
@@ -42,14 +42,14 @@ export class Server {
     const args = ["serve", "--port", port, "--data", "data", "--allow-net", "127.0.0.1", "--allow-commands", ...flags];
     this.#process = spawn(BINARY, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
     this.#process.stderr.on("data", (chunk) => (this.log += chunk));
-    [this.url, this.link] = await lastWords(this.#process, 2).catch((cause) =>
+    [this.url, this.link] = await readLastWords(this.#process, 2).catch((cause) =>
       Promise.reject(new Error(this.log, { cause })),
     );
     return this;
   }
 
   stop(signal) {
-    return end(this.#process, signal);
+    return stopProcess(this.#process, signal);
   }
 
   async remove() {
@@ -57,7 +57,7 @@ export class Server {
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  /** `route` is a method and a path. A refusal throws. */
+  /** `route` is a method and a path. An error response throws. */
   async api(route, body) {
     const [method, path] = route.split(" ");
     const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json", connection: "close" };

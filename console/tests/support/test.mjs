@@ -15,7 +15,7 @@ export const test = base.extend({
 
   baseURL: ({ server }, use) => use(server.url),
 
-  /** Starts a loopback server for the length of the test, and gives its URL. */
+  /** Starts a loopback server for the duration of the test, and returns its URL. */
   async serve({ server }, use) {
     const started = [];
     await use(async (handle) => {
@@ -26,29 +26,29 @@ export const test = base.extend({
     await server.stop();
   },
 
-  /** It is signed in. Any test fails if its page throws, breaks the policy, or asks anything of another host. */
+  /** A signed-in page. The test fails if it throws, violates the content security policy, or contacts another host. */
   async page({ page, server }, use) {
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => message.text().includes("Content Security Policy") && errors.push(message.text()));
     page.on("request", (request) => {
-      const isOurs = request.url().startsWith(`${server.url}/`) || request.url().startsWith("data:");
-      if (!isOurs) faults.push(`A request for ${request.url()}`);
+      const isSameOrigin = request.url().startsWith(`${server.url}/`) || request.url().startsWith("data:");
+      if (!isSameOrigin) errors.push(`A request for ${request.url()}`);
     });
     await page.goto(server.link);
     await use(page);
-    expect(faults).toEqual([]);
+    expect(errors).toEqual([]);
   },
 });
 
-export const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
-export const follow = (within, name) => within.getByRole("link", { name, exact: true }).click();
+export const clickButton = (within, name) => within.getByRole("button", { name, exact: true }).click();
+export const clickLink = (within, name) => within.getByRole("link", { name, exact: true }).click();
 export const field = (within, label) => within.getByLabel(label, { exact: true });
 export const card = (page, name) => page.getByRole("region", { name, exact: true });
 export const row = (within, text) => within.getByRole("row").filter({ hasText: text });
 
-/** Replaces an editor's text as a paste does, so that no bracket is closed for us. */
-export async function write(page, label, text) {
+/** Replaces an editor's text as a paste does, so that the editor does not close brackets automatically. */
+export async function fillEditor(page, label, text) {
   await page.getByRole("textbox", { name: label, exact: true }).click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.press("Delete");

@@ -1,30 +1,30 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useMay } from "../../api/identity";
+import { useHasRole } from "../../api/identity";
 import { apiQuery } from "../../api/queries";
 import { JsonInput } from "../../form/json-input";
-import { record, time } from "../../format";
+import { asRecord, formatTime } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
-import { Action, Check, Form } from "../../ui/controls";
-import { Card, Loaded, Page, Problem, Sections } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { ActionButton, Checkbox, Form } from "../../ui/controls";
+import { Card, ErrorMessage, Page, QueryResult, TabLinks } from "../../ui/page";
+import { StatusBadge } from "../../ui/status-badge";
 import { Explore } from "../explore";
 import { Drift } from "../explore/drift";
-import { StartRun } from "../runs/start-run-button";
-import { TestAccount } from "./account";
+import { StartRunButton } from "../runs/start-run-button";
+import { CredentialUses } from "./credential-uses";
 import { Fixtures } from "./fixtures";
-import { Uses } from "./uses";
+import { TestAccount } from "./test-account";
 import { Versions } from "./versions";
 
-export const KINDS: Record<string, string> = {
+export const KIND_LABELS: Record<string, string> = {
   url: "MCP server",
   command: "MCP command",
   code: "JavaScript tool",
   npm: "npm package",
 };
 
-const PARTS = [
+const TABS = [
   ["", "Checks"],
   ["explore", "Explore"],
   ["drift", "Drift"],
@@ -32,18 +32,18 @@ const PARTS = [
 ] as const;
 
 export function ConnectorPage({ name }: { name: string }) {
-  const [, , part] = useRoute().segments;
+  const [, , tab] = useRoute().segments;
   const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
   const { kind = "", lastRun, readOnly } = connector.data ?? {};
-  const about = (
+  const description = (
     <>
       {lastRun && (
-        <Link to={href(["runs", lastRun.id])} title="The last run">
-          <Status of={lastRun.verdict} />
+        <Link to={href(["runs", lastRun.id])} title="Open the last run">
+          <StatusBadge status={lastRun.verdict} />
         </Link>
       )}{" "}
-      {KINDS[kind] ?? kind}
-      {readOnly && ". It follows a suite file, and is changed there."}
+      {KIND_LABELS[kind] ?? kind}
+      {readOnly && ". Read-only: to change it, edit its suite file."}
     </>
   );
   const actions = connector.data && (
@@ -56,67 +56,65 @@ export function ConnectorPage({ name }: { name: string }) {
       <Link className="button" to={href(["workbench", name])}>
         Open in workbench
       </Link>
-      <StartRun connector={name} />
+      <StartRunButton connector={name} />
     </>
   );
-  const links = PARTS.map(([path, label]): [string, string] => [
+  const links = TABS.map(([path, label]): [string, string] => [
     label,
     href(["connections", name, path].filter(Boolean)),
   ]);
   function content(connector: Api["Connector"]) {
-    if (part === "explore") return <Explore connector={connector} />;
-    if (part === "drift") return <Drift name={name} />;
-    if (part === "definition")
+    if (tab === "explore") return <Explore connector={connector} />;
+    if (tab === "drift") return <Drift name={name} />;
+    if (tab === "definition")
       return (
-        <div className="halves">
+        <div className="two-columns">
           <Definition connector={connector} />
           <Versions connector={connector} />
         </div>
       );
     return (
-      <div className="halves">
+      <div className="two-columns">
         <Fixtures connector={connector} />
         <div className="stack">
-          <Uses name={name} />
-          <Schedule connector={connector} />
+          <CredentialUses name={name} />
+          <Monitoring connector={connector} />
           {kind === "url" && <TestAccount connector={connector} />}
         </div>
       </div>
     );
   }
   return (
-    <Page title={name} about={about} actions={actions}>
-      <Sections
+    <Page title={name} description={description} actions={actions}>
+      <TabLinks
         links={links}
         current={Math.max(
           0,
-          PARTS.findIndex(([path]) => path === part),
+          TABS.findIndex(([path]) => path === tab),
         )}
       />
-      <Loaded of={connector}>{content}</Loaded>
+      <QueryResult query={connector}>{content}</QueryResult>
     </Page>
   );
 }
 
-function Schedule({ connector: { name, readOnly } }: { connector: Api["Connector"] }) {
+function Monitoring({ connector: { name, readOnly } }: { connector: Api["Connector"] }) {
   const monitoring = useQuery(apiQuery("GET /api/connectors/{name}/monitoring", { name })).data;
-  const canEdit = useMay("editor");
+  const canEdit = useHasRole("editor");
   const autoCheck = useMutation({
     mutationFn: (enabled: boolean) => api("PUT /api/connectors/{name}/auto-check", { name }, { enabled }),
   });
-  const mute = (span?: string) => api("POST /api/connectors/{name}/mute", { name }, { for: span });
+  const mute = (duration?: string) => api("POST /api/connectors/{name}/mute", { name }, { for: duration });
   return (
     <Card
       title="Monitoring"
-      about={
-        monitoring?.nextRunAt
-          ? `The next check is at ${time(monitoring.nextRunAt)}.`
-          : "It is checked only when somebody asks."
+      description={
+        monitoring?.nextRunAt ? `The next check is at ${formatTime(monitoring.nextRunAt)}.` : "No check is scheduled."
       }
     >
       <div className="row">
-        <span className="grows">
-          <Check
+        <span className="grow">
+          <Checkbox
             label="Auto-check nightly"
             role="switch"
             checked={monitoring?.autoCheck ?? false}
@@ -125,12 +123,12 @@ function Schedule({ connector: { name, readOnly } }: { connector: Api["Connector
           />
         </span>
         {monitoring?.mutedUntil ? (
-          <Action run={() => mute()}>Unmute (muted until {time(monitoring.mutedUntil)})</Action>
+          <ActionButton action={() => mute()}>Unmute (muted until {formatTime(monitoring.mutedUntil)})</ActionButton>
         ) : (
-          <Action run={() => mute("24h")}>Mute alerts for a day</Action>
+          <ActionButton action={() => mute("24h")}>Mute alerts for a day</ActionButton>
         )}
       </div>
-      <Problem error={autoCheck.error} />
+      <ErrorMessage error={autoCheck.error} />
     </Card>
   );
 }
@@ -143,11 +141,11 @@ function Definition({ connector }: { connector: Api["Connector"] }) {
     const saved = await api(
       "PUT /api/connectors/{name}",
       { name, base_version: base },
-      record(edit ? edit.value : connector.definition),
+      asRecord(edit ? edit.value : connector.definition),
     );
     setEdit(undefined);
-    const missing = saved.missingSecrets.length ? ` It needs the secrets ${saved.missingSecrets.join(", ")}.` : "";
-    const pending = saved.pendingUses.length ? " An admin must allow its credentials, under Checks." : "";
+    const missing = saved.missingSecrets.length ? ` Missing secrets: ${saved.missingSecrets.join(", ")}.` : "";
+    const pending = saved.pendingUses.length ? " An admin must allow its credentials on the Checks tab." : "";
     return `Saved as version ${saved.version}.${missing}${pending}`;
   }
   async function remove() {
@@ -157,14 +155,14 @@ function Definition({ connector }: { connector: Api["Connector"] }) {
   return (
     <Card
       title="Definition"
-      about="The same keys as in a suite file."
+      description="Uses the same keys as a suite file."
       actions={
-        <Action run={remove} confirm={`Delete ${name}, with its versions and health?`}>
+        <ActionButton action={remove} confirm={`Delete ${name}, with its versions and health history?`}>
           Delete
-        </Action>
+        </ActionButton>
       }
     >
-      <Form submit="Save" onSubmit={save}>
+      <Form submitLabel="Save" onSubmit={save}>
         <div className="field">
           <JsonInput
             aria-label="Definition as JSON"

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { api, type Api } from "../../api/client";
 import type { Schema } from "../../form/schema";
 import { SchemaForm } from "../../form/schema-form";
-import { record } from "../../format";
+import { asRecord } from "../../format";
 import { Form } from "../../ui/controls";
 import { Card } from "../../ui/page";
 
@@ -27,44 +27,47 @@ const call = (kind: string) =>
   );
 
 /** The keys that most fixtures have. Others are kept as they are, and can be edited as JSON. */
-const COMMON_KEYS = object({
+const FIXTURES_SCHEMA = object({
   calls: {
     type: "array",
     items: { anyOf: ["tool", "prompt", "resource"].map(call) },
-    description: "Calls whose answers are known.",
+    description: "Calls with their expected results.",
   },
-  identity: object({ subject: string() }, { description: "The subject that the provider must mint a token for." }),
+  identity: object(
+    { subject: string() },
+    { description: "The subject for which the identity provider must issue a token." },
+  ),
   widgets: object(
     { sign_in_form: { anyOf: [{ type: "boolean" }, { type: "object" }] } },
     { description: "Whether a visitor is shown a sign-in form." },
   ),
   channel: object(
     { chat_id: string(), echo: string(), send: string() },
-    { required: ["chat_id", "echo"], description: "Whether a message to the sandbox chat brings a reply." },
+    { required: ["chat_id", "echo"], description: "Whether a message to the sandbox chat gets a reply." },
   ),
 });
 
 export function Fixtures({ connector }: { connector: Api["Connector"] }) {
   const { name, definition, activeVersion, latestVersion } = connector;
   const [edit, setEdit] = useState<{ value: unknown; savedAs?: number }>();
-  // A saved edit is shown until the connector has been read again, and after that the server's word counts.
+  // A saved edit is shown until the connector has been refetched. After that, the server's version is shown.
   const value = edit && latestVersion < (edit.savedAs ?? Infinity) ? edit.value : (definition.fixtures ?? {});
   async function save() {
     const saved = await api(
       "PUT /api/connectors/{name}/fixtures",
       { name, draft: activeVersion == null },
-      record(value),
+      asRecord(value),
     );
-    setEdit((now) => (now && now === edit ? { ...now, savedAs: saved.version } : now));
+    setEdit((current) => (current && current === edit ? { ...current, savedAs: saved.version } : current));
     return `Saved as version ${saved.version}.`;
   }
   return (
     <Card
       title="Fixtures"
-      about="What a right answer looks like. The quickest way to one is to save a call in the workbench."
+      description="Calls and their expected results. The quickest way to add one is to save a call in the workbench."
     >
-      <Form submit="Save fixtures" onSubmit={save}>
-        <SchemaForm label="Checks" schema={COMMON_KEYS} value={value} onChange={(value) => setEdit({ value })} />
+      <Form submitLabel="Save fixtures" onSubmit={save}>
+        <SchemaForm label="Checks" schema={FIXTURES_SCHEMA} value={value} onChange={(value) => setEdit({ value })} />
       </Form>
     </Card>
   );

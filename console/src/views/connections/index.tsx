@@ -1,13 +1,13 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { cursorPagesQuery } from "../../api/queries";
-import { time } from "../../format";
+import { formatTime } from "../../format";
 import { href, Link, useRoute } from "../../router";
-import { Empty, Loaded, Page } from "../../ui/page";
+import { EmptyState, Page, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
-import { AddConnector } from "./add";
-import { ConnectorPage, KINDS } from "./connector";
+import { AddConnector } from "./add-connector";
+import { ConnectorPage, KIND_LABELS } from "./connector";
 
 export function Connections() {
   const [, name] = useRoute().segments;
@@ -17,33 +17,33 @@ export function Connections() {
 function ConnectorList() {
   const connectors = useInfiniteQuery(cursorPagesQuery("GET /api/connectors", {}));
   return (
-    <Page title="Connections" about="The servers, packages and tools that this workspace checks.">
+    <Page title="Connections" description="The servers, packages and tools that this workspace checks.">
       <AddConnector />
       <div className="card">
-        <Loaded of={connectors}>
+        <QueryResult query={connectors}>
           {({ data }) => (
             <Table
               rows={data}
-              id={(row) => row.name}
+              rowKey={(row) => row.name}
               empty={
-                <Empty title="No connectors yet">
+                <EmptyState title="No connectors yet">
                   Add one above, or <Link to={href(["editor"])}>write a tool in JavaScript</Link>.
-                </Empty>
+                </EmptyState>
               }
               columns={{
                 Connector: ({ name }) => <Link to={href(["connections", name])}>{name}</Link>,
-                Verdict: ({ lastRun }) => <Status of={lastRun?.verdict ?? "not_run"} />,
-                Kind: ({ kind }) => KINDS[kind] ?? kind,
+                Verdict: ({ lastRun }) => <StatusBadge status={lastRun?.verdict ?? "not_run"} />,
+                Kind: ({ kind }) => KIND_LABELS[kind] ?? kind,
                 Version: (row) => (
                   <>
-                    {row.activeVersion} {row.draftVersion && <Status of="draft" />}
+                    {row.activeVersion} {row.draftVersion && <StatusBadge status="draft" />}
                   </>
                 ),
-                Changed: ({ updatedAt }) => time(updatedAt),
+                Changed: ({ updatedAt }) => formatTime(updatedAt),
               }}
             />
           )}
-        </Loaded>
+        </QueryResult>
         <Pagination query={connectors} />
       </div>
     </Page>

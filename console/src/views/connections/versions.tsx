@@ -2,13 +2,13 @@ import { skipToken, useInfiniteQuery, useMutation, useQuery } from "@tanstack/re
 import { useState } from "react";
 import { api, ApiError, type Api } from "../../api/client";
 import { apiQuery, cursorPagesQuery } from "../../api/queries";
-import { time } from "../../format";
-import { Action, Button } from "../../ui/controls";
-import { Card, Loaded, Problem } from "../../ui/page";
+import { formatTime } from "../../format";
+import { ActionButton, Button } from "../../ui/controls";
+import { ChangeTable } from "../../ui/data-display";
+import { Card, ErrorMessage, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
-import { Changes } from "../../ui/value";
 
 export function Versions({
   connector,
@@ -20,7 +20,7 @@ export function Versions({
   const { name, activeVersion, draftVersion, latestVersion } = connector;
   const versions = useInfiniteQuery(cursorPagesQuery("GET /api/connectors/{name}/versions", { name, limit: 10 }));
   const [from, setFrom] = useState<number>();
-  const compared = useQuery(
+  const comparison = useQuery(
     apiQuery("GET /api/connectors/{name}/compare", from ? { name, from, to: latestVersion } : skipToken),
   );
   const activation = useMutation({
@@ -36,20 +36,20 @@ export function Versions({
     onRestored?.(saved);
   };
   return (
-    <Card title="Versions" about="A draft is run before it becomes active.">
+    <Card title="Versions" description="A draft is run before it becomes active.">
       <Table
         rows={versions.data?.data ?? []}
-        id={(row) => row.version}
+        rowKey={(row) => row.version}
         columns={{
           Version: ({ version }) => (
             <>
-              {version} {version === activeVersion && <Status of="active" />}
-              {version === draftVersion && <Status of="draft" />}
+              {version} {version === activeVersion && <StatusBadge status="active" />}
+              {version === draftVersion && <StatusBadge status="draft" />}
             </>
           ),
           Saved: ({ createdAt, author }) => (
             <>
-              {time(createdAt)} <small className="line">{author}</small>
+              {formatTime(createdAt)} <small className="line">{author}</small>
             </>
           ),
           Actions: ({ version }) => (
@@ -57,7 +57,7 @@ export function Versions({
               {version === draftVersion && (
                 <Button
                   primary
-                  needs="editor"
+                  requiredRole="editor"
                   disabled={activation.isPending}
                   onClick={() => activation.mutate({ force: false })}
                 >
@@ -65,16 +65,18 @@ export function Versions({
                 </Button>
               )}
               {version !== latestVersion && <Button onClick={() => setFrom(version)}>Compare</Button>}
-              {version !== latestVersion && <Action run={() => restore(version)}>Restore as draft</Action>}
+              {version !== latestVersion && (
+                <ActionButton action={() => restore(version)}>Restore as draft</ActionButton>
+              )}
             </div>
           ),
         }}
       />
-      <Problem error={activation.error} />
+      <ErrorMessage error={activation.error} />
       {isRefused && (
         <div className="row">
-          <Button needs="editor" onClick={() => activation.mutate({ force: true })}>
-            Force it
+          <Button requiredRole="editor" onClick={() => activation.mutate({ force: true })}>
+            Activate anyway
           </Button>
         </div>
       )}
@@ -84,7 +86,7 @@ export function Versions({
           From version {from} to {latestVersion}
         </h3>
       )}
-      {from && <Loaded of={compared}>{({ changes }) => <Changes of={changes} />}</Loaded>}
+      {from && <QueryResult query={comparison}>{({ changes }) => <ChangeTable changes={changes} />}</QueryResult>}
     </Card>
   );
 }

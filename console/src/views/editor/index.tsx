@@ -1,8 +1,8 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { apiQuery } from "../../api/queries";
 import { href, navigate, useRoute } from "../../router";
-import { Loaded, Page } from "../../ui/page";
-import { Tool } from "./tool";
+import { Page, QueryResult } from "../../ui/page";
+import { ToolForm } from "./tool-form";
 
 export function ToolEditor() {
   const [, name] = useRoute().segments;
@@ -21,7 +21,7 @@ export function ToolEditor() {
       value={name ?? ""}
       onChange={({ target }) => navigate(href(["editor", target.value].filter(Boolean)))}
     >
-      <option value="">A new tool</option>
+      <option value="">New tool</option>
       {tools?.map(({ name }) => (
         <option key={name}>{name}</option>
       ))}
@@ -30,10 +30,14 @@ export function ToolEditor() {
   return (
     <Page
       title="Tool editor"
-      about="Write a tool in JavaScript or TypeScript, and try it in the sandbox."
+      description="Write a tool in JavaScript or TypeScript, and test it in the sandbox."
       actions={picker}
     >
-      {name ? <Loaded of={connector}>{(connector) => <Tool key={name} connector={connector} />}</Loaded> : <Tool />}
+      {name ? (
+        <QueryResult query={connector}>{(connector) => <ToolForm key={name} connector={connector} />}</QueryResult>
+      ) : (
+        <ToolForm />
+      )}
     </Page>
   );
 }

@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, type Api } from "../../api/client";
-import { useMay } from "../../api/identity";
-import type { Mark } from "../../editor/code-mirror";
-import { Prose } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { useHasRole } from "../../api/identity";
+import type { Diagnostic } from "../../editor/code-mirror";
+import { MessageText } from "../../ui/page";
+import { StatusBadge } from "../../ui/status-badge";
 
 const DEBOUNCE_MS = 350;
 
@@ -23,36 +23,36 @@ export function useValidation(typedCode: string) {
   const validation = useQuery({
     queryKey: [route, { code }],
     queryFn: ({ signal }) => api(route, {}, { code }, signal),
-    enabled: useMay("editor"),
+    enabled: useHasRole("editor"),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   return validation.data;
 }
 
-export const marksOf = (validation?: Api["Validation"]): Mark[] => [
-  ...(validation?.errors ?? []).map((remark) => ({ ...remark, severity: "error" as const })),
-  ...(validation?.warnings ?? []).map((remark) => ({ ...remark, severity: "warning" as const })),
+export const diagnosticsOf = (validation?: Api["Validation"]): Diagnostic[] => [
+  ...(validation?.errors ?? []).map((diagnostic) => ({ ...diagnostic, severity: "error" as const })),
+  ...(validation?.warnings ?? []).map((diagnostic) => ({ ...diagnostic, severity: "warning" as const })),
 ];
 
-export function Remarks({ validation }: { validation?: Api["Validation"] }) {
-  const marks = marksOf(validation);
+export function ValidationMessages({ validation }: { validation?: Api["Validation"] }) {
+  const diagnostics = diagnosticsOf(validation);
   return (
-    <div className="stack remarks" role="status" aria-label="Validation">
-      {validation && marks.length === 0 && (
+    <div className="stack validation" role="status" aria-label="Validation">
+      {validation && diagnostics.length === 0 && (
         <p>
-          <Status of="passed" label="Valid" />
+          <StatusBadge status="passed" label="Valid" />
         </p>
       )}
-      {marks.map(({ severity, line, message }, at) => (
-        <p key={at}>
-          <Status of={severity} /> {line && `Line ${line}: `}
-          <Prose>{message}</Prose>
+      {diagnostics.map(({ severity, line, message }, index) => (
+        <p key={index}>
+          <StatusBadge status={severity} /> {line && `Line ${line}: `}
+          <MessageText>{message}</MessageText>
         </p>
       ))}
       {validation?.suggestions.map((suggestion) => (
         <small key={suggestion}>
-          <Prose>{suggestion}</Prose>
+          <MessageText>{suggestion}</MessageText>
         </small>
       ))}
     </div>

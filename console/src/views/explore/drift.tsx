@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
-import { time } from "../../format";
-import { Action } from "../../ui/controls";
-import { Card, Empty, Facts, Loaded, Prose } from "../../ui/page";
-import { Some } from "../../ui/show-more-list";
-import { Status } from "../../ui/status";
-import { Block } from "../../ui/value";
+import { formatTime } from "../../format";
+import { ActionButton } from "../../ui/controls";
+import { CodeBlock } from "../../ui/data-display";
+import { Card, DescriptionList, EmptyState, MessageText, QueryResult } from "../../ui/page";
+import { ShowMoreList } from "../../ui/show-more-list";
+import { StatusBadge } from "../../ui/status-badge";
 
 export function Drift({ name }: { name: string }) {
   const drift = useQuery(apiQuery("GET /api/connectors/{name}/drift", { name }));
@@ -15,31 +15,37 @@ export function Drift({ name }: { name: string }) {
     api("POST /api/connectors/{name}/drift/accept", { name }, { fingerprint: drift.data?.fingerprint });
   const actions = (
     <>
-      <Action run={() => api("POST /api/connectors/{name}/diff", { name })}>Compare now</Action>
+      <ActionButton action={() => api("POST /api/connectors/{name}/diff", { name })}>Compare now</ActionButton>
       {drift.data?.level && (
-        <Action primary run={accept}>
+        <ActionButton primary action={accept}>
           Accept
-        </Action>
+        </ActionButton>
       )}
     </>
   );
   return (
-    <Card title="Drift" about="How what it offers differs from the snapshot that was last accepted." actions={actions}>
-      <Loaded of={drift}>
+    <Card
+      title="Drift"
+      description="Changes to the connector's tools, prompts and resources since the last accepted snapshot."
+      actions={actions}
+    >
+      <QueryResult query={drift}>
         {({ acceptedAt, seenAt, changes }) =>
           acceptedAt ? (
             <>
-              <Facts of={{ Accepted: time(acceptedAt), "Last listed": seenAt && time(seenAt) }} />
-              {changes.length === 0 && <p>Nothing had changed when it was last listed.</p>}
-              <Some of={changes}>{(change, at) => <Change key={at} change={change} />}</Some>
+              <DescriptionList
+                items={{ Accepted: formatTime(acceptedAt), "Last listed": seenAt && formatTime(seenAt) }}
+              />
+              {changes.length === 0 && <p>No changes were found when the connector was last listed.</p>}
+              <ShowMoreList items={changes}>{(change, index) => <Change key={index} change={change} />}</ShowMoreList>
             </>
           ) : (
-            <Empty title="There is no snapshot to compare with">
-              The first is taken when it is next listed. Press Compare now.
-            </Empty>
+            <EmptyState title="There is no snapshot to compare with">
+              Press Compare now to take the first snapshot.
+            </EmptyState>
           )
         }
-      </Loaded>
+      </QueryResult>
     </Card>
   );
 }
@@ -48,20 +54,20 @@ function Change({ change: { level, message, pointer, before, after } }: { change
   return (
     <div className="item" role="group" aria-label={`A ${level} change`}>
       <p>
-        <Status of={level} /> <Prose>{message}</Prose>{" "}
+        <StatusBadge status={level} /> <MessageText>{message}</MessageText>{" "}
         <small className="line">
           <code>{pointer}</code>
         </small>
       </p>
       {(before != null || after != null) && (
-        <div className="halves">
+        <div className="two-columns">
           <figure>
             <figcaption>Before</figcaption>
-            <Block>{before ?? ""}</Block>
+            <CodeBlock>{before ?? ""}</CodeBlock>
           </figure>
           <figure>
             <figcaption>After</figcaption>
-            <Block>{after ?? ""}</Block>
+            <CodeBlock>{after ?? ""}</CodeBlock>
           </figure>
         </div>
       )}

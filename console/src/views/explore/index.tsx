@@ -1,41 +1,42 @@
 import { api, type Api } from "../../api/client";
-import { commaList } from "../../format";
+import { splitList } from "../../format";
 import { Input } from "../../ui/controls";
-import { Exploration, Report } from "./exploration";
-import { Proposals } from "./proposals";
+import { ProposedFixtures } from "./proposed-fixtures";
+import { TaskCard, TaskReport } from "./task-card";
 
-const RISK = "Only tools that are known to be safe are called. One named here is called for real, whatever it changes.";
+const UNSAFE_TOOLS_HINT =
+  "By default, only tools that are known to be safe are called. A tool named here is called even if it changes data.";
 
 export function Explore({ connector }: { connector: Api["Connector"] }) {
-  const which = { name: connector.name, draft: connector.activeVersion == null };
+  const params = { name: connector.name, draft: connector.activeVersion == null };
   return (
     <>
-      <Exploration
-        title="Fixtures from its answers"
-        about="Calls each safe capability twice, and proposes what stayed the same. Nothing is saved until you add them."
-        submit="Generate fixtures"
-        options={<Input label="Also call these tools" name="tools" hint={RISK} />}
+      <TaskCard
+        title="Generated fixtures"
+        description="Calls each safe capability twice, and proposes fixtures from the values that stayed the same. Nothing is saved until you add them."
+        submitLabel="Generate fixtures"
+        options={<Input label="Also call these tools" name="tools" hint={UNSAFE_TOOLS_HINT} />}
         start={(field, signal) =>
-          api("POST /api/connectors/{name}/init", which, { tools: commaList(field("tools")) }, signal)
+          api("POST /api/connectors/{name}/init", params, { tools: splitList(field("tools")) }, signal)
         }
       >
-        {(report) => <Proposals connector={connector} report={report} />}
-      </Exploration>
-      <Exploration
+        {(report) => <ProposedFixtures connector={connector} report={report} />}
+      </TaskCard>
+      <TaskCard
         title="Protocol and definitions"
-        about="Looks for what clients and models trip over. It calls no tool, so it cannot say that one works."
-        submit="Lint"
-        start={(_, signal) => api("POST /api/connectors/{name}/lint", which, {}, signal)}
+        description="Looks for problems that break clients or confuse models. It does not call tools, so it cannot show that they work."
+        submitLabel="Lint"
+        start={(_, signal) => api("POST /api/connectors/{name}/lint", params, {}, signal)}
       >
-        {(report) => <Report report={report} />}
-      </Exploration>
-      <Exploration
+        {(report) => <TaskReport report={report} />}
+      </TaskCard>
+      <TaskCard
         title="Generated cases"
-        about="Calls each safe tool with valid, invalid and odd arguments, and looks for crashes, hangs and leaks."
-        submit="Probe"
+        description="Calls each safe tool with valid, invalid and unusual arguments, and looks for crashes, hangs and leaks."
+        submitLabel="Probe"
         options={
           <>
-            <Input label="Only these tools" name="tools" hint={RISK} />
+            <Input label="Only these tools" name="tools" hint={UNSAFE_TOOLS_HINT} />
             <Input
               label="Seed"
               name="seed"
@@ -49,14 +50,14 @@ export function Explore({ connector }: { connector: Api["Connector"] }) {
         start={(field, signal) =>
           api(
             "POST /api/connectors/{name}/probe",
-            which,
-            { tools: commaList(field("tools")), seed: Number(field("seed")) },
+            params,
+            { tools: splitList(field("tools")), seed: Number(field("seed")) },
             signal,
           )
         }
       >
-        {(report) => <Report report={report} />}
-      </Exploration>
+        {(report) => <TaskReport report={report} />}
+      </TaskCard>
     </>
   );
 }

@@ -1,17 +1,17 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { pagesQuery } from "../../api/queries";
-import { time } from "../../format";
+import { formatTime } from "../../format";
 import { href, Link, useRoute } from "../../router";
-import { Check } from "../../ui/controls";
-import { Card, Empty, Loaded, Page } from "../../ui/page";
+import { Checkbox } from "../../ui/controls";
+import { Card, EmptyState, Page, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
-import { Rules, Unrecognised } from "./rules";
-import { percent, ToolPage } from "./tool";
+import { Rules, UnrecognisedErrors } from "./rules";
+import { formatPercent, ToolPage } from "./tool";
 
-const PAGE = 25;
+const PAGE_SIZE = 25;
 
 export function Health() {
   const [, id] = useRoute().segments;
@@ -20,9 +20,9 @@ export function Health() {
   ) : (
     <Page
       title="Health"
-      about="Whether each tool loads and runs, from all of its executions. Whether its answers are right is for its fixtures to say."
+      description="Whether each tool loads and runs, based on all of its executions. To check that its results are correct, use fixtures."
     >
-      <Unrecognised />
+      <UnrecognisedErrors />
       <Tools />
       <Rules />
     </Page>
@@ -30,12 +30,12 @@ export function Health() {
 }
 
 function Tools() {
-  const [q, setQuery] = useState("");
-  const [broken, setBroken] = useState(false);
-  const filter = { q, broken: broken || undefined, limit: PAGE };
+  const [search, setSearch] = useState("");
+  const [onlyBroken, setOnlyBroken] = useState(false);
+  const filter = { q: search, broken: onlyBroken || undefined, limit: PAGE_SIZE };
   const tools = useInfiniteQuery(
     pagesQuery("GET /api/tools", filter, (page, { offset }) =>
-      page.pagination.hasMore ? { ...filter, offset: (offset ?? 0) + PAGE } : undefined,
+      page.pagination.hasMore ? { ...filter, offset: (offset ?? 0) + PAGE_SIZE } : undefined,
     ),
   );
   return (
@@ -43,48 +43,48 @@ function Tools() {
       title="Tools"
       actions={
         <>
-          <Check label="Only broken" checked={broken} onChange={({ target }) => setBroken(target.checked)} />
+          <Checkbox label="Only broken" checked={onlyBroken} onChange={({ target }) => setOnlyBroken(target.checked)} />
           <input
             className="picker"
             type="search"
             aria-label="Search tools"
             placeholder="Search"
-            value={q}
-            onChange={({ target }) => setQuery(target.value)}
+            value={search}
+            onChange={({ target }) => setSearch(target.value)}
           />
         </>
       }
     >
-      <Loaded of={tools}>
+      <QueryResult query={tools}>
         {({ data }) => (
           <Table
             rows={data}
-            id={(tool) => tool.id}
+            rowKey={(tool) => tool.id}
             empty={
-              q || broken ? (
-                <Empty title="No tool matches">Clear the filter to see them all.</Empty>
+              search || onlyBroken ? (
+                <EmptyState title="No matching tools">Clear the filter to see all tools.</EmptyState>
               ) : (
-                <Empty title="No tools yet">
+                <EmptyState title="No tools yet">
                   A tool appears once its <Link to={href(["connections"])}>connector</Link> has been listed or checked.
-                </Empty>
+                </EmptyState>
               )
             }
             columns={{
               Tool: (tool) => <Link to={href(["tool-health", tool.id])}>{tool.name}</Link>,
-              From: (tool) => tool.connector ?? tool.package.npmPackageName,
+              Source: (tool) => tool.connector ?? tool.package.npmPackageName,
               Status: (tool) => (
                 <>
-                  <Status of={tool.status} /> {tool.flaky && <Status of="flaky" />}
+                  <StatusBadge status={tool.status} /> {tool.flaky && <StatusBadge status="flaky" />}
                 </>
               ),
-              Import: (tool) => <Status of={tool.importHealth} />,
-              Execution: (tool) => <Status of={tool.executionHealth} />,
-              Confidence: (tool) => percent(tool.confidence),
-              Checked: (tool) => tool.lastHealthCheck && time(tool.lastHealthCheck),
+              Import: (tool) => <StatusBadge status={tool.importHealth} />,
+              Execution: (tool) => <StatusBadge status={tool.executionHealth} />,
+              Confidence: (tool) => formatPercent(tool.confidence),
+              "Last checked": (tool) => tool.lastHealthCheck && formatTime(tool.lastHealthCheck),
             }}
           />
         )}
-      </Loaded>
+      </QueryResult>
       <Pagination query={tools} />
     </Card>
   );

@@ -2,94 +2,100 @@ import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
 import { apiQuery, cursorPagesQuery } from "../../api/queries";
-import { count, time } from "../../format";
-import { Action, Button, Form, Input, Select } from "../../ui/controls";
-import { Card, Loaded } from "../../ui/page";
+import { formatTime, pluralize } from "../../format";
+import { ActionButton, Button, Form, Input, Select } from "../../ui/controls";
+import { Card, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 
 const CATEGORIES: [Api["Category"], string][] = [
-  ["config", "config: it needs setting up"],
-  ["input", "input: the arguments were wrong"],
-  ["transient", "transient: it may pass"],
-  ["broken", "broken: the tool is at fault"],
+  ["config", "config: the tool needs configuration"],
+  ["input", "input: the arguments were invalid"],
+  ["transient", "transient: a retry may succeed"],
+  ["broken", "broken: the tool has a bug"],
 ];
 
-/** The first line, with room for other numbers. */
+/** A pattern for the first line of the example, in which any number matches. */
 const patternFor = (example: string) =>
   (example.split("\n")[0] ?? "")
     .slice(0, 120)
     .replace(/[.*+?^${}()|[\]\\]/g, "\\$&")
     .replace(/\d+/g, "\\d+");
 
-export function Unrecognised() {
+export function UnrecognisedErrors() {
   const groups = useInfiniteQuery(cursorPagesQuery("GET /api/errors", { rule: "unrecognised", limit: 20 }));
-  const [chosen, setChosen] = useState<Api["ErrorGroup"]>();
+  const [selected, setSelected] = useState<Api["ErrorGroup"]>();
   return (
-    <Card title="Unrecognised errors" about="Each counts as the tool's own fault until a rule says otherwise.">
-      <Loaded of={groups}>
+    <Card
+      title="Unrecognised errors"
+      description="These count as bugs in the tool until a rule gives them another category."
+    >
+      <QueryResult query={groups}>
         {({ data }) => (
           <Table
             rows={data}
-            id={(group) => group.fingerprint}
+            rowKey={(group) => group.fingerprint}
             empty={<p className="muted">None. Every stored error has a category.</p>}
             columns={{
-              Example: (group) => <span className="clipped">{group.example}</span>,
-              Seen: (group) => `${count(group.count, "time")} in ${count(group.tools, "tool")}`,
-              Last: (group) => time(group.lastSeenAt),
+              Example: (group) => <span className="truncated">{group.example}</span>,
+              Seen: (group) => `${pluralize(group.count, "time")} in ${pluralize(group.tools, "tool")}`,
+              "Last seen": (group) => formatTime(group.lastSeenAt),
               Rule: (group) => (
-                <Button needs="admin" onClick={() => setChosen(group)}>
-                  Give a category
+                <Button requiredRole="admin" onClick={() => setSelected(group)}>
+                  Add rule
                 </Button>
               ),
             }}
           />
         )}
-      </Loaded>
+      </QueryResult>
       <Pagination query={groups} />
-      {chosen && <NewRule key={chosen.fingerprint} group={chosen} onSaved={() => setChosen(undefined)} />}
+      {selected && <NewRule key={selected.fingerprint} group={selected} onSaved={() => setSelected(undefined)} />}
     </Card>
   );
 }
 
 function NewRule({ group, onSaved }: { group: Api["ErrorGroup"]; onSaved(): void }) {
   const [preview, setPreview] = useState<{ effect: Api["RuleEffect"]; save(): Promise<void> }>();
-  async function tryOut(field: (name: string) => string) {
-    const [name, rule] = [field("name"), { pattern: field("pattern"), category: field("category") as Api["Category"] }];
+  async function previewRule(field: (name: string) => string) {
+    const name = field("name");
+    const rule = { pattern: field("pattern"), category: field("category") as Api["Category"] };
     const effect = await api("PUT /api/rules/{name}", { name, dry_run: true }, rule);
     setPreview({ effect, save: () => api("PUT /api/rules/{name}", { name }, rule).then(onSaved) });
   }
   return (
     <div className="item" onChange={() => setPreview(undefined)}>
-      <Form submit="Preview" needs="admin" onSubmit={tryOut}>
+      <Form submitLabel="Preview" requiredRole="admin" onSubmit={previewRule}>
         <Input label="Rule name" name="name" required autoFocus />
         <Input
           label="Pattern"
           name="pattern"
           required
           defaultValue={patternFor(group.example)}
-          hint="A regular expression, in any case."
+          hint="A case-insensitive regular expression."
         />
         <Select label="Category" name="category" options={CATEGORIES} />
       </Form>
       {preview && (
         <>
-          <p role="status">This moves {count(preview.effect.errorsMoved, "stored error")}.</p>
+          <p role="status">
+            This rule changes the category of {pluralize(preview.effect.errorsMoved, "stored error")}.
+          </p>
           <Table
             rows={preview.effect.tools}
-            id={(_, at) => at}
+            rowKey={(_, index) => index}
             columns={{
-              Affects: (moved) => moved.name,
-              Errors: (moved) => `${moved.errors}, from ${moved.from} to ${moved.to}`,
-              Before: (moved) => <Status of={moved.healthBefore} />,
-              After: (moved) => <Status of={moved.healthAfter} />,
+              Tool: (tool) => tool.name,
+              Errors: (tool) => `${tool.errors}, from ${tool.from} to ${tool.to}`,
+              Before: (tool) => <StatusBadge status={tool.healthBefore} />,
+              After: (tool) => <StatusBadge status={tool.healthAfter} />,
             }}
           />
           <div className="row">
-            <Action primary needs="admin" run={preview.save}>
+            <ActionButton primary requiredRole="admin" action={preview.save}>
               Save rule
-            </Action>
+            </ActionButton>
           </div>
         </>
       )}
@@ -101,22 +107,22 @@ export function Rules() {
   const rules = useQuery(apiQuery("GET /api/rules", {})).data?.data ?? [];
   return (
     rules.length > 0 && (
-      <Card title="Your rules">
+      <Card title="Custom rules">
         <Table
           rows={rules}
-          id={(rule) => rule.name}
+          rowKey={(rule) => rule.name}
           columns={{
             Rule: (rule) => rule.name,
             Pattern: (rule) => <code>{rule.pattern}</code>,
             Category: (rule) => rule.category,
             Actions: ({ name }) => (
-              <Action
-                needs="admin"
+              <ActionButton
+                requiredRole="admin"
                 confirm={`Delete the rule ${name}?`}
-                run={() => api("DELETE /api/rules/{name}", { name })}
+                action={() => api("DELETE /api/rules/{name}", { name })}
               >
                 Delete
-              </Action>
+              </ActionButton>
             ),
           }}
         />

@@ -1,15 +1,15 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
 import { apiQuery, cursorPagesQuery } from "../../api/queries";
-import { time, words } from "../../format";
+import { formatTime, humanize } from "../../format";
 import { href, Link } from "../../router";
-import { Action } from "../../ui/controls";
-import { Card, Empty, Facts, Loaded, Page, Prose } from "../../ui/page";
+import { ActionButton } from "../../ui/controls";
+import { Card, DescriptionList, EmptyState, MessageText, Page, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 
-export const percent = (share: number) => `${Math.round(100 * share)}%`;
+export const formatPercent = (fraction: number) => `${Math.round(100 * fraction)}%`;
 
 export function ToolPage({ id }: { id: string }) {
   const tool = useQuery(apiQuery("GET /api/tools/{id}", { id }));
@@ -21,48 +21,50 @@ export function ToolPage({ id }: { id: string }) {
   return (
     <Page
       title={tool.data?.name ?? "Tool"}
-      about={tool.data?.description}
+      description={tool.data?.description}
       actions={
-        <Action primary run={recheck}>
+        <ActionButton primary action={recheck}>
           Recheck now
-        </Action>
+        </ActionButton>
       }
     >
-      <Loaded of={tool}>
+      <QueryResult query={tool}>
         {(tool) => (
           <>
-            <Facts
-              of={{
-                Status: <Status of={tool.status} />,
-                Import: <Status of={tool.importHealth} />,
-                Execution: <Status of={tool.executionHealth} />,
-                Confidence: percent(tool.confidence),
-                "Last success": tool.lastSuccessAt ? time(tool.lastSuccessAt) : "Never",
+            <DescriptionList
+              items={{
+                Status: <StatusBadge status={tool.status} />,
+                Import: <StatusBadge status={tool.importHealth} />,
+                Execution: <StatusBadge status={tool.executionHealth} />,
+                Confidence: formatPercent(tool.confidence),
+                "Last success": tool.lastSuccessAt ? formatTime(tool.lastSuccessAt) : "Never",
               }}
             />
             {tool.healthCheckError && (
-              <p className="note bad">
-                <Prose>{tool.healthCheckError}</Prose>
+              <p className="note danger">
+                <MessageText>{tool.healthCheckError}</MessageText>
               </p>
             )}
           </>
         )}
-      </Loaded>
+      </QueryResult>
       <Card title="History">
         <Table
           rows={history.data?.data ?? []}
-          id={(_, at) => at}
+          rowKey={(_, index) => index}
           empty={
-            history.data && <Empty title="Nothing has been observed">Call it in the workbench, or recheck it.</Empty>
+            history.data && (
+              <EmptyState title="No history yet">Call the tool in the workbench, or press Recheck now.</EmptyState>
+            )
           }
           columns={{
-            When: ({ at, executionId }) =>
-              executionId ? <Link to={href(["logs", executionId])}>{time(at)}</Link> : time(at),
-            Outcome: ({ success }) => <Status of={success ? "success" : "error"} />,
-            Stage: ({ stage }) => words(stage),
-            Source: ({ source }) => words(source),
+            Time: ({ at, executionId }) =>
+              executionId ? <Link to={href(["logs", executionId])}>{formatTime(at)}</Link> : formatTime(at),
+            Outcome: ({ success }) => <StatusBadge status={success ? "success" : "error"} />,
+            Stage: ({ stage }) => humanize(stage),
+            Source: ({ source }) => humanize(source),
             Category: ({ error }) => error?.category,
-            Error: ({ error }) => <span className="clipped">{error?.message}</span>,
+            Error: ({ error }) => <span className="truncated">{error?.message}</span>,
           }}
         />
         <Pagination query={history} />

@@ -1,13 +1,13 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { cursorPagesQuery } from "../../api/queries";
-import { duration, time, words } from "../../format";
+import { formatDuration, formatTime, humanize } from "../../format";
 import { href, Link, useRoute } from "../../router";
-import { Empty, Loaded, Page, Prose } from "../../ui/page";
+import { EmptyState, MessageText, Page, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 import { RunPage } from "./run";
-import { StartRun } from "./start-run-button";
+import { StartRunButton } from "./start-run-button";
 
 export function Runs() {
   const [, id] = useRoute().segments;
@@ -17,37 +17,37 @@ export function Runs() {
 function RunList() {
   const runs = useInfiniteQuery(cursorPagesQuery("GET /api/runs", { limit: 50 }));
   return (
-    <Page title="Runs" about="Each check of your connectors, with its evidence." actions={<StartRun />}>
+    <Page title="Runs" description="Each check of your connectors, with its results." actions={<StartRunButton />}>
       <div className="card">
-        <Loaded of={runs}>
+        <QueryResult query={runs}>
           {({ data }) => (
             <Table
               rows={data}
-              id={(run) => run.id}
+              rowKey={(run) => run.id}
               empty={
-                <Empty title="No runs yet">
+                <EmptyState title="No runs yet">
                   <Link to={href(["connections"])}>Add a connector</Link>, and run its full check.
-                </Empty>
+                </EmptyState>
               }
               columns={{
-                Started: (run) => <Link to={href(["runs", run.id])}>{time(run.createdAt)}</Link>,
-                Verdict: (run) => <Status of={run.verdict ?? run.status} />,
+                Started: (run) => <Link to={href(["runs", run.id])}>{formatTime(run.createdAt)}</Link>,
+                Verdict: (run) => <StatusBadge status={run.verdict ?? run.status} />,
                 Connectors: (run) => (
-                  <span className="clipped">
+                  <span className="truncated">
                     {run.connectors.map(({ name, draft }) => (draft ? `${name} (draft)` : name)).join(", ")}
                   </span>
                 ),
                 Summary: (run) => (
-                  <span className="clipped">
-                    <Prose>{run.summary}</Prose>
+                  <span className="truncated">
+                    <MessageText>{run.summary}</MessageText>
                   </span>
                 ),
-                Source: (run) => words(run.source),
-                Took: (run) => run.durationMs != null && duration(run.durationMs),
+                Source: (run) => humanize(run.source),
+                Duration: (run) => run.durationMs != null && formatDuration(run.durationMs),
               }}
             />
           )}
-        </Loaded>
+        </QueryResult>
         <Pagination query={runs} />
       </div>
     </Page>

@@ -1,14 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { address, api, stream, type Api } from "../../api/client";
+import { api, apiUrl, stream, type Api } from "../../api/client";
 import { connection } from "../../api/connection";
 import { apiQuery } from "../../api/queries";
 import { invalidateTopics } from "../../api/query-client";
-import { duration, time, words } from "../../format";
+import { formatDuration, formatTime, humanize } from "../../format";
 import { href, Link } from "../../router";
-import { Button, ShownOnce } from "../../ui/controls";
-import { Card, Facts, Loaded, Page, Problem, Prose } from "../../ui/page";
-import { Status, worstFirst } from "../../ui/status";
+import { Button, OneTimeSecret } from "../../ui/controls";
+import { Card, DescriptionList, ErrorMessage, MessageText, Page, QueryResult } from "../../ui/page";
+import { bySeverity, StatusBadge } from "../../ui/status-badge";
 import { ConnectorSteps } from "./steps";
 
 interface RunEvent {
@@ -20,38 +20,38 @@ interface RunEvent {
   report?: Api["ConnectorReport"];
 }
 
-/** The events are stored, so following anew after a lost connection gives all of them again. */
-function useEvents(id: string, isUnderWay: boolean) {
+/** The server stores the events, and sends all of them again after a reconnect. */
+function useRunEvents(id: string, isInProgress: boolean) {
   const [events, setEvents] = useState<RunEvent[]>([]);
   const isLost = connection.use() === "lost";
   useEffect(() => {
-    if (!isUnderWay || isLost) return;
-    const following = new AbortController();
+    if (!isInProgress || isLost) return;
+    const controller = new AbortController();
     const onEvent = (name: string, event: unknown) =>
       setEvents((old) => (name === "started" ? [] : [...old, event as RunEvent]));
     const refetchRun = () => invalidateTopics(["runs"]);
-    stream("GET /api/runs/{id}/events", { id }, undefined, { signal: following.signal, onEvent }).then(
+    stream("GET /api/runs/{id}/events", { id }, undefined, { signal: controller.signal, onEvent }).then(
       refetchRun,
       refetchRun,
     );
-    return () => following.abort();
-  }, [id, isUnderWay, isLost]);
+    return () => controller.abort();
+  }, [id, isInProgress, isLost]);
   return events;
 }
 
-function UnderWay({ name, events }: { name: string; events: RunEvent[] }) {
+function ConnectorProgress({ name, events }: { name: string; events: RunEvent[] }) {
   const last = events.at(-1);
   if (last?.report) return <ConnectorSteps report={last.report} />;
   const steps = [...new Set(events.flatMap((event) => event.step ?? []))];
   const progress = last?.message ?? (last?.total ? `${last.done} of ${last.total} fixtures` : "");
   return (
-    <Card title={name} actions={<Status of="running" />}>
-      {steps.map((step, at) => (
-        <div key={step} className="item step" role="group" aria-label={words(step)}>
-          <Status of={at === steps.length - 1 ? "running" : "done"} />
-          <strong>{words(step)}</strong>
+    <Card title={name} actions={<StatusBadge status="running" />}>
+      {steps.map((step, index) => (
+        <div key={step} className="item step" role="group" aria-label={humanize(step)}>
+          <StatusBadge status={index === steps.length - 1 ? "running" : "done"} />
+          <strong>{humanize(step)}</strong>
           <span className="muted" role="status">
-            {at === steps.length - 1 && progress}
+            {index === steps.length - 1 && progress}
           </span>
         </div>
       ))}
@@ -62,7 +62,7 @@ function UnderWay({ name, events }: { name: string; events: RunEvent[] }) {
 export function RunPage({ id }: { id: string }) {
   const run = useQuery(apiQuery("GET /api/runs/{id}", { id }));
   const isFinished = run.data?.status === "finished";
-  const events = useEvents(id, run.data !== undefined && !isFinished);
+  const events = useRunEvents(id, run.data !== undefined && !isFinished);
   const share = useMutation({ mutationFn: () => api("POST /api/runs/{id}/share", { id }, {}) });
   const formats = [
     ["html", "HTML", "html"],
@@ -72,59 +72,63 @@ export function RunPage({ id }: { id: string }) {
   const actions = isFinished && (
     <>
       <small>Download</small>
-      {formats.map(([format, label, ending]) => (
+      {formats.map(([format, label, extension]) => (
         <a
           key={format}
           className="button"
-          download={`report.${ending}`}
-          href={address("GET /api/runs/{id}/report", { id, format })}
+          download={`report.${extension}`}
+          href={apiUrl("GET /api/runs/{id}/report", { id, format })}
         >
           {label}
         </a>
       ))}
-      <Button primary needs="editor" disabled={share.isPending} onClick={() => share.mutate()}>
+      <Button primary requiredRole="editor" disabled={share.isPending} onClick={() => share.mutate()}>
         Share
       </Button>
     </>
   );
   return (
-    <Page title="Run" about={<Prose>{run.data?.summary}</Prose>} actions={actions}>
-      <Problem error={share.error} />
+    <Page title="Run" description={<MessageText>{run.data?.summary}</MessageText>} actions={actions}>
+      <ErrorMessage error={share.error} />
       {share.data?.url && (
         <>
-          <ShownOnce what="link" value={share.data.url} />
+          <OneTimeSecret label="link" value={share.data.url} />
           <p className="muted">
-            Anybody who has it can read this report until {time(share.data.expiresAt)}. An editor can revoke it under
-            Settings.
+            Anyone with the link can read this report until {formatTime(share.data.expiresAt)}. An editor can revoke it
+            under Settings.
           </p>
         </>
       )}
-      <Loaded of={run}>
+      <QueryResult query={run}>
         {({ verdict, status, createdAt, source, durationMs, connectors }) => (
           <>
-            <Facts
-              of={{
+            <DescriptionList
+              items={{
                 Verdict: (
                   <output aria-label="Verdict">
-                    <Status of={verdict ?? status} />
+                    <StatusBadge status={verdict ?? status} />
                   </output>
                 ),
-                Started: time(createdAt),
-                Source: words(source),
-                Took: durationMs != null && duration(durationMs),
-                Calls: <Link to={href(["logs"], { run: id })}>Their logs</Link>,
+                Started: formatTime(createdAt),
+                Source: humanize(source),
+                Duration: durationMs != null && formatDuration(durationMs),
+                Calls: <Link to={href(["logs"], { run: id })}>View logs</Link>,
               }}
             />
             {isFinished
               ? connectors
-                  .toSorted((a, b) => worstFirst(a.verdict, b.verdict))
+                  .toSorted((a, b) => bySeverity(a.verdict, b.verdict))
                   .map((report) => <ConnectorSteps key={report.name} report={report} />)
               : [...new Set(events.flatMap((event) => event.connector ?? []))].map((name) => (
-                  <UnderWay key={name} name={name} events={events.filter((event) => event.connector === name)} />
+                  <ConnectorProgress
+                    key={name}
+                    name={name}
+                    events={events.filter((event) => event.connector === name)}
+                  />
                 ))}
           </>
         )}
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }

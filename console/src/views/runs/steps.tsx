@@ -1,107 +1,107 @@
 import type { Api } from "../../api/client";
-import { count, duration, words } from "../../format";
+import { formatDuration, humanize, pluralize } from "../../format";
 import { href, Link } from "../../router";
-import { ConsoleOutput, Fix, TestRows } from "../../ui/evidence";
+import { CodeBlock, Collapsible, Diff, JsonTree } from "../../ui/data-display";
+import { ConsoleOutput, FixHint, TestResults } from "../../ui/execution-output";
 import { Findings } from "../../ui/findings";
-import { Card, Prose } from "../../ui/page";
-import { Some } from "../../ui/show-more-list";
-import { Status, worstFirst } from "../../ui/status";
-import { Block, Diff, Fold, Tree } from "../../ui/value";
+import { Card, MessageText } from "../../ui/page";
+import { ShowMoreList } from "../../ui/show-more-list";
+import { bySeverity, StatusBadge } from "../../ui/status-badge";
 
 export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
-  const about = [
+  const details = [
     report.server,
     report.transport,
     report.protocolVersion,
     report.version && `version ${report.version}`,
-    report.filteredOut && `${count(report.filteredOut, "check")} filtered out`,
+    report.filteredOut && `${pluralize(report.filteredOut, "check")} filtered out`,
     report.coverage && `fixtures cover ${report.coverage.covered} of ${report.coverage.total}`,
   ];
   return (
     <Card
       title={report.name}
-      about={about.filter(Boolean).join(" · ")}
+      description={details.filter(Boolean).join(" · ")}
       actions={
         <>
           <Link to={href(["connections", report.name])}>Connector</Link>
-          <Status of={report.verdict} />
+          <StatusBadge status={report.verdict} />
         </>
       }
     >
       {report.steps.map((step) => (
         <Step key={step.step} step={step} />
       ))}
-      <Findings of={report.findings} />
+      <Findings findings={report.findings} />
     </Card>
   );
 }
 
-export function Step({ step, foldsChecks }: { step: Api["StepReport"]; foldsChecks?: boolean }) {
+export function Step({ step, collapseChecks }: { step: Api["StepReport"]; collapseChecks?: boolean }) {
   const checks = (
-    <Some of={step.checks.toSorted((a, b) => worstFirst(a.status, b.status))}>
-      {(check, at) => <Check key={at} check={check} />}
-    </Some>
+    <ShowMoreList items={step.checks.toSorted((a, b) => bySeverity(a.status, b.status))}>
+      {(check, index) => <CheckResult key={index} check={check} />}
+    </ShowMoreList>
   );
   return (
-    <div className="item step" role="group" aria-label={words(step.step)}>
-      <Status of={step.status} />
-      <strong>{words(step.step)}</strong>
+    <div className="item step" role="group" aria-label={humanize(step.step)}>
+      <StatusBadge status={step.status} />
+      <strong>{humanize(step.step)}</strong>
       <div className="stack">
         <p>
-          <Prose>{step.message}</Prose> {step.flaky && <Status of="flaky" />}
+          <MessageText>{step.message}</MessageText> {step.flaky && <StatusBadge status="flaky" />}
         </p>
-        {!step.checks.some((check) => check.fix === step.fix) && <Fix>{step.fix}</Fix>}
+        {!step.checks.some((check) => check.fix === step.fix) && <FixHint>{step.fix}</FixHint>}
         {step.stderr && (
-          <Fold summary="Standard error">
-            <Block>{step.stderr}</Block>
-          </Fold>
+          <Collapsible summary="Standard error">
+            <CodeBlock>{step.stderr}</CodeBlock>
+          </Collapsible>
         )}
         {Boolean(step.exchanges?.length) && (
-          <Fold summary="Requests to the provider">
-            <Tree value={step.exchanges} />
-          </Fold>
+          <Collapsible summary="Requests to the provider">
+            <JsonTree value={step.exchanges} />
+          </Collapsible>
         )}
         {step.screenshot && (
-          <Fold summary="Screenshot">
+          <Collapsible summary="Screenshot">
             <img className="media" alt="The page that was checked" src={step.screenshot} />
-          </Fold>
+          </Collapsible>
         )}
-        {step.notes?.map((note, at) => (
-          <small key={at}>
-            <Prose>{note}</Prose>
+        {step.notes?.map((note, index) => (
+          <small key={index}>
+            <MessageText>{note}</MessageText>
           </small>
         ))}
-        {foldsChecks && step.checks.length > 0 ? (
-          <Fold summary={count(step.checks.length, "case")}>{checks}</Fold>
+        {collapseChecks && step.checks.length > 0 ? (
+          <Collapsible summary={pluralize(step.checks.length, "case")}>{checks}</Collapsible>
         ) : (
           checks
         )}
       </div>
-      <small>{step.status !== "not_run" && duration(step.durationMs)}</small>
+      <small>{step.status !== "not_run" && formatDuration(step.durationMs)}</small>
     </div>
   );
 }
 
-function Check({ check }: { check: Api["Check"] }) {
+function CheckResult({ check }: { check: Api["Check"] }) {
   return (
-    <Fold
+    <Collapsible
       open={check.status === "failed"}
       summary={
         <>
-          <Status of={check.status} /> {check.label}
+          <StatusBadge status={check.status} /> {check.label}
         </>
       }
     >
       <p>
-        <Prose>{check.message}</Prose>
+        <MessageText>{check.message}</MessageText>
       </p>
-      {check.diff ? <Diff ofCheck>{check.diff}</Diff> : check.excerpt && <Block>{check.excerpt}</Block>}
-      <Fix>{check.fix}</Fix>
-      <TestRows rows={check.tests} />
-      <Fold summary="Arguments">
-        <Tree value={check.args} />
-      </Fold>
+      {check.diff ? <Diff addedIsWrong>{check.diff}</Diff> : check.excerpt && <CodeBlock>{check.excerpt}</CodeBlock>}
+      <FixHint>{check.fix}</FixHint>
+      <TestResults rows={check.tests} />
+      <Collapsible summary="Arguments">
+        <JsonTree value={check.args} />
+      </Collapsible>
       {check.consoleOutput.length > 0 && <ConsoleOutput entries={check.consoleOutput} />}
-    </Fold>
+    </Collapsible>
   );
 }

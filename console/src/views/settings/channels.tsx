@@ -2,10 +2,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
-import { commaList } from "../../format";
-import { Action, Button, Check, Form, Input, Select, ShownOnce } from "../../ui/controls";
-import { Card, Empty, Loaded, Problem } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { splitList } from "../../format";
+import { ActionButton, Button, Checkbox, Form, Input, OneTimeSecret, Select } from "../../ui/controls";
+import { Card, EmptyState, ErrorMessage, QueryResult } from "../../ui/page";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 
 async function save(field: (name: string) => string) {
@@ -18,13 +18,13 @@ async function save(field: (name: string) => string) {
     password: field("password") || undefined,
   };
   const destination =
-    type === "email" ? { smtp, from: field("from"), to: commaList(field("to")) } : { url: field("url") };
+    type === "email" ? { smtp, from: field("from"), to: splitList(field("to")) } : { url: field("url") };
   const { secret } = await api(
     "PUT /api/alert-channels/{name}",
     { name: field("name") },
     { type, default: Boolean(field("default")), ...destination },
   );
-  return secret ? <ShownOnce what="signing secret" value={secret} /> : "Saved.";
+  return secret ? <OneTimeSecret label="signing secret" value={secret} /> : "Saved.";
 }
 
 export function Channels() {
@@ -32,8 +32,11 @@ export function Channels() {
   const [type, setType] = useState("webhook");
   return (
     <>
-      <Card title="Add an alert channel" about="It hears when an incident opens, and when it ends.">
-        <Form submit="Save channel" needs="admin" onSubmit={save}>
+      <Card
+        title="Add an alert channel"
+        description="A channel gets an alert when an incident opens, and when it ends."
+      >
+        <Form submitLabel="Save channel" requiredRole="admin" onSubmit={save}>
           <Input label="Name" name="name" required placeholder="on-call" />
           <Select
             label="Type"
@@ -55,20 +58,23 @@ export function Channels() {
           ) : (
             <Input label="URL" name="url" type="url" required />
           )}
-          <Check label="Use it for connectors that name no channel" name="default" defaultChecked />
+          <Checkbox label="Use for connectors that do not specify a channel" name="default" defaultChecked />
         </Form>
       </Card>
       <Card title="Alert channels">
-        <Loaded of={channels}>
+        <QueryResult query={channels}>
           {({ data }) => (
             <Table
               rows={data}
-              id={(channel) => channel.name}
-              empty={<Empty title="Nobody is told of a failure yet">Add a channel above.</Empty>}
+              rowKey={(channel) => channel.name}
+              empty={
+                <EmptyState title="No alert channels yet">Add a channel above to get alerts about failures.</EmptyState>
+              }
               columns={{
                 Channel: (channel) => (
                   <>
-                    {channel.name} {channel.default && <small>default</small>} {channel.muted && <Status of="muted" />}
+                    {channel.name} {channel.default && <small>default</small>}{" "}
+                    {channel.muted && <StatusBadge status="muted" />}
                   </>
                 ),
                 Type: ({ type }) => type,
@@ -77,7 +83,7 @@ export function Channels() {
               }}
             />
           )}
-        </Loaded>
+        </QueryResult>
       </Card>
     </>
   );
@@ -90,23 +96,23 @@ function Actions({ channel: { name, muted } }: { channel: Api["Channel"] }) {
       <Button disabled={test.isPending} onClick={() => test.mutate()}>
         Send a test
       </Button>
-      <Action run={() => api("PUT /api/alert-channels/{name}", { name }, { muted: !muted })}>
+      <ActionButton action={() => api("PUT /api/alert-channels/{name}", { name }, { muted: !muted })}>
         {muted ? "Unmute" : "Mute"}
-      </Action>
-      <Action confirm={`Delete ${name}?`} run={() => api("DELETE /api/alert-channels/{name}", { name })}>
+      </ActionButton>
+      <ActionButton confirm={`Delete ${name}?`} action={() => api("DELETE /api/alert-channels/{name}", { name })}>
         Delete
-      </Action>
+      </ActionButton>
       <span role="status">
         {test.data &&
           (test.data.delivered ? (
-            <Status of="success" label="Delivered" />
+            <StatusBadge status="success" label="Delivered" />
           ) : (
             <>
-              <Status of="failed" /> {test.data.error}
+              <StatusBadge status="failed" /> {test.data.error}
             </>
           ))}
       </span>
-      <Problem error={test.error} />
+      <ErrorMessage error={test.error} />
     </div>
   );
 }

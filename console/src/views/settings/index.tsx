@@ -1,31 +1,35 @@
 import type { ComponentType } from "react";
-import { useMay, type Rank } from "../../api/identity";
+import { useHasRole, type Role } from "../../api/identity";
 import { href, useRoute } from "../../router";
-import { Empty, Page, Sections } from "../../ui/page";
-import { Audit } from "./audit";
+import { EmptyState, Page, TabLinks } from "../../ui/page";
+import { AuditLog } from "./audit-log";
 import { Channels } from "./channels";
 import { Secrets } from "./secrets";
 import { Shares } from "./shares";
 import { Tokens } from "./tokens";
 import { Workspace } from "./workspace";
 
-const PARTS = [
+const TABS = [
   ["secrets", "Secrets", "admin", Secrets],
   ["tokens", "Tokens", "admin", Tokens],
   ["alerts", "Alert channels", "admin", Channels],
   ["shares", "Shared reports", "viewer", Shares],
   ["workspace", "Workspace", "viewer", Workspace],
-  ["audit", "Audit log", "admin", Audit],
-] as const satisfies [string, string, Rank, ComponentType][];
+  ["audit", "Audit log", "admin", AuditLog],
+] as const satisfies [string, string, Role, ComponentType][];
 
 export function Settings() {
-  const [, asked] = useRoute().segments;
-  const part = PARTS.find(([path]) => path === asked) ?? PARTS[0];
-  const [, , needs, Part] = part;
+  const [, requestedPath] = useRoute().segments;
+  const tab = TABS.find(([path]) => path === requestedPath) ?? TABS[0];
+  const [, , requiredRole, Content] = tab;
   return (
     <Page title="Settings">
-      <Sections links={PARTS.map(([path, label]) => [label, href(["settings", path])])} current={PARTS.indexOf(part)} />
-      {useMay(needs) ? <Part /> : <Empty title="This is for admins">Sign in with an admin's token to see it.</Empty>}
+      <TabLinks links={TABS.map(([path, label]) => [label, href(["settings", path])])} current={TABS.indexOf(tab)} />
+      {useHasRole(requiredRole) ? (
+        <Content />
+      ) : (
+        <EmptyState title="Requires the admin role">Sign in with an admin token to see this page.</EmptyState>
+      )}
     </Page>
   );
 }

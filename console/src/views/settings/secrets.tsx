@@ -1,14 +1,14 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
 import { cursorPagesQuery } from "../../api/queries";
-import { commaList, time } from "../../format";
-import { Action, Form, Input } from "../../ui/controls";
-import { Card, Empty, Loaded } from "../../ui/page";
+import { formatTime, splitList } from "../../format";
+import { ActionButton, Form, Input } from "../../ui/controls";
+import { Card, EmptyState, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { Table } from "../../ui/table";
 
 async function save(field: (name: string) => string) {
-  const limit = (key: string) => (field(key) ? commaList(field(key)) : undefined);
+  const limit = (key: string) => (field(key) ? splitList(field(key)) : undefined);
   await api(
     "PUT /api/secrets/{name}",
     { name: field("name") },
@@ -23,36 +23,36 @@ export function Secrets() {
     <>
       <Card
         title="Set a secret"
-        about="A connector uses it as ${NAME}. Its value is never shown again. It goes only to its hosts, or where an admin allows it on a connector's page."
+        description="A connector uses it as ${NAME}. Its value is never shown again. It is sent only to its allowed hosts, or to a destination that an admin allows on the connector's page."
       >
-        <Form submit="Save secret" needs="admin" resets onSubmit={save}>
+        <Form submitLabel="Save secret" requiredRole="admin" resetOnSuccess onSubmit={save}>
           <Input label="Name" name="name" required placeholder="SHOP_API_KEY" />
           <Input label="Value" name="value" type="password" required />
-          <Input label="Only for connectors" name="connectors" placeholder="Optional" />
-          <Input label="Only to hosts" name="hosts" placeholder="Optional" />
+          <Input label="Allowed connectors" name="connectors" placeholder="Optional" />
+          <Input label="Allowed hosts" name="hosts" placeholder="Optional" />
         </Form>
       </Card>
       <Card title="Secrets">
-        <Loaded of={secrets}>
+        <QueryResult query={secrets}>
           {({ data }) => (
             <Table
               rows={data}
-              id={(secret) => secret.name}
-              empty={<Empty title="No secrets yet">Set one above when a connector needs a key.</Empty>}
+              rowKey={(secret) => secret.name}
+              empty={<EmptyState title="No secrets yet">Set one above when a connector needs a key.</EmptyState>}
               columns={{
                 Secret: ({ name }) => <code>{name}</code>,
                 Connectors: ({ connectors }) => connectors?.join(", ") ?? "All",
                 Hosts: ({ hosts }) => hosts?.join(", ") ?? "All",
-                Changed: ({ updatedAt }) => time(updatedAt),
+                Changed: ({ updatedAt }) => formatTime(updatedAt),
                 Actions: ({ name }) => (
-                  <Action confirm={`Delete ${name}?`} run={() => api("DELETE /api/secrets/{name}", { name })}>
+                  <ActionButton confirm={`Delete ${name}?`} action={() => api("DELETE /api/secrets/{name}", { name })}>
                     Delete
-                  </Action>
+                  </ActionButton>
                 ),
               }}
             />
           )}
-        </Loaded>
+        </QueryResult>
         <Pagination query={secrets} />
       </Card>
     </>

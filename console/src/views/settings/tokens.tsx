@@ -1,24 +1,24 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
 import { cursorPagesQuery } from "../../api/queries";
-import { time } from "../../format";
-import { Action, Form, Input, Select, ShownOnce } from "../../ui/controls";
-import { Card, Empty, Loaded } from "../../ui/page";
+import { formatTime } from "../../format";
+import { ActionButton, Form, Input, OneTimeSecret, Select } from "../../ui/controls";
+import { Card, EmptyState, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { Table } from "../../ui/table";
 
 const ROLES: [Api["Role"], string][] = [
-  ["viewer", "viewer: reads"],
-  ["editor", "editor: calls, edits and runs"],
-  ["admin", "admin: also manages settings"],
-  ["assistant", "assistant: only uses the gateway"],
-  ["reporter", "reporter: only reports health"],
-  ["operator", "operator: all, in every workspace"],
+  ["viewer", "viewer: read-only access"],
+  ["editor", "editor: can call, edit and run"],
+  ["admin", "admin: can also manage settings"],
+  ["assistant", "assistant: can only use the gateway"],
+  ["reporter", "reporter: can only report health"],
+  ["operator", "operator: full access to every workspace"],
 ];
 
 async function create(field: (name: string) => string) {
   const { token } = await api("POST /api/tokens", {}, { name: field("name"), role: field("role") as Api["Role"] });
-  return token && <ShownOnce what="token" value={token} />;
+  return token && <OneTimeSecret label="token" value={token} />;
 }
 
 export function Tokens() {
@@ -26,34 +26,34 @@ export function Tokens() {
   return (
     <>
       <Card title="Create a token">
-        <Form submit="Create token" needs="admin" resets onSubmit={create}>
+        <Form submitLabel="Create token" requiredRole="admin" resetOnSuccess onSubmit={create}>
           <Input label="Name" name="name" required placeholder="ci" />
           <Select label="Role" name="role" options={ROLES} />
         </Form>
       </Card>
       <Card title="Tokens">
-        <Loaded of={tokens}>
+        <QueryResult query={tokens}>
           {({ data }) => (
             <Table
               rows={data}
-              id={(token) => token.id}
-              empty={<Empty title="No tokens yet">Create one for CI, an assistant or a colleague.</Empty>}
+              rowKey={(token) => token.id}
+              empty={<EmptyState title="No tokens yet">Create one for CI, an assistant or a colleague.</EmptyState>}
               columns={{
                 Token: ({ name }) => name,
                 Role: ({ role }) => role,
-                Created: ({ createdAt }) => time(createdAt),
+                Created: ({ createdAt }) => formatTime(createdAt),
                 Actions: ({ id, name, revokedAt }) =>
                   revokedAt ? (
-                    `Revoked ${time(revokedAt)}`
+                    `Revoked ${formatTime(revokedAt)}`
                   ) : (
-                    <Action confirm={`Revoke ${name}?`} run={() => api("DELETE /api/tokens/{id}", { id })}>
+                    <ActionButton confirm={`Revoke ${name}?`} action={() => api("DELETE /api/tokens/{id}", { id })}>
                       Revoke
-                    </Action>
+                    </ActionButton>
                   ),
               }}
             />
           )}
-        </Loaded>
+        </QueryResult>
         <Pagination query={tokens} />
       </Card>
     </>

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { api } from "../../api/client";
-import { useMay } from "../../api/identity";
+import { useHasRole } from "../../api/identity";
 import { apiQuery } from "../../api/queries";
-import { count, time } from "../../format";
+import { formatTime, pluralize } from "../../format";
 import { href } from "../../router";
-import { Check, Form, Input } from "../../ui/controls";
-import { Card, Loaded } from "../../ui/page";
+import { Checkbox, Form, Input } from "../../ui/controls";
+import { Card, QueryResult } from "../../ui/page";
 import { Table } from "../../ui/table";
 
 async function save(field: (name: string) => string) {
@@ -22,28 +22,28 @@ export function Workspace() {
   return (
     <>
       <Card title="This workspace">
-        <Loaded of={settings}>
+        <QueryResult query={settings}>
           {({ retentionDays, publicHealth }) => (
-            <Form submit="Save" needs="admin" onSubmit={save}>
+            <Form submitLabel="Save" requiredRole="admin" onSubmit={save}>
               <Input
                 label="Retention in days"
-                hint="Of logs, runs and health history."
+                hint="Applies to logs, runs and health history."
                 name="days"
                 type="number"
                 min={1}
                 required
                 defaultValue={retentionDays}
               />
-              <Check
-                label="Let anybody read its tools' health, with their redacted errors"
+              <Checkbox
+                label="Make tool health public, including redacted error messages"
                 name="public"
                 defaultChecked={publicHealth}
               />
             </Form>
           )}
-        </Loaded>
+        </QueryResult>
       </Card>
-      {useMay("operator") && <AllWorkspaces />}
+      {useHasRole("operator") && <AllWorkspaces />}
     </>
   );
 }
@@ -54,17 +54,17 @@ function AllWorkspaces() {
     <Card title="All workspaces">
       <Table
         rows={workspaces.data?.data ?? []}
-        id={(workspace) => workspace.name}
+        rowKey={(workspace) => workspace.name}
         columns={{
-          // A whole new page, so that nothing read in this workspace is shown in that one.
+          // A full page load, so that no data cached for this workspace is shown in the other one.
           Workspace: ({ name }) => <a href={href([], { workspace: name })}>{name}</a>,
-          Retention: ({ retentionDays }) => count(retentionDays, "day"),
-          Created: ({ createdAt }) => time(createdAt),
+          Retention: ({ retentionDays }) => pluralize(retentionDays, "day"),
+          Created: ({ createdAt }) => formatTime(createdAt),
         }}
       />
       <Form
-        submit="Create workspace"
-        resets
+        submitLabel="Create workspace"
+        resetOnSuccess
         onSubmit={async (field) => `Created ${(await api("POST /api/workspaces", {}, { name: field("name") })).name}.`}
       >
         <Input label="Name" name="name" required />

@@ -1,11 +1,11 @@
 import type { Api } from "../../api/client";
 import type { Schema } from "../../form/schema";
-import { list, record, text } from "../../format";
+import { asArray, asRecord, asText } from "../../format";
 import { readJson } from "../../json";
 
 export interface Capability {
   kind: Api["Kind"];
-  /** A resource's is its URI, or its template. */
+  /** For a resource, this is its URI or URI template. */
   name: string;
   description: string;
   schema: Schema;
@@ -13,11 +13,11 @@ export interface Capability {
 
 const PLACEHOLDER = /{(\+?)(\w+)}/g;
 
-function strings(fields: Record<string, unknown>[]): Schema {
+function stringsSchema(fields: Record<string, unknown>[]): Schema {
   return {
     type: "object",
     properties: Object.fromEntries(
-      fields.map(({ name, description }) => [text(name), { type: "string", description }]),
+      fields.map(({ name, description }) => [asText(name), { type: "string", description }]),
     ),
     required: fields.filter((field) => field.required).map((field) => field.name),
   };
@@ -30,20 +30,25 @@ export function capabilitiesOf({ tools, prompts, resources, resourceTemplates }:
     key: string,
     schemaOf: (item: Record<string, unknown>) => Schema,
   ) =>
-    items
-      .map(record)
-      .map((item) => ({ kind, name: text(item[key]), description: text(item.description), schema: schemaOf(item) }));
+    items.map(asRecord).map((item) => ({
+      kind,
+      name: asText(item[key]),
+      description: asText(item.description),
+      schema: schemaOf(item),
+    }));
   const placeholders = (template: unknown) =>
-    [...text(template).matchAll(PLACEHOLDER)].map(([, , name]) => ({ name, required: true }));
+    [...asText(template).matchAll(PLACEHOLDER)].map(([, , name]) => ({ name, required: true }));
   return [
-    ...read("tool", tools, "name", (tool) => record(tool.inputSchema)),
-    ...read("prompt", prompts, "name", (prompt) => strings(list(prompt.arguments).map(record))),
+    ...read("tool", tools, "name", (tool) => asRecord(tool.inputSchema)),
+    ...read("prompt", prompts, "name", (prompt) => stringsSchema(asArray(prompt.arguments).map(asRecord))),
     ...read("resource", resources, "uri", () => ({})),
-    ...read("resource", resourceTemplates, "uriTemplate", (template) => strings(placeholders(template.uriTemplate))),
+    ...read("resource", resourceTemplates, "uriTemplate", (template) =>
+      stringsSchema(placeholders(template.uriTemplate)),
+    ),
   ];
 }
 
-/** A call, in the keys that both a fixture and the API have. */
+/** A call, with the keys that fixtures and the API have in common. */
 export interface Call {
   tool?: string;
   prompt?: string;
@@ -52,17 +57,17 @@ export interface Call {
   respond?: Record<string, unknown>[];
 }
 
-export interface Made {
+export interface CompletedCall {
   call: Call;
-  called: Api["Called"];
+  response: Api["Called"];
 }
 
-export function callOf({ kind, name }: Capability, values: unknown): Call {
-  // Through JSON, to drop the fields that were emptied.
-  const args = record(readJson(JSON.stringify(values ?? {})));
+export function buildCall({ kind, name }: Capability, values: unknown): Call {
+  // A JSON round trip removes the fields that were cleared.
+  const args = asRecord(readJson(JSON.stringify(values ?? {})));
   if (kind !== "resource") return { [kind]: name, args };
   // Other kinds of RFC 6570 expression are left out, as they are when their variables have no value.
   const fill = (_: string, keepsReserved: string, key: string) =>
-    (keepsReserved ? encodeURI : encodeURIComponent)(text(args[key]));
+    (keepsReserved ? encodeURI : encodeURIComponent)(asText(args[key]));
   return { resource: name.replace(PLACEHOLDER, fill).replace(/{[?&#/;.][^}]*}/g, "") };
 }

@@ -2,23 +2,23 @@ import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
-import { words } from "../../format";
+import { humanize } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
 import { Button, Input, Select } from "../../ui/controls";
-import { Empty, Loaded, Page } from "../../ui/page";
-import { Some } from "../../ui/show-more-list";
-import { Bench } from "./bench";
+import { EmptyState, Page, QueryResult } from "../../ui/page";
+import { ShowMoreList } from "../../ui/show-more-list";
+import { CallPanel } from "./call-panel";
 import { capabilitiesOf } from "./capabilities";
 
 const CAPABILITIES_ROUTE = "GET /api/connectors/{name}/capabilities";
 
 export function Workbench() {
-  const [, asked] = useRoute().segments;
+  const [, requestedName] = useRoute().segments;
   const connectors = useQuery(apiQuery("GET /api/connectors", { limit: 1000 }));
   const queryClient = useQueryClient();
-  const listAgain = () => queryClient.resetQueries({ queryKey: [CAPABILITIES_ROUTE] });
+  const refresh = () => queryClient.resetQueries({ queryKey: [CAPABILITIES_ROUTE] });
   const names = connectors.data?.data.map(({ name }) => name) ?? [];
-  const name = asked ?? names[0];
+  const name = requestedName ?? names[0];
   const picker = name && (
     <>
       <select
@@ -31,82 +31,92 @@ export function Workbench() {
           <option key={name}>{name}</option>
         ))}
       </select>
-      <Button onClick={listAgain}>List again</Button>
+      <Button onClick={refresh}>Refresh</Button>
     </>
   );
   return (
-    <Page title="Workbench" about="Make a call, read what went over the wire, and keep it as a test." actions={picker}>
-      <Loaded of={connectors}>
+    <Page
+      title="Workbench"
+      description="Call a tool, inspect the protocol messages, and save the call as a fixture."
+      actions={picker}
+    >
+      <QueryResult query={connectors}>
         {() =>
           name ? (
-            <Opened key={name} name={name} />
+            <ConnectorWorkbench key={name} name={name} />
           ) : (
-            <Empty title="There is nothing to call yet">
+            <EmptyState title="No connectors yet">
               <Link to={href(["connections"])}>Add a connector</Link> first.
-            </Empty>
+            </EmptyState>
           )
         }
-      </Loaded>
+      </QueryResult>
     </Page>
   );
 }
 
-function Opened({ name }: { name: string }) {
+function ConnectorWorkbench({ name }: { name: string }) {
   const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
-  const listed = useQuery(
+  const capabilities = useQuery(
     apiQuery(CAPABILITIES_ROUTE, connector.data ? { name, draft: connector.data.activeVersion == null } : skipToken),
   );
   return (
-    <Loaded of={connector}>
-      {(connector) => <Loaded of={listed}>{(listed) => <Catalog connector={connector} listed={listed} />}</Loaded>}
-    </Loaded>
+    <QueryResult query={connector}>
+      {(connector) => (
+        <QueryResult query={capabilities}>
+          {(capabilities) => <Catalog connector={connector} capabilities={capabilities} />}
+        </QueryResult>
+      )}
+    </QueryResult>
   );
 }
 
-function Catalog({ connector, listed }: { connector: Api["Connector"]; listed: Api["Capabilities"] }) {
+function Catalog({ connector, capabilities }: { connector: Api["Connector"]; capabilities: Api["Capabilities"] }) {
   const { query } = useRoute();
-  const all = useMemo(() => capabilitiesOf(listed), [listed]);
-  const chosen = all.find(({ kind, name }) => query[kind] === name) ?? (all.length === 1 ? all[0] : undefined);
+  const all = useMemo(() => capabilitiesOf(capabilities), [capabilities]);
+  const selected = all.find(({ kind, name }) => query[kind] === name) ?? (all.length === 1 ? all[0] : undefined);
   const kinds = [...new Set(all.map(({ kind }) => kind))];
-  const [kind, setKind] = useState<string | undefined>(chosen?.kind ?? kinds[0]);
+  const [kind, setKind] = useState<string | undefined>(selected?.kind ?? kinds[0]);
   const [search, setSearch] = useState("");
-  const found = all.filter(
-    (one) => one.kind === kind && `${one.name} ${one.description}`.toLowerCase().includes(search.toLowerCase()),
+  const matching = all.filter(
+    (capability) =>
+      capability.kind === kind &&
+      `${capability.name} ${capability.description}`.toLowerCase().includes(search.toLowerCase()),
   );
-  const sizeOf = (kind: string) => all.filter((one) => one.kind === kind).length;
+  const countOf = (kind: string) => all.filter((capability) => capability.kind === kind).length;
   return (
-    <div className="bench">
+    <div className="workbench">
       <div className="card catalog">
         {kinds.length > 1 && (
           <Select
             label="Show"
             value={kind}
-            options={kinds.map((kind) => [kind, `${words(kind)}s (${sizeOf(kind)})`])}
+            options={kinds.map((kind) => [kind, `${humanize(kind)}s (${countOf(kind)})`])}
             onChange={({ target }) => setKind(target.value)}
           />
         )}
         <Input label="Search" type="search" value={search} onChange={({ target }) => setSearch(target.value)} />
         <nav className="menu" aria-label="Capabilities">
-          <Some of={found}>
-            {(one, at) => (
+          <ShowMoreList items={matching}>
+            {(capability, index) => (
               <Link
-                key={at}
-                to={href(["workbench", connector.name], { [one.kind]: one.name })}
-                aria-current={one === chosen ? "page" : undefined}
+                key={index}
+                to={href(["workbench", connector.name], { [capability.kind]: capability.name })}
+                aria-current={capability === selected ? "page" : undefined}
               >
-                {one.name}
+                {capability.name}
               </Link>
             )}
-          </Some>
-          {found.length === 0 && <p className="muted">Nothing is listed.</p>}
+          </ShowMoreList>
+          {matching.length === 0 && <p className="muted">Nothing found.</p>}
         </nav>
       </div>
-      {chosen ? (
-        <Bench key={`${chosen.kind}/${chosen.name}`} connector={connector} capability={chosen} />
+      {selected ? (
+        <CallPanel key={`${selected.kind}/${selected.name}`} connector={connector} capability={selected} />
       ) : (
-        <Empty title="Pick something to call">
+        <EmptyState title="Select a tool, prompt or resource">
           Its form, its result and the wire transcript appear here, side by side.
-        </Empty>
+        </EmptyState>
       )}
     </div>
   );

@@ -1,36 +1,45 @@
 import { useState } from "react";
-import { SchemaForm, startOf } from "../../form/schema-form";
-import { record, text } from "../../format";
+import { initialValues, SchemaForm } from "../../form/schema-form";
+import { asRecord, asText } from "../../format";
 import { Form } from "../../ui/controls";
 import { Card } from "../../ui/page";
-import type { Call, Made } from "./capabilities";
+import type { Call, CompletedCall } from "./capabilities";
 
-/** A request comes as a message of its own, or from 2026-07-28 on inside a result. */
+/** A request is a separate message or, since protocol revision 2026-07-28, part of a result. */
 function requestsIn(transcript: unknown[]) {
   const received = transcript
-    .map(record)
+    .map(asRecord)
     .filter(({ kind }) => kind === "received")
-    .map(({ content }) => record(content));
+    .map(({ content }) => asRecord(content));
   return received
-    .flatMap((message) => [message, ...Object.values(record(record(message.result).inputRequests)).map(record)])
+    .flatMap((message) => [message, ...Object.values(asRecord(asRecord(message.result).inputRequests)).map(asRecord)])
     .filter(({ method }) => method === "elicitation/create")
-    .map(({ params }) => record(params));
+    .map(({ params }) => asRecord(params));
 }
 
-/** The first request that the call had no answer for. */
-export function InputRequest({ made: { call, called }, onAnswer }: { made: Made; onAnswer(call: Call): void }) {
+/** A form for the first elicitation request that the call did not answer. */
+export function InputRequest({
+  completed: { call, response },
+  onAnswer,
+}: {
+  completed: CompletedCall;
+  onAnswer(call: Call): void;
+}) {
   const answered = call.respond ?? [];
-  const request = requestsIn(called.transcript ?? [])[answered.length];
-  const schema = record(request?.requestedSchema);
-  const [content, setContent] = useState<unknown>(startOf(schema));
+  const request = requestsIn(response.transcript ?? [])[answered.length];
+  const schema = asRecord(request?.requestedSchema);
+  const [content, setContent] = useState<unknown>(initialValues(schema));
   if (!request) return null;
   return (
-    <Card title="The server asked for input" about="It was declined this time. Answering makes the whole call again.">
+    <Card
+      title="The server asked for input"
+      description="The request was declined. If you answer it, the whole call runs again."
+    >
       <p>
-        {text(request.message)} {request.url ? <code>{text(request.url)}</code> : null}
+        {asText(request.message)} {request.url ? <code>{asText(request.url)}</code> : null}
       </p>
       <Form
-        submit="Call again with this answer"
+        submitLabel="Call again with this answer"
         onSubmit={async () => onAnswer({ ...call, respond: [...answered, { action: "accept", content }] })}
       >
         <SchemaForm label="Answer" schema={schema} value={content} onChange={setContent} />

@@ -1,69 +1,71 @@
 import { useMemo } from "react";
 import type { Api } from "../../api/client";
-import { isRecord, list, record, text } from "../../format";
+import { asArray, asRecord, asText, isRecord } from "../../format";
 import { readJson } from "../../json";
-import { ConsoleOutput, Fix } from "../../ui/evidence";
+import { CodeBlock, Collapsible, JsonTree, LongText } from "../../ui/data-display";
+import { ConsoleOutput, FixHint } from "../../ui/execution-output";
 import { Findings } from "../../ui/findings";
-import { Some } from "../../ui/show-more-list";
-import { Block, Fold, LongText, Tree } from "../../ui/value";
+import { ShowMoreList } from "../../ui/show-more-list";
 
-export function Result({ called }: { called: Api["Called"] }) {
-  const { content, messages, contents, structuredContent } = record(called.result);
-  const error = record(called.error);
+export function Result({ response }: { response: Api["Called"] }) {
+  const { content, messages, contents, structuredContent } = asRecord(response.result);
+  const error = asRecord(response.error);
   return (
     <>
-      {called.error != null && (
-        <p className="note bad">
-          <strong>{text(error.code)}</strong> <LongText>{text(error.message)}</LongText>
+      {response.error != null && (
+        <p className="note danger">
+          <strong>{asText(error.code)}</strong> <LongText>{asText(error.message)}</LongText>
         </p>
       )}
-      <Fix>{text(error.fix)}</Fix>
-      <Some of={[...list(content), ...list(contents)]}>
-        {(block, at) => <Content key={at} block={record(block)} />}
-      </Some>
-      <Some of={list(messages).map(record)}>
-        {({ role, content }, at) => (
-          <figure key={at}>
-            <figcaption>{text(role)}</figcaption>
-            <Content block={record(content)} />
+      <FixHint>{asText(error.fix)}</FixHint>
+      <ShowMoreList items={[...asArray(content), ...asArray(contents)]}>
+        {(block, index) => <ContentBlock key={index} block={asRecord(block)} />}
+      </ShowMoreList>
+      <ShowMoreList items={asArray(messages).map(asRecord)}>
+        {({ role, content }, index) => (
+          <figure key={index}>
+            <figcaption>{asText(role)}</figcaption>
+            <ContentBlock block={asRecord(content)} />
           </figure>
         )}
-      </Some>
+      </ShowMoreList>
       {structuredContent !== undefined && (
-        <Fold open={list(content).length === 0} summary="Structured content">
-          <Tree value={structuredContent} />
-        </Fold>
+        <Collapsible open={asArray(content).length === 0} summary="Structured content">
+          <JsonTree value={structuredContent} />
+        </Collapsible>
       )}
-      <Fold summary="As it was sent">
-        <Tree value={called.error ?? called.result} />
-      </Fold>
-      {called.consoleOutput.length > 0 && <ConsoleOutput entries={called.consoleOutput} />}
-      <Findings of={called.findings} />
+      <Collapsible summary="Raw response">
+        <JsonTree value={response.error ?? response.result} />
+      </Collapsible>
+      {response.consoleOutput.length > 0 && <ConsoleOutput entries={response.consoleOutput} />}
+      <Findings findings={response.findings} />
     </>
   );
 }
 
-function Content({ block }: { block: Record<string, unknown> }) {
-  if (isRecord(block.resource)) return <Content block={block.resource} />;
-  const [media, data] = [text(block.mimeType), block.data ?? block.blob];
-  const source = typeof data === "string" && /^\w+\/[\w.+-]+$/.test(media) && `data:${media};base64,${data}`;
-  if (typeof block.text === "string") return <Text>{block.text}</Text>;
-  if (source && media.startsWith("image/")) return <img className="media" alt="An image in the result" src={source} />;
-  if (source && media.startsWith("audio/"))
+function ContentBlock({ block }: { block: Record<string, unknown> }) {
+  if (isRecord(block.resource)) return <ContentBlock block={block.resource} />;
+  const mimeType = asText(block.mimeType);
+  const data = block.data ?? block.blob;
+  const source = typeof data === "string" && /^\w+\/[\w.+-]+$/.test(mimeType) && `data:${mimeType};base64,${data}`;
+  if (typeof block.text === "string") return <TextContent>{block.text}</TextContent>;
+  if (source && mimeType.startsWith("image/"))
+    return <img className="media" alt="An image in the result" src={source} />;
+  if (source && mimeType.startsWith("audio/"))
     return <audio className="media" controls aria-label="Audio in the result" src={source} />;
-  if (block.type !== "resource_link") return <Tree value={block} />;
-  // It is not a link: its address is a server's choice.
+  if (block.type !== "resource_link") return <JsonTree value={block} />;
+  // The URI comes from an untrusted server, so it is not shown as a link.
   return (
     <p className="note">
-      <strong>{text(block.name)}</strong> <code>{text(block.uri)}</code>{" "}
-      <span className="line muted">{text(block.description)}</span>
+      <strong>{asText(block.name)}</strong> <code>{asText(block.uri)}</code>{" "}
+      <span className="line muted">{asText(block.description)}</span>
     </p>
   );
 }
 
-function Text({ children }: { children: string }) {
+function TextContent({ children }: { children: string }) {
   const parsed = useMemo(() => asJson(children), [children]);
-  return parsed ? <Tree value={parsed} /> : <Block>{children}</Block>;
+  return parsed ? <JsonTree value={parsed} /> : <CodeBlock>{children}</CodeBlock>;
 }
 
 function asJson(source: string): unknown {

@@ -1,27 +1,29 @@
 import { useCancellableMutation } from "../../api/cancellable-mutation";
 import { api, type Api } from "../../api/client";
 import { Editor } from "../../editor";
-import { count } from "../../format";
+import { pluralize } from "../../format";
 import { Button } from "../../ui/controls";
-import { ConsoleOutput, TestRows, Thrown } from "../../ui/evidence";
-import { Problem } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { ConsoleOutput, ErrorDetails, TestResults } from "../../ui/execution-output";
+import { ErrorMessage } from "../../ui/page";
+import { StatusBadge } from "../../ui/status-badge";
 
 interface Props {
   subject: { connector: string; kind: Api["Kind"]; name?: string };
-  called?: Api["Called"];
+  response?: Api["Called"];
   script: string;
   onChange(script: string): void;
 }
 
-export function Tests({ subject, called, script, onChange }: Props) {
+export function Tests({ subject, response, script, onChange }: Props) {
   // If no call was made in this view, the server uses the user's most recent call.
-  const against = called ? { kind: subject.kind, result: called.result, responseTime: called.durationMs } : subject;
-  const running = useCancellableMutation((test: string, signal) =>
-    api("POST /api/tests/run", {}, { test, ...against }, signal),
+  const target = response
+    ? { kind: subject.kind, result: response.result, responseTime: response.durationMs }
+    : subject;
+  const testRun = useCancellableMutation((test: string, signal) =>
+    api("POST /api/tests/run", {}, { test, ...target }, signal),
   );
-  const run = running.data;
-  const hasResult = !called || called.result != null;
+  const run = testRun.data;
+  const hasResult = !response || response.result != null;
   return (
     <>
       <small>
@@ -29,35 +31,47 @@ export function Tests({ subject, called, script, onChange }: Props) {
       </small>
       <Editor
         label="Test script"
-        isScript
+        isTestScript
         value={script}
         onChange={onChange}
-        marks={run?.error ? [{ ...run.error, severity: "error" }] : []}
+        diagnostics={run?.error ? [{ ...run.error, severity: "error" }] : []}
       />
       <div className="row">
         <Button
           primary
-          needs="editor"
-          disabled={!hasResult || !script.trim() || running.isPending}
-          onClick={() => running.mutate(script)}
+          requiredRole="editor"
+          disabled={!hasResult || !script.trim() || testRun.isPending}
+          onClick={() => testRun.mutate(script)}
         >
           Run tests
         </Button>
-        <small className="grows">
-          {hasResult ? "Against your most recent call, without calling again." : "That call had no result to test."}
+        <small className="grow">
+          {hasResult
+            ? "Tests the result of your last call. The tool is not called again."
+            : "The last call has no result to test."}
         </small>
-        {run && (running.variables === script ? <Tally run={run} /> : <Status of="edited_since" />)}
+        {run &&
+          (testRun.variables === script ? (
+            <TestSummary run={run} />
+          ) : (
+            <StatusBadge status="outdated" label="Edited since last run" />
+          ))}
       </div>
-      <Problem error={running.error} />
-      {run?.error && <Thrown error={run.error} />}
-      {run && <TestRows rows={run.tests} />}
+      <ErrorMessage error={testRun.error} />
+      {run?.error && <ErrorDetails error={run.error} />}
+      {run && <TestResults rows={run.tests} />}
       {run && <ConsoleOutput entries={run.consoleOutput} />}
     </>
   );
 }
 
-function Tally({ run: { tests, passed } }: { run: Api["ScriptRun"] }) {
-  if (tests.length === 0) return <Status of="failed" />;
-  const held = tests.filter((row) => row.status === "passed").length;
-  return <Status of={passed ? "passed" : "failed"} label={`${held} of ${count(tests.length, "test")} passed`} />;
+function TestSummary({ run: { tests, passed } }: { run: Api["ScriptRun"] }) {
+  if (tests.length === 0) return <StatusBadge status="failed" />;
+  const passedCount = tests.filter((row) => row.status === "passed").length;
+  return (
+    <StatusBadge
+      status={passed ? "passed" : "failed"}
+      label={`${passedCount} of ${pluralize(tests.length, "test")} passed`}
+    />
+  );
 }

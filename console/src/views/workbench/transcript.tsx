@@ -1,49 +1,53 @@
-import { count, duration, record, text } from "../../format";
+import { asRecord, asText, formatDuration, pluralize } from "../../format";
+import { Collapsible, JsonTree } from "../../ui/data-display";
 import { Card } from "../../ui/page";
-import { Some } from "../../ui/show-more-list";
-import { Fold, Tree } from "../../ui/value";
+import { ShowMoreList } from "../../ui/show-more-list";
 
 type Entry = Record<string, unknown>;
 
 const DIRECTIONS: Record<string, string> = { sent: "→ sent", received: "← received" };
-const CALLS = ["tools/call", "prompts/get", "resources/read"];
+const CALL_METHODS = ["tools/call", "prompts/get", "resources/read"];
 
-/** Every call opens a connection of its own. That part is folded away, unless it is where things ended. */
+/** Every call opens its own connection. The handshake is collapsed, unless the call was never sent. */
 export function Transcript({ entries }: { entries: unknown[] }) {
-  const all = entries.map(record);
-  const call = Math.max(
+  const all = entries.map(asRecord);
+  const callIndex = Math.max(
     0,
-    all.findIndex(({ content }) => CALLS.includes(text(record(content).method))),
+    all.findIndex(({ content }) => CALL_METHODS.includes(asText(asRecord(content).method))),
   );
   return (
     <Card title="Wire transcript">
-      <div className="wire">
-        {call > 0 && (
-          <Fold summary={<span className="muted">{count(call, "message")} to connect</span>}>
-            <Some of={all.slice(0, call)}>{(entry, at) => <Message key={at} entry={entry} />}</Some>
-          </Fold>
+      <div className="transcript">
+        {callIndex > 0 && (
+          <Collapsible summary={<span className="muted">Handshake ({pluralize(callIndex, "message")})</span>}>
+            <ShowMoreList items={all.slice(0, callIndex)}>
+              {(entry, index) => <Message key={index} entry={entry} />}
+            </ShowMoreList>
+          </Collapsible>
         )}
-        <Some of={all.slice(call)}>
-          {(entry, at) => <Message key={at} entry={entry} open={call > 0 && at === 0} />}
-        </Some>
+        <ShowMoreList items={all.slice(callIndex)}>
+          {(entry, index) => <Message key={index} entry={entry} open={callIndex > 0 && index === 0} />}
+        </ShowMoreList>
       </div>
     </Card>
   );
 }
 
 function Message({ entry: { atMs, kind, content }, open }: { entry: Entry; open?: boolean }) {
-  const { method, id, status, error } = record(content);
-  const what = text(method ?? (id === undefined ? "" : error ? "error" : "result"));
-  const detail = [id !== undefined && `#${text(id)}`, text(status), `at ${duration(Number(atMs))}`].filter(Boolean);
+  const { method, id, status, error } = asRecord(content);
+  const title = asText(method ?? (id === undefined ? "" : error ? "error" : "result"));
+  const detail = [id !== undefined && `#${asText(id)}`, asText(status), `at ${formatDuration(Number(atMs))}`].filter(
+    Boolean,
+  );
   const summary = (
     <>
-      <span className="muted">{DIRECTIONS[text(kind)] ?? text(kind)}</span> {what}{" "}
+      <span className="muted">{DIRECTIONS[asText(kind)] ?? asText(kind)}</span> {title}{" "}
       <span className="muted">{detail.join(" · ")}</span>
     </>
   );
   return (
-    <Fold open={open} summary={summary}>
-      <Tree value={content} />
-    </Fold>
+    <Collapsible open={open} summary={summary}>
+      <JsonTree value={content} />
+    </Collapsible>
   );
 }

@@ -1,11 +1,11 @@
-// What keeps a view quick is that little is drawn, so that is what is asserted. The times are only printed.
+// A view is fast when it renders little, so these tests assert the size of the DOM. The times are only printed.
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { mcp, says } from "./support/mock.mjs";
-import { card, expect, field, follow, press, test } from "./support/test.mjs";
+import { mcp, textResult } from "./support/mock.mjs";
+import { card, clickButton, clickLink, expect, field, test } from "./support/test.mjs";
 
-async function staysSmall(page, what, act) {
-  const watching = await page.evaluateHandle(() => {
+async function expectSmallDom(page, what, act) {
+  const longTasks = await page.evaluateHandle(() => {
     const tasks = [0];
     new PerformanceObserver((seen) => tasks.push(...seen.getEntries().map((task) => task.duration))).observe({
       type: "longtask",
@@ -15,20 +15,23 @@ async function staysSmall(page, what, act) {
   const started = performance.now();
   await act();
   const took = Math.round(performance.now() - started);
-  const drawn = await page.evaluate(() => ({
+  const rendered = await page.evaluate(() => ({
     elements: document.querySelectorAll("*").length,
     characters: document.body.textContent.length,
   }));
   console.log(
-    `${what}: ${took} ms, longest task over 50 ms: ${Math.max(...(await watching.jsonValue()))} ms, ${drawn.elements} elements`,
+    `${what}: ${took} ms, longest task over 50 ms: ${Math.max(...(await longTasks.jsonValue()))} ms, ${rendered.elements} elements`,
   );
-  expect(drawn.elements, what).toBeLessThan(2000);
-  expect(drawn.characters, what).toBeLessThan(50_000);
+  expect(rendered.elements, what).toBeLessThan(2000);
+  expect(rendered.characters, what).toBeLessThan(50_000);
 }
 
-test("1,000 tools and a 5 MB result are drawn in parts", async ({ page, server, serve }) => {
+test("1,000 tools and a 5 MB result are rendered in parts", async ({ page, server, serve }) => {
   const rows = Array.from({ length: 50_000 }, (_, id) => ({ id, text: "a row of a long table. ".repeat(4) }));
-  const results = { "tool-998": says(JSON.stringify(rows)), "tool-999": says("many words ".repeat(500_000)) };
+  const results = {
+    "tool-998": textResult(JSON.stringify(rows)),
+    "tool-999": textResult("many words ".repeat(500_000)),
+  };
   const tools = Array.from({ length: 1000 }, (_, at) => ({
     name: `tool-${at}`,
     description: "One of many",
@@ -36,11 +39,11 @@ test("1,000 tools and a 5 MB result are drawn in parts", async ({ page, server, 
   }));
   await server.api("PUT /api/connectors/large", { url: await serve(mcp(tools)), timeout: "2m" });
   const listed = page.getByRole("navigation", { name: "Capabilities" }).getByRole("link");
-  await staysSmall(page, "Listing 1,000 tools", async () => {
-    await follow(page, "Workbench");
+  await expectSmallDom(page, "Listing 1,000 tools", async () => {
+    await clickLink(page, "Workbench");
     await expect(listed).toHaveCount(100);
   });
-  await staysSmall(page, "Searching them", async () => {
+  await expectSmallDom(page, "Searching them", async () => {
     await field(page, "Search").fill("tool-99");
     await expect(listed).toHaveCount(11);
   });
@@ -48,10 +51,10 @@ test("1,000 tools and a 5 MB result are drawn in parts", async ({ page, server, 
     ["tool-998", "5 MB of JSON", "49,900 left"],
     ["tool-999", "5 MB of text", "5,490,000 characters left"],
   ]) {
-    await follow(page, tool);
-    await staysSmall(page, what, async () => {
-      await press(page, "Call");
-      await expect(card(page, "Answer").getByRole("button", { name: more })).toBeVisible();
+    await clickLink(page, tool);
+    await expectSmallDom(page, what, async () => {
+      await clickButton(page, "Call");
+      await expect(card(page, "Response").getByRole("button", { name: more })).toBeVisible();
     });
   }
 });
@@ -74,18 +77,18 @@ test("100,000 logs are paged and searched", async ({ page, server }) => {
   await page.reload();
 
   const logs = page.getByRole("link", { name: "echo" });
-  await staysSmall(page, "The first of 100,000 logs", async () => {
-    await follow(page, "Execution logs");
+  await expectSmallDom(page, "The first of 100,000 logs", async () => {
+    await clickLink(page, "Execution logs");
     await expect(page.getByRole("button", { name: "Next" })).toBeVisible();
   });
   await expect(logs).toHaveCount(50);
-  await staysSmall(page, "The next page", async () => {
-    await press(page, "Next");
+  await expectSmallDom(page, "The next page", async () => {
+    await clickButton(page, "Next");
     await expect(logs.first()).toHaveAttribute("href", /99948$/);
   });
-  await staysSmall(page, "Searching for the oldest", async () => {
+  await expectSmallDom(page, "Searching for the oldest", async () => {
     await field(page, "Text").fill("needle");
-    await press(page, "Filter");
+    await clickButton(page, "Filter");
     await expect(logs).toHaveCount(1);
   });
 });

@@ -1,26 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
-import { time } from "../../format";
-import { Action } from "../../ui/controls";
+import { formatTime } from "../../format";
+import { ActionButton } from "../../ui/controls";
+import { Collapsible } from "../../ui/data-display";
 import { Card } from "../../ui/page";
-import { Status } from "../../ui/status";
+import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
-import { Fold } from "../../ui/value";
 
 /** Shows nothing for a connector that uses no secret and no test account. */
-export function Uses({ name }: { name: string }) {
+export function CredentialUses({ name }: { name: string }) {
   const uses = useQuery(apiQuery("GET /api/connectors/{name}/uses", { name })).data?.data ?? [];
   const current = uses.filter(({ versions }) => versions.length > 0);
   const earlier = uses.filter(({ versions }) => versions.length === 0);
   if (uses.length === 0) return null;
   return (
-    <Card title="Where credentials go" about="A version runs only once an admin has allowed each of its uses.">
+    <Card
+      title="Credential uses"
+      description="A version runs only after an admin has allowed each use of a credential."
+    >
       {current.length > 0 && <UseTable connector={name} uses={current} />}
       {earlier.length > 0 && (
-        <Fold summary={`Allowed for earlier versions (${earlier.length})`}>
+        <Collapsible summary={`Allowed for earlier versions (${earlier.length})`}>
           <UseTable connector={name} uses={earlier} />
-        </Fold>
+        </Collapsible>
       )}
     </Card>
   );
@@ -32,35 +35,39 @@ function UseTable({ connector, uses }: { connector: string; uses: Api["Credentia
   return (
     <Table
       rows={uses}
-      id={(use) => use.id}
+      rowKey={(use) => use.id}
       columns={{
         Credential: ({ kind, name }) => (
           <>
             <code>{name}</code> <small className="line">{kind === "secret" ? "Secret" : "Test account"}</small>
           </>
         ),
-        "Goes to": ({ destination, versions }) => (
+        "Sent to": ({ destination, versions }) => (
           <>
             {destination} {versions.length > 0 && <small className="line">Version {versions.join(" and ")}</small>}
           </>
         ),
-        State: ({ allowedBy, allowedAt }) =>
+        Status: ({ allowedBy, allowedAt }) =>
           allowedAt ? (
             <>
-              Allowed <small className="line">{`${time(allowedAt)}, ${allowedBy}`}</small>
+              Allowed <small className="line">{`${formatTime(allowedAt)}, ${allowedBy}`}</small>
             </>
           ) : (
-            <Status of="needed" label="Needs approval" />
+            <StatusBadge status="needed" label="Needs approval" />
           ),
         Actions: ({ id, name, allowedAt }) =>
           allowedAt ? (
-            <Action needs="admin" confirm={`${connector} can then not run with ${name}. Go on?`} run={() => revoke(id)}>
+            <ActionButton
+              requiredRole="admin"
+              confirm={`${connector} will no longer be able to use ${name}. Continue?`}
+              action={() => revoke(id)}
+            >
               Revoke
-            </Action>
+            </ActionButton>
           ) : (
-            <Action primary needs="admin" run={() => allow(id)}>
+            <ActionButton primary requiredRole="admin" action={() => allow(id)}>
               Allow
-            </Action>
+            </ActionButton>
           ),
       }}
     />

@@ -1,35 +1,35 @@
 import { useState } from "react";
-import { text } from "../format";
+import { asText } from "../format";
 import { readNumber } from "../json";
 import { JsonInput } from "./json-input";
-import { choices, type Schema } from "./schema";
+import { allowedValues, type Schema } from "./schema";
 
 export interface ValueProps {
   schema: Schema;
   value: unknown;
-  /** Undefined leaves it out. */
+  /** `undefined` omits the field. */
   onChange(value: unknown): void;
 }
 
 type Props = ValueProps & { id: string; required: boolean };
 
-export function Scalar(props: Props) {
+export function ScalarInput(props: Props) {
   const { schema, value, onChange, id, required } = props;
-  const options = schema.type === "boolean" && !choices(schema).length ? [true, false] : choices(schema);
-  const placeholder = schema.default == null ? undefined : `Default: ${text(schema.default)}`;
+  const options = schema.type === "boolean" && !allowedValues(schema).length ? [true, false] : allowedValues(schema);
+  const placeholder = schema.default == null ? undefined : `Default: ${asText(schema.default)}`;
   if (options.length) {
-    const at = options.findIndex((option) => JSON.stringify(option) === JSON.stringify(value));
+    const index = options.findIndex((option) => JSON.stringify(option) === JSON.stringify(value));
     return (
       <select
         id={id}
         required={required}
-        value={at < 0 ? "" : at}
+        value={index < 0 ? "" : index}
         onChange={({ target }) => onChange(target.value ? options[Number(target.value)] : undefined)}
       >
         <option value="">{required ? "Choose…" : (placeholder ?? "Not sent")}</option>
-        {options.map((option, at) => (
-          <option key={at} value={at}>
-            {option === null ? "null" : text(option)}
+        {options.map((option, index) => (
+          <option key={index} value={index}>
+            {option === null ? "null" : asText(option)}
           </option>
         ))}
       </select>
@@ -43,32 +43,32 @@ export function Scalar(props: Props) {
     <textarea
       id={id}
       className={schema.contentMediaType ? "text code" : "text"}
-      rows={Math.min(8, text(value).split("\n").length)}
+      rows={Math.min(8, asText(value).split("\n").length)}
       spellCheck={false}
       required={required && value === undefined}
-      placeholder={placeholder ?? text(schema.format)}
-      value={text(value)}
+      placeholder={placeholder ?? asText(schema.format)}
+      value={asText(value)}
       onChange={({ target }) => onChange(target.value || (required ? "" : undefined))}
     />
   );
 }
 
 function NumberInput({ schema, value, onChange, ...rest }: Props & { placeholder?: string }) {
-  // "1." and "-0" are on their way to a number, and must not be rewritten.
+  // "1." and "-0" are partly typed numbers, and must not be rewritten.
   const [typed, setTyped] = useState("");
-  const read = (source: string) => (source === "" ? undefined : readNumber(source));
-  const bound = (limit: unknown) => (typeof limit === "number" && Math.abs(limit) < 1e15 ? limit : undefined);
+  const parse = (source: string) => (source === "" ? undefined : readNumber(source));
+  const usableLimit = (limit: unknown) => (typeof limit === "number" && Math.abs(limit) < 1e15 ? limit : undefined);
   return (
     <input
       {...rest}
       type="number"
       step={schema.type === "integer" ? 1 : "any"}
-      min={bound(schema.minimum)}
-      max={bound(schema.maximum)}
-      value={text(read(typed)) === text(value) ? typed : text(value)}
+      min={usableLimit(schema.minimum)}
+      max={usableLimit(schema.maximum)}
+      value={asText(parse(typed)) === asText(value) ? typed : asText(value)}
       onChange={({ target }) => {
         setTyped(target.value);
-        onChange(read(target.value));
+        onChange(parse(target.value));
       }}
     />
   );

@@ -1,8 +1,8 @@
 import axe from "axe-core";
 import { expect } from "./test.mjs";
 
-/** axe in light and dark, and then no sideways scroll at a phone's width. */
-export async function inspect(page) {
+/** Runs axe in light and dark mode, and checks that the page does not scroll horizontally at a phone's width. */
+export async function checkAccessibility(page) {
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   await expect(page.locator(".loading")).toHaveCount(0);
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);

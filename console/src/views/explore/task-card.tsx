@@ -1,0 +1,105 @@
+import type { FormEvent, ReactNode } from "react";
+import { useCancellableMutation } from "../../api/cancellable-mutation";
+import type { Api } from "../../api/client";
+import { pluralize } from "../../format";
+import { Button } from "../../ui/controls";
+import { Collapsible } from "../../ui/data-display";
+import { Findings } from "../../ui/findings";
+import { Card, ErrorMessage, MessageText } from "../../ui/page";
+import { ShowMoreList } from "../../ui/show-more-list";
+import { StatusBadge } from "../../ui/status-badge";
+import { Step } from "../runs/steps";
+
+interface Props {
+  title: string;
+  description: string;
+  submitLabel: string;
+  options?: ReactNode;
+  start(field: (name: string) => string, signal: AbortSignal): Promise<Api["RunReport"]>;
+  children(report: Api["ConnectorReport"]): ReactNode;
+}
+
+/** A card that runs `init`, `lint` or `probe`, and shows the report. */
+export function TaskCard({ title, description, submitLabel, options, start, children }: Props) {
+  const task = useCancellableMutation(start);
+  const report = task.data?.connectors[0];
+  function send(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget);
+    task.mutate((name) => String(fields.get(name) ?? ""));
+  }
+  const actions = (
+    <>
+      <span role="status">
+        {task.isPending && <StatusBadge status="running" />}
+        {task.isCancelled && <StatusBadge status="cancelled" />}
+      </span>
+      {task.isPending && <Button onClick={task.cancel}>Cancel</Button>}
+      <Button type="submit" primary requiredRole="editor" disabled={task.isPending}>
+        {submitLabel}
+      </Button>
+    </>
+  );
+  return (
+    <form onSubmit={send}>
+      <Card title={title} description={description} actions={actions}>
+        {options && (
+          <details>
+            <summary>Options</summary>
+            <div className="fields options">{options}</div>
+          </details>
+        )}
+        <ErrorMessage error={task.error} />
+        {report && children(report)}
+      </Card>
+    </form>
+  );
+}
+
+/** Any other step is shown only if the connector stopped there. */
+const TASK_STEPS = ["protocol_edges", "definitions", "probe"];
+
+export function TaskReport({ report }: { report: Api["ConnectorReport"] }) {
+  const isShownByFinding = (fix?: string | null) => report.findings.some((finding) => finding.fix === fix);
+  const steps = report.steps.filter(
+    ({ step, status }) => TASK_STEPS.includes(step) || status === "failed" || status === "could_not_run",
+  );
+  return (
+    <>
+      <p>
+        <output aria-label="Outcome">
+          {/* "Passed" is used only for fixtures, because only they show that a tool's results are correct. */}
+          <StatusBadge status={report.verdict} label={report.verdict === "passed" ? "No errors found" : undefined} />
+        </output>{" "}
+        {report.findings.length > 0 && pluralize(report.findings.length, "finding")}
+      </p>
+      {steps.map((step) => (
+        <Step key={step.step} step={isShownByFinding(step.fix) ? { ...step, fix: undefined } : step} collapseChecks />
+      ))}
+      <Findings findings={report.findings} />
+      <SkippedItems items={report.leftOut ?? []} />
+    </>
+  );
+}
+
+export function SkippedItems({ items }: { items: Api["LeftOut"][] }) {
+  if (items.length === 0) return null;
+  return (
+    <div className="item">
+      <Collapsible open summary={`${pluralize(items.length, "item")} skipped`}>
+        <ul aria-label="Skipped">
+          <ShowMoreList items={items}>
+            {({ name, reason }, index) => (
+              <li key={index}>
+                <span className="name">{name}</span>{" "}
+                <span className="muted">
+                  <MessageText>{reason}</MessageText>
+                </span>
+              </li>
+            )}
+          </ShowMoreList>
+        </ul>
+      </Collapsible>
+    </div>
+  );
+}
