@@ -5,14 +5,12 @@ use std::sync::Arc;
 use toolvouch_core::analysis::classify::Rules;
 use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::egress::Destination;
-use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{ConnectorConfig, Variables};
+use toolvouch_mcp::oauth::{GrantStore, Login};
 use toolvouch_net::Guard;
 
-use crate::Sink;
-use crate::accounts::AccountContext;
-use crate::opening::Resolved;
-use crate::settings::{self, SetupError};
+use crate::setup_error::SetupError;
+use crate::sink::Sink;
 
 #[derive(Clone)]
 pub struct Job {
@@ -61,26 +59,18 @@ impl Job {
         }
     }
 
-    pub(crate) fn without_checks(&self) -> Self {
-        let connector =
-            ConnectorConfig { fixtures: Vec::new(), further: Vec::new(), ..self.connector.clone() };
-        Self { connector, ..self.clone() }
-    }
-
     /// What its URLs must pass, if they are not the choice of whoever runs this process.
     pub(crate) fn guard(&self) -> Option<Guard> {
         self.is_url_guarded.then(|| Guard::new(self.opened.clone()))
     }
+}
 
-    /// Teaches the redactor the secrets in its settings, and starts nothing.
-    pub fn note_secrets(&self, redactor: &Arc<Redactor>) {
-        drop(self.resolve(redactor));
-    }
-
-    pub(crate) fn resolve(&self, redactor: &Arc<Redactor>) -> Resolved {
-        match &self.obstacle {
-            Some(setup_error) => Some(Err(setup_error.clone())),
-            None => Some(settings::resolve(self, self.connector.source.as_ref()?, redactor)),
-        }
-    }
+/// What the place where a job runs supplies for its test account.
+#[derive(Clone)]
+pub struct AccountContext {
+    pub grants: Arc<dyn GrantStore>,
+    /// Where the account's own `${NAME}`s are looked up, if not where the connector's are.
+    pub variables: Option<Arc<dyn Variables>>,
+    /// For an account that declares no password: the one that was generated, or the fix.
+    pub generated: Result<Login, String>,
 }

@@ -1,39 +1,30 @@
-//! Takes connectors through the steps. It emits events and returns redacted reports; it draws nothing.
+//! Runs tasks on connectors. It emits events and returns redacted reports, and draws nothing.
 
 pub mod accounts;
-mod browser_login;
-mod call_policy;
-mod calls;
-mod chat;
-mod direct;
-mod executor;
-pub mod explore;
+mod checks;
+mod clock;
+mod connector;
+mod context;
 pub mod files;
-mod further;
-mod hidden_tools;
-mod identity;
 pub mod javascript;
 mod job;
-mod loading;
-pub mod lock_file;
-mod mistakes;
-mod opening;
-pub mod recheck;
-mod record;
+mod recorder;
 mod retry;
 mod run;
-mod schemas;
-mod server;
+mod session;
 mod settings;
-mod signing_in;
+mod setup_error;
 mod sink;
-pub mod suite_file;
-pub mod variables;
+pub mod tasks;
 
-pub use toolvouch_mcp::shut_down;
-
-pub use direct::{DirectReply, Session, Tried};
+pub use clock::now;
+pub use connector::npm::{INVALID_TOOL, TOOL_NOT_FOUND};
+pub use context::Context;
 pub use job::Job;
-pub use run::{Event, Run, Task, now};
-pub use settings::SetupError;
+pub use run::{Event, Run};
+pub use session::interactive::{CallReply, InteractiveSession, JavaScriptReply};
+pub use session::policy::CallPolicy;
+pub use session::setup::note_secrets;
+pub use setup_error::SetupError;
 pub use sink::{Opening, Report, Sink};
+pub use toolvouch_mcp::shut_down;

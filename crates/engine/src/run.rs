@@ -1,6 +1,5 @@
 //! A run: connectors side by side, each through its steps.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -9,15 +8,19 @@ use futures_util::stream::FuturesOrdered;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
-use toolvouch_core::model::step::Step;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_mcp::{ConnectionLog, Progress};
+use toolvouch_core::suite::Fixture;
 
-use crate::explore::{self, Exploring};
+use crate::context::Context;
 use crate::javascript::JavaScript;
-use crate::opening::{self, Resolved};
-use crate::record::Record;
-use crate::{Job, calls, further, signing_in};
+use crate::job::Job;
+use crate::recorder::{Activity, OnActivity, Recorder};
+use crate::session::Session;
+use crate::session::setup::{self, Resolved};
+use crate::tasks::Task;
+use crate::{checks, clock};
 
 /// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
 const CONNECTOR_CONCURRENCY: usize = 16;
@@ -47,138 +50,128 @@ pub enum Event {
     },
 }
 
-/// What a run does with each connector once it is open.
-#[derive(Clone)]
-pub enum Task {
-    Check {
-        /// A percentage.
-        min_coverage: Option<u8>,
-    },
-    Explore(Exploring),
-}
-
-impl Default for Task {
-    fn default() -> Self {
-        Self::Check { min_coverage: None }
-    }
-}
-
 pub struct Run {
     pub jobs: Vec<Job>,
-    pub task: Task,
+    pub task: Box<dyn Task>,
     /// The summary to give if there are no jobs, such as that a filter matched nothing.
     pub empty_reason: Option<String>,
-    pub keeps_transcript: bool,
     /// It may know of secrets already.
     pub redactor: Arc<Redactor>,
     pub javascript: Arc<JavaScript>,
     pub on_event: Arc<dyn Fn(Event) + Send + Sync>,
 }
 
+/// A job whose settings have been filled in.
+struct Prepared {
+    context: Context,
+    resolved: Resolved,
+    check_settings: checks::Settings,
+    examples: Vec<Fixture>,
+}
+
 impl Run {
+    pub fn new(
+        jobs: Vec<Job>,
+        task: impl Task + 'static,
+        redactor: &Arc<Redactor>,
+        javascript: &Arc<JavaScript>,
+    ) -> Self {
+        Self {
+            jobs,
+            task: Box::new(task),
+            empty_reason: None,
+            redactor: redactor.clone(),
+            javascript: javascript.clone(),
+            on_event: Arc::new(drop),
+        }
+    }
+
     /// Dropping the future ends every process that it started.
-    pub async fn finish(&self) -> Redacted<RunReport> {
-        let started_at = now();
+    pub async fn finish(mut self) -> Redacted<RunReport> {
+        let started_at = clock::now();
         let started = Instant::now();
-        let redactor = self.redactor.clone();
+        // All are prepared before any runs, so that one connector's secrets are known when another echoes them.
+        let prepared: Vec<_> =
+            std::mem::take(&mut self.jobs).into_iter().map(|job| self.prepare(job)).collect();
         let slots = Semaphore::new(CONNECTOR_CONCURRENCY);
-        // All are resolved before any runs, so that one connector's secrets are known when another echoes them.
-        let jobs: Cow<'_, [Job]> = match self.task {
-            Task::Check { .. } => self.jobs.as_slice().into(),
-            Task::Explore(_) => self.jobs.iter().map(Job::without_checks).collect(),
-        };
-        let resolved: Vec<_> = jobs
-            .iter()
-            .map(|job| (job, job.resolve(&redactor), further::Settings::of(job, &redactor)))
-            .collect();
-        let mut running: FuturesOrdered<_> = resolved
+        let mut running: FuturesOrdered<_> = prepared
             .into_iter()
             .enumerate()
-            .map(|(position, resolved)| self.check(position, resolved, &redactor, &slots))
+            .map(|(position, job)| self.run_job(position, job, &slots))
             .collect();
 
         let mut connectors = Vec::new();
         while let Some((report, transcript)) = running.next().await {
-            let position = connectors.len();
-            let transcript = redactor.redact(transcript);
             (self.on_event)(Event::Finished {
-                position,
-                report: Box::new(redactor.redact(report.clone())),
-                transcript,
+                position: connectors.len(),
+                report: Box::new(self.redactor.redact(report.clone())),
+                transcript: self.redactor.redact(transcript),
             });
             connectors.push(report);
         }
+        let empty_reason = self.empty_reason.as_ref().filter(|_| connectors.is_empty());
         let mut report = RunReport::new(connectors, started_at, started.elapsed());
-        if let Some(why) = self.empty_reason.as_ref().filter(|_| self.jobs.is_empty()) {
-            report.summary = format!("Nothing was checked: {why}.");
+        if let Some(reason) = empty_reason {
+            report.summary = format!("Nothing was checked: {reason}.");
         }
-        redactor.redact(report)
+        self.redactor.redact(report)
     }
 
-    async fn check(
+    fn prepare(&self, mut job: Job) -> Prepared {
+        let mut examples = Vec::new();
+        if !self.task.runs_checks() {
+            examples = std::mem::take(&mut job.connector.fixtures);
+            job.connector.further.clear();
+        }
+        Prepared {
+            resolved: setup::resolve(&job, &self.redactor),
+            check_settings: checks::Settings::of(&job, &self.redactor),
+            context: Context::new(job, &self.redactor, &self.javascript),
+            examples,
+        }
+    }
+
+    async fn run_job(
         &self,
         position: usize,
-        (job, resolved, further): (&Job, Resolved, further::Settings),
-        redactor: &Arc<Redactor>,
+        job: Prepared,
         slots: &Semaphore,
     ) -> (ConnectorReport, Vec<Value>) {
         let _slot = slots.acquire().await;
-        let connector = &job.connector;
-        let begin = |step| {
-            (self.on_event)(Event::Step {
-                position,
-                name: redactor.redact(connector.name.clone()),
-                step,
-            })
-        };
-        let on_progress = {
-            let on_event = self.on_event.clone();
-            let redactor = redactor.clone();
-            move |progress: Progress<'_>| {
-                on_event(Event::Progress { position, text: describe(&progress, &redactor) })
+        let name = job.context.job.connector.name.clone();
+        let mut recorder = Recorder::new(job.context, self.forward_activity(position, &name));
+        if let Some(session) = Session::open(&mut recorder, job.resolved).await {
+            if !self.task.runs_checks() {
+                for step in [Step::SmokeCall, Step::FixtureCall] {
+                    recorder.set(StepReport::new(
+                        step,
+                        Status::NotApplicable,
+                        "Only `check` runs this step",
+                    ));
+                }
             }
-        };
-        let mut record =
-            Record::new(job, redactor, ConnectionLog::new(self.keeps_transcript, on_progress));
-
-        match (opening::open(&mut record, resolved, &self.javascript, begin).await, &self.task) {
-            (Some(executor), Task::Check { min_coverage }) => {
-                explore::hold_against_lock(&mut record, &executor.catalog);
-                let total = connector.fixtures.len();
-                begin(if total == 0 { Step::SmokeCall } else { Step::FixtureCall });
-                calls::make(&mut record, &executor, |done| {
-                    (self.on_event)(Event::FixturesDone { position, done, total })
-                })
-                .await;
-                explore::measure_coverage(&mut record, &executor.catalog, *min_coverage);
-                signing_in::conclude(&mut record);
-                executor.close().await;
-            }
-            (Some(executor), Task::Explore(exploring)) => {
-                let say = |text: String| {
-                    (self.on_event)(Event::Progress { position, text: redactor.redact(text) })
-                };
-                let known = &self.jobs[position].connector.fixtures;
-                Box::pin(exploring.perform(&mut record, executor, known, &say)).await;
-            }
-            (None, _) => {}
+            self.task.run(session, &mut recorder, &job.examples).await;
         }
-        further::check_all(&mut record, &further, begin).await;
-        let mut transcript = record.connection_log.take_transcript();
-        transcript.iter_mut().for_each(|entry| entry["connector"] = connector.name.as_str().into());
-        (record.report(), transcript)
+        checks::run_all(&mut recorder, &job.check_settings).await;
+        let mut transcript = recorder.connection_log.take_transcript();
+        transcript.iter_mut().for_each(|entry| entry["connector"] = name.as_str().into());
+        (recorder.report(), transcript)
     }
-}
 
-pub(crate) fn describe(progress: &Progress<'_>, redactor: &Redactor) -> Redacted<String> {
-    let amount = match progress.total {
-        Some(total) => format!("{} of {total}", progress.done),
-        None => progress.done.to_string(),
-    };
-    redactor.redact(redactor.quoted(&amount, progress.message))
-}
-
-/// The time in RFC 3339, to the millisecond.
-pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
+    fn forward_activity(&self, position: usize, name: &str) -> OnActivity {
+        let on_event = self.on_event.clone();
+        let redactor = self.redactor.clone();
+        let name = name.to_owned();
+        Arc::new(move |activity| {
+            on_event(match activity {
+                Activity::Step(step) => {
+                    Event::Step { position, name: redactor.redact(name.clone()), step }
+                }
+                Activity::FixturesDone { done, total } => {
+                    Event::FixturesDone { position, done, total }
+                }
+                Activity::Progress(text) => Event::Progress { position, text },
+            })
+        })
+    }
 }

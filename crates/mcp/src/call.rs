@@ -1,5 +1,6 @@
 //! One call of a tool, prompt or resource, followed through requests for input and tasks to its end.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -10,8 +11,9 @@ use toolvouch_core::model::finding::Violation;
 use toolvouch_core::model::outcome::Answer;
 use toolvouch_net::HeaderMap;
 
-use crate::elicitation::{self, NextAnswer};
+use crate::elicitation;
 use crate::inbox::{Inbox, Response};
+use crate::request_handler::RequestHandler;
 use crate::{Capability, Client, Error, header_mirror, result_shape};
 
 /// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
@@ -26,7 +28,7 @@ pub struct Call<'a> {
     pub arguments: &'a Map<String, Value>,
     /// The tool as it was listed, which says whether it runs as a task and what goes into headers.
     pub definition: Option<&'a Value>,
-    pub answers: Option<NextAnswer>,
+    pub handler: Option<Arc<dyn RequestHandler>>,
     pub timeout: Duration,
 }
 
@@ -39,11 +41,11 @@ pub struct Called {
 
 impl Client {
     pub async fn call(&self, call: Call<'_>) -> Called {
-        let (_alone, _shared, _answering) = match &call.answers {
-            Some(answers) => (
+        let (_alone, _shared, _answering) = match &call.handler {
+            Some(handler) => (
                 Some(self.turn.write().await),
                 None,
-                Some(Answering::start(&self.link.inbox, answers)),
+                Some(Answering::start(&self.link.inbox, handler)),
             ),
             None => (None, Some(self.turn.read().await), None),
         };
@@ -124,7 +126,7 @@ impl Client {
         loop {
             let result = match self.request(method, round, headers.clone()).await? {
                 Ok(result) if result["resultType"] == "task" => {
-                    return self.await_task(result, call.answers.as_ref()).await;
+                    return self.await_task(result, call.handler.as_deref()).await;
                 }
                 Ok(result) if result["resultType"] == "input_required" => result,
                 response => return Ok(response),
@@ -141,7 +143,8 @@ impl Client {
                 }
                 Some(requests) => {
                     rounds_of_input += 1;
-                    round["inputResponses"] = answer_all(requests.iter(), call.answers.as_ref())?;
+                    round["inputResponses"] =
+                        answer_all(requests.iter().collect(), call.handler.as_deref()).await?;
                 }
                 None if result.get("requestState").is_some() => {
                     sleep(PAUSE_BEFORE_EMPTY_ROUND).await
@@ -157,27 +160,31 @@ impl Client {
     }
 }
 
-pub fn answer_all<'a>(
-    requests: impl Iterator<Item = (&'a String, &'a Value)>,
-    answers: Option<&NextAnswer>,
+pub async fn answer_all(
+    requests: Vec<(&String, &Value)>,
+    handler: Option<&dyn RequestHandler>,
 ) -> Result<Value, Error> {
-    let responses = requests.map(|(key, request)| match request["method"].as_str() {
-        Some(elicitation::METHOD) => {
-            Ok((key.clone(), elicitation::answer(&request["params"], answers)))
-        }
-        Some(other) => Err(Capability::of_method(other)
-            .map_or_else(|| Error::Lacking(other.to_owned()), Error::MissingCapability)),
-        None => Err(Error::Lacking("a request with no method".to_owned())),
-    });
-    responses.collect()
+    let mut responses = Map::new();
+    for (key, request) in requests {
+        let response = match request["method"].as_str() {
+            Some(elicitation::METHOD) => elicitation::answer(&request["params"], handler).await,
+            Some(other) => {
+                return Err(Capability::of_method(other)
+                    .map_or_else(|| Error::Lacking(other.to_owned()), Error::MissingCapability));
+            }
+            None => return Err(Error::Lacking("a request with no method".to_owned())),
+        };
+        responses.insert(key.clone(), response);
+    }
+    Ok(responses.into())
 }
 
-/// Takes a call's answers away from the inbox however the call ends.
+/// Takes a call's handler away from the inbox however the call ends.
 struct Answering<'a>(&'a Inbox);
 
 impl<'a> Answering<'a> {
-    fn start(inbox: &'a Inbox, answers: &NextAnswer) -> Self {
-        inbox.answer_with(Some(answers.clone()));
+    fn start(inbox: &'a Inbox, handler: &Arc<dyn RequestHandler>) -> Self {
+        inbox.answer_with(Some(handler.clone()));
         Self(inbox)
     }
 }

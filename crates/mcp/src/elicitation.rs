@@ -1,14 +1,18 @@
 //! Turns a declared answer into the protocol's reply to a request for input.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value, json};
+
+use crate::request_handler::RequestHandler;
 
 pub const METHOD: &str = "elicitation/create";
 
 /// An answer is a form's fields, or the protocol's own `{action, content}`. With none, the request is declined.
-pub fn answer(request: &Value, answers: Option<&NextAnswer>) -> Value {
-    let Some(Value::Object(declared)) = answers.and_then(|next| next()) else {
+pub async fn answer(request: &Value, handler: Option<&dyn RequestHandler>) -> Value {
+    let declared = match handler {
+        Some(handler) => handler.elicit(request).await,
+        None => None,
+    };
+    let Some(Value::Object(declared)) = declared else {
         return json!({ "action": "decline" });
     };
     let fields = request["requestedSchema"]["properties"].as_object();
@@ -43,6 +47,3 @@ fn split(declared: Map<String, Value>) -> (String, Map<String, Value>) {
         _ => ("accept".to_owned(), declared),
     }
 }
-
-/// Gives the answer to the server's next request for input, or `None` to decline it.
-pub type NextAnswer = Arc<dyn Fn() -> Option<Value> + Send + Sync>;

@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use toolvouch_core::json::JsonError;
@@ -11,7 +12,8 @@ use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::revision::Revision;
 
 use crate::connection_log::{ConnectionLog, Progress};
-use crate::elicitation::{self, NextAnswer};
+use crate::elicitation;
+use crate::request_handler::RequestHandler;
 use crate::{Capability, Error, lock};
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
@@ -35,7 +37,7 @@ struct State {
     abandoned: HashSet<u64>,
     probe: Option<u64>,
     revision: Option<Revision>,
-    answers: Option<NextAnswer>,
+    handler: Option<Arc<dyn RequestHandler>>,
     /// How often the server asked for a capability that we lack while a single request was open, and the last one.
     declined: (u64, Option<Capability>),
     ended: Option<Error>,
@@ -58,8 +60,8 @@ impl Inbox {
     }
 
     /// Who answers the server's own `elicitation/create` requests from now on.
-    pub fn answer_with(&self, answers: Option<NextAnswer>) {
-        lock(&self.state).answers = answers;
+    pub fn answer_with(&self, handler: Option<Arc<dyn RequestHandler>>) {
+        lock(&self.state).handler = handler;
     }
 
     pub fn expect(&self, method: &str) -> Result<(u64, Delivery), Error> {
@@ -236,14 +238,26 @@ impl Inbox {
                 "The server sent a request (`{method}`); in {revision} it must return `input_required`"
             ));
         }
-        let answers = lock(&self.state).answers.clone();
         self.send_later(match method {
             "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
-            elicitation::METHOD => {
-                json!({ "jsonrpc": "2.0", "id": id, "result": elicitation::answer(params, answers.as_ref()) })
-            }
+            elicitation::METHOD => return self.elicit(id.clone(), params.clone()),
             _ => json!({ "jsonrpc": "2.0", "id": id, "error": self.decline(method) }),
         });
+    }
+
+    /// Other messages keep arriving while the handler waits.
+    fn elicit(&self, id: Value, params: Value) {
+        // Holding the answer's place in the queue bounds how many requests can wait.
+        let Ok(slot) = self.outgoing.clone().try_reserve_owned() else { return };
+        let handler = lock(&self.state).handler.clone();
+        let mut answering = Box::pin(async move {
+            let result = elicitation::answer(&params, handler.as_deref()).await;
+            slot.send(json!({ "jsonrpc": "2.0", "id": id, "result": result }));
+        });
+        // An answer that is ready goes at once, which keeps a fixture's answers in order.
+        if (&mut answering).now_or_never().is_none() {
+            tokio::spawn(answering);
+        }
     }
 
     fn decline(&self, method: &str) -> Value {

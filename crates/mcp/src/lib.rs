@@ -1,5 +1,5 @@
 //! A thin MCP client over raw JSON. Unlike an application's client it hides nothing: results come as
-//! they were sent, and whatever breaks the protocol is written down by a [`Witness`].
+//! they were sent, and whatever breaks the protocol is written down by a [`ConnectionLog`].
 
 mod call;
 mod capability;
@@ -18,6 +18,7 @@ mod list;
 mod meta;
 pub mod oauth;
 mod options;
+mod request_handler;
 mod result_shape;
 mod shutdown;
 mod task;
@@ -31,12 +32,12 @@ pub use call::{Call, Called};
 pub use capability::Capability;
 pub use client::Client;
 pub use connection_log::{ConnectionLog, Progress};
-pub use elicitation::NextAnswer;
 pub use error::Error;
 pub use list::Listing;
 pub use meta::capabilities;
 pub use oauth::sign_in_hint::{SignIn, inspect_sign_in};
 pub use options::Options;
+pub use request_handler::RequestHandler;
 pub use shutdown::shut_down;
 pub use transport::endpoint::Endpoint;
 pub use transport::http::HttpTarget;

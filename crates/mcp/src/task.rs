@@ -8,9 +8,9 @@ use toolvouch_core::model::revision::Revision;
 use toolvouch_net::HeaderMap;
 
 use crate::call::answer_all;
-use crate::elicitation::NextAnswer;
 use crate::inbox::Response;
 use crate::meta::with_meta;
+use crate::request_handler::RequestHandler;
 use crate::{Client, Error};
 
 const DEFAULT_POLL_MS: u64 = 500;
@@ -47,7 +47,7 @@ impl Client {
     pub(crate) async fn await_task(
         &self,
         mut state: Value,
-        answers: Option<&NextAnswer>,
+        handler: Option<&dyn RequestHandler>,
     ) -> Result<Response, Error> {
         let mut task = Task::new(self, &state)?;
         let mut answered = HashSet::new();
@@ -72,9 +72,10 @@ impl Client {
                 Some("input_required") => {
                     let requests = state["inputRequests"].as_object().into_iter().flatten();
                     let responses = answer_all(
-                        requests.filter(|(key, _)| answered.insert(key.to_string())),
-                        answers,
-                    )?;
+                        requests.filter(|(key, _)| answered.insert(key.to_string())).collect(),
+                        handler,
+                    )
+                    .await?;
                     if responses != json!({}) {
                         let mut params = task.params();
                         params["inputResponses"] = responses;

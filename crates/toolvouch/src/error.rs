@@ -6,8 +6,8 @@ use std::path::Path;
 use toolvouch_core::document::diagnostic::Diagnostics;
 use toolvouch_core::redact::Redacted;
 use toolvouch_engine::files::FileError;
+use toolvouch_engine::files::suite_file::SuiteError;
 use toolvouch_engine::javascript::InternalError;
-use toolvouch_engine::suite_file::SuiteError;
 use toolvouch_service::admin::data::DataError;
 
 #[derive(Debug)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use secrecy::SecretString;
-use toolvouch_engine::suite_file;
+use toolvouch_engine::files::suite_file;
 use toolvouch_service::accounts::local_grants::LocalData;
 use toolvouch_service::admin::data::Data;
 

@@ -11,8 +11,8 @@ use toolvouch_core::suite::{
     Source, Template, UrlSource,
 };
 use toolvouch_core::words;
+use toolvouch_engine::files::variables::{ENV_FILE, LocalVariables, named_in};
 use toolvouch_engine::javascript::Spec;
-use toolvouch_engine::variables::{ENV_FILE, LocalVariables, named_in};
 use toolvouch_engine::{Job, SetupError, files};
 
 use crate::cli::Connection;

@@ -1,10 +1,11 @@
 //! What flags and the environment set.
 
 use serde_json::{Map, Value};
+use std::sync::Arc;
 use toolvouch_core::json;
 use toolvouch_core::suite::Variables;
+use toolvouch_engine::files::variables::LocalVariables;
 use toolvouch_engine::javascript::{JavaScript, Limits};
-use toolvouch_engine::variables::LocalVariables;
 
 use crate::error::Error;
 use crate::output;
@@ -45,6 +46,8 @@ pub fn limits() -> Result<Limits, Error> {
 }
 
 /// The sandbox, with the limits that the environment sets.
-pub fn javascript() -> Result<JavaScript, Error> {
-    Ok(JavaScript::new(limits()?, |warning| output::note(&format!("warning: {warning}\n"))))
+pub fn javascript() -> Result<Arc<JavaScript>, Error> {
+    Ok(Arc::new(JavaScript::new(limits()?, |warning| {
+        output::note(&format!("warning: {warning}\n"))
+    })))
 }

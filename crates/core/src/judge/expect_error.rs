@@ -38,7 +38,8 @@ fn is_expected(
     rules: &Rules,
 ) -> bool {
     let Some(failure) = Failure::of(outcome) else { return false };
-    let names_an_argument = || failure.names_an_argument(&fixture.target.name, &fixture.args);
+    let names_an_argument =
+        || failure.names_an_argument(&fixture.request.target.name, &fixture.request.args);
     let is_refusal = || match found.category {
         Category::Input => true,
         Category::Broken if found.is_crash || found.is_unknown_tool() => false,
@@ -53,7 +54,7 @@ fn is_expected(
         }
         Category::Config | Category::Transient | Category::Checker => false,
     };
-    let is_provoked = has_met_a_mock(fixture, outcome) || !fixture.withhold.is_empty();
+    let is_provoked = has_met_a_mock(fixture, outcome) || !fixture.request.withhold.is_empty();
     match fixture.expect_error {
         ExpectError::No => false,
         ExpectError::Refusal => is_refusal() || asks_for(fixture, &failure, found, rules),
@@ -67,7 +68,7 @@ fn is_expected(
 }
 
 fn has_met_a_mock(fixture: &Fixture, outcome: &Outcome) -> bool {
-    fixture.mocks.is_some() && !outcome.request_statuses.is_empty()
+    fixture.request.mocks.is_some() && !outcome.request_statuses.is_empty()
 }
 
 /// What the tool met upstream was the fixture's doing, so it excuses no crash.

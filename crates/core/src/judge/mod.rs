@@ -51,9 +51,9 @@ pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(
 pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
     Check {
         label: fixture.label().to_owned(),
-        kind: fixture.target.kind,
-        target: fixture.target.name.clone(),
-        args: fixture.args.clone().into(),
+        kind: fixture.request.target.kind,
+        target: fixture.request.target.name.clone(),
+        args: fixture.request.args.clone().into(),
         status: Status::NotRun,
         duration_ms: 0,
         message: message.into(),

@@ -3,8 +3,7 @@
 use heck::ToSnakeCase;
 use serde_json::Value;
 
-use super::catalog::{self, Catalog, name};
-use crate::json;
+use super::catalog;
 
 const READING_VERBS: &str = "browse calculate can check compare count describe estimate explain fetch find get has \
     inspect is list load lookup parse plan preview query read retrieve search show simulate suggest validate view";
@@ -46,20 +45,6 @@ pub fn doubt(tool: &Value) -> Option<String> {
         false => {
             writing_word(catalog::name(tool)).map(|word| format!("its name contains \"{word}\""))
         }
-    }
-}
-
-pub fn is_believed(tool: &Value) -> bool {
-    catalog::is_marked_read_only(tool) && doubt(tool).is_none()
-}
-
-impl Catalog {
-    /// A tool that can be called with no fixture: it is read-only and needs no arguments.
-    pub fn smoke_call_tool(&self) -> Option<&str> {
-        let is_harmless = |tool: &&Value| {
-            is_believed(tool) && json::items(&tool["inputSchema"]["required"]).is_empty()
-        };
-        self.tools.items.iter().find(is_harmless).map(name)
     }
 }
 

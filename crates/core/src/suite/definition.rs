@@ -61,7 +61,10 @@ pub fn read_call(call: &Value) -> Option<Fixture> {
     let fixture = Reader::read(&file, |reader, root| fixture_reader::read_all(reader, root, true))
         .ok()?
         .pop()?;
-    Some(Fixture { location: None, is_known_good: false, ..fixture.filled(&Values::new()).ok()? })
+    let mut fixture = fixture.filled(&Values::new()).ok()?;
+    fixture.location = None;
+    fixture.request.is_known_good = false;
+    Some(fixture)
 }
 
 pub fn read_mocks_value(mocks: &Value) -> Read<Vec<Mock>> {

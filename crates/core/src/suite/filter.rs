@@ -15,7 +15,7 @@ pub fn keep_matching(connector: &mut ConnectorConfig, text: &str) {
     let mut needed = HashSet::new();
     fixtures.reverse();
     fixtures.retain(|fixture| {
-        let matches = [fixture.label(), &fixture.target.name]
+        let matches = [fixture.label(), &fixture.request.target.name]
             .iter()
             .any(|name| name.to_lowercase().contains(&text));
         let supplied =

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::fixture::{Capture, ExpectError, Fixture, Responses};
+use super::call_request::{CallRequest, Responses};
+use super::fixture::{Capture, ExpectError, Fixture};
 use super::reader::{Reader, one_or_many, parse_duration};
 use super::references::Names;
 use super::selector::Selector;
@@ -99,22 +100,24 @@ fn read<'n>(reader: &mut Reader<'_>, node: &'n Node, names: &mut Names<'n>) -> O
     Some(Fixture {
         location: Some(reader.place(&node.span)),
         label,
-        target: target?,
-        args,
+        request: CallRequest {
+            target: target?,
+            args,
+            is_known_good: expect_error == ExpectError::No,
+            respond,
+            mocks,
+            mock_keys,
+            withhold,
+            timeout,
+        },
         unknown_args,
-        is_known_good: expect_error == ExpectError::No,
         expect,
         select,
         expect_error,
         captures,
         needs,
-        respond,
         test,
-        mocks,
-        mock_keys,
-        withhold,
         max_time,
-        timeout,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod account;
 mod account_keys;
+mod call_request;
 mod channel;
 mod chat;
 mod client_config;
@@ -41,6 +42,7 @@ use std::path::Path;
 
 use crate::document::SourceFile;
 pub use account::{Account, Auth, GrantType, check_account_name};
+pub use call_request::{CallRequest, Responses};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{ClientServer, read_client_config};
@@ -53,7 +55,7 @@ pub use definition::{
 };
 pub use extra_checks::{ExtraCheck, ExtraCheckKind};
 pub use filter::keep_matching;
-pub use fixture::{Expect, ExpectError, Fixture, Responses};
+pub use fixture::{Expect, ExpectError, Fixture};
 pub use http::{is_header_name, parse_url};
 pub use identity::{ExpectedIdentity, Mint};
 pub use inline_credentials::take_out_credentials;

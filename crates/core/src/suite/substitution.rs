@@ -16,18 +16,20 @@ impl Fixture {
     /// The fixture as it is sent and judged.
     pub fn filled(&self, values: &Values) -> Result<Self, UnusableCapture> {
         let mut filled = self.clone();
-        filled.target.name = placeholders::fill_text(&self.target.name, values);
-        let args = self.args.iter().map(|(name, argument)| {
+        filled.request.target.name = placeholders::fill_text(&self.request.target.name, values);
+        let args = self.request.args.iter().map(|(name, argument)| {
             let argument = match argument {
-                Value::String(text) if self.target.kind == Kind::Prompt => {
+                Value::String(text) if self.request.target.kind == Kind::Prompt => {
                     placeholders::fill_text(text, values).into()
                 }
                 other => placeholders::fill(other, values),
             };
             (placeholders::fill_text(name, values), argument)
         });
-        filled.args = args.collect();
-        for value in filled.respond.answers_mut().iter_mut().chain(&mut filled.expect.equals) {
+        filled.request.args = args.collect();
+        for value in
+            filled.request.respond.answers_mut().iter_mut().chain(&mut filled.expect.equals)
+        {
             *value = placeholders::fill(value, values);
         }
         filled.expect.contains = fill_searched(&self.expect.contains, "contains", values)?;
@@ -40,7 +42,7 @@ impl Fixture {
         if let Some(Code::Inline(script)) = &mut filled.test {
             *script = fill_script(script, values)?;
         }
-        filled.mocks.iter_mut().flatten().for_each(|mock| fill_mock(mock, values));
+        filled.request.mocks.iter_mut().flatten().for_each(|mock| fill_mock(mock, values));
         Ok(filled)
     }
 }

@@ -1,14 +1,13 @@
 use toolvouch_core::analysis::classify::{Category, Rules};
 use toolvouch_core::judge;
-use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::step::Status;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{CallRequest, Fixture};
 
 use crate::facts::{one_rule, refused};
 
 fn expecting_error(contains: &str) -> Fixture {
-    let mut fixture = Fixture::new(Target { kind: Kind::Tool, name: "brew".into() });
+    let mut fixture = Fixture::new(CallRequest::tool("brew", Default::default()));
     fixture.expect_error = toolvouch_core::suite::ExpectError::Refusal;
     fixture.expect.contains.extend(Some(contains.to_owned()).filter(|text| !text.is_empty()));
     fixture

@@ -3,13 +3,12 @@ use std::time::Duration;
 use proptest::prelude::*;
 use proptest::sample::select;
 use toolvouch_core::judge;
-use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::finding::{Finding, Rule, Severity};
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::{Check, StepReport};
 use toolvouch_core::model::verdict::{Inventory, Verdict};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{CallRequest, Fixture};
 
 /// Mostly passes, so that one failure often stands alone among them.
 fn status() -> impl Strategy<Value = Status> {
@@ -26,7 +25,7 @@ fn connector() -> impl Strategy<Value = ConnectorReport> {
         .prop_map(|(steps, findings, offers)| {
             let check = |status| Check {
                 status,
-                ..judge::not_run(&Fixture::new(Target { kind: Kind::Tool, name: "t".into() }), "")
+                ..judge::not_run(&Fixture::new(CallRequest::tool("t", Default::default())), "")
             };
             let steps = Step::ALL.into_iter().zip(steps).filter_map(|(step, drawn)| {
                 drawn.map(|(status, checks)| StepReport {

@@ -118,3 +118,10 @@ fn replace(bytes: &[u8], placeholder: &str, value: &str) -> Vec<u8> {
     }
     [&replaced, &bytes[copied..]].concat()
 }
+
+/// The value that stands in for a secret in a mocked call. It does not spell the name, since an error that quotes
+/// the value has not named the secret.
+pub(crate) fn placeholder_secret(name: &str) -> String {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    format!("4f9c{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(name))
+}

@@ -9,9 +9,10 @@ use toolvouch_core::suite::{self, Account, GrantType, Template};
 use toolvouch_mcp::oauth::{Authenticator, Credentials, Login, Method, ProviderClient, SigningKey};
 use url::Url;
 
-use super::{Filler, SetupError};
-use crate::Job;
-use crate::browser_login::BrowserLogin;
+use super::filler::Filler;
+use crate::accounts::browser_login::BrowserLogin;
+use crate::job::Job;
+use crate::setup_error::SetupError;
 
 /// `service` is the connector's URL, and `roots` the text of its `ca_file`.
 pub fn resolve(

@@ -10,8 +10,10 @@ use toolvouch_net::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::account::parse_url;
-use super::{Filler, SetupError, secrets};
-use crate::Job;
+use super::filler::Filler;
+use super::secrets;
+use crate::job::Job;
+use crate::setup_error::SetupError;
 
 pub struct MintRequest {
     pub url: Url,

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::suite::ConnectorConfig;
-use toolvouch_engine::variables::LocalVariables;
+use toolvouch_engine::files::variables::LocalVariables;
 
 pub(crate) type Stamp = (PathBuf, Option<(SystemTime, u64)>);
 

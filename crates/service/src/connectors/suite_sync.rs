@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
 use toolvouch_core::suite::{self, ConnectorConfig};
-use toolvouch_engine::lock_file;
-use toolvouch_engine::suite_file::{self, SuiteError, SuiteFile};
-use toolvouch_engine::variables::{ENV_FILE, LocalVariables};
+use toolvouch_engine::files::lock_file;
+use toolvouch_engine::files::suite_file::{self, SuiteError, SuiteFile};
+use toolvouch_engine::files::variables::{ENV_FILE, LocalVariables};
 
 use super::origin::Origin;
 use super::suite_state::{LoadedSuite, Stamp};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toolvouch_core::analysis::health::Item;
+use toolvouch_engine::CallPolicy;
 use toolvouch_engine::Job;
-use toolvouch_engine::recheck::{self, Options};
+use toolvouch_engine::tasks::health::Health;
 
 use super::tool::{Owner, tools_of};
 use crate::auth::access::Edit;
@@ -40,7 +41,7 @@ pub async fn of_tool(
     let items = perform(
         &access,
         &connector,
-        Options { only: Some(&[tool.name]), allows_writes: allow_writes, known_good_only: false },
+        Health { only: Some(vec![tool.name]), ..task_for(allow_writes) },
     )
     .await?;
     let gone = || {
@@ -63,36 +64,28 @@ pub async fn of_connector(
     RecheckConnector { name, allow_writes }: RecheckConnector,
 ) -> Result<Page<Item>> {
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    Ok(Page {
-        data: perform(
-            &access,
-            &name,
-            Options { only: None, allows_writes: allow_writes, known_good_only: false },
-        )
-        .await?,
-        next_cursor: None,
-    })
+    Ok(Page { data: perform(&access, &name, task_for(allow_writes)).await?, next_cursor: None })
+}
+
+fn task_for(allows_writes: bool) -> Health {
+    Health { policy: CallPolicy { allows_writes, ..CallPolicy::default() }, ..Health::default() }
 }
 
 /// Gives all of the connector's tools, as they then stand.
-pub(crate) async fn perform(
-    caller: &Caller,
-    connector: &str,
-    options: Options<'_>,
-) -> Result<Vec<Item>> {
+pub(crate) async fn perform(caller: &Caller, connector: &str, task: Health) -> Result<Vec<Item>> {
     let jobs = Jobs::of(caller).await?;
     let job = jobs.job(&jobs.version(connector, false).await?.0);
     let listener = Collector::new(
         &caller.service,
         Origin::of(&caller.workspace, &job, false, Source::Recheck),
     );
-    let checked = recheck::check(
-        &Job { sink: listener.sink(), ..job },
-        &jobs.new_redactor(),
-        &caller.service.javascript,
-        options,
-    )
-    .await;
+    let checked = task
+        .check(
+            Job { sink: listener.sink(), ..job },
+            &jobs.new_redactor(),
+            &caller.service.javascript,
+        )
+        .await;
     // The records are all that a recheck gives, and the stored ones would be stale.
     if let Some(warning) = listener.finish().await.warning {
         return Err(Error::new(Code::InternalError, warning).fix(

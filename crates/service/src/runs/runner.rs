@@ -9,7 +9,8 @@ use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::suite;
-use toolvouch_engine::{Event, Job, Run, SetupError, Task};
+use toolvouch_engine::tasks::check::Check;
+use toolvouch_engine::{Event, Job, Run, SetupError};
 use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
@@ -81,13 +82,12 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     };
     let engine = Run {
         jobs: planned.collect(),
-        task: Task::default(),
+        task: Box::new(Check::default()),
         empty_reason: run
             .fixture_filter
             .as_ref()
             .map(|text| format!("no fixture's label or target contains \"{text}\"")),
-        keeps_transcript: false,
-        redactor,
+        redactor: redactor.clone(),
         javascript: service.javascript.clone(),
         on_event: Arc::new(on_event),
     };
@@ -97,7 +97,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         if is_monitored {
             report.drop_screenshots_of_passes();
         }
-        drop(sender.send(Item::Ended(Box::new(engine.redactor.redact(report)))));
+        drop(sender.send(Item::Ended(Box::new(redactor.redact(report)))));
     }));
     keep_record(service, claim, &run, receiver).await;
     Ok(())

@@ -9,7 +9,7 @@ use toolvouch_core::egress::Destination;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Variables;
 use toolvouch_engine::accounts::Login;
-use toolvouch_engine::variables::LocalVariables;
+use toolvouch_engine::files::variables::LocalVariables;
 
 use super::pasted_credentials::PastedCredentials;
 

@@ -10,8 +10,8 @@ use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
-use toolvouch_core::suite::{Fixture, Responses};
-use toolvouch_engine::{Job, Session};
+use toolvouch_core::suite::{CallRequest, Responses};
+use toolvouch_engine::{Context, InteractiveSession, Job};
 use toolvouch_store::connectors::Version;
 use toolvouch_store::sealed::{self, Slot};
 
@@ -60,16 +60,21 @@ pub(crate) async fn describe(
     let listener =
         Collector::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
     let job = Job { sink: listener.sink(), follows_drift: source == Source::Explore, ..job };
-    let described =
-        match Session::open(&job, None, &redactor, &caller.service.javascript, drop).await {
-            Ok(session) => {
-                let described = session.describe();
-                let failure = session.listing_failure();
-                session.close().await;
-                failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
-            }
-            Err(report) => Err(refusal(&stop_of(&report))),
-        };
+    let described = match InteractiveSession::open(
+        Context::new(job, &redactor, &caller.service.javascript),
+        None,
+        drop,
+    )
+    .await
+    {
+        Ok(session) => {
+            let described = session.describe();
+            let failure = session.listing_failure();
+            session.close().await;
+            failure.map_or(Ok(described.into_inner()), |step| Err(refusal(&step)))
+        }
+        Err(report) => Err(refusal(&stop_of(&report))),
+    };
     listener.finish().await;
     described
 }
@@ -162,9 +167,9 @@ pub async fn call(
     let (version, is_draft) = jobs.version(&name, draft).await?;
     let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
     let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
-    let fixture = Fixture { args, respond, ..Fixture::new(target.clone()) };
+    let request = CallRequest { respond, ..CallRequest::new(target.clone(), args) };
     let mut called =
-        make(&access, &jobs, (&version, is_draft), fixture, source, transcript).await?;
+        make(&access, &jobs, (&version, is_draft), request, source, transcript).await?;
     if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
         called.warning.get_or_insert(format!(
             "The call ran, but its result was not stored for test scripts. {error}."
@@ -178,7 +183,7 @@ pub(crate) async fn make(
     caller: &Caller,
     jobs: &Jobs<'_>,
     (version, is_draft): (&Version, bool),
-    fixture: Fixture,
+    request: CallRequest,
     source: Source,
     keeps_transcript: bool,
 ) -> Result<Called> {
@@ -188,8 +193,8 @@ pub(crate) async fn make(
     let _slot = service.admission.enter(&caller.workspace).await?;
     let origin = Origin::of(&caller.workspace, &job, is_draft, source);
     let listener = Collector::new(service, origin).awaiting(
-        fixture.target.clone(),
-        fixture.args.clone().into(),
+        request.target.clone(),
+        request.args.clone().into(),
         &redactor,
     );
     let job = Job { sink: listener.sink(), keeps_transcript, ..job };
@@ -199,34 +204,29 @@ pub(crate) async fn make(
         asker.tell(Notice::Progress(text.into_inner()))
     };
     let mut transcript = None;
-    let (answer, findings) = match Session::open(
-        &job,
-        Some(&fixture),
-        &redactor,
-        &service.javascript,
-        on_progress,
-    )
-    .await
-    {
-        Ok(mut session) => match session.call(&fixture).await {
-            Err(step) if step.step == Step::ToolsList => {
-                session.close().await;
-                listener.finish().await;
-                return Err(Error { code: Code::NotFound, ..refusal(&step) });
-            }
-            answer => {
-                transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
-                (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
-            }
-        },
-        Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
-    };
+    let version = job.version;
+    let context = Context::new(job, &redactor, &service.javascript);
+    let (answer, findings) =
+        match InteractiveSession::open(context, Some(&request), on_progress).await {
+            Ok(mut session) => match session.call(&request, None).await {
+                Err(step) if step.step == Step::ToolsList => {
+                    session.close().await;
+                    listener.finish().await;
+                    return Err(Error { code: Code::NotFound, ..refusal(&step) });
+                }
+                answer => {
+                    transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
+                    (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
+                }
+            },
+            Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
+        };
 
     let logged = listener.finish().await;
     let called = Called {
         execution_id: logged.execution_id,
         warning: logged.warning,
-        version: job.version,
+        version,
         result: Value::Null,
         is_error: true,
         is_fair_refusal: false,

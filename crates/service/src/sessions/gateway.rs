@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value, json};
 use toolvouch_core::json;
-use toolvouch_core::model::catalog::{self, Kind, Target};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::model::catalog::{self};
+use toolvouch_core::suite::CallRequest;
 use toolvouch_store::connectors::{Current, Version};
 
 use super::calls;
@@ -132,9 +132,8 @@ pub async fn call_tool(
         Err(error) if error.code == Code::InternalError => return Err(error),
         _ => return Err(unknown()),
     };
-    let fixture =
-        Fixture { args, ..Fixture::new(Target { kind: Kind::Tool, name: tool.to_owned() }) };
-    match calls::make(&access, &jobs, (&version, false), fixture, Source::Gateway, false).await {
+    let request = CallRequest::tool(tool, args);
+    match calls::make(&access, &jobs, (&version, false), request, Source::Gateway, false).await {
         Ok(called) => Ok(result_of(called)),
         Err(error) if error.code == Code::NotFound => Err(unknown()),
         Err(error) if error.code == Code::CouldNotRun => Ok(refusal(

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toolvouch_core::model::report::RunReport;
-use toolvouch_engine::explore::{Exploring, Permission};
-use toolvouch_engine::{Event, Job, Run, Task};
+use toolvouch_engine::CallPolicy;
+use toolvouch_engine::tasks::{self, Task};
+use toolvouch_engine::{Event, Job, Run};
 
 use crate::auth::access::Edit;
 use crate::connectors::WhichVersion;
@@ -35,12 +36,12 @@ pub async fn init(
     access: Access<Edit>,
     Init { name, draft, tools, allow_writes }: Init,
 ) -> Result<RunReport> {
-    let permission = Permission { tools, allows_writes: allow_writes };
-    explore(&access, WhichVersion { name, draft }, Exploring::Init(permission)).await
+    let policy = CallPolicy { tools, allows_writes: allow_writes };
+    run_task(&access, WhichVersion { name, draft }, tasks::init::Init { policy }).await
 }
 
 pub async fn lint(access: Access<Edit>, which: WhichVersion) -> Result<RunReport> {
-    explore(&access, which, Exploring::Lint).await
+    run_task(&access, which, tasks::lint::Lint).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -65,19 +66,19 @@ pub async fn probe(
     access: Access<Edit>,
     Probe { name, draft, tools, allow_writes, seed }: Probe,
 ) -> Result<RunReport> {
-    let permission = Permission { tools, allows_writes: allow_writes };
-    explore(
+    let policy = CallPolicy { tools, allows_writes: allow_writes };
+    run_task(
         &access,
         WhichVersion { name, draft },
-        Exploring::Probe { permission, seed: seed.into() },
+        tasks::probe::Probe { policy, seed: seed.into() },
     )
     .await
 }
 
-async fn explore(
+async fn run_task(
     caller: &Caller,
     WhichVersion { name, draft }: WhichVersion,
-    exploring: Exploring,
+    task: impl Task + 'static,
 ) -> Result<RunReport> {
     let service = &caller.service;
     let jobs = Jobs::of(caller).await?;
@@ -91,17 +92,17 @@ async fn explore(
         Origin { owner: None, ..Origin::of(&caller.workspace, &job, is_draft, Source::Explore) },
     );
     let run = Run {
-        jobs: vec![Job { sink: listener.sink(), ..job }],
-        task: Task::Explore(exploring),
-        empty_reason: None,
-        keeps_transcript: false,
-        redactor: jobs.new_redactor(),
-        javascript: service.javascript.clone(),
         on_event: Arc::new(move |event| {
             if let Event::Progress { text, .. } = event {
                 asker.tell(Notice::Progress(text.into_inner()));
             }
         }),
+        ..Run::new(
+            vec![Job { sink: listener.sink(), ..job }],
+            task,
+            &jobs.new_redactor(),
+            &service.javascript,
+        )
     };
     let mut report = run.finish().await.into_inner();
     if let Some(warning) = listener.finish().await.warning {

@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use toolvouch_core::analysis::classify::Category;
 use toolvouch_core::model::call_log::CallStatus;
-use toolvouch_core::model::catalog::{self, Kind, Target};
+use toolvouch_core::model::catalog::{self};
 use toolvouch_core::model::outcome::Stage;
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::model::step::Status;
-use toolvouch_core::suite::{ConnectorConfig, Fixture, NpmSource, Source, Template};
+use toolvouch_core::suite::{CallRequest, ConnectorConfig, NpmSource, Source, Template};
 use toolvouch_core::{json, words};
-use toolvouch_engine::javascript::{INVALID_TOOL, Spec, TOOL_NOT_FOUND};
-use toolvouch_engine::{Job, Session, Tried};
+use toolvouch_engine::javascript::Spec;
+use toolvouch_engine::{
+    Context, INVALID_TOOL, InteractiveSession, JavaScriptReply, Job, TOOL_NOT_FOUND,
+};
 
 use crate::auth::access::Edit;
 use crate::connectors::jobs::Jobs;
@@ -96,8 +98,8 @@ impl Reply {
     }
 }
 
-impl From<Tried> for Reply {
-    fn from(Tried { returned, log, stage }: Tried) -> Self {
+impl From<JavaScriptReply> for Reply {
+    fn from(JavaScriptReply { returned, log, stage }: JavaScriptReply) -> Self {
         let Some(error) = log.error.as_ref().filter(|_| returned.is_none()) else {
             return Self {
                 success: true,
@@ -156,10 +158,7 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
     let name = name.ok_or_else(|| {
         Error::new(Code::BadRequest, "The request names no tool").fix("Give `name`.")
     })?;
-    let fixture = Fixture {
-        args: request.params.unwrap_or_default(),
-        ..Fixture::new(Target { kind: Kind::Tool, name: name.clone() })
-    };
+    let call = CallRequest::tool(&name, request.params.unwrap_or_default());
     let jobs = Jobs::of(caller).await?;
     let _slot = caller.service.admission.enter(&caller.workspace).await?;
     let redactor = jobs.new_redactor();
@@ -182,9 +181,9 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
         ..Origin::of_a_test(&caller.workspace)
     };
     let listener = Collector::new(&caller.service, origin);
-    let call = (work == Work::Execute).then_some(&fixture);
-    let listener = if call.is_some() {
-        listener.awaiting(fixture.target.clone(), fixture.args.clone().into(), &redactor)
+    let first_call = (work == Work::Execute).then_some(&call);
+    let listener = if first_call.is_some() {
+        listener.awaiting(call.target.clone(), call.args.clone().into(), &redactor)
     } else {
         listener
     };
@@ -195,11 +194,12 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
             false,
         )
     };
-    let reply = match Session::open(&job, call, &redactor, &caller.service.javascript, drop).await {
+    let context = Context::new(job, &redactor, &caller.service.javascript);
+    let reply = match InteractiveSession::open(context, first_call, drop).await {
         Err(report) => Reply::not_opened(&report),
-        Ok(session) if work == Work::Execute => session.try_call(&fixture).await.into(),
+        Ok(session) if work == Work::Execute => session.call_javascript(&call).await.into(),
         Ok(session) if work == Work::Describe => {
-            match (session.defect_of(&fixture), session.describe()["tools"].get(0)) {
+            match (session.load_failure(&call), session.describe()["tools"].get(0)) {
                 (Some(defect), _) => defect.into(),
                 (None, tool) => Reply { success: true, tool: tool.cloned(), ..Reply::default() },
             }
@@ -210,11 +210,14 @@ async fn perform(caller: &Caller, request: Request, work: Work) -> Result<Reply>
     Ok(Reply { execution_time_ms: words::millis(started.elapsed()), warning, ..reply })
 }
 
-fn listing(session: &Session<'_>) -> Reply {
+fn listing(session: &InteractiveSession) -> Reply {
     let described = session.describe();
     let tools = toolvouch_core::json::items(&described["tools"]).iter().map(|tool| {
-        let defect = session.defect_of(&Fixture::new(Target { kind: Kind::Tool, name: catalog::name(tool).to_owned() })).map(Reply::from);
-        let mut entry = json!({ "name": tool["name"], "isValidTool": defect.is_none_or(|defect| defect.error_code == Some("TOOL_CONFIGURATION_REQUIRED")) });
+        let call = CallRequest::tool(catalog::name(tool), Map::new());
+        let defect = session.load_failure(&call).map(Reply::from);
+        let is_valid =
+            defect.is_none_or(|defect| defect.error_code == Some("TOOL_CONFIGURATION_REQUIRED"));
+        let mut entry = json!({ "name": tool["name"], "isValidTool": is_valid });
         if let Some(description) = tool.get("description") {
             entry["description"] = description.clone();
         }

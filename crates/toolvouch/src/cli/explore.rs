@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use toolvouch_engine::explore::Permission;
+use toolvouch_engine::CallPolicy;
 
 use super::common::Scope;
 
@@ -27,8 +27,8 @@ pub struct Writes {
 }
 
 impl Writes {
-    pub fn permission(&self) -> Permission {
-        Permission { tools: self.tools.clone(), allows_writes: self.allow_writes }
+    pub fn policy(&self) -> CallPolicy {
+        CallPolicy { tools: self.tools.clone(), allows_writes: self.allow_writes }
     }
 }
 

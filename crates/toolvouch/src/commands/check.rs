@@ -1,6 +1,6 @@
 //! `toolvouch check`.
 
-use toolvouch_engine::Task;
+use toolvouch_engine::tasks;
 
 use super::snapshot;
 use crate::cli::Check;
@@ -19,7 +19,9 @@ async fn once(arguments: &Check) -> Result<u8, Error> {
         None => {
             let mut selection = selection::select(&arguments.scope, arguments.filter.as_deref())?;
             snapshot::add_baselines(&mut selection.jobs)?;
-            reporter.run(selection, Task::Check { min_coverage: arguments.min_coverage }).await?
+            reporter
+                .run(selection, tasks::check::Check { min_coverage: arguments.min_coverage })
+                .await?
         }
     };
     reporter.end(&report)

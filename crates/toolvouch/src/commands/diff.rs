@@ -7,8 +7,10 @@ use toolvouch_core::analysis::drift::Lock;
 use toolvouch_core::document::is_json;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
-use toolvouch_engine::explore::{Exploring, compare_snapshots};
-use toolvouch_engine::{Event, Task, lock_file};
+use toolvouch_engine::Event;
+use toolvouch_engine::files::lock_file;
+use toolvouch_engine::tasks;
+use toolvouch_engine::tasks::diff::compare_snapshots;
 
 use super::snapshot::{is_whole, lock_of, lock_path};
 use crate::cli::{Connection, Diff, Scope};
@@ -53,8 +55,7 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
             let connection =
                 Connection { command: Vec::new(), from: None, ..scope.connection.clone() };
             let selection = selection::select(&Scope { connection, ..side(Some(old)) }, None)?;
-            let report =
-                reporter.run_quietly(selection, Task::Explore(Exploring::Snapshot)).await?;
+            let report = reporter.run_quietly(selection, tasks::snapshot::Snapshot).await?;
             if report.verdict().exit_code() != 0 {
                 return reporter.end(&report);
             }
@@ -79,7 +80,7 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
                 job.baseline = old.connectors.remove(&job.connector.name).map(Into::into)
             });
             old.connectors.retain(|_, _| is_whole);
-            compared = Some(reporter.run(live, Task::Explore(Exploring::Diff)).await?);
+            compared = Some(reporter.run(live, tasks::diff::Diff).await?);
         }
         None => pair_up(&mut old, new.connectors.keys().collect()),
     }
@@ -87,7 +88,7 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
     reporter.end(&report)
 }
 
-fn no_lock(error: toolvouch_engine::suite_file::SuiteError) -> Error {
+fn no_lock(error: toolvouch_engine::files::suite_file::SuiteError) -> Error {
     match error.into() {
         Error::Usage { message, .. } => Error::usage(
             message,

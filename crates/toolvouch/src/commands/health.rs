@@ -10,8 +10,9 @@ use toolvouch_core::model::outcome::Stage;
 use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_engine::CallPolicy;
 use toolvouch_engine::javascript::JavaScript;
-use toolvouch_engine::recheck::{self, Options};
+use toolvouch_engine::tasks::health::Health as HealthTask;
 use toolvouch_engine::{Job, Opening, Report};
 use toolvouch_report::{health, terminal};
 use toolvouch_service::Time;
@@ -29,10 +30,9 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
     loader.apply_flags(&mut jobs)?;
     let redactor = Arc::<Redactor>::default();
     let javascript = variables::javascript()?;
-    let options =
-        Options { only: None, allows_writes: arguments.allow_writes, known_good_only: false };
+    let policy = CallPolicy { allows_writes: arguments.allow_writes, ..CallPolicy::default() };
     let mut checks = stream::iter(jobs)
-        .map(|job| check(job, &redactor, &javascript, options))
+        .map(|job| check(job, &redactor, &javascript, policy.clone()))
         .buffered(CONNECTOR_CONCURRENCY);
     let mut tools = Vec::new();
     let mut lacks = Vec::new();
@@ -81,8 +81,8 @@ pub async fn run(arguments: &Health) -> Result<u8, Error> {
 async fn check(
     job: Job,
     redactor: &Arc<Redactor>,
-    javascript: &JavaScript,
-    options: Options<'_>,
+    javascript: &Arc<JavaScript>,
+    policy: CallPolicy,
 ) -> (String, Result<Vec<Item>, Box<Redacted<StepReport>>>) {
     let heard = Arc::new(Mutex::new(Vec::new()));
     let listener = heard.clone();
@@ -92,13 +92,15 @@ async fn check(
         })),
         ..job
     };
-    let checked = recheck::check(&job, redactor, javascript, options).await;
+    let name = job.connector.name.clone();
+    let checked =
+        HealthTask { policy, ..HealthTask::default() }.check(job, redactor, javascript).await;
     let reports = std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
     let items = checked.map(|not_called| {
-        let items = items_of(&job.connector.name, reports).into_iter();
+        let items = items_of(&name, reports).into_iter();
         items.map(|item| Item { not_called: not_called.get(&item.name).cloned(), ..item }).collect()
     });
-    (job.connector.name, items)
+    (name, items)
 }
 
 fn items_of(connector: &str, reports: Vec<Report>) -> Vec<Item> {

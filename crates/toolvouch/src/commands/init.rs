@@ -8,8 +8,8 @@ use toolvouch_core::document::{SourceFile, is_json, to_yaml};
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::{suite, words};
-use toolvouch_engine::explore::Exploring;
-use toolvouch_engine::{Job, Task};
+use toolvouch_engine::Job;
+use toolvouch_engine::tasks::init::Init as InitTask;
 use toolvouch_report::terminal;
 
 use crate::cli::Init;
@@ -44,7 +44,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     let jobs = selection.jobs.clone();
     let mut accounts = Map::new();
     let settings_of = |job: &Job| {
-        job.note_secrets(&reporter.redactor);
+        toolvouch_engine::note_secrets(job, &reporter.redactor);
         let written = match as_declared(job, &path, &mut accounts)? {
             Some(settings) => ConnectorSettings { settings, ..ConnectorSettings::default() },
             None => ConnectorSettings::of(&job.connector, &path, &reporter.redactor)?,
@@ -52,8 +52,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         refuse_secrets(&written.settings.clone().into(), &reporter.redactor).map(|()| written)
     };
     let written = jobs.iter().map(settings_of).collect::<Result<Vec<_>, _>>()?;
-    let report =
-        reporter.run(selection, Task::Explore(Exploring::Init(writes.permission()))).await?;
+    let report = reporter.run(selection, InitTask { policy: writes.policy() }).await?;
     if report.verdict().exit_code() != 0 {
         output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
         return reporter.end(&report);

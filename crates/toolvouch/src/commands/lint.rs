@@ -1,6 +1,6 @@
 //! `toolvouch lint`.
 
-use toolvouch_engine::explore::Exploring;
+use toolvouch_engine::tasks;
 
 use crate::cli::Lint;
 use crate::error::Error;
@@ -8,7 +8,7 @@ use crate::runs::{once, watch};
 
 pub async fn lint(arguments: &Lint) -> Result<u8, Error> {
     watch::run(&arguments.scope, arguments.watch, async || {
-        once(&arguments.scope, Exploring::Lint).await
+        once(&arguments.scope, tasks::lint::Lint).await
     })
     .await
 }

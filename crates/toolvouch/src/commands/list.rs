@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redactor;
-use toolvouch_engine::{Job, Session};
+use toolvouch_engine::{Context, InteractiveSession, Job};
 use toolvouch_report::{reply, terminal};
 
 use crate::cli::List;
@@ -30,7 +30,13 @@ pub async fn run(arguments: &List) -> Result<u8, Error> {
 async fn list(job: &Job, as_json: bool) -> Result<Option<Verdict>, Error> {
     let redactor = Arc::<Redactor>::default();
     let javascript = variables::javascript()?;
-    let session = match Session::open(job, None, &redactor, &javascript, drop).await {
+    let session = match InteractiveSession::open(
+        Context::new(job.clone(), &redactor, &javascript),
+        None,
+        drop,
+    )
+    .await
+    {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::{json, words};
-use toolvouch_engine::suite_file;
+use toolvouch_engine::files::suite_file;
 use toolvouch_net::{Method, StatusCode};
 
 use crate::cli::Push;

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::words;
-use toolvouch_engine::explore::Exploring;
-use toolvouch_engine::{Job, Task, lock_file};
+use toolvouch_engine::Job;
+use toolvouch_engine::files::lock_file;
+use toolvouch_engine::tasks;
 
 use crate::cli::{Scope, Snapshot};
 use crate::error::Error;
@@ -74,7 +75,7 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
         Ok(file) if file.len() > 0 => read_to_replace(&path, is_whole(scope, &selection.jobs))?,
         _ => Lock::default(),
     };
-    let report = reporter.run_quietly(selection, Task::Explore(Exploring::Snapshot)).await?;
+    let report = reporter.run_quietly(selection, tasks::snapshot::Snapshot).await?;
     if report.verdict().exit_code() != 0 {
         output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
         return reporter.end(&report);

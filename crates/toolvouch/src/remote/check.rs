@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::words;
-use toolvouch_engine::{Event, suite_file};
+use toolvouch_engine::Event;
+use toolvouch_engine::files::suite_file;
 use toolvouch_net::{Method, StatusCode};
 
 use super::accounts;

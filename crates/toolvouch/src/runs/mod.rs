@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_engine::explore::Exploring;
-use toolvouch_engine::{Event, Run, Task};
+use toolvouch_engine::tasks::Task;
+use toolvouch_engine::{Event, Run};
 use toolvouch_report::{github, terminal};
 
 use crate::cli::Scope;
@@ -47,7 +47,7 @@ impl<'a> Reporter<'a> {
     pub async fn run(
         &self,
         selection: Selection,
-        task: Task,
+        task: impl Task + 'static,
     ) -> Result<Redacted<RunReport>, Error> {
         let live = self.live.clone();
         self.run_with_events(selection, task, move |event| live.show(event)).await
@@ -57,7 +57,7 @@ impl<'a> Reporter<'a> {
     pub async fn run_quietly(
         &self,
         selection: Selection,
-        task: Task,
+        task: impl Task + 'static,
     ) -> Result<Redacted<RunReport>, Error> {
         let live = self.live.clone();
         self.run_with_events(selection, task, move |event| match event {
@@ -73,18 +73,17 @@ impl<'a> Reporter<'a> {
 
     async fn run_with_events(
         &self,
-        Selection { jobs, empty_reason }: Selection,
-        task: Task,
+        Selection { mut jobs, empty_reason }: Selection,
+        task: impl Task + 'static,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Redacted<RunReport>, Error> {
+        for job in &mut jobs {
+            job.keeps_transcript = self.scope.reports.trace.is_some();
+        }
         let run = Run {
-            jobs,
-            task,
             empty_reason,
-            keeps_transcript: self.scope.reports.trace.is_some(),
-            redactor: self.redactor.clone(),
-            javascript: Arc::new(variables::javascript()?),
             on_event: Arc::new(on_event),
+            ..Run::new(jobs, task, &self.redactor, &variables::javascript()?)
         };
         Ok(run.finish().await)
     }
@@ -122,8 +121,8 @@ impl<'a> Reporter<'a> {
     }
 }
 
-pub(crate) async fn once(scope: &Scope, exploring: Exploring) -> Result<u8, Error> {
+pub(crate) async fn once(scope: &Scope, task: impl Task + 'static) -> Result<u8, Error> {
     let reporter = Reporter::begin(scope)?;
-    let report = reporter.run(selection::select(scope, None)?, Task::Explore(exploring)).await?;
+    let report = reporter.run(selection::select(scope, None)?, task).await?;
     reporter.end(&report)
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use toolvouch_core::analysis::drift::LOCK_FILE;
 use toolvouch_core::suite::{self, Code, Source};
 use toolvouch_core::words;
-use toolvouch_engine::variables::ENV_FILE;
-use toolvouch_engine::{Job, suite_file};
+use toolvouch_engine::Job;
+use toolvouch_engine::files::suite_file;
+use toolvouch_engine::files::variables::ENV_FILE;
 
 use crate::cli::Scope;
 use crate::error::Error;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use toolvouch_engine::recheck::Options;
+use toolvouch_engine::tasks::health::Health;
 use toolvouch_store::Sql;
 use toolvouch_store::jobs::Job;
 
@@ -198,7 +198,7 @@ async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
             let _ = rechecks::perform(
                 &service.itself(&workspace),
                 &connector,
-                Options { only: Some(&tools), allows_writes: false, known_good_only },
+                Health { only: Some(tools), known_good_only, ..Health::default() },
             )
             .await;
             None

@@ -48,13 +48,21 @@ async fn main() -> Result<(), Box<dyn Error>> {
             definition: listing.catalog.tools.get(&target.name),
             target: &target,
             arguments: arguments.as_object().ok_or("the arguments are no object")?,
-            answers: Some(Arc::new(|| Some(json!({})))),
+            handler: Some(Arc::new(AcceptDefaults)),
             timeout: WAIT_TIMEOUT,
         });
         called.await.answer.map_err(|error| format!("{}: {error:?}", target.name))?;
     }
     client.close().await;
     Ok(())
+}
+
+struct AcceptDefaults;
+
+impl toolvouch_mcp::RequestHandler for AcceptDefaults {
+    fn elicit<'a>(&'a self, _: &'a Value) -> futures_util::future::BoxFuture<'a, Option<Value>> {
+        Box::pin(async { Some(json!({})) })
+    }
 }
 
 fn calls(catalog: &Catalog, context: &Value) -> Vec<(Target, Value)> {

@@ -10,7 +10,7 @@ use toolvouch_core::model::step::Status;
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::{Code, ExpectError, Fixture};
-use toolvouch_engine::{DirectReply, Session};
+use toolvouch_engine::{CallReply, Context, InteractiveSession};
 use toolvouch_report::{execution, reply, terminal};
 
 use crate::cli::Call;
@@ -29,7 +29,8 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
 
     let redactor = Arc::<Redactor>::default();
     let javascript = variables::javascript()?;
-    let mut session = match Session::open(job, None, &redactor, &javascript, drop).await {
+    let context = Context::new(job.clone(), &redactor, &javascript);
+    let mut session = match InteractiveSession::open(context, None, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));
@@ -38,7 +39,7 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     };
     let called = async {
         let test = script.as_ref().map(|script| Code::Inline(script.text.clone()));
-        let fixture = Fixture { test, ..request.typed(session.catalog())? };
+        let fixture = Fixture { test, ..Fixture::new(request.typed(session.catalog())?) };
         let save = arguments
             .save
             .then(|| Save::prepare(arguments, job, aim.suite.as_deref(), &redactor))
@@ -52,7 +53,8 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
             }
             None => {}
         }
-        Ok::<_, Error>((session.call(&fixture).await, fixture, save))
+        let script = script.as_ref().map(|script| script.text.as_str());
+        Ok::<_, Error>((session.call(&fixture.request, script).await, fixture, save))
     };
     let called = called.await;
     let findings = session.close().await;
@@ -99,7 +101,7 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
 }
 
 fn show(
-    answer: &DirectReply,
+    answer: &CallReply,
     fixture: &Fixture,
     script_name: &str,
     as_json: bool,
@@ -115,7 +117,7 @@ fn show(
     output::note_untrusted(&execution::console(&answer.console));
     output::print_untrusted(&match answer.is_json_rpc_error {
         true => reply::json_rpc_error(&answer.reply),
-        false => reply::result(fixture.target.kind, &answer.reply),
+        false => reply::result(fixture.request.target.kind, &answer.reply),
     })?;
     if answer.is_refusal {
         output::note("The call was refused.\n");

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use toolvouch_core::model::catalog::{Catalog, Kind, Target};
 use toolvouch_core::schema::typed_arguments;
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::CallRequest;
 
 use crate::cli::Call;
 use crate::error::Error;
@@ -56,7 +56,7 @@ impl<'a> Request<'a> {
     }
 
     /// The call, with each `key=value` typed by the tool's schema.
-    pub fn typed(&self, catalog: &Catalog) -> Result<Fixture, Error> {
+    pub fn typed(&self, catalog: &Catalog) -> Result<CallRequest, Error> {
         let schema =
             catalog.tools.get(&self.target.name).map_or(&Value::Null, |tool| &tool["inputSchema"]);
         let mut args = self.base.clone();
@@ -74,6 +74,6 @@ impl<'a> Request<'a> {
             };
             args.insert((*key).to_owned(), value);
         }
-        Ok(Fixture { args, ..Fixture::new(self.target.clone()) })
+        Ok(CallRequest::new(self.target.clone(), args))
     }
 }

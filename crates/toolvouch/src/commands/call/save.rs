@@ -82,9 +82,9 @@ impl<'a> Save<'a> {
 
     /// The suite's new text. It is read back as any suite is, which is what refuses a credential in `args`.
     pub fn edited(&self, fixture: &Fixture) -> Result<String, Error> {
-        let mut call = json!({ fixture.target.kind.name(): fixture.target.name });
-        if !fixture.args.is_empty() {
-            call["args"] = fixture.args.clone().into();
+        let mut call = json!({ fixture.request.target.kind.name(): fixture.request.target.name });
+        if !fixture.request.args.is_empty() {
+            call["args"] = fixture.request.args.clone().into();
         }
         if fixture.expect_error == ExpectError::Refusal {
             call["expect_error"] = true.into();

@@ -1,0 +1,148 @@
+//! Calls to an MCP server. Each result is validated against its tool's definition.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use toolvouch_core::model::catalog::{self};
+use toolvouch_core::model::finding::{Rule, Violation};
+use toolvouch_core::model::outcome::{Answer, Outcome};
+use toolvouch_core::model::read_only;
+use toolvouch_core::model::revision::Revision;
+use toolvouch_core::schema::validator::OutputSchema;
+use toolvouch_core::suite::{CallRequest, Responses};
+use toolvouch_core::words;
+use toolvouch_mcp::{Call, Client, RequestHandler};
+
+use crate::connector::traits::Connector;
+use crate::javascript::JavaScript;
+use crate::javascript::schemas::{self, LazySchema};
+
+/// About 25,000 tokens, which is where widely used clients cut a tool's result.
+const LARGE_RESULT_BYTES: usize = 100_000;
+
+pub struct McpConnector {
+    client: Client,
+    javascript: Arc<JavaScript>,
+    output_schemas: Mutex<HashMap<String, Arc<LazySchema>>>,
+}
+
+impl McpConnector {
+    pub fn new(client: Client, javascript: Arc<JavaScript>) -> Self {
+        Self { client, javascript, output_schemas: Mutex::default() }
+    }
+
+    async fn run(
+        &self,
+        request: &CallRequest,
+        definition: Option<&Value>,
+        timeout: Duration,
+    ) -> Outcome {
+        let target = &request.target;
+        let script = Arc::new(ScriptedResponses {
+            responses: request.respond.clone(),
+            used: AtomicUsize::new(0),
+        });
+        let handler =
+            (!request.respond.is_empty()).then(|| script.clone() as Arc<dyn RequestHandler>);
+        let call = Call { target, arguments: &request.args, definition, handler, timeout };
+        let called = self.client.call(call).await;
+
+        let mut observations = called.observations;
+        if let Ok(answer) = &called.answer {
+            if let Some(tool) = definition.filter(|_| !answer.is_refusal()) {
+                observations.extend(self.validate_result(&target.name, tool, answer).await);
+                observations.extend(check_size(&target.name, answer));
+            }
+            if script.used.load(Ordering::Relaxed) < request.respond.len() {
+                let message = format!(
+                    "`{}` did not ask for all the input that its fixture has in `respond`",
+                    target.name
+                );
+                observations.push(Violation::new(Rule::UNUSED_RESPONSE, message));
+            }
+        }
+        Outcome { observations, ..Outcome::new(called.duration, called.answer.map_err(Into::into)) }
+    }
+
+    async fn validate_result(
+        &self,
+        name: &str,
+        tool: &Value,
+        answer: &Answer,
+    ) -> Option<Violation> {
+        let has_schemas = self.client.revision() >= Revision::V2025_06_18;
+        let declared =
+            tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
+        let compiled = || {
+            let mut schemas = self.output_schemas.lock().unwrap_or_else(PoisonError::into_inner);
+            let compiled = schemas.entry(name.to_owned()).or_insert_with(|| {
+                let name = name.to_owned();
+                let declared = declared.clone();
+                Arc::new(LazyLock::new(Box::new(move || OutputSchema::compile(&name, &declared))))
+            });
+            compiled.clone()
+        };
+        schemas::validate_result(&self.javascript, name, declared, compiled, answer.structured())
+            .await
+    }
+}
+
+impl Connector for McpConnector {
+    fn call<'a>(
+        &'a self,
+        request: &'a CallRequest,
+        tool: Option<&'a Value>,
+        timeout: Duration,
+    ) -> BoxFuture<'a, Outcome> {
+        Box::pin(self.run(request, tool, timeout))
+    }
+
+    fn write_risk(&self, tool: &Value) -> Option<String> {
+        match read_only::doubt(tool) {
+            Some(doubt) => Some(format!("It is marked `readOnlyHint`, but {doubt}")),
+            None if catalog::is_marked_read_only(tool) => None,
+            None => Some("It is not marked `readOnlyHint`".to_owned()),
+        }
+    }
+
+    fn server_info(&self) -> Value {
+        self.client.server_info().clone()
+    }
+
+    fn mcp_client(&self) -> Option<&Client> {
+        Some(&self.client)
+    }
+
+    fn close(self: Box<Self>) -> BoxFuture<'static, ()> {
+        Box::pin(self.client.close())
+    }
+}
+
+/// Answers requests for input from a call's `respond`.
+struct ScriptedResponses {
+    responses: Responses,
+    used: AtomicUsize,
+}
+
+impl RequestHandler for ScriptedResponses {
+    fn elicit<'a>(&'a self, _: &'a Value) -> BoxFuture<'a, Option<Value>> {
+        Box::pin(async { self.responses.get(self.used.fetch_add(1, Ordering::Relaxed)).cloned() })
+    }
+}
+
+fn check_size(tool: &str, answer: &Answer) -> Option<Violation> {
+    let text_bytes: usize = answer.texts().iter().map(|text| text.len()).sum();
+    let bytes =
+        text_bytes.max(answer.structured().map_or(0, |structured| structured.to_string().len()));
+    (bytes > LARGE_RESULT_BYTES).then(|| {
+        let message = format!(
+            "The tool `{tool}` returned {bytes} bytes of text, about {} tokens",
+            words::tokens(bytes)
+        );
+        Violation::new(Rule::LARGE_RESULT, message)
+    })
+}

@@ -1,0 +1,10 @@
+//! An MCP server as a connector, over stdio or HTTP.
+
+mod command;
+mod connection;
+mod hidden_tools;
+mod open;
+mod settings;
+mod unauthorized;
+
+pub use settings::{resolve_command, resolve_url};

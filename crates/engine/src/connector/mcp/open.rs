@@ -1,0 +1,205 @@
+//! Opens an MCP server: the steps `reachable`, `auth` and `tools_list`.
+
+use std::time::{Duration, Instant};
+
+use futures_util::future::BoxFuture;
+use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::outcome::CallFailure;
+use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
+use toolvouch_core::words;
+use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options};
+use toolvouch_net::GuardError;
+
+use super::connection::McpConnector;
+use super::hidden_tools::report_hidden_tools;
+use super::settings::ServerSettings;
+use super::unauthorized::refused_sign_in;
+use crate::accounts::auth_step;
+use crate::connector::traits::{ConnectorSettings, Opened};
+use crate::recorder::Recorder;
+use crate::retry::{Retry, with_retries};
+
+impl ConnectorSettings for ServerSettings {
+    fn open(self: Box<Self>, recorder: &mut Recorder) -> BoxFuture<'_, Option<Opened>> {
+        Box::pin(open(*self, recorder))
+    }
+}
+
+async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<Opened> {
+    recorder.authenticator = settings.authenticator();
+    pass_guard(recorder, &mut settings).await?;
+    let client = connect(recorder, &settings).await;
+    auth_step::conclude_connecting(recorder);
+    let client = client?;
+    recorder.begin(Step::ToolsList);
+    let catalog = list(recorder, &settings, &client).await;
+    auth_step::conclude(recorder);
+    let Some(catalog) = catalog else {
+        client.close().await;
+        return None;
+    };
+    Box::pin(report_hidden_tools(recorder, &settings, &catalog)).await;
+    let connector = McpConnector::new(client, recorder.javascript.clone());
+    Some(Opened { connector: Box::new(connector), catalog })
+}
+
+/// Ties the connector's client to addresses that the egress guard accepts, if it must pass the guard.
+async fn pass_guard(recorder: &mut Recorder, settings: &mut ServerSettings) -> Option<()> {
+    let (Some(guard), Endpoint::Http(target, _)) = (&settings.guard, &mut settings.endpoint) else {
+        return Some(());
+    };
+    let report = match guard.client_for_server(&target.url).await {
+        Ok(client) => {
+            target.client = client;
+            return Some(());
+        }
+        Err(GuardError::Net(error)) => recorder.failure(Step::Reachable, &Error::Net(error).into()),
+        Err(refusal) => {
+            let fix = "On a server, only its operator can allow this host, with `serve --allow-net HOST` or in a `--suite` file.";
+            StepReport::new(Step::Config, Status::CouldNotRun, refusal.to_string()).with_fix(fix)
+        }
+    };
+    recorder.set(report);
+    None
+}
+
+async fn connect(recorder: &mut Recorder, settings: &ServerSettings) -> Option<Client> {
+    let job = recorder.job.clone();
+    let connector = &job.connector;
+    let options = Options::new(
+        connector.protocol,
+        connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
+    );
+    let started = Instant::now();
+    let attempt = || async {
+        match &recorder.authenticator {
+            Some(account) => {
+                Box::pin(account.connect(&settings.endpoint, options, &recorder.connection_log))
+                    .await
+            }
+            None => Client::connect(&settings.endpoint, options, &recorder.connection_log).await,
+        }
+    };
+    let (connected, retried) =
+        with_retries(connector.retries, options.timeout, attempt, |result| {
+            should_retry(result.as_ref().err())
+        })
+        .await;
+    let took = started.elapsed();
+
+    let error = match connected {
+        Ok(client) => {
+            let info = client.server_info();
+            let server = [&info["name"], &info["version"]]
+                .into_iter()
+                .filter_map(|part| part.as_str())
+                .collect::<Vec<_>>()
+                .join(" ");
+            recorder.identity.server =
+                Some(recorder.redactor.excerpt(&server, 100)).filter(|server| !server.is_empty());
+            recorder.identity.transport = Some(client.transport().to_owned());
+            recorder.identity.protocol_version = Some(client.revision().to_string());
+            pass_reachable(recorder, settings, took, retried);
+            return Some(client);
+        }
+        Err(error) => error,
+    };
+    recorder.open_failure = Some(error.clone().into());
+    if error.is_an_answer() {
+        pass_reachable(recorder, settings, took, 0);
+    }
+    let report = match error {
+        Error::Unauthorized { .. } => refused_sign_in(recorder, settings, error).await,
+        Error::SignIn { failure, .. } => recorder.failure(Step::Auth, &failure),
+        Error::Spawn { .. } => recorder.failure(Step::Config, &error.into()),
+        _ if error.is_an_answer() => recorder.failure(Step::ToolsList, &error.into()),
+        _ => recorder.failure(Step::Reachable, &error.into()).taking(took),
+    };
+    recorder.conclude(report);
+    None
+}
+
+fn should_retry(error: Option<&Error>) -> Retry {
+    Retry::after(error.cloned().map(CallFailure::from).as_ref())
+}
+
+fn pass_reachable(
+    recorder: &mut Recorder,
+    settings: &ServerSettings,
+    took: Duration,
+    retried: usize,
+) {
+    let message = match settings.endpoint {
+        Endpoint::Stdio(_) => "The process starts and answers",
+        Endpoint::Http(..) => "The endpoint answers",
+    };
+    recorder.set(StepReport {
+        flaky: retried > 0,
+        ..StepReport::new(Step::Reachable, Status::Passed, message).taking(took)
+    });
+    recorder.set(match &settings.credentials {
+        Some(credentials) => {
+            StepReport::new(Step::Auth, Status::Passed, format!("The server accepts {credentials}"))
+        }
+        None => StepReport::new(
+            Step::Auth,
+            Status::NotApplicable,
+            "No credentials are declared, and none were asked for",
+        ),
+    });
+}
+
+async fn list(
+    recorder: &mut Recorder,
+    settings: &ServerSettings,
+    client: &Client,
+) -> Option<Catalog> {
+    let job = recorder.job.clone();
+    let connector = &job.connector;
+    let started = Instant::now();
+    let broke_off =
+        |listing: &Listing| should_retry(listing.failure.as_ref().map(|(_, error)| error));
+    let (Listing { catalog, failure }, retried) = with_retries(
+        connector.retries,
+        connector.timeout,
+        || client.list(connector.timeout),
+        broke_off,
+    )
+    .await;
+
+    let report = match failure {
+        Some((_, error @ Error::Unauthorized { .. })) => {
+            let report = refused_sign_in(recorder, settings, error).await;
+            recorder.conclude(report);
+            return None;
+        }
+        Some((_, Error::SignIn { .. })) => return None,
+        Some((method, error)) => {
+            let failure = CallFailure::from(error);
+            let report = recorder.failure(Step::ToolsList, &failure);
+            recorder.open_failure = Some(failure);
+            StepReport { message: format!("`{method}` failed. {}", report.message), ..report }
+        }
+        None => {
+            let message = format!("Revision {}; {}", client.revision(), inventory(&catalog));
+            StepReport {
+                flaky: retried > 0,
+                ..StepReport::new(Step::ToolsList, Status::Passed, message)
+            }
+        }
+    };
+    recorder.conclude(report.taking(started.elapsed()));
+    Some(catalog)
+}
+
+fn inventory(catalog: &Catalog) -> String {
+    let lists = catalog.lists().into_iter().filter(|(_, list)| !list.items.is_empty());
+    let counts: Vec<_> = lists.map(|(noun, list)| words::count(list.items.len(), noun)).collect();
+    if counts.is_empty() {
+        "it offers no tools, prompts or resources".to_owned()
+    } else {
+        counts.join(", ")
+    }
+}

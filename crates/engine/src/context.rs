@@ -1,0 +1,22 @@
+//! What all work on one connector shares.
+
+use std::sync::Arc;
+
+use toolvouch_core::redact::Redactor;
+
+use crate::javascript::JavaScript;
+use crate::job::Job;
+
+#[derive(Clone)]
+pub struct Context {
+    pub job: Arc<Job>,
+    /// It may know of secrets already.
+    pub redactor: Arc<Redactor>,
+    pub javascript: Arc<JavaScript>,
+}
+
+impl Context {
+    pub fn new(job: Job, redactor: &Arc<Redactor>, javascript: &Arc<JavaScript>) -> Self {
+        Self { job: Arc::new(job), redactor: redactor.clone(), javascript: javascript.clone() }
+    }
+}

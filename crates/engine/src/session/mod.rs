@@ -1,0 +1,12 @@
+//! A session owns one live connection. Every call goes through one, and comes out as an `Outcome`.
+
+mod calls;
+pub mod fixture_mistakes;
+pub mod interactive;
+mod lifecycle;
+pub mod policy;
+pub mod setup;
+mod state;
+
+pub use calls::Purpose;
+pub use state::Session;

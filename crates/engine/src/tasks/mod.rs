@@ -1,0 +1,14 @@
+//! What a run can do with a connector. A new task is one file that implements [`Task`], and one
+//! line here.
+
+pub mod check;
+pub mod diff;
+pub mod health;
+pub mod init;
+mod known_arguments;
+pub mod lint;
+pub mod probe;
+pub mod snapshot;
+mod task;
+
+pub use task::Task;

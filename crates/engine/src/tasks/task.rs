@@ -1,0 +1,23 @@
+//! The trait of every task.
+
+use futures_util::future::BoxFuture;
+use toolvouch_core::suite::Fixture;
+
+use crate::recorder::Recorder;
+use crate::session::Session;
+
+pub trait Task: Send + Sync {
+    /// Whether the connector's fixtures and further checks are run. Otherwise its fixtures are only
+    /// examples of arguments and mocks that work.
+    fn runs_checks(&self) -> bool {
+        false
+    }
+
+    /// Records its steps and findings, and closes the session. `examples` is empty if it runs checks.
+    fn run<'a>(
+        &'a self,
+        session: Session,
+        recorder: &'a mut Recorder,
+        examples: &'a [Fixture],
+    ) -> BoxFuture<'a, ()>;
+}

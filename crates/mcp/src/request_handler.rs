@@ -1,0 +1,10 @@
+//! Answers the requests that a server makes during a call.
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+/// It is asynchronous, so that a person can be the one who answers.
+pub trait RequestHandler: Send + Sync {
+    /// The answer to `elicitation/create`, or `None` to decline it.
+    fn elicit<'a>(&'a self, params: &'a Value) -> BoxFuture<'a, Option<Value>>;
+}
