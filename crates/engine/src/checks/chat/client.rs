@@ -8,10 +8,8 @@ use toolvouch_core::limits::MIB;
 use toolvouch_core::model::step::Status;
 use toolvouch_core::{json, words};
 use toolvouch_net::{GuardError, HeaderMap, HttpClient, Method, NetError, StatusCode, read_body};
-use url::Url;
 
 use crate::job::Job;
-use toolvouch_net::{HeaderMap, Method};
 use url::Url;
 
 const ANSWER_BYTES: usize = 32 * MIB;

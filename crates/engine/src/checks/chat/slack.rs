@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use toolvouch_core::json::{items, to_text};
 use toolvouch_net::Method;
 
-use super::client::{Request, ChatClient, ChatError, Limits, required_field};
+use super::client::{ChatClient, ChatError, Limits, Request, required_field};
 use super::message::{MAX_PAGES, Outgoing, Reply};
 use super::request_template::RequestTemplate;
 use crate::job::Job;
