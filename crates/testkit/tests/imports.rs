@@ -76,20 +76,18 @@ impl Crate {
     fn resolve(&self, module: &[String], path: &[String], is_start: bool) -> Option<ModulePath> {
         let (first, rest) = path.split_first()?;
         let child = [module, std::slice::from_ref(first)].concat();
-        let imported = self
-            .0
-            .get(module)?
-            .imports
-            .get(first)
-            .filter(|target| target[0] != *first || rest.is_empty());
+        let is_child = self.0.contains_key(&child);
+        // `use time::time` imports a name that is also the start of its own path.
+        let imported = self.0.get(module)?.imports.get(first).filter(|target| match rest {
+            [] => *target != path && !(is_child && target.len() == 2 && target[0] == "crate"),
+            _ => !is_child && target[0] != *first,
+        });
         match (first.as_str(), imported) {
             ("crate", _) => self.resolve(&[], rest, false),
             ("super", _) => self.resolve(module.split_last()?.1, rest, false),
             ("self", _) => self.resolve(module, rest, false),
-            (_, Some(target)) if target != path => {
-                self.resolve(module, &[target, rest].concat(), true)
-            }
-            _ if self.0.contains_key(&child) => self.resolve(&child, rest, false),
+            (_, Some(target)) => self.resolve(module, &[target, rest].concat(), true),
+            _ if is_child => self.resolve(&child, rest, false),
             _ => (!is_start).then(|| module.to_vec()),
         }
     }
