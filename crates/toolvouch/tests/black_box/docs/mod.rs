@@ -17,8 +17,12 @@ struct Page {
 }
 
 fn pages() -> impl Iterator<Item = PathBuf> {
-    let manual = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    manual.filter(|path| is_page(path)).chain([root().join("README.md")])
+    let manual = walkdir::WalkDir::new(root().join("docs"))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    manual
+        .filter(|path| is_page(path))
+        .chain(["README.md", "CHANGELOG.md"].map(|name| root().join(name)))
 }
 
 fn is_page(path: &Path) -> bool {
