@@ -1,14 +1,19 @@
 //! The tasks of `cargo xtask`.
 
 #![expect(clippy::disallowed_methods, reason = "this program is made of other programs' runs")]
+#![cfg_attr(not(feature = "servers"), expect(dead_code, reason = "the other tasks use it"))]
 
 mod accuracy;
+#[cfg(feature = "servers")]
 mod bench;
+mod ci;
 mod dist;
+#[cfg(feature = "servers")]
 mod freeze;
 mod licences;
 mod programs;
 mod shell;
+#[cfg(feature = "servers")]
 mod soak;
 mod tools;
 
@@ -33,100 +38,44 @@ usage: cargo xtask TASK
 With XTASK_BINARY set, bench, accuracy, soak, dist and freeze take that toolvouch and build nothing.";
 
 fn main() -> Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("test") => test(),
-        Some("bench") => bench::run(&std::env::args().skip(2).collect::<Vec<_>>()),
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.first().map(String::as_str) {
+        Some("test") => ci::run_all(),
         Some("accuracy") => accuracy::run(),
-        Some("soak") => {
-            soak::run(std::env::args().nth(2).map_or(Ok(20), |minutes| minutes.parse())?)
-        }
         Some("dist") => dist::run(),
-        Some("freeze") => freeze::run(),
         Some("generate") => generate(),
         Some("setup") => tools::install(),
+        Some("bench" | "soak" | "freeze") => run_with_servers(&arguments),
         _ => bail!(USAGE),
     }
 }
 
-fn test() -> Result<()> {
-    tools::install()?;
-    run(cargo().args(["fmt", "--all", "--check"]))?;
-    run(cargo().args(["fmt", "--check", "--manifest-path", "fuzz/Cargo.toml"]))?;
-    run(cargo().args([
-        "clippy",
-        "--locked",
-        "--workspace",
-        "--all-targets",
-        "--",
-        "--deny",
-        "warnings",
-    ]))?;
-    run(Command::new(tools::node())
-        .arg(tools::npm_program("eslint"))
-        .args(["--max-warnings", "0", "."])
-        .current_dir(root()))?;
-    lint_python()?;
-    type_check()?;
-    run(cargo().args(["test", "--locked", "--workspace", "--exclude", "xtask", "--no-fail-fast"]))?;
-    test_console()?;
-    dist::pack(&programs::built("debug", "toolvouch"), tempfile::TempDir::new()?.path()).map(drop)
+/// These tasks need the test kit, and so half of the workspace. The others should not wait for that.
+#[cfg(not(feature = "servers"))]
+fn run_with_servers(arguments: &[String]) -> Result<()> {
+    run(cargo()
+        .args(["run", "--quiet", "--package", "xtask", "--features", "servers", "--"])
+        .args(arguments))
 }
 
-fn lint_python() -> Result<()> {
-    let ruff = |arguments: &[&str]| {
-        run(Command::new(tools::python_program("ruff"))
-            .args(arguments)
-            .arg("--no-cache")
-            .current_dir(root()))
-    };
-    ruff(&["check"])?;
-    ruff(&["format", "--check"])
-}
-
-/// In Chromium, against the binary that the other tests have just built.
-fn test_console() -> Result<()> {
-    run(Command::new(tools::node())
-        .args(["node_modules/@playwright/test/cli.js", "test"])
-        .current_dir(root().join("console")))
-}
-
-fn type_check() -> Result<()> {
-    let console = root().join("console");
-    run(Command::new("npm")
-        .args(["ci", "--ignore-scripts", "--loglevel=error"])
-        .current_dir(&console))?;
-    run(Command::new("npm").args(["run", "--silent", "check"]).current_dir(&console))?;
-    let guest = root().join("crates/sandbox/js");
-    run(Command::new("npm")
-        .args(["ci", "--ignore-scripts", "--loglevel=error"])
-        .current_dir(&guest))?;
-    let check = |project| {
-        run(Command::new(guest.join("node_modules/.bin/tsc"))
-            .args(["--project", project])
-            .current_dir(&guest))
-    };
-    ["tsconfig.json", "tsconfig.editor-types.json"].into_iter().try_for_each(check)?;
-    run(Command::new("npm")
-        .args(["ci", "--ignore-scripts", "--loglevel=error"])
-        .current_dir(root().join("crates/npm/zod3")))?;
-    ["crates/npm/runner", "crates/npm/zod3", "crates/browser/page"].into_iter().try_for_each(
-        |project| {
-            run(Command::new(tools::node())
-                .arg(tools::npm_program("tsc"))
-                .args(["--project", project])
-                .current_dir(root()))
-        },
-    )
+#[cfg(feature = "servers")]
+fn run_with_servers(arguments: &[String]) -> Result<()> {
+    match arguments[0].as_str() {
+        "bench" => bench::run(&arguments[1..]),
+        "soak" => soak::run(arguments.get(1).map_or(Ok(20), |minutes| minutes.parse())?),
+        _ => freeze::run(),
+    }
 }
 
 fn generate() -> Result<()> {
+    // The same build as the tests', so that nothing is compiled twice.
+    run(cargo().args(["test", "--workspace", "--test", "black_box", "--no-run"]))?;
     for (command, file) in
         [("schema", "schema/toolvouch.schema.json"), ("openapi", "schema/openapi.json")]
     {
-        std::fs::write(
-            root().join(file),
-            output_of(cargo().args(["run", "--quiet", "--", command]))?,
-        )?;
+        let generated =
+            output_of(Command::new(programs::built("debug", "toolvouch")).arg(command))?;
+        std::fs::write(root().join(file), generated)?;
     }
     Ok(())
 }

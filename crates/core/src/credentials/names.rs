@@ -1,3 +1,5 @@
+//! Names of fields and settings that mean a credential.
+
 use heck::ToSnakeCase;
 
 /// These end no ordinary word, so they count inside one too: `PGPASSWORD`, `accesstoken`, `JSESSIONID`.

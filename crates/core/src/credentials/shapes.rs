@@ -1,3 +1,5 @@
+//! Keys that can be recognised by their shape, such as a known prefix.
+
 use std::ops::Range;
 use std::sync::LazyLock;
 

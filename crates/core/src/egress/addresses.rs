@@ -1,3 +1,5 @@
+//! The special-use IP address ranges, which are not public.
+
 use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
