@@ -1,10 +1,12 @@
 //! `contains` and `not_contains`.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::mismatch::{CheckResult, Mismatch, WRONG_ANSWER_FIX};
 use super::spelling::AnySpelling;
@@ -32,7 +34,7 @@ struct Texts {
 
 impl Texts {
     fn push(&mut self, text: &str) {
-        self.joined += text;
+        self.joined += &composed(text);
         self.ends.push(self.joined.len());
     }
 
@@ -104,6 +106,7 @@ impl Haystack {
                 WRONG_ANSWER_FIX,
             ));
         }
+        let wanted = &*composed(wanted);
         let folded = wanted.to_lowercase();
         let has_in_any_case = |count: usize| {
             self.values.iter().take(count).any(|value| is_value_in(&value.to_lowercase(), &folded))
@@ -160,6 +163,11 @@ impl Haystack {
             false => Ok(format!("does not contain \"{unwanted}\"")),
         }
     }
+}
+
+/// An accented letter can be saved as one character or as two, and both are the same text.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 fn holds(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) -> bool {

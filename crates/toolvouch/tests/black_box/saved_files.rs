@@ -110,3 +110,12 @@ fn what_cannot_be_read_is_named() {
         .run("check");
     assert!(!ran.exits(2, &[".env", "line 2"]).stderr.contains("hunter2"));
 }
+
+#[test]
+fn contains_matches_an_accent_in_either_unicode_form() {
+    let calls = [
+        "{ tool: echo, args: { message: M\u{fc}ller }, expect: { contains: Mu\u{308}ller } }",
+        "{ tool: echo, args: { message: Mu\u{308}ller }, expect: { contains: M\u{fc}ller } }",
+    ];
+    Project::with_shop("command: faulty-mcp", &calls).check("").passes();
+}
