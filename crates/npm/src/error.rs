@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// A problem of the checker or its machine. It never counts against a package.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("Deno, which runs npm packages, is not available: {0}")]
+    #[error("Deno, which runs npm packages and tools with `runtime: deno`, is not available: {0}")]
     NoDeno(String),
     #[error("The packages could not be fetched: {0}")]
     Registry(String),
@@ -16,7 +16,7 @@ pub enum Fault {
     File { path: PathBuf, source: io::Error },
     #[error("Deno did not start: {0}")]
     Start(String),
-    #[error("The package was not run, as this system provides weaker isolation (`{0}`)")]
+    #[error("The code was not run, as this system provides weaker isolation (`{0}`)")]
     WeakIsolation(&'static str),
     /// The caller's input, refused before anything ran.
     #[error("{0}")]

@@ -9,6 +9,7 @@ mod install;
 mod manifest;
 mod package;
 mod run;
+mod script;
 mod settings;
 mod spec;
 
@@ -20,6 +21,7 @@ pub use error::{Fault, LoadError};
 pub use execute::{Call, Execution, Refusal};
 pub use manifest::{Cleanup, EnvVariable, HealthCheck, Manifest, NamedTool};
 pub use package::{Npm, Package};
-pub use run::{Failure, Isolation, PROCESS_EXIT, Stage};
+pub use run::{Failure, Isolation, PROCESS_EXIT, Script, Stage};
+pub use script::RunningScript;
 pub use settings::{Limits, Settings};
 pub use spec::{Spec, SpecError};

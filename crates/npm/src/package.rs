@@ -7,7 +7,7 @@ use tokio::sync::{OnceCell, Semaphore};
 
 use crate::deno::{self, Deno};
 use crate::install::{self, Installation};
-use crate::{LoadError, Manifest, Settings, Spec};
+use crate::{Fault, LoadError, Manifest, Settings, Spec};
 
 /// It starts and reads nothing until a package is loaded. Clones share one limit on running packages.
 #[derive(Clone)]
@@ -20,6 +20,12 @@ pub struct Shared {
     #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has them"))]
     pub has_namespaces: AtomicBool,
     deno: OnceCell<Deno>,
+}
+
+impl Shared {
+    pub async fn deno(&self) -> Result<&Deno, Fault> {
+        self.deno.get_or_try_init(|| Box::pin(deno::find(&self.settings))).await
+    }
 }
 
 /// An installed version. None of its code has run yet.
@@ -43,7 +49,7 @@ impl Npm {
     /// Installs the package unless the cache has it. Load it again to follow a tag, or a folder's edits.
     pub async fn load(&self, spec: &Spec) -> Result<Package, LoadError> {
         let settings = &self.0.settings;
-        let deno = self.0.deno.get_or_try_init(|| Box::pin(deno::find(settings))).await?;
+        let deno = self.0.deno().await?;
         let installation = Arc::new(Box::pin(install::install(settings, deno, spec)).await?);
         Ok(Package { shared: self.0.clone(), deno: deno.clone(), installation })
     }

@@ -1,10 +1,11 @@
 // Usage: node build.mjs OUTFOLDER
-// Writes each bundle as OUTFOLDER/NAME.js, an ES module with no imports.
+// Writes each bundle as OUTFOLDER/NAME.js, an ES module with no imports, and OUTFOLDER/deno-worker.mjs.
 import { mkdirSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import writeDenoWorker from "./scripts/deno-worker.mjs";
 import writeIntlData from "./scripts/intl-data.mjs";
 
 if (process.argv.length !== 3) {
@@ -20,10 +21,8 @@ for (const file of readdirSync(join(root, "src/bundles"))) {
 }
 
 mkdirSync(outFolder, { recursive: true });
-await build({
+const options = {
   absWorkingDir: root,
-  entryPoints,
-  outdir: outFolder,
   bundle: true,
   format: "esm",
   platform: "neutral",
@@ -32,6 +31,7 @@ await build({
   // to `Object.defineProperty`, which guest code can replace.
   minifyWhitespace: true,
   logLevel: "warning",
-});
-
+};
+await build({ ...options, entryPoints, outdir: outFolder });
+await writeDenoWorker(options, entryPoints, outFolder);
 await writeIntlData(outFolder);

@@ -1,4 +1,5 @@
 //! What passes over a worker's standard input and output: a header of fixed size, a text, then a body.
+//! js/src/deno/channel.ts has the same layout, and the same numbers for the tags.
 
 use std::time::Duration;
 
@@ -39,10 +40,16 @@ pub enum Tag {
     Hold,
     /// The text is what the check found.
     Held,
+    /// To the worker: the text is the source of a tool that will run on Deno.
+    Prepare,
+    /// The text is that tool as one JavaScript function.
+    Prepared,
+    /// To the worker: the text is that source, and the body is an error with V8's positions. It answers `Threw`.
+    Locate,
 }
 
 impl Tag {
-    const ALL: [Self; 14] = [
+    const ALL: [Self; 17] = [
         Self::Validate,
         Self::Run,
         Self::RunUnchecked,
@@ -57,6 +64,9 @@ impl Tag {
         Self::Fault,
         Self::Hold,
         Self::Held,
+        Self::Prepare,
+        Self::Prepared,
+        Self::Locate,
     ];
 }
 

@@ -17,6 +17,7 @@ pub use crate::parent::fuzzing;
 pub use fetch::{FailureReason, Fetch, FetchFailure, FetchRequest, FetchResponse, Redirect};
 pub use launch::WorkerKind;
 pub use limits::Limits;
+pub use parent::deno::{DenoProcess, DenoWorker};
 pub use parent::error::InternalError;
 pub use parent::{Execution, Sandbox, ToolRun};
 pub use schema::SchemaCheck;

@@ -55,6 +55,7 @@ impl Limits {
     /// The longest message from a worker. JSON can take six bytes for one of text, and the rest is room for
     /// a validation's remarks.
     pub(crate) fn message_bytes(&self) -> usize {
-        self.result_bytes.max(self.console_bytes.saturating_mul(6)).saturating_add(MIB)
+        let console_bytes = self.console_bytes.saturating_mul(6);
+        self.result_bytes.max(self.source_bytes).max(console_bytes).saturating_add(MIB)
     }
 }

@@ -94,7 +94,7 @@ impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
         let failure = javascript::internal_failure(&error);
         match error {
-            InternalError::NoSeccomp => {
+            InternalError::NoSeccomp | InternalError::DenoUnavailable { .. } => {
                 Self::new(Code::CouldNotRun, failure.message).fix(failure.fix)
             }
             _ => Self::internal(failure.message),

@@ -79,7 +79,12 @@ impl From<Redacted<Diagnostics>> for Error {
 
 impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
-        Self::Sandbox(error)
+        match error {
+            InternalError::DenoUnavailable { message, fix } => {
+                Self::CouldNotRun { message, fix: fix.to_owned() }
+            }
+            error => Self::Sandbox(error),
+        }
     }
 }
 

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use super::Row;
 use super::contenders::Contenders;
-use super::measure::{Contender, race};
+use super::measure::{Contender, race, take_turns};
 use crate::shell::{output_of, root};
-use crate::tools;
+use crate::{programs, tools};
 
 const OUR_RUNS: u32 = 1_000;
 const NODE_RUNS: u32 = 40;
@@ -26,6 +27,7 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
     let trivial = peer_file("trivial.js");
     let mut ours = contenders.ours_in_sandbox(&trivial, OUR_RUNS as usize, BATCH_SIZE)?;
     let (ours, node) = race(&mut ours, &mut node_processes(&trivial)?, 5)?;
+    let cache = TempDir::new()?;
     Ok(vec![
         beside_isolate("A trivial tool, warm pool", &trivial, 200, 0.33)?,
         Row {
@@ -37,6 +39,8 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
             peak_mib: None,
         },
         beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 17.0)?,
+        heavy_on_deno(&cache)?,
+        trivial_on_deno(&cache)?,
     ])
 }
 
@@ -62,15 +66,71 @@ fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: f64) -
     let (ours, our_result) = median_and_result(
         driver.arg("time").arg(tool).arg(&rounds).arg(release.join("toolvouch")),
     )?;
-    let mut node = Command::new(tools::node_for_isolates()?);
-    node.arg("--no-node-snapshot")
-        .arg(peer_file("isolate.mjs"))
-        .arg(tools::folder().join("node"))
-        .arg(tool)
-        .arg(&rounds);
-    let (peer, peer_result) = median_and_result(&mut node)?;
+    let (peer, peer_result) = median_and_result(&mut isolate(tool, &rounds)?)?;
     ensure!(our_result == peer_result, "the results differ: {our_result} and {peer_result}");
     Ok(Row { case, peer_name: "isolated-vm", ours, peer, target, peak_mib: None })
+}
+
+fn isolate(tool: &Path, rounds: &str) -> Result<Command> {
+    let mut node = Command::new(tools::node_for_isolates()?);
+    node.arg("--no-node-snapshot").arg(peer_file("isolate.mjs"));
+    node.arg(tools::folder().join("node")).arg(tool).arg(rounds);
+    Ok(node)
+}
+
+/// Each side reports its time from getting the source to having the result. Neither counts the start of its
+/// process, which is what [`trivial_on_deno`] measures.
+fn heavy_on_deno(cache: &TempDir) -> Result<Row> {
+    let tool = peer_file("heavy.js");
+    let mut isolate = isolate(&tool, "3")?;
+    let (_, expected) = median_and_result(&mut isolate)?;
+    let mut exec = exec_on_deno(&tool, cache);
+    let mut ours = || {
+        let reply: Value = output_of(&mut exec)?.parse()?;
+        ensure!(reply["result"] == expected, "the results differ: {reply} and {expected}");
+        Ok(Duration::from_millis(reply["executionTime"].as_u64().context("no time was printed")?))
+    };
+    let (ours, peer) = take_turns(&mut ours, &mut || Ok(median_and_result(&mut isolate)?.0), 7)?;
+    Ok(Row {
+        case: "A CPU-heavy tool on Deno, without start-up",
+        peer_name: "isolated-vm",
+        ours,
+        peer,
+        target: 1.5,
+        peak_mib: None,
+    })
+}
+
+/// Both whole processes are timed.
+fn trivial_on_deno(cache: &TempDir) -> Result<Row> {
+    let tool = peer_file("trivial.js");
+    let script = cache.path().join("trivial.mjs");
+    let source = std::fs::read_to_string(&tool)?;
+    std::fs::write(
+        &script,
+        format!("{source}\nconsole.log(JSON.stringify(await execute(), null, 1))"),
+    )?;
+    let mut bare = Command::new(toolvouch_testkit::deno());
+    bare.args(["run", "--no-config", "--no-lock"]).arg(script);
+    bare.env("DENO_DIR", cache.path().join("bare")).env("DENO_NO_UPDATE_CHECK", "1");
+    let [mut ours, mut bare] = [exec_on_deno(&tool, cache), bare]
+        .map(|command| Contender { command, proof: "\"sum\": 5".to_owned() });
+    let (ours, peer) = race(&mut ours, &mut bare, 31)?;
+    Ok(Row {
+        case: "A trivial tool on Deno, with start-up",
+        peer_name: "bare Deno",
+        ours,
+        peer,
+        target: 3.0,
+        peak_mib: None,
+    })
+}
+
+fn exec_on_deno(tool: &Path, cache: &TempDir) -> Command {
+    let mut command = Command::new(programs::timed());
+    command.args(["exec", "--runtime", "deno", "--json"]).arg(tool);
+    command.env("TOOLVOUCH_DENO", toolvouch_testkit::deno()).env("TOOLVOUCH_CACHE", cache.path());
+    command
 }
 
 fn median_and_result(command: &mut Command) -> Result<(Duration, Value)> {

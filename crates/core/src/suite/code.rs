@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::config_type::ConfigType;
@@ -18,9 +20,29 @@ pub enum Code {
     File(PathBuf),
 }
 
+/// The engine that runs a JavaScript tool.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Runtime {
+    #[default]
+    QuickJs,
+    Deno,
+}
+
+impl Runtime {
+    pub fn parse(name: &str) -> Result<Self, &'static str> {
+        match name {
+            "quickjs" => Ok(Self::QuickJs),
+            "deno" => Ok(Self::Deno),
+            _ => Err("Use `quickjs` or `deno`."),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct CodeSource {
     pub code: Code,
+    pub runtime: Runtime,
     pub description: Option<String>,
     pub parameters: Option<Value>,
     pub secrets: Vec<SecretSetting>,
@@ -31,6 +53,7 @@ impl CodeSource {
     pub fn new(code: Code) -> Self {
         Self {
             code,
+            runtime: Runtime::default(),
             description: None,
             parameters: None,
             secrets: Vec::new(),
@@ -65,6 +88,7 @@ pub fn read_source(reader: &mut Reader<'_>, node: &Node) -> Option<CodeSource> {
     let code = read_code(reader, node, "code")?;
     Some(CodeSource {
         code,
+        runtime: reader.value(node.entry("runtime"), Runtime::parse).unwrap_or_default(),
         description: reader.text(node.entry("description")).map(str::to_owned),
         parameters: node.entry("parameters").and_then(|entry| read_parameters(reader, entry)),
         secrets: reader

@@ -22,7 +22,8 @@ const SOURCES: [(&str, &[&str]); 5] = [
     ("code_file", CODE_KEYS),
     ("npm", &["env", "exports", "allow_net", "esm_host", "read_only"]),
 ];
-const CODE_KEYS: &[&str] = &["description", "parameters", "secrets", "allow_net", "read_only"];
+const CODE_KEYS: &[&str] =
+    &["runtime", "description", "parameters", "secrets", "allow_net", "read_only"];
 
 pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<ConnectorConfig> {
     match root.entry("mcpServers").or(root.entry("servers")) {

@@ -62,6 +62,11 @@ pub static CONNECTOR: Section = Section {
         ),
         key("code_file", Shape::Text, "The file of a JavaScript or TypeScript tool."),
         key(
+            "runtime",
+            Shape::OneOf(&["quickjs", "deno"]),
+            "The engine for `code` or `code_file`. `deno` has all of `Intl` and computes faster. Default: `quickjs`.",
+        ),
+        key(
             "npm",
             Shape::Text,
             "An npm package of tools: `name`, `@scope/name@1.2.3`, or `./folder`.",

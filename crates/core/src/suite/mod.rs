@@ -46,7 +46,7 @@ pub use call_request::{CallRequest, Responses};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{ClientServer, read_client_config};
-pub use code::{Code, CodeSource, SecretSetting};
+pub use code::{Code, CodeSource, Runtime, SecretSetting};
 pub use config_type::ConfigType;
 pub use connector::{ConnectorConfig, DEFAULT_CONNECT_TIMEOUT};
 pub use definition::{

@@ -1,5 +1,6 @@
 //! Runs JavaScript tools and test scripts in the sandbox, with their network and their secrets.
 
+mod deno;
 mod fetch;
 mod limits;
 pub(crate) mod result;

@@ -45,14 +45,16 @@ impl JavaScript {
                 "JavaScript tools",
                 "with no seccomp filter, only the engine keeps them from the system",
             ),
-            "landlock" => {
-                ("npm packages", "with no user namespaces, only Deno keeps them from the network")
-            }
-            "namespaces" => {
-                ("npm packages", "with no Landlock, they can import files from outside themselves")
-            }
+            "landlock" => (
+                "npm packages and Deno tools",
+                "with no user namespaces, only Deno keeps them from the network",
+            ),
+            "namespaces" => (
+                "npm packages and Deno tools",
+                "with no Landlock, they can import files from outside themselves",
+            ),
             "permissions" => (
-                "npm packages",
+                "npm packages and Deno tools",
                 "only Deno keeps them from the network, and they can import files from outside themselves",
             ),
             _ => return,
@@ -128,6 +130,9 @@ impl JavaScript {
 
 pub fn internal_failure(error: &InternalError) -> CallFailure {
     let fix = match error {
+        InternalError::DenoUnavailable { message, fix } => {
+            return CallFailure::new(Cause::Checker, message.clone(), *fix);
+        }
         InternalError::NoSeccomp => {
             "Run the server on Linux with seccomp, or have its operator start it with `--allow-weak-isolation`."
         }

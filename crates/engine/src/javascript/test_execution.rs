@@ -10,7 +10,7 @@ use toolvouch_core::model::call_log::CallLog;
 use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::redact::{Redactor, Reply};
-use toolvouch_core::suite::Mock;
+use toolvouch_core::suite::{Mock, Runtime};
 use toolvouch_core::words::millis;
 use toolvouch_net::Guard;
 use toolvouch_sandbox::InternalError;
@@ -22,6 +22,7 @@ use crate::sink::{Report, Sink};
 
 pub struct TestExecution {
     pub code: String,
+    pub runtime: Runtime,
     pub params: Value,
     pub config: Vec<(String, Value)>,
     pub mocks: Option<Vec<Mock>>,
@@ -68,6 +69,7 @@ impl JavaScript {
             .collect();
         let tool = CodeTool {
             code: test.code,
+            runtime: test.runtime,
             description: None,
             parameters: None,
             secrets,

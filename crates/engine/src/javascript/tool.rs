@@ -7,10 +7,11 @@ use serde_json::Value;
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::model::outcome::{Guest, Outcome};
 use toolvouch_core::schema::validator::InputSchema;
-use toolvouch_core::suite::{Mock, MockUse};
+use toolvouch_core::suite::{Mock, MockUse, Runtime};
 use toolvouch_net::Guard;
 use toolvouch_sandbox::{Execution, InternalError, ToolRun};
 
+use super::deno;
 use super::fetch::{Fetcher, RequestLog};
 use super::result::{as_a_call, fail_hidden_mismatch, is_refusal};
 use super::runtime::JavaScript;
@@ -18,6 +19,7 @@ use super::sealed::{Seals, Secret, placeholder_secret};
 
 pub struct CodeTool {
     pub(crate) code: String,
+    pub(crate) runtime: Runtime,
     pub(crate) description: Option<String>,
     pub(crate) parameters: Option<(Value, Arc<InputSchema>)>,
     pub(crate) secrets: Vec<Secret>,
@@ -68,7 +70,12 @@ impl CodeTool {
             fetch: &fetch,
             on_console,
         };
-        let mut execution = javascript.sandbox().run_tool(run).await?;
+        let mut execution = match self.runtime {
+            Runtime::QuickJs => javascript.sandbox().run_tool(run).await?,
+            Runtime::Deno => {
+                Box::pin(deno::run_tool(javascript.sandbox(), javascript.npm(None), run)).await?
+            }
+        };
         if execution.result.as_ref().map_or(true, is_refusal)
             && let Some(gap) = execution.unsupported.take()
         {

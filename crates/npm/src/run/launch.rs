@@ -3,10 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::plan::{Launched, Plan, SYSTEM_ROOTS, allow_read};
+use toolvouch_core::limits::MIB;
+
+use super::plan::{Launched, Plan, Program, SYSTEM_ROOTS, Script, allow_read};
 use super::runner;
+use crate::deno::Deno;
 use crate::install::state_folder;
+use crate::package::Shared;
 use crate::{Fault, Package, cache};
+
+/// With less, Deno itself may not start.
+const MIN_HEAP_BYTES: usize = 16 * MIB;
 
 pub fn launch(package: &Package, time: Duration) -> Result<Launched, Fault> {
     let root = &package.installation.root;
@@ -22,20 +29,57 @@ pub fn launch(package: &Package, time: Duration) -> Result<Launched, Fault> {
             path.display()
         )));
     }
-    let state = state_folder(root);
-    // With a file in the place of its folder, `localStorage` can keep nothing.
-    if !state.join("location_data").exists() {
-        cache::write(&state.join("location_data"), "")?;
-    }
     let named = package.shared.settings.variable("SSL_CERT_FILE").map(Path::new);
     let roots = named
         .into_iter()
         .chain(SYSTEM_ROOTS.map(Path::new))
         .find_map(|path| path.canonicalize().ok());
-    let plan = Plan { package, runner: runner::place(root)?, state, roots, time };
+    start(&Plan {
+        shared: &package.shared,
+        deno: &package.deno,
+        program: Program::Package { installation: &package.installation, roots },
+        runner: runner::place(root)?,
+        state: state_folder(root),
+        heap_bytes: package.shared.settings.limits.heap_bytes,
+        time,
+    })
+}
+
+/// `folder` is inside `root`, and holds the script as `main.mjs`.
+pub fn launch_script(
+    shared: &Shared,
+    deno: &Deno,
+    script: &Script<'_>,
+    root: &Path,
+    folder: PathBuf,
+) -> Result<Launched, Fault> {
+    start(&Plan {
+        shared,
+        deno,
+        program: Program::Script(script),
+        runner: folder,
+        state: state_folder(root),
+        heap_bytes: script.heap_bytes.max(MIN_HEAP_BYTES),
+        time: script.time,
+    })
+}
+
+fn start(plan: &Plan<'_>) -> Result<Launched, Fault> {
+    // With a file in the place of its folder, `localStorage` can keep nothing.
+    let storage = plan.state.join("location_data");
+    if !storage.exists() {
+        cache::write(&storage, "")?;
+    }
     #[cfg(target_os = "linux")]
-    let launched = super::linux::launch(&plan);
+    let launched = super::linux::launch(plan);
     #[cfg(not(target_os = "linux"))]
     let launched = plan.on_shared_network(|_, _| Ok(false));
-    launched.map_err(|error| Fault::Start(error.to_string()))
+    let launched = launched.map_err(|error| Fault::Start(error.to_string()))?;
+    // No foreign code runs until the process has been sent its job.
+    let isolation = launched.isolation;
+    if plan.shared.settings.requires_full_isolation && !(isolation.namespaces && isolation.landlock)
+    {
+        return Err(Fault::WeakIsolation(isolation.name()));
+    }
+    Ok(launched)
 }

@@ -34,7 +34,7 @@ const RUNTIME_BYTES: u64 = 768 * MIB as u64;
 const FILE_BYTES: u64 = 512 * MIB as u64;
 
 pub fn launch(plan: &Plan<'_>) -> io::Result<Launched> {
-    let has_namespaces = &plan.package.shared.has_namespaces;
+    let has_namespaces = &plan.shared.has_namespaces;
     if has_namespaces.load(Ordering::Relaxed) {
         match in_namespaces(plan)? {
             Some(launched) => return Ok(launched),
@@ -125,7 +125,7 @@ fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io
     let ruleset = ruleset(plan, only_port).map_err(io::Error::other)?;
     let has_landlock = ruleset.is_some();
     let parent = getpid();
-    let heap = plan.package.shared.settings.limits.heap_bytes as u64;
+    let heap = plan.heap_bytes as u64;
     let limits = [
         (Resource::Core, 0),
         (Resource::Fsize, FILE_BYTES),
@@ -180,11 +180,8 @@ fn ruleset(plan: &Plan<'_>, only_port: Option<u16>) -> Result<Option<OwnedFd>, R
         .create()?
         .add_rules(path_beneath_rules(plan.readable(), read))?
         .add_rules(path_beneath_rules([&plan.state], keep))?
-        .add_rules(path_beneath_rules(
-            files.into_iter().chain(plan.roots.as_deref()),
-            AccessFs::ReadFile,
-        ))?
-        .add_rules(path_beneath_rules(libraries().chain([plan.package.deno.program.clone()]), run))?
+        .add_rules(path_beneath_rules(files.into_iter().chain(plan.roots()), AccessFs::ReadFile))?
+        .add_rules(path_beneath_rules(libraries().chain([plan.deno.program.clone()]), run))?
         .add_rules(
             only_port.map(|port| Ok::<_, RulesetError>(NetPort::new(port, AccessNet::ConnectTcp))),
         )?;

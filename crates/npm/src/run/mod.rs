@@ -15,6 +15,8 @@ mod stack_cleanup;
 use serde::{Deserialize, Serialize};
 use toolvouch_core::model::execution::GuestError;
 
+pub use launch::launch_script;
+pub use plan::{Launched, Script};
 pub use protocol::{Attempt, Described, Work};
 pub use runner::runner_key;
 pub use session::{Event, Session};

@@ -10,7 +10,10 @@ use toolvouch_core::limits::MIB;
 use toolvouch_net::Proxy;
 use toolvouch_process::{self as process, Child, Command};
 
-use crate::{Isolation, Package, deno};
+use crate::Isolation;
+use crate::deno::{self, Deno};
+use crate::install::Installation;
+use crate::package::Shared;
 
 /// What a package may ask about the system. SDKs put these into their `User-Agent`, or size their pools by them.
 const SYSTEM_FACTS: &str = "--allow-sys=hostname,osRelease,cpus,systemMemoryInfo,homedir,uid,gid";
@@ -38,12 +41,34 @@ impl ProxyAddress {
     }
 }
 
+pub struct Script<'a> {
+    /// One ES module with no imports.
+    pub source: &'a str,
+    pub argument: &'a str,
+    pub v8_flags: &'a [&'a str],
+    pub heap_bytes: usize,
+    /// It sets the limit on CPU time. The caller keeps the deadline.
+    pub time: Duration,
+}
+
+/// What the process runs, which decides its permissions.
+pub enum Program<'a> {
+    Package {
+        installation: &'a Installation,
+        /// The CAs that this machine trusts, as a PEM file.
+        roots: Option<PathBuf>,
+    },
+    Script(&'a Script<'a>),
+}
+
 pub struct Plan<'a> {
-    pub package: &'a Package,
+    pub shared: &'a Shared,
+    pub deno: &'a Deno,
+    pub program: Program<'a>,
+    /// The folder that holds `main.mjs`.
     pub runner: PathBuf,
     pub state: PathBuf,
-    /// The CAs that this machine trusts, as a PEM file.
-    pub roots: Option<PathBuf>,
+    pub heap_bytes: usize,
     #[cfg_attr(
         not(target_os = "linux"),
         allow(dead_code, reason = "only Linux limits its CPU time")
@@ -68,10 +93,7 @@ impl Plan<'_> {
     }
 
     pub fn command(&self, proxy: &ProxyAddress) -> Command {
-        let installation = &self.package.installation;
-        let port = proxy.port;
-        let heap = self.package.shared.settings.limits.heap_bytes / MIB;
-        let mut command = deno::command(&self.package.deno.program);
+        let mut command = deno::command(&self.deno.program);
         command.args([
             "run",
             "--quiet",
@@ -80,8 +102,36 @@ impl Plan<'_> {
             "--no-lock",
             "--cached-only",
         ]);
-        command.args(["--node-modules-dir=manual", "--allow-env", SYSTEM_FACTS]);
-        command.arg(format!("--v8-flags=--max-old-space-size={heap}"));
+        command.arg("--node-modules-dir=manual");
+        // Deno reads `.npmrc` in the home folder, which it would find in the list of users.
+        command.env("HOME", &self.runner).env("DENO_DIR", &self.state);
+        command.env("DENO_NO_PACKAGE_JSON", "1").env("DENO_CACHE_DB_MODE", "memory");
+        command.current_dir(&self.runner);
+        let v8_flags = format!("--v8-flags=--max-old-space-size={}", self.heap_bytes / MIB);
+        let main = self.runner.join("main.mjs");
+        match &self.program {
+            Program::Package { installation, .. } => {
+                self.permit_package(&mut command, installation, proxy);
+                command.arg(v8_flags).arg(main);
+            }
+            Program::Script(script) => {
+                let v8_flags = [&[v8_flags.as_str()], script.v8_flags].concat().join(",");
+                command.args(["--no-remote", "--no-npm", &v8_flags]).arg(main).arg(script.argument);
+                // The same defaults on every machine.
+                command.env("TZ", "UTC").env("LANG", "en_US.UTF-8");
+            }
+        }
+        command
+    }
+
+    fn permit_package(
+        &self,
+        command: &mut Command,
+        installation: &Installation,
+        proxy: &ProxyAddress,
+    ) {
+        let port = proxy.port;
+        command.args(["--allow-env", SYSTEM_FACTS]);
         command.arg(match &installation.esm_host {
             Some(host) => format!("--allow-import={host}"),
             None => "--no-remote".to_owned(),
@@ -99,22 +149,25 @@ impl Plan<'_> {
             ["HTTP_PROXY", "HTTPS_PROXY"]
                 .map(|name| (name, format!("http://{credentials}127.0.0.1:{port}"))),
         );
-        match &self.roots {
+        match self.roots() {
             Some(roots) if cfg!(target_os = "linux") => command.arg("--cert").arg(roots),
             _ => command.env("DENO_TLS_CA_STORE", "mozilla,system"),
         };
-        // Deno reads `.npmrc` in the home folder, which it would find in the list of users.
-        command
-            .env("HOME", &self.runner)
-            .env("DENO_DIR", &self.state)
-            .env("DENO_NO_PACKAGE_JSON", "1");
-        command.env("DENO_CACHE_DB_MODE", "memory");
-        command.arg(self.runner.join("main.mjs")).current_dir(&self.runner);
-        command
     }
 
     pub fn readable(&self) -> impl Iterator<Item = &PathBuf> {
-        self.package.installation.readable.iter().chain([&self.runner])
+        let installed = match &self.program {
+            Program::Package { installation, .. } => &installation.readable[..],
+            Program::Script(_) => &[],
+        };
+        installed.iter().chain([&self.runner])
+    }
+
+    pub fn roots(&self) -> Option<&Path> {
+        match &self.program {
+            Program::Package { roots, .. } => roots.as_deref(),
+            Program::Script(_) => None,
+        }
     }
 }
 

@@ -93,12 +93,6 @@ impl<'a> Session<'a> {
         let started = Instant::now();
         let Launched { child, listener, proxy: address, isolation } =
             launch::launch(package, time)?;
-        // The runner loads nothing of the package until it has been sent its job.
-        if package.shared.settings.requires_full_isolation
-            && !(isolation.namespaces && isolation.landlock)
-        {
-            return Err(Fault::WeakIsolation(isolation.name()));
-        }
         let listener =
             listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener));
         let listener = listener.map_err(|error| failed(&error))?;

@@ -1,4 +1,5 @@
-// The whole interface between the JavaScript in a worker and its Rust side. Guest code never sees it.
+// The whole interface between the JavaScript in a worker and its host, which is Rust for QuickJS and deno/ for V8.
+// Guest code never sees it.
 
 /** Each bundle is an ES module with no imports. Its default export is called once, when it is first needed. */
 export type Bundle<Exports> = (host: Host) => Exports;

@@ -19,6 +19,9 @@ pub enum InternalError {
     Protocol(String),
     #[error("this system provides weaker isolation (`process`: no seccomp filter)")]
     NoSeccomp,
+    /// Deno is missing, did not start, or would have run with weak isolation.
+    #[error("{message}")]
+    DenoUnavailable { message: String, fix: &'static str },
 }
 
 impl From<serde_json::Error> for InternalError {

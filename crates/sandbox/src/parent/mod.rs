@@ -1,6 +1,7 @@
 //! The side of the sandbox that its callers see. It owns the workers, the deadline and all I/O.
 
 mod console;
+pub(crate) mod deno;
 pub(crate) mod error;
 mod fetches;
 #[cfg(any(fuzzing, test))]
@@ -27,6 +28,7 @@ use toolvouch_core::model::validation::{Remark, Validation};
 use crate::frame::Tag;
 use crate::source::unplaced;
 use crate::{Fetch, Limits, SchemaCheck, WorkerKind};
+use deno::DenoProcess;
 pub(crate) use error::InternalError;
 use error::too_large;
 use pool::Pool;
@@ -60,7 +62,7 @@ pub struct Execution {
     /// The peak of the engine's heap, in bytes. After a timeout it can be short by 3%, or by 128 KiB.
     pub memory_used: u64,
     pub cpu_time: Duration,
-    /// `seccomp` if the worker's system calls were filtered, and else `process`.
+    /// `seccomp` if the worker's system calls were filtered, and else `process`. On Deno, what the caller gave.
     pub isolation: &'static str,
     /// What the code needed that Node has and the sandbox lacks, even if it caught the error.
     pub unsupported: Option<String>,
@@ -82,6 +84,23 @@ impl Sandbox {
     }
 
     pub async fn run_tool(&self, run: ToolRun<'_>) -> Result<Execution, InternalError> {
+        self.run_tool_on(run, None).await
+    }
+
+    /// The source is always validated.
+    pub async fn run_tool_on_deno(
+        &self,
+        run: ToolRun<'_>,
+        deno: DenoProcess<'_>,
+    ) -> Result<Execution, InternalError> {
+        self.run_tool_on(run, Some(deno)).await
+    }
+
+    async fn run_tool_on(
+        &self,
+        run: ToolRun<'_>,
+        deno: Option<DenoProcess<'_>>,
+    ) -> Result<Execution, InternalError> {
         let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, run.on_console);
         let ending = match self.tool_input(&run) {
             Ok(input) => {
@@ -90,7 +109,10 @@ impl Sandbox {
                     .timeout
                     .map_or(self.limits.tool_time, |asked| asked.min(self.limits.tool_time));
                 let job = Job { tag, code: run.code, input, time, fetch: Some(run.fetch) };
-                session::run(&self.pool, job, &mut transcript).await?
+                match &deno {
+                    Some(deno) => deno::run(&self.pool, deno.child, job, &mut transcript).await?,
+                    None => session::run(&self.pool, job, &mut transcript).await?,
+                }
             }
             Err(refusal) => Ending::Failed(refusal.into()),
         };
@@ -110,7 +132,11 @@ impl Sandbox {
             execution_time: transcript.elapsed,
             memory_used: transcript.usage.peak_heap_bytes,
             cpu_time: transcript.usage.cpu_time,
-            isolation: if transcript.is_under_seccomp { "seccomp" } else { "process" },
+            isolation: match deno {
+                Some(deno) => deno.isolation,
+                None if transcript.is_under_seccomp => "seccomp",
+                None => "process",
+            },
         })
     }
 

@@ -16,7 +16,7 @@ use crate::frame::Tag;
 use crate::launch::Launch;
 use crate::{Limits, WorkerKind};
 
-const START_TIMEOUT: Duration = Duration::from_secs(20);
+pub const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Pool {
     program: PathBuf,

@@ -8,7 +8,6 @@ use tokio::io::AsyncWriteExt;
 use tokio::process::ChildStdin;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{sleep, sleep_until, timeout};
-use toolvouch_core::limits::size;
 use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::words;
 use toolvouch_process::blocking::Child;
@@ -18,16 +17,16 @@ use super::error::InternalError;
 use super::fetches::{Fetches, LANES, Reply};
 use super::pool::{Pool, Worker};
 use super::reader::Reader;
+use super::spawner::Process;
 use super::transcript::{Ending, Step, Transcript, stopped};
 use crate::frame::{self, OUT_OF_MEMORY, Tag, Usage};
-use crate::launch::Launch;
 use crate::{Fetch, source};
 
 /// How long to read on after a kill. The pipe closes sooner, unless the machine is very busy.
 const FINAL_STDERR_TIMEOUT: Duration = Duration::from_millis(100);
 /// How long the timers and requests that a tool leaves behind get to throw.
 const LINGER_TIME: Duration = Duration::from_secs(1);
-const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+pub const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Only refusals hold no lane, so only they can come to this many.
 const MAX_UNREAD_REPLIES: usize = 10_000;
 
@@ -39,6 +38,15 @@ pub struct Job<'a> {
     pub fetch: Option<&'a dyn Fetch>,
 }
 
+/// What a session needs from a worker's process, on either runtime.
+pub trait WorkerProcess {
+    fn id(&mut self) -> Option<u32>;
+    fn kill(&mut self);
+    /// Why the worker closed its output without a last message.
+    async fn explain_exit(&mut self, transcript: &Transcript<'_>) -> Result<Ending, InternalError>;
+}
+
+/// Runs the job on a QuickJS worker from the pool.
 pub async fn run(
     pool: &Pool,
     job: Job<'_>,
@@ -50,6 +58,18 @@ pub async fn run(
     if runs_code && transcript.limits.requires_seccomp && !is_under_seccomp {
         return Err(InternalError::NoSeccomp);
     }
+    transcript.is_under_seccomp = is_under_seccomp;
+    run_on(&mut process, &mut input, &mut output, job, transcript).await
+}
+
+/// Runs the job on a worker that has said that it is ready.
+pub async fn run_on(
+    process: &mut impl WorkerProcess,
+    input: &mut ChildStdin,
+    output: &mut Reader,
+    job: Job<'_>,
+    transcript: &mut Transcript<'_>,
+) -> Result<Ending, InternalError> {
     let cpu_before = output.usage.cpu_time;
     let started = Instant::now();
 
@@ -61,19 +81,19 @@ pub async fn run(
     let heard = tokio::select! {
         biased;
         () = sleep(job.time) => None,
-        never = speak(&mut input, first, replies) => match never {},
-        heard = listen(&mut output, transcript, fetches, outbox) => Some(heard?),
+        never = speak(input, first, replies) => match never {},
+        heard = listen(output, transcript, fetches, outbox) => Some(heard?),
     };
     transcript.elapsed = started.elapsed();
 
     let mut measured_cpu = Duration::ZERO;
     let ending = match heard {
         Some(Some(ending)) => ending,
-        Some(None) => explain_exit(exit_status(process.child()).await?, transcript)?,
+        Some(None) => process.explain_exit(transcript).await?,
         None => {
-            measured_cpu = cpu_time(process.child().id()).unwrap_or_default();
-            process.child().kill();
-            let in_time = timeout(FINAL_STDERR_TIMEOUT, final_stderr(&mut output, transcript))
+            measured_cpu = process.id().and_then(cpu_time).unwrap_or_default();
+            process.kill();
+            let in_time = timeout(FINAL_STDERR_TIMEOUT, final_stderr(output, transcript))
                 .await
                 .ok()
                 .flatten();
@@ -97,7 +117,6 @@ pub async fn run(
     };
     let cpu_time = output.usage.cpu_time.max(measured_cpu).saturating_sub(cpu_before);
     transcript.usage = Usage { cpu_time, ..output.usage };
-    transcript.is_under_seccomp = is_under_seccomp;
     Ok(ending)
 }
 
@@ -183,15 +202,23 @@ async fn exit_status(child: &mut Child) -> Result<ExitStatus, InternalError> {
     Err(InternalError::Protocol("it closed its output and kept running".to_owned()))
 }
 
-fn explain_exit(status: ExitStatus, transcript: &Transcript) -> Result<Ending, InternalError> {
-    if status.code() == Some(OUT_OF_MEMORY) {
-        let limit = size(Launch::new(transcript.kind, transcript.limits).heap_bytes);
-        let message =
-            format!("{} needed more memory than the limit of {limit}", transcript.subject());
-        Ok(stopped(GuestError::MEMORY, message))
-    } else if !transcript.has_started && is_crash(status) {
-        Ok(Ending::Failed(source::nested_too_deeply().into()))
-    } else {
-        Err(InternalError::Worker(format!("it ended with {status}")))
+impl WorkerProcess for Process {
+    fn id(&mut self) -> Option<u32> {
+        Some(self.child().id())
+    }
+
+    fn kill(&mut self) {
+        self.child().kill();
+    }
+
+    async fn explain_exit(&mut self, transcript: &Transcript<'_>) -> Result<Ending, InternalError> {
+        let status = exit_status(self.child()).await?;
+        if status.code() == Some(OUT_OF_MEMORY) {
+            Ok(transcript.out_of_memory())
+        } else if !transcript.has_started && is_crash(status) {
+            Ok(Ending::Failed(source::nested_too_deeply().into()))
+        } else {
+            Err(InternalError::Worker(format!("it ended with {status}")))
+        }
     }
 }

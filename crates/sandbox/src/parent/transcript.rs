@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::Value;
 use toolvouch_core::json::{self, JsonError};
-use toolvouch_core::limits::NESTING;
+use toolvouch_core::limits::{NESTING, size};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError};
 use toolvouch_core::model::validation::{Remark, Validation};
 
@@ -13,6 +13,7 @@ use super::console::Console;
 use super::error::{InternalError, too_large};
 use super::test_results::Rows;
 use crate::frame::{Envelope, Frame, MessageKind, Tag, Usage};
+use crate::launch::Launch;
 use crate::source::unplaced;
 use crate::{FetchRequest, Limits, WorkerKind};
 
@@ -45,6 +46,8 @@ pub enum Ending {
     TestsDone,
     Validated(Validation),
     Held(Vec<u8>),
+    /// A tool as one JavaScript function.
+    Prepared(String),
     Failed(GuestError),
 }
 
@@ -93,6 +96,12 @@ impl<'a> Transcript<'a> {
         }
     }
 
+    pub fn out_of_memory(&self) -> Ending {
+        let limit = size(Launch::new(self.kind, self.limits).heap_bytes);
+        let message = format!("{} needed more memory than the limit of {limit}", self.subject());
+        stopped(GuestError::MEMORY, message)
+    }
+
     pub fn read(&mut self, frame: Frame) -> Result<Step, InternalError> {
         let text = &frame.text;
         Ok(match frame.tag {
@@ -109,6 +118,9 @@ impl<'a> Transcript<'a> {
                 Step::End(Ending::Failed(serde_json::from_slice::<Remark>(text)?.into()))
             }
             Tag::Held if !self.has_started => Step::End(Ending::Held(frame.text)),
+            Tag::Prepared if !self.has_started => {
+                Step::End(Ending::Prepared(String::from_utf8_lossy(text).into_owned()))
+            }
             Tag::Threw => Step::End(Ending::Failed(serde_json::from_slice(text)?)),
             Tag::Fault => {
                 return Err(InternalError::Worker(String::from_utf8_lossy(text).into_owned()));

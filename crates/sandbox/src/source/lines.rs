@@ -48,8 +48,14 @@ impl<'a> Lines<'a> {
         Some(start + within)
     }
 
-    /// The engine counts from 1, with columns in bytes.
-    pub fn offset_of_engine(&self, line: usize, column: usize) -> Option<usize> {
+    /// V8 counts as source maps do, but from 1.
+    pub fn offset_of_v8(&self, line: usize, column: usize) -> Option<usize> {
+        let from_zero = |number: usize| u32::try_from(number.checked_sub(1)?).ok();
+        self.offset_of_utf16(from_zero(line)?, from_zero(column)?)
+    }
+
+    /// QuickJS counts from 1, with columns in bytes.
+    pub fn offset_of_quickjs(&self, line: usize, column: usize) -> Option<usize> {
         let start = *self.starts.get(line.checked_sub(1)?)?;
         let end = self.starts.get(line).map_or(self.text.len(), |next| next - 1);
         let offset = start.saturating_add(column.saturating_sub(1)).min(end);

@@ -5,6 +5,7 @@ use oxc::span::SourceType;
 use serde::Deserialize;
 use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::model::validation::Remark;
+use toolvouch_core::suite::Runtime;
 
 use super::entry;
 use super::lines::Lines;
@@ -66,14 +67,19 @@ impl Runnable {
     }
 
     /// Keeps only the user's frames, and takes the error's position from the first of them.
-    pub fn locate(&self, thrown: Thrown) -> GuestError {
-        let compiled = Lines::new(&self.function);
+    pub fn locate(&self, thrown: Thrown, runtime: Runtime) -> GuestError {
+        let compiled = match runtime {
+            Runtime::QuickJs => Lines::new(&self.function),
+            Runtime::Deno => Lines::as_in_source_maps(&self.function),
+        };
         let written = Lines::new(&self.written);
         let in_typescript =
             self.stripped.as_ref().map(|stripped| stripped.offsets_in(&self.written));
         let place = |frame: &StackFrame| {
-            let offset =
-                self.in_javascript(compiled.offset_of_engine(frame.line, frame.column)?)?;
+            let offset = self.in_javascript(match runtime {
+                Runtime::QuickJs => compiled.offset_of_quickjs(frame.line, frame.column)?,
+                Runtime::Deno => compiled.offset_of_v8(frame.line, frame.column)?,
+            })?;
             Some(written.position(in_typescript.as_ref().map_or(Some(offset), |map| map(offset))?))
         };
         let frames: Vec<_> = (thrown.stack.iter().flat_map(|stack| stack.lines()))

@@ -10,6 +10,9 @@ impl<'a> StackFrame<'a> {
     /// Gives nothing for a frame in another file, or in native code.
     pub fn parse(text: &'a str, file_name: &str) -> Option<Self> {
         let text = text.trim_start().strip_prefix("at ")?;
+        // V8 marks the frames that wait for a promise.
+        let text =
+            text.strip_prefix("async ").filter(|rest| !rest.starts_with('(')).unwrap_or(text);
         let (function, place) = match text.strip_suffix(')').and_then(|text| text.rsplit_once(" ("))
         {
             Some((function, place)) => (Some(function), place),

@@ -7,6 +7,7 @@ use std::time::Instant;
 use rquickjs::function::Opt;
 use rquickjs::{Ctx, Function, Object, Result};
 use serde::Deserialize;
+use toolvouch_core::suite::Runtime;
 
 use super::bundles::{self, Bundles};
 use super::channel;
@@ -88,7 +89,7 @@ impl Host {
             && let Ok(Threw { error }) = serde_json::from_str(message)
             && let Some(runnable) = self.runnable.get()
         {
-            channel::finish(Tag::Threw, &runnable.locate(error));
+            channel::finish(Tag::Threw, &runnable.locate(error, Runtime::QuickJs));
         }
         self.send(message, &[]);
         std::process::exit(0)

@@ -1,4 +1,4 @@
-//! The one job of a worker: validate a source, compile and run it, or hold a value against a schema.
+//! The one job of a worker: validate a source, run it, prepare it for Deno, or hold a value against a schema.
 
 use std::cell::RefCell;
 use std::convert::Infallible;
@@ -9,6 +9,7 @@ use rquickjs::function::This;
 use rquickjs::{Ctx, Function, Object, Result};
 use toolvouch_core::model::execution::GuestError;
 use toolvouch_core::model::validation::Remark;
+use toolvouch_core::suite::Runtime;
 
 use super::event_loop::{self, Rejections};
 use super::host::Host;
@@ -37,6 +38,8 @@ pub fn run<'js>(
     let role = match (job.tag, host.launch.kind) {
         (Tag::Validate, WorkerKind::Tool) => validate(ctx, &code),
         (Tag::Hold, WorkerKind::Tool) => hold(&code, &input),
+        (Tag::Prepare, WorkerKind::Tool) => prepare_for_deno(ctx, &code),
+        (Tag::Locate, WorkerKind::Tool) => locate_deno_error(&code, &input),
         (Tag::Run, WorkerKind::Tool) => Role::Tool,
         (Tag::RunUnchecked, WorkerKind::Tool) => Role::UncheckedTool,
         (Tag::Run, WorkerKind::Script) => Role::Script,
@@ -55,6 +58,23 @@ pub fn run<'js>(
 fn hold(check: &str, value: &str) -> ! {
     let found = crate::schema::hold(check, value).unwrap_or_else(|error| channel::fault(error));
     channel::finish(Tag::Held, &found)
+}
+
+/// It is compiled here too, so that both runtimes refuse the same sources.
+fn prepare_for_deno(ctx: &Ctx, code: &str) -> ! {
+    let tool = source::prepare(code, Role::Tool)
+        .and_then(|tool| compile(ctx, &tool).map(|_| tool))
+        .unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
+    channel::send(Tag::Prepared, tool.function.as_bytes(), &[]);
+    std::process::exit(0)
+}
+
+fn locate_deno_error(code: &str, error: &str) -> ! {
+    let tool = source::prepare(code, Role::UncheckedTool)
+        .unwrap_or_else(|error| channel::finish(Tag::Refused, &error));
+    let GuestError { kind, message, stack, .. } =
+        serde_json::from_str(error).unwrap_or_else(|error| channel::fault(error));
+    channel::finish(Tag::Threw, &tool.locate(Thrown { name: kind, message, stack }, Runtime::Deno))
 }
 
 fn validate(ctx: &Ctx, code: &str) -> ! {
@@ -83,11 +103,10 @@ fn compile<'js>(ctx: &Ctx<'js>, runnable: &Runnable) -> std::result::Result<Func
         if message.contains("call stack") || message.contains("stack overflow") {
             return source::nested_too_deeply();
         }
-        let GuestError { kind, message, line, column, .. } = runnable.locate(Thrown {
-            name: GuestError::SYNTAX.to_owned(),
-            message,
-            stack: exception.stack(),
-        });
+        let thrown =
+            Thrown { name: GuestError::SYNTAX.to_owned(), message, stack: exception.stack() };
+        let GuestError { kind, message, line, column, .. } =
+            runnable.locate(thrown, Runtime::QuickJs);
         Remark { kind, message, line, column }
     })
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError, ScriptRun};
 use toolvouch_core::model::validation::Validation;
-use toolvouch_core::suite;
+use toolvouch_core::suite::{self, Runtime};
 use toolvouch_engine::javascript::TestExecution;
 
 use super::calls::RecentCall;
@@ -24,6 +24,8 @@ use crate::{Access, Code, Error, Notice, Result};
 pub struct TestCode {
     /// JavaScript or TypeScript that defines `async function execute(params, config)`.
     pub code: String,
+    /// Default: `quickjs`.
+    pub runtime: Option<Runtime>,
     /// Default: `{}`.
     pub params: Option<Value>,
     /// Each value is treated as a secret, and keeps its type.
@@ -72,6 +74,7 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     );
     let test = TestExecution {
         code: input.code,
+        runtime: input.runtime.unwrap_or_default(),
         params,
         config: input.config.into_iter().flatten().collect(),
         mocks,

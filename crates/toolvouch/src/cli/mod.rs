@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
-use toolvouch_core::suite::parse_duration;
+use toolvouch_core::suite::{Runtime, parse_duration};
 
 pub(crate) use common::{Connection, Reports, Scope};
 pub use explore::{Diff, Init, Lint, Probe, Snapshot};
@@ -209,6 +209,9 @@ pub struct Call {
 pub struct Exec {
     /// JavaScript or TypeScript that defines `execute(params, config)`
     pub file: PathBuf,
+    /// The engine: `quickjs`, or `deno` for all of `Intl` and faster computation
+    #[arg(long, value_name = "NAME", value_parser = Runtime::parse, default_value = "quickjs")]
+    pub runtime: Runtime,
     /// The tool's `params` [default: {}]
     #[arg(long, value_name = "JSON")]
     pub params: Option<String>,

@@ -15,6 +15,7 @@ pub async fn run(arguments: &Exec) -> Result<u8, Error> {
     let mocks = arguments.mocks.as_deref().map(targets::read_source).transpose()?;
     let test = TestExecution {
         code: file.text,
+        runtime: arguments.runtime,
         params: arguments.params.as_deref().map_or(Ok(json!({})), parse_params)?,
         config: parse_config(&arguments.config)?,
         mocks: mocks.as_ref().map(suite::read_mocks).transpose()?,

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -9,6 +10,17 @@ pub const STEPS: [&str; 6] =
 pub const SHIPPED: &str =
     "{ tool: get_order_status, args: { order_number: AB-77 }, expect: { contains: shipped } }";
 
+thread_local! {
+    static IS_ON_DENO: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Inside `test`, the tools of [`Project::with_code`] and [`Project::exec`] run on Deno.
+pub fn on_deno(test: impl FnOnce()) {
+    IS_ON_DENO.set(true);
+    test();
+    IS_ON_DENO.set(false);
+}
+
 pub struct Project {
     folder: TempDir,
     env: Vec<(String, String)>,
@@ -17,7 +29,12 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap(), env: Vec::new(), max_mib: None }
+        let project = Self { folder: TempDir::new().unwrap(), env: Vec::new(), max_mib: None };
+        if IS_ON_DENO.get() { project.with_deno() } else { project }
+    }
+
+    pub fn with_deno(self) -> Self {
+        self.env("TOOLVOUCH_DENO", toolvouch_testkit::deno().to_str().unwrap())
     }
 
     /// A suite of one connector, `shop`, with these settings and calls in YAML's one-line form.
@@ -31,7 +48,9 @@ impl Project {
 
     /// The same, for a JavaScript tool with this body.
     pub fn with_code(body: &str, settings: &str, calls: &[&str]) -> Self {
-        Self::with_shop(&format!("code_file: t.js, {settings}"), calls).file("t.js", tool(body))
+        let runtime = if IS_ON_DENO.get() { "runtime: deno," } else { "" };
+        Self::with_shop(&format!("code_file: t.js, {runtime} {settings}"), calls)
+            .file("t.js", tool(body))
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -41,7 +60,8 @@ impl Project {
 
     /// Each process that it starts dies past this much memory, or after a minute of processor time.
     pub fn capped(self, mib: usize) -> Self {
-        Self { max_mib: Some(mib), ..self }
+        // V8 reserves more address space than that as it starts.
+        Self { max_mib: (!IS_ON_DENO.get()).then_some(mib), ..self }
     }
 
     pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -87,7 +107,8 @@ impl Project {
 
     /// The exit code and the reply of running `t.js`.
     pub fn exec(&self, flags: &str) -> (i32, Value) {
-        let ran = self.run(&format!("exec t.js --json {flags}"));
+        let runtime = if IS_ON_DENO.get() { "--runtime deno" } else { "" };
+        let ran = self.run(&format!("exec t.js --json {runtime} {flags}"));
         (ran.code, ran.stdout.parse().unwrap_or_else(|_| panic!("no JSON: {}", ran.stderr)))
     }
 

@@ -49,7 +49,7 @@ fn exec_gives_the_result_the_console_and_the_measurements() {
 }
 
 #[test]
-fn exec_exits_1_on_a_failure_or_a_refusal() {
+pub fn exec_exits_1_on_a_failure_or_a_refusal() {
     let cases = [
         (tool("console.log('so far');\n  null.x"), "TypeError", Some(2)),
         (tool("console.log('so far'); for (;;) {}"), "Timeout", None),
@@ -120,7 +120,7 @@ fn validate_reports_each_file() {
 }
 
 #[test]
-fn a_tools_result_is_judged_like_an_mcp_tools() {
+pub fn a_tools_result_is_judged_like_an_mcp_tools() {
     let settings = "parameters: { type: object, required: [value] }";
     let calls = [
         "{ tool: shop, args: { value: { items: [1] } }, expect: { min_items: 1 } }",
@@ -142,7 +142,7 @@ fn a_tools_result_is_judged_like_an_mcp_tools() {
 }
 
 #[test]
-fn a_sandbox_limit_is_never_a_refusal() {
+pub fn a_sandbox_limit_is_never_a_refusal() {
     for (body, saying) in [("for (;;) {}", "Timeout"), ("new ArrayBuffer(2 ** 30)", "MemoryLimit")]
     {
         let checked = Project::with_code(

@@ -98,7 +98,7 @@ fn a_test_that_completes_no_assertion_fails() {
 }
 
 #[test]
-fn config_keeps_its_types() {
+pub fn config_keeps_its_types() {
     let secrets = "secrets: { OFF: False, N: 16, TEXT: 'false', V: '${V}', TYPED: { value: '${V}', type: number } }";
     let call = "{ tool: shop, expect: { equals: { OFF: false, N: 16, TEXT: 'false', V: '5', TYPED: 5 } } }";
     let project = Project::with_code("return config", secrets, &[call]).env("V", "5");
@@ -122,7 +122,7 @@ fn a_result_marked_as_an_error_is_a_refusal() {
 }
 
 #[test]
-fn an_error_that_is_left_behind_fails() {
+pub fn an_error_that_is_left_behind_fails() {
     let call = "{ tool: shop, mocks: [{ url: '*', body: no JSON, delay: 20 }] }";
     let leftovers = [
         "Promise.reject(new TypeError('lost'))",
@@ -138,7 +138,7 @@ fn an_error_that_is_left_behind_fails() {
 }
 
 #[test]
-fn what_is_left_behind_with_no_error_passes_and_sends_nothing() {
+pub fn what_is_left_behind_with_no_error_passes_and_sends_nothing() {
     let site = Site::showing("");
     let leftovers = [
         "Promise.reject(new Error()).catch(() => {})".to_owned(),
@@ -157,7 +157,7 @@ fn what_is_left_behind_with_no_error_passes_and_sends_nothing() {
 }
 
 #[test]
-fn a_hidden_request_for_the_wrong_url_fails() {
+pub fn a_hidden_request_for_the_wrong_url_fails() {
     let saying = ["never used the mock for `https://api.test/right`", "GET https://api.test/wrong"];
     check(HIDES_WRONG_URL, &format!("{{ tool: shop, {MOCKS_RIGHT_URL} }}"))
         .fails_at("smoke_call", &saying);

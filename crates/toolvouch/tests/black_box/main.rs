@@ -11,6 +11,7 @@ mod classification;
 mod client_capabilities;
 mod client_configs;
 mod command_line;
+mod deno_runtime;
 mod detection;
 mod docs;
 mod endings;

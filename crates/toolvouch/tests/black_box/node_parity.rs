@@ -36,11 +36,11 @@ fn compare(table: &str, least_snippets: usize) {
 }
 
 #[test]
-fn the_globals() {
+pub fn the_globals() {
     compare("globals.js", 130);
 }
 
 #[test]
-fn number_and_date_formats() {
+pub fn number_and_date_formats() {
     compare("intl.js", 50);
 }

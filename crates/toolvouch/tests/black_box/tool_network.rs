@@ -56,7 +56,7 @@ fn fetching(url: &str) -> Project {
 }
 
 #[test]
-fn loopback_is_closed_until_it_is_opened() {
+pub fn loopback_is_closed_until_it_is_opened() {
     let mirror = Mirror::start();
     let url = format!("http://{}/?token=abcdef", mirror.address);
     for url in
@@ -76,7 +76,7 @@ fn loopback_is_closed_until_it_is_opened() {
 }
 
 #[test]
-fn each_redirect_is_judged_again() {
+pub fn each_redirect_is_judged_again() {
     let open = Mirror::start();
     let closed = Mirror::start();
     let (_, reply) = fetching(&format!("http://{}/to?http://{}/", open.address, closed.address))
@@ -103,7 +103,7 @@ fn a_proxy_is_used_after_the_guard_has_judged() {
 }
 
 #[test]
-fn each_limit_of_fetch_is_named() {
+pub fn each_limit_of_fetch_is_named() {
     let mirror = Mirror::start();
     let cases = [
         ("await fetch(base + '/to?')", "limit of 10 redirects"),
@@ -126,7 +126,7 @@ fn each_limit_of_fetch_is_named() {
 }
 
 #[test]
-fn a_sealed_secret_reaches_its_own_host_only_and_never_the_code() {
+pub fn a_sealed_secret_reaches_its_own_host_only_and_never_the_code() {
     let own = Mirror::start();
     let other = Mirror::start();
     let code = "
@@ -168,7 +168,7 @@ fn a_sealed_secret_reaches_its_own_host_only_and_never_the_code() {
 }
 
 #[test]
-fn mocks_answer_in_place_of_the_network() {
+pub fn mocks_answer_in_place_of_the_network() {
     let mirror = Mirror::start();
     let code = format!(
         "try {{

@@ -38,7 +38,14 @@ pub fn resolve(
         Code::Inline(code) => code.clone(),
         Code::File(path) => scripts::read(&job.connector.folder, path, "code_file")?,
     };
-    Ok(CodeTool { code, description: source.description.clone(), parameters, secrets, guard })
+    Ok(CodeTool {
+        code,
+        runtime: source.runtime,
+        description: source.description.clone(),
+        parameters,
+        secrets,
+        guard,
+    })
 }
 
 fn secret(

@@ -51,8 +51,10 @@ export function installGlobals(): void {
   // Its call sites would hand guest code every function on the stack, the host's included.
   Reflect.deleteProperty(Error, "prepareStackTrace");
   for (const [name, value] of Object.entries(timers)) defineGlobal(name, value);
+  const hasNativeIntl = "Intl" in globalObject;
   for (const [bundleName, names] of Object.entries(GLOBALS_BY_BUNDLE)) {
+    if (bundleName === "intl" && hasNativeIntl) continue;
     for (const name of names) defineLazyGlobal(name, bundleName);
   }
-  installLocaleMethods();
+  if (!hasNativeIntl) installLocaleMethods();
 }

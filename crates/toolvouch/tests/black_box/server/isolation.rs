@@ -85,6 +85,33 @@ fn a_server_that_others_reach_runs_no_package_without_namespaces() {
 }
 
 #[test]
+fn a_server_that_others_reach_runs_no_deno_tool_without_namespaces() {
+    on_a_thread(|| {
+        remove_from_the_kernel(&[libc::SYS_unshare]);
+        let body = "return new Intl.ListFormat('de').format(['a', 'b'])";
+        let call = "{ tool: shop, expect: { equals: a und b } }";
+        let project = Project::with_code(body, "runtime: deno", &[call]).with_deno();
+        let mut server = Hosted::of(project, Database::Sqlite, BEHIND_A_PROXY);
+        server.cli("push").exits(0, &["created"]);
+        server.cli("pull -").exits(0, &["runtime: deno"]);
+        let test = json!({ "code": tool(body), "runtime": "deno" });
+        server
+            .send("POST /api/execution/test", test.clone())
+            .is_refused(409, "--allow-weak-isolation");
+        let run = json!({ "wait": true });
+        assert_eq!(server.ok("POST /api/runs", run.clone())["verdict"], "could_not_run");
+
+        server.restart(&format!("{BEHIND_A_PROXY} --allow-weak-isolation"));
+        let reply = server.ok("POST /api/execution/test", test);
+        assert_eq!(
+            (&reply["result"], &reply["isolation"]),
+            (&json!("a und b"), &json!("landlock"))
+        );
+        assert_eq!(server.ok("POST /api/runs", run)["verdict"], "passed");
+    });
+}
+
+#[test]
 fn a_worker_runs_no_javascript_without_seccomp() {
     on_a_thread(|| {
         let mut server = Hosted::new(Database::Sqlite, "");
