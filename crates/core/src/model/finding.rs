@@ -1,7 +1,7 @@
 //! Findings: what a server gets wrong, whatever its fixtures say.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::step::Step;
@@ -24,17 +24,19 @@ pub struct Rule {
     pub fix: &'static str,
 }
 
+/// The rules that only `lint` applies to definitions are declared in `analysis/lint/rules`.
 macro_rules! rules {
-    ($($name:ident = $id:literal, $severity:ident, $fix:literal;)*) => {
+    ($list:ident: $($name:ident = $id:literal, $severity:ident, $fix:literal;)*) => {
         impl Rule {
             $(pub const $name: Self = Self { id: $id, severity: Severity::$severity, fix: $fix };)*
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-            pub const IDS: &[&str] = &[$($id),*];
+            pub(crate) const $list: &[Self] = &[$(Self::$name),*];
         }
     };
 }
 
 rules! {
+    PROTOCOL_AND_CALL_RULES:
+
     STDOUT_NOISE = "stdout-noise", Error,
         "Change the server to log to stderr. Its standard output may carry MCP messages only.";
     INVALID_MESSAGE = "invalid-message", Error,
@@ -76,7 +78,7 @@ rules! {
     LOW_COVERAGE = "low-coverage", Error,
         "Write fixtures for more of its capabilities, or lower `--min-coverage`.";
 
-    // What `lint` finds at the protocol's edges.
+    // What `lint` finds when it tests the protocol's edge cases.
     BROKEN_REVISION = "broken-revision", Error,
         "Make the server work in each protocol revision that it accepts, or stop accepting this one.";
     NO_OLDER_REVISION = "no-older-revision", Warning,
@@ -99,34 +101,10 @@ rules! {
         "Answer a request with no token with HTTP 401, a `Bearer` challenge and protected resource metadata.";
     LINGERS = "lingers", Warning,
         "Make the server exit when its standard input closes. Otherwise it keeps running after its client stops.";
+}
 
-    // What `lint` finds in definitions.
-    INVALID_SCHEMA = "invalid-schema", Error,
-        "Correct the schema at that place.";
-    NOT_DRAFT_2020 = "not-draft-2020", Warning,
-        "Write it as JSON Schema 2020-12 does: `prefixItems` for a tuple, and a number for `exclusiveMinimum`.";
-    EXTERNAL_REF = "external-ref", Warning,
-        "Move that schema into the tool's own `$defs`. MCP clients do not fetch a `$ref`.";
-    TOOL_NAME = "tool-name", Warning,
-        "Use up to 64 letters, digits, `_` and `-`, and start with a letter.";
-    PARAMETER_NAME = "parameter-name", Warning,
-        "Use up to 64 letters, digits and `_`, and start with a letter.";
-    ROOT_COMBINATOR = "root-combinator", Warning,
-        "Make the root a plain object. Move the choice into a property, or enforce the rule in the tool's code.";
-    NON_TEXT_ENUM = "non-text-enum", Warning,
-        "Use text for the choices, or replace `enum` with `minimum` and `maximum`.";
-    UNDEFINED_REQUIRED = "undefined-required", Warning,
-        "Add that name to `properties`, or take it out of `required`.";
-    MISSING_DESCRIPTION = "missing-description", Warning,
-        "Say what it does and when to use it. A model chooses by the description.";
-    HIDDEN_CHARACTERS = "hidden-characters", Warning,
-        "Remove them. A model reads them, and the person who approves the tool cannot see them.";
-    HIDDEN_INSTRUCTIONS = "hidden-instructions", Warning,
-        "Remove it. If you did not write this server, do not connect an agent to it before you have read that text.";
-    TOO_MANY_TOOLS = "too-many-tools", Warning,
-        "Offer fewer tools, or let the user choose groups of them.";
-    COSTLY_LIST = "costly-list", Warning,
-        "Shorten the largest definitions, or offer fewer tools. The list is sent with each request to the model.";
+rules! {
+    PROBE_AND_DIFF_RULES:
 
     // What `probe` finds.
     TOOL_CRASH = "tool-crash", Error,
@@ -167,20 +145,12 @@ impl Serialize for Rule {
     }
 }
 
-impl<'de> Deserialize<'de> for Rule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = String::deserialize(deserializer)?;
-        let known = Self::ALL.iter().find(|rule| rule.id == id);
-        known.copied().ok_or_else(|| serde::de::Error::unknown_variant(&id, Self::IDS))
-    }
-}
-
 /// A finding where it is first noticed, before a run has given it a step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Violation {
     pub rule: Rule,
     pub message: String,
-    /// The server's own words, whole: only the redactor may cut them.
+    /// The server's own text, complete: only the redactor may truncate it.
     pub quote: Option<String>,
     pub pointer: Option<String>,
 }
@@ -221,8 +191,8 @@ pub struct Finding {
 
 impl Finding {
     /// A rule among `allowed` gives an accepted warning.
-    pub fn new(seen: Violation, step: Step, allowed: &[Rule], redactor: &Redactor) -> Self {
-        let Violation { rule, message, quote, pointer } = seen;
+    pub fn new(violation: Violation, step: Step, allowed: &[Rule], redactor: &Redactor) -> Self {
+        let Violation { rule, message, quote, pointer } = violation;
         let accepted = allowed.contains(&rule);
         let severity = if accepted { Severity::Warning } else { rule.severity };
         let message = redactor.quoted(&message, quote.as_deref());

@@ -9,6 +9,7 @@ use super::reader::{Reader, one_or_many, parse_duration};
 use super::source::{CommandSource, Source, Transport, UrlSource};
 use super::template::Template;
 use super::{chat, code, extra_checks, fixture_reader, identity, npm};
+use crate::analysis::all_rules;
 use crate::document::{Entry, Node};
 use crate::model::finding::Rule;
 use crate::model::revision::Revision;
@@ -223,11 +224,7 @@ fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
 
 fn read_rules(reader: &mut Reader<'_>, entry: &Entry) -> Vec<Rule> {
     let by_id = |id: &str| {
-        Rule::ALL
-            .iter()
-            .copied()
-            .find(|rule| rule.id == id)
-            .ok_or_else(|| words::suggest(id, Rule::IDS.iter().copied()))
+        all_rules::find(id).ok_or_else(|| words::suggest(id, all_rules::IDS.iter().copied()))
     };
     one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, by_id)).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::account_keys::{ACCOUNT, IDENTITY, MINT};
 use super::section::{Section, Shape, key};
-use crate::model::finding::Rule;
+use crate::analysis::all_rules;
 use crate::model::revision::Revision;
 
 pub const MAX_CONCURRENCY: usize = 256;
@@ -125,7 +125,7 @@ pub static CONNECTOR: Section = Section {
         ),
         key(
             "allow_findings",
-            Shape::OneOrListOf(&Shape::OneOf(Rule::IDS)),
+            Shape::OneOrListOf(&Shape::OneOf(all_rules::IDS)),
             "Findings to accept. They are listed, but do not cause a failure.",
         ),
         key(

@@ -1,85 +1,64 @@
-//! Reviews what a connector lists. The manual has the source of each rule about a model's API.
+//! Applies the rules in `rules/` to the definitions that a connector lists.
 
-mod names;
-mod review;
+mod naming;
+mod rule;
+pub(crate) mod rules;
 mod schemas;
-mod text;
-
-use serde_json::Value;
+mod strings;
+mod tokens;
 
 use crate::model::catalog::{self, Catalog, LISTS};
-use crate::model::finding::{Rule, Violation};
-use crate::{json, words};
-use review::Review;
+use crate::model::finding::Violation;
+use rule::{Check, LintRule, Review};
+use rules::{ESSENTIAL, LINT_ONLY};
+pub use tokens::tokens_of_tools;
 
-/// A twentieth of a 200,000-token context, spent before the user has said anything.
-const COSTLY_TOKENS: usize = 10_000;
-const TOOL_LIMITS: [(&str, usize); 2] = [("OpenAI's API", 128), ("Gemini's API", 512)];
-
-/// What every run reports, since it breaks clients outright.
+/// The problems that every run reports, because they break clients.
 pub fn essentials(catalog: &Catalog) -> Vec<Violation> {
-    review_each(catalog, |_| {})
+    apply(&ESSENTIAL.iter().collect::<Vec<_>>(), catalog)
 }
 
+/// All problems, grouped by rule.
 pub fn everything(catalog: &Catalog) -> Vec<Violation> {
-    let mut found = review_each(catalog, |review| {
-        if review.is_tool() {
-            names::review(review);
-            schemas::review(review);
-        }
-        text::review(review);
-    });
-    let tools = &catalog.tools.items;
-    let tokens = tokens_of_tools(catalog);
-    let limits = TOOL_LIMITS.iter().filter(|(_, most)| tools.len() > *most);
-    let limits: Vec<_> =
-        limits.map(|(api, most)| format!("{api} accepts at most {most}")).collect();
-    if !limits.is_empty() {
-        let message = format!("There are {} tools, and {}", tools.len(), limits.join(", and "));
-        found.push(Violation::new(Rule::TOO_MANY_TOOLS, message).at("/tools"));
-    }
-    if let Some(largest) =
-        tools.iter().max_by_key(|tool| tokens_of(tool)).filter(|_| tokens > COSTLY_TOKENS)
-    {
-        let name = catalog::name(largest);
-        let own = tokens_of(largest);
-        let message = format!(
-            "The tool definitions use about {tokens} tokens. The largest, `{name}`, uses {own}"
-        );
-        found.push(Violation::new(Rule::COSTLY_LIST, message).at("/tools"));
-    }
-    found.sort_by_key(|seen| Rule::IDS.iter().position(|id| *id == seen.rule.id));
-    found
+    let rules: Vec<_> = ESSENTIAL.iter().chain(LINT_ONLY).collect();
+    let mut violations = apply(&rules, catalog);
+    violations
+        .sort_by_key(|violation| rules.iter().position(|lint| lint.rule.id == violation.rule.id));
+    violations
 }
 
-pub fn tokens_of_tools(catalog: &Catalog) -> usize {
-    catalog.tools.items.iter().map(tokens_of).sum()
-}
-
-/// Of the parts that a client passes on to the model.
-fn tokens_of(tool: &Value) -> usize {
-    let parts = ["name", "description", "inputSchema"].into_iter().filter_map(|key| tool.get(key));
-    words::tokens(parts.map(|part| json::to_text(part).len()).sum())
-}
-
-fn review_each(catalog: &Catalog, more: impl Fn(&mut Review<'_>)) -> Vec<Violation> {
-    let mut found = Vec::new();
-    for ((key, told_apart_by, _), (noun, list)) in LISTS.into_iter().zip(catalog.lists()) {
-        for (at, definition) in list.items.iter().enumerate() {
-            let mut review =
-                Review { noun, definition, pointer: format!("/{key}/{at}"), found: Vec::new() };
-            if told_apart_by == "name" && list.position(catalog::name(definition)) != Some(at) {
-                review.note(
-                    Rule::DUPLICATE_NAME,
-                    "/name",
-                    "has the same name as an earlier one",
-                    None,
-                );
+fn apply(rules: &[&LintRule], catalog: &Catalog) -> Vec<Violation> {
+    let mut all = Vec::new();
+    for ((key, unique_field, _), (noun, list)) in LISTS.into_iter().zip(catalog.lists()) {
+        for (index, definition) in list.items.iter().enumerate() {
+            let pointer = format!("/{key}/{index}");
+            let is_duplicate =
+                unique_field == "name" && list.position(catalog::name(definition)) != Some(index);
+            let mut violations = Vec::new();
+            for lint in rules {
+                let check = match lint.check {
+                    Check::EachDefinition(check) => check,
+                    Check::EachTool(check) if noun == "tool" => check,
+                    Check::EachTool(_) | Check::ToolList(_) => continue,
+                };
+                check(&mut Review {
+                    rule: lint.rule,
+                    noun,
+                    definition,
+                    pointer: &pointer,
+                    is_duplicate,
+                    violations: &mut violations,
+                });
             }
-            schemas::review_arrays(&mut review);
-            more(&mut review);
-            found.append(&mut review.found);
+            all.append(&mut violations);
         }
     }
-    found
+    for lint in rules {
+        if let Check::ToolList(check) = lint.check {
+            all.extend(
+                check(catalog).map(|message| Violation::new(lint.rule, message).at("/tools")),
+            );
+        }
+    }
+    all
 }

@@ -1,27 +1,23 @@
-//! Sends alerts through the egress guard, until they have been taken.
+//! Sends alerts through the egress guard, and retries until they are accepted.
 
 use std::time::Duration;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use hmac::{Hmac, Mac};
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::{json, suite, words};
-use toolvouch_net::{Guard, HeaderMap, HeaderName, Method};
+use toolvouch_core::{json, words};
+use toolvouch_net::Guard;
 
 use super::AlertStatus;
-use super::destination::{Destination, destination_of};
-use super::email::{self, Email, Receipt};
+use super::channels::channel_type::{Outgoing, Receipt};
+use super::channels::registry::{Destination, destination_of};
 use super::message::{AlertContent, Message};
-use crate::node::links::link;
-use crate::{Caller, Result, Service, Time};
+use crate::{Caller, Result, Service};
 
 const SEND_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_PAUSE: Duration = Duration::from_secs(5 * 60);
-/// For an alert to maintainers, or one that some recipients have. Any other is tried until it is taken.
+/// Applies to alerts to maintainers, and to partly delivered ones. Others are retried until they are accepted.
 const MAX_ATTEMPTS: i64 = 20;
 
-/// How one attempt went.
+/// The result of one attempt.
 pub(super) struct Sent {
     /// The email recipients who got it.
     accepted: Vec<String>,
@@ -42,13 +38,13 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
         .collect();
     let Some(alert) = waiting.iter().find(|alert| alert.id == id) else { return Ok(None) };
     let message: Message = serde_json::from_str(&alert.message)?;
-    // Nobody is to hear of an incident's end before its beginning.
+    // The alert that ends an incident must not arrive before the one that opens it.
     let is_for_same = |other: &&toolvouch_store::alerts::Alert| {
         other.id != id && (&other.channel, &other.recipients) == (&alert.channel, &alert.recipients)
     };
     if message.data.ended_at.is_some()
         && let Some(earlier) = waiting.iter().find(is_for_same)
-        // One recipient whose mailbox is full must not keep the news from the others.
+        // One recipient whose mailbox is full must not delay the alert for the others.
         && earlier.delivered_to.is_none()
     {
         return Ok(Some(pause_after(earlier.attempts) / 4));
@@ -60,12 +56,11 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
         .any(|channel| channel.is_muted == 1);
     let mut destination = destination_of(caller, &mut sql, &alert.channel).await?;
     drop(sql);
-    match (&mut destination, &alert.recipients) {
-        (Some(Destination::Email { to, .. }), Some(recipients)) => {
-            *to = serde_json::from_str(recipients)?
-        }
-        (_, Some(_)) => destination = None,
-        (_, None) => {}
+    if let Some(recipients) = &alert.recipients {
+        let addresses = serde_json::from_str(recipients)?;
+        destination = destination.and_then(|mut destination| {
+            destination.set_recipients(addresses).then_some(destination)
+        });
     }
     let mut delivered_to: Vec<String> =
         alert.delivered_to.as_deref().map_or(Ok(Vec::new()), serde_json::from_str)?;
@@ -76,8 +71,8 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
         ),
         Some(_) if is_muted => (AlertStatus::Muted, None),
         Some(destination) => {
-            let letter = message.letter(alert.recipients.is_some());
-            let sent = send(&caller.service, &destination, id, &letter, &delivered_to).await;
+            let content = message.content(alert.recipients.is_some());
+            let sent = send(&caller.service, &destination, id, &content, &delivered_to).await;
             delivered_to.extend(sent.accepted);
             let is_last_attempt = alert.attempts >= MAX_ATTEMPTS;
             let status = match &sent.error {
@@ -87,7 +82,7 @@ pub async fn attempt(caller: &Caller, incident_id: &str, id: &str) -> Result<Opt
                 {
                     AlertStatus::PartlyDelivered
                 }
-                // An address that a stranger wrote may never work.
+                // An address from a package may never work.
                 Some(_) if alert.recipients.is_some() && is_last_attempt => {
                     AlertStatus::Undeliverable
                 }
@@ -126,43 +121,16 @@ fn pause_after(attempts: i64) -> Duration {
     Duration::from_secs(1 << attempts.clamp(0, 10)).min(MAX_PAUSE)
 }
 
-/// `id` is the same at each attempt, so that a receiver can tell a repeat.
 pub(super) async fn send(
     service: &Service,
     destination: &Destination,
     id: &str,
-    letter: &AlertContent,
+    content: &AlertContent,
     delivered_to: &[String],
 ) -> Sent {
     let guard = Guard::new(service.allow_net.clone());
-    let sending = async {
-        match destination {
-            Destination::Slack { url } => {
-                post(&guard, url, letter.for_slack().to_string(), Vec::new()).await
-            }
-            Destination::Email { smtp, from, to } => {
-                let public_url = &public_url(service).await.map_err(|error| error.message)?;
-                email::send(&guard, smtp, &Email { from, to, delivered_to, id, letter, public_url })
-                    .await
-            }
-            Destination::Webhook { url, key } => {
-                let body = letter.json.to_string();
-                let seconds = (Time::now().0 / 1000).to_string();
-                let signer =
-                    Hmac::<sha2::Sha256>::new_from_slice(key).map_err(|error| error.to_string())?;
-                let signature = STANDARD.encode(
-                    signer.chain_update(format!("{id}.{seconds}.{body}")).finalize().into_bytes(),
-                );
-                let headers = vec![
-                    ("webhook-id", id.to_owned()),
-                    ("webhook-timestamp", seconds),
-                    ("webhook-signature", format!("v1,{signature}")),
-                ];
-                post(&guard, url, body, headers).await
-            }
-        }
-    };
-    let sent = tokio::time::timeout(SEND_TIMEOUT, sending)
+    let alert = Outgoing { service, guard, id, content, delivered_to };
+    let sent = tokio::time::timeout(SEND_TIMEOUT, destination.send(&alert))
         .await
         .unwrap_or_else(|_| Err(format!("No answer within {}", words::duration(SEND_TIMEOUT))));
     let receipt = sent.unwrap_or_else(|error| Receipt {
@@ -173,29 +141,4 @@ pub(super) async fn send(
     let error = (!receipt.refusals.is_empty())
         .then(|| Redactor::default().excerpt(&receipt.refusals.join(". "), 500));
     Sent { accepted: receipt.accepted, error, is_worth_retrying: receipt.is_worth_retrying }
-}
-
-async fn public_url(service: &Service) -> Result<String> {
-    link(&mut service.store.read().await?, "").await
-}
-
-async fn post(
-    guard: &Guard,
-    url: &str,
-    body: String,
-    headers: Vec<(&'static str, String)>,
-) -> std::result::Result<Receipt, String> {
-    let headers = headers.into_iter().chain([("content-type", "application/json".to_owned())]);
-    let headers: HeaderMap = headers
-        .filter_map(|(name, value)| Some((HeaderName::from_static(name), value.try_into().ok()?)))
-        .collect();
-    let response = guard
-        .send(Method::POST, &suite::parse_url(url)?, headers, Some(body.into_bytes()))
-        .await
-        .map_err(|error| error.to_string())?;
-    response
-        .status()
-        .is_success()
-        .then(Receipt::default)
-        .ok_or_else(|| format!("The destination answered HTTP {}", response.status()))
 }

@@ -61,7 +61,7 @@ impl Message {
     }
 
     /// A package's maintainers get no link, which only the workspace's own people could open.
-    pub fn letter(&self, is_for_maintainers: bool) -> AlertContent {
+    pub fn content(&self, is_for_maintainers: bool) -> AlertContent {
         let Incident { trouble, workspace, opened_at, .. } = &self.data;
         let mut lines = Vec::new();
         if self.event == Event::Ended {
@@ -91,14 +91,5 @@ impl AlertContent {
             title,
             text,
         }
-    }
-
-    /// Slack reads `<!channel>` and `<url|text>` as commands, and a server's words must stay words.
-    pub fn for_slack(&self) -> Value {
-        let text = format!("{}\n{}", self.title, self.text)
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;");
-        json!({ "text": text, "mrkdwn": false, "unfurl_links": false })
     }
 }

@@ -1,9 +1,7 @@
-//! Alerts: who is due one, and the record of each.
+//! Alerts: who gets one, and its delivery status.
 
 pub mod channels;
 pub(crate) mod delivery;
-mod destination;
-mod email;
 mod message;
 
 use schemars::JsonSchema;
@@ -19,7 +17,7 @@ use crate::runs::queue::{self, Task};
 use crate::{Access, Page, Paging, Result, Time};
 use message::{Event, Message};
 
-/// A package names its own maintainers, and must not get us to write to a crowd.
+/// A package names its own maintainers, and must not be able to make the server send bulk email.
 const MAX_MAINTAINERS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -75,7 +73,7 @@ pub(crate) async fn raise(sql: &mut Sql, incident: Incident, maintainers: &[Stri
     Ok(())
 }
 
-/// Those who were told of it hear of its end.
+/// Everybody who was alerted about the incident is told that it has ended.
 pub(crate) async fn raise_recovery(sql: &mut Sql, incident: Incident) -> Result<()> {
     for told in sql.alerts_of(&incident.id).await? {
         record(

@@ -13,11 +13,12 @@ use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter,
 use lettre::{Address, Message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toolvouch_net::Guard;
 use url::Url;
 
-use super::message::AlertContent;
+use super::channel_type::{ChannelType, Configured, Outgoing, Receipt, invalid};
+use crate::Service;
 use crate::ids::hash;
+use crate::node::links::link;
 
 const MAX_RECIPIENTS: usize = 50;
 /// Short enough to leave time for the host's next address.
@@ -53,7 +54,7 @@ impl Smtp {
         })
     }
 
-    /// The guard judges URLs.
+    /// The egress guard checks URLs, not host names.
     fn as_url(&self) -> Result<Url, String> {
         let host = url::Host::parse(&self.host).map_err(|_| "`smtp.host` is not a valid host")?;
         format!("http://{host}:{}", self.port())
@@ -66,7 +67,7 @@ fn mailbox(address: &str) -> Result<Mailbox, String> {
     address.parse().map_err(|_| "`from` and each of `to` must be an email address".to_owned())
 }
 
-pub fn check(smtp: &Smtp, from: &str, to: &[String]) -> Result<(), String> {
+fn validate(Email { smtp, from, to }: &Email) -> Result<(), String> {
     if !(1..=MAX_RECIPIENTS).contains(&to.len()) {
         return Err(format!("`to` must have from 1 to {MAX_RECIPIENTS} addresses"));
     }
@@ -74,75 +75,83 @@ pub fn check(smtp: &Smtp, from: &str, to: &[String]) -> Result<(), String> {
         return Err("`smtp.username` and `smtp.password` must be set together".to_owned());
     }
     smtp.as_url()?;
-    to.iter().map(String::as_str).chain([from]).try_for_each(|address| mailbox(address).map(drop))
+    to.iter().chain([from]).try_for_each(|address| mailbox(address).map(drop))
 }
 
-pub struct Email<'a> {
-    pub from: &'a str,
-    pub to: &'a [String],
-    /// The [`Receipt::accepted`] of earlier attempts. Those addresses do not get it again.
-    pub delivered_to: &'a [String],
-    pub id: &'a str,
-    pub letter: &'a AlertContent,
-    /// What links to this server start with.
-    pub public_url: &'a str,
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Email {
+    smtp: Smtp,
+    from: String,
+    to: Vec<String>,
 }
 
-/// What the mail server said of each recipient.
-#[derive(Default)]
-pub struct Receipt {
-    /// A hash of each address, since a channel's settings are stored only encrypted.
-    pub accepted: Vec<String>,
-    pub refusals: Vec<String>,
-    /// Some refusal was temporary.
-    pub is_worth_retrying: bool,
+impl ChannelType for Email {
+    type Settings = Self;
+
+    fn configure(channel: Self, _: Option<Self>) -> crate::Result<Configured<Self>> {
+        validate(&channel).map_err(|cause| invalid(&cause, "Correct it."))?;
+        Ok(Configured { host: channel.smtp.host.clone(), channel, generated_secret: None })
+    }
+
+    async fn send(&self, alert: &Outgoing<'_>) -> Result<Receipt, String> {
+        let smtp = &self.smtp;
+        let public_url = public_url(alert.service).await.map_err(|error| error.message)?;
+        let from = mailbox(&self.from)?;
+        let message = self.message(alert, from.clone())?;
+        let name = greeting_name(&public_url, &from.email);
+        let mut failure = String::new();
+        // Connect only to the addresses that the guard allowed. The certificate must still match the host.
+        for address in
+            alert.guard.judge(&smtp.as_url()?).await.map_err(|error| error.to_string())?
+        {
+            match connect(smtp, SocketAddr::new(address, smtp.port()), &name).await {
+                Err(error) => failure = error.to_string(),
+                Ok(mut connection) => {
+                    let receipt =
+                        transfer(&mut connection, self, alert, from.email, &message).await;
+                    connection.abort().await;
+                    return receipt.map_err(|error| error.to_string());
+                }
+            }
+        }
+        Err(failure)
+    }
+
+    fn set_recipients(&mut self, addresses: Vec<String>) -> bool {
+        self.to = addresses;
+        true
+    }
 }
 
-impl Email<'_> {
-    fn message(&self, from: Mailbox) -> Result<Vec<u8>, String> {
-        let id = format!("<{}@{}>", self.id, from.email.domain());
+impl Email {
+    fn message(&self, alert: &Outgoing<'_>, from: Mailbox) -> Result<Vec<u8>, String> {
+        let id = format!("<{}@{}>", alert.id, from.email.domain());
         let mut message =
             Message::builder().message_id(Some(id)).from(from).header(ContentType::TEXT_PLAIN);
-        for address in self.to {
+        for address in &self.to {
             message = mailbox(address)
                 .into_iter()
                 .fold(message, |message, recipient| message.to(recipient));
         }
         let message = message
-            .subject(format!("[toolvouch] {}", self.letter.title))
-            .body(self.letter.text.clone());
+            .subject(format!("[toolvouch] {}", alert.content.title))
+            .body(alert.content.text.clone());
         Ok(message.map_err(|error| error.to_string())?.formatted())
-    }
-
-    /// Relays refuse a greeting with an address or a bare name, so it is the server's public name, or the sender's domain.
-    fn greeting_name(&self, sender: &Address) -> ClientId {
-        let public_url = Url::parse(self.public_url).ok();
-        let public_name =
-            public_url.as_ref().and_then(Url::domain).filter(|name| name.contains('.'));
-        let sender_domain = url::Host::parse(sender.domain())
-            .map_or(sender.domain().to_owned(), |host| host.to_string());
-        ClientId::Domain(public_name.map_or(sender_domain, str::to_owned))
     }
 }
 
-/// An error means that nobody got it in this attempt.
-pub async fn send(guard: &Guard, smtp: &Smtp, email: &Email<'_>) -> Result<Receipt, String> {
-    let from = mailbox(email.from)?;
-    let message = email.message(from.clone())?;
-    let name = email.greeting_name(&from.email);
-    let mut failure = String::new();
-    // Only the addresses that were judged are dialled. The certificate must still be the host's.
-    for address in guard.judge(&smtp.as_url()?).await.map_err(|error| error.to_string())? {
-        match connect(smtp, SocketAddr::new(address, smtp.port()), &name).await {
-            Err(error) => failure = error.to_string(),
-            Ok(mut connection) => {
-                let receipt = transfer(&mut connection, email, from.email, &message).await;
-                connection.abort().await;
-                return receipt.map_err(|error| error.to_string());
-            }
-        }
-    }
-    Err(failure)
+/// Relays refuse a greeting with an address or a bare name, so it is the server's public name, or the sender's domain.
+fn greeting_name(public_url: &str, sender: &Address) -> ClientId {
+    let public_url = Url::parse(public_url).ok();
+    let public_name = public_url.as_ref().and_then(Url::domain).filter(|name| name.contains('.'));
+    let sender_domain = url::Host::parse(sender.domain())
+        .map_or(sender.domain().to_owned(), |host| host.to_string());
+    ClientId::Domain(public_name.map_or(sender_domain, str::to_owned))
+}
+
+async fn public_url(service: &Service) -> crate::Result<String> {
+    link(&mut service.store.read().await?, "").await
 }
 
 async fn connect(
@@ -167,7 +176,8 @@ async fn connect(
 /// The library's own `send` gives up at the first recipient that is refused.
 async fn transfer(
     connection: &mut AsyncSmtpConnection,
-    email: &Email<'_>,
+    email: &Email,
+    alert: &Outgoing<'_>,
     sender: Address,
     message: &[u8],
 ) -> Result<Receipt, SmtpError> {
@@ -186,9 +196,9 @@ async fn transfer(
 
     let mut receipt = Receipt::default();
     for (address, number) in email.to.iter().zip(1..) {
-        let digest = hash(&format!("{}/{address}", email.id));
+        let digest = hash(&format!("{}/{address}", alert.id));
         let Some(recipient) =
-            mailbox(address).ok().filter(|_| !email.delivered_to.contains(&digest))
+            mailbox(address).ok().filter(|_| !alert.delivered_to.contains(&digest))
         else {
             continue;
         };

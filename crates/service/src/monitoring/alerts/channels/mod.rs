@@ -1,33 +1,28 @@
 //! Alert channels. A channel's address and credentials can be written, but never read.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+pub(super) mod channel_type;
+mod email;
+mod http;
+pub(super) mod registry;
+mod slack;
+mod webhook;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toolvouch_core::suite;
 use toolvouch_store::alerts as rows;
 use toolvouch_store::sealed::{Kind as Sealed, Slot};
 
 use super::delivery;
-use super::destination::{Destination, destination_of};
-use super::email::{self, Smtp};
 use super::message::AlertContent;
 use crate::auth::access::Manage;
-use crate::ids::{new_id, random_bytes};
-use crate::{Access, Code, Error, Nothing, Page, Result};
+use crate::ids::new_id;
+use crate::{Access, Error, Nothing, Page, Result};
+use channel_type::{invalid, invalid_settings};
+use email::Smtp;
+use registry::{Destination, Kind, destination_of};
 
 const MAX_CHANNELS: usize = 100;
-const SECRET_PREFIX: &str = "whsec_";
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(rename = "ChannelType")]
-pub enum Kind {
-    Webhook,
-    Slack,
-    Email,
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Channel {
@@ -76,10 +71,6 @@ pub struct PutChannel {
     pub muted: Option<bool>,
 }
 
-fn invalid(message: &str, fix: impl Into<String>) -> Error {
-    Error::new(Code::Invalid, message).fix(fix)
-}
-
 pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     let PutChannel { name, kind, url, secret, smtp, from, to, default, muted } = input;
     if !toolvouch_core::suite::placeholders::is_name(&name) || name.len() > 64 {
@@ -97,48 +88,22 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
             "Delete one.",
         ));
     }
-    let host_of = |url: &str| {
-        suite::parse_url(url)
-            .map(|url| url.host_str().unwrap_or_default().to_owned())
-            .map_err(|fix| invalid("`url` is not a valid URL", fix))
+    let mut settings =
+        json!({ "url": url, "secret": secret, "smtp": smtp, "from": from, "to": to });
+    if let Some(fields) = settings.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    let new = match kind {
+        Some(kind) => {
+            let previous = destination_of(&access, &mut sql, &name).await?;
+            Some(Destination::configure(kind, settings, previous)?)
+        }
+        None if old.is_some() && settings == json!({}) => None,
+        None => return Err(invalid_settings()),
     };
-    let mut generated = None;
-    let new = match (kind, url, secret, smtp, from, to) {
-        (None, None, None, None, None, None) if old.is_some() => None,
-        (Some(Kind::Slack), Some(url), None, None, None, None) => {
-            Some((host_of(&url)?, Destination::Slack { url }))
-        }
-        (Some(Kind::Webhook), Some(url), secret, None, None, None) => {
-            let key = match (secret, destination_of(&access, &mut sql, &name).await?) {
-                (Some(secret), _) => STANDARD
-                    .decode(secret.trim().trim_start_matches(SECRET_PREFIX))
-                    .ok()
-                    .filter(|key| key.len() >= 16)
-                    .ok_or_else(|| {
-                        invalid(
-                            "`secret` is not a valid signing secret",
-                            "Write `whsec_` and 16 bytes or more in base64, or leave it out to generate one.",
-                        )
-                    })?,
-                (None, Some(Destination::Webhook { key, .. })) => key,
-                (None, _) => generated.insert(random_bytes()).to_vec(),
-            };
-            Some((host_of(&url)?, Destination::Webhook { url, key }))
-        }
-        (Some(Kind::Email), None, None, Some(smtp), Some(from), Some(to)) => {
-            email::check(&smtp, &from, &to).map_err(|cause| invalid(&cause, "Correct it."))?;
-            Some((smtp.host.clone(), Destination::Email { smtp, from, to }))
-        }
-        _ => {
-            return Err(invalid(
-                "Invalid alert channel settings",
-                "Give `type: webhook` or `slack` with `url`, or `type: email` with `smtp`, `from` and `to`.",
-            ));
-        }
-    };
-    if let Some((_, destination)) = &new {
+    if let Some(new) = &new {
         let slot = Slot { workspace: &access.workspace, kind: Sealed::AlertChannel, name: &name };
-        sql.seal(access.service.keys()?, slot, &json!(destination).to_string(), None).await?;
+        sql.seal(access.service.keys()?, slot, &json!(new.channel).to_string(), None).await?;
     }
     let row = rows::Channel {
         workspace: access.workspace.clone(),
@@ -147,7 +112,8 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
             .or(old.map(|old| old.kind.clone()))
             .unwrap_or_default(),
         destination: new
-            .map(|(host, _)| host)
+            .as_ref()
+            .map(|new| new.host.clone())
             .or(old.map(|old| old.destination.clone()))
             .unwrap_or_default(),
         is_default: default.map(i64::from).or(old.map(|old| old.is_default)).unwrap_or(0),
@@ -157,10 +123,7 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
     sql.put_channel(row.clone()).await?;
     access.audit(&mut sql, "channel.put", &row.name, json!(Channel::from(row.clone()))).await?;
     sql.commit().await?;
-    Ok(Channel {
-        secret: generated.map(|key| format!("{SECRET_PREFIX}{}", STANDARD.encode(key))),
-        ..row.into()
-    })
+    Ok(Channel { secret: new.and_then(|new| new.generated_secret), ..row.into() })
 }
 
 pub async fn list(access: Access<Manage>, _: Nothing) -> Result<Page<Channel>> {
