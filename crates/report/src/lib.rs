@@ -9,6 +9,7 @@ pub mod html;
 pub mod junit;
 pub mod markdown;
 mod notes;
+mod problems;
 pub mod reply;
 mod script;
 mod style;

@@ -5,8 +5,8 @@ use toolvouch_core::model::step_report::Check;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::words::escape_controls;
 
-use crate::notes;
 use crate::style::{self, Advice, Look, duration, one_line, place};
+use crate::{notes, problems};
 
 pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
@@ -27,12 +27,11 @@ fn connector(report: &ConnectorReport) -> String {
         page += &format!("{}\n\n", text(&identity));
     }
     if let Some(advice) = Advice::about(report) {
-        page += &format!(
-            "**It {}.** {}\n\n**Fix:** {}\n\n",
-            text(&advice.headline),
-            prose(advice.cause),
-            prose(advice.fix)
-        );
+        page += &format!("**It {}.** ", text(&advice.headline));
+        page += &match &advice.reference {
+            Some(reference) => format!("{} below.\n\n", prose(reference)),
+            None => format!("{}\n\n**Fix:** {}\n\n", prose(advice.cause), prose(advice.fix)),
+        };
     }
 
     let row = |name: &str, status, message: &str, duration_ms, is_flaky: bool| {
@@ -51,35 +50,36 @@ fn connector(report: &ConnectorReport) -> String {
         page += &row(
             &format!("`{}`", step.step.name()),
             step.status,
-            &style::step_line(report, step),
+            &style::step_line_after_advice(report, step),
             step.duration_ms,
             step.flaky,
         );
     }
     page.extend(notes::about(report).iter().map(|note| format!("\n{}.\n", prose(note))));
-    let checks: Vec<_> = report.steps().iter().flat_map(style::notable_checks).collect();
+    let checks: Vec<_> = report.steps().iter().flat_map(problems::notable_checks).collect();
     if !checks.is_empty() {
         page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
         page.extend(checks.iter().map(|check| {
-            row(&text(&check.label), check.status, &check.message, check.duration_ms, check.flaky)
+            let detail = if check.status.is_problem() { "See below" } else { &check.message };
+            row(&text(&check.label), check.status, detail, check.duration_ms, check.flaky)
         }));
     }
     let has_more = |check: &Check| {
         check.status.is_problem() || !check.tests.is_empty() || !check.console_output.is_empty()
     };
-    page.extend(checks.iter().filter(|check| has_more(check)).map(|check| evidence(check)));
+    page.extend(checks.iter().filter(|check| has_more(check)).map(|check| evidence(report, check)));
 
     if !report.findings().is_empty() {
         page += "\n### Findings\n\n";
     }
-    for finding in report.findings() {
+    for (index, finding) in
+        problems::by_rule(report.findings()).flat_map(|group| group.iter().enumerate())
+    {
         let severity = Look::of_finding(finding).word;
-        page += &format!(
-            "- **{severity}** `{}`: {} **Fix:** {}\n",
-            finding.rule.id,
-            prose(&finding.message),
-            prose(&finding.fix)
-        );
+        let fix =
+            if index == 0 { format!(" **Fix:** {}", prose(&finding.fix)) } else { String::new() };
+        page +=
+            &format!("- **{severity}** `{}`: {}{fix}\n", finding.rule.id, prose(&finding.message));
         page.extend(notes::pointer(finding).map(|pointer| format!("  At {}\n", text(pointer))));
         page.extend(notes::fixture(finding).map(|fixture| fenced("yaml", &fixture)));
     }
@@ -97,17 +97,20 @@ fn connector(report: &ConnectorReport) -> String {
     page
 }
 
-fn evidence(check: &Check) -> String {
+fn evidence(report: &ConnectorReport, check: &Check) -> String {
     let location = check
         .location
         .as_ref()
         .map(|location| format!(" ({})", text(&place(location))))
         .unwrap_or_default();
-    let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&check.message));
+    let message = problems::check_message(report, check);
+    let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&message));
     page.extend(
         style::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))),
     );
-    page.extend(check.fix.as_deref().map(|fix| format!("\n**Fix:** {}\n", prose(fix))));
+    page.extend(
+        problems::check_fix(report, check).map(|fix| format!("\n**Fix:** {}\n", prose(&fix))),
+    );
     if !check.tests.is_empty() {
         page += "\n| Test | Status | Message | Expected | Actual |\n|---|---|---|---|---|\n";
     }
@@ -138,7 +141,7 @@ fn evidence(check: &Check) -> String {
     }
 }
 
-/// Text that stays text: no markup, link, mention or table cell comes of it.
+/// Escapes text, so that it cannot become markup, a link, a mention or a table cell.
 fn text(raw: &str) -> String {
     let mut escaped = String::new();
     for character in one_line(raw).chars() {

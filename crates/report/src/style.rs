@@ -13,6 +13,8 @@ use toolvouch_core::model::step_report::{Check, StepReport};
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::words;
 
+use crate::problems::{self, Source, notable_checks};
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Good,
@@ -23,7 +25,7 @@ pub enum Tone {
     Quiet,
 }
 
-/// A state is never told by colour alone.
+/// A state is never shown by colour alone.
 #[derive(Clone, Copy)]
 pub struct Look {
     pub mark: &'static str,
@@ -43,7 +45,7 @@ impl Look {
         Self { mark, word, tone }
     }
 
-    /// A connector that proved no answer gets no green, even on the steps that went well.
+    /// If no answer of a connector was checked, even its passed steps are not green.
     pub fn of_status(status: Status, verdict: Verdict) -> Self {
         let is_unproven = matches!(verdict, Verdict::ReachableOnly | Verdict::NothingChecked);
         let (mark, word, tone) = match status {
@@ -89,6 +91,8 @@ pub struct Advice<'a> {
     pub cause: &'a str,
     pub fix: &'a str,
     pub location: Option<&'a Place>,
+    /// Set if a check or a finding shows the cause and the fix.
+    pub reference: Option<String>,
 }
 
 impl<'a> Advice<'a> {
@@ -101,6 +105,7 @@ impl<'a> Advice<'a> {
             cause,
             fix,
             location: None,
+            reference: None,
         };
         if let Some(step) = connector.first_problem() {
             let headline = format!(
@@ -109,7 +114,8 @@ impl<'a> Advice<'a> {
                 step.step.name()
             );
             let advice = advice(headline, &step.message, step.fix.as_deref().unwrap_or_default());
-            return Some(Self { location: step.location.as_ref(), ..advice });
+            let reference = problems::source(connector, step).reference();
+            return Some(Self { location: step.location.as_ref(), reference, ..advice });
         }
         match connector.verdict() {
             Verdict::ReachableOnly => Some(advice(
@@ -143,45 +149,33 @@ pub fn identity(connector: &ConnectorReport) -> String {
         .join(" · ")
 }
 
-/// Whose problem a check's error is, and which rule says so: `config (missing-key)`.
+/// The category of a check's error, and the rule that matched: `config (missing-key)`.
 pub fn category(check: &Check) -> Option<String> {
     Some(format!("{} ({})", check.category?.name(), check.rule.as_deref()?))
 }
 
-/// The checks that say more than their step does.
-pub fn notable_checks(step: &StepReport) -> &[Check] {
-    let repeats_step =
-        |check: &Check| check.status == Status::NotRun && check.message == step.message;
-    // A probe has hundreds, and its findings tell of those that matter.
-    if step.step == Step::Probe || step.checks.iter().all(repeats_step) {
-        &[]
-    } else {
-        &step.checks
-    }
-}
-
-/// A step's message, or a count where that would only repeat a check that is shown too.
+/// A step's message. If a check or a finding shows the same problem, this is a count or a reference instead.
 pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
-    let fixtures = connector
-        .steps()
-        .iter()
-        .find(|other| other.step == Step::FixtureCall)
-        .map(notable_checks)
-        .unwrap_or_default();
+    let fixtures = notable_checks(step);
     let passed = fixtures.iter().filter(|check| check.status == Status::Passed).count();
-    match step.step {
-        Step::FixtureCall if passed < fixtures.len() => {
-            format!("{passed} of {} passed", words::count(fixtures.len(), "fixture"))
-        }
-        _ if step.step > Step::ChannelEcho && step.status == Status::Failed => {
+    if step.step == Step::FixtureCall && passed < fixtures.len() {
+        return format!("{passed} of {} passed", words::count(fixtures.len(), "fixture"));
+    }
+    match problems::source(connector, step) {
+        Source::Finding(_) if step.step > Step::ChannelEcho => {
             let own = connector.findings().iter().filter(|finding| finding.step == step.step);
             words::count(own.filter(|finding| finding.severity == Severity::Error).count(), "error")
         }
-        Step::SmokeCall if step.status.is_problem() && !fixtures.is_empty() => {
-            "No call succeeded".to_owned()
-        }
-        _ => step.message.clone(),
+        Source::Check(_) if step.step == Step::SmokeCall => "No call succeeded".to_owned(),
+        source => source.reference().unwrap_or_else(|| step.message.clone()),
     }
+}
+
+/// A step's line in a report that begins with the [`Advice`], which has the first problem's cause.
+pub fn step_line_after_advice(connector: &ConnectorReport, step: &StepReport) -> String {
+    let line = step_line(connector, step);
+    let is_in_advice = Advice::about(connector).is_some_and(|advice| advice.cause == line);
+    if is_in_advice { "See the cause above".to_owned() } else { line }
 }
 
 /// The call as it was made, such as `get_order {"id":7}`.

@@ -11,6 +11,7 @@ use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
 
 use crate::notes;
+use crate::problems::{self, Source};
 use crate::style::{self, Advice, Look, Tone, duration, one_line, place};
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -46,7 +47,7 @@ impl Page {
         );
     }
 
-    /// A server's own lines, behind a bar so that they cannot pass for ours.
+    /// A server's own lines, behind a bar so that they cannot be mistaken for toolvouch's.
     pub(crate) fn quotation(
         &mut self,
         indentation: usize,
@@ -65,7 +66,8 @@ impl Page {
 
     fn step(&mut self, connector: &ConnectorReport, step: &StepReport) {
         let look = Look::of_status(step.status, connector.verdict());
-        let message = one_line(&style::step_line(connector, step));
+        let line = style::step_line(connector, step);
+        let message = one_line(&line);
         let text = match step.status {
             Status::Passed => message,
             Status::Failed | Status::CouldNotRun => {
@@ -86,8 +88,11 @@ impl Page {
                 timing(step.duration_ms, step.flaky)
             ),
         );
-        for check in style::notable_checks(step) {
-            self.check(check, connector.verdict());
+        if step.status.is_problem() && matches!(problems::source(connector, step), Source::Step) {
+            self.own_problem(step, &line);
+        }
+        for check in problems::notable_checks(step) {
+            self.check(connector, check);
         }
         if step.status.is_problem() {
             let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
@@ -96,8 +101,21 @@ impl Page {
         self.quotation(6, "stderr", step.stderr.as_deref().unwrap_or_default(), |_| Style::new());
     }
 
-    fn check(&mut self, check: &Check, verdict: Verdict) {
-        let look = Look::of_status(check.status, verdict);
+    /// A problem that no check or finding shows. `line` is what is already beside the step's name.
+    fn own_problem(&mut self, step: &StepReport, line: &str) {
+        if line != step.message {
+            self.field(6, "cause", &step.message);
+        }
+        if let Some(location) = &step.location {
+            self.field(6, "where", &place(location));
+        }
+        if let Some(fix) = &step.fix {
+            self.field(6, "fix", fix);
+        }
+    }
+
+    fn check(&mut self, connector: &ConnectorReport, check: &Check) {
+        let look = Look::of_status(check.status, connector.verdict());
         let title = format!("{} {}", paint(style(look.tone), look.mark), one_line(&check.label));
         let notes = timing(check.duration_ms, check.flaky);
         match check.status {
@@ -116,7 +134,7 @@ impl Page {
         let location =
             check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
         self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
-        self.line(8, &paint(style(look.tone), &check.message));
+        self.line(8, &paint(style(look.tone), &problems::check_message(connector, check)));
         self.javascript(check);
         self.field(8, "call", &style::call_line(check));
         match &check.diff {
@@ -130,7 +148,9 @@ impl Page {
         if let Some(category) = style::category(check) {
             self.field(8, "kind", &category);
         }
-        self.field(8, "fix", check.fix.as_deref().unwrap_or_default());
+        if let Some(fix) = problems::check_fix(connector, check) {
+            self.field(8, "fix", &fix);
+        }
     }
 
     fn javascript(&mut self, check: &Check) {
@@ -142,8 +162,8 @@ impl Page {
     fn findings(&mut self, indentation: usize, findings: &[Finding]) {
         const MAX_FINDINGS_PER_RULE: usize = 20;
         const MAX_FIXTURE_LENGTH: usize = 1_500;
-        for alike in findings.chunk_by(|one, next| one.rule == next.rule) {
-            for finding in alike.iter().take(MAX_FINDINGS_PER_RULE) {
+        for group in problems::by_rule(findings) {
+            for finding in group.iter().take(MAX_FINDINGS_PER_RULE) {
                 let look = Look::of_finding(finding);
                 let title = paint(
                     style(look.tone),
@@ -164,20 +184,24 @@ impl Page {
                     None => {}
                 }
             }
-            if alike.len() > MAX_FINDINGS_PER_RULE {
+            if group.len() > MAX_FINDINGS_PER_RULE {
                 self.field(
                     indentation + 2,
                     "and",
-                    &format!("{} more, which `--json` shows", alike.len() - MAX_FINDINGS_PER_RULE),
+                    &format!("{} more, which `--json` shows", group.len() - MAX_FINDINGS_PER_RULE),
                 );
             }
-            self.field(indentation + 2, "fix", &alike[0].fix);
+            self.field(indentation + 2, "fix", &group[0].fix);
         }
     }
 
-    fn advice(&mut self, advice: &Advice<'_>) {
+    fn headline(&mut self, advice: &Advice<'_>) {
         let title = format!("{} {} {}", advice.look.mark, advice.connector, advice.headline);
         self.line(0, &paint(style(advice.look.tone).bold(), &title));
+    }
+
+    fn advice(&mut self, advice: &Advice<'_>) {
+        self.headline(advice);
         self.field(2, "cause", advice.cause);
         if let Some(location) = advice.location {
             self.field(2, "where", &place(location));
@@ -208,20 +232,31 @@ pub fn connector(report: &Redacted<ConnectorReport>) -> String {
     );
     // `lint`, `probe` and `diff` leave some of the six steps to `check`.
     let is_explored = report.steps().iter().any(|step| step.step.is_exploring());
-    let is_telling = |step: &&StepReport| {
+    let is_relevant = |step: &&StepReport| {
         !is_explored || step.status != Status::NotApplicable || step.step.is_exploring()
     };
-    report.steps().iter().filter(is_telling).for_each(|step| page.step(report, step));
+    report.steps().iter().filter(is_relevant).for_each(|step| page.step(report, step));
     notes::about(report).iter().for_each(|note| page.line(2, &paint(DIM, &format!("· {note}"))));
     page.findings(2, report.findings());
     page.0 + "\n"
 }
 
-/// What ends a run: the cause and the fix for each connector that did not pass, then the verdict.
+/// The end of a run: a headline for each connector that did not pass, then the verdict.
 pub fn conclusion(run: &Redacted<RunReport>) -> String {
     let mut page = Page::default();
-    for advice in run.connectors().iter().filter_map(Advice::about) {
-        page.advice(&advice);
+    for connector in run.connectors() {
+        let Some(advice) = Advice::about(connector) else { continue };
+        if connector.first_problem().is_some() {
+            // Its cause and its fix are among the connector's steps.
+            page.headline(&advice);
+        } else if connector.steps().iter().any(|step| step.message == advice.cause) {
+            page.headline(&advice);
+            page.field(2, "fix", advice.fix);
+        } else {
+            page.advice(&advice);
+        }
+    }
+    if !page.0.is_empty() {
         page.line(0, "");
     }
     let look = Look::of_verdict(run.verdict());
@@ -240,7 +275,11 @@ pub fn conclusion(run: &Redacted<RunReport>) -> String {
 /// Why `list` or `call` could not get as far as an answer.
 pub fn not_opened(report: &Redacted<ConnectorReport>) -> String {
     let mut page = Page::default();
-    Advice::about(report).inspect(|advice| page.advice(advice));
+    match Advice::about(report) {
+        Some(advice) if advice.reference.is_some() => page.headline(&advice),
+        Some(advice) => page.advice(&advice),
+        None => {}
+    }
     let stderr = report.first_problem().and_then(|step| step.stderr.as_deref());
     page.quotation(2, "stderr", stderr.unwrap_or_default(), |_| Style::new());
     page.findings(0, report.findings());

@@ -42,6 +42,7 @@ mod scripted;
 mod scripts;
 mod secret_parts;
 mod server;
+mod shown_once;
 mod sign_in;
 mod suite_files;
 mod tool_network;
