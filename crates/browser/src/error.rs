@@ -12,7 +12,7 @@ pub enum Error {
     Start(String),
     #[error("The browser stopped answering")]
     Gone,
-    /// Frames come and go, so this often means only that it is worth looking again.
+    /// Frames appear and disappear, so this often only means that the caller should try again.
     #[error("The browser refused a command: {0}")]
     Command(String),
     #[error("`{0}` is not a valid CSS selector")]
@@ -38,7 +38,7 @@ pub enum LoginBlocker {
 }
 
 impl Error {
-    /// Whether the fault is on the checker's side, and so says nothing about the site.
+    /// Whether this is a problem with the browser or its setup, and not with the site.
     pub fn is_ours(&self) -> bool {
         !matches!(self, Self::Unreachable { .. } | Self::LoginBlocker { .. })
     }

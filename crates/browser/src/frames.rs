@@ -1,5 +1,5 @@
-//! Every frame of every window, and our scripts in them. The scripts run in a world of their own, which the
-//! page's scripts cannot reach.
+//! Runs toolvouch's scripts in every frame of every window. They run in an isolated world, which
+//! the page's scripts cannot reach.
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

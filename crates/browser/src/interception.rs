@@ -1,4 +1,4 @@
-//! Judges each navigation during a login, before its request leaves.
+//! Allows or blocks each navigation during a login, before its request is sent.
 
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};

@@ -1,5 +1,5 @@
-//! Headless Chromium: looks for a sign-in form, and fills one in. It knows nothing about runs.
-//! What it says of a page is the page's own text, and has not been redacted. Its pictures are masked.
+//! Headless Chromium: looks for a sign-in form, and fills one in. It knows nothing about runs. Text
+//! from a page is returned without redaction. Screenshots are masked.
 
 mod browser;
 mod closed_roots;

@@ -21,7 +21,7 @@ impl Browser {
             if unless_stale(self.mask_once(redactor).await)? == Some(true) {
                 return Ok(true);
             }
-            // A frame from another site is drawn by its own process, in its own time.
+            // A cross-site frame is rendered by a separate process, so it may not be ready yet.
             self.devtools.idle(POLL_INTERVAL).await?;
         }
         Ok(false)

@@ -1,4 +1,4 @@
-//! What a page showed.
+//! The result of looking at a page.
 
 use serde::Deserialize;
 use toolvouch_net::Exchange;

@@ -85,7 +85,8 @@ impl Browser {
                 deadline = Instant::now() + search.within;
             }
             let is_settled = match form {
-                // It is seen twice, since a script may hide a form just after the page has loaded.
+                // The form must be seen twice, since a script may hide it just after the page has
+                // loaded.
                 Form::Visible { .. } => matches!(before, Form::Visible { .. }),
                 Form::Loading => Instant::now() >= deadline + FINAL_POLL_TIMEOUT,
                 _ => Instant::now() >= deadline,

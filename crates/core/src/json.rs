@@ -32,7 +32,8 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
         return Err(JsonError::TooDense);
     }
     let bytes = without_lone_surrogates(bytes);
-    // serde_json's own limit is one level short of ours, and its error cannot be told from others.
+    // serde_json's limit is one level lower than ours, and its error cannot be distinguished from
+    // others.
     let mut deserializer = serde_json::Deserializer::from_slice(&bytes);
     deserializer.disable_recursion_limit();
     let value = Value::deserialize(&mut deserializer)?;
@@ -234,7 +235,8 @@ pub fn from_word<T: serde::de::DeserializeOwned>(word: &str) -> Option<T> {
     serde_json::from_value(word.into()).ok()
 }
 
-/// For JSON that we wrote, in which a value at the nesting limit stands some levels further down.
+/// For JSON that toolvouch wrote, in which a value at the nesting limit is wrapped in a few more
+/// levels.
 pub fn read_own<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     const OUR_OWN_LEVELS: usize = 16;
     if Shape::of(text.as_bytes()).depth > limits::NESTING + OUR_OWN_LEVELS {

@@ -1,5 +1,5 @@
-//! What toolvouch decides: what a suite says, whether an answer is right, what a run's verdict is, and
-//! what may be shown. Nothing here does I/O or reads a clock.
+//! The pure logic of toolvouch: reading suites, checking answers, verdicts and redaction. Nothing
+//! here does I/O or reads a clock.
 
 pub mod analysis;
 pub mod credentials;

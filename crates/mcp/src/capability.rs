@@ -35,7 +35,7 @@ impl Capability {
         format!("The client does not support {}", self.name())
     }
 
-    /// The capability that an error says the client lacks.
+    /// The client capability that an error says is missing.
     pub(crate) fn missing_in(error: &str) -> Option<Self> {
         let error = error.to_lowercase();
         Self::ALL.iter().copied().find(|capability| {

@@ -19,7 +19,8 @@ use crate::{ConnectionLog, Error};
 pub struct Client {
     pub(crate) link: Connection,
     pub(crate) agreement: Agreement,
-    /// A server's own request does not say which call it is for, so a call that has answers runs alone.
+    /// A request from the server does not say which call it belongs to, so a call that has scripted
+    /// answers runs alone.
     pub(crate) turn: RwLock<()>,
     pub(crate) last_progress_token: AtomicU64,
     pub(crate) authenticator: Option<Arc<Authenticator>>,

@@ -1,4 +1,5 @@
-//! Tells a stateless server from one that wants a handshake, by its answer to `server/discover`.
+//! Distinguishes a stateless server from one that wants a handshake, by its answer to
+//! `server/discover`.
 
 use std::pin::pin;
 use std::time::Duration;

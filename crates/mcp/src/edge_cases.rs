@@ -18,7 +18,7 @@ use crate::{Client, Error, HttpTarget, inspect_sign_in};
 
 const WAIT_TIMEOUT: Duration = Duration::from_secs(10);
 const EXIT_WITHIN: Duration = Duration::from_secs(5);
-/// A name that is reserved, and so nobody's.
+/// A reserved name, so no server can have a reason to trust it.
 const FOREIGN_ORIGIN: &str = "https://toolvouch.invalid";
 /// Shaped like the ids that servers issue, so that it is not turned away for its form.
 const UNKNOWN_SESSION: &str = "00000000-0000-4000-8000-000000000000";
@@ -191,7 +191,7 @@ impl Client {
     }
 }
 
-/// A server may leave all but its tools open, so a success is no fault.
+/// A server may require a token only for its tools, so a success is not a problem.
 async fn challenge(target: &HttpTarget, response: Response) -> Option<Violation> {
     let challenges =
         response.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());

@@ -18,7 +18,7 @@ pub struct Agreement {
     pub is_also_stateless: bool,
 }
 
-/// Tells a server of an earlier revision from something that is no MCP server at all.
+/// Distinguishes a server of an earlier revision from something that is not an MCP server.
 pub(crate) async fn older_than_pinned(link: &Connection, pinned: Revision) -> Error {
     match negotiate(link, Revision::LATEST_WITH_HANDSHAKE).await {
         Ok(older) => Error::NoCommonRevision {

@@ -1,5 +1,5 @@
-//! Where every incoming message arrives, whatever its transport: it is held against JSON-RPC, then
-//! handed to the request that waits for it, or answered.
+//! Receives every incoming message, on any transport. It validates the message as JSON-RPC, then
+//! passes it to the request that waits for it, or answers it.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};

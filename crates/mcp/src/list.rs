@@ -19,7 +19,8 @@ const TEMPLATES: &str = "resources/templates/list";
 
 pub struct Listing {
     pub catalog: Catalog,
-    /// The first list that broke off, by its method. The catalog holds what came before the break.
+    /// The first list that failed, with its method. The catalog contains the items that arrived
+    /// before the failure.
     pub failure: Option<(&'static str, Error)>,
 }
 

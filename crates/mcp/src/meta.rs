@@ -1,4 +1,4 @@
-//! What the client says of itself in each request.
+//! The client's name, version and capabilities, as sent in each request.
 
 use serde_json::{Value, json};
 use toolvouch_core::model::revision::Revision;

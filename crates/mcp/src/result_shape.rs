@@ -1,5 +1,5 @@
-//! Holds a result against what its revision prescribes. Unknown fields are always allowed, and a field
-//! is judged only in the revisions that define it.
+//! Validates a result against its protocol revision. Unknown fields are always allowed, and a field
+//! is checked only in the revisions that define it.
 
 use std::ops::RangeInclusive;
 

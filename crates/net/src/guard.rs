@@ -1,5 +1,5 @@
-//! The client for traffic on behalf of untrusted code. It resolves a name, judges the addresses, and dials
-//! those same addresses. It follows no redirect, so each hop comes through here again.
+//! The HTTP client for untrusted code. It resolves a name, checks the addresses, and connects to
+//! those same addresses. It follows no redirect, so each hop is checked again.
 
 use std::collections::HashMap;
 use std::io;
@@ -43,7 +43,7 @@ pub enum GuardError {
     Net(#[from] NetError),
 }
 
-/// A client is good for one scheme, host and port, at the addresses that were judged for it.
+/// A client is valid for one scheme, host and port, at the addresses that were allowed for it.
 type Pinned = (url::Origin, Vec<IpAddr>);
 
 pub struct Guard {

@@ -1,4 +1,4 @@
-//! The far end of a tunnel: a judged address, or the user's own proxy.
+//! The far end of a tunnel: an allowed address, or the user's own proxy.
 
 use std::io;
 use std::net::IpAddr;

@@ -63,7 +63,8 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Fault> {
     file.persist(path).map(drop).map_err(|failure| Fault::at(path)(failure.error))
 }
 
-/// Spares tasks and processes the same download. It is held until the file is dropped.
+/// Prevents tasks and processes from repeating the same download. The lock is released when the
+/// file is dropped.
 pub async fn lock(cache: &Path, key: &str) -> Result<File, Fault> {
     let path = cache.join("locks").join(key);
     make_folder(parent(&path))?;

@@ -1,4 +1,4 @@
-//! What can go wrong outside a package's own code, and whose problem it is.
+//! Errors outside a package's code, and who must fix each.
 
 use std::io;
 use std::path::{Path, PathBuf};

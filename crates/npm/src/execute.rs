@@ -26,7 +26,7 @@ pub struct Call<'a> {
     pub is_config: &'a (dyn Fn(Refusal<'_>) -> bool + Sync),
 }
 
-/// What one way of making and calling the tool came to.
+/// The result of one attempt to create and call the tool.
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal<'a> {
     /// Any returned value is offered, since only the caller knows what a returned refusal looks like.

@@ -1,4 +1,4 @@
-//! What `package.json` says. A field of the wrong shape is passed over, as a registry would.
+//! The contents of `package.json`. A field of the wrong type is ignored, as a registry does.
 
 use serde::Serialize;
 use serde_json::{Map, Value};

@@ -1,4 +1,4 @@
-//! What the caller decides once.
+//! The settings that apply to every package.
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -17,7 +17,7 @@ pub struct Settings {
     /// The folder whose `.npmrc` overrides the user's.
     pub project: Option<PathBuf>,
     pub limits: Limits,
-    /// How long a tag or a range stands for the version that it gave.
+    /// How long the resolved version of a tag or a range is cached.
     pub resolve_again_after: Duration,
     /// Off, packages run as they do on a system that has no user namespaces.
     pub uses_namespaces: bool,

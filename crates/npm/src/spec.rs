@@ -1,4 +1,4 @@
-//! Which package is meant. A name from a stranger can become no flag, URL, repository or path.
+//! Parses a package specifier. An untrusted name cannot become a flag, URL, repository or path.
 
 use std::fmt;
 use std::path::{Path, PathBuf};

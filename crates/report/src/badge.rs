@@ -1,4 +1,4 @@
-//! Badges, as SVG. They hold only our own words.
+//! Badges, as SVG. They contain no text from a user or a server.
 
 use toolvouch_core::analysis::health::Item;
 use toolvouch_core::model::verdict::Verdict;

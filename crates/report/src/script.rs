@@ -1,4 +1,4 @@
-//! Test rows and console entries for a terminal, whether they are evidence or someone's own reply.
+//! Test results and console entries for a terminal.
 
 use serde_json::Value;
 use toolvouch_core::json::items;

@@ -34,7 +34,7 @@ pub enum Tag {
     Refused,
     /// The text is a `GuestError`, with positions in the user's source.
     Threw,
-    /// The text describes a fault of ours.
+    /// The text describes an internal error.
     Fault,
     /// To the worker: the text is a `SchemaCheck`, and the body is the value as JSON, or empty.
     Hold,

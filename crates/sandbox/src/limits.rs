@@ -1,4 +1,4 @@
-//! How much guest code may take. Whatever goes past a limit is refused with a message that names it.
+//! Resource limits for guest code. Exceeding one gives an error that names it.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Holding a value against somebody else's JSON Schema, which can take as long as guest code can.
+//! Validates a value against an untrusted JSON Schema, which can run for as long as guest code can.
 
 use std::borrow::Cow;
 

@@ -47,7 +47,8 @@ impl Site {
         }
     }
 
-    /// A page can point a name of its own at us, but it cannot do that with an address.
+    /// DNS rebinding can point an attacker's host name at this server, but it cannot do that with
+    /// an IP address.
     fn is_ours(&self, url: &Url) -> bool {
         let Some(Host::Domain(name)) = url.host() else { return true };
         let known = ["localhost", &self.host]

@@ -19,7 +19,7 @@ const MAX_CONNECTIONS: usize = 2_048;
 /// For a request's head, and so also for an idle connection's next request. Proxies expect more than a minute.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const BUFFER_BYTES: usize = 64 * 1024;
-/// How long requests and jobs under way get to end, once a node is told to stop.
+/// How long running requests and jobs get to finish, once a node is told to stop.
 pub const GRACE: Duration = Duration::from_secs(10);
 
 pub async fn serve(

@@ -33,7 +33,7 @@ pub fn status_of(code: Code) -> StatusCode {
         Code::Conflict | Code::ActivationRefused | Code::CouldNotRun => StatusCode::CONFLICT,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Code::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
-        // A 5xx is kept for faults of our own.
+        // A 5xx is reserved for errors in this server.
         Code::ConnectorFailed => StatusCode::FAILED_DEPENDENCY,
         Code::Overloaded | Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
         Code::InternalError => StatusCode::INTERNAL_SERVER_ERROR,

@@ -1,4 +1,5 @@
-//! Tells a client when to read again. The marks come from the store, so a change on any node is seen.
+//! Tells a client when to reload. The markers come from the store, so they reflect changes on any
+//! node.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolvouch_core::suite;
 
-/// A part of a suite. The suite's own reader judges it, since that finds every problem and gives each a fix.
+/// A part of a suite. The suite reader validates it, since that finds every problem and gives a fix
+/// for each.
 macro_rules! written {
     ($($name:ident = $schema:expr;)*) => {$(
         #[derive(Clone, Serialize, Deserialize)]

@@ -6,7 +6,8 @@ row! {
     Connector in "connectors" {
         workspace: String,
         name: String,
-        /// Ids sort by time, so it tells this connector's runs from those of an earlier one of its name.
+        /// Ids sort by time, so this separates the connector's runs from those of a deleted one
+        /// with the same name.
         id: String,
         latest_version: i64,
         active_version: Option<i64>,

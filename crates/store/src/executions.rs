@@ -72,10 +72,10 @@ impl Sql {
                 execution.connector.clone().unwrap_or_default(),
                 execution.tool.clone(),
             );
-            let [calls, errors, total_ms, longest_ms] = totals.entry(key).or_default();
-            *calls = *calls + 1;
-            *errors = *errors + i64::from(is_error);
-            *total_ms = *total_ms + duration_ms;
+            let [calls, errors, total_ms, longest_ms]: &mut [i64; 4] = totals.entry(key).or_default();
+            *calls += 1;
+            *errors += i64::from(is_error);
+            *total_ms += duration_ms;
             *longest_ms = duration_ms.max(*longest_ms);
             self.run(execution.insertion()).await?;
         }
@@ -99,7 +99,7 @@ impl Sql {
         .await
     }
 
-    /// The newest first, ending early once they hold `most_bytes`. Also says whether there are more.
+    /// The newest first, stopping early at `most_bytes`. Also returns whether there are more.
     pub async fn executions(
         &mut self,
         workspace: &str,

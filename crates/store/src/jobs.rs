@@ -1,5 +1,5 @@
-//! The queue of durable work. A job is claimed under a lease, and each claim raises its fence, so that a node
-//! that comes back after its lease has gone to another can write nothing.
+//! The durable job queue. A job is claimed under a lease, and each claim increments its fencing
+//! token, so that a node whose lease has passed to another node cannot write.
 
 use crate::{Result, Sql};
 

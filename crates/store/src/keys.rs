@@ -36,7 +36,7 @@ impl Keyring {
         Self { current: Key::new(current), others: others.iter().map(Key::new).collect() }
     }
 
-    /// What stands for this key in the rows that are encrypted under it.
+    /// The id of this key in the rows that it encrypts.
     pub fn id_of(key: &SecretString) -> String {
         Key::new(key).id
     }

@@ -1,4 +1,5 @@
-//! What a server keeps, on SQLite or PostgreSQL. Both run the same SQL. Nothing here decides anything.
+//! The server's storage, on SQLite or PostgreSQL. Both run the same SQL. It contains no business
+//! logic.
 
 #[macro_use]
 mod sql;

@@ -1,4 +1,4 @@
-//! The connectors that are checked unasked, and incidents.
+//! The connectors that are checked automatically, and incidents.
 
 use crate::sql::containing;
 use crate::{Result, Sql};

@@ -1,4 +1,5 @@
-//! All that is encrypted, in one table, so that changing the key is one pass. Beside it, what may be said of a secret.
+//! All encrypted values, in one table, so that rotating the key is one pass. Also the metadata of
+//! secrets.
 
 use secrecy::{ExposeSecret, SecretString};
 

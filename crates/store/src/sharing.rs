@@ -1,4 +1,4 @@
-//! What was opened to the public on purpose: reports and badges.
+//! Public share links and badges.
 
 use crate::{Result, Sql};
 

@@ -1,4 +1,4 @@
-//! What stops a command before it has a verdict, drawn in one place.
+//! The errors that stop a command before it has a verdict, and how they are printed.
 
 use std::io;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Paths as somebody in another folder must name them.
+//! Makes paths relative to another folder.
 
 use std::path::{Component, Path, PathBuf};
 

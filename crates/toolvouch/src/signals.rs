@@ -2,7 +2,8 @@
 
 use crate::error::Error;
 
-/// Servers that we start run in groups of their own, so no signal reaches them unless we are still here to end them.
+/// Started servers run in separate process groups, so a signal does not reach them and toolvouch
+/// must stop them.
 pub struct Signals(Vec<(u8, tokio::signal::unix::Signal)>);
 
 impl Signals {

@@ -271,7 +271,7 @@ impl<'a> Loader<'a> {
         folder: &Path,
         text: &str,
     ) -> Result<Vec<Job>, Error> {
-        // A `.env` that only the server reads, in its own dialect, is none of our business.
+        // Ignore a `.env` that only the server reads, which may use another syntax.
         let used: HashSet<_> = self
             .flags
             .headers

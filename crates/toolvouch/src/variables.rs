@@ -1,4 +1,4 @@
-//! What flags and the environment set.
+//! Variables and settings from flags and the environment.
 
 use serde_json::{Map, Value};
 use std::sync::Arc;

@@ -13,7 +13,7 @@ const PASSES_TO_END_ALTERNATING: usize = 4;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct IncidentState {
-    /// Whether each went well, the oldest first.
+    /// Whether each one succeeded, oldest first.
     recent: Vec<bool>,
     /// During an incident, how many passes in a row end it.
     passes_to_end: Option<usize>,

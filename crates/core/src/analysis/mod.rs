@@ -1,4 +1,4 @@
-//! Rules that find faults with no fixture, and that say whose problem an error is.
+//! Analyses that need no fixture: lint, probe, drift, error classification and health.
 
 pub(crate) mod all_rules;
 pub mod classify;

@@ -75,7 +75,8 @@ pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec
     all
 }
 
-/// Gathers the texts that stand in the same place in both, and says whether the two are equal.
+/// Collects the strings that are at the same position in both values, and returns whether the two
+/// are equal.
 fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> bool {
     match (one, other) {
         _ if leaves.len() >= MAX_SEARCHED => return false,

@@ -20,7 +20,7 @@ const TOP_LEVEL_DOMAINS: &[&str] = &[
     "com", "net", "org", "dev", "app", "cloud", "internal", "local", "localhost", "example", "test",
 ];
 
-/// How a secret is made up.
+/// The structure of a secret.
 pub struct Layout {
     /// It holds a host, a path or field names, which ordinary text repeats.
     pub has_public_parts: bool,

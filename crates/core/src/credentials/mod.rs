@@ -1,4 +1,4 @@
-//! What counts as a credential: by the name that it goes under, by its shape, or by its place in a value.
+//! Recognises a credential by its name, its format, or its position in a value.
 
 mod layout;
 mod names;

@@ -25,7 +25,7 @@ const LAST_PAIRS: &[(&str, &str)] = &[
     ("pass", "word"),
     ("pass", "phrase"),
 ];
-/// What stands before `token` in a name that marks a position and grants nothing.
+/// Words before `token` in the name of a pagination cursor, which is not a credential.
 const PAGING: &[&str] = &[
     "page",
     "nextpage",
@@ -39,7 +39,7 @@ const PAGING: &[&str] = &[
     "starting",
     "progress",
 ];
-/// Not refused as arguments, but hidden wherever they stand in evidence.
+/// These are allowed as arguments, but are redacted in evidence.
 const HIDDEN_WORDS: &[&str] = &["pwd", "passwords", "secrets", "cookies", "secretkey"];
 const HIDDEN_KEYS: &[&str] =
     &["api", "access", "private", "secret", "signing", "encryption", "master", "license"];
@@ -74,8 +74,8 @@ pub fn is_credential_name(name: &str) -> bool {
     }
 }
 
-/// Whether the value of a field with this name is kept out of evidence. Hiding costs less than refusing,
-/// so this takes in more.
+/// Whether the value of a field with this name is redacted in evidence. Redacting does less harm
+/// than rejecting, so this matches more names.
 pub fn is_hidden_field(name: &str) -> bool {
     let (before, last) = final_stderr(name);
     match last.as_str() {

@@ -1,4 +1,5 @@
-//! Tells a generated value, such as a key, from one that a person would write, such as a model's name.
+//! Distinguishes a generated value, such as a key, from one that a person would write, such as a
+//! model's name.
 
 const MIN_LENGTH: usize = 16;
 /// How many characters must be outside of words and numbers.

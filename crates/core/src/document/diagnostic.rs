@@ -1,4 +1,4 @@
-//! What is wrong with a file that a person wrote: a place, a cause and a fix.
+//! An error in a file that a person wrote: a location, a cause and a fix.
 
 use super::node::Node;
 use super::place::Place;
@@ -17,7 +17,7 @@ pub struct Diagnostic {
     pub pointer: String,
     pub message: String,
     pub fix: String,
-    /// The line as written and the part of it that is meant, unless the line may hold a secret.
+    /// The source line and the span to highlight, unless the line may contain a secret.
     pub snippet: Option<(String, Span)>,
 }
 

@@ -1,5 +1,5 @@
-//! YAML, JSON and TOML files as one tree that remembers where each value was written. Reading this tree,
-//! and not deserializing, is what lets a file's errors all come in one pass.
+//! Parses YAML, JSON and TOML into one tree that has the location of each value. Reading this tree
+//! instead of deserializing makes it possible to report all of a file's errors at once.
 
 mod append;
 pub mod diagnostic;

@@ -1,4 +1,4 @@
-//! What kind of error it is, and a fix that says whose problem that is.
+//! Describes an error's category, with a fix that says who must act.
 
 use crate::analysis::classify::{Category, Classification, Failure};
 use crate::model::outcome::{Arguments, Outcome};

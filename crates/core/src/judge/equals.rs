@@ -1,4 +1,4 @@
-//! What a failed `equals` shows.
+//! The diff and the message of a failed `equals`.
 
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};

@@ -13,7 +13,8 @@ use crate::suite::{ExpectError, Fixture};
 /// Any error may hold these, so they ask for none in particular.
 const VAGUE: [&str; 4] = ["error", "failed", "exception", "false"];
 
-/// Whether the call succeeded, or was refused, as its fixture says. Its `expect` may still not hold.
+/// Whether the call succeeded, or was refused, as its fixture says. Its `expect` may still not
+/// pass.
 pub fn is_as_declared(fixture: &Fixture, outcome: &Outcome, rules: &Rules) -> bool {
     match classify::outcome(outcome, rules) {
         None => fixture.expect_error.allows_success(),
@@ -214,8 +215,9 @@ pub fn distinctive_words(error: &str, redactor: &Redactor) -> Option<String> {
     error.contains(start).then(|| start.to_owned())
 }
 
-/// A tool that catches the sandbox's own "no" and reports it has refused nothing, and a mistyped mock must
-/// not pass for the error that it was meant to provoke. Only a fixture that says which error it wants is trusted.
+/// A tool that only reports that the sandbox blocked its request has not refused anything, and a
+/// mistyped mock must not count as the error that it should cause. So such an error passes only if
+/// the fixture says which error it expects.
 fn says_which(fixture: &Fixture) -> bool {
     !fixture.expect.contains.is_empty() || fixture.expect.equals.is_some()
 }

@@ -21,7 +21,7 @@ impl Mismatch {
     }
 }
 
-/// What held, in words, or else what did not.
+/// A description of what passed, or the mismatch.
 pub(crate) type CheckResult = Result<String, Mismatch>;
 
 /// What a body is, with its keys: it may not be the text that the excerpt begins with.

@@ -1,4 +1,5 @@
-//! Holds one call's outcome against its fixture. Judging sees the real answer; what it quotes is redacted.
+//! Checks one call's outcome against its fixture. The check uses the real answer, and redacts
+//! whatever it quotes.
 
 mod blame;
 mod contains;
@@ -126,7 +127,8 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
     }
 }
 
-/// A fixture that says what the answer holds has its own evidence. Any other rests on the call's success.
+/// A fixture with assertions on the answer does not need this check. Any other fixture relies only
+/// on the call's success.
 fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Mismatch> {
     let expect = &fixture.expect;
     let has_evidence = !expect.contains.is_empty()

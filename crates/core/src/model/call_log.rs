@@ -1,4 +1,4 @@
-//! What is kept of one call. Its JSON is public.
+//! The log of one call. Its JSON is public.
 
 use std::sync::Arc;
 use std::time::Duration;

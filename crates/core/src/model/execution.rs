@@ -1,4 +1,4 @@
-//! What running JavaScript comes to. The JSON of these types is public.
+//! The result of running JavaScript. The JSON of these types is public.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,5 @@
-//! What a run learns beside its steps: for `init`, `lint`, `probe`, `snapshot` and `diff`, and coverage for `check`.
+//! The results of `init`, `lint`, `probe`, `snapshot` and `diff` that are not steps, and the
+//! coverage of `check`.
 
 use std::sync::Arc;
 

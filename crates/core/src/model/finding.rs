@@ -1,4 +1,4 @@
-//! Findings: what a server gets wrong, whatever its fixtures say.
+//! Findings: problems of a server that do not depend on its fixtures.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};

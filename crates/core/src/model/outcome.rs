@@ -1,4 +1,4 @@
-//! What one call came to. Every kind of connector gives this, and everything that judges reads it.
+//! The outcome of one call. Every kind of connector produces this, and every check reads it.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -24,7 +24,7 @@ pub struct Outcome {
     pub guest: Option<Guest>,
     /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
     pub blocked_request: Option<String>,
-    /// What the sandbox lacks that a JavaScript tool needed, and then did without.
+    /// A feature that a JavaScript tool tried to use and that the sandbox does not support.
     pub unsupported: Option<String>,
     pub stage: Stage,
     /// The name of the error that the tool threw.
@@ -227,7 +227,7 @@ pub enum Cause {
     /// The connection is gone for good.
     Disconnected,
     Unauthorized,
-    /// What came back is no usable answer.
+    /// The response is not a usable answer.
     Unusable,
     /// The checker's side: it lacks something that the call needs.
     Checker,

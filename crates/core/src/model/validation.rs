@@ -1,4 +1,4 @@
-//! What reading a tool's source, without running it, comes to. The JSON of these types is public.
+//! The result of validating a tool's source without running it. The JSON of these types is public.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -130,7 +130,7 @@ impl Field {
             Self::InProse => b" \t\r\n\"`",
         };
         let value = &rest[..run(rest, |byte| !ends.contains(&byte))];
-        // A placeholder's own brace is no punctuation of the text around it.
+        // A placeholder's closing brace is not punctuation of the surrounding text.
         let punctuation: &[u8] = if value.contains(&b'{') { b" ,;)'\\" } else { b" ,;)}'\\" };
         value.len() - run_back(value, |byte| punctuation.contains(&byte))
     }

@@ -35,7 +35,8 @@ impl<T> Deref for Redacted<T> {
     }
 }
 
-/// The direct reply to someone's own call. It is no evidence: it is whole, but for the secrets in use.
+/// The direct reply to a user's call. Unlike evidence it is complete: only the secrets in use are
+/// redacted.
 #[derive(Clone, Debug)]
 pub struct Reply(Value);
 
@@ -67,7 +68,8 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// One that also knows what `beneath` does. What it learns stays with it, so `beneath` can be shared.
+    /// A redactor that also knows the secrets of `beneath`. New secrets are not added to `beneath`,
+    /// so that can be shared.
     pub fn on_top_of(beneath: Arc<Self>) -> Self {
         Self { beneath: Some(beneath), ..Self::default() }
     }

@@ -1,4 +1,5 @@
-//! Holds a tool's result against its `outputSchema`, and its arguments against its `parameters`.
+//! Validates a tool's result against its `outputSchema`, and its arguments against its
+//! `parameters`.
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{PatternOptions, ValidationError, Validator};

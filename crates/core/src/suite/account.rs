@@ -14,7 +14,7 @@ const URL_KEYS: &[&str] =
 #[derive(Clone)]
 pub struct Auth {
     pub name: String,
-    /// None where it is only named, until whoever holds the accounts fills it in.
+    /// None if the account is only named. The owner of the accounts resolves it later.
     pub account: Option<Account>,
 }
 

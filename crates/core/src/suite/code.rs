@@ -1,4 +1,5 @@
-//! The keys that hold JavaScript: a tool's `code` or `code_file`, and a fixture's `test` or `test_file`.
+//! The keys that contain JavaScript: a tool's `code` or `code_file`, and a fixture's `test` or
+//! `test_file`.
 
 use std::path::PathBuf;
 

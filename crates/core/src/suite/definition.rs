@@ -1,4 +1,4 @@
-//! A connector as JSON, which is how it travels to a server and is kept there.
+//! A connector as JSON, the form in which it is sent to a server and stored.
 
 use std::path::Path;
 
@@ -16,7 +16,7 @@ use super::section::Shape;
 use super::{connector_reader, fixture_mistakes, fixture_reader};
 use crate::document::{Entry, Node, SourceFile};
 
-/// It goes through the reader of suites, so the same rules hold. It has no lines to point at.
+/// It uses the suite reader, so the same rules apply. Its errors have no line numbers.
 pub fn read_definition(name: &str, definition: &Value, folder: &Path) -> Read<ConnectorConfig> {
     let mut connector = Reader::read(&as_file(definition), |reader, root| {
         connector_reader::read(
@@ -54,8 +54,8 @@ pub fn escape_call(call: &Value) -> Value {
     escaped
 }
 
-/// A call that we made up, with no placeholders. It is read as any fixture is, so it holds no credential,
-/// and can be pasted once it is escaped.
+/// Reads a generated call, which has no placeholders. It is validated like any fixture, so it
+/// contains no credential and can be pasted once it is escaped.
 pub fn read_call(call: &Value) -> Option<Fixture> {
     let file = as_file(&serde_json::json!({ "calls": [escape_call(call)] }));
     let fixture = Reader::read(&file, |reader, root| fixture_reader::read_all(reader, root, true))

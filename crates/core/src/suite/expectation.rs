@@ -1,4 +1,4 @@
-//! `expect` and `select`, and the refusal of those that cannot fail.
+//! Reads `expect` and `select`, and rejects assertions that cannot fail.
 
 use super::fixture::Expect;
 use super::keys;

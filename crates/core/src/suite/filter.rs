@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::connector::ConnectorConfig;
 
-/// Keeps the fixtures whose label or target holds `text`, in any case, and the earlier ones that share their
-/// captures: what "was removed" depends on the delete as much as on the create.
-/// A further check goes by the name of its step.
+/// Keeps the fixtures whose label or target contains `text`, ignoring case, and the earlier ones
+/// that share their captures: what "was removed" depends on the delete as much as on the create. A
+/// further check is matched by the name of its step.
 pub fn keep_matching(connector: &mut ConnectorConfig, text: &str) {
     let declared = connector.fixtures.len() + connector.further.len();
     let fixtures = &mut connector.fixtures;

@@ -72,7 +72,8 @@ pub enum ExpectError {
     No,
     /// `true`: it refuses its arguments.
     Refusal,
-    /// It reports the fault that `mocks` or `withhold` causes, in any words, and does not crash.
+    /// The tool reports the failure that `mocks` or `withhold` causes, with any message, and does
+    /// not crash.
     Any,
     /// It answers or refuses, and does not crash.
     Optional,

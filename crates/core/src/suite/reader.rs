@@ -1,4 +1,5 @@
-//! Reads typed values out of a document, and goes on after a problem so that all are found at once.
+//! Reads typed values out of a document, and continues after a problem so that all are found at
+//! once.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
             if known().any(|name| name == key) {
                 continue;
             }
-            // Nobody knows what an unknown key holds: `header` for `headers` would hold a secret.
+            // An unknown key may contain a secret, such as `header` written for `headers`.
             if value
                 .entries()
                 .is_some_and(|entries| entries.iter().any(|entry| is_secret_setting(&entry.key)))

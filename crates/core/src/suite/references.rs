@@ -1,4 +1,5 @@
-//! The `{{name}}`s in a connector's fixtures: which capture each stands for, and those that stand for none.
+//! Resolves each `{{name}}` in a connector's fixtures to its capture, and reports those that have
+//! none.
 
 use std::collections::{BTreeSet, HashSet};
 

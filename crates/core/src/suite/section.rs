@@ -1,4 +1,4 @@
-//! The shape of a section of a suite: its keys, and what each holds.
+//! The shape of a section of a suite: its keys, and the type of each.
 
 pub struct Section {
     /// How messages speak of it.

@@ -47,7 +47,7 @@ impl Fixture {
     }
 }
 
-/// A placeholder that stands alone for a list stands for each of its items.
+/// A placeholder that is the whole text and refers to a list expands to each of its items.
 fn fill_searched(
     texts: &[String],
     key: &str,

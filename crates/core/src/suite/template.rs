@@ -44,7 +44,7 @@ impl Part {
     }
 }
 
-/// Stands in for a variable while a command is split into words. No command line can hold it.
+/// Replaces a variable while a command is split into words. It cannot occur in a command line.
 const STAND_IN: char = '\0';
 
 impl Template {

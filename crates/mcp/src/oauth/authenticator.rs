@@ -70,7 +70,7 @@ impl Authenticator {
         lock(&self.failure).clone()
     }
 
-    /// Gets a token unasked, unless it holds one that is still good.
+    /// Gets a token without waiting for a 401, unless the current one is still valid.
     pub(super) async fn sign_in(self: &Arc<Self>) -> Result<Arc<AccessToken>> {
         match self.held() {
             Some(held) if !held.is_about_to_expire() => Ok(held),

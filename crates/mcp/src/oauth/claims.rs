@@ -1,4 +1,4 @@
-//! What a provider vouches for about a token: by its signature, by introspection, or by userinfo.
+//! Gets a token's verified claims: from its signature, by introspection, or from userinfo.
 
 use std::sync::Arc;
 

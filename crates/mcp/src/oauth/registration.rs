@@ -1,4 +1,5 @@
-//! Who we are to a provider: a client that was registered beforehand, a metadata document, or a new registration.
+//! The OAuth client's identity: a client that was registered beforehand, a metadata document, or a
+//! new registration.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use secrecy::ExposeSecret;
@@ -100,7 +101,7 @@ impl Authenticator {
         })
     }
 
-    /// Posts a form as `client`, with whatever proves that we are it.
+    /// Posts a form with the client's authentication.
     pub(super) async fn post_as(
         &self,
         client: &Client,

@@ -1,4 +1,4 @@
-//! All that is kept of one account between runs, and the store that keeps it.
+//! An account's stored state between runs, and the trait of its store.
 
 use futures_util::future::BoxFuture;
 use secrecy::{ExposeSecret, SecretString};
@@ -10,7 +10,7 @@ use super::registered_client::{Client, expose};
 
 /// One account's place in a store.
 pub trait GrantStore: Send + Sync {
-    /// Waits until no other task, process or node holds it. Dropping the value lets it go.
+    /// Waits until no other task, process or node has the lock. Dropping the value releases it.
     fn lock(&self) -> BoxFuture<'_, Result<Box<dyn LockedGrants>>>;
 
     /// The fix for a missing consent.
@@ -69,7 +69,7 @@ pub(super) struct Grant {
     pub is_refresh_token_reusable: bool,
 }
 
-/// What may be said of a grant. Times are seconds since 1970.
+/// The part of a grant that is not secret. Times are seconds since 1970.
 pub struct Consent {
     pub resource: Option<String>,
     pub issuer: String,

@@ -30,7 +30,8 @@ pub fn state_folder(root: &Path) -> PathBuf {
     root.join("state")
 }
 
-/// The version that `wanted` stands for on `source`. While the source is down, its last answer holds.
+/// The version that `wanted` resolves to on `source`. While the source is down, its last answer is
+/// used.
 pub(crate) async fn exact_version(
     settings: &Settings,
     source: &str,

@@ -64,7 +64,7 @@ fn in_namespaces(plan: &Plan<'_>) -> io::Result<Option<Launched>> {
     }
 }
 
-/// A passing lack of memory or descriptors must not weaken every later run.
+/// A temporary shortage of memory or descriptors must not weaken the isolation of every later run.
 fn is_refusal(error: &io::Error) -> bool {
     matches!(
         error.raw_os_error(),

@@ -45,7 +45,7 @@ pub struct Failure {
     pub error: GuestError,
 }
 
-/// What held a package, beside Deno's permissions, which always do.
+/// The isolation that a package ran under, in addition to Deno's permissions, which always apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Isolation {
     /// Its own user and network namespaces, in which only the guard can be reached.

@@ -1,4 +1,4 @@
-//! What passes between us and the runner. `runner/types.d.ts` is the other side.
+//! The messages between toolvouch and the runner. `runner/types.d.ts` is the other side.
 
 use std::time::Duration;
 

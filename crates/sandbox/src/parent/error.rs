@@ -1,4 +1,4 @@
-//! Faults of the sandbox itself, and the error for a size past its limit.
+//! Internal errors of the sandbox, and the error for a size over its limit.
 
 use std::io;
 
@@ -8,7 +8,7 @@ use toolvouch_core::model::validation::Remark;
 
 use crate::source::unplaced;
 
-/// A fault of ours or of the machine, and never of the guest code.
+/// An error in toolvouch or the machine, never in the guest code.
 #[derive(Debug, thiserror::Error)]
 pub enum InternalError {
     #[error("the sandbox could not start a worker: {0}")]

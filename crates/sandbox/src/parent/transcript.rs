@@ -1,4 +1,4 @@
-//! What a worker has said so far, and what each of its frames means.
+//! Interprets the frames that a worker has sent so far.
 
 use std::time::{Duration, Instant};
 

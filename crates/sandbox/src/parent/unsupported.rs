@@ -1,4 +1,4 @@
-//! Recognises a failure that is the sandbox's own, since it lacks something that Node has.
+//! Recognises a failure that is caused by a Node feature that the sandbox does not support.
 
 use serde_json::Value;
 use toolvouch_core::model::execution::{GuestError, ScriptRun};

@@ -1,5 +1,5 @@
-//! Between byte offsets and lines and columns, which the parser, source maps and the engine each count
-//! in their own way.
+//! Converts between byte offsets and lines and columns, which the parser, source maps and the
+//! engine each count differently.
 
 use oxc::syntax::identifier::{is_identifier_part, is_identifier_start};
 

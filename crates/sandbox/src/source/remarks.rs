@@ -4,7 +4,8 @@ use toolvouch_core::model::validation::Remark;
 
 use super::lines::Lines;
 
-/// Of each sort. More would tell an author nothing new, and each costs a search for its column.
+/// The limit for each kind. More would not help an author, and each one costs a search for its
+/// column.
 pub(crate) const MAX_REMARKS: usize = 100;
 
 /// A remark about the source as a whole.

@@ -1,4 +1,4 @@
-//! What a worker gives up before it starts the engine.
+//! The privileges that a worker drops before it starts the engine.
 
 use std::io;
 

@@ -100,8 +100,8 @@ fn run_promise_jobs<'js>(
     }
 }
 
-/// Calls a method that runs guest code. An `InternalError` that the guest throws passes every `catch` in this
-/// engine, the runtime's too, and must not read as a fault of ours.
+/// Calls a method that runs guest code. An `InternalError` that the guest throws passes every
+/// `catch` in this engine, the runtime's too, and must not be reported as an internal error.
 pub fn enter<'js>(guest: &Object<'js>, method: &str, args: impl IntoArgs<'js>) -> Result<()> {
     match call(guest, method, args) {
         Err(Error::Exception) => {

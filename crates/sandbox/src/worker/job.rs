@@ -1,4 +1,5 @@
-//! The one job of a worker: validate a source, run it, prepare it for Deno, or hold a value against a schema.
+//! The one job of a worker: validate a source, run it, prepare it for Deno, or check a value
+//! against a schema.
 
 use std::cell::RefCell;
 use std::convert::Infallible;

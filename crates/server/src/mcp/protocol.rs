@@ -278,7 +278,8 @@ async fn result_of(
     })
 }
 
-/// Gives a result the marks of the client's era, in place of those of the connector that it came from.
+/// Replaces the connector's revision-specific fields in a result with those of the client's
+/// revision.
 fn stamp(result: &mut Value, method: &str, revision: Revision) {
     let Some(fields) = result.as_object_mut() else { return };
     if method == "tools/call" {

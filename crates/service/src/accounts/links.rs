@@ -6,7 +6,7 @@ use toolvouch_store::Sql;
 use crate::Result;
 use crate::node::links;
 
-/// It grants nothing, so a report may hold it.
+/// The link grants no access, so a report may contain it.
 pub(super) async fn link(
     sql: &mut Sql,
     workspace: &str,

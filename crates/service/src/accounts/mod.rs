@@ -1,4 +1,5 @@
-//! Test accounts. Anyone who may read sees what is declared and the state of the consent, and nobody sees a credential.
+//! Test accounts. Any reader can see their settings and the state of their consent. Nobody can see
+//! a credential.
 
 mod changes;
 pub mod consent;

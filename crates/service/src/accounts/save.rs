@@ -93,7 +93,7 @@ fn require_writable(name: &str, place: DeclaredIn) -> Result<()> {
         .fix(fix))
 }
 
-/// Its password and its grants go with it. Its secrets stay.
+/// Also deletes the account's password and grants, but not its secrets.
 pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -> Result<()> {
     require_writable(&name, declared::one(&access, &name).await?.place)?;
     let lease = Lease::take(&access.service, &access.workspace, &name).await?;
@@ -125,7 +125,7 @@ pub struct AccountWithLink {
     pub password_link: Option<String>,
 }
 
-/// For assistants: a password neither comes in nor goes out.
+/// For assistants: a password is neither accepted nor returned.
 pub async fn set(
     access: Access<Manage>,
     SetAccount { name, definition, username }: SetAccount,

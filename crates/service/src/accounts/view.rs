@@ -20,7 +20,7 @@ pub(crate) fn without_credentials(name: &str, definition: &Value) -> Value {
     holder["auth"].take()
 }
 
-/// What stands in `moved_from` of the secrets that hold an account's literals.
+/// The `moved_from` of the secrets that store an account's literal credentials.
 pub(crate) fn as_owner(name: &str) -> String {
     format!("the test account {name}")
 }

@@ -1,4 +1,4 @@
-//! Who changed what. An entry commits with its change, and is kept for good.
+//! The audit log. An entry commits with its change, and is never deleted.
 
 use schemars::JsonSchema;
 use serde::Serialize;

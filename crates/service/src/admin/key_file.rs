@@ -29,7 +29,7 @@ impl KeyFile {
         Ok(Self { path, keys: text.split_whitespace().map(Into::into).collect() })
     }
 
-    /// Of several processes that start at once on a new folder, the first one's key is everybody's.
+    /// If several processes start at once in a new folder, all of them use the first one's key.
     pub fn create(&mut self) -> Result<(), FileError> {
         self.keys = vec![new_credential().into()];
         match self.draft().and_then(|draft| Ok(draft.persist_noclobber(&self.path)?)) {

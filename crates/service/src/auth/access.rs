@@ -68,7 +68,7 @@ pub enum Surface {
     Mcp,
 }
 
-/// What an operation says while it works.
+/// A progress message from an operation.
 pub enum Notice {
     Console(Value),
     Progress(String),

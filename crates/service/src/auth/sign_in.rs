@@ -93,7 +93,7 @@ impl Service {
         }))
     }
 
-    /// For whoever runs this process, and so holds its data already.
+    /// For the user who runs this process, who already has access to its data.
     pub fn operator(self: &Arc<Self>, id: &str, name: &str) -> Caller {
         Caller {
             service: self.clone(),

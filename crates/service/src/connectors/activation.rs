@@ -1,4 +1,4 @@
-//! Puts a draft to use, once its fixtures hold.
+//! Activates a draft, if its fixtures pass.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -20,7 +20,8 @@ struct Owner<'a> {
     connectors: Vec<&'a str>,
 }
 
-/// Gives the names of the secrets. Those of the connector's own account are that account's.
+/// Returns the names of the secrets. Credentials in the connector's inline account belong to that
+/// account.
 pub(super) async fn out_of_connector(
     caller: &Caller,
     sql: &mut Sql,

@@ -134,7 +134,8 @@ impl<'a> Jobs<'a> {
                     "The operator can start the server with `--allow-commands`.",
                 ));
             }
-            // What is open is for the operator to say today, not for what was accepted when it was saved.
+            // The operator's current settings decide which hosts are allowed, not the settings at
+            // the time of saving.
             Some(Source::Code(source)) => source.allow_net.clear(),
             Some(Source::Npm(source)) => source.allow_net.clear(),
             _ => {}

@@ -155,7 +155,7 @@ async fn require_writable(caller: &Caller, name: &str) -> Result<()> {
     }
 }
 
-/// Its versions go with it. Its runs, logs and secrets stay.
+/// Also deletes the connector's versions, but not its runs, logs or secrets.
 pub async fn delete(access: Access<Edit>, ConnectorName { name }: ConnectorName) -> Result<()> {
     require_writable(&access, &name).await?;
     let mut sql = access.change().await?;

@@ -1,4 +1,4 @@
-//! What a server accepts as a connector from its API, which is less than a suite may say.
+//! Validates a connector that arrives through the API, which may do less than one in a suite.
 
 use serde_json::{Value, json};
 use toolvouch_core::egress::Destination;

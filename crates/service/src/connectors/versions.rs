@@ -133,7 +133,7 @@ pub struct RestoreVersion {
     pub draft: bool,
 }
 
-/// It is saved anew, under today's rules.
+/// Saves it as a new version, with the current validation.
 pub async fn restore(
     access: Access<Edit>,
     RestoreVersion { name, version, draft }: RestoreVersion,

@@ -1,5 +1,5 @@
-//! Gathers the reports of work that somebody waits for. If they leave, it is stored all the same: a call may
-//! have done something.
+//! Collects the reports of a request's calls. They are stored even if the client disconnects, since
+//! a call may have had side effects.
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -64,7 +64,7 @@ impl Collector {
         }
     }
 
-    /// In a task of its own, which goes on if the caller leaves now.
+    /// Runs in a separate task, which continues if the client disconnects.
     fn store(&self) -> JoinHandle<Result<()>> {
         let service = self.service.clone();
         let entries = std::mem::take(&mut *lock(&self.heard));

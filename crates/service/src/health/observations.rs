@@ -156,7 +156,7 @@ pub async fn ingest(
                 not_loaded(sql, workspace, owner, opening, failure, occasion).await?;
             }
             None => {
-                // Each call lists the tools anew, and most often that is no news.
+                // Each call lists the tools again, and usually nothing has changed.
                 let failures: Vec<_> =
                     opening.tools.iter().map(|tool| tool.failure.is_some()).collect();
                 let listing = hash(&json!([opening.package, opening.tools, failures]).to_string());
@@ -315,7 +315,7 @@ pub(crate) async fn tool_broke(
 ) -> Result<()> {
     let row = &tool.row;
     let record = &tool.record;
-    // Its connector's runs have found trouble already, and will say so.
+    // The connector's runs have already found the problem, and will report it.
     if let Some(connector) = &row.connector
         && let Some(monitor) = sql.monitor(&row.workspace, connector).await?
         && serde_json::from_str::<IncidentState>(&monitor.watch)?.is_troubled()

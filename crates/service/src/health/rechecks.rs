@@ -1,4 +1,4 @@
-//! Calls tools for the sake of their health: when asked, and when their records say that it is time.
+//! Calls tools to update their health: on request, and when a recheck is due.
 
 use std::sync::Arc;
 

@@ -30,7 +30,7 @@ impl Owner {
     }
 }
 
-/// How an observation came about.
+/// The source of an observation.
 #[derive(Clone, Copy)]
 pub struct ObservationContext<'a> {
     pub source: &'a str,

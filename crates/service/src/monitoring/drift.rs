@@ -1,5 +1,5 @@
-//! Drift: how what a connector offers differs from the snapshot that was last accepted. The first one that is
-//! seen is accepted unasked, and so is the first after its own source was edited.
+//! Drift: how a connector's capabilities differ from its accepted snapshot. The first snapshot is
+//! accepted automatically, and so is the first one after the connector's source is edited.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

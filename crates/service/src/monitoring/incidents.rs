@@ -101,7 +101,7 @@ pub(crate) async fn open(
     Ok(())
 }
 
-/// An incident that ends because nobody looks any more is no recovery, and has no alert.
+/// An incident that ends because monitoring stopped is not a recovery, and sends no alert.
 pub(crate) async fn end(
     sql: &mut Sql,
     workspace: &str,

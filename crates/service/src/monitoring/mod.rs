@@ -1,4 +1,4 @@
-//! Connectors that are checked unasked: on a schedule, each night, and after a change.
+//! Connectors that are checked automatically: on a schedule, each night, and after a change.
 
 pub mod alerts;
 pub mod drift;
@@ -63,7 +63,7 @@ pub struct Mute {
     pub duration: Option<String>,
 }
 
-/// Its runs and incidents go on. The alerts that fall due meanwhile are recorded, and never sent.
+/// Runs and incidents continue. Alerts during the mute are recorded, but never sent.
 pub async fn mute(access: Access<Edit>, Mute { name, duration }: Mute) -> Result<Monitoring> {
     let until = duration.map(|text| Time::from_now("for", &text)).transpose()?;
     let mut sql = access.change().await?;

@@ -1,4 +1,5 @@
-//! `/metrics`, in Prometheus's text format. Its labels are names of workspaces and words of ours, which need no escaping.
+//! `/metrics`, in Prometheus's text format. Its labels are workspace names and fixed words, which
+//! need no escaping.
 
 use std::fmt::Write;
 

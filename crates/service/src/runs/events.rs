@@ -77,7 +77,8 @@ async fn next_batch(caller: &Caller, id: &str, after: i64) -> Result<Vec<RunEven
     let mut activity = caller.service.run_activity.subscribe();
     loop {
         let mut sql = caller.read().await?;
-        // Asked first: the last event commits with the end, so none can come after this says so.
+        // Read this first: the last event commits with the end of the run, so no event can follow
+        // once this is true.
         let has_ended =
             sql.stored_run(&caller.workspace, id).await?.is_none_or(|run| run.verdict.is_some());
         let events = sql.run_events(id, after, BATCH_SIZE).await?;

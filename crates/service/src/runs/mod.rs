@@ -1,4 +1,4 @@
-//! Runs as they are kept: their history and their reports.
+//! Stored runs: their history and their reports.
 
 mod end;
 pub(crate) mod enqueue;

@@ -1,4 +1,4 @@
-//! Carries a claimed run out, and writes down what happens as it goes.
+//! Executes a claimed run, and stores its events as they happen.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -91,7 +91,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         javascript: service.javascript.clone(),
         on_event: Arc::new(on_event),
     };
-    // In a task of its own, so that judging a large answer cannot keep the lease from being renewed.
+    // In a separate task, so that checking a large answer cannot delay the renewal of the lease.
     let _work = AbortOnDropHandle::new(tokio::spawn(async move {
         let mut report = engine.finish().await.into_inner();
         if is_monitored {
@@ -146,8 +146,8 @@ fn describe(event: Event, names: &[String]) -> Item {
     Item::Event(name, data)
 }
 
-/// Whatever has gathered goes into one transaction, which also renews the lease. If that cannot be done, or
-/// the work ends with no report, the lease lapses and the run is ended as cut off.
+/// Stores all pending events in one transaction, which also renews the lease. If that fails, or the
+/// work ends with no report, the lease expires and the run is marked as interrupted.
 async fn keep_record(
     service: &Service,
     claim: &Claim,

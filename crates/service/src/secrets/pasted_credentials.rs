@@ -12,7 +12,7 @@ use toolvouch_core::suite;
 
 use crate::{Code, Error, Result};
 
-/// It differs from the mark in reports, which a tool or a fixture may have good reason to hold.
+/// It differs from the placeholder in reports, which a tool or a fixture may legitimately contain.
 const MARK: &str = "[redacted credential]";
 /// As in the redactor.
 const MIN_SECRET_LENGTH: usize = 6;

@@ -1,5 +1,5 @@
-//! Someone's own look at a stored connector, or own call. Each gets a connection of its own, so that nothing
-//! passes from one caller to the next.
+//! Lists or calls a stored connector for a user. Each request gets a new connection, so that no
+//! state passes between callers.
 
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;

@@ -86,7 +86,7 @@ async fn run_task(
     let job = jobs.job(&version);
     let asker = caller.clone();
     let _slot = service.admission.enter(&caller.workspace).await?;
-    // Its calls are logged, but made-up arguments say nothing about health.
+    // Its calls are logged, but generated arguments say nothing about health.
     let listener = Collector::new(
         service,
         Origin { owner: None, ..Origin::of(&caller.workspace, &job, is_draft, Source::Explore) },

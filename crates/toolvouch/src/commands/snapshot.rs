@@ -102,7 +102,8 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     })
 }
 
-/// What stays of the file. A damaged lock file can be written anew, but no other file is written over.
+/// Reads the part of the file to keep. A damaged lock file can be replaced, but no other file is
+/// overwritten.
 fn read_to_replace(path: &Path, replaces_all: bool) -> Result<Lock, Error> {
     match lock_file::read(path) {
         Err(_) if replaces_all && path.ends_with(LOCK_FILE) => Ok(Lock::default()),

@@ -28,8 +28,8 @@ pub async fn save(
     })
 }
 
-/// Whether the server has it as it is written. Only the server can tell whether a literal credential is the one
-/// that it keeps as a secret, and it tells only an admin.
+/// Whether the server's copy matches the suite. Only the server can compare a literal credential
+/// with its stored secret, and it does so only for an admin.
 pub async fn is_on_server(server: &Server, name: &str, definition: &Value) -> Result<bool, Error> {
     match server.try_json(Method::GET, server.url(&["test-accounts", name], &[]), None).await? {
         Ok(stored) if json::equal(&stored["definition"], definition) => return Ok(true),

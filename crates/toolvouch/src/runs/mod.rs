@@ -28,7 +28,7 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    /// It comes first, so that an invalid suite does not leave the last run's green report behind either.
+    /// Call it first, so that an invalid suite does not leave a passing report from an earlier run.
     pub fn begin(scope: &'a Scope) -> Result<Self, Error> {
         let files = ReportFiles::create(&scope.reports, &selection::input_files(scope))?;
         Ok(Self {

@@ -1,5 +1,6 @@
-//! The report files. They say "did not finish" before the run starts, so a bad path costs no calls, and an earlier
-//! run's green cannot outlive one that is invalid, interrupted or killed.
+//! The report files. They say "did not finish" before the run starts, so a bad path is found before
+//! any call, and an earlier passing report cannot outlive a run that is invalid, interrupted or
+//! killed.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -24,7 +25,7 @@ enum Format {
 }
 
 impl Format {
-    /// Each with its flag, its usual extension, and what the start of a report of ours holds.
+    /// Each format with its flag, its usual extension, and text that identifies a toolvouch report.
     const ALL: [(Self, &str, &str, &str); 4] = [
         (Self::Junit, "--junit", "xml", "<testsuites name=\"toolvouch\""),
         (Self::Html, "--html", "html", "toolvouch report</title>"),

@@ -1,4 +1,4 @@
-//! What a call's arguments settle, where its error's words could mean two things.
+//! Uses a call's arguments to classify an error whose text is ambiguous.
 
 use super::category::Category::{Broken, Config, Input};
 use super::category::{Classification, KNOWN_GOOD_REFUSED};

@@ -1,4 +1,4 @@
-//! An operator's own rules, which win over the built-in ones.
+//! Classification rules that an operator adds. They take precedence over the built-in ones.
 
 use regex::{Regex, RegexBuilder};
 

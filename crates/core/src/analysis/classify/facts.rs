@@ -1,4 +1,4 @@
-//! What is known about a failure besides its words, and how that decides.
+//! Classifies a failure by what is known besides its text, such as its status code.
 
 use super::category::Category::{Broken, Checker, Config, Input, Transient};
 use super::category::{Classification, UNRECOGNISED};

@@ -1,4 +1,4 @@
-//! What is known about a failed call or load.
+//! The input to classification: a failed call or load.
 
 use serde_json::{Map, Value};
 

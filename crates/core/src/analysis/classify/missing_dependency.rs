@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-/// What stands before and after the name, in the words of PostgreSQL, SQLite and MySQL.
+/// The text before and after the name in the errors of PostgreSQL, SQLite and MySQL.
 const OF_A_DATABASE: [(&str, &str); 8] = [
     ("relation \"", "\" does not exist"),
     ("column \"", "\" does not exist"),

@@ -1,4 +1,4 @@
-//! Says whose problem an error is. The operator's rules decide first, then facts, then the error's words.
+//! Classifies an error. The operator's rules apply first, then known facts, then the error's text.
 
 mod by_arguments;
 mod category;

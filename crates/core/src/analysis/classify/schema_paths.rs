@@ -1,5 +1,5 @@
-//! The paths in a validator's error. One that is none of the tool's parameters is about the tool's own output, or
-//! about its service's reply.
+//! The paths in a validator's error. A path that is not one of the tool's parameters refers to the
+//! tool's output, or to a reply from its service.
 
 use std::sync::LazyLock;
 

@@ -30,7 +30,8 @@ pub fn is_known(keyword: &str) -> bool {
         || EXACT.iter().any(|(exact, _)| *exact == keyword)
 }
 
-/// The types that a value of this schema can have. `number` stands for those that are no integers.
+/// The types that a value of this schema can have. Here `number` means a number that is not an
+/// integer.
 pub fn types_of(schema: &Value) -> Vec<&'static str> {
     let is_named = |kind: &str| {
         let named = schema.get("type").map(types);

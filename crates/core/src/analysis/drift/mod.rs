@@ -1,4 +1,4 @@
-//! The differences between two snapshots, each judged by what it does to those who call the connector.
+//! The differences between two snapshots, each rated by its effect on the connector's callers.
 
 mod bounds;
 mod difference;

@@ -1,5 +1,6 @@
-//! Whether one schema takes every value that another does: the new input each old one, and the old output each
-//! new one. It says "compatible" only where it can show that. A field that neither declares is taken to be absent.
+//! Schema compatibility: the new input schema must accept every old input, and the old output
+//! schema every new output. A change is "compatible" only if that can be shown. A field that
+//! neither schema declares is assumed to be absent.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -11,7 +12,7 @@ use super::difference::Level::{self, Breaking, Compatible, Notable};
 use crate::json::{self, items};
 use crate::schema::parameters::resolve;
 
-/// Schemas come from strangers, and `$ref`s can multiply them.
+/// Schemas are untrusted, and `$ref`s can multiply the work.
 const STEPS: usize = 200_000;
 const MAX_DEPTH: usize = 64;
 const ANNOTATIONS: [&str; 11] = [

@@ -1,4 +1,5 @@
-//! One load or execution, as health sees it. It holds only redacted text, so it can be stored.
+//! One load or execution, as an input to a tool's health. It contains only redacted text, so it can
+//! be stored.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,8 +15,8 @@ pub struct Observation {
     pub stage: Stage,
     /// `None` for a success.
     pub error: Option<ObservedError>,
-    /// What the built-in rules said, where an operator's rule overruled them. It applies again when that
-    /// rule is deleted, though the facts behind it are gone.
+    /// The built-in classification, if an operator's rule replaced it. It applies again when that
+    /// rule is deleted, because the original facts are no longer available.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     overruled: Option<(Category, String)>,
 }

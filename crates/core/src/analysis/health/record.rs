@@ -41,7 +41,7 @@ struct Memory {
     execution_error: Option<String>,
 }
 
-/// What an observation asks of whoever keeps the record.
+/// What the caller must do after an observation is recorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effect {
     /// `import_health` or `execution_health` changed.

@@ -1,5 +1,5 @@
-//! The fixture that comes with a finding. It must fail while the fault is there, and pass once it is fixed,
-//! whichever way the fix goes: a tool that crashed may come to answer, or to refuse.
+//! The fixture that reproduces a finding. It must fail while the bug exists, and pass after any
+//! fix: a tool that crashed may then answer, or refuse.
 
 use serde_json::{Value, json};
 
@@ -20,8 +20,8 @@ pub struct OfferedFixture<'a> {
 }
 
 impl OfferedFixture<'_> {
-    /// None where no fixture can fail on the finding. `outcome` is given where the answer itself is the fault,
-    /// and not something seen beside it or after it.
+    /// None if no fixture can reproduce the finding. `outcome` is given if the answer itself is the
+    /// problem, and not something observed with it or after it.
     pub fn fixture(&self, rule: Rule, outcome: Option<&Outcome>) -> Option<Value> {
         let mut call = self.call(rule);
         let Some(outcome) = outcome.filter(|_| rule != Rule::LEAKED_SECRET) else {

@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::schema::parameters::{self, Samples};
 
-/// What a page that is no JSON says. A tool that passes it on was reading text all along.
+/// The body of a mocked response that is not JSON. A tool that returns this text was never parsing
+/// JSON.
 pub(crate) const PAGE_TEXT: &str = "Down for maintenance";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! What a case's outcome says about its tool.
+//! Interprets the outcome of a probe case.
 
 use super::plan::{Case, PAGE_TEXT, Scenario};
 use crate::analysis::classify::{self, Category, Classification, Failure, Rules};
@@ -42,7 +42,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         Ok(answer) => answer,
         Err(no_answer) => return unanswered(case, no_answer),
     };
-    // What the tool met upstream was our doing, so it excuses no crash.
+    // The upstream failure was injected by the probe, so it does not excuse a crash.
     let failure = Failure::of(outcome).map(Failure::without_requests);
     let is_parse_error = case.scenario != Scenario::HappyPath
         && failure.as_ref().is_some_and(Failure::is_uncaught_parse_error);
@@ -95,7 +95,7 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
     }
 }
 
-/// A link checker tells only the status, and a tool that writes gives a message of its own.
+/// A link checker reports only the status, and a tool that writes returns its own message.
 fn has_read_no_body(answer: &Answer) -> bool {
     let body = answer.body();
     body["message"].is_string()

@@ -1,4 +1,4 @@
-//! A bound on the work that one schema can cause. Schemas come from strangers.
+//! A bound on the work that one schema can cause. Schemas are untrusted.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;

@@ -26,7 +26,7 @@ impl Undeclared {
     pub fn fix(&self) -> String {
         let name = self.path.rsplit('.').next().unwrap_or_default();
         let known = self.known.iter().map(String::as_str);
-        // `invoice_id` for `id` is no slip of the finger, but it is what was meant.
+        // `invoice_id` for `id` is not a typo, but it is probably the intended name.
         let in_part = || {
             known.clone().find(|known| words::mentions(name, known) || words::mentions(known, name))
         };

@@ -1,5 +1,6 @@
-//! Whether a candidate fits a schema, within the budget. A full validator cannot be stopped, and a
-//! stranger's schema can keep one busy for ever. Formats, and keywords not named here, are taken to hold.
+//! Whether a candidate matches a schema, within the budget. A full validator cannot be interrupted,
+//! and an untrusted schema can keep one busy for ever. Formats, and keywords not named here, are
+//! assumed to match.
 
 use serde_json::{Map, Value};
 

@@ -1,5 +1,6 @@
-//! Makes up arguments for a tool from its JSON Schema: the schema's own examples and defaults where they
-//! fit, else values that fit and that suit their field's name. The same schema gives the same arguments.
+//! Generates arguments for a tool from its JSON Schema: the schema's own examples and defaults
+//! where they fit, else values that fit and that suit their field's name. The same schema gives the
+//! same arguments.
 
 mod budget;
 pub mod declared;

@@ -60,7 +60,8 @@ impl Variation {
     }
 }
 
-/// Also says whether that is all of them: a schema may be too large, or too costly to hold arguments against.
+/// Also returns whether the list is complete: a schema may be too large, or too complex to validate
+/// against.
 pub fn vary(
     schema: &Value,
     base: &Map<String, Value>,

@@ -1,4 +1,4 @@
-//! Rewrites each client's variables as ours.
+//! Converts each client's variable syntax to toolvouch's.
 
 use std::path::Path;
 use std::sync::LazyLock;

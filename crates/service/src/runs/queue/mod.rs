@@ -1,4 +1,4 @@
-//! Durable work. Whatever a server does unasked, and every run, is a row that any node may claim.
+//! The durable job queue. Every run and all automatic work is a row that any node may claim.
 
 pub mod worker;
 

@@ -194,7 +194,7 @@ async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
             delivery::attempt(&service.itself(&workspace), &incident_id, &id).await?
         }
         Task::Recheck { workspace, connector, tools, known_good_only } => {
-            // A connector that is gone, or lacks a secret, has nothing more to say today.
+            // A connector that was deleted, or is missing a secret, cannot be rechecked now.
             let _ = rechecks::perform(
                 &service.itself(&workspace),
                 &connector,

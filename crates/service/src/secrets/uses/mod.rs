@@ -1,4 +1,5 @@
-//! A secret or a test account goes only where an admin has let it go. Each such place is one use.
+//! A secret or a test account is sent only to destinations that an admin has allowed. Each
+//! destination is one use.
 
 mod discovery;
 pub mod review;
@@ -64,7 +65,8 @@ impl CredentialUse {
     }
 }
 
-/// Whether there is a credential to protect, and no limit of an admin's that says where it goes already.
+/// Whether there is a credential to protect that an admin has not already limited to certain
+/// destinations.
 fn needs_approval(found: &Use, vault: &Vault, connector: &str, inline_owner: Option<&str>) -> bool {
     match found.kind {
         UseKind::Secret => {
@@ -192,7 +194,7 @@ async fn store_and_audit(
 pub(crate) struct Author<'a> {
     /// An admin wrote this change, and did not merely restore a version.
     pub is_approving: bool,
-    /// The secrets whose values came with it, which are its author's to send.
+    /// The secrets whose values the author supplied with the definition, and so may send anywhere.
     pub supplied: &'a [String],
 }
 

@@ -12,7 +12,8 @@ use crate::connectors::ConnectorName;
 use crate::monitoring::{self, Used};
 use crate::{Access, Error, Page, Result};
 
-/// Those that wait come first. An allowed use stays listed when its version is replaced, since that can be restored.
+/// Pending uses come first. An allowed use stays listed when its version is replaced, since that
+/// version can be restored.
 pub async fn list(
     access: Access<Read>,
     ConnectorName { name }: ConnectorName,

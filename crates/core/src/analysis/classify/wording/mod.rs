@@ -1,7 +1,7 @@
 //! Decides by an error's words, from the table in `rules.txt`.
 //!
-//! The table holds phrases, not regular expressions: it reads as the errors do, one phrase covers every
-//! casing of a name, and there is next to nothing to compile.
+//! Classifies an error by its text, with a table of phrases. Unlike regular expressions, phrases
+//! look like the errors, match every casing of a name, and need almost no compilation.
 
 mod phrase;
 mod table;

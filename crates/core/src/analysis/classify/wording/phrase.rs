@@ -1,5 +1,5 @@
-//! A phrase, and whether it stands at a place in a message. No phrase looks further than 63 words ahead,
-//! which keeps a whole search linear.
+//! A phrase, and whether it matches at a position in a message. No phrase looks further than 63
+//! words ahead, which keeps a whole search linear.
 
 use std::sync::Arc;
 
