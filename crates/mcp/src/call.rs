@@ -64,7 +64,7 @@ impl Client {
         let mut observations = Vec::new();
         let answer = response.and_then(|response| match response {
             Ok(raw) => {
-                observations = result_shape::hold(method, &raw, self.revision());
+                observations = result_shape::validate(method, &raw, self.revision());
                 Ok(Answer::Result { kind: call.target.kind, raw })
             }
             // These are about the client, so they must not pass for a tool's refusal.

@@ -32,7 +32,7 @@ pub(crate) async fn older_than_pinned(link: &Connection, pinned: Revision) -> Er
 pub fn accept_stateless(link: &Connection, mut discovered: Value) -> Agreement {
     let revision = Revision::LATEST;
     link.inbox.agree_on(revision);
-    result_shape::hold(PROBE, &discovered, revision)
+    result_shape::validate(PROBE, &discovered, revision)
         .into_iter()
         .for_each(|seen| link.inbox.connection_log.observe(seen));
     let server_info = discovered["_meta"]["io.modelcontextprotocol/serverInfo"].clone();
@@ -90,7 +90,7 @@ pub async fn initialize(
         pinned,
     })?;
     link.inbox.agree_on(revision);
-    result_shape::hold(METHOD, &result, revision)
+    result_shape::validate(METHOD, &result, revision)
         .into_iter()
         .for_each(|seen| link.inbox.connection_log.observe(seen));
     link.transport

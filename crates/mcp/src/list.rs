@@ -25,12 +25,12 @@ pub struct Listing {
 }
 
 impl Client {
-    /// Asks for the lists that the server advertises. `patience` is for each page.
-    pub async fn list(&self, patience: Duration) -> Listing {
-        let tools = self.list_one("tools/list", "tools", patience);
-        let prompts = self.list_one("prompts/list", "prompts", patience);
-        let resources = self.list_one("resources/list", "resources", patience);
-        let templates = self.list_one(TEMPLATES, "resourceTemplates", patience);
+    /// Asks for the lists that the server advertises. `page_timeout` is for each page.
+    pub async fn list(&self, page_timeout: Duration) -> Listing {
+        let tools = self.list_one("tools/list", "tools", page_timeout);
+        let prompts = self.list_one("prompts/list", "prompts", page_timeout);
+        let resources = self.list_one("resources/list", "resources", page_timeout);
+        let templates = self.list_one(TEMPLATES, "resourceTemplates", page_timeout);
         let (tools, prompts, resources, templates) = match &*self.link.transport {
             // Together they would need a connection each, which costs more than the waiting saves.
             Transport::Streamable(streamable) => {
@@ -55,14 +55,14 @@ impl Client {
         &self,
         method: &'static str,
         key: &str,
-        patience: Duration,
+        page_timeout: Duration,
     ) -> (List, Option<(&'static str, Error)>) {
         let capability = method.split('/').next().unwrap_or_default();
         if self.agreement.capabilities[capability].is_null() {
             return (List::default(), None);
         }
         let mut items = Vec::new();
-        let failure = match self.page_through(method, key, patience, &mut items).await {
+        let failure = match self.page_through(method, key, page_timeout, &mut items).await {
             Err(Error::Rejected { error, .. })
                 if method == TEMPLATES && error["code"] == METHOD_NOT_FOUND =>
             {
@@ -83,17 +83,18 @@ impl Client {
         &self,
         method: &'static str,
         key: &str,
-        patience: Duration,
+        page_timeout: Duration,
         items: &mut Vec<Value>,
     ) -> Result<(), Error> {
         let mut params = json!({});
         let mut cursors = HashSet::new();
         for _ in 0..LIST_PAGES {
-            let response = timeout(patience, self.request(method, params, HeaderMap::new())).await;
+            let response =
+                timeout(page_timeout, self.request(method, params, HeaderMap::new())).await;
             let mut page = response
-                .map_err(|_| self.link.transport.timed_out(patience))??
+                .map_err(|_| self.link.transport.timed_out(page_timeout))??
                 .map_err(|error| Error::Rejected { method, error })?;
-            result_shape::hold(method, &page, self.revision())
+            result_shape::validate(method, &page, self.revision())
                 .into_iter()
                 .for_each(|seen| self.connection_log().observe(seen));
 

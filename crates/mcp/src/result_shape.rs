@@ -163,7 +163,7 @@ const LOCATED: Shape = Object(&[required("uri", &Text), optional("mimeType", &Te
 const TEXT_CONTENTS: Shape = Both(&LOCATED, &Object(&[required("text", &Text)]));
 const BLOB_CONTENTS: Shape = Both(&LOCATED, &Object(&[required("blob", &Base64)]));
 
-pub fn hold(method: &str, result: &Value, revision: Revision) -> Vec<Violation> {
+pub fn validate(method: &str, result: &Value, revision: Revision) -> Vec<Violation> {
     let shape = match method {
         "initialize" => &INITIALIZE,
         "server/discover" => &DISCOVER,

@@ -84,12 +84,12 @@ function looksLikeFactory(name, value, error) {
 /**
  * The tools in an export, a lone one under "". When a factory wants a key, it is given a made-up one, which shows
  * its tools and their schemas, or that it is no factory. Nothing made in that way is ever executed.
- * @param {unknown} value @param {number} patience
+ * @param {unknown} value @param {number} timeoutMs
  * @returns {Promise<{tools: Map<string, Tool>, failure?: Failure, isHelper?: boolean}>}
  */
-async function open(value, patience) {
+async function open(value, timeoutMs) {
   if (typeof value !== "function" || isTool(value)) return { tools: await toolsIn(value).catch(() => new Map()) };
-  const { tools, errors } = await tryWays(value, job.env, patience);
+  const { tools, errors } = await tryWays(value, job.env, timeoutMs);
   if (tools.size > 0 || errors.length === 0) return { tools };
   const error = explain(errors.find((thrown) => !isAccident(thrown)) ?? errors[0]);
   const failure = { stage: "creation", error };
@@ -97,7 +97,7 @@ async function open(value, patience) {
   const mentioned = error.message.match(/\b[A-Z][A-Z\d]*(_[A-Z\d]+)+\b/g) ?? [];
   const missing = [...new Set([...mentioned, ...job.declaredEnv, "API_KEY"])].filter((name) => !Deno.env.has(name));
   for (const name of missing) Deno.env.set(name, "placeholder");
-  const pretended = await tryWays(value, [...job.env, ...missing.map((name) => pair(name, "placeholder"))], patience);
+  const pretended = await tryWays(value, [...job.env, ...missing.map((name) => pair(name, "placeholder"))], timeoutMs);
   for (const name of missing) Deno.env.delete(name);
   return { tools: pretended.tools, failure, isHelper: pretended.hasReturned };
 }
@@ -105,17 +105,17 @@ async function open(value, patience) {
 /** @param {string} name @param {string} value @returns {[string, string]} */
 const pair = (name, value) => [name, value];
 
-/** @param {Function} factory @param {[string, string][]} env @param {number} patience */
-async function tryWays(factory, env, patience) {
+/** @param {Function} factory @param {[string, string][]} env @param {number} timeoutMs */
+async function tryWays(factory, env, timeoutMs) {
   const errors = [];
   let hasReturned = false;
   for (const way of waysFor(env)) {
     let timer;
     try {
-      const late = new Promise((resolve) => (timer = setTimeout(resolve, patience, STALLED)));
+      const late = new Promise((resolve) => (timer = setTimeout(resolve, timeoutMs, STALLED)));
       const tools = await Promise.race([make(factory, way).then(toolsIn), late]);
       if (tools === STALLED) {
-        errors.push({ name: "Timeout", message: `The factory did not finish within ${patience / 1000}s` });
+        errors.push({ name: "Timeout", message: `The factory did not finish within ${timeoutMs / 1000}s` });
         break;
       }
       if (tools.size > 0) return { tools, errors };

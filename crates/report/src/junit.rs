@@ -90,10 +90,10 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             finding.message
         )
     });
-    let said: String =
+    let message: String =
         notes::about(connector).into_iter().map(|note| note + "\n").chain(findings).collect();
-    if !said.is_empty() {
-        suite.set_system_out(said);
+    if !message.is_empty() {
+        suite.set_system_out(message);
     }
     suite
 }

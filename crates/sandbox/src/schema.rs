@@ -16,7 +16,7 @@ pub enum SchemaCheck<'a> {
 }
 
 /// The worker's side.
-pub fn hold(check: &str, value: &str) -> Result<Value, Box<dyn std::error::Error>> {
+pub fn check_schema(check: &str, value: &str) -> Result<Value, Box<dyn std::error::Error>> {
     let value: Option<Value> = (!value.is_empty()).then(|| json::read_own(value)).transpose()?;
     Ok(match json::read_own(check)? {
         SchemaCheck::Result { tool, schema } => {

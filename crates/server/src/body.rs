@@ -32,12 +32,12 @@ pub struct Share(Option<OwnedSemaphorePermit>);
 
 /// A body that is yet to be read. One that never is, is thrown away in the background: closing the
 /// connection on a client that is still sending would lose it our answer.
-pub struct Unread {
+pub struct UnreadBody {
     chunks: Option<BodyDataStream>,
     declared_bytes: u64,
 }
 
-impl From<Body> for Unread {
+impl From<Body> for UnreadBody {
     fn from(body: Body) -> Self {
         Self {
             declared_bytes: body.size_hint().lower(),
@@ -46,7 +46,7 @@ impl From<Body> for Unread {
     }
 }
 
-impl Drop for Unread {
+impl Drop for UnreadBody {
     fn drop(&mut self) {
         if let Some(mut chunks) = self.chunks.take() {
             tokio::spawn(tokio::time::timeout(READ_TIMEOUT, async move {
@@ -56,7 +56,7 @@ impl Drop for Unread {
     }
 }
 
-impl Unread {
+impl UnreadBody {
     /// Its type is not looked at, since `curl -d` calls everything a form. An empty body gives `None`.
     pub async fn json(mut self, budget: &Budget, limit: usize) -> Result<(Option<Value>, Share)> {
         let slow = |_| {

@@ -11,7 +11,7 @@ use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter};
 use toolvouch_service::{Code, Error, Result};
 
-use crate::body::{self, Unread};
+use crate::body::{self, UnreadBody};
 use crate::operation::with_notices;
 use crate::routes::{self, Route};
 use crate::{
@@ -37,7 +37,7 @@ pub fn router(app: Arc<App>) -> Router {
     }
     let refuse = |code, message: &'static str| {
         async move |request: Request| {
-            drop(Unread::from(request.into_body()));
+            drop(UnreadBody::from(request.into_body()));
             replies::error(Error::new(code, message).fix("/api/openapi.json lists the routes."))
         }
     };
@@ -77,7 +77,7 @@ async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Res
 
 async fn answer(app: &App, route: Arc<Route>, request: Request) -> Result<Response> {
     let (mut request, body) = request.into_parts();
-    let body = Unread::from(body);
+    let body = UnreadBody::from(body);
     let caller = credentials::caller(app, &request, route.operation.roles).await?;
 
     let (body, share) = if route.has_body() {

@@ -57,7 +57,7 @@ pub async fn serve(
         tokio::spawn(async move { drop((connection.await, place)) });
     }
     drop(listener);
-    service.wind_down();
+    service.begin_shutdown();
     let began = tokio::time::Instant::now();
     let _ = tokio::time::timeout(GRACE, open.shutdown()).await;
     service.stop(GRACE.saturating_sub(began.elapsed())).await;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use toolvouch_core::suite::NpmSource;
 use toolvouch_service::{Code, Error, Result};
 
-use crate::body::{self, Unread};
+use crate::body::{self, UnreadBody};
 use crate::operation::Output;
 use crate::{App, credentials, openapi, replies, tpmjs_errors};
 
@@ -117,7 +117,7 @@ async fn follow_link(State(app): Shared, uri: Uri) -> Result<Response> {
 
 async fn sign_in(State(app): Shared, request: Request) -> Result<Response> {
     let (request, body) = request.into_parts();
-    let (body, _share) = Unread::from(body).json(&app.bodies, SIGN_IN_BYTES).await?;
+    let (body, _share) = UnreadBody::from(body).json(&app.bodies, SIGN_IN_BYTES).await?;
     let token = body
         .as_ref()
         .and_then(|body| body["token"].as_str())

@@ -25,14 +25,14 @@ pub struct Marks(BTreeMap<String, String>);
 pub async fn get(access: Access<Read>, _: Nothing) -> Result<Marks> {
     let mut marks = read(&access).await?;
     let end = Instant::now() + FOLLOW_TIME;
-    access.tell(Notice::Changed(json!(marks)));
+    access.notify(Notice::Changed(json!(marks)));
     while access.notices.is_some()
         && Instant::now() < end
-        && timeout(POLL_INTERVAL, access.service.winding_down.cancelled()).await.is_err()
+        && timeout(POLL_INTERVAL, access.service.shutting_down.cancelled()).await.is_err()
     {
         let now = read(&access).await?;
         if now != marks {
-            access.tell(Notice::Changed(json!(now)));
+            access.notify(Notice::Changed(json!(now)));
             marks = now;
         }
     }

@@ -72,7 +72,8 @@ impl Sql {
                 execution.connector.clone().unwrap_or_default(),
                 execution.tool.clone(),
             );
-            let [calls, errors, total_ms, longest_ms]: &mut [i64; 4] = totals.entry(key).or_default();
+            let [calls, errors, total_ms, longest_ms]: &mut [i64; 4] =
+                totals.entry(key).or_default();
             *calls += 1;
             *errors += i64::from(is_error);
             *total_ms += duration_ms;

@@ -77,14 +77,14 @@ impl Sealed {
         let kind = slot.kind.name().to_owned();
         let name = slot.name.to_owned();
         Self { workspace, kind, name, key_id: String::new(), ciphertext: Vec::new(), expires_at }
-            .holding(keys, plain)
+            .with_value(keys, plain)
     }
 
     fn identity(&self) -> String {
         [&*self.workspace, &self.kind, &self.name].join("\0")
     }
 
-    fn holding(self, keys: &Keyring, plain: &str) -> Self {
+    fn with_value(self, keys: &Keyring, plain: &str) -> Self {
         Self {
             key_id: keys.current_id().to_owned(),
             ciphertext: keys.encrypt(&self.identity(), plain),
@@ -180,7 +180,7 @@ impl Sql {
                 let plain = sealed.open(keys)?;
                 let old = sealed.ciphertext.clone();
                 let Sealed { workspace, kind, name, key_id, ciphertext, .. } =
-                    sealed.holding(keys, plain.expose_secret());
+                    sealed.with_value(keys, plain.expose_secret());
                 // Another node may have stored a newer value since it was read.
                 self.run(sql!(
                     "UPDATE sealed SET key_id = ?, ciphertext = ? WHERE workspace = ? AND kind = ? AND name = ? AND ciphertext = ?",

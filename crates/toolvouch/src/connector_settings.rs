@@ -25,7 +25,7 @@ impl ConnectorSettings {
         redactor: &Redactor,
     ) -> Result<Self, Error> {
         let mut written = Self::default();
-        let seen = |relative: &Path| seen_from(path, &connector.folder.join(relative));
+        let seen = |relative: &Path| relative_to_suite(path, &connector.folder.join(relative));
         let (key, named) = match &connector.source {
             None => return Ok(written),
             Some(Source::Url(source)) => {
@@ -119,7 +119,7 @@ impl ConnectorSettings {
 }
 
 /// A path as the suite at `suite` should name it, so that it holds in any checkout.
-pub fn seen_from(suite: &Path, path: &Path) -> Result<String, Error> {
+pub fn relative_to_suite(suite: &Path, path: &Path) -> Result<String, Error> {
     Ok(paths::relative(path, &targets::folder_of(suite)?).display().to_string())
 }
 

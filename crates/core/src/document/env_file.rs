@@ -15,9 +15,9 @@ pub struct EnvError {
     fault: &'static str,
 }
 
-struct Known<'a>(HashMap<String, String>, &'a (dyn Fn(&str) -> Option<String> + Sync));
+struct KnownVariables<'a>(HashMap<String, String>, &'a (dyn Fn(&str) -> Option<String> + Sync));
 
-impl Variables for Known<'_> {
+impl Variables for KnownVariables<'_> {
     fn get(&self, name: &str) -> Option<String> {
         (self.1)(name).or_else(|| self.0.get(name).cloned())
     }
@@ -33,7 +33,7 @@ pub struct EnvFile {
 /// `${NAME}` outside single quotes is filled from `inherited`, or else from an earlier line.
 pub fn parse(text: &str, inherited: &(dyn Fn(&str) -> Option<String> + Sync)) -> EnvFile {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut known = Known(HashMap::new(), inherited);
+    let mut known = KnownVariables(HashMap::new(), inherited);
     let mut faults = Vec::new();
     let mut line = 1;
     let mut rest = text.as_str();
@@ -104,7 +104,7 @@ fn unescape(quoted: &str) -> String {
     parts.collect::<Vec<_>>().join("\\")
 }
 
-fn fill(value: &str, known: &Known<'_>) -> Result<String, &'static str> {
+fn fill(value: &str, known: &KnownVariables<'_>) -> Result<String, &'static str> {
     let mut unset = BTreeSet::new();
     let filled = Template::parse(value)
         .ok()

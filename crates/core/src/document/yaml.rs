@@ -118,7 +118,7 @@ impl<'a> Builder<'a> {
             }
         };
         if let Some(anchor) = anchor {
-            self.charge(weigh(&node), &node.span)?;
+            self.charge(size_in_bytes(&node), &node.span)?;
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
@@ -183,7 +183,7 @@ impl<'a> Builder<'a> {
         if depth + height(anchored) > limits::NESTING {
             return Err(too_deep(&span));
         }
-        self.charge(weigh(anchored), &span)?;
+        self.charge(size_in_bytes(anchored), &span)?;
         Ok(Node { span, content: self.anchors[&anchor].content.clone() })
     }
 
@@ -235,9 +235,12 @@ fn scalar(written: &str, style: ScalarStyle, tag: Option<&Tag>, span: &Span) -> 
     Content::Scalar { value, written: written.to_owned() }
 }
 
-fn weigh(node: &Node) -> usize {
+fn size_in_bytes(node: &Node) -> usize {
     let keys: usize = node.entries().unwrap_or_default().iter().map(|entry| entry.key.len()).sum();
-    NODE_BYTES + keys + node.text().map_or(0, str::len) + node.children().map(weigh).sum::<usize>()
+    NODE_BYTES
+        + keys
+        + node.text().map_or(0, str::len)
+        + node.children().map(size_in_bytes).sum::<usize>()
 }
 
 fn height(node: &Node) -> usize {

@@ -120,7 +120,7 @@ impl Haystack {
                 ": the text contains it, but `structuredContent` does not",
                 "Programs read the structured content, so make the two agree, or check one of its fields with `select`. To check the text alone, use a `test` script with `res.getText()`.",
             )
-        } else if wanted.ends_with('\n') && holds(self.values.iter(), wanted.trim_end()) {
+        } else if wanted.ends_with('\n') && any_contains(self.values.iter(), wanted.trim_end()) {
             (
                 ": it matches only without its last line break",
                 "Start the YAML block with `|-`, which drops that line break.",
@@ -130,17 +130,17 @@ impl Haystack {
                 ": it matches only if case is ignored",
                 "Case matters. Correct the fixture, or the server if the case is wrong.",
             )
-        } else if holds(&self.keys, wanted) || holds(self.values.iter(), wanted) {
+        } else if any_contains(&self.keys, wanted) || any_contains(self.values.iter(), wanted) {
             (
                 ": only a key matches, and keys are not searched",
                 "To check a field, use `select` with `equals`.",
             )
-        } else if holds(&self.json_texts, wanted) {
+        } else if any_contains(&self.json_texts, wanted) {
             (
                 ": in JSON only the values are searched",
                 "To check a field, use `select` with `equals`.",
             )
-        } else if holds(&self.attachments, wanted) {
+        } else if any_contains(&self.attachments, wanted) {
             (
                 ": it is only in an attached resource, not in the text",
                 "Check it with a `test` script, through `res.raw`.",
@@ -151,7 +151,7 @@ impl Haystack {
         Err(Mismatch::new(format!("{subject} does not contain \"{wanted}\"{nearly}"), fix))
     }
 
-    pub fn lacks(&self, subject: &str, unwanted: &str) -> CheckResult {
+    pub fn does_not_contain(&self, subject: &str, unwanted: &str) -> CheckResult {
         let spelling = AnySpelling::of(unwanted);
         let others = self.keys.iter().chain(&self.json_texts).chain(&self.attachments);
         let mut texts = self.values.iter().chain(others.map(String::as_str));
@@ -170,7 +170,7 @@ fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
-fn holds(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) -> bool {
+fn any_contains(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) -> bool {
     texts.into_iter().any(|text| text.as_ref().contains(wanted))
 }
 

@@ -122,7 +122,7 @@ fn asks_for(fixture: &Fixture, failure: &Failure, found: &Classification, rules:
 }
 
 /// `found` is the classification of `answer`, which a success does not have.
-pub(super) fn ruling(
+pub(super) fn check_error(
     fixture: &Fixture,
     (outcome, answer): (&Outcome, &Answer),
     found: Option<&Classification>,
@@ -144,8 +144,10 @@ pub(super) fn ruling(
         return Some(Err(Mismatch::new(message.to_owned(), fix)));
     };
     let is_expected = is_expected(fixture, outcome, found, rules);
-    if let Some(reason) =
-        outcome.blocked_request.as_deref().filter(|_| !is_expected || !says_which(fixture))
+    if let Some(reason) = outcome
+        .blocked_request
+        .as_deref()
+        .filter(|_| !is_expected || !names_expected_error(fixture))
     {
         let message = redactor.quoted("The sandbox blocked a request from the tool", Some(reason));
         let fix = "Add or correct a mock, or allow the host with `allow_net`. If the tool should not make this request, fix the tool.";
@@ -218,6 +220,6 @@ pub fn distinctive_words(error: &str, redactor: &Redactor) -> Option<String> {
 /// A tool that only reports that the sandbox blocked its request has not refused anything, and a
 /// mistyped mock must not count as the error that it should cause. So such an error passes only if
 /// the fixture says which error it expects.
-fn says_which(fixture: &Fixture) -> bool {
+fn names_expected_error(fixture: &Fixture) -> bool {
     !fixture.expect.contains.is_empty() || fixture.expect.equals.is_some()
 }

@@ -86,15 +86,18 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
             return Check { status: no_answer.status(), message, fix, ..row }.classified(found);
         }
     };
-    let mut rulings =
-        match expect_error::ruling(fixture, (outcome, answer), found.as_ref(), rules, redactor) {
-            Some(Err(miss)) => vec![Err(miss)],
-            expected => {
-                expected.into_iter().chain(expectations(fixture, answer, redactor)).collect()
-            }
-        };
-    rulings.extend(unflagged_error(fixture, answer, redactor).map(Err));
-    rulings.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
+    let mut results = match expect_error::check_error(
+        fixture,
+        (outcome, answer),
+        found.as_ref(),
+        rules,
+        redactor,
+    ) {
+        Some(Err(miss)) => vec![Err(miss)],
+        expected => expected.into_iter().chain(expectations(fixture, answer, redactor)).collect(),
+    };
+    results.extend(unflagged_error(fixture, answer, redactor).map(Err));
+    results.extend(fixture.max_time.map(|limit| match outcome.duration <= limit {
         true => Ok(format!("within {}", words::duration(limit))),
         false => Err(Mismatch::new(
             format!(
@@ -107,7 +110,8 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
     }));
 
     let row = Check { excerpt: excerpt(answer, redactor), ..row };
-    let misses: Vec<_> = rulings.iter().filter_map(|ruling| ruling.as_ref().err()).collect();
+    let misses: Vec<_> =
+        results.iter().filter_map(|check_result| check_result.as_ref().err()).collect();
     match misses.first() {
         Some(first) => Check {
             status: first.status,
@@ -117,11 +121,11 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
             ..row
         }
         .classified(found),
-        None if rulings.is_empty() => {
+        None if results.is_empty() => {
             Check { status: Status::Passed, message: "succeeded".to_owned(), ..row }
         }
         None => {
-            let held: Vec<_> = rulings.into_iter().flatten().collect();
+            let held: Vec<_> = results.into_iter().flatten().collect();
             Check { status: Status::Passed, message: held.join(", "), ..row }
         }
     }
@@ -184,16 +188,16 @@ pub fn check_no_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor
 
 fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<CheckResult> {
     let expect = &fixture.expect;
-    let mut rulings = Vec::new();
+    let mut results = Vec::new();
     if fixture.select.is_none() {
-        rulings = search(expect, "The answer", || Haystack::of_answer(answer));
+        results = search(expect, "The answer", || Haystack::of_answer(answer));
         if expect.equals.is_none() && expect.min_items.is_none() && fixture.captures.is_empty() {
-            return rulings;
+            return results;
         }
     }
     match answer.try_body() {
-        Ok(body) => rulings.extend(body_expectations(fixture, answer, &body, redactor)),
-        Err(error) => rulings.push(Err(Mismatch {
+        Ok(body) => results.extend(body_expectations(fixture, answer, &body, redactor)),
+        Err(error) => results.push(Err(Mismatch {
             status: Status::CouldNotRun,
             ..Mismatch::new(
                 format!("The answer's JSON cannot be read: {error}"),
@@ -201,13 +205,15 @@ fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<
             )
         })),
     }
-    rulings
+    results
 }
 
 fn search(expect: &Expect, subject: &str, haystack: impl FnOnce() -> Haystack) -> Vec<CheckResult> {
     let haystack = LazyCell::new(haystack);
     let wanted = expect.contains.iter().map(|text| haystack.contains(subject, text));
-    wanted.chain(expect.not_contains.iter().map(|text| haystack.lacks(subject, text))).collect()
+    wanted
+        .chain(expect.not_contains.iter().map(|text| haystack.does_not_contain(subject, text)))
+        .collect()
 }
 
 fn body_expectations(
@@ -236,25 +242,25 @@ fn body_expectations(
     };
 
     let expect = &fixture.expect;
-    let mut rulings = Vec::new();
+    let mut results = Vec::new();
     if fixture.select.as_ref().is_some_and(|selector| !selector.is_singular) {
-        rulings.push(Ok(format!("selected {}", words::count(json::items(&value).len(), "value"))));
+        results.push(Ok(format!("selected {}", words::count(json::items(&value).len(), "value"))));
     }
     if fixture.select.is_some() {
-        rulings.extend(search(expect, &subject, || Haystack::of_value(&value)));
+        results.extend(search(expect, &subject, || Haystack::of_value(&value)));
     }
-    rulings.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
+    results.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
         true => Ok("equals the expected value".to_owned()),
         false => Err(equals::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
     }));
-    rulings.extend(expect.min_items.map(|least| {
+    results.extend(expect.min_items.map(|least| {
         min_items::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
     }));
-    rulings.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
+    results.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
         Some(_) => Ok(format!("captured `{}`", capture.name)),
         None => Err(unmatched("capture", &capture.selector)),
     }));
-    rulings
+    results
 }
 
 /// The start of an answer: its text, else its structured content, else what kinds of block it has.

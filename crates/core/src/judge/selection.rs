@@ -23,7 +23,7 @@ pub fn empty_selections(fixture: &Fixture, answer: &Answer) -> Vec<Violation> {
         fixture.select.iter().chain(fixture.captures.iter().map(|capture| &capture.selector));
     let body = std::cell::LazyCell::new(|| answer.body());
     let doubts = selectors.filter(|selector| !selector.is_singular).filter_map(|selector| {
-        let cause = selector.query(&body).is_empty().then(|| doubt(selector, &body))??;
+        let cause = selector.query(&body).is_empty().then(|| path_hint(selector, &body))??;
         Some(Violation::new(
             Rule::EMPTY_SELECTION,
             format!("`{}` selects nothing: {cause}", selector.text),
@@ -36,7 +36,7 @@ fn query<'a>(path: &str, value: &'a Value) -> Vec<&'a Value> {
     Selector::compile(path).map(|selector| selector.query(value)).unwrap_or_default()
 }
 
-fn doubt(selector: &Selector, body: &Value) -> Option<String> {
+fn path_hint(selector: &Selector, body: &Value) -> Option<String> {
     let mut segments = selector.segments().into_iter();
     let (before, segment) =
         segments.find(|(before, segment)| query(&format!("{before}{segment}"), body).is_empty())?;
@@ -50,10 +50,10 @@ fn doubt(selector: &Selector, body: &Value) -> Option<String> {
     }
     let all_children = if segment.starts_with("..") { "..*" } else { "[*]" };
     let candidates = query(&format!("{before}{all_children}"), body);
-    FILTERED_FIELD.captures_iter(segment).find_map(|field| doubt_of_filter(&field, &candidates))
+    FILTERED_FIELD.captures_iter(segment).find_map(|field| filter_hint(&field, &candidates))
 }
 
-fn doubt_of_filter(field: &regex::Captures<'_>, candidates: &[&Value]) -> Option<String> {
+fn filter_hint(field: &regex::Captures<'_>, candidates: &[&Value]) -> Option<String> {
     let path = field.get(2)?.as_str();
     let selector =
         Selector::compile(&format!("${path}")).ok().filter(|_| !candidates.is_empty())?;

@@ -42,7 +42,7 @@ impl Authenticator {
         if provider.0.get("response_types_supported").is_none() {
             // Only its token endpoint is known.
             provider =
-                discovery::provider(&self.web, provider.issuer()).await.map_err(as_our_lack)?;
+                discovery::provider(&self.web, provider.issuer()).await.map_err(as_setup_error)?;
         }
         let claims = match Jwt::parse(held.token.expose_secret())
             .filter(|jwt| !jwt.algorithm().starts_with("HS"))
@@ -108,7 +108,7 @@ pub async fn claims_of_minted(
     let provider = discovery::provider(web, &named.unwrap_or(origin_of(minted_at))).await;
     let provider = provider.map_err(|failure| CallFailure {
         fix: "Give `mint` the `jwks_url` of the provider's keys.".to_owned(),
-        ..as_our_lack(failure)
+        ..as_setup_error(failure)
     })?;
     let claims = match jwt {
         Some(jwt) => verify(web, jwt, &provider.endpoint("jwks_uri")?).await?,
@@ -125,7 +125,7 @@ fn issuer_at(jwt: &Jwt<'_>, place: &Url) -> Option<String> {
 }
 
 /// With no provider to ask, the check cannot be made at all.
-fn as_our_lack(failure: CallFailure) -> CallFailure {
+fn as_setup_error(failure: CallFailure) -> CallFailure {
     if failure.cause == Cause::Unauthorized {
         CallFailure { cause: Cause::Checker, ..failure }
     } else {

@@ -76,7 +76,7 @@ pub async fn discover(
     service: Option<&Url>,
     challenge: &Challenge,
 ) -> Result<Discovered> {
-    let mut tried = Tried::default();
+    let mut tried = Attempts::default();
     let described = match service {
         Some(service) => resource_metadata(web, service, challenge, &mut tried).await?,
         None => Value::Null,
@@ -148,7 +148,7 @@ pub fn resource_covers(resource: &str, service: &Url) -> bool {
 async fn provider_at_origin(
     web: &ProviderClient,
     service: &Url,
-    mut tried: Tried,
+    mut tried: Attempts,
 ) -> Result<Provider> {
     let origin = origin_of(service);
     if let Some(provider) = find_provider(web, &origin, &mut tried).await? {
@@ -190,13 +190,13 @@ async fn is_token_endpoint(web: &ProviderClient, url: &Url) -> Result<bool> {
 
 /// The places that had no metadata.
 #[derive(Default)]
-struct Tried {
+struct Attempts {
     places: Vec<String>,
     /// One of them was failing, so the metadata may well exist.
     met_outage: bool,
 }
 
-impl Tried {
+impl Attempts {
     fn failure(&self, what: String, fix: &str) -> CallFailure {
         let message = format!("{what} at {}", self.places.join(" or "));
         if self.met_outage {
@@ -221,7 +221,7 @@ async fn resource_metadata(
     web: &ProviderClient,
     service: &Url,
     challenge: &Challenge,
-    tried: &mut Tried,
+    tried: &mut Attempts,
 ) -> Result<Value> {
     let places = match challenge.get("resource_metadata") {
         Some(named) => vec![named.to_owned()],
@@ -247,7 +247,7 @@ async fn resource_metadata(
 }
 
 pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
-    let mut tried = Tried::default();
+    let mut tried = Attempts::default();
     find_provider(web, issuer, &mut tried).await?.ok_or_else(|| {
         tried.failure(
             format!("The provider {issuer} has no metadata"),
@@ -259,7 +259,7 @@ pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
 async fn find_provider(
     web: &ProviderClient,
     issuer: &str,
-    tried: &mut Tried,
+    tried: &mut Attempts,
 ) -> Result<Option<Provider>> {
     let url = suite::parse_url(issuer)
         .map_err(|fix| failed("The provider's issuer is not a valid URL", fix).quoting(issuer))?;
@@ -292,7 +292,7 @@ async fn first_document(
     web: &ProviderClient,
     purpose: &str,
     mut places: Vec<String>,
-    tried: &mut Tried,
+    tried: &mut Attempts,
 ) -> Result<Option<(String, Value)>> {
     places.dedup();
     for place in places {

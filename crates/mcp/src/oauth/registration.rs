@@ -109,7 +109,7 @@ impl Authenticator {
         (purpose, url): (&str, &Url),
         form: Vec<(&str, String)>,
     ) -> std::result::Result<ProviderResponse, Denied> {
-        let post = async |proof: &Proof<'_>| {
+        let post = async |proof: &ClientAuthentication<'_>| {
             let mut form = form.clone();
             let headers = proof.apply(&client.id, &mut form)?;
             Ok::<_, Denied>(self.web.post_form(purpose, url, headers, &form).await?)
@@ -122,7 +122,12 @@ impl Authenticator {
         }
     }
 
-    fn proof<'a>(&'a self, client: &'a Client, provider: &'a Provider, url: &'a Url) -> Proof<'a> {
+    fn proof<'a>(
+        &'a self,
+        client: &'a Client,
+        provider: &'a Provider,
+        url: &'a Url,
+    ) -> ClientAuthentication<'a> {
         let (secret, key) = match client.registered_for {
             Some(_) => (client.secret.as_ref(), None),
             None => (self.account.client_secret.as_ref(), self.account.private_key.as_ref()),
@@ -136,27 +141,29 @@ impl Authenticator {
             (Some(key), _) => {
                 // With only a `token_url` the issuer is not known, and RFC 7523 allows the endpoint in its place.
                 let is_discovered = provider.0.get("response_types_supported").is_some();
-                Proof::Assertion {
+                ClientAuthentication::Assertion {
                     key,
                     audience: if is_discovered { provider.issuer() } else { url.as_str() },
                 }
             }
-            (_, Some(secret)) if method == POST => Proof::Post(secret),
-            (_, Some(secret)) if method != "none" => Proof::Basic { secret, repeats_id: true },
-            _ => Proof::Public,
+            (_, Some(secret)) if method == POST => ClientAuthentication::Post(secret),
+            (_, Some(secret)) if method != "none" => {
+                ClientAuthentication::Basic { secret, repeats_id: true }
+            }
+            _ => ClientAuthentication::Public,
         }
     }
 }
 
 /// How a client authenticates to the provider.
-enum Proof<'a> {
+enum ClientAuthentication<'a> {
     Public,
     Post(&'a str),
     Basic { secret: &'a str, repeats_id: bool },
     Assertion { key: &'a SigningKey, audience: &'a str },
 }
 
-impl<'a> Proof<'a> {
+impl<'a> ClientAuthentication<'a> {
     /// Adds to the form, and gives the headers.
     fn apply(&self, client_id: &str, form: &mut Vec<(&str, String)>) -> Result<HeaderMap> {
         let mut headers = HeaderMap::new();

@@ -28,7 +28,7 @@ pub fn add_warnings(
 ) {
     let code = parsed.program.source_text;
     let keys = find_keys(code.as_bytes());
-    let mut adviser = Adviser {
+    let mut adviser = WarningCollector {
         parsed,
         is_global,
         validation,
@@ -48,7 +48,7 @@ pub fn add_warnings(
     validation.warnings.sort_by_key(|warning| (warning.line, warning.column));
 }
 
-struct Adviser<'p, 'a> {
+struct WarningCollector<'p, 'a> {
     parsed: &'p Parsed<'a>,
     is_global: &'p dyn Fn(&str) -> bool,
     validation: &'p mut Validation,
@@ -58,7 +58,7 @@ struct Adviser<'p, 'a> {
     undefined: Vec<&'a str>,
 }
 
-impl Adviser<'_, '_> {
+impl WarningCollector<'_, '_> {
     fn is_full(&self) -> bool {
         self.validation.warnings.len() >= self.validation.errors.len() + MAX_REMARKS
     }
@@ -139,7 +139,7 @@ fn looks_like_a_key(value: &str) -> bool {
         && !value.contains("://")
 }
 
-impl<'a> Visit<'a> for Adviser<'_, 'a> {
+impl<'a> Visit<'a> for WarningCollector<'_, 'a> {
     fn visit_identifier_reference(&mut self, reference: &IdentifierReference<'a>) {
         let name = reference.name.as_str();
         if !self.is_full()

@@ -34,9 +34,9 @@ pub fn fault(cause: impl Display) -> ! {
     process::exit(1)
 }
 
-/// Gives nothing if no frame starts to arrive within `patience`.
-pub fn receive(patience: Option<Duration>) -> Option<Frame> {
-    try_receive(patience).unwrap_or_else(|_| process::exit(1))
+/// Gives nothing if no frame starts to arrive within `timeout`.
+pub fn receive(timeout: Option<Duration>) -> Option<Frame> {
+    try_receive(timeout).unwrap_or_else(|_| process::exit(1))
 }
 
 fn read_frame(mut input: impl Read) -> io::Result<Frame> {
@@ -69,10 +69,10 @@ impl Write for Pipes {
     }
 }
 
-fn try_receive(patience: Option<Duration>) -> io::Result<Option<Frame>> {
-    if let Some(patience) = patience.and_then(|patience| Timespec::try_from(patience).ok()) {
+fn try_receive(timeout: Option<Duration>) -> io::Result<Option<Frame>> {
+    if let Some(timeout) = timeout.and_then(|timeout| Timespec::try_from(timeout).ok()) {
         let mut input = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
-        match poll(&mut input, Some(&patience)) {
+        match poll(&mut input, Some(&timeout)) {
             Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(None),
             ready => ready?,
         };

@@ -13,13 +13,13 @@ use super::channel;
 use super::host::Host;
 use super::natives::Bytes;
 
-type Held = Persistent<Value<'static>>;
+type PersistentValue = Persistent<Value<'static>>;
 
 /// The promises that were rejected and have no handler yet.
 #[derive(Default)]
 pub struct Rejections {
     /// By promise: the order of its rejection, and the reason.
-    reasons: HashMap<Held, (u64, Held)>,
+    reasons: HashMap<PersistentValue, (u64, PersistentValue)>,
     count: u64,
 }
 
@@ -42,7 +42,7 @@ impl Rejections {
         rejections
     }
 
-    fn take_in_order(&mut self) -> Vec<(u64, Held)> {
+    fn take_in_order(&mut self) -> Vec<(u64, PersistentValue)> {
         let mut reasons: Vec<_> = std::mem::take(&mut self.reasons).into_values().collect();
         reasons.sort_by_key(|(order, _)| *order);
         reasons
@@ -65,12 +65,12 @@ pub fn run<'js>(
             enter(guest, "stalled", (this(),))?;
             continue;
         }
-        let patience = due.and_then(|due| {
+        let timeout = due.and_then(|due| {
             Duration::try_from_secs_f64((due - host.now()).max(0.0) / 1_000.0).ok()
         });
         // The parent is heard even when a timer is due, so that a busy interval cannot starve a fetch.
-        if (awaits_parent || patience != Some(Duration::ZERO))
-            && let Some(frame) = channel::receive(patience)
+        if (awaits_parent || timeout != Some(Duration::ZERO))
+            && let Some(frame) = channel::receive(timeout)
         {
             enter(guest, "receive", (this(), String::from_utf8(frame.text)?, Bytes(frame.body)))?;
         } else if due.is_some_and(|due| due <= host.now()) {

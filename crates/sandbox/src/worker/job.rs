@@ -38,7 +38,7 @@ pub fn run<'js>(
     let input = String::from_utf8(job.body)?;
     let role = match (job.tag, host.launch.kind) {
         (Tag::Validate, WorkerKind::Tool) => validate(ctx, &code),
-        (Tag::Hold, WorkerKind::Tool) => hold(&code, &input),
+        (Tag::Hold, WorkerKind::Tool) => check_schema(&code, &input),
         (Tag::Prepare, WorkerKind::Tool) => prepare_for_deno(ctx, &code),
         (Tag::Locate, WorkerKind::Tool) => locate_deno_error(&code, &input),
         (Tag::Run, WorkerKind::Tool) => Role::Tool,
@@ -56,8 +56,9 @@ pub fn run<'js>(
     event_loop::run(ctx, host, guest, rejections)
 }
 
-fn hold(check: &str, value: &str) -> ! {
-    let found = crate::schema::hold(check, value).unwrap_or_else(|error| channel::fault(error));
+fn check_schema(check: &str, value: &str) -> ! {
+    let found =
+        crate::schema::check_schema(check, value).unwrap_or_else(|error| channel::fault(error));
     channel::finish(Tag::Held, &found)
 }
 

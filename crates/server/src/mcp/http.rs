@@ -16,7 +16,7 @@ use toolvouch_service::{Code, Permission, Result};
 
 use super::Offer;
 use super::protocol::{self, Answer, OLDEST_SESSION, PARSE_ERROR, SESSION_HEADER};
-use crate::body::{self, Unread};
+use crate::body::{self, UnreadBody};
 use crate::operation::{Incoming, with_notices};
 use crate::{App, credentials, replies};
 
@@ -33,7 +33,7 @@ pub fn router() -> Router<Arc<App>> {
 
 async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response> {
     let (request, body) = request.into_parts();
-    let body = Unread::from(body);
+    let body = UnreadBody::from(body);
     let roles = if offer == Offer::Gateway { UseGateway::ROLES } else { Read::ROLES };
     let mut caller = credentials::caller(app, &request, roles).await?;
     caller.surface = Surface::Mcp;

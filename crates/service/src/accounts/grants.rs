@@ -58,7 +58,7 @@ impl Lease {
                 let mut sql = service.store.write().await?;
                 if sql.take_account_lock(renewed(&lock), Time::now().0).await? {
                     let (sender, ended) = oneshot::channel();
-                    service.tasks.spawn(hold(service.clone(), lock.clone(), ended));
+                    service.tasks.spawn(renew_lock(service.clone(), lock.clone(), ended));
                     sql.commit().await?;
                     return Ok(Self { service: service.clone(), lock, _ends_when_dropped: sender });
                 }
@@ -87,7 +87,7 @@ fn renewed(lock: &AccountLock) -> AccountLock {
     AccountLock { lease_until: Time::now().plus(LEASE).0, ..lock.clone() }
 }
 
-async fn hold(service: Arc<Service>, lock: AccountLock, mut ended: oneshot::Receiver<()>) {
+async fn renew_lock(service: Arc<Service>, lock: AccountLock, mut ended: oneshot::Receiver<()>) {
     let set = async |lock| {
         let mut sql = service.store.write().await?;
         sql.renew_account_lock(lock).await?;

@@ -137,7 +137,7 @@ impl Caller {
         receiver
     }
 
-    pub(crate) fn tell(&self, notice: Notice) {
+    pub(crate) fn notify(&self, notice: Notice) {
         self.notices
             .iter()
             .zip([notice])

@@ -16,7 +16,7 @@ use super::duplicates;
 use super::tool::{ObservationContext, Owner, Tool, tools_of};
 use crate::executions::origin::{Origin, Source};
 use crate::ids::hash;
-use crate::monitoring::incident::{Kind, Trouble};
+use crate::monitoring::incident::{IncidentCause, Kind};
 use crate::monitoring::incidents::{self, open};
 use crate::node::links::link;
 use crate::runs::queue::{self, Task};
@@ -324,7 +324,7 @@ pub(crate) async fn tool_broke(
     }
     let is_unloadable = record.import_health == Health::Broken;
     let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
-    let trouble = Trouble {
+    let trouble = IncidentCause {
         kind: Kind::ToolBroken,
         subject: if row.name == row.package { row.name.clone() } else { format!("{} of {}", row.name, row.package) },
         tool_id: Some(row.id.clone()),

@@ -23,7 +23,7 @@ pub enum Kind {
 /// What was wrong when an incident opened. It contains only redacted text.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Trouble {
+pub struct IncidentCause {
     pub kind: Kind,
     /// The connector, or the tool and its package.
     pub subject: String,
@@ -45,7 +45,7 @@ pub struct Incident {
     /// Null while the incident is open.
     pub ended_at: Option<Time>,
     #[serde(flatten)]
-    pub trouble: Trouble,
+    pub trouble: IncidentCause,
 }
 
 impl Incident {

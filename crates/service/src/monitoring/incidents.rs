@@ -12,7 +12,7 @@ use toolvouch_store::runs::RunConnector;
 use toolvouch_store::{Sql, monitoring as rows};
 
 use super::alerts;
-use super::incident::{Incident, Kind, Trouble, drift_of, subject_of};
+use super::incident::{Incident, IncidentCause, Kind, drift_of, subject_of};
 use crate::auth::access::Read;
 use crate::ids::new_id;
 use crate::node::links::link;
@@ -27,7 +27,7 @@ pub(crate) async fn drifted(
 ) -> Result<()> {
     const NAMED: usize = 3;
     let named: Vec<_> = changes.iter().take(NAMED).map(|change| change.message.as_str()).collect();
-    let trouble = Trouble {
+    let trouble = IncidentCause {
         kind: Kind::Drift,
         subject: connector.to_owned(),
         tool_id: None,
@@ -54,7 +54,7 @@ pub(crate) async fn run_failed(
     alternates: bool,
 ) -> Result<()> {
     let problem = report.first_problem();
-    let trouble = Trouble {
+    let trouble = IncidentCause {
         kind: match report.verdict() {
             _ if alternates => Kind::Alternating,
             Verdict::CouldNotRun => Kind::CouldNotRun,
@@ -83,7 +83,7 @@ pub(crate) async fn open(
     workspace: &str,
     subject: String,
     connector: Option<String>,
-    trouble: Trouble,
+    trouble: IncidentCause,
     maintainers: &[String],
 ) -> Result<()> {
     let row = rows::Incident {

@@ -84,7 +84,7 @@ impl Service {
             concurrency: config.concurrency,
             queue: config.queue,
             work_waits: Notify::new(),
-            winding_down: CancellationToken::new(),
+            shutting_down: CancellationToken::new(),
             stopping: CancellationToken::new(),
         }))
     }
@@ -92,7 +92,7 @@ impl Service {
     /// Gives its jobs `grace` to end, and hands those that do not back to the queue.
     pub async fn stop(&self, grace: Duration) {
         const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
-        self.wind_down();
+        self.begin_shutdown();
         self.tasks.close();
         let _ = tokio::time::timeout(grace, self.tasks.wait()).await;
         self.stopping.cancel();

@@ -43,15 +43,15 @@ pub struct Service {
     /// A job was queued on this node, or one has ended.
     pub(crate) work_waits: Notify,
     /// No more jobs are claimed.
-    pub(crate) winding_down: CancellationToken,
+    pub(crate) shutting_down: CancellationToken,
     /// Those under way are handed back.
     pub(crate) stopping: CancellationToken,
 }
 
 impl Service {
     /// Claims no more jobs.
-    pub fn wind_down(&self) {
-        self.winding_down.cancel();
+    pub fn begin_shutdown(&self) {
+        self.shutting_down.cancel();
     }
 
     pub(crate) fn keys(&self) -> Result<&Keyring> {

@@ -99,7 +99,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         }
         drop(sender.send(Item::Ended(Box::new(redactor.redact(report)))));
     }));
-    keep_record(service, claim, &run, receiver).await;
+    store_events(service, claim, &run, receiver).await;
     Ok(())
 }
 
@@ -148,7 +148,7 @@ fn describe(event: Event, names: &[String]) -> Item {
 
 /// Stores all pending events in one transaction, which also renews the lease. If that fails, or the
 /// work ends with no report, the lease expires and the run is marked as interrupted.
-async fn keep_record(
+async fn store_events(
     service: &Service,
     claim: &Claim,
     run: &rows::Run,

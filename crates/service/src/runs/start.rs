@@ -122,7 +122,7 @@ pub(crate) async fn diagnose(caller: &Caller, id: &str) -> Result<Diagnosis> {
 async fn wait_for(caller: &Caller, id: &str) -> Result<()> {
     let mut events = events::follow(caller, id, 0);
     while let Some(event) = events.next().await {
-        event?.in_words().into_iter().for_each(|words| caller.tell(Notice::Progress(words)));
+        event?.in_words().into_iter().for_each(|words| caller.notify(Notice::Progress(words)));
     }
     Ok(())
 }

@@ -201,7 +201,7 @@ pub(crate) async fn make(
     let asker = caller.clone();
     let started = std::time::Instant::now();
     let on_progress = move |text: toolvouch_core::redact::Redacted<String>| {
-        asker.tell(Notice::Progress(text.into_inner()))
+        asker.notify(Notice::Progress(text.into_inner()))
     };
     let mut transcript = None;
     let version = job.version;

@@ -86,7 +86,7 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     };
     let tested = service
         .javascript
-        .test_execution(test, &|entry| access.tell(Notice::Console(entry.into_inner())))
+        .test_execution(test, &|entry| access.notify(Notice::Console(entry.into_inner())))
         .await;
     let logged = listener.finish().await;
     let mut reply = tested?.json.into_inner();

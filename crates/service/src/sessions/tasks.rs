@@ -94,7 +94,7 @@ async fn run_task(
     let run = Run {
         on_event: Arc::new(move |event| {
             if let Event::Progress { text, .. } = event {
-                asker.tell(Notice::Progress(text.into_inner()));
+                asker.notify(Notice::Progress(text.into_inner()));
             }
         }),
         ..Run::new(

@@ -83,15 +83,15 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         true => String::new(),
         false => format!(" {}", shlex::try_quote(&name).unwrap_or(name.clone())),
     };
-    let mut said = format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n");
+    let mut message = format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n");
     if !variables.is_empty() {
-        said += &format!(
+        message += &format!(
             "Credentials were not saved: set {} first.\n",
             words::names(variables.iter().map(String::as_str))
         );
     }
     reporter.end_with_summary(&report, |ended| {
-        terminal::conclusion(ended) + &words::escape_controls(&said)
+        terminal::conclusion(ended) + &words::escape_controls(&message)
     })
 }
 

@@ -92,8 +92,8 @@ async fn consent(job: &Job, account: &str) -> Result<(), Error> {
                 fix,
             ))
         })?;
-    let said = ended.map_err(Error::System)?.map_err(could_not_run)?;
-    output::print_untrusted(&words::escape_controls(&format!("{said}\n")))
+    let message = ended.map_err(Error::System)?.map_err(could_not_run)?;
+    output::print_untrusted(&words::escape_controls(&format!("{message}\n")))
 }
 
 async fn listen(declared: Option<&Url>) -> Result<(TcpListener, Url), Error> {

@@ -83,7 +83,7 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     let mut lock = lock_of(&report);
     let capabilities =
         lock.connectors.values().flat_map(|snapshot| snapshot.lists()).map(|list| list.len()).sum();
-    let said = format!(
+    let message = format!(
         "Wrote {}: {} of {}. Commit it, and `check` fails on a change that breaks callers.\n",
         path.display(),
         words::count(capabilities, "definition"),
@@ -97,8 +97,10 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
         reason: error.to_string(),
     })?;
     reporter.end_with_summary(&report, |ended| match ended.strict_objection() {
-        Some(_) => words::escape_controls(&said) + &toolvouch_report::terminal::conclusion(ended),
-        None => words::escape_controls(&said),
+        Some(_) => {
+            words::escape_controls(&message) + &toolvouch_report::terminal::conclusion(ended)
+        }
+        None => words::escape_controls(&message),
     })
 }
 

@@ -4,7 +4,7 @@ use super::category::Category::{Broken, Config, Input};
 use super::category::{Classification, KNOWN_GOOD_REFUSED};
 use super::failure::Failure;
 use super::named_arguments::{self, Parts};
-use super::schema_paths::{self, Known};
+use super::schema_paths::{self, KnownParameters};
 use super::{missing_dependency, wording};
 use crate::model::outcome::Arguments;
 
@@ -31,7 +31,7 @@ pub fn settle(failure: &Failure, found: Classification) -> Classification {
         return found;
     }
 
-    let known = Known {
+    let known = KnownParameters {
         names: &names,
         is_complete: failure.parameters.is_some(),
         has_arguments: failure.given.is_some(),

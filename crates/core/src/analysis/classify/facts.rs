@@ -21,7 +21,7 @@ pub(super) fn decide(failure: &Failure) -> Classification {
     let decided = by_class(failure, words.as_ref())
         .or_else(|| by_requests(failure, words.as_ref()))
         .or_else(|| by_rpc_code(failure, words.as_ref()))
-        .or_else(|| by_lack_of_answer(failure, words.as_ref()));
+        .or_else(|| by_missing_answer(failure, words.as_ref()));
     match (decided.or(words), failure.stage) {
         (Some(found), Stage::Load) if MISSING_VALUE_RULES.contains(&found.rule.as_str()) => {
             Classification::new(Config, "load-needs-setting")
@@ -113,7 +113,7 @@ fn by_rpc_code(failure: &Failure, words: Option<&Classification>) -> Option<Clas
 }
 
 /// A server may exit at its start for want of a key. Otherwise silence is never a fair answer.
-fn by_lack_of_answer(failure: &Failure, words: Option<&Classification>) -> Option<Classification> {
+fn by_missing_answer(failure: &Failure, words: Option<&Classification>) -> Option<Classification> {
     let wants_key = words.is_some_and(|words| words.category == Config);
     match failure.cause? {
         _ if failure.stage == Stage::Load && wants_key => None,

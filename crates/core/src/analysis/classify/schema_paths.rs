@@ -37,7 +37,7 @@ static PATHS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&validators.join("|")).expect("they are valid")
 });
 
-pub struct Known<'a> {
+pub struct KnownParameters<'a> {
     pub names: &'a [&'a str],
     /// They are all of the tool's parameters, and not only those that a call gave.
     pub is_complete: bool,
@@ -45,7 +45,7 @@ pub struct Known<'a> {
 }
 
 /// Whether the message has paths, and none of them can be of an argument.
-pub fn are_foreign(message: &str, known: &Known<'_>) -> bool {
+pub fn are_foreign(message: &str, known: &KnownParameters<'_>) -> bool {
     let start = wording::ends(message)[0];
     let says_missing = ["equired", "undefined", "missing"].iter().any(|word| start.contains(word));
     let found =
@@ -62,7 +62,7 @@ pub fn are_foreign(message: &str, known: &Known<'_>) -> bool {
     paths.peek().is_some() && paths.all(|path| is_foreign(&path, known, says_missing))
 }
 
-fn is_foreign(path: &[&str], known: &Known<'_>, says_missing: bool) -> bool {
+fn is_foreign(path: &[&str], known: &KnownParameters<'_>, says_missing: bool) -> bool {
     match path {
         [] => false,
         [first, ..] if named_arguments::is_among(known.names, first) => false,

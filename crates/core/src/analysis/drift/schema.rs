@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         self.steps <= STEPS
     }
 
-    fn say(&mut self, level: Level, place: &str, message: String) {
+    fn report(&mut self, level: Level, place: &str, message: String) {
         self.found.push(Difference::new(level, place, message));
     }
 
@@ -114,7 +114,7 @@ impl<'a> Walk<'a> {
             (Breaking, Side::Output) => format!("has widened {subject}, in `{keyword}`"),
             _ => format!("has changed `{keyword}` of {subject}, in a way that cannot be compared"),
         };
-        self.say(level, &json::pointer(place, keyword), message);
+        self.report(level, &json::pointer(place, keyword), message);
     }
 
     fn within(&mut self, inner: &'a Value, outer: &'a Value, place: &str, depth: usize) {
@@ -221,7 +221,7 @@ impl<'a> Walk<'a> {
                 _ => None,
             };
             if let Some((level, verb)) = told {
-                self.say(level, &here, format!("{verb} {}", self.side.describe(&here)));
+                self.report(level, &here, format!("{verb} {}", self.side.describe(&here)));
             }
             // A schema for all other fields, or a place in `required`, declares a field too.
             let own = own.or(Some(others(inner))

@@ -11,18 +11,18 @@ use crate::json::{self, items};
 const MAX_DEPTH: usize = 100;
 
 pub fn fits(root: &Value, schema: &Value, value: &Value, budget: &Budget) -> bool {
-    Fit { root, budget, depth: 0 }.holds(schema, value)
+    Matcher { root, budget, depth: 0 }.matches(schema, value)
 }
 
 #[derive(Clone, Copy)]
-struct Fit<'a> {
+struct Matcher<'a> {
     root: &'a Value,
     budget: &'a Budget,
     depth: usize,
 }
 
-impl Fit<'_> {
-    fn holds(self, schema: &Value, value: &Value) -> bool {
+impl Matcher<'_> {
+    fn matches(self, schema: &Value, value: &Value) -> bool {
         if self.depth > MAX_DEPTH || self.budget.spend(1).is_none() {
             return false;
         }
@@ -30,7 +30,7 @@ impl Fit<'_> {
             return *schema != false;
         }
         let inner = Self { depth: self.depth + 1, ..self };
-        let holds = |schema: &Value| inner.holds(schema, value);
+        let matches = |schema: &Value| inner.matches(schema, value);
         let equals =
             |other: &Value| self.budget.spend_on(other).is_some() && json::equal(other, value);
         let listed = |key: &str| schema[key].as_array().map(|list| self.affordable(list));
@@ -38,22 +38,22 @@ impl Fit<'_> {
         listed("type").map_or_else(|| is_kind(&schema["type"]), |mut kinds| kinds.any(is_kind))
             && schema.get("const").is_none_or(equals)
             && listed("enum").is_none_or(|mut values| values.any(equals))
-            && resolve(self.root, schema).is_none_or(holds)
-            && items(&schema["allOf"]).iter().all(holds)
-            && listed("anyOf").is_none_or(|mut branches| branches.any(holds))
+            && resolve(self.root, schema).is_none_or(matches)
+            && items(&schema["allOf"]).iter().all(matches)
+            && listed("anyOf").is_none_or(|mut branches| branches.any(matches))
             && listed("oneOf")
-                .is_none_or(|branches| branches.filter(|branch| holds(branch)).count() == 1)
-            && !schema.get("not").is_some_and(holds)
+                .is_none_or(|branches| branches.filter(|branch| matches(branch)).count() == 1)
+            && !schema.get("not").is_some_and(matches)
             && schema
                 .get("if")
-                .is_none_or(|test| holds(&schema[if holds(test) { "then" } else { "else" }]))
+                .is_none_or(|test| matches(&schema[if matches(test) { "then" } else { "else" }]))
             && match value {
                 Value::Number(number) => {
-                    number.as_f64().is_some_and(|number| number_holds(schema, number))
+                    number.as_f64().is_some_and(|number| number_matches(schema, number))
                 }
-                Value::String(text) => self.text_holds(schema, text),
-                Value::Array(array) => inner.array_holds(schema, array),
-                Value::Object(object) => inner.object_holds(schema, object),
+                Value::String(text) => self.text_matches(schema, text),
+                Value::Array(array) => inner.array_matches(schema, array),
+                Value::Object(object) => inner.object_matches(schema, object),
                 Value::Null | Value::Bool(_) => true,
             }
     }
@@ -62,7 +62,7 @@ impl Fit<'_> {
         list.iter().take_while(move |_| self.budget.spend(1).is_some())
     }
 
-    fn text_holds(self, schema: &Value, text: &str) -> bool {
+    fn text_matches(self, schema: &Value, text: &str) -> bool {
         self.budget.spend_on_text(text).is_some()
             && is_within(schema, "minLength", "maxLength", text.chars().count() as f64)
             && schema["pattern"]
@@ -70,7 +70,7 @@ impl Fit<'_> {
                 .is_none_or(|pattern| self.budget.matches(pattern, text) != Some(false))
     }
 
-    fn array_holds(self, schema: &Value, array: &[Value]) -> bool {
+    fn array_matches(self, schema: &Value, array: &[Value]) -> bool {
         let repeats = |(index, item): (usize, &Value)| {
             self.affordable(&array[..index]).any(|other| json::equal(item, other))
         };
@@ -78,11 +78,11 @@ impl Fit<'_> {
             && self
                 .affordable(array)
                 .enumerate()
-                .all(|(at, item)| of_item(schema, at).is_none_or(|one| self.holds(one, item)))
+                .all(|(at, item)| of_item(schema, at).is_none_or(|one| self.matches(one, item)))
             && (schema["uniqueItems"] != true || !array.iter().enumerate().any(repeats))
     }
 
-    fn object_holds(self, schema: &Value, object: &Map<String, Value>) -> bool {
+    fn object_matches(self, schema: &Value, object: &Map<String, Value>) -> bool {
         let has_all = |names: &Value| {
             self.affordable(items(names))
                 .filter_map(Value::as_str)
@@ -96,7 +96,7 @@ impl Fit<'_> {
                     && has_all(&schema["dependencies"][name])
                     && of_field(schema, name, self.budget)
                         .into_iter()
-                        .all(|one| self.holds(one, field))
+                        .all(|one| self.matches(one, field))
             })
     }
 }
@@ -119,7 +119,7 @@ fn is_within(schema: &Value, least: &str, most: &str, number: f64) -> bool {
         && schema[most].as_f64().is_none_or(|most| number <= most)
 }
 
-fn number_holds(schema: &Value, number: f64) -> bool {
+fn number_matches(schema: &Value, number: f64) -> bool {
     is_within(schema, "minimum", "maximum", number)
         && exclusive(schema, "exclusiveMinimum", "minimum").is_none_or(|bound| number > bound)
         && exclusive(schema, "exclusiveMaximum", "maximum").is_none_or(|bound| number < bound)

@@ -75,13 +75,13 @@ pub(crate) async fn raise(sql: &mut Sql, incident: Incident, maintainers: &[Stri
 
 /// Everybody who was alerted about the incident is told that it has ended.
 pub(crate) async fn raise_recovery(sql: &mut Sql, incident: Incident) -> Result<()> {
-    for told in sql.alerts_of(&incident.id).await? {
+    for earlier in sql.alerts_of(&incident.id).await? {
         record(
             sql,
             &Message::new(Event::Ended, &incident),
-            told.channel,
-            told.recipients,
-            told.status == toolvouch_core::json::word_for(AlertStatus::Muted),
+            earlier.channel,
+            earlier.recipients,
+            earlier.status == toolvouch_core::json::word_for(AlertStatus::Muted),
         )
         .await?;
     }

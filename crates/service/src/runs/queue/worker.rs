@@ -47,7 +47,7 @@ pub async fn run(service: Arc<Service>) {
             }
         }
     };
-    service.winding_down.run_until_cancelled(async { tokio::join!(scheduling, claiming) }).await;
+    service.shutting_down.run_until_cancelled(async { tokio::join!(scheduling, claiming) }).await;
 }
 
 /// Returns whether it found anything, in which case there may be more.

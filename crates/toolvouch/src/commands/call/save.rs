@@ -10,7 +10,7 @@ use toolvouch_core::words;
 use toolvouch_engine::Job;
 
 use crate::cli::Call;
-use crate::connector_settings::{ConnectorSettings, seen_from};
+use crate::connector_settings::{ConnectorSettings, relative_to_suite};
 use crate::error::Error;
 use crate::{output, targets};
 
@@ -35,7 +35,8 @@ impl<'a> Save<'a> {
         let path = declared_in
             .or(call.suite.as_deref())
             .map_or_else(|| targets::default_suite(Path::new("")), |path| Ok(path.to_owned()))?;
-        let test_file = call.test.as_deref().map(|script| seen_from(&path, script)).transpose()?;
+        let test_file =
+            call.test.as_deref().map(|script| relative_to_suite(&path, script)).transpose()?;
         let mut save = Self {
             path,
             test_file,
