@@ -1,4 +1,4 @@
-//! A connector, with all that the place where it runs has to say about it.
+//! A connector, with the settings of the environment that it runs in.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub struct Job {
     pub keeps_transcript: bool,
     /// Private hosts that are open to it, beside its own `allow_net`.
     pub opened: Vec<Destination>,
-    /// Its `url` is not the choice of whoever runs this process, so it must pass the egress guard.
+    /// The operator did not choose the `url`, so it must pass the egress guard.
     pub is_url_guarded: bool,
     /// Why it cannot run at all.
     pub obstacle: Option<SetupError>,
@@ -59,7 +59,7 @@ impl Job {
         }
     }
 
-    /// What its URLs must pass, if they are not the choice of whoever runs this process.
+    /// The egress guard for its URLs, if the operator did not choose them.
     pub(crate) fn guard(&self) -> Option<Guard> {
         self.is_url_guarded.then(|| Guard::new(self.opened.clone()))
     }

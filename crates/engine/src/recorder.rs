@@ -168,14 +168,15 @@ impl Recorder {
         first_error
     }
 
-    /// Sets a step, after filing under it whatever the witness has seen. An error among that fails it.
+    /// Sets a step, and adds the connection log's violations as its findings. An error among them
+    /// fails it.
     pub fn conclude(&mut self, mut report: StepReport) {
         let seen = self.connection_log.take_observations();
         report.fail_by(self.file(report.step, seen).as_slice());
         self.set(report);
     }
 
-    /// What a call comes to that could not be made, since the connector did not open.
+    /// The outcome of a call that could not be made, since the connector did not open.
     pub fn outcome_of_opening(&self, took: Duration) -> Outcome {
         let step =
             self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step);
@@ -216,7 +217,7 @@ impl Recorder {
         sink(Report::Opened(Box::new(opening)));
     }
 
-    /// None if a list broke off, since what it lacks would look removed.
+    /// None if a list is incomplete, since its missing items would look removed.
     pub fn snapshot(&self, catalog: &Catalog) -> Option<Arc<Snapshot>> {
         let revision = self.identity.protocol_version.as_deref().and_then(Revision::parse);
         let agreed =

@@ -37,7 +37,7 @@ pub enum Event {
         done: usize,
         total: usize,
     },
-    /// What a server says of a call under way.
+    /// A progress notification for a running call.
     Progress {
         position: usize,
         text: Redacted<String>,

@@ -34,7 +34,10 @@ impl<'a> ConsentFlow<'a> {
         };
         let account = job.connector.auth.as_ref().and_then(|auth| auth.account.as_ref());
         let not_needed = || {
-            SetupError::new("Only an account of type `oauth` needs consent", "Just run the check.")
+            SetupError::new(
+                "Only an account of type `oauth` needs consent",
+                "Run the check without signing in.",
+            )
         };
         account.filter(|account| account.by == GrantType::Consent).ok_or_else(not_needed)?;
         let (authenticator, endpoint) = match server {

@@ -58,7 +58,8 @@ async fn exchange(
             ChatError { message: format!("The message was not sent. {}", error.message), ..error }
         })?;
 
-    // Where our own words hold the echo, another run's message must not pass for the bot's.
+    // If the sent text itself contains the echo, another run's message must not be mistaken for the
+    // bot's reply.
     let counts = |reply: &Reply| !(reply.may_be_ours && text.contains(&echo));
     let limits = from_now();
     let mut pause = FIRST_PAUSE;
@@ -80,7 +81,7 @@ async fn exchange(
         if let Some(reply) =
             replies.iter().find(|reply| counts(reply) && reply.text.contains(&echo))
         {
-            let sent = format!("{} brought a reply", in_quotes(&text, &recorder.redactor));
+            let sent = format!("{} got a reply", in_quotes(&text, &recorder.redactor));
             return Ok(recorder.redactor.quoted(&sent, Some(&reply.text)));
         }
         if is_last {
@@ -103,14 +104,14 @@ fn no_echo(
     match (replies.len(), replies.pop()) {
         (count, Some(last)) => ChatError::failed(
             format!(
-                "{text} brought {} in {time}, and none contains {echo}. One reads",
+                "{text} got {} in {time}, and none contains {echo}. One of them is",
                 words::count(count, "message")
             ),
             "Correct the bot, or `echo`. Case matters.",
         )
         .quoting(last.text),
         (_, None) => ChatError::failed(
-            format!("{text} brought no reply in {time}"),
+            format!("{text} got no reply in {time}"),
             format!(
                 "Check that the bot is running, and is in `{}`. If it is only slow, raise `within`.",
                 channel.chat_id

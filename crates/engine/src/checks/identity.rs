@@ -35,7 +35,7 @@ pub async fn check(recorder: &Recorder, expected: &ExpectedIdentity) -> StepRepo
                 return StepReport::new(
                     STEP,
                     Status::NotRun,
-                    "An earlier step left it with no token",
+                    "There is no token, because an earlier step failed",
                 );
             }
             (None, Ok(Some(authenticator))) => {
@@ -103,10 +103,10 @@ fn expected_audience(actual: &Value, service: &Url) -> String {
     }
 }
 
-/// For a token whose `aud` nothing says how to judge.
+/// The failure for a token whose `aud` has nothing to be compared with.
 fn unknown_audience(actual: &Value) -> CallFailure {
     if actual.is_null() {
-        let fix = "Have the provider set it. If that is meant, put `aud: null` in `claims`.";
+        let fix = "Make the provider set it. If that is intended, put `aud: null` in `claims`.";
         return wrong("The token has no `aud`, so any service may accept it".to_owned(), fix);
     }
     CallFailure::new(
@@ -114,7 +114,7 @@ fn unknown_audience(actual: &Value) -> CallFailure {
         format!(
             "The token's `aud` is {actual}, and the connector has no `url` or `resource` to compare it with"
         ),
-        "Put the audience that is meant in `claims`, as `aud`.",
+        "Put the expected audience in `claims`, as `aud`.",
     )
 }
 
@@ -122,7 +122,8 @@ fn wrong(message: String, fix: impl Into<String>) -> CallFailure {
     CallFailure::new(Cause::Unauthorized, message, fix)
 }
 
-/// A JWT must have each of the standard claims. Introspection and userinfo are held to those that they give.
+/// A JWT must have each of the standard claims. For introspection and userinfo, only the returned
+/// claims are checked.
 fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String, CallFailure> {
     let claims = &found.claims;
     let is_owed = |name: &str| found.is_signed || !claims[name].is_null();
@@ -144,8 +145,8 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
         if !is_among && !json::equal(actual, &wanted) {
             let actual = if actual.is_null() { "missing".to_owned() } else { actual.to_string() };
             let fix = match name {
-                "sub" => "Check whom the account signs in as, or correct `subject`.",
-                _ => "Correct the provider's settings, or put the value that is meant in `claims`.",
+                "sub" => "Check which user the account signs in as, or correct `subject`.",
+                _ => "Correct the provider's settings, or put the expected value in `claims`.",
             };
             return Err(wrong(
                 format!("The token's `{name}` is {actual}, but {wanted} is expected"),
@@ -160,7 +161,7 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
             Some(expiry) if expiry > now => held.push("exp"),
             Some(expiry) => {
                 return Err(wrong(
-                    format!("The token expired {:.0} s ago, by its `exp`", now - expiry),
+                    format!("The token expired {:.0} s ago, according to its `exp`", now - expiry),
                     CLOCKS,
                 ));
             }
@@ -174,7 +175,10 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
     }
     if let Some(start) = claims["nbf"].as_f64().filter(|start| *start > now + SKEW_SECONDS) {
         return Err(wrong(
-            format!("The token is not good for another {:.0} s, by its `nbf`", start - now),
+            format!(
+                "The token is not valid for another {:.0} s, according to its `nbf`",
+                start - now
+            ),
             CLOCKS,
         ));
     }

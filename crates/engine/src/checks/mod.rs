@@ -1,4 +1,4 @@
-//! The checks that follow the six steps. Each stands by itself, so it runs whatever came of those.
+//! The checks that follow the six steps. Each is independent, so it runs even if a step failed.
 
 mod channel;
 mod chat;

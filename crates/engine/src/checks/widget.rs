@@ -56,7 +56,7 @@ async fn page_of(recorder: &Recorder, form: &SignInForm) -> Result<Url, CallFail
         None => None,
     };
     let no_provider = SetupError::new(
-        "`sign_in_form: true` stands for a provider's login page, and the connector has no account that signs in at one",
+        "`sign_in_form: true` refers to a provider's login page, and the connector has no account that signs in at one",
         "Name the page, with `sign_in_form: { url: ... }`.",
     );
     Ok(page.ok_or(no_provider)?)
@@ -120,7 +120,7 @@ fn judge(form: &Form, page: &Page, search: &FormSearch<'_>) -> StepReport {
         let fix = Error::Refused(refusal.clone()).fix();
         return report(
             Status::CouldNotRun,
-            format!("{message}, and a request of its was refused: {refusal}"),
+            format!("{message}, and one of its requests was blocked: {refusal}"),
         )
         .with_fix(fix);
     }

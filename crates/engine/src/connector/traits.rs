@@ -94,7 +94,8 @@ pub trait Connector: Send + Sync {
         None
     }
 
-    /// Its exports, tools or not, if it is a package. An agent gives such tools names of its own.
+    /// A package's exports, including those that are not tools. An agent chooses its own names for
+    /// such tools.
     fn exports(&self) -> Option<&[String]> {
         None
     }
@@ -117,5 +118,6 @@ pub enum Reach {
 
 /// The write risk of a connector whose tools carry no annotations.
 pub fn unless_read_only(connector: &ConnectorConfig) -> Option<String> {
-    (!connector.is_read_only).then(|| "Its connector does not have `read_only: true`".to_owned())
+    (!connector.is_read_only)
+        .then(|| "The tool's connector does not have `read_only: true`".to_owned())
 }

@@ -19,7 +19,7 @@ pub enum SuiteError {
     Unreadable(PathBuf, FileError),
     #[error("{}", first_of(.0))]
     Invalid(Redacted<Diagnostics>),
-    #[error("{0} is no usable snapshot: {1}")]
+    #[error("{0} is not a valid snapshot: {1}")]
     NoSnapshot(PathBuf, String),
 }
 

@@ -74,7 +74,7 @@ impl Fetch for Fetcher<'_> {
             let fetched = match position < self.limits.requests {
                 true => self.follow(request).await,
                 false => Err(refused(format!(
-                    "The tool has made its limit of {}",
+                    "The tool has reached its limit of {}",
                     words::count(self.limits.requests, "request")
                 ))),
             };
@@ -164,7 +164,7 @@ impl Fetcher<'_> {
             url = location;
         }
         Err(refused(format!(
-            "The request went past the limit of {}",
+            "The request exceeded the limit of {}",
             words::count(self.limits.redirects, "redirect")
         )))
     }

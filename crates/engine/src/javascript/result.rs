@@ -72,7 +72,7 @@ pub(crate) fn blame_sandbox(check: &mut Check, gap: &str) {
         check.status = Status::CouldNotRun;
         check.category = Some(Category::Checker);
         check.message =
-            format!("{}, but the tool had caught an error of the sandbox's: {gap}", check.message);
+            format!("{}, but the tool had caught an error from the sandbox: {gap}", check.message);
         check.fix = Some(GuestError::UNSUPPORTED_FIX.to_owned());
     }
 }
@@ -88,7 +88,7 @@ fn stopped(error: &GuestError) -> CallFailure {
             Cause::TimedOut,
             "Look in the tool for an endless loop or a wait. Its console output shows how far it got.",
         ),
-        GuestError::MEMORY => (Cause::Unusable, "Have the tool hold less at once."),
+        GuestError::MEMORY => (Cause::Unusable, "Make the tool use less memory."),
         _ => (Cause::Unusable, "Correct the tool, or the size of what it is given."),
     };
     CallFailure::new(

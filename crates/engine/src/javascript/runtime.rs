@@ -43,19 +43,19 @@ impl JavaScript {
         let (subject, weakness) = match isolation {
             "process" => (
                 "JavaScript tools",
-                "with no seccomp filter, only the engine keeps them from the system",
+                "with no seccomp filter, only the engine isolates them from the system",
             ),
             "landlock" => (
                 "npm packages and Deno tools",
-                "with no user namespaces, only Deno keeps them from the network",
+                "with no user namespaces, only Deno isolates them from the network",
             ),
             "namespaces" => (
                 "npm packages and Deno tools",
-                "with no Landlock, they can import files from outside themselves",
+                "with no Landlock, they can import files from outside their folders",
             ),
             "permissions" => (
                 "npm packages and Deno tools",
-                "only Deno keeps them from the network, and they can import files from outside themselves",
+                "only Deno isolates them from the network, and they can import files from outside their folders",
             ),
             _ => return,
         };
@@ -134,10 +134,10 @@ pub fn internal_failure(error: &InternalError) -> CallFailure {
             return CallFailure::new(Cause::Checker, message.clone(), *fix);
         }
         InternalError::NoSeccomp => {
-            "Run the server on Linux with seccomp, or have its operator start it with `--allow-weak-isolation`."
+            "Run the server on Linux with seccomp, or ask its operator to start it with `--allow-weak-isolation`."
         }
         _ => {
-            "This is a fault in toolvouch or in this machine, not in the tool. Check that processes can be started here."
+            "This is a problem in toolvouch or on this machine, not in the tool. Check that processes can be started here."
         }
     };
     CallFailure::new(Cause::Checker, format!("JavaScript could not be run, as {error}"), fix)

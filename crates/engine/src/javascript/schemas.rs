@@ -1,5 +1,5 @@
-//! Holds values against schemas under a deadline. A thread cannot be stopped, so only what is sure to end
-//! runs on one, and the rest in a worker process.
+//! Validates values against schemas under a deadline. A thread cannot be stopped, so only work that
+//! is sure to finish runs on one, and the rest runs in a worker process.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};

@@ -1,4 +1,5 @@
-//! Sealed secrets. The code holds a placeholder; the value exists only on the wire to its own hosts.
+//! Sealed secrets. The code sees a placeholder; the value is inserted only into requests to its
+//! allowed hosts.
 
 use std::collections::BTreeMap;
 

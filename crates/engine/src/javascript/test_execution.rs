@@ -1,4 +1,4 @@
-//! Someone's own run of some JavaScript. Each of these returns the JSON of its public reply.
+//! Runs JavaScript directly for a user. Each function returns the JSON of its public reply.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -44,7 +44,7 @@ pub struct TestReply {
     pub json: Reply,
     /// The execution failed, or the tool refused.
     pub is_unsuccessful: bool,
-    /// That is the sandbox's fault, since it lacks something that the tool needs.
+    /// The sandbox does not support something that the tool needs.
     pub could_not_run: bool,
 }
 
@@ -99,7 +99,7 @@ impl JavaScript {
         let could_not_run = returned.as_ref().is_err_and(GuestError::is_unsupported);
         let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
         let outcome = outcome_of(ran, test.mocks.as_deref());
-        // The log is the one judgement of the call, so that the reply cannot say anything else.
+        // The reply takes its result from the log, so that the two always agree.
         let log = CallLog::of(&target, &test.params, &outcome, &test.rules, &redactor);
         let error = match &returned {
             Err(thrown) => Some(json!(thrown)),

@@ -82,7 +82,8 @@ impl Session {
         outcome
     }
 
-    /// What is known of arguments that a tool refused, which says more than its words do.
+    /// What is known about arguments that a tool refused, which is more reliable than the error's
+    /// text.
     async fn assess_arguments(
         &self,
         request: &CallRequest,

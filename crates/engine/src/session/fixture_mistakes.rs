@@ -26,7 +26,7 @@ pub fn not_listed(target: &Target, list: &List) -> (String, String) {
         }
         None if list.items.is_empty() => {
             format!(
-                "It lists no {kind}s at all. Check that it advertises the `{kind}s` capability."
+                "The connector lists no {kind}s at all. Check that it advertises the `{kind}s` capability."
             )
         }
         None => format!(

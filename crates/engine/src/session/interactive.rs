@@ -1,4 +1,4 @@
-//! A session for somebody's own calls, whose answers are shown and not judged.
+//! A session for a user's direct calls, whose answers are shown and not checked.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -43,7 +43,7 @@ pub struct CallReply {
     pub reply: Reply,
     pub is_json_rpc_error: bool,
     pub is_refusal: bool,
-    /// It is a refusal that `expect_error` accepts with no more said.
+    /// A refusal that `expect_error: true` accepts with no other assertion.
     pub is_fair_refusal: bool,
     /// It is plainly an error, though it has no `isError`.
     pub is_unflagged_error: bool,

@@ -1,5 +1,5 @@
-//! The one policy for calls that nobody wrote: whether a tool may be called, and how. A fixture is
-//! consent for `check` and `monitor` only.
+//! The one policy for calls that no fixture declares: whether a tool may be called, and how. A
+//! fixture is consent for `check` and `monitor` only.
 
 use serde_json::Value;
 use toolvouch_core::model::catalog::{self, Kind, List, Target};

@@ -26,7 +26,7 @@ pub fn resolve(
     let (account, account_context) = auth.account.as_ref().zip(job.account_context.as_ref()).ok_or_else(|| {
         SetupError::new(
             format!("There is no test account `{name}`"),
-            format!("Have an admin create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),
+            format!("Ask an admin to create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),
         )
     })?;
     let variables = account_context.variables.as_ref().unwrap_or(&job.variables);
@@ -115,7 +115,10 @@ impl Filled<'_> {
 
 pub fn parse_url(key: &str, text: &str) -> Result<Url, SetupError> {
     suite::parse_url(text.trim()).map_err(|fix| {
-        SetupError::new(format!("With its variables filled in, `{key}` is no valid URL"), fix)
+        SetupError::new(
+            format!("After its variables are expanded, `{key}` is not a valid URL"),
+            fix,
+        )
     })
 }
 
@@ -123,7 +126,7 @@ pub fn parse_url(key: &str, text: &str) -> Result<Url, SetupError> {
 fn own_resource(resource: String, service: Option<&Url>) -> Result<String, SetupError> {
     match suite::parse_url(&resource).ok().zip(service) {
         Some((named, service)) if named.origin() != service.origin() => Err(SetupError::new(
-            "The account's `resource` is at another origin than the connector's `url`",
+            "The account's `resource` has a different origin from the connector's `url`",
             "Correct one of them. A token goes only to the origin that it was issued for.",
         )),
         _ => Ok(resource),

@@ -62,7 +62,7 @@ impl<'a> Filler<'a> {
                 format!(
                     "The secret `{name}` is limited to hosts, and this connector could send it elsewhere"
                 ),
-                "Correct the connector, or have an admin change the secret's `hosts`.",
+                "Correct the connector, or ask an admin to change the secret's `hosts`.",
             )),
         }
     }

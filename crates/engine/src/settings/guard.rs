@@ -19,7 +19,7 @@ pub fn resolve(
     filler.require_sendable(allow_net.iter(), None)?;
     let opened = hosts.iter().map(|host| Destination::parse(host)).collect::<Result<Vec<_>, _>>();
     let opened = opened.map_err(|fix| {
-        SetupError::new("With its variables filled in, `allow_net` is not valid", fix)
+        SetupError::new("After its variables are expanded, `allow_net` is not valid", fix)
     })?;
     Ok(Guard::new([opened, job.opened.clone()].concat()))
 }

@@ -90,7 +90,7 @@ pub fn compare_snapshots(
     let changes = old.zip(new).map(|(old, new)| drift::between(old, new)).unwrap_or_default();
     let gone = new
         .is_none()
-        .then(|| Violation::new(Rule::BREAKING_CHANGE, "The connector is gone").at(""));
+        .then(|| Violation::new(Rule::BREAKING_CHANGE, "The connector was removed").at(""));
     let seen = changes.iter().filter_map(Difference::observation).chain(gone);
     let findings: Vec<_> =
         seen.map(|seen| Finding::new(seen, Step::Diff, &[], &Redactor::default())).collect();

@@ -98,11 +98,11 @@ impl Health {
             return Ok(());
         }
         if !session.is_usable() {
-            return Err("The connection to the server is gone".to_owned());
+            return Err("The connection to the server was lost".to_owned());
         }
         let (request, purpose) = self.choose_call(session, tool, examples)?;
         if self.known_good_only && !request.is_known_good && !request.args.is_empty() {
-            return Err("It has no arguments that are known to be good".to_owned());
+            return Err("It has no arguments that are known to be valid".to_owned());
         }
         let outcome = session.call(&request, purpose).await;
         if purpose == Purpose::Offline && outcome.has_made_a_request() {

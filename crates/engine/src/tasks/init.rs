@@ -150,7 +150,8 @@ impl Drafter<'_> {
         let Some(Samples { minimal, full }) = Samples::of(&schema, known.as_ref(), 0) else {
             return (
                 Vec::new(),
-                objection.or(Some("No arguments could be made that fit its schema".to_owned())),
+                objection
+                    .or(Some("No arguments could be generated that match its schema".to_owned())),
             );
         };
         let others = Samples::of(&schema, known.as_ref(), 1).map(|samples| samples.full);
@@ -204,7 +205,7 @@ impl Drafter<'_> {
                     reason.get_or_insert(
                         self.recorder
                             .redactor
-                            .quoted("Its answer reads like an error", Some(&check.excerpt)),
+                            .quoted("Its answer looks like an error", Some(&check.excerpt)),
                     );
                 }
                 Ok(_) => return Ok((call, outcome)),
@@ -248,7 +249,7 @@ impl Drafter<'_> {
         let redactor = &self.recorder.redactor;
         let fixture = suite::read_call(call)
             .filter(|_| redactor.json(call) == *call)
-            .ok_or("Its call would not be safe to write down")?;
+            .ok_or("Its call would not be safe to save")?;
         let mut check = judge::judge(&fixture, outcome, &self.session.job.rules, redactor);
         let findings = outcome
             .observations
@@ -263,7 +264,7 @@ impl Drafter<'_> {
         if check.status == Status::Passed { Ok(check) } else { Err(check.message) }
     }
 
-    /// If it does not come back, the calls that follow say so.
+    /// If the server does not restart, the following calls report that.
     async fn restart(&mut self) {
         self.session.restart(self.recorder).await.ok();
     }

@@ -39,7 +39,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
         return recorder.set(StepReport::new(
             Step::ProtocolEdges,
             Status::NotApplicable,
-            "JavaScript speaks no protocol",
+            "A JavaScript tool has no protocol to check",
         ));
     };
     let started = Instant::now();
@@ -83,8 +83,9 @@ async fn lint(recorder: &mut Recorder, session: Session) {
                 session.close().await;
             }
             Err(failure) if failure.has_agreed => {
-                let message =
-                    format!("The server agrees to revision {revision}, but cannot list in it");
+                let message = format!(
+                    "The server accepts revision {revision}, but cannot list its capabilities in that revision"
+                );
                 seen.push(
                     Violation::new(Rule::BROKEN_REVISION, message)
                         .quoting(failure.message)
@@ -96,7 +97,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
     }
     if spoken.iter().all(|revision| revision.is_stateless()) {
         let message = format!(
-            "The server speaks only {detected}, so clients that start with `initialize` cannot use it"
+            "The server supports only {detected}, so clients that start with `initialize` cannot use it"
         );
         seen.push(Violation::new(Rule::NO_OLDER_REVISION, message).at("/protocolVersion"));
     }
@@ -108,7 +109,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
     spoken.sort();
     let spoken: Vec<_> = spoken.into_iter().rev().map(Revision::name).collect();
     let step = StepReport {
-        notes: vec![format!("It speaks {}", words::and(&spoken))],
+        notes: vec![format!("The server supports {}", words::and(&spoken))],
         ..StepReport::new(
             Step::ProtocolEdges,
             Status::Passed,
@@ -132,7 +133,7 @@ async fn review_definitions(recorder: &mut Recorder, session: &Session) {
         let step = StepReport::new(
             Step::Definitions,
             Status::NotApplicable,
-            "It has no tools, prompts or resources",
+            "The connector has no tools, prompts or resources",
         );
         return recorder
             .set(step.with_fix("Give it the `url` or `command` of a server that offers some."));
@@ -145,7 +146,7 @@ async fn review_definitions(recorder: &mut Recorder, session: &Session) {
             Status::CouldNotRun,
             "The review ended unexpectedly",
         );
-        return recorder.set(step.with_fix("This is a fault in toolvouch, not in the connector."));
+        return recorder.set(step.with_fix("This is an error in toolvouch, not in the connector."));
     };
     // A package's tool is named after its export here. An agent gives it a name of its own.
     seen.retain(|seen| seen.rule != Rule::TOOL_NAME || session.connector.exports().is_none());
@@ -154,7 +155,9 @@ async fn review_definitions(recorder: &mut Recorder, session: &Session) {
     let tokens = lint::tokens_of_tools(catalog);
     let step = StepReport {
         notes: (tokens > 0)
-            .then(|| format!("Its tools take about {tokens} tokens of each request to a model"))
+            .then(|| {
+                format!("The tool definitions use about {tokens} tokens of each request to a model")
+            })
             .into_iter()
             .collect(),
         ..StepReport::new(

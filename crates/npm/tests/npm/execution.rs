@@ -108,7 +108,7 @@ async fn every_bad_ending_is_the_packages_failure() {
         ("closesOutput", json!({}), PROCESS_EXIT, "before it answered"),
         ("throwsLater", json!({}), "SyntaxError", "JSON"),
         ("throwsText", json!({}), "Error", "only text"),
-        ("floods", json!({}), GuestError::STRUCTURE, "without end"),
+        ("floods", json!({}), GuestError::STRUCTURE, "too much output"),
         ("returnsText", json!({ "length": 500 }), GuestError::STRUCTURE, "1000 bytes"),
         ("returnsText", json!({ "length": 5_000 }), GuestError::STRUCTURE, "1000 bytes"),
         ("returnsNesting", json!({}), GuestError::STRUCTURE, "nested"),

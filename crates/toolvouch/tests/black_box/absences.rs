@@ -163,7 +163,7 @@ fn a_variable_is_refused_where_it_would_pass_unfilled() {
         "select: \"$[?@=='${WORD}']\", expect: { equals: [] }",
         "args: { id: '${WORD}' }, expect_error: true",
     ] {
-        project(keys).run("check").exits(2, &["`${WORD}` is not filled in a fixture"]);
+        project(keys).run("check").exits(2, &["`${WORD}` is not expanded in a fixture"]);
     }
     project("expect: { not_contains: '$${WORD}' }")
         .check("")

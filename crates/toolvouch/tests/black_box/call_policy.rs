@@ -26,7 +26,7 @@ fn health_uses_the_fixture_of_a_tool_that_may_write_only_when_it_is_allowed() {
         &[with(tool("wipe_all", &[], text("Gone")), "annotations", json!({}))],
         &["{ tool: wipe_all }"],
     );
-    project.run("health").exits(4, &["1 tool not verified", "No tool was seen to work"]);
+    project.run("health").exits(4, &["1 tool not verified", "No tool had a successful call"]);
     project.run("health --allow-writes").exits(0, &["✓ wipe_all"]);
 }
 

@@ -166,7 +166,7 @@ fn a_command_line_that_cannot_be_honoured_is_refused() {
         ("check --fixtures calls.json", "one target"),
         ("check --from calls.json", "lists no MCP servers"),
         ("check other.json", "--from"),
-        ("check ftp://127.0.0.1", "no valid URL"),
+        ("check ftp://127.0.0.1", "not a valid URL"),
         ("check npm:git+ssh://example.com/a", "not the name of an npm package"),
         ("check --junit toolvouch.yaml", "would overwrite"),
         ("check --html toolvouch.yaml/report.html", "cannot be written"),

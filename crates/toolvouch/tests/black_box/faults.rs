@@ -66,7 +66,7 @@ fn garbage_fails_reachable_and_is_quoted() {
             .check("");
     checked.fails_at("reachable", &["but no answer"]).finds(&["error stdout-noise reachable"]);
     assert_says(checked.connector()["findings"][0]["message"].as_str().unwrap(), &["nonsense"]);
-    check_stdio("flood", &[SHIPPED]).fails_at("reachable", &["floods"]);
+    check_stdio("flood", &[SHIPPED]).fails_at("reachable", &["too many lines"]);
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn messages_are_held_against_the_revision_that_is_spoken() {
     let audio = "{ tool: reply, args: { result: { content: [{ type: audio, data: AAAA, mimeType: audio/wav }] } } }";
     check_stdio("--revision 2025-03-26", &[audio]).passes();
     check_stdio("--revision 2024-11-05", &[audio])
-        .fails_at("fixture_call", &["/content/0", "came with 2025-03-26"]);
+        .fails_at("fixture_call", &["/content/0", "was added in 2025-03-26"]);
     check_stdio("--revision 2025-03-26 batches", &[SHIPPED]).passes();
     check_stdio("--revision 2025-06-18 batches", &[SHIPPED]).fails_at("fixture_call", &["batch"]);
     check_stdio("--revision 2026-07-28 omits-result-type", &[SHIPPED])

@@ -137,7 +137,7 @@ fn what_is_missing_here_could_not_run() {
         ("command: ./toolvouch.yaml", "cannot be run"),
         ("command: faulty-mcp, cwd: nowhere", "nowhere does not exist"),
         ("command: 'faulty-mcp ${ONE} ${TWO}'", "`ONE`, `TWO` are not set"),
-        ("url: '${HOME}'", "no valid URL"),
+        ("url: '${HOME}'", "not a valid URL"),
     ];
     for (settings, saying) in cases {
         Project::with_shop(settings, &[SHIPPED])

@@ -89,7 +89,7 @@ impl ChatClient {
         let body = self.text(request, limits).await?;
         json::parse(body.as_bytes()).map_err(|_| {
             ChatError::failed(
-                "The chat's answer is no JSON",
+                "The chat's answer is not valid JSON",
                 "Check the `type` and the `url` of `chat`.",
             )
             .quoting(body)
@@ -122,10 +122,10 @@ impl ChatClient {
             if wait > limits.deadline.saturating_duration_since(Instant::now()) {
                 return Err(ChatError::ours(
                     format!(
-                        "The chat server limits our rate (HTTP 429), and asks us to wait {}",
+                        "The chat server is rate limiting requests (HTTP 429), and asks to wait {}",
                         words::duration(wait)
                     ),
-                    "Raise `within`, or run this check less often. This says nothing about the bot.",
+                    "Raise `within`, or run this check less often. This is not a failure of the bot.",
                 ));
             }
             sleep(wait).await;

@@ -30,7 +30,7 @@ pub struct Thread<'a> {
     paths: &'a HttpChat,
     values: Values,
     text: String,
-    /// What was there before ours, in the chat's order.
+    /// The messages that existed before the sent one, in the chat's order.
     old: Vec<Key>,
     sent: Option<Key>,
 }
@@ -65,7 +65,7 @@ impl<'a> Thread<'a> {
         let listed = self.list(limits).await?;
         let Some(old) = still_listed(&self.old, &listed, &self.text) else {
             let unclear = ChatError::ours(
-                "Its messages have no ids and repeat each other, so new ones cannot be told from old ones",
+                "The chat's messages have no ids and repeat each other, so new ones cannot be distinguished from old ones",
                 "Put `{{uuid}}` in `send` and `echo`, or set `read.id`.",
             );
             return Err(ChatError { may_pass: true, ..unclear });
@@ -79,7 +79,7 @@ impl<'a> Thread<'a> {
             |message: &str, fix: &str| ChatError::failed(message, fix).quoting(body.clone());
         let listed = list_in(&body, self.paths.messages.as_ref()).ok_or_else(|| {
             unusable(
-                "The chat's answer holds no list of messages",
+                "The chat's answer contains no list of messages",
                 "Set `read.messages` to the JSONPath of the list.",
             )
         })?;
@@ -95,7 +95,7 @@ impl<'a> Thread<'a> {
         let messages: Vec<_> = messages.collect();
         if messages.is_empty() && !listed.is_empty() {
             let fix = "Set `read.messages` to the JSONPath of the list, and `read.text` to that of one message's text.";
-            return Err(unusable("No message in the chat's answer has a text", fix));
+            return Err(unusable("No message in the chat's answer has any text", fix));
         }
         Ok(messages)
     }
@@ -164,7 +164,8 @@ fn replies_among(
     let an_old_one = listed
         .iter()
         .position(|message| matches!(message.key, Key::Id(_)) && old.contains_key(&message.key));
-    // The list may run either way. What lies on the side of the old messages came before ours.
+    // The list may be in either order. Messages on the same side as the old ones came before the
+    // sent one.
     let is_before =
         |at: usize| ours.zip(an_old_one).is_some_and(|(ours, old)| (at < ours) == (old < ours));
     let mut is_ours_unseen = ours.is_none();

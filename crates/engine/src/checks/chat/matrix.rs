@@ -63,7 +63,7 @@ impl Room {
         let fix = "Use a quiet room, whose history the account in `chat` may read.";
         Err(ChatError {
             may_pass: true,
-            ..ChatError::failed("Our message is not among the room's latest", fix)
+            ..ChatError::failed("The sent message is not among the room's latest messages", fix)
         })
     }
 }

@@ -15,6 +15,6 @@ pub struct Outgoing<'a> {
 /// A message that is newer than ours, and is not ours.
 pub struct Reply {
     pub text: String,
-    /// It comes from our own account, or cannot be told from our message.
+    /// It comes from the check's account, or cannot be distinguished from the sent message.
     pub may_be_ours: bool,
 }

@@ -31,7 +31,7 @@ impl RequestTemplate {
         let url = url.filter(|url| url.origin() == self.base.origin()).ok_or_else(|| {
             ChatError::ours(
                 "A placeholder changes the host of a `url` of `chat`",
-                "Write the host out.",
+                "Write the host without a placeholder.",
             )
         })?;
         let mut headers = HeaderMap::new();

@@ -64,7 +64,10 @@ fn fill_request(
 ) -> Result<RequestTemplate, SetupError> {
     let url = filler.fill(&request.url).trim().to_owned();
     let base = suite::parse_url(&url).map_err(|fix| {
-        SetupError::new("With its variables filled in, a `url` of `chat` is no valid URL", fix)
+        SetupError::new(
+            "After its variables are expanded, a `url` of `chat` is not a valid URL",
+            fix,
+        )
     })?;
     filler.require_sendable(chat.shared_templates().chain(request.templates()), Some(&base))?;
     let content_type =

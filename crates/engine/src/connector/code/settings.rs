@@ -32,7 +32,7 @@ pub fn resolve(
         .clone()
         .map(|schema| InputSchema::compile(&schema).map(|compiled| (schema, compiled.into())));
     let parameters = parameters.transpose().map_err(|fault| {
-        SetupError::new(format!("`parameters` is no usable schema ({fault})"), "Correct it.")
+        SetupError::new(format!("`parameters` is not a valid schema ({fault})"), "Correct it.")
     })?;
     let code = match &source.code {
         Code::Inline(code) => code.clone(),

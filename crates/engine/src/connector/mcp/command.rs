@@ -105,10 +105,10 @@ fn missing_program(name: &str, folder: &Path) -> SetupError {
     let fix = if name.contains('=') {
         "No shell runs the command, so put variables under `env`."
     } else if name.contains(' ') {
-        "In a list, write the program and each argument as items of their own."
+        "In a list, write the program and each argument as separate items."
     } else if folder.join(name).is_file() {
         return SetupError::new(
-            format!("`{name}` is a file, but cannot be run as it is"),
+            format!("`{name}` is a file, but cannot be run directly"),
             "Put its interpreter before it (`node`, `python3`), or make it executable and start its path with `./`.",
         );
     } else {
@@ -117,7 +117,8 @@ fn missing_program(name: &str, folder: &Path) -> SetupError {
     SetupError::new(format!("The program `{name}` was not found"), fix)
 }
 
-/// The file that an interpreter is told to run. A missing one is our side's lack, not a crash of the server.
+/// The file that an interpreter is told to run. A missing one is a setup error, not a crash of the
+/// server.
 fn script<'a>(program: &Path, args: &'a [String]) -> Option<&'a str> {
     const EXTENSIONS: &[&str] = &[".js", ".mjs", ".cjs", ".ts", ".py", ".rb"];
     let name = program.file_stem()?.to_str()?;

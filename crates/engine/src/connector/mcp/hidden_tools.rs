@@ -48,7 +48,8 @@ async fn lists_all(
         && targets.iter().all(|target| listing.catalog.list_lacking(target).is_none())
 }
 
-/// A fixture's tool may be missing only because of what this client lacks, which is not the server's fault.
+/// A fixture's tool may be missing only because this client does not offer a capability, which is
+/// not a failure of the server.
 pub async fn report_hidden_tools(
     recorder: &mut Recorder,
     settings: &ServerSettings,
@@ -73,6 +74,6 @@ pub async fn report_hidden_tools(
         "The server lists {names} only for a client with {}, which toolvouch does not offer",
         words::and(&required)
     );
-    let fix = "Remove the fixture, or have the server offer it to every client.";
+    let fix = "Remove the fixture, or make the server offer it to every client.";
     recorder.set(StepReport::new(Step::ToolsList, Status::CouldNotRun, message).with_fix(fix));
 }

@@ -44,7 +44,7 @@ pub fn resolve_url(
     filler.require_all_set()?;
 
     let url = suite::parse_url(url.trim()).map_err(|fix| {
-        SetupError::new("With its variables filled in, `url` is no valid URL", fix)
+        SetupError::new("After its variables are expanded, `url` is not a valid URL", fix)
     })?;
     filler.require_sendable(
         source.headers.iter().map(|(_, value)| value).chain([&source.url]),

@@ -134,7 +134,7 @@ impl NpmConnector {
         }
     }
 
-    /// What a call would come to, for a tool that could not be made.
+    /// The outcome of calling a tool that could not be created.
     pub fn failure_of(tool: &Tool) -> Option<Outcome> {
         Some(outcome_of(Err(tool.failure.clone()?), &[], Duration::ZERO))
     }

@@ -10,7 +10,7 @@ use toolvouch_npm::{Exchange, Failure};
 
 use crate::javascript::result::{self, as_a_call};
 
-/// The types of the errors for a name that is no export, and for an export that is no tool.
+/// The error types for a name that is not an export, and for an export that is not a tool.
 pub const TOOL_NOT_FOUND: &str = "ToolNotFound";
 
 pub const INVALID_TOOL: &str = "InvalidTool";
@@ -25,7 +25,7 @@ pub fn not_imported(error: &GuestError) -> CallFailure {
     } else {
         Cause::Unusable
     };
-    let fix = "If it asks for a variable, set that in `env`. Otherwise this is a fault in the package, for its maintainers to fix.";
+    let fix = "If it asks for a variable, set that in `env`. Otherwise this is a bug in the package, for its maintainers to fix.";
     CallFailure::new(cause, "The package cannot be imported", fix)
         .quoting(format!("{}: {}", error.kind, error.message))
 }

@@ -52,7 +52,7 @@ pub async fn smoke_call(recorder: &mut Recorder, session: &Session) {
     let check = Calls::new(recorder, session, Step::SmokeCall).judge(&fixture, attempt, "");
     let mut report = StepReport::new(Step::SmokeCall, check.status, format!("`{name}` answers"));
     if check.status == Status::NotApplicable {
-        report.message = format!("`{name}` wants an argument, so no answer was seen");
+        report.message = format!("`{name}` needs an argument, so it returned no result");
     } else if check.status != Status::Passed {
         report = StepReport { stderr: recorder.stderr(), ..blame(Step::SmokeCall, &check) };
     }
@@ -149,7 +149,7 @@ impl<'r> Calls<'r> {
         let reason = if !self.session.is_usable()
             && self.checks.iter().any(|(_, check)| check.status == Status::Failed)
         {
-            "The connection to the server is gone".to_owned()
+            "The connection to the server was lost".to_owned()
         } else if self.unanswered_in_a_row >= MAX_UNANSWERED_IN_A_ROW {
             format!("{MAX_UNANSWERED_IN_A_ROW} calls in a row got no answer")
         } else {

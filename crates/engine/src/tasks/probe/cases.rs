@@ -31,7 +31,7 @@ impl Prober<'_> {
                         quote,
                         ..Violation::new(
                             Rule::DEAD_SERVER,
-                            "takes the server down after it has answered",
+                            "stops the server after it has answered",
                         )
                     },
                     None,
@@ -76,10 +76,8 @@ impl Prober<'_> {
             && let Err(failure) = self.session.restart(self.recorder).await
         {
             self.is_down = true;
-            self.notes.push(format!(
-                "The server did not come back, so probing ended: {}",
-                failure.message
-            ));
+            self.notes
+                .push(format!("The server did not restart, so probing ended: {}", failure.message));
         }
         !self.is_down
     }

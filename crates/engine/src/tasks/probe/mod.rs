@@ -42,7 +42,10 @@ async fn probe(recorder: &mut Recorder, session: Session, known: &[Fixture], tas
     let Probe { policy, seed } = task;
     let seed = *seed;
     let has_none = session.catalog.tools.items.is_empty().then(|| {
-        ("It has no tools".to_owned(), "Pick another connector with `--only`.".to_owned())
+        (
+            "The connector has no tools".to_owned(),
+            "Pick another connector with `--only`.".to_owned(),
+        )
     });
     if let Some((message, fix)) = has_none.or(policy.unknown_tool(&session.catalog.tools)) {
         recorder.set(StepReport::new(Step::Probe, Status::NotApplicable, message).with_fix(fix));
@@ -99,7 +102,7 @@ fn summarise(checks: &[Check], tools: usize, proved: usize, seed: u64) -> StepRe
             .with_fix(
                 "Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.",
             ),
-        None if proved == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool was seen to work")
+        None if proved == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool had a successful call")
             .with_fix("Write a fixture with arguments that work, and for JavaScript with `mocks`. `probe` then starts from it."),
         None => {
             let message = format!(

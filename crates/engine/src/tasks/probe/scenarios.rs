@@ -33,7 +33,7 @@ impl Prober<'_> {
         let schema = self.session.connector.effective_schema(tool);
         let is_mocked = start.mocks.is_some();
         let plan = Plan::new(name, &schema, start.args, start.mocks, seed)
-            .ok_or("No arguments could be made that fit its schema")?;
+            .ok_or("No arguments could be generated that match its schema")?;
         let mut happy_paths = plan.happy_paths();
         happy_paths.iter_mut().for_each(|case| case.is_known_good &= start.is_known_good);
         let first = happy_paths
@@ -48,14 +48,14 @@ impl Prober<'_> {
             self.recorder.explored.unproven.push(name.to_owned());
         }
         let Some(base) = base else {
-            self.notes.push(format!("`{name}` got no further than its happy path"));
+            self.notes.push(format!("`{name}` was probed only with its happy path"));
             return Ok(());
         };
 
         let (mut cases, is_whole) = plan.variations(&base);
         if !is_whole {
             self.notes.push(format!(
-                "`{name}` has a schema so large or so costly that only a part of it was varied"
+                "`{name}` has a schema so large or so complex that only a part of it was varied"
             ));
         }
         let given = self.session.connector.secrets().into_iter().map(|(name, _)| name);
@@ -69,7 +69,7 @@ impl Prober<'_> {
         }
         if self.tool.unanswered >= MAX_UNANSWERED {
             self.notes.push(format!(
-                "`{name}` left {MAX_UNANSWERED} cases unanswered, so any others were not played"
+                "`{name}` left {MAX_UNANSWERED} cases unanswered, so the remaining cases were skipped"
             ));
         }
         Ok(())
@@ -137,8 +137,8 @@ impl Prober<'_> {
                 let is_same = body(&outcome).zip(body(&again)).is_some_and(|(one, other)| json::equal(&one, &other));
                 (!is_same).then(|| "answered the same call differently the second time".to_owned())
             }
-            ProbeResult::Unproven(why) => Some(format!("{why}, so no answer of its own was seen. A fixture would supply one")),
-            _ => Some("refused the made-up arguments, so no answer of its own was seen. A fixture would supply better ones".to_owned()),
+            ProbeResult::Unproven(why) => Some(format!("{why}, so it never returned a result. Add a fixture that succeeds")),
+            _ => Some("rejected the generated arguments, so it never returned a result. Add a fixture with valid arguments".to_owned()),
         };
         self.notes.extend(note.map(|note| format!("`{name}` {note}")));
         Some(case.args())
@@ -152,7 +152,9 @@ impl Prober<'_> {
         for case in cases {
             match self.play(case).await {
                 Some((ProbeResult::Unproven(why), _)) => {
-                    return self.notes.push(format!("`{name}` {why}, so it met no upstream fault"));
+                    return self.notes.push(format!(
+                        "`{name}` {why}, so it was not tested with upstream failures"
+                    ));
                 }
                 None => return,
                 Some(_) => {}

@@ -39,7 +39,7 @@ fn the_example_passes_after_one_consent_and_catches_the_wrong_order() {
     assert_eq!(first.step("reachable")["status"], "passed");
 
     let (code, page) = log_in(&project, "customer", |page| shop.consent_in_a_browser(page));
-    assert!(code == 0 && page.contains("by themselves"), "{page}");
+    assert!(code == 0 && page.contains("automatically"), "{page}");
     let checked = project.check("--html r.html --junit r.xml --markdown r.md --trace r.jsonl");
     assert_eq!(column(&checked.passes().connector()["steps"], "status"), ["passed"; 8]);
     assert_eq!(

@@ -26,7 +26,7 @@ fn find() -> Value {
 #[test]
 fn each_kind_of_change_has_its_level() {
     for (pointer, value, level, words) in [
-        ("/name", json!("search"), "breaking", "The tool `find` is gone"),
+        ("/name", json!("search"), "breaking", "The tool `find` was removed"),
         (
             "/inputSchema/required",
             json!(["id", "sort"]),
@@ -135,7 +135,7 @@ fn a_snapshot_does_not_depend_on_the_servers_order() {
     let one = one.file("tools.json", json!([other]).to_string());
     one.run(&format!("snapshot --out NEW.JSON {OFFERING}")).exits(0, &[]);
     one.run("diff shop.json shop.json").exits(0, &["No change"]);
-    one.run("diff shop.json NEW.JSON").exits(1, &["`find` is gone"]);
+    one.run("diff shop.json NEW.JSON").exits(1, &["`find` was removed"]);
     one.run("diff NEW.JSON shop.json").exits(0, &["`find` is new"]);
     one.run(&format!("snapshot --out tools.json {OFFERING}"))
         .exits(2, &["tools.json is no usable snapshot"]);
@@ -171,7 +171,7 @@ fn check_holds_a_suite_against_its_lock_file() {
     project.check("a --only second").finds(&["warning not-in-lock tools_list"]);
     project.run("snapshot a --only second").exits(0, &[]);
     let project = project.file("a/toolvouch.yaml", suite);
-    project.run("diff a").exits(1, &["The connector is gone"]);
+    project.run("diff a").exits(1, &["The connector was removed"]);
     project.run("snapshot a").exits(0, &[]);
     project.run("diff a").exits(0, &["No change"]);
 

@@ -130,7 +130,7 @@ fn check_reports_coverage_and_enforces_a_share() {
     assert_eq!(coverage["uncovered"][0], json!({ "kind": "tool", "name": "delete_orders" }));
     project
         .run("check")
-        .exits(0, &["Fixtures cover 2 of 19 capabilities (10%). None calls `delete_orders`"]);
+        .exits(0, &["Fixtures cover 2 of 19 capabilities (10%). No fixture calls `delete_orders`"]);
     project.check("--min-coverage 11").fails_at("fixture_call", &["`--min-coverage` is 11%"]);
     Project::new().check("--min-coverage 1 -- faulty-mcp").fails_at("fixture_call", &["0 of 19"]);
     project.run("check --min-coverage 0.8").exits(2, &[]);

@@ -238,7 +238,7 @@ fn each_edge_of_a_process_holds_in_both_directions() {
     }
     sound()
         .report("lint", &format!("{OFFERING} agrees-to-any-revision"))
-        .fails_at("protocol_edges", &["agrees to revision 2025-06-18, but cannot list"]);
+        .fails_at("protocol_edges", &["accepts revision 2025-06-18, but cannot list"]);
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn plays_upstream_faults_to_a_package() {
     assert_eq!(accusations(&probed), expected(&project, &target));
     assert_says(
         &probed.step("probe")["notes"].to_string(),
-        &["A made-up value stood in for `RATES_API_KEY`"],
+        &["A placeholder was used for `RATES_API_KEY`"],
     );
 }
 

@@ -51,7 +51,7 @@ fn templates_are_filled_and_escaped() {
 fn an_old_echo_and_our_own_message_do_not_pass_even_with_no_ids() {
     let site = chat_server(false);
     let checked = suite(connector(&site, "pong", BRIEF)).env("CHAT", "the-chats-token").check("");
-    checked.fails_at("channel_echo", &["brought no reply"]);
+    checked.fails_at("channel_echo", &["got no reply"]);
 }
 
 #[test]

@@ -55,13 +55,10 @@ fn a_real_matrix_room_passes_with_its_bot_and_fails_without() {
         is_stopped.store(true, Ordering::SeqCst);
         checked.unwrap()
     });
-    assert_eq!(
-        with_bot.passes().step("channel_echo")["message"],
-        "\"say pong\" brought a reply: pong"
-    );
+    assert_eq!(with_bot.passes().step("channel_echo")["message"], "\"say pong\" got a reply: pong");
 
     check(&checker.token, room, BRIEF)
-        .fails_at("channel_echo", &["brought no reply", "bot is running"]);
+        .fails_at("channel_echo", &["got no reply", "bot is running"]);
     let latest = checker.api.get(&format!("/rooms/{room}/messages?dir=b&limit=2"));
     let bodies: Vec<&Value> =
         latest["chunk"].as_array().unwrap().iter().map(|event| &event["content"]["body"]).collect();

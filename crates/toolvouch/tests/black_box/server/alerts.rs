@@ -97,7 +97,7 @@ fn a_receiver_that_is_down_gets_its_alerts_later_and_in_order() {
     receiver.set_down(true);
     assert_eq!(
         server.ok("POST /api/alert-channels/hook/test", json!({}))["error"],
-        "It answered HTTP 503 Service Unavailable"
+        "The destination answered HTTP 503 Service Unavailable"
     );
     server.ok(
         "PUT /api/connectors/shop",

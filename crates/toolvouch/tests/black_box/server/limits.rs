@@ -110,13 +110,13 @@ fn malformed_and_oversized_bodies_get_a_clear_4xx() {
     let large = json!({ "code": " ".repeat(8 << 20) }).to_string();
     let dense = format!("{{\"code\": \"\", \"params\": [{}0]}}", "0,".repeat(4_000_000));
     let cases: [(&[u8], u16, &str); 11] = [
-        (b"{\"code\": ", 400, "no JSON"),
+        (b"{\"code\": ", 400, "not valid JSON"),
         (b"{\"code\": \"\xff\"}", 400, "not UTF-8"),
         (b"", 400, "missing field `code`"),
         (b"[]", 400, "must be an object"),
         (b"{\"code\": 1}", 400, "`code` is invalid: invalid type"),
-        (b"{\"code\": \"\", \"timeoutMs\": -1}", 400, "`timeoutMs` cannot be used"),
-        (b"{\"code\": \"\", \"timeoutMs\": 1e400}", 400, "`timeoutMs` cannot be used"),
+        (b"{\"code\": \"\", \"timeoutMs\": -1}", 400, "`timeoutMs` is invalid"),
+        (b"{\"code\": \"\", \"timeoutMs\": 1e400}", 400, "`timeoutMs` is invalid"),
         (b"{\"code\": \"\", \"mock\": []}", 400, "unknown field `mock`"),
         (deep.as_bytes(), 400, "128 levels"),
         (dense.as_bytes(), 413, "limit of 10 times its size"),

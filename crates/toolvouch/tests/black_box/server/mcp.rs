@@ -78,7 +78,7 @@ fn our_own_server_passes_our_own_check_in_every_revision() {
         "{ tool: validate_tool_code, args: { code: 'x(' }, expect: { contains: SyntaxError } }",
         "{ tool: test_tool_code, args: { code: 'const execute = () => 2 + 2' }, select: $.result, expect: { equals: 4 } }",
         "{ tool: run_test_script, args: { test: 'test(1 + ``, () => assert.ok(res))', result: {} }, select: $.passed, expect: { equals: true } }",
-        "{ tool: get_run, args: { id: 7 }, expect_error: true, expect: { contains: '`id` cannot be used' } }",
+        "{ tool: get_run, args: { id: 7 }, expect_error: true, expect: { contains: '`id` is invalid' } }",
     ];
     for revision in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"] {
         let settings = format!(

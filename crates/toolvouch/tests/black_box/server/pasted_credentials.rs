@@ -121,12 +121,12 @@ fn what_is_stored_already_is_redacted_when_read_and_never_saved_back() {
     assert_eq!(read["redacted"], json!(["/description", note]));
     server
         .send("PUT /api/connectors/js", read["definition"].clone())
-        .is_refused(422, "still holds `[redacted credential]`");
+        .is_refused(422, "still contains `[redacted credential]`");
     server
         .send("POST /api/connectors/js/versions/1/restore", json!({}))
         .is_refused(422, "contains a credential");
     let pulled = server.cli("pull pulled.yaml");
-    pulled.exits(0, &["warning: js: /description holds a credential"]);
+    pulled.exits(0, &["warning: js: /description contains a credential"]);
     server.cli("push pulled.yaml").exits(2, &["still contains", "Nothing was changed"]);
 
     let mut told = server.project.read("pulled.yaml");
