@@ -16,7 +16,8 @@ fn assert_shown_once(project: &Project, command: &str, texts: &[&str]) {
 
 #[test]
 fn a_failing_fixture() {
-    let project = Project::with_code("return 1", "", &["{ tool: shop, expect: { equals: 2 } }"]);
+    let project =
+        Project::with_code("return 1", "timeout: 30s", &["{ tool: shop, expect: { equals: 2 } }"]);
     assert_shown_once(&project, "check", &["does not equal the expected value", MISMATCH_FIX]);
 }
 
@@ -26,7 +27,7 @@ fn failing_fixtures_with_the_same_fix() {
         "{ tool: shop, label: first, expect: { equals: 2 } }",
         "{ tool: shop, label: second, expect: { contains: absent } }",
     ];
-    let project = Project::with_code("return 1", "", &calls);
+    let project = Project::with_code("return 1", "timeout: 30s", &calls);
     let texts = ["does not equal", "does not contain", MISMATCH_FIX, "The same as for"];
     assert_shown_once(&project, "check", &texts);
 }
@@ -56,7 +57,7 @@ fn a_finding_that_fails_a_step() {
 #[test]
 fn a_finding_that_fails_a_fixture() {
     let call = "{ tool: shop, select: '$[*].missing', expect: { not_contains: error } }";
-    let project = Project::with_code("return [{ id: 1 }]", "", &[call]);
+    let project = Project::with_code("return [{ id: 1 }]", "timeout: 30s", &[call]);
     project.check("").finds(&["error empty-selection fixture_call"]);
     assert_shown_once(&project, "check", &["selects nothing", "Correct the path"]);
 }
@@ -71,6 +72,10 @@ fn the_findings_of_lint() {
 
 #[test]
 fn a_finding_of_probe() {
-    let project = Project::with_code("return params.order.id", "", &[]);
-    assert_shown_once(&project, "probe --allow-writes", &["cannot read property", "This is a bug"]);
+    let project = Project::with_code("return params.order.id", "timeout: 30s", &[]);
+    assert_shown_once(
+        &project,
+        "probe --allow-writes",
+        &["of undefined", "of null", "This is a bug"],
+    );
 }

@@ -59,12 +59,12 @@ fn each_kind_of_change_has_its_level() {
             "no longer guarantees the output `total`",
         ),
         ("/annotations/readOnlyHint", json!(false), "breaking", "no longer has `readOnlyHint`"),
-        ("/description", json!("Finds refunds"), "notable", "has another description"),
+        ("/description", json!("Finds refunds"), "notable", "has a different description"),
         (
             "/inputSchema/properties/id/description",
             json!("Its id"),
             "notable",
-            "another description for the input `id`",
+            "a different description for the input `id`",
         ),
         (
             "/inputSchema/properties/id/not",
@@ -138,7 +138,7 @@ fn a_snapshot_does_not_depend_on_the_servers_order() {
     one.run("diff shop.json NEW.JSON").exits(1, &["`find` was removed"]);
     one.run("diff NEW.JSON shop.json").exits(0, &["`find` is new"]);
     one.run(&format!("snapshot --out tools.json {OFFERING}"))
-        .exits(2, &["tools.json is no usable snapshot"]);
+        .exits(2, &["tools.json is not a valid snapshot"]);
 }
 
 #[test]
