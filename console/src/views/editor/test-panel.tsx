@@ -33,18 +33,19 @@ function statusOf({ data, isPending, isCancelled }: TestRun) {
 
 interface Props {
   code: string;
+  runtime?: Api["Runtime"];
   schema: Schema;
   testRun: TestRun;
 }
 
-export function TestPanel({ code, schema, testRun }: Props) {
+export function TestPanel({ code, runtime, schema, testRun }: Props) {
   const [params, setParams] = useState<unknown>(initialValues(schema));
   const [config, setConfig] = useState<unknown>();
   const [mocks, setMocks] = useState<unknown>();
   const result = testRun.data;
   const status = statusOf(testRun);
   const start = () =>
-    testRun.mutate({ code, params, config: asRecord(config), mocks: mocks as Api["Mocks"] | undefined });
+    testRun.mutate({ code, runtime, params, config: asRecord(config), mocks: mocks as Api["Mocks"] | undefined });
   return (
     <div className="stack">
       <Card title="Test">

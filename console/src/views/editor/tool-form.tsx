@@ -98,7 +98,12 @@ export function ToolForm({ connector }: { connector?: Api["Connector"] }) {
         {connector && <CredentialUses name={connector.name} />}
         {connector && <Versions connector={connector} onRestored={loadVersion} />}
       </div>
-      <TestPanel code={code} schema={definition.parameters ?? {}} testRun={testRun} />
+      <TestPanel
+        code={code}
+        runtime={definition.runtime === "deno" ? "deno" : undefined}
+        schema={definition.parameters ?? {}}
+        testRun={testRun}
+      />
     </div>
   );
 }
