@@ -1,6 +1,6 @@
 //! What is done with each kind of fenced block.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
 use serde_json::{Value, json};
 use toolvouch_core::document::SourceFile;
@@ -8,15 +8,16 @@ use toolvouch_testkit::{Server, program, root};
 
 use super::shell;
 use crate::harness::Project;
-use crate::server::hosted::{ADMIN, Database, Hosted};
+use crate::server::hosted::{ADMIN, Node};
 
 const SHOP_IN_THE_MANUAL: &str = "https://shop.example.com/mcp";
 const SERVER_IN_THE_MANUAL: &str = "http://127.0.0.1:7420";
 
 /// Somebody who reads one page from its top, in a folder with `examples/` and a suite of one connector, `shop`.
 pub struct Reader {
+    // First, so that the server stops before its folder is removed.
+    server: OnceCell<Node>,
     project: LazyCell<Project>,
-    server: LazyCell<Hosted>,
 }
 
 impl Reader {
@@ -26,21 +27,26 @@ impl Reader {
             std::os::unix::fs::symlink(root().join("examples"), project.path("examples")).unwrap();
             project
         };
-        Self {
-            project: LazyCell::new(project),
-            server: LazyCell::new(|| Hosted::new(Database::Sqlite, "")),
-        }
+        Self { server: OnceCell::new(), project: LazyCell::new(project) }
     }
 
     pub fn try_out(&self, kind: &str, text: &str) {
         match kind {
             "yaml" => try_yaml(text),
+            "yaml append" => self.append_to_suite(text),
+            "diff" => self.apply_diff(text),
+            // It is saved below, and the commands after it run it.
+            "js server" => assert!(text.starts_with("// "), "the first line must name the file"),
             "js" | "ts" => try_code(kind, text),
             "json" | "jsonc" => self.try_json(text),
             "sh" => shell::parse(text),
             "sh run" => {
                 shell::parse(text);
                 self.run(text, 0);
+            }
+            "sh serve" => {
+                let flags = text.trim().strip_prefix("toolvouch serve").unwrap();
+                assert!(self.server.set(self.start_server(flags)).is_ok(), "a server is running");
             }
             "console" => shell::exchanges(text).for_each(|(line, code, shown)| {
                 shell::assert_shows(&self.run(&line, code), &shown)
@@ -67,17 +73,43 @@ impl Reader {
         }
     }
 
+    /// The test's own server, on a free port, stands for the one that the reader starts.
+    fn start_server(&self, flags: &str) -> Node {
+        Node::start(&self.project, &format!("--data data {flags}"))
+    }
+
+    fn server(&self) -> &Node {
+        self.server.get_or_init(|| self.start_server(""))
+    }
+
+    fn append_to_suite(&self, text: &str) {
+        let suite = self.project.read("toolvouch.yaml") + text;
+        std::fs::write(self.project.path("toolvouch.yaml"), suite).unwrap();
+        assert_accepted(&self.project, "");
+    }
+
+    /// The first line is `--- FILE`, and the rest is one hunk with no line numbers.
+    fn apply_diff(&self, text: &str) {
+        let (header, hunk) = text.split_once('\n').unwrap();
+        let file = header.strip_prefix("--- ").expect("the first line must name the file");
+        let lines_without = |sign: char| -> String {
+            let lines = hunk.lines().filter(|line| !line.starts_with(sign));
+            lines.map(|line| format!("{}\n", &line[1..])).collect()
+        };
+        let old = lines_without('+');
+        let content = self.project.read(file);
+        assert_eq!(content.matches(&old).count(), 1, "{file} must contain this once:\n{old}");
+        let edited = content.replace(&old, &lines_without('-'));
+        std::fs::write(self.project.path(file), edited).unwrap();
+    }
+
     /// Gives all that it printed.
     fn run(&self, script: &str, code: i32) -> String {
         let mut bash = program("bash");
         let mut script = script.to_owned();
         if script.contains(SERVER_IN_THE_MANUAL) {
-            // The test's own server, on a free port, stands for the one that the reader starts.
-            script = script
-                .replace(SERVER_IN_THE_MANUAL, &self.server.base)
-                .replace("toolvouch serve &", "");
-            bash.env("TOOLVOUCH_TOKEN", ADMIN)
-                .env("TOOLVOUCH_DATA", self.server.project.path("data"));
+            script = script.replace(SERVER_IN_THE_MANUAL, &self.server().base);
+            bash.env("TOOLVOUCH_TOKEN", ADMIN).env("TOOLVOUCH_DATA", self.project.path("data"));
         }
         bash.args(["-eo", "pipefail", "-c", &format!("exec 2>&1\n{script}")]);
         let output = bash
@@ -99,8 +131,8 @@ impl Reader {
             } else if value["connectors"].is_object() {
                 try_yaml(text);
             } else if ["webhook", "slack", "email"].iter().any(|kind| value["type"] == *kind) {
-                self.server.ok("PUT /api/alert-channels/example", value);
-                self.server.ok("DELETE /api/alert-channels/example", Value::Null);
+                self.server().ok("PUT /api/alert-channels/example", value);
+                self.server().ok("DELETE /api/alert-channels/example", Value::Null);
             }
         }
     }
