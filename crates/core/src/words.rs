@@ -31,7 +31,7 @@ pub fn tokens(bytes: usize) -> usize {
 /// `a`, `a and b`, `a, b and c`.
 pub fn and(parts: &[&str]) -> String {
     match parts {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        [maximum @ .., last] if !maximum.is_empty() => format!("{} and {last}", maximum.join(", ")),
         _ => parts.concat(),
     }
 }

@@ -155,10 +155,10 @@ impl Recorder {
             if finding.severity == Severity::Error && first_error.is_none() {
                 first_error = Some(finding.clone());
             }
-            let alike: Vec<_> =
+            let similar: Vec<_> =
                 self.findings.iter().filter(|earlier| earlier.rule == finding.rule).collect();
-            if alike.len() < MAX_FINDINGS_PER_RULE
-                && alike.iter().all(|earlier| {
+            if similar.len() < MAX_FINDINGS_PER_RULE
+                && similar.iter().all(|earlier| {
                     (&earlier.message, &earlier.pointer) != (&finding.message, &finding.pointer)
                 })
             {

@@ -52,8 +52,8 @@ impl ConnectionLog {
 
     pub(crate) fn observe(&self, observation: Violation) {
         let mut seen = lock(&self.observations);
-        let alike = seen.iter().filter(|earlier| earlier.rule == observation.rule).count();
-        if alike < MAX_FINDINGS_PER_RULE && !seen.contains(&observation) {
+        let similar = seen.iter().filter(|earlier| earlier.rule == observation.rule).count();
+        if similar < MAX_FINDINGS_PER_RULE && !seen.contains(&observation) {
             seen.push(observation);
         }
     }

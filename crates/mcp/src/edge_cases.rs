@@ -24,11 +24,11 @@ const FOREIGN_ORIGIN: &str = "https://toolvouch.invalid";
 const UNKNOWN_SESSION: &str = "00000000-0000-4000-8000-000000000000";
 
 /// What was tried, in words, and what was wrong with it.
-pub type Tried = Vec<(&'static str, Option<Violation>)>;
+pub type EdgeCaseResults = Vec<(&'static str, Option<Violation>)>;
 
 impl Client {
     /// It leaves a process without its input, so the connection is of no more use.
-    pub async fn try_edges(&self, has_credentials: bool) -> Tried {
+    pub async fn try_edges(&self, has_credentials: bool) -> EdgeCaseResults {
         let mut tried = Vec::new();
         if !self.agreement.capabilities["tools"].is_null() {
             tried.push(("paging", self.paging().await.map(|seen| seen.at("/tools"))));
@@ -127,7 +127,7 @@ impl Client {
     }
 
     /// An edge that got no response at all is left out, since it shows nothing.
-    async fn over_http(&self, target: &HttpTarget, has_credentials: bool) -> Tried {
+    async fn over_http(&self, target: &HttpTarget, has_credentials: bool) -> EdgeCaseResults {
         let mut tried = Vec::new();
         let with = |name, value| HeaderMap::from_iter([(name, HeaderValue::from_static(value))]);
         if matches!(&*self.link.transport, Transport::Streamable(streamable) if streamable.session().is_some())

@@ -75,10 +75,10 @@ impl Guard {
             Some(address) => vec![address],
             None => self.resolver.resolve(host).await.map_err(|_| unknown())?,
         };
-        let objection = |address: &IpAddr| egress::objection(url, *address, &self.opened);
+        let reason = |address: &IpAddr| egress::objection(url, *address, &self.opened);
         let open: Vec<_> =
-            found.iter().copied().filter(|address| objection(address).is_none()).collect();
-        match found.iter().find_map(objection) {
+            found.iter().copied().filter(|address| reason(address).is_none()).collect();
+        match found.iter().find_map(reason) {
             _ if !open.is_empty() => Ok(open),
             Some(kind) => Err(GuardError::Closed { host: host.to_owned(), kind }),
             None => Err(unknown().into()),

@@ -14,12 +14,12 @@ use crate::style::Advice;
 pub type Locate<'a> = &'a dyn Fn(&str) -> String;
 
 pub fn annotations(run: &Redacted<RunReport>, locate: Locate<'_>) -> String {
-    let objection =
-        run.strict_objection().map(|objection| annotation("error", None, "Failed", objection, ""));
+    let reason =
+        run.strict_objection().map(|reason| annotation("error", None, "Failed", reason, ""));
     match run.connectors() {
         [] => annotation("error", None, "Nothing checked", &run.summary, ""),
         connectors => {
-            connectors.iter().map(|one| annotate_connector(one, locate)).chain(objection).collect()
+            connectors.iter().map(|one| annotate_connector(one, locate)).chain(reason).collect()
         }
     }
 }

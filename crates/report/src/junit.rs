@@ -30,11 +30,11 @@ pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
             0,
         ));
     }
-    if let Some(objection) = run.strict_objection() {
+    if let Some(reason) = run.strict_objection() {
         whole_run.add_test_case(case(
             "toolvouch",
             "strict",
-            problem(NonSuccessKind::Failure, "strict", objection, ""),
+            problem(NonSuccessKind::Failure, "strict", reason, ""),
             0,
         ));
     }

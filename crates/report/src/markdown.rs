@@ -12,8 +12,8 @@ pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
     let mut page =
         format!("# {} toolvouch: {}\n\n{}\n\n", look.mark, look.word, text(&run.summary));
-    if let Some(objection) = run.strict_objection() {
-        page += &format!("**✗ {}.**\n\n", text(objection));
+    if let Some(reason) = run.strict_objection() {
+        page += &format!("**✗ {}.**\n\n", text(reason));
     }
     page += &format!("Started {}, took {}.\n", run.started_at, duration(run.duration_ms));
     run.connectors().iter().fold(page, |page, report| page + &connector(report))

@@ -52,9 +52,9 @@ impl Page {
         }
     }
 
-    /// Shows the last `most` entries, since the end is what tells how far the code got.
-    pub(crate) fn console(&mut self, indentation: usize, entries: &[Value], most: usize) {
-        let skipped = entries.len().saturating_sub(most);
+    /// Shows the last `maximum` entries, since the end is what tells how far the code got.
+    pub(crate) fn console(&mut self, indentation: usize, entries: &[Value], maximum: usize) {
+        let skipped = entries.len().saturating_sub(maximum);
         if skipped > 0 {
             self.line(
                 indentation,

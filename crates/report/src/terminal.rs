@@ -266,8 +266,8 @@ pub fn conclusion(run: &Redacted<RunReport>) -> String {
         0,
         &format!("{verdict} {}{}", one_line(&run.summary), timing(run.duration_ms, false)),
     );
-    if let Some(objection) = run.strict_objection() {
-        page.line(0, &paint(style(Tone::Bad), &format!("✗ {objection}.")));
+    if let Some(reason) = run.strict_objection() {
+        page.line(0, &paint(style(Tone::Bad), &format!("✗ {reason}.")));
     }
     page.0
 }

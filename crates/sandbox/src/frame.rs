@@ -37,9 +37,9 @@ pub enum Tag {
     /// The text describes an internal error.
     Fault,
     /// To the worker: the text is a `SchemaCheck`, and the body is the value as JSON, or empty.
-    Hold,
+    CheckSchema,
     /// The text is what the check found.
-    Held,
+    SchemaChecked,
     /// To the worker: the text is the source of a tool that will run on Deno.
     Prepare,
     /// The text is that tool as one JavaScript function.
@@ -62,8 +62,8 @@ impl Tag {
         Self::Refused,
         Self::Threw,
         Self::Fault,
-        Self::Hold,
-        Self::Held,
+        Self::CheckSchema,
+        Self::SchemaChecked,
         Self::Prepare,
         Self::Prepared,
         Self::Locate,

@@ -20,7 +20,7 @@ pub fn check_schema(check: &str, value: &str) -> Result<Value, Box<dyn std::erro
     let value: Option<Value> = (!value.is_empty()).then(|| json::read_own(value)).transpose()?;
     Ok(match json::read_own(check)? {
         SchemaCheck::Result { tool, schema } => {
-            serde_json::to_value(OutputSchema::compile(&tool, &schema).hold(value.as_ref()))?
+            serde_json::to_value(OutputSchema::compile(&tool, &schema).validate(value.as_ref()))?
         }
         SchemaCheck::Arguments { schema } => {
             InputSchema::compile(&schema)?.breach(&value.unwrap_or_default()).into()

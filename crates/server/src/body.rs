@@ -117,14 +117,14 @@ impl Share {
     /// No body is charged more than half of the budget, so that any one fits beside the small ones.
     fn grow(&mut self, budget: &Budget, chunk: &[u8]) -> Result<()> {
         let values = memchr::memchr3_iter(b',', b'[', b'{', chunk).count();
-        let held = self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
-        let wanted = (chunk.len() + values * BYTES_PER_VALUE).min(BUDGET / 2 - held);
+        let current = self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
+        let wanted = (chunk.len() + values * BYTES_PER_VALUE).min(BUDGET / 2 - current);
         let more = budget.0.clone().try_acquire_many_owned(wanted as u32).map_err(|_| {
             Error::new(Code::Overloaded, "The server has reached its memory limit for requests")
                 .fix("Wait as long as `Retry-After` says.")
         })?;
         match &mut self.0 {
-            Some(held) => held.merge(more),
+            Some(current) => current.merge(more),
             none => *none = Some(more),
         }
         Ok(())

@@ -28,12 +28,12 @@ pub async fn await_callback<T, E>(
         let (reply, replied) = oneshot::channel::<(bool, String)>();
         let is_ours = url::form_urlencoded::parse(query.as_bytes())
             .any(|(key, value)| key == "state" && value == state);
-        let said = if is_ours && sender.try_send((query, reply)).is_ok() {
+        let stated = if is_ours && sender.try_send((query, reply)).is_ok() {
             replied.await.ok()
         } else {
             None
         };
-        let (is_done, text) = said.unwrap_or((
+        let (is_done, text) = stated.unwrap_or((
             false,
             "This is not the sign-in that toolvouch is waiting for.".to_owned(),
         ));

@@ -116,7 +116,7 @@ pub fn with_notices<T: Send + 'static, F: Future<Output = T> + Send + 'static>(
     work: impl FnOnce(Caller) -> F,
 ) -> Pin<Box<stream::Peekable<BoxStream<'static, Incoming<T>>>>> {
     let notices = caller.listen();
-    let heard = stream::unfold(
+    let received = stream::unfold(
         Some((notices, work(caller).boxed().fuse(), None)),
         |state| async move {
             let (mut notices, mut work, mut ended) = state?;
@@ -132,5 +132,5 @@ pub fn with_notices<T: Send + 'static, F: Future<Output = T> + Send + 'static>(
             }
         },
     );
-    Box::pin(heard.boxed().peekable())
+    Box::pin(received.boxed().peekable())
 }

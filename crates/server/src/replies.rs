@@ -105,13 +105,13 @@ pub fn events<E: Into<axum::BoxError> + 'static>(
 
 /// A refusal before anything was said keeps its status.
 pub async fn streamed(
-    mut heard: Pin<Box<Peekable<impl Stream<Item = Incoming<Result<Output>>> + Send + 'static>>>,
+    mut received: Pin<Box<Peekable<impl Stream<Item = Incoming<Result<Output>>> + Send + 'static>>>,
 ) -> Result<Response> {
-    if let Some(Incoming::Ended(Err(error))) = heard.as_mut().peek().await {
+    if let Some(Incoming::Ended(Err(error))) = received.as_mut().peek().await {
         return Err(error.clone());
     }
-    let sent = heard.filter_map(async |heard| {
-        let (name, data) = match heard {
+    let sent = received.filter_map(async |received| {
+        let (name, data) = match received {
             Incoming::Notice(Notice::Console(entry)) => ("console", entry),
             Incoming::Notice(Notice::Progress(text)) => ("progress", text.into()),
             Incoming::Notice(Notice::Changed(marks)) => ("changed", marks),

@@ -35,7 +35,7 @@ impl IncidentState {
         self.recent.drain(..self.recent.len().saturating_sub(RECENT));
         let in_a_row =
             self.recent.iter().rev().take_while(|earlier| **earlier == went_well).count();
-        let failures = self.recent.chunk_by(|a, b| a == b).filter(|alike| !alike[0]).count();
+        let failures = self.recent.chunk_by(|a, b| a == b).filter(|similar| !similar[0]).count();
         match (self.passes_to_end, went_well) {
             (Some(needed), true) if in_a_row >= needed => {
                 *self = Self::default();
@@ -56,7 +56,7 @@ impl IncidentState {
     }
 
     /// An incident is open, or the last run awaits its confirmation.
-    pub fn is_troubled(&self) -> bool {
+    pub fn is_failing(&self) -> bool {
         self.passes_to_end.is_some() || self.recent.last() == Some(&false)
     }
 }

@@ -55,13 +55,12 @@ pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec
         all.push(json!({ "expect": { "equals": body } }));
     }
     let phrases = leaves.iter().flat_map(|(text, again)| stable_phrases(text, again));
-    let phrases =
-        phrases.fold(Vec::<&str>::new(), |mut kept, phrase| {
-            kept.extend(Some(phrase).filter(|_| {
-                kept.len() < MAX_PHRASES && kept.iter().all(|one| !one.contains(phrase))
-            }));
-            kept
-        });
+    let phrases = phrases.fold(Vec::<&str>::new(), |mut stored, phrase| {
+        stored.extend(Some(phrase).filter(|_| {
+            stored.len() < MAX_PHRASES && stored.iter().all(|one| !one.contains(phrase))
+        }));
+        stored
+    });
     match phrases.as_slice() {
         [] => {}
         [phrase] => all.push(json!({ "expect": { "contains": phrase } })),
@@ -84,10 +83,10 @@ fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> boo
             // A name in capitals is a variable of the machine's.
             let is_variable =
                 |name: &str| name.len() > 3 && !name.contains(|letter: char| letter.is_lowercase());
-            let alike = fields
+            let similar = fields
                 .iter()
                 .filter(|(name, field)| !is_variable(name) && gather(field, &other[name], leaves));
-            return alike.count() == fields.len() && one == other;
+            return similar.count() == fields.len() && one == other;
         }
         (Value::Array(items), Value::Array(others)) => {
             for (item, other) in items.iter().zip(others) {

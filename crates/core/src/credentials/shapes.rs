@@ -80,11 +80,11 @@ pub fn find_keys(text: &[u8]) -> Vec<Range<usize>> {
             }
             Webhook => Some(run(rest, |byte| is_key_byte(byte) || byte == b'/'))
                 .filter(|length| *length >= 16),
-            Prefixed(least) => (head(rest).len() >= least).then(|| dotted_length(rest)),
-            Ambiguous(least) => {
+            Prefixed(minimum) => (head(rest).len() >= minimum).then(|| dotted_length(rest)),
+            Ambiguous(minimum) => {
                 let starts_a_word =
                     !text[..hit.start()].last().is_some_and(u8::is_ascii_alphabetic);
-                (starts_a_word && head(rest).len() >= least && looks_random(head(rest)))
+                (starts_a_word && head(rest).len() >= minimum && looks_random(head(rest)))
                     .then(|| dotted_length(rest))
             }
         };

@@ -15,7 +15,7 @@ pub fn at_least(
     subject: &str,
     value: &Value,
     select: Option<&Selector>,
-    least: usize,
+    minimum: usize,
     is_refusal: bool,
 ) -> CheckResult {
     let counted = match select.filter(|selector| !selector.is_singular) {
@@ -27,11 +27,11 @@ pub fn at_least(
         Mismatch::new(format!("`min_items` could not count. {subject} {reason}"), fix)
     })?;
     let counted = format!("{list} has {}", words::count(length, "item"));
-    if length >= least {
+    if length >= minimum {
         return Ok(counted);
     }
     let fix = "Check the server's data, and its credentials for the services that it uses. An expired credential often gives an empty list.";
-    Err(Mismatch::new(format!("Expected at least {least}, but {counted}"), fix))
+    Err(Mismatch::new(format!("Expected at least {minimum}, but {counted}"), fix))
 }
 
 /// `$.groups[*].items` names lists, and it is their items that are meant. `$.rows[*]` selects the items themselves.
@@ -61,7 +61,7 @@ fn find_list(body: &Value, is_refusal: bool) -> Result<(String, usize), String> 
     let lists: Vec<_> = fields
         .iter()
         .filter(|(name, field)| {
-            field.is_array() && is_counted(name) && !holds_content_blocks(name, field)
+            field.is_array() && is_counted(name) && !has_content_blocks(name, field)
         })
         .collect();
     match lists.as_slice() {
@@ -84,7 +84,7 @@ fn failure_field(body: &Value) -> Option<&str> {
 }
 
 /// Some servers repeat their content blocks inside `structuredContent`.
-fn holds_content_blocks(name: &str, list: &Value) -> bool {
+fn has_content_blocks(name: &str, list: &Value) -> bool {
     let is_block = |item: &Value| {
         item["type"].is_string()
             && ["text", "data", "resource", "uri"].iter().any(|key| item.get(key).is_some())

@@ -125,8 +125,8 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
             Check { status: Status::Passed, message: "succeeded".to_owned(), ..row }
         }
         None => {
-            let held: Vec<_> = results.into_iter().flatten().collect();
-            Check { status: Status::Passed, message: held.join(", "), ..row }
+            let current: Vec<_> = results.into_iter().flatten().collect();
+            Check { status: Status::Passed, message: current.join(", "), ..row }
         }
     }
 }
@@ -253,8 +253,8 @@ fn body_expectations(
         true => Ok("equals the expected value".to_owned()),
         false => Err(equals::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
     }));
-    results.extend(expect.min_items.map(|least| {
-        min_items::at_least(&subject, &value, fixture.select.as_ref(), least, answer.is_refusal())
+    results.extend(expect.min_items.map(|minimum| {
+        min_items::at_least(&subject, &value, fixture.select.as_ref(), minimum, answer.is_refusal())
     }));
     results.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
         Some(_) => Ok(format!("captured `{}`", capture.name)),

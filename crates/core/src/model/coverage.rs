@@ -49,10 +49,9 @@ impl Coverage {
         format!("Fixtures cover {} of {} {noun} ({}%)", self.covered, self.total, self.percent())
     }
 
-    pub fn hold(&self, least_percent: u8) -> Option<Violation> {
-        let message = || format!("{}, and `--min-coverage` is {least_percent}%", self.describe());
-        (self.percent() < least_percent.into())
-            .then(|| Violation::new(Rule::LOW_COVERAGE, message()))
+    pub fn check_minimum(&self, min_percent: u8) -> Option<Violation> {
+        let message = || format!("{}, and `--min-coverage` is {min_percent}%", self.describe());
+        (self.percent() < min_percent.into()).then(|| Violation::new(Rule::LOW_COVERAGE, message()))
     }
 }
 

@@ -19,11 +19,11 @@ use crate::model::report::{ConnectorReport, Identity, RunReport};
 use crate::model::step_report::{Check, Exchange, StepReport};
 
 macro_rules! evidence {
-    ($($kind:ident { scrub: $($scrubbed:ident),*; keep: $($kept:ident),* })*) => {$(
+    ($($kind:ident { scrub: $($scrubbed:ident),*; keep: $($stored:ident),* })*) => {$(
         impl sealed::Sealed for $kind {}
         impl Evidence for $kind {
             fn scrub(&mut self, redactor: &Redactor) {
-                let Self { $($scrubbed,)* $($kept: _,)* } = self;
+                let Self { $($scrubbed,)* $($stored: _,)* } = self;
                 $($scrubbed.scrub(redactor);)*
             }
         }

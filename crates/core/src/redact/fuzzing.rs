@@ -26,17 +26,19 @@ pub fn redact(input: &[u8]) -> String {
         2 => words::percent_encode(&secret),
         _ => BASE64_STANDARD.encode(secret),
     };
-    let said = format!("{before}{spelling}{after}");
+    let stated = format!("{before}{spelling}{after}");
     let output = match choice / 4 % 6 {
-        0 => redactor.text(&said),
-        1 => redactor.excerpt(&said, before.len() + 3),
-        2 => redactor.ending(&said, 2, after.len() + 3),
-        3 => redactor.json(&json!({ before: [{ &said: said }] })).to_string(),
-        4 => redactor.reply(&said.as_str().into()).to_string(),
-        _ => String::from_utf8_lossy(&redactor.replace_secrets(said.as_bytes(), MARK)).into_owned(),
+        0 => redactor.text(&stated),
+        1 => redactor.excerpt(&stated, before.len() + 3),
+        2 => redactor.ending(&stated, 2, after.len() + 3),
+        3 => redactor.json(&json!({ before: [{ &stated: stated }] })).to_string(),
+        4 => redactor.reply(&stated.as_str().into()).to_string(),
+        _ => {
+            String::from_utf8_lossy(&redactor.replace_secrets(stated.as_bytes(), MARK)).into_owned()
+        }
     };
     let leaks = output.contains(|character| CORE.contains(character)) || output.contains(&spelling);
-    assert!(!leaks, "{said:?} gave {output:?}");
+    assert!(!leaks, "{stated:?} gave {output:?}");
     let is_for_a_terminal = choice / 4 % 6 < 3;
     assert!(
         !is_for_a_terminal

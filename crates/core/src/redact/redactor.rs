@@ -203,7 +203,7 @@ impl Redactor {
             }
             Value::Array(items) => items.iter().map(|item| self.value(item, scope)).collect(),
             Value::Object(fields) => {
-                let mut kept = serde_json::Map::new();
+                let mut stored = serde_json::Map::new();
                 for (name, field) in fields {
                     // In `{"name": "DB_PASSWORD", "value": ...}` a neighbour holds the real name.
                     let label = fields
@@ -216,15 +216,15 @@ impl Redactor {
                         && is_hidden_field(label.unwrap_or(name));
                     let mut name = self.remove(name, scope);
                     // Keys that were different, such as two addresses, must not become one.
-                    if kept.contains_key(&name) {
-                        name = format!("{name} {}", kept.len() + 1);
+                    if stored.contains_key(&name) {
+                        name = format!("{name} {}", stored.len() + 1);
                     }
-                    kept.insert(
+                    stored.insert(
                         name,
                         if is_hidden { MARK.into() } else { self.value(field, scope) },
                     );
                 }
-                Value::Object(kept)
+                Value::Object(stored)
             }
             other => other.clone(),
         }

@@ -29,7 +29,7 @@ impl OutputSchema {
         Self { tool: tool.to_owned(), validators }
     }
 
-    pub fn hold(&self, structured: Option<&Value>) -> Option<Violation> {
+    pub fn validate(&self, structured: Option<&Value>) -> Option<Violation> {
         let tool = &self.tool;
         let Some(structured) = structured else {
             let message = format!(

@@ -40,7 +40,7 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> Option<ExpectedIdentity> 
     let mut claims = Map::new();
     for claim in reader.map(entry.value.entry("claims")) {
         if is_credential_name(&claim.key)
-            || super::inline_credentials::holds_credential(&claim.value.to_json().to_string())
+            || super::inline_credentials::contains_credential(&claim.value.to_json().to_string())
         {
             reader.conceal(&claim.value);
             let message = format!("The claim `{}` looks like a credential", claim.key);

@@ -176,7 +176,7 @@ fn after_scheme(text: &str) -> usize {
     scheme.filter(is_known).map_or(0, |scheme| scheme.len() + 1)
 }
 
-pub fn holds_credential(text: &str) -> bool {
+pub fn contains_credential(text: &str) -> bool {
     !find_inside(text).is_empty()
 }
 
@@ -222,13 +222,13 @@ mod tests {
 
     #[track_caller]
     fn check(mut definition: Value, expected: Value, taken: &[&str]) {
-        let mut kept = Vec::new();
+        let mut stored = Vec::new();
         super::take_out_credentials(&mut definition, &mut |_, value| {
-            kept.push(value.to_owned());
-            format!("S{}", kept.len())
+            stored.push(value.to_owned());
+            format!("S{}", stored.len())
         });
         assert_eq!(definition, expected);
-        assert_eq!(kept, taken);
+        assert_eq!(stored, taken);
     }
 
     #[test]

@@ -115,12 +115,12 @@ pub static CONNECTOR: Section = Section {
         ),
         key(
             "concurrency",
-            Shape::Number { least: 1, most: MAX_CONCURRENCY },
+            Shape::Number { minimum: 1, maximum: MAX_CONCURRENCY },
             "The maximum number of concurrent calls. Default: 1.",
         ),
         key(
             "retries",
-            Shape::Number { least: 0, most: MAX_RETRIES },
+            Shape::Number { minimum: 0, maximum: MAX_RETRIES },
             "The number of retries after a transient error.",
         ),
         key(
@@ -325,7 +325,7 @@ pub static EXPECT: Section = Section {
         key("equals", Shape::Any, "The value that the body must deep-equal."),
         key(
             "min_items",
-            Shape::Number { least: 1, most: u32::MAX as usize },
+            Shape::Number { minimum: 1, maximum: u32::MAX as usize },
             "The minimum length of the list.",
         ),
         key(
@@ -380,7 +380,7 @@ pub static MOCK: Section = Section {
     keys: &[
         key("url", Shape::Text, "The URL to answer. `*` matches any text."),
         key("method", Shape::Text, "The method to answer. Default: any."),
-        key("status", Shape::Number { least: 200, most: 599 }, "Default: 200."),
+        key("status", Shape::Number { minimum: 200, maximum: 599 }, "Default: 200."),
         key("headers", Shape::MapOf(&Shape::Text), "The response's headers."),
         key("body", Shape::Text, "The response's body, as text."),
         key("json", Shape::Any, "The response's body, as JSON."),

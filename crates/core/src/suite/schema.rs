@@ -37,8 +37,8 @@ fn of(shape: &Shape) -> Value {
         // A bare number or boolean is read as the text that was written.
         Shape::Text => json!({ "type": ["string", "number", "boolean"] }),
         Shape::Duration => json!({ "type": "string", "pattern": "^([0-9.]+ ?[a-z]+ ?)+$" }),
-        Shape::Number { least, most } => {
-            json!({ "type": "integer", "minimum": least, "maximum": most })
+        Shape::Number { minimum, maximum } => {
+            json!({ "type": "integer", "minimum": minimum, "maximum": maximum })
         }
         Shape::OneOf(names) => json!({ "enum": names }),
         Shape::ListOf(item) => json!({ "type": "array", "items": of(item) }),

@@ -17,7 +17,7 @@ pub enum Shape {
     Boolean,
     Text,
     Duration,
-    Number { least: usize, most: usize },
+    Number { minimum: usize, maximum: usize },
     OneOf(&'static [&'static str]),
     Section(&'static Section),
     ListOf(&'static Shape),

@@ -37,8 +37,9 @@ pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
     } else if node.to_json() != true {
         reader.problem(&entry.key_span, "`sign_in_form` names no page", FIX);
     }
-    if let Some(url) =
-        node.get("url").filter(|url| url.text().is_some_and(inline_credentials::holds_credential))
+    if let Some(url) = node
+        .get("url")
+        .filter(|url| url.text().is_some_and(inline_credentials::contains_credential))
     {
         reader.conceal(url);
     }
@@ -53,7 +54,7 @@ pub fn read(reader: &mut Reader<'_>, widgets: &Entry) -> Option<SignInForm> {
 fn parse_page(text: &str) -> Result<Url, String> {
     if text.contains("${") {
         Err("Write the URL itself: variables are not expanded in fixtures.".to_owned())
-    } else if inline_credentials::holds_credential(text) {
+    } else if inline_credentials::contains_credential(text) {
         Err("Remove the credential from it. Fixtures end up in reports, and a visitor has none."
             .to_owned())
     } else {

@@ -136,7 +136,7 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
         },
     );
     let given = expected.claims.iter().map(|(name, value)| (name.as_str(), value.clone()));
-    let mut held = Vec::new();
+    let mut current = Vec::new();
     for (name, wanted) in
         [("sub", expected.subject.as_str().into())].into_iter().chain(standard).chain(given)
     {
@@ -153,12 +153,12 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
                 fix,
             ));
         }
-        held.push(name);
+        current.push(name);
     }
     const CLOCKS: &str = "Check the token lifetime at the provider, and both clocks.";
     if is_owed("exp") {
         match claims["exp"].as_f64() {
-            Some(expiry) if expiry > now => held.push("exp"),
+            Some(expiry) if expiry > now => current.push("exp"),
             Some(expiry) => {
                 return Err(wrong(
                     format!("The token expired {:.0} s ago, according to its `exp`", now - expiry),
@@ -182,13 +182,13 @@ fn judge(found: &Claims, expected: &ExpectedIdentity, now: f64) -> Result<String
             CLOCKS,
         ));
     }
-    if is_owed("aud") && !held.contains(&"aud") {
+    if is_owed("aud") && !current.contains(&"aud") {
         return Err(unknown_audience(&claims["aud"]));
     }
     Ok(format!(
         "The token is for `{}`, as {} shows; checked {}",
         expected.subject,
         found.proof,
-        words::names(held)
+        words::names(current)
     ))
 }

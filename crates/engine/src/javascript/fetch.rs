@@ -107,7 +107,7 @@ impl Fetcher<'_> {
         let mut entries = self.entries();
         let position = entries.len();
         if position <= self.limits.requests {
-            let kept = |text: &str| {
+            let stored = |text: &str| {
                 if text.len() > MAX_URL_LENGTH {
                     "(too long to show)".to_owned()
                 } else {
@@ -115,8 +115,8 @@ impl Fetcher<'_> {
                 }
             };
             entries.push(RequestLog {
-                method: kept(&request.method),
-                url: kept(&request.url),
+                method: stored(&request.method),
+                url: stored(&request.url),
                 status: None,
                 duration_ms: 0,
                 refused: None,

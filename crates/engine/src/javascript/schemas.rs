@@ -27,15 +27,15 @@ pub async fn validate_result(
     compiled: impl FnOnce() -> Arc<LazySchema>,
     structured: Option<&Value>,
 ) -> Option<Violation> {
-    let held = if validator::is_quick(schema, structured) {
+    let current = if validator::is_quick(schema, structured) {
         let compiled = compiled();
         let structured = structured.cloned();
-        on_a_thread(move || compiled.hold(structured.as_ref())).await
+        on_a_thread(move || compiled.validate(structured.as_ref())).await
     } else {
         let check = SchemaCheck::Result { tool: tool.into(), schema: Cow::Borrowed(schema) };
         in_a_worker(javascript, &check, structured).await
     };
-    held.unwrap_or_else(|why| Some(validator::unusable(tool, &format!("it {why}"))))
+    current.unwrap_or_else(|why| Some(validator::unusable(tool, &format!("it {why}"))))
 }
 
 /// How the arguments break the schema, if they do. The error says why that is not known, after "it".
@@ -79,8 +79,8 @@ pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Va
 async fn on_a_thread<Found: Send + 'static>(
     hold: impl FnOnce() -> Found + Send + 'static,
 ) -> Result<Found, String> {
-    let held = tokio::time::timeout(SCHEMA_TIMEOUT, tokio::task::spawn_blocking(hold)).await;
-    held.map_err(|_| too_slow())?.map_err(|_| "made the validator fail".to_owned())
+    let current = tokio::time::timeout(SCHEMA_TIMEOUT, tokio::task::spawn_blocking(hold)).await;
+    current.map_err(|_| too_slow())?.map_err(|_| "made the validator fail".to_owned())
 }
 
 async fn in_a_worker<Found: DeserializeOwned>(
@@ -88,8 +88,8 @@ async fn in_a_worker<Found: DeserializeOwned>(
     check: &SchemaCheck<'_>,
     value: Option<&Value>,
 ) -> Result<Found, String> {
-    let held = javascript.sandbox().hold(check, value, SCHEMA_TIMEOUT).await;
-    held.map_err(|error| format!("made the validator fail ({error})"))?.ok_or_else(too_slow)
+    let current = javascript.sandbox().check_schema(check, value, SCHEMA_TIMEOUT).await;
+    current.map_err(|error| format!("made the validator fail ({error})"))?.ok_or_else(too_slow)
 }
 
 fn too_slow() -> String {

@@ -17,7 +17,7 @@ use toolvouch_sandbox::InternalError;
 
 use super::runtime::JavaScript;
 use super::sealed::Secret;
-use super::tool::{CodeTool, Invocation, Ran, outcome_of};
+use super::tool::{CodeTool, Invocation, ToolExecution, outcome_of};
 use crate::sink::{Report, Sink};
 
 pub struct TestExecution {
@@ -85,7 +85,7 @@ impl JavaScript {
             on_console,
         };
         let ran = tool.run(self, invocation).await?;
-        let Ran { execution, requests, .. } = &ran;
+        let ToolExecution { execution, requests, .. } = &ran;
 
         let mut fields = vec![
             ("consoleOutput", json!(execution.console_output)),

@@ -35,7 +35,7 @@ pub(crate) struct Invocation<'a> {
     pub on_console: &'a (dyn Fn(&ConsoleEntry) + Sync),
 }
 
-pub(crate) struct Ran {
+pub(crate) struct ToolExecution {
     pub execution: Execution,
     pub requests: Vec<RequestLog>,
     pub mock_use: MockUse,
@@ -46,7 +46,7 @@ impl CodeTool {
         &self,
         javascript: &JavaScript,
         invocation: Invocation<'_>,
-    ) -> Result<Ran, InternalError> {
+    ) -> Result<ToolExecution, InternalError> {
         let Invocation { params, mocks, mock_keys, withhold, timeout, on_console } = invocation;
         let (seals, mut config) = Seals::new(&self.secrets);
         for name in mock_keys {
@@ -87,12 +87,12 @@ impl CodeTool {
         }
         let requests = std::mem::take(&mut *fetch.entries());
         let mock_use = std::mem::take(&mut *fetch.mock_use());
-        Ok(Ran { execution, requests, mock_use })
+        Ok(ToolExecution { execution, requests, mock_use })
     }
 }
 
-pub(crate) fn outcome_of(ran: Ran, mocks: Option<&[Mock]>) -> Outcome {
-    let Ran { execution, requests, mock_use } = ran;
+pub(crate) fn outcome_of(ran: ToolExecution, mocks: Option<&[Mock]>) -> Outcome {
+    let ToolExecution { execution, requests, mock_use } = ran;
     let guest = Guest {
         result: execution.result,
         memory_used: Some(execution.memory_used),

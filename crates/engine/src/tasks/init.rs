@@ -64,12 +64,12 @@ async fn draft(recorder: &mut Recorder, session: Session, known: &[Fixture], pol
     for (target, definition) in catalog.targets() {
         drafter.recorder.progress(target.name.clone());
         resources += usize::from(target.kind == Kind::Resource);
-        let (calls, mut objection) = drafter.calls_for(&target, definition, known, policy);
+        let (calls, mut refusal_reason) = drafter.calls_for(&target, definition, known, policy);
         if target.kind == Kind::Resource && resources > MAX_RESOURCES {
-            objection = Some("It comes after the first 25 resources".to_owned());
+            refusal_reason = Some("It comes after the first 25 resources".to_owned());
         }
         let first = calls.first().cloned();
-        let tried = match objection {
+        let tried = match refusal_reason {
             Some(reason) => Err(reason),
             None => drafter.try_each(calls).await,
         };
@@ -144,13 +144,13 @@ impl Drafter<'_> {
                 Some(known_arguments::starting_point(&self.session, policy, definition, known)),
             ),
         };
-        let objection = start.as_ref().and_then(|start| start.as_ref().err().cloned());
+        let refusal_reason = start.as_ref().and_then(|start| start.as_ref().err().cloned());
         let start = start.and_then(Result::ok);
         let known = start.as_ref().and_then(|start| start.args.clone());
         let Some(Samples { minimal, full }) = Samples::of(&schema, known.as_ref(), 0) else {
             return (
                 Vec::new(),
-                objection
+                refusal_reason
                     .or(Some("No arguments could be generated that match its schema".to_owned())),
             );
         };
@@ -173,9 +173,9 @@ impl Drafter<'_> {
             .collect();
         calls.dedup();
         calls.retain(|call| suite::read_call(call).is_some());
-        let objection = objection
+        let refusal_reason = refusal_reason
             .or(calls.is_empty().then(|| "It needs a credential as an argument".to_owned()));
-        (calls, objection)
+        (calls, refusal_reason)
     }
 
     /// The first call that passes, or why the first did not.

@@ -51,7 +51,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
 
     let to_connect = recorder.get(Step::Reachable).map_or(0, |step| step.duration_ms);
     let connect_timeout = MIN_CONNECT_TIMEOUT.max(Duration::from_millis(to_connect) * 3);
-    let mut spoken = vec![detected];
+    let mut supported = vec![detected];
     let mut seen = Vec::new();
     // Detection has tried the stateless revision already, unless another was pinned.
     let is_untried = |revision: &Revision| {
@@ -74,12 +74,13 @@ async fn lint(recorder: &mut Recorder, session: Session) {
         .await
         {
             Ok(session) => {
-                let is_new_era =
-                    spoken.iter().all(|earlier| earlier.is_stateless() != revision.is_stateless());
+                let is_new_era = supported
+                    .iter()
+                    .all(|earlier| earlier.is_stateless() != revision.is_stateless());
                 if let Some(client) = session.connector.mcp_client().filter(|_| is_new_era) {
                     tried.extend(client.try_edges(has_credentials).await);
                 }
-                spoken.push(revision);
+                supported.push(revision);
                 session.close().await;
             }
             Err(failure) if failure.has_agreed => {
@@ -95,7 +96,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
             Err(_) => {}
         }
     }
-    if spoken.iter().all(|revision| revision.is_stateless()) {
+    if supported.iter().all(|revision| revision.is_stateless()) {
         let message = format!(
             "The server supports only {detected}, so clients that start with `initialize` cannot use it"
         );
@@ -106,17 +107,17 @@ async fn lint(recorder: &mut Recorder, session: Session) {
         edges.extend(Some(edge).filter(|edge| !edges.contains(edge)));
         seen.extend(fault.filter(|fault| seen.iter().all(|earlier| earlier.rule != fault.rule)));
     }
-    spoken.sort();
-    let spoken: Vec<_> = spoken.into_iter().rev().map(Revision::name).collect();
+    supported.sort();
+    let supported: Vec<_> = supported.into_iter().rev().map(Revision::name).collect();
     let step = StepReport {
-        notes: vec![format!("The server supports {}", words::and(&spoken))],
+        notes: vec![format!("The server supports {}", words::and(&supported))],
         ..StepReport::new(
             Step::ProtocolEdges,
             Status::Passed,
             format!("Tried {}", words::and(&edges)),
         )
     };
-    recorder.explored.protocol_versions = spoken.into_iter().map(str::to_owned).collect();
+    recorder.explored.protocol_versions = supported.into_iter().map(str::to_owned).collect();
     recorder.conclude_with(
         step.taking(started.elapsed()),
         findings(recorder, Step::ProtocolEdges, seen),

@@ -44,7 +44,7 @@ impl Authenticator {
         Arc::new(Self { account, service, web, store, held, first_challenge, renewing, failure })
     }
 
-    pub(super) fn held(&self) -> Option<Arc<AccessToken>> {
+    pub(super) fn access_token(&self) -> Option<Arc<AccessToken>> {
         lock(&self.held).clone()
     }
 
@@ -53,13 +53,13 @@ impl Authenticator {
     }
 
     pub(crate) fn header(&self) -> Option<HeaderValue> {
-        Some(self.held()?.header.clone())
+        Some(self.access_token()?.header.clone())
     }
 
     /// What it holds, as in "a refreshed token for `customer`".
     pub fn describe(&self) -> String {
         let how = self
-            .held()
+            .access_token()
             .and_then(|held| Some(held.issue.as_ref()?.how))
             .unwrap_or("the fixed token");
         format!("{how} for `{}`", self.account.name)
@@ -72,7 +72,7 @@ impl Authenticator {
 
     /// Gets a token without waiting for a 401, unless the current one is still valid.
     pub(super) async fn sign_in(self: &Arc<Self>) -> Result<Arc<AccessToken>> {
-        match self.held() {
+        match self.access_token() {
             Some(held) if !held.is_about_to_expire() => Ok(held),
             old => {
                 let refused = old.as_ref().map(|old| old.token.clone());
@@ -92,7 +92,7 @@ impl Authenticator {
     ) -> std::result::Result<T, Error> {
         let mut renewals = 0;
         loop {
-            let used = self.held();
+            let used = self.access_token();
             let (status, challenge, body) = match attempt().await {
                 Err(Error::Unauthorized { status, challenge, body }) => (status, challenge, body),
                 other => return other,
@@ -128,8 +128,9 @@ impl Authenticator {
         let this = self.clone();
         let renewal = shutdown::spawn(async move {
             let mut earlier_failure = this.renewing.lock().await;
-            if let Some(newer) =
-                this.held().filter(|held| !used.is_some_and(|used| Arc::ptr_eq(&used, held)))
+            if let Some(newer) = this
+                .access_token()
+                .filter(|held| !used.is_some_and(|used| Arc::ptr_eq(&used, held)))
             {
                 return Ok(newer);
             }
@@ -154,8 +155,8 @@ impl Authenticator {
 
     async fn admit_fixed(&self, token: &SecretString) -> Result<AccessToken> {
         let mut locked = self.store.lock().await?;
-        let mut kept = locked.read().await?;
-        self.admit(&mut *locked, &mut kept, None).await?;
+        let mut stored = locked.read().await?;
+        self.admit(&mut *locked, &mut stored, None).await?;
         AccessToken::new(token.clone(), None)
     }
 }

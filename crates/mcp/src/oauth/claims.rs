@@ -31,8 +31,8 @@ pub struct Claims {
 
 impl Authenticator {
     pub async fn claims(self: &Arc<Self>) -> Result<Claims> {
-        let held = self.sign_in().await?;
-        let (mut provider, audience) = match &held.issue {
+        let current = self.sign_in().await?;
+        let (mut provider, audience) = match &current.issue {
             Some(issue) => (issue.provider.clone(), issue.grant.resource.clone()),
             None => self
                 .discover(&self.first_challenge())
@@ -44,18 +44,18 @@ impl Authenticator {
             provider =
                 discovery::provider(&self.web, provider.issuer()).await.map_err(as_setup_error)?;
         }
-        let claims = match Jwt::parse(held.token.expose_secret())
+        let claims = match Jwt::parse(current.token.expose_secret())
             .filter(|jwt| !jwt.algorithm().starts_with("HS"))
         {
             Some(jwt) => verify(&self.web, jwt, &provider.endpoint("jwks_uri")?).await?,
-            None => self.ask_about(&held, &provider).await?,
+            None => self.ask_about(&current, &provider).await?,
         };
         Ok(Claims { issuer: Some(provider.issuer().to_owned()), audience, ..claims })
     }
 
-    async fn ask_about(&self, held: &AccessToken, provider: &Provider) -> Result<Claims> {
+    async fn ask_about(&self, current: &AccessToken, provider: &Provider) -> Result<Claims> {
         const PURPOSE: &str = "introspection";
-        let client = held.issue.as_ref().map(|issue| issue.grant.client.clone());
+        let client = current.issue.as_ref().map(|issue| issue.grant.client.clone());
         let client = client.filter(|_| provider.has("introspection_endpoint"));
         let url = match client {
             Some(_) => provider.endpoint("introspection_endpoint")?,
@@ -63,12 +63,12 @@ impl Authenticator {
         };
         {
             let mut locked = self.store.lock().await?;
-            let mut kept = locked.read().await?;
+            let mut stored = locked.read().await?;
             let recipient = Recipient { issuer: provider.issuer(), endpoint: &url, page: None };
-            self.admit(&mut *locked, &mut kept, Some(recipient)).await?;
+            self.admit(&mut *locked, &mut stored, Some(recipient)).await?;
         }
-        let Some(client) = client else { return userinfo(&self.web, held, &url).await };
-        let form = vec![("token", held.token.expose_secret().to_owned())];
+        let Some(client) = client else { return userinfo(&self.web, current, &url).await };
+        let form = vec![("token", current.token.expose_secret().to_owned())];
         let mut answer = self
             .post_as(&client, provider, (PURPOSE, &url), form)
             .await
@@ -78,7 +78,7 @@ impl Authenticator {
         }
         // Many providers let only resource servers introspect.
         if provider.has("userinfo_endpoint") {
-            return userinfo(&self.web, held, &userinfo_endpoint(provider)?).await;
+            return userinfo(&self.web, current, &userinfo_endpoint(provider)?).await;
         }
         Err(answer.failure(
             PURPOSE,
@@ -95,8 +95,8 @@ pub async fn claims_of_minted(
     minted_at: &Url,
     jwks_url: Option<&Url>,
 ) -> Result<Claims> {
-    let held = AccessToken::new(token, None)?;
-    let jwt = match (Jwt::parse(held.token.expose_secret()), jwks_url) {
+    let current = AccessToken::new(token, None)?;
+    let jwt = match (Jwt::parse(current.token.expose_secret()), jwks_url) {
         (Some(jwt), Some(jwks_url)) => {
             let named = issuer_at(&jwt, minted_at).or_else(|| issuer_at(&jwt, jwks_url));
             let issuer = Some(named.unwrap_or_else(|| origin_of(jwks_url)));
@@ -112,7 +112,7 @@ pub async fn claims_of_minted(
     })?;
     let claims = match jwt {
         Some(jwt) => verify(web, jwt, &provider.endpoint("jwks_uri")?).await?,
-        None => userinfo(web, &held, &userinfo_endpoint(&provider)?).await?,
+        None => userinfo(web, &current, &userinfo_endpoint(&provider)?).await?,
     };
     Ok(Claims { issuer: Some(provider.issuer().to_owned()), ..claims })
 }
@@ -181,9 +181,9 @@ fn userinfo_endpoint(provider: &Provider) -> Result<Url> {
     ))
 }
 
-async fn userinfo(web: &ProviderClient, held: &AccessToken, url: &Url) -> Result<Claims> {
+async fn userinfo(web: &ProviderClient, current: &AccessToken, url: &Url) -> Result<Claims> {
     const PURPOSE: &str = "userinfo request";
-    let headers = HeaderMap::from_iter([(AUTHORIZATION, held.header.clone())]);
+    let headers = HeaderMap::from_iter([(AUTHORIZATION, current.header.clone())]);
     let mut answer = web.ask(PURPOSE, url, headers, None).await?;
     if answer.status.is_success() && answer.json.is_object() {
         return Ok(unsigned(answer.json.take(), "userinfo"));

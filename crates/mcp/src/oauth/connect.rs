@@ -38,7 +38,7 @@ impl Authenticator {
         loop {
             let client =
                 self.retrying(|| Client::connect(endpoint, options, connection_log)).await?;
-            if self.held().is_some() {
+            if self.access_token().is_some() {
                 return Ok(client);
             }
             // A server that lets strangers in may show them other tools and other data.

@@ -53,7 +53,7 @@ impl Authenticator {
         let challenge = self.first_challenge();
         let found = self.discover(&challenge).await?;
         let earlier =
-            self.open(&found.provider).await.map(|(_, kept)| self.grant_in(&kept, &found))?;
+            self.open(&found.provider).await.map(|(_, stored)| self.grant_in(&stored, &found))?;
         let mut grant = self.new_grant(&found, &challenge, earlier.as_ref())?;
         // Never an earlier registration: if the provider has dropped it, the person would be stranded.
         grant.client = self.client_for(&found.provider, redirect_uri, &grant.scopes).await?;
@@ -62,10 +62,10 @@ impl Authenticator {
 
     /// `query` is the callback's. Returns whether the grant can be refreshed.
     pub async fn finish_consent(&self, pending: PendingConsent, query: &str) -> Result<bool> {
-        let (mut locked, mut kept) = self.open(&pending.provider).await?;
+        let (mut locked, mut stored) = self.open(&pending.provider).await?;
         let grant = self.redeem(pending, query).await?;
-        kept.put(&grant);
-        locked.write(&kept).await?;
+        stored.put(&grant);
+        locked.write(&stored).await?;
         Ok(grant.refresh_token.is_some())
     }
 
@@ -74,8 +74,8 @@ impl Authenticator {
         if !matches!(self.account.method, Method::Consent | Method::Agent(_)) {
             return Ok(None);
         }
-        let held = self.held();
-        let issue = held.as_ref().and_then(|held| held.issue.as_ref());
+        let current = self.access_token();
+        let issue = current.as_ref().and_then(|current| current.issue.as_ref());
         let pending = match issue
             .and_then(|issue| Some((issue, issue.grant.redirect_uri.as_ref()?.parse().ok()?)))
         {
@@ -183,7 +183,7 @@ impl Authenticator {
         }
         let Some(code) = get("code").filter(|_| get("error").is_none()) else {
             let fix = match get("error").as_deref() {
-                _ if get("error_description").is_some_and(|said| rejects_resource(&said)) => {
+                _ if get("error_description").is_some_and(|stated| rejects_resource(&stated)) => {
                     OMIT_RESOURCE_FIX
                 }
                 Some("access_denied") => {
@@ -197,9 +197,10 @@ impl Authenticator {
                 }
                 _ => "Check the client's settings at the provider, and look in its log.",
             };
-            let said: Vec<_> = ["error", "error_description"].into_iter().filter_map(get).collect();
+            let stated: Vec<_> =
+                ["error", "error_description"].into_iter().filter_map(get).collect();
             return Err(
-                failed("The authorization response has no code", fix).quoting(said.join(", "))
+                failed("The authorization response has no code", fix).quoting(stated.join(", "))
             );
         };
         self.web.redactor.add_secret(&code);

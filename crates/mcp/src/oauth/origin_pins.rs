@@ -18,8 +18,8 @@ impl StoredGrants {
     }
 
     pub fn unpin_all_but(&mut self, credential: Option<&SecretString>) {
-        let kept = credential.map(|credential| digest(credential.expose_secret()));
-        self.0.pins.retain(|pin| Some(&pin.digest) == kept.as_ref());
+        let stored = credential.map(|credential| digest(credential.expose_secret()));
+        self.0.pins.retain(|pin| Some(&pin.digest) == stored.as_ref());
     }
 
     /// Every origin that a credential is pinned to.
@@ -43,7 +43,7 @@ impl Authenticator {
     pub(super) async fn admit(
         &self,
         locked: &mut dyn LockedGrants,
-        kept: &mut StoredGrants,
+        stored: &mut StoredGrants,
         recipient: Option<Recipient<'_>>,
     ) -> Result<()> {
         let account = &self.account;
@@ -83,11 +83,11 @@ impl Authenticator {
             let Some(credential) = credential else { continue };
             let own = digest(credential.expose_secret());
             let position =
-                kept.0.pins.iter().position(|pin| pin.digest == own).unwrap_or_else(|| {
-                    kept.0.pins.push(Pin { digest: own, ..Pin::default() });
-                    kept.0.pins.len() - 1
+                stored.0.pins.iter().position(|pin| pin.digest == own).unwrap_or_else(|| {
+                    stored.0.pins.push(Pin { digest: own, ..Pin::default() });
+                    stored.0.pins.len() - 1
                 });
-            let pin = &mut kept.0.pins[position];
+            let pin = &mut stored.0.pins[position];
             let services =
                 if account.origins.is_empty() { service.as_slice() } else { &account.origins };
             let newly_declared = pin
@@ -120,7 +120,7 @@ impl Authenticator {
                 ),
             ));
         }
-        if has_changed { locked.write(kept).await } else { Ok(()) }
+        if has_changed { locked.write(stored).await } else { Ok(()) }
     }
 
     fn require_within_limits(&self, url: &Url) -> Result<()> {

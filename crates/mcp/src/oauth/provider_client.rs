@@ -62,10 +62,11 @@ impl ProviderResponse {
     pub fn failure(&self, purpose: &str, url: &Url, fix: impl Into<String>) -> CallFailure {
         let message =
             format!("The {purpose} at {} was answered with HTTP {}", shown(url), self.status);
-        let said =
+        let stated =
             ["error", "error_description"].map(|key| self.json[key].as_str()).into_iter().flatten();
-        let said = Some(said.collect::<Vec<_>>().join(", ")).filter(|said| !said.is_empty());
-        let mut failure = failed(message, fix).quoting(said.unwrap_or_else(|| self.text.clone()));
+        let stated =
+            Some(stated.collect::<Vec<_>>().join(", ")).filter(|stated| !stated.is_empty());
+        let mut failure = failed(message, fix).quoting(stated.unwrap_or_else(|| self.text.clone()));
         if self.is_outage() {
             failure.cause = Cause::Transient;
             failure.fix =

@@ -20,13 +20,13 @@ impl Authenticator {
         provider: &Provider,
         grant: &mut Grant,
         locked: &mut dyn LockedGrants,
-        kept: &mut StoredGrants,
+        stored: &mut StoredGrants,
     ) -> Result<bool> {
         let Some(token) = grant.refresh_token.clone() else { return Ok(false) };
         // The token leaves the store before it is sent, and only an answer puts one back.
         if !grant.is_refresh_token_reusable {
-            kept.put(&Grant { refresh_token: None, is_refresh_lost: true, ..grant.clone() });
-            locked.write(kept).await?;
+            stored.put(&Grant { refresh_token: None, is_refresh_lost: true, ..grant.clone() });
+            locked.write(stored).await?;
         }
         let form = vec![("refresh_token", token.expose_secret().to_owned())];
         let refreshed = match self.request_tokens(provider, grant, "refresh_token", form).await {
@@ -56,8 +56,8 @@ impl Authenticator {
             }
             Err(denied) => Err(denied.failure),
         };
-        kept.put(grant);
-        locked.write(kept).await?;
+        stored.put(grant);
+        locked.write(stored).await?;
         refreshed
     }
 }

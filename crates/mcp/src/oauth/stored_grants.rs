@@ -24,7 +24,7 @@ pub trait LockedGrants: Send {
     fn read(&mut self) -> BoxFuture<'_, Result<StoredGrants>>;
 
     /// It is durable when this returns.
-    fn write<'a>(&'a mut self, kept: &'a StoredGrants) -> BoxFuture<'a, Result<()>>;
+    fn write<'a>(&'a mut self, stored: &'a StoredGrants) -> BoxFuture<'a, Result<()>>;
 }
 
 /// It leaves only as a secret text, to be encrypted.

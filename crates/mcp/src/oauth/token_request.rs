@@ -32,24 +32,24 @@ impl Authenticator {
         let has_pages = matches!(self.account.method, Method::Consent | Method::Agent(_));
         let page = has_pages.then(|| provider.endpoint("authorization_endpoint")).transpose()?;
         let mut locked = self.store.lock().await?;
-        let mut kept = locked.read().await?;
+        let mut stored = locked.read().await?;
         let recipient =
             Recipient { issuer: provider.issuer(), endpoint: &endpoint, page: page.as_ref() };
-        self.admit(&mut *locked, &mut kept, Some(recipient)).await?;
-        Ok((locked, kept))
+        self.admit(&mut *locked, &mut stored, Some(recipient)).await?;
+        Ok((locked, stored))
     }
 
     pub(super) async fn obtain(&self, need: Need) -> Result<AccessToken> {
         let found = self.discover(&need.challenge).await?;
-        let (mut locked, mut kept) = self.open(&found.provider).await?;
-        let held = |grant: Grant, how, is_new| {
+        let (mut locked, mut stored) = self.open(&found.provider).await?;
+        let current = |grant: Grant, how, is_new| {
             let token = grant.access_token.clone().unwrap_or_default();
             AccessToken::new(
                 token,
                 Some(Issue { grant, provider: found.provider.clone(), how, is_new }),
             )
         };
-        let mut earlier = self.grant_in(&kept, &found);
+        let mut earlier = self.grant_in(&stored, &found);
         let demanded = if need.is_step_up { need.challenge.scopes() } else { Vec::new() };
         let suffices = |grant: &Grant| {
             self.account.scopes.iter().chain(&demanded).all(|scope| grant.scopes.contains(scope))
@@ -57,10 +57,10 @@ impl Authenticator {
 
         if let Some(grant) = earlier.as_mut().filter(|grant| suffices(grant)) {
             if self.is_usable(grant, &need) {
-                return held(grant.clone(), "a stored token", false);
+                return current(grant.clone(), "a stored token", false);
             }
-            if self.refresh(&found.provider, grant, &mut *locked, &mut kept).await? {
-                return held(grant.clone(), "a refreshed token", true);
+            if self.refresh(&found.provider, grant, &mut *locked, &mut stored).await? {
+                return current(grant.clone(), "a refreshed token", true);
             }
         }
 
@@ -74,15 +74,15 @@ impl Authenticator {
             }
             Method::Agent(agent) => {
                 let grant = self.authorize_through(&**agent, &found, grant, earlier).await?;
-                kept.put(&grant);
-                locked.write(&kept).await?;
-                return held(grant, "a token from the provider's login page", true);
+                stored.put(&grant);
+                locked.write(&stored).await?;
+                return current(grant, "a token from the provider's login page", true);
             }
             Method::Consent | Method::Bearer(_) => {
                 let message = self.why_consent_is_needed(&found, earlier.as_ref(), &grant);
                 if let Some(earlier) = earlier.filter(|_| need.is_step_up) {
-                    kept.put(&Grant { demanded: grant.scopes, ..earlier });
-                    locked.write(&kept).await?;
+                    stored.put(&Grant { demanded: grant.scopes, ..earlier });
+                    locked.write(&stored).await?;
                 }
                 return Err(failed(message, self.store.how_to_consent().await?));
             }
@@ -94,9 +94,9 @@ impl Authenticator {
         self.request_tokens(&found.provider, &mut grant, grant_type, form)
             .await
             .map_err(|denied| denied.failure)?;
-        kept.put(&grant);
-        locked.write(&kept).await?;
-        held(grant, "a new token", true)
+        stored.put(&grant);
+        locked.write(&stored).await?;
+        current(grant, "a new token", true)
     }
 
     fn is_usable(&self, grant: &Grant, need: &Need) -> bool {
@@ -125,13 +125,13 @@ impl Authenticator {
         digest(&serde_json::json!([kind, account.client_id, username, secret]).to_string())
     }
 
-    pub(super) fn grant_in(&self, kept: &StoredGrants, found: &Discovered) -> Option<Grant> {
+    pub(super) fn grant_in(&self, stored: &StoredGrants, found: &Discovered) -> Option<Grant> {
         let blank = self.new_grant(found, &Challenge::default(), None).ok()?;
         let key = |grant: &Grant| {
             let Grant { service, resource, issuer, token_origin, holder, .. } = grant.clone();
             (service, resource, issuer, token_origin, holder)
         };
-        let grant = kept.0.grants.iter().find(|grant| key(grant) == key(&blank))?;
+        let grant = stored.0.grants.iter().find(|grant| key(grant) == key(&blank))?;
         let secrets = [&grant.access_token, &grant.refresh_token, &grant.client.secret];
         secrets
             .into_iter()

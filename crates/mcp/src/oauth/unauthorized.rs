@@ -21,11 +21,11 @@ impl Refusal<'_> {
         self.challenge.get("error") == Some("insufficient_scope")
     }
 
-    pub fn explain(&self, account: &str, held: &AccessToken) -> CallFailure {
+    pub fn explain(&self, account: &str, current: &AccessToken) -> CallFailure {
         let refused = format!("refused it with HTTP {}", self.status);
         let issued =
             format!("The provider issued a token for `{account}`, but the server {refused}");
-        let (message, fix) = match &held.issue {
+        let (message, fix) = match &current.issue {
             None => (
                 format!("The account `{account}` has a fixed token, and the server {refused}"),
                 "Renew its `token`, and check that it was issued for this server with the scopes that it needs."
@@ -44,7 +44,7 @@ impl Refusal<'_> {
             }
             Some(issue) => {
                 let asked = issue.grant.resource.as_deref().unwrap_or_default();
-                let claims = Jwt::parse(held.token.expose_secret()).map(|jwt| jwt.claims).unwrap_or_default();
+                let claims = Jwt::parse(current.token.expose_secret()).map(|jwt| jwt.claims).unwrap_or_default();
                 let audience = match &claims["aud"] {
                     serde_json::Value::Null => String::new(),
                     audience => format!(", and its audience is `{}`", json::to_text(audience)),
@@ -60,7 +60,7 @@ impl Refusal<'_> {
         };
         match self.challenge.get("error_description").unwrap_or(self.body).trim() {
             "" => failed(message, fix),
-            said => failed(format!("{message}. The server says"), fix).quoting(said),
+            text => failed(format!("{message}. The server says"), fix).quoting(text),
         }
     }
 }

@@ -215,7 +215,7 @@ impl Streamable {
                 let _ =
                     timeout(GRACE_PERIOD, client.send(Method::DELETE, url, headers, None)).await;
             } else {
-                let _ = timeout(GRACE_PERIOD, client.delete_in_parting(url, headers)).await;
+                let _ = timeout(GRACE_PERIOD, client.delete_without_waiting(url, headers)).await;
             }
         }
     }

@@ -92,12 +92,12 @@ impl Installer<'_> {
         if output.status.success() {
             return Ok(());
         }
-        let complaint = without_credentials(&deno::error_message(&output.stderr));
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.contains(phrase));
+        let error_text = without_credentials(&deno::error_message(&output.stderr));
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| error_text.contains(phrase));
         Err(match (says(&NOT_FOUND), says(&INVALID)) {
-            (true, _) => LoadError::NotFound(complaint),
-            (_, true) => LoadError::Invalid(complaint),
-            _ => Fault::Registry(complaint).into(),
+            (true, _) => LoadError::NotFound(error_text),
+            (_, true) => LoadError::Invalid(error_text),
+            _ => Fault::Registry(error_text).into(),
         })
     }
 }

@@ -292,9 +292,9 @@ impl<'a> Session<'a> {
         if self.stage.is_none() {
             return Err(Fault::Start(format!("it ended with {status}. {complaint}")));
         }
-        let said = String::from_utf8_lossy(&self.complaint);
+        let text = String::from_utf8_lossy(&self.complaint);
         if status.code().is_none()
-            && ["out of memory", "memory allocation of"].iter().any(|words| said.contains(words))
+            && ["out of memory", "memory allocation of"].iter().any(|words| text.contains(words))
         {
             let limit = size(self.package.shared.settings.limits.heap_bytes);
             return Ok(self.stop(

@@ -200,7 +200,7 @@ impl Sandbox {
     }
 
     /// Gives nothing if it takes longer than `time`. Unlike a thread, the worker is then stopped.
-    pub async fn hold<Found: DeserializeOwned>(
+    pub async fn check_schema<Found: DeserializeOwned>(
         &self,
         check: &SchemaCheck<'_>,
         value: Option<&Value>,
@@ -209,9 +209,9 @@ impl Sandbox {
         let mut transcript = Transcript::new(&self.limits, WorkerKind::Tool, &|_| {});
         let code = &serde_json::to_string(check)?;
         let input = value.map(Value::to_string).unwrap_or_default();
-        let job = Job { tag: Tag::Hold, code, input, time, fetch: None };
+        let job = Job { tag: Tag::CheckSchema, code, input, time, fetch: None };
         match session::run(&self.pool, job, &mut transcript).await? {
-            Ending::Held(found) => Ok(Some(serde_json::from_slice(&found)?)),
+            Ending::SchemaChecked(found) => Ok(Some(serde_json::from_slice(&found)?)),
             Ending::Failed(error) if error.kind == GuestError::TIMEOUT => Ok(None),
             Ending::Failed(_) => {
                 Err(InternalError::Worker("it ran out of memory or stack".to_owned()))

@@ -78,16 +78,16 @@ pub async fn run_on(
     let fetches = Fetches::new(job.fetch, &lanes, transcript.limits);
     let first = frame::encode(job.tag, job.code.as_bytes(), job.input.as_bytes(), Usage::default());
     // Writing and reading go on together, or two full pipes would leave both sides waiting.
-    let heard = tokio::select! {
+    let received = tokio::select! {
         biased;
         () = sleep(job.time) => None,
         never = speak(input, first, replies) => match never {},
-        heard = listen(output, transcript, fetches, outbox) => Some(heard?),
+        received = listen(output, transcript, fetches, outbox) => Some(received?),
     };
     transcript.elapsed = started.elapsed();
 
     let mut measured_cpu = Duration::ZERO;
-    let ending = match heard {
+    let ending = match received {
         Some(Some(ending)) => ending,
         Some(None) => process.explain_exit(transcript).await?,
         None => {

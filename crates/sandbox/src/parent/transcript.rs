@@ -45,7 +45,7 @@ pub enum Ending {
     Idle,
     TestsDone,
     Validated(Validation),
-    Held(Vec<u8>),
+    SchemaChecked(Vec<u8>),
     /// A tool as one JavaScript function.
     Prepared(String),
     Failed(GuestError),
@@ -117,7 +117,7 @@ impl<'a> Transcript<'a> {
             Tag::Refused if !self.has_started => {
                 Step::End(Ending::Failed(serde_json::from_slice::<Remark>(text)?.into()))
             }
-            Tag::Held if !self.has_started => Step::End(Ending::Held(frame.text)),
+            Tag::SchemaChecked if !self.has_started => Step::End(Ending::SchemaChecked(frame.text)),
             Tag::Prepared if !self.has_started => {
                 Step::End(Ending::Prepared(String::from_utf8_lossy(text).into_owned()))
             }

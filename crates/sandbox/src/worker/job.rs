@@ -38,7 +38,7 @@ pub fn run<'js>(
     let input = String::from_utf8(job.body)?;
     let role = match (job.tag, host.launch.kind) {
         (Tag::Validate, WorkerKind::Tool) => validate(ctx, &code),
-        (Tag::Hold, WorkerKind::Tool) => check_schema(&code, &input),
+        (Tag::CheckSchema, WorkerKind::Tool) => check_schema(&code, &input),
         (Tag::Prepare, WorkerKind::Tool) => prepare_for_deno(ctx, &code),
         (Tag::Locate, WorkerKind::Tool) => locate_deno_error(&code, &input),
         (Tag::Run, WorkerKind::Tool) => Role::Tool,
@@ -59,7 +59,7 @@ pub fn run<'js>(
 fn check_schema(check: &str, value: &str) -> ! {
     let found =
         crate::schema::check_schema(check, value).unwrap_or_else(|error| channel::fault(error));
-    channel::finish(Tag::Held, &found)
+    channel::finish(Tag::SchemaChecked, &found)
 }
 
 /// It is compiled here too, so that both runtimes refuse the same sources.

@@ -56,12 +56,12 @@ async fn exchange(app: &App, offer: Offer, request: Request) -> Result<Response>
     let Some(mut progress) = progress else {
         return Ok((session, respond(work(caller).await)).into_response());
     };
-    let mut heard = with_notices(caller, work);
-    if let Some(Incoming::Ended(answer)) = heard.as_mut().peek_mut().await {
+    let mut received = with_notices(caller, work);
+    if let Some(Incoming::Ended(answer)) = received.as_mut().peek_mut().await {
         return Ok((session, respond(answer.take())).into_response());
     }
-    Ok(replies::events(heard.filter_map(move |heard| {
-        let message = match heard {
+    Ok(replies::events(received.filter_map(move |received| {
+        let message = match received {
             Incoming::Notice(notice) => Some(progress(notice)),
             Incoming::Ended(answer) => answer.map(|answer| answer.message),
         };

@@ -76,10 +76,10 @@ async fn read(caller: Caller, outbox: mpsc::Sender<Value>) -> io::Result<()> {
 
 async fn handle(caller: Caller, message: Value, outbox: mpsc::Sender<Value>) {
     let mut progress = protocol::progress_for(&message);
-    let mut heard =
+    let mut received =
         with_notices(caller, |caller| protocol::answer(Offer::Local, caller, message, None));
-    while let Some(heard) = heard.next().await {
-        let message = match heard {
+    while let Some(received) = received.next().await {
+        let message = match received {
             Incoming::Notice(notice) => progress.as_mut().map(|progress| progress(notice)),
             Incoming::Ended(answer) => answer.map(|answer| answer.message),
         };

@@ -110,14 +110,14 @@ pub async fn withdraw(access: Access<Manage>, AccountName { name }: AccountName)
     let workspace = &access.workspace;
     let lease = Lease::take(service, workspace, &name).await?;
     let mut sql = access.change().await?;
-    let mut kept = grants::read(service, &mut sql, workspace, &name).await?;
-    kept.forget_grants();
-    kept.unpin_all_but(
+    let mut stored = grants::read(service, &mut sql, workspace, &name).await?;
+    stored.forget_grants();
+    stored.unpin_all_but(
         sql.unseal(service.keys()?, Slot { workspace, kind: Kind::Password, name: &name })
             .await?
             .as_ref(),
     );
-    lease.write_in(&mut sql, &kept).await?;
+    lease.write_in(&mut sql, &stored).await?;
     access.audit(&mut sql, "test_account.consent_delete", &name, json!({})).await?;
     super::changes::changed(&access, &mut sql, &name).await?;
     Ok(sql.commit().await?)

@@ -69,7 +69,7 @@ impl Lease {
             .fix("Try again."))
     }
 
-    pub async fn write_in(&self, sql: &mut Sql, kept: &StoredGrants) -> Result<()> {
+    pub async fn write_in(&self, sql: &mut Sql, stored: &StoredGrants) -> Result<()> {
         let AccountLock { workspace, name, .. } = &self.lock;
         if !sql.renew_account_lock(renewed(&self.lock)).await? {
             return Err(Error::new(
@@ -79,7 +79,7 @@ impl Lease {
             .fix("Try again."));
         }
         let slot = Slot { workspace, kind: Kind::Grants, name };
-        Ok(sql.seal(self.service.keys()?, slot, kept.to_text().expose_secret(), None).await?)
+        Ok(sql.seal(self.service.keys()?, slot, stored.to_text().expose_secret(), None).await?)
     }
 }
 
@@ -156,11 +156,11 @@ impl LockedGrants for Lease {
 
     fn write<'a>(
         &'a mut self,
-        kept: &'a StoredGrants,
+        stored: &'a StoredGrants,
     ) -> BoxFuture<'a, std::result::Result<(), CallFailure>> {
         let writing = async {
             let mut sql = self.service.store.write().await?;
-            self.write_in(&mut sql, kept).await?;
+            self.write_in(&mut sql, stored).await?;
             Ok(sql.commit().await?)
         };
         Box::pin(async { writing.await.map_err(internal_failure) })

@@ -163,12 +163,12 @@ impl Open {
         self.keys.decrypt(str::from_utf8(id).ok()?, &self.account, &ciphertext[1..]).ok()
     }
 
-    fn replace(&self, kept: &StoredGrants) -> io::Result<()> {
+    fn replace(&self, stored: &StoredGrants) -> io::Result<()> {
         let folder = self.path.with_file_name("");
         // A temporary file is readable by its owner alone.
         let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
         writeln!(draft, "{}", self.keys.current_id())?;
-        draft.write_all(&self.keys.encrypt(&self.account, kept.to_text().expose_secret()))?;
+        draft.write_all(&self.keys.encrypt(&self.account, stored.to_text().expose_secret()))?;
         draft.as_file().sync_all()?;
         draft.persist(&self.path)?;
         File::open(folder)?.sync_all()?;
@@ -196,7 +196,7 @@ impl LockedGrants for Open {
         })
     }
 
-    fn write<'a>(&'a mut self, kept: &'a StoredGrants) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async { self.replace(kept).map_err(|error| unusable(&self.path, error)) })
+    fn write<'a>(&'a mut self, stored: &'a StoredGrants) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { self.replace(stored).map_err(|error| unusable(&self.path, error)) })
     }
 }

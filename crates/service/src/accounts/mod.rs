@@ -84,9 +84,9 @@ async fn show(
     Declared { name, place, mut definition, row, users }: Declared,
 ) -> Result<TestAccount> {
     caller.vault().await?.pasted.redact(&mut definition);
-    let kept =
+    let stored =
         grants::read(&caller.service, &mut caller.read().await?, &caller.workspace, &name).await?;
-    let consents = kept.consents();
+    let consents = stored.consents();
     let needs_consent = definition["type"] == "oauth";
     let consent = match consents.iter().max_by_key(|consent| consent.granted_at) {
         _ if !needs_consent => ConsentState::NotNeeded,
@@ -120,7 +120,7 @@ async fn show(
         consent,
         consent_link,
         grants: grants.collect(),
-        pinned_to: kept.pinned_origins(),
+        pinned_to: stored.pinned_origins(),
         name,
         declared_in: place,
         definition: AccountDefinition(definition),

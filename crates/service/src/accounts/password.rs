@@ -86,12 +86,12 @@ pub async fn generate(
     let workspace = &access.workspace;
     let lease = Lease::take(&access.service, workspace, &name).await?;
     let mut sql = access.change().await?;
-    let mut kept = grants::read(&access.service, &mut sql, workspace, &name).await?;
+    let mut stored = grants::read(&access.service, &mut sql, workspace, &name).await?;
     // Pinned now, so that no edit before its first use can send it elsewhere.
     if !account.users.is_empty() {
-        kept.pin(&password.as_str().into(), origins.services, origins.providers);
+        stored.pin(&password.as_str().into(), origins.services, origins.providers);
     }
-    lease.write_in(&mut sql, &kept).await?;
+    lease.write_in(&mut sql, &stored).await?;
     for user in account.users.iter().filter(|_| account.place == DeclaredIn::Connector) {
         uses::allow_inline_account(&access, &mut sql, user).await?;
     }
@@ -140,9 +140,9 @@ pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -
         ));
     }
     if account.definition["type"] == "password" {
-        let mut kept = grants::read(&access.service, &mut sql, &access.workspace, &name).await?;
-        kept.forget_grants();
-        lease.write_in(&mut sql, &kept).await?;
+        let mut stored = grants::read(&access.service, &mut sql, &access.workspace, &name).await?;
+        stored.forget_grants();
+        lease.write_in(&mut sql, &stored).await?;
     }
     let row = row::row_for(&access, &mut sql, &name).await?;
     sql.put_account(rows::Account { password_set_at: None, ..row }).await?;

@@ -83,7 +83,7 @@ async fn move_credentials(
     }
     let mut names = Vec::new();
     for (stem, value) in found {
-        names.push(secret_holding(caller, sql, owner, &stem, &value).await?);
+        names.push(secret_with_value(caller, sql, owner, &stem, &value).await?);
     }
     let mut in_order = names.iter().cloned();
     suite::take_out_credentials(definition, &mut |_, _| in_order.next().unwrap_or_default());
@@ -91,7 +91,7 @@ async fn move_credentials(
 }
 
 /// It never overwrites a secret, which only an admin may do.
-async fn secret_holding(
+async fn secret_with_value(
     caller: &Caller,
     sql: &mut Sql,
     owner: &Owner<'_>,
@@ -114,7 +114,7 @@ async fn secret_holding(
             && sql
                 .unseal(keys, Slot { workspace, kind: Kind::Secret, name: &name })
                 .await?
-                .is_some_and(|held| held.expose_secret() == value)
+                .is_some_and(|current| current.expose_secret() == value)
         {
             return Ok(name);
         }

@@ -148,13 +148,13 @@ pub async fn compare(
     let to = find(&access, &to).await?;
     let substance = |record: &Value| {
         let keys = ["connector", "tool", "version", "status", "params", "result", "error"];
-        let mut kept: Value =
+        let mut stored: Value =
             keys.into_iter().filter_map(|key| Some((key, record.get(key)?.clone()))).collect();
-        kept["consoleOutput"] = json::items(&record["consoleOutput"])
+        stored["consoleOutput"] = json::items(&record["consoleOutput"])
             .iter()
             .map(|entry| entry["message"].clone())
             .collect();
-        kept
+        stored
     };
     Ok(ExecutionComparison {
         changes: json_diff::between(&substance(&from), &substance(&to)),

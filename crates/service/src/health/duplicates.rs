@@ -11,7 +11,7 @@ use crate::Result;
 use crate::monitoring::incidents;
 
 /// Locks the package and its connectors, and gives the records that those connectors hold.
-pub async fn held_by_connectors(
+pub async fn owned_by_connectors(
     sql: &mut Sql,
     workspace: &str,
     package: &str,
@@ -41,9 +41,9 @@ pub async fn absorb(sql: &mut Sql, tool: &mut Tool) -> Result<()> {
 /// For a tool that its connector no longer has, and that also runs elsewhere.
 pub async fn return_to_package(sql: &mut Sql, mut tool: Tool) -> Result<()> {
     let duplicate = package_record(sql, &tool).await?;
-    let held = sql.npm_connector_tools(&tool.row.workspace, Some(&tool.row.package)).await?;
+    let current = sql.npm_connector_tools(&tool.row.workspace, Some(&tool.row.package)).await?;
     if let Some(other) =
-        held.into_iter().find(|other| other.name == tool.row.name && other.id != tool.row.id)
+        current.into_iter().find(|other| other.name == tool.row.name && other.id != tool.row.id)
     {
         sql.lock_owner(&other.workspace, &other.owner).await?;
         let other = sql.tool(&other.workspace, &other.id).await?.unwrap_or(other);

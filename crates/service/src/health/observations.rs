@@ -116,8 +116,8 @@ pub async fn ingest(
 ) -> Result<()> {
     let workspace = &origin.workspace;
     let source = &toolvouch_core::json::word_for(origin.source);
-    let held = match owner {
-        Owner::Package(package) => duplicates::held_by_connectors(sql, workspace, package).await?,
+    let current = match owner {
+        Owner::Package(package) => duplicates::owned_by_connectors(sql, workspace, package).await?,
         Owner::Connector(_) => Vec::new(),
     };
     let last_listing = sql.lock_owner(workspace, &owner.key()).await?;
@@ -134,10 +134,10 @@ pub async fn ingest(
         HealthEvent::Called { observation, .. } if is_checker_fault(observation) => {}
         HealthEvent::Called { tool, observation, execution_id } => {
             let mut tools = tools_of(sql, workspace, &owner.key(), Some(tool)).await?;
-            for held in held.into_iter().filter(|held| held.row.name == *tool) {
+            for current in current.into_iter().filter(|current| current.row.name == *tool) {
                 // Another version says nothing about the one that the connector runs.
-                if held.item()?.package.npm_version.as_deref() == npm_version {
-                    tools.push(held);
+                if current.item()?.package.npm_version.as_deref() == npm_version {
+                    tools.push(current);
                 }
             }
             for mut tool in tools {
@@ -162,7 +162,7 @@ pub async fn ingest(
                 let listing = hash(&json!([opening.package, opening.tools, failures]).to_string());
                 if listing != last_listing || origin.source == Source::Recheck {
                     sql.set_listing_hash(workspace, &owner.key(), &listing).await?;
-                    listed(sql, workspace, owner, opening, &held, occasion).await?;
+                    listed(sql, workspace, owner, opening, &current, occasion).await?;
                 }
             }
         },
@@ -170,19 +170,19 @@ pub async fn ingest(
     Ok(())
 }
 
-/// `held` are the records that connectors have of this package's tools.
+/// `current` are the records that connectors have of this package's tools.
 async fn listed(
     sql: &mut Sql,
     workspace: &str,
     owner: &Owner,
     opening: &Opening,
-    held: &[Tool],
+    current: &[Tool],
     occasion: ObservationContext<'_>,
 ) -> Result<()> {
     let known = tools_of(sql, workspace, &owner.key(), None).await?;
     let mut known: HashMap<_, _> =
         known.into_iter().map(|tool| (tool.row.name.clone(), tool)).collect();
-    let mut seen: HashSet<_> = held.iter().map(|tool| &tool.row.name).collect();
+    let mut seen: HashSet<_> = current.iter().map(|tool| &tool.row.name).collect();
     for listed in opening.tools.iter().filter(|listed| seen.insert(&listed.name)) {
         // A request to the executor may name anything.
         if owner.connector().is_none()
@@ -318,13 +318,13 @@ pub(crate) async fn tool_broke(
     // The connector's runs have already found the problem, and will report it.
     if let Some(connector) = &row.connector
         && let Some(monitor) = sql.monitor(&row.workspace, connector).await?
-        && serde_json::from_str::<IncidentState>(&monitor.watch)?.is_troubled()
+        && serde_json::from_str::<IncidentState>(&monitor.watch)?.is_failing()
     {
         return Ok(());
     }
     let is_unloadable = record.import_health == Health::Broken;
     let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
-    let trouble = IncidentCause {
+    let cause = IncidentCause {
         kind: Kind::ToolBroken,
         subject: if row.name == row.package { row.name.clone() } else { format!("{} of {}", row.name, row.package) },
         tool_id: Some(row.id.clone()),
@@ -343,7 +343,7 @@ pub(crate) async fn tool_broke(
         &row.workspace,
         tool.subject(),
         row.connector.clone(),
-        trouble,
+        cause,
         &serde_json::from_str::<Vec<String>>(&row.maintainers)?,
     )
     .await

@@ -19,10 +19,10 @@ impl Service {
         let mut sql = self.store.read().await?;
         loop {
             let revision = sql.workspace(workspace).await?.map(|row| row.secrets_revision);
-            if let Some(kept) =
-                lock(&self.vaults.0).get(workspace).filter(|kept| kept.revision == revision)
+            if let Some(stored) =
+                lock(&self.vaults.0).get(workspace).filter(|stored| stored.revision == revision)
             {
-                return Ok(kept.clone());
+                return Ok(stored.clone());
             }
             let mut values: HashMap<_, _> =
                 sql.unseal_all(self.keys()?, workspace, Kind::Secret).await?.into_iter().collect();

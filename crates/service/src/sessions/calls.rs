@@ -198,10 +198,10 @@ pub(crate) async fn make(
         &redactor,
     );
     let job = Job { sink: listener.sink(), keeps_transcript, ..job };
-    let asker = caller.clone();
+    let requester = caller.clone();
     let started = std::time::Instant::now();
     let on_progress = move |text: toolvouch_core::redact::Redacted<String>| {
-        asker.notify(Notice::Progress(text.into_inner()))
+        requester.notify(Notice::Progress(text.into_inner()))
     };
     let mut transcript = None;
     let version = job.version;

@@ -84,7 +84,7 @@ async fn run_task(
     let jobs = Jobs::of(caller).await?;
     let (version, is_draft) = jobs.version(&name, draft).await?;
     let job = jobs.job(&version);
-    let asker = caller.clone();
+    let requester = caller.clone();
     let _slot = service.admission.enter(&caller.workspace).await?;
     // Its calls are logged, but generated arguments say nothing about health.
     let listener = Collector::new(
@@ -94,7 +94,7 @@ async fn run_task(
     let run = Run {
         on_event: Arc::new(move |event| {
             if let Event::Progress { text, .. } = event {
-                asker.notify(Notice::Progress(text.into_inner()));
+                requester.notify(Notice::Progress(text.into_inner()));
             }
         }),
         ..Run::new(

@@ -76,13 +76,13 @@ pub async fn register(access: Access<ReportHealth>, input: Register) -> Result<S
     }
     let redactor = access.service.vault(&access.workspace).await?.new_redactor();
     let mut sql = access.service.store.write().await?;
-    let held =
-        duplicates::held_by_connectors(&mut sql, &access.workspace, &input.package_name).await?;
-    let held = held.into_iter().find(|tool| tool.row.name == name);
+    let current =
+        duplicates::owned_by_connectors(&mut sql, &access.workspace, &input.package_name).await?;
+    let current = current.into_iter().find(|tool| tool.row.name == name);
     // A connector's record has the version that the connector runs.
-    let version = input.version.filter(|_| held.is_none());
+    let version = input.version.filter(|_| current.is_none());
     let known =
-        tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop().or(held);
+        tools_of(&mut sql, &access.workspace, &owner.key(), Some(&name)).await?.pop().or(current);
     let mut tool = known.unwrap_or_else(|| {
         Tool::new(&access.workspace, &owner, &Listed::named(&name), &Package::default())
     });
@@ -178,7 +178,7 @@ impl Reported {
 
     /// The stage and the code are facts, and so come before the words.
     fn failure(&self) -> Failure {
-        let said = self
+        let stated = self
             .error
             .as_ref()
             .map(|error| toolvouch_core::json::to_text(error.get("message").unwrap_or(error)));
@@ -205,7 +205,7 @@ impl Reported {
                 Arguments::Unchecked
             },
             ..Failure::new(
-                said.or(self.error_code.clone()).unwrap_or_else(|| "Unknown error".to_owned()),
+                stated.or(self.error_code.clone()).unwrap_or_else(|| "Unknown error".to_owned()),
             )
         }
     }

@@ -84,8 +84,8 @@ async fn check(
     javascript: &Arc<JavaScript>,
     policy: CallPolicy,
 ) -> (String, Result<Vec<Item>, Box<Redacted<StepReport>>>) {
-    let heard = Arc::new(Mutex::new(Vec::new()));
-    let listener = heard.clone();
+    let received = Arc::new(Mutex::new(Vec::new()));
+    let listener = received.clone();
     let job = Job {
         sink: Some(Arc::new(move |report| {
             listener.lock().unwrap_or_else(PoisonError::into_inner).push(report)
@@ -95,7 +95,7 @@ async fn check(
     let name = job.connector.name.clone();
     let checked =
         HealthTask { policy, ..HealthTask::default() }.check(job, redactor, javascript).await;
-    let reports = std::mem::take(&mut *heard.lock().unwrap_or_else(PoisonError::into_inner));
+    let reports = std::mem::take(&mut *received.lock().unwrap_or_else(PoisonError::into_inner));
     let items = checked.map(|not_called| {
         let items = items_of(&name, reports).into_iter();
         items.map(|item| Item { not_called: not_called.get(&item.name).cloned(), ..item }).collect()

@@ -160,10 +160,10 @@ fn describe(name: &str, saved: &Value, is_draft: bool) -> String {
     text
 }
 
-async fn prune(server: &Server, kept: &[(String, Value)], is_dry_run: bool) -> Result<(), Error> {
+async fn prune(server: &Server, stored: &[(String, Value)], is_dry_run: bool) -> Result<(), Error> {
     for connector in server.all("connectors").await? {
         let name = json::to_text(&connector["name"]);
-        if connector["readOnly"] == true || kept.iter().any(|(kept, _)| *kept == name) {
+        if connector["readOnly"] == true || stored.iter().any(|(stored, _)| *stored == name) {
             continue;
         }
         if !is_dry_run {

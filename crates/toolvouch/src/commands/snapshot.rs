@@ -71,7 +71,7 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     let reporter = Reporter::begin(scope)?;
     let selection = selection::select(scope, None)?;
     let path = out.clone().map_or_else(|| lock_path(&selection.jobs), Ok)?;
-    let kept = match path.metadata() {
+    let stored = match path.metadata() {
         Ok(file) if file.len() > 0 => read_to_replace(&path, is_whole(scope, &selection.jobs))?,
         _ => Lock::default(),
     };
@@ -89,7 +89,7 @@ pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
         words::count(capabilities, "definition"),
         words::count(lock.connectors.len(), "connector")
     );
-    for (name, snapshot) in kept.connectors {
+    for (name, snapshot) in stored.connectors {
         lock.connectors.entry(name).or_insert(snapshot);
     }
     output::replace_file(&path, &lock.to_text()).map_err(|error| Error::NotWritten {

@@ -95,14 +95,14 @@ impl Project {
         command
     }
 
-    pub fn run(&self, line: &str) -> Ran {
+    pub fn run(&self, line: &str) -> ToolExecution {
         let output = self.command(line).output().unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("panicked at"), "{stderr}");
         let code =
             output.status.code().unwrap_or_else(|| panic!("`{line}`: {}\n{stderr}", output.status));
-        Ran { code, stdout, stderr }
+        ToolExecution { code, stdout, stderr }
     }
 
     /// The exit code and the reply of running `t.js`.
@@ -171,13 +171,13 @@ pub fn assert_says(text: &str, parts: &[&str]) {
     }
 }
 
-pub struct Ran {
+pub struct ToolExecution {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Ran {
+impl ToolExecution {
     #[track_caller]
     pub fn exits(&self, code: i32, saying: &[&str]) -> &Self {
         let both = format!("{}{}", self.stdout, self.stderr);

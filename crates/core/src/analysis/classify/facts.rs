@@ -76,18 +76,18 @@ fn by_requests(failure: &Failure, words: Option<&Classification>) -> Option<Clas
     if failure.had_request_blocked {
         return Some(Classification::new(Config, "request-blocked"));
     }
-    let said = words.map(|words| words.category);
-    if failure.is_cut_off && said != Some(Config) {
+    let text = words.map(|words| words.category);
+    if failure.is_cut_off && text != Some(Config) {
         return Some(Classification::new(Transient, "request-unanswered"));
     }
     let (category, rule) = match failure.last_status? {
         // APIs use 403 for rate limits, 429 for spent credit, and 400 for both and for bad keys.
-        403 if said == Some(Transient) => return None,
-        429 if said == Some(Config) => return None,
+        403 if text == Some(Transient) => return None,
+        429 if text == Some(Config) => return None,
         401..=403 | 407 => (Config, "request-unauthorized"),
         408 | 429 | 502..=504 | 529 => (Transient, "request-transient"),
-        400 | 404 | 409 | 413 | 414 | 422 if said.is_none() => (Input, "request-refused"),
-        500.. if said.is_none_or(|said| said == Input) => (Broken, "request-failed"),
+        400 | 404 | 409 | 413 | 414 | 422 if text.is_none() => (Input, "request-refused"),
+        500.. if text.is_none_or(|text| text == Input) => (Broken, "request-failed"),
         _ => return None,
     };
     Some(Classification::new(category, rule))

@@ -114,14 +114,14 @@ fn words_of(answer: &Answer) -> String {
         Answer::Result { .. } if text.is_empty() || answer.text_repeats_structured() => {
             let fields =
                 structured.into_iter().flat_map(|value| [&value["error"], &value["message"]]);
-            let said: Vec<_> = fields
+            let stated: Vec<_> = fields
                 .filter(|field| {
                     field.is_object() || field.as_str().is_some_and(|text| !text.is_empty())
                 })
                 .map(crate::json::to_text)
                 .collect();
-            if !said.is_empty() {
-                return said.join(": ");
+            if !stated.is_empty() {
+                return stated.join(": ");
             }
             structured.filter(|_| text.is_empty())
         }

@@ -73,8 +73,8 @@ pub fn compare(old: &Value, new: &Value, side: Side) -> Vec<Difference> {
             "has a changed schema that is too complex to compare",
         ));
     }
-    let mut said = HashSet::new();
-    walk.found.retain(|difference| said.insert(difference.message.clone()));
+    let mut text = HashSet::new();
+    walk.found.retain(|difference| text.insert(difference.message.clone()));
     walk.found
 }
 

@@ -151,20 +151,20 @@ fn takes_text_for_syntax(field: &str, message: &str) -> bool {
 }
 
 fn unanswered(case: &Case, no_answer: &CallFailure) -> ProbeResult {
-    let said = [Some(&no_answer.message), no_answer.quote.as_ref()].into_iter().flatten();
-    let said = said.map(String::as_str).collect::<Vec<_>>().join(": ");
+    let stated = [Some(&no_answer.message), no_answer.quote.as_ref()].into_iter().flatten();
+    let stated = stated.map(String::as_str).collect::<Vec<_>>().join(": ");
     match (no_answer.cause, no_answer.http_status) {
         (Cause::Checker | Cause::Unauthorized, _) | (_, Some(429)) => {
-            ProbeResult::Blocked { cause: said, fix: no_answer.fix.clone() }
+            ProbeResult::Blocked { cause: stated, fix: no_answer.fix.clone() }
         }
         // A server may turn a large or odd request away before the tool sees it.
         (_, Some(400 | 413 | 414 | 422 | 431)) if case.scenario != Scenario::HappyPath => {
             ProbeResult::Refuses
         }
-        (Cause::TimedOut, _) => fault(Rule::TOOL_HANG, "hangs", said),
+        (Cause::TimedOut, _) => fault(Rule::TOOL_HANG, "hangs", stated),
         (Cause::Disconnected | Cause::Transient, _) => {
-            fault(Rule::DEAD_SERVER, "closes the connection", said)
+            fault(Rule::DEAD_SERVER, "closes the connection", stated)
         }
-        (Cause::Unusable, _) => fault(Rule::TOOL_CRASH, "crashes", said),
+        (Cause::Unusable, _) => fault(Rule::TOOL_CRASH, "crashes", stated),
     }
 }

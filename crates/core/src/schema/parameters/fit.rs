@@ -114,9 +114,9 @@ fn is_of_kind(value: &Value, kind: &str) -> bool {
     }
 }
 
-fn is_within(schema: &Value, least: &str, most: &str, number: f64) -> bool {
-    schema[least].as_f64().is_none_or(|least| number >= least)
-        && schema[most].as_f64().is_none_or(|most| number <= most)
+fn is_within(schema: &Value, minimum: &str, maximum: &str, number: f64) -> bool {
+    schema[minimum].as_f64().is_none_or(|minimum| number >= minimum)
+        && schema[maximum].as_f64().is_none_or(|maximum| number <= maximum)
 }
 
 fn number_matches(schema: &Value, number: f64) -> bool {

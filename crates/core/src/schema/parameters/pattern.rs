@@ -23,17 +23,17 @@ pub fn sample(
     };
     let shortest = write(0)?;
     // Empty text may match, but tools refuse it.
-    let least = (*lengths.start()).max(1).min(*lengths.end());
-    let mut text = write(least.saturating_sub(shortest.chars().count()))?;
+    let minimum = (*lengths.start()).max(1).min(*lengths.end());
+    let mut text = write(minimum.saturating_sub(shortest.chars().count()))?;
     if !pattern.ends_with('$') {
-        text.extend(std::iter::repeat_n('x', least.saturating_sub(text.chars().count())));
+        text.extend(std::iter::repeat_n('x', minimum.saturating_sub(text.chars().count())));
     }
     Some(text)
 }
 
 /// Look-around mostly forbids odd cases, which plain text avoids anyway.
 fn without_look_around(pattern: &str) -> String {
-    let mut kept = String::new();
+    let mut stored = String::new();
     let mut depth = 0;
     let mut is_escaped = false;
     let mut is_in_class = false;
@@ -44,7 +44,7 @@ fn without_look_around(pattern: &str) -> String {
         match character {
             '(' if is_plain && (depth > 0 || opens_look) => depth += 1,
             ')' if is_plain && depth > 0 => depth -= 1,
-            _ if depth == 0 => kept.push(character),
+            _ if depth == 0 => stored.push(character),
             _ => {}
         }
         if !is_escaped {
@@ -52,7 +52,7 @@ fn without_look_around(pattern: &str) -> String {
         }
         is_escaped = !is_escaped && character == '\\';
     }
-    kept
+    stored
 }
 
 struct Writer<'a> {

@@ -137,11 +137,11 @@ fn still_listed<'k>(old: &'k [Key], listed: &[Message], text: &str) -> Option<&'
     }
     for count in (1..=old.len().min(listed.len())).rev() {
         let last = &old[old.len() - count..];
-        let (kept, appended) = listed.split_at(count);
-        let is_oldest_first = are(kept, last) && has_ours(appended);
+        let (stored, appended) = listed.split_at(count);
+        let is_oldest_first = are(stored, last) && has_ours(appended);
         let first = &old[..count];
-        let (prepended, kept) = listed.split_at(listed.len() - count);
-        let is_newest_first = are(kept, first) && has_ours(prepended);
+        let (prepended, stored) = listed.split_at(listed.len() - count);
+        let is_newest_first = are(stored, first) && has_ours(prepended);
         match (is_oldest_first, is_newest_first) {
             (true, true) => return (first == last).then_some(first),
             (true, false) => return Some(last),

@@ -57,7 +57,7 @@ impl Check {
     fn measure_coverage(&self, recorder: &mut Recorder, session: &Session) {
         let called = session.job.connector.fixtures.iter().map(|fixture| &fixture.request.target);
         let coverage = Coverage::of(&session.catalog, called);
-        if let Some(too_low) = self.min_coverage.and_then(|minimum| coverage.hold(minimum))
+        if let Some(too_low) = self.min_coverage.and_then(|minimum| coverage.check_minimum(minimum))
             && let Some(step) = recorder.get(Step::FixtureCall).cloned()
         {
             recorder.conclude_with(step, vec![recorder.finding(Step::FixtureCall, too_low)]);

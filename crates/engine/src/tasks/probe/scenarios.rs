@@ -80,8 +80,8 @@ impl Prober<'_> {
         let known = self.mock_keys.len();
         self.add_mock_keys(self.session.connector.expected_settings());
         let refusal = self.execute(call).await.answer.ok().filter(Answer::is_refusal);
-        let complaint = refusal.map(|answer| answer.text()).unwrap_or_default();
-        let words = complaint.split(|character| !source_hints::is_in_a_name(character));
+        let error_text = refusal.map(|answer| answer.text()).unwrap_or_default();
+        let words = error_text.split(|character| !source_hints::is_in_a_name(character));
         let variables =
             words.filter(|word| word.contains('_') && !word.contains(char::is_lowercase));
         self.add_mock_keys(variables.map(str::to_owned).collect());

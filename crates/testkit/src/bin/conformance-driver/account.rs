@@ -83,8 +83,8 @@ impl LockedGrants for Guard {
         Box::pin(async { StoredGrants::from_text(self.0.clone()) })
     }
 
-    fn write<'a>(&'a mut self, kept: &'a StoredGrants) -> BoxFuture<'a, Result<()>> {
-        *self.0 = Some(kept.to_text());
+    fn write<'a>(&'a mut self, stored: &'a StoredGrants) -> BoxFuture<'a, Result<()>> {
+        *self.0 = Some(stored.to_text());
         Box::pin(async { Ok(()) })
     }
 }

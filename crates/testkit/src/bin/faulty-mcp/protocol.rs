@@ -69,12 +69,12 @@ impl Shop {
     pub async fn receive(&self, message: Value, peer: Peer) {
         let has = |fault| self.switches.has(fault);
         let Some(method) = message["method"].as_str() else {
-            let asker = self
+            let requester = self
                 .questions
                 .lock()
                 .expect("no holder panics")
                 .remove(message["id"].as_str().unwrap_or_default());
-            return drop(asker.map(|asker| asker.send(message["result"].clone())));
+            return drop(requester.map(|requester| requester.send(message["result"].clone())));
         };
         self.remember(method);
         let id = &message["id"];

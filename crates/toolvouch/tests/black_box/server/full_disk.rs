@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolvouch_testkit::{program, wait_until};
 
 use super::hosted::{Database, Hosted, Node, call_tool, code, text};
-use crate::harness::{Project, Ran, assert_says, tool};
+use crate::harness::{Project, ToolExecution, assert_says, tool};
 
 /// A small file system at the project's `disk`, in a mount namespace that lasts as long as this value.
 struct SmallDisk {
@@ -42,10 +42,10 @@ impl SmallDisk {
         nsenter
     }
 
-    fn run(&self, project: &Project, line: &str) -> Ran {
+    fn run(&self, project: &Project, line: &str) -> ToolExecution {
         let output = self.command(project, line).output().unwrap();
         let as_text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
+        ToolExecution {
             code: output.status.code().unwrap(),
             stdout: as_text(output.stdout),
             stderr: as_text(output.stderr),

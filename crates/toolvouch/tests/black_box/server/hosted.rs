@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::{Value, json};
 use toolvouch_testkit::{Api, Postgres, program, root};
 
-use crate::harness::{Project, Ran, tool};
+use crate::harness::{Project, ToolExecution, tool};
 
 pub const ADMIN: &str = "the-operators-own-token";
 pub const ERAS: [&str; 2] = ["2025-11-25", "2026-07-28"];
@@ -134,7 +134,7 @@ impl Hosted {
     }
 
     /// Runs a command against this server.
-    pub fn cli(&self, line: &str) -> Ran {
+    pub fn cli(&self, line: &str) -> ToolExecution {
         self.project.run(&format!("{line} --server {} --token {ADMIN}", self.base))
     }
 

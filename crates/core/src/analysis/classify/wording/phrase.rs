@@ -89,11 +89,11 @@ impl Phrase {
 
 fn keep(places: Places, test: impl Fn(usize) -> bool) -> Places {
     let mut left = places;
-    let mut kept = 0;
+    let mut stored = 0;
     while left != 0 {
         let at = left.trailing_zeros() as usize;
-        kept |= Places::from(test(at)) << at;
+        stored |= Places::from(test(at)) << at;
         left &= left - 1;
     }
-    kept
+    stored
 }
