@@ -1,4 +1,5 @@
-//! How often the classifier is right by an error's words alone, on messages that no rule was tuned on.
+//! How often the classifier is right by an error's words alone, on messages that no rule was tuned
+//! on.
 
 use std::process::Command;
 

@@ -63,7 +63,8 @@ pub fn pack(toolvouch: &Path, folder: &Path) -> Result<PathBuf> {
     Ok(archive)
 }
 
-/// Installs it as the manual says, and checks a JavaScript tool with no variables and no other program.
+/// Installs it as the manual says, and checks a JavaScript tool with no variables and no other
+/// program.
 fn try_out(archive: &Path) -> Result<()> {
     let prefix = TempDir::new()?;
     shell::run(

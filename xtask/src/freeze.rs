@@ -1,4 +1,5 @@
-//! Makes this version's test data under `tests/released`: a database, its key, and what the API said of it.
+//! Makes this version's test data under `tests/released`: a database, its key, and what the API
+//! said of it.
 
 use std::fs;
 use std::path::Path;

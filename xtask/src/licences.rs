@@ -1,4 +1,5 @@
-//! The licences of all that the binary holds: Rust crates, the C code inside them, and npm packages.
+//! The licences of all that the binary holds: Rust crates, the C code inside them, and npm
+//! packages.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -83,7 +84,8 @@ fn is_accepted(licence: &str) -> bool {
         .all(|choice| choice.split(" OR ").any(|name| ACCEPTED.contains(&name.trim())))
 }
 
-/// `cargo tree` says what is linked in. `cargo metadata` alone would add what the tests and macros use.
+/// `cargo tree` says what is linked in. `cargo metadata` alone would add what the tests and macros
+/// use.
 fn crates(host: &str) -> Result<Vec<Package>> {
     let tree = "tree --locked --package toolvouch --edges normal,no-proc-macro --prefix none";
     let tree = output_of(cargo().args(tree.split(' ')))?;

@@ -50,7 +50,8 @@ fn main() -> Result<()> {
     }
 }
 
-/// These tasks need the test kit, and so half of the workspace. The others should not wait for that.
+/// These tasks need the test kit, and so half of the workspace. The others should not wait for
+/// that.
 #[cfg(not(feature = "servers"))]
 fn run_with_servers(arguments: &[String]) -> Result<()> {
     run(cargo()

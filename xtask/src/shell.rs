@@ -12,7 +12,8 @@ pub fn root() -> &'static Path {
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(root());
-    // These describe xtask itself. Build scripts that watch them would rerun at each switch to plain `cargo`.
+    // These describe xtask itself. Build scripts that watch them would rerun at each switch to
+    // plain `cargo`.
     let own = std::env::vars_os().map(|(name, _)| name);
     for name in own.filter(|name| {
         ["CARGO_PKG_", "CARGO_MANIFEST_"]

@@ -1,4 +1,5 @@
-//! Installs what `tools/` lists into the ignored folder `.tools`, and again only when the lists change.
+//! Installs what `tools/` lists into the ignored folder `.tools`, and again only when the lists
+//! change.
 
 use std::fs;
 use std::ops::RangeInclusive;
@@ -104,7 +105,8 @@ fn install_node(target: &Path, versions: RangeInclusive<u32>) -> Result<PathBuf>
     Ok(installed)
 }
 
-/// The system's if it has one. Otherwise Debian's where we may install it, and conda-forge's where we may not.
+/// The system's if it has one. Otherwise Debian's where we may install it, and conda-forge's where
+/// we may not.
 fn install_postgres(target: &Path) -> Result<()> {
     if target.join("bin/initdb").exists() {
         return Ok(());

@@ -56,7 +56,8 @@ impl Browser {
             let listener =
                 TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(not_started)?;
             address = Some(listener.local_addr().map_err(not_started)?);
-            // Chromium takes no proxy password. Any other user of the port gets only what the guard allows.
+            // Chromium takes no proxy password. Any other user of the port gets only what the guard
+            // allows.
             let proxy = Arc::new(Proxy::new(Network::Guarded(guard.clone()), None));
             let mut serving = JoinSet::new();
             serving.spawn(proxy.clone().serve(listener));

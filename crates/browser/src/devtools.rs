@@ -1,4 +1,5 @@
-//! The DevTools protocol over a pipe: JSON messages, each ended by a NUL. One command is awaited at a time.
+//! The DevTools protocol over a pipe: JSON messages, each ended by a NUL. One command is awaited at
+//! a time.
 
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};

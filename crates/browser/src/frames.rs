@@ -124,8 +124,8 @@ impl Browser {
             .map_err(|error| Error::Command(error.to_string()))
     }
 
-    /// Whether the element that holds `frame` is visible, and so on up. With `inside`, one of those elements
-    /// must also lie in a match of that selector.
+    /// Whether the element that holds `frame` is visible, and so on up. With `inside`, one of those
+    /// elements must also lie in a match of that selector.
     pub(crate) async fn is_shown(
         &mut self,
         frame: &Frame,

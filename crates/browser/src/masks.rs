@@ -1,5 +1,5 @@
-//! Decides what to change in one document so that its picture shows no field's value, and nothing that the
-//! redactor would take out of its text.
+//! Decides what to change in one document so that its picture shows no field's value, and nothing
+//! that the redactor would take out of its text.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -24,7 +24,8 @@ pub enum Mask {
     Hide,
 }
 
-/// Each with its node. There are none for a document that has been masked. Its snapshot must have `display`.
+/// Each with its node. There are none for a document that has been masked. Its snapshot must have
+/// `display`.
 pub fn masks_for(document: &Document<'_>, redactor: &Redactor) -> Vec<(usize, Mask)> {
     let styles = document.styles();
     let mut masks = mask_text(document, &styles, redactor);
@@ -64,7 +65,8 @@ fn redacted(text: &str, redactor: &Redactor) -> Option<String> {
     Some(cover(text, 0, &merged(redactor.ranges_in(text)))).filter(|covered| covered != text)
 }
 
-/// The text is searched as a visitor reads it, since markup can split an address or part a name from its value.
+/// The text is searched as a visitor reads it, since markup can split an address or part a name
+/// from its value.
 fn mask_text(
     document: &Document<'_>,
     styles: &HashMap<usize, &str>,

@@ -22,7 +22,8 @@ const PROGRAMS: &[&str] = &[
 const PROXY_SETTINGS: &[&str] = &["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 /// DevTools are on descriptors 3 and 4, and a shell can put them there with no unsafe code of ours.
 const MOVE_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
-/// Chromium puts a socket below the temporary folder, and dies if that path is over about 100 bytes.
+/// Chromium puts a socket below the temporary folder, and dies if that path is over about 100
+/// bytes.
 const MAX_FOLDER_LENGTH: usize = 40;
 const STDERR_FILE: &str = "stderr";
 

@@ -1,5 +1,5 @@
-//! Reads a DevTools snapshot, which sees into closed shadow roots too. It is a set of columns, whose texts are
-//! positions in one list.
+//! Reads a DevTools snapshot, which sees into closed shadow roots too. It is a set of columns,
+//! whose texts are positions in one list.
 
 use std::collections::HashMap;
 

@@ -104,7 +104,8 @@ impl Browser {
         })
     }
 
-    /// The nearest thing to a form, and the session of its window. `click` is taken once it is done.
+    /// The nearest thing to a form, and the session of its window. `click` is taken once it is
+    /// done.
     async fn look(
         &mut self,
         click: &mut Option<&str>,

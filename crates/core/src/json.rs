@@ -50,7 +50,8 @@ struct Shape {
 }
 
 impl Shape {
-    /// Measured for `serde_json::Value` with glibc's allocator. A container reserves room for several items.
+    /// Measured for `serde_json::Value` with glibc's allocator. A container reserves room for
+    /// several items.
     const VALUE_BYTES: usize = 104;
     const KEY_BYTES: usize = 64;
     const CONTAINER_BYTES: usize = 200;
@@ -114,7 +115,8 @@ pub fn leaves(text: &str) -> impl Iterator<Item = Leaf<'_>> {
     })
 }
 
-/// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust string.
+/// JavaScript servers send half an emoji whenever they cut text. That is valid JSON, but no Rust
+/// string.
 fn without_lone_surrogates(bytes: &[u8]) -> Cow<'_, [u8]> {
     let unit = |at: usize| {
         u16::from_str_radix(str::from_utf8(bytes.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16)

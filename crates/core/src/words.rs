@@ -91,8 +91,8 @@ pub fn mentions(message: &str, name: &str) -> bool {
     !name.is_empty() && format!("_{}_", in_words(message)).contains(&format!("_{name}_"))
 }
 
-/// Spells out the characters that could steer a terminal, reorder text or break XML. The spelling is
-/// JSON's own, so serialized JSON stays valid.
+/// Spells out the characters that could steer a terminal, reorder text or break XML. The spelling
+/// is JSON's own, so serialized JSON stays valid.
 pub fn escape_controls(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut characters = text.chars().peekable();

@@ -22,7 +22,8 @@ impl Retry {
     }
 }
 
-/// Also returns how many retries there were. A server that asks for a wait past `timeout` is not tried again.
+/// Also returns how many retries there were. A server that asks for a wait past `timeout` is not
+/// tried again.
 pub async fn with_retries<T, Attempt: Future<Output = T>>(
     retries: usize,
     timeout: Duration,

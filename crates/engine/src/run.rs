@@ -22,7 +22,8 @@ use crate::session::setup::{self, Resolved};
 use crate::tasks::Task;
 use crate::{checks, clock};
 
-/// Each may be a process that is starting, and too many at once make healthy ones miss their deadlines.
+/// Each may be a process that is starting, and too many at once make healthy ones miss their
+/// deadlines.
 const CONNECTOR_CONCURRENCY: usize = 16;
 
 /// `position` is the connector's place among the jobs.
@@ -90,7 +91,8 @@ impl Run {
     pub async fn finish(mut self) -> Redacted<RunReport> {
         let started_at = clock::now();
         let started = Instant::now();
-        // All are prepared before any runs, so that one connector's secrets are known when another echoes them.
+        // All are prepared before any runs, so that one connector's secrets are known when another
+        // echoes them.
         let prepared: Vec<_> =
             std::mem::take(&mut self.jobs).into_iter().map(|job| self.prepare(job)).collect();
         let slots = Semaphore::new(CONNECTOR_CONCURRENCY);

@@ -1,4 +1,5 @@
-//! One call of a tool, prompt or resource, followed through requests for input and tasks to its end.
+//! One call of a tool, prompt or resource, followed through requests for input and tasks to its
+//! end.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

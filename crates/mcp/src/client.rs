@@ -91,7 +91,8 @@ impl Client {
         .await
     }
 
-    /// A request that the server turned away for an expired session is sent once more, in a new one.
+    /// A request that the server turned away for an expired session is sent once more, in a new
+    /// one.
     async fn request_in_session(
         &self,
         method: &str,

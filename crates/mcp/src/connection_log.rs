@@ -1,4 +1,5 @@
-//! Keeps what a server did besides answering. It outlives a connection, so a failed start leaves evidence.
+//! Keeps what a server did besides answering. It outlives a connection, so a failed start leaves
+//! evidence.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -76,7 +77,8 @@ impl ConnectionLog {
         stderr.drain(..excess);
     }
 
-    /// Moves a dead process's standard error to the transcript, so that its successor starts with none.
+    /// Moves a dead process's standard error to the transcript, so that its successor starts with
+    /// none.
     pub(crate) fn retire_stderr(&self) {
         if let Some(stderr) = self.stderr() {
             self.record("stderr", stderr.len(), || stderr.into());
@@ -84,7 +86,8 @@ impl ConnectionLog {
         lock(&self.stderr).clear();
     }
 
-    /// The end of the process's standard error. Colour codes are taken out, as they could split a secret.
+    /// The end of the process's standard error. Colour codes are taken out, as they could split a
+    /// secret.
     pub fn stderr(&self) -> Option<String> {
         let mut bytes = lock(&self.stderr);
         let was_cut = bytes.len() == STDERR_BYTES;

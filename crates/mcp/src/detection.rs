@@ -56,7 +56,8 @@ async fn detect_on_stdio(link: &Connection, stdio: &Stdio) -> Result<Agreement, 
         () = silence => {}
     }
 
-    // Silence may be an older server that ignores the probe, or a slow one. Whichever request works decides.
+    // Silence may be an older server that ignores the probe, or a slow one. Whichever request works
+    // decides.
     let mut handshake = pin!(negotiate(link, Revision::LATEST_WITH_HANDSHAKE));
     let (era, failure) = tokio::select! {
         biased;
@@ -131,7 +132,8 @@ async fn send_probe(link: &Connection) -> Result<Response, Error> {
                 matches!(status.as_u16(), 408 | 429 | 500..) && error["code"] != METHOD_NOT_FOUND;
             if is_outage { Err(Error::ProbeFailed(Box::new(failure))) } else { Ok(Err(error)) }
         }
-        // An older server may stumble over the probe in any way; `initialize` will tell whether it works.
+        // An older server may stumble over the probe in any way; `initialize` will tell whether it
+        // works.
         Error::NotMcp { .. } | Error::Breach(_) => Ok(Err(Value::Null)),
         Error::Unauthorized { status, .. } if status.as_u16() == 403 => Ok(Err(Value::Null)),
         _ if is_cut_short(&failure) => Ok(Err(Value::Null)),

@@ -1,4 +1,5 @@
-//! Requests that an ordinary client never sends, and that a server must still answer rightly. None calls a tool.
+//! Requests that an ordinary client never sends, and that a server must still answer rightly. None
+//! calls a tool.
 
 use std::time::Duration;
 

@@ -6,7 +6,8 @@ use crate::request_handler::RequestHandler;
 
 pub const METHOD: &str = "elicitation/create";
 
-/// An answer is a form's fields, or the protocol's own `{action, content}`. With none, the request is declined.
+/// An answer is a form's fields, or the protocol's own `{action, content}`. With none, the request
+/// is declined.
 pub async fn answer(request: &Value, handler: Option<&dyn RequestHandler>) -> Value {
     let declared = match handler {
         Some(handler) => handler.elicit(request).await,

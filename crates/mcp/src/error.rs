@@ -120,7 +120,11 @@ impl From<Error> for CallFailure {
                 format!("The server {} before it answered", describe_exit(status)),
                 "The server exited. Look for the cause in its stderr, or run its command yourself.",
             ),
-            Error::Closed => Self::new(Disconnected, "The server closed the connection before it answered", SERVER_FIX),
+            Error::Closed => Self::new(
+                Disconnected,
+                "The server closed the connection before it answered",
+                SERVER_FIX,
+            ),
             Error::Silent { waited, bytes: 0 } => Self::new(
                 TimedOut,
                 format!("The process is alive, but wrote no bytes in {}", words::duration(waited)),
@@ -129,7 +133,11 @@ impl From<Error> for CallFailure {
             ),
             Error::Silent { waited, bytes } => Self::new(
                 TimedOut,
-                format!("The process wrote {} in {}, but no answer", words::count(bytes, "byte"), words::duration(waited)),
+                format!(
+                    "The process wrote {} in {}, but no answer",
+                    words::count(bytes, "byte"),
+                    words::duration(waited)
+                ),
                 "Check that the command starts a stdio server that writes each message as one line of JSON.",
             ),
             Error::TimedOut(waited) => Self::new(
@@ -159,7 +167,10 @@ impl From<Error> for CallFailure {
             ),
             Error::TooLarge => Self::new(
                 Unusable,
-                format!("The server sent a message longer than the limit of {} MiB", limits::MESSAGE_BYTES / limits::MIB),
+                format!(
+                    "The server sent a message longer than the limit of {} MiB",
+                    limits::MESSAGE_BYTES / limits::MIB
+                ),
                 "Make the server send smaller messages, and end each message (with a newline, on stdio).",
             ),
             Error::TooDeep => Self::new(
@@ -169,7 +180,10 @@ impl From<Error> for CallFailure {
             ),
             Error::TooDense => Self::new(
                 Unusable,
-                format!("The server's message cannot be read: {}", toolvouch_core::json::JsonError::TooDense),
+                format!(
+                    "The server's message cannot be read: {}",
+                    toolvouch_core::json::JsonError::TooDense
+                ),
                 "Ask the server for less data in one request.",
             ),
             Error::Net(error) => explain_net(error),
@@ -190,7 +204,8 @@ impl From<Error> for CallFailure {
             Error::HostRejected { status, body } => {
                 let fix = "The server does not allow the host name in `url`, or the one that a proxy passes on. Add it \
                     to the server's allowed hosts (`allowed_hosts` in the Python SDK, `allowedHosts` in the TypeScript SDK).";
-                let failure = Self::new(Unusable, format!("The endpoint answered HTTP {status}"), fix);
+                let failure =
+                    Self::new(Unusable, format!("The endpoint answered HTTP {status}"), fix);
                 Self { http_status: Some(status.as_u16()), ..failure.quoting(body) }
             }
             Error::NotMcp { what, body } => Self::new(
@@ -199,26 +214,51 @@ impl From<Error> for CallFailure {
                 "Check that `url` is the MCP endpoint itself, and that no sign-in page or proxy is in front of it.",
             )
             .quoting(body),
-            Error::Unanswered => Self::new(Transient, "The server ended its response with no answer to the request", SERVER_FIX),
+            Error::Unanswered => Self::new(
+                Transient,
+                "The server ended its response with no answer to the request",
+                SERVER_FIX,
+            ),
             Error::Rejected { method, error } => {
-                let message = format!("The server answered `{method}` with JSON-RPC error {}", error["code"]);
-                Self::new(Unusable, message, SERVER_FIX).quoting(error["message"].as_str().unwrap_or_default())
+                let message =
+                    format!("The server answered `{method}` with JSON-RPC error {}", error["code"]);
+                Self::new(Unusable, message, SERVER_FIX)
+                    .quoting(error["message"].as_str().unwrap_or_default())
             }
             Error::NoCommonRevision { offered, pinned } => {
                 let (wanted, fix) = match pinned {
-                    Some(pinned) => (format!("the pinned revision {pinned}"), "Change or remove `protocol`, or update the server."),
-                    None => ("a revision that toolvouch knows".to_owned(), "Make the server offer a published revision, or update toolvouch."),
+                    Some(pinned) => (
+                        format!("the pinned revision {pinned}"),
+                        "Change or remove `protocol`, or update the server.",
+                    ),
+                    None => (
+                        "a revision that toolvouch knows".to_owned(),
+                        "Make the server offer a published revision, or update toolvouch.",
+                    ),
                 };
-                let offered = if offered.is_empty() { "none".to_owned() } else { words::names(offered.iter().map(String::as_str)) };
-                Self::new(Unusable, format!("The server does not support {wanted}; it offers {offered}"), fix)
+                let offered = if offered.is_empty() {
+                    "none".to_owned()
+                } else {
+                    words::names(offered.iter().map(String::as_str))
+                };
+                Self::new(
+                    Unusable,
+                    format!("The server does not support {wanted}; it offers {offered}"),
+                    fix,
+                )
             }
             Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
             Error::MissingCapability(capability) => Self::new(
                 Checker,
-                format!("The call needs a client with {}, which toolvouch does not offer", capability.name()),
+                format!(
+                    "The call needs a client with {}, which toolvouch does not offer",
+                    capability.name()
+                ),
                 match capability {
                     Capability::Roots => "Give the server its folders another way, such as on its command line, or leave this tool out.",
-                    Capability::Sampling => "Give the tool a way to work without the client's model, or leave it out.",
+                    Capability::Sampling => {
+                        "Give the tool a way to work without the client's model, or leave it out."
+                    }
                 },
             ),
             Error::Lacking(feature) => Self::new(

@@ -44,7 +44,8 @@ pub fn accept_stateless(link: &Connection, mut discovered: Value) -> Agreement {
     }
 }
 
-/// A server should answer an offer that it cannot take with a revision of its own, but some list theirs in an error.
+/// A server should answer an offer that it cannot take with a revision of its own, but some list
+/// theirs in an error.
 pub async fn negotiate(link: &Connection, offer: Revision) -> Result<Agreement, Error> {
     let failure = match initialize(link, None, offer).await {
         Ok(agreement) => return Ok(agreement),

@@ -1,4 +1,5 @@
-//! The headers in which 2026-07-28 repeats parts of a request: `Mcp-Method`, `Mcp-Name` and `Mcp-Param-*`.
+//! The headers in which 2026-07-28 repeats parts of a request: `Mcp-Method`, `Mcp-Name` and
+//! `Mcp-Param-*`.
 
 use std::collections::HashSet;
 
@@ -38,7 +39,8 @@ pub fn arguments(tool: &Value, arguments: &Value) -> HeaderMap {
     mirrored.collect()
 }
 
-/// Each header with the pointer to its argument, or else what is wrong with the first bad annotation.
+/// Each header with the pointer to its argument, or else what is wrong with the first bad
+/// annotation.
 pub fn annotations(tool: &Value) -> Result<Vec<(HeaderName, String)>, String> {
     let mut found = Vec::new();
     let mut taken = HashSet::new();
@@ -69,7 +71,8 @@ fn read(
     let header = name
         .and_then(|name| format!("mcp-param-{name}").parse().ok())
         .ok_or("is not a valid header name")?;
-    // The official SDKs drop a tool whose `type` here is missing or a list, even `["string", "null"]`.
+    // The official SDKs drop a tool whose `type` here is missing or a list, even `["string",
+    // "null"]`.
     if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean"))
     {
         return Err(

@@ -38,7 +38,8 @@ struct State {
     probe: Option<u64>,
     revision: Option<Revision>,
     handler: Option<Arc<dyn RequestHandler>>,
-    /// How often the server asked for a capability that we lack while a single request was open, and the last one.
+    /// How often the server asked for a capability that we lack while a single request was open,
+    /// and the last one.
     declined: (u64, Option<Capability>),
     ended: Option<Error>,
 }
@@ -213,9 +214,7 @@ impl Inbox {
         let response = match (result, error.filter(|error| !error.is_null())) {
             (_, Some(error)) => {
                 if !(error["code"].is_i64() && error["message"].is_string() || is_probe) {
-                    self.breach(
-                        "The server sent an `error` without an integer `code` and a string `message`",
-                    );
+                    self.breach("The server sent an `error` without an integer `code` and a string `message`");
                 }
                 Ok(Err(error))
             }
@@ -234,9 +233,7 @@ impl Inbox {
 
     fn answer_request(&self, method: &str, id: &Value, params: &Value) {
         if let Some(revision) = self.revision().filter(|revision| revision.is_stateless()) {
-            return self.breach(format!(
-                "The server sent a request (`{method}`); in {revision} it must return `input_required`"
-            ));
+            return self.breach(format!("The server sent a request (`{method}`); in {revision} it must return `input_required`"));
         }
         self.send_later(match method {
             "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
@@ -281,9 +278,7 @@ impl Inbox {
                     message: params["message"].as_str(),
                 });
             }
-            None => self.breach(
-                "The server sent `notifications/progress` without a `progressToken` and a `progress` number",
-            ),
+            None => self.breach("The server sent `notifications/progress` without a `progressToken` and a `progress` number"),
         }
     }
 

@@ -1,5 +1,5 @@
-//! A thin MCP client over raw JSON. Unlike an application's client it hides nothing: results come as
-//! they were sent, and whatever breaks the protocol is written down by a [`ConnectionLog`].
+//! A thin MCP client over raw JSON. Unlike an application's client it hides nothing: results come
+//! as they were sent, and whatever breaks the protocol is written down by a [`ConnectionLog`].
 
 mod call;
 mod capability;

@@ -10,7 +10,8 @@ use crate::Capability;
 pub struct Options {
     pub pinned: Option<Revision>,
     pub timeout: Duration,
-    /// Declared only to see what the server lists for them. Its requests for them are still declined.
+    /// Declared only to see what the server lists for them. Its requests for them are still
+    /// declined.
     pub extra_capabilities: &'static [Capability],
 }
 

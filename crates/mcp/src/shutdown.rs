@@ -1,4 +1,5 @@
-//! Work that must finish before the process exits: cancellations, the end of a session, a token refresh.
+//! Work that must finish before the process exits: cancellations, the end of a session, a token
+//! refresh.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -12,7 +13,8 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 static TASKS: LazyLock<TaskTracker> = LazyLock::new(TaskTracker::new);
 static EXITING: LazyLock<CancellationToken> = LazyLock::new(CancellationToken::new);
 
-/// Closes every connection that is still open, and waits a few seconds at most. Call it once, before exiting.
+/// Closes every connection that is still open, and waits a few seconds at most. Call it once,
+/// before exiting.
 pub async fn shut_down() {
     EXITING.cancel();
     TASKS.close();

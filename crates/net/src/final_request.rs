@@ -12,8 +12,8 @@ use url::Url;
 use crate::{HeaderMap, HttpClient, is_loopback};
 
 impl HttpClient {
-    /// On loopback it returns once the request is written. Elsewhere it waits for the response, since a
-    /// gateway drops the request of a client that has gone.
+    /// On loopback it returns once the request is written. Elsewhere it waits for the response,
+    /// since a gateway drops the request of a client that has gone.
     pub async fn delete_without_waiting(&self, url: &Url, headers: HeaderMap) {
         let request = self.0.delete(url.clone()).headers(headers);
         if !is_loopback(url) {

@@ -1,4 +1,5 @@
-//! The body of the fuzz target `guard_proxy`. It runs in memory, and on a runtime that cannot open a socket.
+//! The body of the fuzz target `guard_proxy`. It runs in memory, and on a runtime that cannot open
+//! a socket.
 
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use url::Url;
 
 use crate::{Exchange, Network, Proxy};
 
-/// Sends `input` to a proxy whose network is closed, with a token and with none. Gives what the second recorded.
+/// Sends `input` to a proxy whose network is closed, with a token and with none. Gives what the
+/// second recorded.
 pub fn serve(input: &[u8]) -> Vec<Exchange> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.expect("a runtime with no I/O needs nothing");

@@ -96,8 +96,8 @@ impl Guard {
         Ok(client.send(method, url, headers, body).await?)
     }
 
-    /// A client for an MCP server at `url`, which dials only the addresses that are judged now. It must be
-    /// used for that origin alone.
+    /// A client for an MCP server at `url`, which dials only the addresses that are judged now. It
+    /// must be used for that origin alone.
     pub async fn client_for_server(&self, url: &Url) -> Result<HttpClient, GuardError> {
         let builder = crate::for_one_server(pinned_to(url, &self.judge(url).await?));
         Ok(HttpClient(builder.build().map_err(NetError::from)?))

@@ -49,7 +49,8 @@ pub enum Network {
     Closed,
 }
 
-/// A request that came to the proxy. An open tunnel has no status, and no refusal or failure either.
+/// A request that came to the proxy. An open tunnel has no status, and no refusal or failure
+/// either.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Exchange {
     pub method: String,
@@ -88,8 +89,8 @@ impl From<GuardError> for Denial {
 
 type OpenTunnel = Mutex<Option<(OnUpgrade, Box<dyn Stream>)>>;
 
-/// Serves `CONNECT host:port`, `GET http://host/path`, and `GET /https://host/path` for a client that cannot
-/// be told to use a proxy.
+/// Serves `CONNECT host:port`, `GET http://host/path`, and `GET /https://host/path` for a client
+/// that cannot be told to use a proxy.
 pub struct Proxy {
     network: Network,
     is_closed: AtomicBool,

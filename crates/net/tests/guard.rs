@@ -1,5 +1,5 @@
-//! The guard, with a resolver that the tests script. Only `judge`, which sends nothing, is ever given an
-//! address other than the tests' own listener.
+//! The guard, with a resolver that the tests script. Only `judge`, which sends nothing, is ever
+//! given an address other than the tests' own listener.
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 

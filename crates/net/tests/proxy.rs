@@ -1,5 +1,5 @@
-//! The guard's proxy. Whatever a request names, the resolver places it on loopback, or the network is closed, so
-//! nothing but the tests' own listeners could be dialled even if a check broke.
+//! The guard's proxy. Whatever a request names, the resolver places it on loopback, or the network
+//! is closed, so nothing but the tests' own listeners could be dialled even if a check broke.
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 

@@ -1,4 +1,5 @@
-//! The cache folder. An entry is built aside and renamed into place, so it is there whole or not at all.
+//! The cache folder. An entry is built aside and renamed into place, so it is there whole or not at
+//! all.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
@@ -10,7 +11,8 @@ use tempfile::{NamedTempFile, TempDir};
 
 use crate::Fault;
 
-/// No installation takes this long, so a staging folder of this age was left by a process that was killed.
+/// No installation takes this long, so a staging folder of this age was left by a process that was
+/// killed.
 const ABANDONED: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A file name that stands for these parts.

@@ -29,7 +29,8 @@ pub struct Call<'a> {
 /// The result of one attempt to create and call the tool.
 #[derive(Clone, Copy, Debug)]
 pub struct Refusal<'a> {
-    /// Any returned value is offered, since only the caller knows what a returned refusal looks like.
+    /// Any returned value is offered, since only the caller knows what a returned refusal looks
+    /// like.
     pub result: Result<&'a Value, &'a Failure>,
     /// Those of this way alone.
     pub requests: &'a [Exchange],

@@ -1,4 +1,5 @@
-//! Installs, lists and runs npm tool packages under a confined Deno. It knows nothing about fixtures or health.
+//! Installs, lists and runs npm tool packages under a confined Deno. It knows nothing about
+//! fixtures or health.
 
 mod cache;
 mod deno;

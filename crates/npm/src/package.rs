@@ -9,7 +9,8 @@ use crate::deno::{self, Deno};
 use crate::install::{self, Installation};
 use crate::{Fault, LoadError, Manifest, Settings, Spec};
 
-/// It starts and reads nothing until a package is loaded. Clones share one limit on running packages.
+/// It starts and reads nothing until a package is loaded. Clones share one limit on running
+/// packages.
 #[derive(Clone)]
 pub struct Npm(pub(crate) Arc<Shared>);
 
@@ -46,7 +47,8 @@ impl Npm {
         }))
     }
 
-    /// Installs the package unless the cache has it. Load it again to follow a tag, or a folder's edits.
+    /// Installs the package unless the cache has it. Load it again to follow a tag, or a folder's
+    /// edits.
     pub async fn load(&self, spec: &Spec) -> Result<Package, LoadError> {
         let settings = &self.0.settings;
         let deno = self.0.deno().await?;

@@ -12,7 +12,8 @@ use crate::{Fault, Isolation, Npm, cache};
 pub struct RunningScript<'a> {
     pub child: Child,
     pub isolation: Isolation,
-    /// Nothing answers on the one port that the confinement leaves open, and no other program can take it.
+    /// Nothing answers on the one port that the confinement leaves open, and no other program can
+    /// take it.
     _listener: TcpListener,
     _turn: SemaphorePermit<'a>,
 }

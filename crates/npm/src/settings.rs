@@ -21,7 +21,8 @@ pub struct Settings {
     pub resolve_again_after: Duration,
     /// Off, packages run as they do on a system that has no user namespaces.
     pub uses_namespaces: bool,
-    /// Where the kernel lacks user namespaces or Landlock, packages are refused instead of being run without them.
+    /// Where the kernel lacks user namespaces or Landlock, packages are refused instead of being
+    /// run without them.
     pub requires_full_isolation: bool,
     /// What is fetched when no Deno is installed.
     pub deno_release: Option<DenoRelease>,

@@ -32,7 +32,8 @@ pub struct SpecError {
 }
 
 impl Spec {
-    /// `name`, `name@range` or `@scope/name@1.2.3`, and never a folder. It is safe for a stranger's text.
+    /// `name`, `name@range` or `@scope/name@1.2.3`, and never a folder. It is safe for a stranger's
+    /// text.
     pub fn published(text: &str) -> Result<Self, SpecError> {
         let (name, version) =
             text.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((text, "latest"));
@@ -56,7 +57,8 @@ impl Spec {
         Ok(Self(Source::Published { wanted, esm_host: None }))
     }
 
-    /// As [`Spec::published`], or a folder: `.`, `./...`, `../...` (from `base`) or an absolute path.
+    /// As [`Spec::published`], or a folder: `.`, `./...`, `../...` (from `base`) or an absolute
+    /// path.
     pub fn parse(text: &str, base: &Path) -> Result<Self, SpecError> {
         let path = Path::new(text);
         if path.is_absolute() || path.starts_with(".") || path.starts_with("..") {
@@ -65,7 +67,8 @@ impl Spec {
         Self::published(text)
     }
 
-    /// Loads it from an esm.sh-style host in place of the registry. The host is trusted as a registry is.
+    /// Loads it from an esm.sh-style host in place of the registry. The host is trusted as a
+    /// registry is.
     pub fn from_esm_host(self, host: &str) -> Result<Self, SpecError> {
         let Source::Published { wanted, .. } = self.0 else {
             let message = "A folder cannot be loaded from `esm_host`".to_owned();

@@ -39,8 +39,8 @@ pub fn spawn(command: Command) -> io::Result<Child> {
 
 /// As [`spawn`], and the group also ends if this process is killed with SIGKILL.
 ///
-/// Nothing is dropped then, but the system closes our end of a shell's input, and the shell kills the group
-/// that it is in. A parent-death signal would reach only the leader, and only on Linux.
+/// Nothing is dropped then, but the system closes our end of a shell's input, and the shell kills
+/// the group that it is in. A parent-death signal would reach only the leader, and only on Linux.
 pub fn spawn_with_watchdog(leader: Command) -> io::Result<Child> {
     let mut child = spawn(leader)?;
     let mut shell = command("/bin/sh");
@@ -90,7 +90,8 @@ impl Child {
         Ok(stdin.zip(stdout).ok_or(io::ErrorKind::BrokenPipe)?)
     }
 
-    /// Waits for the leader only, because the watchdog stays until it is killed. One task may wait at a time.
+    /// Waits for the leader only, because the watchdog stays until it is killed. One task may wait
+    /// at a time.
     pub async fn wait(&self) -> io::Result<ExitStatus> {
         // Tokio keeps the state of a wait in the child, so each poll can use a new future.
         poll_fn(|context| self.group().inner_mut().wait().as_mut().poll(context)).await

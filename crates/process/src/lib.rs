@@ -1,5 +1,5 @@
-//! Starts child processes, each in a process group of its own, and ends them. No other crate of the product
-//! starts a process, so this is the one place that knows how the operating system does it.
+//! Starts child processes, each in a process group of its own, and ends them. No other crate of the
+//! product starts a process, so this is the one place that knows how the operating system does it.
 
 pub mod blocking;
 mod child;

@@ -19,7 +19,8 @@ pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
     report.set_time(Duration::from_millis(run.duration_ms));
     report.add_test_suites(run.connectors().iter().map(connector_suite));
 
-    // What makes the command exit non-zero must not look green in a CI system that reads only this file.
+    // What makes the command exit non-zero must not look green in a CI system that reads only this
+    // file.
     let mut whole_run = TestSuite::new("toolvouch");
     if run.connectors().is_empty() {
         let verdict = toolvouch_core::json::word_for(run.verdict());

@@ -29,11 +29,10 @@ pub fn about(connector: &ConnectorReport) -> Vec<String> {
         .left_out
         .iter()
         .for_each(|one| left_out.entry(&one.reason).or_default().push(one.name.as_str()));
-    notes.extend(
-        left_out
-            .into_iter()
-            .map(|(reason, names)| format!("Left out {}. {reason}", words::names(names))),
-    );
+    notes.extend(left_out.into_iter().map(|(reason, names)| {
+        let each = if names.len() > 1 { "For each: " } else { "" };
+        format!("Left out {}. {each}{reason}", words::names(names))
+    }));
     if let Some(coverage) = explored
         .coverage
         .as_ref()

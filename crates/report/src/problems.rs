@@ -1,7 +1,8 @@
 //! Decides where a report shows a problem, so that its cause and its fix appear once.
 //!
-//! In a run's JSON, a failed step repeats the message of the check or finding that failed it, and a check repeats that
-//! of its finding. A report shows the problem at its source, and only refers to it elsewhere.
+//! In a run's JSON, a failed step repeats the message of the check or finding that failed it, and a
+//! check repeats that of its finding. A report shows the problem at its source, and only refers to
+//! it elsewhere.
 
 use toolvouch_core::model::finding::{Finding, Severity};
 use toolvouch_core::model::report::ConnectorReport;
@@ -66,7 +67,8 @@ pub fn check_message(connector: &ConnectorReport, check: &Check) -> String {
     reference.unwrap_or_else(|| check.message.clone())
 }
 
-/// A check's fix, or a reference to an earlier check that has the same one. None if its finding shows it.
+/// A check's fix, or a reference to an earlier check that has the same one. None if its finding
+/// shows it.
 pub fn check_fix(connector: &ConnectorReport, check: &Check) -> Option<String> {
     let fix = check.fix.as_ref().filter(|_| finding_of(connector, check).is_none())?;
     let first = failed_checks(connector)
@@ -92,7 +94,8 @@ fn finding_of<'a>(connector: &'a ConnectorReport, check: &Check) -> Option<&'a F
     finding_in(connector, &check.message).filter(|_| check.status.is_problem())
 }
 
-/// A message can have a fixture's label before the finding's text, and a number of attempts after it.
+/// A message can have a fixture's label before the finding's text, and a number of attempts after
+/// it.
 fn finding_in<'a>(connector: &'a ConnectorReport, message: &str) -> Option<&'a Finding> {
     let mut errors =
         connector.findings().iter().filter(|finding| finding.severity == Severity::Error);

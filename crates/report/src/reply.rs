@@ -81,7 +81,8 @@ fn prompt_signature(prompt: &Value) -> String {
     )
 }
 
-/// The whole answer: its text, a line for each block that is not text, and structured content that adds to it.
+/// The whole answer: its text, a line for each block that is not text, and structured content that
+/// adds to it.
 pub fn result(kind: Kind, reply: &Reply) -> String {
     let answer = Answer::Result { kind, raw: Value::clone(reply) };
     let mut lines: Vec<_> = answer.blocks().into_iter().map(block).collect();

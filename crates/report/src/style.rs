@@ -58,7 +58,8 @@ impl Look {
         Self { mark, word, tone }
     }
 
-    /// Only a tool that has done its work is green. One that refused is healthy, but has proven little.
+    /// Only a tool that has done its work is green. One that refused is healthy, but has proven
+    /// little.
     pub fn of_health(tool: &Item) -> Self {
         let (mark, tone) = match tool.execution_health {
             _ if tool.is_broken() => ("✗", Tone::Bad),
@@ -154,7 +155,8 @@ pub fn category(check: &Check) -> Option<String> {
     Some(format!("{} ({})", check.category?.name(), check.rule.as_deref()?))
 }
 
-/// A step's message. If a check or a finding shows the same problem, this is a count or a reference instead.
+/// A step's message. If a check or a finding shows the same problem, this is a count or a reference
+/// instead.
 pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
     let fixtures = notable_checks(step);
     let passed = fixtures.iter().filter(|check| check.status == Status::Passed).count();

@@ -1,4 +1,5 @@
-//! Text for a terminal or a log. It carries colour codes, which the output stream strips for a pipe.
+//! Text for a terminal or a log. It carries colour codes, which the output stream strips for a
+//! pipe.
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;

@@ -8,7 +8,8 @@ pub trait Fetch: Send + Sync {
     fn fetch(&self, request: FetchRequest) -> BoxFuture<'_, Result<FetchResponse, FetchFailure>>;
 }
 
-/// Just as the guest gave it: nothing in it has been checked. It has no `Debug`, since it may hold secrets.
+/// Just as the guest gave it: nothing in it has been checked. It has no `Debug`, since it may hold
+/// secrets.
 #[derive(Clone, Deserialize)]
 pub struct FetchRequest {
     pub method: String,

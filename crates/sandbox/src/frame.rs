@@ -1,5 +1,5 @@
-//! What passes over a worker's standard input and output: a header of fixed size, a text, then a body.
-//! js/src/deno/channel.ts has the same layout, and the same numbers for the tags.
+//! What passes over a worker's standard input and output: a header of fixed size, a text, then a
+//! body. js/src/deno/channel.ts has the same layout, and the same numbers for the tags.
 
 use std::time::Duration;
 
@@ -44,7 +44,8 @@ pub enum Tag {
     Prepare,
     /// The text is that tool as one JavaScript function.
     Prepared,
-    /// To the worker: the text is that source, and the body is an error with V8's positions. It answers `Threw`.
+    /// To the worker: the text is that source, and the body is an error with V8's positions. It
+    /// answers `Threw`.
     Locate,
 }
 
@@ -70,7 +71,8 @@ impl Tag {
     ];
 }
 
-/// What a worker has used since its process started. Every frame carries it, as any may be the last.
+/// What a worker has used since its process started. Every frame carries it, as any may be the
+/// last.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub peak_heap_bytes: u64,

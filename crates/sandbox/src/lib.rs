@@ -1,5 +1,6 @@
-//! Runs untrusted JavaScript, tools and test scripts, each in a process that is used once. Guest source is
-//! neither parsed nor run in the parent, and the parent trusts nothing that a worker says.
+//! Runs untrusted JavaScript, tools and test scripts, each in a process that is used once. Guest
+//! source is neither parsed nor run in the parent, and the parent trusts nothing that a worker
+//! says.
 
 mod fetch;
 mod frame;

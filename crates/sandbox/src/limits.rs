@@ -21,11 +21,13 @@ pub struct Limits {
     pub request_body_bytes: usize,
     pub console_entries: usize,
     pub console_bytes: usize,
-    /// How many workers run guest code at once. Further runs wait, and the wait is not counted as theirs.
+    /// How many workers run guest code at once. Further runs wait, and the wait is not counted as
+    /// theirs.
     pub running_workers: usize,
     /// How many workers of each kind in use are started ahead of time.
     pub warm_workers: usize,
-    /// Where the kernel has no seccomp, tools and scripts are refused instead of being run without it.
+    /// Where the kernel has no seccomp, tools and scripts are refused instead of being run without
+    /// it.
     pub requires_seccomp: bool,
 }
 
@@ -52,8 +54,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The longest message from a worker. JSON can take six bytes for one of text, and the rest is room for
-    /// a validation's remarks.
+    /// The longest message from a worker. JSON can take six bytes for one of text, and the rest is
+    /// room for a validation's remarks.
     pub(crate) fn message_bytes(&self) -> usize {
         let console_bytes = self.console_bytes.saturating_mul(6);
         self.result_bytes.max(self.source_bytes).max(console_bytes).saturating_add(MIB)

@@ -87,7 +87,8 @@ async fn give_consent(
     Path(name): Path<String>,
     request: Request,
 ) -> Result<Response> {
-    // Otherwise any page could send an admin on, and bind whoever their browser is signed in as at the provider.
+    // Otherwise any page could send an admin on, and bind whoever their browser is signed in as at
+    // the provider.
     let is_from_elsewhere = request
         .headers()
         .get("sec-fetch-site")

@@ -57,7 +57,8 @@ impl Drop for UnreadBody {
 }
 
 impl UnreadBody {
-    /// Its type is not looked at, since `curl -d` calls everything a form. An empty body gives `None`.
+    /// Its type is not looked at, since `curl -d` calls everything a form. An empty body gives
+    /// `None`.
     pub async fn json(mut self, budget: &Budget, limit: usize) -> Result<(Option<Value>, Share)> {
         let slow = |_| {
             Error::new(

@@ -1,4 +1,5 @@
-//! The console's files. They are compressed at build time, and need no token since they hold no data.
+//! The console's files. They are compressed at build time, and need no token since they hold no
+//! data.
 
 use std::io::Read;
 

@@ -1,4 +1,5 @@
-//! Takes a request to its route: the site is checked, then the caller and its role, and only then is the body read.
+//! Takes a request to its route: the site is checked, then the caller and its role, and only then
+//! is the body read.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

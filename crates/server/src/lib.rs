@@ -1,4 +1,5 @@
-//! The service's operations over HTTP and MCP. Nothing here decides who may do what, or touches the store.
+//! The service's operations over HTTP and MCP. Nothing here decides who may do what, or touches the
+//! store.
 
 mod account_links;
 mod allowed_hosts;

@@ -16,7 +16,8 @@ use crate::{App, Site, body, dispatch};
 
 /// Further ones wait in the system's backlog.
 const MAX_CONNECTIONS: usize = 2_048;
-/// For a request's head, and so also for an idle connection's next request. Proxies expect more than a minute.
+/// For a request's head, and so also for an idle connection's next request. Proxies expect more
+/// than a minute.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const BUFFER_BYTES: usize = 64 * 1024;
 /// How long running requests and jobs get to finish, once a node is told to stop.
@@ -43,7 +44,8 @@ pub async fn serve(
             () = &mut stop => break,
         };
         let Ok((stream, _)) = accepted else {
-            // Most likely there are no file descriptors left, and asking again at once would only spin.
+            // Most likely there are no file descriptors left, and asking again at once would only
+            // spin.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };

@@ -13,8 +13,8 @@ use crate::page::Page;
 /// A browser may hold a connection open that it never uses.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Gives `finish` the query of the first request that has this `state`, and shows the browser what it says.
-/// Any other request, such as one for an icon, is turned away.
+/// Gives `finish` the query of the first request that has this `state`, and shows the browser what
+/// it says. Any other request, such as one for an icon, is turned away.
 pub async fn await_callback<T, E>(
     listener: TcpListener,
     state: &str,

@@ -1,5 +1,5 @@
-//! An operation of the service with its types erased. Its roles and its schemas come from its signature, so a
-//! route or a tool cannot say anything else.
+//! An operation of the service with its types erased. Its roles and its schemas come from its
+//! signature, so a route or a tool cannot say anything else.
 
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
@@ -85,7 +85,8 @@ impl Operation {
 }
 
 fn read<I: DeserializeOwned>(input: Value) -> Result<I> {
-    // From text, since a `Value` that keeps numbers as written reports any wrong number as "invalid number".
+    // From text, since a `Value` that keeps numbers as written reports any wrong number as "invalid
+    // number".
     let text = input.to_string();
     drop(input);
     let mut deserializer = serde_json::Deserializer::from_str(&text);

@@ -17,7 +17,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 /// A follower then asks anew, which checks its credential again.
 const FOLLOW_TIME: Duration = Duration::from_secs(60);
 
-/// For each of `setup`, `runs`, `executions`, `health` and `incidents`, a text that changes when that part does.
+/// For each of `setup`, `runs`, `executions`, `health` and `incidents`, a text that changes when
+/// that part does.
 #[derive(PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Marks(BTreeMap<String, String>);
 

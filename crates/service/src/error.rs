@@ -68,9 +68,8 @@ impl Error {
     /// The cause goes to the server's log, and not to the caller.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("{}", Redactor::default().text(&cause.to_string()));
-        Self::new(Code::InternalError, "Internal server error").fix(
-            "This is an error in the server, not in the tool or the request. The server's log has the cause.",
-        )
+        Self::new(Code::InternalError, "Internal server error")
+            .fix("This is an error in the server, not in the tool or the request. The server's log has the cause.")
     }
 
     pub(crate) fn disk_full() -> Self {

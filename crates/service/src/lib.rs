@@ -1,5 +1,5 @@
-//! One operation for each thing that a user does. Each takes an [`Access`], which is the proof that its caller's
-//! role allows it, and one input. HTTP routes, MCP tools and commands only translate.
+//! One operation for each thing that a user does. Each takes an [`Access`], which is the proof that
+//! its caller's role allows it, and one input. HTTP routes, MCP tools and commands only translate.
 
 pub mod accounts;
 pub mod admin;
@@ -34,8 +34,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For work that would hold other requests up. `block_in_place` would not do: it lets the runtime retire a
-/// thread, and a confined process dies with the thread that started it.
+/// For work that would hold other requests up. `block_in_place` would not do: it lets the runtime
+/// retire a thread, and a confined process dies with the thread that started it.
 async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }

@@ -26,7 +26,8 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
-    /// `rows` were asked for with a limit of one more than `size`, which shows whether a next page exists.
+    /// `rows` were asked for with a limit of one more than `size`, which shows whether a next page
+    /// exists.
     pub(crate) fn of<Row, Key: Serialize>(
         mut rows: Vec<Row>,
         size: usize,

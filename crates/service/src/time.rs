@@ -38,7 +38,8 @@ impl Time {
     }
 }
 
-/// The tests move a debug build's clock by the milliseconds in a file. A release build has no such lever.
+/// The tests move a debug build's clock by the milliseconds in a file. A release build has no such
+/// lever.
 fn test_clock_offset() -> Option<i64> {
     let file = cfg!(debug_assertions).then(|| std::env::var_os("TOOLVOUCH_TEST_CLOCK"))??;
     std::fs::read_to_string(file).ok()?.parse().ok()

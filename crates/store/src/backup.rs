@@ -1,4 +1,5 @@
-//! A backup is a SQLite file, whichever database it came from, so restoring one also moves between the two.
+//! A backup is a SQLite file, whichever database it came from, so restoring one also moves between
+//! the two.
 
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
@@ -8,7 +9,8 @@ use crate::sql::{Param, Statement};
 use crate::{Error, Result, Store};
 
 impl Store {
-    /// Copies one moment of this store into an empty one. One of the two must be SQLite. Returns how many rows.
+    /// Copies one moment of this store into an empty one. One of the two must be SQLite. Returns
+    /// how many rows.
     pub async fn copy_into(&self, target: &Store) -> Result<u64> {
         let sqlite = if self.is_shared() { target } else { self };
         let tables = sql!(

@@ -37,7 +37,8 @@ row! {
 }
 
 row! {
-    /// A connector, with facts of its active version (or else its latest) and of that version's last run.
+    /// A connector, with facts of its active version (or else its latest) and of that version's
+    /// last run.
     Overview {
         name: String, latest_version: i64, active_version: Option<i64>, draft_version: Option<i64>, updated_at: i64,
         origin: String, kind: String, is_published: i64,
@@ -154,7 +155,8 @@ impl Sql {
         self.all(select.given("AND version < ?", before).limit("version DESC", most)).await
     }
 
-    /// In the order in which their connectors were first saved, which for a pushed suite is the file's.
+    /// In the order in which their connectors were first saved, which for a pushed suite is the
+    /// file's.
     pub async fn current_versions(
         &mut self,
         workspace: &str,

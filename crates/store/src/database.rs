@@ -43,7 +43,8 @@ pub struct Store {
 const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '8s'";
 const SQLITE_SETTINGS: &str =
     "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
-/// With a write-ahead log, a commit could succeed and the file still lack it, if the disk filled up in between.
+/// With a write-ahead log, a commit could succeed and the file still lack it, if the disk filled up
+/// in between.
 const BACKUP_SETTINGS: &str =
     "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL";
 

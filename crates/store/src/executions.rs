@@ -159,7 +159,8 @@ impl Sql {
 
     /// Deletes some of those that began before `time`, and returns how many.
     pub async fn delete_executions_before(&mut self, workspace: &str, time: i64) -> Result<u64> {
-        self.run(sql!("DELETE FROM executions WHERE id IN (SELECT id FROM executions WHERE workspace = ? AND started_at < ? LIMIT 1000)", workspace, time)).await
+        self.run(sql!("DELETE FROM executions WHERE id IN (SELECT id FROM executions WHERE workspace = ? AND started_at < ? LIMIT 1000)", workspace, time))
+            .await
     }
 
     /// Their sums are kept, for the counters.

@@ -24,7 +24,8 @@ row! {
         next_check_at: Option<i64>,
         /// Its connector no longer has it. Its history is kept a while, in case it comes back.
         retired_at: Option<i64>,
-        /// It also runs elsewhere, so its record goes back to its package when its connector loses it.
+        /// It also runs elsewhere, so its record goes back to its package when its connector loses
+        /// it.
         outlives_connector: i64,
     }
 }
@@ -69,7 +70,8 @@ pub struct ToolFilter {
 }
 
 impl Sql {
-    /// Other changes to its tools wait until this transaction ends. Returns the hash of its last listing.
+    /// Other changes to its tools wait until this transaction ends. Returns the hash of its last
+    /// listing.
     pub async fn lock_owner(&mut self, workspace: &str, owner: &str) -> Result<String> {
         let lock = sql!(
             "INSERT INTO owners (workspace, owner, listing_hash) VALUES (?, ?, '')
@@ -179,11 +181,7 @@ impl Sql {
     }
 
     pub async fn connectors_due_a_recheck(&mut self, now: i64) -> Result<Vec<DueConnector>> {
-        self.all(sql!(
-            "SELECT DISTINCT workspace, owner, connector FROM tools WHERE next_check_at <= ? LIMIT 100",
-            now
-        ))
-        .await
+        self.all(sql!("SELECT DISTINCT workspace, owner, connector FROM tools WHERE next_check_at <= ? LIMIT 100", now)).await
     }
 
     /// It is numbered on from the tool's last.
@@ -227,11 +225,7 @@ impl Sql {
     }
 
     pub async fn ids_of_tools_with_errors(&mut self, workspace: &str) -> Result<Vec<String>> {
-        self.all(sql!(
-            "SELECT DISTINCT tool_id FROM observations WHERE workspace = ? AND fingerprint IS NOT NULL",
-            workspace
-        ))
-        .await
+        self.all(sql!("SELECT DISTINCT tool_id FROM observations WHERE workspace = ? AND fingerprint IS NOT NULL", workspace)).await
     }
 
     /// The most frequent first.

@@ -94,7 +94,8 @@ impl Sql {
         self.all(update).await
     }
 
-    /// Returns whether the job is still this claim's. If it is, it stays so until the transaction ends.
+    /// Returns whether the job is still this claim's. If it is, it stays so until the transaction
+    /// ends.
     pub async fn renew_job(&mut self, job: &Job, lease_until: i64) -> Result<bool> {
         let update = sql!(
             "UPDATE jobs SET lease_until = ? WHERE id = ? AND fence = ? AND lease_until IS NOT NULL",
@@ -133,6 +134,8 @@ impl Sql {
     }
 
     pub async fn set_fact(&mut self, name: &str, value: &str) -> Result<()> {
-        self.run(sql!("INSERT INTO facts (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, value)).await.map(drop)
+        self.run(sql!("INSERT INTO facts (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, value))
+            .await
+            .map(drop)
     }
 }

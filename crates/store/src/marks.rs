@@ -1,4 +1,5 @@
-//! Values that differ once a part of a workspace has changed. Each reads an index or a few recent rows.
+//! Values that differ once a part of a workspace has changed. Each reads an index or a few recent
+//! rows.
 
 use crate::metrics::Sample;
 use crate::{Result, Sql};

@@ -1,10 +1,12 @@
-//! The records of an npm package's tools that connectors hold, and the merging of two records into one.
+//! The records of an npm package's tools that connectors hold, and the merging of two records into
+//! one.
 
 use crate::health::Tool;
 use crate::{Result, Sql};
 
 impl Sql {
-    /// The tools of the active `npm` connectors, of one package or of all, in the order of their owners.
+    /// The tools of the active `npm` connectors, of one package or of all, in the order of their
+    /// owners.
     pub async fn npm_connector_tools(
         &mut self,
         workspace: &str,
@@ -21,7 +23,8 @@ impl Sql {
             .await
     }
 
-    /// Gives `survivor` the observations of both, numbered anew in order of time, and the id of `duplicate`.
+    /// Gives `survivor` the observations of both, numbered anew in order of time, and the id of
+    /// `duplicate`.
     pub async fn merge_tools(&mut self, survivor: &str, duplicate: &str) -> Result<()> {
         let steps = [
             // Negative numbers first, since the new ones must not collide with the old.

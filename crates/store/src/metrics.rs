@@ -1,4 +1,5 @@
-//! Counts over all workspaces. They come from the tables, so that any node gives those of the whole service.
+//! Counts over all workspaces. They come from the tables, so that any node gives those of the whole
+//! service.
 
 use crate::{Result, Sql};
 
@@ -26,12 +27,8 @@ impl Sql {
             let rows = format!(
                 "SELECT workspace, {column} FROM totals UNION ALL SELECT workspace, {column} FROM pruned_totals"
             );
-            sql!("SELECT workspace AS first, '' AS second,").with(
-                &format!(
-                    "CAST(SUM({column}) AS BIGINT) AS value FROM ({rows}) AS counted GROUP BY workspace"
-                ),
-                [],
-            )
+            sql!("SELECT workspace AS first, '' AS second,")
+                .with(&format!("CAST(SUM({column}) AS BIGINT) AS value FROM ({rows}) AS counted GROUP BY workspace"), [])
         };
         let select = match count {
             Count::Executions => total("calls"),

@@ -62,7 +62,12 @@ impl Sql {
     }
 
     pub async fn connectors_using(&mut self, workspace: &str, used: &str) -> Result<Vec<String>> {
-        self.all(sql!("SELECT connector FROM monitors WHERE workspace = ? AND uses LIKE ? ESCAPE '!' ORDER BY connector", workspace, containing(used))).await
+        self.all(sql!(
+            "SELECT connector FROM monitors WHERE workspace = ? AND uses LIKE ? ESCAPE '!' ORDER BY connector",
+            workspace,
+            containing(used)
+        ))
+        .await
     }
 
     pub async fn has_due_monitors(&mut self, now: i64) -> Result<bool> {
@@ -115,7 +120,13 @@ impl Sql {
         subject: &str,
         now: i64,
     ) -> Result<Option<Incident>> {
-        self.first(sql!("UPDATE incidents SET ended_at = ? WHERE workspace = ? AND subject = ? AND ended_at IS NULL RETURNING *", now, workspace, subject)).await
+        self.first(sql!(
+            "UPDATE incidents SET ended_at = ? WHERE workspace = ? AND subject = ? AND ended_at IS NULL RETURNING *",
+            now,
+            workspace,
+            subject
+        ))
+        .await
     }
 
     pub async fn incidents(

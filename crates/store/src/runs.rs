@@ -58,12 +58,16 @@ impl Sql {
         most: usize,
     ) -> Result<Vec<Run>> {
         let select = match filter.connector {
-            Some(connector) => sql!(
-                "SELECT r.* FROM run_connectors c JOIN runs r ON r.id = c.run_id WHERE c.workspace = ? AND c.connector = ?",
-                workspace, connector
-            ).given("AND c.verdict = ?", filter.verdict).given("AND c.run_id < ?", filter.before_id).limit("c.run_id DESC", most),
+            Some(connector) => {
+                sql!("SELECT r.* FROM run_connectors c JOIN runs r ON r.id = c.run_id WHERE c.workspace = ? AND c.connector = ?", workspace, connector)
+                    .given("AND c.verdict = ?", filter.verdict)
+                    .given("AND c.run_id < ?", filter.before_id)
+                    .limit("c.run_id DESC", most)
+            }
             None => sql!("SELECT * FROM runs WHERE workspace = ?", workspace)
-                .given("AND verdict = ?", filter.verdict).given("AND id < ?", filter.before_id).limit("id DESC", most),
+                .given("AND verdict = ?", filter.verdict)
+                .given("AND id < ?", filter.before_id)
+                .limit("id DESC", most),
         };
         self.all(select).await
     }
@@ -146,7 +150,8 @@ impl Sql {
         .await
     }
 
-    /// Deletes some of the ended runs that began before `time` and are not shared, and returns how many.
+    /// Deletes some of the ended runs that began before `time` and are not shared, and returns how
+    /// many.
     pub async fn delete_runs_before(&mut self, workspace: &str, time: i64) -> Result<usize> {
         let old: Vec<String> = self
             .all(sql!(

@@ -184,8 +184,14 @@ impl Sql {
                 // Another node may have stored a newer value since it was read.
                 self.run(sql!(
                     "UPDATE sealed SET key_id = ?, ciphertext = ? WHERE workspace = ? AND kind = ? AND name = ? AND ciphertext = ?",
-                    key_id, ciphertext, workspace, kind, name, old
-                )).await?;
+                    key_id,
+                    ciphertext,
+                    workspace,
+                    kind,
+                    name,
+                    old
+                ))
+                .await?;
             }
         }
     }

@@ -128,7 +128,8 @@ impl FromRow for i64 {
     }
 }
 
-/// A struct whose fields are columns. With `in TABLE` they are all of that table's, and it can be inserted.
+/// A struct whose fields are columns. With `in TABLE` they are all of that table's, and it can be
+/// inserted.
 macro_rules! row {
     ($(#[$about:meta])* $name:ident $(in $table:literal)? { $($(#[$doc:meta])* $field:ident: $kind:ty),* $(,)? }) => {
         $(#[$about])*
@@ -161,8 +162,8 @@ impl Sql {
         }
     }
 
-    /// Ends a `SELECT` whose rows are to be changed, so that several nodes each get others. In SQLite a
-    /// transaction that writes is alone anyway.
+    /// Ends a `SELECT` whose rows are to be changed, so that several nodes each get others. In
+    /// SQLite a transaction that writes is alone anyway.
     pub(crate) fn skip_locked(&mut self) -> &'static str {
         if self.connection().backend_name() == "SQLite" { "" } else { "FOR UPDATE SKIP LOCKED" }
     }

@@ -7,7 +7,8 @@ row! {
         name: String,
         created_at: i64,
         retention_days: i64,
-        /// Grows with each change to a secret or a rule, so that any node can tell that its copy is stale.
+        /// Grows with each change to a secret or a rule, so that any node can tell that its copy is
+        /// stale.
         secrets_revision: i64,
         is_health_public: i64,
         /// The email channel through which packages' maintainers are told.
@@ -41,7 +42,8 @@ impl Sql {
         .await
     }
 
-    /// Other changes to the workspace's settings, secrets and connectors wait until this transaction ends.
+    /// Other changes to the workspace's settings, secrets and connectors wait until this
+    /// transaction ends.
     pub async fn lock_workspace(&mut self, name: &str) -> Result<()> {
         self.run(sql!("UPDATE workspaces SET created_at = created_at WHERE name = ?", name))
             .await

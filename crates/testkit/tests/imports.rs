@@ -1,4 +1,5 @@
-//! No files of one crate import each other in a cycle. A re-export counts as the file that defines it.
+//! No files of one crate import each other in a cycle. A re-export counts as the file that defines
+//! it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -72,7 +73,8 @@ impl Crate {
         Self(files.collect())
     }
 
-    /// The file that defines what `path` names in `module`, unless that is a module or is in another crate.
+    /// The file that defines what `path` names in `module`, unless that is a module or is in
+    /// another crate.
     fn resolve(&self, module: &[String], path: &[String], is_start: bool) -> Option<ModulePath> {
         let (first, rest) = path.split_first()?;
         let child = [module, std::slice::from_ref(first)].concat();

@@ -1,4 +1,5 @@
-//! Writes down the settings of a connector that no suite has yet, with a variable in the place of each credential.
+//! Writes down the settings of a connector that no suite has yet, with a variable in the place of
+//! each credential.
 
 use std::path::Path;
 
@@ -123,7 +124,8 @@ pub fn relative_to_suite(suite: &Path, path: &Path) -> Result<String, Error> {
     Ok(paths::relative(path, &targets::folder_of(suite)?).display().to_string())
 }
 
-/// A word of a command, or the value of an option in it, with an absolute path into `project` made relative.
+/// A word of a command, or the value of an option in it, with an absolute path into `project` made
+/// relative.
 fn portable(word: &Template, project: &Path, runs_in: &Path) -> Template {
     let Some(text) = word.as_literal() else { return word.clone() };
     let value =

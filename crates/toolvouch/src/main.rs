@@ -59,7 +59,8 @@ fn main() -> ExitCode {
         .and_then(|runtime| {
             let ended = runtime.block_on(until_interrupted(command));
             runtime.block_on(toolvouch_engine::shut_down());
-            // Drops the tasks that own child processes, and does not wait for a validation that ran away.
+            // Drops the tasks that own child processes, and does not wait for a validation that ran
+            // away.
             runtime.shutdown_background();
             ended
         });

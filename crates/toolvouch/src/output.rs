@@ -1,4 +1,5 @@
-//! The two output streams, and files that replace others. Colour codes are stripped for a pipe, and a closed pipe is no error.
+//! The two output streams, and files that replace others. Colour codes are stripped for a pipe, and
+//! a closed pipe is no error.
 
 use std::io::{self, Write};
 use std::path::Path;

@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// The absolute path with its links followed, as far as it exists. `..` leaves a link's target, not the link.
+/// The absolute path with its links followed, as far as it exists. `..` leaves a link's target, not
+/// the link.
 pub fn resolved(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in std::env::current_dir().unwrap_or_default().join(path).components() {

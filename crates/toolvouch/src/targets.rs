@@ -378,7 +378,8 @@ pub fn parse_header(header: &str) -> Result<(String, Template), Error> {
     Ok((name.trim().to_owned(), Template::parse(value.trim()).map_err(|fix| invalid(&fix))?))
 }
 
-/// The word that tells servers apart: `server-filesystem` for `npx -y @scope/server-filesystem@1 ./data`.
+/// The word that tells servers apart: `server-filesystem` for `npx -y @scope/server-filesystem@1
+/// ./data`.
 fn name_of_command(words: &[String]) -> String {
     const LAUNCHERS: &[&str] = &[
         "env", "npx", "node", "uvx", "uv", "run", "python", "python3", "bun", "bunx", "deno",

@@ -100,12 +100,9 @@ impl Contenders {
         self.ours(&format!("http-{judge:?}"), json!({ "url": self.url }), calls(count, judge))
     }
 
-    pub fn ours_pinned(&self, count: usize, revision: &str) -> Result<Contender> {
-        self.ours(
-            "pinned",
-            json!({ "url": self.url, "protocol": revision }),
-            calls(count, Judge::Contains),
-        )
+    /// Over HTTP, with one more setting.
+    pub fn ours_with(&self, count: usize, key: &str, value: Value) -> Result<Contender> {
+        self.ours(key, json!({ "url": self.url, key: value }), calls(count, Judge::Contains))
     }
 
     pub fn bare_client(&self, count: usize) -> Contender {
@@ -130,7 +127,8 @@ impl Contenders {
         self.ours("code", json!({ "code_file": tool, "concurrency": at_once }), vec![call; count])
     }
 
-    /// With the default settings, unless `connector` has others: the revision is detected, and calls run in order.
+    /// With the default settings, unless `connector` has others: the revision is detected, and
+    /// calls run in order.
     fn ours(&self, name: &str, mut connector: Value, calls: Vec<Value>) -> Result<Contender> {
         let count = calls.len();
         connector["fixtures"] = json!({ "calls": calls });

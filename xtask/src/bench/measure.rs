@@ -40,7 +40,8 @@ pub fn race(
 type Timed<'a> = &'a mut dyn FnMut() -> Result<Duration>;
 
 pub fn take_turns(ours: Timed<'_>, peer: Timed<'_>, rounds: usize) -> Result<(Duration, Duration)> {
-    // The server may still be tidying up after the last client, and that is not the next one's time.
+    // The server may still be tidying up after the last client, and that is not the next one's
+    // time.
     let rested = |timed: Timed<'_>| {
         std::thread::sleep(Duration::from_millis(30));
         timed()

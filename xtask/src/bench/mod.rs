@@ -24,8 +24,8 @@ pub struct Row {
     peer_name: &'static str,
     ours: Duration,
     peer: Duration,
-    /// The highest ratio of our time to the peer's that is accepted. It is under twice the usual ratio, so
-    /// that a doubling breaks it.
+    /// The highest ratio of our time to the peer's that is accepted. It is under twice the usual
+    /// ratio, so that a doubling breaks it.
     target: f64,
     /// What it took, and the most that is accepted.
     peak_mib: Option<(f64, f64)>,
@@ -79,33 +79,30 @@ pub fn run(only: &[String]) -> Result<()> {
 fn checks(all: &Contenders) -> Result<Vec<Row>> {
     let plain = Judge::Contains;
     let chai = Judge::Chai;
+    let hundred = || all.ours_over_http(100, plain);
     let cases = [
-        // Under 2025-11-25 this server sleeps for a millisecond in each answer, which no client can save.
+        // Under 2025-11-25 this server sleeps for 1 ms in each answer, so calls that keep their
+        // order cannot be faster than the bare client's.
+        ("100 HTTP checks", "mcp-assert", 0.45, 15, hundred()?, all.mcp_assert(100)?),
+        ("100 HTTP checks", "a bare client", 1.25, 15, hundred()?, all.bare_client(100)),
         (
-            "100 HTTP checks",
+            "100 HTTP checks, with `concurrency: 2`",
             "mcp-assert",
-            0.55,
+            0.3,
             15,
-            all.ours_over_http(100, plain)?,
+            all.ours_with(100, "concurrency", 2.into())?,
             all.mcp_assert(100)?,
-        ),
-        (
-            "100 HTTP checks",
-            "a bare client",
-            1.25,
-            15,
-            all.ours_over_http(100, plain)?,
-            all.bare_client(100),
         ),
         (
             "100 HTTP checks, pinned to 2025-06-18",
             "mcp-assert",
-            1.0 / 3.0,
+            0.3,
             15,
-            all.ours_pinned(100, "2025-06-18")?,
+            all.ours_with(100, "protocol", "2025-06-18".into())?,
             all.mcp_assert(100)?,
         ),
-        ("1 HTTP check", "mcp-assert", 1.5, 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
+        // The server needs about as long for our ten requests as mcp-assert takes in all.
+        ("1 HTTP check", "mcp-assert", 1.7, 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
         ("100 stdio checks", "mcp-aegis", 1.0, 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
         (
             "100 HTTP checks, each with a Chai script",

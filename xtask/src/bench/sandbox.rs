@@ -78,8 +78,8 @@ fn isolate(tool: &Path, rounds: &str) -> Result<Command> {
     Ok(node)
 }
 
-/// Each side reports its time from getting the source to having the result. Neither counts the start of its
-/// process, which is what [`trivial_on_deno`] measures.
+/// Each side reports its time from getting the source to having the result. Neither counts the
+/// start of its process, which is what [`trivial_on_deno`] measures.
 fn heavy_on_deno(cache: &TempDir) -> Result<Row> {
     let tool = peer_file("heavy.js");
     let mut isolate = isolate(&tool, "3")?;

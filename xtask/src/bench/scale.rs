@@ -15,6 +15,7 @@ use crate::shell::root;
 use crate::{programs, tools};
 
 const FACTOR: usize = 10;
+const MAX_MIB: f64 = 100.0;
 const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -38,7 +39,9 @@ pub fn rows() -> Result<Vec<Row>> {
         let mut large = check(folders[0].path(), sizes(FACTOR))?;
         let mut usual = check(folders[1].path(), sizes(1))?;
         let times = race(&mut large, &mut usual, ROUNDS)?;
-        Ok(row(case, target, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
+        let mut row = row(case, target, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?));
+        row.peak_mib = row.peak_mib.map(|(peak, limit)| (peak, limit.min(MAX_MIB)));
+        Ok(row)
     });
     checks.chain([captured_secrets(), lint(), export()]).collect()
 }

@@ -1,4 +1,5 @@
-//! The mixed load. Each answer is checked, so a server that refuses everything does not pass as flat.
+//! The mixed load. Each answer is checked, so a server that refuses everything does not pass as
+//! flat.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;

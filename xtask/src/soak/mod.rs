@@ -19,7 +19,8 @@ const REST: Duration = Duration::from_secs(2);
 struct Gauge {
     name: &'static str,
     read: fn(u32) -> Option<usize>,
-    /// How far it may rise: pools of connections and threads, and the allocator, come and go by this much.
+    /// How far it may rise: pools of connections and threads, and the allocator, come and go by
+    /// this much.
     slack: usize,
 }
 

@@ -1,4 +1,5 @@
-//! Writes down what stayed the same over two answers, and is likely to stay so tomorrow and on another machine.
+//! Writes down what stayed the same over two answers, and is likely to stay so tomorrow and on
+//! another machine.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,8 @@ const EMPTY_PHRASES: [&str; 3] = ["true", "false", "null"];
 const MAX_PHRASES: usize = 3;
 const MAX_SEARCHED: usize = 200;
 
-/// What two calls in a row may share, and two days or two machines will not: times, ids, sizes and paths.
+/// What two calls in a row may share, and two days or two machines will not: times, ids, sizes and
+/// paths.
 static PASSING: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = [
         r"\b(GMT|UTC)[+-]\S*( \([^)]*\))?",
@@ -31,7 +33,8 @@ static PASSING: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the kinds are valid")
 });
 
-/// Whether a success may be an error. It takes in more than is plain, since to expect one would make a green of a failure.
+/// Whether a success may be an error. It takes in more than is plain, since to expect one would
+/// make a green of a failure.
 pub fn reads_like_an_error(answer: &Answer) -> bool {
     const MAX_ERROR_LENGTH: usize = 1_000;
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
@@ -43,7 +46,8 @@ pub fn reads_like_an_error(answer: &Answer) -> bool {
         || !answer.is_refusal() && text.len() <= MAX_ERROR_LENGTH && ERROR.is_match(&text)
 }
 
-/// The keys to add to a fixture, the most telling first. Each must still be tried against both answers.
+/// The keys to add to a fixture, the most telling first. Each must still be tried against both
+/// answers.
 pub fn expectations(first: &Answer, second: &Answer, redactor: &Redactor) -> Vec<Value> {
     let body = redactor.json(&first.body());
     let again = redactor.json(&second.body());
@@ -100,7 +104,8 @@ fn gather(one: &Value, other: &Value, leaves: &mut Vec<(String, String)>) -> boo
     one == other
 }
 
-/// The runs of words in `text` between what is passing, which `again` has too. A number or a bracket ends a run.
+/// The runs of words in `text` between what is passing, which `again` has too. A number or a
+/// bracket ends a run.
 fn stable_phrases<'a>(text: &'a str, again: &'a str) -> impl Iterator<Item = &'a str> {
     let runs = PASSING
         .split(text)

@@ -10,7 +10,8 @@ use super::names::is_secret_setting;
 use super::randomness::{is_plain_words, looks_random};
 use crate::json;
 
-/// A part of a URL or of a structured secret that is this long may be a key, whatever it looks like.
+/// A part of a URL or of a structured secret that is this long may be a key, whatever it looks
+/// like.
 const LONG_PART: usize = 16;
 /// The same, for one that mixes letters and digits.
 const LONG_CODE: usize = 8;

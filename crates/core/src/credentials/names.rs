@@ -2,7 +2,8 @@
 
 use heck::ToSnakeCase;
 
-/// These end no ordinary word, so they count inside one too: `PGPASSWORD`, `accesstoken`, `JSESSIONID`.
+/// These end no ordinary word, so they count inside one too: `PGPASSWORD`, `accesstoken`,
+/// `JSESSIONID`.
 const ENDINGS: &[&str] = &[
     "token",
     "password",
@@ -86,7 +87,8 @@ pub fn is_hidden_field(name: &str) -> bool {
     }
 }
 
-/// Whether the value of a header, variable, option or query parameter with this name is a secret in use.
+/// Whether the value of a header, variable, option or query parameter with this name is a secret in
+/// use.
 pub fn is_secret_setting(name: &str) -> bool {
     let (before, last) = final_stderr(name);
     // As in `GITHUB_TOKEN_RO` or `X-Token-V2`.

@@ -29,7 +29,8 @@ pub fn is_plain_words(text: &str) -> bool {
         && !looks_random(text)
 }
 
-/// A segment has letters and digits only. It is readable if it is short, a number, or words with one number.
+/// A segment has letters and digits only. It is readable if it is short, a number, or words with
+/// one number.
 fn is_readable(segment: &str) -> bool {
     const MAX_ABBREVIATION: usize = 3;
     const MAX_NUMBER: usize = 20;

@@ -11,8 +11,8 @@ use crate::json;
 #[error("its layout cannot be extended safely (it may use an alias)")]
 pub struct AppendError;
 
-/// The file's text with `addition` merged in: maps are followed by key, and a list gains the new items.
-/// The addition is one path to one new entry or item.
+/// The file's text with `addition` merged in: maps are followed by key, and a list gains the new
+/// items. The addition is one path to one new entry or item.
 pub fn append(file: &SourceFile, addition: &Value) -> Result<String, AppendError> {
     let root = file.parse(&mut Vec::new()).ok_or(AppendError)?;
     let editor = Editor { file, newline: if file.text.contains("\r\n") { "\r\n" } else { "\n" } };

@@ -1,5 +1,5 @@
-//! `.env` files, in the dialect of Node's and Python's dotenv packages. Shell-like readers drop `$word`
-//! from a password without a sign, and refuse a value with spaces.
+//! `.env` files, in the dialect of Node's and Python's dotenv packages. Shell-like readers drop
+//! `$word` from a password without a sign, and refuse a value with spaces.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -26,7 +26,8 @@ impl Variables for KnownVariables<'_> {
 #[derive(Default)]
 pub struct EnvFile {
     pub values: HashMap<String, String>,
-    /// The lines that cannot be read, each with the name that it starts with. They matter only if that is used.
+    /// The lines that cannot be read, each with the name that it starts with. They matter only if
+    /// that is used.
     pub faults: Vec<(String, EnvError)>,
 }
 

@@ -41,7 +41,8 @@ fn indent(line: String) -> String {
     if line.is_empty() { line } else { format!("  {line}") }
 }
 
-/// The header and the lines of a `|` block, for text of several lines that such a block keeps exactly.
+/// The header and the lines of a `|` block, for text of several lines that such a block keeps
+/// exactly.
 fn literal(value: &Value) -> Option<(&'static str, Vec<String>)> {
     let text = value.as_str()?;
     let (header, lines) = text.strip_suffix('\n').map_or(("|-", text), |lines| ("|", lines));

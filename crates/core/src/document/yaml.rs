@@ -214,8 +214,8 @@ fn entries_to_merge(node: Node) -> Result<Vec<Entry>, Problem> {
     }
 }
 
-/// A bare value is a number only if JSON could write it so. `01234` and `+4712345678` stay text, since
-/// reading them as numbers would send something other than what was written.
+/// A bare value is a number only if JSON could write it so. `01234` and `+4712345678` stay text,
+/// since reading them as numbers would send something other than what was written.
 fn scalar(written: &str, style: ScalarStyle, tag: Option<&Tag>, span: &Span) -> Content {
     let is_bare = matches!(style, ScalarStyle::Plain { .. })
         && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));

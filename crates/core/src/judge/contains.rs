@@ -19,7 +19,8 @@ pub struct Haystack {
     values: Texts,
     keys: BTreeSet<String>,
     json_texts: Vec<String>,
-    /// What embedded resources, links and blobs say. It is not the text, but a model is shown it too.
+    /// What embedded resources, links and blobs say. It is not the text, but a model is shown it
+    /// too.
     attachments: Vec<String>,
     /// How many of the first `values` are from structured content that has the last word.
     structured_values: Option<usize>,
@@ -80,7 +81,8 @@ impl Haystack {
                 match leaf {
                     Leaf::Key(key) if self.keys.contains(&*key) => {}
                     Leaf::Key(key) => drop(self.keys.insert(key.into_owned())),
-                    // SDKs wrap a returned string as `{"result": "..."}`, and that string is often JSON itself.
+                    // SDKs wrap a returned string as `{"result": "..."}`, and that string is often
+                    // JSON itself.
                     Leaf::Text(text) => self.add_text(&text),
                     Leaf::Literal(literal) => self.values.push(literal),
                 }
@@ -174,8 +176,8 @@ fn any_contains(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) 
     texts.into_iter().any(|text| text.as_ref().contains(wanted))
 }
 
-/// Whether `wanted` is in the text, and not only inside a key. Text may hold what is almost JSON: with `NaN`, cut
-/// short, in Python's quotes, or inside prose.
+/// Whether `wanted` is in the text, and not only inside a key. Text may hold what is almost JSON:
+/// with `NaN`, cut short, in Python's quotes, or inside prose.
 fn is_value_in(text: &str, wanted: &str) -> bool {
     text.match_indices(wanted).any(|(at, _)| !is_inside_a_key(text, at..at + wanted.len()))
 }

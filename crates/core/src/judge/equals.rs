@@ -42,7 +42,8 @@ fn render(value: &Value) -> String {
     }
 }
 
-/// `actual` with the key order and number spelling of `expected`, so that only real differences show.
+/// `actual` with the key order and number spelling of `expected`, so that only real differences
+/// show.
 fn aligned(actual: &Value, expected: &Value) -> Value {
     match (actual, expected) {
         (Value::Object(actual), Value::Object(expected)) => {

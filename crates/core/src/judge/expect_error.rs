@@ -213,6 +213,8 @@ pub fn distinctive_words(error: &str, redactor: &Redactor) -> Option<String> {
     let start = redacted
         .split(['\n', '[', '{', '$', '\\', '…'])
         .find(|part| part.contains(char::is_alphabetic))?;
+    // A line number changes whenever the code moves.
+    let start = start.split_once(" at line ").map_or(start, |(before, _)| before);
     let start = start[..start.floor_char_boundary(MAX_BYTES)].trim();
     error.contains(start).then(|| start.to_owned())
 }

@@ -10,7 +10,8 @@ use crate::{json, words};
 /// A full list of these is no sign that the tool works.
 const NEVER_COUNTED: &[&str] = &["error", "errors", "warnings"];
 
-/// `value` is what `select` gave, or else the body. `is_refusal` says that an error is expected there.
+/// `value` is what `select` gave, or else the body. `is_refusal` says that an error is expected
+/// there.
 pub fn at_least(
     subject: &str,
     value: &Value,
@@ -34,7 +35,8 @@ pub fn at_least(
     Err(Mismatch::new(format!("Expected at least {minimum}, but {counted}"), fix))
 }
 
-/// `$.groups[*].items` names lists, and it is their items that are meant. `$.rows[*]` selects the items themselves.
+/// `$.groups[*].items` names lists, and it is their items that are meant. `$.rows[*]` selects the
+/// items themselves.
 fn count_selected(selector: &Selector, selected: &[Value]) -> (String, usize) {
     let names_a_field =
         selector.segments().last().is_some_and(|(_, last)| !path_syntax::takes_children(last));

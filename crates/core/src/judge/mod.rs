@@ -34,7 +34,8 @@ pub use selection::empty_selections;
 
 const EXCERPT_CHARACTERS: usize = 1_000;
 
-/// The values that a fixture captures from an answer, by name. The redactor learns of the secret ones.
+/// The values that a fixture captures from an answer, by name. The redactor learns of the secret
+/// ones.
 pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(String, Value)> {
     let body = LazyCell::new(|| answer.body());
     let captured = fixture.captures.iter().filter_map(|capture| {
@@ -140,12 +141,16 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
         || expect.min_items.is_some()
         || fixture.select.is_some()
         || fixture.test.is_some();
-    (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer)).then(|| {
-        Mismatch::new(
-            redactor.quoted("The tool returned an error without `isError`", Some(&excerpt(answer, redactor))),
-            "Fix what the error says, and make the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
-        )
-    })
+    (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer))
+        .then(|| {
+            Mismatch::new(
+                redactor.quoted(
+                    "The tool returned an error without `isError`",
+                    Some(&excerpt(answer, redactor)),
+                ),
+                "Fix what the error says, and make the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
+            )
+        })
 }
 
 /// A call that no fixture asked for. It has no arguments, and its tool needs none.
@@ -235,7 +240,8 @@ fn body_expectations(
             None => return vec![Err(unmatched("select", selector))],
         },
     };
-    // Selected from the redacted body: on its own, a value no longer shows that its field is a credential.
+    // Selected from the redacted body: on its own, a value no longer shows that its field is a
+    // credential.
     let shown = || match &fixture.select {
         None => redactor.json(body),
         Some(selector) => selector.apply(&redactor.json(body)).unwrap_or(MARK.into()),
@@ -269,7 +275,8 @@ pub fn excerpt(answer: &Answer, redactor: &Redactor) -> String {
     let whole = match (answer, answer.structured()) {
         (Answer::Error(error), _) => error.to_string(),
         (_, Some(structured)) if text.is_empty() => structured.to_string(),
-        // `equals` and `min_items` judge the structured content, so it is shown where the text differs.
+        // `equals` and `min_items` judge the structured content, so it is shown where the text
+        // differs.
         (_, Some(structured)) if !answer.text_repeats_structured() => {
             let half = |part: &str| redactor.excerpt(part, EXCERPT_CHARACTERS / 2);
             return format!(

@@ -34,7 +34,8 @@ pub fn add_script(
     answer: &Answer,
     redactor: &Redactor,
 ) {
-    // A script takes values out of their fields, and alone they no longer show that they are credentials.
+    // A script takes values out of their fields, and alone they no longer show that they are
+    // credentials.
     let hidden = Redactor::default();
     hidden.add_credential_fields_of(&answer.body());
     let text = |text: &str| cut(redactor, hidden.reply(&text.into()).as_str().unwrap_or_default());

@@ -1,5 +1,5 @@
-//! Why a path selects nothing. A list that is there and empty is an answer. A name that is not there may be a typo,
-//! and then "nothing" would be true of any answer.
+//! Why a path selects nothing. A list that is there and empty is an answer. A name that is not
+//! there may be a typo, and then "nothing" would be true of any answer.
 
 use std::sync::LazyLock;
 
@@ -11,10 +11,10 @@ use crate::model::outcome::Answer;
 use crate::suite::{Fixture, Selector, path_syntax};
 use crate::{json, words};
 
-/// A field that a filter reads: what stands before it, its path from `@`, and what it is compared with.
+/// A field that a filter reads: what stands before it, its path from `@`, and what it is compared
+/// with.
 static FILTERED_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"([=<>]|\w\()?\s*@((?:\.\w+|\['[^']*'\]|\["[^"]*"\]|\[-?\d+\])+)\s*(?:([=!<>]=?)\s*(['"]|-?\d|true|false)?)?"#)
-        .expect("it is valid")
+    Regex::new(r#"([=<>]|\w\()?\s*@((?:\.\w+|\['[^']*'\]|\["[^"]*"\]|\[-?\d+\])+)\s*(?:([=!<>]=?)\s*(['"]|-?\d|true|false)?)?"#).expect("it is valid")
 });
 
 /// One for each of the fixture's paths that selects nothing, where the path may be the cause.

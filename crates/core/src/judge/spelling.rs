@@ -1,4 +1,5 @@
-//! Finds unwanted text however an answer spells it. An absence must not rest on spacing, quotes or escapes.
+//! Finds unwanted text however an answer spells it. An absence must not rest on spacing, quotes or
+//! escapes.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,7 +9,8 @@ const PUNCTUATION: &str = ":,={}[]";
 
 pub struct AnySpelling {
     plain: String,
-    /// Text that has no quotes of its own also matches with some: `status: error` in `{"status":"error"}`.
+    /// Text that has no quotes of its own also matches with some: `status: error` in
+    /// `{"status":"error"}`.
     keeps_quotes: bool,
 }
 

@@ -29,7 +29,8 @@ pub enum CallStatus {
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CallError {
-    /// A thrown error's name, or a toolvouch error name such as `Timeout`, `ToolError` or `JsonRpcError`.
+    /// A thrown error's name, or a toolvouch error name such as `Timeout`, `ToolError` or
+    /// `JsonRpcError`.
     #[serde(rename = "type")]
     pub kind: String,
     pub message: String,

@@ -69,7 +69,8 @@ pub fn is_marked_read_only(tool: &Value) -> bool {
     tool["annotations"]["readOnlyHint"] == true
 }
 
-/// For each list: its key in JSON, the field that tells its items apart, and the kind of a call to one.
+/// For each list: its key in JSON, the field that tells its items apart, and the kind of a call to
+/// one.
 pub const LISTS: [(&str, &str, Kind); 4] = [
     ("tools", "name", Kind::Tool),
     ("prompts", "name", Kind::Prompt),
@@ -99,7 +100,8 @@ impl Catalog {
         self.lists().iter().all(|(_, list)| list.items.is_empty())
     }
 
-    /// The list that should hold `target` and does not. Servers may serve resources that they do not list.
+    /// The list that should hold `target` and does not. Servers may serve resources that they do
+    /// not list.
     pub fn list_lacking(&self, target: &Target) -> Option<&List> {
         let list = match target.kind {
             Kind::Tool => &self.tools,
@@ -147,7 +149,8 @@ pub fn types(keyword: &Value) -> impl Iterator<Item = &str> {
     keyword.as_str().into_iter().chain(crate::json::items(keyword).iter().filter_map(Value::as_str))
 }
 
-/// Visits a schema and each schema inside it, with its JSON pointer. Data such as `default` is left alone.
+/// Visits a schema and each schema inside it, with its JSON pointer. Data such as `default` is left
+/// alone.
 pub fn visit_schemas(
     schema: &Value,
     pointer: &str,

@@ -62,7 +62,8 @@ impl GuestError {
     pub const UNSUPPORTED: &str = "NotSupported";
     pub const UNSUPPORTED_FIX: &str = "This is a limit of toolvouch's sandbox, not a bug in the code. A tool that needs a locale or more of `Intl` can use `runtime: deno`. Otherwise, avoid that feature, or run the tool as an npm package or an MCP server.";
 
-    /// The code needed something that Node has and the sandbox lacks. `thrown` is where it then stopped.
+    /// The code needed something that Node has and the sandbox lacks. `thrown` is where it then
+    /// stopped.
     pub fn unsupported(message: String, thrown: Option<Self>) -> Self {
         let thrown = thrown.as_ref();
         Self {

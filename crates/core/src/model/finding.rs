@@ -181,7 +181,8 @@ pub struct Finding {
     pub step: Step,
     pub message: String,
     pub fix: String,
-    /// A JSON pointer into what `list --json` prints, or for a change, into the connector's snapshot.
+    /// A JSON pointer into what `list --json` prints, or for a change, into the connector's
+    /// snapshot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pointer: Option<String>,
     /// A call that reproduces the finding, to paste under `fixtures.calls`.

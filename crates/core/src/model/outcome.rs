@@ -22,16 +22,19 @@ pub struct Outcome {
     pub console: Vec<ConsoleEntry>,
     /// Present if JavaScript ran.
     pub guest: Option<Guest>,
-    /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching mock.
+    /// Why the sandbox turned down a request of the tool's: its guard, a limit, or no matching
+    /// mock.
     pub blocked_request: Option<String>,
     /// A feature that a JavaScript tool tried to use and that the sandbox does not support.
     pub unsupported: Option<String>,
     pub stage: Stage,
     /// The name of the error that the tool threw.
     pub error_class: Option<String>,
-    /// The HTTP statuses of the tool's own requests, in order. `None` is a request with no response.
+    /// The HTTP statuses of the tool's own requests, in order. `None` is a request with no
+    /// response.
     pub request_statuses: Vec<Option<u16>>,
-    /// The last request of an npm tool's found no host or no connection, which may be this machine's lack.
+    /// The last request of an npm tool's found no host or no connection, which may be this
+    /// machine's lack.
     pub is_cut_off: bool,
     pub arguments: Arguments,
     /// The arguments of a tool that refused them.

@@ -20,7 +20,8 @@ fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
-/// The word of a tool's name which says that it changes something, such as `replace` in `replace_note`.
+/// The word of a tool's name which says that it changes something, such as `replace` in
+/// `replace_note`.
 pub fn writing_word(name: &str) -> Option<String> {
     let name = name.to_snake_case();
     let words: Vec<_> = name.split('_').collect();

@@ -58,7 +58,8 @@ impl Step {
         matches!(self, Self::IdentitySubject | Self::SignInWidget | Self::ChannelEcho)
     }
 
-    /// Whether it is what `lint`, `probe` or `diff` is run for, and so stands in the place of fixtures.
+    /// Whether it is what `lint`, `probe` or `diff` is run for, and so stands in the place of
+    /// fixtures.
     pub fn is_exploring(self) -> bool {
         matches!(self, Self::Definitions | Self::Probe | Self::Diff)
     }

@@ -8,7 +8,8 @@ use super::outcome::Answer;
 /// A longer text is a document or a log, whatever it starts with.
 const MAX_ERROR_BYTES: usize = 4_000;
 
-/// Whether a tool's success is plainly an error: `Error: ...`, `Database error: ...` or `{"success": false}`.
+/// Whether a tool's success is plainly an error: `Error: ...`, `Database error: ...` or
+/// `{"success": false}`.
 pub fn is_in(answer: &Answer) -> bool {
     if answer.is_refusal() || !matches!(answer, Answer::Result { kind: Kind::Tool, .. }) {
         return false;

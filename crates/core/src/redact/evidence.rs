@@ -1,5 +1,5 @@
-//! Which text of each kind of evidence goes through the redactor. Each struct is taken apart field by
-//! field, so a new field does not compile until someone has decided about it.
+//! Which text of each kind of evidence goes through the redactor. Each struct is taken apart field
+//! by field, so a new field does not compile until someone has decided about it.
 
 use serde_json::Value;
 

@@ -152,7 +152,8 @@ fn could_end_a_hidden_name(name: &[u8]) -> bool {
     ENDINGS.split(' ').any(ends_with)
 }
 
-/// In `"name": "DB_PASSWORD", "value": ...`, with quotes or without, the word just before the `value`.
+/// In `"name": "DB_PASSWORD", "value": ...`, with quotes or without, the word just before the
+/// `value`.
 fn label_before(lead: &[u8]) -> &[u8] {
     let label = &lead[..lead.len()
         - run_back(lead, |byte| byte.is_ascii_whitespace() || b"\"',".contains(&byte))];

@@ -9,8 +9,9 @@ use crate::words;
 /// Stands inside the secret and nowhere else, so any sight of it is a leak.
 const CORE: &str = "ΩЖΞЮΨЯ";
 
-/// The first byte picks a spelling of the secret and a way out of the redactor. The rest is four parts between
-/// `|`: what stands around the secret's core, and what stands around the secret. Gives what came out.
+/// The first byte picks a spelling of the secret and a way out of the redactor. The rest is four
+/// parts between `|`: what stands around the secret's core, and what stands around the secret.
+/// Gives what came out.
 pub fn redact(input: &[u8]) -> String {
     let Some((choice, input)) = input.split_first() else { return String::new() };
     let text = String::from_utf8_lossy(input).replace(|character| CORE.contains(character), "");

@@ -74,7 +74,8 @@ fn encodes_email(encoded: &[u8]) -> bool {
         other => *other,
     });
     let standard: Vec<_> = standard.collect();
-    // A prefix, or the path before it, is made of the same characters, so a group can start anywhere.
+    // A prefix, or the path before it, is made of the same characters, so a group can start
+    // anywhere.
     (0..4).any(|skipped| {
         let groups = &standard[skipped..];
         let whole = groups.len() - usize::from(groups.len() % 4 == 1);

@@ -74,13 +74,15 @@ impl Redactor {
         Self { beneath: Some(beneath), ..Self::default() }
     }
 
-    /// For data that code goes on to use. A key can share a long run with its account's ids, which must stay whole.
+    /// For data that code goes on to use. A key can share a long run with its account's ids, which
+    /// must stay whole.
     pub fn for_data() -> Self {
         const MIN_RUN: usize = 24;
         Self { secrets: Secrets::with_min_run(MIN_RUN).into(), beneath: None }
     }
 
-    /// A tool may repeat a credential that it was given, in a place where nothing shows that it is one.
+    /// A tool may repeat a credential that it was given, in a place where nothing shows that it is
+    /// one.
     pub fn for_call(in_use: &Arc<Self>, params: &Value) -> Self {
         let redactor = Self::on_top_of(in_use.clone());
         redactor.add_credential_fields_of(params);
@@ -92,8 +94,8 @@ impl Redactor {
         self.secrets.write().unwrap_or_else(PoisonError::into_inner).add(value);
     }
 
-    /// For a secret that the reader may not use. If short runs of it were redacted, someone who knows its start
-    /// could guess the rest one character at a time.
+    /// For a secret that the reader may not use. If short runs of it were redacted, someone who
+    /// knows its start could guess the rest one character at a time.
     pub fn add_whole_secret(&self, value: &str) {
         self.secrets.write().unwrap_or_else(PoisonError::into_inner).add_whole(value);
     }

@@ -1,5 +1,6 @@
-//! A set of short runs of bytes to search text for, ignoring ASCII case. Adding a run and searching a byte
-//! each take constant time. An automaton would have to be rebuilt for every secret that a run captures.
+//! A set of short runs of bytes to search text for, ignoring ASCII case. Adding a run and searching
+//! a byte each take constant time. An automaton would have to be rebuilt for every secret that a
+//! run captures.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;

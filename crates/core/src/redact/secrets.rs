@@ -32,7 +32,8 @@ impl Secrets {
     }
 
     pub fn add(&mut self, value: &str) {
-        // Otherwise a run could start inside the scheme, and take the end of any word before the token.
+        // Otherwise a run could start inside the scheme, and take the end of any word before the
+        // token.
         let value = ["Bearer ", "Basic "]
             .iter()
             .find_map(|scheme| value.strip_prefix(scheme))
@@ -42,7 +43,8 @@ impl Secrets {
             self.add_runs(value, MAX_RUN);
         } else {
             self.add_opaque(value);
-            // A key file's lines are each printed on their own, and a pasted token often has a stray space.
+            // A key file's lines are each printed on their own, and a pasted token often has a
+            // stray space.
             value
                 .lines()
                 .map(str::trim)
@@ -99,7 +101,8 @@ impl Secrets {
     }
 }
 
-/// Unescaping finds the escaped ones too, unless a stray `%` or `\` just before the secret throws it off.
+/// Unescaping finds the escaped ones too, unless a stray `%` or `\` just before the secret throws
+/// it off.
 fn written_forms(secret: &str) -> HashSet<String> {
     let url = words::percent_encode(secret);
     let mut forms = HashSet::from([
@@ -116,7 +119,8 @@ fn written_forms(secret: &str) -> HashSet<String> {
     forms
 }
 
-/// The characters that the secret alone decides, at each of the three places that it can start in a group.
+/// The characters that the secret alone decides, at each of the three places that it can start in a
+/// group.
 fn base64_forms(secret: &str) -> HashSet<String> {
     let forms = (0..3).flat_map(|offset: usize| {
         let shifted = [&[0; 2][..offset], secret.as_bytes()].concat();

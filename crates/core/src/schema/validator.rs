@@ -73,8 +73,8 @@ impl InputSchema {
     }
 }
 
-/// Whether holding `value` against `schema` is sure to end soon. References and `unevaluated…` can make the work
-/// exponential, and without them it is bounded by the product of the two sizes.
+/// Whether holding `value` against `schema` is sure to end soon. References and `unevaluated…` can
+/// make the work exponential, and without them it is bounded by the product of the two sizes.
 pub fn is_quick(schema: &Value, value: Option<&Value>) -> bool {
     const MAX_PAIRS: usize = 1_000_000;
     !can_run_away(schema) && size(schema).saturating_mul(value.map_or(1, size)) <= MAX_PAIRS
@@ -112,7 +112,8 @@ pub fn unusable(tool: &str, reason: &str) -> Violation {
     Violation::new(Rule::UNUSABLE_OUTPUT_SCHEMA, message).quoting(reason)
 }
 
-/// The value is masked: apart from its field's name, the redactor could not tell that it is a credential.
+/// The value is masked: apart from its field's name, the redactor could not tell that it is a
+/// credential.
 fn describe(error: &ValidationError<'_>) -> String {
     let place = match error.instance_path().as_str() {
         "" => "the top level",

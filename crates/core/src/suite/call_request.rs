@@ -16,7 +16,8 @@ pub struct CallRequest {
     pub respond: Responses,
     /// With any list here, even an empty one, no request reaches the network.
     pub mocks: Option<Vec<Mock>>,
-    /// The names in `secrets` or `env` that get a placeholder in this call, unless they have a value.
+    /// The names in `secrets` or `env` that get a placeholder in this call, unless they have a
+    /// value.
     pub mock_keys: Vec<String>,
     /// The names in `secrets` or `env` that this call does not get.
     pub withhold: Vec<String>,

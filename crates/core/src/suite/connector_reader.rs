@@ -202,7 +202,8 @@ fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
     }))
 }
 
-/// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart again.
+/// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart
+/// again.
 fn read_publish(reader: &mut Reader<'_>, connector: &Entry) -> bool {
     let name = &connector.key;
     let entry = connector.value.entry("publish");
@@ -258,8 +259,7 @@ pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [Connec
             ),
             (None, false) => {
                 let fix = match declared {
-                    [] => "Declare it under `accounts`. A token belongs in `{ type: bearer, token: ... }`."
-                        .to_owned(),
+                    [] => "Declare it under `accounts`. A token belongs in `{ type: bearer, token: ... }`.".to_owned(),
                     _ => words::suggest(name, declared.iter().map(|account| account.key.as_str())),
                 };
                 // It may be a token, written where a name belongs.

@@ -1,4 +1,5 @@
-//! Text in a fixture that does not mean what it seems to. Each of these would let a wrong answer pass.
+//! Text in a fixture that does not mean what it seems to. Each of these would let a wrong answer
+//! pass.
 
 use super::reader::{Reader, one_or_many};
 use super::references::Names;

@@ -1,4 +1,5 @@
-//! Finds the credentials that are written into a connector's definition, and puts variables in their place.
+//! Finds the credentials that are written into a connector's definition, and puts variables in
+//! their place.
 
 use std::ops::Range;
 
@@ -11,7 +12,8 @@ use crate::credentials::{find_keys, is_secret_setting};
 /// Beside a variable, fewer letters and digits than this are taken for syntax.
 const MIN_BESIDE_A_VARIABLE_LENGTH: usize = 6;
 
-/// Is given a credential and the name of its setting, and returns the name of the variable that now holds it.
+/// Is given a credential and the name of its setting, and returns the name of the variable that now
+/// holds it.
 type Retention<'a> = &'a mut dyn FnMut(&str, &str) -> String;
 
 struct Extraction<'a> {
@@ -19,8 +21,8 @@ struct Extraction<'a> {
     dropped_defaults: Vec<String>,
 }
 
-/// The definition must be valid. A credential that is a variable's default has nowhere to go: it is dropped,
-/// and the names of those variables are returned.
+/// The definition must be valid. A credential that is a variable's default has nowhere to go: it is
+/// dropped, and the names of those variables are returned.
 pub fn take_out_credentials(definition: &mut Value, keep: Retention<'_>) -> Vec<String> {
     let taking = &mut Extraction { keep, dropped_defaults: Vec::new() };
     if let Some(url) = definition.get_mut("url") {

@@ -79,7 +79,8 @@ impl MockUse {
         Ok(&mocks[position])
     }
 
-    /// An answer proves nothing if the tool asked for the wrong URL, hid that error, and left a mock unused.
+    /// An answer proves nothing if the tool asked for the wrong URL, hid that error, and left a
+    /// mock unused.
     pub fn hidden_mismatch(&self, mocks: &[Mock], answer: &Answer) -> Option<CallFailure> {
         let unmatched = self.unmatched.as_ref()?;
         let (_, unused) =

@@ -19,7 +19,8 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    /// The first time after `now` at which it is due, in milliseconds. `identity` gives it its own minute of the night.
+    /// The first time after `now` at which it is due, in milliseconds. `identity` gives it its own
+    /// minute of the night.
     pub fn next_after(&self, now: i64, identity: &str) -> Option<i64> {
         let now = Timestamp::from_millisecond(now).ok()?;
         let nightly = self.auto_check.then(|| Schedule::nightly(identity));

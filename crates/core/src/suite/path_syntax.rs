@@ -25,7 +25,8 @@ pub fn ends_inside_quotes(start_of_path: &str) -> bool {
     unquoted(&format!("{start_of_path} ")).all(|(at, _)| at < start_of_path.len())
 }
 
-/// Each segment of a valid path, with all that stands before it: `("$", ".a")`, then `("$.a", "[*]")`.
+/// Each segment of a valid path, with all that stands before it: `("$", ".a")`, then `("$.a",
+/// "[*]")`.
 pub fn segments(path: &str) -> Vec<(&str, &str)> {
     let mut starts = Vec::new();
     let mut depth = 0;
@@ -61,7 +62,8 @@ pub(crate) fn quotable(name: &str, value: &Value, key: &str) -> Result<String, U
     Ok(units.collect())
 }
 
-/// In a comparison a placeholder keeps its value's type, with quotes around it or not: `'7'` never equals `7`.
+/// In a comparison a placeholder keeps its value's type, with quotes around it or not: `'7'` never
+/// equals `7`.
 pub(super) fn fill_path(path: &str, values: &Values) -> Result<String, UnusableCapture> {
     let mut path = path.to_owned();
     let placeholders: Vec<_> = placeholders::find(&path).map(|(range, _)| range).collect();

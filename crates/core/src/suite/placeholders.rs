@@ -1,4 +1,5 @@
-//! `{{name}}` in text: finding it, and putting a value in its place. `{{{{` stands for a literal `{{`.
+//! `{{name}}` in text: finding it, and putting a value in its place. `{{{{` stands for a literal
+//! `{{`.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -25,8 +26,8 @@ fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '-')
 }
 
-/// The length and the name of the placeholder that `text` starts with. A path such as `order.id` counts as a
-/// name, so that it is reported as unknown and not sent as typed.
+/// The length and the name of the placeholder that `text` starts with. A path such as `order.id`
+/// counts as a name, so that it is reported as unknown and not sent as typed.
 fn leading(text: &str) -> Option<(usize, &str)> {
     let inside = text.strip_prefix(OPENING)?.trim_start_matches([' ', '\t']);
     let after = inside.trim_start_matches(|next| is_name_character(next) || ".[]$*".contains(next));
@@ -102,7 +103,8 @@ pub fn fill_text(text: &str, values: &Values) -> String {
     filled
 }
 
-/// A placeholder that stands alone keeps its value's type. Inside other text, or as a key, it becomes text.
+/// A placeholder that stands alone keeps its value's type. Inside other text, or as a key, it
+/// becomes text.
 pub fn fill(value: &Value, values: &Values) -> Value {
     let whole = |text: &str| exact(text).and_then(|name| values.get(name)).cloned();
     map_texts(value, &|text| whole(text).unwrap_or_else(|| fill_text(text, values).into()))

@@ -89,7 +89,8 @@ impl<'a> Reader<'a> {
         None
     }
 
-    /// Checks that `node` is a map of this section's keys alone. Nothing at all counts as an empty one.
+    /// Checks that `node` is a map of this section's keys alone. Nothing at all counts as an empty
+    /// one.
     pub fn section(&mut self, node: &Node, section: &Section) {
         let known = || section.keys.iter().map(|key| key.name);
         if node.entries().is_none() && !node.is_nothing() {

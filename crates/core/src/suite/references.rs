@@ -25,7 +25,8 @@ pub struct Names<'n> {
 }
 
 impl Names<'_> {
-    /// Whether the name is of an earlier capture, and not built in. The error is a message and a fix.
+    /// Whether the name is of an earlier capture, and not built in. The error is a message and a
+    /// fix.
     fn resolve(&self, name: &str) -> Result<bool, (String, String)> {
         if self.captured_so_far.contains(name) || placeholders::BUILT_IN.contains(&name) {
             return Ok(self.captured_so_far.contains(name));
@@ -74,8 +75,8 @@ impl Names<'_> {
     }
 }
 
-/// Adds the captures that each `test_file` uses to its fixture's needs. A file that `read` does not give is
-/// passed over, since the `config` step reports it.
+/// Adds the captures that each `test_file` uses to its fixture's needs. A file that `read` does not
+/// give is passed over, since the `config` step reports it.
 pub fn link_scripts(
     fixtures: &mut [Fixture],
     mut read: impl FnMut(&std::path::Path) -> Option<std::rc::Rc<SourceFile>>,

@@ -43,7 +43,8 @@ impl Schedule {
         Self::Daily(civil::time(NIGHTLY_HOUR, 0, 0, 0) + i64::from(hash % 3_600).seconds())
     }
 
-    /// A time of day that a clock change skips comes right after the change, and one that it repeats comes once.
+    /// A time of day that a clock change skips comes right after the change, and one that it
+    /// repeats comes once.
     pub fn next_after(&self, now: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
         match self {
             Self::Every(interval) => {
@@ -78,7 +79,8 @@ pub fn parse_zone(name: &str) -> Result<TimeZone, &'static str> {
 mod tests {
     use super::*;
 
-    /// The due times from `start` on, in UTC without the year. Each is asked for a little late, as a scheduler would.
+    /// The due times from `start` on, in UTC without the year. Each is asked for a little late, as
+    /// a scheduler would.
     fn times(schedule: &Schedule, zone: &str, start: &str, count: usize) -> Vec<String> {
         let zone = parse_zone(zone).unwrap();
         let mut now = start.parse::<Timestamp>().unwrap();

@@ -1,5 +1,5 @@
-//! Puts captured values into a fixture. A captured value stays data wherever it goes: in a path and in a
-//! script it is escaped.
+//! Puts captured values into a fixture. A captured value stays data wherever it goes: in a path and
+//! in a script it is escaped.
 
 use serde_json::Value;
 

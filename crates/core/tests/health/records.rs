@@ -11,7 +11,8 @@ const MINUTE: u64 = 60_000;
 const DAY: u64 = 1_440 * MINUTE;
 const CRASH: &str = "x is not a function";
 
-/// A success, or the first letter of a category (`k` for `checker`). A capital is the same while loading.
+/// A success, or the first letter of a category (`k` for `checker`). A capital is the same while
+/// loading.
 fn seen(letter: char) -> Observation {
     let outcome = match letter.to_ascii_lowercase() {
         's' => succeeded(),

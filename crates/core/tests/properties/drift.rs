@@ -92,7 +92,8 @@ fn edit(root: &mut Value, place: Index, (keyword, value): (&str, Value), removes
     };
 }
 
-/// A field that a schema did not declare is taken to be absent, so a new `properties` is held to nothing.
+/// A field that a schema did not declare is taken to be absent, so a new `properties` is held to
+/// nothing.
 fn gains_a_field(old: &Value, new: &Value) -> bool {
     compare_schemas(old, new, Side::Input)
         .iter()

@@ -42,7 +42,8 @@ pub async fn check(recorder: &Recorder, form: &SignInForm) -> StepReport {
     }
 }
 
-/// A form that names no page is where the provider of the connector's account asks a visitor to sign in.
+/// A form that names no page is where the provider of the connector's account asks a visitor to
+/// sign in.
 async fn page_of(recorder: &Recorder, form: &SignInForm) -> Result<Url, CallFailure> {
     if let Some(url) = &form.url {
         return Ok(url.clone());

@@ -1,4 +1,5 @@
-//! A suite as a server takes it: each connector as JSON, with the text of its files in place of their names.
+//! A suite as a server takes it: each connector as JSON, with the text of its files in place of
+//! their names.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};

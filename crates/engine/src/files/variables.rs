@@ -1,4 +1,5 @@
-//! Where `${NAME}` comes from in a local suite: what was given, then the environment, then a `.env` file.
+//! Where `${NAME}` comes from in a local suite: what was given, then the environment, then a `.env`
+//! file.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

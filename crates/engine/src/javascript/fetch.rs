@@ -18,8 +18,9 @@ use url::Url;
 use super::limits::Limits;
 use super::sealed::Seals;
 
-/// They describe the connection, which is ours. A chosen `host` could also steer a sealed secret to another
-/// site on the same server, and another encoding could bring one back in a form that we cannot read.
+/// They describe the connection, which is ours. A chosen `host` could also steer a sealed secret to
+/// another site on the same server, and another encoding could bring one back in a form that we
+/// cannot read.
 const NEVER_SENT: &[&str] = &[
     "host",
     "connection",
@@ -101,7 +102,8 @@ impl Fetcher<'_> {
         self.mock_use.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Logged at its start, so that a request that never ends shows too. One past the limit is the last.
+    /// Logged at its start, so that a request that never ends shows too. One past the limit is the
+    /// last.
     fn open_entry(&self, request: &FetchRequest) -> usize {
         const MAX_URL_LENGTH: usize = 64 * 1024;
         let mut entries = self.entries();

@@ -66,7 +66,8 @@ pub fn refusal(text: &str) -> Answer {
     tool_answer(call_result(text, None, true))
 }
 
-/// The tool did without something that the sandbox lacks, so in Node its answer may have been right.
+/// The tool did without something that the sandbox lacks, so in Node its answer may have been
+/// right.
 pub(crate) fn blame_sandbox(check: &mut Check, gap: &str) {
     if check.status == Status::Failed {
         check.status = Status::CouldNotRun;

@@ -15,7 +15,8 @@ use toolvouch_sandbox::{InternalError, Sandbox, WorkerKind};
 use super::limits::Limits;
 use super::result::call_result;
 
-/// The pool of workers that a process's connectors share. It starts nothing until JavaScript is run.
+/// The pool of workers that a process's connectors share. It starts nothing until JavaScript is
+/// run.
 pub struct JavaScript {
     pub(super) limits: Limits,
     sandbox: OnceLock<Sandbox>,
@@ -109,7 +110,8 @@ impl JavaScript {
         self.sandbox().run_script(script, kind, result, response_time_ms).await
     }
 
-    /// A JSON-RPC error has no result, so a script sees it as a tool's refusal with the error as its body.
+    /// A JSON-RPC error has no result, so a script sees it as a tool's refusal with the error as
+    /// its body.
     pub(crate) async fn test_answer(
         &self,
         script: &str,

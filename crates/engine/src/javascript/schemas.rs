@@ -38,7 +38,8 @@ pub async fn validate_result(
     current.unwrap_or_else(|why| Some(validator::unusable(tool, &format!("it {why}"))))
 }
 
-/// How the arguments break the schema, if they do. The error says why that is not known, after "it".
+/// How the arguments break the schema, if they do. The error says why that is not known, after
+/// "it".
 pub async fn validate_arguments(
     javascript: &JavaScript,
     schema: &Value,

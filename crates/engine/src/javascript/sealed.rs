@@ -56,7 +56,8 @@ impl<'a> Seals<'a> {
         (Self(seals), config)
     }
 
-    /// The request and URL for the wire. The host was judged with the placeholders in, and is left alone.
+    /// The request and URL for the wire. The host was judged with the placeholders in, and is left
+    /// alone.
     pub fn open(&self, request: &FetchRequest, url: &Url) -> (FetchRequest, Url) {
         let mut request = request.clone();
         let mut url = url.clone();
@@ -88,7 +89,8 @@ impl<'a> Seals<'a> {
         (request, url)
     }
 
-    /// Puts the placeholders back wherever a response repeats a value, as error pages and redirects do.
+    /// Puts the placeholders back wherever a response repeats a value, as error pages and redirects
+    /// do.
     pub fn close(&self, response: &mut FetchResponse) {
         for Seal { placeholder, finder, .. } in &self.0 {
             response.body = finder.replace_secrets(&response.body, placeholder);
@@ -120,8 +122,8 @@ fn replace(bytes: &[u8], placeholder: &str, value: &str) -> Vec<u8> {
     [&replaced, &bytes[copied..]].concat()
 }
 
-/// The value that stands in for a secret in a mocked call. It does not spell the name, since an error that quotes
-/// the value has not named the secret.
+/// The value that stands in for a secret in a mocked call. It does not spell the name, since an
+/// error that quotes the value has not named the secret.
 pub(crate) fn placeholder_secret(name: &str) -> String {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     format!("4f9c{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(name))

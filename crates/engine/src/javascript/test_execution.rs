@@ -40,7 +40,8 @@ impl TestExecution {
 }
 
 pub struct TestReply {
-    /// `{success, result?, error?, consoleOutput, executionTime, memoryUsed, cpuTime, requests, isolation}`
+    /// `{success, result?, error?, consoleOutput, executionTime, memoryUsed, cpuTime, requests,
+    /// isolation}`
     pub json: Reply,
     /// The execution failed, or the tool refused.
     pub is_unsuccessful: bool,

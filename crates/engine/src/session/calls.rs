@@ -43,7 +43,8 @@ impl Session {
         let request = &fixture.request;
         let outcome = self.execute(request, fixture.expect_error == ExpectError::No).await;
         if self.job.sink.is_some() {
-            // The redactor must know the secrets that an answer gives away before it sees the answer.
+            // The redactor must know the secrets that an answer gives away before it sees the
+            // answer.
             if let Ok(answer) = &outcome.answer {
                 judge::capture(fixture, answer, &self.redactor);
             }

@@ -50,7 +50,8 @@ fn undeclared_argument(session: &Session, request: &CallRequest) -> Option<Undec
     if let Some(schema) = session.connector.declared_schema(tool) {
         return declared::first_undeclared(schema, args);
     }
-    // Code may pass its `params` on whole, so only a near miss of a name that it reads is a mistake.
+    // Code may pass its `params` on whole, so only a near miss of a name that it reads is a
+    // mistake.
     let code = session.connector.source_code()?;
     let known = declared::names(&session.connector.effective_schema(tool))?;
     let is_typo = |given: &&String| {

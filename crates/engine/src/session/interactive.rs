@@ -57,7 +57,8 @@ pub struct CallReply {
 }
 
 impl InteractiveSession {
-    /// `first_call` is the call that it is opened for, which is logged as failed if it does not open.
+    /// `first_call` is the call that it is opened for, which is logged as failed if it does not
+    /// open.
     pub async fn open(
         context: Context,
         first_call: Option<&CallRequest>,

@@ -25,7 +25,8 @@ pub struct ReconnectError {
 }
 
 impl Session {
-    /// Records the steps before any call. Gives a session if calls can be made, even if a step failed.
+    /// Records the steps before any call. Gives a session if calls can be made, even if a step
+    /// failed.
     pub async fn open(recorder: &mut Recorder, resolved: Resolved) -> Option<Self> {
         let session = Self::take_steps(recorder, resolved).await;
         recorder.report_opening(session.as_ref().map(|session| &session.catalog));
@@ -48,7 +49,8 @@ impl Session {
         None
     }
 
-    /// Opens a further connection. Its steps and findings are dropped, since the first has shown them.
+    /// Opens a further connection. Its steps and findings are dropped, since the first has shown
+    /// them.
     pub async fn reconnect(first: &Recorder, context: Context) -> Result<Self, ReconnectError> {
         let resolved = setup::resolve(&context.job, &context.redactor);
         let mut recorder = first.for_reconnecting(context);

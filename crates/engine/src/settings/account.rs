@@ -23,12 +23,13 @@ pub fn resolve(
 ) -> Result<Option<Arc<Authenticator>>, SetupError> {
     let Some(auth) = &job.connector.auth else { return Ok(None) };
     let name = &auth.name;
-    let (account, account_context) = auth.account.as_ref().zip(job.account_context.as_ref()).ok_or_else(|| {
-        SetupError::new(
-            format!("There is no test account `{name}`"),
-            format!("Ask an admin to create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),
-        )
-    })?;
+    let (account, account_context) =
+        auth.account.as_ref().zip(job.account_context.as_ref()).ok_or_else(|| {
+            SetupError::new(
+                format!("There is no test account `{name}`"),
+                format!("Ask an admin to create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),
+            )
+        })?;
     let variables = account_context.variables.as_ref().unwrap_or(&job.variables);
     let filler = &mut Filler { variables: &**variables, redactor, unset: BTreeSet::new() };
     let filled = Filled(

@@ -46,7 +46,8 @@ impl<'a> Filler<'a> {
         Err(SetupError::new(message, self.variables.how_to_set(them)))
     }
 
-    /// A variable that is limited to some hosts goes only to a `url` among them, and never to a program.
+    /// A variable that is limited to some hosts goes only to a `url` among them, and never to a
+    /// program.
     pub fn require_sendable<'t>(
         &self,
         templates: impl Iterator<Item = &'t Template>,

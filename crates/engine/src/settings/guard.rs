@@ -8,7 +8,8 @@ use super::filler::Filler;
 use crate::job::Job;
 use crate::setup_error::SetupError;
 
-/// It is the last of a connector's settings to be filled, so it also requires that all of them were set.
+/// It is the last of a connector's settings to be filled, so it also requires that all of them were
+/// set.
 pub fn resolve(
     allow_net: &[Template],
     job: &Job,

@@ -17,7 +17,8 @@ pub fn note_value(redactor: &Redactor, name: &str, value: &str) {
     }
 }
 
-/// A header, variable or option. Servers echo a token without its scheme, and one cookie of several.
+/// A header, variable or option. Servers echo a token without its scheme, and one cookie of
+/// several.
 pub fn note_setting(redactor: &Redactor, name: &str, value: &str) {
     if !is_secret_setting(name) {
         return;
@@ -48,7 +49,8 @@ pub fn note_url(redactor: &Redactor, text: &str) {
     secrets.for_each(|secret| redactor.add_secret(&secret));
 }
 
-/// A URL is often kept in a variable because a part of it is a key. What the suite spells out is none.
+/// A URL is often kept in a variable because a part of it is a key. What the suite spells out is
+/// none.
 pub fn note_url_from_variables(redactor: &Redactor, template: &Template, filled: &str) {
     if template.variables().next().is_none() {
         return;

@@ -65,7 +65,8 @@ impl Task for Health {
 }
 
 impl Health {
-    /// Gives the reason for each tool that was not called. The error is the step that could not run.
+    /// Gives the reason for each tool that was not called. The error is the step that could not
+    /// run.
     pub async fn check(
         self,
         job: Job,
@@ -134,7 +135,8 @@ impl Health {
         }
     }
 
-    /// A fixture's call, else the author's, else a generated one. It is never somebody's earlier call.
+    /// A fixture's call, else the author's, else a generated one. It is never somebody's earlier
+    /// call.
     fn choose_call(
         &self,
         session: &Session,

@@ -183,7 +183,8 @@ impl Drafter<'_> {
         let mut reason = None;
         for mut call in calls {
             let mut outcome = self.call(&call).await?;
-            // With its `fetch` mocked and nothing known of the service, what can be shown is that it reports a fault.
+            // With its `fetch` mocked and nothing known of the service, what can be shown is that
+            // it reports a fault.
             if outcome.blocked_request.is_some() && call.get("mocks").is_some() {
                 call["mocks"] = json!([probe::failing_with(500)]);
                 call["expect_error"] = true.into();

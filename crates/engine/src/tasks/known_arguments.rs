@@ -73,8 +73,8 @@ fn succeeding<'a>(
     })
 }
 
-/// A fixture that repeats a text from an earlier write probably reads what that wrote. Called alone,
-/// it may be refused with good reason.
+/// A fixture that repeats a text from an earlier write probably reads what that wrote. Called
+/// alone, it may be refused with good reason.
 fn stands_alone(session: &Session, fixture: &Fixture, earlier: &[Fixture]) -> bool {
     let request = &fixture.request;
     let is_repeated =

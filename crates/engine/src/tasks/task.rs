@@ -13,7 +13,8 @@ pub trait Task: Send + Sync {
         false
     }
 
-    /// Records its steps and findings, and closes the session. `examples` is empty if it runs checks.
+    /// Records its steps and findings, and closes the session. `examples` is empty if it runs
+    /// checks.
     fn run<'a>(
         &'a self,
         session: Session,

@@ -119,7 +119,8 @@ impl Authenticator {
         }
     }
 
-    /// In a task of its own: if a call's timeout or Ctrl-C cut a refresh short, its new token would be lost.
+    /// In a task of its own: if a call's timeout or Ctrl-C cut a refresh short, its new token would
+    /// be lost.
     async fn renew(
         self: &Arc<Self>,
         used: Option<Arc<AccessToken>>,

@@ -117,7 +117,8 @@ pub async fn claims_of_minted(
     Ok(Claims { issuer: Some(provider.issuer().to_owned()), ..claims })
 }
 
-/// The token's `iss`, if it is at this origin. A token may name any issuer, and would then vouch for itself.
+/// The token's `iss`, if it is at this origin. A token may name any issuer, and would then vouch
+/// for itself.
 fn issuer_at(jwt: &Jwt<'_>, place: &Url) -> Option<String> {
     let is_here =
         |issuer: &&str| Url::parse(issuer).is_ok_and(|url| url.origin() == place.origin());

@@ -21,7 +21,8 @@ impl Authenticator {
         Ok(())
     }
 
-    /// The first try goes with no token, as a new client's would, since the challenge says where to get one.
+    /// The first try goes with no token, as a new client's would, since the challenge says where to
+    /// get one.
     pub async fn connect(
         self: &Arc<Self>,
         endpoint: &Endpoint,

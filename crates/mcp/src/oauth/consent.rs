@@ -55,7 +55,8 @@ impl Authenticator {
         let earlier =
             self.open(&found.provider).await.map(|(_, stored)| self.grant_in(&stored, &found))?;
         let mut grant = self.new_grant(&found, &challenge, earlier.as_ref())?;
-        // Never an earlier registration: if the provider has dropped it, the person would be stranded.
+        // Never an earlier registration: if the provider has dropped it, the person would be
+        // stranded.
         grant.client = self.client_for(&found.provider, redirect_uri, &grant.scopes).await?;
         self.prepare(&found.provider, grant, redirect_uri)
     }
@@ -128,14 +129,16 @@ impl Authenticator {
         Ok(PendingConsent { page, state, verifier: verifier.into(), provider, grant })
     }
 
-    /// What gets a refresh token from this provider, and then the account's own parameters, which win.
+    /// What gets a refresh token from this provider, and then the account's own parameters, which
+    /// win.
     fn optional_params(&self, provider: &Provider, grant: &Grant) -> Vec<(&str, &str)> {
         let mut params = Vec::new();
         if grant.scopes.iter().any(|scope| scope == OFFLINE_ACCESS) {
             // OpenID Connect ignores `offline_access` without it.
             params.push(("prompt", "consent"));
         } else if matches!(self.account.method, Method::Consent) {
-            // Google's form of the same. Other providers must ignore a parameter that they do not know.
+            // Google's form of the same. Other providers must ignore a parameter that they do not
+            // know.
             params.push(("access_type", "offline"));
             // Without it, Google gives a refresh token only at a user's first consent.
             params.extend(

@@ -91,6 +91,7 @@ pub trait UserAgent: Send + Sync {
     /// What it types in, at the origin of the page that it is sent to and nowhere else.
     fn login(&self) -> Option<&Login>;
 
-    /// Goes through the provider's pages, and gives the address under `redirect_uri` that they end at.
+    /// Goes through the provider's pages, and gives the address under `redirect_uri` that they end
+    /// at.
     fn authorize<'a>(&'a self, page: &'a Url, redirect_uri: &'a Url) -> BoxFuture<'a, Result<Url>>;
 }

@@ -1,4 +1,5 @@
-//! Finds a server's provider (RFC 9728), and the provider's endpoints (RFC 8414 and OpenID Connect).
+//! Finds a server's provider (RFC 9728), and the provider's endpoints (RFC 8414 and OpenID
+//! Connect).
 
 use serde_json::{Value, json};
 use toolvouch_core::model::outcome::{CallFailure, Cause};
@@ -144,7 +145,8 @@ pub fn resource_covers(resource: &str, service: &Url) -> bool {
     })
 }
 
-/// In revision 2025-03-26 the server's own origin is the provider, with default endpoints if it has no metadata.
+/// In revision 2025-03-26 the server's own origin is the provider, with default endpoints if it has
+/// no metadata.
 async fn provider_at_origin(
     web: &ProviderClient,
     service: &Url,
@@ -167,9 +169,7 @@ async fn provider_at_origin(
         return Ok(defaults);
     }
     Err(tried.failure(
-        format!(
-            "Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"
-        ),
+        format!("Discovery found no provider: no token endpoint at {token_url}, and no OAuth metadata"),
         "Make the server publish protected resource metadata with `authorization_servers`, or give the account an `issuer`.",
     ))
 }

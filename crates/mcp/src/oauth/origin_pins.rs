@@ -1,4 +1,5 @@
-//! Ties each lasting credential to the origins that it was first used for, so that no edit can send it elsewhere.
+//! Ties each lasting credential to the origins that it was first used for, so that no edit can send
+//! it elsewhere.
 
 use secrecy::{ExposeSecret, SecretString};
 use toolvouch_core::model::outcome::{CallFailure, Cause};
@@ -11,7 +12,8 @@ use super::stored_grants::{LockedGrants, Pin, StoredGrants};
 use super::{Result, failed, origin_of};
 
 impl StoredGrants {
-    /// Pins a credential ahead of its first use. Its provider must be a `declared` one, or one that a service names.
+    /// Pins a credential ahead of its first use. Its provider must be a `declared` one, or one that
+    /// a service names.
     pub fn pin(&mut self, credential: &SecretString, services: Vec<String>, declared: Vec<String>) {
         let digest = digest(credential.expose_secret());
         self.0.pins.push(Pin { digest, services, provider: Vec::new(), declared: Some(declared) });
@@ -39,7 +41,8 @@ pub(super) struct Recipient<'a> {
 }
 
 impl Authenticator {
-    /// Refuses unless the account's credentials may go to this service and provider. A new pin is stored first.
+    /// Refuses unless the account's credentials may go to this service and provider. A new pin is
+    /// stored first.
     pub(super) async fn admit(
         &self,
         locked: &mut dyn LockedGrants,

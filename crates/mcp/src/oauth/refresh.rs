@@ -62,7 +62,8 @@ impl Authenticator {
     }
 }
 
-/// A client that we registered ourselves may have been dropped. Any other is the account's to correct.
+/// A client that we registered ourselves may have been dropped. Any other is the account's to
+/// correct.
 fn ends_grant(code: &str, grant: &Grant) -> bool {
     INVALID_TOKEN_CODES.contains(&code)
         || UNKNOWN_CLIENT_CODES.contains(&code) && grant.client.registered_for.is_some()

@@ -80,7 +80,8 @@ impl Authenticator {
             scoped["scope"] = scopes.join(" ").into();
         }
         let mut answer = send(&scoped).await?;
-        // Some providers allow a client only the scopes that it registered. Others refuse to register a resource's.
+        // Some providers allow a client only the scopes that it registered. Others refuse to
+        // register a resource's.
         if answer.status == StatusCode::BAD_REQUEST && !scopes.is_empty() {
             answer = send(&metadata).await?;
         }
@@ -139,7 +140,8 @@ impl Authenticator {
             .inspect(|secret| self.web.redactor.add_secret(secret));
         match (key, secret) {
             (Some(key), _) => {
-                // With only a `token_url` the issuer is not known, and RFC 7523 allows the endpoint in its place.
+                // With only a `token_url` the issuer is not known, and RFC 7523 allows the endpoint
+                // in its place.
                 let is_discovered = provider.0.get("response_types_supported").is_some();
                 ClientAuthentication::Assertion {
                     key,
@@ -189,14 +191,17 @@ impl<'a> ClientAuthentication<'a> {
         Ok(headers)
     }
 
-    /// Providers disagree on two points, and no metadata tells. A client that is refused has spent no code or token.
+    /// Providers disagree on two points, and no metadata tells. A client that is refused has spent
+    /// no code or token.
     fn alternative(&self, refusal: &ProviderResponse, endpoint: &'a Url) -> Option<Self> {
         match (self, refusal.json["error"].as_str()?) {
-            // Version 1 of the Python SDK needs the id in the form too. Okta takes it for a second credential.
+            // Version 1 of the Python SDK needs the id in the form too. Okta takes it for a second
+            // credential.
             (&Self::Basic { secret, .. }, "invalid_request") => {
                 Some(Self::Basic { secret, repeats_id: false })
             }
-            // Okta wants the endpoint. One at another origin than the issuer could be anybody's, and replayed there.
+            // Okta wants the endpoint. One at another origin than the issuer could be anybody's,
+            // and replayed there.
             (&Self::Assertion { key, audience }, "invalid_client") => {
                 let is_issuers_own =
                     Url::parse(audience).is_ok_and(|issuer| issuer.origin() == endpoint.origin());

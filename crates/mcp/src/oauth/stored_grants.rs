@@ -124,6 +124,7 @@ pub(super) struct Pin {
     pub(crate) services: Vec<String>,
     /// The issuer's origin, and that of the endpoint which is shown it. Empty until that is known.
     pub(crate) provider: Vec<String>,
-    /// If it was pinned ahead of its first use: the origins of the `issuer` and `token_url` that were declared then.
+    /// If it was pinned ahead of its first use: the origins of the `issuer` and `token_url` that
+    /// were declared then.
     pub(crate) declared: Option<Vec<String>>,
 }

@@ -92,13 +92,10 @@ pub(super) fn rejects_resource(description: &str) -> bool {
 fn fix_for(code: &str, grant_type: &str, grant: &Grant) -> String {
     match (code, grant_type) {
         ("invalid_client" | "incorrect_client_credentials", _) => {
-            "Check the account's `client_id`, and its `client_secret` or `private_key`, at the provider."
-                .to_owned()
+            "Check the account's `client_id`, and its `client_secret` or `private_key`, at the provider.".to_owned()
         }
         ("unauthorized_client" | "unsupported_grant_type", _) => {
-            format!(
-                "Allow the grant type `{grant_type}` for this client, or give the account another `type`."
-            )
+            format!("Allow the grant type `{grant_type}` for this client, or give the account another `type`.")
         }
         ("invalid_scope", _) => {
             format!(
@@ -111,8 +108,7 @@ fn fix_for(code: &str, grant_type: &str, grant: &Grant) -> String {
             grant.resource.as_deref().unwrap_or_default()
         ),
         ("invalid_grant", "password") => {
-            "Check that the service has this username and password, and that the user is not locked."
-                .to_owned()
+            "Check that the service has this username and password, and that the user is not locked.".to_owned()
         }
         ("invalid_grant", _) => "Sign in again. A code can be used only once, and only for a short time.".to_owned(),
         _ => "Check that this is the token endpoint, and look in the provider's log.".to_owned(),

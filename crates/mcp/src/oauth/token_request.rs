@@ -1,5 +1,6 @@
-//! Gets a token in the cheapest way that works: the stored one, a refresh, or a new grant. All of it happens
-//! under the account's lock, since a provider revokes a grant whose refresh token is sent twice.
+//! Gets a token in the cheapest way that works: the stored one, a refresh, or a new grant. All of
+//! it happens under the account's lock, since a provider revokes a grant whose refresh token is
+//! sent twice.
 
 use std::time::Instant;
 
@@ -109,7 +110,8 @@ impl Authenticator {
             && !(self.account.wants_new_token && is_renewable)
     }
 
-    /// Changes with anything that makes the account somebody else. A consent outlives a new client secret.
+    /// Changes with anything that makes the account somebody else. A consent outlives a new client
+    /// secret.
     fn holder(&self) -> String {
         let account = &self.account;
         let (kind, secret) = match &account.method {
@@ -140,7 +142,8 @@ impl Authenticator {
         Some(grant.clone())
     }
 
-    /// One with no tokens yet. Its scopes include those of `earlier`, so that a step up loses nothing.
+    /// One with no tokens yet. Its scopes include those of `earlier`, so that a step up loses
+    /// nothing.
     pub(super) fn new_grant(
         &self,
         found: &Discovered,
@@ -189,7 +192,8 @@ impl Authenticator {
         earlier: Option<Grant>,
     ) -> Result<Grant> {
         let redirect_uri = self.unattended_redirect_uri();
-        // A revoked grant may mean that the provider has dropped its client too, and a client is held to its scopes.
+        // A revoked grant may mean that the provider has dropped its client too, and a client is
+        // held to its scopes.
         let is_reusable = |earlier: &Grant| {
             earlier.revoked.is_none()
                 && grant.scopes.iter().all(|scope| earlier.scopes.contains(scope))
@@ -226,9 +230,11 @@ impl Authenticator {
             Some(code) => format!(
                 "The provider {issuer} refused the refresh with `{code}`, so the consent of `{name}` was revoked or has expired"
             ),
-            None if earlier.is_refresh_lost => format!(
-                "The last refresh for `{name}` was interrupted. {issuer} may have used its token, so that is not sent again"
-            ),
+            None if earlier.is_refresh_lost => {
+                format!(
+                    "The last refresh for `{name}` was interrupted. {issuer} may have used its token, so that is not sent again"
+                )
+            }
             None if !lacking.is_empty() => {
                 format!("The consent of `{name}` does not cover the scopes `{}`", lacking.join(" "))
             }

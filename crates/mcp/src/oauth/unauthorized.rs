@@ -28,8 +28,7 @@ impl Refusal<'_> {
         let (message, fix) = match &current.issue {
             None => (
                 format!("The account `{account}` has a fixed token, and the server {refused}"),
-                "Renew its `token`, and check that it was issued for this server with the scopes that it needs."
-                    .to_owned(),
+                "Renew its `token`, and check that it was issued for this server with the scopes that it needs.".to_owned(),
             ),
             Some(issue) if self.is_for_scope() => (
                 format!(
@@ -44,7 +43,9 @@ impl Refusal<'_> {
             }
             Some(issue) => {
                 let asked = issue.grant.resource.as_deref().unwrap_or_default();
-                let claims = Jwt::parse(current.token.expose_secret()).map(|jwt| jwt.claims).unwrap_or_default();
+                let claims = Jwt::parse(current.token.expose_secret())
+                    .map(|jwt| jwt.claims)
+                    .unwrap_or_default();
                 let audience = match &claims["aud"] {
                     serde_json::Value::Null => String::new(),
                     audience => format!(", and its audience is `{}`", json::to_text(audience)),
@@ -52,9 +53,7 @@ impl Refusal<'_> {
                 let twin = asked.strip_suffix('/').map_or(format!("{asked}/"), str::to_owned);
                 (
                     format!("{issued}. The token was requested for the resource `{asked}`{audience}"),
-                    format!(
-                        "Check the exact audience and issuer that the server expects: `{asked}` is not `{twin}`. The server's metadata should name its audience as `resource`; the account's `resource` overrides that."
-                    ),
+                    format!("Check the exact audience and issuer that the server expects: `{asked}` is not `{twin}`. The server's metadata should name its audience as `resource`; the account's `resource` overrides that."),
                 )
             }
         };

@@ -77,7 +77,8 @@ impl Events {
     /// Hands the next event to the inbox. Returns whether the stream goes on.
     pub async fn forward_next(&mut self, inbox: &Inbox) -> Result<bool, Error> {
         let Some(event) = self.next().await? else { return Ok(false) };
-        // Events of other types are keep-alives, and one with no data only sets the id to resume from.
+        // Events of other types are keep-alives, and one with no data only sets the id to resume
+        // from.
         let is_message =
             event.event.as_deref().is_none_or(|kind| kind.is_empty() || kind == "message");
         if let Some(data) = event.data.filter(|data| is_message && !data.trim().is_empty())

@@ -11,8 +11,9 @@ use super::stdio::read_messages;
 use crate::ConnectionLog;
 use crate::inbox::{Inbox, PROBE};
 
-/// Reads `input` as a server's standard output, and as its event stream. Neither may panic, and where the
-/// bytes are cut into chunks must make no difference. Gives how many requests each answered.
+/// Reads `input` as a server's standard output, and as its event stream. Neither may panic, and
+/// where the bytes are cut into chunks must make no difference. Gives how many requests each
+/// answered.
 pub fn read(input: &[u8]) -> [usize; 2] {
     let whole = input.len().max(1);
     let small = 1 + input.len() % 7;

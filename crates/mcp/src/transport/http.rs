@@ -87,7 +87,8 @@ impl HttpTarget {
         let mut headers = self.own_headers();
         headers.extend(protocol_headers.clone());
         let response = self.client.send(method.clone(), url, headers, body).await?;
-        // The connector's own headers are named but not shown, and mirrored arguments stand in the message.
+        // The connector's own headers are named but not shown, and mirrored arguments stand in the
+        // message.
         connection_log.record("http", 0, || {
             let own: Vec<_> = self.headers.keys().map(|name| name.as_str()).collect();
             json!({
@@ -136,7 +137,8 @@ pub async fn successful(response: Response) -> Result<Response, Error> {
     })
 }
 
-/// The Python SDK answers a `Host` that it does not allow with 421, and the TypeScript SDK with 403.
+/// The Python SDK answers a `Host` that it does not allow with 421, and the TypeScript SDK with
+/// 403.
 fn rejects_host(status: StatusCode, body: &str) -> bool {
     status == StatusCode::MISDIRECTED_REQUEST
         || status == StatusCode::FORBIDDEN && body.contains("Invalid Host")

@@ -1,4 +1,5 @@
-//! HTTP+SSE, the transport of 2024-11-05: one event stream in, and POSTs out to the URL that it names.
+//! HTTP+SSE, the transport of 2024-11-05: one event stream in, and POSTs out to the URL that it
+//! names.
 
 use std::sync::Arc;
 

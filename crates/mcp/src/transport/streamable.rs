@@ -128,7 +128,8 @@ impl Streamable {
         }
     }
 
-    /// Whether an HTTP error carries the JSON-RPC error for this very request, and is about nothing else.
+    /// Whether an HTTP error carries the JSON-RPC error for this very request, and is about nothing
+    /// else.
     fn is_own_error(&self, status: u16, body: &str, request: &Value) -> bool {
         let is_own = toolvouch_core::json::parse(body.as_bytes())
             .is_ok_and(|reply| reply["id"] == request["id"] && reply["error"].is_object());
@@ -155,7 +156,8 @@ impl Streamable {
                 return Err(ending);
             };
             sleep(events.retry).await;
-            // The call may have run, so a failure here must not read as a request that was turned away.
+            // The call may have run, so a failure here must not read as a request that was turned
+            // away.
             events.resume(
                 self.target
                     .listen(headers, &self.inbox.connection_log)
@@ -163,8 +165,8 @@ impl Streamable {
                     .map_err(|_| ending)?,
             );
         }
-        // A stream that is read to its end leaves its connection for the next request. The end usually comes
-        // with the answer; if it does not, nobody waits for it.
+        // A stream that is read to its end leaves its connection for the next request. The end
+        // usually comes with the answer; if it does not, nobody waits for it.
         if timeout(END_OF_STREAM_WAIT, events.forward_all(&self.inbox)).await.is_err() {
             let inbox = self.inbox.clone();
             tokio::spawn(timeout(GRACE_PERIOD, async move { events.forward_all(&inbox).await }));
@@ -174,7 +176,8 @@ impl Streamable {
         Ok(())
     }
 
-    /// Opens the stream on which a server sends requests that it does not tie to a call. It need not offer one.
+    /// Opens the stream on which a server sends requests that it does not tie to a call. It need
+    /// not offer one.
     pub fn listen(&self) -> impl Future<Output = ()> + use<> {
         let target = self.target.clone();
         let inbox = self.inbox.clone();
@@ -211,7 +214,8 @@ impl Streamable {
                 || json!({ "method": "DELETE", "url": url.as_str() }),
             );
             if self.inbox.has_abandoned() {
-                // Ending the session may be what stops the work, so the request must not be dropped unread.
+                // Ending the session may be what stops the work, so the request must not be dropped
+                // unread.
                 let _ =
                     timeout(GRACE_PERIOD, client.send(Method::DELETE, url, headers, None)).await;
             } else {

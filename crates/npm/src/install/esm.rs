@@ -1,4 +1,5 @@
-//! A package from an esm.sh-style host. Its modules are fetched now, so that a run needs the host no more.
+//! A package from an esm.sh-style host. Its modules are fetched now, so that a run needs the host
+//! no more.
 
 use std::path::PathBuf;
 
@@ -70,7 +71,8 @@ async fn fetch_manifest(
         .collect())
 }
 
-/// Deno fetches a dynamic import too, but does not fail without it, and a subpath may well be missing.
+/// Deno fetches a dynamic import too, but does not fail without it, and a subpath may well be
+/// missing.
 fn imports(specifier: &str, manifest: &Manifest) -> String {
     let line = |subpath: &String| match subpath.as_str() {
         "" => format!("import {};\n", Value::from(specifier)),

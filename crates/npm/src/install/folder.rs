@@ -1,4 +1,5 @@
-//! An unpublished package. It runs from a copy, which leaves out `.env`, `.npmrc` and every other hidden file.
+//! An unpublished package. It runs from a copy, which leaves out `.env`, `.npmrc` and every other
+//! hidden file.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -93,7 +94,8 @@ async fn fetch(
 }
 
 impl Plan {
-    /// Dependencies are looked for from `beside` first. `above` has the packages that led to this one.
+    /// Dependencies are looked for from `beside` first. `above` has the packages that led to this
+    /// one.
     fn add(
         &mut self,
         folder: &Path,

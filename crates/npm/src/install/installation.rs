@@ -25,7 +25,8 @@ pub struct Installation {
     pub esm_host: Option<String>,
 }
 
-/// Where Deno keeps compiled code and remote modules. Each package has its own, so none can spoil another's.
+/// Where Deno keeps compiled code and remote modules. Each package has its own, so none can spoil
+/// another's.
 pub fn state_folder(root: &Path) -> PathBuf {
     root.join("state")
 }

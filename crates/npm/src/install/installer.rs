@@ -20,7 +20,8 @@ const PASSED_ON: [&str; 10] = [
     "SSL_CERT_DIR",
     "DENO_CERT",
 ];
-/// Deno's words for a thing that is not there. Whatever is in neither list is taken for the checker's problem.
+/// Deno's words for a thing that is not there. Whatever is in neither list is taken for the
+/// checker's problem.
 const NOT_FOUND: [&str; 5] = [
     "does not exist",
     "Could not find npm package",

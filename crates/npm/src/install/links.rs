@@ -41,7 +41,8 @@ pub fn is_installed(package: &Path) -> bool {
     package.components().any(|part| part.as_os_str() == "node_modules")
 }
 
-/// The packages and all that they depend on, outside `known`, and a stamp for each that changes with its version.
+/// The packages and all that they depend on, outside `known`, and a stamp for each that changes
+/// with its version.
 pub fn closure(
     packages: impl Iterator<Item = PathBuf>,
     known: &[PathBuf],

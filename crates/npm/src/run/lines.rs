@@ -29,7 +29,8 @@ impl<Stream: AsyncRead + Unpin> Lines<Stream> {
         self.total / FLOOD > self.longest
     }
 
-    /// `None` for an empty line. A longer line than the longest comes in pieces. Nothing is lost if this is cancelled.
+    /// `None` for an empty line. A longer line than the longest comes in pieces. Nothing is lost if
+    /// this is cancelled.
     pub async fn next(&mut self) -> Option<Vec<u8>> {
         tokio::task::coop::consume_budget().await;
         let room = self.longest.saturating_sub(self.partial.len()).max(1) as u64;

@@ -1,4 +1,5 @@
-//! Linux's confinement: namespaces, Landlock and resource limits, all entered between `fork` and `exec`.
+//! Linux's confinement: namespaces, Landlock and resource limits, all entered between `fork` and
+//! `exec`.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;

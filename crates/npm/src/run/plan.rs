@@ -15,7 +15,8 @@ use crate::deno::{self, Deno};
 use crate::install::Installation;
 use crate::package::Shared;
 
-/// What a package may ask about the system. SDKs put these into their `User-Agent`, or size their pools by them.
+/// What a package may ask about the system. SDKs put these into their `User-Agent`, or size their
+/// pools by them.
 const SYSTEM_FACTS: &str = "--allow-sys=hostname,osRelease,cpus,systemMemoryInfo,homedir,uid,gid";
 pub(crate) const SYSTEM_ROOTS: [&str; 3] =
     ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
@@ -77,7 +78,8 @@ pub struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    /// Deno itself lets the package reach only the guard's port. `confine` says whether it added Landlock.
+    /// Deno itself lets the package reach only the guard's port. `confine` says whether it added
+    /// Landlock.
     pub fn on_shared_network(
         &self,
         confine: impl FnOnce(&mut Command, u16) -> io::Result<bool>,
@@ -171,7 +173,8 @@ impl Plan<'_> {
     }
 }
 
-/// Relative to the working folder, since Deno splits the flag at each comma, and the cache's path may have one.
+/// Relative to the working folder, since Deno splits the flag at each comma, and the cache's path
+/// may have one.
 pub(crate) fn allow_read(path: &Path, from: &Path) -> OsString {
     let shared =
         path.components().zip(from.components()).take_while(|(left, right)| left == right).count();

@@ -1,4 +1,5 @@
-//! The runner's source, and its place beside a package, from where the package's name can be imported.
+//! The runner's source, and its place beside a package, from where the package's name can be
+//! imported.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -1,4 +1,5 @@
-//! One process from its start to its end. The deadline is kept here, and dropping it kills the process.
+//! One process from its start to its end. The deadline is kept here, and dropping it kills the
+//! process.
 
 use std::process::ExitStatus;
 use std::sync::Arc;
@@ -117,7 +118,8 @@ impl<'a> Session<'a> {
         });
 
         let limits = &package.shared.settings.limits;
-        // JSON can take six bytes for one of text, and three for one of a result that is JSON already.
+        // JSON can take six bytes for one of text, and three for one of a result that is JSON
+        // already.
         let longest = limits
             .result_bytes
             .saturating_mul(3)

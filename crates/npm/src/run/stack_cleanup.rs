@@ -1,4 +1,5 @@
-//! Takes the cache's paths and the runner's frames out of an error, so that it reads the same on every machine.
+//! Takes the cache's paths and the runner's frames out of an error, so that it reads the same on
+//! every machine.
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
-//! Real packages and small ones of our own, under the real Deno. All traffic goes to servers that a test starts.
+//! Real packages and small ones of our own, under the real Deno. All traffic goes to servers that a
+//! test starts.
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 

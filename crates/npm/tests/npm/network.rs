@@ -76,7 +76,8 @@ async fn tls_is_verified_against_the_machines_roots() {
                 message.to_lowercase().contains("cert") || message.contains("UnknownIssuer"),
                 "{tool}: {message}"
             );
-            // Without a namespace it is this process that speaks TLS for `fetch`, with its own roots.
+            // Without a namespace it is this process that speaks TLS for `fetch`, with its own
+            // roots.
             if tool != "byFetch" || refused.isolation.namespaces {
                 let execution = request(&trusting, tool, params.clone(), &server.opened()).await;
                 assert_eq!(execution.result.as_ref().unwrap()["body"], "who?", "{tool}");

@@ -6,7 +6,8 @@ use toolvouch_npm::Call;
 use crate::server::Server;
 use crate::support::*;
 
-/// It lists `tools`, each with a schema. With no key and no network, `tool` throws or returns `words`.
+/// It lists `tools`, each with a schema. With no key and no network, `tool` throws or returns
+/// `words`.
 async fn check(name: &str, tools: &str, tool: &str, params: Value, words: &str) {
     let machine = Machine::new();
     let package = machine.load(&installed(name)).await;

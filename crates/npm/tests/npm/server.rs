@@ -1,4 +1,5 @@
-//! A loopback server whose pages a test sets. It plays the registry, the module host and a tool's API.
+//! A loopback server whose pages a test sets. It plays the registry, the module host and a tool's
+//! API.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

@@ -1,4 +1,5 @@
-//! Runs the sandbox alone, for its tests, the benchmarks and work on the guest's JavaScript. It is not shipped.
+//! Runs the sandbox alone, for its tests, the benchmarks and work on the guest's JavaScript. It is
+//! not shipped.
 
 use std::collections::BTreeMap;
 use std::error::Error;

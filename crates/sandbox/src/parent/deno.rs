@@ -1,4 +1,5 @@
-//! A tool on Deno. The caller starts and confines the process, and it then speaks the frames of any worker.
+//! A tool on Deno. The caller starts and confines the process, and it then speaks the frames of any
+//! worker.
 //!
 //! QuickJS workers still read the source: one before the run, and one to place an error afterwards.
 
@@ -37,7 +38,8 @@ impl DenoWorker {
         Ok(Self {
             source: include_str!(concat!(env!("OUT_DIR"), "/bundles/deno-worker.mjs")),
             argument: serde_json::to_string(&Launch::new(WorkerKind::Tool, limits))?,
-            // If an object of Deno's realm ever reaches the tool, its `Function` must not make code there.
+            // If an object of Deno's realm ever reaches the tool, its `Function` must not make code
+            // there.
             v8_flags: &["--disallow-code-generation-from-strings", "--expose-gc"],
         })
     }

@@ -19,7 +19,8 @@ const MAX_OPEN: usize = 1_000;
 /// The open requests may together be as large as this many of the largest body.
 const OPEN_BODIES: usize = 4;
 
-/// A frame for the worker. It keeps its lane until it is written, so responses cannot pile up unread.
+/// A frame for the worker. It keeps its lane until it is written, so responses cannot pile up
+/// unread.
 pub struct Reply<'a> {
     pub frame: Vec<u8>,
     pub _lane: Option<SemaphorePermit<'a>>,

@@ -8,8 +8,9 @@ use super::transcript::{Step, Transcript};
 use crate::frame::{self, Tag, Usage};
 use crate::{Limits, WorkerKind};
 
-/// Reads `input` as a worker's output: as it is, and with each line framed under the tag that its first letter
-/// counts to, since chance alone seldom gets a length right. Gives how many frames each way were accepted.
+/// Reads `input` as a worker's output: as it is, and with each line framed under the tag that its
+/// first letter counts to, since chance alone seldom gets a length right. Gives how many frames
+/// each way were accepted.
 pub fn read(input: &[u8]) -> [usize; 2] {
     let lines = input.split(|byte| *byte == b'\n').filter_map(<[u8]>::split_first);
     let framed = lines.flat_map(|(letter, text)| {

@@ -47,7 +47,8 @@ pub struct ToolRun<'a> {
     pub config: &'a BTreeMap<String, Value>,
     /// More than the limit is the limit.
     pub timeout: Option<Duration>,
-    /// `false` is for the tests that show that the process confines a tool with no help from validation.
+    /// `false` is for the tests that show that the process confines a tool with no help from
+    /// validation.
     pub validates: bool,
     pub fetch: &'a dyn Fetch,
     /// Is told of each entry as it arrives.
@@ -59,10 +60,12 @@ pub struct Execution {
     pub result: Result<Value, GuestError>,
     pub console_output: Vec<ConsoleEntry>,
     pub execution_time: Duration,
-    /// The peak of the engine's heap, in bytes. After a timeout it can be short by 3%, or by 128 KiB.
+    /// The peak of the engine's heap, in bytes. After a timeout it can be short by 3%, or by 128
+    /// KiB.
     pub memory_used: u64,
     pub cpu_time: Duration,
-    /// `seccomp` if the worker's system calls were filtered, and else `process`. On Deno, what the caller gave.
+    /// `seccomp` if the worker's system calls were filtered, and else `process`. On Deno, what the
+    /// caller gave.
     pub isolation: &'static str,
     /// What the code needed that Node has and the sandbox lacks, even if it caught the error.
     pub unsupported: Option<String>,

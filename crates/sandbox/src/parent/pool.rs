@@ -39,8 +39,8 @@ pub struct Worker {
     pub is_under_seccomp: bool,
 }
 
-/// The right to run one worker. The pool is refilled when it is given back, not when it is taken, so that
-/// starting workers does not compete with the run.
+/// The right to run one worker. The pool is refilled when it is given back, not when it is taken,
+/// so that starting workers does not compete with the run.
 pub struct Slot<'a> {
     pool: &'a Pool,
     kind: WorkerKind,

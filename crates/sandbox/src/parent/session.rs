@@ -176,7 +176,8 @@ async fn wait_until(deadline: Option<Instant>) {
     }
 }
 
-/// What a killed worker had already written. If this runtime was busy, even its result may be there.
+/// What a killed worker had already written. If this runtime was busy, even its result may be
+/// there.
 async fn final_stderr(output: &mut Reader, transcript: &mut Transcript<'_>) -> Option<Ending> {
     loop {
         if let Step::End(ending) = transcript.read(output.next().await.ok()??).ok()? {

@@ -1,5 +1,5 @@
-//! The thread that starts workers and reaps them. Both block, and Linux kills a worker when the *thread*
-//! that started it ends, so no thread of a runtime will do.
+//! The thread that starts workers and reaps them. Both block, and Linux kills a worker when the
+//! *thread* that started it ends, so no thread of a runtime will do.
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -32,7 +32,8 @@ pub struct Transcript<'a> {
     /// The first thing that the code needed and the sandbox lacks.
     pub unsupported: Option<String>,
     is_lingering: bool,
-    /// What a tool returned and when, while the timers and requests that it left behind may still throw.
+    /// What a tool returned and when, while the timers and requests that it left behind may still
+    /// throw.
     pub returned: Option<(Value, Instant)>,
     pub elapsed: Duration,
     /// With the CPU time of the job alone.

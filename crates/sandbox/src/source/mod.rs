@@ -1,5 +1,5 @@
-//! Reads guest source: its syntax, its validation, and its form for the engine. This runs only in a worker,
-//! because deeply nested source overflows the parser's stack.
+//! Reads guest source: its syntax, its validation, and its form for the engine. This runs only in a
+//! worker, because deeply nested source overflows the parser's stack.
 
 mod blocked;
 mod entry;

@@ -25,7 +25,8 @@ pub struct SyntaxError {
 impl SyntaxError {
     pub fn first_of(diagnostics: &Diagnostics) -> Result<(), Self> {
         let errors = diagnostics.errors().map(|error| {
-            // Of two labels, such as a declaration and its repeat, the later is where things went wrong.
+            // Of two labels, such as a declaration and its repeat, the later is where things went
+            // wrong.
             let label = error.labels.iter().max_by_key(|label| (label.primary(), label.offset()));
             Self {
                 offset: label.map_or(0, |label| label.offset()),
@@ -73,7 +74,8 @@ pub fn parse_as<'a>(
 }
 
 impl Parsed<'_> {
-    /// Whether the name is looked up among the globals when the code runs. A `declare` defines nothing.
+    /// Whether the name is looked up among the globals when the code runs. A `declare` defines
+    /// nothing.
     pub fn is_global(&self, name: &IdentifierReference) -> bool {
         let Some(reference) = name.reference_id.get().map(|id| self.scoping.get_reference(id))
         else {

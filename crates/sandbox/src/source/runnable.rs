@@ -1,4 +1,5 @@
-//! Source in the form that the engine runs, and the way back from the engine's positions to the user's.
+//! Source in the form that the engine runs, and the way back from the engine's positions to the
+//! user's.
 
 use oxc::allocator::Allocator;
 use oxc::span::SourceType;

@@ -11,7 +11,8 @@ use super::parse::{Parsed, SyntaxError};
 
 pub struct Stripped {
     pub javascript: String,
-    /// A line and column in the JavaScript, and the same place in the TypeScript. In order of the first.
+    /// A line and column in the JavaScript, and the same place in the TypeScript. In order of the
+    /// first.
     places: Vec<((u32, u32), (u32, u32))>,
 }
 

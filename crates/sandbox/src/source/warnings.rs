@@ -130,7 +130,8 @@ impl WarningCollector<'_, '_> {
     }
 }
 
-/// Leaves out the names of headers and variables, sentences and URLs, which credential names also hold.
+/// Leaves out the names of headers and variables, sentences and URLs, which credential names also
+/// hold.
 fn looks_like_a_key(value: &str) -> bool {
     let value = value.strip_prefix("Bearer ").unwrap_or(value);
     value.len() >= 8

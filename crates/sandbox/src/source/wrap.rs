@@ -1,5 +1,5 @@
-//! Makes JavaScript the body of one async function. Its top level can then await, and its names cannot
-//! shadow the globals that our own bundles use. Every line keeps its number.
+//! Makes JavaScript the body of one async function. Its top level can then await, and its names
+//! cannot shadow the globals that our own bundles use. Every line keeps its number.
 
 use oxc::ast::ast::{ExportDefaultDeclaration, ExportDefaultDeclarationKind, Program, Statement};
 use oxc::span::GetSpan;

@@ -40,7 +40,8 @@ impl<'js> Bundles<'js> {
     }
 }
 
-/// With no loader the engine reads no files, but `import()` would still find our bundles by their names.
+/// With no loader the engine reads no files, but `import()` would still find our bundles by their
+/// names.
 #[expect(unsafe_code, reason = "the engine takes this hook as a C function")]
 pub fn refuse_imports(ctx: &Ctx) {
     unsafe extern "C" fn refuse(

@@ -14,12 +14,14 @@ pub fn limit_process(launch: &Launch, stack_bytes: usize) -> io::Result<usize> {
     cap(Resource::Core, 0)?;
     cap(Resource::Cpu, launch.cpu_seconds)?;
     if cfg!(target_os = "linux") {
-        // The heap has its own exact limit. This one bounds the syntax tree and the copies made for natives.
+        // The heap has its own exact limit. This one bounds the syntax tree and the copies made for
+        // natives.
         cap(
             Resource::Data,
             (launch.heap_bytes as u64).saturating_mul(6).saturating_add(512 * MIB as u64),
         )?;
-        // Only Linux lets the main thread's stack follow a limit that is set after the process starts.
+        // Only Linux lets the main thread's stack follow a limit that is set after the process
+        // starts.
         cap(Resource::Stack, stack_bytes as u64)?;
     }
     #[cfg(target_os = "linux")]
@@ -39,7 +41,8 @@ fn die_with_parent(parent_id: u32) -> io::Result<()> {
         DumpableBehavior, Signal, set_dumpable_behavior, set_parent_process_death_signal,
     };
 
-    // A crash handler that is fed through a pipe ignores the limit on core files, and the heap holds secrets.
+    // A crash handler that is fed through a pipe ignores the limit on core files, and the heap
+    // holds secrets.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     set_parent_process_death_signal(Some(Signal::KILL))?;
     if std::os::unix::process::parent_id() != parent_id {
@@ -65,7 +68,8 @@ fn close_inherited_descriptors() {
     }
 }
 
-/// Rust's own handler for these signals makes system calls that seccomp denies, and could then loop.
+/// Rust's own handler for these signals makes system calls that seccomp denies, and could then
+/// loop.
 #[expect(unsafe_code, reason = "there is no safe way to reset a signal")]
 fn die_at_once_on_a_crash() {
     for signal in [libc::SIGSEGV, libc::SIGBUS] {

@@ -68,7 +68,8 @@ pub fn run<'js>(
         let timeout = due.and_then(|due| {
             Duration::try_from_secs_f64((due - host.now()).max(0.0) / 1_000.0).ok()
         });
-        // The parent is heard even when a timer is due, so that a busy interval cannot starve a fetch.
+        // The parent is heard even when a timer is due, so that a busy interval cannot starve a
+        // fetch.
         if (awaits_parent || timeout != Some(Duration::ZERO))
             && let Some(frame) = channel::receive(timeout)
         {

@@ -1,5 +1,5 @@
-//! Counts the engine's heap, and ends the process at the limit. The engine's own limit would throw, and a
-//! throw can be caught, or taken for the tool's bug.
+//! Counts the engine's heap, and ends the process at the limit. The engine's own limit would throw,
+//! and a throw can be caught, or taken for the tool's bug.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
@@ -47,8 +47,8 @@ fn schedule_report() {
     NEXT_REPORT.store(peak() + (peak() / 32).max(128 * 1024), Relaxed);
 }
 
-/// The engine collects cycles only when its heap has grown by half. Near the limit that is too late, and
-/// garbage would end a tool whose live data fits.
+/// The engine collects cycles only when its heap has grown by half. Near the limit that is too
+/// late, and garbage would end a tool whose live data fits.
 #[expect(unsafe_code, reason = "the allocator can reach its runtime only by pointer")]
 fn collect_before_the_limit(used: usize) {
     let trough = TROUGH.load(Relaxed);
@@ -57,8 +57,8 @@ fn collect_before_the_limit(used: usize) {
     let allowance = (limit.saturating_sub(trough) / 4 * 3).max(limit / 32);
     if used.saturating_sub(trough) > allowance && !runtime.is_null() {
         TROUGH.store(used, Relaxed);
-        // SAFETY: the runtime lasts until the process exits. This only sets a number, which the engine reads
-        // when it next makes an object.
+        // SAFETY: the runtime lasts until the process exits. This only sets a number, which the
+        // engine reads when it next makes an object.
         unsafe { qjs::JS_SetGCThreshold(runtime, 0) };
     }
 }
@@ -88,7 +88,8 @@ impl Counting {
     }
 }
 
-// SAFETY: every block comes from `RustAllocator` and goes back to it, and the engine passes only such blocks.
+// SAFETY: every block comes from `RustAllocator` and goes back to it, and the engine passes only
+// such blocks.
 #[expect(unsafe_code, reason = "the engine's allocator works on raw pointers")]
 unsafe impl Allocator for Counting {
     fn alloc(&mut self, size: usize) -> *mut u8 {

@@ -1,4 +1,5 @@
-//! The `Host` of js/src/host.ts: here, the functions that speak to the parent or know about the job.
+//! The `Host` of js/src/host.ts: here, the functions that speak to the parent or know about the
+//! job.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;

@@ -19,8 +19,8 @@ use crate::frame::Tag;
 use crate::launch::WorkerKind;
 use crate::source::{self, Role, Runnable, Thrown};
 
-/// A process pays a page fault for each part of the parser that it touches first. This moves that cost to
-/// the time when the worker waits in the pool.
+/// A process pays a page fault for each part of the parser that it touches first. This moves that
+/// cost to the time when the worker waits in the pool.
 pub fn dry_run_confinement() {
     let sample = "async function execute(p, c) { const { a } = p; return { b: f(`${a}`, [c.d + 1, 'e']) }; }";
     std::hint::black_box(source::prepare(sample, Role::Tool).is_ok());

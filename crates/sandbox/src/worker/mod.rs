@@ -21,7 +21,8 @@ pub use seccomp::restrict_system_calls;
 /// The engine may use half. The rest is for the native code that it calls.
 const STACK_BYTES: usize = 8 * MIB;
 
-/// Call this first in `main`. If a [`Sandbox`](crate::Sandbox) started this process, it never returns.
+/// Call this first in `main`. If a [`Sandbox`](crate::Sandbox) started this process, it never
+/// returns.
 pub fn run_if_worker() {
     let mut args = std::env::args_os().skip(1);
     if args.next().is_none_or(|first| first != MARKER) {

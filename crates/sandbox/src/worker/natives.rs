@@ -1,4 +1,5 @@
-//! The functions of `Host` in js/src/host.ts that only compute: URLs, encodings, hashes and time zones.
+//! The functions of `Host` in js/src/host.ts that only compute: URLs, encodings, hashes and time
+//! zones.
 
 use encoding_rs::Encoding;
 use hmac::digest::core_api::BlockSizeUser;

@@ -1,6 +1,7 @@
 //! The system calls that are left to a worker: its pipes, memory, clocks, randomness and exit.
 
-/// From now on every other system call of this thread fails. Gives `false` where that could not be arranged.
+/// From now on every other system call of this thread fails. Gives `false` where that could not be
+/// arranged.
 pub fn restrict_system_calls() -> bool {
     #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
     return apply_filter().is_ok();
@@ -40,7 +41,8 @@ fn apply_filter() -> Result<(), seccompiler::Error> {
         .map(|call| (call, Vec::new()))
         .chain([(libc::SYS_mmap, vec![SeccompRule::new(vec![never_executable])?])])
         .collect();
-    // An error, not a kill: C libraries try calls that they can do without, such as opening a time zone file.
+    // An error, not a kill: C libraries try calls that they can do without, such as opening a time
+    // zone file.
     let denied = SeccompAction::Errno(libc::EPERM.cast_unsigned());
     let filter = SeccompFilter::new(
         rules,

@@ -1,4 +1,5 @@
-//! Rewrites a connector's result for a client of an older revision, which would reject content that it does not know.
+//! Rewrites a connector's result for a client of an older revision, which would reject content that
+//! it does not know.
 
 use serde_json::{Map, Value, json};
 use toolvouch_core::model::revision::Revision;

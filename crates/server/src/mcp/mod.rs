@@ -1,4 +1,5 @@
-//! Our own MCP server, in both protocol eras. It keeps no sessions, so any node can answer any request.
+//! Our own MCP server, in both protocol eras. It keeps no sessions, so any node can answer any
+//! request.
 
 mod downgrade;
 mod http;

@@ -23,7 +23,8 @@ const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
 pub const SESSION_HEADER: &str = "mcp-session-id";
-/// A client of 2024-11-05 names its revision only once, but repeats this id. No state stands behind it.
+/// A client of 2024-11-05 names its revision only once, but repeats this id. No state stands behind
+/// it.
 pub const OLDEST_SESSION: &str = "revision-2024-11-05";
 const MAX_BATCH_SIZE: usize = 100;
 
@@ -173,7 +174,8 @@ fn read_revision(
         asked => asked.and_then(Revision::parse),
     };
     if !revision.is_some_and(Revision::is_stateless) && method != "server/discover" {
-        // The version header came with 2025-06-18, and the specification says to assume 2025-03-26 without it.
+        // The version header came with 2025-06-18, and the specification says to assume 2025-03-26
+        // without it.
         let is_oldest = header(SESSION_HEADER).is_some_and(|id| id == OLDEST_SESSION);
         return Ok(revision.unwrap_or(if is_oldest {
             Revision::V2024_11_05
@@ -213,7 +215,8 @@ async fn result_of(
     params: &Value,
     is_stateless: bool,
 ) -> Result<Value, Refusal> {
-    // Only tools have any content. The rest are answered since some clients take a missing list for a fault.
+    // Only tools have any content. The rest are answered since some clients take a missing list for
+    // a fault.
     let capabilities =
         json!({ "tools": {}, "prompts": {}, "resources": {}, "completions": {}, "logging": {} });
     Ok(match (method, is_stateless) {

@@ -33,7 +33,8 @@ pub struct BeginConsent {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ProviderPage {
-    /// The provider's sign-in page. The account will act as the user who signs in there within 15 minutes.
+    /// The provider's sign-in page. The account will act as the user who signs in there within 15
+    /// minutes.
     pub url: String,
 }
 

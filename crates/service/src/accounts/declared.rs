@@ -1,4 +1,5 @@
-//! Finds a workspace's test accounts: those that were saved, those of the suite file, and those inside connectors.
+//! Finds a workspace's test accounts: those that were saved, those of the suite file, and those
+//! inside connectors.
 
 use std::collections::BTreeMap;
 

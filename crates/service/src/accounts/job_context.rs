@@ -67,8 +67,10 @@ pub fn supply(
         account: name.clone(),
         connector: variables.connector.clone(),
     };
-    let generated = vault.logins.get(name).cloned().ok_or_else(|| {
-        format!("Ask an admin to generate one with `POST /api/test-accounts/{name}/password`, and set it at the service.")
-    });
+    let generated = vault
+        .logins
+        .get(name)
+        .cloned()
+        .ok_or_else(|| format!("Ask an admin to generate one with `POST /api/test-accounts/{name}/password`, and set it at the service."));
     Ok(AccountContext { grants: Arc::new(grants), variables: own_variables, generated })
 }

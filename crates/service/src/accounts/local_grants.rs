@@ -1,4 +1,5 @@
-//! A test account's grants in the user's data folder: encrypted, theirs alone, and locked across processes.
+//! A test account's grants in the user's data folder: encrypted, theirs alone, and locked across
+//! processes.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -180,18 +181,25 @@ impl LockedGrants for Open {
     fn read(&mut self) -> BoxFuture<'_, Result<StoredGrants>> {
         Box::pin(async {
             match fs::read(&self.path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(StoredGrants::default()),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Ok(StoredGrants::default())
+                }
                 Err(error) => Err(unusable(&self.path, error)),
-                Ok(bytes) => StoredGrants::from_text(Some(self.decrypt(&bytes).ok_or_else(|| {
-                    CallFailure::new(
-                        Cause::Checker,
-                        format!("The grants of `{}` are damaged, or encrypted with a different key", self.account),
-                        format!(
-                            "Restore `TOOLVOUCH_SECRET_KEY` if it was set, or run `{} --forget`.",
-                            self.login
-                        ),
-                    )
-                })?)),
+                Ok(bytes) => {
+                    StoredGrants::from_text(Some(self.decrypt(&bytes).ok_or_else(|| {
+                        CallFailure::new(
+                            Cause::Checker,
+                            format!(
+                                "The grants of `{}` are damaged, or encrypted with a different key",
+                                self.account
+                            ),
+                            format!(
+                                "Restore `TOOLVOUCH_SECRET_KEY` if it was set, or run `{} --forget`.",
+                                self.login
+                            ),
+                        )
+                    })?))
+                }
             }
         })
     }

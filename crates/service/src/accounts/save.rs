@@ -110,7 +110,8 @@ pub async fn delete(access: Access<Manage>, AccountName { name }: AccountName) -
 #[serde(deny_unknown_fields)]
 pub struct SetAccount {
     pub name: String,
-    /// Replaces the account. Write a credential as `${SECRET}`. A new account with only a `username` is of type `password`.
+    /// Replaces the account. Write a credential as `${SECRET}`. A new account with only a
+    /// `username` is of type `password`.
     pub definition: Option<AccountDefinition>,
     /// Asks for a link at which an admin is shown a new password for this user.
     pub username: Option<String>,

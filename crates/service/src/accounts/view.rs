@@ -25,8 +25,8 @@ pub(crate) fn as_owner(name: &str) -> String {
     format!("the test account {name}")
 }
 
-/// The same for the account inside a connector. An editor can change where that signs in, so its owner names those
-/// places: once one changes, the secrets are no longer its own.
+/// The same for the account inside a connector. An editor can change where that signs in, so its
+/// owner names those places: once one changes, the secrets are no longer its own.
 pub(crate) fn as_inline_owner(connector: &ConnectorConfig) -> Option<String> {
     let account = connector.auth.as_ref()?.account.as_ref()?;
     let server = match &connector.source {

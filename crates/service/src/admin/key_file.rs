@@ -8,7 +8,8 @@ use toolvouch_engine::files::{self, FileError};
 
 use crate::ids::new_credential;
 
-/// Its first line is the current key. The earlier ones follow, since backups from before a rotation need them.
+/// Its first line is the current key. The earlier ones follow, since backups from before a rotation
+/// need them.
 pub struct KeyFile {
     path: PathBuf,
     pub keys: Vec<SecretString>,

@@ -109,7 +109,8 @@ pub struct Settings {
     #[schemars(range(min = 1, max = 3650))]
     pub retention_days: Option<u32>,
     pub public_health: Option<bool>,
-    /// Only an operator may set it, since it sends email to people outside the workspace. Null turns it off.
+    /// Only an operator may set it, since it sends email to people outside the workspace. Null
+    /// turns it off.
     #[serde(default, deserialize_with = "crate::json_types::given")]
     pub maintainer_channel: Option<Option<String>>,
 }

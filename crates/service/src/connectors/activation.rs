@@ -31,7 +31,8 @@ pub struct Activated {
     pub run: Diagnosis,
 }
 
-/// The version that was run is the one that becomes active, even if a newer draft was saved meanwhile.
+/// The version that was run is the one that becomes active, even if a newer draft was saved
+/// meanwhile.
 pub async fn activate(
     access: Access<Edit>,
     Activate { name, force }: Activate,

@@ -55,7 +55,8 @@ pub(crate) async fn out_of_account(
     Ok(moved)
 }
 
-/// Each value gets a secret of its own, so an older version still has the one that it was saved with.
+/// Each value gets a secret of its own, so an older version still has the one that it was saved
+/// with.
 async fn move_credentials(
     caller: &Caller,
     sql: &mut Sql,

@@ -13,7 +13,8 @@ use crate::{Access, Result, compute};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClientConfig {
-    /// The MCP config file of Claude Desktop, Claude Code, Codex, Cursor, Gemini CLI, VS Code, Windsurf or Zed.
+    /// The MCP config file of Claude Desktop, Claude Code, Codex, Cursor, Gemini CLI, VS Code,
+    /// Windsurf or Zed.
     pub text: String,
 }
 

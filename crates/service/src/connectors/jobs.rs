@@ -41,7 +41,8 @@ impl<'a> Jobs<'a> {
         self.vault.new_redactor()
     }
 
-    /// The active version, or with `draft` the draft if there is one. Also says whether it is the draft.
+    /// The active version, or with `draft` the draft if there is one. Also says whether it is the
+    /// draft.
     pub async fn version(&self, name: &str, draft: bool) -> Result<(Version, bool)> {
         let workspace = &self.caller.workspace;
         let mut sql = self.caller.read().await?;

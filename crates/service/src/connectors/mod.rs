@@ -43,7 +43,8 @@ pub struct ConnectorSummary {
     /// The connector is managed by the server's suite file.
     pub read_only: bool,
     pub updated_at: Time,
-    /// The last run of the active version, or of the latest version if none is active. Filtered runs are ignored.
+    /// The last run of the active version, or of the latest version if none is active. Filtered
+    /// runs are ignored.
     pub last_run: Option<LastRun>,
 }
 
@@ -62,7 +63,8 @@ pub struct Connector {
     /// The version number of `definition`.
     pub version: i64,
     pub definition: Definition,
-    /// The JSON pointers of the places in `definition` where a credential is not shown. Replace them before you save the definition.
+    /// The JSON pointers of the places in `definition` where a credential is not shown. Replace
+    /// them before you save the definition.
     pub redacted: Vec<String>,
 }
 

@@ -29,7 +29,8 @@ pub struct SaveConnector {
     /// Return the reply, but save nothing.
     #[serde(default)]
     pub dry_run: bool,
-    /// Refuse unless this is the latest version (0 for none), so that a concurrent change is not overwritten.
+    /// Refuse unless this is the latest version (0 for none), so that a concurrent change is not
+    /// overwritten.
     pub base_version: Option<u32>,
 }
 
@@ -127,8 +128,8 @@ pub async fn set_auto_check(
     edit(&access, connector, false, "monitor", |part| part["auto_check"] = enabled.into()).await
 }
 
-/// Saves a change to one part of a connector, which must not be what it runs. A draft that has the active
-/// version's part gets the change too, or activating it would undo that.
+/// Saves a change to one part of a connector, which must not be what it runs. A draft that has the
+/// active version's part gets the change too, or activating it would undo that.
 async fn edit(
     caller: &Caller,
     name: String,
@@ -221,7 +222,8 @@ impl Saving {
         let moved_secrets =
             credential_extraction::out_of_connector(caller, &mut sql, &connector, &mut definition)
                 .await?;
-        // The uses are those of the definition as it is stored, with variables in place of its literals.
+        // The uses are those of the definition as it is stored, with variables in place of its
+        // literals.
         let stored = match moved_secrets.is_empty() {
             true => connector.clone(),
             false => suite::read_definition(&name, &definition, "".as_ref())?,

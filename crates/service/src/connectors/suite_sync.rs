@@ -1,5 +1,6 @@
-//! The connectors of `--suite`, which follow their file. They run as the file has them. The store gets a copy of
-//! each change, with no credentials, so that they have versions and logs like any other.
+//! The connectors of `--suite`, which follow their file. They run as the file has them. The store
+//! gets a copy of each change, with no credentials, so that they have versions and logs like any
+//! other.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -85,7 +86,8 @@ impl Service {
         Ok(state.1.clone())
     }
 
-    /// Brings the store into line with `--suite`, or with its absence where no other node could have one.
+    /// Brings the store into line with `--suite`, or with its absence where no other node could
+    /// have one.
     pub(crate) async fn follow_suite(self: &Arc<Self>, is_server: bool) -> Result<()> {
         match self.suite {
             None if is_server && !self.store.is_shared() => self.store_suite(&[], &[]).await,
@@ -124,7 +126,8 @@ impl Service {
                 continue;
             }
             let heads = sql.version_heads(DEFAULT, &gone.name, None, i32::MAX as usize).await?;
-            // Versions that somebody saved before the file took the name over are not the file's to delete.
+            // Versions that somebody saved before the file took the name over are not the file's to
+            // delete.
             let saved = heads.iter().find(|head| head.origin != Origin::Suite.name());
             match saved.zip(sql.connector(DEFAULT, &gone.name).await?) {
                 Some((_, row)) if row.active_version.is_none() => continue,

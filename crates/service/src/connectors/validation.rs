@@ -12,7 +12,8 @@ use crate::{Caller, Code, Error, Result, Role};
 
 const MAX_NAME_LENGTH: usize = 128;
 
-/// `keeps_launch` is for a change that leaves the program of a `command` connector as it was accepted.
+/// `keeps_launch` is for a change that leaves the program of a `command` connector as it was
+/// accepted.
 pub async fn read(
     caller: &Caller,
     name: &str,

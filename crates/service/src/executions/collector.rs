@@ -15,7 +15,8 @@ use super::origin::Origin;
 use super::store::{self, Entry};
 use crate::{Error, Result, Service, lock};
 
-/// A failure to log is no error: the work was done, and an error would invite its caller to have it done again.
+/// A failure to log is no error: the work was done, and an error would invite its caller to have it
+/// done again.
 pub struct Logged {
     /// Of the first call's log, if there was a call and it was stored.
     pub execution_id: Option<String>,

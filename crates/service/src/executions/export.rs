@@ -58,7 +58,8 @@ fn to_csv(records: &[Value], has_headings: bool) -> csv::Result<Vec<u8>> {
         let headings: Vec<_> = COLUMNS.iter().map(|(heading, _)| *heading).collect();
         bytes.extend(format!("{}\n", headings.join(",")).into_bytes());
     }
-    // A spreadsheet may also split at `;` or a tab, and would then find the start of a formula inside a cell.
+    // A spreadsheet may also split at `;` or a tab, and would then find the start of a formula
+    // inside a cell.
     let mut writer =
         csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
     for record in records {

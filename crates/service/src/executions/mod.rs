@@ -43,7 +43,8 @@ macro_rules! filtered {
             pub since: Option<Time>,
             /// Only executions that started before this time.
             pub until: Option<Time>,
-            /// Text to find in the parameters, the result, the error or the console. Case is ignored.
+            /// Text to find in the parameters, the result, the error or the console. Case is
+            /// ignored.
             #[serde(alias = "q")]
             pub text: Option<String>,
             $($own)*

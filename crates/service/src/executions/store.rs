@@ -51,7 +51,8 @@ impl Entry {
     }
 }
 
-/// Health comes first, and its owners in one order, so that two transactions cannot wait for each other.
+/// Health comes first, and its owners in one order, so that two transactions cannot wait for each
+/// other.
 pub(crate) async fn store_all(sql: &mut Sql, mut entries: Vec<&Entry>) -> Result<()> {
     entries.sort_by_key(|entry| entry.origin.owner.clone());
     let mut npm_version = None;

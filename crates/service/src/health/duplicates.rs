@@ -1,5 +1,6 @@
-//! Keeps one record for an npm tool that is both a connector's, and registered or run through the executor protocol.
-//! The connector holds that record for as long as it has the tool. Connectors are locked before their package.
+//! Keeps one record for an npm tool that is both a connector's, and registered or run through the
+//! executor protocol. The connector holds that record for as long as it has the tool. Connectors
+//! are locked before their package.
 
 use toolvouch_core::analysis::health::{Health, Observation, Package, Record};
 use toolvouch_core::json;
@@ -99,7 +100,8 @@ async fn merge(sql: &mut Sql, survivor: &mut Tool, duplicate: Tool) -> Result<()
     Ok(())
 }
 
-/// Retention may have deleted the observations that a record rests on, so what only the records know is kept.
+/// Retention may have deleted the observations that a record rests on, so what only the records
+/// know is kept.
 fn merged_record(replayed: Record, records: [&Record; 2]) -> Record {
     let known = records.into_iter().filter(|record| record.health() != Health::Unknown);
     let mut merged = match known.max_by_key(|record| record.last_health_check) {

@@ -70,7 +70,8 @@ pub struct Pagination {
     pub has_more: bool,
 }
 
-/// A JavaScript tool's description and schema come from its definition, and are redacted as that is.
+/// A JavaScript tool's description and schema come from its definition, and are redacted as that
+/// is.
 fn show(tool: &Tool, vault: &Vault) -> Result<Item> {
     let mut item = tool.item()?;
     item.description = item.description.map(|text| vault.pasted.redact_text(&text));

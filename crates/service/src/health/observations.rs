@@ -1,4 +1,5 @@
-//! Keeps health records. Everything here runs under the lock of the tools' owner, so no observation is lost.
+//! Keeps health records. Everything here runs under the lock of the tools' owner, so no observation
+//! is lost.
 
 use std::collections::{HashMap, HashSet};
 
@@ -253,7 +254,8 @@ async fn not_loaded(
     Ok(())
 }
 
-/// Gives a connector's tools their records without calling any, or withdraws them with its active version.
+/// Gives a connector's tools their records without calling any, or withdraws them with its active
+/// version.
 pub async fn follow_connector(
     sql: &mut Sql,
     workspace: &str,
@@ -326,7 +328,11 @@ pub(crate) async fn tool_broke(
     let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
     let cause = IncidentCause {
         kind: Kind::ToolBroken,
-        subject: if row.name == row.package { row.name.clone() } else { format!("{} of {}", row.name, row.package) },
+        subject: if row.name == row.package {
+            row.name.clone()
+        } else {
+            format!("{} of {}", row.name, row.package)
+        },
         tool_id: Some(row.id.clone()),
         run_id: None,
         step: Some(if is_unloadable { Step::Reachable } else { Step::SmokeCall }),

@@ -88,9 +88,8 @@ pub(crate) async fn perform(caller: &Caller, connector: &str, task: Health) -> R
         .await;
     // The records are all that a recheck gives, and the stored ones would be stale.
     if let Some(warning) = listener.finish().await.warning {
-        return Err(Error::new(Code::InternalError, warning).fix(
-            "The tools were called, and their health is unchanged. Ask the server's operator to read its log.",
-        ));
+        return Err(Error::new(Code::InternalError, warning)
+            .fix("The tools were called, and their health is unchanged. Ask the server's operator to read its log."));
     }
     let not_called = checked.map_err(|step| calls::refusal(&step))?;
     let tools = tools_of(
@@ -117,7 +116,8 @@ pub(crate) async fn queue_those_due(service: &Arc<Service>) -> Result<bool> {
         let mut tools = Vec::new();
         for mut tool in sql.tools_of(&due.workspace, &due.owner, None).await? {
             if tool.next_check_at.is_some_and(|time| time <= now.0) {
-                // What the recheck observes sets the real time. This one is for a recheck that observes nothing.
+                // What the recheck observes sets the real time. This one is for a recheck that
+                // observes nothing.
                 tool.next_check_at = Some(now.plus(DAY).0);
                 tools.push(tool.name.clone());
                 sql.put_tool(tool).await?;

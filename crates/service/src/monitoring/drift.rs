@@ -72,7 +72,8 @@ pub async fn diff(access: Access<Edit>, ConnectorName { name }: ConnectorName) -
 #[serde(deny_unknown_fields)]
 pub struct Accept {
     pub name: String,
-    /// The value from the drift that you read. If the connector has changed again since then, nothing is accepted.
+    /// The value from the drift that you read. If the connector has changed again since then,
+    /// nothing is accepted.
     pub fingerprint: Option<String>,
 }
 

@@ -1,4 +1,5 @@
-//! Incidents. Each has one alert when it opens and one when it ends, recorded in the same transaction.
+//! Incidents. Each has one alert when it opens and one when it ends, recorded in the same
+//! transaction.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

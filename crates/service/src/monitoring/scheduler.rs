@@ -19,8 +19,9 @@ use crate::{Result, Service, Time};
 /// Long enough for a blip to pass.
 const CONFIRMATION_DELAY: Duration = Duration::from_secs(5);
 
-/// A run is queued in the transaction that moves its schedule on, so each due time gives one however many
-/// nodes look. Times that have gone by give one between them. Returns whether any was due.
+/// A run is queued in the transaction that moves its schedule on, so each due time gives one
+/// however many nodes look. Times that have gone by give one between them. Returns whether any was
+/// due.
 pub async fn start_those_due(service: &Service) -> Result<bool> {
     let now = Time::now().0;
     if !service.store.read().await?.has_due_monitors(now).await? {

@@ -1,4 +1,5 @@
-//! Bounds how many executions that callers wait for run at once. Each workspace has a short queue, and the queues take turns.
+//! Bounds how many executions that callers wait for run at once. Each workspace has a short queue,
+//! and the queues take turns.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -16,7 +17,8 @@ pub struct Admission {
 
 struct Queue {
     places: Arc<Semaphore>,
-    /// Only its holder waits for a slot. Slots go to whoever has waited longest, so workspaces alternate.
+    /// Only its holder waits for a slot. Slots go to whoever has waited longest, so workspaces
+    /// alternate.
     front: tokio::sync::Mutex<()>,
 }
 
@@ -50,8 +52,11 @@ impl Admission {
         };
         let queue = lock(&self.queues).entry(workspace.to_owned()).or_insert_with(new).clone();
         let place = queue.places.clone().try_acquire_owned().map_err(|_| {
-            Error::new(Code::Overloaded, format!("This workspace has reached its limit of {} executions running or waiting", self.places))
-                .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`.")
+            Error::new(
+                Code::Overloaded,
+                format!("This workspace has reached its limit of {} executions running or waiting", self.places),
+            )
+            .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`.")
         })?;
         Ok(Ticket { slots: self.slots.clone(), queue, place })
     }

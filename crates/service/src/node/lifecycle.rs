@@ -32,7 +32,8 @@ impl Service {
         Self::new(data, store, Some(keys), config).await
     }
 
-    /// Starts its work in the background. `address` is what links to the server begin with, if this node knows.
+    /// Starts its work in the background. `address` is what links to the server begin with, if this
+    /// node knows.
     pub async fn begin_work(self: &Arc<Self>, address: Option<&str>) -> Result<()> {
         upgrade::finish(&self.store).await?;
         self.follow_suite(address.is_some()).await?;

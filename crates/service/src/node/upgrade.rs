@@ -1,4 +1,5 @@
-//! The parts of an upgrade that SQL cannot do. A migration asks for each with a fact, which commits away with its work.
+//! The parts of an upgrade that SQL cannot do. A migration asks for each with a fact, which commits
+//! away with its work.
 
 use toolvouch_store::Store;
 

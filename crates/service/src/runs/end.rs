@@ -74,8 +74,7 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
     });
     let fix = match &retry {
         Some(retry) => format!("This is not a failure of the connector. The run is repeated as {}.", retry.id),
-        None => "This is not a failure of the connector. Find out why the server stopped, and run it again."
-            .to_owned(),
+        None => "This is not a failure of the connector. Find out why the server stopped, and run it again.".to_owned(),
     };
     let reports = connectors.iter().map(|row| {
         let step = StepReport::new(

@@ -1,4 +1,5 @@
-//! A run's events. They are read from the store, so a reader can join late, resume, or be on another node.
+//! A run's events. They are read from the store, so a reader can join late, resume, or be on
+//! another node.
 
 use std::time::Duration;
 

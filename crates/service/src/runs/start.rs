@@ -189,8 +189,11 @@ pub(crate) async fn begin(
     let mut sql = caller.change().await?;
     let places = service.concurrency + service.queue;
     if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {
-        return Err(Error::new(Code::Overloaded, format!("This workspace has reached its limit of {places} runs running or waiting"))
-            .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`."));
+        return Err(Error::new(
+            Code::Overloaded,
+            format!("This workspace has reached its limit of {places} runs running or waiting"),
+        )
+        .fix("Wait as long as `Retry-After` says. The operator sets the limit with `--concurrency` and `--queue`."));
     }
     let connectors = versions
         .iter()

@@ -42,9 +42,8 @@ pub async fn put(
     PutSecret { name, value, connectors, hosts }: PutSecret,
 ) -> Result<Secret> {
     if !is_variable_name(&name) || name.len() > MAX_NAME_LENGTH {
-        return Err(Error::new(Code::Invalid, "Invalid secret name").fix(format!(
-            "Use up to {MAX_NAME_LENGTH} letters, digits and `_`, so that `${{NAME}}` can refer to it."
-        )));
+        return Err(Error::new(Code::Invalid, "Invalid secret name")
+            .fix(format!("Use up to {MAX_NAME_LENGTH} letters, digits and `_`, so that `${{NAME}}` can refer to it.")));
     }
     value.as_deref().map(check_value).transpose()?;
     for host in hosts.iter().flatten().flatten() {

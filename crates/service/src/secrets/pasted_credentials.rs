@@ -1,5 +1,5 @@
-//! Finds credentials that were pasted into a definition, in a place where they would not be moved into a secret.
-//! Such a definition is refused on saving, and redacted when it is read.
+//! Finds credentials that were pasted into a definition, in a place where they would not be moved
+//! into a secret. Such a definition is refused on saving, and redacted when it is read.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -34,7 +34,8 @@ fn is_plain_word(text: &str) -> bool {
     text.chars().count() <= MAX_PLAIN_WORD_LENGTH && (is_number || is_word)
 }
 
-/// The token of `Bearer TOKEN` or `Basic TOKEN`, unless it is prose or a placeholder such as `YOUR_API_KEY`.
+/// The token of `Bearer TOKEN` or `Basic TOKEN`, unless it is prose or a placeholder such as
+/// `YOUR_API_KEY`.
 fn find_authorizations(text: &str) -> Vec<Range<usize>> {
     let lower = text.to_ascii_lowercase();
     let schemes = ["bearer ", "basic "].into_iter().flat_map(|scheme| lower.match_indices(scheme));
@@ -104,7 +105,8 @@ impl PastedCredentials {
 
     /// `definition` is a valid connector's, with its literal credentials still in it.
     pub fn refuse_in(&self, definition: &Value) -> Result<()> {
-        // The literals that are about to become secrets must not stay behind in another place either.
+        // The literals that are about to become secrets must not stay behind in another place
+        // either.
         let mut known = Self {
             distinctive: Arc::new(Redactor::on_top_of(self.distinctive.clone())),
             plain: self.plain.clone(),
@@ -143,7 +145,8 @@ fn refuse(pointers: &[String], problem: &str, fix: &str) -> Result<()> {
     Err(Error::new(Code::Invalid, message(first)).fix(fix).details(details.collect()))
 }
 
-/// Passes every key, string and number through `rewrite`, with its JSON pointer. A key has its object's pointer.
+/// Passes every key, string and number through `rewrite`, with its JSON pointer. A key has its
+/// object's pointer.
 fn rewrite_texts(value: &mut Value, pointer: &str, rewrite: &mut dyn FnMut(&str, &str) -> String) {
     match value {
         Value::Array(items) => {

@@ -1,4 +1,5 @@
-//! A workspace's secrets, test accounts and rules for errors in memory, for making jobs and for redacting.
+//! A workspace's secrets, test accounts and rules for errors in memory, for making jobs and for
+//! redacting.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -97,9 +98,11 @@ impl Variables for ConnectorVariables {
     fn how_to_set(&self, them: &str) -> String {
         match &self.local {
             Some(local) => local.how_to_set(them),
-            None if self.account.is_some() => format!(
-                "Ask an admin to set {them} with `PUT /api/secrets/NAME`. A credential that was written into an account is valid only for that account, at the addresses that it had at that time."
-            ),
+            None if self.account.is_some() => {
+                format!(
+                    "Ask an admin to set {them} with `PUT /api/secrets/NAME`. A credential that was written into an account is valid only for that account, at the addresses that it had at that time."
+                )
+            }
             None => format!(
                 "Ask an admin to set {them} with `PUT /api/secrets/NAME`. A secret that is limited to `connectors` must name this one."
             ),

@@ -135,7 +135,8 @@ pub struct Called {
     pub result: Value,
     /// The call was refused, or got no answer.
     pub is_error: bool,
-    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a failure.
+    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a
+    /// failure.
     pub is_fair_refusal: bool,
     /// A JSON-RPC error as it was sent, or `{step, message, fix}` if there was no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -144,7 +145,8 @@ pub struct Called {
     #[schemars(with = "Vec<toolvouch_core::model::execution::ConsoleEntry>")]
     pub console_output: Value,
     pub findings: Vec<Finding>,
-    /// Each is `{atMs, kind, content}`, redacted. Present if it was requested and the connection was opened.
+    /// Each is `{atMs, kind, content}`, redacted. Present if it was requested and the connection
+    /// was opened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Vec<Value>>,
 }
@@ -259,7 +261,8 @@ pub(crate) async fn make(
     }
 }
 
-/// A caller's most recent result for one capability. It is whole, so it is sealed, and kept for a day.
+/// A caller's most recent result for one capability. It is whole, so it is sealed, and kept for a
+/// day.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct RecentCall {
     /// Null if that call had none.

@@ -1,4 +1,5 @@
-//! JavaScript that belongs to no connector: trying a tool, validating one, and running a test script.
+//! JavaScript that belongs to no connector: trying a tool, validating one, and running a test
+//! script.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

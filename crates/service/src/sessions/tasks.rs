@@ -1,4 +1,5 @@
-//! `init`, `lint` and `probe` for a stored connector. Each answers with a run's report, which is not stored.
+//! `init`, `lint` and `probe` for a stored connector. Each answers with a run's report, which is
+//! not stored.
 
 use std::sync::Arc;
 

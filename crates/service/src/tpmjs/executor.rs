@@ -1,4 +1,5 @@
-//! The TPMJS executor protocol, in the shapes of its version 1.1: a published package's tool, run on request.
+//! The TPMJS executor protocol, in the shapes of its version 1.1: a published package's tool, run
+//! on request.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! Tools that run elsewhere: they are registered, and their executions are reported. The shapes are TPMJS's.
+//! Tools that run elsewhere: they are registered, and their executions are reported. The shapes are
+//! TPMJS's.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,9 +36,7 @@ fn tool_name(package: &str, export_name: Option<String>, name: Option<String>) -
     export_name.or(name).filter(|name| is_fit(name) && is_fit(package)).ok_or_else(|| {
         Error::new(
             Code::BadRequest,
-            format!(
-                "This needs `packageName`, and `exportName` or `name`, each of 1 to {MAX_NAME_LENGTH} bytes"
-            ),
+            format!("This needs `packageName`, and `exportName` or `name`, each of 1 to {MAX_NAME_LENGTH} bytes"),
         )
     })
 }

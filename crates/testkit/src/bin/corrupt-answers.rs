@@ -1,5 +1,5 @@
-//! `corrupt-answers COMMAND...`: runs a stdio server, and shifts each letter and digit in what its calls answer.
-//! The answers keep their shape, so only an expectation can tell.
+//! `corrupt-answers COMMAND...`: runs a stdio server, and shifts each letter and digit in what its
+//! calls answer. The answers keep their shape, so only an expectation can tell.
 
 #![expect(
     clippy::disallowed_methods,

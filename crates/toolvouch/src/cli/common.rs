@@ -19,7 +19,8 @@ pub struct Scope {
     /// Use only the connector with this name (repeatable)
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
-    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did not verify
+    /// Exit 1 on a warning, a flaky pass, a connector with no fixtures or a tool that `probe` did
+    /// not verify
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]

@@ -124,7 +124,8 @@ pub struct Check {
     /// Run again whenever the suite or a source file beside it changes
     #[arg(long)]
     pub watch: bool,
-    /// Run the connectors on this server; with a SUITE, only that suite's connectors, which must be pushed first
+    /// Run the connectors on this server; with a SUITE, only that suite's connectors, which must be
+    /// pushed first
     #[arg(long, value_name = "URL", help_heading = "On a server", conflicts_with_all = LOCAL_ONLY)]
     pub server: Option<String>,
     /// The server's token [default: $TOOLVOUCH_TOKEN]
@@ -145,7 +146,8 @@ pub struct Check {
     after_help = "Exit codes: 0 a tool works and none is broken, 1 one is broken, 3 could not run, 4 no tool had a successful call"
 )]
 pub struct Health {
-    /// Packages (npm:NAME, npm:./folder), or anything else that `check` accepts [default: toolvouch.yaml]
+    /// Packages (npm:NAME, npm:./folder), or anything else that `check` accepts [default:
+    /// toolvouch.yaml]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
     /// Also call the tools that may change something, with their fixtures if they have any
@@ -198,7 +200,8 @@ pub struct Call {
     /// Print the result as the server sent it
     #[arg(long)]
     pub json: bool,
-    /// The suite in which a connector's name is looked up, and to which --save adds [default: toolvouch.yaml]
+    /// The suite in which a connector's name is looked up, and to which --save adds [default:
+    /// toolvouch.yaml]
     #[arg(long, value_name = "FILE", conflicts_with = "from")]
     pub suite: Option<PathBuf>,
     #[command(flatten)]
@@ -215,7 +218,8 @@ pub struct Exec {
     /// The tool's `params` [default: {}]
     #[arg(long, value_name = "JSON")]
     pub params: Option<String>,
-    /// One entry of the tool's `config`, treated as a secret: text, or JSON after `K:=` (repeatable)
+    /// One entry of the tool's `config`, treated as a secret: text, or JSON after `K:=`
+    /// (repeatable)
     #[arg(long, value_name = "K=V")]
     pub config: Vec<String>,
     /// A list of mocks that answer `fetch` instead of the network

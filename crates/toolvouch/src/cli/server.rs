@@ -17,7 +17,8 @@ const SERVE_HELP: &str = "Variables with no flag:
 
 #[derive(Args)]
 pub struct Storage {
-    /// The folder of the key file and the SQLite database [default: toolvouch in the user's data folder]
+    /// The folder of the key file and the SQLite database [default: toolvouch in the user's data
+    /// folder]
     #[arg(long, value_name = "DIR", env = "TOOLVOUCH_DATA", global = true)]
     pub data: Option<PathBuf>,
     /// A PostgreSQL database, as postgres://USER:PASSWORD@HOST/NAME

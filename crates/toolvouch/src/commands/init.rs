@@ -105,7 +105,8 @@ fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
     ))
 }
 
-/// The settings of a connector that a suite declares already. That suite's accounts go into `accounts`.
+/// The settings of a connector that a suite declares already. That suite's accounts go into
+/// `accounts`.
 fn as_declared(
     job: &Job,
     new_suite: &Path,

@@ -38,7 +38,8 @@ pub fn add_baselines(jobs: &mut [Job]) -> Result<(), Error> {
     Ok(())
 }
 
-/// Beside the one suite that the connectors come from, or here for targets that were given directly.
+/// Beside the one suite that the connectors come from, or here for targets that were given
+/// directly.
 pub fn lock_path(jobs: &[Job]) -> Result<PathBuf, Error> {
     let mut paths =
         jobs.iter().map(|job| suite_of(job).unwrap_or(Path::new("")).with_file_name(LOCK_FILE));
@@ -52,7 +53,8 @@ pub fn lock_path(jobs: &[Job]) -> Result<PathBuf, Error> {
     }
 }
 
-/// Whether these are all of a suite's connectors. A target that was given directly says nothing of the others.
+/// Whether these are all of a suite's connectors. A target that was given directly says nothing of
+/// the others.
 pub fn is_whole(scope: &Scope, jobs: &[Job]) -> bool {
     scope.only.is_empty() && jobs.iter().all(|job| suite_of(job).is_some())
 }

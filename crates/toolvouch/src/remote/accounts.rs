@@ -7,7 +7,8 @@ use toolvouch_net::{Method, StatusCode};
 use super::client::Server;
 use crate::error::Error;
 
-/// Gives "created", "changed" or "unchanged". One that the server has as it is written needs no admin.
+/// Gives "created", "changed" or "unchanged". One that the server has as it is written needs no
+/// admin.
 pub async fn save(
     server: &Server,
     name: &str,

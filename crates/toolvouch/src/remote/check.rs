@@ -129,7 +129,8 @@ async fn has(server: &Server, name: &str, definition: &Value, draft: bool) -> Re
     let url = server.url(&["connectors", name], &[("draft", draft.to_string())]);
     match server.try_json(Method::GET, url, None).await? {
         Ok(stored) if toolvouch_core::json::equal(&stored["definition"], definition) => Ok(true),
-        // Only the server can tell whether a literal credential is the one that it keeps as a secret.
+        // Only the server can tell whether a literal credential is the one that it keeps as a
+        // secret.
         Ok(_) => Ok(push::save(server, name, definition, draft, true)
             .await?
             .is_ok_and(|saved| saved["changed"] == false)),

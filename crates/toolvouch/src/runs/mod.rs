@@ -1,4 +1,5 @@
-//! What every command with a verdict shares: choosing connectors, drawing a run, its reports and its exit code.
+//! What every command with a verdict shares: choosing connectors, drawing a run, its reports and
+//! its exit code.
 
 mod progress;
 pub mod reports;

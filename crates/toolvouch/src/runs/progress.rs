@@ -1,4 +1,5 @@
-//! Draws a run's events as they come: spinners on a terminal, and each connector's lines when it is done.
+//! Draws a run's events as they come: spinners on a terminal, and each connector's lines when it is
+//! done.
 
 use std::collections::HashMap;
 use std::io::IsTerminal;
@@ -51,7 +52,8 @@ impl Progress {
             }
             Event::Finished { position, report, transcript } => {
                 self.end(position, transcript);
-                // A stream that cannot be written fails the conclusion too, which is where that is reported.
+                // A stream that cannot be written fails the conclusion too, which is where that is
+                // reported.
                 let print = || drop(output::print_untrusted(&terminal::connector(&report)));
                 match &self.display {
                     _ if !self.prints_connectors => {}

@@ -55,8 +55,9 @@ impl Format {
     }
 }
 
-/// Puts `summary` in the place of each report that the command line names. It reads the words as they are,
-/// since they may be invalid, and so touches no file that does not look like such a report.
+/// Puts `summary` in the place of each report that the command line names. It reads the words as
+/// they are, since they may be invalid, and so touches no file that does not look like such a
+/// report.
 pub fn replace_old(summary: &str) {
     const START_BYTES: u64 = 1_024;
     let words: Vec<OsString> = std::env::args_os().take_while(|word| word != "--").collect();

@@ -1,5 +1,5 @@
-//! `--watch`. It polls, which also works on mounted folders, and looks only at inputs and source files,
-//! so that a server's own logs and databases start no run.
+//! `--watch`. It polls, which also works on mounted folders, and looks only at inputs and source
+//! files, so that a server's own logs and databases start no run.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

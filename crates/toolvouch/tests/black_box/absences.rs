@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::harness::assert_says;
 use crate::scripted::{self, project_with_block, text, tool};
 
-/// Each case is a result, the fixture's keys, and part of its failure's message, or "" if it passes.
+/// Each case is a result, the fixture's keys, and part of its failure's message, or "" if it
+/// passes.
 fn judge(cases: &[(Value, &str, &str)]) {
     let numbered = || cases.iter().enumerate();
     let tools: Vec<_> =

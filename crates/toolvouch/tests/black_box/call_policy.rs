@@ -1,4 +1,5 @@
-//! Which calls are made when nobody asked for that very call, and what is said of the tools that were not proved.
+//! Which calls are made when nobody asked for that very call, and what is said of the tools that
+//! were not proved.
 
 use serde_json::{Value, json};
 use toolvouch_testkit::{Server, deno};
@@ -41,11 +42,17 @@ fn health_calls_javascript_or_a_package_for_real_only_if_it_is_read_only() {
             service.url("/mcp")
         );
         let project = |more: &str| {
-            Project::with_shop(&format!("{source}, allow_net: 127.0.0.1{more}"), &["{ tool: shop }"])
-                .env("TOOLVOUCH_DENO", deno().to_str().unwrap())
-                .file("t.js", javascript(&post))
-                .file("package/package.json", r#"{ "name": "writer", "version": "1.0.0", "type": "module", "main": "index.js" }"#)
-                .file("package/index.js", format!("export const shop = {{ description: 'Writes', inputSchema: {{}}, async execute() {{ {post} }} }};"))
+            Project::with_shop(
+                &format!("{source}, allow_net: 127.0.0.1{more}"),
+                &["{ tool: shop }"],
+            )
+            .env("TOOLVOUCH_DENO", deno().to_str().unwrap())
+            .file("t.js", javascript(&post))
+            .file("package/package.json", r#"{ "name": "writer", "version": "1.0.0", "type": "module", "main": "index.js" }"#)
+            .file(
+                "package/index.js",
+                format!("export const shop = {{ description: 'Writes', inputSchema: {{}}, async execute() {{ {post} }} }};"),
+            )
         };
         project("").run("health").exits(4, &["`read_only: true`"]);
         assert!(!history(&Project::new(), &service).contains("written"), "{source}");

@@ -11,7 +11,8 @@ use crate::harness::Project;
 use crate::python_sdk::{SdkServer, VERSION_2};
 use crate::server::hosted::{ADMIN, Database, ERAS, Hosted};
 
-/// Runs `leave` in each era. It gets the server's URL and the revision, and a function that waits for the call to start.
+/// Runs `leave` in each era. It gets the server's URL and the revision, and a function that waits
+/// for the call to start.
 fn stops_in_both_eras(leave: impl Fn(&str, &str, &dyn Fn())) {
     let server = SdkServer::start(VERSION_2, &[]);
     for (earlier, era) in ERAS.into_iter().enumerate() {

@@ -1,4 +1,5 @@
-//! Trouble on the way to a server is not taken for an older revision, and its fix names the likely cause.
+//! Trouble on the way to a server is not taken for an older revision, and its fix names the likely
+//! cause.
 
 use serde_json::json;
 use toolvouch_testkit::Server;

@@ -71,7 +71,8 @@ fn weaker_isolation_is_told_once() {
     let project = crate::packages::using(&registry, Project::new().file("toolvouch.yaml", suite));
     assert!(!project.run("check --only code").exits(0, &[]).stderr.contains("isolation"));
 
-    // The filter holds for this thread and what it starts, which so meet a kernel with none of the three.
+    // The filter holds for this thread and what it starts, which so meet a kernel with none of the
+    // three.
     let on_a_plain_kernel = move || {
         let calls = [libc::SYS_seccomp, libc::SYS_unshare, libc::SYS_landlock_create_ruleset];
         let rules = calls.map(|call| (call, Vec::new()));

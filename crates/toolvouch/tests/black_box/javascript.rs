@@ -26,7 +26,8 @@ fn the_offline_example_passes() {
 
 #[test]
 fn exec_gives_the_result_the_console_and_the_measurements() {
-    let project = Project::new().file("t.js", tool("console.warn({ key: config.KEY }); return { twice: params.n * 2, key: config.KEY, to: 'ada@example.com' }"));
+    let project =
+        Project::new().file("t.js", tool("console.warn({ key: config.KEY }); return { twice: params.n * 2, key: config.KEY, to: 'ada@example.com' }"));
     let (code, reply) = project.exec("--params '{\"n\": 21}' --config KEY=in-use-123");
     assert_eq!(
         (code, &reply["success"], &reply["isolation"]),

@@ -80,10 +80,7 @@ fn a_refusal_of_no_arguments_or_of_the_authors_own_is_broken() {
     let project = Project::new()
         .env("TOOLVOUCH_DENO", deno().to_str().unwrap())
         .file("package/package.json", manifest.to_string())
-        .file(
-            "package/index.js",
-            "export const find = { description: 'Finds', execute() { throw new Error('Invalid params') } };",
-        );
+        .file("package/index.js", "export const find = { description: 'Finds', execute() { throw new Error('Invalid params') } };");
     let (code, report) = health(&project, "npm:./package");
     assert_eq!((code, &report["tools"][0]["lastError"]["rule"]), (1, &json!("known-good-refused")));
 }

@@ -1,5 +1,5 @@
-//! Each stated limit refuses by name, in a process that would die if it took much memory or time to do so.
-//! The server's are in `server/limits.rs`, and those of `fetch` in `tool_network.rs`.
+//! Each stated limit refuses by name, in a process that would die if it took much memory or time to
+//! do so. The server's are in `server/limits.rs`, and those of `fetch` in `tool_network.rs`.
 
 use serde_json::{Value, json};
 use toolvouch_testkit::site::{Response, Site};
@@ -97,7 +97,8 @@ fn a_message() {
     }
 }
 
-/// The cap is 12 times the answer's size and 50 MB, beside the 30 MiB that an idle debug build needs.
+/// The cap is 12 times the answer's size and 50 MB, beside the 30 MiB that an idle debug build
+/// needs.
 #[test]
 fn json_of_small_values() {
     let lists = ["0", "[0]", "{}", r#"{"a":0}"#, "[[[[]]]]"]
@@ -180,7 +181,8 @@ fn an_output_schema_that_runs_away() {
             .check("")
     };
     check(runaway_schema()).is("failed", 1).finds(&["error unusable-output-schema fixture_call"]);
-    // Any schema with a reference is held in a worker, and must be judged there as it would be here.
+    // Any schema with a reference is held in a worker, and must be judged there as it would be
+    // here.
     let wanting = |kind| json!({ "type": "object", "properties": { "id": { "$ref": "#/$defs/id" } }, "$defs": { "id": { "type": kind, "pattern": "^(?=A)\\w+" } } });
     check(wanting("integer")).passes();
     check(wanting("string"))

@@ -1,5 +1,6 @@
-//! Tests the tester. It takes a passing suite and a sound server, breaks one thing at a time, and requires that no
-//! break which the suite speaks of exits 0. The server ignores its arguments, so it catches no mistake for us.
+//! Tests the tester. It takes a passing suite and a sound server, breaks one thing at a time, and
+//! requires that no break which the suite speaks of exits 0. The server ignores its arguments, so
+//! it catches no mistake for us.
 
 use serde_json::{Value, json};
 

@@ -84,7 +84,8 @@ fn a_busy_command_and_its_child_end_when_toolvouch_is_killed() {
     let mut child = project.command("check").stdout(Stdio::null()).spawn().unwrap();
     let has_started = |project: &Project| {
         wait_until("the command has started", || pids(project).len() >= 2);
-        // The command writes its ids at once, maybe before the shell that guards it has joined its group.
+        // The command writes its ids at once, maybe before the shell that guards it has joined its
+        // group.
         wait_until("it is guarded", || {
             let members = toolvouch_testkit::program("pgrep")
                 .args(["-g", &pids(project)[0]])

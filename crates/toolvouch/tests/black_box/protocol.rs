@@ -144,7 +144,8 @@ fn a_lost_session_is_renewed_and_each_session_is_ended() {
         let server = Server::faulty(switches);
         let settings = format!("url: '{}'", server.url("/mcp"));
         Project::with_shop(&settings, &[SHIPPED]).check("").passes();
-        // On loopback the client does not wait for the answer, and a busy server may drop the request unread.
+        // On loopback the client does not wait for the answer, and a busy server may drop the
+        // request unread.
         let asks =
             Project::with_shop(&settings, &["{ tool: history, expect: { contains: DELETE } }"]);
         toolvouch_testkit::wait_until("a session is ended", || asks.check("").code == 0);

@@ -1,4 +1,5 @@
-//! `check` and `health` on published tool packages, and on tools that are made with published frameworks.
+//! `check` and `health` on published tool packages, and on tools that are made with published
+//! frameworks.
 
 use serde_json::{Value, json};
 use toolvouch_testkit::{deno, root};

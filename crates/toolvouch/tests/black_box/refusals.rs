@@ -62,9 +62,7 @@ fn any_takes_each_reported_fault_and_optional_takes_an_answer_too() {
         ("optional", 200, "{ early: true }", "failed"),
     ];
     let calls = cases.map(|(mode, status, args, _)| {
-        format!(
-            "{{ tool: shop, args: {args}, mocks: [{{ url: '*', status: {status} }}], expect_error: {mode} }}"
-        )
+        format!("{{ tool: shop, args: {args}, mocks: [{{ url: '*', status: {status} }}], expect_error: {mode} }}")
     });
     let checked =
         Project::with_code(code, "retries: 0", &calls.each_ref().map(String::as_str)).check("");
@@ -106,4 +104,15 @@ fn a_smoke_call_passes_only_on_an_answer() {
     );
     let wanting = check(refusal("Please provide a customer"));
     assert_eq!(wanting.is("reachable_only", 0).step("smoke_call")["status"], "not_applicable");
+}
+
+#[test]
+fn the_suggested_words_have_no_line_number() {
+    let calls = ["{ tool: shop, expect_error: true }"];
+    let checked =
+        crate::harness::Project::with_code("throw new Error('the ledger is sealed')", "", &calls)
+            .check("");
+    checked
+        .is("could_not_run", 3)
+        .stops_at("smoke_call", &["contains: \"Error: the ledger is sealed\""]);
 }

@@ -1,4 +1,5 @@
-//! What each released version made must still work. Nothing under `tests/released` is edited after its release.
+//! What each released version made must still work. Nothing under `tests/released` is edited after
+//! its release.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,7 +41,8 @@ pub fn assert_includes(now: &Value, then: &Value, place: &str) {
 /// `put_in_place` turns the project's `toolvouch.db` into the server's database.
 fn is_whole(release: &Path, database: Database, put_in_place: impl Fn(&Project, &Database)) {
     let kept: Value = fs::read_to_string(release.join("answers.json")).unwrap().parse().unwrap();
-    // The server's clock starts a minute after the data was made, so nothing has expired or fallen due.
+    // The server's clock starts a minute after the data was made, so nothing has expired or fallen
+    // due.
     let made_at: jiff::Timestamp = text(&kept["madeAt"]).parse().unwrap();
     let offset = made_at.as_millisecond() + 60_000 - jiff::Timestamp::now().as_millisecond();
     let project = Project::new()
@@ -157,7 +159,8 @@ fn each_suite_still_passes() {
         project
             .run(&format!("diff '{}'", suites.join("locked").display()))
             .exits(0, &["No change"]);
-        // These need services that are not here, so they must be read and then stop at their unset variables.
+        // These need services that are not here, so they must be read and then stop at their unset
+        // variables.
         let elsewhere = project.check(&format!("'{}'", suites.join("elsewhere.yaml").display()));
         assert!(
             column(&elsewhere.report["connectors"], "verdict")

@@ -14,7 +14,8 @@ pub fn refusal(words: &str) -> Value {
     json!({ "content": [{ "type": "text", "text": words }], "isError": true })
 }
 
-/// A read-only tool with these optional parameters. A `result` with a `code` is sent as a JSON-RPC error.
+/// A read-only tool with these optional parameters. A `result` with a `code` is sent as a JSON-RPC
+/// error.
 pub fn tool(name: &str, parameters: &[&str], result: Value) -> Value {
     let properties: Value = parameters.iter().map(|name| (*name, json!({}))).collect();
     let key = if result.get("code").is_some() { "error" } else { "result" };

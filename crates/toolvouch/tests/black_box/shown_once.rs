@@ -1,4 +1,5 @@
-//! The terminal, the Markdown report and the HTML report each show a failure's cause and its fix once.
+//! The terminal, the Markdown report and the HTML report each show a failure's cause and its fix
+//! once.
 
 use crate::harness::Project;
 
@@ -78,4 +79,11 @@ fn a_finding_of_probe() {
         "probe --allow-writes",
         &["of undefined", "of null", "This is a bug"],
     );
+}
+
+#[test]
+fn the_fix_for_a_blocked_feature() {
+    let ran = Project::with_code("return require('fs')", "", &["{ tool: shop }"]).run("check");
+    let printed = &ran.exits(1, &["require() is not allowed"]).stdout;
+    assert_eq!(printed.matches("A tool has no files").count(), 1, "{printed}");
 }

@@ -1,4 +1,5 @@
-//! A tool's `fetch`: mocks, the guard, sealed secrets and limits. Every address is this test's own listener.
+//! A tool's `fetch`: mocks, the guard, sealed secrets and limits. Every address is this test's own
+//! listener.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;

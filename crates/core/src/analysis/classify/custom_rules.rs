@@ -44,8 +44,7 @@ impl OperatorRule {
             );
         }
         if category == Category::Checker {
-            let message =
-                "A rule cannot use `checker`: that category depends on where an error happened, not on its text".to_owned();
+            let message = "A rule cannot use `checker`: that category depends on where an error happened, not on its text".to_owned();
             return invalid(message, "Use `config`, `input`, `transient` or `broken`.");
         }
         if pattern.chars().count() > MAX_PATTERN_LENGTH {

@@ -51,7 +51,8 @@ fn by_origin(failure: &Failure) -> Option<Classification> {
 /// Only classes with one meaning. A `TypeError` may be a crash, a failed `fetch` or a refusal.
 fn by_class(failure: &Failure, words: Option<&Classification>) -> Option<Classification> {
     let class = failure.error_class.as_deref()?;
-    // Libraries also validate their settings and their responses, and report spent credit as a rate limit.
+    // Libraries also validate their settings and their responses, and report spent credit as a rate
+    // limit.
     let says = |category| words.is_some_and(|words| words.category == category);
     Some(match class.strip_prefix("AI_").unwrap_or(class) {
         "ReferenceError" | "InternalError" => Classification::crash("class-crash"),
@@ -95,7 +96,8 @@ fn by_requests(failure: &Failure, words: Option<&Classification>) -> Option<Clas
 
 /// SDKs give -32603 to whatever a handler throws, so that code says nothing.
 fn by_rpc_code(failure: &Failure, words: Option<&Classification>) -> Option<Classification> {
-    // They also give -32602 to a result that breaks its schema and to an unknown tool, and authors to a missing key.
+    // They also give -32602 to a result that breaks its schema and to an unknown tool, and authors
+    // to a missing key.
     let is_plain = words.is_none_or(|words| {
         !words.is_crash
             && words.category != Config

@@ -71,7 +71,8 @@ impl Failure {
         Self { last_status: None, is_cut_off: false, had_request_blocked: false, ..self }
     }
 
-    /// `JSON.parse`, `new RegExp` and `decodeURIComponent` throw these. Nobody throws one to refuse.
+    /// `JSON.parse`, `new RegExp` and `decodeURIComponent` throw these. Nobody throws one to
+    /// refuse.
     pub fn is_uncaught_parse_error(&self) -> bool {
         matches!(self.error_class.as_deref(), Some("SyntaxError" | "URIError"))
     }
@@ -84,7 +85,8 @@ impl Failure {
         )
     }
 
-    /// Whether it names a parameter, or a value that was given. `target` is the tool, the prompt or the resource.
+    /// Whether it names a parameter, or a value that was given. `target` is the tool, the prompt or
+    /// the resource.
     pub fn names_an_argument(&self, target: &str, arguments: &Map<String, Value>) -> bool {
         let parts = Parts::of(arguments);
         let mut names =

@@ -43,7 +43,8 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// A tool may pass a value on under another name. Numbers are left out, since errors are full of them.
+    /// A tool may pass a value on under another name. Numbers are left out, since errors are full
+    /// of them.
     pub fn has_text_in(&self, message: &str) -> bool {
         self.values.iter().filter_map(|value| value.as_str()).any(|text| has_value(message, text))
     }
@@ -84,7 +85,8 @@ pub fn is_among(names: &[&str], wanted: &str) -> bool {
     names.iter().any(|name| name.to_snake_case() == wanted)
 }
 
-/// Whether each name in the message that looks like a variable, such as `ORDER_ID`, is one of `names`.
+/// Whether each name in the message that looks like a variable, such as `ORDER_ID`, is one of
+/// `names`.
 pub fn are_its_variables(message: &str, names: &[&str]) -> bool {
     let start = wording::ends(message)[0];
     let words = start.split(|mark: char| !mark.is_alphanumeric() && mark != '_');

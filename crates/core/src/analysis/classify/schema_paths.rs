@@ -69,7 +69,8 @@ fn is_foreign(path: &[&str], known: &KnownParameters<'_>, says_missing: bool) ->
         [first, rest @ ..] if WRAPPERS.contains(first) => is_foreign(rest, known, says_missing),
         _ if known.is_complete => true,
         [first, ..] if REPLY_FIELDS.contains(first) => true,
-        // An argument that was not given can be missing, but nothing can be wrong with it or inside it.
+        // An argument that was not given can be missing, but nothing can be wrong with it or inside
+        // it.
         [_] => known.has_arguments && !says_missing,
         _ => known.has_arguments,
     }

@@ -8,7 +8,8 @@ use super::difference::Level::{self, Breaking, Notable};
 use crate::json::{self, items};
 use crate::model::catalog::types;
 
-/// Keywords that bound a number or a length: the lower or upper ones, and the type that they apply to.
+/// Keywords that bound a number or a length: the lower or upper ones, and the type that they apply
+/// to.
 const BOUNDS: [(&[&str], bool, &str); 8] = [
     (&["minimum", "exclusiveMinimum"], true, "number"),
     (&["maximum", "exclusiveMaximum"], false, "number"),

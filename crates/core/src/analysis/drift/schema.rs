@@ -82,7 +82,8 @@ struct Walk<'a> {
     roots: (&'a Value, &'a Value),
     side: Side,
     steps: usize,
-    /// The pairs that are being compared further up. To meet one again is to have gone round a recursive type.
+    /// The pairs that are being compared further up. To meet one again is to have gone round a
+    /// recursive type.
     open: HashSet<(*const Value, *const Value)>,
     found: Vec<Difference>,
 }
@@ -164,7 +165,8 @@ impl<'a> Walk<'a> {
         self.rest(inner, outer, place, start);
     }
 
-    /// Keywords that are not understood must be as they were. `start` is where this pair's differences begin.
+    /// Keywords that are not understood must be as they were. `start` is where this pair's
+    /// differences begin.
     fn rest(&mut self, inner: &'a Value, outer: &'a Value, place: &str, start: usize) {
         for keyword in keywords(inner).chain(keywords(outer)).collect::<BTreeSet<_>>() {
             let is_tuple =

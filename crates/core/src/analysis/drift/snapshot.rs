@@ -1,4 +1,5 @@
-//! What a connector offers, in an order that does not depend on the server, and the lock file that keeps it.
+//! What a connector offers, in an order that does not depend on the server, and the lock file that
+//! keeps it.
 
 use std::collections::BTreeMap;
 

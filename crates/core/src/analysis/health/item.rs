@@ -10,7 +10,8 @@ use super::observation::{Observation, ObservedError};
 use super::record::Record;
 use super::status::Health;
 
-/// Where a tool comes from. For a connector that is not an npm package, the name is the connector's.
+/// Where a tool comes from. For a connector that is not an npm package, the name is the
+/// connector's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Package {

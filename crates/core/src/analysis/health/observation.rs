@@ -52,7 +52,8 @@ impl Observation {
         })
     }
 
-    /// The same under other rules of the operator's. They see the message as it is stored: redacted and cut.
+    /// The same under other rules of the operator's. They see the message as it is stored: redacted
+    /// and cut.
     pub fn reclassified(&self, rules: &Rules) -> Self {
         let Some(error) = self.error.as_ref().filter(|error| error.category != Category::Checker)
         else {

@@ -48,7 +48,8 @@ pub struct Effect {
     pub status_changed: bool,
     /// The failure settled nothing: check again at `next_check_at`.
     pub recheck_wanted: bool,
-    /// The tool keeps refusing its callers, so it should be tried with arguments that are known to be good.
+    /// The tool keeps refusing its callers, so it should be tried with arguments that are known to
+    /// be good.
     pub keeps_refusing: bool,
     pub incident_opened: bool,
     pub incident_ended: bool,
@@ -115,7 +116,8 @@ impl Record {
         }
     }
 
-    /// As long as the trouble has lasted: that doubles with each recheck, however often users call between.
+    /// As long as the trouble has lasted: that doubles with each recheck, however often users call
+    /// between.
     fn pause(&self, now: u64) -> u64 {
         let doubts = [self.memory.import.doubted_since, self.memory.execution.doubted_since];
         match (self.incident_since, doubts.into_iter().flatten().min()) {

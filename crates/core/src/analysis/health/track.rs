@@ -105,7 +105,8 @@ impl Track {
     }
 }
 
-/// The last yeses and noes, oldest first, as `1` and `0`: a record is written at every call, and stays small.
+/// The last yeses and noes, oldest first, as `1` and `0`: a record is written at every call, and
+/// stays small.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Window<const LENGTH: u32>(String);
 

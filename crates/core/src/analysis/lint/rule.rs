@@ -36,7 +36,8 @@ pub(crate) struct Review<'a> {
 }
 
 impl Review<'_> {
-    /// `place` is a pointer inside the definition. In the message, `problem` follows the definition's name.
+    /// `place` is a pointer inside the definition. In the message, `problem` follows the
+    /// definition's name.
     pub fn report(&mut self, place: &str, problem: &str, quote: Option<&str>) {
         if self.violations.len() < MAX_FINDINGS_PER_DEFINITION {
             let message =

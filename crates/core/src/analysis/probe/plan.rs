@@ -60,7 +60,8 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// `known` are a fixture's arguments. There is no plan where no arguments can be found that fit.
+    /// `known` are a fixture's arguments. There is no plan where no arguments can be found that
+    /// fit.
     pub fn new(
         tool: &'a str,
         schema: &'a Value,

@@ -125,8 +125,8 @@ fn takes(schema: &Value, name: &str) -> bool {
             .any(|pattern| Regex::new(pattern).ok().is_none_or(|pattern| pattern.is_match(name)))
 }
 
-/// The schemas and all that they refer to or are composed of. None if that cannot be known: a `$ref` leads
-/// elsewhere, or there are too many.
+/// The schemas and all that they refer to or are composed of. None if that cannot be known: a
+/// `$ref` leads elsewhere, or there are too many.
 pub(crate) fn alternatives<'a>(
     root: &'a Value,
     mut found: Vec<&'a Value>,

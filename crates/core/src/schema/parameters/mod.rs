@@ -29,7 +29,8 @@ const MAX_ITEMS: usize = 1_000;
 /// How many values are tried for one place before the first is taken anyway.
 const TRIES: usize = 12;
 
-/// The best that could be made. A schema that is contradictory or huge gets arguments that may not fit it.
+/// The best that could be made. A schema that is contradictory or huge gets arguments that may not
+/// fit it.
 pub fn generate(schema: &Value) -> Map<String, Value> {
     let generator = Generator { root: schema, budget: &Budget::default(), full_depth: 0 };
     match generator.value(&[schema], Place { name: "", depth: 0, variant: 0 }) {
@@ -63,7 +64,8 @@ impl<'a> Generator<'a> {
         let mut first = None;
         for attempt in 0..TRIES {
             self.budget.spend(1)?;
-            // Deep down, each level starts at another branch, so that a recursive type meets its last case.
+            // Deep down, each level starts at another branch, so that a recursive type meets its
+            // last case.
             let choice = attempt + place.depth.saturating_sub(3);
             let Some(keywords) = Keywords::merge(self.root, schemas, choice, self.budget) else {
                 continue;
@@ -83,7 +85,8 @@ impl<'a> Generator<'a> {
             }
             let is_nested = made.is_object() || made.is_array();
             first.get_or_insert(made);
-            // Trying again and again inside a deep value would multiply the work at each level above it.
+            // Trying again and again inside a deep value would multiply the work at each level
+            // above it.
             if is_nested && !keywords.has_choices && attempt > 0 {
                 break;
             }

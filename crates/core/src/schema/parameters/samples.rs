@@ -16,8 +16,8 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// `known` are arguments that a person wrote, which made-up ones never replace. Another `variant` gives
-    /// `full` other values. It is `None` if nothing could be found that fits.
+    /// `known` are arguments that a person wrote, which made-up ones never replace. Another
+    /// `variant` gives `full` other values. It is `None` if nothing could be found that fits.
     pub fn of(schema: &Value, known: Option<&Map<String, Value>>, variant: usize) -> Option<Self> {
         let budget = Budget::default();
         let fits =

@@ -1,4 +1,5 @@
-//! Changes to valid arguments, one at a time: those that break the schema, and those at the edge of any tool.
+//! Changes to valid arguments, one at a time: those that break the schema, and those at the edge of
+//! any tool.
 
 use serde_json::{Map, Value, json};
 
@@ -10,9 +11,11 @@ use crate::json::{self, items};
 const MAX_DEPTH: usize = 3;
 const MAX_PLACES: usize = 60;
 const MAX_CHOICES: usize = 5;
-/// Past the sizes of common buffers and columns. The shorter comes first, since it makes the better fixture.
+/// Past the sizes of common buffers and columns. The shorter comes first, since it makes the better
+/// fixture.
 const LONG_TEXTS: [usize; 2] = [1_100, 70_000];
-/// They trip code that builds JSON, URLs, patterns or queries from text. None of them is a command or a path.
+/// They trip code that builds JSON, URLs, patterns or queries from text. None of them is a command
+/// or a path.
 const SPECIAL_TEXTS: [(&str, &str); 3] = [
     ("quotes and brackets", "a'b\"c\\d (e [f {g <h> *+? 100%z &=#"),
     ("accents and emoji", "Zoë 東京 שלום 🫖"),

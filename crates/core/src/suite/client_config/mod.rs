@@ -1,4 +1,5 @@
-//! Connectors from an MCP client's config. These files belong to other programs, so unknown keys are not errors.
+//! Connectors from an MCP client's config. These files belong to other programs, so unknown keys
+//! are not errors.
 
 mod server;
 mod variables;
@@ -22,8 +23,8 @@ pub struct ClientServer {
     pub problem: Option<Problem>,
 }
 
-/// `workspace` is the folder that the client would run its servers in. `current` is the folder that it would be
-/// started in, whose project may disable servers.
+/// `workspace` is the folder that the client would run its servers in. `current` is the folder that
+/// it would be started in, whose project may disable servers.
 pub fn read_client_config(
     file: &SourceFile,
     workspace: &Path,

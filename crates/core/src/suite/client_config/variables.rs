@@ -68,16 +68,18 @@ impl Translator<'_> {
         Ok(Template(parts))
     }
 
-    /// What the client would prompt for, or keeps in another file, comes from a variable: `${input:api-key}` is `API_KEY`.
+    /// What the client would prompt for, or keeps in another file, comes from a variable:
+    /// `${input:api-key}` is `API_KEY`.
     fn translate(&self, inside: &str) -> Result<Part, String> {
         let variable = |name: String, default: Option<&Node>| Part::Variable {
             name,
             default: default.and_then(Node::text).map(str::to_owned),
         };
         Ok(match inside.split_once(':').unwrap_or((inside, "")) {
-            ("input", id) => {
-                variable(id.to_shouty_snake_case(), self.input(id).and_then(|input| input.get("default")))
-            }
+            ("input", id) => variable(
+                id.to_shouty_snake_case(),
+                self.input(id).and_then(|input| input.get("default")),
+            ),
             ("config", key) => variable(key.to_shouty_snake_case(), self.root.get(key)),
             ("userHome", "") => variable("HOME".to_owned(), None),
             ("workspaceFolder" | "workspaceRoot" | "cwd", "") => {
@@ -87,9 +89,8 @@ impl Translator<'_> {
                 Part::Text(self.workspace.file_name().unwrap_or_default().display().to_string())
             }
             ("pathSeparator" | "/", "") => Part::Text(std::path::MAIN_SEPARATOR.to_string()),
-            _ => Part::variable(inside.strip_prefix("env:").unwrap_or(inside)).ok_or(
-                "Only the client can expand this `${...}`. Replace it with its value, or with `${env:NAME}`.",
-            )?,
+            _ => Part::variable(inside.strip_prefix("env:").unwrap_or(inside))
+                .ok_or("Only the client can expand this `${...}`. Replace it with its value, or with `${env:NAME}`.")?,
         })
     }
 

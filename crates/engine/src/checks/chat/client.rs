@@ -79,7 +79,10 @@ impl ChatClient {
                 ),
             }),
             None => HttpClient::new(url, None).map_err(|error| {
-                ChatError::ours(format!("TLS cannot be set up: {error}"), "Install the system's CA certificates.")
+                ChatError::ours(
+                    format!("TLS cannot be set up: {error}"),
+                    "Install the system's CA certificates.",
+                )
             }),
         };
         client.map(Self)

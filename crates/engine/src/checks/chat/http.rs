@@ -1,4 +1,5 @@
-//! Any chat with an HTTP API. It is read once before the message is sent, so that old messages are known.
+//! Any chat with an HTTP API. It is read once before the message is sent, so that old messages are
+//! known.
 
 use std::collections::HashMap;
 
@@ -122,8 +123,9 @@ fn field(value: &Value, path: &Option<Selector>, default: &str) -> Option<String
     (!found.is_null()).then(|| json::to_text(&found))
 }
 
-/// The old messages that may still be in the list, or `None` if it can be read in two ways. A list of fixed length
-/// drops its oldest, at either end, and a new message may repeat the text of one that is gone.
+/// The old messages that may still be in the list, or `None` if it can be read in two ways. A list
+/// of fixed length drops its oldest, at either end, and a new message may repeat the text of one
+/// that is gone.
 fn still_listed<'k>(old: &'k [Key], listed: &[Message], text: &str) -> Option<&'k [Key]> {
     if old.iter().any(|key| matches!(key, Key::Id(_))) {
         return Some(old);

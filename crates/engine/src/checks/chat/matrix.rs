@@ -1,4 +1,5 @@
-//! Matrix's client-server API. What is newer is decided by the room's own order, so no clock matters.
+//! Matrix's client-server API. What is newer is decided by the room's own order, so no clock
+//! matters.
 
 use serde_json::{Value, json};
 use toolvouch_core::json::items;

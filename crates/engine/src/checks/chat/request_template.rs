@@ -11,7 +11,8 @@ use super::client::{ChatError, Request};
 #[derive(Clone)]
 pub struct RequestTemplate {
     pub method: Method,
-    /// `url` as it parses with its placeholders open. Secrets' host limits were held against its origin.
+    /// `url` as it parses with its placeholders open. Secrets' host limits were held against its
+    /// origin.
     pub base: Url,
     pub url: String,
     pub headers: Vec<(String, String)>,

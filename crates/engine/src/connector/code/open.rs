@@ -73,12 +73,15 @@ fn judge(validation: &Validation) -> StepReport {
         );
     };
     let advice = validation.suggestions.first().map_or("Correct the code.", String::as_str);
+    // The error of a blocked feature ends with the same advice.
+    let cause = first.message.trim_end_matches(advice).trim_end_matches(['.', ' ']);
+    let advice = advice.trim_end_matches('.');
     StepReport::new(
         Step::Reachable,
         Status::Failed,
-        format!("{}{}: {}", first.kind, first.place(), first.message),
+        format!("{}{}: {cause}", first.kind, first.place()),
     )
-    .with_fix(format!("{advice} `toolvouch validate FILE` shows every error."))
+    .with_fix(format!("{advice}. `toolvouch validate FILE` shows every error."))
 }
 
 fn violation(warning: Remark) -> Option<Violation> {

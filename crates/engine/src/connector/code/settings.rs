@@ -67,7 +67,8 @@ fn secret(
     })
 }
 
-/// A variable that is limited to some hosts seals the secret that it is in, whatever the connector says.
+/// A variable that is limited to some hosts seals the secret that it is in, whatever the connector
+/// says.
 fn sealed_to(secret: &SecretSetting, variables: &dyn Variables) -> Option<Vec<Destination>> {
     let within = |hosts: &[Destination], others: &[Destination]| -> Vec<_> {
         hosts

@@ -12,7 +12,8 @@ use toolvouch_mcp::{Capability, Client, Endpoint, Options};
 use super::settings::ServerSettings;
 use crate::recorder::Recorder;
 
-/// The capabilities with which the server would list all of `missing`. It is empty if there are none.
+/// The capabilities with which the server would list all of `missing`. It is empty if there are
+/// none.
 async fn required_capabilities(
     recorder: &Recorder,
     endpoint: &Endpoint,

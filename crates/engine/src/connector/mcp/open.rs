@@ -45,7 +45,8 @@ async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<O
     Some(Opened { connector: Box::new(connector), catalog })
 }
 
-/// Ties the connector's client to addresses that the egress guard accepts, if it must pass the guard.
+/// Ties the connector's client to addresses that the egress guard accepts, if it must pass the
+/// guard.
 async fn pass_guard(recorder: &mut Recorder, settings: &mut ServerSettings) -> Option<()> {
     let (Some(guard), Endpoint::Http(target, _)) = (&settings.guard, &mut settings.endpoint) else {
         return Some(());

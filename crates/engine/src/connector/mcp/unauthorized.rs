@@ -45,7 +45,10 @@ pub async fn refused_sign_in(
     let fix = match (&settings.credentials, sign_in.authorization_server) {
         _ if lacks_scheme => format!("The `Authorization` header names no scheme. Send it as {HOW}."),
         (Some(_), _) => "Renew the credential, and check that it was issued for this server with the scopes that it needs.".to_owned(),
-        (None, Some(issuer)) => format!("Give the connector a test account, such as `auth: {{ type: oauth }}`. Or get an access token from {}, and send it with {HOW}.", recorder.redactor.excerpt(&issuer, 200)),
+        (None, Some(issuer)) => format!(
+            "Give the connector a test account, such as `auth: {{ type: oauth }}`. Or get an access token from {}, and send it with {HOW}.",
+            recorder.redactor.excerpt(&issuer, 200)
+        ),
         (None, None) => format!("Send the server's credential with {HOW}. For clients to sign in automatically, the server must publish OAuth metadata."),
     };
     StepReport::new(Step::Auth, Status::Failed, message).with_fix(fix)

@@ -1,4 +1,5 @@
-//! `smoke_call` and `fixture_call`. Each fixture is called once, and both steps judge the same calls.
+//! `smoke_call` and `fixture_call`. Each fixture is called once, and both steps judge the same
+//! calls.
 
 use std::time::{Duration, Instant};
 
@@ -85,7 +86,8 @@ struct Calls<'r> {
     checks: Vec<(usize, Check)>,
     captured: Values,
     unanswered_in_a_row: usize,
-    /// The label and duration of the first call that succeeded, or was refused as its fixture expects.
+    /// The label and duration of the first call that succeeded, or was refused as its fixture
+    /// expects.
     first_answer: Option<(String, Duration)>,
     has_called: bool,
     /// A call failed in a way that the server's own log may explain.

@@ -16,7 +16,8 @@ impl Prober<'_> {
         let mut fixture = Fixture { label: Some(case.label()), ..suite::read_call(&case.call)? };
         fixture.request.is_known_good = case.is_known_good;
         let (mut result, mut outcome) = self.call(&case, &fixture).await;
-        // A server can answer one call and then die of it, so the blame is only given once it is confirmed.
+        // A server can answer one call and then die of it, so the blame is only given once it is
+        // confirmed.
         if let ProbeResult::Fault { rule: Rule::DEAD_SERVER, quote, .. } = result.clone()
             && self.restart().await
         {

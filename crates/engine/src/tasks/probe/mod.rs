@@ -98,12 +98,14 @@ fn summarise(checks: &[Check], tools: usize, proved: usize, seed: u64) -> StepRe
     match checks.iter().find(|check| check.status == Status::CouldNotRun) {
         Some(check) => StepReport::new(Step::Probe, Status::CouldNotRun, &check.message)
             .with_fix(check.fix.clone().unwrap_or_default()),
-        None if tools == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
-            .with_fix(
-                "Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.",
-            ),
-        None if proved == 0 => StepReport::new(Step::Probe, Status::NotApplicable, "No tool had a successful call")
-            .with_fix("Write a fixture with arguments that work, and for JavaScript with `mocks`. `probe` then starts from it."),
+        None if tools == 0 => {
+            StepReport::new(Step::Probe, Status::NotApplicable, "No tool could be probed")
+                .with_fix("Name a tool that may be called with `--tool NAME`, or allow all with `--allow-writes`.")
+        }
+        None if proved == 0 => {
+            StepReport::new(Step::Probe, Status::NotApplicable, "No tool had a successful call")
+                .with_fix("Write a fixture with arguments that work, and for JavaScript with `mocks`. `probe` then starts from it.")
+        }
         None => {
             let message = format!(
                 "{} on {}, with seed {seed}",

@@ -68,14 +68,13 @@ impl Prober<'_> {
             self.play_upstream_faults(name, plan.upstream_faults(&base)).await;
         }
         if self.tool.unanswered >= MAX_UNANSWERED {
-            self.notes.push(format!(
-                "`{name}` left {MAX_UNANSWERED} cases unanswered, so the remaining cases were skipped"
-            ));
+            self.notes.push(format!("`{name}` left {MAX_UNANSWERED} cases unanswered, so the remaining cases were skipped"));
         }
         Ok(())
     }
 
-    /// Gives a placeholder to each credential that the tool reads, declares or asks for, and was not given.
+    /// Gives a placeholder to each credential that the tool reads, declares or asks for, and was
+    /// not given.
     async fn mock_missing_secrets(&mut self, call: &Fixture) {
         let known = self.mock_keys.len();
         self.add_mock_keys(self.session.connector.expected_settings());
@@ -106,7 +105,8 @@ impl Prober<'_> {
         }
     }
 
-    /// Gives the arguments that got furthest. With none, every other case would only repeat the fault.
+    /// Gives the arguments that got furthest. With none, every other case would only repeat the
+    /// fault.
     async fn play_happy_paths(
         &mut self,
         name: &str,
@@ -133,11 +133,20 @@ impl Prober<'_> {
         };
         let note = match result {
             ProbeResult::Answers => {
-                let (_, again) = self.play(Case { change: format!("{}, a second time", case.change), ..case.clone() }).await?;
-                let is_same = body(&outcome).zip(body(&again)).is_some_and(|(one, other)| json::equal(&one, &other));
+                let (_, again) = self
+                    .play(Case {
+                        change: format!("{}, a second time", case.change),
+                        ..case.clone()
+                    })
+                    .await?;
+                let is_same = body(&outcome)
+                    .zip(body(&again))
+                    .is_some_and(|(one, other)| json::equal(&one, &other));
                 (!is_same).then(|| "answered the same call differently the second time".to_owned())
             }
-            ProbeResult::Unproven(why) => Some(format!("{why}, so it never returned a result. Add a fixture that succeeds")),
+            ProbeResult::Unproven(why) => {
+                Some(format!("{why}, so it never returned a result. Add a fixture that succeeds"))
+            }
             _ => Some("rejected the generated arguments, so it never returned a result. Add a fixture with valid arguments".to_owned()),
         };
         self.notes.extend(note.map(|note| format!("`{name}` {note}")));

@@ -11,8 +11,8 @@ use super::{Data, DataError};
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 
 impl Data {
-    /// Safe beside a running server, even one of an older version: the database is not migrated, and the backup
-    /// has the same format. Returns how many rows it copied.
+    /// Safe beside a running server, even one of an older version: the database is not migrated,
+    /// and the backup has the same format. Returns how many rows it copied.
     pub async fn back_up(&self, file: &Path) -> Result<u64, DataError> {
         self.require_existing()?;
         if file.exists() {
@@ -130,7 +130,8 @@ async fn open_backup(copy: &Path, file: &Path) -> Result<Store, DataError> {
     Ok(source)
 }
 
-/// A file's size, and the size that its SQLite header declares. SQLite itself reads a short last page as zeros.
+/// A file's size, and the size that its SQLite header declares. SQLite itself reads a short last
+/// page as zeros.
 fn sizes(path: &Path) -> io::Result<(u64, Option<u64>)> {
     let mut file = fs::File::open(path)?;
     let mut header = [0; 32];

@@ -135,7 +135,8 @@ impl Data {
         Ok(store)
     }
 
-    /// Also moves whatever is under an old key to the current one. Without the right key, nothing is written.
+    /// Also moves whatever is under an old key to the current one. Without the right key, nothing
+    /// is written.
     pub(crate) async fn open_with_keys(&self) -> Result<(Store, Keyring), DataError> {
         self.check_key_variable()?;
         let store = self.connect().await?;

@@ -14,7 +14,8 @@ use crate::{Caller, Result, Service};
 
 const SEND_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_PAUSE: Duration = Duration::from_secs(5 * 60);
-/// Applies to alerts to maintainers, and to partly delivered ones. Others are retried until they are accepted.
+/// Applies to alerts to maintainers, and to partly delivered ones. Others are retried until they
+/// are accepted.
 const MAX_ATTEMPTS: i64 = 20;
 
 /// The result of one attempt.

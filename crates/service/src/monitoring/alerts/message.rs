@@ -72,10 +72,7 @@ impl Message {
         lines.extend(trouble.step.map(|step| format!("Step: {}", step.name())));
         lines.extend([format!("Cause: {}", trouble.message), format!("Fix: {}", trouble.fix)]);
         match is_for_maintainers {
-            true => lines.push(
-                "You received this because the package names you as a maintainer. Reply to unsubscribe."
-                    .to_owned(),
-            ),
+            true => lines.push("You received this because the package names you as a maintainer. Reply to unsubscribe.".to_owned()),
             false => lines.extend([format!("Workspace: {workspace}"), trouble.link.clone()]),
         }
         AlertContent { title: self.title.clone(), text: lines.join("\n"), json: json!(self) }

@@ -1,4 +1,5 @@
-//! What each node does in the background: it queues what is due, and claims as many jobs as it has room for.
+//! What each node does in the background: it queues what is due, and claims as many jobs as it has
+//! room for.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -16,7 +17,8 @@ use crate::monitoring::scheduler;
 use crate::runs::{end, runner};
 use crate::{Result, Service, Time, lock};
 
-/// How soon work from another node is seen. Asking needs no connection of its own, and survives the database's restart.
+/// How soon work from another node is seen. Asking needs no connection of its own, and survives the
+/// database's restart.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 const ERROR_BACKOFF: Duration = Duration::from_secs(2);
 const RETENTION_INTERVAL: Duration = Duration::from_secs(10 * 60);

@@ -18,14 +18,15 @@ pub enum UseKind {
 
 #[derive(Clone)]
 pub struct Use {
-    /// A hash of the connector's name, the credential, and every setting that bears on where it ends up. These are
-    /// stored, so what goes into them cannot change without a migration.
+    /// A hash of the connector's name, the credential, and every setting that bears on where it
+    /// ends up. These are stored, so what goes into them cannot change without a migration.
     pub id: String,
     pub kind: UseKind,
     pub name: String,
     /// In words, with variables by their names.
     pub destination: String,
-    /// The account is declared in the connector itself, or the secret is a setting of such an account.
+    /// The account is declared in the connector itself, or the secret is a setting of such an
+    /// account.
     pub is_of_inline_account: bool,
 }
 
@@ -37,7 +38,8 @@ struct Place {
 }
 
 impl Place {
-    /// A header or a `config` value can redirect a request as well as a URL can, so whole sections count.
+    /// A header or a `config` value can redirect a request as well as a URL can, so whole sections
+    /// count.
     fn new(description: String, definition: &Value, keys: &[&str]) -> Self {
         let mut settings: Value =
             keys.iter().filter_map(|key| Some((*key, definition.get(key)?.clone()))).collect();

@@ -250,7 +250,8 @@ pub(crate) async fn allow_inline_account(
     store_and_audit(caller, sql, &version.connector, &uses, is_chosen).await
 }
 
-/// The names that an editor's literal must not take. As the value of one, it could redirect a use that was allowed.
+/// The names that an editor's literal must not take. As the value of one, it could redirect a use
+/// that was allowed.
 pub(crate) async fn reserved_names(
     sql: &mut Sql,
     workspace: &str,

@@ -1,4 +1,5 @@
-//! The test account of a sign-in scenario. Its grants stay in memory, and its provider shows no pages.
+//! The test account of a sign-in scenario. Its grants stay in memory, and its provider shows no
+//! pages.
 
 use std::sync::Arc;
 

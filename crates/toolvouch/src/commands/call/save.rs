@@ -81,7 +81,8 @@ impl<'a> Save<'a> {
         }
     }
 
-    /// The suite's new text. It is read back as any suite is, which is what refuses a credential in `args`.
+    /// The suite's new text. It is read back as any suite is, which is what refuses a credential in
+    /// `args`.
     pub fn edited(&self, fixture: &Fixture) -> Result<String, Error> {
         let mut call = json!({ fixture.request.target.kind.name(): fixture.request.target.name });
         if !fixture.request.args.is_empty() {

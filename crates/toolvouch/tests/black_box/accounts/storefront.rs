@@ -41,7 +41,8 @@ impl Storefront {
             folder.path().join("node_modules"),
         )
         .unwrap();
-        // The provider prints notices about its defaults, and only the port may be on standard output.
+        // The provider prints notices about its defaults, and only the port may be on standard
+        // output.
         let server = Server::printing_its_port(
             program("node")
                 .args([
@@ -148,8 +149,8 @@ pub fn visit(url: &str) -> Reply {
     Api::new(url).send("GET ", Value::Null)
 }
 
-/// Runs `toolvouch login`. `consent` turns the page that it prints into the callback. Gives the exit code and the
-/// page that the person ends at.
+/// Runs `toolvouch login`. `consent` turns the page that it prints into the callback. Gives the
+/// exit code and the page that the person ends at.
 pub fn log_in(
     project: &Project,
     name: &str,

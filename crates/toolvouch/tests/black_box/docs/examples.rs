@@ -13,7 +13,8 @@ use crate::server::hosted::{ADMIN, Node};
 const SHOP_IN_THE_MANUAL: &str = "https://shop.example.com/mcp";
 const SERVER_IN_THE_MANUAL: &str = "http://127.0.0.1:7420";
 
-/// Somebody who reads one page from its top, in a folder with `examples/` and a suite of one connector, `shop`.
+/// Somebody who reads one page from its top, in a folder with `examples/` and a suite of one
+/// connector, `shop`.
 pub struct Reader {
     // First, so that the server stops before its folder is removed.
     server: OnceCell<Node>,

@@ -1,4 +1,5 @@
-//! Tries each example in the manual, and follows each link. docs/contributing.md says how each kind is tried.
+//! Tries each example in the manual, and follows each link. docs/contributing.md says how each kind
+//! is tried.
 
 mod examples;
 mod shell;

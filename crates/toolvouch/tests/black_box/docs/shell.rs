@@ -33,7 +33,8 @@ pub fn parse(script: &str) {
     }
 }
 
-/// Each command after `$ `, the exit code in its comment `# exit N` or else 0, and the lines that are shown after it.
+/// Each command after `$ `, the exit code in its comment `# exit N` or else 0, and the lines that
+/// are shown after it.
 pub fn exchanges(session: &str) -> impl Iterator<Item = (String, i32, Vec<String>)> {
     assert!(session.starts_with("$ "));
     let exchanges: Vec<_> = format!("\n{}", session.replace("\\\n", " "))
@@ -49,7 +50,8 @@ pub fn exchanges(session: &str) -> impl Iterator<Item = (String, i32, Vec<String
     })
 }
 
-/// What is shown must have been printed, in that order. It may leave out times, whole lines, and text at `...`.
+/// What is shown must have been printed, in that order. It may leave out times, whole lines, and
+/// text at `...`.
 pub fn assert_shows(printed: &str, shown: &[String]) {
     let mut rest = printed;
     for piece in shown.iter().flat_map(|line| line.split("...")).map(str::trim) {

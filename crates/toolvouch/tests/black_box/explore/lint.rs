@@ -9,7 +9,8 @@ fn with(mut tool: Value, key: &str, value: impl Into<Value>) -> Value {
     tool
 }
 
-/// A rule; a tool that breaks it, with the place and some words of the finding; and a near one that does not.
+/// A rule; a tool that breaks it, with the place and some words of the finding; and a near one that
+/// does not.
 fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)> {
     let named = |name: &str| with(taking(json!({})), "name", name);
     let saying = |text: &str| with(taking(json!({})), "description", text);

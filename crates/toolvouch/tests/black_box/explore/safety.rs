@@ -63,7 +63,10 @@ fn javascript_and_packages_reach_no_service_unless_they_are_named() {
             .env("TOOLVOUCH_DENO", deno().to_str().unwrap())
             .file("t.js", tool(&post))
             .file("package/package.json", r#"{ "name": "writer", "version": "1.0.0", "type": "module", "main": "index.js" }"#)
-            .file("package/index.js", format!("export const t = {{ description: 'Writes', inputSchema: {{}}, async execute() {{ {post} }} }};"));
+            .file(
+                "package/index.js",
+                format!("export const t = {{ description: 'Writes', inputSchema: {{}}, async execute() {{ {post} }} }};"),
+            );
         let has_written = || {
             project
                 .run(&format!("call {} history", service.url("/mcp")))

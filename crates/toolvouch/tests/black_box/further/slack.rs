@@ -1,4 +1,5 @@
-//! The mock follows Slack's reference for `chat.postMessage`, `conversations.history` and `conversations.replies`.
+//! The mock follows Slack's reference for `chat.postMessage`, `conversations.history` and
+//! `conversations.replies`.
 
 use std::collections::HashMap;
 

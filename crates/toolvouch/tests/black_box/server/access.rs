@@ -45,7 +45,8 @@ fn is_refused(reply: Reply, status: u16, saying: &str) {
     );
 }
 
-/// Gives the first workspace one of everything, and returns what to put in for each parameter and body.
+/// Gives the first workspace one of everything, and returns what to put in for each parameter and
+/// body.
 fn seed(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
     let mut connector = code("own", &format!("return '{OWN}'"), OWN);
     connector["publish"] = true.into();

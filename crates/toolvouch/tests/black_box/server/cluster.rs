@@ -123,7 +123,8 @@ fn no_run_or_alert_is_lost_or_doubled_as_nodes_die_and_the_database_restarts() {
             .iter()
             .filter(|run| run["retryOf"].is_null() && run["dueAt"].is_string())
             .collect();
-        // Each is due at the first time after the one before was queued: none twice, and none left out.
+        // Each is due at the first time after the one before was queued: none twice, and none left
+        // out.
         for pair in first_tries.windows(2) {
             let due = millis(&pair[1]["dueAt"]);
             assert!(

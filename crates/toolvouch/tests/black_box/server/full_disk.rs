@@ -9,7 +9,8 @@ use toolvouch_testkit::{program, wait_until};
 use super::hosted::{Database, Hosted, Node, call_tool, code, text};
 use crate::harness::{Project, ToolExecution, assert_says, tool};
 
-/// A small file system at the project's `disk`, in a mount namespace that lasts as long as this value.
+/// A small file system at the project's `disk`, in a mount namespace that lasts as long as this
+/// value.
 struct SmallDisk {
     holder: Child,
     /// The way to it from outside the namespace.

@@ -14,7 +14,10 @@ on_both_databases!(
 
 fn logs_are_filtered_paged_compared_exported_and_totalled(database: Database) {
     let server = Hosted::new(database, "");
-    server.ok("PUT /api/connectors/js", json!({ "code": tool("if (params.say.startsWith('=')) throw new TypeError(params.say); return params.say") }));
+    server.ok(
+        "PUT /api/connectors/js",
+        json!({ "code": tool("if (params.say.startsWith('=')) throw new TypeError(params.say); return params.say") }),
+    );
     let ids = ["Ærlig 100%", "nul\u{0}_", "=cmd() is not a function", "plain"].map(|say| {
         text(
             &server.ok(

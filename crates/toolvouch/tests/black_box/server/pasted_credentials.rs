@@ -93,8 +93,7 @@ fn ordinary_text_is_not_taken_for_a_credential() {
     let server = Hosted::new(Database::Sqlite, "");
     let body = "const headers = { a: 'Bearer ' + config.KEY, b: `Bearer ${config.KEY}` }; return config.MODE === 'production' ? '[redacted]' : ''";
     let mut connector = code("js", body, "[redacted]");
-    connector["description"] =
-        "Lists bearer bonds, for a basic account. Send Bearer YOUR_API_KEY, as Bearer authentication.".into();
+    connector["description"] = "Lists bearer bonds, for a basic account. Send Bearer YOUR_API_KEY, as Bearer authentication.".into();
     connector["secrets"] = json!({ "MODE": "production", "KEY": KEY });
     let saved = server.ok("PUT /api/connectors/js", connector.clone());
     assert_eq!(saved["redacted"], json!([]));

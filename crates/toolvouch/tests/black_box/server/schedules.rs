@@ -18,7 +18,8 @@ fn next_run(server: &Hosted) -> String {
     text(&server.get("/api/connectors/js/monitoring")["nextRunAt"])
 }
 
-/// Moves the clock, and waits until the schedule has moved past it and all that it brought has ended.
+/// Moves the clock, and waits until the schedule has moved past it and all that it brought has
+/// ended.
 fn go_to(server: &Hosted, time: &str) {
     server.set_clock(time);
     wait_until("the schedule has caught up", || {

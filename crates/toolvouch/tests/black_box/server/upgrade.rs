@@ -1,5 +1,6 @@
-//! Data that 0.1.0 wrote, with what later migrations must carry over: secrets and accounts in use, grants, a pasted
-//! credential, and two health records of one tool. `postgres.sql` is a dump of the same rows in its PostgreSQL tables.
+//! Data that 0.1.0 wrote, with what later migrations must carry over: secrets and accounts in use,
+//! grants, a pasted credential, and two health records of one tool. `postgres.sql` is a dump of the
+//! same rows in its PostgreSQL tables.
 
 use std::fs;
 use std::path::PathBuf;

@@ -13,7 +13,8 @@ use super::category::Classification;
 use table::Table;
 pub(crate) use words::{is_variable, without_frames};
 
-/// How much of each end of a long message is read. A server classifies each failed call, so the work is bounded.
+/// How much of each end of a long message is read. A server classifies each failed call, so the
+/// work is bounded.
 const END_BYTES: usize = 8 * 1024;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {

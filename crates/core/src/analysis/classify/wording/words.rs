@@ -102,7 +102,8 @@ fn address(text: &str) -> Option<(&'static str, usize)> {
     Some((name, whole.len()))
 }
 
-/// The dashes of a command-line flag, or a tool's name, whose words would mislead: `tool get_rate_limit`.
+/// The dashes of a command-line flag, or a tool's name, whose words would mislead: `tool
+/// get_rate_limit`.
 fn label(text: &str, word_before: &str) -> Option<(&'static str, usize)> {
     if text.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_lowercase)) {
         return Some(("$flag", 2));

@@ -17,7 +17,8 @@ pub(crate) trait ChannelType: Sized {
     /// An error means that nobody received the alert in this attempt.
     async fn send(&self, alert: &Outgoing<'_>) -> std::result::Result<Receipt, String>;
 
-    /// Replaces the recipients with these email addresses. Returns false if this type cannot send to them.
+    /// Replaces the recipients with these email addresses. Returns false if this type cannot send
+    /// to them.
     fn set_recipients(&mut self, _addresses: Vec<String>) -> bool {
         false
     }

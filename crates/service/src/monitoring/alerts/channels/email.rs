@@ -101,7 +101,8 @@ impl ChannelType for Email {
         let message = self.message(alert, from.clone())?;
         let name = greeting_name(&public_url, &from.email);
         let mut failure = String::new();
-        // Connect only to the addresses that the guard allowed. The certificate must still match the host.
+        // Connect only to the addresses that the guard allowed. The certificate must still match
+        // the host.
         for address in
             alert.guard.judge(&smtp.as_url()?).await.map_err(|error| error.to_string())?
         {
@@ -141,7 +142,8 @@ impl Email {
     }
 }
 
-/// Relays refuse a greeting with an address or a bare name, so it is the server's public name, or the sender's domain.
+/// Relays refuse a greeting with an address or a bare name, so it is the server's public name, or
+/// the sender's domain.
 fn greeting_name(public_url: &str, sender: &Address) -> ClientId {
     let public_url = Url::parse(public_url).ok();
     let public_name = public_url.as_ref().and_then(Url::domain).filter(|name| name.contains('.'));

@@ -1,4 +1,5 @@
-//! The types of alert channel. To add one, implement [`ChannelType`] in a new file and list it here.
+//! The types of alert channel. To add one, implement [`ChannelType`] in a new file and list it
+//! here.
 
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;

@@ -20,7 +20,8 @@ impl ChannelType for Slack {
     }
 
     async fn send(&self, alert: &Outgoing<'_>) -> Result<Receipt, String> {
-        // Slack reads `<!channel>` and `<url|text>` as commands, and the text may come from a server.
+        // Slack reads `<!channel>` and `<url|text>` as commands, and the text may come from a
+        // server.
         let text = format!("{}\n{}", alert.content.title, alert.content.text)
             .replace('&', "&amp;")
             .replace('<', "&lt;")
