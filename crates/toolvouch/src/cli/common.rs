@@ -52,7 +52,7 @@ pub struct Reports {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
-    /// Read connectors from the config of Claude Desktop, Claude Code, Cursor or VS Code
+    /// Read connectors from the config of an MCP client, such as Claude, Cursor or VS Code
     #[arg(long, value_name = "FILE")]
     pub from: Option<PathBuf>,
     /// Send a header; ${NAME} in it is expanded from the environment (repeatable)
