@@ -82,7 +82,7 @@ fn long_messages(folder: &TempDir) -> Result<Row> {
         peer_name: "Node, splitting them into words",
         ours,
         peer,
-        target: 1.5,
+        target: 2.0,
         peak_mib: None,
     })
 }

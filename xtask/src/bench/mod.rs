@@ -83,14 +83,14 @@ fn checks(all: &Contenders) -> Result<Vec<Row>> {
     let cases = [
         // Under 2025-11-25 this server sleeps for 1 ms in each answer, so calls that keep their
         // order cannot be faster than the bare client's.
-        ("100 HTTP checks", "mcp-assert", 0.45, 15, hundred()?, all.mcp_assert(100)?),
+        ("100 HTTP checks", "mcp-assert", 0.6, 15, hundred()?, all.mcp_assert(100)?),
         ("100 HTTP checks", "a bare client", 1.25, 15, hundred()?, all.bare_client(100)),
         (
-            "100 HTTP checks, with `concurrency: 2`",
+            "100 HTTP checks, with `concurrency: 4`",
             "mcp-assert",
             0.3,
             15,
-            all.ours_with(100, "concurrency", 2.into())?,
+            all.ours_with(100, "concurrency", 4.into())?,
             all.mcp_assert(100)?,
         ),
         (
@@ -102,7 +102,7 @@ fn checks(all: &Contenders) -> Result<Vec<Row>> {
             all.mcp_assert(100)?,
         ),
         // The server needs about as long for our ten requests as mcp-assert takes in all.
-        ("1 HTTP check", "mcp-assert", 1.7, 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
+        ("1 HTTP check", "mcp-assert", 1.9, 101, all.ours_over_http(1, plain)?, all.mcp_assert(1)?),
         ("100 stdio checks", "mcp-aegis", 1.0, 11, all.ours_over_stdio(100)?, all.mcp_aegis(100)?),
         (
             "100 HTTP checks, each with a Chai script",

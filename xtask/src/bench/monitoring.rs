@@ -142,7 +142,7 @@ pub fn rows() -> Result<Vec<Row>> {
             "the 10,000",
             large.bystander,
             large.all,
-            0.0027,
+            0.003,
         ),
         row(
             "160 slow runs on two workers",

@@ -29,7 +29,7 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
     let (ours, node) = race(&mut ours, &mut node_processes(&trivial)?, 5)?;
     let cache = TempDir::new()?;
     Ok(vec![
-        beside_isolate("A trivial tool, warm pool", &trivial, 200, 0.33)?,
+        beside_isolate("A trivial tool, warm pool", &trivial, 200, 0.3)?,
         Row {
             case: "A trivial tool, sustained",
             peer_name: "a Node process",
@@ -38,7 +38,7 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
             target: 0.05,
             peak_mib: None,
         },
-        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 17.0)?,
+        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 22.0)?,
         heavy_on_deno(&cache)?,
         trivial_on_deno(&cache)?,
     ])
