@@ -45,7 +45,7 @@ impl Capability {
                 format!("client doesn't support {name}"),
                 format!("client does not support listing {name}"),
                 format!("client does not support mcp {name}"),
-                format!("{name} not supported by the client"),
+                format!("{name} not supported"),
                 format!("{name} is not supported by the client"),
                 format!("{name} capability"),
             ];

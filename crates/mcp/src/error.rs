@@ -179,7 +179,7 @@ impl From<Error> for CallFailure {
                 "Make the server return less deeply nested data.",
             ),
             Error::TooDense => Self::new(
-                Unusable,
+                Cause::Checker,
                 format!(
                     "The server's message cannot be read: {}",
                     toolvouch_core::json::JsonError::TooDense

@@ -179,7 +179,17 @@ fn any_contains(texts: impl IntoIterator<Item = impl AsRef<str>>, wanted: &str) 
 /// Whether `wanted` is in the text, and not only inside a key. Text may hold what is almost JSON:
 /// with `NaN`, cut short, in Python's quotes, or inside prose.
 fn is_value_in(text: &str, wanted: &str) -> bool {
-    text.match_indices(wanted).any(|(at, _)| !is_inside_a_key(text, at..at + wanted.len()))
+    text.match_indices(wanted).any(|(at, _)| {
+        let end = at + wanted.len();
+        !is_inside_a_key(text, at..end) && !is_set_to_false(&text[end..])
+    })
+}
+
+/// The rest of `shipped: false`, `shipped=False` or `<shipped>false`.
+fn is_set_to_false(rest: &str) -> bool {
+    let value =
+        rest.strip_prefix([':', '=', '>']).and_then(|rest| rest.trim_start_matches(' ').get(..5));
+    value.is_some_and(|value| value.eq_ignore_ascii_case("false"))
 }
 
 fn is_inside_a_key(text: &str, found: std::ops::Range<usize>) -> bool {

@@ -51,6 +51,9 @@ fn count_selected(selector: &Selector, selected: &[Value]) -> (String, usize) {
 
 fn find_list(body: &Value, is_refusal: bool) -> Result<(String, usize), String> {
     let fields = match body {
+        Value::Array(items) if !is_refusal && items.len() == 1 && is_only_an_error(&items[0]) => {
+            return Err("is a list with only an error in it".to_owned());
+        }
         Value::Array(items) => return Ok(("the list".to_owned(), items.len())),
         Value::Object(fields) => fields,
         other => return Err(format!("is {}, not a list", json::describe(other))),
@@ -83,6 +86,10 @@ fn failure_field(body: &Value) -> Option<&str> {
     unflagged_error::field_of(body)
         .or(has_errors.then_some("errors"))
         .or(has_failed.then_some("status"))
+}
+
+fn is_only_an_error(item: &Value) -> bool {
+    item.as_object().is_some_and(|fields| fields.len() == 1) && failure_field(item).is_some()
 }
 
 /// Some servers repeat their content blocks inside `structuredContent`.

@@ -8,12 +8,13 @@ use super::catalog;
 const READING_VERBS: &str = "browse calculate can check compare count describe estimate explain fetch find get has \
     inspect is list load lookup parse plan preview query read retrieve search show simulate suggest validate view";
 const WRITING_VERBS: &str = "append approve assign cancel clear create delete destroy disable drop edit enable erase \
-    flush insert kill modify move overwrite pay publish purge put remove rename replace reset restart revoke save \
-    send set submit terminate truncate uninstall update upsert wipe write";
+    flush forget insert kill mkdir modify move overwrite pay publish purge put remove rename replace reset restart revoke rm rmdir save \
+    send set submit terminate toggle truncate uninstall update upsert wipe write";
 /// These are nouns too: `deploy_status` reads, and `deploy_site` writes.
-const WRITING_VERBS_OR_NOUNS: &str =
-    "add archive commit deploy grant install merge patch post push refund transfer upload";
-const READING_ENDINGS: &str = "count details diff history info integers log logs numbers status";
+const WRITING_VERBS_OR_NOUNS: &str = "add archive change close commit copy deploy grant install mark merge patch post push \
+    refund register store transfer upload";
+const READING_ENDINGS: &str =
+    "count details diff history hours info integers log logs numbers price status";
 const CONJUNCTIONS: &str = "and or then";
 
 fn is_among(list: &str, word: &str) -> bool {
@@ -56,12 +57,12 @@ mod tests {
     #[test]
     fn the_first_verb_of_each_clause_decides() {
         let writing = "replace_note deleteNote notes.delete github-create-issue search_and_replace get_or_create \
-                       update_status clear_history add_note git_commit WIPE_ALL";
+                       update_status clear_history add_note git_commit WIPE_ALL change_password close_issue store_memory mkdir";
         for name in writing.split_whitespace() {
             assert!(writing_word(name).is_some(), "{name}");
         }
         let reading = "get_deleted_items get_update_status list_create_options add add_numbers deploy_status \
-                       merge_request_list execute_query settings dataset_info git_log get-sum echo post_details";
+                       merge_request_list execute_query settings dataset_info git_log get-sum echo post_details store_hours change_log";
         for name in reading.split_whitespace() {
             assert_eq!(writing_word(name), None, "{name}");
         }

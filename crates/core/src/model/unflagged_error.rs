@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::catalog::Kind;
 use super::outcome::Answer;
+use crate::json;
 
 /// A longer text is a document or a log, whatever it starts with.
 const MAX_ERROR_BYTES: usize = 4_000;
@@ -18,8 +19,37 @@ pub fn is_in(answer: &Answer) -> bool {
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_ERROR_BYTES {
         return false;
     }
-    texts.first().is_some_and(|text| starts_like_an_error(text))
+    texts.first().is_some_and(|text| starts_like_an_error(text) || is_stock_error(text))
         || field_of(&answer.body()).is_some()
+}
+
+/// What HTTP clients and services say of a missing or wrong key.
+fn is_stock_error(text: &str) -> bool {
+    const STARTS: [&str; 10] = [
+        "unauthorized",
+        "401 unauthorized",
+        "403 forbidden",
+        "permission denied",
+        "authentication failed",
+        "bad credentials",
+        "invalid api key",
+        "invalid credentials",
+        "missing api key",
+        "request failed with status",
+    ];
+    let text = text.trim().trim_end_matches('.');
+    let lowercase = text.to_lowercase();
+    let has_start = |start: &str| {
+        let rest = lowercase.strip_prefix(start);
+        // "Unauthorized logins: 3" is an answer.
+        rest.is_some_and(|rest| {
+            start.contains(' ') || !rest.starts_with(' ') && !rest.starts_with(char::is_alphabetic)
+        })
+    };
+    let is_variable = |word: &str| word.contains('_') && !word.contains(char::is_lowercase);
+    let names_an_unset_variable = text.split(' ').next().is_some_and(is_variable)
+        && (text.ends_with("is not set") || text.ends_with("is required"));
+    !text.contains('\n') && (STARTS.into_iter().any(has_start) || names_an_unset_variable)
 }
 
 fn starts_like_an_error(text: &str) -> bool {
@@ -47,7 +77,9 @@ fn starts_like_an_error(text: &str) -> bool {
 
 /// The field with which an object says that something failed.
 pub fn field_of(body: &Value) -> Option<&str> {
-    let (name, _) = body.as_object()?.iter().find(|(name, value)| match name.as_str() {
+    let fields = body.as_object()?;
+    let has_nothing_else = fields.values().filter(|value| !value.is_null()).count() == 1;
+    let (name, _) = fields.iter().find(|(name, value)| match name.as_str() {
         "error" => {
             value.as_str().is_some_and(|text| !text.is_empty())
                 || value.as_object().is_some_and(|fields| !fields.is_empty())
@@ -55,6 +87,13 @@ pub fn field_of(body: &Value) -> Option<&str> {
         }
         "isError" => **value == true,
         "success" | "ok" => **value == false,
+        "status" | "code" | "statusCode" => {
+            let is_http_error =
+                json::to_text(value).parse::<u16>().is_ok_and(|code| (400..600).contains(&code));
+            body["message"].is_string() && (**value == "error" || is_http_error)
+        }
+        // GraphQL's and FastAPI's. Beside other fields, they may be what a validator has found.
+        "errors" | "detail" => has_nothing_else && !json::items(value).is_empty(),
         _ => false,
     })?;
     Some(name)

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::compose;
+
 const MAX_LAYERS: usize = 3;
 
 type Finder<'a> = &'a dyn Fn(&[u8]) -> Vec<Range<usize>>;
@@ -137,9 +139,26 @@ fn entity(text: &[u8]) -> Option<(usize, Unit)> {
         b"apos" => '\'',
         [b'#', b'x' | b'X', digits @ ..] => char::from_u32(number(digits, 16)?)?,
         [b'#', digits @ ..] => char::from_u32(number(digits, 10)?)?,
+        b"nbsp" => ' ',
+        b"szlig" => 'ß',
+        [letter, accent @ ..] => compose(char::from(*letter), combining_mark(accent)?)?,
         _ => return None,
     };
     Some((end + 1, Unit::Character(character)))
+}
+
+/// The `uml` of `&uuml;`.
+fn combining_mark(name: &[u8]) -> Option<char> {
+    Some(match name {
+        b"grave" => '\u{300}',
+        b"acute" => '\u{301}',
+        b"circ" => '\u{302}',
+        b"tilde" => '\u{303}',
+        b"uml" => '\u{308}',
+        b"ring" => '\u{30a}',
+        b"cedil" => '\u{327}',
+        _ => return None,
+    })
 }
 
 /// A terminal's colour code, which loggers put between a name and its value.

@@ -26,6 +26,22 @@ pub fn refuse(reader: &mut Reader<'_>, fixture: &Node, names: &Names<'_>) {
 /// YAML reads `Order #42` as `Order`.
 fn refuse_cut_by_comment(reader: &mut Reader<'_>, node: &Node) {
     node.children().for_each(|child| refuse_cut_by_comment(reader, child));
+    let empty = node
+        .entries()
+        .unwrap_or_default()
+        .iter()
+        .filter(|entry| matches!(entry.value.content, Content::Missing));
+    for entry in empty {
+        let rest = reader.text_and_rest_of_line(&entry.key_span).map_or("", |(_, rest)| rest);
+        let comment = rest.trim_start_matches([':', ' ']).strip_prefix('#');
+        if comment.is_some_and(|comment| comment.starts_with(char::is_alphanumeric)) {
+            let message = format!(
+                "`{}` has no value, because YAML reads `#` as the start of a comment",
+                entry.key
+            );
+            reader.problem(&entry.key_span, message, "Put quotes around the value.");
+        }
+    }
     let Content::Scalar { value, written } = &node.content else { return };
     let Some((source, rest)) = reader.text_and_rest_of_line(&node.span) else { return };
     let Some(comment) = rest.trim_start().strip_prefix('#').map(str::trim_end) else { return };
@@ -44,7 +60,15 @@ fn refuse_cut_by_comment(reader: &mut Reader<'_>, node: &Node) {
 
 /// Variables are filled in a connector's settings only, since fixtures end up in reports.
 pub fn refuse_variable(reader: &mut Reader<'_>, node: &Node) {
-    let Some(Ok(template)) = node.text().map(Template::parse) else { return };
+    let template = match node.text().map(Template::parse) {
+        Some(Ok(template)) => template,
+        // Such as `${env:NAME}`. In `${{price}}` a capture follows a dollar sign.
+        Some(Err(_)) if !node.text().is_some_and(|text| text.contains("${{")) => {
+            let message = "`${...}` is not expanded in a fixture, so this would pass on any value";
+            return reader.problem(&node.span, message, VARIABLE_FIX);
+        }
+        _ => return,
+    };
     if let Some((name, _)) = template.variables().next() {
         let message =
             format!("`${{{name}}}` is not expanded in a fixture, so this would pass on any value");

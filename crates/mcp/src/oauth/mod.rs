@@ -4,6 +4,7 @@ mod access_token;
 mod authenticator;
 mod challenge;
 mod claims;
+mod client_authentication;
 mod connect;
 mod consent;
 mod credentials;

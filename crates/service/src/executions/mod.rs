@@ -1,6 +1,7 @@
 //! Execution logs, as they are read.
 
 pub(crate) mod collector;
+mod csv_format;
 pub mod export;
 pub mod export_format;
 pub(crate) mod origin;

@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 use toolvouch_engine::javascript::JavaScript;
 use toolvouch_store::{Keyring, Store};
 
-use super::admission::Admission;
+use super::concurrency::Admission;
 use super::config::Config;
 use super::links::ADDRESS;
 use super::rate_limit::Rates;

@@ -9,7 +9,7 @@ use toolvouch_core::egress::Destination;
 use toolvouch_engine::javascript::JavaScript;
 use toolvouch_store::{Keyring, Store};
 
-use super::admission::Admission;
+use super::concurrency::Admission;
 use super::rate_limit::Rates;
 use super::readiness::Readiness;
 use super::tool_lists::ToolLists;

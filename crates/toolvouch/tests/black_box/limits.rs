@@ -124,7 +124,9 @@ fn json_of_small_values() {
         };
         let limit = "limit of 10 times its size";
         let structured = format!(r#"{{"content":[],"structuredContent":{{"a":{list}}}}}"#);
-        check(&structured, json!({ "min_items": 1 })).fails_at("smoke_call", &[limit]);
+        check(&structured, json!({ "min_items": 1 }))
+            .is("could_not_run", 3)
+            .stops_at("smoke_call", &[limit]);
         let text = crate::scripted::text(&list).to_string();
         check(&text, json!({ "min_items": 1 }))
             .is("could_not_run", 3)

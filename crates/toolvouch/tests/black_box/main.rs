@@ -26,6 +26,7 @@ mod javascript_outcomes;
 mod known_good;
 mod limits;
 mod mutations;
+mod near_misses;
 mod node_parity;
 mod packages;
 mod placeholders;

@@ -109,9 +109,12 @@ fn a_smoke_call_passes_only_on_an_answer() {
 #[test]
 fn the_suggested_words_have_no_line_number() {
     let calls = ["{ tool: shop, expect_error: true }"];
-    let checked =
-        crate::harness::Project::with_code("throw new Error('the ledger is sealed')", "", &calls)
-            .check("");
+    let checked = crate::harness::Project::with_code(
+        "throw new Error('the ledger is sealed')",
+        "retries: 0",
+        &calls,
+    )
+    .check("");
     checked
         .is("could_not_run", 3)
         .stops_at("smoke_call", &["contains: \"Error: the ledger is sealed\""]);

@@ -83,7 +83,8 @@ fn a_finding_of_probe() {
 
 #[test]
 fn the_fix_for_a_blocked_feature() {
-    let ran = Project::with_code("return require('fs')", "", &["{ tool: shop }"]).run("check");
+    let ran =
+        Project::with_code("return require('fs')", "retries: 0", &["{ tool: shop }"]).run("check");
     let printed = &ran.exits(1, &["require() is not allowed"]).stdout;
     assert_eq!(printed.matches("A tool has no files").count(), 1, "{printed}");
 }

@@ -96,9 +96,20 @@ impl Failure {
         let message =
             wording::ends(&self.message).join("\n").replace(&format!("tool {target}"), "");
         let message = if is_compound { message.replace(target, "") } else { message };
-        target.contains("://") && self.message.contains(target)
-            || parts.has_value_in(&message)
-            || names.any(|name| named_arguments::has_name(&message, name))
+        if target.contains("://") && self.message.contains(target) {
+            return true;
+        }
+        // "Query failed" and "exit code 1" share a word with the arguments only by chance.
+        match named_arguments::reports_a_fault(&message) {
+            true => {
+                parts.has_long_value_in(&message)
+                    || names.any(|name| named_arguments::has_quoted_name(&message, name))
+            }
+            false => {
+                parts.has_value_in(&message)
+                    || names.any(|name| named_arguments::has_name(&message, name))
+            }
+        }
     }
 
     /// The tool had no part in it, so no reading of its words applies.

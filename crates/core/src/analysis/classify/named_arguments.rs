@@ -49,6 +49,14 @@ impl<'a> Parts<'a> {
         self.values.iter().filter_map(|value| value.as_str()).any(|text| has_value(message, text))
     }
 
+    /// Leaves out small numbers.
+    pub fn has_long_value_in(&self, message: &str) -> bool {
+        let texts = self.values.iter().map(|value| json::to_text(value));
+        texts
+            .filter(|text| text.len() >= MIN_UNQUOTED_VALUE_BYTES)
+            .any(|text| has_value(message, &text))
+    }
+
     pub fn has_value_in(&self, message: &str) -> bool {
         self.values.iter().any(|value| has_value(message, &json::to_text(value)))
     }
@@ -62,8 +70,19 @@ fn is_quoted(message: &str, text: &str) -> bool {
 pub fn has_name(message: &str, name: &str) -> bool {
     match name.len() >= MIN_UNQUOTED_BYTES && !COMMON_NAMES.contains(&name) {
         true => words::mentions(message, name),
-        false => is_quoted(message, name) && !message.contains(&format!("\"{name}\":")),
+        false => has_quoted_name(message, name),
     }
+}
+
+pub fn has_quoted_name(message: &str, name: &str) -> bool {
+    is_quoted(message, name) && !message.contains(&format!("\"{name}\":"))
+}
+
+/// Whether the message says that something went wrong inside the tool.
+pub fn reports_a_fault(message: &str) -> bool {
+    const WORDS: [&str; 8] =
+        ["crashed", "database", "died", "exit", "exited", "failed", "failure", "internal"];
+    WORDS.iter().any(|word| words::mentions(message, word))
 }
 
 /// As a whole word, so that `7` is not found in `507`.

@@ -2,6 +2,7 @@
 import { define } from "../core/intrinsics";
 import { bundle, host } from "../link";
 import { DOMException } from "./dom-exception";
+import { refuseMissingLocales } from "./locales";
 
 const ONLY_IN_V8 = ["Temporal", "WebAssembly", "gc"];
 
@@ -41,5 +42,6 @@ export default bundle(() => {
   for (const [name, value] of Object.entries({ DOMException, atob, btoa, performance })) {
     define(globalThis, name, value);
   }
+  refuseMissingLocales();
   define(Error, "prepareStackTrace", prepareStackTrace);
 });

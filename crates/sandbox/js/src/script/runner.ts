@@ -27,6 +27,9 @@ const LONGEST_NAME = 1024;
 const NO_ASSERTION: Failure = {
   message: "The test completed no assertion. End each expect(value) with one, such as .to.exist or .to.equal(1)",
 };
+const UNFINISHED_ASSERTION: Failure = {
+  message: "An expect(value) in this test checks nothing. End it with an assertion, such as .to.be.true or .to.equal(1)",
+};
 
 function isGenerator(value: unknown): boolean {
   const tag = (value as { [Symbol.toStringTag]?: unknown } | null | undefined)?.[Symbol.toStringTag];
@@ -35,7 +38,7 @@ function isGenerator(value: unknown): boolean {
 
 export function createRunner() {
   const { describeThrown, loop, wire } = load("core");
-  const { countAssertions } = load("chai");
+  const { countAssertions, takeUnfinished } = load("chai");
   const tests = bare<Test[]>([]);
   let startedCount = 0;
   let row: Row | undefined;
@@ -96,7 +99,8 @@ export function createRunner() {
 
   function closeRow(closed: Row): void {
     const { name, startedAt, endedAt = startedAt, assertionsBefore } = closed;
-    const failure = closed.failure ?? (countAssertions() === assertionsBefore ? NO_ASSERTION : undefined);
+    const unfinished = takeUnfinished() > 0 ? UNFINISHED_ASSERTION : undefined;
+    const failure = closed.failure ?? (countAssertions() === assertionsBefore ? NO_ASSERTION : unfinished);
     loop.cancelTimers(closed);
     loop.setOwner(undefined);
     row = undefined;

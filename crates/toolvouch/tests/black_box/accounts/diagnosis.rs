@@ -96,7 +96,11 @@ fn what_the_checker_lacks_is_never_the_servers_failure() {
         "config",
         "openssl",
     );
-    lacks(shop.project(&robot(&format!("resource: '{}'", shop.decoy))), "config", "another origin");
+    lacks(
+        shop.project(&robot(&format!("resource: '{}'", shop.decoy))),
+        "config",
+        "a different origin",
+    );
     lacks(
         shop.project(&robot("")).env("TOOLVOUCH_DATA", "toolvouch.yaml"),
         "auth",

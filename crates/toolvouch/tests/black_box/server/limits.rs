@@ -204,7 +204,7 @@ fn a_schema_that_runs_away_does_so_outside_the_server() {
         json!({ "code": "const execute = () => 1", "parameters": runaway_schema() }),
     );
     let reply = server.send("POST /api/connectors/t/call", json!({ "tool": "t" }));
-    assert_says(&reply.text, &["Holding the arguments against `parameters`"]);
+    assert_says(&reply.text, &["Validating the arguments against `parameters`"]);
     assert!(peak_mib(&server) < 200, "it took {} MiB", peak_mib(&server));
 }
 
