@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::analysis::health::{self};
+use toolvouch_core::analysis::sdk_defaults::{self, Sdk};
 use toolvouch_core::judge;
 use toolvouch_core::model::catalog::{Catalog, List};
 use toolvouch_core::model::exploration::Exploration;
@@ -49,6 +50,7 @@ pub struct Recorder {
     /// What a connector knows of its tools beside its catalog, even if it did not open.
     pub opening: Option<Opening>,
     pub explored: Exploration,
+    sdk: Option<Sdk>,
     steps: Vec<StepReport>,
     findings: Vec<Finding>,
 }
@@ -84,6 +86,7 @@ impl Recorder {
                 filtered_out: Some(connector.filtered_out).filter(|count| *count > 0),
                 ..Exploration::default()
             },
+            sdk: None,
             steps: Vec::new(),
             findings: Vec::new(),
             context,
@@ -133,7 +136,9 @@ impl Recorder {
     }
 
     pub fn finding(&self, step: Step, seen: Violation) -> Finding {
-        Finding::new(seen, step, &self.job.connector.allow_findings, &self.redactor)
+        let finding = Finding::new(seen, step, &self.job.connector.allow_findings, &self.redactor);
+        let sdk_default = sdk_defaults::note(&finding, self.sdk).map(str::to_owned);
+        Finding { sdk_default, ..finding }
     }
 
     /// Sets a step with all of its findings, however many. The first error among them fails it.
@@ -195,6 +200,7 @@ impl Recorder {
 
     /// Tells the job's sink what the opening showed. There is no list if it did not open.
     pub fn report_opening(&mut self, catalog: Option<&Catalog>) {
+        self.sdk = catalog.and_then(Sdk::of);
         let Some(sink) = self.job.sink.clone() else { return };
         let tools = catalog.map(|catalog| &catalog.tools);
         let mut opening = self.opening.take().unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use futures_util::stream::FuturesOrdered;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
-use toolvouch_core::model::step::{Status, Step};
+use toolvouch_core::model::step::Step;
 use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::suite::Fixture;
@@ -142,22 +142,22 @@ impl Run {
         let _slot = slots.acquire().await;
         let name = job.context.job.connector.name.clone();
         let mut recorder = Recorder::new(job.context, self.forward_activity(position, &name));
-        if let Some(session) = Session::open(&mut recorder, job.resolved).await {
-            if !self.task.runs_checks() {
-                for step in [Step::SmokeCall, Step::FixtureCall] {
-                    recorder.set(StepReport::new(
-                        step,
-                        Status::NotApplicable,
-                        "Only `check` runs this step",
-                    ));
-                }
-            }
+        let session = Session::open(&mut recorder, job.resolved).await;
+        if !self.task.runs_checks() {
+            recorder.set(StepReport::only_for_check(Step::SmokeCall));
+            recorder.set(StepReport::only_for_check(Step::FixtureCall));
+        }
+        if let Some(session) = session {
             self.task.run(session, &mut recorder, &job.examples).await;
         }
         checks::run_all(&mut recorder, &job.check_settings).await;
         let mut transcript = recorder.connection_log.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = name.as_str().into());
-        (recorder.report(), transcript)
+        let mut report = recorder.report();
+        if self.task.ranks_findings() {
+            report.rank_findings();
+        }
+        (report, transcript)
     }
 
     fn forward_activity(&self, position: usize, name: &str) -> OnActivity {

@@ -84,7 +84,10 @@ impl Client {
             Ok(Err(error)) => {
                 let message =
                     format!("The server answers an unknown method with error {}", error["code"]);
-                Some(Violation::new(Rule::WRONG_ERROR_CODE, message))
+                Some(
+                    Violation::new(Rule::WRONG_ERROR_CODE, message)
+                        .quoting(toolvouch_core::json::to_text(&error["message"])),
+                )
             }
             Ok(Ok(_)) => Some(Violation::new(
                 Rule::UNKNOWN_METHOD,

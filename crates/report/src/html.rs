@@ -6,7 +6,7 @@ use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
 
 use crate::style::{Advice, Look, Tone};
-use crate::{notes, problems, style};
+use crate::{fix_first, notes, problems, style};
 
 #[derive(Template)]
 #[template(path = "report.html")]

@@ -49,7 +49,7 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
     let name = &connector.name;
     let mut suite = TestSuite::new(name);
     suite.add_property(("verdict", &*Look::of_verdict(connector.verdict()).word.to_lowercase()));
-    for step in connector.steps() {
+    for step in connector.steps_of_command() {
         let details = details([("Fix", step.fix.as_deref()), ("Stderr", step.stderr.as_deref())]);
         // Its checks carry the time of a step that has any.
         let duration_ms = if step.checks.is_empty() { step.duration_ms } else { 0 };
@@ -81,6 +81,7 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
         let fixture = notes::fixture(finding);
         let details = details([
             ("At", notes::pointer(finding)),
+            ("SDK", finding.sdk_default.as_deref()),
             ("Fix", Some(&finding.fix)),
             ("Fixture", fixture.as_deref()),
         ]);

@@ -3,6 +3,8 @@
 pub mod badge;
 pub mod diagnostics;
 pub mod execution;
+pub mod explanation;
+mod fix_first;
 pub mod github;
 pub mod health;
 pub mod html;
@@ -11,6 +13,7 @@ pub mod markdown;
 mod notes;
 mod problems;
 pub mod reply;
+pub mod sarif;
 mod script;
 mod style;
 pub mod terminal;

@@ -1,12 +1,13 @@
 //! Markdown, for a pull request's comment or a CI job's summary.
 
+use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step_report::Check;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::words::escape_controls;
 
 use crate::style::{self, Advice, Look, duration, one_line, place};
-use crate::{notes, problems};
+use crate::{fix_first, notes, problems};
 
 pub fn render(run: &Redacted<RunReport>) -> String {
     let look = Look::of_verdict(run.verdict());
@@ -26,6 +27,7 @@ fn connector(report: &ConnectorReport) -> String {
     if !identity.is_empty() {
         page += &format!("{}\n\n", text(&identity));
     }
+    page += &list_to_fix_first(report);
     if let Some(advice) = Advice::about(report) {
         page += &format!("**It {}.** ", text(&advice.headline));
         page += &match &advice.reference {
@@ -46,7 +48,7 @@ fn connector(report: &ConnectorReport) -> String {
         )
     };
     page += "| Step | Status | Detail | Time |\n|---|---|---|--:|\n";
-    for step in report.steps() {
+    for step in report.steps_of_command() {
         page += &row(
             &format!("`{}`", step.step.name()),
             step.status,
@@ -72,17 +74,7 @@ fn connector(report: &ConnectorReport) -> String {
     if !report.findings().is_empty() {
         page += "\n### Findings\n\n";
     }
-    for (index, finding) in
-        problems::by_rule(report.findings()).flat_map(|group| group.iter().enumerate())
-    {
-        let severity = Look::of_finding(finding).word;
-        let fix =
-            if index == 0 { format!(" **Fix:** {}", prose(&finding.fix)) } else { String::new() };
-        page +=
-            &format!("- **{severity}** `{}`: {}{fix}\n", finding.rule.id, prose(&finding.message));
-        page.extend(notes::pointer(finding).map(|pointer| format!("  At {}\n", text(pointer))));
-        page.extend(notes::fixture(finding).map(|fixture| fenced("yaml", &fixture)));
-    }
+    page.extend(problems::by_rule(report.findings()).map(|group| findings(report, group)));
     for step in report.steps().iter().filter(|step| !step.exchanges.is_empty()) {
         let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
         let name = step.step.name();
@@ -95,6 +87,42 @@ fn connector(report: &ConnectorReport) -> String {
         page += &format!("\n### The end of the server's stderr\n{}", fenced("text", stderr));
     }
     page
+}
+
+fn list_to_fix_first(report: &ConnectorReport) -> String {
+    let items = fix_first::items(report);
+    if items.is_empty() {
+        return String::new();
+    }
+    let mut page = "### Fix first\n\n".to_owned();
+    for (number, item) in (1..).zip(items) {
+        let summary = prose(&item.summary);
+        let fix = note_and_fix(item.sdk_default, &item.fix);
+        page += &format!("{number}. **{}** `{}`: {summary}{fix}\n", item.look.word, item.id);
+    }
+    page + &format!("\n{}\n\n### Steps\n\n", prose(&fix_first::closing(report)))
+}
+
+/// Findings of one rule. The first has the fix.
+fn findings(report: &ConnectorReport, group: &[Finding]) -> String {
+    let mut page = String::new();
+    let mut fix = note_and_fix(
+        fix_first::sdk_default(report, group),
+        &fix_first::fix_or_reference(report, &group[0]),
+    );
+    for finding in group {
+        let severity = Look::of_finding(finding).word;
+        let message = prose(&finding.message) + &std::mem::take(&mut fix);
+        page += &format!("- **{severity}** `{}`: {message}\n", finding.rule.id);
+        page.extend(notes::pointer(finding).map(|pointer| format!("  At {}\n", text(pointer))));
+        page.extend(notes::fixture(finding).map(|fixture| fenced("yaml", &fixture)));
+    }
+    page
+}
+
+fn note_and_fix(sdk_default: Option<&str>, fix: &str) -> String {
+    let note = sdk_default.map(|note| format!(" **SDK:** {}", prose(note))).unwrap_or_default();
+    format!("{note} **Fix:** {}", prose(fix))
 }
 
 fn evidence(report: &ConnectorReport, check: &Check) -> String {

@@ -125,7 +125,10 @@ impl<'a> Advice<'a> {
                 "Write one under `fixtures.calls`, or save a call as one with `toolvouch call ... --save`.",
             )),
             Verdict::NothingChecked => {
-                let explored = connector.steps().iter().find(|step| step.step.is_exploring());
+                let explored = connector
+                    .steps()
+                    .iter()
+                    .find(|step| step.step.is_exploring() && step.status != Status::Passed);
                 let (cause, fix) = explored
                     .and_then(|step| Some((&*step.message, step.fix.as_deref()?)))
                     .unwrap_or((

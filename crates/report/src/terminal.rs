@@ -11,9 +11,9 @@ use toolvouch_core::model::step_report::{Check, StepReport};
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
 
-use crate::notes;
 use crate::problems::{self, Source};
 use crate::style::{self, Advice, Look, Tone, duration, one_line, place};
+use crate::{fix_first, notes};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -78,8 +78,11 @@ impl Page {
                 paint(DIM, &format!("{}: {message}", look.word))
             }
         };
-        let width =
-            connector.steps().iter().map(|step| step.step.name().len()).max().unwrap_or_default();
+        let width = connector
+            .steps_of_command()
+            .map(|step| step.step.name().len())
+            .max()
+            .unwrap_or_default();
         let name = format!("{} {:<width$}", look.mark, step.step.name());
         self.line(
             2,
@@ -160,7 +163,12 @@ impl Page {
         self.tests(8, &json!(check.tests));
     }
 
-    fn findings(&mut self, indentation: usize, findings: &[Finding]) {
+    fn findings(
+        &mut self,
+        indentation: usize,
+        findings: &[Finding],
+        connector: Option<&ConnectorReport>,
+    ) {
         const MAX_FINDINGS_PER_RULE: usize = 20;
         const MAX_FIXTURE_LENGTH: usize = 1_500;
         for group in problems::by_rule(findings) {
@@ -192,8 +200,34 @@ impl Page {
                     &format!("{} more, which `--json` shows", group.len() - MAX_FINDINGS_PER_RULE),
                 );
             }
-            self.field(indentation + 2, "fix", &group[0].fix);
+            let Some(connector) = connector else {
+                self.field(indentation + 2, "fix", &group[0].fix);
+                continue;
+            };
+            if let Some(note) = fix_first::sdk_default(connector, group) {
+                self.field(indentation + 2, "sdk", note);
+            }
+            self.field(indentation + 2, "fix", &fix_first::fix_or_reference(connector, &group[0]));
         }
+    }
+
+    fn fix_first(&mut self, connector: &ConnectorReport) {
+        let items = fix_first::items(connector);
+        if items.is_empty() {
+            return;
+        }
+        self.line(2, &paint(BOLD, "Fix first"));
+        for (number, item) in (1..).zip(items) {
+            let title = format!("{} {} {}:", item.look.mark, item.look.word, item.id);
+            let title = paint(style(item.look.tone), &title);
+            self.line(2, &format!("{number}. {title} {}", one_line(&item.summary)));
+            if let Some(note) = item.sdk_default {
+                self.field(7, "sdk", note);
+            }
+            self.field(7, "fix", &item.fix);
+        }
+        self.line(2, &paint(DIM, &fix_first::closing(connector)));
+        self.line(0, "");
     }
 
     fn headline(&mut self, advice: &Advice<'_>) {
@@ -231,14 +265,15 @@ pub fn connector(report: &Redacted<ConnectorReport>) -> String {
         0,
         &format!("{}  {}", paint(BOLD, &report.name), paint(DIM, &style::identity(report))),
     );
-    // `lint`, `probe` and `diff` leave some of the six steps to `check`.
+    page.fix_first(report);
+    // A step such as `auth` says nothing to `lint`, `probe` or `diff` if it does not apply.
     let is_explored = report.steps().iter().any(|step| step.step.is_exploring());
     let is_relevant = |step: &&StepReport| {
         !is_explored || step.status != Status::NotApplicable || step.step.is_exploring()
     };
-    report.steps().iter().filter(is_relevant).for_each(|step| page.step(report, step));
+    report.steps_of_command().filter(is_relevant).for_each(|step| page.step(report, step));
     notes::about(report).iter().for_each(|note| page.line(2, &paint(DIM, &format!("· {note}"))));
-    page.findings(2, report.findings());
+    page.findings(2, report.findings(), Some(report));
     page.0 + "\n"
 }
 
@@ -283,7 +318,7 @@ pub fn not_opened(report: &Redacted<ConnectorReport>) -> String {
     }
     let stderr = report.first_problem().and_then(|step| step.stderr.as_deref());
     page.quotation(2, "stderr", stderr.unwrap_or_default(), |_| Style::new());
-    page.findings(0, report.findings());
+    page.findings(0, report.findings(), Some(report));
     page.0
 }
 
@@ -298,6 +333,6 @@ pub fn failed_step(step: &Redacted<StepReport>) -> String {
 
 pub fn findings(findings: &Redacted<Vec<Finding>>) -> String {
     let mut page = Page::default();
-    page.findings(0, findings);
+    page.findings(0, findings, None);
     page.0
 }

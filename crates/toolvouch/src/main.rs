@@ -21,8 +21,8 @@ use tokio::runtime::Builder;
 
 use crate::cli::{Cli, Command};
 use crate::commands::{
-    backup, call, check, classify, diff, exec, health, init, lint, list, login, mcp, probe, pull,
-    push, serve, snapshot, token, validate,
+    audit, backup, call, check, classify, diff, exec, explain, health, init, lint, list, login,
+    mcp, probe, pull, push, serve, snapshot, token, validate,
 };
 use crate::error::Error;
 use crate::runs::reports;
@@ -76,6 +76,8 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Init(arguments) => Box::pin(init::run(&arguments)).await,
         Command::Lint(arguments) => Box::pin(lint::lint(&arguments)).await,
         Command::Probe(arguments) => Box::pin(probe::probe(&arguments)).await,
+        Command::Audit(arguments) => Box::pin(audit::run(&arguments)).await,
+        Command::Explain { id } => explain::run(id.as_deref()),
         Command::Snapshot(arguments) => Box::pin(snapshot::run(&arguments)).await,
         Command::Diff(arguments) => Box::pin(diff::run(&arguments)).await,
         Command::List(arguments) => list::run(&arguments).await,

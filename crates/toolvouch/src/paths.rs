@@ -2,6 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use toolvouch_core::document::place::Place;
+use toolvouch_core::model::report::ConnectorReport;
+
 /// The absolute path with its links followed, as far as it exists. `..` leaves a link's target, not
 /// the link.
 pub fn resolved(path: &Path) -> PathBuf {
@@ -36,4 +39,26 @@ pub fn in_github_workspace(file: &str) -> String {
     workspace.map_or(file.to_owned(), |workspace| {
         relative(Path::new(file), Path::new(&workspace)).display().to_string()
     })
+}
+
+/// The file of the repository that stands for a connector: its suite, a file in its command, or
+/// else the project's manifest. The path starts at `GITHUB_WORKSPACE`, or at the current folder.
+pub fn of_connector(connector: &ConnectorReport) -> Place {
+    const MANIFESTS: [&str; 5] =
+        ["package.json", "pyproject.toml", "go.mod", "Cargo.toml", "README.md"];
+    let root = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE").unwrap_or_default());
+    let in_repository = |file: &str, line| {
+        let path = relative(Path::new(file), &root);
+        let is_there = Path::new(file).is_file() && !path.starts_with("..");
+        is_there.then(|| Place { file: path.display().to_string(), line })
+    };
+    let command = connector.identity.endpoint.as_deref().unwrap_or_default();
+    let mut words = command.split(' ').collect::<Vec<_>>();
+    // The first word is usually an interpreter.
+    words.rotate_left(1);
+    let suite =
+        connector.location.as_ref().and_then(|place| in_repository(&place.file, place.line));
+    suite
+        .or_else(|| words.into_iter().chain(MANIFESTS).find_map(|file| in_repository(file, 1)))
+        .unwrap_or_else(|| Place { file: "toolvouch.yaml".to_owned(), line: 1 })
 }

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::catalog::Kind;
 use super::coverage::Coverage;
+use crate::analysis::causes::FindingGroup;
 use crate::analysis::drift::{Difference, Snapshot};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +23,9 @@ pub struct Exploration {
     /// From `lint`: each revision in which the server lists what it offers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub protocol_versions: Vec<String>,
+    /// From `audit`: the findings grouped by cause, in the order in which to fix them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<FindingGroup>,
     /// From `init`: calls for `fixtures.calls`, each of which passed twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixtures: Vec<Value>,

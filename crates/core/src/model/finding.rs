@@ -188,6 +188,9 @@ pub struct Finding {
     /// A call that reproduces the finding, to paste under `fixtures.calls`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Value>,
+    /// Says which SDK does this by default, if the server appears to use that SDK.
+    #[serde(rename = "sdkDefault", skip_serializing_if = "Option::is_none")]
+    pub sdk_default: Option<String>,
 }
 
 impl Finding {
@@ -206,6 +209,7 @@ impl Finding {
             fix: rule.fix.to_owned(),
             pointer,
             fixture: None,
+            sdk_default: None,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::finding::{Finding, Severity};
 use super::step::{Status, Step};
 use super::step_report::{Check, StepReport};
 use super::verdict::{Inventory, Verdict};
-use crate::analysis::drift;
+use crate::analysis::{causes, drift};
 use crate::document::place::Place;
 use crate::words;
 
@@ -87,8 +87,18 @@ impl ConnectorReport {
         &self.steps
     }
 
+    /// The steps that the command has.
+    pub fn steps_of_command(&self) -> impl Iterator<Item = &StepReport> {
+        self.steps.iter().filter(|step| !step.is_only_for_check())
+    }
+
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// Groups the findings by cause, and puts them in the order in which to fix them.
+    pub fn rank_findings(&mut self) {
+        self.explored.causes = causes::rank(&mut self.findings);
     }
 
     /// The earliest step that failed or could not run.
@@ -273,7 +283,9 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
         connectors.iter().flat_map(|one| one.steps()).filter(move |step| step.step == wanted)
     };
     let mut parts = Vec::new();
-    if steps(Step::Definitions).next().is_some() {
+    if steps(Step::Definitions).next().is_some()
+        && steps(Step::Probe).all(|step| step.checks.is_empty())
+    {
         parts.push("no tool was called".to_owned());
     }
     let cases = || steps(Step::Probe).flat_map(|step| &step.checks);

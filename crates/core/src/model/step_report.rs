@@ -14,6 +14,8 @@ use crate::analysis::classify::{Category, Classification};
 use crate::document::place::Place;
 use crate::words;
 
+const ONLY_FOR_CHECK: &str = "Only `check` runs this step";
+
 /// One call and its result.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -132,6 +134,15 @@ impl StepReport {
             screenshot: None,
             notes: Vec::new(),
         }
+    }
+
+    /// Holds the place of a step that the command does not have, since JSON always has six.
+    pub fn only_for_check(step: Step) -> Self {
+        Self::new(step, Status::NotApplicable, ONLY_FOR_CHECK)
+    }
+
+    pub(super) fn is_only_for_check(&self) -> bool {
+        self.status == Status::NotApplicable && self.message == ONLY_FOR_CHECK
     }
 
     pub fn with_fix(self, fix: impl Into<String>) -> Self {

@@ -38,6 +38,7 @@ impl Verdict {
         let passed = |wanted: Step| {
             steps.iter().find(|step| step.step == wanted && step.status == Status::Passed)
         };
+        let explored = || steps.iter().filter(|step| step.step.is_exploring());
         let has_passed_check =
             |step: &StepReport| step.checks.iter().any(|check| check.status == Status::Passed);
 
@@ -46,8 +47,9 @@ impl Verdict {
             Self::Failed
         } else if any(Status::CouldNotRun) || any(Status::NotRun) {
             Self::CouldNotRun
-        } else if let Some(explored) = steps.iter().find(|step| step.step.is_exploring()) {
-            if explored.status == Status::Passed { Self::Passed } else { Self::NothingChecked }
+        } else if explored().next().is_some() {
+            let has_passed = explored().all(|step| step.status == Status::Passed);
+            if has_passed { Self::Passed } else { Self::NothingChecked }
         } else if passed(Step::FixtureCall).is_some_and(has_passed_check)
             || steps.iter().any(|step| step.step.is_further() && step.status == Status::Passed)
         {

@@ -43,8 +43,8 @@ evidence! {
         keep: kind, status, category, duration_ms, flaky
     }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
-    Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, accepted, step }
-    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes; keep: snapshot, filtered_out }
+    Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, accepted, step, sdk_default }
+    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes; keep: snapshot, filtered_out, causes }
     Coverage { scrub: uncovered; keep: covered, total }
     Target { scrub: name; keep: kind }
     LeftOut { scrub: name, reason, fixture; keep: kind }

@@ -37,6 +37,7 @@ fn connector() -> impl Strategy<Value = ConnectorReport> {
                 accepted: false,
                 pointer: None,
                 fixture: None,
+                sdk_default: None,
                 rule: Rule::STDOUT_NOISE,
                 severity,
                 step: Step::ToolsList,

@@ -29,18 +29,24 @@ impl Task for Lint {
         recorder: &'a mut Recorder,
         _: &'a [Fixture],
     ) -> BoxFuture<'a, ()> {
-        Box::pin(lint(recorder, session))
+        Box::pin(async {
+            if let Some(session) = lint(recorder, session).await {
+                session.close().await;
+            }
+        })
     }
 }
 
-async fn lint(recorder: &mut Recorder, session: Session) {
+/// Gives the session back if it is still open.
+pub(super) async fn lint(recorder: &mut Recorder, session: Session) -> Option<Session> {
     review_definitions(recorder, &session).await;
     let Some(client) = session.connector.mcp_client() else {
-        return recorder.set(StepReport::new(
+        recorder.set(StepReport::new(
             Step::ProtocolEdges,
             Status::NotApplicable,
             "A JavaScript tool has no protocol to check",
         ));
+        return Some(session);
     };
     let started = Instant::now();
     let detected = client.revision();
@@ -122,6 +128,7 @@ async fn lint(recorder: &mut Recorder, session: Session) {
         step.taking(started.elapsed()),
         findings(recorder, Step::ProtocolEdges, seen),
     );
+    None
 }
 
 fn findings(recorder: &Recorder, step: Step, seen: Vec<Violation>) -> Vec<Finding> {

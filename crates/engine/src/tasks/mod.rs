@@ -1,6 +1,7 @@
 //! What a run can do with a connector. A new task is one file that implements [`Task`], and one
 //! line here.
 
+pub mod audit;
 pub mod check;
 pub mod diff;
 pub mod health;

@@ -13,6 +13,11 @@ pub trait Task: Send + Sync {
         false
     }
 
+    /// Whether the report groups the findings by cause, in the order in which to fix them.
+    fn ranks_findings(&self) -> bool {
+        false
+    }
+
     /// Records its steps and findings, and closes the session. `examples` is empty if it runs
     /// checks.
     fn run<'a>(

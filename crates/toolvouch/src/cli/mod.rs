@@ -66,6 +66,13 @@ pub enum Command {
     Lint(Lint),
     /// Call tools with valid, invalid and unusual arguments, and report problems
     Probe(Probe),
+    /// Run `lint` and then `probe`, and report what to fix first
+    Audit(Probe),
+    /// Show what a finding is, who it breaks and how to fix it
+    Explain {
+        /// A finding's id, such as stdout-noise [default: list all ids]
+        id: Option<String>,
+    },
     /// Save the capabilities of connectors in toolvouch.lock.json
     Snapshot(Snapshot),
     /// Compare snapshots or live connectors, and report breaking changes

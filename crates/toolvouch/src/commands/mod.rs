@@ -1,11 +1,13 @@
 //! One module for each command.
 
+pub(crate) mod audit;
 pub mod backup;
 pub(crate) mod call;
 pub(crate) mod check;
 pub(crate) mod classify;
 pub mod diff;
 pub(crate) mod exec;
+pub(crate) mod explain;
 pub(crate) mod health;
 pub mod init;
 pub(crate) mod lint;

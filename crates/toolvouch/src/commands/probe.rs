@@ -7,7 +7,10 @@ use crate::error::Error;
 use crate::runs::{once, watch};
 
 pub async fn probe(arguments: &Probe) -> Result<u8, Error> {
-    let task = || tasks::probe::Probe { policy: arguments.writes.policy(), seed: arguments.seed };
-    watch::run(&arguments.scope, arguments.watch, async || once(&arguments.scope, task()).await)
-        .await
+    let scope = &arguments.scope;
+    watch::run(scope, arguments.watch, async || once(scope, task(arguments)).await).await
+}
+
+pub fn task(arguments: &Probe) -> tasks::probe::Probe {
+    tasks::probe::Probe { policy: arguments.writes.policy(), seed: arguments.seed }
 }

@@ -11,25 +11,28 @@ use serde_json::Value;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::words::escape_controls;
-use toolvouch_report::{html, junit, markdown};
+use toolvouch_report::{html, junit, markdown, sarif};
 
 use crate::cli::Reports;
 use crate::error::Error;
+use crate::paths;
 
 #[derive(Clone, Copy)]
 enum Format {
     Junit,
     Html,
     Markdown,
+    Sarif,
     Trace,
 }
 
 impl Format {
     /// Each format with its flag, its usual extension, and text that identifies a toolvouch report.
-    const ALL: [(Self, &str, &str, &str); 4] = [
+    const ALL: [(Self, &str, &str, &str); 5] = [
         (Self::Junit, "--junit", "xml", "<testsuites name=\"toolvouch\""),
         (Self::Html, "--html", "html", "toolvouch report</title>"),
         (Self::Markdown, "--markdown", "md", "\n\nStarted 2"),
+        (Self::Sarif, "--sarif", "sarif", "/sarif-2.1.0.json"),
         (Self::Trace, "--trace", "jsonl", "{\"atMs\":"),
     ];
 
@@ -43,6 +46,7 @@ impl Format {
             Self::Junit => junit::render(run).map_err(|error| error.to_string()),
             Self::Html => html::render(run).map_err(|error| error.to_string()),
             Self::Markdown => Ok(markdown::render(run)),
+            Self::Sarif => Ok(sarif::render(run, &paths::of_connector)),
             Self::Trace => {
                 Ok(entries.map(|entry| escape_controls(&entry.to_string()) + "\n").collect())
             }
@@ -90,6 +94,7 @@ impl ReportFiles {
             (Format::Junit, &flags.junit),
             (Format::Html, &flags.html),
             (Format::Markdown, &flags.markdown),
+            (Format::Sarif, &flags.sarif),
             (Format::Trace, &flags.trace),
         ];
         let mut taken = inputs.to_vec();

@@ -1,9 +1,12 @@
+mod audit;
 mod diff;
+mod explain;
 mod init;
 mod lint;
 mod offered_fixtures;
 mod probe;
 mod safety;
+mod sarif;
 
 use serde_json::{Value, json};
 

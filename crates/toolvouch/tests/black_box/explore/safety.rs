@@ -23,6 +23,7 @@ fn a_server_hears_only_of_its_read_only_tools() {
         ("snapshot", &[]),
         ("diff toolvouch.lock.json", &[]),
         ("probe", &safe),
+        ("audit", &safe),
         ("init", &safe),
         ("probe --tool delete_orders", &["delete_orders"]),
         ("init --tool delete_orders", &["delete_orders", safe[0], safe[1]]),
