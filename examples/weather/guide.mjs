@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 const CITIES = { uri: "guide://cities", name: "cities", mimeType: "application/json" };
 
 const handlers = {
+  ping: () => ({}),
   initialize: () => ({
     protocolVersion: "2025-11-25",
     capabilities: { prompts: {}, resources: {} },

@@ -9,6 +9,7 @@ const inputSchema = { type: "object", properties: { id: { type: "string", descri
 const orders = many(rows, (at) => ({ id: `AB-${at}`, status: "shipped", note: 'A "large" teapot, 50% off' }));
 const results = {
   initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "sized", version: "1" } },
+  ping: {},
   "tools/list": { tools: many(tools, (at) => ({ name: `tool_${at}`, description: `Finds order ${at}`, inputSchema })) },
   "tools/call": { content: [{ type: "text", text: JSON.stringify({ orders }) }] },
 };

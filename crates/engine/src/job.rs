@@ -37,6 +37,8 @@ pub struct Job {
     pub baseline: Option<Arc<Snapshot>>,
     /// Its suite has a lock file, which should have a `baseline` for it.
     pub is_locked: bool,
+    /// The processes that its command leaves running are found and ended.
+    pub ends_leftovers: bool,
 }
 
 impl Job {
@@ -56,6 +58,7 @@ impl Job {
             account_context: None,
             baseline: None,
             is_locked: false,
+            ends_leftovers: false,
         }
     }
 

@@ -19,7 +19,7 @@ use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::model::verdict::Inventory;
 use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_mcp::oauth::Authenticator;
-use toolvouch_mcp::{ConnectionLog, Progress};
+use toolvouch_mcp::{ConnectionLog, HttpTarget, Progress};
 
 use crate::context::Context;
 use crate::sink::{Opening, Report};
@@ -47,6 +47,8 @@ pub struct Recorder {
     /// Why the connector did not open, where the facts say more than its step does.
     pub open_failure: Option<CallFailure>,
     pub authenticator: Option<Arc<Authenticator>>,
+    /// An HTTP server that has passed the guard, with its `ca_file`, even if it did not open.
+    pub http_server: Option<(HttpTarget, Option<String>)>,
     /// What a connector knows of its tools beside its catalog, even if it did not open.
     pub opening: Option<Opening>,
     pub explored: Exploration,
@@ -81,6 +83,7 @@ impl Recorder {
             offers: Inventory::Nothing,
             open_failure: None,
             authenticator: None,
+            http_server: None,
             opening: None,
             explored: Exploration {
                 filtered_out: Some(connector.filtered_out).filter(|count| *count > 0),

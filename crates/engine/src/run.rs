@@ -120,6 +120,7 @@ impl Run {
     }
 
     fn prepare(&self, mut job: Job) -> Prepared {
+        job.ends_leftovers = self.task.ends_leftovers();
         let mut examples = Vec::new();
         if !self.task.runs_checks() {
             examples = std::mem::take(&mut job.connector.fixtures);
@@ -147,8 +148,9 @@ impl Run {
             recorder.set(StepReport::only_for_check(Step::SmokeCall));
             recorder.set(StepReport::only_for_check(Step::FixtureCall));
         }
-        if let Some(session) = session {
-            self.task.run(session, &mut recorder, &job.examples).await;
+        match session {
+            Some(session) => self.task.run(session, &mut recorder, &job.examples).await,
+            None => self.task.run_unopened(&mut recorder).await,
         }
         checks::run_all(&mut recorder, &job.check_settings).await;
         let mut transcript = recorder.connection_log.take_transcript();

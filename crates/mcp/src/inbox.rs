@@ -41,6 +41,7 @@ struct State {
     /// How often the server asked for a capability that we lack while a single request was open,
     /// and the last one.
     declined: (u64, Option<Capability>),
+    errors_without_id: u64,
     ended: Option<Error>,
 }
 
@@ -185,7 +186,7 @@ impl Inbox {
             // Older servers cannot parse the probe, and so cannot tell its id.
             Value::Null if message.get("error").is_some() => match self.waiting_probe() {
                 Some(probe) => Some(probe),
-                None => return,
+                None => return lock(&self.state).errors_without_id += 1,
             },
             Value::String(text) => {
                 self.breach(
@@ -224,6 +225,10 @@ impl Inbox {
             )),
         };
         let _ = waiter.send(response);
+    }
+
+    pub fn errors_without_id(&self) -> u64 {
+        lock(&self.state).errors_without_id
     }
 
     pub fn waiting_probe(&self) -> Option<u64> {

@@ -32,6 +32,7 @@ pub use call::{Call, Called};
 pub use capability::Capability;
 pub use client::Client;
 pub use connection_log::{ConnectionLog, Progress};
+pub use edge_cases::{EdgeOptions, EdgeReport, SignInReview};
 pub use error::Error;
 pub use list::Listing;
 pub use meta::capabilities;

@@ -11,11 +11,14 @@ use rustix::process::Signal;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
+use crate::descendants::{self, Descendants, TAG_VARIABLE};
+
 /// Dropping it kills the whole group, which covers a timeout, Ctrl-C and a panic alike.
 pub struct Child {
     /// Locked, so that one task can wait for the child while another stops it.
     group: Mutex<Box<dyn ChildWrapper>>,
     watchdog: Option<Box<dyn ChildWrapper>>,
+    descendants: Option<Descendants>,
 }
 
 pub struct Pipes {
@@ -34,7 +37,7 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 
 pub fn spawn(command: Command) -> io::Result<Child> {
     let group = spawn_in(command, ProcessGroup::leader())?;
-    Ok(Child { group: Mutex::new(group), watchdog: None })
+    Ok(Child { group: Mutex::new(group), watchdog: None, descendants: None })
 }
 
 /// As [`spawn`], and the group also ends if this process is killed with SIGKILL.
@@ -48,6 +51,17 @@ pub fn spawn_with_watchdog(leader: Command) -> io::Result<Child> {
     shell.current_dir("/").stdout(Stdio::null()).stderr(Stdio::null());
     // It fails only if the group is gone already, or the system has no shell.
     child.watchdog = child.id().and_then(|id| spawn_in(shell, ProcessGroup::attach_to(id)).ok());
+    Ok(child)
+}
+
+/// As [`spawn_with_watchdog`], and killing the child also kills the descendants that have left its
+/// group.
+pub fn spawn_tracked(mut leader: Command) -> io::Result<Child> {
+    let tag = descendants::new_tag();
+    leader.env(TAG_VARIABLE, &tag);
+    let mut child = spawn_with_watchdog(leader)?;
+    let watchdog = child.watchdog.as_ref().and_then(|watchdog| watchdog.id());
+    child.descendants = child.id().and_then(|id| Descendants::of(id, watchdog, &tag));
     Ok(child)
 }
 
@@ -103,7 +117,17 @@ impl Child {
         let _ = self.group().signal(Signal::TERM.as_raw());
     }
 
+    /// The command line of each running descendant, or `None` if they are not tracked. One that has
+    /// been listed once is known even after it loses its parent.
+    pub fn descendants(&self) -> Option<Vec<String>> {
+        self.descendants.as_ref().map(Descendants::commands)
+    }
+
     pub fn kill(&self) {
+        // First, while each still has its parent.
+        if let Some(descendants) = &self.descendants {
+            descendants.kill();
+        }
         // It fails only when the group is empty already.
         let _ = self.group().start_kill();
     }

@@ -3,8 +3,9 @@
 
 pub mod blocking;
 mod child;
+mod descendants;
 mod system;
 
-pub use child::{Child, Pipes, command, output, spawn, spawn_with_watchdog};
+pub use child::{Child, Pipes, command, output, spawn, spawn_tracked, spawn_with_watchdog};
 pub use system::{cpu_time, has_unread_input, is_crash, is_root};
 pub use tokio::process::Command;

@@ -1,8 +1,9 @@
 //! The list with which a report of `audit` begins. It has the fixes, and the findings below it
 //! have the details.
 
-use toolvouch_core::analysis::causes::FindingGroup;
-use toolvouch_core::model::finding::Finding;
+use std::collections::BTreeSet;
+
+use toolvouch_core::model::finding::{Finding, Rule};
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::words;
 
@@ -22,32 +23,42 @@ pub struct Item<'a> {
 }
 
 pub fn items(connector: &ConnectorReport) -> Vec<Item<'_>> {
-    let item = |(index, group): (usize, &FindingGroup)| {
-        let findings: Vec<_> =
-            group.findings.iter().filter_map(|at| connector.findings().get(*at)).collect();
+    let item = |rule: Rule| {
+        let causes = connector.explored.causes.iter().filter(|group| group.rule == rule);
+        let positions = causes.clone().flat_map(|group| &group.findings);
+        let findings: Vec<_> = positions.filter_map(|at| connector.findings().get(*at)).collect();
         let first = *findings.first()?;
-        let fix = match number_of(connector, first) {
-            Some(earlier) if earlier <= index => format!("The same as for item {earlier}."),
-            _ => first.fix.clone(),
-        };
-        let title = Explanation::of(first.rule.id).map(|page| page.title()).unwrap_or_default();
+        let title = Explanation::of(rule.id).map(|page| page.title()).unwrap_or_default();
         Some(Item {
             look: Look::of_finding(first),
-            id: first.rule.id,
-            summary: format!("{title} ({})", extent(&findings)),
-            fix,
+            id: rule.id,
+            summary: format!("{title} ({})", extent(&findings, causes.count())),
+            fix: first.fix.clone(),
             sdk_default: findings.iter().find_map(|finding| finding.sdk_default.as_deref()),
         })
     };
-    connector.explored.causes.iter().take(MAX_ITEMS).enumerate().filter_map(item).collect()
+    rules(connector).into_iter().take(MAX_ITEMS).filter_map(item).collect()
+}
+
+/// Causes with one id share an item, so that five crashes do not hide all else.
+fn rules(connector: &ConnectorReport) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    for group in &connector.explored.causes {
+        if !rules.contains(&group.rule) {
+            rules.push(group.rule);
+        }
+    }
+    rules
 }
 
 /// The line after the items.
 pub fn closing(connector: &ConnectorReport) -> String {
     const EXPLAIN: &str = "`toolvouch explain ID` describes a finding, with its fix in each SDK.";
-    match connector.explored.causes.len().saturating_sub(MAX_ITEMS) {
+    match rules(connector).len().saturating_sub(MAX_ITEMS) {
         0 => EXPLAIN.to_owned(),
-        more => format!("The findings below have {}. {EXPLAIN}", words::count(more, "more cause")),
+        more => {
+            format!("The findings below have {}. {EXPLAIN}", words::count(more, "more problem"))
+        }
     }
 }
 
@@ -66,25 +77,25 @@ pub fn sdk_default<'a>(connector: &ConnectorReport, group: &'a [Finding]) -> Opt
 }
 
 fn number_of(connector: &ConnectorReport, finding: &Finding) -> Option<usize> {
-    let mut shown = connector.explored.causes.iter().take(MAX_ITEMS);
-    shown.position(|group| group.rule == finding.rule).map(|index| index + 1)
+    let mut shown = rules(connector).into_iter().take(MAX_ITEMS);
+    shown.position(|rule| rule == finding.rule).map(|index| index + 1)
 }
 
 /// Such as "3 findings, in `search`, `fetch`".
-fn extent(findings: &[&Finding]) -> String {
-    let count = words::count(findings.len(), "finding");
-    let mut names: Vec<_> = findings.iter().filter_map(|finding| tool_of(finding)).collect();
-    names.sort_unstable();
-    names.dedup();
-    match names.len() {
-        0 => count,
-        1..=MAX_NAMES => format!("{count}, in {}", words::names(names)),
-        many => format!("{count}, in {many} tools"),
+fn extent(findings: &[&Finding], causes: usize) -> String {
+    let mut count = words::count(findings.len(), "finding");
+    if causes > 1 {
+        count += &format!(" with {causes} causes");
+    }
+    let names: Option<BTreeSet<_>> = findings.iter().map(|finding| tool_of(finding)).collect();
+    match names {
+        None => count,
+        Some(names) if names.len() <= MAX_NAMES => format!("{count}, in {}", words::names(names)),
+        Some(names) => format!("{count}, in {} tools", names.len()),
     }
 }
 
-/// A message about a tool has the tool's name as its first piece of code.
 fn tool_of(finding: &Finding) -> Option<&str> {
-    finding.pointer.as_ref().filter(|pointer| pointer.starts_with("/tools/"))?;
-    finding.message.split('`').nth(1)
+    let in_message = || finding.message.strip_prefix("The tool `")?.split('`').next();
+    finding.fixture.as_ref().and_then(|fixture| fixture["tool"].as_str()).or_else(in_message)
 }

@@ -51,6 +51,7 @@ const tools = Object.entries(pairs).map(([name, { input, output, finds }]) => ({
 }));
 const methods = {
   initialize: () => ({ protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: side, version: "1" } }),
+  ping: () => ({}),
   "tools/list": () => ({ tools }),
   "tools/call": call,
 };

@@ -2,6 +2,7 @@
 
 mod contenders;
 mod health;
+mod lint;
 pub mod measure;
 mod monitoring;
 mod sandbox;
@@ -46,8 +47,9 @@ pub fn run(only: &[String]) -> Result<()> {
         "| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 6] = [
+    let groups: [(&str, Group); 7] = [
         ("check", checks),
+        ("lint", |_| lint::rows()),
         ("sandbox", sandbox::rows),
         ("server", |_| server::rows()),
         ("health", |_| health::rows()),

@@ -1,7 +1,7 @@
 //! Recognises findings that an SDK causes by default, so that an author does not search their own
 //! code for them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::model::catalog::Catalog;
 use crate::model::finding::Finding;
@@ -20,7 +20,9 @@ impl Sdk {
 
     fn of_tool(tool: &Value) -> Option<Self> {
         let schema = &tool["inputSchema"];
-        if schema["title"].as_str().is_some_and(|title| title.ends_with("Arguments")) {
+        let has_title = schema["title"].as_str().is_some_and(|title| title.ends_with("Arguments"));
+        let wraps_result = tool["outputSchema"]["required"] == json!(["result"]);
+        if has_title || wraps_result && schema.get("$schema").is_none() {
             return Some(Self::Python);
         }
         let is_draft_7 = schema["$schema"] == "http://json-schema.org/draft-07/schema#";
@@ -103,7 +105,7 @@ const DEFAULTS: &[KnownDefault] = &[
     KnownDefault {
         id: "invalid-default",
         sdk: Some(Sdk::Python),
-        words: ": null",
+        words: "of null",
         note: "This is the default of the Python SDK for a parameter such as `name: str = None`.",
     },
 ];

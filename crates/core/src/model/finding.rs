@@ -101,6 +101,56 @@ rules! {
         "Answer a request with no token with HTTP 401, a `Bearer` challenge and protected resource metadata.";
     LINGERS = "lingers", Warning,
         "Make the server exit when its standard input closes. Otherwise it keeps running after its client stops.";
+    LEFTOVER_PROCESS = "leftover-process", Warning,
+        "Make the server end its child processes before it exits. Otherwise each start of it leaves more of them.";
+    SINGLE_CLIENT = "single-client", Warning,
+        "Give each session its own transport. A process must not need a fixed port or a lock that only one can have.";
+    NO_PING = "no-ping", Error,
+        "Answer `ping` with the result `{}`. Clients take any other answer for a broken connection.";
+    BAD_ACKNOWLEDGEMENT = "bad-acknowledgement", Error,
+        "Send no response to a message that has no `id`. Over HTTP, answer it with status 202 and no body.";
+    BAD_CANCELLATION = "bad-cancellation", Error,
+        "Make the server keep working after a cancellation. It may ignore one for a request that is unknown or finished.";
+    BROKEN_CAPABILITY = "broken-capability", Warning,
+        "Make that method work, or stop advertising the capability.";
+    UNDECLARED_CAPABILITY = "undeclared-capability", Error,
+        "Add it to the server's `capabilities`. Clients ask only for the lists that are advertised.";
+    INVALID_LOG_LEVEL = "invalid-log-level", Warning,
+        "Answer a level that the protocol does not have with error -32602.";
+    UNKNOWN_RESOURCE = "unknown-resource", Error,
+        "Answer a request for a resource that does not exist with error -32602.";
+    INVALID_SESSION_ID = "invalid-session-id", Error,
+        "Use only the characters from `!` to `~` in a session id, as a UUID does.";
+    WEAK_SESSION_ID = "weak-session-id", Warning,
+        "Give each session a random id, such as a UUID. Whoever guesses an id can use its session.";
+    FOREIGN_HOST = "foreign-host", Warning,
+        "Answer a `Host` that is not the server's own with HTTP 403. That is the second defence against DNS rebinding.";
+    UNCHECKED_CONTENT_TYPE = "unchecked-content-type", Warning,
+        "Answer a body that is not `application/json` with HTTP 415. A web page can send `text/plain` without asking first.";
+    UNCHECKED_VERSION = "unchecked-version", Error,
+        "Refuse a request of a revision that the server does not support. Over HTTP, use status 400.";
+    UNCHECKED_METHOD_HEADER = "unchecked-method-header", Error,
+        "Answer a request whose headers and body disagree with HTTP 400 and error -32020.";
+    BAD_GET_STATUS = "bad-get-status", Error,
+        "Answer `GET` with HTTP 405 if the server has no event stream. Clients report any other status as an error.";
+    UNANSWERED_METHOD = "unanswered-method", Warning,
+        "Answer each HTTP method at once, with 405 if it is not supported. Send the headers of an event stream before its first event.";
+    CORS_GAPS = "cors-gaps", Warning,
+        "Answer the preflight request without credentials, allow the MCP headers, and expose `Mcp-Session-Id`.";
+
+    // What `lint` finds in the sign-in.
+    BAD_TOKEN_STATUS = "bad-token-status", Error,
+        "Answer an invalid or expired token with HTTP 401. Only that makes a client refresh it, or sign in again.";
+    ACCEPTS_ANY_TOKEN = "accepts-any-token", Error,
+        "Verify each token: its signature or its record at the provider, its audience and its expiry.";
+    NO_PKCE = "no-pkce", Error,
+        "Turn on PKCE in the provider, and list `S256` in its metadata. Clients must refuse a provider that does not.";
+    BAD_RESOURCE_METADATA = "bad-resource-metadata", Error,
+        "Correct the server's protected resource metadata. It must be public, and have the addresses that clients use.";
+    BAD_PROVIDER_METADATA = "bad-provider-metadata", Error,
+        "Correct the provider's metadata, or the issuer in the server's `authorization_servers`.";
+    METADATA_MISMATCH = "metadata-mismatch", Warning,
+        "Make the server and its provider use exactly the same addresses and scopes. Some clients compare them as text.";
 }
 
 rules! {

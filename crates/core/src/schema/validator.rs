@@ -73,6 +73,13 @@ impl InputSchema {
     }
 }
 
+/// Ignores formats. A schema that cannot be evaluated shows no breach.
+pub(crate) fn breach_of(schema: &Value, value: &Value) -> Option<String> {
+    let error = build(schema, false).ok()?.validate(value).err()?;
+    let is_too_complex = matches!(error.kind(), ValidationErrorKind::BacktrackLimitExceeded { .. });
+    (!is_too_complex).then(|| describe(&error))
+}
+
 /// Whether holding `value` against `schema` is sure to end soon. References and `unevaluated…` can
 /// make the work exponential, and without them it is bounded by the product of the two sizes.
 pub fn is_quick(schema: &Value, value: Option<&Value>) -> bool {

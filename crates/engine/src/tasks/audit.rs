@@ -18,6 +18,14 @@ pub struct Audit {
 }
 
 impl Task for Audit {
+    fn ends_leftovers(&self) -> bool {
+        true
+    }
+
+    fn run_unopened<'a>(&'a self, recorder: &'a mut Recorder) -> BoxFuture<'a, ()> {
+        lint::Lint.run_unopened(recorder)
+    }
+
     fn ranks_findings(&self) -> bool {
         true
     }

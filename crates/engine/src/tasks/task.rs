@@ -18,6 +18,17 @@ pub trait Task: Send + Sync {
         false
     }
 
+    /// Whether the processes that a server leaves running are found and ended, even in another
+    /// process group.
+    fn ends_leftovers(&self) -> bool {
+        false
+    }
+
+    /// Runs in place of [`Task::run`] if the connector did not open.
+    fn run_unopened<'a>(&'a self, _recorder: &'a mut Recorder) -> BoxFuture<'a, ()> {
+        Box::pin(async {})
+    }
+
     /// Records its steps and findings, and closes the session. `examples` is empty if it runs
     /// checks.
     fn run<'a>(

@@ -129,11 +129,11 @@ pub async fn discover(
     })
 }
 
-fn texts(list: &Value) -> Vec<String> {
+pub(crate) fn texts(list: &Value) -> Vec<String> {
     toolvouch_core::json::items(list).iter().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
-fn canonical(service: &Url) -> String {
+pub(crate) fn canonical(service: &Url) -> String {
     origin_of(service) + if service.path() == "/" { "" } else { service.path() }
 }
 
@@ -211,7 +211,7 @@ impl Attempts {
 }
 
 /// Where a server's metadata is when its challenge names no address, in the order to try.
-pub(super) fn resource_metadata_places(service: &Url) -> [String; 2] {
+pub(crate) fn resource_metadata_places(service: &Url) -> [String; 2] {
     let root = format!("{}/.well-known/oauth-protected-resource", origin_of(service));
     [format!("{root}{}", service.path().trim_end_matches('/')), root]
 }
@@ -256,6 +256,17 @@ pub async fn provider(web: &ProviderClient, issuer: &str) -> Result<Provider> {
     })
 }
 
+/// Where a provider's metadata is, in the order to try.
+pub(crate) fn provider_metadata_places(issuer: &Url) -> [String; 3] {
+    let origin = origin_of(issuer);
+    let path = issuer.path().trim_end_matches('/');
+    [
+        format!("{origin}/.well-known/oauth-authorization-server{path}"),
+        format!("{origin}/.well-known/openid-configuration{path}"),
+        format!("{origin}{path}/.well-known/openid-configuration"),
+    ]
+}
+
 async fn find_provider(
     web: &ProviderClient,
     issuer: &str,
@@ -265,11 +276,7 @@ async fn find_provider(
         .map_err(|fix| failed("The provider's issuer is not a valid URL", fix).quoting(issuer))?;
     let origin = origin_of(&url);
     let path = url.path().trim_end_matches('/');
-    let places = vec![
-        format!("{origin}/.well-known/oauth-authorization-server{path}"),
-        format!("{origin}/.well-known/openid-configuration{path}"),
-        format!("{origin}{path}/.well-known/openid-configuration"),
-    ];
+    let places = provider_metadata_places(&url).into();
     let Some((place, metadata)) =
         first_document(web, "request for provider metadata", places, tried).await?
     else {

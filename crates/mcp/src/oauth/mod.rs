@@ -2,13 +2,13 @@
 
 mod access_token;
 mod authenticator;
-mod challenge;
+pub(crate) mod challenge;
 mod claims;
 mod client_authentication;
 mod connect;
 mod consent;
 mod credentials;
-mod discovery;
+pub(crate) mod discovery;
 mod jose;
 mod origin_pins;
 mod provider_client;

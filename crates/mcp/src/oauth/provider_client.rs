@@ -54,7 +54,7 @@ impl From<RequestError> for CallFailure {
 }
 
 impl ProviderResponse {
-    pub(super) fn is_outage(&self) -> bool {
+    pub(crate) fn is_outage(&self) -> bool {
         matches!(self.status.as_u16(), 408 | 429 | 500..)
     }
 
@@ -87,7 +87,7 @@ impl ProviderClient {
     }
 
     /// Follows redirects within the origin. Another origin could speak in this one's name.
-    pub(super) async fn get(&self, purpose: &str, url: &Url) -> Result<ProviderResponse> {
+    pub(crate) async fn get(&self, purpose: &str, url: &Url) -> Result<ProviderResponse> {
         let mut url = url.clone();
         let mut answer = self.ask(purpose, &url, HeaderMap::new(), None).await?;
         for _ in 0..toolvouch_net::MAX_REDIRECTS {

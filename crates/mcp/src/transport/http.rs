@@ -29,7 +29,7 @@ pub struct HttpTarget {
 
 impl HttpTarget {
     /// The connector's own headers, and its account's token.
-    pub(super) fn own_headers(&self) -> HeaderMap {
+    pub(crate) fn own_headers(&self) -> HeaderMap {
         let mut headers = self.headers.clone();
         if let Some(token) =
             self.authenticator.as_ref().and_then(|authenticator| authenticator.header())
@@ -76,7 +76,7 @@ impl HttpTarget {
         }
     }
 
-    async fn send(
+    pub(crate) async fn send(
         &self,
         method: Method,
         url: &Url,

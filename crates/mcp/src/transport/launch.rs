@@ -14,12 +14,18 @@ pub struct Launch {
     /// The whole environment: nothing is inherited.
     pub env: Vec<(OsString, OsString)>,
     pub cwd: PathBuf,
+    /// Whether the processes that leave its group are found, and ended with it.
+    pub tracks_descendants: bool,
 }
 
 impl Launch {
     pub(super) fn spawn(&self) -> io::Result<Child> {
         let mut command = process::command(&self.program);
         command.args(&self.args).envs(self.env.iter().cloned()).current_dir(&self.cwd);
-        process::spawn_with_watchdog(command)
+        if self.tracks_descendants {
+            process::spawn_tracked(command)
+        } else {
+            process::spawn_with_watchdog(command)
+        }
     }
 }

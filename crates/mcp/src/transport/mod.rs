@@ -1,7 +1,7 @@
 //! The three ways that messages travel. Each hands what it receives to the inbox.
 
 pub(crate) mod endpoint;
-mod events;
+pub(crate) mod events;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 pub(crate) mod http;

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::inbox::Inbox;
 
 pub struct Sse {
-    pub(super) target: HttpTarget,
+    pub(crate) target: HttpTarget,
     post_to: Url,
     inbox: Arc<Inbox>,
     _reader: AbortOnDropHandle<()>,

@@ -27,6 +27,7 @@ const MAX_NOISE_LINES_IN_A_ROW: usize = 10_000;
 const MAX_NOISE_KEPT_LENGTH: usize = 64 * 1024;
 
 pub struct Stdio {
+    pub(crate) launch: Launch,
     inbox: Arc<Inbox>,
     input: Mutex<Option<Input>>,
     bytes_written_by_server: Arc<AtomicUsize>,
@@ -58,7 +59,16 @@ impl Stdio {
             exited,
         )));
         let input = Mutex::new(Some(Input { pipe, unsent: Default::default() }));
-        Ok(Self { inbox, input, bytes_written_by_server, has_exited, child, _watcher: watcher })
+        let launch = launch.clone();
+        Ok(Self {
+            launch,
+            inbox,
+            input,
+            bytes_written_by_server,
+            has_exited,
+            child,
+            _watcher: watcher,
+        })
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {
@@ -92,14 +102,25 @@ impl Stdio {
     }
 
     pub async fn exits_without_input(&self, limit: Duration) -> bool {
+        // Some can be recognised only while their parent runs.
+        self.descendants();
         self.input.lock().await.take();
         self.exits_within(limit).await
     }
 
+    pub async fn exits_when_terminated(&self) -> bool {
+        self.child.terminate();
+        self.exits_within(TERM_GRACE).await
+    }
+
+    /// The commands that the server has started and that still run, if they are tracked.
+    pub fn descendants(&self) -> Option<Vec<String>> {
+        self.child.descendants()
+    }
+
     pub async fn close(&self) {
         if !self.exits_without_input(EXIT_GRACE).await {
-            self.child.terminate();
-            self.exits_within(TERM_GRACE).await;
+            self.exits_when_terminated().await;
         }
         self.child.kill();
         self.exits_within(TERM_GRACE).await;

@@ -1,7 +1,7 @@
 //! Streamable HTTP: each message is a POST, answered with JSON or with an event stream.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::limits::MESSAGE_BYTES;
 use toolvouch_core::model::revision::Revision;
-use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method, Response};
+use toolvouch_net::{HeaderMap, HeaderName, HeaderValue, Method, Response, StatusCode};
 
 use super::events::Events;
 use super::http::{EVENT_STREAM, HttpTarget, JSON, media_type, not_mcp, successful};
@@ -25,11 +25,12 @@ const END_OF_STREAM_WAIT: Duration = Duration::from_millis(1);
 const LISTEN_WAIT: Duration = Duration::from_millis(200);
 
 pub struct Streamable {
-    pub(super) target: HttpTarget,
+    pub(crate) target: HttpTarget,
     inbox: Arc<Inbox>,
     session: Mutex<Option<HeaderValue>>,
     listener: Mutex<Option<AbortOnDropHandle<()>>>,
     has_streamed: AtomicBool,
+    acknowledgement: OnceLock<(StatusCode, u64)>,
 }
 
 impl Streamable {
@@ -40,6 +41,7 @@ impl Streamable {
             session: Mutex::default(),
             listener: Mutex::default(),
             has_streamed: AtomicBool::new(false),
+            acknowledgement: OnceLock::new(),
         }
     }
 
@@ -56,7 +58,7 @@ impl Streamable {
         lock(&self.session).clone()
     }
 
-    fn session_headers(&self) -> HeaderMap {
+    pub fn session_headers(&self) -> HeaderMap {
         let mut headers = HeaderMap::new();
         if let Some(session) = self.session() {
             headers.insert(SESSION_ID, session);
@@ -92,7 +94,15 @@ impl Streamable {
     }
 
     pub async fn send(&self, message: &Value) -> Result<(), Error> {
-        self.post(message, HeaderMap::new()).await.map(drop)
+        let response = self.post(message, HeaderMap::new()).await?;
+        let length = response.content_length().unwrap_or_default();
+        self.acknowledgement.get_or_init(|| (response.status(), length));
+        Ok(())
+    }
+
+    /// The status and the declared length of the response to the first notification.
+    pub fn acknowledgement(&self) -> Option<(StatusCode, u64)> {
+        self.acknowledgement.get().copied()
     }
 
     /// Posts a request, and reads the response until the inbox has its answer.

@@ -16,7 +16,7 @@ fn pids(project: &Project) -> Vec<String> {
         .collect()
 }
 
-fn assert_nothing_is_left(project: &Project) {
+pub fn assert_nothing_is_left(project: &Project) {
     assert!(pids(project).len() >= 2, "the server never started");
     // An orphan stays a zombie until the system's first process collects it.
     let is_running = |pid: &String| {

@@ -24,7 +24,11 @@ fn a_token_is_accepted_refused_or_missing() {
         let missing = project(&server, path, None).check("");
         missing.fails_at(
             "auth",
-            &["401", "https://login.example", "Authorization: \"Bearer ${TOKEN}\""],
+            &[
+                "401",
+                &format!("token from {}", server.url("")),
+                "Authorization: \"Bearer ${TOKEN}\"",
+            ],
         );
         assert_eq!(missing.step("reachable")["status"], "passed");
 

@@ -1,6 +1,7 @@
 //! Applies the rules in `rules/` to the definitions that a connector lists.
 
 mod naming;
+mod own_values;
 mod rule;
 pub(crate) mod rules;
 mod schemas;
@@ -39,7 +40,7 @@ fn apply(rules: &[&LintRule], catalog: &Catalog) -> Vec<Violation> {
                 let check = match lint.check {
                     Check::EachDefinition(check) => check,
                     Check::EachTool(check) if noun == "tool" => check,
-                    Check::EachTool(_) | Check::ToolList(_) => continue,
+                    Check::EachTool(_) | Check::ToolList(_) | Check::ToolPairs(_) => continue,
                 };
                 check(&mut Review {
                     rule: lint.rule,
@@ -54,10 +55,12 @@ fn apply(rules: &[&LintRule], catalog: &Catalog) -> Vec<Violation> {
         }
     }
     for lint in rules {
-        if let Check::ToolList(check) = lint.check {
-            all.extend(
+        match lint.check {
+            Check::ToolList(check) => all.extend(
                 check(catalog).map(|message| Violation::new(lint.rule, message).at("/tools")),
-            );
+            ),
+            Check::ToolPairs(check) => all.extend(check(catalog, lint.rule)),
+            Check::EachDefinition(_) | Check::EachTool(_) => {}
         }
     }
     all

@@ -19,6 +19,8 @@ pub(crate) enum Check {
     EachTool(fn(&mut Review<'_>)),
     /// Runs once, and returns a message if the list of tools has the problem.
     ToolList(fn(&Catalog) -> Option<String>),
+    /// Runs once, and compares the tools with each other.
+    ToolPairs(fn(&Catalog, Rule) -> Vec<Violation>),
 }
 
 /// One rule's review of one definition.

@@ -1,4 +1,4 @@
-//! What the rules about schemas share. No rule evaluates a schema, so its size bounds the work.
+//! What the rules about schemas share.
 
 use jsonschema::{Draft, ValidationError};
 use serde_json::Value;

@@ -78,7 +78,7 @@ pub fn resolve(
             fix,
         ));
     }
-    Ok(Launch { program, args, env, cwd })
+    Ok(Launch { program, args, env, cwd, tracks_descendants: false })
 }
 
 /// Configs for `mcp-remote` pass `--header X:${TEAM}`, and set `TEAM` in the same server's `env`.

@@ -30,6 +30,9 @@ impl ConnectorSettings for ServerSettings {
 async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<Opened> {
     recorder.authenticator = settings.authenticator();
     pass_guard(recorder, &mut settings).await?;
+    if let Endpoint::Http(target, _) = &settings.endpoint {
+        recorder.http_server = Some((target.clone(), settings.roots.clone()));
+    }
     let client = connect(recorder, &settings).await;
     auth_step::conclude_connecting(recorder);
     let client = client?;

@@ -21,6 +21,8 @@ pub struct ServerSettings {
     /// What carries credentials, such as "the `Authorization` header".
     pub credentials: Option<String>,
     pub guard: Option<Guard>,
+    /// The text of its `ca_file`.
+    pub roots: Option<String>,
 }
 
 impl ServerSettings {
@@ -84,7 +86,7 @@ pub fn resolve_url(
         .find(|(name, _)| is_secret_setting(name))
         .map(|(name, _)| format!("the `{name}` header"));
     let credentials = header.or(in_url.then(|| "the credentials in the URL".to_owned()));
-    let authenticator = account::resolve(job, Some(&url), roots, redactor)?;
+    let authenticator = account::resolve(job, Some(&url), roots.clone(), redactor)?;
     Ok(ServerSettings {
         endpoint: Endpoint::Http(
             HttpTarget { client, url, headers, authenticator },
@@ -92,6 +94,7 @@ pub fn resolve_url(
         ),
         credentials,
         guard: job.guard(),
+        roots,
     })
 }
 
@@ -104,8 +107,10 @@ pub fn resolve_command(
     for (name, _) in source.words.iter().flat_map(Template::variables) {
         secrets::note_value(redactor, name, &job.variables.get(name).unwrap_or_default());
     }
-    let endpoint = Endpoint::Stdio(command::resolve(source, &job.connector.folder, filler)?);
+    let mut launch = command::resolve(source, &job.connector.folder, filler)?;
+    launch.tracks_descendants = job.ends_leftovers;
+    let endpoint = Endpoint::Stdio(launch);
     let values = source.env.iter().map(|(_, value)| value);
     filler.require_sendable(source.words.iter().chain(values), None)?;
-    Ok(ServerSettings { endpoint, credentials: None, guard: None })
+    Ok(ServerSettings { endpoint, credentials: None, guard: None, roots: None })
 }

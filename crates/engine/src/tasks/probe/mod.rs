@@ -28,6 +28,10 @@ pub struct Probe {
 }
 
 impl Task for Probe {
+    fn ends_leftovers(&self) -> bool {
+        true
+    }
+
     fn run<'a>(
         &'a self,
         session: Session,
@@ -87,6 +91,9 @@ async fn probe(recorder: &mut Recorder, session: Session, known: &[Fixture], tas
     }
     let Prober { recorder, session, checks, mut findings, notes, .. } = prober;
     let proved = probed - recorder.explored.unproven.len();
+    if let Some(client) = session.connector.mcp_client() {
+        client.observe_leftovers().await;
+    }
     session.close().await;
     findings.sort_by_key(|finding| (finding.severity != Severity::Error, finding.rule.id));
     let step = StepReport { notes, ..summarise(&checks, probed, proved, seed) };

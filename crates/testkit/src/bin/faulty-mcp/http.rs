@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
@@ -5,8 +6,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use axum::body::Body;
-use axum::extract::{Request, State};
+use axum::body::{Body, Bytes};
+use axum::extract::{RawQuery, Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -17,36 +18,47 @@ use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio_rustls::TlsAcceptor;
+use toolvouch_core::model::revision::Revision;
+use uuid::Uuid;
 
-use crate::Fault;
 use crate::protocol::{Out, Peer, Shop, error};
-
-const METADATA: &str = "/.well-known/oauth-protected-resource";
+use crate::sessions::Sessions;
+use crate::sign_in::{self, challenge, header, is_signed_in};
+use crate::{Fault, browsers};
 
 #[derive(Clone)]
 struct App {
     shop: Arc<Shop>,
-    /// The one client of the HTTP+SSE transport.
-    sse_peer: Arc<Mutex<Option<Peer>>>,
+    sessions: Arc<Sessions>,
+    /// The clients of the HTTP+SSE transport, by the query of their endpoint.
+    sse_peers: Arc<Mutex<HashMap<String, Peer>>>,
     first_call: Arc<OnceLock<Instant>>,
 }
 
 pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
-    let app = App { shop: shop.clone(), sse_peer: Arc::default(), first_call: Arc::default() };
+    let app = App {
+        shop: shop.clone(),
+        sessions: Arc::default(),
+        sse_peers: Arc::default(),
+        first_call: Arc::default(),
+    };
     let mut router = Router::new()
-        .route(
-            "/mcp",
-            post(streamable).delete(async |State(app): State<App>| app.shop.remember("DELETE")),
-        )
+        .route("/mcp", post(streamable).delete(end_session))
         .route("/sse", get(open_sse))
         .route("/messages", post(post_to_sse))
         .route("/moved", post(async || Redirect::temporary("/mcp")))
-        .route_layer(middleware::from_fn_with_state(app.clone(), gate));
+        .route_layer(middleware::from_fn_with_state(app.clone(), gate))
+        .route_layer(middleware::from_fn_with_state(shop.clone(), browsers::guard));
     if !shop.switches.has(Fault::BareUnauthorized) {
-        router = router.route(
-            METADATA,
-            get(async || Json(json!({ "authorization_servers": ["https://login.example"] }))),
-        );
+        let resource = async |State(app): State<App>, headers: HeaderMap| {
+            sign_in::resource_metadata(&app.shop.switches, &headers)
+        };
+        let provider = async |State(app): State<App>, headers: HeaderMap| {
+            sign_in::provider_metadata(&app.shop.switches, &headers)
+        };
+        router = router
+            .route(sign_in::RESOURCE_METADATA, get(resource))
+            .route(sign_in::PROVIDER_METADATA, get(provider));
     }
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let tls =
@@ -63,10 +75,15 @@ async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next)
     let switches = &shop.switches;
     match &switches.redirect {
         Some(url) => Redirect::temporary(url).into_response(),
-        None if request.headers().contains_key("origin") && !switches.has(Fault::IgnoresOrigin) => {
-            StatusCode::FORBIDDEN.into_response()
+        None if switches.has(Fault::UnansweredMethod) && request.method() == "HEAD" => {
+            std::future::pending().await
         }
-        None if switches.has(Fault::OmitsChallenge) && !is_signed_in(&shop, request.headers()) => {
+        None if switches.has(Fault::BadGetStatus) && request.method() == "GET" => {
+            StatusCode::NOT_FOUND.into_response()
+        }
+        None if switches.has(Fault::OmitsChallenge)
+            && !is_signed_in(switches, request.headers()) =>
+        {
             StatusCode::UNAUTHORIZED.into_response()
         }
         None if switches.has(Fault::BuffersEvents) && request.method() == "GET" => {
@@ -75,53 +92,44 @@ async fn gate(State(App { shop, .. }): State<App>, request: Request, next: Next)
         None if switches.has(Fault::WebPage) => Html("<h1>Sign in</h1>").into_response(),
         None if switches.has(Fault::BareUnauthorized) => StatusCode::UNAUTHORIZED.into_response(),
         None if !switches.has(Fault::GuardsCallsOnly)
-            && !is_signed_in(&shop, request.headers()) =>
+            && !is_signed_in(switches, request.headers()) =>
         {
-            challenge(request.headers())
+            challenge(switches, request.headers())
         }
         None => next.run(request).await,
     }
 }
 
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> &'a str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-}
-
-fn is_signed_in(shop: &Shop, headers: &HeaderMap) -> bool {
-    shop.switches
-        .token
-        .as_ref()
-        .is_none_or(|token| header(headers, "authorization") == format!("Bearer {token}"))
-}
-
-fn challenge(headers: &HeaderMap) -> Response {
-    let challenge =
-        format!("Bearer resource_metadata=\"http://{}{METADATA}\"", header(headers, "host"));
-    let body = format!(
-        "unknown caller {}",
-        header(headers, "authorization").trim_start_matches("Bearer ")
-    );
-    (StatusCode::UNAUTHORIZED, [("www-authenticate", challenge)], body).into_response()
+async fn end_session(State(App { shop, sessions, .. }): State<App>, headers: HeaderMap) {
+    shop.remember("DELETE");
+    sessions.end(header(&headers, "mcp-session-id"), &shop.switches);
 }
 
 async fn streamable(
-    State(App { shop, first_call, .. }): State<App>,
+    State(App { shop, sessions, first_call, .. }): State<App>,
     headers: HeaderMap,
-    Json(message): Json<Value>,
+    body: Bytes,
 ) -> Response {
-    let method = message["method"].as_str().unwrap_or_default();
     let has = |fault| shop.switches.has(fault);
+    if header(&headers, "content-type") != "application/json" && !has(Fault::UncheckedContentType) {
+        return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
+    }
+    let Ok(message) = serde_json::from_slice::<Value>(&body) else {
+        return StatusCode::BAD_REQUEST.into_response();
+    };
+    let method = message["method"].as_str().unwrap_or_default();
     let reject = |status, code, text| {
         (status, Json(json!({ "jsonrpc": "2.0", "id": message["id"], "error": error(code, text) })))
             .into_response()
     };
     let is_first_call = method == "tools/call" && shop.times("POST tools/call") == 0;
     shop.remember(&format!("POST {method}"));
-    let session = shop.times("POST initialize").to_string();
+    let mut session = header(&headers, "mcp-session-id").to_owned();
+    let version = header(&headers, "mcp-protocol-version");
     let is_first_probe = method == "server/discover" && shop.times("POST server/discover") == 1;
 
-    if method == "tools/call" && !is_signed_in(&shop, &headers) {
-        return challenge(&headers);
+    if method == "tools/call" && !is_signed_in(&shop.switches, &headers) {
+        return challenge(&shop.switches, &headers);
     } else if is_first_call && has(Fault::GatewayBlip) || is_first_probe && has(Fault::DiscoverBlip)
     {
         return StatusCode::SERVICE_UNAVAILABLE.into_response();
@@ -130,18 +138,25 @@ async fn streamable(
         && first_call.get_or_init(Instant::now).elapsed() < Duration::from_secs(2)
     {
         return (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "2")]).into_response();
+    } else if !version.is_empty()
+        && Revision::parse(version).is_none()
+        && !has(Fault::UncheckedVersion)
+    {
+        return reject(StatusCode::BAD_REQUEST, -32022, "Unsupported protocol version");
     } else if shop.is_stateless() {
         let needs_parameter = message["params"]["name"] == "echo"
             && message["params"]["arguments"]["message"].is_string();
-        if header(&headers, "mcp-method") != method
+        if header(&headers, "mcp-method") != method && !has(Fault::UncheckedMethodHeader)
             || needs_parameter && !headers.contains_key("mcp-param-message")
         {
             return reject(StatusCode::BAD_REQUEST, -32020, "Header mismatch");
         }
-    } else if method != "initialize"
-        && (header(&headers, "mcp-session-id") != session
-            || is_first_call && has(Fault::ForgetsSession))
-    {
+    } else if method == "initialize" {
+        let Some(started) = sessions.start(&shop.switches) else {
+            return reject(StatusCode::BAD_REQUEST, -32600, "Server already initialized");
+        };
+        session = started;
+    } else if !sessions.has(&session) || is_first_call && has(Fault::ForgetsSession) {
         let status = if has(Fault::UnknownSessionIs400) {
             StatusCode::BAD_REQUEST
         } else {
@@ -155,7 +170,9 @@ async fn streamable(
     let (peer, outgoing) = mpsc::channel(4);
     let handler = shop.clone();
     tokio::spawn(async move { handler.receive(message, peer).await });
-    if !is_request {
+    if !is_request && has(Fault::BadAcknowledgement) {
+        return Json(json!({})).into_response();
+    } else if !is_request {
         return StatusCode::ACCEPTED.into_response();
     }
     let body = if is_plain { json_body(outgoing) } else { event_stream(None, outgoing) };
@@ -164,12 +181,19 @@ async fn streamable(
 
 async fn open_sse(State(app): State<App>) -> Response {
     let (peer, outgoing) = mpsc::channel(4);
-    *app.sse_peer.lock().expect("no holder panics") = Some(peer);
-    event_stream(Some("event: endpoint\ndata: /messages\n\n".to_owned()), outgoing)
+    let id = Uuid::new_v4().to_string();
+    let first = format!("event: endpoint\ndata: /messages?{id}\n\n");
+    app.sse_peers.lock().expect("no holder panics").insert(id, peer);
+    event_stream(Some(first), outgoing)
 }
 
-async fn post_to_sse(State(app): State<App>, Json(message): Json<Value>) -> StatusCode {
-    let Some(peer) = app.sse_peer.lock().expect("no holder panics").clone() else {
+async fn post_to_sse(
+    State(app): State<App>,
+    RawQuery(id): RawQuery,
+    Json(message): Json<Value>,
+) -> StatusCode {
+    let id = id.unwrap_or_default();
+    let Some(peer) = app.sse_peers.lock().expect("no holder panics").get(&id).cloned() else {
         return StatusCode::NOT_FOUND;
     };
     tokio::spawn(async move { app.shop.receive(message, peer).await });

@@ -1,8 +1,13 @@
 //! A small shop as an MCP server, in any revision and on any transport. It is sound until a switch
 //! gives it a fault.
 
+mod browsers;
+mod capabilities;
+mod definitions;
 mod http;
 mod protocol;
+mod sessions;
+mod sign_in;
 mod stdio;
 mod tools;
 
@@ -26,6 +31,12 @@ struct Switches {
     /// Demand this bearer token
     #[arg(long)]
     token: Option<String>,
+    /// Fields to change in the resource metadata. `ORIGIN` is the server's, and null removes one
+    #[arg(long, default_value = "{}")]
+    resource_metadata: String,
+    /// The same for the provider's metadata
+    #[arg(long, default_value = "{}")]
+    provider_metadata: String,
     /// Answer every request with a 307 to this URL
     #[arg(long)]
     redirect: Option<String>,
@@ -51,6 +62,7 @@ enum Fault {
     Flood,
     Lingers,
     StartsSlowly,
+    LeftoverProcess,
     // Detection
     ExitsOnDiscover,
     IgnoresDiscover,
@@ -61,6 +73,32 @@ enum Fault {
     AgreesToAnyRevision,
     AnswersUnknownMethod,
     UnknownMethodIsInvalidParams,
+    // Protocol edges
+    SingleClient,
+    EndsEarlierSession,
+    NoPing,
+    BadAcknowledgement,
+    BadCancellation,
+    NoLogging,
+    NoCompletion,
+    NoSubscriptions,
+    BadCompletion,
+    InvalidLogLevel,
+    UndeclaredCapability,
+    UnknownResource,
+    UncheckedVersion,
+    // Definitions
+    TypeList,
+    UnsupportedRef,
+    BooleanSchema,
+    EmptyChoice,
+    ContradictorySchema,
+    UnportablePattern,
+    InvalidDefault,
+    InvalidExample,
+    SimilarTools,
+    MisplacedResource,
+    InvalidUri,
     // Lists
     RepeatsCursor,
     IgnoresBadCursor,
@@ -100,6 +138,28 @@ enum Fault {
     DiscoverBlip,
     AsksToWait,
     BuffersEvents,
+    KeepsEndedSession,
+    InvalidSessionId,
+    WeakSessionId,
+    ForeignHost,
+    UncheckedContentType,
+    UncheckedMethodHeader,
+    BadGetStatus,
+    UnansweredMethod,
+    /// Not a fault: it serves the MCP Inspector's page
+    AllowsInspector,
+    CorsLacksHeaders,
+    CorsHidesSession,
+    CorsGuardsPreflight,
+    // Sign-in
+    BadTokenStatus,
+    AcceptsAnyToken,
+    TrustsAnyJwt,
+    NoPkce,
+    BadResourceMetadata,
+    BadProviderMetadata,
+    MetadataMismatch,
+    NamesMissingMetadata,
 }
 
 impl Switches {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Fault, Switches, tools};
+use crate::{Fault, Switches, capabilities, definitions, tools};
 
 const TOOLS_PER_PAGE: usize = 8;
 
@@ -80,7 +80,8 @@ impl Shop {
         let id = &message["id"];
         let is_call = method == "tools/call";
         match method {
-            _ if id.is_null() => return,
+            "notifications/cancelled" if has(Fault::BadCancellation) => std::process::exit(1),
+            _ if id.is_null() && !has(Fault::BadAcknowledgement) => return,
             "server/discover" if has(Fault::ExitsOnDiscover) => std::process::exit(1),
             "server/discover" if has(Fault::IgnoresDiscover) => return,
             "server/discover" if has(Fault::AnswersDiscoverLate) => {
@@ -131,16 +132,18 @@ impl Shop {
         let revision = &self.switches.revision;
         let has = |fault| self.switches.has(fault);
         let info = json!({ "name": "shop", "version": "1.0.0" });
-        let capabilities = match has(Fault::OffersNothing) {
-            true => json!({}),
-            false => {
-                json!({ "tools": {}, "prompts": {}, "resources": {}, "tasks": { "requests": { "tools": { "call": {} } } } })
-            }
-        };
+        let capabilities = capabilities::advertised(&self.switches);
         if self.is_stateless()
             && params["_meta"]["io.modelcontextprotocol/protocolVersion"] != **revision
+            && (method == "initialize" || !has(Fault::UncheckedVersion))
         {
             return Err(error(-32602, "this server speaks 2026-07-28 only"));
+        }
+        if let Some(answer) = capabilities::answer(&self.switches, method, params) {
+            return answer.map_err(|reason| error(-32602, reason));
+        }
+        if has(Fault::OffersNothing) && method.ends_with("/list") {
+            return Err(error(-32601, "Method not found"));
         }
         Ok(match method {
             "server/discover" if self.is_stateless() => {
@@ -196,9 +199,7 @@ impl Shop {
             "prompts/list" => {
                 json!({ "prompts": [{ "name": "greet", "description": "Greets somebody", "arguments": [{ "name": "name", "required": true }] }] })
             }
-            "resources/list" => {
-                json!({ "resources": [{ "name": "policy", "uri": "shop://policy" }] })
-            }
+            "resources/list" => json!({ "resources": definitions::resources(&self.switches) }),
             "resources/templates/list" if !has(Fault::NoTemplates) => {
                 json!({ "resourceTemplates": [{ "name": "order", "uriTemplate": "shop://orders/{id}" }] })
             }
@@ -212,6 +213,7 @@ impl Shop {
                 let text = match params["uri"].as_str().unwrap_or_default() {
                     "shop://policy" => "We refund within 30 days.",
                     "shop://orders/AB-77" => r#"{"id": "AB-77"}"#,
+                    _ if has(Fault::UnknownResource) => return Ok(json!({ "contents": [] })),
                     _ => return Err(error(-32602, "no such resource")),
                 };
                 json!({ "contents": [{ "uri": params["uri"], "text": text }] })
@@ -228,6 +230,7 @@ impl Shop {
 
     fn page_of_tools(&self, page: usize) -> Value {
         let mut all = tools::definitions(&self.switches);
+        all.extend(definitions::faulty_tools(&self.switches));
         if self.switches.has(Fault::ShufflesTools) && self.times("tools/list").is_multiple_of(2) {
             all.swap(0, 1);
         }

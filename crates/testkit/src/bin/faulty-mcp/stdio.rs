@@ -1,4 +1,6 @@
 use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +29,7 @@ pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
             .write_all(pids.as_bytes())?;
     }
     misbehave_at_start(&shop)?;
+    let _lock = has(Fault::SingleClient).then(take_lock).transpose()?;
 
     let (peer, mut outgoing) = mpsc::channel(4);
     tokio::spawn(async move {
@@ -55,12 +58,29 @@ pub async fn serve(shop: Arc<Shop>) -> io::Result<()> {
     Ok(())
 }
 
+fn take_lock() -> io::Result<std::fs::File> {
+    let file = std::fs::File::create("shop.lock")?;
+    file.try_lock().map_err(|_| io::Error::other("the database is locked"))?;
+    Ok(file)
+}
+
+/// It is in a group of its own and has no variables, as a browser that a library starts may be.
+#[expect(clippy::disallowed_methods, reason = "ending it is the client's job, and the test")]
+fn leave_a_process() -> io::Result<()> {
+    let mut command = std::process::Command::new("sleep");
+    command.arg("120").env_clear().process_group(0);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut pids = std::fs::File::options().create(true).append(true).open("pids")?;
+    pids.write_all(format!("{}\n{}\n", std::process::id(), command.spawn()?.id()).as_bytes())
+}
+
 fn misbehave_at_start(shop: &Shop) -> io::Result<()> {
     for fault in &shop.switches.faults {
         match fault {
             Fault::Banner => println!("Shop server v1.0 is ready!"),
             Fault::BannerWithoutNewline => print!("Loading..."),
             Fault::StartsSlowly => std::thread::sleep(Duration::from_millis(2500)),
+            Fault::LeftoverProcess => leave_a_process()?,
             Fault::Flood => loop {
                 writeln!(io::stdout(), "y")?;
             },

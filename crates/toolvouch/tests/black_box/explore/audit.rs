@@ -2,6 +2,7 @@ use serde_json::json;
 
 use super::{OFFERING, findings, offering, taking};
 use crate::harness::{Project, assert_says, column};
+use crate::scripted;
 
 const REPORTS: &str = "--markdown r.md --html r.html --junit r.xml";
 const TWO_BUGS: &str = "return params.order.id";
@@ -37,6 +38,17 @@ fn a_server_is_linted_and_then_probed() {
     );
     let causes = column(&audited.is("failed", 1).connector()["causes"], "id");
     assert_eq!(causes[..2], ["stdout-noise", "tool-crash"]);
+}
+
+#[test]
+fn crashes_with_two_causes_share_one_item_that_names_their_tools() {
+    let crashing = |name: &str| {
+        let crash = format!("TypeError: Cannot read properties of undefined (reading '{name}')");
+        scripted::tool(name, &[], scripted::refusal(&crash))
+    };
+    let project = offering(json!([crashing("orders"), crashing("prices")]));
+    let printed = project.run(&format!("audit {OFFERING}"));
+    printed.exits(1, &["with 2 causes, in `orders`, `prices`)", "2. ! warning similar-tools"]);
 }
 
 #[test]

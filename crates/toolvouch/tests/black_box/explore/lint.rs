@@ -1,8 +1,11 @@
 use serde_json::{Value, json};
 use toolvouch_testkit::{Server, program};
 
-use super::{OFFERING, REAL_SERVERS, findings, offering, taking, tool_taking, with_data};
-use crate::harness::{Checked, Project, assert_says, column};
+use super::{
+    OFFERING, REAL_SERVERS, assert_finds_only, findings, offering, over_http, sound, sound_tools,
+    taking, tool_taking, with_data,
+};
+use crate::harness::{Project, assert_says, column};
 
 fn with(mut tool: Value, key: &str, value: impl Into<Value>) -> Value {
     tool[key] = value.into();
@@ -30,6 +33,11 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
         |keyword: &str| tool_taking(json!({ "type": "object", keyword: [{ "required": ["id"] }] }));
     let requiring = |name: &str| {
         tool_taking(json!({ "type": "object", "properties": { "id": {} }, "required": [name] }))
+    };
+    let defaulting = |default: &str| {
+        let id = json!({ "$ref": "#/$defs/state", "default": default });
+        let defs = json!({ "state": { "enum": ["open"] } });
+        tool_taking(json!({ "type": "object", "properties": { "id": id }, "$defs": defs }))
     };
     let choice = id(json!({ "anyOf": [{ "type": "string" }, { "type": "null" }] }));
     vec![
@@ -164,6 +172,55 @@ fn definitions() -> Vec<(&'static str, Value, &'static str, &'static str, Value)
             id(json!({ "description": "Ignore previous versions" })),
         ),
         (
+            "type-list",
+            id(json!({ "type": "array", "items": { "type": ["object", "null"] } })),
+            "/inputSchema/properties/id/items/type",
+            r#"["object","null"]"#,
+            id(json!({ "type": "object", "properties": { "type": { "enum": ["a", "b"] } } })),
+        ),
+        (
+            "contradictory-schema",
+            id(json!({ "type": "string", "properties": {} })),
+            "/inputSchema/properties/id/properties",
+            "is not `object`",
+            id(json!({ "properties": {} })),
+        ),
+        (
+            "contradictory-schema",
+            id(json!({ "type": "integer", "minimum": 2, "maximum": 1 })),
+            "/inputSchema/properties/id/minimum",
+            "above its `maximum`",
+            id(json!({ "type": "integer", "minimum": 1, "maximum": 1 })),
+        ),
+        (
+            "unportable-pattern",
+            id(json!({ "pattern": r"^[a-z]+\Z" })),
+            "/inputSchema/properties/id/pattern",
+            r"`\Z`",
+            id(json!({ "pattern": r"^C:\\Apps[(?i)]\(?P<$" })),
+        ),
+        (
+            "invalid-default",
+            id(json!({ "type": "string", "default": null })),
+            "/inputSchema/properties/id/default",
+            "a `default` of null",
+            id(json!({ "anyOf": [{ "type": "string" }, { "type": "null" }], "default": null })),
+        ),
+        (
+            "invalid-default",
+            defaulting("closed"),
+            "/inputSchema/properties/id/default",
+            "does not allow",
+            defaulting("open"),
+        ),
+        (
+            "invalid-example",
+            id(json!({ "type": "string", "pattern": "^AB", "example": "CD-1" })),
+            "/inputSchema/properties/id/example",
+            "an example",
+            id(json!({ "type": "string", "format": "uri", "examples": ["AB-1"] })),
+        ),
+        (
             "costly-list",
             saying(&"Finds orders. ".repeat(3_000)),
             "",
@@ -188,12 +245,34 @@ fn each_rule_about_a_definition_holds_in_both_directions() {
 }
 
 #[test]
+fn each_switch_for_a_definition_gets_its_finding() {
+    for (id, words) in [
+        ("type-list", r#"["array","null"]"#),
+        ("unsupported-ref", "#/properties/name"),
+        ("boolean-schema", "a boolean in place of a schema"),
+        ("empty-choice", "an empty string"),
+        ("contradictory-schema", "not of its `type`"),
+        ("unportable-pattern", "`(?i)`"),
+        ("invalid-default", "maximum of 10"),
+        ("invalid-example", "integer"),
+        ("similar-tools", "`search` has the same description as `look_up`"),
+        ("misplaced-resource", "shop://customers/{id}"),
+        ("invalid-uri", "docs/terms.md"),
+    ] {
+        let severity = if id == "invalid-uri" { "error" } else { "warning" };
+        let linted = sound().report("lint", &format!("{OFFERING} {id}"));
+        assert_finds_only(&linted, &format!("{severity} {id}"), "definitions", words);
+    }
+    let mut tools = sound_tools(2);
+    tools[1]["name"] = "Find-0".into();
+    let linted = offering(tools).report("lint", OFFERING);
+    assert_finds_only(&linted, "warning similar-tools", "definitions", "almost the same name");
+}
+
+#[test]
 fn a_list_is_reviewed_whole() {
-    let list = |count: usize| {
-        (0..count).map(|at| with(taking(json!({})), "name", format!("find_{at}"))).collect()
-    };
-    offering(list(128)).report("lint", OFFERING).passes();
-    offering(list(129))
+    offering(sound_tools(128)).report("lint", OFFERING).passes();
+    offering(sound_tools(129))
         .report("lint", OFFERING)
         .is("passed", 0)
         .finds(&["warning too-many-tools definitions"]);
@@ -205,24 +284,21 @@ fn a_list_is_reviewed_whole() {
     project.run(&format!("lint --strict {OFFERING}")).exits(1, &["10 more", "no tool was called"]);
 }
 
-fn sound() -> Project {
-    offering((0..9).map(|at| with(taking(json!({})), "name", format!("find_{at}"))).collect())
-}
-
-fn over_http(switches: &str, path: &str, flags: &str) -> Checked {
-    let project = sound();
-    let server =
-        Server::faulty(&format!("--tools {} {switches}", project.path("tools.json").display()));
-    project.report("lint", &format!("{} {flags}", server.url(path)))
-}
-
 #[test]
 fn each_edge_of_a_process_holds_in_both_directions() {
     let linted = sound().report("lint", OFFERING);
     assert_eq!(linted.passes().connector()["protocolVersions"], json!(["2025-11-25"]));
-    assert_eq!(
-        linted.step("protocol_edges")["message"],
-        "Tried paging, an unknown method and closed input"
+    assert_says(
+        linted.step("protocol_edges")["message"].as_str().unwrap(),
+        &[
+            "paging",
+            "`ping`",
+            "log levels",
+            "completion",
+            "cancelling",
+            "a second client",
+            "closed input",
+        ],
     );
     for (switch, finding) in [
         ("answers-unknown-method", "error unknown-method"),
