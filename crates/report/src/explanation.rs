@@ -1,7 +1,5 @@
 //! The page of each finding. The manual's `docs/findings` is the only copy of their text.
 
-use crate::terminal::{BOLD, Page, paint};
-
 const FILES: [&str; 5] = [
     include_str!("../../../docs/findings/runs.md"),
     include_str!("../../../docs/findings/protocol.md"),
@@ -9,7 +7,6 @@ const FILES: [&str; 5] = [
     include_str!("../../../docs/findings/definitions.md"),
     include_str!("../../../docs/findings/probe.md"),
 ];
-const LINE_WIDTH: usize = 100;
 
 /// One `## ID` section: a paragraph, and then a list of `- **Label:** text`.
 pub struct Explanation {
@@ -42,22 +39,6 @@ impl Explanation {
         let items = self.markdown.split("\n- **").filter_map(|item| item.split_once(":** "));
         items.map(|(label, text)| (heading(label), unwrapped(text)))
     }
-
-    /// For a terminal.
-    pub fn render(&self, id: &str, severity: &str, fix: &str) -> String {
-        let mut page = Page::default();
-        page.line(0, &format!("{} ({severity})", paint(BOLD, id)));
-        let what = [("What it is", self.description())];
-        let (fixes, facts): (Vec<_>, Vec<_>) =
-            self.parts().partition(|(heading, _)| heading.starts_with("In the"));
-        let fix = [("How to fix it", fix.to_owned())];
-        for (heading, text) in what.into_iter().chain(facts).chain(fix).chain(fixes) {
-            page.line(0, "");
-            page.line(0, &paint(BOLD, heading));
-            wrapped(&text).iter().for_each(|line| page.line(2, line));
-        }
-        page.0
-    }
 }
 
 fn heading(label: &'static str) -> &'static str {
@@ -72,15 +53,4 @@ fn heading(label: &'static str) -> &'static str {
 
 fn unwrapped(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < LINE_WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }

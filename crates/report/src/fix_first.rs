@@ -8,6 +8,7 @@ use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::words;
 
 use crate::explanation::Explanation;
+use crate::problems::{self, Source};
 use crate::style::Look;
 
 const MAX_ITEMS: usize = 5;
@@ -37,7 +38,25 @@ pub fn items(connector: &ConnectorReport) -> Vec<Item<'_>> {
             sdk_default: findings.iter().find_map(|finding| finding.sdk_default.as_deref()),
         })
     };
-    rules(connector).into_iter().take(MAX_ITEMS).filter_map(item).collect()
+    let of_findings = rules(connector).into_iter().filter_map(item);
+    step_item(connector).into_iter().chain(of_findings).take(MAX_ITEMS).collect()
+}
+
+/// A step that stopped the run comes before any finding.
+fn step_item(connector: &ConnectorReport) -> Option<Item<'_>> {
+    let step = connector.first_problem().filter(|_| !connector.explored.causes.is_empty())?;
+    matches!(problems::source(connector, step), Source::Step).then(|| Item {
+        look: Look::of_status(step.status, connector.verdict()),
+        id: step.step.name(),
+        summary: "This step did not pass, so the findings may be incomplete.".to_owned(),
+        fix: "See the step's cause and fix below.".to_owned(),
+        sdk_default: None,
+    })
+}
+
+/// How many items come before those of the findings.
+fn offset(connector: &ConnectorReport) -> usize {
+    usize::from(step_item(connector).is_some())
 }
 
 /// Causes with one id share an item, so that five crashes do not hide all else.
@@ -54,7 +73,7 @@ fn rules(connector: &ConnectorReport) -> Vec<Rule> {
 /// The line after the items.
 pub fn closing(connector: &ConnectorReport) -> String {
     const EXPLAIN: &str = "`toolvouch explain ID` describes a finding, with its fix in each SDK.";
-    match rules(connector).len().saturating_sub(MAX_ITEMS) {
+    match (offset(connector) + rules(connector).len()).saturating_sub(MAX_ITEMS) {
         0 => EXPLAIN.to_owned(),
         more => {
             format!("The findings below have {}. {EXPLAIN}", words::count(more, "more problem"))
@@ -77,8 +96,9 @@ pub fn sdk_default<'a>(connector: &ConnectorReport, group: &'a [Finding]) -> Opt
 }
 
 fn number_of(connector: &ConnectorReport, finding: &Finding) -> Option<usize> {
-    let mut shown = rules(connector).into_iter().take(MAX_ITEMS);
-    shown.position(|rule| rule == finding.rule).map(|index| index + 1)
+    let index =
+        offset(connector) + rules(connector).iter().position(|rule| *rule == finding.rule)?;
+    (index < MAX_ITEMS).then_some(index + 1)
 }
 
 /// Such as "3 findings, in `search`, `fetch`".

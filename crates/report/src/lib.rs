@@ -4,6 +4,7 @@ pub mod badge;
 pub mod diagnostics;
 pub mod execution;
 pub mod explanation;
+pub mod finding_page;
 mod fix_first;
 pub mod github;
 pub mod health;

@@ -27,8 +27,11 @@ impl Client {
             // This opens a new session if the second client has ended the first.
             self.ask(self.harmless_method(), json!({})).await;
             self.try_unknown_session(report).await;
-            let rule = Rule::UNCHECKED_CONTENT_TYPE;
-            cases.push(("a wrong `Content-Type`", "Content-Type", "text/plain", rule));
+            // A page cannot add a token to such a request.
+            if !has_credentials {
+                let rule = Rule::UNCHECKED_CONTENT_TYPE;
+                cases.push(("a wrong `Content-Type`", "Content-Type", "text/plain", rule));
+            }
             if self.revision() >= Revision::V2025_06_18 {
                 let rule = Rule::UNCHECKED_VERSION;
                 cases.push(("a wrong version header", "MCP-Protocol-Version", "1999-01-01", rule));

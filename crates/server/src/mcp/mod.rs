@@ -3,6 +3,7 @@
 
 mod downgrade;
 mod http;
+mod portable_schema;
 mod protocol;
 mod stdio;
 mod tools;

@@ -27,6 +27,8 @@ pub const SESSION_HEADER: &str = "mcp-session-id";
 /// it.
 pub const OLDEST_SESSION: &str = "revision-2024-11-05";
 const MAX_BATCH_SIZE: usize = 100;
+const LOG_LEVELS: [&str; 8] =
+    ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 /// A response, with the status that it has over HTTP.
 pub struct Answer {
@@ -230,6 +232,9 @@ async fn result_of(
                 .filter(|asked| !asked.is_stateless());
             let revision = asked.unwrap_or(Revision::LATEST_WITH_HANDSHAKE);
             json!({ "protocolVersion": revision.name(), "capabilities": capabilities, "serverInfo": server_info() })
+        }
+        ("logging/setLevel", false) if LOG_LEVELS.iter().all(|level| params["level"] != *level) => {
+            return Err(refusal(StatusCode::OK, INVALID_PARAMS, "Unknown log level"));
         }
         ("ping" | "logging/setLevel", false) => json!({}),
         ("prompts/list", _) => json!({ "prompts": [] }),

@@ -10,6 +10,7 @@ use toolvouch_service::sessions::{code, tasks};
 use toolvouch_service::{Caller, Code, Error, Result, connectors, executions, health};
 
 use super::Offer;
+use super::portable_schema::portable;
 use crate::operation::{Operation, Output};
 use crate::replies::error_json;
 
@@ -80,7 +81,7 @@ pub fn list(offer: Offer, caller: &Caller) -> Vec<Value> {
     let allowed = offered(offer).filter(|tool| caller.require(tool.operation.roles).is_ok());
     let definitions = allowed.map(|tool| {
         let annotations = json!({ "readOnlyHint": tool.effect == Effect::Reads, "openWorldHint": tool.effect == Effect::ReachesOut });
-        json!({ "name": tool.name, "description": tool.description, "inputSchema": tool.operation.input_schema(), "annotations": annotations })
+        json!({ "name": tool.name, "description": tool.description, "inputSchema": portable(tool.operation.input_schema()), "annotations": annotations })
     });
     definitions.collect()
 }

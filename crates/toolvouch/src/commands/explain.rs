@@ -3,6 +3,7 @@
 use toolvouch_core::analysis::all_rules::{self, IDS};
 use toolvouch_core::{json, words};
 use toolvouch_report::explanation::Explanation;
+use toolvouch_report::finding_page;
 
 use crate::error::Error;
 use crate::output;
@@ -17,7 +18,7 @@ pub fn run(id: Option<&str>) -> Result<u8, Error> {
 
 fn page(id: &str) -> Option<String> {
     let rule = all_rules::find(id)?;
-    Some(Explanation::of(id)?.render(id, &json::word_for(rule.severity), rule.fix))
+    finding_page::render(id, &json::word_for(rule.severity), rule.fix)
 }
 
 fn index() -> String {

@@ -97,3 +97,11 @@ fn a_report_shows_only_the_steps_of_its_command() {
         }
     }
 }
+
+#[test]
+fn a_step_that_stopped_the_audit_comes_before_its_findings() {
+    let server = toolvouch_testkit::Server::faulty("--token right-token no-pkce");
+    Project::new()
+        .run(&format!("audit {}", server.url("/mcp")))
+        .exits(1, &["1. ✗ failed auth", "2. ✗ error no-pkce", "See item 2 above"]);
+}

@@ -212,3 +212,10 @@ fn bad_lines_on_stdio_are_answered_and_the_next_request_works() {
         "{output}"
     );
 }
+
+#[test]
+fn our_own_server_passes_lint() {
+    let project = Project::with_shop("command: faulty-mcp", &[SHIPPED]);
+    let own = format!("-- '{}' mcp", env!("CARGO_BIN_EXE_toolvouch"));
+    project.report("lint", &own).passes();
+}
