@@ -17,7 +17,7 @@ export default [
   {
     // Code for the sandbox, which calls `execute` by name.
     files: ["**/*.js"],
-    languageOptions: { sourceType: "script", globals: readOnly("test", "expect", "assert", "res") },
+    languageOptions: { sourceType: "script", globals: readOnly("test", "expect", "assert", "res", "vars") },
     rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^execute$" }] },
   },
   {

@@ -10,6 +10,9 @@ declare const assert: typeof import("chai").assert;
 /** The result under test. */
 declare const res: CallResult;
 
+/** The suite's `vars`, the row of `each`, and the captures of earlier steps, by name. */
+declare const vars: Record<string, ReturnType<JSON["parse"]>>;
+
 interface ContentBlock {
   type: string;
   text?: string;

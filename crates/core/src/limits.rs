@@ -10,6 +10,9 @@ pub const JSON_EXTRA_BYTES: usize = 16 * MIB;
 pub const LIST_PAGES: usize = 1_000;
 pub const LIST_ITEMS: usize = 50_000;
 pub const SUITE_BYTES: usize = 16 * MIB;
+pub const SUITE_FILES: usize = 1_000;
+/// Of one connector, with each row of its tables.
+pub const STEPS: usize = 100_000;
 
 /// `8 MiB`, `100 bytes`: a limit, for messages.
 pub fn size(bytes: usize) -> String {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use toolvouch_core::redact::Redactor;
 
+use crate::environment::Environment;
 use crate::javascript::JavaScript;
 use crate::job::Job;
 
@@ -13,10 +14,17 @@ pub struct Context {
     /// It may know of secrets already.
     pub redactor: Arc<Redactor>,
     pub javascript: Arc<JavaScript>,
+    pub(crate) environment: Arc<Environment>,
 }
 
 impl Context {
-    pub fn new(job: Job, redactor: &Arc<Redactor>, javascript: &Arc<JavaScript>) -> Self {
-        Self { job: Arc::new(job), redactor: redactor.clone(), javascript: javascript.clone() }
+    pub fn new(mut job: Job, redactor: &Arc<Redactor>, javascript: &Arc<JavaScript>) -> Self {
+        job.prepare();
+        Self {
+            environment: job.environment.clone().unwrap_or_default(),
+            job: Arc::new(job),
+            redactor: redactor.clone(),
+            javascript: javascript.clone(),
+        }
     }
 }

@@ -5,12 +5,14 @@ mod checks;
 mod clock;
 mod connector;
 mod context;
+mod environment;
 pub mod files;
 pub mod javascript;
 mod job;
 mod recorder;
 mod retry;
 mod run;
+mod runner;
 mod session;
 mod settings;
 mod setup_error;
@@ -28,3 +30,8 @@ pub use session::setup::note_secrets;
 pub use setup_error::SetupError;
 pub use sink::{Opening, Report, Sink};
 pub use toolvouch_mcp::shut_down;
+
+/// No lock here guards an invariant that a panic could leave half kept.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -12,6 +12,7 @@ use toolvouch_core::model::catalog::{Catalog, List};
 use toolvouch_core::model::exploration::Exploration;
 use toolvouch_core::model::finding::{Finding, Rule, Severity, Violation};
 use toolvouch_core::model::outcome::{CallFailure, Cause, Outcome, Stage};
+use toolvouch_core::model::pending_cleanup::PendingCleanup;
 use toolvouch_core::model::report::{ConnectorReport, Identity};
 use toolvouch_core::model::revision::Revision;
 use toolvouch_core::model::step::{Status, Step};
@@ -34,6 +35,7 @@ pub enum Activity {
     Step(Step),
     FixturesDone { done: usize, total: usize },
     Progress(Redacted<String>),
+    Cleanup(PendingCleanup),
 }
 
 pub type OnActivity = Arc<dyn Fn(Activity) + Send + Sync>;
@@ -99,7 +101,11 @@ impl Recorder {
 
     /// For a further connection to the same server. It shares the transcript, and reports nothing.
     pub fn for_reconnecting(&self, context: Context) -> Self {
-        Self { connection_log: self.connection_log.clone(), ..Self::new(context, Arc::new(drop)) }
+        Self::sharing(&self.connection_log, context)
+    }
+
+    pub fn sharing(connection_log: &Arc<ConnectionLog>, context: Context) -> Self {
+        Self { connection_log: connection_log.clone(), ..Self::new(context, Arc::new(drop)) }
     }
 
     pub fn notify(&self, activity: Activity) {
@@ -184,10 +190,13 @@ impl Recorder {
         self.set(report);
     }
 
+    pub fn first_problem(&self) -> Option<&StepReport> {
+        self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step)
+    }
+
     /// The outcome of a call that could not be made, since the connector did not open.
     pub fn outcome_of_opening(&self, took: Duration) -> Outcome {
-        let step =
-            self.steps.iter().filter(|step| step.status.is_problem()).min_by_key(|step| step.step);
+        let step = self.first_problem();
         let cause = match (step, &self.open_failure) {
             (None, _) | (Some(StepReport { status: Status::CouldNotRun, .. }), _) => Cause::Checker,
             (Some(StepReport { step: Step::Auth, .. }), _) => Cause::Unauthorized,
@@ -247,12 +256,10 @@ impl Recorder {
                 .map(|report| report.step)
                 .max();
             let message = format!("Stopped by {}", cause.map_or("an earlier step", Step::name));
-            let checks = self
-                .job
-                .connector
-                .fixtures
+            let planned = self.job.connector.fixtures.steps();
+            let checks = planned
                 .iter()
-                .map(|fixture| judge::not_run(fixture, &message))
+                .map(|step| judge::placed(step, judge::not_run(step.fixture, &message)))
                 .collect();
             steps.push(StepReport {
                 checks,

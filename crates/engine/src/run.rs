@@ -7,6 +7,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesOrdered;
 use serde_json::Value;
 use tokio::sync::Semaphore;
+use toolvouch_core::model::pending_cleanup::PendingCleanup;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::Step;
 use toolvouch_core::model::step_report::StepReport;
@@ -42,6 +43,12 @@ pub enum Event {
     Progress {
         position: usize,
         text: Redacted<String>,
+    },
+    /// Sent before the first step that a cleanup is for, and whenever what it would call changes.
+    Cleanup {
+        position: usize,
+        name: Redacted<String>,
+        cleanup: Redacted<PendingCleanup>,
     },
     /// Sent in the order of the jobs, each with its transcript if one is kept.
     Finished {
@@ -122,8 +129,12 @@ impl Run {
     fn prepare(&self, mut job: Job) -> Prepared {
         job.ends_leftovers = self.task.ends_leftovers();
         let mut examples = Vec::new();
+        job.prepare();
         if !self.task.runs_checks() {
-            examples = std::mem::take(&mut job.connector.fixtures);
+            let plan = std::mem::take(&mut job.connector.fixtures);
+            examples.extend(
+                job.environment.iter().flat_map(|environment| plan.examples(&environment.vars)),
+            );
             job.connector.further.clear();
         }
         Prepared {
@@ -143,7 +154,11 @@ impl Run {
         let _slot = slots.acquire().await;
         let name = job.context.job.connector.name.clone();
         let mut recorder = Recorder::new(job.context, self.forward_activity(position, &name));
-        let session = Session::open(&mut recorder, job.resolved).await;
+        let interrupt = recorder.job.interrupt.clone();
+        let session = interrupt
+            .run_until_cancelled(Session::open(&mut recorder, job.resolved))
+            .await
+            .flatten();
         if !self.task.runs_checks() {
             recorder.set(StepReport::only_for_check(Step::SmokeCall));
             recorder.set(StepReport::only_for_check(Step::FixtureCall));
@@ -152,7 +167,8 @@ impl Run {
             Some(session) => self.task.run(session, &mut recorder, &job.examples).await,
             None => self.task.run_unopened(&mut recorder).await,
         }
-        checks::run_all(&mut recorder, &job.check_settings).await;
+        interrupt.run_until_cancelled(checks::run_all(&mut recorder, &job.check_settings)).await;
+        recorder.environment.server.stop().await;
         let mut transcript = recorder.connection_log.take_transcript();
         transcript.iter_mut().for_each(|entry| entry["connector"] = name.as_str().into());
         let mut report = recorder.report();
@@ -174,6 +190,11 @@ impl Run {
                 Activity::FixturesDone { done, total } => {
                     Event::FixturesDone { position, done, total }
                 }
+                Activity::Cleanup(cleanup) => Event::Cleanup {
+                    position,
+                    name: redactor.redact(name.clone()),
+                    cleanup: redactor.redact(cleanup),
+                },
                 Activity::Progress(text) => Event::Progress { position, text },
             })
         })

@@ -12,8 +12,7 @@ use toolvouch_core::model::finding::Violation;
 use toolvouch_core::model::outcome::Answer;
 use toolvouch_net::HeaderMap;
 
-use crate::elicitation;
-use crate::inbox::{Inbox, Response};
+use crate::inbox::{self, Inbox, Response};
 use crate::request_handler::RequestHandler;
 use crate::{Capability, Client, Error, header_mirror, result_shape};
 
@@ -100,9 +99,11 @@ impl Client {
         if !answer.is_refusal() {
             return None;
         }
-        (self.link.inbox.declined_since(declined_before))
-            .or_else(|| Capability::missing_in(&answer.text()))
-            .or_else(|| Capability::awaited_in(&self.connection_log().stderr()?))
+        (self.link.inbox.declined_since(declined_before)).or_else(|| {
+            let named = Capability::missing_in(&answer.text());
+            let named = named.or_else(|| Capability::awaited_in(&self.connection_log().stderr()?));
+            named.filter(|capability| !self.link.extra_capabilities.contains(capability))
+        })
     }
 
     async fn follow(&self, method: &str, call: &Call<'_>) -> Result<Response, Error> {
@@ -118,6 +119,9 @@ impl Client {
             };
         }
 
+        if self.wants_logs.load(Ordering::Relaxed) {
+            params["_meta"]["io.modelcontextprotocol/logLevel"] = "debug".into();
+        }
         let mirrored = call.definition.filter(|_| self.mirrors_headers());
         let headers = mirrored
             .map(|tool| header_mirror::arguments(tool, &params["arguments"]))
@@ -145,7 +149,7 @@ impl Client {
                 Some(requests) => {
                     rounds_of_input += 1;
                     round["inputResponses"] =
-                        answer_all(requests.iter().collect(), call.handler.as_deref()).await?;
+                        self.answer_all(requests.iter().collect(), call.handler.as_deref()).await?;
                 }
                 None if result.get("requestState").is_some() => {
                     sleep(PAUSE_BEFORE_EMPTY_ROUND).await
@@ -159,25 +163,25 @@ impl Client {
             }
         }
     }
-}
 
-pub async fn answer_all(
-    requests: Vec<(&String, &Value)>,
-    handler: Option<&dyn RequestHandler>,
-) -> Result<Value, Error> {
-    let mut responses = Map::new();
-    for (key, request) in requests {
-        let response = match request["method"].as_str() {
-            Some(elicitation::METHOD) => elicitation::answer(&request["params"], handler).await,
-            Some(other) => {
-                return Err(Capability::of_method(other)
-                    .map_or_else(|| Error::Lacking(other.to_owned()), Error::MissingCapability));
-            }
-            None => return Err(Error::Lacking("a request with no method".to_owned())),
-        };
-        responses.insert(key.clone(), response);
+    pub(crate) async fn answer_all(
+        &self,
+        requests: Vec<(&String, &Value)>,
+        handler: Option<&dyn RequestHandler>,
+    ) -> Result<Value, Error> {
+        let mut responses = Map::new();
+        for (key, request) in requests {
+            let method = request["method"].as_str().unwrap_or("a request with no method");
+            let response =
+                inbox::answer(method, &request["params"], handler, self.link.inbox.roots()).await;
+            let lacking = || {
+                Capability::of_method(method)
+                    .map_or_else(|| Error::Lacking(method.to_owned()), Error::MissingCapability)
+            };
+            responses.insert(key.clone(), response.ok_or_else(lacking)?);
+        }
+        Ok(responses.into())
     }
-    Ok(responses.into())
 }
 
 /// Takes a call's handler away from the inbox however the call ends.

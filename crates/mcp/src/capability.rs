@@ -1,4 +1,5 @@
-//! The client capabilities that toolvouch does not offer, and how a tool shows that it needs one.
+//! The client capabilities that are declared only where a suite uses them, and how a tool shows that
+//! it needs one.
 
 use serde_json::{Value, json};
 
@@ -14,6 +15,25 @@ pub enum Capability {
 impl Capability {
     pub const ALL: &[Self] = &[Self::Roots, Self::Sampling];
 
+    pub fn chosen(has_roots: bool, has_sampling: bool) -> &'static [Self] {
+        match (has_roots, has_sampling) {
+            (true, true) => Self::ALL,
+            (true, false) => &[Self::Roots],
+            (false, true) => &[Self::Sampling],
+            (false, false) => &[],
+        }
+    }
+
+    /// What to add to a suite, so that the client offers it.
+    pub fn fix(self) -> &'static str {
+        match self {
+            Self::Roots => "Add `roots: [FOLDER]` to the connector.",
+            Self::Sampling => {
+                "Add `sample: TEXT` to the fixture, with the model's answer. For several requests, write a list."
+            }
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Roots => "roots",
@@ -25,7 +45,7 @@ impl Capability {
     pub(crate) fn of_method(method: &str) -> Option<Self> {
         match method {
             "roots/list" => Some(Self::Roots),
-            "sampling/createMessage" => Some(Self::Sampling),
+            crate::sampling::METHOD => Some(Self::Sampling),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! A connection on which a revision has been agreed.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
@@ -23,6 +23,8 @@ pub struct Client {
     /// answers runs alone.
     pub(crate) turn: RwLock<()>,
     pub(crate) last_progress_token: AtomicU64,
+    /// A stateless server logs only for a request that asks it to.
+    pub(crate) wants_logs: AtomicBool,
     pub(crate) authenticator: Option<Arc<Authenticator>>,
     renewing: Mutex<()>,
 }
@@ -34,6 +36,7 @@ impl Client {
             agreement,
             turn: RwLock::default(),
             last_progress_token: AtomicU64::new(0),
+            wants_logs: AtomicBool::new(false),
             authenticator: None,
             renewing: Mutex::default(),
         }

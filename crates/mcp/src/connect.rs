@@ -17,7 +17,7 @@ use crate::{Client, ConnectionLog, Endpoint, Error, HttpTarget, Launch};
 impl Client {
     pub async fn connect(
         endpoint: &Endpoint,
-        options: Options,
+        options: Options<'_>,
         connection_log: &Arc<ConnectionLog>,
     ) -> Result<Self, Error> {
         let connecting =
@@ -36,7 +36,7 @@ impl Client {
 }
 
 struct Connecting<'a> {
-    options: Options,
+    options: Options<'a>,
     deadline: Instant,
     connection_log: &'a Arc<ConnectionLog>,
 }
@@ -102,6 +102,7 @@ impl Connecting<'_> {
     /// Closes the link if no revision can be agreed on it.
     async fn agree(&self, mut link: Connection, may_probe: bool) -> Result<Client, Error> {
         link.extra_capabilities = self.options.extra_capabilities;
+        link.inbox.set_roots(self.options.roots.cloned());
         let agreeing = async {
             match self.options.pinned {
                 Some(pinned) if pinned.is_stateless() => match probe(&link).await? {

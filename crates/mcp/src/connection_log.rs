@@ -70,7 +70,7 @@ impl ConnectionLog {
         }
     }
 
-    pub(crate) fn add_stderr(&self, bytes: &[u8]) {
+    pub fn add_stderr(&self, bytes: &[u8]) {
         let mut stderr = lock(&self.stderr);
         stderr.extend(bytes);
         let excess = stderr.len().saturating_sub(STDERR_BYTES);

@@ -187,12 +187,11 @@ impl From<Error> for CallFailure {
                 "Ask the server for less data in one request.",
             ),
             Error::Net(error) => explain_net(error),
-            Error::Unauthorized { status, body, .. } => Self::new(
-                Unauthorized,
-                format!("The server answered HTTP {status}"),
-                "Check the credentials in the connector's `headers`, and what they allow.",
-            )
-            .quoting(body),
+            Error::Unauthorized { status, body, .. } => {
+                let fix = "Check the credentials in the connector's `headers`, and what they allow.";
+                let failure = Self::new(Unauthorized, format!("The server answered HTTP {status}"), fix);
+                Self { http_status: Some(status.as_u16()), ..failure.quoting(body) }
+            }
             Error::SignIn { failure, .. } => failure,
             Error::Status { status, location, retry_after, body } => {
                 let mut failure = explain_status(status, location).quoting(body);
@@ -250,16 +249,8 @@ impl From<Error> for CallFailure {
             Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
             Error::MissingCapability(capability) => Self::new(
                 Checker,
-                format!(
-                    "The call needs a client with {}, which toolvouch does not offer",
-                    capability.name()
-                ),
-                match capability {
-                    Capability::Roots => "Give the server its folders another way, such as on its command line, or leave this tool out.",
-                    Capability::Sampling => {
-                        "Give the tool a way to work without the client's model, or leave it out."
-                    }
-                },
+                format!("The call needs an answer to a request for {}, and has none", capability.name()),
+                capability.fix(),
             ),
             Error::Lacking(feature) => Self::new(
                 Checker,

@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use toolvouch_core::json::JsonError;
 use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::revision::Revision;
 
 use crate::connection_log::{ConnectionLog, Progress};
-use crate::elicitation;
 use crate::request_handler::RequestHandler;
-use crate::{Capability, Error, lock};
+use crate::{Capability, Error, elicitation, lock, sampling};
 
 pub const METHOD_NOT_FOUND: i64 = -32601;
+const MAX_WATCHED_NOTIFICATIONS: usize = 20_000;
 pub const PROBE: &str = "server/discover";
 
 /// A JSON-RPC result, or else a JSON-RPC error object.
@@ -25,7 +25,9 @@ pub type Delivery = oneshot::Receiver<Result<Response, Error>>;
 
 pub struct Inbox {
     pub connection_log: Arc<ConnectionLog>,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
+    /// They are kept only while somebody watches.
+    pub notifications: watch::Sender<Vec<Value>>,
     /// Messages that nobody waits for: replies and cancellations.
     outgoing: mpsc::Sender<Value>,
 }
@@ -38,6 +40,7 @@ struct State {
     probe: Option<u64>,
     revision: Option<Revision>,
     handler: Option<Arc<dyn RequestHandler>>,
+    roots: Option<Value>,
     /// How often the server asked for a capability that we lack while a single request was open,
     /// and the last one.
     declined: (u64, Option<Capability>),
@@ -50,7 +53,12 @@ pub struct NotAMessage;
 
 impl Inbox {
     pub fn new(connection_log: Arc<ConnectionLog>, outgoing: mpsc::Sender<Value>) -> Self {
-        Self { connection_log, state: Mutex::default(), outgoing }
+        Self {
+            connection_log,
+            state: Arc::default(),
+            notifications: watch::Sender::default(),
+            outgoing,
+        }
     }
 
     pub fn revision(&self) -> Option<Revision> {
@@ -61,7 +69,15 @@ impl Inbox {
         lock(&self.state).revision = Some(revision);
     }
 
-    /// Who answers the server's own `elicitation/create` requests from now on.
+    pub fn set_roots(&self, roots: Option<Value>) {
+        lock(&self.state).roots = roots;
+    }
+
+    pub fn roots(&self) -> Option<Value> {
+        lock(&self.state).roots.clone()
+    }
+
+    /// Who answers the server's own requests for input and sampling from now on.
     pub fn answer_with(&self, handler: Option<Arc<dyn RequestHandler>>) {
         lock(&self.state).handler = handler;
     }
@@ -175,8 +191,16 @@ impl Inbox {
         }
         match (message["method"].as_str(), message.get("id")) {
             (Some(method), Some(id)) => self.answer_request(method, id, &message["params"]),
-            (Some("notifications/progress"), None) => self.note_progress(&message["params"]),
-            (Some(_), None) => {}
+            (Some(method), None) => {
+                if method == "notifications/progress" {
+                    self.note_progress(&message["params"]);
+                }
+                if !self.notifications.is_closed()
+                    && self.notifications.borrow().len() < MAX_WATCHED_NOTIFICATIONS
+                {
+                    self.notifications.send_modify(|seen| seen.push(message));
+                }
+            }
             (None, _) => self.deliver(message),
         }
     }
@@ -240,38 +264,28 @@ impl Inbox {
         if let Some(revision) = self.revision().filter(|revision| revision.is_stateless()) {
             return self.breach(format!("The server sent a request (`{method}`); in {revision} it must return `input_required`"));
         }
-        self.send_later(match method {
-            "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
-            elicitation::METHOD => return self.elicit(id.clone(), params.clone()),
-            _ => json!({ "jsonrpc": "2.0", "id": id, "error": self.decline(method) }),
-        });
-    }
-
-    /// Other messages keep arriving while the handler waits.
-    fn elicit(&self, id: Value, params: Value) {
         // Holding the answer's place in the queue bounds how many requests can wait.
         let Ok(slot) = self.outgoing.clone().try_reserve_owned() else { return };
-        let handler = lock(&self.state).handler.clone();
+        let state = self.state.clone();
+        let (handler, roots) = {
+            let state = lock(&state);
+            (state.handler.clone(), state.roots.clone())
+        };
+        let mut reply = json!({ "jsonrpc": "2.0", "id": id });
+        let method = method.to_owned();
+        let params = params.clone();
         let mut answering = Box::pin(async move {
-            let result = elicitation::answer(&params, handler.as_deref()).await;
-            slot.send(json!({ "jsonrpc": "2.0", "id": id, "result": result }));
+            match answer(&method, &params, handler.as_deref(), roots).await {
+                Some(result) => reply["result"] = result,
+                None => reply["error"] = lock(&state).decline(&method),
+            }
+            slot.send(reply);
         });
-        // An answer that is ready goes at once, which keeps a fixture's answers in order.
+        // An answer that is ready goes at once, which keeps a fixture's answers in order. Other
+        // messages keep arriving while a handler waits.
         if (&mut answering).now_or_never().is_none() {
             tokio::spawn(answering);
         }
-    }
-
-    fn decline(&self, method: &str) -> Value {
-        let Some(capability) = Capability::of_method(method) else {
-            return json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" });
-        };
-        let mut state = lock(&self.state);
-        // The request does not say which call it is for.
-        if state.waiting.len() == 1 {
-            state.declined = (state.declined.0 + 1, Some(capability));
-        }
-        json!({ "code": METHOD_NOT_FOUND, "message": capability.error_message() })
     }
 
     fn note_progress(&self, params: &Value) {
@@ -289,5 +303,34 @@ impl Inbox {
 
     fn breach(&self, message: impl Into<String>) {
         self.connection_log.observe(Violation::new(Rule::INVALID_MESSAGE, message));
+    }
+}
+
+/// The result for a request from the server, or `None` if it is declined.
+pub async fn answer(
+    method: &str,
+    params: &Value,
+    handler: Option<&dyn RequestHandler>,
+    roots: Option<Value>,
+) -> Option<Value> {
+    match method {
+        "ping" => Some(json!({})),
+        "roots/list" => roots,
+        elicitation::METHOD => Some(elicitation::answer(params, handler).await),
+        sampling::METHOD => sampling::answer(params, handler).await,
+        _ => None,
+    }
+}
+
+impl State {
+    fn decline(&mut self, method: &str) -> Value {
+        let Some(capability) = Capability::of_method(method) else {
+            return json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" });
+        };
+        // The request does not say which call it is for.
+        if self.waiting.len() == 1 {
+            self.declined = (self.declined.0 + 1, Some(capability));
+        }
+        json!({ "code": METHOD_NOT_FOUND, "message": capability.error_message() })
     }
 }

@@ -4,6 +4,7 @@
 mod call;
 mod capability;
 mod client;
+mod completion;
 mod connect;
 mod connection;
 mod connection_log;
@@ -20,9 +21,11 @@ pub mod oauth;
 mod options;
 mod request_handler;
 mod result_shape;
+mod sampling;
 mod shutdown;
 mod task;
 pub mod transport;
+mod watch;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -2,21 +2,23 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
 use toolvouch_core::model::revision::Revision;
 
 use crate::Capability;
 
 #[derive(Clone, Copy)]
-pub struct Options {
+pub struct Options<'a> {
     pub pinned: Option<Revision>,
     pub timeout: Duration,
-    /// Declared only to see what the server lists for them. Its requests for them are still
-    /// declined.
+    /// A request for one of them that has no answer is still declined.
     pub extra_capabilities: &'static [Capability],
+    /// The answer to `roots/list`.
+    pub roots: Option<&'a Value>,
 }
 
-impl Options {
+impl Options<'_> {
     pub fn new(pinned: Option<Revision>, timeout: Duration) -> Self {
-        Self { pinned, timeout, extra_capabilities: &[] }
+        Self { pinned, timeout, extra_capabilities: &[], roots: None }
     }
 }

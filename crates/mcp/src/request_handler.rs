@@ -7,4 +7,9 @@ use serde_json::Value;
 pub trait RequestHandler: Send + Sync {
     /// The answer to `elicitation/create`, or `None` to decline it.
     fn elicit<'a>(&'a self, params: &'a Value) -> BoxFuture<'a, Option<Value>>;
+
+    /// The model's text for `sampling/createMessage`, or `None` to refuse it.
+    fn sample<'a>(&'a self, _params: &'a Value) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async { None })
+    }
 }

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use toolvouch_core::model::revision::Revision;
 use toolvouch_net::HeaderMap;
 
-use crate::call::answer_all;
 use crate::inbox::Response;
 use crate::meta::with_meta;
 use crate::request_handler::RequestHandler;
@@ -71,11 +70,12 @@ impl Client {
                 Some("working") => {}
                 Some("input_required") => {
                     let requests = state["inputRequests"].as_object().into_iter().flatten();
-                    let responses = answer_all(
-                        requests.filter(|(key, _)| answered.insert(key.to_string())).collect(),
-                        handler,
-                    )
-                    .await?;
+                    let responses = self
+                        .answer_all(
+                            requests.filter(|(key, _)| answered.insert(key.to_string())).collect(),
+                            handler,
+                        )
+                        .await?;
                     if responses != json!({}) {
                         let mut params = task.params();
                         params["inputResponses"] = responses;

@@ -5,6 +5,7 @@ mod final_request;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod guard;
+mod mock_server;
 mod proxy;
 mod tunnel;
 
@@ -16,6 +17,7 @@ use url::{Host, Url};
 
 pub use error::{Fault, NetError};
 pub use guard::{Guard, GuardError, Lookup, Resolver};
+pub use mock_server::MockServer;
 pub use proxy::{Exchange, Network, Proxy};
 
 /// For the product's own requests. A tool's `fetch` has its own limit.

@@ -63,7 +63,7 @@ fn annotate_connector(connector: &ConnectorReport, locate: Locate<'_>) -> String
         );
     }
     for check in problems {
-        let title = format!("{name}: {}", check.label);
+        let title = format!("{name}: {}", check.title());
         page += &annotation(
             "error",
             located(check.location.as_ref(), locate),

@@ -1,9 +1,11 @@
-//! JUnit XML: a test suite for each connector, and a case for each step and each fixture.
+//! JUnit XML: a test suite for each connector and each scenario, and a case for each step and each
+//! fixture.
 
 use std::time::Duration;
 
 pub use quick_junit::SerializeError;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
+use toolvouch_core::model::check_group;
 use toolvouch_core::model::execution::TestRow;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::Status;
@@ -17,7 +19,12 @@ use crate::style::{self, Advice, Look};
 pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
     let mut report = Report::new("toolvouch");
     report.set_time(Duration::from_millis(run.duration_ms));
-    report.add_test_suites(run.connectors().iter().map(connector_suite));
+    for connector in run.connectors() {
+        // Beside a connector that passed, one that is skipped does not fail the run.
+        let is_an_error = !connector.is_skipped() || run.verdict().exit_code() != 0;
+        report.add_test_suite(connector_suite(connector, is_an_error));
+        report.add_test_suites(scenario_suites(connector));
+    }
 
     // What makes the command exit non-zero must not look green in a CI system that reads only this
     // file.
@@ -45,7 +52,25 @@ pub fn render(run: &Redacted<RunReport>) -> Result<String, SerializeError> {
     report.to_string()
 }
 
-fn connector_suite(connector: &ConnectorReport) -> TestSuite {
+fn scenario_suites(connector: &ConnectorReport) -> impl Iterator<Item = TestSuite> {
+    let groups = connector.steps().iter().flat_map(|step| check_group::groups(&step.checks));
+    groups.filter_map(|group| {
+        let name = format!("{}: {}", connector.name, group.scenario()?);
+        let mut suite = TestSuite::new(&name);
+        group.checks.iter().for_each(|check| add_check(&mut suite, &name, check));
+        Some(suite)
+    })
+}
+
+fn add_check(suite: &mut TestSuite, class: &str, check: &Check) {
+    suite.add_test_case(check_case(class, check));
+    suite.add_test_cases(
+        check.tests.iter().map(|row| test_case(&format!("{class}.{}", check.label), row)),
+    );
+}
+
+/// `is_an_error` is whether having checked nothing fails the run.
+fn connector_suite(connector: &ConnectorReport, is_an_error: bool) -> TestSuite {
     let name = &connector.name;
     let mut suite = TestSuite::new(name);
     suite.add_property(("verdict", &*Look::of_verdict(connector.verdict()).word.to_lowercase()));
@@ -60,15 +85,12 @@ fn connector_suite(connector: &ConnectorReport) -> TestSuite {
             duration_ms,
         ));
         let class = format!("{name}.{}", step.step.name());
-        for check in &step.checks {
-            suite.add_test_case(check_case(&class, check));
-            suite.add_test_cases(
-                check.tests.iter().map(|row| test_case(&format!("{class}.{}", check.label), row)),
-            );
+        for check in step.checks.iter().filter(|check| check.scenario.is_none()) {
+            add_check(&mut suite, &class, check);
         }
     }
-    if let Some(advice) =
-        Advice::about(connector).filter(|_| connector.verdict() == Verdict::NothingChecked)
+    if let Some(advice) = Advice::about(connector)
+        .filter(|_| is_an_error && connector.verdict() == Verdict::NothingChecked)
     {
         suite.add_test_case(case(
             name,
@@ -111,9 +133,13 @@ fn check_case(class: &str, check: &Check) -> TestCase {
         ("Answer", answer),
         ("Diff", check.diff.as_deref()),
     ]);
+    let phase = check
+        .phase
+        .filter(|_| check.scenario.is_none())
+        .map(|phase| toolvouch_core::json::word_for(phase) + ": ");
     let mut case = case(
         class,
-        &check.label,
+        &(phase.unwrap_or_default() + &style::check_label(check)),
         status(check.status, &check.message, &details, check.flaky),
         check.duration_ms,
     );
@@ -154,7 +180,7 @@ fn status(status: Status, message: &str, details: &str, is_flaky: bool) -> TestC
         }
         Status::Failed => problem(NonSuccessKind::Failure, "failed", message, details),
         Status::CouldNotRun => problem(NonSuccessKind::Error, "could_not_run", message, details),
-        Status::NotRun | Status::NotApplicable => {
+        Status::NotRun | Status::NotApplicable | Status::Skipped => {
             let mut skipped = TestCaseStatus::skipped();
             skipped.set_message(message);
             skipped

@@ -59,11 +59,19 @@ fn connector(report: &ConnectorReport) -> String {
     }
     page.extend(notes::about(report).iter().map(|note| format!("\n{}.\n", prose(note))));
     let checks: Vec<_> = report.steps().iter().flat_map(problems::notable_checks).collect();
-    if !checks.is_empty() {
+    for group in report.steps().iter().flat_map(problems::notable_groups) {
+        let look = Look::of_status(group.status(), report.verdict());
+        page.extend(group.title().map(|title| format!("\n### {} {}\n", look.mark, text(title))));
         page += "\n| Call | Status | Detail | Time |\n|---|---|---|--:|\n";
-        page.extend(checks.iter().map(|check| {
+        page.extend(group.checks.iter().map(|check| {
             let detail = if check.status.is_problem() { "See below" } else { &check.message };
-            row(&text(&check.label), check.status, detail, check.duration_ms, check.flaky)
+            row(
+                &text(&style::check_label(check)),
+                check.status,
+                detail,
+                check.duration_ms,
+                check.flaky,
+            )
         }));
     }
     let has_more = |check: &Check| {
@@ -132,7 +140,7 @@ fn evidence(report: &ConnectorReport, check: &Check) -> String {
         .map(|location| format!(" ({})", text(&place(location))))
         .unwrap_or_default();
     let message = problems::check_message(report, check);
-    let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.label), prose(&message));
+    let mut page = format!("\n### {}{location}\n\n{}\n", text(&check.title()), prose(&message));
     page.extend(
         style::category(check).map(|category| format!("\n**Category:** {}\n", text(&category))),
     );

@@ -4,6 +4,7 @@
 //! check repeats that of its finding. A report shows the problem at its source, and only refers to
 //! it elsewhere.
 
+use toolvouch_core::model::check_group::{self, CheckGroup};
 use toolvouch_core::model::finding::{Finding, Severity};
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::model::step::{Status, Step};
@@ -19,6 +20,11 @@ pub fn notable_checks(step: &StepReport) -> &[Check] {
     } else {
         &step.checks
     }
+}
+
+/// The same, as the setup, the single calls, each scenario and the last cleanup.
+pub fn notable_groups(step: &StepReport) -> impl Iterator<Item = CheckGroup<'_>> {
+    check_group::groups(notable_checks(step))
 }
 
 /// What failed a step.
@@ -53,7 +59,7 @@ impl Source<'_> {
     pub fn reference(&self) -> Option<String> {
         match self {
             Self::Step => None,
-            Self::Check(check) => Some(format!("See the call \"{}\"", check.label)),
+            Self::Check(check) => Some(format!("See the call \"{}\"", check.title())),
             Self::Finding(finding) => Some(format!("See the finding `{}`", finding.rule.id)),
             Self::EarlierStep(step) => Some(format!("See the step `{}`", step.name())),
         }
@@ -75,7 +81,7 @@ pub fn check_fix(connector: &ConnectorReport, check: &Check) -> Option<String> {
         .find(|other| other.fix == check.fix && finding_of(connector, other).is_none());
     match first {
         Some(first) if !std::ptr::eq(first, check) => {
-            Some(format!("The same as for \"{}\".", first.label))
+            Some(format!("The same as for \"{}\".", first.title()))
         }
         _ => Some(fix.clone()),
     }

@@ -5,11 +5,12 @@ use std::time::Duration;
 use serde_json::Value;
 use toolvouch_core::analysis::health::{Health, Item};
 use toolvouch_core::document::place::Place;
+use toolvouch_core::model::check_group;
 use toolvouch_core::model::execution::TestRow;
 use toolvouch_core::model::finding::{Finding, Severity};
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::model::step::{Status, Step};
-use toolvouch_core::model::step_report::{Check, StepReport};
+use toolvouch_core::model::step_report::{Check, Phase, StepReport};
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::words;
 
@@ -54,6 +55,7 @@ impl Look {
             Status::CouldNotRun => ("?", "could not run", Tone::Blocked),
             Status::NotRun => ("·", "not run", Tone::Quiet),
             Status::NotApplicable => ("–", "not applicable", Tone::Quiet),
+            Status::Skipped => ("↷", "skipped", Tone::Blocked),
         };
         Self { mark, word, tone }
     }
@@ -125,10 +127,10 @@ impl<'a> Advice<'a> {
                 "Write one under `fixtures.calls`, or save a call as one with `toolvouch call ... --save`.",
             )),
             Verdict::NothingChecked => {
-                let explored = connector
-                    .steps()
-                    .iter()
-                    .find(|step| step.step.is_exploring() && step.status != Status::Passed);
+                let explored = connector.steps().iter().find(|step| {
+                    step.step.is_exploring() && step.status != Status::Passed
+                        || step.step == Step::FixtureCall && step.status == Status::Skipped
+                });
                 let (cause, fix) = explored
                     .and_then(|step| Some((&*step.message, step.fix.as_deref()?)))
                     .unwrap_or((
@@ -162,9 +164,10 @@ pub fn category(check: &Check) -> Option<String> {
 /// instead.
 pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
     let fixtures = notable_checks(step);
-    let passed = fixtures.iter().filter(|check| check.status == Status::Passed).count();
-    if step.step == Step::FixtureCall && passed < fixtures.len() {
-        return format!("{passed} of {} passed", words::count(fixtures.len(), "fixture"));
+    let has_problem =
+        fixtures.iter().any(|check| check.status.is_problem() || check.status == Status::NotRun);
+    if step.step == Step::FixtureCall && has_problem {
+        return check_group::tally([fixtures].into_iter(), false).join(", ");
     }
     match problems::source(connector, step) {
         Source::Finding(_) if step.step > Step::ChannelEcho => {
@@ -183,15 +186,25 @@ pub fn step_line_after_advice(connector: &ConnectorReport, step: &StepReport) ->
     if is_in_advice { "See the cause above".to_owned() } else { line }
 }
 
-/// The call as it was made, such as `get_order {"id":7}`.
+/// The call as it was made, cut to a line or two.
 pub fn call_line(check: &Check) -> String {
-    const CHARACTERS: usize = 300;
-    let has_args = check.args.as_object().is_some_and(|args| !args.is_empty());
-    let args =
-        if has_args { words::escape_controls(&check.args.to_string()) } else { String::new() };
-    let shown: String = args.chars().take(CHARACTERS).collect();
-    let cut = if shown.len() < args.len() { " …" } else { "" };
-    format!("{} {} {shown}{cut}", check.kind.name(), check.target).trim_end().to_owned()
+    const CHARACTERS: usize = 340;
+    let line = words::escape_controls(&check.call_line());
+    let shown: String = line.chars().take(CHARACTERS).collect();
+    let cut = if shown.len() < line.len() { " …" } else { "" };
+    format!("{shown}{cut}")
+}
+
+/// A check's label in its group, with its phase and its identity.
+pub fn check_label(check: &Check) -> String {
+    let is_cleanup = check.scenario.is_some() && check.phase == Some(Phase::Cleanup);
+    let identity = check.identity.as_ref().map(|identity| format!(" (as {identity})"));
+    format!(
+        "{}{}{}",
+        if is_cleanup { "cleanup: " } else { "" },
+        check.label,
+        identity.unwrap_or_default()
+    )
 }
 
 /// A test's expected or actual value. Chai gives none for some assertions.

@@ -4,6 +4,7 @@
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
 use toolvouch_core::json::items;
+use toolvouch_core::model::check_group::CheckGroup;
 use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::Status;
@@ -74,7 +75,7 @@ impl Page {
             Status::Failed | Status::CouldNotRun => {
                 format!("{} {message}", paint(style(look.tone), &format!("{}:", look.word)))
             }
-            Status::NotRun | Status::NotApplicable => {
+            Status::NotRun | Status::NotApplicable | Status::Skipped => {
                 paint(DIM, &format!("{}: {message}", look.word))
             }
         };
@@ -95,8 +96,8 @@ impl Page {
         if step.status.is_problem() && matches!(problems::source(connector, step), Source::Step) {
             self.own_problem(step, &line);
         }
-        for check in problems::notable_checks(step) {
-            self.check(connector, check);
+        for group in problems::notable_groups(step) {
+            self.group(connector, group);
         }
         if step.status.is_problem() {
             let exchanges: Vec<_> = step.exchanges.iter().map(ToString::to_string).collect();
@@ -118,49 +119,77 @@ impl Page {
         }
     }
 
-    fn check(&mut self, connector: &ConnectorReport, check: &Check) {
+    fn group(&mut self, connector: &ConnectorReport, group: CheckGroup<'_>) {
+        let Some(title) = group.title() else {
+            return group.checks.iter().for_each(|check| self.check(6, connector, check));
+        };
+        let status = group.status();
+        let look = Look::of_status(status, connector.verdict());
+        let title = format!("{} {}", paint(style(look.tone), look.mark), paint(BOLD, title));
+        let first = &group.checks[0];
+        let has_one_reason = group
+            .checks
+            .iter()
+            .all(|check| check.status == status && check.message == first.message);
+        if matches!(status, Status::NotRun | Status::Skipped) && has_one_reason {
+            return self.line(
+                6,
+                &format!("{title}  {}", paint(DIM, &format!("{}: {}", look.word, first.message))),
+            );
+        }
+        self.line(6, &title);
+        group.checks.iter().for_each(|check| self.check(8, connector, check));
+    }
+
+    fn check(&mut self, indentation: usize, connector: &ConnectorReport, check: &Check) {
         let look = Look::of_status(check.status, connector.verdict());
-        let title = format!("{} {}", paint(style(look.tone), look.mark), one_line(&check.label));
+        let title = format!(
+            "{} {}",
+            paint(style(look.tone), look.mark),
+            one_line(&style::check_label(check))
+        );
         let notes = timing(check.duration_ms, check.flaky);
+        let inner = indentation + 2;
         match check.status {
-            Status::Passed => {
-                self.line(6, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
-                return self.javascript(check);
+            Status::NotRun | Status::Skipped => {
+                let reason = format!("{}: {}", look.word, check.message);
+                return self.line(indentation, &format!("{title}  {}", paint(DIM, &reason)));
             }
-            Status::NotRun => {
-                return self.line(
-                    6,
-                    &format!("{title}  {}", paint(DIM, &format!("not run: {}", check.message))),
-                );
+            status
+                if status == Status::Passed
+                    || status == Status::NotApplicable && check.phase.is_some() =>
+            {
+                self.line(indentation, &format!("{title}  {}{notes}", paint(DIM, &check.message)));
+                return self.javascript(inner, check);
             }
             _ => {}
         }
         let location =
             check.location.as_ref().map(|location| format!("  {}", paint(DIM, &place(location))));
-        self.line(6, &format!("{title}{}{notes}", location.unwrap_or_default()));
-        self.line(8, &paint(style(look.tone), &problems::check_message(connector, check)));
-        self.javascript(check);
-        self.field(8, "call", &style::call_line(check));
+        self.line(indentation, &format!("{title}{}{notes}", location.unwrap_or_default()));
+        self.line(inner, &paint(style(look.tone), &problems::check_message(connector, check)));
+        self.javascript(inner, check);
+        self.field(inner, "call", &style::call_line(check));
         match &check.diff {
-            Some(diff) => self.quotation(8, "diff", diff, |line| match line.chars().next() {
+            Some(diff) => self.quotation(inner, "diff", diff, |line| match line.chars().next() {
                 Some('-') => AnsiColor::Cyan.on_default(),
                 Some('+') => AnsiColor::Red.on_default(),
                 _ => Style::new(),
             }),
-            None => self.quotation(8, "answer", &check.excerpt, |_| Style::new()),
+            None => self.quotation(inner, "answer", &check.excerpt, |_| Style::new()),
         }
         if let Some(category) = style::category(check) {
-            self.field(8, "kind", &category);
+            self.field(inner, "kind", &category);
         }
         if let Some(fix) = problems::check_fix(connector, check) {
-            self.field(8, "fix", &fix);
+            self.field(inner, "fix", &fix);
         }
     }
 
-    fn javascript(&mut self, check: &Check) {
+    fn javascript(&mut self, indentation: usize, check: &Check) {
         const CONSOLE_ENTRIES: usize = 20;
-        self.console(8, items(&json!(check.console_output)), CONSOLE_ENTRIES);
-        self.tests(8, &json!(check.tests));
+        self.console(indentation, items(&json!(check.console_output)), CONSOLE_ENTRIES);
+        self.tests(indentation, &json!(check.tests));
     }
 
     fn findings(

@@ -57,7 +57,7 @@ fn overviews(workspace: &str) -> crate::sql::Statement {
             SELECT l.run_id FROM run_connectors l
             WHERE l.workspace = c.workspace AND l.connector = c.name AND l.run_id > c.id
                 AND l.version = v.version AND l.verdict IS NOT NULL
-                AND (SELECT fixture_filter FROM runs WHERE id = l.run_id) IS NULL
+                AND (SELECT COALESCE(fixture_filter, selection) FROM runs WHERE id = l.run_id) IS NULL
             ORDER BY l.run_id DESC LIMIT 1)
          WHERE c.workspace = ?",
         workspace

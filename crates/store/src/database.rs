@@ -21,6 +21,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("alert recipients", include_str!("../migrations/0007_alert_recipients.sql")),
     ("allowed uses", include_str!("../migrations/0008_allowed_uses.sql")),
     ("merged tools", include_str!("../migrations/0009_merged_tools.sql")),
+    ("run selection", include_str!("../migrations/0010_run_selection.sql")),
 ];
 const POOL_TIMEOUT: Duration = Duration::from_secs(15);
 

@@ -14,6 +14,8 @@ row! {
         /// The interrupted run that this one repeats.
         retry_of: Option<String>,
         fixture_filter: Option<String>,
+        /// JSON.
+        selection: Option<String>,
         verdict: Option<String>,
         summary: Option<String>,
         duration_ms: Option<i64>,
@@ -147,6 +149,16 @@ impl Sql {
             sql!("SELECT * FROM run_events WHERE run_id = ? AND number > ?", run_id, after)
                 .limit("number", most),
         )
+        .await
+    }
+
+    /// The data of each of a run's events with this name, in order.
+    pub async fn run_events_named(&mut self, run_id: &str, name: &str) -> Result<Vec<String>> {
+        self.all(sql!(
+            "SELECT data FROM run_events WHERE run_id = ? AND name = ? ORDER BY number",
+            run_id,
+            name
+        ))
         .await
     }
 

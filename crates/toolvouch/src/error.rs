@@ -93,6 +93,10 @@ impl From<SuiteError> for Error {
         match error {
             SuiteError::Unreadable(path, error) => Self::unreadable(&path, &error),
             SuiteError::Invalid(diagnostics) => diagnostics.into(),
+            SuiteError::NoGolden(..) => Self::usage(
+                error.to_string(),
+                "Correct it, or write it again with `toolvouch check --update-golden`.",
+            ),
             SuiteError::NoSnapshot(..) => {
                 Self::usage(error.to_string(), "Create it again with `toolvouch snapshot`.")
             }

@@ -5,7 +5,7 @@ use toolvouch_core::redact::Redactor;
 use toolvouch_report::{diagnostics, github};
 
 use crate::error::Error;
-use crate::{output, paths};
+use crate::{interrupt, output, paths};
 
 const INVALID: u8 = 2;
 const COULD_NOT_RUN: u8 = 3;
@@ -64,6 +64,13 @@ impl Error {
                 output::note(
                     "\nInterrupted, with no verdict. Every server that was started has been stopped.\n",
                 );
+                let left: String =
+                    interrupt::left_behind().iter().map(|line| format!("  {line}\n")).collect();
+                if !left.is_empty() {
+                    output::note_untrusted(&format!(
+                        "Something may be left behind, since this cleanup was not done:\n{left}"
+                    ));
+                }
                 128 + signal
             }
         }

@@ -5,6 +5,7 @@ mod commands;
 mod connector_settings;
 mod error;
 mod exit;
+mod interrupt;
 mod output;
 mod paths;
 mod remote;
@@ -26,7 +27,6 @@ use crate::commands::{
 };
 use crate::error::Error;
 use crate::runs::reports;
-use crate::signals::Signals;
 
 /// As much as the main thread has, since the limits on nesting are set for that.
 const STACK_BYTES: usize = 8 * toolvouch_core::limits::MIB;
@@ -121,9 +121,5 @@ async fn until_interrupted(command: Command) -> Result<u8, Error> {
     if matches!(command, Command::Serve(_) | Command::Worker(_)) {
         return run(command).await;
     }
-    let signals = Signals::listen()?;
-    tokio::select! {
-        ended = run(command) => ended,
-        signal = signals.next() => Err(Error::Interrupted { signal }),
-    }
+    interrupt::until_interrupted(run(command)).await
 }

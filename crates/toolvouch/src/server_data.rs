@@ -37,7 +37,7 @@ pub fn data(storage: &Storage) -> Result<Data, Error> {
 
 /// A suite that is wrong from the start gets all of its errors, and no server.
 pub(crate) fn require_valid(suite: Option<&Path>) -> Result<(), Error> {
-    suite.map(|path| suite_file::read(path, &mut |_| {})).transpose()?;
+    suite.map(|path| suite_file::read(path, &|_| {})).transpose()?;
     Ok(())
 }
 

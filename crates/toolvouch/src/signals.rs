@@ -16,11 +16,11 @@ impl Signals {
     }
 
     /// The number of the first that comes.
-    pub async fn next(self) -> u8 {
-        let waiting = self.0.into_iter().map(|(number, mut listener)| {
+    pub async fn next(&mut self) -> u8 {
+        let waiting = self.0.iter_mut().map(|(number, listener)| {
             Box::pin(async move {
                 listener.recv().await;
-                number
+                *number
             })
         });
         futures_util::future::select_all(waiting).await.0

@@ -1,6 +1,6 @@
 //! Turns what the command line names into connectors: suites, client configs, URLs and commands.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,9 +8,10 @@ use std::time::Duration;
 use toolvouch_core::document::SourceFile;
 use toolvouch_core::suite::{
     self, ClientServer, Code, CodeSource, CommandSource, ConnectorConfig, NpmSource, SecretSetting,
-    Source, Template, UrlSource,
+    Source, Suite, Template, UrlSource,
 };
 use toolvouch_core::words;
+use toolvouch_engine::files::Disk;
 use toolvouch_engine::files::variables::{ENV_FILE, LocalVariables, named_in};
 use toolvouch_engine::javascript::Spec;
 use toolvouch_engine::{Job, SetupError, files};
@@ -56,6 +57,15 @@ pub fn read_source(path: &Path) -> Result<SourceFile, Error> {
     Ok(SourceFile::new(path.strip_prefix("./").unwrap_or(path).display().to_string(), text))
 }
 
+/// Reads a suite whose connectors are not run.
+pub fn read_suite(
+    file: &SourceFile,
+    folder: &Path,
+    vars: &[(String, String)],
+) -> Result<Suite, Error> {
+    Ok(suite::read_suite(file, Disk::default().inputs(folder, vars))?)
+}
+
 pub fn folder_of(path: &Path) -> Result<PathBuf, Error> {
     let mut folder = std::path::absolute(path).map_err(Error::System)?;
     folder.pop();
@@ -97,6 +107,7 @@ impl Targets {
 pub struct Loader<'a> {
     flags: &'a Connection,
     variables: LocalVariables,
+    pub vars: Vec<(String, String)>,
 }
 
 impl<'a> Loader<'a> {
@@ -104,7 +115,23 @@ impl<'a> Loader<'a> {
         Ok(Self {
             flags,
             variables: LocalVariables::new(variables::assignments(&flags.env, "--env")?),
+            vars: variables::vars(&flags.vars)?,
         })
+    }
+
+    /// With a mistyped `--var`, the suite's own value would be used.
+    pub fn require_vars_used(&self, jobs: &[Job]) -> Result<(), Error> {
+        let used: BTreeSet<_> =
+            jobs.iter().flat_map(|job| &job.connector.placeholders).map(String::as_str).collect();
+        let Some((name, _)) = self.vars.iter().find(|(name, _)| !used.contains(name.as_str()))
+        else {
+            return Ok(());
+        };
+        let fix = match words::nearest(name, used) {
+            Some(nearest) => format!("Did you mean `{nearest}`?"),
+            None => format!("Write `{{{{{name}}}}}` in the suite, or remove the flag."),
+        };
+        Err(Error::usage(format!("`--var` gives `{name}`, which nothing uses"), fix))
     }
 
     /// Everything that `check` is given. The errors of all files come together.
@@ -153,6 +180,7 @@ impl<'a> Loader<'a> {
             }
             (_, None, None) => (named(self.default_suite()?, target)?, Some(default()?)),
         };
+        self.require_vars_used(&jobs)?;
         self.apply_flags(&mut jobs)?;
         Ok(Targets { jobs, suite })
     }
@@ -222,20 +250,21 @@ impl<'a> Loader<'a> {
 
     fn direct(&self, name: String, source: Source) -> Result<Vec<Job>, Error> {
         let folder = std::env::current_dir().map_err(Error::System)?;
-        self.jobs(vec![ConnectorConfig::new(name, &folder, Some(source))], &folder, "")
+        self.jobs(vec![ConnectorConfig::new(name, &folder, Some(source))], &folder, HashSet::new())
     }
 
     fn suite(&self, path: &Path) -> Result<Vec<Job>, Error> {
         let file = read_source(path)?;
         let folder = folder_of(path)?;
-        let mut jobs = self.jobs(suite::read_suite(&file, &folder)?, &folder, &file.text)?;
+        let disk = Disk::default();
+        let connectors = suite::read_suite(&file, disk.inputs(&folder, &self.vars))?.connectors;
+        let mut jobs = self.jobs(connectors, &folder, disk.variables_with(&file))?;
         let named = Some(path).filter(|path| !is_default_suite(path));
         for job in &mut jobs {
-            job.account_context = job
-                .connector
-                .auth
-                .as_ref()
-                .map(|auth| server_data::local_data().account_context(&auth.name, named));
+            let names = job.connector.accounts().map(|auth| &auth.name);
+            let contexts = names
+                .map(|name| (name.clone(), server_data::local_data().account_context(name, named)));
+            job.account_contexts = contexts.collect();
         }
         Ok(jobs)
     }
@@ -258,7 +287,7 @@ impl<'a> Loader<'a> {
             .collect();
         let (connectors, problems): (Vec<_>, Vec<_>) =
             servers.into_iter().map(|server| (server.connector, server.problem)).unzip();
-        let mut jobs = self.jobs(connectors, &workspace, &settings)?;
+        let mut jobs = self.jobs(connectors, &workspace, named_in(&settings))?;
         for (job, problem) in jobs.iter_mut().zip(problems) {
             job.obstacle = problem.map(|problem| SetupError::new(problem.message, problem.fix));
         }
@@ -269,17 +298,10 @@ impl<'a> Loader<'a> {
         &self,
         connectors: Vec<ConnectorConfig>,
         folder: &Path,
-        text: &str,
+        mut used: HashSet<String>,
     ) -> Result<Vec<Job>, Error> {
         // Ignore a `.env` that only the server reads, which may use another syntax.
-        let used: HashSet<_> = self
-            .flags
-            .headers
-            .iter()
-            .map(String::as_str)
-            .chain([text])
-            .flat_map(named_in)
-            .collect();
+        used.extend(self.flags.headers.iter().flat_map(|header| named_in(header)));
         let variables = Arc::new(if used.is_empty() {
             self.variables.clone()
         } else {
@@ -317,6 +339,7 @@ impl<'a> Loader<'a> {
                         headers.iter().all(|(given, _)| !given.eq_ignore_ascii_case(name))
                     });
                     source.headers.extend(headers.iter().cloned());
+                    source.start.env.extend(env.clone());
                     let written = source.url.unfilled();
                     urls.push(
                         suite::parse_url(&written)

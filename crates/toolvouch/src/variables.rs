@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 use std::sync::Arc;
+use toolvouch_core::credentials::{find_keys, is_credential_name};
 use toolvouch_core::json;
-use toolvouch_core::suite::Variables;
+use toolvouch_core::suite::{Variables, placeholders};
 use toolvouch_engine::files::variables::LocalVariables;
 use toolvouch_engine::javascript::{JavaScript, Limits};
 
@@ -50,4 +51,20 @@ pub fn javascript() -> Result<Arc<JavaScript>, Error> {
     Ok(Arc::new(JavaScript::new(limits()?, |warning| {
         output::note(&format!("warning: {warning}\n"))
     })))
+}
+
+/// `--var`. Its values are shown in reports, so none may be a credential.
+pub fn vars(given: &[String]) -> Result<Vec<(String, String)>, Error> {
+    let vars = given.iter().map(|assignment| {
+        let split = assignment.split_once('=');
+        let (name, value) = split
+            .filter(|(name, _)| placeholders::is_name(name) && !placeholders::BUILT_IN.contains(name))
+            .ok_or_else(|| Error::usage("A `--var` cannot be read", "Write it as `--var NAME=VALUE`."))?;
+        if is_credential_name(name) || !find_keys(value.as_bytes()).is_empty() {
+            let fix = "A var ends up in reports. Give a credential with `--env`, and use it as `${NAME}` in the connector's settings.";
+            return Err(Error::usage(format!("The `--var` `{name}` looks like a credential"), fix));
+        }
+        Ok((name.to_owned(), value.to_owned()))
+    });
+    vars.collect()
 }

@@ -43,7 +43,7 @@ pub fn rows() -> Result<Vec<Row>> {
         row.peak_mib = row.peak_mib.map(|(peak, limit)| (peak, limit.min(MAX_MIB)));
         Ok(row)
     });
-    checks.chain([captured_secrets(), lint(), export()]).collect()
+    checks.chain([table_growth(), table(), captured_secrets(), lint(), export()]).collect()
 }
 
 fn row(
@@ -72,6 +72,55 @@ fn check(folder: &Path, Sizes { fixtures, tools, rows }: Sizes) -> Result<Conten
         .args("check --json --junit a.xml --html a.html --markdown a.md".split(' '))
         .current_dir(folder);
     Ok(Contender { command, proof: "\"verdict\": \"passed\"".to_owned() })
+}
+
+/// The same calls, as rows of a CSV file or as fixtures of their own.
+fn echoing(folder: &Path, count: usize, is_table: bool) -> Result<Contender> {
+    let fixture = |text: &str| json!({ "tool": "echo", "args": { "message": text }, "select": "$.message", "expect": { "equals": text } });
+    let texts = (0..count).map(|at| format!("AB-{at}"));
+    let name = format!("{count}-{is_table}");
+    let calls = if is_table {
+        std::fs::write(
+            folder.join(format!("{name}.csv")),
+            texts.fold("text".to_owned(), |rows, text| rows + "\n" + &text),
+        )?;
+        let mut call = fixture("{{text}}");
+        call["each"] = format!("{name}.csv").into();
+        json!([call])
+    } else {
+        texts.map(|text| fixture(&text)).collect()
+    };
+    let connector = json!({ "command": [programs::faulty_mcp()?], "fixtures": { "calls": calls } });
+    let suite = folder.join(format!("{name}.json"));
+    std::fs::write(&suite, json!({ "connectors": { "shop": connector } }).to_string())?;
+    let mut command = Command::new(programs::timed());
+    command.args(["check", "--json"]).arg(suite);
+    Ok(Contender { command, proof: format!("{count} of {count} fixtures") })
+}
+
+fn table() -> Result<Row> {
+    let folder = TempDir::new()?;
+    let (ours, peer) = race(
+        &mut echoing(folder.path(), 10_000, true)?,
+        &mut echoing(folder.path(), 10_000, false)?,
+        ROUNDS,
+    )?;
+    Ok(Row {
+        case: "A table of 10,000 rows",
+        peer_name: "as many fixtures",
+        ours,
+        peer,
+        target: 1.2,
+        peak_mib: None,
+    })
+}
+
+fn table_growth() -> Result<Row> {
+    let folder = TempDir::new()?;
+    let mut large = echoing(folder.path(), 1_000 * FACTOR, true)?;
+    let mut usual = echoing(folder.path(), 1_000, true)?;
+    let times = race(&mut large, &mut usual, ROUNDS)?;
+    Ok(row("A table of 10,000 rows", 11.0, times, (peak_mib(&mut large)?, peak_mib(&mut usual)?)))
 }
 
 /// Each captured secret is one more for the redactor to look for.

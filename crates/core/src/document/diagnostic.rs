@@ -3,7 +3,7 @@
 use super::node::Node;
 use super::place::Place;
 use super::problem::{Problem, Span};
-use super::source_file::SourceFile;
+use super::sources::Sources;
 use crate::redact::{Redacted, Redactor};
 
 const MAX_SHOWN: usize = 200;
@@ -30,7 +30,7 @@ pub struct Diagnostics {
 impl Diagnostics {
     /// Lines that touch a span in `secrets` are never quoted.
     pub(crate) fn new(
-        file: &SourceFile,
+        sources: &Sources,
         root: Option<&Node>,
         mut problems: Vec<Problem>,
         secrets: &[Span],
@@ -42,23 +42,28 @@ impl Diagnostics {
         let shown = problems
             .into_iter()
             .take(MAX_SHOWN)
-            .map(|problem| locate(file, root, problem, secrets))
+            .map(|problem| locate(sources, root, problem, secrets))
             .collect();
         Redactor::default().redact(Self { shown, total })
     }
 }
 
 fn locate(
-    file: &SourceFile,
+    sources: &Sources,
     root: Option<&Node>,
     problem: Problem,
     secrets: &[Span],
 ) -> Diagnostic {
-    let line = file.line_around(problem.span.start);
-    let start = problem.span.start.min(line.end);
-    let marked = start - line.start..problem.span.end.clamp(start, line.end) - line.start;
-    let holds_secret =
-        secrets.iter().any(|secret| secret.start <= line.end && line.start < secret.end);
+    let loaded = sources.at(&problem.span);
+    let file = &loaded.source;
+    let range = loaded.range(&problem.span);
+    let line = file.line_around(range.start);
+    let start = range.start.min(line.end);
+    let marked = start - line.start..range.end.clamp(start, line.end) - line.start;
+    let whole_line = loaded.span(line.clone());
+    let holds_secret = secrets
+        .iter()
+        .any(|secret| secret.start <= whole_line.end && whole_line.start < secret.end);
     let is_shown = !holds_secret && (1..=MAX_LINE_SHOWN_LENGTH).contains(&line.len());
     Diagnostic {
         place: file.place(start),

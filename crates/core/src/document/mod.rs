@@ -9,6 +9,7 @@ mod node;
 pub mod place;
 pub mod problem;
 mod source_file;
+pub(crate) mod sources;
 mod toml;
 mod write;
 mod yaml;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::problem::{Problem, Span};
+use super::problem::{Problem, Span, shifted};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -72,6 +72,25 @@ impl Node {
 
     pub fn is_nothing(&self) -> bool {
         matches!(self.content, Content::Missing | Content::Scalar { value: Value::Null, .. })
+    }
+
+    /// Nothing, or a map or a list with nothing in it.
+    pub fn is_empty(&self) -> bool {
+        self.is_nothing() || self.text().is_none() && self.children().next().is_none()
+    }
+
+    pub(crate) fn shift(&mut self, offset: usize) {
+        self.span = shifted(&self.span, offset);
+        match &mut self.content {
+            Content::List(items, _) => items.iter_mut().for_each(|item| item.shift(offset)),
+            Content::Map(entries, _) => {
+                for entry in entries {
+                    entry.key_span = shifted(&entry.key_span, offset);
+                    entry.value.shift(offset);
+                }
+            }
+            Content::Missing | Content::Scalar { .. } => {}
+        }
     }
 
     pub fn describe(&self) -> &'static str {

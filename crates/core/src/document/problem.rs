@@ -5,6 +5,10 @@ use std::ops::Range;
 /// Byte offsets into a file's text.
 pub type Span = Range<usize>;
 
+pub fn shifted(span: &Span, offset: usize) -> Span {
+    span.start + offset..span.end + offset
+}
+
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub span: Span,

@@ -11,6 +11,7 @@ pub fn is_json(name: &str) -> bool {
     name.ends_with(".json") || name.ends_with(".jsonc")
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     pub name: String,
     pub text: String,

@@ -1,4 +1,4 @@
-//! The diff and the message of a failed `equals`.
+//! The diff and the message of a failed `equals`, `subset` or `golden`.
 
 use serde_json::{Map, Value};
 use similar::{ChangeTag, TextDiff};
@@ -14,7 +14,7 @@ const SHOWN_LINES: usize = 40;
 const LINE_CHARACTERS: usize = 200;
 
 /// Both values are already redacted: a hunk of lines could separate a credential from its name.
-pub fn mismatch(subject: &str, expected: &Value, actual: &Value, redactor: &Redactor) -> Mismatch {
+pub fn mismatch(claim: &str, expected: &Value, actual: &Value, redactor: &Redactor) -> Mismatch {
     let wanted = json::describe(expected);
     let found = json::describe(actual);
     let detail = if wanted != found {
@@ -25,13 +25,7 @@ pub fn mismatch(subject: &str, expected: &Value, actual: &Value, redactor: &Reda
         String::new()
     };
     let diff = unified(&render(expected), &render(&aligned(actual, expected)), redactor);
-    Mismatch {
-        diff,
-        ..Mismatch::new(
-            format!("{subject} does not equal the expected value{detail}"),
-            WRONG_ANSWER_FIX,
-        )
-    }
+    Mismatch { diff, ..Mismatch::new(format!("{claim}{detail}"), WRONG_ANSWER_FIX) }
 }
 
 /// Text of several lines is compared line by line; everything else as JSON.

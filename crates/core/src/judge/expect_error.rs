@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::assertion::compile;
 use super::blame;
 use super::mismatch::{CheckResult, Mismatch};
 use crate::analysis::classify::{self, Category, Classification, Failure, Rules};
@@ -100,11 +101,24 @@ fn is_vague(text: &str) -> bool {
 
 /// `contains: city` does not ask for a crash that happens to mention `city`.
 fn asks_for(fixture: &Fixture, failure: &Failure, found: &Classification, rules: &Rules) -> bool {
-    if fixture.expect.equals.is_some() {
+    if fixture.assertions().any(|(_, expect)| expect.names_a_value()) {
         return true;
     }
-    let mut asked = fixture.expect.contains.iter().filter(|text| !is_vague(text));
     let Failure { message, error_class, .. } = failure;
+    let mut asked = Vec::new();
+    for (_, expect) in fixture.assertions() {
+        asked.extend(expect.contains.iter().map(String::as_str));
+        let matches =
+            expect.regex.iter().filter_map(|pattern| compile(pattern).ok()?.find(message));
+        // A pattern that takes in the whole message says no more about it than `error` does.
+        asked.extend(matches.map(|found| found.as_str()).filter(|text| {
+            expect
+                .regex
+                .iter()
+                .any(|pattern| text.split_whitespace().any(|word| pattern.contains(word)))
+        }));
+    }
+    let mut asked = asked.into_iter().filter(|text| !is_vague(text));
     let by_words = classify::message(message, rules);
     // Where only facts gave it away, no words are the right ones, and any will do.
     if by_words.category != found.category || !by_words.is_recognised() {
@@ -223,5 +237,8 @@ pub fn distinctive_words(error: &str, redactor: &Redactor) -> Option<String> {
 /// mistyped mock must not count as the error that it should cause. So such an error passes only if
 /// the fixture says which error it expects.
 fn names_expected_error(fixture: &Fixture) -> bool {
-    !fixture.expect.contains.is_empty() || fixture.expect.equals.is_some()
+    let mut expects = fixture.assertions().map(|(_, expect)| expect);
+    expects.any(|expect| {
+        !expect.contains.is_empty() || !expect.regex.is_empty() || expect.names_a_value()
+    })
 }

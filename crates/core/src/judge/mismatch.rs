@@ -3,26 +3,55 @@
 use serde_json::Value;
 
 use crate::model::step::Status;
+use crate::model::step_report::Check;
 use crate::{json, words};
 
 pub(crate) const WRONG_ANSWER_FIX: &str = "The answer does not match the fixture. Fix the tool or its data, or update the fixture if this answer is right.";
 
 /// An expectation that did not hold.
-pub(crate) struct Mismatch {
-    pub(crate) status: Status,
-    pub(crate) message: String,
-    pub(crate) fix: String,
-    pub(crate) diff: Option<String>,
+pub struct Mismatch {
+    pub status: Status,
+    pub message: String,
+    pub fix: String,
+    pub diff: Option<String>,
 }
 
 impl Mismatch {
-    pub(crate) fn new(message: String, fix: impl Into<String>) -> Self {
+    pub fn new(message: String, fix: impl Into<String>) -> Self {
         Self { status: Status::Failed, message, fix: fix.into(), diff: None }
+    }
+
+    pub fn could_not_run(message: String, fix: impl Into<String>) -> Self {
+        Self { status: Status::CouldNotRun, ..Self::new(message, fix) }
     }
 }
 
 /// A description of what passed, or the mismatch.
-pub(crate) type CheckResult = Result<String, Mismatch>;
+pub type CheckResult = Result<String, Mismatch>;
+
+/// The message of a check that has nothing more to say.
+pub(super) const SUCCEEDED: &str = "succeeded";
+
+/// Every mismatch is shown. The fix is that of the first.
+pub fn add_results(check: &mut Check, results: impl IntoIterator<Item = CheckResult>) {
+    for result in results {
+        match (result, check.status) {
+            (Ok(passed), Status::Passed) if check.message == SUCCEEDED => check.message = passed,
+            (Ok(passed), Status::Passed) => check.message += &format!(", {passed}"),
+            (Ok(_), _) => {}
+            (Err(miss), Status::Passed) => {
+                check.fail(miss.status, miss.message, miss.fix);
+                check.diff = miss.diff;
+            }
+            (Err(miss), _) if check.message.contains(&miss.message) => {}
+            (Err(miss), _) => {
+                check.message += &format!(". {}", miss.message);
+                let diffs = check.diff.take().into_iter().chain(miss.diff);
+                check.diff = diffs.reduce(|first, next| format!("{first}\n\n{next}"));
+            }
+        }
+    }
+}
 
 /// What a body is, with its keys: it may not be the text that the excerpt begins with.
 pub(crate) fn describe(body: &Value) -> String {

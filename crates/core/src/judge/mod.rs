@@ -1,61 +1,82 @@
 //! Checks one call's outcome against its fixture. The check uses the real answer, and redacts
 //! whatever it quotes.
 
+mod assertion;
 mod blame;
+mod captures;
+mod comparison;
 mod contains;
 mod equals;
 mod expect_error;
-mod min_items;
+mod golden;
+mod item_count;
 mod mismatch;
+mod pages;
+mod schema;
 mod script;
 mod selection;
+mod side_effects;
 mod spelling;
-
-use std::borrow::Cow;
-use std::cell::LazyCell;
-
-use serde_json::Value;
+mod status;
 
 use crate::analysis::classify::{Category, Rules};
 use crate::model::catalog::Kind;
 use crate::model::finding::Rule;
 use crate::model::outcome::{Answer, Outcome};
 use crate::model::step::Status;
-use crate::model::step_report::Check;
+use crate::model::step_report::{Check, CheckKind};
 use crate::model::unflagged_error;
-use crate::redact::{MARK, Redactor};
-use crate::suite::{Expect, ExpectError, Fixture, Selector};
-use crate::{json, words};
-use contains::Haystack;
+use crate::redact::Redactor;
+use crate::suite::{Action, Assertion, ExpectError, Fixture, PlannedStep};
+use crate::words;
+use assertion::Judging;
+pub use captures::capture;
+use comparison::Comparison;
 pub use expect_error::{distinctive_words, is_as_declared, is_worth_retrying};
-use mismatch::{CheckResult, Mismatch, WRONG_ANSWER_FIX, describe};
+pub use golden::{compare_golden, golden_body};
+use mismatch::SUCCEEDED;
+pub use mismatch::{CheckResult, Mismatch, add_results};
+pub use pages::Pages;
+pub use schema::schema_expectations;
 pub use script::add_script;
 pub use selection::empty_selections;
+pub use side_effects::{UpstreamRequest, check_notifications, check_requests, counted};
 
 const EXCERPT_CHARACTERS: usize = 1_000;
 
-/// The values that a fixture captures from an answer, by name. The redactor learns of the secret
-/// ones.
-pub fn capture(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<(String, Value)> {
-    let body = LazyCell::new(|| answer.body());
-    let captured = fixture.captures.iter().filter_map(|capture| {
-        let value = capture.selector.apply(&body)?;
-        // A value inside a hidden field must stay hidden under whatever name it is sent on.
-        if capture.is_secret || capture.selector.apply(&redactor.json(&body)).is_none() {
-            redactor.add_secrets_in(&value);
-        }
-        Some((capture.name.clone(), value))
-    });
-    captured.collect()
+/// A fixture's row, with the place that it has in its plan.
+pub fn placed(step: &PlannedStep<'_>, check: Check) -> Check {
+    let label = if step.row.is_some() { step.label() } else { check.label };
+    Check {
+        label,
+        scenario: step.within.map(|scenario| scenario.name()),
+        phase: step.phase,
+        ..check
+    }
 }
 
 /// The row of a fixture that was not called.
 pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
+    let request = &fixture.request;
+    let mut args = request.args.clone();
+    let kind = match (&fixture.action, &request.completion) {
+        (Action::Call, None) => request.target.kind.into(),
+        (Action::Call, Some(completion)) => {
+            args.insert(completion.argument.clone(), completion.value.as_str().into());
+            CheckKind::Completion
+        }
+        (Action::Run { .. }, _) => CheckKind::Command,
+        (Action::Restart, _) => CheckKind::Restart,
+        (Action::Together { .. }, _) => CheckKind::Together,
+    };
     Check {
         label: fixture.label().to_owned(),
-        kind: fixture.request.target.kind,
-        target: fixture.request.target.name.clone(),
-        args: fixture.request.args.clone().into(),
+        scenario: None,
+        phase: None,
+        identity: fixture.identity.clone(),
+        kind,
+        target: request.target.name.clone(),
+        args: args.into(),
         status: Status::NotRun,
         duration_ms: 0,
         message: message.into(),
@@ -74,11 +95,23 @@ pub fn not_run(fixture: &Fixture, message: impl Into<String>) -> Check {
 pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Redactor) -> Check {
     let found = expect_error::classify(fixture, outcome, rules);
     let console_output = script::console(&outcome.console, |text| script::cut(redactor, text));
-    let row = Check {
+    let mut row = Check {
+        status: Status::Passed,
         duration_ms: words::millis(outcome.duration),
         console_output,
-        ..not_run(fixture, "")
+        excerpt: outcome
+            .answer
+            .as_ref()
+            .map(|answer| excerpt(answer, redactor))
+            .unwrap_or_default(),
+        ..not_run(fixture, SUCCEEDED)
     };
+    if let Some(result) =
+        fixture.expect_status.and_then(|expected| status::check(expected, outcome))
+    {
+        add_results(&mut row, [result]);
+        return row;
+    }
     let answer = match &outcome.answer {
         Ok(answer) => answer,
         Err(no_answer) => {
@@ -110,37 +143,42 @@ pub fn judge(fixture: &Fixture, outcome: &Outcome, rules: &Rules, redactor: &Red
         )),
     }));
 
-    let row = Check { excerpt: excerpt(answer, redactor), ..row };
-    let misses: Vec<_> =
-        results.iter().filter_map(|check_result| check_result.as_ref().err()).collect();
-    match misses.first() {
-        Some(first) => Check {
-            status: first.status,
-            message: misses.iter().map(|miss| miss.message.as_str()).collect::<Vec<_>>().join(". "),
-            fix: Some(first.fix.clone()),
-            diff: misses.iter().find_map(|miss| miss.diff.clone()),
-            ..row
-        }
-        .classified(found),
-        None if results.is_empty() => {
-            Check { status: Status::Passed, message: "succeeded".to_owned(), ..row }
-        }
-        None => {
-            let current: Vec<_> = results.into_iter().flatten().collect();
-            Check { status: Status::Passed, message: current.join(", "), ..row }
-        }
-    }
+    add_results(&mut row, results);
+    if row.status == Status::Passed { row } else { row.classified(found) }
+}
+
+fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<CheckResult> {
+    let judging =
+        Judging { answer, comparison: Comparison { untyped: &fixture.untyped }, redactor };
+    let results = fixture.assertions().flat_map(|(select, expect)| judging.check(select, expect));
+    results.chain(captures::check_all(fixture, answer)).collect()
+}
+
+/// Whether the answer meets an `until`'s `fail_if`.
+pub fn meets(
+    fixture: &Fixture,
+    assertion: &Assertion,
+    answer: &Answer,
+    redactor: &Redactor,
+) -> bool {
+    let judging =
+        Judging { answer, comparison: Comparison { untyped: &fixture.untyped }, redactor };
+    judging.check(assertion.select.as_ref(), &assertion.expect).iter().all(Result::is_ok)
 }
 
 /// A fixture with assertions on the answer does not need this check. Any other fixture relies only
 /// on the call's success.
 fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Option<Mismatch> {
-    let expect = &fixture.expect;
-    let has_evidence = !expect.contains.is_empty()
-        || expect.equals.is_some()
-        || expect.min_items.is_some()
-        || fixture.select.is_some()
-        || fixture.test.is_some();
+    let mut assertions = fixture.assertions();
+    let has_evidence = !fixture.is_call()
+        || fixture.test.is_some()
+        || assertions.any(|(select, expect)| {
+            !expect.contains.is_empty()
+                || !expect.regex.is_empty()
+                || expect.names_a_value()
+                || expect.min_items.is_some()
+                || select.is_some() && expect.exists != Some(false)
+        });
     (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer))
         .then(|| {
             Mismatch::new(
@@ -189,84 +227,6 @@ pub fn check_no_secrets(check: &mut Check, outcome: &Outcome, secrets: &Redactor
     } else if check.status == Status::Passed {
         check.message += ", shows no secret";
     }
-}
-
-fn expectations(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> Vec<CheckResult> {
-    let expect = &fixture.expect;
-    let mut results = Vec::new();
-    if fixture.select.is_none() {
-        results = search(expect, "The answer", || Haystack::of_answer(answer));
-        if expect.equals.is_none() && expect.min_items.is_none() && fixture.captures.is_empty() {
-            return results;
-        }
-    }
-    match answer.try_body() {
-        Ok(body) => results.extend(body_expectations(fixture, answer, &body, redactor)),
-        Err(error) => results.push(Err(Mismatch {
-            status: Status::CouldNotRun,
-            ..Mismatch::new(
-                format!("The answer's JSON cannot be read: {error}"),
-                "Ask the tool for less data in one call.",
-            )
-        })),
-    }
-    results
-}
-
-fn search(expect: &Expect, subject: &str, haystack: impl FnOnce() -> Haystack) -> Vec<CheckResult> {
-    let haystack = LazyCell::new(haystack);
-    let wanted = expect.contains.iter().map(|text| haystack.contains(subject, text));
-    wanted
-        .chain(expect.not_contains.iter().map(|text| haystack.does_not_contain(subject, text)))
-        .collect()
-}
-
-fn body_expectations(
-    fixture: &Fixture,
-    answer: &Answer,
-    body: &Value,
-    redactor: &Redactor,
-) -> Vec<CheckResult> {
-    let unmatched = |key: &str, selector: &Selector| {
-        Mismatch::new(
-            format!("`{key}` found nothing at `{}` in {}", selector.text, describe(body)),
-            WRONG_ANSWER_FIX,
-        )
-    };
-    let (subject, value) = match &fixture.select {
-        None => ("The answer".to_owned(), Cow::Borrowed(body)),
-        Some(selector) => match selector.apply(body) {
-            Some(selected) => (format!("`{}`", selector.text), Cow::Owned(selected)),
-            None => return vec![Err(unmatched("select", selector))],
-        },
-    };
-    // Selected from the redacted body: on its own, a value no longer shows that its field is a
-    // credential.
-    let shown = || match &fixture.select {
-        None => redactor.json(body),
-        Some(selector) => selector.apply(&redactor.json(body)).unwrap_or(MARK.into()),
-    };
-
-    let expect = &fixture.expect;
-    let mut results = Vec::new();
-    if fixture.select.as_ref().is_some_and(|selector| !selector.is_singular) {
-        results.push(Ok(format!("selected {}", words::count(json::items(&value).len(), "value"))));
-    }
-    if fixture.select.is_some() {
-        results.extend(search(expect, &subject, || Haystack::of_value(&value)));
-    }
-    results.extend(expect.equals.as_ref().map(|expected| match json::equal(expected, &value) {
-        true => Ok("equals the expected value".to_owned()),
-        false => Err(equals::mismatch(&subject, &redactor.json(expected), &shown(), redactor)),
-    }));
-    results.extend(expect.min_items.map(|minimum| {
-        min_items::at_least(&subject, &value, fixture.select.as_ref(), minimum, answer.is_refusal())
-    }));
-    results.extend(fixture.captures.iter().map(|capture| match capture.selector.apply(body) {
-        Some(_) => Ok(format!("captured `{}`", capture.name)),
-        None => Err(unmatched("capture", &capture.selector)),
-    }));
-    results
 }
 
 /// The start of an answer: its text, else its structured content, else what kinds of block it has.

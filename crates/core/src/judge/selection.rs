@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::mismatch::{CheckResult, Mismatch, WRONG_ANSWER_FIX, describe};
 use crate::model::finding::{Rule, Violation};
 use crate::model::outcome::Answer;
-use crate::suite::{Fixture, Selector, path_syntax};
+use crate::suite::{Capture, Fixture, Selector, path_syntax};
 use crate::{json, words};
 
 /// A field that a filter reads: what stands before it, its path from `@`, and what it is compared
@@ -19,17 +20,68 @@ static FILTERED_FIELD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// One for each of the fixture's paths that selects nothing, where the path may be the cause.
 pub fn empty_selections(fixture: &Fixture, answer: &Answer) -> Vec<Violation> {
-    let selectors =
-        fixture.select.iter().chain(fixture.captures.iter().map(|capture| &capture.selector));
+    // `exists: false` has its own test for a mistyped path.
+    let selected = fixture.assertions().filter(|(_, expect)| expect.exists != Some(false));
+    let selectors = selected
+        .filter_map(|(select, _)| select)
+        .chain(fixture.captures.iter().filter_map(Capture::selector));
     let body = std::cell::LazyCell::new(|| answer.body());
-    let doubts = selectors.filter(|selector| !selector.is_singular).filter_map(|selector| {
-        let cause = selector.query(&body).is_empty().then(|| path_hint(selector, &body))??;
-        Some(Violation::new(
-            Rule::EMPTY_SELECTION,
-            format!("`{}` selects nothing: {cause}", selector.text),
-        ))
-    });
-    doubts.collect()
+    let doubts = selectors
+        .filter(|selector| !selector.is_singular)
+        .filter_map(|selector| doubt(selector, &body));
+    doubts.map(|message| Violation::new(Rule::EMPTY_SELECTION, message)).collect()
+}
+
+pub(super) fn doubt(selector: &Selector, body: &Value) -> Option<String> {
+    let cause = selector.query(body).is_empty().then(|| path_hint(selector, body))??;
+    Some(format!("`{}` selects nothing: {cause}", selector.text))
+}
+
+/// For a path of one value that is not there. It names the keys where the path breaks off.
+pub(super) fn unmatched(key: &str, selector: &Selector, body: &Value) -> Mismatch {
+    let mut parents = selector.segments().into_iter().rev();
+    let reached = parents.find_map(|(before, _)| Some((before, *query(before, body).first()?)));
+    let place = match reached {
+        Some((before, parent)) if before != "$" => format!(". `{before}` is {}", describe(parent)),
+        _ => format!(" in {}", describe(body)),
+    };
+    Mismatch::new(format!("`{key}` found nothing at `{}`{place}", selector.text), WRONG_ANSWER_FIX)
+}
+
+/// `exists: false`. Only the last part of the path may be missing, since a mistyped path finds
+/// nothing in any answer.
+pub(super) fn check_absent(selector: &Selector, body: &Value) -> CheckResult {
+    let path = &selector.text;
+    if !selector.query(body).is_empty() {
+        return Err(Mismatch::new(format!("`{path}` exists, and must not"), WRONG_ANSWER_FIX));
+    }
+    let doubt = match selector.segments().last() {
+        Some((before, last))
+            if !path_syntax::takes_children(last) && !query(before, body).is_empty() =>
+        {
+            let name = last.trim_matches(['.', '[', ']', '\'', '"']);
+            let mut parents = query(before, body);
+            if last.starts_with("..") {
+                parents.extend(query(&format!("{before}..*"), body));
+            }
+            let is_index = !last.contains(['.', '\'', '"']);
+            let can_have_it =
+                |parent: &&Value| if is_index { parent.is_array() } else { parent.is_object() };
+            match keys(&parents).find(|key| words::is_typo(name, key)) {
+                Some(key) => Some(format!("`{before}` has `{key}`")),
+                None if parents.iter().any(can_have_it) => None,
+                None => Some(format!("`{before}` is {}", json::describe(parents[0]))),
+            }
+        }
+        _ => path_hint(selector, body),
+    };
+    match doubt {
+        None => Ok(format!("`{path}` does not exist")),
+        Some(doubt) => Err(Mismatch::new(
+            format!("`{path}` finds nothing, but that may be a mistake in the path: {doubt}"),
+            "Correct the path. To check that a whole object is gone, end the path at that object.",
+        )),
+    }
 }
 
 fn query<'a>(path: &str, value: &'a Value) -> Vec<&'a Value> {

@@ -66,7 +66,7 @@ rules! {
     ARRAY_WITHOUT_ITEMS = "array-without-items", Warning,
         "Add `items` to that schema. Some model APIs refuse a tool whose array has none.";
     UNUSED_RESPONSE = "unused-response", Warning,
-        "Remove `respond` from the fixture, or find out why the server no longer asks.";
+        "Remove that answer from the fixture, or find out why the server no longer asks.";
     EMPTY_SELECTION = "empty-selection", Error,
         "Correct the path, or the tool if it should send that field. To check that no item has a field, use a filter such as `$.orders[?@.error]`.";
     HARD_CODED_KEY = "hard-coded-key", Warning,

@@ -2,11 +2,13 @@
 
 pub mod call_log;
 pub mod catalog;
+pub mod check_group;
 pub mod coverage;
 pub mod execution;
 pub mod exploration;
 pub mod finding;
 pub mod outcome;
+pub mod pending_cleanup;
 pub mod read_only;
 pub mod report;
 pub mod revision;

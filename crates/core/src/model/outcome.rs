@@ -118,6 +118,21 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// As if a tool had answered with this text.
+    pub fn of_text(text: &str) -> Self {
+        Self::Result {
+            kind: Kind::Tool,
+            raw: serde_json::json!({ "content": [{ "type": "text", "text": text }] }),
+        }
+    }
+
+    /// As if a tool had answered with this body, and no text.
+    pub fn of_body(body: Value) -> Self {
+        let mut raw = serde_json::json!({ "content": [] });
+        raw["structuredContent"] = body;
+        Self::Result { kind: Kind::Tool, raw }
+    }
+
     pub fn raw(&self) -> &Value {
         match self {
             Self::Result { raw, .. } | Self::Error(raw) => raw,

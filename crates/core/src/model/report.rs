@@ -5,10 +5,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::check_group;
 use super::exploration::Exploration;
 use super::finding::{Finding, Severity};
 use super::step::{Status, Step};
-use super::step_report::{Check, StepReport};
+use super::step_report::StepReport;
 use super::verdict::{Inventory, Verdict};
 use crate::analysis::{causes, drift};
 use crate::document::place::Place;
@@ -110,11 +111,14 @@ impl ConnectorReport {
         self.steps.iter_mut().for_each(|step| step.screenshot = None);
     }
 
-    fn fixtures(&self) -> impl Iterator<Item = &Check> {
-        self.steps
-            .iter()
-            .filter(|report| report.step == Step::FixtureCall)
-            .flat_map(|report| &report.checks)
+    fn fixture_call(&self) -> Option<&StepReport> {
+        self.steps.iter().find(|report| report.step == Step::FixtureCall)
+    }
+
+    /// Every one of its fixtures has `skip`.
+    pub fn is_skipped(&self) -> bool {
+        self.verdict == Verdict::NothingChecked
+            && self.fixture_call().is_some_and(|step| step.status == Status::Skipped)
     }
 }
 
@@ -134,8 +138,11 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn new(connectors: Vec<ConnectorReport>, started_at: String, duration: Duration) -> Self {
+        // Skipping one connector's fixtures is no worse than skipping some of another's.
+        let has_passed = connectors.iter().any(|connector| connector.verdict == Verdict::Passed);
         let verdict = connectors
             .iter()
+            .filter(|connector| !(has_passed && connector.is_skipped()))
             .map(ConnectorReport::verdict)
             .max()
             .unwrap_or(Verdict::NothingChecked);
@@ -227,11 +234,8 @@ impl RunReport {
         ];
         let mut parts: Vec<_> =
             groups.into_iter().filter_map(|(verdict, words)| self.group(verdict, words)).collect();
-        let fixtures = || self.connectors.iter().flat_map(ConnectorReport::fixtures);
-        if let total @ 1.. = fixtures().count() {
-            let passed = fixtures().filter(|check| check.status == Status::Passed).count();
-            parts.push(format!("{passed} of {} passed", words::count(total, "fixture")));
-        }
+        let steps = self.connectors.iter().filter_map(ConnectorReport::fixture_call);
+        parts.extend(check_group::tally(steps.map(|step| step.checks.as_slice()), false));
         let further = || {
             self.connectors
                 .iter()

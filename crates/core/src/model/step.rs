@@ -76,6 +76,8 @@ pub enum Status {
     NotRun,
     /// The connector declares nothing for this step.
     NotApplicable,
+    /// The suite says `skip`.
+    Skipped,
 }
 
 impl Status {

@@ -16,12 +16,49 @@ use crate::words;
 
 const ONLY_FOR_CHECK: &str = "Only `check` runs this step";
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckKind {
+    Tool,
+    Prompt,
+    Resource,
+    Completion,
+    Command,
+    Restart,
+    Together,
+}
+
+impl From<Kind> for CheckKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Tool => Self::Tool,
+            Kind::Prompt => Self::Prompt,
+            Kind::Resource => Self::Resource,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Setup,
+    Cleanup,
+}
+
 /// One call and its result.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Check {
     pub label: String,
-    pub kind: Kind,
+    /// The name of the scenario that it is a step of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<Phase>,
+    /// The identity that made the call, if it is not the connector's own.
+    #[serde(rename = "as", skip_serializing_if = "Option::is_none")]
+    pub identity: Option<String>,
+    pub kind: CheckKind,
     pub target: String,
     pub args: Value,
     pub status: Status,
@@ -48,6 +85,31 @@ pub struct Check {
 }
 
 impl Check {
+    /// Preparing, cleaning up and running a command show nothing about the connector's answers.
+    pub fn is_proof(&self) -> bool {
+        self.status == Status::Passed
+            && self.phase.is_none()
+            && !matches!(self.kind, CheckKind::Command | CheckKind::Restart)
+    }
+
+    /// Its label, after its scenario's name.
+    pub fn title(&self) -> String {
+        match &self.scenario {
+            Some(scenario) => format!("{scenario}: {}", self.label),
+            None => self.label.clone(),
+        }
+    }
+
+    /// The call as it was made, such as `tool get_order {"id":7}`.
+    pub fn call_line(&self) -> String {
+        let kind = crate::json::word_for(self.kind);
+        let target = Some(self.target.clone()).filter(|target| *target != kind);
+        let has_args = self.args.as_object().is_none_or(|args| !args.is_empty());
+        let identity = self.identity.as_ref().map(|identity| format!("as {identity}"));
+        let parts = [Some(kind), target, identity, has_args.then(|| self.args.to_string())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub(crate) fn classified(self, found: Option<Classification>) -> Self {
         let (category, rule) = found.map(|found| (found.category, found.rule)).unzip();
         Self { category, rule, ..self }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Finding, Severity};
 use super::step::{Status, Step};
-use super::step_report::StepReport;
+use super::step_report::{Check, StepReport};
 
 /// Ordered from best to worst, so the maximum is the overall verdict.
 #[derive(
@@ -39,8 +39,7 @@ impl Verdict {
             steps.iter().find(|step| step.step == wanted && step.status == Status::Passed)
         };
         let explored = || steps.iter().filter(|step| step.step.is_exploring());
-        let has_passed_check =
-            |step: &StepReport| step.checks.iter().any(|check| check.status == Status::Passed);
+        let has_passed_check = |step: &StepReport| step.checks.iter().any(Check::is_proof);
 
         if any(Status::Failed) || findings.iter().any(|finding| finding.severity == Severity::Error)
         {
@@ -54,7 +53,10 @@ impl Verdict {
             || steps.iter().any(|step| step.step.is_further() && step.status == Status::Passed)
         {
             Self::Passed
-        } else if passed(Step::Reachable).is_some() && offers == Inventory::Something {
+        } else if passed(Step::Reachable).is_some()
+            && offers == Inventory::Something
+            && !any(Status::Skipped)
+        {
             Self::ReachableOnly
         } else {
             Self::NothingChecked

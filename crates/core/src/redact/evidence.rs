@@ -15,6 +15,7 @@ use crate::model::coverage::Coverage;
 use crate::model::execution::{ConsoleEntry, TestRow};
 use crate::model::exploration::{Exploration, LeftOut};
 use crate::model::finding::Finding;
+use crate::model::pending_cleanup::PendingCleanup;
 use crate::model::report::{ConnectorReport, Identity, RunReport};
 use crate::model::step_report::{Check, Exchange, StepReport};
 
@@ -39,9 +40,10 @@ evidence! {
         keep: step, status, duration_ms, flaky, screenshot
     }
     Check {
-        scrub: label, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
-        keep: kind, status, category, duration_ms, flaky
+        scrub: label, scenario, identity, target, args, message, fix, rule, excerpt, diff, location, tests, console_output;
+        keep: phase, kind, status, category, duration_ms, flaky
     }
+    PendingCleanup { scrub: scenario, calls; keep: is_finished }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
     Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, accepted, step, sdk_default }
     Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes; keep: snapshot, filtered_out, causes }

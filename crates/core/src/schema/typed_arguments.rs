@@ -1,4 +1,4 @@
-//! Types a `key=value` from the command line by the tool's input schema.
+//! Gives text the type that a tool's input schema wants for it.
 
 use serde_json::Value;
 
@@ -6,25 +6,56 @@ use super::parameters::declared;
 use crate::json;
 use crate::model::catalog::types;
 
-/// The error names the types that the schema wants.
-pub fn typed(input_schema: &Value, key: &str, text: &str) -> Result<Value, String> {
-    let mut wanted = Vec::new();
-    for object in alternatives(input_schema, input_schema) {
-        for schema in alternatives(input_schema, &object["properties"][key]) {
-            wanted.extend(types(&schema["type"]));
-            wanted.extend(
-                json::items(&schema["enum"])
-                    .iter()
-                    .chain(schema.get("const"))
-                    .map(|value| type_of(value) as &str),
-            );
+/// A place in a tool's arguments, with every schema that may apply there.
+pub struct Slot<'a> {
+    root: &'a Value,
+    schemas: Vec<&'a Value>,
+}
+
+impl<'a> Slot<'a> {
+    pub fn root(schema: &'a Value) -> Self {
+        Self { root: schema, schemas: alternatives(schema, schema) }
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        self.inner(|schema| {
+            schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
+        })
+    }
+
+    pub fn item(&self) -> Self {
+        self.inner(|schema| &schema["items"])
+    }
+
+    fn inner(&self, step: impl Fn(&'a Value) -> &'a Value) -> Self {
+        let schemas = self.schemas.iter().flat_map(|schema| alternatives(self.root, step(schema)));
+        Self {
+            root: self.root,
+            schemas: schemas.filter(|schema| schema.is_object()).take(MAX_SCHEMAS).collect(),
         }
     }
+}
+
+const MAX_SCHEMAS: usize = 256;
+
+/// For a `key=value` from the command line. The error names the types that the schema wants.
+pub fn typed(input_schema: &Value, key: &str, text: &str) -> Result<Value, String> {
+    typed_for(&Slot::root(input_schema).field(key), text, json::parse(text.as_bytes()).ok())
+}
+
+/// `parsed` is what else the text can mean.
+pub fn typed_for(slot: &Slot<'_>, text: &str, parsed: Option<Value>) -> Result<Value, String> {
+    let mut wanted = Vec::new();
+    for schema in &slot.schemas {
+        wanted.extend(types(&schema["type"]));
+        let values = json::items(&schema["enum"]).iter().chain(schema.get("const"));
+        wanted.extend(values.map(|value| type_of(value) as &str));
+    }
     let takes = |kind: &str| wanted.contains(&kind);
-    match json::parse(text.as_bytes()) {
-        Ok(Value::String(_) | Value::Null) if takes("string") => Ok(text.into()),
-        Ok(value) if wanted.is_empty() || takes(type_of(&value)) => Ok(value),
-        Ok(Value::Number(number))
+    match parsed {
+        Some(Value::String(_) | Value::Null) if takes("string") => Ok(text.into()),
+        Some(value) if wanted.is_empty() || takes(type_of(&value)) => Ok(value),
+        Some(Value::Number(number))
             if takes("integer") && number.as_f64().is_some_and(|float| float.fract() == 0.0) =>
         {
             Ok(Value::Number(number))

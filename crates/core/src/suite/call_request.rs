@@ -13,7 +13,11 @@ pub struct CallRequest {
     pub args: Map<String, Value>,
     /// Somebody has said that these arguments work, so they are not the cause of a refusal.
     pub is_known_good: bool,
+    /// It asks to complete an argument of its target, and does not get or read that.
+    pub completion: Option<Box<Completion>>,
     pub respond: Responses,
+    /// The model's answers to requests for sampling.
+    pub sample: Responses,
     /// With any list here, even an empty one, no request reaches the network.
     pub mocks: Option<Vec<Mock>>,
     /// The names in `secrets` or `env` that get a placeholder in this call, unless they have a
@@ -31,7 +35,9 @@ impl CallRequest {
             target,
             args,
             is_known_good: false,
+            completion: None,
             respond: Responses::InOrder(Vec::new()),
+            sample: Responses::InOrder(Vec::new()),
             mocks: None,
             mock_keys: Vec::new(),
             withhold: Vec::new(),
@@ -47,6 +53,13 @@ impl CallRequest {
     pub fn is_live(&self) -> bool {
         self.mocks.is_none() && self.withhold.is_empty()
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct Completion {
+    pub argument: String,
+    /// What has been typed so far.
+    pub value: String,
 }
 
 /// What to say when a server asks for input during a call. A request with no answer is declined.

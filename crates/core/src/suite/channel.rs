@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::fixtures::keys;
+use super::placeholders;
 use super::reader::{Reader, parse_duration};
-use super::{keys, placeholders};
 use crate::credentials::find_keys;
 use crate::document::Entry;
 use crate::words;

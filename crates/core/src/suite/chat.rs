@@ -5,6 +5,7 @@ use super::placeholders;
 use super::reader::Reader;
 use super::section::Section;
 use super::selector::Selector;
+use super::source::read_headers;
 use super::template::Template;
 use crate::credentials::is_secret_setting;
 use crate::document::{Entry, Node};
@@ -151,15 +152,6 @@ fn parse_url(text: &str) -> Result<Template, String> {
     let url = Template::parse(text.trim())?;
     url.as_literal().map(super::http::parse_url).transpose()?;
     Ok(url)
-}
-
-fn read_headers(reader: &mut Reader<'_>, node: &Node) -> Vec<(String, Template)> {
-    for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
-        if !super::http::is_header_name(&header.key) {
-            reader.problem(&header.key_span, "Invalid header name", "Use letters, digits and `-`.");
-        }
-    }
-    reader.settings(node.entry("headers"), Template::parse)
 }
 
 fn conceal_credentials(reader: &mut Reader<'_>, node: &Node) {

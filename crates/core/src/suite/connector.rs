@@ -1,16 +1,21 @@
 //! A connector, as its suite declares it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::account::{Account, Auth};
 use super::chat::Chat;
 use super::extra_checks::{ExtraCheck, ExtraCheckKind};
-use super::fixture::Fixture;
+use super::fixtures::plan::Plan;
+use super::identities::OtherIdentity;
 use super::identity::Mint;
+use super::mock::Upstream;
 use super::npm::NpmSource;
+use super::placeholders::Values;
 use super::source::Source;
 use super::template::Template;
+use super::vars::{self, Vars};
 use crate::document::place::Place;
 use crate::model::finding::Rule;
 use crate::model::revision::Revision;
@@ -23,6 +28,8 @@ pub const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct ConnectorConfig {
     pub name: String,
     pub location: Option<Place>,
+    /// The suite that includes the file which declares it, if that is another file.
+    pub included_by: Option<String>,
     /// Where its relative paths start.
     pub folder: PathBuf,
     pub source: Option<Source>,
@@ -35,7 +42,16 @@ pub struct ConnectorConfig {
     pub is_published: bool,
     /// Its suite says that its JavaScript or its package changes nothing.
     pub is_read_only: bool,
-    pub fixtures: Vec<Fixture>,
+    pub vars: Vars,
+    pub identities: Vec<OtherIdentity>,
+    pub upstreams: Vec<Upstream>,
+    /// With none, the client does not declare roots.
+    pub roots: Option<Vec<Template>>,
+    /// A fixture has `sample`. A filter does not change this, so that the server lists the same.
+    pub offers_sampling: bool,
+    /// The names in its `{{name}}`s, apart from captures.
+    pub placeholders: BTreeSet<String>,
+    pub fixtures: Plan,
     /// In the order of their steps.
     pub further: Vec<ExtraCheck>,
     /// How many fixtures and further checks a filter has taken out.
@@ -61,11 +77,83 @@ impl ConnectorConfig {
             allow_findings: Vec::new(),
             is_published: false,
             is_read_only: false,
-            fixtures: Vec::new(),
+            included_by: None,
+            vars: Vars::new(),
+            identities: Vec::new(),
+            upstreams: Vec::new(),
+            roots: None,
+            offers_sampling: false,
+            placeholders: BTreeSet::new(),
+            fixtures: Plan::default(),
             further: Vec::new(),
             chat: None,
             auth: None,
             mint: None,
+        }
+    }
+
+    /// The name of the file that it was read from, or of the suite that includes that.
+    pub fn suite_file(&self) -> Option<&str> {
+        self.included_by.as_deref().or(self.location.as_ref().map(|place| place.file.as_str()))
+    }
+
+    /// The names that a run gives a value.
+    pub fn supplied_names(&self) -> Vec<String> {
+        let upstreams = self.upstreams.iter().map(Upstream::placeholder);
+        vars::SUPPLIED.map(str::to_owned).into_iter().chain(upstreams).collect()
+    }
+
+    /// The names that every step and setting can use.
+    pub fn constant_names(&self) -> BTreeSet<String> {
+        self.vars.keys().cloned().chain(self.supplied_names()).collect()
+    }
+
+    /// The settings in which `{{name}}` is filled.
+    pub(super) fn templates_mut(&mut self) -> impl Iterator<Item = &mut Template> {
+        let of_identities =
+            self.identities.iter_mut().flat_map(|one| one.headers.iter_mut().chain(&mut one.env));
+        let of_source = self.source.iter_mut().flat_map(Source::templates_mut);
+        of_source
+            .chain(of_identities.map(|(_, value)| value))
+            .chain(self.roots.iter_mut().flatten())
+    }
+
+    pub fn fill_settings(&mut self, values: &Values) {
+        // Other braces in a setting are its own text.
+        let has_one = |template: &&mut Template| {
+            template.placeholders().any(|name| values.contains_key(name))
+        };
+        self.templates_mut()
+            .filter(has_one)
+            .for_each(|template| template.fill_placeholders(values));
+    }
+
+    /// Its settings as another identity has them, with no fixtures. `None` is its own identity.
+    pub fn as_identity(&self, name: Option<&str>) -> Self {
+        let mut connector = Self { fixtures: Plan::default(), further: Vec::new(), ..self.clone() };
+        let identities = std::mem::take(&mut connector.identities);
+        let Some(name) = name else { return connector };
+        let identity = identities.into_iter().find(|identity| identity.name == name);
+        let identity = identity
+            .unwrap_or_else(|| OtherIdentity { name: name.to_owned(), ..OtherIdentity::default() });
+        connector.source.iter_mut().for_each(|source| identity.apply_to(source));
+        if identity.replaces_credentials() {
+            connector.auth = identity.auth;
+        }
+        connector
+    }
+
+    /// Its own account, and those of its identities.
+    pub fn accounts(&self) -> impl Iterator<Item = &Auth> {
+        self.auth.iter().chain(self.identities.iter().filter_map(|identity| identity.auth.as_ref()))
+    }
+
+    /// The key with which it runs a program of its own choosing, if it does.
+    pub fn program_key(&self) -> Option<&'static str> {
+        match &self.source {
+            Some(Source::Command(_)) => Some("command"),
+            Some(source) if source.starts_a_program() => Some("start"),
+            _ => self.fixtures.runs_commands().then_some("run"),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Reads a suite's connectors.
 
-use std::path::Path;
-
-use super::account::{self, check_account_name};
+use super::account;
 use super::connector::{ConnectorConfig, default_timeout};
+use super::fixtures::plan_reader;
 use super::keys::{self, MAX_CONCURRENCY, MAX_RETRIES, TRANSPORTS};
 use super::reader::{Reader, one_or_many, parse_duration};
-use super::source::{CommandSource, Source, Transport, UrlSource};
+use super::source::{CommandSource, Source, Transport, UrlSource, read_headers};
 use super::template::Template;
-use super::{chat, code, extra_checks, fixture_reader, identity, npm};
+use super::{
+    chat, code, extra_checks, identities, identity, mock, npm, setting_placeholders, vars,
+};
 use crate::analysis::all_rules;
 use crate::document::{Entry, Node};
 use crate::model::finding::Rule;
@@ -17,37 +18,28 @@ use crate::words;
 
 /// Each source's key, and the keys that mean something only beside it.
 const SOURCES: [(&str, &[&str]); 5] = [
-    ("url", &["headers", "transport", "ca_file", "protocol", "connect_timeout"]),
-    ("command", &["env", "env_file", "cwd", "protocol", "connect_timeout"]),
+    (
+        "url",
+        &[
+            "headers",
+            "transport",
+            "ca_file",
+            "protocol",
+            "connect_timeout",
+            "start",
+            "roots",
+            "identities",
+        ],
+    ),
+    ("command", &["env", "env_file", "cwd", "protocol", "connect_timeout", "roots", "identities"]),
     ("code", CODE_KEYS),
     ("code_file", CODE_KEYS),
-    ("npm", &["env", "exports", "allow_net", "esm_host", "read_only"]),
+    ("npm", &["env", "exports", "allow_net", "esm_host", "read_only", "identities"]),
 ];
 const CODE_KEYS: &[&str] =
     &["runtime", "description", "parameters", "secrets", "allow_net", "read_only"];
 
-pub fn read_all(reader: &mut Reader<'_>, root: &Node, folder: &Path) -> Vec<ConnectorConfig> {
-    match root.entry("mcpServers").or(root.entry("servers")) {
-        Some(entry) => {
-            reader.conceal(&entry.value);
-            reader.problem(
-                &entry.key_span,
-                "This is a client's config, not a suite",
-                "Pass it with `--from`.",
-            );
-        }
-        None => reader.section(root, &keys::SUITE),
-    }
-    let mut connectors: Vec<_> = reader
-        .map(root.entry("connectors"))
-        .iter()
-        .map(|entry| read(reader, entry, folder))
-        .collect();
-    assign_all(reader, root, &mut connectors);
-    connectors
-}
-
-pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorConfig {
+pub fn read(reader: &mut Reader<'_>, entry: &Entry) -> ConnectorConfig {
     let node = &entry.value;
     if entry.key.trim().is_empty() {
         reader.problem(&entry.key_span, "This connector has no name", "Give it one.");
@@ -58,8 +50,6 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
     let keys_are_known = reader.problem_count() == problems_before;
     check_source_keys(reader, entry, keys_are_known);
 
-    let is_code = node.get("code").or(node.get("code_file")).is_some();
-    let runs_javascript = is_code || node.get("npm").is_some();
     let protocol = node
         .entry("protocol")
         .and_then(|entry| reader.one_of(entry, &entry.value, &Revision::NAMES));
@@ -74,12 +64,10 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
     let timeout = reader
         .value(node.entry("timeout"), parse_duration)
         .unwrap_or(default_timeout(source.as_ref()));
-    ConnectorConfig {
-        filtered_out: 0,
-        name: entry.key.clone(),
+    let declaration = SOURCES.iter().find_map(|(key, _)| node.entry(key)).unwrap_or(entry);
+    let folder = reader.folder_at(&declaration.key_span);
+    let mut connector = ConnectorConfig {
         location: Some(reader.place(&entry.key_span)),
-        folder: folder.to_owned(),
-        source,
         protocol: protocol.map(|position| Revision::ALL[position]),
         timeout,
         connect_timeout: reader.value(node.entry("connect_timeout"), parse_duration),
@@ -91,18 +79,29 @@ pub fn read(reader: &mut Reader<'_>, entry: &Entry, folder: &Path) -> ConnectorC
             .unwrap_or_default(),
         is_published: read_publish(reader, entry),
         is_read_only: reader.boolean(node.entry("read_only")).unwrap_or(false),
-        fixtures: node
-            .get("fixtures")
-            .map(|node| fixture_reader::read_all(reader, node, runs_javascript))
-            .unwrap_or_default(),
         auth: account::read_auth(reader, entry),
         mint: identity::read_mint(reader, node),
         chat: node.entry("chat").and_then(|entry| chat::read(reader, entry)),
-        further: node
-            .get("fixtures")
-            .map(|node| extra_checks::read_all(reader, node))
-            .unwrap_or_default(),
+        identities: identities::read_all(reader, entry),
+        upstreams: mock::read_upstreams(reader, node),
+        roots: node.entry("roots").map(|entry| {
+            let roots = one_or_many(&entry.value).iter();
+            roots.filter_map(|root| reader.parsed(entry, root, Template::parse)).collect()
+        }),
+        ..ConnectorConfig::new(&entry.key, &folder, source)
+    };
+    let supplied = connector.supplied_names();
+    let supplied: Vec<_> = supplied.iter().map(String::as_str).collect();
+    connector.vars = vars::read(reader, node.entry("vars"), &supplied);
+    setting_placeholders::resolve(reader, node, &mut connector);
+    if let Some(fixtures) = node.get("fixtures") {
+        plan_reader::read_into(reader, fixtures, &mut connector);
     }
+    connector
+}
+
+fn has_run_step(node: &Node) -> bool {
+    node.get("run").is_some() || node.children().any(has_run_step)
 }
 
 fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known: bool) {
@@ -111,7 +110,9 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
     let declares =
         |key: &&str| node.get("fixtures").is_some_and(|fixtures| fixtures.entry(key).is_some());
     match given.as_slice() {
-        [] if extra_checks::KEYS.iter().any(declares) && !declares(&"calls") => {
+        [] if extra_checks::KEYS.iter().any(declares)
+            && !["calls", "scenarios"].iter().any(declares) =>
+        {
             let needs_source =
                 |entry: &&Entry| SOURCES.iter().any(|(_, keys)| keys.contains(&entry.key.as_str()));
             for stray in node.entries().unwrap_or_default().iter().filter(needs_source) {
@@ -132,7 +133,15 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
         }
         [] => {}
         [only] => {
+            let uses_env =
+                || node.get("start").is_some() || node.get("fixtures").is_some_and(has_run_step);
             for stray in node.entries().unwrap_or_default() {
+                if only.key == "url"
+                    && ["env", "env_file", "cwd"].contains(&stray.key.as_str())
+                    && uses_env()
+                {
+                    continue;
+                }
                 let owners = SOURCES.iter().filter(|(_, keys)| keys.contains(&stray.key.as_str()));
                 let owners: Vec<_> = owners.map(|(owner, _)| *owner).collect();
                 if !owners.is_empty() && !owners.contains(&only.key.as_str()) {
@@ -160,46 +169,33 @@ fn check_source_keys(reader: &mut Reader<'_>, connector: &Entry, keys_are_known:
 fn read_url(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
     let url = reader.value(Some(node.entry("url")?), |text| {
         let url = Template::parse(text.trim())?;
-        url.as_literal().map(super::http::parse_url).transpose()?;
+        let literal = url.as_literal().filter(|_| url.placeholders().next().is_none());
+        literal.map(super::http::parse_url).transpose()?;
         Ok::<_, String>(url)
     });
-    for header in node.get("headers").and_then(Node::entries).unwrap_or_default() {
-        if !super::http::is_header_name(&header.key) {
-            reader.problem(&header.key_span, "Invalid header name", "Use letters, digits and `-`.");
-        }
-    }
     let transport =
         node.entry("transport").and_then(|entry| reader.one_of(entry, &entry.value, TRANSPORTS));
     Some(Source::Url(UrlSource {
         url: url.unwrap_or_default(),
-        headers: reader.settings(node.entry("headers"), Template::parse),
+        headers: read_headers(reader, node),
         transport: [Transport::Auto, Transport::Http, Transport::Sse][transport.unwrap_or(0)],
         ca_file: reader.value(node.entry("ca_file"), Template::parse),
+        start: read_program(reader, node, "start"),
+        drops_url_credentials: false,
     }))
 }
 
 fn read_command(reader: &mut Reader<'_>, node: &Node) -> Option<Source> {
-    let command = node.entry("command")?;
-    let problems_before = reader.problem_count();
-    let words: Vec<_> = match command.value.items() {
-        Some(items) => {
-            items.iter().filter_map(|item| reader.parsed(command, item, Template::parse)).collect()
-        }
-        None => reader.value(Some(command), Template::parse_words).unwrap_or_default(),
-    };
-    if words.is_empty() && reader.problem_count() == problems_before {
-        reader.problem(
-            &command.key_span,
-            "`command` is empty",
-            "Name the program that starts the server.",
-        );
-    }
-    Some(Source::Command(CommandSource {
-        words,
+    node.entry("command").map(|_| Source::Command(read_program(reader, node, "command")))
+}
+
+fn read_program(reader: &mut Reader<'_>, node: &Node, key: &str) -> CommandSource {
+    CommandSource {
+        words: node.entry(key).map(|entry| reader.command(entry)).unwrap_or_default(),
         env: reader.settings(node.entry("env"), Template::parse),
         cwd: reader.value(node.entry("cwd"), Template::parse),
         env_file: reader.value(node.entry("env_file"), Template::parse),
-    }))
+    }
 }
 
 /// The gateway names a tool `CONNECTOR__TOOL`, which clients must accept and we must take apart
@@ -228,48 +224,4 @@ fn read_rules(reader: &mut Reader<'_>, entry: &Entry) -> Vec<Rule> {
         all_rules::find(id).ok_or_else(|| words::suggest(id, all_rules::IDS.iter().copied()))
     };
     one_or_many(&entry.value).iter().filter_map(|item| reader.parsed(entry, item, by_id)).collect()
-}
-
-/// Reads a suite's `accounts`, and gives each of its connectors the one that it names.
-pub fn assign_all(reader: &mut Reader<'_>, root: &Node, connectors: &mut [ConnectorConfig]) {
-    let declared = reader.map(root.entry("accounts"));
-    let mut accounts = Vec::new();
-    for entry in declared {
-        if let Err(fix) = check_account_name(&entry.key) {
-            reader.problem(&entry.key_span, "Invalid test account name", fix);
-        }
-        accounts.push(account::read(reader, entry));
-    }
-    let written = root.get("connectors").and_then(Node::entries).unwrap_or_default();
-    for (connector, written) in connectors.iter_mut().zip(written) {
-        let Some((auth, entry)) = connector.auth.as_mut().zip(written.value.entry("auth")) else {
-            continue;
-        };
-        let position = declared.iter().position(|account| account.key == auth.name);
-        let name = &auth.name;
-        match (position, entry.value.entries().is_some()) {
-            (Some(position), false) => auth.account = accounts[position].clone(),
-            (None, true) => {}
-            (Some(_), true) => reader.problem(
-                &entry.key_span,
-                format!(
-                    "This account uses its connector's name, and `accounts` already has `{name}`"
-                ),
-                "Rename one of them.",
-            ),
-            (None, false) => {
-                let fix = match declared {
-                    [] => "Declare it under `accounts`. A token belongs in `{ type: bearer, token: ... }`.".to_owned(),
-                    _ => words::suggest(name, declared.iter().map(|account| account.key.as_str())),
-                };
-                // It may be a token, written where a name belongs.
-                reader.conceal(&entry.value);
-                reader.problem(
-                    &entry.value.span,
-                    "`auth` names an account that the suite does not have",
-                    fix,
-                );
-            }
-        }
-    }
 }

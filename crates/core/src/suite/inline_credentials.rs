@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::account_keys::SECRET_KEYS;
+use super::placeholders;
 use super::template::{Part, Template};
 use crate::credentials::{find_keys, is_secret_setting};
 
@@ -28,24 +29,14 @@ pub fn take_out_credentials(definition: &mut Value, keep: Retention<'_>) -> Vec<
     if let Some(url) = definition.get_mut("url") {
         rewrite(url, "url", false, taking);
     }
-    for section in ["headers", "env", "secrets"] {
-        for (name, setting) in
-            definition.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten()
-        {
-            // A boolean is no secret. A number may be one, and its variable is text.
-            match setting {
-                Value::Bool(_) if section == "secrets" => continue,
-                Value::Number(_) if section == "secrets" => {
-                    *setting = serde_json::json!({ "value": setting.take(), "type": "number" })
-                }
-                _ => {}
-            }
-            let value = if setting.is_object() { &mut setting["value"] } else { setting };
-            rewrite(value, name, section == "secrets" || is_secret_setting(name), taking);
-        }
+    rewrite_sections(definition, taking);
+    for (_, identity) in
+        definition.get_mut("identities").and_then(Value::as_object_mut).into_iter().flatten()
+    {
+        rewrite_sections(identity, taking);
     }
-    if let Some(command) = definition.get_mut("command") {
-        rewrite_command(command, taking);
+    for key in ["command", "start"] {
+        definition.get_mut(key).into_iter().for_each(|command| rewrite_command(command, taking));
     }
     for (key, value) in
         definition.get_mut("auth").and_then(Value::as_object_mut).into_iter().flatten()
@@ -63,6 +54,34 @@ pub fn take_out_credentials(definition: &mut Value, keep: Retention<'_>) -> Vec<
         rewrite_all(chat, "chat", taking);
     }
     std::mem::take(&mut taking.dropped_defaults)
+}
+
+/// Of a connector or of an identity.
+fn rewrite_sections(owner: &mut Value, taking: &mut Extraction<'_>) {
+    for section in ["headers", "env", "secrets"] {
+        for (name, setting) in
+            owner.get_mut(section).and_then(Value::as_object_mut).into_iter().flatten()
+        {
+            // A boolean is no secret. A number may be one, and its variable is text.
+            match setting {
+                Value::Bool(_) if section == "secrets" => continue,
+                Value::Number(_) if section == "secrets" => {
+                    *setting = serde_json::json!({ "value": setting.take(), "type": "number" })
+                }
+                _ => {}
+            }
+            let value = if setting.is_object() { &mut setting["value"] } else { setting };
+            // A placeholder is no secret, and would not be filled inside a variable.
+            let has_placeholder =
+                value.as_str().is_some_and(|text| placeholders::find(text).next().is_some());
+            rewrite(
+                value,
+                name,
+                !has_placeholder && (section == "secrets" || is_secret_setting(name)),
+                taking,
+            );
+        }
+    }
 }
 
 /// Every text at any depth, each by the name that it stands under.

@@ -1,6 +1,7 @@
-//! Every key of a suite. The reader's list of known keys and the JSON Schema both come from here.
+//! The keys of a suite and of its connectors. The reader's list of known keys and the JSON Schema both come from here.
 
-use super::account_keys::{ACCOUNT, IDENTITY, MINT};
+use super::account_keys::{ACCOUNT, MINT};
+use super::fixtures::keys::{FIXTURES, MOCK};
 use super::section::{Section, Shape, key};
 use crate::analysis::all_rules;
 use crate::model::revision::Revision;
@@ -24,6 +25,7 @@ pub static SUITE: Section = Section {
             Shape::MapOf(&Shape::Section(&ACCOUNT)),
             "The identities that checks sign in as, by name.",
         ),
+        key("include", Shape::OneOrListOf(&Shape::Text), "Files or globs of further suites."),
         key("$schema", Shape::Text, "The JSON Schema of this file, for editors."),
     ],
 };
@@ -36,6 +38,11 @@ pub static CONNECTOR: Section = Section {
             "command",
             Shape::OneOrListOf(&Shape::Text),
             "A stdio server: a list of words, or one shell-style string.",
+        ),
+        key(
+            "start",
+            Shape::OneOrListOf(&Shape::Text),
+            "A command that serves `url`. It is started first, and ended after the run.",
         ),
         key("headers", Shape::MapOf(&Shape::Text), "Headers for each request to `url`."),
         key(
@@ -149,58 +156,40 @@ pub static CONNECTOR: Section = Section {
             Shape::Boolean,
             "On a server: offer this connector's tools to assistants through the gateway.",
         ),
+        key("vars", Shape::MapOf(&Shape::Any), "Values for {{name}} that are not secret."),
+        key(
+            "identities",
+            Shape::MapOf(&Shape::Section(&OTHER_IDENTITY)),
+            "Other credentials that a fixture can call with, by name.",
+        ),
+        key(
+            "upstreams",
+            Shape::MapOf(&Shape::ListOf(&Shape::Section(&MOCK))),
+            "Mock HTTP services on this machine, by name. Each has the URL {{upstreams.NAME}}.",
+        ),
+        key(
+            "roots",
+            Shape::OneOrListOf(&Shape::Text),
+            "Folders that the server is told about when it asks for roots.",
+        ),
         key("fixtures", Shape::Section(&FIXTURES), "The checks that this connector must pass."),
     ],
 };
 
-pub static FIXTURES: Section = Section {
-    title: "`fixtures`",
+pub static OTHER_IDENTITY: Section = Section {
+    title: "an identity",
     keys: &[
-        key("calls", Shape::ListOf(&Shape::Section(&CALL)), "The calls to make, in order."),
+        key("headers", Shape::MapOf(&Shape::Text), "Headers for its requests to `url`."),
         key(
-            "identity",
-            Shape::Section(&IDENTITY),
-            "The identity that the provider's token must have.",
+            "env",
+            Shape::MapOf(&Shape::Text),
+            "Environment variables for its `command` or package.",
         ),
-        key("widgets", Shape::Section(&WIDGETS), "What a visitor must see in a browser."),
         key(
-            "channel",
-            Shape::Section(&CHANNEL),
-            "A message to send to a chat, and the reply to expect.",
+            "auth",
+            Shape::Either(&Shape::Text, &Shape::Section(&ACCOUNT)),
+            "The test account that it signs in as.",
         ),
-    ],
-};
-
-pub static WIDGETS: Section = Section {
-    title: "`widgets`",
-    keys: &[key(
-        "sign_in_form",
-        Shape::Either(&Shape::Boolean, &Shape::Section(&SIGN_IN_FORM)),
-        "A page that shows a sign-in form, or `true` for the provider's login page.",
-    )],
-};
-
-pub static SIGN_IN_FORM: Section = Section {
-    title: "`sign_in_form`",
-    keys: &[
-        key("url", Shape::Text, "The page to open."),
-        key("click", Shape::Text, "The CSS selector of what to click first."),
-        key(
-            "selector",
-            Shape::Text,
-            "The CSS selector of the form, of its field, or of something around it.",
-        ),
-        key("within", Shape::Duration, "How long the form may take to appear. Default: 15s."),
-    ],
-};
-
-pub static CHANNEL: Section = Section {
-    title: "`channel`",
-    keys: &[
-        key("chat_id", Shape::Text, "The sandbox room or channel."),
-        key("echo", Shape::Text, "Text that a reply must contain."),
-        key("send", Shape::Text, "The message to send. Default: ping."),
-        key("within", Shape::Duration, "How long the reply may take. Default: 30s."),
     ],
 };
 
@@ -256,86 +245,6 @@ pub static CHAT_READ: Section = Section {
     ],
 };
 
-pub static CALL: Section = Section {
-    title: "a fixture",
-    keys: &[
-        key("tool", Shape::Text, "The tool to call."),
-        key("prompt", Shape::Text, "The prompt to get."),
-        key("resource", Shape::Text, "The URI of the resource to read."),
-        key("label", Shape::Text, "A name for reports."),
-        key("args", Shape::MapOf(&Shape::Any), "The arguments, sent as written."),
-        key("unknown_args", Shape::Boolean, "Send arguments that the tool does not declare."),
-        key(
-            "not_secret",
-            Shape::OneOrListOf(&Shape::Text),
-            "Arguments whose names look like credentials, but that are not credentials.",
-        ),
-        key("expect", Shape::Section(&EXPECT), "The assertions on the answer."),
-        key("select", Shape::Text, "A JSONPath into the body, which `expect` then checks."),
-        key(
-            "expect_error",
-            Shape::Either(&Shape::Boolean, &Shape::OneOf(&["any", "optional"])),
-            "`true`: the arguments must be refused. `any`: a mocked failure must be reported. `optional`: the call may answer or refuse.",
-        ),
-        key(
-            "capture",
-            Shape::MapOf(&Shape::Text),
-            "JSONPaths of values that later calls use as {{name}}.",
-        ),
-        key(
-            "respond",
-            Shape::OneOrListOf(&Shape::MapOf(&Shape::Any)),
-            "Answers to requests for input.",
-        ),
-        key("test", Shape::Text, "A Chai script that checks the answer."),
-        key("test_file", Shape::Text, "A file that contains the Chai script."),
-        key(
-            "mocks",
-            Shape::ListOf(&Shape::Section(&MOCK)),
-            "Answers to the `fetch` of a JavaScript tool or an npm package.",
-        ),
-        key(
-            "mock_keys",
-            Shape::OneOrListOf(&Shape::Text),
-            "Names in `secrets` or `env` that get a fake value in this mocked call, unless they have one.",
-        ),
-        key(
-            "withhold",
-            Shape::OneOrListOf(&Shape::Text),
-            "Names in `secrets` or `env` that this call does not get.",
-        ),
-        key("max_time", Shape::Duration, "Fail if the call is slower than this."),
-        key("timeout", Shape::Duration, "How long to wait for this call."),
-    ],
-};
-
-pub static EXPECT: Section = Section {
-    title: "`expect`",
-    keys: &[
-        key(
-            "contains",
-            Shape::OneOrListOf(&Shape::Text),
-            "Text that the answer must contain. In JSON, only values are searched.",
-        ),
-        key(
-            "not_contains",
-            Shape::OneOrListOf(&Shape::Text),
-            "Text that the answer must not contain. In JSON, keys are searched too.",
-        ),
-        key("equals", Shape::Any, "The value that the body must deep-equal."),
-        key(
-            "min_items",
-            Shape::Number { minimum: 1, maximum: u32::MAX as usize },
-            "The minimum length of the list.",
-        ),
-        key(
-            "no_secrets",
-            Shape::Boolean,
-            "None of the connector's secrets may appear in the answer or in the tool's console.",
-        ),
-    ],
-};
-
 pub static MONITOR: Section = Section {
     title: "`monitor`",
     keys: &[
@@ -374,19 +283,3 @@ pub static SEALED: Section = Section {
         ),
     ],
 };
-
-pub static MOCK: Section = Section {
-    title: "a mock",
-    keys: &[
-        key("url", Shape::Text, "The URL to answer. `*` matches any text."),
-        key("method", Shape::Text, "The method to answer. Default: any."),
-        key("status", Shape::Number { minimum: 200, maximum: 599 }, "Default: 200."),
-        key("headers", Shape::MapOf(&Shape::Text), "The response's headers."),
-        key("body", Shape::Text, "The response's body, as text."),
-        key("json", Shape::Any, "The response's body, as JSON."),
-        key("delay", Shape::Text, "How long to wait first: a time, or a number of milliseconds."),
-        key("error", Shape::OneOf(MOCK_ERRORS), "Fail the request in this way."),
-    ],
-};
-
-pub const MOCK_ERRORS: &[&str] = &["network", "timeout"];

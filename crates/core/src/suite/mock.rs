@@ -1,15 +1,16 @@
-//! `mocks`: answers to a JavaScript tool's `fetch`, with no network.
+//! `mocks` and `upstreams`: answers to a tool's own HTTP requests, with no network.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::keys::{self, MOCK_ERRORS};
+use super::fixtures::keys::{self, MOCK_ERRORS};
+use super::placeholders::{self, Values};
 use super::reader::{Reader, parse_duration};
 use crate::document::Node;
 use crate::model::outcome::{Answer, CallFailure, Cause};
-use crate::words;
+use crate::{json, words};
 
 #[derive(Clone, Debug)]
 pub struct Mock {
@@ -44,12 +45,98 @@ impl Mock {
         written
     }
 
+    pub(super) fn fill(&mut self, values: &Values) {
+        self.url = placeholders::fill_text(&self.url, values);
+        let MockAnswer::Response { headers, body, .. } = &mut self.answer else { return };
+        for (_, value) in headers {
+            *value = placeholders::fill_text(value, values);
+        }
+        if body.contains("{{") {
+            *body = match json::parse(body.as_bytes()) {
+                Ok(parsed) => placeholders::fill(&parsed, values).to_string(),
+                Err(_) => placeholders::fill_text(body, values),
+            };
+        }
+    }
+
     fn matches(&self, method: &str, url: &str) -> bool {
         // A URL with no path gains a slash when it is parsed.
         let is_url =
             [url, url.trim_end_matches('/')].iter().any(|url| words::fits_pattern(url, &self.url));
         is_url && self.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
     }
+}
+
+/// A mock HTTP service. The `url` of each of its mocks is a path.
+#[derive(Clone)]
+pub struct Upstream {
+    pub name: String,
+    pub mocks: Vec<Mock>,
+}
+
+impl Upstream {
+    /// The name of the placeholder for its URL.
+    pub fn placeholder(&self) -> String {
+        format!("upstreams.{}", self.name)
+    }
+
+    /// `target` is a request's path, with its query.
+    pub fn mock_for(&self, method: &str, target: &str) -> Option<&Mock> {
+        self.mocks
+            .iter()
+            .find(|mock| fits_request(mock.method.as_deref(), Some(&mock.url), method, target))
+    }
+
+    pub(super) fn has_mock_for(&self, method: Option<&str>, url: Option<&str>) -> bool {
+        self.mocks.iter().any(|mock| {
+            let has_method = mock
+                .method
+                .as_deref()
+                .zip(method)
+                .is_none_or(|(own, method)| own.eq_ignore_ascii_case(method));
+            let has_url = |url| {
+                fits_request(None, Some(&mock.url), "", url) || words::fits_pattern(&mock.url, url)
+            };
+            has_method && url.is_none_or(has_url)
+        })
+    }
+}
+
+/// A pattern with no query matches a path with any.
+pub fn fits_request(
+    wanted_method: Option<&str>,
+    pattern: Option<&str>,
+    method: &str,
+    target: &str,
+) -> bool {
+    let path = target.split_once('?').map_or(target, |(path, _)| path);
+    wanted_method.is_none_or(|wanted| wanted.eq_ignore_ascii_case(method))
+        && pattern.is_none_or(|pattern| {
+            [path, target].iter().any(|text| words::fits_pattern(text, pattern))
+        })
+}
+
+pub fn read_upstreams(reader: &mut Reader<'_>, connector: &Node) -> Vec<Upstream> {
+    const FIX: &str = "Write a list of mocks, such as `[{ url: /send, json: {} }]`.";
+    let upstreams = reader.map(connector.entry("upstreams")).iter().map(|entry| {
+        if !placeholders::is_name(&entry.key) {
+            reader.problem(
+                &entry.key_span,
+                "Invalid upstream name",
+                "Use letters, digits and `_`.",
+            );
+        }
+        let items = reader.filled_list(Some(entry), FIX);
+        for url in items.iter().filter_map(|item| item.get("url")) {
+            if url.text().is_some_and(|url| !url.starts_with(['/', '*'])) {
+                let fix = "Write only the path, such as `/send`. `*` matches any text.";
+                reader.problem(&url.span, "The `url` of an upstream's mock must be a path", fix);
+            }
+        }
+        let mocks = items.iter().filter_map(|item| read(reader, item)).collect();
+        Upstream { name: entry.key.clone(), mocks }
+    });
+    upstreams.collect()
 }
 
 /// Which mocks one execution has used.

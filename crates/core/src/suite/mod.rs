@@ -11,15 +11,12 @@ mod config_type;
 mod connector;
 mod connector_reader;
 mod definition;
-mod expectation;
 mod extra_checks;
-mod filter;
-mod fixture;
-mod fixture_credentials;
-mod fixture_mistakes;
-mod fixture_reader;
+mod fixtures;
 mod http;
+mod identities;
 mod identity;
+mod include;
 mod inline_credentials;
 mod keys;
 mod mock;
@@ -28,21 +25,20 @@ mod npm;
 pub(crate) mod path_syntax;
 pub mod placeholders;
 mod reader;
-mod references;
 pub mod schedule;
 mod schema;
 mod section;
 mod selector;
+mod setting_placeholders;
 mod source;
-mod substitution;
+mod suite_reader;
 mod template;
+pub mod vars;
 mod widget;
-
-use std::path::Path;
 
 use crate::document::SourceFile;
 pub use account::{Account, Auth, GrantType, check_account_name};
-pub use call_request::{CallRequest, Responses};
+pub use call_request::{CallRequest, Completion, Responses};
 pub use channel::Channel;
 pub use chat::{Chat, ChatKind, ChatRequest, HttpChat};
 pub use client_config::{ClientServer, read_client_config};
@@ -50,40 +46,46 @@ pub use code::{Code, CodeSource, Runtime, SecretSetting};
 pub use config_type::ConfigType;
 pub use connector::{ConnectorConfig, DEFAULT_CONNECT_TIMEOUT};
 pub use definition::{
-    accounts_in, definitions_in, escape_call, read_account, read_call, read_definition,
-    read_mocks_value,
+    escape_call, identity_accounts, read_account, read_call, read_definition, read_mocks_value,
+    step_pointers,
 };
 pub use extra_checks::{ExtraCheck, ExtraCheckKind};
-pub use filter::keep_matching;
-pub use fixture::{Expect, ExpectError, Fixture};
+pub use fixtures::assertion::{Assertion, Expect};
+pub use fixtures::capture::{Capture, CaptureSource};
+pub use fixtures::filter::{Filter, Selection};
+pub use fixtures::fixture::{Action, ExpectError, Fixture};
+pub use fixtures::golden::Golden;
+pub use fixtures::paging::Paging;
+pub use fixtures::plan::{Plan, PlannedScenario, PlannedStep, Scenario};
+pub use fixtures::side_effects::{ExpectedNotifications, ExpectedRequests};
+pub use fixtures::table::Row;
+pub use fixtures::until::Until;
 pub use http::{is_header_name, parse_url};
+pub use identities::{ANONYMOUS, OtherIdentity};
 pub use identity::{ExpectedIdentity, Mint};
 pub use inline_credentials::take_out_credentials;
-pub use mock::{Mock, MockAnswer, MockUse};
+pub use mock::{Mock, MockAnswer, MockUse, Upstream, fits_request};
 pub use monitor::{Monitor, read_monitor};
 pub use npm::NpmSource;
 pub use placeholders::UnusableCapture;
 use reader::Reader;
-pub use reader::{Read, parse_duration};
-pub use references::link_scripts;
+pub use reader::{Files, Inputs, Read, parse_duration};
 pub use schema::{account_schema, connector_schema, fixtures_schema, json_schema, mocks_schema};
 pub use selector::Selector;
 pub use source::{CommandSource, Source, Transport, UrlSource};
+pub use suite_reader::{Suite, read_suite};
 pub use template::{Template, Variables, is_variable_name};
 pub use widget::SignInForm;
 
-/// Relative paths in the suite start at `folder`.
-pub fn read_suite(file: &SourceFile, folder: &Path) -> Read<Vec<ConnectorConfig>> {
-    Reader::read(file, |reader, root| connector_reader::read_all(reader, root, folder))
-}
-
-/// A file that holds a fixtures object alone: `{"calls": [...]}`.
+/// Gives the connector the fixtures of a file that holds nothing else: `{"calls": [...]}`.
 pub fn read_fixtures(
     file: &SourceFile,
-    is_for_code: bool,
-) -> Read<(Vec<Fixture>, Vec<ExtraCheck>)> {
-    Reader::read(file, |reader, root| {
-        (fixture_reader::read_all(reader, root, is_for_code), extra_checks::read_all(reader, root))
+    inputs: Inputs<'_>,
+    connector: &mut ConnectorConfig,
+) -> Read<()> {
+    Reader::read_with(file, inputs, |reader, root| {
+        connector.vars.extend(vars::read(reader, None, &[]));
+        fixtures::plan_reader::read_into(reader, root, connector);
     })
 }
 

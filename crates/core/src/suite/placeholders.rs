@@ -77,6 +77,21 @@ pub fn without(text: &str) -> String {
     left + &text[copied..]
 }
 
+/// The text with `{{ name }}` as `{{name}}`, which stays one word of a command.
+pub fn without_spaces(text: &str) -> String {
+    let mut tight = text.to_owned();
+    let ours = find(text).filter(|(_, name)| name.starts_with(char::is_alphabetic));
+    for (range, name) in ours.collect::<Vec<_>>().into_iter().rev() {
+        tight.replace_range(range, &format!("{{{{{name}}}}}"));
+    }
+    tight
+}
+
+/// Any number shows whether the text around a placeholder is valid.
+pub fn stand_ins(text: &str) -> Values {
+    find(text).map(|(_, name)| (name.to_owned(), 1.into())).collect()
+}
+
 /// `write` is given the place, the name and the value of each placeholder that has a value.
 pub fn fill_with<Error>(
     text: &str,

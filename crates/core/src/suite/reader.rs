@@ -1,7 +1,10 @@
 //! Reads typed values out of a document, and continues after a problem so that all are found at
 //! once.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -12,6 +15,7 @@ use crate::credentials::is_secret_setting;
 use crate::document::diagnostic::Diagnostics;
 use crate::document::place::Place;
 use crate::document::problem::Problem;
+use crate::document::sources::{Loaded, Sources};
 use crate::document::{Content, Entry, Node, SourceFile, Span};
 use crate::redact::Redacted;
 use crate::words;
@@ -25,20 +29,120 @@ pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
         .ok_or("Write a time with its unit, above zero and up to a day: `500ms`, `30s`, `2m`.")
 }
 
+/// The files that a suite names. This crate does no I/O, so its caller supplies them.
+pub trait Files {
+    /// The error says why it cannot be read.
+    fn read(&self, path: &Path) -> Result<SourceFile, String>;
+
+    /// The files that a glob names, in order, each with no `..` or link in its path.
+    fn matching(&self, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>, String>;
+}
+
+/// What a document is read with, besides its own text.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    /// Where its relative paths start.
+    pub folder: &'a Path,
+    /// With none, it may name no table and no other suite.
+    pub files: Option<&'a dyn Files>,
+    /// From `--var`.
+    pub vars: &'a [(String, String)],
+}
+
+impl<'a> Inputs<'a> {
+    pub fn in_folder(folder: &'a Path) -> Self {
+        Self { folder, files: None, vars: &[] }
+    }
+}
+
 pub struct Reader<'a> {
-    file: &'a SourceFile,
+    pub inputs: Inputs<'a>,
+    sources: Sources,
+    loaded: HashMap<PathBuf, Rc<Loaded>>,
+    /// What stands in the place of a file's name when a connector is sent to a server, by offset.
+    inlined: HashMap<usize, Value>,
     problems: Vec<Problem>,
     secrets: Vec<Span>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn read<T>(file: &'a SourceFile, read_root: impl FnOnce(&mut Self, &Node) -> T) -> Read<T> {
-        let mut reader = Self { file, problems: Vec::new(), secrets: Vec::new() };
-        let root = file.parse(&mut reader.problems);
+    pub fn read<T>(file: &SourceFile, read_root: impl FnOnce(&mut Self, &Node) -> T) -> Read<T> {
+        Self::read_with(file, Inputs::in_folder(Path::new("")), read_root)
+    }
+
+    pub fn read_with<T>(
+        file: &SourceFile,
+        inputs: Inputs<'a>,
+        read_root: impl FnOnce(&mut Self, &Node) -> T,
+    ) -> Read<T> {
+        let mut reader = Self {
+            inputs,
+            sources: Sources::new(file.clone(), inputs.folder.to_owned()),
+            loaded: HashMap::new(),
+            inlined: HashMap::new(),
+            problems: Vec::new(),
+            secrets: Vec::new(),
+        };
+        let root = reader.parse(&reader.sources.first());
         match root.as_ref().map(|root| read_root(&mut reader, root)) {
             Some(value) if reader.problems.is_empty() => Ok(value),
-            _ => Err(Diagnostics::new(file, root.as_ref(), reader.problems, &reader.secrets)),
+            _ => Err(Diagnostics::new(
+                &reader.sources,
+                root.as_ref(),
+                reader.problems,
+                &reader.secrets,
+            )),
         }
+    }
+
+    /// The error says why it cannot be read.
+    pub fn try_load(&mut self, path: &Path) -> Result<Rc<Loaded>, String> {
+        if let Some(loaded) = self.loaded.get(path) {
+            return Ok(loaded.clone());
+        }
+        let source =
+            self.inputs.files.ok_or("only a suite file may name other files")?.read(path)?;
+        let loaded = self.sources.add(source, path.parent().unwrap_or(path).to_owned());
+        self.loaded.insert(path.to_owned(), loaded.clone());
+        Ok(loaded)
+    }
+
+    /// `span` is where the file is named.
+    pub fn load(&mut self, span: &Span, path: &Path) -> Option<Rc<Loaded>> {
+        let fix = match self.inputs.files {
+            Some(_) => {
+                "Correct the file or its path. A relative path starts at this file's folder."
+            }
+            None => "Send what the file contains, as `toolvouch push` does.",
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let loaded = self.try_load(path);
+        loaded
+            .map_err(|cause| self.problem(span, format!("{name} cannot be read: {cause}"), fix))
+            .ok()
+    }
+
+    pub fn parse(&mut self, file: &Loaded) -> Option<Node> {
+        let mut problems = Vec::new();
+        let mut root = file.source.parse(&mut problems);
+        root.iter_mut().filter(|_| file.offset > 0).for_each(|root| root.shift(file.offset));
+        let problems = problems.into_iter();
+        self.problems
+            .extend(problems.map(|one| Problem { span: file.span(one.span.clone()), ..one }));
+        root
+    }
+
+    /// Where a relative path that is written at `span` starts.
+    pub fn folder_at(&self, span: &Span) -> PathBuf {
+        self.sources.at(span).folder.clone()
+    }
+
+    pub fn inline(&mut self, node: &Node, value: Value) {
+        self.inlined.insert(node.span.start, value);
+    }
+
+    pub fn take_inlined(&mut self) -> HashMap<usize, Value> {
+        std::mem::take(&mut self.inlined)
     }
 
     pub fn problem(&mut self, span: &Span, message: impl Into<String>, fix: impl Into<String>) {
@@ -58,17 +162,63 @@ impl<'a> Reader<'a> {
 
     /// Keeps the lines of this value out of every error message.
     pub fn conceal(&mut self, node: &Node) {
-        self.secrets.push(node.span.clone());
+        self.conceal_span(&node.span);
+    }
+
+    pub fn conceal_span(&mut self, span: &Span) {
+        self.secrets.push(span.clone());
     }
 
     pub fn place(&self, span: &Span) -> Place {
-        self.file.place(span.start)
+        let file = self.sources.at(span);
+        file.source.place(file.range(span).start)
     }
 
     /// What is written at `span`, and what follows it on its last line.
-    pub fn text_and_rest_of_line(&self, span: &Span) -> Option<(&'a str, &'a str)> {
-        let text = &self.file.text;
-        Some((text.get(span.clone())?, text.get(span.end..self.file.line_around(span.end).end)?))
+    pub fn text_and_rest_of_line(&self, span: &Span) -> Option<(&str, &str)> {
+        let file = self.sources.at(span);
+        let range = file.range(span);
+        let text = &file.source.text;
+        let written = text.get(range.clone())?;
+        Some((written, text.get(range.end..file.source.line_around(range.end).end)?))
+    }
+
+    /// Reports each of `keys` that the node has. `context` follows "cannot be used".
+    pub fn refuse_keys(&mut self, node: &Node, keys: &[&str], context: &str) {
+        for entry in keys.iter().filter_map(|key| node.entry(key)) {
+            let message = format!("{} cannot be used {context}", quoted(entry));
+            self.problem(&entry.key_span, message, "Remove it.");
+        }
+    }
+
+    /// A list with at least one item, if the key is there.
+    pub fn filled_list<'n>(&mut self, entry: Option<&'n Entry>, fix: &str) -> &'n [Node] {
+        match entry {
+            Some(entry) if entry.value.is_empty() => {
+                self.problem(&entry.key_span, format!("{} is empty", quoted(entry)), fix);
+                &[]
+            }
+            _ => self.list(entry),
+        }
+    }
+
+    /// A list of words, or one shell-style line.
+    pub fn command(&mut self, entry: &Entry) -> Vec<Template> {
+        let problems_before = self.problem_count();
+        let words: Vec<_> = match entry.value.items() {
+            Some(items) => {
+                items.iter().filter_map(|item| self.parsed(entry, item, Template::parse)).collect()
+            }
+            None => self.value(Some(entry), Template::parse_words).unwrap_or_default(),
+        };
+        if words.is_empty() && self.problem_count() == problems_before {
+            let fix = match entry.key.as_str() {
+                "run" => "Name the program to run.",
+                _ => "Name the program that starts the server.",
+            };
+            self.problem(&entry.key_span, format!("{} is empty", quoted(entry)), fix);
+        }
+        words
     }
 
     /// One text, or a list of them.

@@ -16,8 +16,13 @@ pub enum Shape {
     Any,
     Boolean,
     Text,
+    /// A number, or a placeholder for one.
+    Bound,
     Duration,
-    Number { minimum: usize, maximum: usize },
+    Number {
+        minimum: usize,
+        maximum: usize,
+    },
     OneOf(&'static [&'static str]),
     Section(&'static Section),
     ListOf(&'static Shape),

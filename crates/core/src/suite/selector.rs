@@ -17,10 +17,8 @@ pub struct Selector {
 impl Selector {
     /// As a fixture has it, perhaps with placeholders. The error is the fix.
     pub fn parse(text: &str) -> Result<Self, String> {
-        // Any number shows whether the path around a placeholder is valid.
-        let stand_ins =
-            placeholders::find(text).map(|(_, name)| (name.to_owned(), 1.into())).collect();
-        let filled = path_syntax::fill_path(text, &stand_ins).map_err(|unusable| unusable.fix)?;
+        let filled = path_syntax::fill_path(text, &placeholders::stand_ins(text))
+            .map_err(|unusable| unusable.fix)?;
         Ok(Self { text: text.trim().to_owned(), ..Self::compile(&filled)? })
     }
 
@@ -59,6 +57,11 @@ impl Selector {
 
     pub fn query<'a>(&self, body: &'a Value) -> Vec<&'a Value> {
         self.path.query(body).all()
+    }
+
+    /// The JSON pointer of each value that it selects.
+    pub fn pointers(&self, body: &Value) -> Vec<String> {
+        self.path.query_located(body).locations().map(|path| path.to_json_pointer()).collect()
     }
 
     /// Each segment, with the path that leads to it.

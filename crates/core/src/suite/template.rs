@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::placeholders::{self, Values};
 use crate::credentials::is_secret_setting;
 use crate::egress::Destination;
 use crate::redact::Redactor;
@@ -91,7 +92,7 @@ impl Template {
                 }
             }
         }
-        let words = shlex::split(&line)
+        let words = shlex::split(&placeholders::without_spaces(&line))
             .ok_or("Close the quote, or write the command as a list of words.")?;
         if let Some(operator) = words.iter().find(|word| NEEDS_SHELL.contains(&word.as_str())) {
             return Err(format!(
@@ -113,6 +114,24 @@ impl Template {
         match self.0.as_slice() {
             [Part::Text(text)] => Some(text),
             _ => None,
+        }
+    }
+
+    /// The name in each `{{name}}`.
+    pub fn placeholders(&self) -> impl Iterator<Item = &str> {
+        let texts = self.0.iter().filter_map(|part| match part {
+            Part::Text(text) => Some(text),
+            Part::Variable { .. } => None,
+        });
+        texts.flat_map(|text| placeholders::find(text).map(|(_, name)| name))
+    }
+
+    /// A value is never read as a `${NAME}`, and never becomes several words.
+    pub fn fill_placeholders(&mut self, values: &Values) {
+        for part in &mut self.0 {
+            if let Part::Text(text) = part {
+                *text = placeholders::fill_text(text, values);
+            }
         }
     }
 

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::fixtures::keys;
+use super::inline_credentials;
 use super::reader::{Reader, parse_duration};
-use super::{inline_credentials, keys};
 use crate::document::Entry;
 
 const DEFAULT_WITHIN: Duration = Duration::from_secs(15);

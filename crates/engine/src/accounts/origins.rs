@@ -31,8 +31,7 @@ impl Origins {
             add(&mut self.services, &source.url, &*job.variables);
         }
         let variables = job
-            .account_context
-            .as_ref()
+            .account_context()
             .and_then(|account_context| account_context.variables.as_ref())
             .unwrap_or(&job.variables);
         for (key, url) in &account.settings {

@@ -1,9 +1,8 @@
 //! A suite as a server takes it: each connector as JSON, with the text of its files in place of
 //! their names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use serde_json::Value;
 use toolvouch_core::document::SourceFile;
@@ -11,8 +10,9 @@ use toolvouch_core::document::diagnostic::Diagnostics;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::suite::{self, ConnectorConfig};
 
+use super::disk::Disk;
+use super::golden_file;
 use super::text::{self, FileError};
-use super::variables;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SuiteError {
@@ -22,6 +22,8 @@ pub enum SuiteError {
     Invalid(Redacted<Diagnostics>),
     #[error("{0} is not a valid snapshot: {1}")]
     NoSnapshot(PathBuf, String),
+    #[error("{0} cannot be read: {1}")]
+    NoGolden(PathBuf, String),
 }
 
 fn first_of(diagnostics: &Diagnostics) -> String {
@@ -41,54 +43,58 @@ pub struct SuiteFile {
 }
 
 /// `on_read` hears of each file before it is read.
-pub fn read(path: &Path, on_read: &mut dyn FnMut(&Path)) -> Result<SuiteFile, SuiteError> {
-    let mut text_of = |path: &Path| {
+pub fn read(path: &Path, on_read: &dyn Fn(&Path)) -> Result<SuiteFile, SuiteError> {
+    let text_of = |path: &Path| {
         on_read(path);
         text::read_text(path).map_err(|error| SuiteError::Unreadable(path.to_owned(), error))
     };
     let file = SourceFile::new(path.display().to_string(), text_of(path)?);
     let mut folder = std::path::absolute(path).unwrap_or(path.to_owned());
     folder.pop();
-    let read = suite::read_suite(&file, &folder).map_err(SuiteError::Invalid)?;
+    let disk = Disk::reporting_to(on_read);
+    let suite = suite::read_suite(&file, disk.inputs(&folder, &[])).map_err(SuiteError::Invalid)?;
+    let accounts = suite.accounts();
+    let definitions = suite.definitions();
     let mut connectors = Vec::new();
-    for (mut connector, (_, mut definition)) in read.into_iter().zip(suite::definitions_in(&file)) {
-        let mut text_of = |name: &str| text_of(&folder.join(name));
-        inline(&mut definition, "code", &mut text_of)?;
-        for call in definition
-            .pointer_mut("/fixtures/calls")
-            .and_then(Value::as_array_mut)
-            .into_iter()
-            .flatten()
-        {
-            inline(call, "test", &mut text_of)?;
+    for (connector, (_, mut definition)) in suite.connectors.into_iter().zip(definitions) {
+        let text_of = |name: &str| text_of(&connector.folder.join(name));
+        inline(&mut definition, "code", &text_of)?;
+        for pointer in suite::step_pointers(&definition) {
+            definition
+                .pointer_mut(&pointer)
+                .map(|step| inline(step, "test", &text_of))
+                .transpose()?;
         }
-        link_scripts(&mut connector).map_err(SuiteError::Invalid)?;
+        inline_golden(&connector, &mut definition, on_read)?;
         connectors.push((connector, definition));
     }
-    Ok(SuiteFile {
-        connectors,
-        accounts: suite::accounts_in(&file),
-        folder,
-        variables: variables::named_in(&file.text),
-    })
+    Ok(SuiteFile { connectors, accounts, folder, variables: disk.variables_with(&file) })
 }
 
-/// Finds the captures that each `test_file` uses.
-pub fn link_scripts(connector: &mut ConnectorConfig) -> suite::Read<()> {
-    let mut scripts = HashMap::new();
-    suite::link_scripts(&mut connector.fixtures, |path| {
-        let read = || {
-            let text = text::read_text(&connector.folder.join(path)).ok()?;
-            Some(Rc::new(SourceFile::new(path.display().to_string(), text)))
-        };
-        scripts.entry(path.to_owned()).or_insert_with(read).clone()
-    })
+/// A file that is missing is left out, and its fixture then cannot run.
+fn inline_golden(
+    connector: &ConnectorConfig,
+    definition: &mut Value,
+    on_read: &dyn Fn(&Path),
+) -> Result<(), SuiteError> {
+    for step in connector.fixtures.steps() {
+        let Some(golden) = &step.fixture.golden else { continue };
+        let name = step.golden_name();
+        let path = golden.path(&name);
+        on_read(&path);
+        if let Some(body) =
+            golden_file::read(&path).map_err(|cause| SuiteError::NoGolden(path, cause))?
+        {
+            definition["fixtures"]["golden"][name] = body;
+        }
+    }
+    Ok(())
 }
 
 fn inline(
     holder: &mut Value,
     key: &str,
-    text_of: &mut dyn FnMut(&str) -> Result<String, SuiteError>,
+    text_of: &dyn Fn(&str) -> Result<String, SuiteError>,
 ) -> Result<(), SuiteError> {
     if let Some(Value::String(name)) =
         holder.as_object_mut().and_then(|keys| keys.shift_remove(&format!("{key}_file")))

@@ -106,8 +106,9 @@ impl JavaScript {
         kind: Kind,
         result: &Value,
         response_time_ms: Option<u64>,
+        vars: &Value,
     ) -> Result<ScriptRun, InternalError> {
-        self.sandbox().run_script(script, kind, result, response_time_ms).await
+        self.sandbox().run_script(script, kind, result, response_time_ms, vars).await
     }
 
     /// A JSON-RPC error has no result, so a script sees it as a tool's refusal with the error as
@@ -117,14 +118,15 @@ impl JavaScript {
         script: &str,
         answer: &Answer,
         duration_ms: u64,
+        vars: &Value,
     ) -> Result<ScriptRun, InternalError> {
         match answer {
             Answer::Result { kind, raw } => {
-                self.run_tests(script, *kind, raw, Some(duration_ms)).await
+                self.run_tests(script, *kind, raw, Some(duration_ms), vars).await
             }
             Answer::Error(error) => {
                 let result = call_result(&answer.text(), Some(error), true);
-                self.run_tests(script, Kind::Tool, &result, Some(duration_ms)).await
+                self.run_tests(script, Kind::Tool, &result, Some(duration_ms), vars).await
             }
         }
     }

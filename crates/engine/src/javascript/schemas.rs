@@ -60,21 +60,31 @@ pub async fn validate_arguments(
     }
 }
 
-/// False also where that cannot be known.
-pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Value) -> bool {
-    let breach = if validator::is_quick(schema, Some(arguments)) {
+/// How the value breaks the schema, if it does. The error says why that is not known, after "it".
+pub async fn find_breach(
+    javascript: &JavaScript,
+    schema: &Value,
+    value: &Value,
+) -> Result<Option<String>, String> {
+    if validator::is_quick(schema, Some(value)) {
         let schema = schema.clone();
-        let arguments = arguments.clone();
-        on_a_thread(move || InputSchema::compile(&schema).ok()?.breach(&arguments)).await
+        let value = value.clone();
+        let validated =
+            on_a_thread(move || InputSchema::compile(&schema).map(|schema| schema.breach(&value)));
+        validated.await?.map_err(|fault| format!("is not valid ({fault})"))
     } else {
         in_a_worker(
             javascript,
             &SchemaCheck::Arguments { schema: Cow::Borrowed(schema) },
-            Some(arguments),
+            Some(value),
         )
         .await
-    };
-    breach.is_ok_and(|breach: Option<String>| breach.is_some())
+    }
+}
+
+/// False also where that cannot be known.
+pub async fn is_breached(javascript: &JavaScript, schema: &Value, arguments: &Value) -> bool {
+    find_breach(javascript, schema, arguments).await.is_ok_and(|breach| breach.is_some())
 }
 
 async fn on_a_thread<Found: Send + 'static>(

@@ -20,7 +20,8 @@ use crate::sink::Report;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Normal,
-    /// It undoes what a check did. It is logged, but says nothing about health.
+    /// It undoes what a check did, or competes with another call. It is logged, but says nothing
+    /// about health.
     Cleanup,
     /// Its network is closed, so it says something about health only if it makes no request.
     Offline,
@@ -38,8 +39,13 @@ impl Session {
         outcome
     }
 
-    /// A refusal that the fixture expects says nothing about health.
     pub async fn call_fixture(&self, fixture: &Fixture) -> Outcome {
+        self.call_fixture_for(fixture, Purpose::Normal).await
+    }
+
+    /// A refusal that the fixture expects, or that it waits out with `until`, says nothing about
+    /// health.
+    pub async fn call_fixture_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let request = &fixture.request;
         let outcome = self.execute(request, fixture.expect_error == ExpectError::No).await;
         if self.job.sink.is_some() {
@@ -49,8 +55,13 @@ impl Session {
                 judge::capture(fixture, answer, &self.redactor);
             }
             let is_expected_refusal = outcome.answer.as_ref().is_ok_and(Answer::is_refusal)
-                && judge::is_as_declared(fixture, &outcome, &self.job.rules);
-            self.report(request, &outcome, request.is_live() && !is_expected_refusal);
+                && (fixture.until.is_some()
+                    || judge::is_as_declared(fixture, &outcome, &self.job.rules));
+            let is_as_for_users = purpose == Purpose::Normal
+                && request.is_live()
+                && self.job.identity.is_none()
+                && fixture.expect_status.is_none();
+            self.report(request, &outcome, is_as_for_users && !is_expected_refusal);
         }
         outcome
     }
@@ -60,9 +71,14 @@ impl Session {
         &self,
         script: &str,
         outcome: &Outcome,
+        vars: &Value,
     ) -> Option<Result<ScriptRun, InternalError>> {
         let answer = outcome.answer.as_ref().ok()?;
-        Some(self.javascript.test_answer(script, answer, words::millis(outcome.duration)).await)
+        Some(
+            self.javascript
+                .test_answer(script, answer, words::millis(outcome.duration), vars)
+                .await,
+        )
     }
 
     async fn execute(&self, request: &CallRequest, should_succeed: bool) -> Outcome {

@@ -128,7 +128,7 @@ impl InteractiveSession {
         }
         let outcome = self.session.call(request, Purpose::Normal).await;
         let script = match script {
-            Some(script) => self.session.run_script(script, &outcome).await.transpose(),
+            Some(script) => self.session.run_script(script, &outcome, &json!({})).await.transpose(),
             None => Ok(None),
         };
         let script = script.map_err(|error| {
@@ -189,6 +189,7 @@ impl InteractiveSession {
     /// Ends the connection, and gives what was found on the way.
     pub async fn close(self) -> Redacted<Vec<Finding>> {
         self.session.close().await;
+        self.recorder.environment.server.stop().await;
         self.recorder.redactor.redact(self.recorder.findings().to_vec())
     }
 }

@@ -33,9 +33,9 @@ impl Session {
         session
     }
 
-    async fn take_steps(recorder: &mut Recorder, resolved: Resolved) -> Option<Self> {
+    pub(super) async fn take_steps(recorder: &mut Recorder, resolved: Resolved) -> Option<Self> {
         let Setup { settings, scripts } = setup::record(recorder, resolved)?;
-        if recorder.job.connector.fixtures.iter().any(|fixture| fixture.test.is_some()) {
+        if recorder.job.connector.fixtures.active().any(|fixture| fixture.test.is_some()) {
             recorder.javascript.warm_up(WorkerKind::Script);
         }
         recorder.begin(Step::Reachable);
@@ -96,7 +96,8 @@ fn review(recorder: &mut Recorder, catalog: &Catalog) {
     let mut unlisted = job
         .connector
         .fixtures
-        .iter()
+        .active()
+        .filter(|fixture| fixture.must_be_listed())
         .filter_map(|fixture| Some((fixture, catalog.list_lacking(&fixture.request.target)?)));
     if let Some((fixture, list)) = unlisted.next()
         && let Some(listed) =

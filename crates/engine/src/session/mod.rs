@@ -4,9 +4,11 @@ mod calls;
 pub mod fixture_mistakes;
 pub mod interactive;
 mod lifecycle;
+mod opener;
 pub mod policy;
 pub mod setup;
 mod state;
 
 pub use calls::Purpose;
+pub use opener::Opener;
 pub use state::Session;

@@ -24,7 +24,7 @@ pub fn resolve(
     let Some(auth) = &job.connector.auth else { return Ok(None) };
     let name = &auth.name;
     let (account, account_context) =
-        auth.account.as_ref().zip(job.account_context.as_ref()).ok_or_else(|| {
+        auth.account.as_ref().zip(job.account_context()).ok_or_else(|| {
             SetupError::new(
                 format!("There is no test account `{name}`"),
                 format!("Ask an admin to create it with `PUT /api/test-accounts/{name}`, or correct `auth`."),

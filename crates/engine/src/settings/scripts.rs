@@ -10,7 +10,7 @@ use crate::setup_error::SetupError;
 
 pub fn read_scripts(connector: &ConnectorConfig) -> Result<HashMap<PathBuf, String>, SetupError> {
     let mut scripts = HashMap::new();
-    for fixture in &connector.fixtures {
+    for fixture in connector.fixtures.active() {
         if let Some(Code::File(path)) = &fixture.test
             && !scripts.contains_key(path)
         {

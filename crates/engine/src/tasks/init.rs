@@ -88,7 +88,7 @@ async fn draft(recorder: &mut Recorder, session: Session, known: &[Fixture], pol
         match drafter.confirm(&call, &outcome).await {
             Ok((fixture, check)) => {
                 drafter.recorder.explored.fixtures.push(suite::escape_call(&fixture));
-                covered.push(Target { kind: check.kind, name: check.target.clone() });
+                covered.push(target);
                 checks.push(check);
             }
             Err(reason) => drafter.leave_out(target, reason, Some(call)),
@@ -197,7 +197,7 @@ impl Drafter<'_> {
             }
             match self.judge(&call, &outcome) {
                 Ok(check)
-                    if check.kind == Kind::Tool
+                    if check.kind == Kind::Tool.into()
                         && outcome
                             .answer
                             .as_ref()

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 use toolvouch_core::model::catalog::{self, Kind};
-use toolvouch_core::suite::placeholders::{self, Values};
+use toolvouch_core::suite::placeholders::Values;
 use toolvouch_core::suite::{CallRequest, Fixture, Mock, UnusableCapture};
 
-use crate::clock;
+use crate::environment;
 use crate::session::policy::{CallPolicy, Network};
 use crate::session::{Session, fixture_mistakes};
 
@@ -51,10 +51,10 @@ pub fn known_good_call(session: &Session, tool: &str, fixtures: &[Fixture]) -> O
         .map(|fixture| fixture.request)
 }
 
-/// Fills in these values, and the built-in ones.
+/// Fills in these values, its own `vars`, and the built-in ones.
 pub fn fill(fixture: &Fixture, mut values: Values) -> Result<Fixture, UnusableCapture> {
-    values.insert(placeholders::UUID.to_owned(), uuid::Uuid::new_v4().to_string().into());
-    values.insert(placeholders::TIMESTAMP.to_owned(), clock::now().into());
+    values.extend(fixture.vars.clone());
+    values.extend(environment::built_in_values());
     fixture.filled(&values)
 }
 
@@ -87,5 +87,7 @@ fn stands_alone(session: &Session, fixture: &Fixture, earlier: &[Fixture]) -> bo
                 .tool(&other.target)
                 .is_some_and(|tool| session.connector.write_risk(tool).is_some())
     };
-    request.is_live() && !earlier.iter().any(|other| feeds_it(&other.request))
+    request.is_live()
+        && !fixture.depends_on_earlier
+        && !earlier.iter().any(|other| feeds_it(&other.request))
 }

@@ -10,7 +10,7 @@ use crate::{Client, ConnectionLog, Endpoint, Error, Options, lock};
 
 impl Authenticator {
     /// Asks the server where to sign in, and does not do so.
-    pub async fn fetch_challenge(&self, endpoint: &Endpoint, options: Options) -> Result<()> {
+    pub async fn fetch_challenge(&self, endpoint: &Endpoint, options: Options<'_>) -> Result<()> {
         match Client::connect(endpoint, options, &Arc::default()).await {
             Ok(client) => client.close().await,
             Err(Error::Unauthorized { challenge, .. }) => {
@@ -26,7 +26,7 @@ impl Authenticator {
     pub async fn connect(
         self: &Arc<Self>,
         endpoint: &Endpoint,
-        options: Options,
+        options: Options<'_>,
         connection_log: &Arc<ConnectionLog>,
     ) -> std::result::Result<Client, Error> {
         *self.renewing.lock().await = None;

@@ -28,10 +28,10 @@ pub trait LockedGrants: Send {
 }
 
 /// It leaves only as a secret text, to be encrypted.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StoredGrants(pub(super) Contents);
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Contents {
     pub grants: Vec<Grant>,
     pub pins: Vec<Pin>,
@@ -117,7 +117,7 @@ impl StoredGrants {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Pin {
     pub(crate) digest: String,
     /// Where it goes, or the tokens that it buys. Empty until that is known.

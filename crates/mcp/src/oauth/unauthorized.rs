@@ -57,10 +57,11 @@ impl Refusal<'_> {
                 )
             }
         };
-        match self.challenge.get("error_description").unwrap_or(self.body).trim() {
+        let failure = match self.challenge.get("error_description").unwrap_or(self.body).trim() {
             "" => failed(message, fix),
             text => failed(format!("{message}. The server says"), fix).quoting(text),
-        }
+        };
+        CallFailure { http_status: Some(self.status.as_u16()), ..failure }
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub(super) fn spawn(&self) -> io::Result<Child> {
+    pub fn spawn(&self) -> io::Result<Child> {
         let mut command = process::command(&self.program);
         command.args(&self.args).envs(self.env.iter().cloned()).current_dir(&self.cwd);
         if self.tracks_descendants {

@@ -75,6 +75,7 @@ export interface ScriptInput {
   kind: "tool" | "prompt" | "resource";
   result: unknown;
   responseTime: number | null;
+  vars: Record<string, unknown>;
 }
 
 /** `stack` is the engine's own text. The Rust side maps its positions and drops frames that are not the user's. */

@@ -52,7 +52,7 @@ fn run(args: &[&str]) -> Outcome {
                     Kind::ALL.into_iter().find(|known| known.name() == *kind).ok_or(USAGE)?;
                 let source = fs::read_to_string(file)?;
                 let result = parse(result.as_bytes())?;
-                Ok(json!(sandbox.run_script(&source, kind, &result, None).await?))
+                Ok(json!(sandbox.run_script(&source, kind, &result, None, &json!({})).await?))
             }
             ["time", file, rounds, worker] => {
                 time_on_a_warm_pool(

@@ -149,6 +149,7 @@ impl Sandbox {
         kind: Kind,
         result: &Value,
         response_time_ms: Option<u64>,
+        vars: &Value,
     ) -> Result<ScriptRun, InternalError> {
         let mut transcript = Transcript::new(&self.limits, WorkerKind::Script, &|_| {});
         let input = self.check_source(source).and_then(|()| {
@@ -157,8 +158,13 @@ impl Sandbox {
                 result,
                 self.limits.script_input_bytes,
             )?;
+            let vars =
+                json_within("The script's `vars` are", vars, self.limits.script_input_bytes)?;
             let time = Value::from(response_time_ms);
-            Ok(format!(r#"{{"kind":"{}","result":{result},"responseTime":{time}}}"#, kind.name()))
+            Ok(format!(
+                r#"{{"kind":"{}","result":{result},"responseTime":{time},"vars":{vars}}}"#,
+                kind.name()
+            ))
         });
         let ending = match input {
             Ok(input) => {

@@ -12,7 +12,7 @@ use crate::harness::{messages, sandbox, sandbox_with};
 async fn run(sandbox: &Sandbox, source: &str) -> ScriptRun {
     let result = json!({ "content": [{ "type": "text", "text": "4" }] });
     sandbox
-        .run_script(source, Kind::Tool, &result, Some(12))
+        .run_script(source, Kind::Tool, &result, Some(12), &json!({}))
         .await
         .unwrap_or_else(|error| panic!("{error}\n{source}"))
 }

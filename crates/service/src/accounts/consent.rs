@@ -79,6 +79,7 @@ pub async fn begin(
         })?,
     };
     let job = jobs.job(&version);
+    let job = job.signed_in_as(&name).unwrap_or(job);
     if job.obstacle.is_none() && job.connector.auth.as_ref().is_none_or(|auth| auth.name != name) {
         let message = format!("The connector `{}` does not sign in as `{name}`", version.connector);
         return Err(Error::new(Code::Conflict, message).fix("Request a new consent link."));
@@ -150,6 +151,7 @@ impl Service {
         let jobs = Jobs::of(&caller).await?;
         let version = caller.read().await?.version(&caller.workspace, &connector, version).await?;
         let job = jobs.job(&version.ok_or_else(unknown)?);
+        let job = job.signed_in_as(&account).unwrap_or(job);
         let pending = PendingConsent::from_text(&pending)
             .filter(|_| job.connector.auth.as_ref().is_some_and(|auth| auth.name == account));
         let consenting = ConsentFlow::new(&job, jobs.new_redactor()).map_err(refused)?;

@@ -1,7 +1,7 @@
 //! Finds a workspace's test accounts: those that were saved, those of the suite file, and those
 //! inside connectors.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -64,7 +64,15 @@ pub(super) async fn all(caller: &Caller) -> Result<BTreeMap<String, Declared>> {
     }
     for version in versions.into_iter().filter(|version| version.definition.contains("\"auth\"")) {
         let name = &version.connector;
-        let used = match json::read_own::<Value>(&version.definition)?.get("auth") {
+        let definition: Value = json::read_own(&version.definition)?;
+        let mut of_identities: BTreeSet<_> =
+            toolvouch_core::suite::identity_accounts(&definition).collect();
+        of_identities.retain(|named| definition["auth"] != *named);
+        for named in of_identities {
+            let account = all.get_mut(named).filter(|named| named.place != DeclaredIn::Connector);
+            account.into_iter().for_each(|account| account.users.push(version.clone()));
+        }
+        let used = match definition.get("auth") {
             Some(Value::String(named)) => {
                 all.get_mut(named).filter(|named| named.place != DeclaredIn::Connector)
             }

@@ -15,20 +15,17 @@ const RUNS: usize = 3;
 
 pub async fn seed(service: &Arc<Service>) -> Result<()> {
     let caller = service.operator("demo", "the demo");
-    for (name, definition) in
-        suite::definitions_in(&SourceFile::new("demo.yaml", include_str!("demo.yaml")))
-    {
+    let file = SourceFile::new("demo.yaml", include_str!("demo.yaml"));
+    let definitions =
+        suite::read_suite(&file, suite::Inputs::in_folder("".as_ref()))?.definitions();
+    for (name, definition) in definitions {
         let definition = Definition(definition);
         let connector =
             SaveConnector { name, definition, draft: false, dry_run: false, base_version: None };
         save::save(caller.allowed()?, connector).await?;
     }
     for _ in 0..RUNS {
-        start::start(
-            caller.allowed()?,
-            StartRun { connectors: None, wait: true, draft: false, filter: None },
-        )
-        .await?;
+        start::start(caller.allowed()?, StartRun { wait: true, ..StartRun::default() }).await?;
     }
     Ok(())
 }

@@ -47,9 +47,14 @@ pub async fn activate(
         )
         .fix("Save one with `?draft=true`."));
     }
-    let id =
-        start::begin(&access, &jobs, vec![(version.clone(), true)], None, RunSource::Activation)
-            .await?;
+    let id = start::begin(
+        &access,
+        &jobs,
+        vec![(version.clone(), true)],
+        Default::default(),
+        RunSource::Activation,
+    )
+    .await?;
     let run = start::diagnose(&access, &id).await?;
     if !force && run.verdict.exit_code() != 0 {
         let cause = run.message.as_deref().map(|message| format!(" {message}")).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Turns stored versions into jobs for the engine, each with no more trust than its origin has.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use toolvouch_core::redact::Redactor;
@@ -87,21 +88,37 @@ impl<'a> Jobs<'a> {
         let name = connector.name.clone();
         let variables =
             Arc::new(ConnectorVariables { vault, connector: name, local, account: None });
-        connector.auth.take_if(|_| !self.signs_in);
+        self.drop_accounts(&mut connector);
         let owner = as_inline_owner(&connector);
-        let account_context = connector
-            .auth
-            .as_mut()
-            .map(|auth| job_context::supply(self.caller, &self.suite, &variables, auth, owner));
+        let of_identities = connector
+            .identities
+            .iter_mut()
+            .filter_map(|identity| Some((identity.auth.as_mut()?, None)));
+        let contexts =
+            connector.auth.iter_mut().map(|auth| (auth, owner.clone())).chain(of_identities).map(
+                |(auth, owner)| {
+                    job_context::supply(self.caller, &self.suite, &variables, auth, owner)
+                        .map(|context| (auth.name.clone(), context))
+                },
+            );
+        let contexts: std::result::Result<HashMap<_, _>, _> = contexts.collect();
         Job {
-            obstacle: account_context.clone().and_then(|account_context| account_context.err()),
-            account_context: account_context.and_then(|account_context| account_context.ok()),
+            obstacle: contexts.as_ref().err().cloned(),
+            account_contexts: contexts.unwrap_or_default(),
             opened: self.caller.service.allow_net.clone(),
-            is_url_guarded: !is_from_suite,
+            // Only an operator can save a connector with `start`.
+            is_url_guarded: !is_from_suite && !starts_its_server(&connector),
             baseline: self.suite.baselines.get(&connector.name).filter(|_| is_from_suite).cloned(),
             is_locked: is_from_suite && !self.suite.baselines.is_empty(),
             rules: self.vault.rules.clone(),
             ..Job::local(connector, variables)
+        }
+    }
+
+    fn drop_accounts(&self, connector: &mut ConnectorConfig) {
+        if !self.signs_in {
+            connector.auth = None;
+            connector.identities.clear();
         }
     }
 
@@ -128,22 +145,26 @@ impl<'a> Jobs<'a> {
                     "Save it again.",
                 )
             })?;
+        if let Some(key) = connector.program_key().filter(|_| !self.caller.service.allow_commands) {
+            return Err(SetupError::new(
+                format!("The connector has a `{key}`, and this server does not allow commands"),
+                "The operator can start the server with `--allow-commands`.",
+            ));
+        }
         match &mut connector.source {
-            Some(Source::Command(_)) if !self.caller.service.allow_commands => {
-                return Err(SetupError::new(
-                    "The connector has a `command`, and this server does not allow commands",
-                    "The operator can start the server with `--allow-commands`.",
-                ));
-            }
             // The operator's current settings decide which hosts are allowed, not the settings at
             // the time of saving.
             Some(Source::Code(source)) => source.allow_net.clear(),
             Some(Source::Npm(source)) => source.allow_net.clear(),
             _ => {}
         }
-        connector.auth.take_if(|_| !self.signs_in);
+        self.drop_accounts(&mut connector);
         let not_allowed = uses::obstacle(&self.vault, &connector, &definition);
         let job = self.job_of(connector, false);
         Ok(Job { obstacle: job.obstacle.or(not_allowed), ..job })
     }
+}
+
+fn starts_its_server(connector: &ConnectorConfig) -> bool {
+    matches!(&connector.source, Some(source @ Source::Url(_)) if source.starts_a_program())
 }

@@ -11,6 +11,7 @@ use toolvouch_core::suite::{self, Chat, Source, Template};
 use super::credential_extraction::{self, MAX_CREDENTIALS};
 use super::origin::Origin;
 use super::suite_state::LoadedSuite;
+use super::validation::Unchanged;
 use super::version_store::{self, NewVersion, Placement};
 use super::{Connector, ConnectorSummary, StoredConnector, require_writable, validation};
 use crate::auth::access::{Edit, Manage};
@@ -58,7 +59,7 @@ pub(super) struct Saving {
     pub placement: Placement,
     pub is_dry_run: bool,
     pub base_version: Option<i64>,
-    pub keeps_launch: bool,
+    pub unchanged: Unchanged,
     /// An admin wrote the change, which allows the uses of secrets and test accounts that it adds.
     pub is_approving: bool,
 }
@@ -72,7 +73,7 @@ impl Saving {
             placement,
             is_dry_run: false,
             base_version: None,
-            keeps_launch: false,
+            unchanged: Unchanged::default(),
             is_approving: false,
         }
     }
@@ -167,7 +168,7 @@ async fn edit_version(
     draft: bool,
     change: impl FnOnce(&mut Value),
 ) -> Result<Saved> {
-    let mut definition = current.definition;
+    let mut definition = current.definition.clone();
     change(&mut definition);
     let is_active = !draft && current.summary.active_version.is_some();
     let origin = caller
@@ -176,11 +177,15 @@ async fn edit_version(
         .version(&caller.workspace, &name, current.version)
         .await?
         .map(|version| version.origin);
+    let was_accepted = origin.as_deref() == Some(Origin::Api.name());
     let saving = Saving {
         placement: if is_active { Placement::ActiveBesideTheDraft } else { Placement::Draft },
         base_version: Some(current.summary.latest_version),
         is_approving: caller.allowed::<Manage>().is_ok(),
-        keeps_launch: origin.as_deref() == Some(Origin::Api.name()),
+        unchanged: Unchanged {
+            settings: was_accepted,
+            fixtures: was_accepted && definition["fixtures"] == current.definition["fixtures"],
+        },
         ..Saving::new(name, definition, draft)
     };
     saving.finish(caller).await
@@ -190,7 +195,7 @@ impl Saving {
     pub async fn finish(self, caller: &Caller) -> Result<Saved> {
         let Self { name, mut definition, placement, .. } = self;
         require_writable(caller, &name).await?;
-        let connector = validation::read(caller, &name, &definition, self.keeps_launch).await?;
+        let connector = validation::read(caller, &name, &definition, self.unchanged).await?;
         let vault = caller.vault().await?;
         let checker = vault.clone();
         let written = definition.clone();

@@ -2,6 +2,7 @@
 //! gets a copy of each change, with no credentials, so that they have versions and logs like any
 //! other.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -29,7 +30,10 @@ fn load(
     path: &Path,
     stamps: &mut Vec<Stamp>,
 ) -> std::result::Result<(SuiteFile, LocalVariables, Lock), SuiteError> {
-    let file = suite_file::read(path, &mut |read| stamps.push(stamp(read)))?;
+    let read = RefCell::new(Vec::new());
+    let file = suite_file::read(path, &|path| read.borrow_mut().push(stamp(path)));
+    stamps.extend(read.into_inner());
+    let file = file?;
     let mut variables = LocalVariables::default();
     if !file.variables.is_empty() {
         let env_file = file.folder.join(ENV_FILE);

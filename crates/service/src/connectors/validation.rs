@@ -12,13 +12,18 @@ use crate::{Caller, Code, Error, Result, Role};
 
 const MAX_NAME_LENGTH: usize = 128;
 
-/// `keeps_launch` is for a change that leaves the program of a `command` connector as it was
-/// accepted.
+/// What a change leaves as it was when an operator saved it.
+#[derive(Clone, Copy, Default)]
+pub struct Unchanged {
+    pub settings: bool,
+    pub fixtures: bool,
+}
+
 pub async fn read(
     caller: &Caller,
     name: &str,
     definition: &Value,
-    keeps_launch: bool,
+    unchanged: Unchanged,
 ) -> Result<ConnectorConfig> {
     if name.trim() != name
         || name.trim_matches('.').is_empty()
@@ -42,8 +47,24 @@ pub async fn read(
     let definition = definition.clone();
     let connector =
         crate::compute(move || suite::read_definition(&name, &definition, "".as_ref())).await??;
+    if let Some(key) = connector.program_key().filter(|_| !unchanged.settings) {
+        allow_command(caller, key)?;
+    }
+    // Any part of the fixtures can give a command its words.
+    if connector.fixtures.runs_commands() && !unchanged.fixtures {
+        allow_command(caller, "run")?;
+    }
+    let is_relative = |root: &Template| {
+        !["/", "file://", "{{"].iter().any(|start| root.unfilled().starts_with(start))
+    };
+    if connector.roots.iter().flatten().any(is_relative) {
+        return Err(Error::new(
+            Code::Invalid,
+            "A relative path in `roots` names a folder on the server",
+        )
+        .fix("Write the whole path."));
+    }
     match &connector.source {
-        Some(Source::Command(_)) if !keeps_launch => allow_command(caller)?,
         Some(Source::Code(source)) => {
             require_opened(caller, &source.allow_net)?;
             validate(caller, source).await?;
@@ -68,8 +89,8 @@ pub async fn read(
 }
 
 fn refuse_local_files(definition: &Value) -> Result<()> {
-    let in_calls =
-        json::items(&definition["fixtures"]["calls"]).iter().map(|call| (call, "test_file"));
+    let steps = suite::step_pointers(definition);
+    let in_calls = steps.iter().filter_map(|step| Some((definition.pointer(step)?, "test_file")));
     let mut keys = ["code_file", "ca_file", "env_file", "cwd"]
         .map(|key| (definition, key))
         .into_iter()
@@ -94,11 +115,11 @@ fn refuse_local_files(definition: &Value) -> Result<()> {
     .fix(fix))
 }
 
-fn allow_command(caller: &Caller) -> Result<()> {
+fn allow_command(caller: &Caller, key: &str) -> Result<()> {
     if caller.role == Role::Operator && caller.service.allow_commands {
         return Ok(());
     }
-    Err(Error::new(Code::Forbidden, "A `command` connector runs a program on the server")
+    Err(Error::new(Code::Forbidden, format!("A connector with `{key}` runs a program on the server"))
         .fix("Put it in the server's `--suite` file, or save it as an operator on a server with `--allow-commands`."))
 }
 

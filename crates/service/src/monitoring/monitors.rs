@@ -46,7 +46,8 @@ fn uses_of(name: &str, definition: &Value) -> Vec<Value> {
         .filter(|(key, _)| !["code", "fixtures"].contains(&key.as_str()));
     let text: String = settings.map(|(_, setting)| setting.to_string()).collect();
     let account = definition.get("auth").map(|auth| Used::Account(auth.as_str().unwrap_or(name)));
-    secrets_in(&text).chain(account).map(Used::key).collect()
+    let of_identities = toolvouch_core::suite::identity_accounts(definition).map(Used::Account);
+    secrets_in(&text).chain(account).chain(of_identities).map(Used::key).collect()
 }
 
 /// Keeps a connector's schedule in step with its active version.

@@ -90,14 +90,15 @@ impl Service {
         }))
     }
 
-    /// Gives its jobs `grace` to end, and hands those that do not back to the queue.
+    /// Gives its jobs `grace` to end, and hands those that do not back to the queue, after their
+    /// cleanup.
     pub async fn stop(&self, grace: Duration) {
         const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
         self.begin_shutdown();
         self.tasks.close();
         let _ = tokio::time::timeout(grace, self.tasks.wait()).await;
         self.stopping.cancel();
-        let _ = tokio::time::timeout(FLUSH_TIMEOUT, async {
+        let _ = tokio::time::timeout(queue::CLEANUP_GRACE + FLUSH_TIMEOUT, async {
             self.tasks.wait().await;
             self.store.close().await;
         })

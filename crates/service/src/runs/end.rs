@@ -1,8 +1,11 @@
 //! The end of a run, whether its node got there or not.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
+use toolvouch_core::json;
+use toolvouch_core::model::pending_cleanup::CleanupLedger;
 use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
@@ -16,6 +19,8 @@ use super::summary::{RunStatus, RunSummary};
 use crate::monitoring::scheduler;
 use crate::{Result, Time};
 
+pub const CLEANUP_EVENT: &str = "cleanup";
+
 /// Its incident and its alerts commit with it. `retry` is the run that takes its place.
 pub async fn end(
     sql: &mut Sql,
@@ -24,17 +29,16 @@ pub async fn end(
     retry: Option<&str>,
 ) -> Result<()> {
     let run = rows::Run {
-        status: toolvouch_core::json::word_for(RunStatus::Finished),
-        verdict: Some(toolvouch_core::json::word_for(report.verdict())),
+        status: json::word_for(RunStatus::Finished),
+        verdict: Some(json::word_for(report.verdict())),
         summary: Some(report.summary.clone()),
         duration_ms: report.duration_ms.try_into().ok(),
         ..run.clone()
     };
     let mut connectors = sql.run_connectors(&run.id).await?;
     for (row, report) in connectors.iter_mut().zip(report.connectors()) {
-        row.verdict = Some(toolvouch_core::json::word_for(report.verdict()));
-        row.first_failed_step =
-            report.first_problem().map(|step| toolvouch_core::json::word_for(step.step));
+        row.verdict = Some(json::word_for(report.verdict()));
+        row.first_failed_step = report.first_problem().map(|step| json::word_for(step.step));
     }
     if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
         for (row, report) in connectors
@@ -60,7 +64,7 @@ pub async fn end(
 /// Ends a run that had begun, and starts it afresh, once. Returns false if it had not begun.
 pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool) -> Result<bool> {
     let Some(run) = sql.stored_run(workspace, id).await? else { return Ok(true) };
-    if run.status == toolvouch_core::json::word_for(RunStatus::Queued) {
+    if run.status == json::word_for(RunStatus::Queued) {
         return Ok(false);
     }
     let connectors = sql.run_connectors(id).await?;
@@ -70,19 +74,24 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
         due_at: run.due_at,
         retry_of: Some(run.id.clone()),
         fixture_filter: run.fixture_filter.clone(),
+        selection: run.selection.clone(),
         ..enqueue::new_row(workspace, source)
     });
     let fix = match &retry {
         Some(retry) => format!("This is not a failure of the connector. The run is repeated as {}.", retry.id),
         None => "This is not a failure of the connector. Find out why the server stopped, and run it again.".to_owned(),
     };
+    let cleanups = cleanups_of(sql, id).await?;
     let reports = connectors.iter().map(|row| {
-        let step = StepReport::new(
-            Step::Config,
-            Status::CouldNotRun,
-            "The server stopped before this run finished",
-        )
-        .with_fix(&fix);
+        let left = cleanups.get(&row.place).map(CleanupLedger::left_behind).unwrap_or_default();
+        let mut message = "The server stopped before this run finished".to_owned();
+        if !left.is_empty() {
+            message += &format!(
+                ". Something may be left behind, since this cleanup was not done: {}",
+                left.join("; ")
+            );
+        }
+        let step = StepReport::new(Step::Config, Status::CouldNotRun, message).with_fix(&fix);
         let mut report =
             ConnectorReport::new(row.connector.clone(), vec![step], Vec::new(), Inventory::Nothing);
         report.version = row.version.try_into().ok();
@@ -100,4 +109,14 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
         enqueue::enqueue(sql, &retry, connectors, needs_suite).await?;
     }
     Ok(true)
+}
+
+/// By the connector's place in the run.
+async fn cleanups_of(sql: &mut Sql, id: &str) -> Result<HashMap<i64, CleanupLedger>> {
+    let mut ledgers = HashMap::<i64, CleanupLedger>::new();
+    for data in sql.run_events_named(id, CLEANUP_EVENT).await? {
+        let place = json::read_own::<Value>(&data)?["position"].as_i64().unwrap_or_default();
+        ledgers.entry(place).or_default().record(json::read_own(&data)?);
+    }
+    Ok(ledgers)
 }

@@ -1,6 +1,7 @@
 //! Puts a run on the queue.
 
 use toolvouch_core::json;
+use toolvouch_core::suite::Filter;
 use toolvouch_store::connectors::Version;
 use toolvouch_store::{Sql, runs as rows};
 
@@ -20,6 +21,7 @@ pub(crate) fn new_row(workspace: &str, source: RunSource) -> rows::Run {
         due_at: None,
         retry_of: None,
         fixture_filter: None,
+        selection: None,
         verdict: None,
         summary: None,
         duration_ms: None,
@@ -46,6 +48,11 @@ pub(crate) fn connector_row(
 
 pub(crate) fn source_of(run: &rows::Run) -> RunSource {
     json::from_word(&run.source).unwrap_or(RunSource::Api)
+}
+
+pub(crate) fn filter_of(run: &rows::Run) -> Filter {
+    let selection = run.selection.as_deref().and_then(|selection| json::read_own(selection).ok());
+    Filter { text: run.fixture_filter.clone(), selection: selection.unwrap_or_default() }
 }
 
 pub(crate) fn task_of(run: &rows::Run) -> Task {

@@ -8,15 +8,15 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
-use toolvouch_core::suite;
+use toolvouch_core::suite::Filter;
 use toolvouch_engine::tasks::check::Check;
 use toolvouch_engine::{Event, Job, Run, SetupError};
 use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
-use super::end;
-use super::queue::{self, LEASE, RENEWAL};
+use super::queue::{self, CLEANUP_GRACE, LEASE, RENEWAL};
 use super::summary::RunStatus;
+use super::{end, enqueue};
 use crate::connectors::jobs::Jobs;
 use crate::executions::origin::{Origin, Source};
 use crate::executions::store::{self, Entry};
@@ -32,6 +32,7 @@ enum Item {
     Ended(Box<Redacted<RunReport>>),
 }
 
+/// If the node is stopping, it returns once the run's cleanup is done, and leaves the run unfinished.
 pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: bool) -> Result<()> {
     let service = &caller.service;
     let jobs = Jobs::of(caller).await?;
@@ -55,8 +56,10 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     let (sender, receiver) = mpsc::unbounded_channel();
     let redactor = jobs.new_redactor();
     let names: Vec<_> = planned.iter().map(|(_, row)| redactor.text(&row.connector)).collect();
+    let filter = enqueue::filter_of(&run);
+    let interrupt = service.stopping.child_token();
     let planned = planned.iter().map(|(version, row)| {
-        let job = job_for(&jobs, version.as_ref(), &row.connector, run.fixture_filter.as_deref());
+        let job = job_for(&jobs, version.as_ref(), &row.connector, &filter);
         let origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
         let origin = Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin });
         let sender = sender.clone();
@@ -65,6 +68,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
                 drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
             })),
             follows_drift: true,
+            interrupt: interrupt.clone(),
             ..job
         }
     });
@@ -83,23 +87,27 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     let engine = Run {
         jobs: planned.collect(),
         task: Box::new(Check::default()),
-        empty_reason: run
-            .fixture_filter
-            .as_ref()
-            .map(|text| format!("no fixture's label or target contains \"{text}\"")),
+        empty_reason: filter.empty_reason(),
         redactor: redactor.clone(),
         javascript: service.javascript.clone(),
         on_event: Arc::new(on_event),
     };
     // In a separate task, so that checking a large answer cannot delay the renewal of the lease.
-    let _work = AbortOnDropHandle::new(tokio::spawn(async move {
+    let cut_short = interrupt.clone();
+    let work = AbortOnDropHandle::new(tokio::spawn(async move {
         let mut report = engine.finish().await.into_inner();
+        if cut_short.is_cancelled() {
+            return;
+        }
         if is_monitored {
             report.drop_screenshots_of_passes();
         }
         drop(sender.send(Item::Ended(Box::new(redactor.redact(report)))));
     }));
     store_events(service, claim, &run, receiver).await;
+    // If the job has gone to another node, what this one made must still be removed.
+    interrupt.cancel();
+    let _ = tokio::time::timeout(CLEANUP_GRACE, work).await;
     Ok(())
 }
 
@@ -107,7 +115,7 @@ fn job_for(
     jobs: &Jobs<'_>,
     version: Option<&toolvouch_store::connectors::Version>,
     name: &str,
-    filter: Option<&str>,
+    filter: &Filter,
 ) -> Job {
     let Some(version) = version else {
         return jobs.failed_job(
@@ -123,7 +131,7 @@ fn job_for(
             "Correct it. `toolvouch check` shows every error.",
         ));
     }
-    filter.into_iter().for_each(|text| suite::keep_matching(&mut job.connector, text));
+    filter.apply(&mut job.connector);
     job
 }
 
@@ -134,6 +142,7 @@ fn describe(event: Event, names: &[String]) -> Item {
             ("progress", position, json!({ "done": done, "total": total }))
         }
         Event::Progress { position, text } => ("progress", position, json!({ "message": text })),
+        Event::Cleanup { position, cleanup, .. } => (end::CLEANUP_EVENT, position, json!(cleanup)),
         Event::Finished { position, report, .. } => {
             // Events are stored too, and the run's report has the pictures.
             let mut report = report.into_inner();

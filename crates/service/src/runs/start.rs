@@ -3,10 +3,11 @@
 use futures_util::StreamExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::model::step::Step;
 use toolvouch_core::model::verdict::Verdict;
-use toolvouch_core::suite;
+use toolvouch_core::suite::{Filter, Selection};
 use toolvouch_store::connectors::{Current, Version};
 use toolvouch_store::runs as rows;
 
@@ -17,8 +18,8 @@ use crate::auth::access::{Edit, Surface};
 use crate::connectors::jobs::Jobs;
 use crate::{Access, Caller, Code, Error, Notice, Result};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct StartRun {
     /// Default: every active connector.
     pub connectors: Option<Vec<String>>,
@@ -28,14 +29,23 @@ pub struct StartRun {
     /// Run each connector's draft, if it has one.
     #[serde(default)]
     pub draft: bool,
-    /// Only the fixtures whose label or target contains this text.
+    /// Only the fixtures and scenarios whose name, label or target contains this text.
     pub filter: Option<String>,
+    /// Only the scenario with exactly this name.
+    pub scenario: Option<String>,
+    /// Only the fixtures and scenarios that have one of these tags.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// None of those that have one of these tags.
+    #[serde(default)]
+    pub skip_tags: Vec<String>,
 }
 
 pub async fn start(
     access: Access<Edit>,
-    StartRun { connectors, wait, draft, filter }: StartRun,
+    StartRun { connectors, wait, draft, filter, scenario, tags, skip_tags }: StartRun,
 ) -> Result<Run> {
+    let filter = Filter { text: filter, selection: Selection { scenario, tags, skip_tags } };
     let id = begin_named(&access, connectors, draft, filter).await?;
     if wait {
         wait_for(&access, &id).await?;
@@ -96,8 +106,13 @@ pub async fn verify(
     Verify { connectors, draft }: Verify,
 ) -> Result<Diagnosis> {
     // An assistant that fills in an empty list has named none, and means all.
-    let id =
-        begin_named(&access, connectors.filter(|names| !names.is_empty()), draft, None).await?;
+    let id = begin_named(
+        &access,
+        connectors.filter(|names| !names.is_empty()),
+        draft,
+        Filter::default(),
+    )
+    .await?;
     diagnose(&access, &id).await
 }
 
@@ -131,7 +146,7 @@ async fn begin_named(
     caller: &Caller,
     names: Option<Vec<String>>,
     draft: bool,
-    filter: Option<String>,
+    filter: Filter,
 ) -> Result<String> {
     let jobs = Jobs::of(caller).await?;
     let mut versions: Vec<(Version, bool)> = Vec::new();
@@ -174,18 +189,26 @@ pub(crate) async fn begin(
     caller: &Caller,
     jobs: &Jobs<'_>,
     mut versions: Vec<(Version, bool)>,
-    filter: Option<String>,
+    filter: Filter,
     source: RunSource,
 ) -> Result<String> {
-    if let Some(text) = &filter {
-        versions.retain(|(version, _)| {
-            let mut job = jobs.job(version);
-            suite::keep_matching(&mut job.connector, text);
-            job.obstacle.is_some() || job.connector.has_checks()
-        });
+    if !filter.is_empty() {
+        let mut all: Vec<_> = versions.iter().map(|(version, _)| jobs.job(version)).collect();
+        let tags = [filter.selection.tags.as_slice(), &filter.selection.skip_tags].concat();
+        if let Some((tag, fix)) = Filter::unknown_tag(&tags, all.iter().map(|job| &job.connector)) {
+            return Err(
+                Error::new(Code::Invalid, format!("No fixture has the tag `{tag}`")).fix(fix)
+            );
+        }
+        let mut are_kept =
+            all.iter_mut().map(|job| job.obstacle.is_some() || filter.apply(&mut job.connector));
+        versions.retain(|_| are_kept.next().unwrap_or_default());
     }
     let service = &caller.service;
-    let run = rows::Run { fixture_filter: filter, ..new_row(&caller.workspace, source) };
+    let selection = Some(json!(filter.selection).to_string())
+        .filter(|_| filter.selection != Selection::default());
+    let run =
+        rows::Run { fixture_filter: filter.text, selection, ..new_row(&caller.workspace, source) };
     let mut sql = caller.change().await?;
     let places = service.concurrency + service.queue;
     if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use toolvouch_core::json;
 use toolvouch_core::model::step::Step;
 use toolvouch_core::model::verdict::Verdict;
+use toolvouch_core::suite::Selection;
 use toolvouch_store::runs as rows;
 
 use super::source::RunSource;
@@ -33,6 +34,8 @@ pub struct RunHead {
     pub retry_of: Option<String>,
     /// Only the fixtures that contain this text were run.
     pub filter: Option<String>,
+    /// Only this scenario, or the fixtures that these tags choose, were run.
+    pub selection: Option<Selection>,
     /// Null until the run ends, as are `summary` and `durationMs`.
     pub verdict: Option<Verdict>,
     pub summary: Option<String>,
@@ -49,6 +52,7 @@ impl From<rows::Run> for RunHead {
             due_at,
             retry_of,
             fixture_filter,
+            selection,
             verdict,
             summary,
             duration_ms,
@@ -63,6 +67,7 @@ impl From<rows::Run> for RunHead {
             due_at: due_at.map(Time),
             retry_of,
             filter: fixture_filter,
+            selection: selection.and_then(|selection| json::read_own(&selection).ok()),
             verdict: verdict.as_deref().and_then(json::from_word),
             summary,
             duration_ms,

@@ -88,8 +88,9 @@ impl PastedCredentials {
     pub fn redact(&self, definition: &mut Value) -> Vec<String> {
         let mut changed = Vec::new();
         rewrite_texts(definition, "", &mut |text, pointer| {
-            let is_argument = pointer.starts_with("/fixtures/calls/")
-                && matches!(pointer.split('/').nth(4), Some("args" | "respond"));
+            let is_argument = pointer.split('/').any(|key| key == "vars")
+                || pointer.starts_with("/fixtures/")
+                    && pointer.split('/').any(|key| ["args", "respond", "each"].contains(&key));
             let redacted = if is_argument && self.plain.contains(text) {
                 MARK.to_owned()
             } else {

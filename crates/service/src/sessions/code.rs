@@ -145,5 +145,9 @@ pub async fn run_script(access: Access<Edit>, input: RunScript) -> Result<Script
         }
     };
     let _slot = access.service.admission.enter(&access.workspace).await?;
-    Ok(access.service.javascript.run_tests(&input.test, kind, &result, response_time).await?)
+    Ok(access
+        .service
+        .javascript
+        .run_tests(&input.test, kind, &result, response_time, &serde_json::json!({}))
+        .await?)
 }

@@ -64,6 +64,9 @@ pub struct Connection {
     /// Set a variable, for commands and for ${K} (repeatable)
     #[arg(long, short = 'e', value_name = "K=V")]
     pub env: Vec<String>,
+    /// Set the value of {{NAME}} in the suite (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub vars: Vec<String>,
     /// Let JavaScript tools and npm packages fetch from this private host or range (repeatable)
     #[arg(long, value_name = "HOST", value_delimiter = ',', value_parser = |text: &str| Destination::parse(text).map(|_| text.to_owned()))]
     pub allow_net: Vec<String>,

@@ -32,8 +32,10 @@ Examples:
   toolvouch call https://example.com/mcp --resource shop://policy
   toolvouch call echo message=hello -- node server.js";
 
-const LOCAL_ONLY: [&str; 12] = [
+const LOCAL_ONLY: [&str; 14] = [
     "min_coverage",
+    "update_golden",
+    "vars",
     "offline",
     "fixtures",
     "watch",
@@ -122,11 +124,20 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Call only the fixtures whose label or target contains this text
+    /// Run only the fixtures and scenarios whose name, label or target contains this text
     #[arg(long, value_name = "TEXT")]
     pub filter: Option<String>,
+    /// Run only the fixtures and scenarios with this tag (repeatable)
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    pub tags: Vec<String>,
+    /// Leave out the fixtures and scenarios with this tag (repeatable)
+    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
+    pub skip_tags: Vec<String>,
+    /// Write the answers of fixtures with `golden` to their files
+    #[arg(long)]
+    pub update_golden: bool,
     /// Fail a connector whose fixtures call less than this percentage of its capabilities
-    #[arg(long, value_name = "N", conflicts_with = "filter", value_parser = clap::value_parser!(u8).range(..=100))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["filter", "tags", "skip_tags"], value_parser = clap::value_parser!(u8).range(..=100))]
     pub min_coverage: Option<u8>,
     /// Run again whenever the suite or a source file beside it changes
     #[arg(long)]

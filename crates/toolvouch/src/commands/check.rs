@@ -1,5 +1,6 @@
 //! `toolvouch check`.
 
+use toolvouch_core::suite::{Filter, Selection};
 use toolvouch_engine::tasks;
 
 use super::snapshot;
@@ -17,10 +18,22 @@ async fn once(arguments: &Check) -> Result<u8, Error> {
     let report = match arguments.server {
         Some(_) => Box::pin(check::run(arguments, &|event| reporter.show(event))).await?,
         None => {
-            let mut selection = selection::select(&arguments.scope, arguments.filter.as_deref())?;
+            let tags = Selection {
+                scenario: None,
+                tags: arguments.tags.clone(),
+                skip_tags: arguments.skip_tags.clone(),
+            };
+            let filter = Filter { text: arguments.filter.clone(), selection: tags };
+            let mut selection = selection::select(&arguments.scope, &filter)?;
             snapshot::add_baselines(&mut selection.jobs)?;
             reporter
-                .run(selection, tasks::check::Check { min_coverage: arguments.min_coverage })
+                .run(
+                    selection,
+                    tasks::check::Check {
+                        min_coverage: arguments.min_coverage,
+                        updates_golden: arguments.update_golden,
+                    },
+                )
                 .await?
         }
     };

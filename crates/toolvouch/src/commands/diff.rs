@@ -7,6 +7,7 @@ use toolvouch_core::analysis::drift::Lock;
 use toolvouch_core::document::is_json;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
+use toolvouch_core::suite::Filter;
 use toolvouch_engine::Event;
 use toolvouch_engine::files::lock_file;
 use toolvouch_engine::tasks;
@@ -45,7 +46,7 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
     };
     let live = new
         .is_none_or(|new| !is_snapshot(new))
-        .then(|| selection::select(&side(new), None))
+        .then(|| selection::select(&side(new), &Filter::default()))
         .transpose()?;
     let mut old = match old {
         None => lock_file::read(&lock_path(live.as_ref().map_or(&[], |live| &live.jobs))?)
@@ -54,7 +55,8 @@ pub async fn run(Diff { scope }: &Diff) -> Result<u8, Error> {
         Some(old) => {
             let connection =
                 Connection { command: Vec::new(), from: None, ..scope.connection.clone() };
-            let selection = selection::select(&Scope { connection, ..side(Some(old)) }, None)?;
+            let selection =
+                selection::select(&Scope { connection, ..side(Some(old)) }, &Filter::default())?;
             let report = reporter.run_quietly(selection, tasks::snapshot::Snapshot).await?;
             if report.verdict().exit_code() != 0 {
                 return reporter.end(&report);

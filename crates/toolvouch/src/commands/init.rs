@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 use toolvouch_core::document::{SourceFile, is_json, to_yaml};
 use toolvouch_core::model::report::ConnectorReport;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::{suite, words};
+use toolvouch_core::suite::Filter;
+use toolvouch_core::words;
 use toolvouch_engine::Job;
 use toolvouch_engine::tasks::init::Init as InitTask;
 use toolvouch_report::terminal;
@@ -40,12 +41,13 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         ));
     }
     let reporter = Reporter::begin(scope)?;
-    let selection = selection::select(scope, None)?;
+    let selection = selection::select(scope, &Filter::default())?;
     let jobs = selection.jobs.clone();
+    let vars = crate::variables::vars(&scope.connection.vars)?;
     let mut accounts = Map::new();
     let settings_of = |job: &Job| {
         toolvouch_engine::note_secrets(job, &reporter.redactor);
-        let written = match as_declared(job, &path, &mut accounts)? {
+        let written = match as_declared(job, &path, &vars, &mut accounts)? {
             Some(settings) => ConnectorSettings { settings, ..ConnectorSettings::default() },
             None => ConnectorSettings::of(&job.connector, &path, &reporter.redactor)?,
         };
@@ -68,7 +70,11 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         text += &indented(2, &connector_text(job, settings.into(), connector));
         variables.extend(own);
     }
-    suite::read_suite(&SourceFile::new(path.display().to_string(), &text), Path::new(""))?;
+    targets::read_suite(
+        &SourceFile::new(path.display().to_string(), &text),
+        &targets::folder_of(&path)?,
+        &vars,
+    )?;
     refuse_secrets(&text.as_str().into(), &reporter.redactor)?;
     let created = std::fs::create_dir_all(targets::folder_of(&path)?)
         .and_then(|()| std::fs::File::create_new(&path));
@@ -110,12 +116,14 @@ fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
 fn as_declared(
     job: &Job,
     new_suite: &Path,
+    vars: &[(String, String)],
     accounts: &mut Map<String, Value>,
 ) -> Result<Option<Map<String, Value>>, Error> {
-    let Some(place) = &job.connector.location else { return Ok(None) };
-    let file = targets::read_source(Path::new(&place.file))?;
+    let Some(file) = job.connector.suite_file().map(Path::new) else { return Ok(None) };
+    let declaring =
+        targets::read_suite(&targets::read_source(file)?, &targets::folder_of(file)?, vars)?;
     let declared =
-        suite::definitions_in(&file).into_iter().find(|(name, _)| *name == job.connector.name);
+        declaring.definitions().into_iter().find(|(name, _)| *name == job.connector.name);
     let Some((_, Value::Object(mut settings))) = declared else { return Ok(None) };
     if targets::folder_of(new_suite)? != job.connector.folder {
         return Err(Error::usage(
@@ -124,7 +132,7 @@ fn as_declared(
         ));
     }
     settings.shift_remove("fixtures");
-    accounts.extend(suite::accounts_in(&file));
+    accounts.extend(declaring.accounts());
     Ok(Some(settings))
 }
 

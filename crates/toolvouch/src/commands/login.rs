@@ -26,7 +26,7 @@ pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
     )?;
     let jobs = Loader::new(&Connection::default())?.aim(None, Some(&path))?.jobs;
     let all: Vec<(&Job, &Auth)> =
-        jobs.iter().filter_map(|job| Some((job, job.connector.auth.as_ref()?))).collect();
+        jobs.iter().flat_map(|job| job.connector.accounts().map(move |auth| (job, auth))).collect();
     let mut named: Vec<_> = all.iter().filter(|(_, auth)| auth.name == *name).collect();
     if named.is_empty() {
         named.extend(all.iter().find(|(job, _)| job.connector.name == *name));
@@ -53,7 +53,7 @@ pub async fn run(Login { name, suite, forget }: &Login) -> Result<u8, Error> {
         let server = job.connector.source.as_ref().map(|source| source.words());
         if !servers.contains(&server) {
             servers.push(server);
-            consent(job, account).await?;
+            consent(&job.signed_in_as(account).unwrap_or_else(|| Job::clone(job)), account).await?;
         }
     }
     Ok(0)

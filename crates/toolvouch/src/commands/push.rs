@@ -38,7 +38,7 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
             Err(refusal)
                 if matches!(refusal.status.as_u16(), 409 | 413 | 422)
                     || refusal.status == StatusCode::FORBIDDEN
-                        && definition.get("command").is_some() =>
+                        && json::to_text(&refusal.error["fix"]).contains("--allow-commands") =>
             {
                 refused.push(explain(name, &refusal));
             }
@@ -55,7 +55,7 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
             "Correct the suite, and push again.",
         ));
     }
-    let accounts = suite_file::read(&path, &mut |_| {})?.accounts;
+    let accounts = suite_file::read(&path, &|_| {})?.accounts;
     for (name, definition) in &accounts {
         accounts::save(&server, name, definition, true).await?;
     }
@@ -85,7 +85,7 @@ pub async fn run(arguments: &Push) -> Result<u8, Error> {
 }
 
 pub fn definitions(path: &Path) -> Result<Vec<(String, Value)>, Error> {
-    let connectors = suite_file::read(path, &mut |_| {})?.connectors;
+    let connectors = suite_file::read(path, &|_| {})?.connectors;
     Ok(connectors.into_iter().map(|(connector, definition)| (connector.name, definition)).collect())
 }
 

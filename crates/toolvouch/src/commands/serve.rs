@@ -64,7 +64,7 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
             "Give the server a separate host name or port.",
         ));
     }
-    let signals = Signals::listen()?;
+    let mut signals = Signals::listen()?;
     let listener =
         TcpListener::bind((arguments.host.as_str(), arguments.port)).await.map_err(|error| {
             Error::CouldNotRun {
@@ -120,7 +120,7 @@ pub async fn work(node: Node) -> Result<u8, Error> {
     // A worker cannot know who reaches the servers whose jobs it runs.
     config.limits.requires_full_isolation = !node.allow_weak_isolation;
     let data = crate::server_data::data(&node.storage)?;
-    let signals = Signals::listen()?;
+    let mut signals = Signals::listen()?;
     data.require_existing()?;
     let service = Service::open(&data, config).await?;
     service.begin_work(None).await?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
 use toolvouch_core::model::report::RunReport;
+use toolvouch_core::suite::Filter;
 use toolvouch_core::words;
 use toolvouch_engine::Job;
 use toolvouch_engine::files::lock_file;
@@ -18,7 +19,7 @@ use crate::runs::{Reporter, selection};
 
 /// The suite that declares it, if one does.
 fn suite_of(job: &Job) -> Option<&Path> {
-    job.connector.location.as_ref().map(|place| Path::new(&place.file))
+    job.connector.suite_file().map(Path::new)
 }
 
 /// Gives each connector of a suite its snapshot from the lock file beside that suite.
@@ -71,7 +72,7 @@ pub fn lock_of(report: &RunReport) -> Lock {
 
 pub async fn run(Snapshot { out, scope }: &Snapshot) -> Result<u8, Error> {
     let reporter = Reporter::begin(scope)?;
-    let selection = selection::select(scope, None)?;
+    let selection = selection::select(scope, &Filter::default())?;
     let path = out.clone().map_or_else(|| lock_path(&selection.jobs), Ok)?;
     let stored = match path.metadata() {
         Ok(file) if file.len() > 0 => read_to_replace(&path, is_whole(scope, &selection.jobs))?,

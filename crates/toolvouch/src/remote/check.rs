@@ -32,7 +32,12 @@ pub async fn run(
         workspace: arguments.workspace.clone(),
     };
     let server = Server::new(&remote)?;
-    let request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filter });
+    let mut request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filter });
+    for (key, tags) in [("tags", &arguments.tags), ("skipTags", &arguments.skip_tags)] {
+        if !tags.is_empty() {
+            request[key] = json!(tags);
+        }
+    }
     let id = match server.try_json(Method::POST, server.url(&["runs"], &[]), Some(&request)).await?
     {
         Ok(run) => toolvouch_core::json::to_text(&run["id"]),
@@ -89,20 +94,22 @@ async fn choose(server: &Server, arguments: &Check) -> Result<Option<Vec<String>
                 "Run `toolvouch push` first, or name no suite to run what the server has.",
             )
         };
-        let suite = suite_file::read(&targets::suite_path(target)?, &mut |_| {})?;
+        let suite = suite_file::read(&targets::suite_path(target)?, &|_| {})?;
         for (connector, definition) in suite.connectors {
-            let name = connector.name;
+            let name = connector.name.clone();
             if !is_wanted(&name) {
                 continue;
             }
             if !has(server, &name, &definition, arguments.draft).await? {
                 return Err(differs(format!("`{name}`")));
             }
-            if let Some((account, written)) =
-                suite.accounts.iter().find(|(account, _)| definition["auth"] == *account)
-                && !accounts::is_on_server(server, account, written).await?
-            {
-                return Err(differs(format!("the test account `{account}`")));
+            let is_used = |(account, _): &&(String, Value)| {
+                connector.accounts().any(|auth| auth.name == *account)
+            };
+            for (account, written) in suite.accounts.iter().filter(is_used) {
+                if !accounts::is_on_server(server, account, written).await? {
+                    return Err(differs(format!("the test account `{account}`")));
+                }
             }
             names.push(name);
         }

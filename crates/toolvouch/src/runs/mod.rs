@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::{Redacted, Redactor};
+use toolvouch_core::suite::Filter;
 use toolvouch_engine::tasks::Task;
 use toolvouch_engine::{Event, Run};
 use toolvouch_report::{github, terminal};
 
 use crate::cli::Scope;
 use crate::error::Error;
-use crate::{output, paths, variables};
+use crate::{interrupt, output, paths, variables};
 use progress::Progress;
 use reports::ReportFiles;
 use selection::Selection;
@@ -78,7 +79,9 @@ impl<'a> Reporter<'a> {
         task: impl Task + 'static,
         on_event: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Redacted<RunReport>, Error> {
+        let interrupt = interrupt::new_token();
         for job in &mut jobs {
+            job.interrupt = interrupt.clone();
             job.keeps_transcript = self.scope.reports.trace.is_some();
         }
         let run = Run {
@@ -86,7 +89,9 @@ impl<'a> Reporter<'a> {
             on_event: Arc::new(on_event),
             ..Run::new(jobs, task, &self.redactor, &variables::javascript()?)
         };
-        Ok(run.finish().await)
+        let report = run.finish().await;
+        // A run that was cut short has no verdict. Its caller knows the signal.
+        if interrupt.is_cancelled() { Err(Error::Interrupted { signal: 0 }) } else { Ok(report) }
     }
 
     /// Gives the exit code.
@@ -124,6 +129,6 @@ impl<'a> Reporter<'a> {
 
 pub(crate) async fn once(scope: &Scope, task: impl Task + 'static) -> Result<u8, Error> {
     let reporter = Reporter::begin(scope)?;
-    let report = reporter.run(selection::select(scope, None)?, task).await?;
+    let report = reporter.run(selection::select(scope, &Filter::default())?, task).await?;
     reporter.end(&report)
 }

@@ -13,7 +13,7 @@ use toolvouch_core::redact::Redacted;
 use toolvouch_engine::Event;
 use toolvouch_report::terminal;
 
-use crate::output;
+use crate::{interrupt, output};
 
 pub struct Progress {
     prints_connectors: bool,
@@ -49,6 +49,9 @@ impl Progress {
             }
             Event::Progress { position, text } => {
                 self.update(position, |spinner| spinner.set_message(format!("progress {}", *text)))
+            }
+            Event::Cleanup { name, cleanup, .. } => {
+                interrupt::note_cleanup(name.into_inner(), cleanup.into_inner())
             }
             Event::Finished { position, report, transcript } => {
                 self.end(position, transcript);

@@ -1,14 +1,15 @@
 //! Which connectors and fixtures a run takes.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use toolvouch_core::analysis::drift::LOCK_FILE;
-use toolvouch_core::suite::{self, Code, Source};
+use toolvouch_core::suite::{self, Filter};
 use toolvouch_core::words;
 use toolvouch_engine::Job;
-use toolvouch_engine::files::suite_file;
 use toolvouch_engine::files::variables::ENV_FILE;
+use toolvouch_engine::files::{Disk, suite_file};
 
 use crate::cli::Scope;
 use crate::error::Error;
@@ -19,7 +20,7 @@ pub struct Selection {
     pub empty_reason: Option<String>,
 }
 
-pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
+pub fn select(scope: &Scope, filter: &Filter) -> Result<Selection, Error> {
     let loader = Loader::new(&scope.connection)?;
     let mut jobs = loader.everything(&scope.targets)?;
 
@@ -36,48 +37,53 @@ pub fn select(scope: &Scope, filter: Option<&str>) -> Result<Selection, Error> {
             empty_reason: Some(format!("no connector is named `{unknown}`{known}")),
         });
     }
-    jobs.retain(|job| scope.only.is_empty() || scope.only.contains(&job.connector.name));
-
+    let is_chosen = |job: &Job| scope.only.is_empty() || scope.only.contains(&job.connector.name);
     if let Some(path) = &scope.fixtures {
-        add_fixtures(&mut jobs, path)?;
+        jobs.retain(is_chosen);
+        add_fixtures(&mut jobs, path, &loader)?;
     }
-    for job in &mut jobs {
-        suite_file::link_scripts(&mut job.connector)?;
+    loader.require_vars_used(&jobs)?;
+    let connectors = || jobs.iter().map(|job| &job.connector);
+    if let Some((tag, fix)) = Filter::unknown_tag(&filter.selection.skip_tags, connectors()) {
+        return Err(Error::usage(format!("`--skip-tag` names `{tag}`, which no fixture has"), fix));
     }
-    let mut empty_reason = None;
-    if let Some(text) = filter {
-        jobs.iter_mut().for_each(|job| suite::keep_matching(&mut job.connector, text));
-        jobs.retain(|job| job.connector.has_checks());
-        empty_reason = Some(format!("no fixture's label or target contains \"{text}\""));
+    if let Some((tag, _)) = Filter::unknown_tag(&filter.selection.tags, connectors()) {
+        return Ok(Selection {
+            jobs: Vec::new(),
+            empty_reason: Some(format!("no fixture has the tag `{tag}`")),
+        });
     }
+    jobs.retain(is_chosen);
+    let empty_reason = filter.empty_reason();
+    jobs.retain_mut(|job| filter.apply(&mut job.connector));
     loader.apply_flags(&mut jobs)?;
     disambiguate_names(&mut jobs);
     Ok(Selection { jobs, empty_reason })
 }
 
-fn add_fixtures(jobs: &mut [Job], path: &Path) -> Result<(), Error> {
-    let is_for_code = jobs
-        .iter()
-        .any(|job| matches!(job.connector.source, Some(Source::Code(_) | Source::Npm(_))));
-    let (mut fixtures, further) = suite::read_fixtures(&targets::read_source(path)?, is_for_code)?;
-    for fixture in &mut fixtures {
-        if let Some(Code::File(script)) = &mut fixture.test {
-            *script = targets::folder_of(path)?.join(&script);
+fn add_fixtures(jobs: &mut [Job], path: &Path, loader: &Loader<'_>) -> Result<(), Error> {
+    let file = targets::read_source(path)?;
+    let connector = match jobs {
+        [Job { connector, .. }] if !connector.has_checks() && connector.source.is_some() => {
+            connector
         }
-    }
-    match jobs {
-        _ if fixtures.is_empty() && further.is_empty() => Err(Error::usage(
+        _ => {
+            return Err(Error::usage(
+                "`--fixtures` needs exactly one target, which must not already have fixtures",
+                "Give a URL or a command, or pick one connector with `--only`.",
+            ));
+        }
+    };
+    suite::read_fixtures(
+        &file,
+        Disk::default().inputs(&targets::folder_of(path)?, &loader.vars),
+        connector,
+    )?;
+    match connector.has_checks() {
+        true => Ok(()),
+        false => Err(Error::usage(
             format!("{} contains no fixtures", path.display()),
             "Add one under `calls`.",
-        )),
-        [Job { connector, .. }] if !connector.has_checks() && connector.source.is_some() => {
-            connector.fixtures = fixtures;
-            connector.further = further;
-            Ok(())
-        }
-        _ => Err(Error::usage(
-            "`--fixtures` needs exactly one target, which must not already have fixtures",
-            "Give a URL or a command, or pick one connector with `--only`.",
         )),
     }
 }
@@ -90,8 +96,8 @@ fn disambiguate_names(jobs: &mut [Job]) {
         for (position, Job { connector, .. }) in
             jobs.iter_mut().enumerate().filter(|(_, job)| uses[&job.connector.name] > 1)
         {
-            match &connector.location {
-                Some(place) if by_file => connector.name += &format!(" ({})", place.file),
+            match connector.suite_file().map(str::to_owned) {
+                Some(file) if by_file => connector.name += &format!(" ({file})"),
                 _ if by_file => {}
                 _ => connector.name += &format!(" #{}", position + 1),
             }
@@ -118,4 +124,14 @@ pub fn input_files(scope: &Scope) -> Vec<PathBuf> {
         .flat_map(|file| [ENV_FILE, LOCK_FILE].map(|name| file.with_file_name(name)))
         .collect();
     files.into_iter().chain(beside).chain(scope.fixtures.clone()).collect()
+}
+
+/// The included suites, tables, scripts and golden files that the input files name.
+pub fn named_files(scope: &Scope) -> Vec<PathBuf> {
+    let named = RefCell::new(Vec::new());
+    for path in input_files(scope).iter().filter(|path| path.is_file()) {
+        // One that is no valid suite has named what it can by then.
+        let _ = suite_file::read(path, &|read| named.borrow_mut().push(read.to_owned()));
+    }
+    named.into_inner()
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::selection::input_files;
+use super::selection::{input_files, named_files};
 use crate::cli::Scope;
 use crate::error::Error;
 use crate::output;
@@ -31,16 +31,20 @@ pub async fn run(
     }
     loop {
         // Taken before the run, so that a change during it starts the next one.
-        let before = snapshot(scope);
-        if let Err(error) = once().await {
-            error.report();
+        let named = named_files(scope);
+        let snapshot = || snapshot(scope, &named);
+        let before = snapshot();
+        match once().await {
+            Err(error @ Error::Interrupted { .. }) => return Err(error),
+            Err(error) => _ = error.report(),
+            Ok(_) => {}
         }
         output::note("\nWatching for changes. Press Ctrl-C to stop.\n\n");
         let mut latest = before.clone();
         // Waits for a change, and then for the editor or the compiler to finish writing.
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let previous = std::mem::replace(&mut latest, snapshot(scope));
+            let previous = std::mem::replace(&mut latest, snapshot());
             if latest != before && latest == previous {
                 break;
             }
@@ -48,7 +52,7 @@ pub async fn run(
     }
 }
 
-fn snapshot(scope: &Scope) -> Snapshot {
+fn snapshot(scope: &Scope, named: &[PathBuf]) -> Snapshot {
     let inputs = input_files(scope);
     let mut folders: Vec<_> =
         inputs.iter().filter_map(|file| Some(Path::new(".").join(file.parent()?))).collect();
@@ -62,7 +66,18 @@ fn snapshot(scope: &Scope) -> Snapshot {
     let stamp = |path: PathBuf| {
         path.metadata().ok().map(|metadata| (path, (metadata.modified().ok(), metadata.len())))
     };
-    sources.chain(inputs).chain(program).filter_map(stamp).collect()
+    // A server may write to a folder that an `include` searches, so only its suites count.
+    let (searched, named): (Vec<_>, Vec<_>) = named.iter().cloned().partition(|path| path.is_dir());
+    let found = searched
+        .iter()
+        .filter_map(|folder| folder.read_dir().ok())
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let suites = found.filter(|path| {
+        path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+    });
+    sources.chain(inputs).chain(named).chain(suites).chain(program).filter_map(stamp).collect()
 }
 
 fn is_watched(entry: &DirEntry) -> bool {

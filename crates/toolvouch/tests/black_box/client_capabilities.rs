@@ -15,7 +15,7 @@ fn a_tool_that_asks_for_roots_could_not_run() {
     }
     for command in ["health", "probe"] {
         let ran = Project::with_shop(&settings, &[]).run(command);
-        assert_says(&ran.stdout, &["first_root", "needs a client with roots"]);
+        assert_says(&ran.stdout, &["first_root", "a request for roots"]);
         assert!(
             [3, 4].contains(&ran.code) && !ran.stdout.contains("BROKEN"),
             "{}: {}",
@@ -40,7 +40,7 @@ fn a_tool_that_says_that_the_client_lacks_sampling_could_not_run() {
 }
 
 #[test]
-fn server_everything_hides_such_tools_from_us() {
+fn server_everything_hides_such_tools_from_a_suite_that_does_not_use_them() {
     let check = |calls: &[&str]| {
         Project::with_shop("command: mcp-server-everything stdio", calls).check("")
     };

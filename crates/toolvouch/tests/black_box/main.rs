@@ -39,6 +39,7 @@ mod refusals;
 mod released;
 mod reports;
 mod saved_files;
+mod scenarios;
 mod scripted;
 mod scripts;
 mod secret_parts;

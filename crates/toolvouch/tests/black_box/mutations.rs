@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use crate::harness::Project;
 use crate::scripted::{refusal, text, tool};
 
-const SEED: u64 = 13;
+pub const SEED: u64 = 13;
 
 /// SplitMix64.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
     fn below(&mut self, bound: usize) -> usize {
@@ -21,7 +21,7 @@ impl Random {
     }
 
     /// A letter dropped, doubled, replaced, or swapped with the next.
-    fn mistype(&mut self, word: &str) -> String {
+    pub fn mistype(&mut self, word: &str) -> String {
         let mut letters: Vec<_> = word.chars().collect();
         let at = self.below(letters.len() - 1);
         match self.below(4) {
@@ -171,7 +171,7 @@ fn exit_code(steps: &[Step], calls: &[Value], result: Option<(usize, &Value)>) -
 }
 
 /// The body with one part dropped, changed or emptied.
-fn broken_bodies(body: &Value, pointer: &str, random: &mut Random) -> Vec<Value> {
+pub fn broken_bodies(body: &Value, pointer: &str, random: &mut Random) -> Vec<Value> {
     let (parent, key) = pointer.rsplit_once('/').unwrap();
     let mut dropped = body.clone();
     dropped.pointer_mut(parent).unwrap().as_object_mut().unwrap().remove(key);
@@ -237,7 +237,7 @@ fn no_broken_answer_that_the_suite_speaks_of_exits_0() {
 }
 
 /// Each key, tool name, name in a path and name of a capture in a fixture's JSON.
-fn names_in(written: &str) -> Vec<std::ops::Range<usize>> {
+pub fn names_in(written: &str) -> Vec<std::ops::Range<usize>> {
     let is_letter = |letter: char| letter.is_ascii_alphabetic() || letter == '_';
     let starts = written
         .match_indices(is_letter)
@@ -251,7 +251,8 @@ fn names_in(written: &str) -> Vec<std::ops::Range<usize>> {
         is_in_a_path
             || written[word.end..].starts_with("\":")
             || before.ends_with("{{")
-            || before.ends_with("\"tool\":\"")
+            || before.ends_with("{{upstreams.")
+            || ["tool", "as", "arg"].iter().any(|key| before.ends_with(&format!("\"{key}\":\"")))
     };
     words.filter(is_name).collect()
 }

@@ -27,7 +27,7 @@ pub fn read(
             url: reader.value(Some(url), parse)?,
             headers,
             transport: if is_sse { Transport::Sse } else { Transport::Auto },
-            ca_file: None,
+            ..UrlSource::default()
         }));
     }
     let Some(command) = given(node, "command") else {

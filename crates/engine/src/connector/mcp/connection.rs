@@ -43,13 +43,18 @@ impl McpConnector {
     ) -> Outcome {
         let target = &request.target;
         let script = Arc::new(ScriptedResponses {
-            responses: request.respond.clone(),
-            used: AtomicUsize::new(0),
+            respond: Answers::of(&request.respond),
+            sample: Answers::of(&request.sample),
         });
-        let handler =
-            (!request.respond.is_empty()).then(|| script.clone() as Arc<dyn RequestHandler>);
+        let has_answers = !request.respond.is_empty() || !request.sample.is_empty();
+        let handler = has_answers.then(|| script.clone() as Arc<dyn RequestHandler>);
         let call = Call { target, arguments: &request.args, definition, handler, timeout };
-        let called = self.client.call(call).await;
+        let called = match &request.completion {
+            Some(completion) => {
+                Box::pin(self.client.complete(target, completion, &request.args, timeout)).await
+            }
+            None => self.client.call(call).await,
+        };
 
         let mut observations = called.observations;
         if let Ok(answer) = &called.answer {
@@ -57,12 +62,16 @@ impl McpConnector {
                 observations.extend(self.validate_result(&target.name, tool, answer).await);
                 observations.extend(check_size(&target.name, answer));
             }
-            if script.used.load(Ordering::Relaxed) < request.respond.len() {
-                let message = format!(
-                    "`{}` did not ask for all the input that its fixture has in `respond`",
-                    target.name
-                );
-                observations.push(Violation::new(Rule::UNUSED_RESPONSE, message));
+            for (answers, what, key) in
+                [(&script.respond, "input", "respond"), (&script.sample, "sampling", "sample")]
+            {
+                if answers.has_unused() {
+                    let message = format!(
+                        "`{}` did not ask for all the {what} that its fixture has in `{key}`",
+                        target.name
+                    );
+                    observations.push(Violation::new(Rule::UNUSED_RESPONSE, message));
+                }
             }
         }
         Outcome { observations, ..Outcome::new(called.duration, called.answer.map_err(Into::into)) }
@@ -122,15 +131,38 @@ impl Connector for McpConnector {
     }
 }
 
-/// Answers requests for input from a call's `respond`.
+/// Answers the server's requests from a call's `respond` and `sample`.
 struct ScriptedResponses {
+    respond: Answers,
+    sample: Answers,
+}
+
+struct Answers {
     responses: Responses,
     used: AtomicUsize,
 }
 
+impl Answers {
+    fn of(responses: &Responses) -> Self {
+        Self { responses: responses.clone(), used: AtomicUsize::new(0) }
+    }
+
+    fn next(&self) -> Option<&Value> {
+        self.responses.get(self.used.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn has_unused(&self) -> bool {
+        self.used.load(Ordering::Relaxed) < self.responses.len()
+    }
+}
+
 impl RequestHandler for ScriptedResponses {
     fn elicit<'a>(&'a self, _: &'a Value) -> BoxFuture<'a, Option<Value>> {
-        Box::pin(async { self.responses.get(self.used.fetch_add(1, Ordering::Relaxed)).cloned() })
+        Box::pin(async { self.respond.next().cloned() })
+    }
+
+    fn sample<'a>(&'a self, _: &'a Value) -> BoxFuture<'a, Option<String>> {
+        Box::pin(async { self.sample.next().map(toolvouch_core::json::to_text) })
     }
 }
 

@@ -58,7 +58,8 @@ pub async fn report_hidden_tools(
 ) {
     let job = recorder.job.clone();
     let connector = &job.connector;
-    let targets = connector.fixtures.iter().map(|fixture| &fixture.request.target);
+    let fixtures = connector.fixtures.active().filter(|fixture| fixture.must_be_listed());
+    let targets = fixtures.map(|fixture| &fixture.request.target);
     let missing: Vec<_> = targets.filter(|target| catalog.list_lacking(target).is_some()).collect();
     if missing.is_empty()
         || recorder.get(Step::ToolsList).is_none_or(|step| step.status != Status::Passed)
@@ -66,15 +67,18 @@ pub async fn report_hidden_tools(
         return;
     }
     let required = required_capabilities(recorder, &settings.endpoint, &missing).await;
+    let declared = settings.options(connector).extra_capabilities;
+    let required: Vec<_> =
+        required.iter().filter(|capability| !declared.contains(capability)).collect();
     if required.is_empty() {
         return;
     }
     let names = words::names(missing.iter().map(|target| target.name.as_str()));
-    let required: Vec<_> = required.iter().map(|capability| capability.name()).collect();
+    let needed: Vec<_> = required.iter().map(|capability| capability.name()).collect();
     let message = format!(
-        "The server lists {names} only for a client with {}, which toolvouch does not offer",
-        words::and(&required)
+        "The server lists {names} only for a client with {}, which this suite does not use",
+        words::and(&needed)
     );
-    let fix = "Remove the fixture, or make the server offer it to every client.";
+    let fix = required.iter().map(|capability| capability.fix()).collect::<Vec<_>>().join(" ");
     recorder.set(StepReport::new(Step::ToolsList, Status::CouldNotRun, message).with_fix(fix));
 }

@@ -1,6 +1,5 @@
 //! An MCP server as a connector, over stdio or HTTP.
 
-mod command;
 mod connection;
 mod hidden_tools;
 mod open;

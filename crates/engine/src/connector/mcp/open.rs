@@ -7,9 +7,8 @@ use toolvouch_core::model::catalog::Catalog;
 use toolvouch_core::model::outcome::CallFailure;
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::StepReport;
-use toolvouch_core::suite::DEFAULT_CONNECT_TIMEOUT;
 use toolvouch_core::words;
-use toolvouch_mcp::{Client, Endpoint, Error, Listing, Options};
+use toolvouch_mcp::{Client, Endpoint, Error, Listing};
 use toolvouch_net::GuardError;
 
 use super::connection::McpConnector;
@@ -21,6 +20,11 @@ use crate::connector::traits::{ConnectorSettings, Opened};
 use crate::recorder::Recorder;
 use crate::retry::{Retry, with_retries};
 
+/// A server takes its roots in the background, and tells nobody when it is done.
+const ROOTS_PAUSE: Duration = Duration::from_millis(200);
+/// A port can be open before the server behind it is ready, as a container's is.
+const RETRIES_AFTER_START: usize = 4;
+
 impl ConnectorSettings for ServerSettings {
     fn open(self: Box<Self>, recorder: &mut Recorder) -> BoxFuture<'_, Option<Opened>> {
         Box::pin(open(*self, recorder))
@@ -31,9 +35,10 @@ async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<O
     recorder.authenticator = settings.authenticator();
     pass_guard(recorder, &mut settings).await?;
     if let Endpoint::Http(target, _) = &settings.endpoint {
-        recorder.http_server = Some((target.clone(), settings.roots.clone()));
+        recorder.http_server = Some((target.clone(), settings.certificates.clone()));
     }
-    let client = connect(recorder, &settings).await;
+    let has_started = Box::pin(start(recorder, &settings)).await?;
+    let client = connect(recorder, &settings, has_started).await;
     auth_step::conclude_connecting(recorder);
     let client = client?;
     recorder.begin(Step::ToolsList);
@@ -43,6 +48,9 @@ async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<O
         client.close().await;
         return None;
     };
+    if settings.roots.is_some() && !client.revision().is_stateless() {
+        tokio::time::sleep(ROOTS_PAUSE).await;
+    }
     Box::pin(report_hidden_tools(recorder, &settings, &catalog)).await;
     let connector = McpConnector::new(client, recorder.javascript.clone());
     Some(Opened { connector: Box::new(connector), catalog })
@@ -69,13 +77,33 @@ async fn pass_guard(recorder: &mut Recorder, settings: &mut ServerSettings) -> O
     None
 }
 
-async fn connect(recorder: &mut Recorder, settings: &ServerSettings) -> Option<Client> {
+/// Runs `start`, unless its server is running. Says whether it did.
+async fn start(recorder: &mut Recorder, settings: &ServerSettings) -> Option<bool> {
+    recorder.environment.release_port();
+    let (Some(launch), Endpoint::Http(target, _)) = (&settings.start, &settings.endpoint) else {
+        return Some(false);
+    };
+    let limit = settings.options(&recorder.job.connector).timeout;
+    let started = recorder
+        .environment
+        .server
+        .ensure(launch, &target.url, limit, &recorder.connection_log)
+        .await;
+    let started = started.map_err(|failure| {
+        recorder.set(recorder.failure(Step::Reachable, &failure));
+        recorder.open_failure = Some(failure);
+    });
+    started.ok()
+}
+
+async fn connect(
+    recorder: &mut Recorder,
+    settings: &ServerSettings,
+    has_started: bool,
+) -> Option<Client> {
     let job = recorder.job.clone();
     let connector = &job.connector;
-    let options = Options::new(
-        connector.protocol,
-        connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
-    );
+    let options = settings.options(connector);
     let started = Instant::now();
     let attempt = || async {
         match &recorder.authenticator {
@@ -86,8 +114,17 @@ async fn connect(recorder: &mut Recorder, settings: &ServerSettings) -> Option<C
             None => Client::connect(&settings.endpoint, options, &recorder.connection_log).await,
         }
     };
+    let is_starting = |result: &Result<Client, Error>| match result {
+        Err(error @ (Error::Net(_) | Error::Status { .. })) if has_started => {
+            should_retry(Some(error))
+        }
+        _ => Retry::No,
+    };
+    let once_ready = || async {
+        with_retries(RETRIES_AFTER_START, options.timeout, attempt, is_starting).await.0
+    };
     let (connected, retried) =
-        with_retries(connector.retries, options.timeout, attempt, |result| {
+        with_retries(connector.retries, options.timeout, once_ready, |result| {
             should_retry(result.as_ref().err())
         })
         .await;
@@ -174,12 +211,18 @@ async fn list(
     .await;
 
     let report = match failure {
+        // Whether another identity may make a call does not depend on whether it may list.
+        Some((_, Error::Unauthorized { .. })) if job.identity.is_some() => return Some(catalog),
         Some((_, error @ Error::Unauthorized { .. })) => {
+            recorder.open_failure = Some(error.clone().into());
             let report = refused_sign_in(recorder, settings, error).await;
             recorder.conclude(report);
             return None;
         }
-        Some((_, Error::SignIn { .. })) => return None,
+        Some((_, Error::SignIn { failure, .. })) => {
+            recorder.open_failure = Some(failure).filter(|failure| failure.http_status.is_some());
+            return None;
+        }
         Some((method, error)) => {
             let failure = CallFailure::from(error);
             let report = recorder.failure(Step::ToolsList, &failure);

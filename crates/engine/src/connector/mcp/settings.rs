@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use serde_json::{Value, json};
 use toolvouch_core::credentials::is_secret_setting;
 use toolvouch_core::redact::Redactor;
-use toolvouch_core::suite::{self, CommandSource, Template, UrlSource};
+use toolvouch_core::suite::{
+    self, CommandSource, ConnectorConfig, DEFAULT_CONNECT_TIMEOUT, UrlSource,
+};
 use toolvouch_mcp::oauth::Authenticator;
-use toolvouch_mcp::{Endpoint, HttpTarget};
+use toolvouch_mcp::{Capability, Endpoint, HttpTarget, Launch, Options};
 use toolvouch_net::{Guard, HeaderMap, HeaderName, HeaderValue, HttpClient};
+use url::Url;
 
-use super::command;
 use crate::files;
 use crate::job::Job;
 use crate::settings::filler::Filler;
-use crate::settings::{account, secrets};
+use crate::settings::{account, command};
 use crate::setup_error::SetupError;
 
 pub struct ServerSettings {
@@ -22,10 +25,24 @@ pub struct ServerSettings {
     pub credentials: Option<String>,
     pub guard: Option<Guard>,
     /// The text of its `ca_file`.
-    pub roots: Option<String>,
+    pub certificates: Option<String>,
+    pub start: Option<Launch>,
+    /// The answer to `roots/list`.
+    pub roots: Option<Value>,
 }
 
 impl ServerSettings {
+    pub fn options(&self, connector: &ConnectorConfig) -> Options<'_> {
+        Options {
+            extra_capabilities: Capability::chosen(self.roots.is_some(), connector.offers_sampling),
+            roots: self.roots.as_ref(),
+            ..Options::new(
+                connector.protocol,
+                connector.connect_timeout.unwrap_or(DEFAULT_CONNECT_TIMEOUT),
+            )
+        }
+    }
+
     pub fn authenticator(&self) -> Option<Arc<Authenticator>> {
         match &self.endpoint {
             Endpoint::Http(target, _) => target.authenticator.clone(),
@@ -45,13 +62,16 @@ pub fn resolve_url(
     let ca_file = source.ca_file.as_ref().map(|path| filler.fill(path));
     filler.require_all_set()?;
 
-    let url = suite::parse_url(url.trim()).map_err(|fix| {
+    let mut url = suite::parse_url(url.trim()).map_err(|fix| {
         SetupError::new("After its variables are expanded, `url` is not a valid URL", fix)
     })?;
     filler.require_sendable(
         source.headers.iter().map(|(_, value)| value).chain([&source.url]),
         Some(&url),
     )?;
+    if source.drops_url_credentials {
+        drop_credentials(&mut url);
+    }
     let mut headers = HeaderMap::new();
     for (name, value) in &named {
         let invalid = || {
@@ -94,7 +114,11 @@ pub fn resolve_url(
         ),
         credentials,
         guard: job.guard(),
-        roots,
+        certificates: roots,
+        start: (!source.start.words.is_empty())
+            .then(|| command::resolve(&source.start, "start", job, redactor))
+            .transpose()?,
+        roots: resolve_roots(job, redactor)?,
     })
 }
 
@@ -103,14 +127,39 @@ pub fn resolve_command(
     job: &Job,
     redactor: &Redactor,
 ) -> Result<ServerSettings, SetupError> {
-    let filler = &mut Filler::new(&*job.variables, redactor);
-    for (name, _) in source.words.iter().flat_map(Template::variables) {
-        secrets::note_value(redactor, name, &job.variables.get(name).unwrap_or_default());
-    }
-    let mut launch = command::resolve(source, &job.connector.folder, filler)?;
+    let mut launch = command::resolve(source, "command", job, redactor)?;
     launch.tracks_descendants = job.ends_leftovers;
-    let endpoint = Endpoint::Stdio(launch);
-    let values = source.env.iter().map(|(_, value)| value);
-    filler.require_sendable(source.words.iter().chain(values), None)?;
-    Ok(ServerSettings { endpoint, credentials: None, guard: None, roots: None })
+    Ok(ServerSettings {
+        endpoint: Endpoint::Stdio(launch),
+        certificates: None,
+        credentials: None,
+        guard: None,
+        start: None,
+        roots: resolve_roots(job, redactor)?,
+    })
+}
+
+fn drop_credentials(url: &mut Url) {
+    // These fail only for a URL with no host.
+    let _ = url.set_username("").and(url.set_password(None));
+    let is_plain = |pair: &&str| !is_secret_setting(pair.split('=').next().unwrap_or_default());
+    let query =
+        url.query().map(|query| query.split('&').filter(is_plain).collect::<Vec<_>>().join("&"));
+    url.set_query(query.as_deref().filter(|query| !query.is_empty()));
+}
+
+fn resolve_roots(job: &Job, redactor: &Redactor) -> Result<Option<Value>, SetupError> {
+    let Some(written) = &job.connector.roots else { return Ok(None) };
+    let filler = &mut Filler::new(&*job.variables, redactor);
+    let paths: Vec<_> = written.iter().map(|root| filler.fill(root)).collect();
+    filler.require_all_set()?;
+    filler.require_sendable(written.iter(), None)?;
+    let roots = paths.into_iter().map(|path| {
+        let whole = job.connector.folder.join(&path);
+        // A path that a caller of the API wrote must not show what this machine has.
+        let whole = whole.canonicalize().ok().filter(|_| !job.is_url_guarded).unwrap_or(whole);
+        let uri = Url::from_file_path(&whole).ok().filter(|_| !path.starts_with("file://"));
+        json!({ "uri": uri.map_or(path, String::from), "name": whole.file_name().unwrap_or_default().to_string_lossy() })
+    });
+    Ok(Some(json!({ "roots": Value::from_iter(roots) })))
 }

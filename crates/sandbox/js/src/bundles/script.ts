@@ -1,8 +1,10 @@
 // Runs a test script against one call's result.
-import type { Runtime } from "../host";
+import { parse } from "../core/intrinsics";
+import type { Runtime, ScriptInput } from "../host";
 import { bundle, load } from "../link";
 import { createRes } from "../script/res";
 import { createRunner } from "../script/runner";
+import { createVars } from "../script/vars";
 
 function fetch(): never {
   throw new TypeError("fetch is not available: test scripts have no network");
@@ -16,8 +18,10 @@ export default bundle((): Runtime => {
     defineGlobal(name, value);
 
   return {
-    start(input, evaluate) {
+    start(inputJson, evaluate) {
+      const input = parse(inputJson) as ScriptInput;
       defineGlobal("res", createRes(input));
+      defineGlobal("vars", createVars(input.vars));
       runner.start(evaluate);
     },
     nextTimer: runner.nextTimer,

@@ -63,8 +63,7 @@ function membersOfKind({ kind, result }: ScriptInput): object {
   return { isError, getIsError: () => isError, content, getContent: () => content };
 }
 
-export function createRes(inputJson: string): object {
-  const input = parse(inputJson) as ScriptInput;
+export function createRes(input: ScriptInput): object {
   const { result: raw, responseTime } = input;
   const text = textOf(input);
   const body = bodyOf(input, text);

@@ -17,6 +17,8 @@ use crate::{Result, Time};
 /// A job whose node has not renewed this is taken over.
 pub const LEASE: Duration = Duration::from_secs(12);
 pub const RENEWAL: Duration = Duration::from_secs(3);
+/// How long a run that is stopped gets for its cleanup.
+pub const CLEANUP_GRACE: Duration = Duration::from_secs(15);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -9,7 +9,7 @@ use toolvouch_engine::tasks::health::Health;
 use toolvouch_store::Sql;
 use toolvouch_store::jobs::Job;
 
-use super::{LEASE, RENEWAL, Task, renew};
+use super::{CLEANUP_GRACE, LEASE, RENEWAL, Task, renew};
 use crate::admin::retention;
 use crate::health::rechecks;
 use crate::monitoring::alerts::delivery;
@@ -153,19 +153,28 @@ impl Drop for Place {
 /// After an error the lease lapses, and some node takes the job over.
 async fn work(place: Place) -> Result<()> {
     let Place { service, job, .. } = &place;
-    let performing = async {
-        match serde_json::from_str(&job.task)? {
-            Task::Run { workspace, id, is_monitored } => {
-                runner::perform(&service.itself(&workspace), job, &id, is_monitored).await
+    let stopping = &service.stopping;
+    match serde_json::from_str(&job.task)? {
+        Task::Run { .. } if stopping.is_cancelled() => {}
+        Task::Run { workspace, id, is_monitored } => {
+            let caller = service.itself(&workspace);
+            let given_up = async {
+                stopping.cancelled().await;
+                tokio::time::sleep(CLEANUP_GRACE).await;
+            };
+            tokio::select! {
+                done = runner::perform(&caller, job, &id, is_monitored) => done?,
+                () = given_up => {}
             }
-            task => tokio::select! {
-                done = perform(service, job, task) => done,
-                () = keep_lease(service, job) => Ok(()),
-            },
+            if !stopping.is_cancelled() {
+                return Ok(());
+            }
         }
-    };
-    if let Some(done) = service.stopping.run_until_cancelled(performing).await {
-        return done;
+        task => tokio::select! {
+            done = perform(service, job, task) => return done,
+            () = keep_lease(service, job) => return Ok(()),
+            () = stopping.cancelled() => {}
+        },
     }
     let mut sql = service.store.write().await?;
     if renew(&mut sql, job).await? {

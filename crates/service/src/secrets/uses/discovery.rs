@@ -43,17 +43,40 @@ impl Place {
     fn new(description: String, definition: &Value, keys: &[&str]) -> Self {
         let mut settings: Value =
             keys.iter().filter_map(|key| Some((*key, definition.get(key)?.clone()))).collect();
+        if settings.to_string().contains("{{") {
+            for key in ["vars", "upstreams"] {
+                definition.get(key).into_iter().for_each(|value| settings[key] = value.clone());
+            }
+        }
         settings.sort_all_objects();
         Self { description, settings, is_of_inline_account: false }
     }
 
     /// Whether a mock matches tells its author what is in a request, and so can spell a secret out.
     fn with_mocks(mut self, definition: &Value) -> Self {
-        let calls = json::items(&definition["fixtures"]["calls"]).iter();
-        self.settings["mocks"] = calls.filter_map(|call| call.get("mocks").cloned()).collect();
+        let steps = suite::step_pointers(definition);
+        let mocks: Vec<_> = steps
+            .iter()
+            .filter_map(|step| definition.pointer(step)?.get("mocks").cloned())
+            .collect();
+        // A placeholder in a mock can get its value from any part of the fixtures.
+        if mocks.iter().any(|mocks| mocks.to_string().contains("{{")) && has_own_values(definition)
+        {
+            self.settings["values"] = json!([definition["vars"], definition["fixtures"]]);
+        }
+        self.settings["mocks"] = mocks.into();
         self.settings.sort_all_objects();
         self
     }
+}
+
+/// Whether it has `vars` or a table.
+fn has_own_values(definition: &Value) -> bool {
+    let steps = suite::step_pointers(definition);
+    let steps = steps.iter().filter_map(|step| definition.pointer(step));
+    let mut owners =
+        steps.chain(json::items(&definition["fixtures"]["scenarios"])).chain([definition]);
+    owners.any(|owner| owner.get("vars").or(owner.get("each")).is_some())
 }
 
 struct Uses<'a> {
@@ -96,12 +119,19 @@ pub fn find(connector: &ConnectorConfig, definition: &Value) -> Vec<Use> {
     let mut uses = Uses { connector: &connector.name, found: Vec::new() };
     if let Some(source) = &connector.source {
         add_of_source(&mut uses, source, definition);
+        let roots = Place::new(
+            format!("{}, as a root", source.words().join(" ")),
+            definition,
+            &["url", "headers", "roots"],
+        );
+        uses.add_secrets(connector.roots.iter().flatten(), &roots);
     }
     if let Some(auth) = &connector.auth {
         let place = place_of_account(connector, auth.account.as_ref(), definition);
         uses.add(UseKind::TestAccount, &auth.name, &place, &hex_digest(&place.settings));
         uses.add_secrets(auth.account.iter().flat_map(Account::templates), &place);
     }
+    add_of_identities(&mut uses, connector, definition);
     if let Some(mint) = &connector.mint {
         let place =
             Place::new(urls([&mint.url].into_iter().chain(&mint.jwks_url)), definition, &["mint"]);
@@ -128,6 +158,34 @@ pub fn find_in_stored(name: &str, definition: &Value) -> Vec<Use> {
         read(&settings)
     });
     connector.map(|connector| find(&connector, definition)).unwrap_or_default()
+}
+
+/// An identity's settings go where the connector's do, together with some of the connector's own.
+fn add_of_identities(uses: &mut Uses<'_>, connector: &ConnectorConfig, definition: &Value) {
+    if connector.identities.is_empty() {
+        return;
+    }
+    let place = match &connector.source {
+        Some(Source::Url(server)) => {
+            Place::new(urls([&server.url]), definition, &["url", "headers", "auth", "identities"])
+        }
+        Some(Source::Npm(npm)) => Place::new(
+            format!("the npm package {}", npm.package),
+            definition,
+            &["npm", "env", "exports", "identities"],
+        )
+        .with_mocks(definition),
+        _ => return,
+    };
+    let place =
+        Place { description: format!("{}, as another identity", place.description), ..place };
+    for identity in &connector.identities {
+        let settings = connector.as_identity(Some(&identity.name));
+        uses.add_secrets(settings.source.iter().flat_map(Source::templates), &place);
+        if let Some(auth) = &settings.auth {
+            uses.add(UseKind::TestAccount, &auth.name, &place, &hex_digest(&place.settings));
+        }
+    }
 }
 
 fn add_of_source(uses: &mut Uses<'_>, source: &Source, definition: &Value) {

@@ -12,7 +12,7 @@ use toolvouch_engine::Job;
 use crate::cli::Call;
 use crate::connector_settings::{ConnectorSettings, relative_to_suite};
 use crate::error::Error;
-use crate::{output, targets};
+use crate::{output, targets, variables};
 
 pub struct Save<'a> {
     path: PathBuf,
@@ -22,6 +22,8 @@ pub struct Save<'a> {
     /// The variables that stand in for credentials among those settings.
     variables: Vec<String>,
     test_file: Option<String>,
+    /// From `--var`.
+    vars: Vec<(String, String)>,
     redactor: &'a Redactor,
 }
 
@@ -40,6 +42,7 @@ impl<'a> Save<'a> {
         let mut save = Self {
             path,
             test_file,
+            vars: variables::vars(&call.connection.vars)?,
             connector: job.connector.name.clone(),
             settings: Map::new(),
             variables: Vec::new(),
@@ -53,7 +56,7 @@ impl<'a> Save<'a> {
 
     fn find_or_add(&mut self, connector: &ConnectorConfig, source: &Source) -> Result<(), Error> {
         let suite_folder = targets::folder_of(&self.path)?;
-        let existing = suite::read_suite(&self.read()?, &suite_folder)?;
+        let existing = targets::read_suite(&self.read()?, &suite_folder, &self.vars)?.connectors;
         let is_same = |connector: &&ConnectorConfig| {
             connector.source.as_ref().is_some_and(|other| other.words() == source.words())
         };
@@ -105,7 +108,11 @@ impl<'a> Save<'a> {
                 "Add it by hand, and call without `--save`.",
             )
         })?;
-        suite::read_suite(&SourceFile::new(&file.name, &edited), Path::new(""))?;
+        targets::read_suite(
+            &SourceFile::new(&file.name, &edited),
+            &targets::folder_of(&self.path)?,
+            &self.vars,
+        )?;
         if self.redactor.finds_secret_in(&addition) {
             let fix = "Take it out of the arguments. If it is in the URL or command, write that connector into the suite with a `${NAME}`.";
             return Err(Error::usage("Saving this call would write a secret into the suite", fix));

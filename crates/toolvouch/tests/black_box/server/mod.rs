@@ -46,6 +46,7 @@ mod pasted_credentials;
 mod receiver;
 mod rechecks;
 mod runs;
+mod scenarios;
 mod schedules;
 mod secret_parts;
 mod secrets;
