@@ -134,6 +134,7 @@ impl Connecting<'_> {
             (Transport::Stdio(stdio), _) => {
                 return Error::Silent { waited, bytes: stdio.bytes_written_by_server() };
             }
+            _ if link.inbox.revision().is_some() => Error::NotificationTimedOut(waited),
             (_, Error::StreamTimedOut(_)) => Error::NoEvents(waited),
             (_, error) => error,
         };

@@ -29,6 +29,8 @@ pub enum Error {
     StreamTimedOut(Duration),
     /// An event stream was asked for or opened, and its first event never came.
     NoEvents(Duration),
+    /// `initialize` was answered, but the notification after it got no HTTP response.
+    NotificationTimedOut(Duration),
     /// `server/discover` met an outage, which says nothing about the server's revision.
     ProbeFailed(Box<Error>),
     /// A great many lines, and no message among them.
@@ -246,6 +248,14 @@ impl From<Error> for CallFailure {
                     fix,
                 )
             }
+            Error::NotificationTimedOut(waited) => Self::new(
+                TimedOut,
+                format!(
+                    "The server answered `initialize`, but `notifications/initialized` got no HTTP response in {}",
+                    words::duration(waited)
+                ),
+                "Change the server to answer a message that has no `id` with HTTP 202 at once.",
+            ),
             Error::Breach(message) => Self::new(Unusable, message, SERVER_FIX),
             Error::MissingCapability(capability) => Self::new(
                 Checker,

@@ -6,9 +6,11 @@ use toolvouch_core::model::revision::Revision;
 use toolvouch_net::HeaderMap;
 
 use crate::connection::Connection;
-use crate::inbox::PROBE;
+use crate::inbox::{METHOD_NOT_FOUND, PROBE};
 use crate::meta::{capabilities, client_info};
 use crate::{Error, result_shape};
+
+const INVALID_REQUEST: i64 = -32600;
 
 pub struct Agreement {
     pub revision: Revision,
@@ -94,15 +96,30 @@ pub async fn initialize(
     result_shape::validate(METHOD, &result, revision)
         .into_iter()
         .for_each(|seen| link.inbox.connection_log.observe(seen));
-    link.transport
-        .send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))
-        .await?;
+    send_initialized(link).await?;
     Ok(Agreement {
         revision,
         capabilities: result["capabilities"].clone(),
         server_info: result["serverInfo"].clone(),
         is_also_stateless: false,
     })
+}
+
+async fn send_initialized(link: &Connection) -> Result<(), Error> {
+    const METHOD: &str = "notifications/initialized";
+    let sent = link.transport.send(&json!({ "jsonrpc": "2.0", "method": METHOD })).await;
+    // These codes say that the server took the notification for a request.
+    if let Err(Error::Status { status, body, .. }) = &sent
+        && let error = error_in(body)
+        && matches!(error["code"].as_i64(), Some(INVALID_REQUEST | METHOD_NOT_FOUND))
+        && !body.to_lowercase().contains("session")
+    {
+        let message =
+            format!("The server answers a notification with HTTP {}, not 202", status.as_u16());
+        link.inbox.connection_log.observe(Violation::new(Rule::BAD_ACKNOWLEDGEMENT, message));
+        return Err(Error::Rejected { method: METHOD, error });
+    }
+    sent
 }
 
 /// The JSON-RPC error in an HTTP response's body, or null.

@@ -38,6 +38,9 @@ impl Client {
                 }
             }
         }
+        if !has_handshake {
+            self.try_listening(report).await;
+        }
         if capabilities["tasks"]["list"].is_object() && has_handshake {
             let answer = self.ask("tasks/list", json!({})).await;
             judge("tasks.list", "tasks/list", &answer, is_missing_method, report);
@@ -61,6 +64,30 @@ impl Client {
                     format!("The server lists {count}, but does not advertise `{capability}`");
                 report.add(CASE, PROTOCOL, [Violation::new(Rule::UNDECLARED_CAPABILITY, message)]);
             }
+        }
+    }
+
+    /// A subscription that works never ends, so it gets as long as a few other requests take.
+    async fn try_listening(&self, report: &mut EdgeReport) {
+        const METHOD: &str = "subscriptions/listen";
+        const ROUND_TRIPS: usize = 3;
+        let capabilities = &self.agreement.capabilities;
+        let mut lists = ["tools", "prompts", "resources"].into_iter();
+        let Some(list) = lists.find(|list| capabilities[list]["listChanged"] == true) else {
+            return;
+        };
+        let params = json!({ "notifications": { format!("{list}ListChanged"): true } });
+        let others = async {
+            for _ in 0..ROUND_TRIPS {
+                self.failure_of_connection().await;
+            }
+        };
+        tokio::select! {
+            biased;
+            answer = self.ask(METHOD, params) => {
+                judge(&format!("{list}.listChanged"), METHOD, &answer, is_missing_method, report);
+            }
+            () = others => {}
         }
     }
 

@@ -18,6 +18,9 @@ pub fn advertised(switches: &Switches) -> Value {
         "completions": {},
         "tasks": { "requests": { "tools": { "call": {} } } },
     });
+    if switches.has(Fault::NoListening) {
+        all["tools"]["listChanged"] = true.into();
+    }
     if !switches.has(Fault::UndeclaredCapability) {
         all["prompts"] = json!({});
     }

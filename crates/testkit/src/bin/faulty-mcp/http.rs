@@ -143,6 +143,10 @@ async fn streamable(
         && !has(Fault::UncheckedVersion)
     {
         return reject(StatusCode::BAD_REQUEST, -32022, "Unsupported protocol version");
+    } else if message["id"].is_null() && has(Fault::RefusesNotifications) {
+        return reject(StatusCode::BAD_REQUEST, -32600, "Invalid Request");
+    } else if message["id"].is_null() && has(Fault::IgnoresNotifications) {
+        return std::future::pending().await;
     } else if shop.is_stateless() {
         let needs_parameter = message["params"]["name"] == "echo"
             && message["params"]["arguments"]["message"].is_string();

@@ -62,6 +62,18 @@ fn each_fault_of_an_endpoint_is_found() {
 }
 
 #[test]
+fn a_notification_that_stops_the_handshake_is_named_as_the_cause() {
+    over_http("refuses-notifications", "/mcp", "")
+        .fails_at("tools_list", &["`notifications/initialized`"])
+        .finds(&["error bad-acknowledgement tools_list"]);
+    let server = Server::faulty("ignores-notifications");
+    let settings = format!("url: '{}', connect_timeout: 3s, retries: 0", server.url("/mcp"));
+    Project::with_shop(&settings, &[])
+        .report("lint", "")
+        .fails_at("reachable", &["got no HTTP response", "HTTP 202"]);
+}
+
+#[test]
 fn a_method_that_gets_no_answer_is_named() {
     let linted = over_http("unanswered-method", "/mcp", "");
     assert_finds_only(&linted, "warning unanswered-method", STEP, "`HEAD`");
@@ -75,6 +87,9 @@ fn the_stateless_revision_has_its_own_cases() {
         over_http(&format!("{STATELESS} {id}"), "/mcp", "")
             .finds(&[&format!("error {id} {STEP}"), ONLY_NEW]);
     }
+    sound()
+        .report("lint", &format!("{OFFERING} {STATELESS} no-listening"))
+        .finds(&["warning broken-capability protocol_edges", ONLY_NEW]);
     const UNCHECKED: &str = "error unchecked-version protocol_edges";
     over_http(&format!("{STATELESS} unchecked-version"), "/mcp", "")
         .finds(&[UNCHECKED, UNCHECKED, ONLY_NEW]);
