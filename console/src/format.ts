@@ -19,6 +19,7 @@ const TIME_FORMAT = new Intl.DateTimeFormat(undefined, {
   day: "numeric",
   hour: "2-digit",
   minute: "2-digit",
+  second: "2-digit",
 });
 export const formatTime = (timestamp: string | number) =>
   TIME_FORMAT.format(new Date(timestamp)).replaceAll(" ", "\u00a0");
@@ -43,3 +44,11 @@ export function parseJson(source: string, label: string): unknown {
 }
 
 export const splitList = (source: string) => source.split(/[\s,]+/).filter(Boolean);
+
+const sortKeys = (_: string, value: unknown) =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b))) : value;
+
+/** The same text for equal values, whatever the order of their keys. */
+export const canonicalJson = (value: unknown) => JSON.stringify(value, sortKeys) ?? "undefined";
+
+export const includesText = (text: string, search: string) => text.toLowerCase().includes(search.trim().toLowerCase());

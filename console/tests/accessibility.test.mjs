@@ -1,7 +1,9 @@
 import { checkAccessibility } from "./support/accessibility.mjs";
 import { clickButton, clickLink, expect, field, fillEditor, test } from "./support/test.mjs";
 
-const SETTINGS = ["secrets", "tokens", "alerts", "shares", "workspace", "audit"].map((part) => `/settings/${part}`);
+const SETTINGS = ["secrets", "tokens", "alerts", "deliveries", "accounts", "shares", "workspace", "audit"].map(
+  (part) => `/settings/${part}`,
+);
 const VIEWS = ["/", "/connections", "/workbench", "/editor", "/runs", "/logs", "/tool-health"];
 
 async function checkPages(page, paths) {

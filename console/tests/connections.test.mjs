@@ -31,8 +31,7 @@ test("a test account is set up, its password is shown once, and it signs in", as
   expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain(password);
 
   const fixtures = card(page, "Fixtures");
-  await clickButton(fixtures, "Set calls");
-  await clickButton(fixtures, "Add to calls");
+  await clickButton(fixtures, "Add a call");
   await field(fixtures, "tool").fill("get_order_status");
   await field(fixtures, "args").fill('{ "order_number": "AB-77", "password": "correct-horse" }');
   await clickButton(fixtures, "Save fixtures");
@@ -69,6 +68,8 @@ test("consent is given at the provider", async ({ page, context, server, shop })
   await clickButton(tab, "Sign in");
   await clickButton(tab, "Allow");
   await expect(tab.locator("body")).toContainText("has consent");
+  await clickLink(tab, "Return to the console");
+  await expect(row(tab, "shop")).toBeVisible();
   await tab.close();
   await expect(card(page, "Test account")).toContainText("Given");
 });
@@ -136,8 +137,8 @@ test("a pasted client config adds its servers, and its credential becomes a secr
   await expect(page.getByRole("alert")).toBeVisible();
   await field(page, "Config").fill(JSON.stringify({ mcpServers }));
   await clickButton(page, "Add servers");
-  await expect(row(page, "local")).toContainText("MCP command");
-  await expect(row(page, "remote")).toContainText("MCP server");
+  await expect(row(page, "local").last()).toContainText("MCP command");
+  await expect(row(page, "remote").last()).toContainText("MCP server");
   expect((await server.api("GET /api/connectors/remote")).definition.headers.Authorization).toMatch(/\$\{\w+\}/);
 
   await clickButton(page, "npm");
@@ -159,11 +160,69 @@ test("a client config adds the servers that it can, and names the others", async
   await clickButton(page, "Client config");
   await field(page, "Config").fill(config);
   await clickButton(page, "Add servers");
-  const alert = page.getByRole("alert");
-  await expect(alert).toContainText("Added 2 connectors");
-  await expect(alert).toContainText("invalid was not added");
-  await expect(alert).toContainText("taken was not added");
+  await expect(field(page, "Servers in the config").getByRole("row")).toHaveText([
+    /Server/,
+    /first.*Added/,
+    /invalid.*Left out/,
+    /taken.*Left out.*That name is taken/,
+    /last.*Added/,
+  ]);
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["first", "last", "taken"]);
-  await expect(row(page, "taken")).toContainText("JavaScript tool");
+  await expect(row(page, "taken").last()).toContainText("JavaScript tool");
   await expect(field(page, "Config")).toHaveValue(config);
+});
+
+test("a config that is pasted again shows what is new, changed and turned off", async ({ page, server, serve }) => {
+  const url = await serve(mcp([]));
+  const fixtures = { calls: [{ tool: "a" }] };
+  await server.api("PUT /api/connectors/same", { url });
+  await server.api("PUT /api/connectors/moved", { url, fixtures });
+  const mcpServers = { same: { url }, moved: { url: `${url}/v2` }, added: { url }, off: { url, disabled: true } };
+  await clickLink(page, "Connections");
+  await clickButton(page, "Client config");
+  await field(page, "Config").fill(JSON.stringify({ mcpServers }));
+  await clickButton(page, "Add servers");
+  await expect(field(page, "Servers in the config").getByRole("row")).toHaveText([
+    /Server/,
+    /same.*Unchanged/,
+    /moved.*Changed.*url/,
+    /added.*Added/,
+    /off.*Left out.*turned off/,
+  ]);
+  expect((await server.api("GET /api/connectors/moved")).version).toBe(1);
+  await clickButton(page, "Update");
+  await expect(page.getByText("Saved as version 2")).toBeVisible();
+  expect((await server.api("GET /api/connectors/moved")).definition).toEqual({ url: `${url}/v2`, fixtures });
+});
+
+test("many fixtures are a short list with names, results and search", async ({ page, server }) => {
+  const calls = Array.from({ length: 21 }, (_, n) => ({
+    tool: "same",
+    label: `case ${n}`,
+    args: { n },
+    expect: { equals: n === 13 ? -1 : n },
+  }));
+  await server.api("PUT /api/connectors/same", { code: "const execute = ({ n }) => n", fixtures: { calls } });
+  await server.api("POST /api/runs", { wait: true });
+  await page.goto("/connections/same");
+  const listed = field(page, "Calls").locator("summary");
+  await expect(listed.filter({ hasText: "Passed" })).toHaveCount(20);
+  expect((await card(page, "Fixtures").boundingBox()).height).toBeLessThan(1500);
+  await field(page, "Search fixtures").fill("case 13");
+  await expect(listed).toHaveText([/Failed.*case 13/]);
+  await listed.click();
+  await clickButton(page, "Remove this call");
+  await clickButton(page, "Save fixtures");
+  await expect(page.getByText("Saved as version 2")).toBeVisible();
+  expect((await server.api("GET /api/connectors/same")).definition.fixtures.calls).toEqual(calls.toSpliced(13, 1));
+});
+
+test("a token without Bearer gets advice for the console", async ({ page, serve }) => {
+  const url = await serve((_, response) => response.writeHead(401).end());
+  await clickLink(page, "Connections");
+  await field(page, "Authorization header").fill("a-literal-token");
+  await addByUrl(page, "shop", url);
+  await clickLink(page, "Open in workbench");
+  await expect(page.getByRole("alert")).toContainText(/names no scheme.+Definition and versions/);
+  await expect(page.getByRole("alert")).not.toContainText("--header");
 });

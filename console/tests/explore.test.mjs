@@ -26,7 +26,7 @@ test("fixtures are generated, problems are found, and drift is accepted", async 
   await page.goto("/connections/shop/drift");
   await expect(card(page, "Drift")).toContainText("There is no snapshot");
   await clickButton(page, "Compare now");
-  await expect(card(page, "Drift")).toContainText("No changes were found");
+  await expect(card(page, "Drift")).toContainText("nothing has been compared yet");
 
   await clickLink(page, "Explore");
   const [generated, linted, probed] = ["Generated fixtures", "Protocol and definitions", "Generated cases"].map(
@@ -99,4 +99,15 @@ test("a finding in allow_findings is shown as accepted, and does not fail the ru
   await clickLink(page, "Workbench");
   await clickButton(page, "Call");
   await expect(badge).toHaveText("Accepted");
+});
+
+test("the workbench's first listing is the snapshot", async ({ page, server, serve }) => {
+  const tools = [{ name: "kept" }, { name: "dropped" }];
+  await server.api("PUT /api/connectors/shop", { url: await serve(mcp(tools)) });
+  await page.goto("/workbench/shop");
+  await clickLink(page, "dropped");
+  tools.pop();
+  await page.goto("/connections/shop/drift");
+  await clickButton(page, "Compare now");
+  await expect(field(page, "A breaking change")).toContainText("dropped");
 });

@@ -207,5 +207,6 @@ test("an integer too long for JavaScript keeps every digit", async ({ page, serv
   await clickButton(page, "Save as fixture");
   await expect(page.getByText("Saved in version 2")).toBeVisible();
   await page.goto("/connections/mock");
+  await field(page, "Calls").locator("summary").click();
   await expect(field(page, "args")).toHaveValue(new RegExp(`"id": ${ID}`));
 });

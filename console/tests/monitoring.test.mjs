@@ -45,7 +45,7 @@ test("an unrecognised error is given a category, and health changes", async ({ p
   await expect(row(card(page, "History"), "Ledger 2041").filter({ hasText: "input" })).toHaveCount(3);
 });
 
-test("a report is downloaded, shared, opened signed out and revoked", async ({ page, browser }) => {
+test("a report is downloaded, shared, opened signed out and revoked", async ({ page, server, browser }) => {
   await row(page, "order-status").getByRole("link", { name: "Failed, " }).last().click();
   await expect(card(page, "order-status")).toContainText("AB-76");
   await expect(card(page, "greeting")).toContainText(/GREETING_KEY is not set.+Fix: .+Manage secrets/);
@@ -53,6 +53,7 @@ test("a report is downloaded, shared, opened signed out and revoked", async ({ p
   await clickLink(page, "Markdown");
   expect(readFileSync(await (await download).path(), "utf8")).toContain("order-status");
 
+  await field(page, "Link expiry").selectOption("30d");
   await clickButton(page, "Share");
   const link = await field(page, "New link").textContent();
   const signedOut = await browser.newPage();
@@ -61,6 +62,9 @@ test("a report is downloaded, shared, opened signed out and revoked", async ({ p
   await signedOut.goto(page.url());
   await expect(signedOut.getByRole("heading", { name: "Sign in to toolvouch" })).toBeVisible();
   await page.goto("/settings/shares");
+  await expect(page.getByRole("row").getByRole("link")).toContainText("order-status");
+  const [{ expiresAt }] = (await server.api("GET /api/shares")).data;
+  expect(Math.round((Date.parse(expiresAt) - Date.now()) / 86_400_000)).toBe(30);
   await clickButton(page, "Revoke");
   await expect(page.getByText("No shared reports")).toBeVisible();
   expect((await signedOut.goto(link)).status()).toBe(404);

@@ -61,6 +61,7 @@ test("a long integer keeps its digits when a refetch changes it", async ({ page,
   }
   await save("9007199254740993");
   await page.goto("/connections/one");
+  await field(page, "Calls").locator("summary").click();
   await expect(field(page, "args")).toHaveValue(/"id": 9007199254740993/);
   await save("9007199254740995");
   await expect(field(page, "args")).toHaveValue(/"id": 9007199254740995/);

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { clickButton, clickLink, expect, field, row, test } from "./support/test.mjs";
+import { answerDialog, clickButton, clickLink, clickSummary, expect, field, row, test } from "./support/test.mjs";
 
 test("secrets, alert channels, retention and workspaces are set, and audited", async ({ page, server, serve }) => {
   await clickLink(page, "Settings");
@@ -50,8 +50,12 @@ test("a viewer's token signs in, cannot make changes, and is signed out when it 
   await field(page, "Token").and(page.getByRole("textbox")).fill("not-a-token");
   await clickButton(page, "Sign in");
   await expect(page.getByRole("alert")).toBeVisible();
+  await expect(page.getByRole("alert")).not.toContainText("Authorization");
   await field(page, "Token").fill(token);
   await clickButton(page, "Sign in");
+  await clickLink(page, "Settings");
+  await expect(page.getByText("No alerts yet")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Secrets" })).toHaveCount(0);
   await clickLink(page, "Connections");
   await expect(page.getByRole("button", { name: "Add connector" })).toBeDisabled();
   const [{ id }] = (await server.api("GET /api/tokens")).data;
@@ -80,4 +84,53 @@ test("an admin allows an editor's use of a secret, and revokes it", async ({ pag
   page.once("dialog", (dialog) => dialog.accept());
   await clickButton(page, "Revoke");
   await expect(row(page, "SHOP_KEY")).toContainText("Needs approval");
+});
+
+test("a secret's limit is lifted, and a test account is renewed and deleted", async ({ page, server }) => {
+  await server.api("PUT /api/secrets/SHOP_KEY", {
+    value: "hush-hush-hush",
+    connectors: ["shop"],
+    hosts: ["127.0.0.1"],
+  });
+  await clickLink(page, "Settings");
+  await clickButton(page, "Change limits");
+  await field(page, "Any connector").check();
+  await clickButton(page, "Save limits");
+  await expect(row(page, "SHOP_KEY")).toContainText("All");
+  expect((await server.api("GET /api/secrets")).data).toMatchObject([{ connectors: null, hosts: ["127.0.0.1"] }]);
+
+  const before = await server.api("PUT /api/test-accounts/customer", { type: "bearer", token: "the-first-token" });
+  await clickLink(page, "Test accounts");
+  await clickSummary(page, "Change this account");
+  await field(page, "New token").fill("the-second-token");
+  await clickButton(page, "Save account");
+  await expect(page.getByRole("status")).toHaveText("Saved.");
+  const { token } = (await server.api("GET /api/test-accounts/customer")).definition;
+  expect(token).toMatch(/^\$\{\w+\}$/);
+  expect(token).not.toBe(before.definition.token);
+  await Promise.all([answerDialog(page, true), clickButton(page, "Delete account")]);
+  await expect(page.getByText("No test accounts yet")).toBeVisible();
+});
+
+test("a connector has a badge, and a list of its own runs", async ({ page, server }) => {
+  for (const name of ["mine", "other"]) {
+    await server.api(`PUT /api/connectors/${name}`, { code: "const execute = () => 1" });
+    await server.api("POST /api/runs", { connectors: [name], wait: true });
+  }
+  await page.goto("/connections/mine");
+  await clickButton(page, "Get badge link");
+  const url = await field(page, "Badge link").textContent();
+  expect(await (await fetch(url)).text()).toContain("<svg");
+  await Promise.all([answerDialog(page, true), clickButton(page, "Remove badge")]);
+  await expect(field(page, "Badge link")).toHaveCount(0);
+  expect((await fetch(url)).status).toBe(404);
+  await clickLink(page, "View runs");
+  await expect(page.getByRole("row")).toHaveText([/Verdict/, /mine/]);
+});
+
+test("a used sign-in link leads to the console", async ({ page, server }) => {
+  await page.goto(server.link);
+  await expect(page.getByText("already been used")).toBeVisible();
+  await clickLink(page, "Open the console");
+  await expect(page).toHaveTitle("Overview · toolvouch");
 });

@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { mcp, textResult } from "./support/mock.mjs";
-import { card, clickButton, clickLink, expect, field, fillEditor, row, test } from "./support/test.mjs";
+import { card, clickButton, clickLink, clickSummary, expect, field, fillEditor, row, test } from "./support/test.mjs";
 
 const EVERYTHING = { command: "mcp-server-everything stdio" };
 
@@ -129,7 +130,7 @@ test("a rejected call can be saved as a fixture, and a crash cannot", async ({ p
   await page.goto("/workbench/orders?tool=orders");
   await field(page, "id").fill("crash");
   await clickButton(page, "Call");
-  await expect(card(page, "Response")).toContainText("cannot be saved as a fixture");
+  await expect(page.getByText("cannot be saved as a fixture")).toBeVisible();
   await expect(page.getByRole("button", { name: "Save as fixture" })).toHaveCount(0);
 
   await field(page, "id").fill("unknown");
@@ -176,4 +177,116 @@ test("saving a call again keeps the placeholders of a script that was not edited
   await clickButton(page, "Save as fixture");
   await expect(page.getByText("Saved in version")).toBeVisible();
   expect((await server.api("GET /api/connectors/one")).definition.fixtures.calls).toEqual(calls);
+});
+
+test("a cancelled call is cancelled at an HTTP server, and keeps its transcript", async ({ page, server, serve }) => {
+  const called = Promise.withResolvers();
+  const cancelled = Promise.withResolvers();
+  const slow = { name: "slow", answer: () => (called.resolve(), new Promise(() => {})) };
+  const url = await serve(mcp([slow], { "notifications/cancelled": cancelled.resolve }));
+  await server.api("PUT /api/connectors/mock", { url, timeout: "10m" });
+  await page.goto("/workbench/mock");
+  await clickButton(page, "Call");
+  await called.promise;
+  await clickButton(page, "Cancel");
+  await expect(card(page, "Response").getByRole("status")).toHaveText("Cancelled");
+  await expect(card(page, "Wire transcript")).toContainText("sent tools/call");
+  expect(await cancelled.promise).toHaveProperty("requestId");
+
+  await clickSummary(page, "Options");
+  await field(page, "Timeout").fill("300ms");
+  await clickButton(page, "Call");
+  await expect(card(page, "Response")).toContainText(/300.ms/);
+});
+
+test("a double click calls once, and a field that the server drops is shown", async ({ page, server, serve }) => {
+  const received = [];
+  const tool = {
+    name: "count",
+    inputSchema: { type: "object", properties: { note: { type: "string" } } },
+    answer: (args) => textResult(`call ${received.push(args)}`),
+  };
+  await server.api("PUT /api/connectors/mock", { url: await serve(mcp([tool])) });
+  await page.goto("/workbench/mock");
+  await field(page, "note").fill("old");
+  await page.getByRole("button", { name: "Call", exact: true }).hover();
+  // The second click comes only after the first call has ended, as it does with a fast tool.
+  for (const clickCount of [1, 2]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    await expect(card(page, "Response")).toContainText("call 1");
+  }
+  tool.inputSchema = { type: "object" };
+  await clickButton(page, "Refresh");
+  await clickButton(page, "Remove note");
+  await clickButton(page, "Call");
+  await expect(card(page, "Response")).toContainText("call 2");
+  expect(received).toEqual([{ note: "old" }, {}]);
+});
+
+test("a fixture is saved as it is shown, with an expectation that can fail", async ({ page, server, serve }) => {
+  let result = { ...textResult("Invalid id: ${ID}"), isError: true };
+  const inputSchema = { type: "object", properties: { id: { type: "string" } } };
+  const url = await serve(mcp([{ name: "find", inputSchema, answer: () => result }]));
+  await server.api("PUT /api/connectors/mock", { url });
+  const verdict = async () => (await server.api("POST /api/runs", { wait: true })).verdict;
+  async function callAndSave(shown, saved) {
+    await clickButton(page, "Call");
+    await expect(field(page, "Fixture")).toContainText(shown);
+    await clickButton(page, "Save as fixture");
+    await expect(page.getByText("Saved in version")).toBeVisible();
+    expect((await server.api("GET /api/connectors/mock")).definition.fixtures.calls).toEqual([saved]);
+    expect(await verdict()).toBe("passed");
+  }
+  await page.goto("/workbench/mock");
+  await field(page, "id").fill("${ID}");
+  const refusal = { tool: "find", args: { id: "$${ID}" }, expect_error: true, expect: { contains: "Invalid id:" } };
+  await callAndSave("expect_error: true", refusal);
+  result = textResult('{"total":5}');
+  await callAndSave("total: 5", { tool: "find", args: { id: "${ID}" }, expect: { equals: { total: 5 } } });
+  result = textResult('{"total":6}');
+  expect(await verdict()).toBe("failed");
+
+  await clickButton(page, "Tests");
+  await fillEditor(page, "Test script", "test(");
+  await clickButton(page, "Save as fixture");
+  await expect(page.getByRole("alert")).toContainText("The test script does not run");
+  expect((await server.api("GET /api/connectors/mock")).version).toBe(3);
+});
+
+test("every kind of URI template has fields, and a text blob is decoded", async ({ page, server, serve }) => {
+  const cases = [
+    ["shop://search{?q,limit}", { q: "green tea" }, "shop://search?q=green%20tea"],
+    ["file:///{path*}", { path: "a.txt" }, "file:///a.txt"],
+    ["user://{user-id}/profile", { "user-id": "7" }, "user://7/profile"],
+    ["docs://{+path}{#part}", { path: "a/b", part: "c" }, "docs://a/b#c"],
+  ];
+  const resourceTemplates = cases.map(([uriTemplate]) => ({ uriTemplate, name: uriTemplate }));
+  const methods = {
+    "resources/list": () => ({ resources: [] }),
+    "resources/templates/list": () => ({ resourceTemplates }),
+    "resources/read": ({ uri }) => ({ contents: [{ uri, mimeType: "text/plain", blob: btoa(`read ${uri}.`) }] }),
+  };
+  await server.api("PUT /api/connectors/mock", { url: await serve(mcp([], methods)) });
+  await page.goto("/workbench/mock");
+  for (const [template, values, uri] of cases) {
+    await clickLink(page, template);
+    for (const [name, value] of Object.entries(values)) await field(page, name).fill(value);
+    await clickButton(page, "Call");
+    await expect(card(page, "Response")).toContainText(`read ${uri}.`);
+  }
+  const download = page.waitForEvent("download");
+  await clickLink(page, "Download c");
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("read docs://a/b#c.");
+});
+
+test("a request to open a URL is a link", async ({ page, server }) => {
+  const url = "http://127.0.0.1/never-opened";
+  await server.api("PUT /api/connectors/everything", EVERYTHING);
+  await page.goto("/workbench/everything?tool=trigger-url-elicitation");
+  await field(page, "url").fill(url);
+  await clickButton(page, "Call");
+  const request = card(page, "The server asked you to open a page");
+  await expect(request.getByRole("link")).toHaveAttribute("href", url);
+  await expect(request).not.toContainText("Answer");
 });

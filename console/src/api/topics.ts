@@ -7,6 +7,7 @@ export type Topic = (typeof TOPICS)[number];
 /** Each route that the console queries, with the topics that make its response stale. */
 export const ROUTE_TOPICS = {
   "GET /api/alert-channels": ["setup"],
+  "GET /api/alerts": ["setup", "incidents"],
   "GET /api/audit": ["setup"],
   "GET /api/connectors": ["setup", "runs"],
   "GET /api/connectors/{name}": ["setup", "runs"],
@@ -22,7 +23,8 @@ export const ROUTE_TOPICS = {
   "GET /api/executions/{id}": [],
   "GET /api/executions/compare": [],
   "GET /api/executions/totals": ["executions"],
-  "GET /api/incidents": ["incidents"],
+  // A run or a call can change the cause of an incident.
+  "GET /api/incidents": ["incidents", "runs", "health"],
   "GET /api/me": ["setup"],
   "GET /api/rules": ["setup"],
   "GET /api/runs": ["runs"],

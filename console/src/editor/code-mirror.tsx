@@ -2,8 +2,9 @@ import { javascript, javascriptLanguage } from "@codemirror/lang-javascript";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { placeholder } from "@codemirror/view";
 import { basicSetup, EditorView } from "codemirror";
-import { useEffect, useRef } from "react";
+import { useEffect, useLayoutEffect, useRef } from "react";
 import { completeScript } from "./completion";
+import { replaceSelection } from "./replace-selection";
 import { theme } from "./theme";
 
 const EXAMPLE_SCRIPT = 'test("returns the expected text", () => expect(res.getText()).to.include("…"));';
@@ -17,7 +18,7 @@ export interface Diagnostic {
 
 export interface EditorProps {
   label: string;
-  /** The initial text. To replace the text, give the editor a new `key`. */
+  /** A text that replaces the current one can be undone. */
   value: string;
   onChange(value: string): void;
   diagnostics: Diagnostic[];
@@ -30,14 +31,16 @@ export default function CodeMirror({ label, value, onChange, diagnostics, isTest
   const view = useRef<EditorView>(null);
   const latestOnChange = useRef(onChange);
   latestOnChange.current = onChange;
+  const isReplacing = useRef(false);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!container.current) return;
     // The content security policy blocks `style` elements. In a shadow root CodeMirror uses constructed style sheets.
     const root = container.current.shadowRoot ?? container.current.attachShadow({ mode: "open" });
     const extensions = [
       basicSetup,
       theme,
+      replaceSelection,
       javascript({ typescript: true }),
       lintGutter(),
       isTestScript ? javascriptLanguage.data.of({ autocomplete: completeScript }) : [],
@@ -45,13 +48,21 @@ export default function CodeMirror({ label, value, onChange, diagnostics, isTest
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(
-        (update) => update.docChanged && latestOnChange.current(update.state.doc.toString()),
+        (update) => update.docChanged && !isReplacing.current && latestOnChange.current(update.state.doc.toString()),
       ),
     ];
     const created = new EditorView({ root, parent: root, doc: value, extensions });
     view.current = created;
     return () => created.destroy();
   }, []);
+
+  useLayoutEffect(() => {
+    const doc = view.current?.state.doc;
+    if (!doc || doc.toString() === value) return;
+    isReplacing.current = true;
+    view.current?.dispatch({ changes: { from: 0, to: doc.length, insert: value }, userEvent: "replace" });
+    isReplacing.current = false;
+  }, [value]);
 
   useEffect(() => {
     if (!view.current) return;

@@ -1,4 +1,4 @@
-import { useId, useState, type ReactNode } from "react";
+import { useId, useRef, useState, type ReactNode } from "react";
 import { asArray, asRecord, asText, isRecord } from "../format";
 import { Button, SegmentedControl } from "../ui/controls";
 import { JsonInput } from "./json-input";
@@ -14,13 +14,20 @@ export function SchemaForm({ label, schema, value, onChange }: ValueProps & { la
   const shared = { root: schema, value, onChange };
   let fields: ReactNode = <p className="muted">The schema has no fields. To send values anyway, switch to JSON.</p>;
   if (secondVariant) fields = <Field {...shared} schema={schema} name={label} required />;
-  else if (Object.keys(asRecord(firstVariant.properties)).length)
+  else if (Object.keys({ ...asRecord(firstVariant.properties), ...asRecord(value) }).length)
     fields = <ObjectFields {...shared} schema={firstVariant} />;
+  const container = useRef<HTMLDivElement>(null);
+  /** JSON that does not parse has no place in the other mode, and would be lost. */
+  function switchTo(next: typeof mode) {
+    const invalid = container.current?.querySelector<HTMLTextAreaElement>("textarea[aria-invalid=true]");
+    if (invalid) invalid.reportValidity();
+    else setMode(next);
+  }
   return (
-    <div className="stack">
+    <div className="stack" ref={container}>
       <div className="row">
         <h3 className="grow">{label}</h3>
-        <SegmentedControl options={["Form", "JSON"] as const} value={mode} onChange={setMode} />
+        <SegmentedControl options={["Form", "JSON"] as const} value={mode} onChange={switchTo} />
       </div>
       {mode === "JSON" ? <JsonInput aria-label={`${label} as JSON`} value={value} onValue={onChange} /> : fields}
     </div>
@@ -29,17 +36,26 @@ export function SchemaForm({ label, schema, value, onChange }: ValueProps & { la
 
 export const initialValues = (schema: Schema) => asRecord(initialValue(variantsOf(schema, schema)[0] ?? {}, schema));
 
+/** A value that the schema does not name gets a field too, so that nothing is sent unseen. */
 function ObjectFields({ schema, root, value, onChange }: Props) {
   const fields = asRecord(value);
-  return Object.entries(asRecord(schema.properties)).map(([name, field]) => (
+  const properties = asRecord(schema.properties);
+  const extras = Object.keys(fields).filter((name) => !Object.hasOwn(properties, name) && fields[name] !== undefined);
+  const remove = (name: string) => onChange(Object.fromEntries(Object.entries(fields).filter(([key]) => key !== name)));
+  return [...Object.keys(properties), ...extras].map((name) => (
     <Field
       key={name}
       name={name}
-      schema={asRecord(field)}
+      schema={
+        extras.includes(name)
+          ? { description: "An extra field. It is included until you remove it." }
+          : asRecord(properties[name])
+      }
       root={root}
       required={asArray(schema.required).includes(name)}
       value={Object.hasOwn(fields, name) ? fields[name] : undefined}
       onChange={(next) => onChange({ ...fields, [name]: next })}
+      onRemove={extras.includes(name) ? () => remove(name) : undefined}
     />
   ));
 }

@@ -17,7 +17,7 @@ export function sumTotals(totals: Api["Total"][]) {
 }
 
 /** The call totals of the last 24 hours, also grouped by hour. */
-export function useLastDay(filter: { connector?: string; tool?: string } = {}) {
+export function useLastDay(filter: { connector?: string; tool?: string; partial?: boolean } = {}) {
   const start = (Math.floor(Date.now() / HOUR_MS) - HOURS_SHOWN + 1) * HOUR_MS;
   const page = useQuery(
     apiQuery("GET /api/executions/totals", { ...filter, since: new Date(start).toISOString(), limit: 1000 }),
@@ -29,6 +29,7 @@ export function useLastDay(filter: { connector?: string; tool?: string } = {}) {
   }));
   return {
     isLoaded: page.data !== undefined,
+    isComplete: page.data !== undefined && !page.data.nextCursor,
     totals,
     hours,
     period: page.data?.nextCursor ? "part of the last 24 hours" : "last 24 hours",

@@ -1,11 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
-import { useId, useState, type ComponentProps, type ReactNode } from "react";
+import { useId, useState, type ComponentProps, type MouseEvent, type ReactNode } from "react";
 import { useHasRole, type Role } from "../api/identity";
 import { ErrorMessage } from "./page";
 
 type ButtonProps = { primary?: boolean; requiredRole?: Role } & ComponentProps<"button">;
 
-export function Button({ primary, requiredRole = "viewer", disabled, ...rest }: ButtonProps) {
+/** A quick action has ended before the second click of a double click, which would repeat it. */
+export const isSecondClick = (event: MouseEvent) => event.detail > 1;
+
+export function Button({ primary, requiredRole = "viewer", disabled, onClick, ...rest }: ButtonProps) {
   const isForbidden = !useHasRole(requiredRole) && requiredRole !== "viewer";
   const title = isForbidden ? `Requires the ${requiredRole} role` : undefined;
   return (
@@ -14,6 +17,7 @@ export function Button({ primary, requiredRole = "viewer", disabled, ...rest }: 
       className={primary ? "primary" : undefined}
       title={title}
       disabled={disabled || isForbidden}
+      onClick={(event) => (rest.type === "submit" && isSecondClick(event) ? event.preventDefault() : onClick?.(event))}
       {...rest}
     />
   );
@@ -26,7 +30,9 @@ export function ActionButton({
   ...rest
 }: { action(): Promise<unknown>; confirm?: string } & ButtonProps) {
   const mutation = useMutation({ mutationFn: () => action() });
-  const start = () => (!confirm || window.confirm(confirm)) && mutation.mutate();
+  function start(event: MouseEvent) {
+    if (!isSecondClick(event) && (!confirm || window.confirm(confirm))) mutation.mutate();
+  }
   return (
     <>
       <Button requiredRole="editor" {...rest} disabled={mutation.isPending || rest.disabled} onClick={start} />
@@ -113,6 +119,21 @@ export function Select({
         </select>
       )}
     </LabelledField>
+  );
+}
+
+export function SearchBox({ label, value, onChange }: { label: string; value: string; onChange(text: string): void }) {
+  return (
+    <input
+      className="picker"
+      type="search"
+      aria-label={label}
+      placeholder="Search"
+      value={value}
+      onChange={({ target }) => onChange(target.value)}
+      // Inside a form, Enter would submit it.
+      onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+    />
   );
 }
 

@@ -50,9 +50,14 @@ export function EmptyState({ title, children }: { title: string; children?: Reac
   );
 }
 
+const HEADER_ADVICE = '`headers: { Authorization: "Bearer ${TOKEN}" }` in the suite, or with `--header`';
+const CONSOLE_HEADER_ADVICE = '`"headers": { "Authorization": "Bearer TOKEN" }` on the tab "Definition and versions"';
+
 /** Renders a message, with the parts between backticks as code. */
 export function MessageText({ children }: { children?: string | null }) {
-  return <>{children?.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
+  // A connector that is added here has no suite file and no command line.
+  const text = children?.replace(HEADER_ADVICE, CONSOLE_HEADER_ADVICE);
+  return <>{text?.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
 export function WarningMessage({ children }: { children?: string | null }) {

@@ -3,11 +3,32 @@ import { Icon, type IconName } from "./icon";
 
 /** Each tone has one meaning, and its own icon for colour-blind users. */
 const TONES = {
-  success: ["check", "passed", "success", "healthy", "given", "active"],
-  danger: ["cross", "failed", "error", "timeout", "broken", "revoked", "tool_broken", "alternating", "breaking"],
-  warning: ["warning", "could_not_run", "needs configuration", "needed", "warning", "flaky", "notable", "drift"],
+  success: ["check", "passed", "success", "healthy", "given", "active", "delivered"],
+  danger: [
+    "cross",
+    "failed",
+    "error",
+    "timeout",
+    "broken",
+    "revoked",
+    "tool_broken",
+    "alternating",
+    "breaking",
+    "undeliverable",
+  ],
+  warning: [
+    "warning",
+    "could_not_run",
+    "needs configuration",
+    "needed",
+    "warning",
+    "flaky",
+    "notable",
+    "drift",
+    "partly_delivered",
+  ],
   info: ["halfCircle", "reachable_only", "refused the input", "draft"],
-  pending: ["clock", "running", "queued"],
+  pending: ["clock", "running", "queued", "pending"],
 } satisfies Record<string, [IconName, ...string[]]>;
 
 const SEVERITY_ORDER = ["failed", "could_not_run", "nothing_checked", "reachable_only", undefined, "passed"];

@@ -1,10 +1,14 @@
-import { api } from "../api/client";
+import { api, ApiError, isUnauthenticated } from "../api/client";
 import { Form, Input } from "../ui/controls";
 import { Page } from "../ui/page";
 
 export function SignIn() {
   async function signIn(field: (name: string) => string) {
-    await api("POST /api/session", {}, { token: field("token") });
+    await api("POST /api/session", {}, { token: field("token") }).catch((error: unknown) => {
+      if (!isUnauthenticated(error)) throw error;
+      const fix = "Check that you copied all of it, or ask an admin for a new one.";
+      throw new ApiError({ message: "This token is unknown, or has been revoked", fix });
+    });
     location.reload();
   }
   return (

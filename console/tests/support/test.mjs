@@ -49,8 +49,18 @@ export const row = (within, text) => within.getByRole("row").filter({ hasText: t
 
 /** Replaces an editor's text as a paste does, so that the editor does not close brackets automatically. */
 export async function fillEditor(page, label, text) {
-  await page.getByRole("textbox", { name: label, exact: true }).click();
+  await editor(page, label).click();
   await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.press("Delete");
   await page.keyboard.insertText(text);
 }
+
+/** Answers the next `confirm`, and resolves to its question. */
+export function answerDialog(page, accept) {
+  return page.waitForEvent("dialog").then(async (dialog) => {
+    await (accept ? dialog.accept() : dialog.dismiss());
+    return dialog.message();
+  });
+}
+
+export const clickSummary = (within, text) => within.locator("summary", { hasText: text }).click();
+export const editor = (page, name) => page.getByRole("textbox", { name, exact: true });

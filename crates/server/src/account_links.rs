@@ -55,7 +55,9 @@ fn refusal(error: Error) -> Response {
         false => ("The request failed", error.fix.as_deref().unwrap_or_default()),
     };
     let text = &format!("{}. {fix}", error.message);
-    Page { title, text, asks_for_admin, password: None }.with_status(replies::status_of(error.code))
+    let link = (!asks_for_admin).then_some(("Open the console", "/"));
+    Page { title, text, asks_for_admin, link, password: None }
+        .with_status(replies::status_of(error.code))
 }
 
 async fn admin(app: &App, request: Request) -> Result<Access<Manage>> {
@@ -97,7 +99,7 @@ async fn give_consent(
         let text = &format!(
             "Next, sign in at the provider as the test user. Checks that use the account {name} will then act as that user."
         );
-        let page = Page { title: "Give consent", text, asks_for_admin: true, password: None };
+        let page = Page { title: "Give consent", text, asks_for_admin: true, ..Page::default() };
         return Ok(page.with_status(StatusCode::OK));
     }
     let connector = parameter(request.uri().query().unwrap_or_default().as_bytes(), "connector");
@@ -111,7 +113,9 @@ async fn take_callback(State(app): Shared, RawQuery(query): RawQuery) -> Result<
     let state = parameter(query.as_bytes(), "state").unwrap_or_default();
     let consented = app.service.finish_consent(&state, &query).await?;
     let text = &after_consent(&consented.account, consented.is_refreshable);
-    Ok(Page { title: "Signed in", text, ..Page::default() }.with_status(StatusCode::OK))
+    let path = format!("/connections?{WORKSPACE_PARAMETER}={}", consented.workspace);
+    let link = Some(("Return to the console", path.as_str()));
+    Ok(Page { title: "Signed in", text, link, ..Page::default() }.with_status(StatusCode::OK))
 }
 
 async fn show_password(
@@ -122,11 +126,7 @@ async fn show_password(
     let new = password::follow_link(admin(&app, request).await?, &code).await?;
     let text =
         &format!("Set this for {} at the service now. It is never shown again.", new.username);
-    let page = Page {
-        title: "A new password",
-        text,
-        password: Some(&new.password),
-        asks_for_admin: false,
-    };
+    let page =
+        Page { title: "A new password", text, password: Some(&new.password), ..Page::default() };
     Ok(page.with_status(StatusCode::OK))
 }

@@ -1,4 +1,4 @@
-//! The small pages that a person sees while setting a test account up.
+//! The small pages that a person sees while signing in, or while setting a test account up.
 
 use askama::Template;
 use axum::http::StatusCode;
@@ -12,6 +12,8 @@ pub struct Page<'a> {
     pub text: &'a str,
     pub password: Option<&'a str>,
     pub asks_for_admin: bool,
+    /// The text and the path of a link into the console.
+    pub link: Option<(&'a str, &'a str)>,
 }
 
 impl Page<'_> {

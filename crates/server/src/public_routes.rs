@@ -14,6 +14,7 @@ use toolvouch_service::{Code, Error, Result};
 
 use crate::body::{self, UnreadBody};
 use crate::operation::Output;
+use crate::page::Page;
 use crate::{App, credentials, openapi, replies, tpmjs_errors};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -31,7 +32,7 @@ pub fn router() -> Router<Arc<App>> {
         .route("/info", get(info))
         .route(
             "/shared/{code}",
-            get(async |app, uri, headers| for_a_person(&headers, shared(app, uri).await)),
+            get(async |app, uri, headers| for_a_person(&headers, shared(app, uri).await, None)),
         )
         .route(
             "/badges/{file}",
@@ -40,7 +41,9 @@ pub fn router() -> Router<Arc<App>> {
         .route("/api/openapi.json", get(async || Json(openapi::document())))
         .route(
             "/sign-in",
-            get(async |app, uri, headers| for_a_person(&headers, follow_link(app, uri).await)),
+            get(async |app, uri, headers| {
+                for_a_person(&headers, follow_link(app, uri).await, Some(("Open the console", "/")))
+            }),
         )
         .route(
             "/api/session",
@@ -52,14 +55,18 @@ pub fn router() -> Router<Arc<App>> {
 }
 
 /// Somebody who follows a dead link in a browser gets words, and not JSON.
-fn for_a_person(headers: &HeaderMap, reply: Result<Response>) -> Response {
+fn for_a_person(
+    headers: &HeaderMap,
+    reply: Result<Response>,
+    link: Option<(&str, &str)>,
+) -> Response {
     let is_browser =
         headers.get(ACCEPT).is_some_and(|accepted| accepted.as_bytes().starts_with(b"text/html"));
     reply.unwrap_or_else(|error| match is_browser {
         true => {
-            let words =
-                format!("{}. {}\n", error.message, error.fix.as_deref().unwrap_or_default());
-            (replies::status_of(error.code), words).into_response()
+            let text = &format!("{}. {}", error.message, error.fix.as_deref().unwrap_or_default());
+            let page = Page { title: "This link does not work", text, link, ..Page::default() };
+            page.with_status(replies::status_of(error.code))
         }
         false => replies::error(error),
     })

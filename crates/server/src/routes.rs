@@ -91,10 +91,10 @@ pub fn all() -> Vec<Route> {
         route("GET /api/connectors listConnectors", "List connectors", Op::json(connectors::list)),
         route("GET /api/connectors/{name} getConnector", "Read a connector", Op::json(connectors::get)),
         route("PUT /api/connectors/{name} saveConnector", "Save a new version", Op::json(save::save))
-            .body_is("definition").query(&["draft", "dry_run", "base_version"]),
+            .body_is("definition").query(&["draft", "keep_draft", "dry_run", "base_version"]),
         route("DELETE /api/connectors/{name} deleteConnector", "Delete a connector and its versions", Op::json(connectors::delete)),
         route("PUT /api/connectors/{name}/fixtures setFixtures", "Replace a connector's fixtures", Op::json(save::set_fixtures))
-            .body_is("fixtures").query(&["draft"]),
+            .body_is("fixtures").query(&["draft", "base_version"]),
         route("POST /api/connectors/{name}/activate activate", "Run the draft, and make it active", Op::json(activation::activate))
             .query(&["force"]),
         route("POST /api/connectors/{name}/deactivate deactivate", "Deactivate a connector", Op::json(activation::deactivate)),
@@ -105,6 +105,7 @@ pub fn all() -> Vec<Route> {
         route("GET /api/connectors/{name}/compare compareVersions", "Compare two versions", Op::json(versions::compare)),
         route("GET /api/connectors/{name}/capabilities getCapabilities", "List tools, prompts and resources", Op::json(calls::capabilities)),
         route("POST /api/connectors/{name}/call call", "Make one call", Op::json(calls::call)).query(&["draft"]).streaming(),
+        route("DELETE /api/calls/{id} cancelCall", "Cancel a call that is under way", Op::json(calls::cancel)),
         route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(import::read)),
         route("GET /api/changes getChanges", "Read or follow the workspace's change markers", Op::json(change_feed::get)).streaming(),
 
@@ -149,6 +150,7 @@ pub fn all() -> Vec<Route> {
         route("POST /list-exports listExports", "List a package's exports", Op::json(executor::list_exports)).speaks(Dialect::Executor),
 
         route("GET /api/connectors/{name}/monitoring getMonitoring", "Read when a connector is next checked", Op::json(monitoring::get)),
+        route("PUT /api/connectors/{name}/monitoring setMonitoring", "Set a connector's schedule and alert channels", Op::json(save::set_monitoring)),
         route("PUT /api/connectors/{name}/auto-check setAutoCheck", "Turn automatic checks on or off", Op::json(save::set_auto_check)),
         route("POST /api/connectors/{name}/mute mute", "Mute a connector's alerts for a while", Op::json(monitoring::mute)),
         route("GET /api/incidents listIncidents", "List incidents, the newest first", Op::json(incidents::list)),

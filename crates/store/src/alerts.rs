@@ -24,6 +24,14 @@ row! {
     }
 }
 
+pub struct AlertFilter {
+    /// The last attempt did not reach everybody.
+    pub has_failed: bool,
+    /// The alert's incident is open.
+    pub is_open: bool,
+    pub before_id: Option<String>,
+}
+
 impl Sql {
     pub async fn channels(&mut self, workspace: &str, name: Option<&str>) -> Result<Vec<Channel>> {
         self.all(
@@ -69,15 +77,42 @@ impl Sql {
     pub async fn alerts(
         &mut self,
         workspace: &str,
-        before: Option<String>,
+        filter: AlertFilter,
         most: usize,
     ) -> Result<Vec<Alert>> {
-        self.all(
-            sql!("SELECT * FROM alerts WHERE workspace = ?", workspace)
-                .given("AND id < ?", before)
-                .limit("id DESC", most),
-        )
+        let mut select = sql!("SELECT * FROM alerts WHERE workspace = ?", workspace);
+        if filter.has_failed {
+            select = select.with("AND last_error IS NOT NULL", []);
+        }
+        if filter.is_open {
+            select = select.with(
+                "AND incident_id IN (SELECT id FROM incidents WHERE workspace = ? AND ended_at IS NULL)",
+                [workspace.into()],
+            );
+        }
+        self.all(select.given("AND id < ?", filter.before_id).limit("id DESC", most)).await
+    }
+
+    pub async fn open_incidents_with_muted_alerts(
+        &mut self,
+        workspace: &str,
+    ) -> Result<Vec<String>> {
+        self.all(sql!(
+            "SELECT id FROM incidents WHERE workspace = ? AND ended_at IS NULL
+             AND EXISTS (SELECT 1 FROM alerts WHERE incident_id = incidents.id AND status = 'muted') ORDER BY id",
+            workspace
+        ))
         .await
+    }
+
+    pub async fn set_alert_pending(&mut self, id: &str, message: String) -> Result<()> {
+        self.run(sql!(
+            "UPDATE alerts SET status = 'pending', message = ? WHERE id = ?",
+            message,
+            id
+        ))
+        .await
+        .map(drop)
     }
 
     pub async fn note_attempt(

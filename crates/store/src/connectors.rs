@@ -38,27 +38,38 @@ row! {
 
 row! {
     /// A connector, with facts of its active version (or else its latest) and of that version's
-    /// last run.
+    /// last run. If that version has had no run, the run is the last one of an earlier version.
     Overview {
         name: String, latest_version: i64, active_version: Option<i64>, draft_version: Option<i64>, updated_at: i64,
         origin: String, kind: String, is_published: i64,
         run_id: Option<String>, verdict: Option<String>, first_failed_step: Option<String>,
+        run_version: Option<i64>, verdict_since: Option<i64>, muted_until: Option<i64>,
+    }
+}
+
+impl Overview {
+    pub fn is_run_current(&self) -> bool {
+        self.run_version == Some(self.active_version.unwrap_or(self.latest_version))
     }
 }
 
 fn overviews(workspace: &str) -> crate::sql::Statement {
     sql!(
         "SELECT c.name, c.latest_version, c.active_version, c.draft_version, c.updated_at, v.origin, v.kind, v.is_published,
-            r.run_id, r.verdict, r.first_failed_step
+            r.run_id, r.verdict, r.first_failed_step, r.version AS run_version, r.verdict_since, m.muted_until
          FROM connectors c
          JOIN versions v ON v.workspace = c.workspace AND v.connector = c.name
             AND v.version = COALESCE(c.active_version, c.latest_version)
-         LEFT JOIN run_connectors r ON r.workspace = c.workspace AND r.connector = c.name AND r.run_id = (
+         LEFT JOIN monitors m ON m.workspace = c.workspace AND m.connector = c.name
+         LEFT JOIN run_connectors r ON r.workspace = c.workspace AND r.connector = c.name AND r.run_id = COALESCE((
             SELECT l.run_id FROM run_connectors l
             WHERE l.workspace = c.workspace AND l.connector = c.name AND l.run_id > c.id
                 AND l.version = v.version AND l.verdict IS NOT NULL
                 AND (SELECT COALESCE(fixture_filter, selection) FROM runs WHERE id = l.run_id) IS NULL
-            ORDER BY l.run_id DESC LIMIT 1)
+            ORDER BY l.run_id DESC LIMIT 1), (
+            SELECT e.run_id FROM run_connectors e
+            WHERE e.workspace = c.workspace AND e.connector = c.name AND e.run_id > c.id AND e.verdict_since IS NOT NULL
+            ORDER BY e.run_id DESC LIMIT 1))
          WHERE c.workspace = ?",
         workspace
     )

@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("allowed uses", include_str!("../migrations/0008_allowed_uses.sql")),
     ("merged tools", include_str!("../migrations/0009_merged_tools.sql")),
     ("run selection", include_str!("../migrations/0010_run_selection.sql")),
+    ("connector status", include_str!("../migrations/0011_connector_status.sql")),
 ];
 const POOL_TIMEOUT: Duration = Duration::from_secs(15);
 

@@ -2,7 +2,7 @@
 
 use futures_util::TryStreamExt;
 
-use crate::sql::{FromRow, containing};
+use crate::sql::{FromRow, Statement, containing};
 use crate::{Result, Sql};
 
 const HOUR_MS: i64 = 3_600_000;
@@ -45,6 +45,8 @@ row! {
 pub struct Filter {
     pub connector: Option<String>,
     pub tool: Option<String>,
+    /// `connector` and `tool` match any part of a name, in any case.
+    pub is_partial: bool,
     pub status: Option<String>,
     pub source: Option<String>,
     pub run_id: Option<String>,
@@ -54,6 +56,20 @@ pub struct Filter {
     pub text: Option<String>,
     /// The time and the id of the last one that was seen.
     pub before: Option<(i64, String)>,
+}
+
+impl Filter {
+    fn restrict_names(&self, select: Statement) -> Statement {
+        let pattern = |name: &Option<String>| Some(containing(&name.as_ref()?.to_lowercase()));
+        match self.is_partial {
+            true => select
+                .given("AND LOWER(connector) LIKE ? ESCAPE '!'", pattern(&self.connector))
+                .given("AND LOWER(tool) LIKE ? ESCAPE '!'", pattern(&self.tool)),
+            false => select
+                .given("AND connector = ?", self.connector.clone())
+                .given("AND tool = ?", self.tool.clone()),
+        }
+    }
 }
 
 impl Sql {
@@ -100,6 +116,10 @@ impl Sql {
         .await
     }
 
+    pub async fn set_execution_record(&mut self, id: &str, record: String) -> Result<()> {
+        self.run(sql!("UPDATE executions SET record = ? WHERE id = ?", record, id)).await.map(drop)
+    }
+
     /// The newest first, stopping early at `most_bytes`. Also returns whether there are more.
     pub async fn executions(
         &mut self,
@@ -108,16 +128,16 @@ impl Sql {
         most: usize,
         most_bytes: usize,
     ) -> Result<(Vec<Found>, bool)> {
-        let mut select =
-            sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace)
-                .given("AND connector = ?", filter.connector)
-                .given("AND tool = ?", filter.tool)
-                .given("AND status = ?", filter.status)
-                .given("AND source = ?", filter.source)
-                .given("AND run_id = ?", filter.run_id)
-                .given("AND started_at >= ?", filter.since)
-                .given("AND started_at < ?", filter.until)
-                .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing));
+        let select =
+            sql!("SELECT id, started_at, record FROM executions WHERE workspace = ?", workspace);
+        let mut select = filter
+            .restrict_names(select)
+            .given("AND status = ?", filter.status)
+            .given("AND source = ?", filter.source)
+            .given("AND run_id = ?", filter.run_id)
+            .given("AND started_at >= ?", filter.since)
+            .given("AND started_at < ?", filter.until)
+            .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing));
         if let Some((started_at, id)) = filter.before {
             select = select.with("AND (started_at, id) < (?, ?)", [started_at.into(), id.into()]);
         }
@@ -143,9 +163,8 @@ impl Sql {
         before: Option<(i64, String, String)>,
         most: usize,
     ) -> Result<Vec<Total>> {
-        let mut select = sql!("SELECT * FROM totals WHERE workspace = ?", workspace)
-            .given("AND connector = ?", filter.connector)
-            .given("AND tool = ?", filter.tool)
+        let mut select = filter
+            .restrict_names(sql!("SELECT * FROM totals WHERE workspace = ?", workspace))
             .given("AND hour > ?", filter.since.map(|since| since - HOUR_MS))
             .given("AND hour < ?", filter.until);
         if let Some((hour, connector, tool)) = before {

@@ -27,6 +27,8 @@ row! {
         /// It also runs elsewhere, so its record goes back to its package when its connector loses
         /// it.
         outlives_connector: i64,
+        /// When its code last changed. Earlier observations are not part of `record`.
+        record_since: i64,
     }
 }
 
@@ -148,7 +150,10 @@ impl Sql {
     ) -> Result<Vec<Tool>> {
         let select =
             sql!("SELECT * FROM tools WHERE workspace = ? AND retired_at IS NULL", workspace)
-                .given("AND words LIKE ? ESCAPE '!'", filter.text.as_deref().map(containing))
+                .given(
+                    "AND words || ' ' || LOWER(COALESCE(connector, '')) LIKE ? ESCAPE '!'",
+                    filter.text.as_deref().map(containing),
+                )
                 .given("AND connector = ?", filter.connector)
                 .given("AND category = ?", filter.category)
                 .given("AND is_official = ?", filter.is_official.map(i64::from))
@@ -170,7 +175,7 @@ impl Sql {
             package_facts = excluded.package_facts, maintainers = excluded.maintainers, import_health = excluded.import_health,
             execution_health = excluded.execution_health, record = excluded.record, next_check_at = excluded.next_check_at,
             retired_at = excluded.retired_at, owner = excluded.owner, connector = excluded.connector,
-            outlives_connector = excluded.outlives_connector";
+            outlives_connector = excluded.outlives_connector, record_since = excluded.record_since";
         self.run(tool.insertion().with(OR_REPLACE, [])).await.map(drop)
     }
 
@@ -178,6 +183,21 @@ impl Sql {
         self.run(sql!("DELETE FROM observations WHERE tool_id = ?", id)).await?;
         self.run(sql!("DELETE FROM merged_tools WHERE merged_into = ?", id)).await?;
         self.run(sql!("DELETE FROM tools WHERE id = ?", id)).await.map(drop)
+    }
+
+    /// The connectors that have a tool of this name which has never been loaded.
+    pub async fn connectors_with_unloaded_tool(
+        &mut self,
+        workspace: &str,
+        name: &str,
+    ) -> Result<Vec<String>> {
+        self.all(sql!(
+            "SELECT connector FROM tools WHERE workspace = ? AND name = ? AND connector IS NOT NULL
+             AND import_health = 'UNKNOWN' AND retired_at IS NULL",
+            workspace,
+            name
+        ))
+        .await
     }
 
     pub async fn connectors_due_a_recheck(&mut self, now: i64) -> Result<Vec<DueConnector>> {

@@ -9,6 +9,7 @@ pub mod accounts;
 pub mod alerts;
 pub mod allowed_uses;
 mod backup;
+pub mod connector_status;
 pub mod connectors;
 mod database;
 mod error;

@@ -20,12 +20,16 @@ impl Sql {
                 FROM totals WHERE workspace = ? AND hour >= ?
              UNION ALL SELECT 'health', CAST((SELECT COUNT(*) FROM tools WHERE workspace = ? AND retired_at IS NULL) AS TEXT),
                 COALESCE(MAX(observed_at), 0) FROM observations WHERE workspace = ?
-             UNION ALL SELECT 'incidents', COALESCE(MAX(id), ''), COUNT(*)
+             UNION ALL SELECT 'incidents', COALESCE(MAX(id), '') || '/' || CAST((
+                    SELECT COALESCE(SUM(attempts + 1), 0)
+                    FROM (SELECT attempts FROM alerts WHERE workspace = ? ORDER BY id DESC LIMIT 200) AS latest_alerts
+                ) AS TEXT), COUNT(*)
                 FROM incidents WHERE workspace = ? AND ended_at IS NULL",
             workspace,
             workspace,
             workspace,
             recently,
+            workspace,
             workspace,
             workspace,
             workspace

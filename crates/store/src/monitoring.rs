@@ -47,6 +47,11 @@ impl Sql {
         .await
     }
 
+    pub async fn monitors(&mut self, workspace: &str) -> Result<Vec<Monitor>> {
+        self.all(sql!("SELECT * FROM monitors WHERE workspace = ? ORDER BY connector", workspace))
+            .await
+    }
+
     /// Others who want to change it wait until this transaction ends.
     pub async fn lock_monitor(
         &mut self,
@@ -111,6 +116,45 @@ impl Sql {
     /// Returns false if its subject has an open one.
     pub async fn open_incident(&mut self, incident: Incident) -> Result<bool> {
         Ok(self.run(incident.insertion().with("ON CONFLICT DO NOTHING", [])).await? == 1)
+    }
+
+    pub async fn open_incident_of(
+        &mut self,
+        workspace: &str,
+        subject: &str,
+    ) -> Result<Option<Incident>> {
+        self.first(sql!(
+            "SELECT * FROM incidents WHERE workspace = ? AND subject = ? AND ended_at IS NULL",
+            workspace,
+            subject
+        ))
+        .await
+    }
+
+    /// Changes the subject's open incident, if it has one.
+    pub async fn set_incident_cause(
+        &mut self,
+        workspace: &str,
+        subject: &str,
+        trouble: String,
+    ) -> Result<()> {
+        self.run(sql!(
+            "UPDATE incidents SET trouble = ? WHERE workspace = ? AND subject = ? AND ended_at IS NULL",
+            trouble,
+            workspace,
+            subject
+        ))
+        .await
+        .map(drop)
+    }
+
+    /// It cannot end until this transaction does.
+    pub async fn lock_open_incident(&mut self, id: &str) -> Result<Option<Incident>> {
+        self.first(sql!(
+            "UPDATE incidents SET subject = subject WHERE id = ? AND ended_at IS NULL RETURNING *",
+            id
+        ))
+        .await
     }
 
     /// Returns the one that was open.

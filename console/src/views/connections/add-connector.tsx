@@ -1,42 +1,20 @@
 import { useState } from "react";
-import { api, ApiError, type Api } from "../../api/client";
-import { pluralize } from "../../format";
+import { api, type Api } from "../../api/client";
 import { href, navigate } from "../../router";
-import { Form, Input, SegmentedControl, TextArea } from "../../ui/controls";
+import { Form, Input, SegmentedControl } from "../../ui/controls";
 import { Card } from "../../ui/page";
+import { ImportConfig } from "./import-config";
 
 const METHODS = ["URL", "Command", "npm", "Client config"] as const;
-
-/** With `base_version: 0` the server refuses to overwrite a connector that has the same name. */
-const create = (name: string, definition: Api["Definition"]) =>
-  api("PUT /api/connectors/{name}", { name, base_version: 0 }, definition);
 
 async function addOne(field: (name: string) => string) {
   const name = field("name");
   const Authorization = field("authorization");
   const source = Object.fromEntries(["url", "command", "npm"].filter(field).map((key) => [key, field(key)]));
-  await create(name, { ...source, headers: Authorization ? { Authorization } : undefined });
+  const definition: Api["Definition"] = { ...source, headers: Authorization ? { Authorization } : undefined };
+  // With `base_version: 0` the server refuses to overwrite a connector that has the same name.
+  await api("PUT /api/connectors/{name}", { name, base_version: 0 }, definition);
   navigate(href(["connections", name]));
-}
-
-async function addFromConfig(field: (name: string) => string) {
-  const { connectors, skipped } = await api("POST /api/client-config", {}, { text: field("text") });
-  const failures = [...skipped];
-  let added = 0;
-  for (const { name, definition } of connectors) {
-    try {
-      await create(name, definition);
-      added++;
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      failures.push({ name, message: error.message, fix: error.fix });
-    }
-  }
-  const summary = `Added ${pluralize(added, "connector")}.`;
-  if (failures.length === 0) return summary;
-  const details = failures.map(({ name, message, fix }) => ({ message: `\`${name}\` was not added: ${message}`, fix }));
-  // An error keeps the text in the form, where it can be corrected.
-  throw new ApiError({ message: summary, details: [{ message: summary }, ...details] });
 }
 
 export function AddConnector() {
@@ -44,16 +22,7 @@ export function AddConnector() {
   return (
     <Card title="Add a connector" actions={<SegmentedControl options={METHODS} value={method} onChange={setMethod} />}>
       {method === "Client config" ? (
-        <Form key={method} submitLabel="Add servers" resetOnSuccess onSubmit={addFromConfig}>
-          <TextArea
-            label="Config"
-            name="text"
-            required
-            rows={8}
-            placeholder='{ "mcpServers": { … } }'
-            hint="From Claude, Codex, Cursor, Gemini CLI, VS Code, Windsurf or Zed. Credentials in the config are stored as secrets."
-          />
-        </Form>
+        <ImportConfig />
       ) : (
         <Form key="one" submitLabel="Add connector" onSubmit={addOne}>
           <Input label="Name" name="name" required placeholder="shop" />
@@ -63,7 +32,8 @@ export function AddConnector() {
               label="Authorization header"
               name="authorization"
               type="password"
-              hint="Optional. It is stored as a secret."
+              placeholder="Bearer TOKEN"
+              hint="Optional. Most servers need the word Bearer before the token. It is stored as a secret."
             />
           )}
           {method === "Command" && (

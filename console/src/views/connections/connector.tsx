@@ -1,20 +1,18 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
-import { api, type Api } from "../../api/client";
-import { useHasRole } from "../../api/identity";
+import { useQuery } from "@tanstack/react-query";
+import type { Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
-import { JsonInput } from "../../form/json-input";
-import { asRecord, formatTime } from "../../format";
-import { href, Link, navigate, useRoute } from "../../router";
-import { ActionButton, Checkbox, Form } from "../../ui/controls";
-import { Card, ErrorMessage, Page, QueryResult, TabLinks } from "../../ui/page";
-import { StatusBadge } from "../../ui/status-badge";
+import { href, Link, useRoute } from "../../router";
+import { Page, QueryResult, TabLinks } from "../../ui/page";
 import { Explore } from "../explore";
 import { Drift } from "../explore/drift";
 import { StartRunButton } from "../runs/start-run-button";
+import { Badge } from "./badge";
 import { CredentialUses } from "./credential-uses";
+import { Definition } from "./definition";
 import { Fixtures } from "./fixtures";
+import { Monitoring } from "./monitoring";
 import { TestAccount } from "./test-account";
+import { ConnectorVerdict, knownRun } from "./verdict";
 import { Versions } from "./versions";
 
 export const KIND_LABELS: Record<string, string> = {
@@ -34,12 +32,13 @@ const TABS = [
 export function ConnectorPage({ name }: { name: string }) {
   const [, , tab] = useRoute().segments;
   const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
-  const { kind = "", lastRun, readOnly } = connector.data ?? {};
+  const { kind = "", readOnly } = connector.data ?? {};
+  const run = connector.data && knownRun(connector.data);
   const description = (
     <>
-      {lastRun && (
-        <Link to={href(["runs", lastRun.id])} title="Open the last run">
-          <StatusBadge status={lastRun.verdict} />
+      {connector.data && run && (
+        <Link to={href(["runs", run.id])} title="Open the last run">
+          <ConnectorVerdict connector={connector.data} />
         </Link>
       )}{" "}
       {KIND_LABELS[kind] ?? kind}
@@ -53,6 +52,9 @@ export function ConnectorPage({ name }: { name: string }) {
           Edit code
         </Link>
       )}
+      <Link className="button" to={href(["runs"], { connector: name })}>
+        View runs
+      </Link>
       <Link className="button" to={href(["workbench", name])}>
         Open in workbench
       </Link>
@@ -80,6 +82,7 @@ export function ConnectorPage({ name }: { name: string }) {
           <CredentialUses name={name} />
           <Monitoring connector={connector} />
           {kind === "url" && <TestAccount connector={connector} />}
+          <Badge name={name} />
         </div>
       </div>
     );
@@ -95,82 +98,5 @@ export function ConnectorPage({ name }: { name: string }) {
       />
       <QueryResult query={connector}>{content}</QueryResult>
     </Page>
-  );
-}
-
-function Monitoring({ connector: { name, readOnly } }: { connector: Api["Connector"] }) {
-  const monitoring = useQuery(apiQuery("GET /api/connectors/{name}/monitoring", { name })).data;
-  const canEdit = useHasRole("editor");
-  const autoCheck = useMutation({
-    mutationFn: (enabled: boolean) => api("PUT /api/connectors/{name}/auto-check", { name }, { enabled }),
-  });
-  const mute = (duration?: string) => api("POST /api/connectors/{name}/mute", { name }, { for: duration });
-  return (
-    <Card
-      title="Monitoring"
-      description={
-        monitoring?.nextRunAt ? `The next check is at ${formatTime(monitoring.nextRunAt)}.` : "No check is scheduled."
-      }
-    >
-      <div className="row">
-        <span className="grow">
-          <Checkbox
-            label="Auto-check nightly"
-            role="switch"
-            checked={monitoring?.autoCheck ?? false}
-            disabled={!monitoring || readOnly || !canEdit}
-            onChange={({ target }) => autoCheck.mutate(target.checked)}
-          />
-        </span>
-        {monitoring?.mutedUntil ? (
-          <ActionButton action={() => mute()}>Unmute (muted until {formatTime(monitoring.mutedUntil)})</ActionButton>
-        ) : (
-          <ActionButton action={() => mute("24h")}>Mute alerts for a day</ActionButton>
-        )}
-      </div>
-      <ErrorMessage error={autoCheck.error} />
-    </Card>
-  );
-}
-
-function Definition({ connector }: { connector: Api["Connector"] }) {
-  const { name } = connector;
-  const [edit, setEdit] = useState<{ value: unknown; base: number }>();
-  const base = edit?.base ?? connector.latestVersion;
-  async function save() {
-    const saved = await api(
-      "PUT /api/connectors/{name}",
-      { name, base_version: base },
-      asRecord(edit ? edit.value : connector.definition),
-    );
-    setEdit(undefined);
-    const missing = saved.missingSecrets.length ? ` Missing secrets: ${saved.missingSecrets.join(", ")}.` : "";
-    const pending = saved.pendingUses.length ? " An admin must allow its credentials on the Checks tab." : "";
-    return `Saved as version ${saved.version}.${missing}${pending}`;
-  }
-  async function remove() {
-    await api("DELETE /api/connectors/{name}", { name });
-    navigate(href(["connections"]));
-  }
-  return (
-    <Card
-      title="Definition"
-      description="Uses the same keys as a suite file."
-      actions={
-        <ActionButton action={remove} confirm={`Delete ${name}, with its versions and health history?`}>
-          Delete
-        </ActionButton>
-      }
-    >
-      <Form submitLabel="Save" onSubmit={save}>
-        <div className="field">
-          <JsonInput
-            aria-label="Definition as JSON"
-            value={edit ? edit.value : connector.definition}
-            onValue={(value) => setEdit({ value, base })}
-          />
-        </div>
-      </Form>
-    </Card>
   );
 }

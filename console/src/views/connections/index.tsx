@@ -8,6 +8,7 @@ import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 import { AddConnector } from "./add-connector";
 import { ConnectorPage, KIND_LABELS } from "./connector";
+import { ConnectorVerdict } from "./verdict";
 
 export function Connections() {
   const [, name] = useRoute().segments;
@@ -32,7 +33,7 @@ function ConnectorList() {
               }
               columns={{
                 Connector: ({ name }) => <Link to={href(["connections", name])}>{name}</Link>,
-                Verdict: ({ lastRun }) => <StatusBadge status={lastRun?.verdict ?? "not_run"} />,
+                Verdict: (row) => <ConnectorVerdict connector={row} />,
                 Kind: ({ kind }) => KIND_LABELS[kind] ?? kind,
                 Version: (row) => (
                   <>

@@ -1,11 +1,13 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, type Api } from "../../api/client";
+import { api, ApiError, type Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
 import { asText, formatTime, splitList } from "../../format";
 import { ActionButton, Form, Input, OneTimeSecret, Select } from "../../ui/controls";
-import { Card, DescriptionList, QueryResult } from "../../ui/page";
+import { Card, DescriptionList, QueryResult, WarningMessage } from "../../ui/page";
 import { StatusBadge } from "../../ui/status-badge";
+import { AccountSettings } from "./account-settings";
+import { updateDefinition } from "./saving";
 
 type AccountType = NonNullable<Api["AccountDefinition"]["type"]>;
 const ACCOUNT_TYPES: [AccountType, string][] = [
@@ -19,6 +21,7 @@ export function TestAccount({ connector }: { connector: Api["Connector"] }) {
   const { auth, url } = connector.definition;
   const name = typeof auth === "string" ? auth : auth && connector.name;
   const account = useQuery(apiQuery("GET /api/test-accounts/{name}", name ? { name } : skipToken));
+  const isDeleted = account.error instanceof ApiError && account.error.code === "not_found";
   const [password, setPassword] = useState<string>();
   const generatePassword = async (name: string, username?: string) =>
     setPassword((await api("POST /api/test-accounts/{name}/password", { name }, { username })).password);
@@ -26,7 +29,8 @@ export function TestAccount({ connector }: { connector: Api["Connector"] }) {
     <Card title="Test account" description={`The account that checks use to sign in to ${asText(url)}.`}>
       {password && <OneTimeSecret label="password" value={password} />}
       {password && <p className="muted">Set it as this account's password at the service.</p>}
-      {name ? (
+      {isDeleted && <WarningMessage>{`The account \`${name}\` does not exist. Set one up.`}</WarningMessage>}
+      {name && !isDeleted ? (
         <QueryResult query={account}>
           {(account) => <AccountDetails account={account} connector={connector} generatePassword={generatePassword} />}
         </QueryResult>
@@ -42,8 +46,8 @@ interface Props {
   generatePassword(name: string, username?: string): Promise<void>;
 }
 
-const setAuth = ({ name, definition, latestVersion }: Api["Connector"], auth?: string) =>
-  api("PUT /api/connectors/{name}", { name, base_version: latestVersion }, { ...definition, auth });
+const setAuth = ({ name }: Api["Connector"], auth?: string) =>
+  updateDefinition(name, (definition) => ({ ...definition, auth }));
 
 function AccountDetails({ account, connector, generatePassword }: Props & { account: Api["TestAccount"] }) {
   const { name, username, consent, passwordSetAt, definition } = account;
@@ -54,7 +58,7 @@ function AccountDetails({ account, connector, generatePassword }: Props & { acco
       <DescriptionList
         items={{
           Account: name,
-          AccountType: definition.type,
+          Type: definition.type,
           Username: username,
           "Password generated": passwordSetAt && formatTime(passwordSetAt),
           Consent: consent !== "not_needed" && <StatusBadge status={consent} />,
@@ -82,6 +86,7 @@ function AccountDetails({ account, connector, generatePassword }: Props & { acco
           Stop using account
         </ActionButton>
       </div>
+      <AccountSettings account={account} />
     </>
   );
 }

@@ -9,14 +9,23 @@ import { Card, ErrorMessage, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
+import { showSaved } from "./saving";
 
-export function Versions({
-  connector,
-  onRestored,
-}: {
+interface Props {
   connector: Api["Connector"];
-  onRestored?(saved: Api["Saved"]): void;
-}) {
+  /** The page has changes that are in no version. */
+  hasUnsavedChanges?: boolean;
+  onRestored?(): void;
+}
+
+function describeActivation({ activeVersion, run }: Api["Activated"]) {
+  if (run.verdict === "passed") return `Version ${activeVersion} is active. Its fixtures passed.`;
+  if (run.verdict === "reachable_only")
+    return `Version ${activeVersion} is active, but no fixture was run, so it is not known to work. To add one, save a call in the workbench.`;
+  return `Version ${activeVersion} is active, although its run did not pass. ${run.summary}`;
+}
+
+export function Versions({ connector, hasUnsavedChanges, onRestored }: Props) {
   const { name, activeVersion, draftVersion, latestVersion } = connector;
   const versions = useInfiniteQuery(cursorPagesQuery("GET /api/connectors/{name}/versions", { name, limit: 10 }));
   const [from, setFrom] = useState<number>();
@@ -33,10 +42,18 @@ export function Versions({
       { name, version },
       { draft: true },
     );
-    onRestored?.(saved);
+    await showSaved(saved, true);
+    onRestored?.();
   };
+  function activate(force: boolean) {
+    const question = `Your unsaved changes are not part of version ${draftVersion}. Activate that version without them?`;
+    if (!hasUnsavedChanges || confirm(question)) activation.mutate({ force });
+  }
   return (
-    <Card title="Versions" description="A draft is run before it becomes active.">
+    <Card
+      title="Versions"
+      description="Activating a draft runs its fixtures first. Without fixtures, nothing shows that it works."
+    >
       <Table
         rows={versions.data?.data ?? []}
         rowKey={(row) => row.version}
@@ -55,27 +72,32 @@ export function Versions({
           Actions: ({ version }) => (
             <div className="row">
               {version === draftVersion && (
-                <Button
-                  primary
-                  requiredRole="editor"
-                  disabled={activation.isPending}
-                  onClick={() => activation.mutate({ force: false })}
-                >
+                <Button primary requiredRole="editor" disabled={activation.isPending} onClick={() => activate(false)}>
                   Activate
                 </Button>
               )}
               {version !== latestVersion && <Button onClick={() => setFrom(version)}>Compare</Button>}
               {version !== latestVersion && (
-                <ActionButton action={() => restore(version)}>Restore as draft</ActionButton>
+                <ActionButton
+                  confirm={hasUnsavedChanges ? `Replace your unsaved changes with version ${version}?` : undefined}
+                  action={() => restore(version)}
+                >
+                  Restore as draft
+                </ActionButton>
               )}
             </div>
           ),
         }}
       />
+      {activation.data && (
+        <p role="status" className={activation.data.run.verdict === "passed" ? "note success" : "note warning"}>
+          {describeActivation(activation.data)}
+        </p>
+      )}
       <ErrorMessage error={activation.error} />
       {isRefused && (
         <div className="row">
-          <Button requiredRole="editor" onClick={() => activation.mutate({ force: true })}>
+          <Button requiredRole="editor" onClick={() => activate(true)}>
             Activate anyway
           </Button>
         </div>

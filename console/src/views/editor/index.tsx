@@ -1,19 +1,13 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
-import { apiQuery } from "../../api/queries";
-import { href, navigate, useRoute } from "../../router";
-import { Page, QueryResult } from "../../ui/page";
+import { allPagesQuery, apiQuery } from "../../api/queries";
+import { href, Link, navigate, useRoute } from "../../router";
+import { EmptyState, Page, QueryResult } from "../../ui/page";
 import { ToolForm } from "./tool-form";
 
 export function ToolEditor() {
   const [, name] = useRoute().segments;
-  const tools = useQuery(apiQuery("GET /api/connectors", { limit: 1000 })).data?.data.filter(
-    ({ kind }) => kind === "code",
-  );
-  // The editor copies the code when it opens, so it must not start from cached data.
-  const connector = useQuery({
-    ...apiQuery("GET /api/connectors/{name}", name ? { name, draft: true } : skipToken),
-    gcTime: 0,
-  });
+  const tools = useQuery(allPagesQuery("GET /api/connectors", {})).data?.filter(({ kind }) => kind === "code");
+  const connector = useQuery(apiQuery("GET /api/connectors/{name}", name ? { name, draft: true } : skipToken));
   const picker = (
     <select
       className="picker"
@@ -34,7 +28,18 @@ export function ToolEditor() {
       actions={picker}
     >
       {name ? (
-        <QueryResult query={connector}>{(connector) => <ToolForm key={name} connector={connector} />}</QueryResult>
+        <QueryResult query={connector}>
+          {(connector) =>
+            connector.kind === "code" ? (
+              <ToolForm key={name} connector={connector} />
+            ) : (
+              <EmptyState title={`${name} is not a JavaScript tool`}>
+                It has no code to edit here. Change it on its{" "}
+                <Link to={href(["connections", name, "definition"])}>definition page</Link>.
+              </EmptyState>
+            )
+          }
+        </QueryResult>
       ) : (
         <ToolForm />
       )}

@@ -1,16 +1,19 @@
-import { useState } from "react";
+import { useRef } from "react";
 import { api, type Api } from "../../api/client";
 import { Editor } from "../../editor";
+import { FormSection } from "../../form/form-section";
 import { JsonInput } from "../../form/json-input";
 import { asRecord, asText } from "../../format";
+import { setKept, useKeptState, useSessionState } from "../../kept-state";
 import { href, Link, navigate } from "../../router";
-import { useSessionState } from "../../session-state";
-import { Button, Form, Input } from "../../ui/controls";
-import { Collapsible } from "../../ui/data-display";
+import { Form, Input } from "../../ui/controls";
 import { Card } from "../../ui/page";
 import { CredentialUses } from "../connections/credential-uses";
+import { describeSaved, showSaved, updateDraft } from "../connections/saving";
+import { ConflictNote, DiscardButton, useUnsavedEdit, type Edit } from "../connections/unsaved-edit";
 import { Versions } from "../connections/versions";
-import { TestPanel, useTestRun } from "./test-panel";
+import { SecretBindings } from "./secret-bindings";
+import { moveTestState, TestPanel, useTestRun } from "./test-panel";
 import { diagnosticsOf, useValidation, ValidationMessages } from "./validation";
 
 const EXAMPLE_TOOL: Api["Definition"] = {
@@ -23,46 +26,46 @@ const EXAMPLE_TOOL: Api["Definition"] = {
   parameters: { type: "object", properties: { name: { type: "string" } } },
 };
 
-/** The unsaved changes, and the version on which they are based. */
-type UnsavedEdit = { changes: Api["Definition"]; base: number } | null;
-
 export function ToolForm({ connector }: { connector?: Api["Connector"] }) {
-  const [edit, setEdit] = useSessionState<UnsavedEdit>(`edit ${href([connector?.name ?? ""])}`, null);
-  const [editorKey, setEditorKey] = useState(0);
-  // If another user saves, the text in the editor does not change. The next save then reports a conflict.
-  const [opened, setOpened] = useState(connector);
-  const base = edit?.base ?? opened?.latestVersion ?? 0;
-  const definition = { ...(opened?.definition ?? EXAMPLE_TOOL), ...edit?.changes };
-  const change = (changes: Api["Definition"]) => setEdit({ changes: { ...edit?.changes, ...changes }, base });
+  const name = connector?.name ?? "";
+  const key = `code ${href([name])}`;
+  const edit = useUnsavedEdit({
+    key,
+    state: useSessionState<Edit<Api["Definition"]>>(key),
+    stored: connector?.definition ?? EXAMPLE_TOOL,
+    update: (change) => updateDraft(name, change),
+  });
+  const [savedMessage, setSavedMessage] = useKeptState<string>(`saved ${name}`);
+  const definition = edit.value;
+  function change(changes: Api["Definition"]) {
+    setSavedMessage(undefined);
+    edit.change({ ...definition, ...changes });
+  }
   const code = asText(definition.code);
   const validation = useValidation(code);
-  const testRun = useTestRun();
-  const runtimeErrors = testRun.data?.error?.line ? [{ ...testRun.data.error, severity: "error" as const }] : [];
+  const testRun = useTestRun(name);
+  const thrown = testRun.variables?.code === code ? testRun.data?.error : undefined;
+  const runtimeErrors = thrown?.line ? [{ ...thrown, severity: "error" as const }] : [];
+  const schemaSection = useRef<HTMLDivElement>(null);
 
   async function save(field: (name: string) => string) {
-    const name = connector?.name ?? field("name");
-    const saved = await api("PUT /api/connectors/{name}", { name, draft: true, base_version: base }, definition);
-    markSaved(saved);
-    if (!connector) navigate(href(["editor", name]));
-    return `Saved as version ${saved.version}.`;
+    if (connector) return setSavedMessage(await edit.save());
+    const params = { name: field("name"), draft: true, base_version: 0 };
+    const saved = await showSaved(await api("PUT /api/connectors/{name}", params, definition), true);
+    moveTestState(name, saved.name);
+    setKept(`saved ${saved.name}`, describeSaved(saved));
+    navigate(href(["editor", saved.name]));
+    edit.discard();
   }
-  function markSaved(saved?: Api["Connector"]) {
-    setEdit(null);
-    setOpened(saved);
-  }
-  function loadVersion(saved?: Api["Connector"]) {
-    markSaved(saved);
-    setEditorKey(editorKey + 1);
+  function onRestored() {
+    setSavedMessage(undefined);
+    edit.discard();
   }
 
   const actions = (
     <>
-      {(edit || base !== (connector?.latestVersion ?? 0)) && (
-        <Button className="compact" onClick={() => confirm("Discard unsaved changes?") && loadVersion(connector)}>
-          Discard changes
-        </Button>
-      )}
-      {connector && <Link to={href(["connections", connector.name])}>Fixtures</Link>}
+      <DiscardButton edit={edit} />
+      {connector && <Link to={href(["connections", name])}>Fixtures</Link>}
     </>
   );
   return (
@@ -70,7 +73,6 @@ export function ToolForm({ connector }: { connector?: Api["Connector"] }) {
       <div className="stack code-column">
         <Card title="Code" actions={actions}>
           <Editor
-            key={editorKey}
             label="Code"
             value={code}
             onChange={(code) => change({ code })}
@@ -83,26 +85,35 @@ export function ToolForm({ connector }: { connector?: Api["Connector"] }) {
               <Input
                 label="Description"
                 value={asText(definition.description)}
-                onChange={({ target }) => change({ description: target.value })}
+                onChange={({ target }) => change({ description: target.value || undefined })}
               />
-              <Collapsible summary="Parameter schema">
-                <JsonInput
-                  aria-label="Parameter schema"
-                  value={definition.parameters}
-                  onValue={(value) => change({ parameters: value === undefined ? value : asRecord(value) })}
-                />
-              </Collapsible>
+              <div ref={schemaSection}>
+                <FormSection summary="Parameter schema">
+                  <JsonInput
+                    aria-label="Parameter schema"
+                    value={definition.parameters}
+                    onValue={(value) => change({ parameters: value === undefined ? value : asRecord(value) })}
+                  />
+                </FormSection>
+              </div>
+              <SecretBindings code={code} secrets={definition.secrets} onChange={(secrets) => change({ secrets })} />
             </div>
           </Form>
+          {savedMessage && (
+            <p role="status" className="muted">
+              {savedMessage}
+            </p>
+          )}
+          <ConflictNote edit={edit} />
         </Card>
-        {connector && <CredentialUses name={connector.name} />}
-        {connector && <Versions connector={connector} onRestored={loadVersion} />}
+        {connector && <CredentialUses name={name} />}
+        {connector && <Versions connector={connector} hasUnsavedChanges={edit.isEdited} onRestored={onRestored} />}
       </div>
       <TestPanel
-        code={code}
-        runtime={definition.runtime === "deno" ? "deno" : undefined}
-        schema={definition.parameters ?? {}}
+        name={name}
+        definition={definition}
         testRun={testRun}
+        checkSchema={() => schemaSection.current?.querySelector("textarea")?.reportValidity() ?? true}
       />
     </div>
   );

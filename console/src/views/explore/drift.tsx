@@ -36,7 +36,14 @@ export function Drift({ name }: { name: string }) {
               <DescriptionList
                 items={{ Accepted: formatTime(acceptedAt), "Last listed": seenAt && formatTime(seenAt) }}
               />
-              {changes.length === 0 && <p>No changes were found when the connector was last listed.</p>}
+              {seenAt === acceptedAt && changes.length === 0 && (
+                <p>
+                  This is the first snapshot, so nothing has been compared yet. Later listings are compared with it.
+                </p>
+              )}
+              {seenAt !== acceptedAt && changes.length === 0 && (
+                <p>No changes were found when the connector was last listed.</p>
+              )}
               <ShowMoreList items={changes}>{(change, index) => <Change key={index} change={change} />}</ShowMoreList>
             </>
           ) : (

@@ -12,6 +12,7 @@ export function Explore({ connector }: { connector: Api["Connector"] }) {
   return (
     <>
       <TaskCard
+        connector={connector.name}
         title="Generated fixtures"
         description="Calls each safe capability twice, and proposes fixtures from the values that stayed the same. Nothing is saved until you add them."
         submitLabel="Generate fixtures"
@@ -23,6 +24,7 @@ export function Explore({ connector }: { connector: Api["Connector"] }) {
         {(report) => <ProposedFixtures connector={connector} report={report} />}
       </TaskCard>
       <TaskCard
+        connector={connector.name}
         title="Protocol and definitions"
         description="Looks for problems that break clients or confuse models. It does not call tools, so it cannot show that they work."
         submitLabel="Lint"
@@ -31,6 +33,7 @@ export function Explore({ connector }: { connector: Api["Connector"] }) {
         {(report) => <TaskReport report={report} />}
       </TaskCard>
       <TaskCard
+        connector={connector.name}
         title="Generated cases"
         description="Calls each safe tool with valid, invalid and unusual arguments, and looks for crashes, hangs and leaks."
         submitLabel="Probe"

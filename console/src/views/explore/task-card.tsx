@@ -1,6 +1,6 @@
 import type { FormEvent, ReactNode } from "react";
-import { useCancellableMutation } from "../../api/cancellable-mutation";
 import type { Api } from "../../api/client";
+import { useTask } from "../../api/task";
 import { pluralize } from "../../format";
 import { Button } from "../../ui/controls";
 import { Collapsible } from "../../ui/data-display";
@@ -11,6 +11,7 @@ import { StatusBadge } from "../../ui/status-badge";
 import { Step } from "../runs/steps";
 
 interface Props {
+  connector: string;
   title: string;
   description: string;
   submitLabel: string;
@@ -20,13 +21,13 @@ interface Props {
 }
 
 /** A card that runs `init`, `lint` or `probe`, and shows the report. */
-export function TaskCard({ title, description, submitLabel, options, start, children }: Props) {
-  const task = useCancellableMutation(start);
+export function TaskCard({ connector, title, description, submitLabel, options, start, children }: Props) {
+  const task = useTask(`${title} ${connector}`, (field: (name: string) => string, { signal }) => start(field, signal));
   const report = task.data?.connectors[0];
   function send(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
-    task.mutate((name) => String(fields.get(name) ?? ""));
+    task.start((name) => String(fields.get(name) ?? ""));
   }
   const actions = (
     <>

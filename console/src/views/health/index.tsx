@@ -1,15 +1,15 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { pagesQuery } from "../../api/queries";
 import { formatTime } from "../../format";
+import { useKeptState } from "../../kept-state";
 import { href, Link, useRoute } from "../../router";
-import { Checkbox } from "../../ui/controls";
+import { Checkbox, SearchBox } from "../../ui/controls";
 import { Card, EmptyState, Page, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 import { Rules, UnrecognisedErrors } from "./rules";
-import { formatPercent, ToolPage } from "./tool";
+import { ExecutionBadge, formatPercent, ToolPage } from "./tool";
 
 const PAGE_SIZE = 25;
 
@@ -30,8 +30,8 @@ export function Health() {
 }
 
 function Tools() {
-  const [search, setSearch] = useState("");
-  const [onlyBroken, setOnlyBroken] = useState(false);
+  const [search = "", setSearch] = useKeptState<string>("health search");
+  const [onlyBroken = false, setOnlyBroken] = useKeptState<boolean>("health only broken");
   const filter = { q: search, broken: onlyBroken || undefined, limit: PAGE_SIZE };
   const tools = useInfiniteQuery(
     pagesQuery("GET /api/tools", filter, (page, { offset }) =>
@@ -44,14 +44,7 @@ function Tools() {
       actions={
         <>
           <Checkbox label="Only broken" checked={onlyBroken} onChange={({ target }) => setOnlyBroken(target.checked)} />
-          <input
-            className="picker"
-            type="search"
-            aria-label="Search tools"
-            placeholder="Search"
-            value={search}
-            onChange={({ target }) => setSearch(target.value)}
-          />
+          <SearchBox label="Search tools" value={search} onChange={setSearch} />
         </>
       }
     >
@@ -78,7 +71,7 @@ function Tools() {
                 </>
               ),
               Import: (tool) => <StatusBadge status={tool.importHealth} />,
-              Execution: (tool) => <StatusBadge status={tool.executionHealth} />,
+              Execution: (tool) => <ExecutionBadge tool={tool} />,
               Confidence: (tool) => formatPercent(tool.confidence),
               "Last checked": (tool) => tool.lastHealthCheck && formatTime(tool.lastHealthCheck),
             }}

@@ -1,6 +1,6 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, type Api } from "../../api/client";
+import { api, refuseTakenName, type Api } from "../../api/client";
 import { apiQuery, cursorPagesQuery } from "../../api/queries";
 import { formatTime, pluralize } from "../../format";
 import { ActionButton, Button, Form, Input, Select } from "../../ui/controls";
@@ -8,6 +8,7 @@ import { Card, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
+import { patternFor } from "./pattern";
 
 const CATEGORIES: [Api["Category"], string][] = [
   ["config", "config: the tool needs configuration"],
@@ -15,13 +16,6 @@ const CATEGORIES: [Api["Category"], string][] = [
   ["transient", "transient: a retry may succeed"],
   ["broken", "broken: the tool has a bug"],
 ];
-
-/** A pattern for the first line of the example, in which any number matches. */
-const patternFor = (example: string) =>
-  (example.split("\n")[0] ?? "")
-    .slice(0, 120)
-    .replace(/[.*+?^${}()|[\]\\]/g, "\\$&")
-    .replace(/\d+/g, "\\d+");
 
 export function UnrecognisedErrors() {
   const groups = useInfiniteQuery(cursorPagesQuery("GET /api/errors", { rule: "unrecognised", limit: 20 }));
@@ -59,10 +53,17 @@ export function UnrecognisedErrors() {
 function NewRule({ group, onSaved }: { group: Api["ErrorGroup"]; onSaved(): void }) {
   const [preview, setPreview] = useState<{ effect: Api["RuleEffect"]; save(): Promise<void> }>();
   async function previewRule(field: (name: string) => string) {
-    const name = field("name");
+    const name = field("name").trim();
+    const requireNewName = async () => refuseTakenName(name, (await api("GET /api/rules", {})).data);
+    await requireNewName();
     const rule = { pattern: field("pattern"), category: field("category") as Api["Category"] };
     const effect = await api("PUT /api/rules/{name}", { name, dry_run: true }, rule);
-    setPreview({ effect, save: () => api("PUT /api/rules/{name}", { name }, rule).then(onSaved) });
+    async function save() {
+      await requireNewName();
+      await api("PUT /api/rules/{name}", { name }, rule);
+      onSaved();
+    }
+    setPreview({ effect, save });
   }
   return (
     <div className="item" onChange={() => setPreview(undefined)}>
@@ -72,7 +73,7 @@ function NewRule({ group, onSaved }: { group: Api["ErrorGroup"]; onSaved(): void
           label="Pattern"
           name="pattern"
           required
-          defaultValue={patternFor(group.example)}
+          defaultValue={patternFor(group)}
           hint="A case-insensitive regular expression."
         />
         <Select label="Category" name="category" options={CATEGORIES} />
@@ -88,8 +89,8 @@ function NewRule({ group, onSaved }: { group: Api["ErrorGroup"]; onSaved(): void
             columns={{
               Tool: (tool) => tool.name,
               Errors: (tool) => `${tool.errors}, from ${tool.from} to ${tool.to}`,
-              Before: (tool) => <StatusBadge status={tool.healthBefore} />,
-              After: (tool) => <StatusBadge status={tool.healthAfter} />,
+              Before: (tool) => <StatusBadge status={tool.statusBefore} />,
+              After: (tool) => <StatusBadge status={tool.statusAfter} />,
             }}
           />
           <div className="row">

@@ -29,7 +29,11 @@ const withAnyOption = (names: string[]): [string, string][] => [
 ];
 
 /** Converts the local time in a `datetime-local` field to UTC. */
-const toUtc = (local?: string) => (local ? (new Date(local).toJSON() ?? undefined) : undefined);
+const toUtc = (local?: string, plusMs = 0) =>
+  local ? (new Date(Date.parse(local) + plusMs).toJSON() ?? undefined) : undefined;
+
+/** The field "To" names a minute, and includes all of it. */
+const MINUTE_MS = 60_000;
 
 export function Logs() {
   const [, id] = useRoute().segments;
@@ -40,10 +44,11 @@ function LogList() {
   const { connector, tool, text, run, from, to, ...query } = useRoute().query;
   const status = STATUSES.find((option) => option === query.status);
   const source = SOURCES.find((option) => option === query.source);
-  const filter = { connector, tool, text, run, status, source, since: toUtc(from), until: toUtc(to) };
+  const names = { connector, tool, partial: Boolean(connector || tool) || undefined };
+  const filter = { ...names, text, run, status, source, since: toUtc(from), until: toUtc(to, MINUTE_MS) };
   const key = JSON.stringify(filter);
   const logs = useInfiniteQuery(cursorPagesQuery("GET /api/executions", { ...filter, limit: 50 }));
-  const day = useLastDay({ connector, tool });
+  const day = useLastDay(names);
   function apply(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     navigate(href(["logs"], { run, ...Object.fromEntries(new FormData(event.currentTarget)) }));

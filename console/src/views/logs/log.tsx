@@ -19,12 +19,13 @@ export function LogPage({ id }: { id: string }) {
 }
 
 function Actions({ log }: { log: Api["Execution"] }) {
-  const { id, connector, tool, kind, status, params, draft } = log;
-  const filter = { connector: connector ?? undefined, tool, status: "success" as const, limit: 20 };
-  const successes = useQuery(apiQuery("GET /api/executions", status === "success" ? skipToken : filter)).data?.data;
-  const lastSuccess = successes?.find((other) => !other.draft);
-  // Parameters that were redacted or truncated cannot be sent again.
-  const canRunAgain = typeof params !== "string" && !JSON.stringify(params ?? {}).includes("***");
+  const { id, connector, tool, kind, status, params, draft, source } = log;
+  // Code that has no connector is logged under one name, whichever tool it is.
+  const filter = connector && status !== "success" && { connector, tool, status: "success" as const, limit: 20 };
+  const successes = useQuery(apiQuery("GET /api/executions", filter || skipToken)).data?.data;
+  const lastSuccess = successes?.find((other) => draft || !other.draft);
+  // A test ran code from the editor, with its own secrets and mocks, so a call would not repeat it.
+  const canRunAgain = log.paramsExact === true && source !== "test";
   async function runAgain(name: string) {
     const { executionId, warning } = await api(
       "POST /api/connectors/{name}/call",
@@ -81,7 +82,13 @@ function Log({ log }: { log: Api["Execution"] }) {
         </Card>
       )}
       <div className="two-columns">
-        <Card title="Parameters">
+        <Card
+          title="Parameters"
+          description={
+            log.paramsExact === false &&
+            "They were redacted or truncated, so this call cannot be run again from its log."
+          }
+        >
           <JsonTree value={log.params} />
         </Card>
         <Card title="Result" description={log.truncated && "Large values are truncated."}>

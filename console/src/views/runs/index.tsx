@@ -1,4 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
+import type { Api } from "../../api/client";
 import { cursorPagesQuery } from "../../api/queries";
 import { formatDuration, formatTime, humanize } from "../../format";
 import { href, Link, useRoute } from "../../router";
@@ -15,9 +16,19 @@ export function Runs() {
 }
 
 function RunList() {
-  const runs = useInfiniteQuery(cursorPagesQuery("GET /api/runs", { limit: 50 }));
+  const { connector } = useRoute().query;
+  const runs = useInfiniteQuery(cursorPagesQuery("GET /api/runs", { connector, limit: 50 }));
+  const description = connector ? (
+    <>
+      The runs of {connector}, with its own verdicts. <Link to={href(["runs"])}>Show all runs</Link>
+    </>
+  ) : (
+    "Each check of your connectors, with its results."
+  );
+  const verdictOf = (run: Api["RunSummary"]) =>
+    run.connectors.find(({ name }) => name === connector)?.verdict ?? run.verdict;
   return (
-    <Page title="Runs" description="Each check of your connectors, with its results." actions={<StartRunButton />}>
+    <Page title="Runs" description={description} actions={<StartRunButton connector={connector} />}>
       <div className="card">
         <QueryResult query={runs}>
           {({ data }) => (
@@ -31,7 +42,7 @@ function RunList() {
               }
               columns={{
                 Started: (run) => <Link to={href(["runs", run.id])}>{formatTime(run.createdAt)}</Link>,
-                Verdict: (run) => <StatusBadge status={run.verdict ?? run.status} />,
+                Verdict: (run) => <StatusBadge status={verdictOf(run) ?? run.status} />,
                 Connectors: (run) => (
                   <span className="truncated">
                     {run.connectors.map(({ name, draft }) => (draft ? `${name} (draft)` : name)).join(", ")}

@@ -4,12 +4,14 @@ import { api, apiUrl, stream, type Api } from "../../api/client";
 import { connection } from "../../api/connection";
 import { apiQuery } from "../../api/queries";
 import { invalidateTopics } from "../../api/query-client";
-import { formatDuration, formatTime, humanize } from "../../format";
+import { formatDuration, formatTime, humanize, pluralize } from "../../format";
 import { href, Link } from "../../router";
 import { Button, OneTimeSecret } from "../../ui/controls";
 import { Card, DescriptionList, ErrorMessage, MessageText, Page, QueryResult } from "../../ui/page";
 import { bySeverity, StatusBadge } from "../../ui/status-badge";
 import { ConnectorSteps } from "./steps";
+
+const SHARE_DAYS = [1, 7, 30, 90, 365];
 
 interface RunEvent {
   connector?: string;
@@ -63,7 +65,8 @@ export function RunPage({ id }: { id: string }) {
   const run = useQuery(apiQuery("GET /api/runs/{id}", { id }));
   const isFinished = run.data?.status === "finished";
   const events = useRunEvents(id, run.data !== undefined && !isFinished);
-  const share = useMutation({ mutationFn: () => api("POST /api/runs/{id}/share", { id }, {}) });
+  const [expiry, setExpiry] = useState("7d");
+  const share = useMutation({ mutationFn: () => api("POST /api/runs/{id}/share", { id }, { expires_in: expiry }) });
   const formats = [
     ["html", "HTML", "html"],
     ["markdown", "Markdown", "md"],
@@ -82,6 +85,18 @@ export function RunPage({ id }: { id: string }) {
           {label}
         </a>
       ))}
+      <select
+        className="picker"
+        aria-label="Link expiry"
+        value={expiry}
+        onChange={({ target }) => setExpiry(target.value)}
+      >
+        {SHARE_DAYS.map((days) => (
+          <option key={days} value={`${days}d`}>
+            Link for {pluralize(days, "day")}
+          </option>
+        ))}
+      </select>
       <Button primary requiredRole="editor" disabled={share.isPending} onClick={() => share.mutate()}>
         Share
       </Button>

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, type Api } from "../../api/client";
+import { api, refuseTakenName, type Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
 import { splitList } from "../../format";
 import { ActionButton, Button, Checkbox, Form, Input, OneTimeSecret, Select } from "../../ui/controls";
@@ -9,6 +9,7 @@ import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 
 async function save(field: (name: string) => string) {
+  refuseTakenName(field("name"), (await api("GET /api/alert-channels", {})).data);
   const type = field("type") as Api["ChannelType"];
   const smtp = {
     host: field("host"),
@@ -79,6 +80,7 @@ export function Channels() {
                 ),
                 Type: ({ type }) => type,
                 Host: ({ host }) => host,
+                "Named by": ({ connectors }) => <span className="truncated">{connectors?.join(", ")}</span>,
                 Actions: (channel) => <Actions channel={channel} />,
               }}
             />
@@ -89,7 +91,17 @@ export function Channels() {
   );
 }
 
-function Actions({ channel: { name, muted } }: { channel: Api["Channel"] }) {
+function deletionQuestion({ name, connectors = [], default: isDefault }: Api["Channel"]) {
+  const sentences = [
+    connectors.length > 0 && `The alerts that ${connectors.join(", ")} send to this channel will be lost.`,
+    isDefault && "Connectors that name no channel will no longer send alerts here.",
+    `Delete ${name}?`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+function Actions({ channel }: { channel: Api["Channel"] }) {
+  const { name, muted } = channel;
   const test = useMutation({ mutationFn: () => api("POST /api/alert-channels/{name}/test", { name }) });
   return (
     <div className="row">
@@ -99,7 +111,10 @@ function Actions({ channel: { name, muted } }: { channel: Api["Channel"] }) {
       <ActionButton action={() => api("PUT /api/alert-channels/{name}", { name }, { muted: !muted })}>
         {muted ? "Unmute" : "Mute"}
       </ActionButton>
-      <ActionButton confirm={`Delete ${name}?`} action={() => api("DELETE /api/alert-channels/{name}", { name })}>
+      <ActionButton
+        confirm={deletionQuestion(channel)}
+        action={() => api("DELETE /api/alert-channels/{name}", { name })}
+      >
         Delete
       </ActionButton>
       <span role="status">

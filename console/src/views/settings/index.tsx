@@ -4,8 +4,10 @@ import { href, useRoute } from "../../router";
 import { EmptyState, Page, TabLinks } from "../../ui/page";
 import { AuditLog } from "./audit-log";
 import { Channels } from "./channels";
+import { Deliveries } from "./deliveries";
 import { Secrets } from "./secrets";
 import { Shares } from "./shares";
+import { TestAccounts } from "./test-accounts";
 import { Tokens } from "./tokens";
 import { Workspace } from "./workspace";
 
@@ -13,6 +15,8 @@ const TABS = [
   ["secrets", "Secrets", "admin", Secrets],
   ["tokens", "Tokens", "admin", Tokens],
   ["alerts", "Alert channels", "admin", Channels],
+  ["deliveries", "Sent alerts", "viewer", Deliveries],
+  ["accounts", "Test accounts", "viewer", TestAccounts],
   ["shares", "Shared reports", "viewer", Shares],
   ["workspace", "Workspace", "viewer", Workspace],
   ["audit", "Audit log", "admin", AuditLog],
@@ -20,11 +24,16 @@ const TABS = [
 
 export function Settings() {
   const [, requestedPath] = useRoute().segments;
-  const tab = TABS.find(([path]) => path === requestedPath) ?? TABS[0];
+  const isAdmin = useHasRole("admin");
+  const usable = TABS.filter(([, , role]) => isAdmin || role === "viewer");
+  const tab = TABS.find(([path]) => path === requestedPath) ?? usable[0] ?? TABS[0];
   const [, , requiredRole, Content] = tab;
   return (
     <Page title="Settings">
-      <TabLinks links={TABS.map(([path, label]) => [label, href(["settings", path])])} current={TABS.indexOf(tab)} />
+      <TabLinks
+        links={usable.map(([path, label]) => [label, href(["settings", path])])}
+        current={usable.indexOf(tab)}
+      />
       {useHasRole(requiredRole) ? (
         <Content />
       ) : (

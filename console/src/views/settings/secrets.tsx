@@ -1,8 +1,9 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { api } from "../../api/client";
+import { useState } from "react";
+import { api, type Api } from "../../api/client";
 import { cursorPagesQuery } from "../../api/queries";
 import { formatTime, splitList } from "../../format";
-import { ActionButton, Form, Input } from "../../ui/controls";
+import { ActionButton, Button, Checkbox, Form, Input } from "../../ui/controls";
 import { Card, EmptyState, QueryResult } from "../../ui/page";
 import { Pagination } from "../../ui/pagination";
 import { Table } from "../../ui/table";
@@ -17,7 +18,41 @@ async function save(field: (name: string) => string) {
   return "Saved.";
 }
 
+function Limits({ secret: { name, connectors, hosts }, onSaved }: { secret: Api["Secret"]; onSaved(): void }) {
+  async function save(field: (name: string) => string) {
+    // An empty list allows nothing, and is not the same as no limit.
+    const limit = (key: string) => (field(`any ${key}`) ? null : splitList(field(key)));
+    await api("PUT /api/secrets/{name}", { name }, { connectors: limit("connectors"), hosts: limit("hosts") });
+    onSaved();
+  }
+  return (
+    <div className="item" role="group" aria-label={`Limits of ${name}`}>
+      <h3>Limits of {name}</h3>
+      <Form submitLabel="Save limits" requiredRole="admin" onSubmit={save}>
+        <LimitField name="connectors" noun="connector" allowed={connectors} />
+        <LimitField name="hosts" noun="host" allowed={hosts} />
+      </Form>
+    </div>
+  );
+}
+
+function LimitField({ name, noun, allowed }: { name: string; noun: string; allowed?: string[] | null }) {
+  const [isAny, setAny] = useState(allowed == null);
+  return (
+    <div className="stack">
+      <Checkbox
+        label={`Any ${noun}`}
+        name={`any ${name}`}
+        checked={isAny}
+        onChange={({ target }) => setAny(target.checked)}
+      />
+      {!isAny && <Input label={`Only these ${name}`} name={name} defaultValue={allowed?.join(", ")} />}
+    </div>
+  );
+}
+
 export function Secrets() {
+  const [selected, setSelected] = useState<Api["Secret"]>();
   const secrets = useInfiniteQuery(cursorPagesQuery("GET /api/secrets", {}));
   return (
     <>
@@ -44,16 +79,23 @@ export function Secrets() {
                 Connectors: ({ connectors }) => connectors?.join(", ") ?? "All",
                 Hosts: ({ hosts }) => hosts?.join(", ") ?? "All",
                 Changed: ({ updatedAt }) => formatTime(updatedAt),
-                Actions: ({ name }) => (
-                  <ActionButton confirm={`Delete ${name}?`} action={() => api("DELETE /api/secrets/{name}", { name })}>
-                    Delete
-                  </ActionButton>
+                Actions: (secret) => (
+                  <div className="row">
+                    <Button onClick={() => setSelected(secret)}>Change limits</Button>
+                    <ActionButton
+                      confirm={`Delete ${secret.name}?`}
+                      action={() => api("DELETE /api/secrets/{name}", { name: secret.name })}
+                    >
+                      Delete
+                    </ActionButton>
+                  </div>
                 ),
               }}
             />
           )}
         </QueryResult>
         <Pagination query={secrets} />
+        {selected && <Limits key={selected.name} secret={selected} onSaved={() => setSelected(undefined)} />}
       </Card>
     </>
   );

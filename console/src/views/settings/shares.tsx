@@ -23,7 +23,12 @@ export function Shares() {
               </EmptyState>
             }
             columns={{
-              Run: ({ runId }) => <Link to={href(["runs", runId])}>{runId}</Link>,
+              Connectors: ({ runId, connectors }) => (
+                <Link className="truncated" to={href(["runs", runId])}>
+                  {connectors.join(", ") || "None"}
+                </Link>
+              ),
+              "Run started": ({ runCreatedAt }) => runCreatedAt && formatTime(runCreatedAt),
               "Shared by": ({ author }) => author,
               Expires: ({ expiresAt }) => formatTime(expiresAt),
               Actions: ({ id }) => (

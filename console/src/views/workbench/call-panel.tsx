@@ -1,42 +1,38 @@
-import { useState } from "react";
-import { useCancellableMutation } from "../../api/cancellable-mutation";
-import { stream, type Api } from "../../api/client";
+import type { Api } from "../../api/client";
+import { FormSection } from "../../form/form-section";
 import { initialValues, SchemaForm } from "../../form/schema-form";
 import { asRecord, asText, formatDuration } from "../../format";
+import { useKeptState, useSessionState } from "../../kept-state";
 import { href, Link } from "../../router";
-import { useSessionState } from "../../session-state";
-import { Button, SegmentedControl } from "../../ui/controls";
+import { Button, Input, SegmentedControl } from "../../ui/controls";
 import { LongText } from "../../ui/data-display";
 import { Card, EmptyState, ErrorMessage, WarningMessage } from "../../ui/page";
 import { StatusBadge } from "../../ui/status-badge";
-import { buildCall, type Call, type Capability, type CompletedCall } from "./capabilities";
+import { callKey } from "../connections/fixture-calls";
+import { buildCall, type Capability } from "./capabilities";
 import { InputRequest } from "./input-request";
 import { Result } from "./result";
-import { savedScript, SaveFixture } from "./save-fixture";
+import { SaveFixture } from "./save-fixture";
 import { Tests } from "./tests";
 import { Transcript } from "./transcript";
+import { useCall } from "./use-call";
+import { useScripts } from "./use-script";
 
 export function CallPanel({ connector, capability }: { connector: Api["Connector"]; capability: Capability }) {
   const { kind, name, description, schema } = capability;
   const key = href([connector.name, kind, name]);
-  const [args, setArgs] = useSessionState<unknown>(`args ${key}`, initialValues(schema));
-  const [editedScript, setEditedScript] = useSessionState<string | null>(`script ${key}`, null);
-  const [tab, setTab] = useState<"Result" | "Tests">("Result");
-  const [progress, setProgress] = useState("");
-  const request = useCancellableMutation(async (call: Call, signal): Promise<CompletedCall> => {
-    setProgress("");
-    const params = { name: connector.name, draft: connector.activeVersion == null };
-    const body = { ...call, transcript: true };
-    const onEvent = (_: string, message: unknown) => setProgress(asText(message));
-    const response = await stream("POST /api/connectors/{name}/call", params, body, { signal, onEvent });
-    return { call, response };
-  });
-  const completed = request.data;
-  const script = editedScript ?? savedScript(connector, completed?.call ?? buildCall(capability, args));
+  const [args = initialValues(schema), setArgs] = useSessionState<unknown>(`args ${key}`);
+  const [timeout, setTimeLimit] = useKeptState<string>(`timeout ${key}`);
+  const [tab = "Result", setTab] = useKeptState<"Result" | "Tests">(`tab ${key}`);
+  const scripts = useScripts(`scripts ${key}`, connector);
+  const request = useCall(`call ${key}`, connector, scripts.assignTo);
+  const completed = request.isCancelled ? undefined : request.data;
+  const nextCall = buildCall(capability, args);
+  const call = request.variables?.call ?? nextCall;
+  const script = scripts.of(call);
 
-  const transcript = completed?.response.transcript?.length ? (
-    <Transcript entries={completed.response.transcript} />
-  ) : null;
+  const entries = request.data?.response.transcript;
+  const transcript = entries?.length ? <Transcript entries={entries} /> : null;
   // Below a long form, the transcript would be off screen.
   const isFormLong = Object.keys(asRecord(schema.properties)).length > 4;
   return (
@@ -54,17 +50,31 @@ export function CallPanel({ connector, capability }: { connector: Api["Connector
             className="stack"
             onSubmit={(event) => {
               event.preventDefault();
-              request.mutate(buildCall(capability, args));
+              request.start(nextCall, timeout);
             }}
             onKeyDown={(event) =>
               event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
             }
           >
             {(kind !== "resource" || "properties" in schema) && (
-              <SchemaForm label="Arguments" schema={schema} value={args} onChange={setArgs} />
+              <SchemaForm label="Arguments" schema={schema} value={args} onChange={(value) => setArgs(value ?? {})} />
             )}
+            {kind === "resource" && "properties" in schema && (
+              <output aria-label="URI">
+                <code>{nextCall.resource}</code>
+              </output>
+            )}
+            <FormSection summary="Options" open={timeout !== undefined}>
+              <Input
+                label="Timeout"
+                value={timeout ?? ""}
+                placeholder={asText(connector.definition.timeout ?? (connector.kind === "npm" ? "120s" : "30s"))}
+                hint="How long to wait for the answer, such as 90s or 5m."
+                onChange={({ target }) => setTimeLimit(target.value || undefined)}
+              />
+            </FormSection>
             <div className="row">
-              <Button type="submit" primary requiredRole="editor">
+              <Button type="submit" primary requiredRole="editor" disabled={request.isPending}>
                 Call
               </Button>
               {request.isPending ? <Button onClick={request.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
@@ -75,7 +85,11 @@ export function CallPanel({ connector, capability }: { connector: Api["Connector
       </div>
       <div className="stack">
         {completed && (
-          <InputRequest key={completed.response.executionId} completed={completed} onAnswer={request.mutate} />
+          <InputRequest
+            key={completed.response.executionId}
+            completed={completed}
+            onAnswer={(call) => request.start(call, timeout)}
+          />
         )}
         <section className="card" aria-label="Response">
           <div className="row">
@@ -85,7 +99,7 @@ export function CallPanel({ connector, capability }: { connector: Api["Connector
             <span className="row" role="status">
               {request.isPending && (
                 <>
-                  <span className="muted">{progress}</span>
+                  <span className="muted">{request.progress}</span>
                   <StatusBadge status="running" />
                 </>
               )}
@@ -103,19 +117,27 @@ export function CallPanel({ connector, capability }: { connector: Api["Connector
           <WarningMessage>{completed?.response.warning}</WarningMessage>
           {tab === "Tests" && (
             <Tests
-              key={completed?.response.executionId}
-              subject={{ connector: connector.name, kind, name: buildCall(capability, args)[kind] }}
+              key={callKey(call)}
+              subject={{ connector: connector.name, kind, name: call[kind] }}
               response={completed?.response}
               script={script}
-              onChange={setEditedScript}
+              onChange={(text) => scripts.set(call, request.variables !== undefined, text)}
             />
           )}
           {tab === "Result" && completed && <Result response={completed.response} />}
-          {tab === "Result" && !completed && !request.isPending && !request.error && (
+          {tab === "Result" && !completed && !request.isPending && !request.isCancelled && !request.error && (
             <EmptyState title="No result yet">Fill in the form, and press Call.</EmptyState>
           )}
-          {completed && <SaveFixture connector={connector} completed={completed} script={script} />}
         </section>
+        {completed && (
+          <SaveFixture
+            key={`fixture ${completed.response.executionId}`}
+            kind={kind}
+            connector={connector}
+            completed={completed}
+            script={script}
+          />
+        )}
         {isFormLong && transcript}
       </div>
     </>

@@ -2,6 +2,7 @@ import type { Api } from "../../api/client";
 import type { Schema } from "../../form/schema";
 import { asArray, asRecord, asText } from "../../format";
 import { readJson } from "../../json";
+import { expandTemplate, templateSchema } from "./uri-template";
 
 export interface Capability {
   kind: Api["Kind"];
@@ -10,8 +11,6 @@ export interface Capability {
   description: string;
   schema: Schema;
 }
-
-const PLACEHOLDER = /{(\+?)(\w+)}/g;
 
 function stringsSchema(fields: Record<string, unknown>[]): Schema {
   return {
@@ -36,15 +35,11 @@ export function capabilitiesOf({ tools, prompts, resources, resourceTemplates }:
       description: asText(item.description),
       schema: schemaOf(item),
     }));
-  const placeholders = (template: unknown) =>
-    [...asText(template).matchAll(PLACEHOLDER)].map(([, , name]) => ({ name, required: true }));
   return [
     ...read("tool", tools, "name", (tool) => asRecord(tool.inputSchema)),
     ...read("prompt", prompts, "name", (prompt) => stringsSchema(asArray(prompt.arguments).map(asRecord))),
     ...read("resource", resources, "uri", () => ({})),
-    ...read("resource", resourceTemplates, "uriTemplate", (template) =>
-      stringsSchema(placeholders(template.uriTemplate)),
-    ),
+    ...read("resource", resourceTemplates, "uriTemplate", (template) => templateSchema(asText(template.uriTemplate))),
   ];
 }
 
@@ -59,15 +54,14 @@ export interface Call {
 
 export interface CompletedCall {
   call: Call;
+  /** The time limit that the user gave. */
+  timeout?: string;
   response: Api["Called"];
 }
 
-export function buildCall({ kind, name }: Capability, values: unknown): Call {
+export function buildCall({ kind, name, schema }: Capability, values: unknown): Call {
   // A JSON round trip removes the fields that were cleared.
   const args = asRecord(readJson(JSON.stringify(values ?? {})));
   if (kind !== "resource") return { [kind]: name, args };
-  // Other kinds of RFC 6570 expression are left out, as they are when their variables have no value.
-  const fill = (_: string, keepsReserved: string, key: string) =>
-    (keepsReserved ? encodeURI : encodeURIComponent)(asText(args[key]));
-  return { resource: name.replace(PLACEHOLDER, fill).replace(/{[?&#/;.][^}]*}/g, "") };
+  return { resource: "properties" in schema ? expandTemplate(name, args) : name };
 }

@@ -1,7 +1,7 @@
 import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { Api } from "../../api/client";
-import { apiQuery } from "../../api/queries";
+import { allPagesQuery, apiQuery } from "../../api/queries";
 import { humanize } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
 import { Button, Input, Select } from "../../ui/controls";
@@ -14,10 +14,10 @@ const CAPABILITIES_ROUTE = "GET /api/connectors/{name}/capabilities";
 
 export function Workbench() {
   const [, requestedName] = useRoute().segments;
-  const connectors = useQuery(apiQuery("GET /api/connectors", { limit: 1000 }));
+  const connectors = useQuery(allPagesQuery("GET /api/connectors", {}));
   const queryClient = useQueryClient();
   const refresh = () => queryClient.resetQueries({ queryKey: [CAPABILITIES_ROUTE] });
-  const names = connectors.data?.data.map(({ name }) => name) ?? [];
+  const names = connectors.data?.map(({ name }) => name) ?? [];
   const name = requestedName ?? names[0];
   const picker = name && (
     <>

@@ -30,19 +30,31 @@ export function InputRequest({
   const schema = asRecord(request?.requestedSchema);
   const [content, setContent] = useState<unknown>(initialValues(schema));
   if (!request) return null;
+  const url = asText(request.url);
+  const answer = url ? { action: "accept" } : { action: "accept", content };
   return (
     <Card
-      title="The server asked for input"
+      title={url ? "The server asked you to open a page" : "The server asked for input"}
       description="The request was declined. If you answer it, the whole call runs again."
     >
-      <p>
-        {asText(request.message)} {request.url ? <code>{asText(request.url)}</code> : null}
-      </p>
+      <p>{asText(request.message)}</p>
+      {url && (
+        <p>
+          {/* The address comes from an untrusted server, so it is shown whole, and only a web address is a link. */}
+          {/^https?:\/\//i.test(url) ? (
+            <a href={url} target="_blank" rel="noreferrer">
+              {url}
+            </a>
+          ) : (
+            <code>{url}</code>
+          )}
+        </p>
+      )}
       <Form
-        submitLabel="Call again with this answer"
-        onSubmit={async () => onAnswer({ ...call, respond: [...answered, { action: "accept", content }] })}
+        submitLabel={url ? "Call again, and accept" : "Call again with this answer"}
+        onSubmit={async () => onAnswer({ ...call, respond: [...answered, answer] })}
       >
-        <SchemaForm label="Answer" schema={schema} value={content} onChange={setContent} />
+        {!url && <SchemaForm label="Answer" schema={schema} value={content} onChange={setContent} />}
       </Form>
     </Card>
   );

@@ -53,6 +53,8 @@ function ContentBlock({ block }: { block: Record<string, unknown> }) {
     return <img className="media" alt="An image in the result" src={source} />;
   if (source && mimeType.startsWith("audio/"))
     return <audio className="media" controls aria-label="Audio in the result" src={source} />;
+  if (typeof block.blob === "string")
+    return <BlobContent base64={block.blob} uri={asText(block.uri)} mimeType={mimeType} />;
   if (block.type !== "resource_link") return <JsonTree value={block} />;
   // The URI comes from an untrusted server, so it is not shown as a link.
   return (
@@ -61,6 +63,34 @@ function ContentBlock({ block }: { block: Record<string, unknown> }) {
       <span className="line muted">{asText(block.description)}</span>
     </p>
   );
+}
+
+function BlobContent({ base64, uri, mimeType }: { base64: string; uri: string; mimeType: string }) {
+  const text = useMemo(() => decodeText(base64), [base64]);
+  const fileName = /[\w.-]+$/.exec(uri)?.[0] ?? "blob";
+  return (
+    <>
+      {text !== undefined && <TextContent>{text}</TextContent>}
+      <p>
+        {/* With the server's own media type, a browser might show the file as a page. */}
+        <a download={fileName} href={`data:application/octet-stream;base64,${base64}`}>
+          Download {fileName}
+        </a>{" "}
+        <small>{mimeType}</small>
+      </p>
+    </>
+  );
+}
+
+/** `undefined` for binary data. */
+function decodeText(base64: string) {
+  try {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+    return bytes.includes(0) ? undefined : new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 function TextContent({ children }: { children: string }) {

@@ -1,5 +1,5 @@
-import { useCancellableMutation } from "../../api/cancellable-mutation";
 import { api, type Api } from "../../api/client";
+import { useTask } from "../../api/task";
 import { Editor } from "../../editor";
 import { pluralize } from "../../format";
 import { Button } from "../../ui/controls";
@@ -19,7 +19,7 @@ export function Tests({ subject, response, script, onChange }: Props) {
   const target = response
     ? { kind: subject.kind, result: response.result, responseTime: response.durationMs }
     : subject;
-  const testRun = useCancellableMutation((test: string, signal) =>
+  const testRun = useTask(`tests ${response?.executionId ?? JSON.stringify(subject)}`, (test: string, { signal }) =>
     api("POST /api/tests/run", {}, { test, ...target }, signal),
   );
   const run = testRun.data;
@@ -34,14 +34,14 @@ export function Tests({ subject, response, script, onChange }: Props) {
         isTestScript
         value={script}
         onChange={onChange}
-        diagnostics={run?.error ? [{ ...run.error, severity: "error" }] : []}
+        diagnostics={run?.error && testRun.variables === script ? [{ ...run.error, severity: "error" }] : []}
       />
       <div className="row">
         <Button
           primary
           requiredRole="editor"
           disabled={!hasResult || !script.trim() || testRun.isPending}
-          onClick={() => testRun.mutate(script)}
+          onClick={() => testRun.start(script)}
         >
           Run tests
         </Button>

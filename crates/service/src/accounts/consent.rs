@@ -39,6 +39,7 @@ pub struct ProviderPage {
 }
 
 pub struct Consented {
+    pub workspace: String,
     pub account: String,
     pub is_refreshable: bool,
 }
@@ -163,6 +164,6 @@ impl Service {
             .await?;
         super::changes::changed(&caller, &mut sql, &account).await?;
         sql.commit().await?;
-        Ok(Consented { account, is_refreshable })
+        Ok(Consented { workspace: caller.workspace, account, is_refreshable })
     }
 }

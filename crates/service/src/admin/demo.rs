@@ -20,8 +20,14 @@ pub async fn seed(service: &Arc<Service>) -> Result<()> {
         suite::read_suite(&file, suite::Inputs::in_folder("".as_ref()))?.definitions();
     for (name, definition) in definitions {
         let definition = Definition(definition);
-        let connector =
-            SaveConnector { name, definition, draft: false, dry_run: false, base_version: None };
+        let connector = SaveConnector {
+            name,
+            definition,
+            draft: false,
+            keep_draft: false,
+            dry_run: false,
+            base_version: None,
+        };
         save::save(caller.allowed()?, connector).await?;
     }
     for _ in 0..RUNS {

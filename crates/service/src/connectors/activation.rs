@@ -11,6 +11,7 @@ use super::suite_state::LoadedSuite;
 use super::version_store::follow_active_version;
 use super::{Connector, read, require_writable};
 use crate::auth::access::{Edit, Surface};
+use crate::health::new_code;
 use crate::runs::source::RunSource;
 use crate::runs::start::{self, Diagnosis};
 use crate::{Access, Code, Error, Result, Time};
@@ -81,6 +82,7 @@ pub async fn activate(
         .filter(|_| is_still_there)
         .ok_or_else(|| Error::not_found("connector", &name))?;
     let draft_version = row.draft_version.filter(|draft| *draft != version.version);
+    let replaced = row.active_version;
     sql.put_connector(rows::Connector {
         active_version: Some(version.version),
         draft_version,
@@ -89,6 +91,8 @@ pub async fn activate(
     })
     .await?;
     follow_active_version(&access, &mut sql, &name).await?;
+    new_code::reset_health(&mut sql, &access.workspace, &name, replaced).await?;
+    sql.record_status(&access.workspace, &name, &id).await?;
     let detail =
         json!({ "version": version.version, "verdict": run.verdict, "runId": id, "forced": force });
     access.audit(&mut sql, "connector.activate", &name, detail).await?;

@@ -14,7 +14,7 @@ pub(crate) mod version_store;
 pub mod versions;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolvouch_core::json;
 use toolvouch_core::model::step::Step;
@@ -46,6 +46,24 @@ pub struct ConnectorSummary {
     /// The last run of the active version, or of the latest version if none is active. Filtered
     /// runs are ignored.
     pub last_run: Option<LastRun>,
+    /// While `lastRun` is null, the last run of a version that was active before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_run: Option<LastRun>,
+    /// The last 12 full runs, the newest first. Only in a list that asks for `history`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recent_runs: Option<Vec<RecentRun>>,
+    /// Present while its alerts are muted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub muted_until: Option<Time>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RecentRun {
+    pub id: String,
+    #[schemars(with = "Verdict")]
+    pub verdict: String,
+    pub created_at: Time,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -54,6 +72,8 @@ pub struct LastRun {
     pub id: String,
     pub verdict: Verdict,
     pub first_failed_step: Option<Step>,
+    /// The start of the first of the runs in a row that had this verdict. Null for a draft.
+    pub since: Option<Time>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -71,6 +91,15 @@ pub struct Connector {
 fn summarise(row: Overview, suite: &LoadedSuite) -> ConnectorSummary {
     let verdict = row.verdict.as_deref().and_then(json::from_word);
     let first_failed_step = row.first_failed_step.as_deref().and_then(json::from_word);
+    let is_run_current = row.is_run_current();
+    let since = row.verdict_since.map(Time);
+    let run = row.run_id.zip(verdict).map(|(id, verdict)| LastRun {
+        id,
+        verdict,
+        first_failed_step,
+        since,
+    });
+    let (last_run, earlier_run) = if is_run_current { (run, None) } else { (None, run) };
     ConnectorSummary {
         read_only: suite.connectors.contains_key(&row.name),
         name: row.name,
@@ -80,20 +109,46 @@ fn summarise(row: Overview, suite: &LoadedSuite) -> ConnectorSummary {
         latest_version: row.latest_version,
         published: row.is_published == 1 && row.active_version.is_some(),
         updated_at: Time(row.updated_at),
-        last_run: row.run_id.zip(verdict).map(|(id, verdict)| LastRun {
-            id,
-            verdict,
-            first_failed_step,
-        }),
+        last_run,
+        earlier_run,
+        recent_runs: None,
+        muted_until: row.muted_until.map(Time).filter(|until| *until > Time::now()),
     }
 }
 
-pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<ConnectorSummary>> {
-    let (after, size) = paging.read::<String>()?;
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListConnectors {
+    /// Also return each connector's `recentRuns`.
+    #[serde(default)]
+    pub history: bool,
+    /// The `nextCursor` of the previous page.
+    pub cursor: Option<String>,
+    /// Default: 50.
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+pub async fn list(
+    access: Access<Read>,
+    ListConnectors { history, cursor, limit }: ListConnectors,
+) -> Result<Page<ConnectorSummary>> {
+    const RECENT_RUNS: usize = 12;
+    let (after, size) = Paging { cursor, limit }.read::<String>()?;
     let suite = access.suite().await?;
-    let rows =
-        access.read().await?.overviews(&access.workspace, after.as_deref(), size + 1).await?;
-    Ok(Page::of(rows, size, |row| row.name.clone(), |row| summarise(row, &suite)))
+    let mut sql = access.read().await?;
+    let rows = sql.overviews(&access.workspace, after.as_deref(), size + 1).await?;
+    let mut page = Page::of(rows, size, |row| row.name.clone(), |row| summarise(row, &suite));
+    for connector in page.data.iter_mut().filter(|_| history) {
+        let runs = sql.status_runs(&access.workspace, &connector.name, None, RECENT_RUNS).await?;
+        let runs = runs.into_iter().map(|run| RecentRun {
+            id: run.run_id,
+            verdict: run.verdict,
+            created_at: Time(run.created_at),
+        });
+        connector.recent_runs = Some(runs.collect());
+    }
+    Ok(page)
 }
 
 pub async fn get(

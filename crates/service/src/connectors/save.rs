@@ -27,6 +27,9 @@ pub struct SaveConnector {
     /// Save it as the draft, and leave the active version unchanged.
     #[serde(default)]
     pub draft: bool,
+    /// Without `draft`: keep the current draft. By default, a new active version replaces it.
+    #[serde(default)]
+    pub keep_draft: bool,
     /// Return the reply, but save nothing.
     #[serde(default)]
     pub dry_run: bool,
@@ -80,7 +83,10 @@ impl Saving {
 }
 
 pub async fn save(access: Access<Edit>, input: SaveConnector) -> Result<Saved> {
-    let saving = Saving::new(input.name, input.definition.0, input.draft);
+    let mut saving = Saving::new(input.name, input.definition.0, input.draft);
+    if input.keep_draft && !input.draft {
+        saving.placement = Placement::ActiveBesideTheDraft;
+    }
     let is_approving = access.allowed::<Manage>().is_ok();
     Saving {
         is_approving,
@@ -103,13 +109,15 @@ pub struct SetFixtures {
     /// Change the draft, and leave the active version unchanged.
     #[serde(default)]
     pub draft: bool,
+    /// Refuse unless this is the latest version, so that a concurrent change is not overwritten.
+    pub base_version: Option<u32>,
 }
 
 pub async fn set_fixtures(
     access: Access<Edit>,
-    SetFixtures { connector: name, fixtures, draft }: SetFixtures,
+    SetFixtures { connector: name, fixtures, draft, base_version }: SetFixtures,
 ) -> Result<Saved> {
-    edit(&access, name, draft, "fixtures", |part| *part = fixtures.0.clone()).await
+    edit(&access, name, draft, base_version, "fixtures", |part| *part = fixtures.0.clone()).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -126,7 +134,37 @@ pub async fn set_auto_check(
     access: Access<Edit>,
     SetAutoCheck { connector, enabled }: SetAutoCheck,
 ) -> Result<Saved> {
-    edit(&access, connector, false, "monitor", |part| part["auto_check"] = enabled.into()).await
+    edit(&access, connector, false, None, "monitor", |part| part["auto_check"] = enabled.into())
+        .await
+}
+
+/// An omitted field returns to its default. `auto_check` does not change.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetMonitoring {
+    pub name: String,
+    /// A cron expression, or an interval such as `every 15m`.
+    pub schedule: Option<String>,
+    /// Default: `UTC`.
+    pub timezone: Option<String>,
+    /// The alert channels to notify. Default: the workspace's default channels.
+    pub alerts: Option<Vec<String>>,
+}
+
+pub async fn set_monitoring(
+    access: Access<Edit>,
+    SetMonitoring { name, schedule, timezone, alerts }: SetMonitoring,
+) -> Result<Saved> {
+    let change = |part: &mut Value| {
+        let settings = [
+            ("auto_check", json!(part["auto_check"] == true)),
+            ("schedule", json!(schedule)),
+            ("timezone", json!(timezone)),
+            ("alerts", json!(alerts)),
+        ];
+        *part = settings.into_iter().filter(|(_, value)| !value.is_null()).collect();
+    };
+    edit(&access, name, false, None, "monitor", change).await
 }
 
 /// Saves a change to one part of a connector, which must not be what it runs. A draft that has the
@@ -135,6 +173,7 @@ async fn edit(
     caller: &Caller,
     name: String,
     draft: bool,
+    base_version: Option<u32>,
     key: &str,
     change: impl Fn(&mut Value),
 ) -> Result<Saved> {
@@ -142,6 +181,7 @@ async fn edit(
         super::read(caller, &mut caller.read().await?, &LoadedSuite::default(), &name, draft).await
     };
     let current = read(draft).await?;
+    require_base(&name, base_version.map(Into::into), current.summary.latest_version)?;
     let pending = read(true).await?;
     let follows =
         pending.version != current.version && pending.definition[key] == current.definition[key];
@@ -191,6 +231,21 @@ async fn edit_version(
     saving.finish(caller).await
 }
 
+fn require_base(name: &str, base: Option<i64>, latest: i64) -> Result<()> {
+    match base.filter(|base| *base != latest) {
+        None => Ok(()),
+        Some(0) => {
+            Err(Error::new(Code::Conflict, format!("The connector `{name}` already exists"))
+                .fix("Choose another name."))
+        }
+        Some(_) => Err(Error::new(
+            Code::Conflict,
+            format!("The connector `{name}` is now at version {latest}"),
+        )
+        .fix("Read it again, and repeat the change.")),
+    }
+}
+
 impl Saving {
     pub async fn finish(self, caller: &Caller) -> Result<Saved> {
         let Self { name, mut definition, placement, .. } = self;
@@ -210,20 +265,7 @@ impl Saving {
             None => None,
         };
         let latest = before.as_ref().map_or(0, |before| before.summary.latest_version);
-        if self.base_version == Some(0) && latest != 0 {
-            return Err(Error::new(
-                Code::Conflict,
-                format!("The connector `{name}` already exists"),
-            )
-            .fix("Choose another name."));
-        }
-        if self.base_version.is_some_and(|base| base != latest) {
-            return Err(Error::new(
-                Code::Conflict,
-                format!("The connector `{name}` is now at version {latest}"),
-            )
-            .fix("Read it again, and repeat the change."));
-        }
+        require_base(&name, self.base_version, latest)?;
         let moved_secrets =
             credential_extraction::out_of_connector(caller, &mut sql, &connector, &mut definition)
                 .await?;

@@ -5,7 +5,7 @@ use toolvouch_core::suite::{ConnectorConfig, Source};
 use toolvouch_store::{Sql, connectors as rows};
 
 use super::origin::Origin;
-use crate::health::observations;
+use crate::health::{new_code, observations};
 use crate::ids::new_id;
 use crate::monitoring::{self, drift_records};
 use crate::{Caller, Result, Time};
@@ -85,6 +85,7 @@ pub async fn place(caller: &Caller, sql: &mut Sql, new: NewVersion<'_>) -> Resul
     .await?;
     if is_live {
         follow_active_version(caller, sql, name).await?;
+        new_code::reset_health(sql, workspace, name, before.0).await?;
     }
     caller
         .audit(

@@ -42,6 +42,7 @@ impl Collector {
     }
 
     pub fn awaiting(mut self, target: Target, params: Value, redactor: &Arc<Redactor>) -> Self {
+        Arc::make_mut(&mut self.origin).sent_params = Some(Arc::new(params.clone()));
         self.awaited = Some((target, params, redactor.clone(), Instant::now()));
         self
     }
@@ -65,6 +66,19 @@ impl Collector {
         }
     }
 
+    /// Logs the awaited call as cancelled, unless it has ended.
+    pub fn cancel(&mut self) {
+        let mut heard = lock(&self.heard);
+        if let Some((target, params, redactor, started)) =
+            self.awaited.take().filter(|_| heard.iter().all(|entry| entry.execution_id().is_none()))
+        {
+            heard.push(self.origin.entry(Report::Call(
+                Box::new(CallLog::cancelled(&target, &params, started.elapsed(), &redactor)),
+                None,
+            )));
+        }
+    }
+
     /// Runs in a separate task, which continues if the client disconnects.
     fn store(&self) -> JoinHandle<Result<()>> {
         let service = self.service.clone();
@@ -79,17 +93,8 @@ impl Collector {
 
 impl Drop for Collector {
     fn drop(&mut self) {
-        let mut heard = lock(&self.heard);
-        if let Some((target, params, redactor, started)) =
-            self.awaited.take().filter(|_| heard.iter().all(|entry| entry.execution_id().is_none()))
-        {
-            heard.push(self.origin.entry(Report::Call(
-                Box::new(CallLog::cancelled(&target, &params, started.elapsed(), &redactor)),
-                None,
-            )));
-        }
-        let is_unstored = !heard.is_empty();
-        drop(heard);
+        self.cancel();
+        let is_unstored = !lock(&self.heard).is_empty();
         if is_unstored && !self.service.stopping.is_cancelled() {
             self.store();
         }

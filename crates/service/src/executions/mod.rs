@@ -36,6 +36,9 @@ macro_rules! filtered {
         pub struct $name {
             pub connector: Option<String>,
             pub tool: Option<String>,
+            /// `connector` and `tool` match any part of a name. Case is ignored.
+            #[serde(default)]
+            pub partial: bool,
             pub status: Option<CallStatus>,
             pub source: Option<Source>,
             /// The id of a run.
@@ -59,6 +62,7 @@ macro_rules! filtered {
                 Ok(rows::Filter {
                     connector: self.connector.clone(),
                     tool: self.tool.clone(),
+                    is_partial: self.partial,
                     status: self.status.map(json::word_for),
                     source: self.source.map(json::word_for),
                     run_id: self.run.clone(),

@@ -1,7 +1,10 @@
 //! Who made a call, and for what.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use toolvouch_engine::Job;
 
 use crate::health::tool::Owner;
@@ -36,6 +39,10 @@ pub(crate) struct Origin {
     pub run_id: Option<String>,
     /// They are part of a run that has incidents of its own.
     pub is_monitored: bool,
+    /// The name to log the calls under, for code that runs without one.
+    pub tool_name: Option<String>,
+    /// The parameters as they were sent, where there is only one call.
+    pub sent_params: Option<Arc<Value>>,
 }
 
 impl Origin {
@@ -62,6 +69,8 @@ impl Origin {
             source: Source::Test,
             run_id: None,
             is_monitored: false,
+            tool_name: None,
+            sent_params: None,
         }
     }
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use toolvouch_core::model::call_log::{CallLog, CallStatus};
-use toolvouch_core::redact::Redacted;
+use toolvouch_core::redact::{MARK, Redacted};
 use toolvouch_engine::Report;
 use toolvouch_store::{Sql, executions as rows};
 
@@ -33,6 +33,9 @@ pub struct Execution {
     pub run_id: Option<String>,
     pub started_at: Time,
     pub ended_at: Time,
+    /// Whether `params` are exactly what was sent, with nothing redacted or truncated. Null if that
+    /// is not known.
+    pub params_exact: Option<bool>,
     #[serde(flatten)]
     pub log: CallLog,
 }
@@ -97,7 +100,12 @@ impl Origin {
 
     /// For a call that has just ended.
     fn row(&self, log: Redacted<CallLog>) -> (rows::Execution, i64, bool) {
-        let log = log.into_inner();
+        let mut log = log.into_inner();
+        log.tool = self.tool_name.clone().unwrap_or(log.tool);
+        let params_exact = match &self.sent_params {
+            Some(sent) => Some(**sent == log.params),
+            None => has_no_marks(&log.params).then_some(true),
+        };
         let ended_at = Time::now();
         let started_at = ended_at.minus(Duration::from_millis(log.duration_ms));
         let Self { workspace, connector, version, is_draft, source, run_id, .. } = self.clone();
@@ -110,6 +118,7 @@ impl Origin {
             run_id,
             started_at,
             ended_at,
+            params_exact,
             log,
         };
         let record = json!(execution);
@@ -134,6 +143,13 @@ impl Origin {
         };
         (row, duration_ms, is_error)
     }
+}
+
+/// Redaction always leaves a mark, and truncation leaves text in place of the object. A mark may
+/// also be what was sent.
+fn has_no_marks(params: &Value) -> bool {
+    let text = params.to_string();
+    params.is_object() && !text.contains(MARK) && !text.contains("***")
 }
 
 /// Each part gets a share, so that a long result does not push the console out.

@@ -12,6 +12,9 @@ use crate::{Access, Page, Paging, Result, Time};
 pub struct ListTotals {
     pub connector: Option<String>,
     pub tool: Option<String>,
+    /// `connector` and `tool` match any part of a name. Case is ignored.
+    #[serde(default)]
+    pub partial: bool,
     pub since: Option<Time>,
     pub until: Option<Time>,
     pub cursor: Option<String>,
@@ -35,12 +38,13 @@ pub struct Total {
 
 pub async fn list(
     access: Access<Read>,
-    ListTotals { connector, tool, since, until, cursor, limit }: ListTotals,
+    ListTotals { connector, tool, partial, since, until, cursor, limit }: ListTotals,
 ) -> Result<Page<Total>> {
     let (before, size) = Paging { cursor, limit }.read()?;
     let filter = Filter {
         connector,
         tool,
+        is_partial: partial,
         since: since.map(|time| time.0),
         until: until.map(|time| time.0),
         ..Filter::default()

@@ -2,10 +2,15 @@
 
 pub(crate) mod custom_rules;
 pub(crate) mod duplicates;
+mod log_categories;
+pub(crate) mod missing_secrets;
+pub(crate) mod new_code;
 pub(crate) mod observations;
 pub mod rechecks;
 pub mod rules;
 pub(crate) mod tool;
+
+use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +31,7 @@ use tool::Tool;
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ListTools {
-    /// Text in the name, the package or the description.
+    /// Text in the name, the package, the connector or the description.
     pub q: Option<String>,
     pub connector: Option<String>,
     /// The package's topic.
@@ -81,6 +86,25 @@ fn show(tool: &Tool, vault: &Vault) -> Result<Item> {
     Ok(item)
 }
 
+/// A tool that cannot be called for want of a secret has no observations that would say so.
+async fn note_missing_secrets(caller: &Caller, items: &mut [Item]) -> Result<()> {
+    let mut sql = caller.read().await?;
+    let mut waiting = HashMap::new();
+    for item in items.iter_mut().filter(|item| item.last_health_check.is_none()) {
+        let Some(connector) = item.connector.clone() else { continue };
+        if !waiting.contains_key(&connector)
+            && let Some(active) = sql.active_version(&caller.workspace, &connector).await?
+        {
+            waiting
+                .insert(connector.clone(), missing_secrets::is_waiting(&mut sql, &active).await?);
+        }
+        if waiting.get(&connector) == Some(&true) {
+            item.status = "needs configuration";
+        }
+    }
+    Ok(())
+}
+
 pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolList> {
     let (_, limit) = Paging { cursor: None, limit: input.limit.or(Some(20)) }.read::<()>()?;
     let filter = ToolFilter {
@@ -96,11 +120,12 @@ pub async fn list(access: Access<ReadHealth>, input: ListTools) -> Result<ToolLi
         access.read().await?.tools(&access.workspace, filter, input.offset, limit + 1).await?;
     let has_more = rows.len() > limit;
     let vault = access.vault().await?;
-    let data: Vec<_> = rows
+    let mut data: Vec<_> = rows
         .into_iter()
         .take(limit)
         .map(|row| show(&Tool::read(row)?, &vault))
         .collect::<Result<_>>()?;
+    note_missing_secrets(&access, &mut data).await?;
     let meta =
         Meta { version: env!("CARGO_PKG_VERSION"), timestamp: Time::now(), request_id: new_id() };
     Ok(ToolList {
@@ -129,7 +154,9 @@ pub(crate) async fn find(caller: &Caller, id: &str) -> Result<Tool> {
 }
 
 pub async fn get(access: Access<Read>, ToolId { id }: ToolId) -> Result<Item> {
-    show(&find(&access, &id).await?, &*access.vault().await?)
+    let mut item = show(&find(&access, &id).await?, &*access.vault().await?)?;
+    note_missing_secrets(&access, std::slice::from_mut(&mut item)).await?;
+    Ok(item)
 }
 
 pub async fn badge(access: Access<ReadHealth>, ToolId { id }: ToolId) -> Result<Badge> {

@@ -13,8 +13,8 @@ use toolvouch_engine::Opening;
 use toolvouch_store::connectors::Version;
 use toolvouch_store::{Sql, health as rows};
 
-use super::duplicates;
 use super::tool::{ObservationContext, Owner, Tool, tools_of};
+use super::{duplicates, missing_secrets};
 use crate::executions::origin::{Origin, Source};
 use crate::ids::hash;
 use crate::monitoring::incident::{IncidentCause, Kind};
@@ -38,6 +38,8 @@ impl Tool {
     ) -> Result<bool> {
         let now = Time::now().0;
         let error = observation.error.as_ref();
+        let had_succeeded = self.record.last_success_at.is_some();
+        let earlier_error = self.record.health_check_error.clone();
         let effect = self.record.observe(observation, now as u64);
         self.save(sql).await?;
         sql.add_observation(rows::Observation {
@@ -56,7 +58,14 @@ impl Tool {
         if effect.incident_opened && occasion.may_alert {
             tool_broke(sql, self, occasion.execution_id).await?;
         }
-        if effect.incident_ended {
+        let current_error = &self.record.health_check_error;
+        if !effect.incident_opened && current_error.is_some() && *current_error != earlier_error {
+            let cause = cause_of(sql, self, occasion.execution_id).await?;
+            incidents::update_cause(sql, &self.row.workspace, &self.subject(), &cause).await?;
+        }
+        // New code starts with a new record, but inherits the incident of the old code.
+        let is_first_success = !had_succeeded && self.record.last_success_at.is_some();
+        if effect.incident_ended || is_first_success {
             incidents::end(sql, &self.row.workspace, &self.subject(), true).await?;
         }
         if effect.keeps_refusing {
@@ -151,7 +160,9 @@ pub async fn ingest(
             }
         }
         HealthEvent::Opened(opening) => match &opening.failure {
-            Some(failure) if is_checker_fault(failure) => {}
+            Some(failure) if is_checker_fault(failure) => {
+                missing_secrets::add_placeholder(sql, workspace, owner).await?;
+            }
             Some(failure) => {
                 sql.set_listing_hash(workspace, &owner.key(), "").await?;
                 not_loaded(sql, workspace, owner, opening, failure, occasion).await?;
@@ -316,7 +327,6 @@ pub(crate) async fn tool_broke(
     execution_id: Option<&str>,
 ) -> Result<()> {
     let row = &tool.row;
-    let record = &tool.record;
     // The connector's runs have already found the problem, and will report it.
     if let Some(connector) = &row.connector
         && let Some(monitor) = sql.monitor(&row.workspace, connector).await?
@@ -324,9 +334,16 @@ pub(crate) async fn tool_broke(
     {
         return Ok(());
     }
+    let cause = cause_of(sql, tool, execution_id).await?;
+    let maintainers: Vec<String> = serde_json::from_str(&row.maintainers)?;
+    open(sql, &row.workspace, tool.subject(), row.connector.clone(), cause, &maintainers).await
+}
+
+async fn cause_of(sql: &mut Sql, tool: &Tool, execution_id: Option<&str>) -> Result<IncidentCause> {
+    let Tool { row, record } = tool;
     let is_unloadable = record.import_health == Health::Broken;
     let path = execution_id.map_or(format!("/tool-health/{}", row.id), |id| format!("/logs/{id}"));
-    let cause = IncidentCause {
+    Ok(IncidentCause {
         kind: Kind::ToolBroken,
         subject: if row.name == row.package {
             row.name.clone()
@@ -343,14 +360,5 @@ pub(crate) async fn tool_broke(
         }
         .to_owned(),
         link: link(sql, &format!("{path}?workspace={}", row.workspace)).await?,
-    };
-    open(
-        sql,
-        &row.workspace,
-        tool.subject(),
-        row.connector.clone(),
-        cause,
-        &serde_json::from_str::<Vec<String>>(&row.maintainers)?,
-    )
-    .await
+    })
 }

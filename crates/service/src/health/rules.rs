@@ -8,6 +8,7 @@ use toolvouch_core::analysis::health::{Health, Observation, Record};
 use toolvouch_store::health as rows;
 
 use super::custom_rules::{REPLAYED, Rule, compile};
+use super::log_categories::{self, Observed};
 use super::tool::Tool;
 use crate::auth::access::{Manage, Read};
 use crate::ids::new_id;
@@ -51,6 +52,9 @@ pub struct Moved {
     pub to: Category,
     pub health_before: Health,
     pub health_after: Health,
+    /// The tool's `status`, such as `needs configuration`.
+    pub status_before: &'static str,
+    pub status_after: &'static str,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -98,7 +102,7 @@ pub async fn put(
     } else {
         sql.commit().await?
     }
-    reclassify(&access, stored, dry_run).await
+    reclassify(&access, stored, None, dry_run).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,13 +123,14 @@ pub async fn delete(access: Access<Manage>, RuleName { name }: RuleName) -> Resu
     sql.delete_rule(&access.workspace, &name).await?;
     access.audit(&mut sql, "rule.delete", &name, json!({})).await?;
     sql.commit().await?;
-    reclassify(&access, stored, false).await
+    reclassify(&access, stored, Some(name), false).await
 }
 
 /// In a task of its own, so that a caller who leaves does not leave it half done.
 async fn reclassify(
     caller: &Caller,
     stored: Vec<rows::Rule>,
+    deleted: Option<String>,
     is_dry_run: bool,
 ) -> Result<RuleEffect> {
     let tasks = &caller.service.tasks;
@@ -134,10 +139,15 @@ async fn reclassify(
         let rules = compile(&stored);
         let mut effect = RuleEffect::default();
         let ids = caller.read().await?.ids_of_tools_with_errors(&caller.workspace).await?;
+        let mut observed = Observed::new();
         for id in ids {
-            let moved = reclassify_tool(&caller, &id, &rules, is_dry_run).await?;
+            let moved = reclassify_tool(&caller, &id, &rules, is_dry_run, &mut observed).await?;
             effect.errors_moved += moved.as_ref().map_or(0, |moved| moved.errors);
             effect.tools.extend(moved.filter(|_| effect.tools.len() < MOVES_SHOWN));
+        }
+        if !is_dry_run {
+            let names: Vec<_> = stored.into_iter().map(|rule| rule.name).chain(deleted).collect();
+            log_categories::follow_rules(&caller, &rules, &names, &observed).await?;
         }
         Ok(effect)
     };
@@ -149,6 +159,7 @@ async fn reclassify_tool(
     id: &str,
     rules: &Rules,
     is_dry_run: bool,
+    observed: &mut Observed,
 ) -> Result<Option<Moved>> {
     let workspace = &caller.workspace;
     let mut sql = caller.service.store.write().await?;
@@ -161,6 +172,8 @@ async fn reclassify_tool(
         let old: Observation = serde_json::from_str(&row.observation)?;
         let new = old.reclassified(rules);
         let at = row.observed_at as u64;
+        let found = new.error.as_ref().map(|error| (error.category, error.rule.clone()));
+        observed.extend(row.execution_id.clone().zip(found));
         if let Some((before, after)) =
             old.error.zip(new.error.clone()).filter(|(before, after)| before != after)
         {
@@ -183,7 +196,9 @@ async fn reclassify_tool(
             history.push((new, at, false));
         }
     }
+    history.retain(|(_, at, _)| *at as i64 >= tool.row.record_since);
     let health_before = tool.record.health();
+    let status_before = tool.record.shown();
     if history.iter().any(|(.., is_changed)| *is_changed) {
         tool.record =
             Record::replay(history.iter().rev().map(|(observation, at, _)| (observation, *at)));
@@ -207,6 +222,8 @@ async fn reclassify_tool(
         to,
         health_before,
         health_after: record.health(),
+        status_before,
+        status_after: record.shown(),
     };
     Ok(moves.into_iter().next().map(moved))
 }

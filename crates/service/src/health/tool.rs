@@ -70,6 +70,7 @@ impl Tool {
             next_check_at: None,
             retired_at: None,
             outlives_connector: 0,
+            record_since: 0,
         };
         let mut tool = Self { row, record: Record::default() };
         tool.describe(listed, package);

@@ -20,7 +20,7 @@ pub enum Kind {
     Drift,
 }
 
-/// What was wrong when an incident opened. It contains only redacted text.
+/// What was last seen to be wrong. It contains only redacted text.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct IncidentCause {

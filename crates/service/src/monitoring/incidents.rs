@@ -54,8 +54,42 @@ pub(crate) async fn run_failed(
     report: &ConnectorReport,
     alternates: bool,
 ) -> Result<()> {
+    let cause = cause_of(sql, run, report, alternates).await?;
+    let subject = subject_of(&run.connector);
+    open(sql, &run.workspace, subject, Some(run.connector.clone()), cause, &[]).await
+}
+
+/// For a bad run of a connector that may have an open incident.
+pub(crate) async fn run_failed_again(
+    sql: &mut Sql,
+    run: &RunConnector,
+    report: &ConnectorReport,
+) -> Result<()> {
+    let subject = subject_of(&run.connector);
+    let Some(open) = sql.open_incident_of(&run.workspace, &subject).await? else { return Ok(()) };
+    let alternates = Incident::read(open)?.trouble.kind == Kind::Alternating;
+    let cause = cause_of(sql, run, report, alternates).await?;
+    update_cause(sql, &run.workspace, &subject, &cause).await
+}
+
+/// Sends no alert.
+pub(crate) async fn update_cause(
+    sql: &mut Sql,
+    workspace: &str,
+    subject: &str,
+    cause: &IncidentCause,
+) -> Result<()> {
+    Ok(sql.set_incident_cause(workspace, subject, json!(cause).to_string()).await?)
+}
+
+async fn cause_of(
+    sql: &mut Sql,
+    run: &RunConnector,
+    report: &ConnectorReport,
+    alternates: bool,
+) -> Result<IncidentCause> {
     let problem = report.first_problem();
-    let trouble = IncidentCause {
+    Ok(IncidentCause {
         kind: match report.verdict() {
             _ if alternates => Kind::Alternating,
             Verdict::CouldNotRun => Kind::CouldNotRun,
@@ -74,11 +108,10 @@ pub(crate) async fn run_failed(
             .unwrap_or("Find out why the connector no longer lists any tools.")
             .to_owned(),
         link: link(sql, &format!("/runs/{}?workspace={}", run.run_id, run.workspace)).await?,
-    };
-    open(sql, &run.workspace, subject_of(&run.connector), Some(run.connector.clone()), trouble, &[])
-        .await
+    })
 }
 
+/// If the subject has an open incident, only its cause changes.
 pub(crate) async fn open(
     sql: &mut Sql,
     workspace: &str,
@@ -96,10 +129,10 @@ pub(crate) async fn open(
         ended_at: None,
         trouble: json!(trouble).to_string(),
     };
-    if sql.open_incident(row.clone()).await? {
-        alerts::raise(sql, Incident::read(row)?, maintainers).await?;
+    match sql.open_incident(row.clone()).await? {
+        true => alerts::raise(sql, Incident::read(row)?, maintainers).await,
+        false => update_cause(sql, workspace, &row.subject, &trouble).await,
     }
-    Ok(())
 }
 
 /// An incident that ends because monitoring stopped is not a recovery, and sends no alert.

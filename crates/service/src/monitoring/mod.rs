@@ -12,7 +12,7 @@ mod settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use toolvouch_store::monitoring as rows;
+use toolvouch_store::{Sql, monitoring as rows};
 
 use crate::auth::access::{Edit, Read};
 use crate::connectors::ConnectorName;
@@ -20,22 +20,28 @@ use crate::{Access, Code, Error, Result, Time};
 pub(crate) use monitors::{Used, follow_connector, note_change};
 use settings::settings_of;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Monitoring {
     pub auto_check: bool,
     /// Null if the connector has no schedule.
     pub next_run_at: Option<Time>,
     pub muted_until: Option<Time>,
+    /// The alert channels that the connector names and that the workspace does not have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing_channels: Vec<String>,
 }
 
 impl Monitoring {
-    fn of(row: Option<rows::Monitor>) -> Result<Self> {
-        let Some(row) = row else {
-            return Ok(Self { auto_check: false, next_run_at: None, muted_until: None });
-        };
+    async fn of(sql: &mut Sql, row: Option<rows::Monitor>) -> Result<Self> {
+        let Some(row) = row else { return Ok(Self::default()) };
+        let settings = settings_of(&row)?;
+        let channels = sql.channels(&row.workspace, None).await?;
+        let mut missing_channels = settings.alerts.unwrap_or_default();
+        missing_channels.retain(|name| channels.iter().all(|channel| channel.name != *name));
         Ok(Self {
-            auto_check: settings_of(&row)?.auto_check,
+            auto_check: settings.auto_check,
+            missing_channels,
             next_run_at: row.due_at.into_iter().chain(row.soon_at).min().map(Time),
             muted_until: row.muted_until.map(Time).filter(|until| *until > Time::now()),
         })
@@ -51,7 +57,8 @@ pub async fn get(
     sql.connector(&access.workspace, &name)
         .await?
         .ok_or_else(|| Error::not_found("connector", &name))?;
-    Monitoring::of(sql.monitor(&access.workspace, &name).await?)
+    let row = sql.monitor(&access.workspace, &name).await?;
+    Monitoring::of(&mut sql, row).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,7 +70,8 @@ pub struct Mute {
     pub duration: Option<String>,
 }
 
-/// Runs and incidents continue. Alerts during the mute are recorded, but never sent.
+/// Runs and incidents continue. When the mute ends, the incidents that are still open send their
+/// alerts.
 pub async fn mute(access: Access<Edit>, Mute { name, duration }: Mute) -> Result<Monitoring> {
     let until = duration.map(|text| Time::from_now("for", &text)).transpose()?;
     let mut sql = access.change().await?;
@@ -75,6 +83,8 @@ pub async fn mute(access: Access<Edit>, Mute { name, duration }: Mute) -> Result
     let row = rows::Monitor { muted_until: until.map(|until| until.0), ..row };
     sql.put_monitor(row.clone()).await?;
     access.audit(&mut sql, "connector.mute", &name, json!({ "until": until })).await?;
+    alerts::unmute::schedule(&mut sql, &access.workspace, until.unwrap_or_else(Time::now)).await?;
+    let monitoring = Monitoring::of(&mut sql, Some(row)).await?;
     sql.commit().await?;
-    Monitoring::of(Some(row))
+    Ok(monitoring)
 }

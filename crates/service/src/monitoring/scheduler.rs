@@ -82,7 +82,9 @@ pub async fn record_result(
     monitor.run_id = retry.map(str::to_owned);
     if retry.is_none() {
         let mut watch: IncidentState = serde_json::from_str(&monitor.watch)?;
-        match watch.observe(report.verdict().exit_code() == 0) {
+        let went_well = report.verdict().exit_code() == 0;
+        match watch.observe(went_well) {
+            Transition::None if !went_well => incidents::run_failed_again(sql, run, report).await?,
             Transition::Confirm if monitor.soon_at.is_none() => {
                 run_soon(&mut monitor, RunSource::Confirmation, CONFIRMATION_DELAY)
             }

@@ -13,6 +13,7 @@ use toolvouch_store::{Keyring, Store};
 use super::concurrency::Admission;
 use super::config::Config;
 use super::links::ADDRESS;
+use super::open_calls::OpenCalls;
 use super::rate_limit::Rates;
 use super::readiness::Readiness;
 use super::service::Service;
@@ -79,6 +80,7 @@ impl Service {
             vaults: Vaults::default(),
             suite: config.suite.map(FollowedSuite::new),
             tool_lists: ToolLists::default(),
+            open_calls: OpenCalls::default(),
             run_activity: broadcast::channel(256).0,
             tasks: TaskTracker::new(),
             has_timers: config.has_timers,

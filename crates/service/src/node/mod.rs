@@ -6,6 +6,7 @@ mod health_check;
 mod lifecycle;
 pub(crate) mod links;
 pub mod metrics;
+pub(crate) mod open_calls;
 mod rate_limit;
 mod readiness;
 pub(crate) mod service;

@@ -10,6 +10,7 @@ use toolvouch_engine::javascript::JavaScript;
 use toolvouch_store::{Keyring, Store};
 
 use super::concurrency::Admission;
+use super::open_calls::OpenCalls;
 use super::rate_limit::Rates;
 use super::readiness::Readiness;
 use super::tool_lists::ToolLists;
@@ -33,6 +34,7 @@ pub struct Service {
     pub(crate) vaults: Vaults,
     pub(crate) suite: Option<FollowedSuite>,
     pub(crate) tool_lists: ToolLists,
+    pub(crate) open_calls: OpenCalls,
     /// The id of each run as it gains events on this node.
     pub(crate) run_activity: broadcast::Sender<String>,
     /// Work that outlives its request, and that a stop waits for.

@@ -41,6 +41,10 @@ pub async fn end(
         row.first_failed_step = report.first_problem().map(|step| json::word_for(step.step));
     }
     if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
+        let is_full = run.fixture_filter.is_none() && run.selection.is_none();
+        for row in connectors.iter().filter(|row| is_full && row.is_draft == 0) {
+            sql.record_status(&row.workspace, &row.connector, &row.run_id).await?;
+        }
         for (row, report) in connectors
             .iter()
             .zip(report.connectors())

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toolvouch_report::badge;
-use toolvouch_store::sharing as rows;
+use toolvouch_store::{Sql, sharing as rows};
 
 use super::{Report, ReportFormat};
 use crate::auth::access::{Edit, Read};
@@ -23,6 +23,9 @@ pub struct Badge(pub String);
 pub struct Share {
     pub id: String,
     pub run_id: String,
+    /// The connectors that the run checked.
+    pub connectors: Vec<String>,
+    pub run_created_at: Option<Time>,
     pub author: String,
     pub expires_at: Time,
     /// Only in the reply that creates it.
@@ -30,9 +33,19 @@ pub struct Share {
     pub url: Option<String>,
 }
 
-impl From<rows::Share> for Share {
-    fn from(rows::Share { id, run_id, author, expires_at, .. }: rows::Share) -> Self {
-        Self { id, run_id, author, expires_at: Time(expires_at), url: None }
+impl Share {
+    async fn read(sql: &mut Sql, row: rows::Share) -> Result<Self> {
+        let run = sql.stored_run(&row.workspace, &row.run_id).await?;
+        let connectors = sql.run_connectors(&row.run_id).await?;
+        Ok(Self {
+            id: row.id,
+            run_id: row.run_id,
+            connectors: connectors.into_iter().map(|checked| checked.connector).collect(),
+            run_created_at: run.map(|run| Time(run.created_at)),
+            author: row.author,
+            expires_at: Time(row.expires_at),
+            url: None,
+        })
     }
 }
 
@@ -67,18 +80,19 @@ pub async fn share(access: Access<Edit>, ShareRun { id, expires_in }: ShareRun) 
         )
         .await?;
     let url = link(&mut sql, &format!("/shared/{code}")).await?;
+    let share = Share::read(&mut sql, row).await?;
     sql.commit().await?;
-    Ok(Share { url: Some(url), ..row.into() })
+    Ok(Share { url: Some(url), ..share })
 }
 
 pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<Share>> {
     let (before, size) = paging.read()?;
-    let rows = access
-        .read()
-        .await?
-        .live_shares(&access.workspace, Time::now().0, before, size + 1)
-        .await?;
-    Ok(Page::of(rows, size, |row| row.id.clone(), Into::into))
+    let mut sql = access.read().await?;
+    let mut shares = Vec::new();
+    for row in sql.live_shares(&access.workspace, Time::now().0, before, size + 1).await? {
+        shares.push(Share::read(&mut sql, row).await?);
+    }
+    Ok(Page::of(shares, size, |share| share.id.clone(), |share| share))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -166,7 +180,7 @@ impl Service {
         let active = sql
             .overview(&workspace, &connector)
             .await?
-            .filter(|overview| overview.active_version.is_some());
+            .filter(|overview| overview.active_version.is_some() && overview.is_run_current());
         Ok(Badge(badge::of_verdict(
             active.and_then(|overview| toolvouch_core::json::from_word(&overview.verdict?)),
         )))

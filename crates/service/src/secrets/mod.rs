@@ -14,6 +14,7 @@ use toolvouch_core::suite::is_variable_name;
 use toolvouch_store::sealed as rows;
 
 use crate::auth::access::Manage;
+use crate::health::missing_secrets;
 use crate::monitoring::{self, Used};
 use crate::{Access, Code, Error, Page, Paging, Result, Time};
 use secret::Secret;
@@ -71,6 +72,7 @@ pub async fn put(
     };
     sql.put_secret(access.service.keys()?, row.clone(), value.as_deref()).await?;
     monitoring::note_change(&mut sql, &access.workspace, Used::Secret(&row.name)).await?;
+    missing_secrets::list_again(&mut sql, &access.workspace).await?;
     let secret = Secret::from(row);
     let detail = json!({ "valueChanged": value.is_some(), "connectors": secret.connectors, "hosts": secret.hosts });
     access.audit(&mut sql, "secret.put", &secret.name, detail).await?;

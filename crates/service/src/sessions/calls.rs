@@ -1,10 +1,13 @@
 //! Lists or calls a stored connector for a user. Each request gets a new connection, so that no
 //! state passes between callers.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use tokio_util::sync::CancellationToken;
 use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::report::ConnectorReport;
@@ -59,7 +62,7 @@ pub(crate) async fn describe(
     let redactor = jobs.new_redactor();
     let listener =
         Collector::new(&caller.service, Origin::of(&caller.workspace, &job, is_draft, source));
-    let job = Job { sink: listener.sink(), follows_drift: source == Source::Explore, ..job };
+    let job = Job { sink: listener.sink(), follows_drift: source != Source::Gateway, ..job };
     let described = match InteractiveSession::open(
         Context::new(job, &redactor, &caller.service.javascript),
         None,
@@ -120,6 +123,10 @@ pub struct Call {
     /// Also return the wire transcript.
     #[serde(default)]
     pub transcript: bool,
+    /// A time limit such as `5m`, up to an hour. Default: the connector's `timeout`.
+    pub timeout: Option<String>,
+    /// Any text that is unique among your open calls. `DELETE /api/calls/{id}` cancels the call.
+    pub call_id: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -138,6 +145,9 @@ pub struct Called {
     /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a
     /// failure.
     pub is_fair_refusal: bool,
+    /// The call was cancelled with `DELETE /api/calls/{id}`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cancelled: bool,
     /// A JSON-RPC error as it was sent, or `{step, message, fix}` if there was no answer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Value>,
@@ -153,7 +163,7 @@ pub struct Called {
 
 pub async fn call(
     access: Access<Edit>,
-    Call { name, tool, prompt, resource, args, draft, respond, transcript }: Call,
+    Call { name, tool, prompt, resource, args, draft, respond, transcript, timeout, call_id }: Call,
 ) -> Result<Called> {
     let mut targets = Kind::ALL
         .into_iter()
@@ -169,15 +179,54 @@ pub async fn call(
     let (version, is_draft) = jobs.version(&name, draft).await?;
     let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
     let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
-    let request = CallRequest { respond, ..CallRequest::new(target.clone(), args) };
-    let mut called =
-        make(&access, &jobs, (&version, is_draft), request, source, transcript).await?;
+    let timeout = timeout.as_deref().map(read_timeout).transpose()?;
+    let request = CallRequest { respond, timeout, ..CallRequest::new(target.clone(), args) };
+    let open = call_id.map(|id| {
+        access.service.open_calls.open(&access.id, &id).ok_or_else(|| {
+            Error::new(Code::Conflict, "Another of your open calls has this `call_id`")
+        })
+    });
+    let open = open.transpose()?;
+    let cancellation = open.as_ref().map(|open| open.token.clone()).unwrap_or_default();
+    let options = CallOptions { keeps_transcript: transcript, cancellation };
+    let mut called = make(&access, &jobs, (&version, is_draft), request, source, options).await?;
     if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
         called.warning.get_or_insert(format!(
             "The call ran, but its result was not stored for test scripts. {error}."
         ));
     }
     Ok(called)
+}
+
+fn read_timeout(text: &str) -> Result<Duration> {
+    const MAX_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+    let timeout = humantime::parse_duration(text).ok();
+    timeout.filter(|timeout| !timeout.is_zero() && *timeout <= MAX_TIMEOUT).ok_or_else(|| {
+        Error::new(Code::Invalid, "`timeout` is not a valid duration")
+            .fix("Write one such as `90s` or `5m`, up to an hour.")
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CallId {
+    /// The `call_id` of one of your open calls.
+    pub id: String,
+}
+
+/// The call then answers with what it has so far. Only the node that makes the call knows of it.
+pub async fn cancel(access: Access<Edit>, CallId { id }: CallId) -> Result<()> {
+    match access.service.open_calls.cancel(&access.id, &id) {
+        true => Ok(()),
+        false => Err(Error::not_found("open call", id)
+            .fix("Close the call's connection instead, which also cancels it.")),
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct CallOptions {
+    keeps_transcript: bool,
+    cancellation: CancellationToken,
 }
 
 /// A connector's failure is an answer like any other. What the server itself lacks is an error.
@@ -187,14 +236,14 @@ pub(crate) async fn make(
     (version, is_draft): (&Version, bool),
     request: CallRequest,
     source: Source,
-    keeps_transcript: bool,
+    CallOptions { keeps_transcript, cancellation }: CallOptions,
 ) -> Result<Called> {
     let service = &caller.service;
     let job = jobs.job(version);
     let redactor = jobs.new_redactor();
     let _slot = service.admission.enter(&caller.workspace).await?;
     let origin = Origin::of(&caller.workspace, &job, is_draft, source);
-    let listener = Collector::new(service, origin).awaiting(
+    let mut listener = Collector::new(service, origin).awaiting(
         request.target.clone(),
         request.args.clone().into(),
         &redactor,
@@ -208,21 +257,33 @@ pub(crate) async fn make(
     let mut transcript = None;
     let version = job.version;
     let context = Context::new(job, &redactor, &service.javascript);
-    let (answer, findings) =
-        match InteractiveSession::open(context, Some(&request), on_progress).await {
-            Ok(mut session) => match session.call(&request, None).await {
-                Err(step) if step.step == Step::ToolsList => {
+    let opening = InteractiveSession::open(context, Some(&request), on_progress);
+    // There is no answer if the call was cancelled.
+    let (answer, findings) = match cancellation.run_until_cancelled(opening).await {
+        Some(Ok(mut session)) => {
+            match cancellation.run_until_cancelled(session.call(&request, None)).await {
+                Some(Err(step)) if step.step == Step::ToolsList => {
                     session.close().await;
                     listener.finish().await;
                     return Err(Error { code: Code::NotFound, ..refusal(&step) });
                 }
                 answer => {
                     transcript = keeps_transcript.then(|| session.take_transcript().into_inner());
-                    (answer.map_err(|step| step.into_inner()), session.close().await.into_inner())
+                    let answer = match answer {
+                        Some(Err(step)) => Some(Err(step.into_inner())),
+                        Some(Ok(reply)) => Some(Ok(reply)),
+                        None => None,
+                    };
+                    (answer, session.close().await.into_inner())
                 }
-            },
-            Err(report) => (Err(stop_of(&report)), report.findings().to_vec()),
-        };
+            }
+        }
+        Some(Err(report)) => (Some(Err(stop_of(&report))), report.findings().to_vec()),
+        None => (None, Vec::new()),
+    };
+    if answer.is_none() {
+        listener.cancel();
+    }
 
     let logged = listener.finish().await;
     let called = Called {
@@ -232,12 +293,14 @@ pub(crate) async fn make(
         result: Value::Null,
         is_error: true,
         is_fair_refusal: false,
+        cancelled: false,
         error: None,
         duration_ms: toolvouch_core::words::millis(started.elapsed()),
         console_output: json!([]),
         findings,
         transcript,
     };
+    let Some(answer) = answer else { return Ok(Called { cancelled: true, ..called }) };
     match answer {
         Ok(answer) => {
             let reply = answer.reply.into_inner();

@@ -7,18 +7,22 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use toolvouch_core::model::call_log::CallLog;
 use toolvouch_core::model::catalog::{Kind, Target};
 use toolvouch_core::model::execution::{ConsoleEntry, GuestError, ScriptRun};
 use toolvouch_core::model::validation::Validation;
-use toolvouch_core::suite::{self, Runtime};
+use toolvouch_core::redact::Redacted;
+use toolvouch_core::suite::{self, CallRequest, Runtime};
 use toolvouch_engine::javascript::TestExecution;
+use toolvouch_engine::{Context, InteractiveSession, Report};
 
-use super::calls::RecentCall;
+use super::calls::{self, RecentCall};
 use crate::auth::access::Edit;
-use crate::executions::collector::Collector;
+use crate::connectors::jobs::Jobs;
+use crate::executions::collector::{Collector, Logged};
 use crate::executions::origin::Origin;
 use crate::json_types::{Mocks, Shaped};
-use crate::{Access, Code, Error, Notice, Result};
+use crate::{Access, Caller, Code, Error, Notice, Result, compute};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -29,6 +33,10 @@ pub struct TestCode {
     pub runtime: Option<Runtime>,
     /// Default: `{}`.
     pub params: Option<Value>,
+    /// The tool's JSON Schema. `params` that break it are refused, as in a real call.
+    pub parameters: Option<Value>,
+    /// The saved connector that this code is an edit of. The test is logged under its name.
+    pub connector: Option<String>,
     /// Each value is treated as a secret, and keeps its type.
     pub config: Option<BTreeMap<String, Value>>,
     /// Mocks that answer `fetch` instead of the network.
@@ -68,11 +76,31 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
     let redactor = vault.new_redactor();
     let params = input.params.unwrap_or(json!({}));
     let target = Target { kind: Kind::Tool, name: TestExecution::TOOL_NAME.to_owned() };
-    let listener = Collector::new(service, Origin::of_a_test(&access.workspace)).awaiting(
-        target,
-        params.clone(),
-        &redactor,
-    );
+    if let Some(name) = &input.connector {
+        let found = access.read().await?.connector(&access.workspace, name).await?;
+        found.ok_or_else(|| Error::not_found("connector", name))?;
+    }
+    let refusal = match input.parameters {
+        Some(schema) => refusal_by_schema(&access, schema, &params).await?,
+        None => None,
+    };
+    let origin = Origin {
+        is_draft: input.connector.is_some(),
+        tool_name: input.connector.clone(),
+        connector: input.connector,
+        ..Origin::of_a_test(&access.workspace)
+    };
+    let listener = Collector::new(service, origin).awaiting(target, params.clone(), &redactor);
+    if let Some((log, sink)) = refusal.zip(listener.sink()) {
+        let error =
+            log.error.as_ref().map(|error| json!({ "type": error.kind, "message": error.message }));
+        sink(Report::Call(Box::new(log), None));
+        let reply = json!({
+            "success": false, "error": error, "consoleOutput": [], "executionTime": 0,
+            "memoryUsed": 0, "cpuTime": 0, "requests": [], "isolation": "none",
+        });
+        return Ok(with_log(reply, listener.finish().await));
+    }
     let test = TestExecution {
         code: input.code,
         runtime: input.runtime.unwrap_or_default(),
@@ -90,12 +118,39 @@ pub async fn test(access: Access<Edit>, input: TestCode) -> Result<Shaped<Tested
         .test_execution(test, &|entry| access.notify(Notice::Console(entry.into_inner())))
         .await;
     let logged = listener.finish().await;
-    let mut reply = tested?.json.into_inner();
+    Ok(with_log(tested?.json.into_inner(), logged))
+}
+
+/// Calls an empty tool that has this schema, so that the refusal is the one that a real call gives.
+async fn refusal_by_schema(
+    caller: &Caller,
+    schema: Value,
+    params: &Value,
+) -> Result<Option<Redacted<CallLog>>> {
+    let args = params.as_object().cloned().ok_or_else(|| {
+        Error::new(Code::BadRequest, "With `parameters`, `params` must be an object")
+    })?;
+    let name = TestExecution::TOOL_NAME;
+    let definition = json!({ "code": "const execute = () => null", "parameters": schema });
+    let connector =
+        compute(move || suite::read_definition(name, &definition, "".as_ref())).await??;
+    let jobs = Jobs::of(caller).await?;
+    let job = jobs.job_of(connector, false);
+    let context = Context::new(job, &jobs.new_redactor(), &caller.service.javascript);
+    let session = InteractiveSession::open(context, None, drop)
+        .await
+        .map_err(|report| calls::refusal(&calls::stop_of(&report)))?;
+    let reply = session.call_javascript(&CallRequest::tool(name, args)).await;
+    session.close().await;
+    Ok(Some(reply.log).filter(|log| log.error.is_some()))
+}
+
+fn with_log(mut reply: Value, logged: Logged) -> Shaped<TestedCode> {
     reply["executionId"] = logged.execution_id.into();
     if let Some(warning) = logged.warning {
         reply["warning"] = warning.into();
     }
-    Ok(reply.into())
+    reply.into()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -133,7 +133,8 @@ pub async fn call_tool(
         _ => return Err(unknown()),
     };
     let request = CallRequest::tool(tool, args);
-    match calls::make(&access, &jobs, (&version, false), request, Source::Gateway, false).await {
+    let options = calls::CallOptions::default();
+    match calls::make(&access, &jobs, (&version, false), request, Source::Gateway, options).await {
         Ok(called) => Ok(result_of(called)),
         Err(error) if error.code == Code::NotFound => Err(unknown()),
         Err(error) if error.code == Code::CouldNotRun => Ok(refusal(

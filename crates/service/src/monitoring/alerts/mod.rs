@@ -3,6 +3,7 @@
 pub mod channels;
 pub(crate) mod delivery;
 mod message;
+pub(crate) mod unmute;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -147,9 +148,27 @@ pub struct Alert {
     pub created_at: Time,
 }
 
-pub async fn list(access: Access<Read>, paging: Paging) -> Result<Page<Alert>> {
-    let (before, size) = paging.read()?;
-    let rows = access.read().await?.alerts(&access.workspace, before, size + 1).await?;
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListAlerts {
+    /// Only alerts whose last attempt did not reach everybody.
+    #[serde(default)]
+    pub failed: bool,
+    /// Only the alerts of open incidents.
+    #[serde(default)]
+    pub open: bool,
+    pub cursor: Option<String>,
+    #[schemars(range(min = 1, max = 1000))]
+    pub limit: Option<usize>,
+}
+
+pub async fn list(
+    access: Access<Read>,
+    ListAlerts { failed, open, cursor, limit }: ListAlerts,
+) -> Result<Page<Alert>> {
+    let (before_id, size) = Paging { cursor, limit }.read()?;
+    let filter = rows::AlertFilter { has_failed: failed, is_open: open, before_id };
+    let rows = access.read().await?.alerts(&access.workspace, filter, size + 1).await?;
     Ok(Page::of(
         rows,
         size,

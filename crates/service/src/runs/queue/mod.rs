@@ -41,6 +41,10 @@ pub enum Task {
         incident_id: String,
         id: String,
     },
+    /// A mute has ended.
+    Unmute {
+        workspace: String,
+    },
     Retention,
 }
 
@@ -50,7 +54,9 @@ impl Task {
             Self::Run { workspace, is_monitored: false, .. } => format!("asked/{workspace}"),
             Self::Run { workspace, .. } => format!("monitored/{workspace}"),
             Self::Recheck { workspace, .. } => format!("rechecks/{workspace}"),
-            Self::Alert { workspace, .. } => format!("alerts/{workspace}"),
+            Self::Alert { workspace, .. } | Self::Unmute { workspace } => {
+                format!("alerts/{workspace}")
+            }
             Self::Retention => "retention".to_owned(),
         }
     }
@@ -61,6 +67,10 @@ pub fn needs_suite(version: &Version) -> bool {
 }
 
 pub async fn add(sql: &mut Sql, task: &Task, needs_suite: bool) -> Result<()> {
+    add_at(sql, task, needs_suite, Time::now()).await
+}
+
+pub async fn add_at(sql: &mut Sql, task: &Task, needs_suite: bool, due_at: Time) -> Result<()> {
     // There is one retention job, which puts itself back.
     let id = if matches!(task, Task::Retention) { task.lane() } else { new_id() };
     let job = Job {
@@ -68,7 +78,7 @@ pub async fn add(sql: &mut Sql, task: &Task, needs_suite: bool) -> Result<()> {
         lane: task.lane(),
         task: json!(task).to_string(),
         needs_suite: needs_suite.into(),
-        due_at: Time::now().0,
+        due_at: due_at.0,
         lease_until: None,
         fence: 0,
     };

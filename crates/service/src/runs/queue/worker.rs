@@ -12,7 +12,7 @@ use toolvouch_store::jobs::Job;
 use super::{CLEANUP_GRACE, LEASE, RENEWAL, Task, renew};
 use crate::admin::retention;
 use crate::health::rechecks;
-use crate::monitoring::alerts::delivery;
+use crate::monitoring::alerts::{delivery, unmute};
 use crate::monitoring::scheduler;
 use crate::runs::{end, runner};
 use crate::{Result, Service, Time, lock};
@@ -213,6 +213,9 @@ async fn perform(service: &Arc<Service>, job: &Job, task: Task) -> Result<()> {
             )
             .await;
             None
+        }
+        Task::Unmute { workspace } => {
+            unmute::release_alerts(&service.itself(&workspace)).await.map(|()| None)?
         }
         Task::Retention => {
             retention::apply_everywhere(service).await.map(|()| Some(RETENTION_INTERVAL))?

@@ -42,7 +42,7 @@ fn a_shared_report_opens_with_no_token_until_it_is_revoked_or_expires(database: 
     assert_eq!([&revoked, &brief].map(|share| open(&server, &share["url"]).status), [404, 200]);
     let in_a_browser =
         Api::new(&text(&revoked["url"])).with("accept", "text/html").send("GET ", Value::Null);
-    assert!(in_a_browser.status == 404 && in_a_browser.text.starts_with("This link is unknown"));
+    assert!(in_a_browser.status == 404 && in_a_browser.text.contains("<p>This link is unknown"));
     server.set_clock("2037-03-01T12:00:00Z");
     server.ok("PUT /api/settings", json!({ "retention_days": 1 }));
     assert_eq!([&brief, &long].map(|share| open(&server, &share["url"]).status), [404, 200]);

@@ -13,11 +13,12 @@ use serde_json::json;
 use toolvouch_store::alerts as rows;
 use toolvouch_store::sealed::{Kind as Sealed, Slot};
 
-use super::delivery;
 use super::message::AlertContent;
+use super::{delivery, unmute};
 use crate::auth::access::Manage;
 use crate::ids::new_id;
-use crate::{Access, Error, Nothing, Page, Result};
+use crate::monitoring::settings::settings_of;
+use crate::{Access, Error, Nothing, Page, Result, Time};
 use channel_type::{invalid, invalid_settings};
 use email::Smtp;
 use registry::{Destination, Kind, destination_of};
@@ -34,6 +35,9 @@ pub struct Channel {
     pub host: String,
     pub default: bool,
     pub muted: bool,
+    /// The connectors that name it in `monitor.alerts`. Only in a list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub connectors: Vec<String>,
     /// A webhook's signing secret, only in the reply that generated it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
@@ -47,6 +51,7 @@ impl From<rows::Channel> for Channel {
             host: row.destination,
             default: row.is_default == 1,
             muted: row.is_muted == 1,
+            connectors: Vec::new(),
             secret: None,
         }
     }
@@ -121,23 +126,25 @@ pub async fn put(access: Access<Manage>, input: PutChannel) -> Result<Channel> {
         name,
     };
     sql.put_channel(row.clone()).await?;
+    if old.is_some_and(|old| old.is_muted > row.is_muted) {
+        unmute::schedule(&mut sql, &access.workspace, Time::now()).await?;
+    }
     access.audit(&mut sql, "channel.put", &row.name, json!(Channel::from(row.clone()))).await?;
     sql.commit().await?;
     Ok(Channel { secret: new.and_then(|new| new.generated_secret), ..row.into() })
 }
 
 pub async fn list(access: Access<Manage>, _: Nothing) -> Result<Page<Channel>> {
-    Ok(Page {
-        data: access
-            .read()
-            .await?
-            .channels(&access.workspace, None)
-            .await?
-            .into_iter()
-            .map(Into::into)
-            .collect(),
-        next_cursor: None,
-    })
+    let mut sql = access.read().await?;
+    let rows = sql.channels(&access.workspace, None).await?;
+    let mut data: Vec<Channel> = rows.into_iter().map(Into::into).collect();
+    for monitor in sql.monitors(&access.workspace).await? {
+        let named = settings_of(&monitor)?.alerts.unwrap_or_default();
+        for channel in data.iter_mut().filter(|channel| named.contains(&channel.name)) {
+            channel.connectors.push(monitor.connector.clone());
+        }
+    }
+    Ok(Page { data, next_cursor: None })
 }
 
 #[derive(Deserialize, JsonSchema)]

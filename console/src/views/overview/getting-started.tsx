@@ -1,5 +1,5 @@
-import { href, Link } from "../router";
-import { Card } from "../ui/page";
+import { href, Link } from "../../router";
+import { Card } from "../../ui/page";
 
 export function GettingStarted() {
   return (

@@ -1,0 +1,46 @@
+/** State that outlives the view that shows it, so that navigating loses no work. */
+
+import { useState, useSyncExternalStore } from "react";
+import { readJson } from "./json";
+
+const values = new Map<string, unknown>();
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+export const getKept = <T>(key: string) => values.get(key) as T | undefined;
+
+/** `undefined` removes the value. */
+export function setKept(key: string, value: unknown) {
+  if (value === undefined) values.delete(key);
+  else values.set(key, value);
+  listeners.forEach((listener) => listener());
+}
+
+/** Lasts until the page is reloaded. It is only in memory, so it may contain a credential. */
+export function useKeptState<T>(key: string) {
+  const value = useSyncExternalStore(subscribe, () => getKept<T>(key));
+  return [value, (next: T | undefined) => setKept(key, next)] as const;
+}
+
+/** Lasts until the browser tab is closed. The key must not change while the component is mounted. */
+export function useSessionState<T>(key: string) {
+  useState(() => {
+    const stored = values.has(key) ? null : sessionStorage.getItem(key);
+    if (stored !== null) values.set(key, readJson(stored));
+  });
+  const [value] = useKeptState<T>(key);
+  function store(next: T | undefined) {
+    setKept(key, next);
+    sessionStorage.removeItem(key);
+    try {
+      if (next !== undefined) sessionStorage.setItem(key, JSON.stringify(next));
+    } catch {
+      // The value is too large to store. It is still in memory.
+    }
+  }
+  return [value, store] as const;
+}
