@@ -130,7 +130,10 @@ impl Run {
         job.ends_leftovers = self.task.ends_leftovers();
         let mut examples = Vec::new();
         job.prepare();
-        if !self.task.runs_checks() {
+        if self.task.repeats_fixtures() {
+            job.connector.retries = 0;
+            job.connector.further.clear();
+        } else if !self.task.runs_checks() {
             let plan = std::mem::take(&mut job.connector.fixtures);
             examples.extend(
                 job.environment.iter().flat_map(|environment| plan.examples(&environment.vars)),

@@ -2,11 +2,12 @@
 
 pub use askama::Error;
 use askama::Template;
+use toolvouch_core::model::load::latency;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
 
 use crate::style::{Advice, Look, Tone};
-use crate::{fix_first, notes, problems, style};
+use crate::{fix_first, load_chart, notes, problems, style};
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -34,6 +35,10 @@ impl Page<'_> {
     /// `2026-01-15T10:30:00.000Z` as `2026-01-15 10:30 UTC`.
     fn started(&self) -> String {
         format!("{} UTC", self.run.started_at.get(..16).unwrap_or_default().replace('T', " "))
+    }
+
+    fn time(millis: &Option<f64>) -> String {
+        millis.map(latency).unwrap_or_default()
     }
 
     fn diff_class(line: &str) -> &'static str {

@@ -10,6 +10,7 @@ pub mod github;
 pub mod health;
 pub mod html;
 pub mod junit;
+mod load_chart;
 pub mod markdown;
 mod notes;
 mod problems;

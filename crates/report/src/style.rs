@@ -169,6 +169,9 @@ pub fn step_line(connector: &ConnectorReport, step: &StepReport) -> String {
     if step.step == Step::FixtureCall && has_problem {
         return check_group::tally([fixtures].into_iter(), false).join(", ");
     }
+    if let Some(load) = connector.explored.load.as_ref().filter(|_| step.step == Step::Load) {
+        return load.describe();
+    }
     match problems::source(connector, step) {
         Source::Finding(_) if step.step > Step::ChannelEcho => {
             let own = connector.findings().iter().filter(|finding| finding.step == step.step);

@@ -76,6 +76,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Init(arguments) => Box::pin(init::run(&arguments)).await,
         Command::Lint(arguments) => Box::pin(lint::lint(&arguments)).await,
         Command::Probe(arguments) => Box::pin(probe::probe(&arguments)).await,
+        Command::Load(arguments) => Box::pin(commands::load::run(&arguments)).await,
         Command::Audit(arguments) => Box::pin(audit::run(&arguments)).await,
         Command::Explain { id } => explain::run(id.as_deref()),
         Command::Snapshot(arguments) => Box::pin(snapshot::run(&arguments)).await,

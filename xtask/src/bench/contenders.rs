@@ -46,6 +46,10 @@ impl HttpServer {
         }
         bail!("server-everything did not start")
     }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/mcp", self.port)
+    }
 }
 
 impl Drop for HttpServer {
@@ -85,7 +89,7 @@ fn calls(count: usize, judge: Judge) -> Vec<Value> {
 
 impl Contenders {
     pub fn new(server: &HttpServer) -> Result<Self> {
-        Ok(Self { folder: TempDir::new()?, url: format!("http://127.0.0.1:{}/mcp", server.port) })
+        Ok(Self { folder: TempDir::new()?, url: server.url() })
     }
 
     /// JSON is also YAML, which is what all three read.

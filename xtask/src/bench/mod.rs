@@ -3,6 +3,7 @@
 mod contenders;
 mod health;
 mod lint;
+mod load;
 pub mod measure;
 mod monitoring;
 mod sandbox;
@@ -47,9 +48,10 @@ pub fn run(only: &[String]) -> Result<()> {
         "| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 7] = [
+    let groups: [(&str, Group); 8] = [
         ("check", checks),
         ("lint", |_| lint::rows()),
+        ("load", |_| load::rows()),
         ("sandbox", sandbox::rows),
         ("server", |_| server::rows()),
         ("health", |_| health::rows()),

@@ -1,5 +1,5 @@
-//! The results of `init`, `lint`, `probe`, `snapshot` and `diff` that are not steps, and the
-//! coverage of `check`.
+//! The results of `init`, `lint`, `probe`, `snapshot`, `diff` and `load` that are not steps, and
+//! the coverage of `check`.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::catalog::Kind;
 use super::coverage::Coverage;
+use super::load::Load;
 use crate::analysis::causes::FindingGroup;
 use crate::analysis::drift::{Difference, Snapshot};
 
@@ -29,7 +30,7 @@ pub struct Exploration {
     /// From `init`: calls for `fixtures.calls`, each of which passed twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixtures: Vec<Value>,
-    /// What `probe` did not call, or `init` has no fixture for.
+    /// What `probe` or `load` did not call, or `init` has no fixture for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<LeftOut>,
     /// From `probe`: the tools that had no successful call with valid arguments.
@@ -38,6 +39,8 @@ pub struct Exploration {
     /// The differences from a snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Difference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub load: Option<Load>,
     #[serde(skip)]
     pub snapshot: Option<Arc<Snapshot>>,
 }

@@ -7,6 +7,7 @@ pub mod coverage;
 pub mod execution;
 pub mod exploration;
 pub mod finding;
+pub mod load;
 pub mod outcome;
 pub mod pending_cleanup;
 pub mod read_only;

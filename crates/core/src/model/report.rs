@@ -297,6 +297,11 @@ pub(crate) fn tallies(connectors: &[ConnectorReport]) -> Vec<String> {
         let passed = cases().filter(|case| case.status == Status::Passed).count();
         parts.push(format!("{passed} of {} passed", words::count(total, "case")));
     }
+    let loads = || connectors.iter().filter_map(|one| one.explored.load.as_ref());
+    if let calls @ 1.. = loads().map(|load| load.total.calls).sum::<u64>() {
+        let failed: u64 = loads().map(|load| load.total.failed).sum();
+        parts.push(format!("{} of {calls} answers were right", calls - failed));
+    }
     if let skipped @ 1.. = connectors.iter().filter_map(|one| one.explored.filtered_out).sum() {
         parts.push(format!("{} filtered out", words::count(skipped, "check")));
     }

@@ -23,6 +23,7 @@ pub enum Step {
     Definitions,
     Probe,
     Diff,
+    Load,
 }
 
 impl Step {
@@ -51,6 +52,7 @@ impl Step {
             Self::Definitions => "definitions",
             Self::Probe => "probe",
             Self::Diff => "diff",
+            Self::Load => "load",
         }
     }
 
@@ -58,10 +60,10 @@ impl Step {
         matches!(self, Self::IdentitySubject | Self::SignInWidget | Self::ChannelEcho)
     }
 
-    /// Whether it is what `lint`, `probe` or `diff` is run for, and so stands in the place of
-    /// fixtures.
+    /// Whether it is what `lint`, `probe`, `diff` or `load` is run for, and so stands in the place
+    /// of `fixture_call`.
     pub fn is_exploring(self) -> bool {
-        matches!(self, Self::Definitions | Self::Probe | Self::Diff)
+        matches!(self, Self::Definitions | Self::Probe | Self::Diff | Self::Load)
     }
 }
 

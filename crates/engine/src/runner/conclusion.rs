@@ -54,17 +54,15 @@ impl Runner<'_> {
             }
             None => StepReport { step: Step::SmokeCall, ..fixture_call.clone() },
         };
-        if let Some(at_the_time) = tally.stderr.filter(|_| fixture_call.status.is_problem()) {
+        if let Some(at_the_time) = tally.stderr.take().filter(|_| fixture_call.status.is_problem())
+        {
             let first_failed =
                 if smoke_call.status.is_problem() { &mut smoke_call } else { &mut fixture_call };
             // A server that was started since has a log of its own.
             first_failed.stderr =
                 at_the_time.filter(|_| opener.has_opened()).or_else(|| tally.recorder.stderr());
         }
-        let left = tally.cleanups.left_behind().into_iter();
-        tally.notes.extend(left.map(|call| {
-            format!("Something may be left behind, since this cleanup was not done: {call}")
-        }));
+        let notes = tally.take_notes();
 
         let recorder = tally.recorder;
         let is_new = |finding: &Finding| {
@@ -74,10 +72,7 @@ impl Runner<'_> {
         let findings =
             findings.map(|finding| Finding { step: Step::FixtureCall, ..finding }).collect();
         recorder.set(smoke_call);
-        recorder.conclude_with(
-            StepReport { checks, notes: tally.notes, ..fixture_call.taking(took) },
-            findings,
-        );
+        recorder.conclude_with(StepReport { checks, notes, ..fixture_call.taking(took) }, findings);
         shared.close_all().await;
         if let Some(session) = Arc::into_inner(first) {
             session.close().await;

@@ -6,6 +6,7 @@ mod cleanup;
 mod command;
 mod conclusion;
 mod golden;
+pub mod load;
 mod order;
 mod pages;
 mod scope;

@@ -61,7 +61,7 @@ impl Runner<'_> {
     }
 
     /// A step that fails ends the list. `cleanup` is the one that is for these steps.
-    async fn run_in_order(
+    pub(super) async fn run_in_order(
         &self,
         steps: &[PlannedStep<'_>],
         scope: &mut Scope,
@@ -201,11 +201,11 @@ fn all_skipped(steps: &[PlannedStep<'_>]) -> Vec<Check> {
     steps.iter().map(|step| skipped(step, step.skip().unwrap_or("Every call is skipped"))).collect()
 }
 
-fn has_captures(step: &Fixture) -> bool {
+pub(super) fn has_captures(step: &Fixture) -> bool {
     step.with_members().any(|one| !one.captures.is_empty())
 }
 
-fn ends_its_list(check: &Check) -> bool {
+pub(super) fn ends_its_list(check: &Check) -> bool {
     check.status.is_problem() || check.status == Status::NotRun
 }
 

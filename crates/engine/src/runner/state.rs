@@ -48,14 +48,15 @@ impl Current<'_> {
 }
 
 impl<'r> Runner<'r> {
-    pub fn new(recorder: &'r mut Recorder, session: Session, updates_golden: bool) -> Self {
+    /// Findings are filed under `step`.
+    pub fn new(recorder: &'r mut Recorder, session: Session, step: Step) -> Self {
         let first = Arc::new(session);
         Self {
             opener: Opener::new(recorder),
             shared: Sessions::starting_with(first.clone()),
-            updates_golden,
+            updates_golden: false,
             total: first.job.connector.fixtures.step_count(),
-            tally: Mutex::new(Tally::new(recorder, Step::FixtureCall)),
+            tally: Mutex::new(Tally::new(recorder, step)),
             first,
         }
     }

@@ -165,6 +165,13 @@ impl<'r> Tally<'r> {
         }
     }
 
+    pub fn take_notes(&mut self) -> Vec<String> {
+        let left = self.cleanups.left_behind().into_iter().map(|call| {
+            format!("Something may be left behind, since this cleanup was not done: {call}")
+        });
+        self.notes.drain(..).chain(left).collect()
+    }
+
     fn note_call(&mut self, fixture: &Fixture, outcome: &Outcome, is_as_declared: bool) {
         self.has_called = true;
         match &outcome.answer {

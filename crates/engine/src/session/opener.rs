@@ -86,8 +86,10 @@ fn failure_of(recorder: &Recorder, identity: Option<&str>) -> CallFailure {
         }
         fix => fix.unwrap_or_default(),
     };
+    let refusal = recorder.open_failure.as_ref();
     CallFailure {
-        http_status: recorder.open_failure.as_ref().and_then(|failure| failure.http_status),
+        http_status: refusal.and_then(|failure| failure.http_status),
+        retry_after: refusal.and_then(|failure| failure.retry_after),
         ..CallFailure::new(cause, message, fix)
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use toolvouch_core::model::catalog::{self, Kind, List, Target};
 use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::read_only;
+use toolvouch_core::suite::CallRequest;
 
 use super::fixture_mistakes::not_listed;
 use super::state::Session;
@@ -37,6 +38,20 @@ impl CallPolicy {
             .write_risk(tool)
             .filter(|_| !self.allows(catalog::name(tool)))
             .map_or(Ok(()), Err)
+    }
+
+    /// For a fixture that is repeated. A tool that is not listed is not known to be read-only.
+    pub(crate) fn permit_request(
+        &self,
+        session: &Session,
+        request: &CallRequest,
+    ) -> Result<(), String> {
+        let target = &request.target;
+        let is_mocked = request.mocks.is_some() && session.connector.supports_mocks();
+        if target.kind != Kind::Tool || is_mocked || self.allows(&target.name) {
+            return Ok(());
+        }
+        self.permit(session, session.tool(target).ok_or("Its tool is not listed")?)
     }
 
     /// Whether the tool's author accepts calls with arguments that the user did not write.

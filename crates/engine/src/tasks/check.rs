@@ -50,7 +50,8 @@ impl Task for Check {
                 session.close().await;
             } else {
                 recorder.begin(Step::FixtureCall);
-                Runner::new(recorder, session, self.updates_golden).run(plan).await;
+                let runner = Runner::new(recorder, session, Step::FixtureCall);
+                Runner { updates_golden: self.updates_golden, ..runner }.run(plan).await;
             }
             self.record_coverage(recorder, coverage);
             auth_step::conclude(recorder);

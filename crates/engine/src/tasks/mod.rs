@@ -8,6 +8,7 @@ pub mod health;
 pub mod init;
 mod known_arguments;
 pub mod lint;
+pub mod load;
 pub mod probe;
 pub mod snapshot;
 mod task;

@@ -13,6 +13,12 @@ pub trait Task: Send + Sync {
         false
     }
 
+    /// Whether it repeats the connector's fixtures. A retry would then hide a wrong answer, so
+    /// there is none.
+    fn repeats_fixtures(&self) -> bool {
+        false
+    }
+
     /// Whether the report groups the findings by cause, in the order in which to fix them.
     fn ranks_findings(&self) -> bool {
         false
@@ -29,8 +35,8 @@ pub trait Task: Send + Sync {
         Box::pin(async {})
     }
 
-    /// Records its steps and findings, and closes the session. `examples` is empty if it runs
-    /// checks.
+    /// Records its steps and findings, and closes the session. `examples` is empty if it runs or
+    /// repeats fixtures.
     fn run<'a>(
         &'a self,
         session: Session,

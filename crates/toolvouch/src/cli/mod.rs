@@ -12,7 +12,7 @@ use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::{Runtime, parse_duration};
 
 pub(crate) use common::{Connection, Reports, Scope};
-pub use explore::{Diff, Init, Lint, Probe, Snapshot};
+pub use explore::{Diff, Init, Lint, Probe, Snapshot, Writes};
 pub use server::{Backup, Mcp, Node, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
 const CHECK_HELP: &str = "\
@@ -70,6 +70,8 @@ pub enum Command {
     Probe(Probe),
     /// Run `lint` and then `probe`, and report what to fix first
     Audit(Probe),
+    /// Repeat the fixtures of read-only tools from many sessions, and judge every answer
+    Load(crate::commands::load::Arguments),
     /// Show what a finding is, who it breaks and how to fix it
     Explain {
         /// A finding's id, such as stdout-noise [default: list all ids]

@@ -12,6 +12,7 @@ pub(crate) mod health;
 pub mod init;
 pub(crate) mod lint;
 pub(crate) mod list;
+pub(crate) mod load;
 pub(crate) mod login;
 pub mod mcp;
 pub(crate) mod probe;

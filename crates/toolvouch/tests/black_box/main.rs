@@ -25,6 +25,7 @@ mod javascript;
 mod javascript_outcomes;
 mod known_good;
 mod limits;
+mod load;
 mod mutations;
 mod near_misses;
 mod node_parity;

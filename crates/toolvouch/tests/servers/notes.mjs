@@ -14,6 +14,10 @@ let count = 0;
 let polls = 0;
 let running = 0;
 let isClaimed = false;
+let requests = 0;
+let sessions = 0;
+let closedUntil = 0;
+let lastAsked;
 
 function find(id, user) {
   const note = load().find((note) => note.id === id && (note.owner === user || fault === "leak"));
@@ -80,6 +84,13 @@ async function overlap() {
   return { hasOverlapped };
 }
 
+async function lookUp({ text }) {
+  lastAsked = text;
+  await sleep(20);
+  if (fault === "dies-at-ten" && ++count === 10) process.exit(1);
+  return { text: fault === "shared-variable" ? lastAsked : text };
+}
+
 function work(_, __, notify, progressToken) {
   const steps = fault === "one-progress" ? [1] : [1, 2];
   for (const progress of steps) notify("progress", { progressToken: fault === "other-token" ? "x" : progressToken, progress });
@@ -110,6 +121,7 @@ const TOOLS = {
   get_count: [{}, () => ({ count: ++count }), true],
   get_overlap: [{}, overlap, true],
   get_user: [{}, (_, user) => ({ user, store, at: Date.now(), email: "ada@example.com", plan: process.env.PLAN ?? "free" }), true],
+  look_up: [text, lookUp, true],
   echo: [typed, (args) => args, true],
   convert: [typed, ({ amount }) => ({ result: amount * 10 }), true],
 };
@@ -141,6 +153,12 @@ async function answer({ id, method, params }, user, notify) {
   return JSON.stringify({ jsonrpc: "2.0", id, ...reply });
 }
 
+// It turns away the sixth call, and any that does not wait as it was asked to.
+function isOverLimit() {
+  if (fault === "one-429" && ++requests === 6) closedUntil = Date.now() + 900;
+  return fault === "always-429" || Date.now() < closedUntil;
+}
+
 async function serve(request, response) {
   const user = USERS[request.headers.authorization?.slice(7) ?? new URL(request.url, "http://h").searchParams.get("api_key")];
   if (request.method !== "POST") return response.writeHead(405).end();
@@ -149,6 +167,8 @@ async function serve(request, response) {
   if (!user && !isOpen) return response.writeHead(401).end();
   if (user === "guest" && message.method === "tools/call") return response.writeHead(403).end();
   if (message.id === undefined) return response.writeHead(202).end();
+  if (message.method === "tools/call" && isOverLimit()) return response.writeHead(429, { "retry-after": fault === "always-429" ? "3600" : "1" }).end();
+  if (message.method === "initialize" && fault === "two-sessions" && ++sessions > 2) return response.writeHead(503).end();
   const body = await answer(message, user ?? "ada", () => {});
   return response.writeHead(200, { "content-type": "application/json" }).end(body);
 }
