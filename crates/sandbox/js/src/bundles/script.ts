@@ -20,7 +20,7 @@ export default bundle((): Runtime => {
   return {
     start(inputJson, evaluate) {
       const input = parse(inputJson) as ScriptInput;
-      defineGlobal("res", createRes(input));
+      defineGlobal("res", createRes(input, inputJson));
       defineGlobal("vars", createVars(input.vars));
       runner.start(evaluate);
     },

@@ -63,7 +63,7 @@ function membersOfKind({ kind, result }: ScriptInput): object {
   return { isError, getIsError: () => isError, content, getContent: () => content };
 }
 
-export function createRes(input: ScriptInput): object {
+export function createRes(input: ScriptInput, inputJson: string): object {
   const { result: raw, responseTime } = input;
   const text = textOf(input);
   const body = bodyOf(input, text);
