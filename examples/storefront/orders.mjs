@@ -35,13 +35,14 @@ export function answer({ method, params }, customer, settings) {
   }
 }
 
-function call({ name, arguments: { order_number } = {} }, customer, { wrongOrder }) {
+function call({ name, arguments: { order_number } = {} }, customer, { wrongOrder, leak }) {
   const result = (value) => ({ content: [{ type: "text", text: JSON.stringify(value) }], structuredContent: value });
   const own = ORDERS.filter((order) => order.customer === customer);
   if (name === "list_orders") return result({ orders: own });
-  const position = own.findIndex((order) => order.number === order_number);
+  const readable = leak ? ORDERS : own;
+  const position = readable.findIndex((order) => order.number === order_number);
   if (position < 0) return { content: [{ type: "text", text: `There is no order ${order_number}` }], isError: true };
   if (name === "request_invoice") return result({ number: order_number, invoice: "requested" });
-  // The switch: a well-formed answer about another order, which only a fixture can tell from the right one.
-  return result(own[(position + (wrongOrder ? 1 : 0)) % own.length]);
+  // `wrongOrder` gives a well-formed answer about another order, which only a fixture can tell from the right one.
+  return result(readable[(position + (wrongOrder ? 1 : 0)) % readable.length]);
 }

@@ -64,6 +64,12 @@ fn the_committed_schema_is_current_and_agrees_with_the_reader() {
     for path in [
         "examples/weather/toolvouch.yaml",
         "examples/everything/toolvouch.yaml",
+        "examples/everything/protocol.yaml",
+        "examples/filesystem/toolvouch.yaml",
+        "examples/git/toolvouch.yaml",
+        "examples/invoices/toolvouch.yaml",
+        "examples/memory/toolvouch.yaml",
+        "examples/storefront/two-customers.yaml",
         "crates/toolvouch/tests/real/everything.yaml",
     ] {
         let suite = SourceFile::new(path, fs::read_to_string(root().join(path)).unwrap())

@@ -1,6 +1,7 @@
 //! Suites that create, wait and delete, mostly on the server in `tests/servers/notes.mjs`.
 
 mod cleanup;
+mod examples;
 mod golden;
 mod identities;
 mod include;
