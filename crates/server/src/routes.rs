@@ -10,7 +10,7 @@ use toolvouch_service::health::{self, rechecks, rules};
 use toolvouch_service::monitoring::alerts::{self, channels};
 use toolvouch_service::monitoring::{self, drift, incidents};
 use toolvouch_service::node::metrics;
-use toolvouch_service::runs::{self, events, sharing, start};
+use toolvouch_service::runs::{self, cancel, events, sharing, start};
 use toolvouch_service::secrets::uses::review;
 use toolvouch_service::sessions::{calls, code, tasks};
 use toolvouch_service::tpmjs::{executor, reports};
@@ -121,6 +121,7 @@ pub fn all() -> Vec<Route> {
         route("POST /api/runs startRun", "Start a run", Op::json(start::start)).query(&["wait", "draft"]),
         route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),
         route("GET /api/runs/{id} getRun", "Read a run", Op::json(runs::get)),
+        route("POST /api/runs/{id}/cancel cancelRun", "Cancel a run, after its cleanup", Op::json(cancel::cancel)),
         route("GET /api/runs/{id}/events getRunEvents", "Follow a run", Op::other(events::get, Output::Events, &["text/event-stream"])),
         route("GET /api/runs/{id}/report getRunReport", "Get a run's report",
             Op::other(runs::report, Output::Report, &["text/html", "text/markdown", "application/xml"])),

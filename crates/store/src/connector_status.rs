@@ -41,7 +41,7 @@ impl Sql {
         let update = sql!(
             "UPDATE run_connectors
              SET verdict_since = CASE WHEN verdict = ? THEN ? ELSE (SELECT created_at FROM runs WHERE id = ?) END
-             WHERE run_id = ? AND connector = ?",
+             WHERE run_id = ? AND connector = ? AND verdict IS NOT NULL",
             verdict,
             since,
             run_id,

@@ -82,8 +82,10 @@ impl Sql {
         self.first(sql!("SELECT report FROM run_reports WHERE run_id = ?", run_id)).await
     }
 
-    pub async fn set_run_status(&mut self, id: &str, status: &str) -> Result<()> {
-        self.run(sql!("UPDATE runs SET status = ? WHERE id = ?", status, id)).await.map(drop)
+    /// Returns false if its status was not `from`.
+    pub async fn change_run_status(&mut self, id: &str, from: &str, to: &str) -> Result<bool> {
+        let update = sql!("UPDATE runs SET status = ? WHERE id = ? AND status = ?", to, id, from);
+        Ok(self.run(update).await? == 1)
     }
 
     /// Returns false if it had ended already.

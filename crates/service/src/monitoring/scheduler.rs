@@ -67,7 +67,7 @@ pub async fn start_those_due(service: &Service) -> Result<bool> {
     Ok(!due.is_empty())
 }
 
-/// A run that was cut off and has a `retry` says nothing yet.
+/// A run that was cut off and has a `retry` says nothing yet. A cancelled one has no verdict.
 pub async fn record_result(
     sql: &mut Sql,
     run: &RunConnector,
@@ -80,7 +80,7 @@ pub async fn record_result(
         return Ok(());
     };
     monitor.run_id = retry.map(str::to_owned);
-    if retry.is_none() {
+    if retry.is_none() && run.verdict.is_some() {
         let mut watch: IncidentState = serde_json::from_str(&monitor.watch)?;
         let went_well = report.verdict().exit_code() == 0;
         match watch.observe(went_well) {

@@ -21,13 +21,15 @@ use crate::{Result, Time};
 
 pub const CLEANUP_EVENT: &str = "cleanup";
 
-/// Its incident and its alerts commit with it. `retry` is the run that takes its place.
+/// Its incident and its alerts commit with it. `retry` is the run that takes its place. A run that
+/// was cancelled says nothing about its connectors.
 pub async fn end(
     sql: &mut Sql,
     run: &rows::Run,
     report: &Redacted<RunReport>,
     retry: Option<&str>,
 ) -> Result<()> {
+    let is_cancelled = RunStatus::of(run) == Some(RunStatus::Cancelling);
     let run = rows::Run {
         status: json::word_for(RunStatus::Finished),
         verdict: Some(json::word_for(report.verdict())),
@@ -36,7 +38,7 @@ pub async fn end(
         ..run.clone()
     };
     let mut connectors = sql.run_connectors(&run.id).await?;
-    for (row, report) in connectors.iter_mut().zip(report.connectors()) {
+    for (row, report) in connectors.iter_mut().zip(report.connectors()).filter(|_| !is_cancelled) {
         row.verdict = Some(json::word_for(report.verdict()));
         row.first_failed_step = report.first_problem().map(|step| json::word_for(step.step));
     }
@@ -65,16 +67,20 @@ pub async fn end(
     Ok(())
 }
 
-/// Ends a run that had begun, and starts it afresh, once. Returns false if it had not begun.
+/// Ends a run that had begun, and starts it afresh, once, unless it was cancelled. Returns false if it
+/// had not begun.
 pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool) -> Result<bool> {
     let Some(run) = sql.stored_run(workspace, id).await? else { return Ok(true) };
-    if run.status == json::word_for(RunStatus::Queued) {
-        return Ok(false);
-    }
+    let is_cancelled = match RunStatus::of(&run) {
+        Some(RunStatus::Queued) => return Ok(false),
+        Some(RunStatus::Finished) => return Ok(true),
+        status => status == Some(RunStatus::Cancelling),
+    };
     let connectors = sql.run_connectors(id).await?;
     let source = enqueue::source_of(&run);
     // Nobody is left to act on an activation's result.
-    let retry = (run.retry_of.is_none() && source != RunSource::Activation).then(|| rows::Run {
+    let is_repeated = run.retry_of.is_none() && source != RunSource::Activation && !is_cancelled;
+    let retry = is_repeated.then(|| rows::Run {
         due_at: run.due_at,
         retry_of: Some(run.id.clone()),
         fixture_filter: run.fixture_filter.clone(),
@@ -83,12 +89,16 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
     });
     let fix = match &retry {
         Some(retry) => format!("This is not a failure of the connector. The run is repeated as {}.", retry.id),
+        None if is_cancelled => "This is not a failure of the connector. Run it again.".to_owned(),
         None => "This is not a failure of the connector. Find out why the server stopped, and run it again.".to_owned(),
     };
     let cleanups = cleanups_of(sql, id).await?;
     let reports = connectors.iter().map(|row| {
         let left = cleanups.get(&row.place).map(CleanupLedger::left_behind).unwrap_or_default();
-        let mut message = "The server stopped before this run finished".to_owned();
+        let mut message = match is_cancelled {
+            true => "The run was cancelled".to_owned(),
+            false => "The server stopped before this run finished".to_owned(),
+        };
         if !left.is_empty() {
             message += &format!(
                 ". Something may be left behind, since this cleanup was not done: {}",

@@ -1,5 +1,6 @@
 //! Stored runs: their history and their reports.
 
+pub mod cancel;
 mod end;
 pub(crate) mod enqueue;
 pub mod events;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
@@ -45,7 +46,11 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     if !queue::renew(&mut sql, claim).await? {
         return Ok(());
     }
-    sql.set_run_status(id, &toolvouch_core::json::word_for(RunStatus::Running)).await?;
+    // It was cancelled while it waited.
+    if !RunStatus::Queued.change_to(RunStatus::Running, &mut sql, id).await? {
+        sql.finish_job(claim).await?;
+        return Ok(sql.commit().await?);
+    }
     sql.add_run_events(id, vec![("started".to_owned(), json!({ "id": id }).to_string())]).await?;
     let mut planned = Vec::new();
     for row in sql.run_connectors(id).await? {
@@ -104,10 +109,25 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         }
         drop(sender.send(Item::Ended(Box::new(redactor.redact(report)))));
     }));
-    store_events(service, claim, &run, receiver).await;
+    store_events(service, claim, &run, receiver, &interrupt).await;
+    let was_interrupted = interrupt.is_cancelled();
     // If the job has gone to another node, what this one made must still be removed.
     interrupt.cancel();
     let _ = tokio::time::timeout(CLEANUP_GRACE, work).await;
+    if was_interrupted && !service.stopping.is_cancelled() {
+        end_cancelled(service, claim, &run).await?;
+    }
+    Ok(())
+}
+
+async fn end_cancelled(service: &Service, claim: &Claim, run: &rows::Run) -> Result<()> {
+    let mut sql = service.store.write().await?;
+    if queue::renew(&mut sql, claim).await? {
+        end::cut_off(&mut sql, &run.workspace, &run.id, false).await?;
+        sql.finish_job(claim).await?;
+    }
+    sql.commit().await?;
+    let _ = service.run_activity.send(run.id.clone());
     Ok(())
 }
 
@@ -162,6 +182,7 @@ async fn store_events(
     claim: &Claim,
     run: &rows::Run,
     mut receiver: mpsc::UnboundedReceiver<Item>,
+    interrupt: &CancellationToken,
 ) {
     let mut batch = Vec::new();
     let mut last_written = Instant::now();
@@ -175,7 +196,7 @@ async fn store_events(
             deadline = deadline.min(tokio::time::Instant::now() + BATCH_WINDOW);
             batch.push(item);
         }
-        let Ok(goes_on) = write(service, claim, run, &batch).await else {
+        let Ok(goes_on) = write(service, claim, run, &batch, interrupt).await else {
             tokio::time::sleep(Duration::from_secs(1)).await;
             continue;
         };
@@ -188,7 +209,13 @@ async fn store_events(
     }
 }
 
-async fn write(service: &Service, claim: &Claim, run: &rows::Run, batch: &[Item]) -> Result<bool> {
+async fn write(
+    service: &Service,
+    claim: &Claim,
+    run: &rows::Run,
+    batch: &[Item],
+    interrupt: &CancellationToken,
+) -> Result<bool> {
     let mut events = Vec::new();
     let mut entries = Vec::new();
     let mut ended = None;
@@ -202,6 +229,12 @@ async fn write(service: &Service, claim: &Claim, run: &rows::Run, batch: &[Item]
     let mut sql = service.store.write().await?;
     if !queue::renew(&mut sql, claim).await? {
         return Ok(false);
+    }
+    if ended.is_none()
+        && let Some(stored) = sql.stored_run(&run.workspace, &run.id).await?
+        && RunStatus::of(&stored) == Some(RunStatus::Cancelling)
+    {
+        interrupt.cancel();
     }
     store::store_all(&mut sql, entries).await?;
     sql.add_run_events(&run.id, events).await?;

@@ -6,17 +6,30 @@ use toolvouch_core::json;
 use toolvouch_core::model::step::Step;
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::suite::Selection;
-use toolvouch_store::runs as rows;
+use toolvouch_store::{Sql, runs as rows};
 
 use super::source::RunSource;
-use crate::Time;
+use crate::{Result, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     Queued,
     Running,
+    /// It was cancelled, and its cleanup is not done yet.
+    Cancelling,
     Finished,
+}
+
+impl RunStatus {
+    pub(super) fn of(run: &rows::Run) -> Option<Self> {
+        json::from_word(&run.status)
+    }
+
+    /// Returns false if the run had another status than this one.
+    pub(super) async fn change_to(self, to: Self, sql: &mut Sql, id: &str) -> Result<bool> {
+        Ok(sql.change_run_status(id, &json::word_for(self), &json::word_for(to)).await?)
+    }
 }
 
 #[derive(Serialize, JsonSchema)]

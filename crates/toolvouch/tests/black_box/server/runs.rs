@@ -4,7 +4,10 @@ use toolvouch_testkit::wait_until;
 use super::hosted::{Database, Hosted, code, text};
 use crate::harness::{assert_says, column, tool};
 
-on_both_databases!(a_run_can_be_followed_resumed_and_reported_from_any_node);
+on_both_databases!(
+    a_run_can_be_followed_resumed_and_reported_from_any_node,
+    a_run_is_cancelled_while_it_waits_or_runs_on_another_node,
+);
 
 fn a_run_can_be_followed_resumed_and_reported_from_any_node(database: Database) {
     let server = Hosted::new(database, "--concurrency 1");
@@ -79,6 +82,23 @@ fn a_run_can_be_followed_resumed_and_reported_from_any_node(database: Database) 
     server
         .send("POST /api/runs", json!({ "connectors": ["good", "god"] }))
         .is_refused(404, "`god`");
+}
+
+fn a_run_is_cancelled_while_it_waits_or_runs_on_another_node(database: Database) {
+    let server = Hosted::new(database, "--concurrency 1");
+    let other = server.another_node("");
+    let body = "await new Promise((done) => setTimeout(done, 25000)); return 'late'";
+    server.ok("PUT /api/connectors/slow", code("slow", body, "late"));
+    let [running, waiting] = [(); 2]
+        .map(|()| format!("/api/runs/{}", text(&server.ok("POST /api/runs", json!({}))["id"])));
+    wait_until("the first run has begun", || other.get(&running)["status"] == "running");
+
+    for path in [&waiting, &running] {
+        other.ok(&format!("POST {path}/cancel"), json!({}));
+        wait_until("the run has ended", || other.get(path)["verdict"] == "could_not_run");
+        other.send(&format!("POST {path}/cancel"), json!({})).is_refused(409, "finished");
+    }
+    assert_eq!(other.get("/api/connectors/slow")["lastRun"], Value::Null);
 }
 
 #[test]
