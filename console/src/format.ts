@@ -52,3 +52,5 @@ const sortKeys = (_: string, value: unknown) =>
 export const canonicalJson = (value: unknown) => JSON.stringify(value, sortKeys) ?? "undefined";
 
 export const includesText = (text: string, search: string) => text.toLowerCase().includes(search.trim().toLowerCase());
+
+export const escapeRegExp = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

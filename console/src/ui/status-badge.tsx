@@ -28,7 +28,7 @@ const TONES = {
     "partly_delivered",
   ],
   info: ["halfCircle", "reachable_only", "refused the input", "draft"],
-  pending: ["clock", "running", "queued", "pending"],
+  pending: ["clock", "running", "queued", "pending", "cancelling"],
 } satisfies Record<string, [IconName, ...string[]]>;
 
 const SEVERITY_ORDER = ["failed", "could_not_run", "nothing_checked", "reachable_only", undefined, "passed"];

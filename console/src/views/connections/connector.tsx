@@ -11,6 +11,7 @@ import { CredentialUses } from "./credential-uses";
 import { Definition } from "./definition";
 import { Fixtures } from "./fixtures";
 import { Monitoring } from "./monitoring";
+import { Scenarios } from "./scenarios";
 import { TestAccount } from "./test-account";
 import { ConnectorVerdict, knownRun } from "./verdict";
 import { Versions } from "./versions";
@@ -24,6 +25,7 @@ export const KIND_LABELS: Record<string, string> = {
 
 const TABS = [
   ["", "Checks"],
+  ["scenarios", "Scenarios"],
   ["explore", "Explore"],
   ["drift", "Drift"],
   ["definition", "Definition and versions"],
@@ -66,6 +68,7 @@ export function ConnectorPage({ name }: { name: string }) {
     href(["connections", name, path].filter(Boolean)),
   ]);
   function content(connector: Api["Connector"]) {
+    if (tab === "scenarios") return <Scenarios connector={connector} />;
     if (tab === "explore") return <Explore connector={connector} />;
     if (tab === "drift") return <Drift name={name} />;
     if (tab === "definition")

@@ -1,12 +1,27 @@
 import type { Api } from "../../api/client";
-import { asRecord, canonicalJson } from "../../format";
+import { asArray, asRecord, asText, canonicalJson } from "../../format";
 import { readJson } from "../../json";
 import { updateFixtures } from "./saving";
 
 export type Fixture = NonNullable<Api["Fixtures"]["calls"]>[number];
 
-export const callKey = ({ tool, prompt, resource, args, respond, mocks }: Fixture) =>
-  canonicalJson([tool, prompt, resource, args ?? {}, [respond ?? []].flat(), mocks]);
+/** With one of these keys, a fixture does not make the single, plain call that its target and arguments describe. */
+const SPECIAL_KEYS = ["as", "each", "skip", "sample", "until", "all_pages", "expect_status"] as const;
+
+export function callKey(fixture: Fixture) {
+  const { tool, prompt, resource, args, respond, mocks } = fixture;
+  const special = SPECIAL_KEYS.map((key) => fixture[key]);
+  return canonicalJson([tool, prompt, resource, args ?? {}, [respond ?? []].flat(), mocks, special]);
+}
+
+/** What a step does, in a few words. */
+export function actionOf(step: Record<string, unknown>): string {
+  if (step.run !== undefined) return `run ${[step.run].flat().map(asText).join(" ")}`;
+  if (step.restart !== undefined) return "restart";
+  if (step.complete !== undefined) return `complete ${asText(asRecord(step.complete).argument)}`;
+  if (step.together !== undefined) return asArray(step.together).map(asRecord).map(actionOf).join(" + ");
+  return asText(step.tool ?? step.prompt ?? step.resource);
+}
 
 /** In a fixture, `{{` starts a placeholder and `{{{{` is a literal `{{`. */
 export const escapeBraces = (text: string) => text.replaceAll("{{", "{{{{");

@@ -4,24 +4,37 @@ import type { Api } from "../../api/client";
 import { apiQuery } from "../../api/queries";
 import { FormSection } from "../../form/form-section";
 import { SchemaForm } from "../../form/schema-form";
-import { asRecord, asText, canonicalJson, includesText, pluralize } from "../../format";
+import { asRecord, asText, canonicalJson, escapeRegExp, includesText, pluralize } from "../../format";
 import { Button, SearchBox } from "../../ui/controls";
 import { ShowMoreList } from "../../ui/show-more-list";
-import { StatusBadge } from "../../ui/status-badge";
-import { fixtureCalls, type Fixture } from "./fixture-calls";
+import { bySeverity, StatusBadge } from "../../ui/status-badge";
+import { actionOf, fixtureCalls, type Fixture } from "./fixture-calls";
 import { CALL_SCHEMA } from "./fixture-schemas";
 
-const labelOf = ({ label, tool, prompt, resource }: Fixture) => asText(label ?? tool ?? prompt ?? resource);
+const labelOf = (fixture: Fixture) => asText(fixture.label) || actionOf(fixture);
 
-/** The status that each stored fixture had in the last run of the stored version. */
+/** The labels that the rows of a fixture's table get in a report. */
+function rowLabels(fixture: Fixture) {
+  const parts = labelOf(fixture).split(/\{\{.*?\}\}/);
+  return new RegExp(`^${parts.map(escapeRegExp).join(".*")}${parts.length === 1 ? " \\[.*\\]" : ""}$`, "s");
+}
+
+/** The status of each stored fixture in the last run. It is `undefined` if no check has the fixture's label. */
 function useResults(connector: Api["Connector"]) {
   const id = connector.lastRun?.id;
   const run = useQuery(apiQuery("GET /api/runs/{id}", id ? { id } : skipToken)).data;
   const report = run?.connectors.find(({ name, version }) => name === connector.name && version === connector.version);
-  const checks = report?.steps.find(({ step }) => step === "fixture_call")?.checks ?? [];
+  const all = report?.steps.find(({ step }) => step === "fixture_call")?.checks ?? [];
+  const checks = all.filter(({ scenario, phase }) => scenario == null && phase == null);
   // Fixtures may share a label. Their checks are in the same order.
   const byLabel = Map.groupBy(checks, (check) => check.label);
-  const statusOf = (fixture: Fixture) => byLabel.get(labelOf(fixture))?.shift()?.status;
+  function statusOf(fixture: Fixture) {
+    if (!id) return "not_run";
+    if (fixture.each === undefined) return byLabel.get(labelOf(fixture))?.shift()?.status;
+    const pattern = rowLabels(fixture);
+    const rows = checks.filter(({ label }) => pattern.test(label));
+    return rows.map(({ status }) => status).toSorted(bySeverity)[0];
+  }
   return new Map(fixtureCalls(connector).map((fixture) => [canonicalJson(fixture), statusOf(fixture)]));
 }
 
@@ -52,10 +65,10 @@ export function FixtureList({ connector, calls, onChange }: Props) {
   }
   function summaryOf(fixture: Fixture) {
     const key = canonicalJson(fixture);
+    const status = results.has(key) ? results.get(key) : "not_saved";
     return (
       <>
-        <StatusBadge status={results.has(key) ? (results.get(key) ?? "not_run") : "not_saved"} />{" "}
-        <strong>{labelOf(fixture) || "New fixture"}</strong>{" "}
+        {status && <StatusBadge status={status} />} <strong>{labelOf(fixture) || "New fixture"}</strong>{" "}
         {Object.keys(asRecord(fixture.args)).length > 0 && <small>{JSON.stringify(fixture.args).slice(0, 80)}</small>}
       </>
     );

@@ -22,7 +22,9 @@ const call = (kind: string) =>
     { title: kind, required: [kind] },
   );
 
-export const CALL_SCHEMA = { anyOf: ["tool", "prompt", "resource"].map(call) };
+export const CALL_SCHEMA = {
+  anyOf: [...["tool", "prompt", "resource"].map(call), { type: "object", title: "other step" }],
+};
 
 export const OTHER_CHECKS_SCHEMA = object({
   identity: object(

@@ -1,7 +1,8 @@
 import type { Api } from "../../api/client";
 import { SchemaForm } from "../../form/schema-form";
-import { asRecord } from "../../format";
+import { asRecord, pluralize } from "../../format";
 import { useKeptState } from "../../kept-state";
+import { href, Link } from "../../router";
 import { Form } from "../../ui/controls";
 import { Card } from "../../ui/page";
 import { FixtureList } from "./fixture-list";
@@ -17,13 +18,22 @@ export function Fixtures({ connector }: { connector: Api["Connector"] }) {
     stored: connector.definition.fixtures ?? {},
     update: (change) => updateFixtures(connector.name, change),
   });
-  const { calls = [], identity, widgets, channel } = edit.value;
+  const { calls = [], scenarios = [], identity, widgets, channel } = edit.value;
   const noOtherChecks = { identity: undefined, widgets: undefined, channel: undefined };
   return (
     <Card
       title="Fixtures"
       description="Calls and their expected results. The quickest way to add one is to save a call in the workbench."
-      actions={<DiscardButton edit={edit} />}
+      actions={
+        <>
+          <DiscardButton edit={edit} />
+          {scenarios.length > 0 && (
+            <Link to={href(["connections", connector.name, "scenarios"])}>
+              {pluralize(scenarios.length, "scenario")}
+            </Link>
+          )}
+        </>
+      }
     >
       <Form submitLabel="Save fixtures" onSubmit={() => edit.save()}>
         <FixtureList connector={connector} calls={calls} onChange={(calls) => edit.change({ ...edit.value, calls })} />

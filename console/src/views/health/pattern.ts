@@ -1,13 +1,14 @@
 import type { Api } from "../../api/client";
+import { escapeRegExp } from "../../format";
 
 const MAX_WORDS = 20;
 const PLACEHOLDER = /(<(?:id|path|url|value)>)/;
 
-const escape = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-
 function patternForWord(word: string) {
   const parts = word.split(PLACEHOLDER);
-  return parts.map((part, index) => (index % 2 === 0 ? escape(part) : part === "<value>" ? ".+" : "\\S+")).join("");
+  return parts
+    .map((part, index) => (index % 2 === 0 ? escapeRegExp(part) : part === "<value>" ? ".+" : "\\S+"))
+    .join("");
 }
 
 /** A pattern for the words that a group's errors share. The group's fingerprint marks the parts that differ. */
@@ -18,5 +19,5 @@ export function patternFor({ fingerprint, example }: Api["ErrorGroup"]) {
     const pattern = words.map(patternForWord).join("\\s+");
     if (hasOwnWords && new RegExp(pattern).test(example)) return pattern;
   }
-  return escape(example.trim().split("\n")[0]?.slice(0, 120) ?? "");
+  return escapeRegExp(example.trim().split("\n")[0]?.slice(0, 120) ?? "");
 }

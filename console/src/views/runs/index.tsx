@@ -8,6 +8,7 @@ import { Pagination } from "../../ui/pagination";
 import { StatusBadge } from "../../ui/status-badge";
 import { Table } from "../../ui/table";
 import { RunPage } from "./run";
+import { describeSelection } from "./selection";
 import { StartRunButton } from "./start-run-button";
 
 export function Runs() {
@@ -46,6 +47,7 @@ function RunList() {
                 Connectors: (run) => (
                   <span className="truncated">
                     {run.connectors.map(({ name, draft }) => (draft ? `${name} (draft)` : name)).join(", ")}
+                    {describeSelection(run) && <small className="line">Only {describeSelection(run)}</small>}
                   </span>
                 ),
                 Summary: (run) => (

@@ -6,9 +6,10 @@ import { apiQuery } from "../../api/queries";
 import { invalidateTopics } from "../../api/query-client";
 import { formatDuration, formatTime, humanize, pluralize } from "../../format";
 import { href, Link } from "../../router";
-import { Button, OneTimeSecret } from "../../ui/controls";
+import { ActionButton, Button, OneTimeSecret } from "../../ui/controls";
 import { Card, DescriptionList, ErrorMessage, MessageText, Page, QueryResult } from "../../ui/page";
 import { bySeverity, StatusBadge } from "../../ui/status-badge";
+import { describeSelection } from "./selection";
 import { ConnectorSteps } from "./steps";
 
 const SHARE_DAYS = [1, 7, 30, 90, 365];
@@ -29,8 +30,9 @@ function useRunEvents(id: string, isInProgress: boolean) {
   useEffect(() => {
     if (!isInProgress || isLost) return;
     const controller = new AbortController();
-    const onEvent = (name: string, event: unknown) =>
-      setEvents((old) => (name === "started" ? [] : [...old, event as RunEvent]));
+    function onEvent(name: string, event: unknown) {
+      if (name !== "cleanup") setEvents((old) => (name === "started" ? [] : [...old, event as RunEvent]));
+    }
     const refetchRun = () => invalidateTopics(["runs"]);
     stream("GET /api/runs/{id}/events", { id }, undefined, { signal: controller.signal, onEvent }).then(
       refetchRun,
@@ -102,8 +104,11 @@ export function RunPage({ id }: { id: string }) {
       </Button>
     </>
   );
+  const cancel = run.data && run.data.status !== "cancelling" && (
+    <ActionButton action={() => api("POST /api/runs/{id}/cancel", { id })}>Cancel run</ActionButton>
+  );
   return (
-    <Page title="Run" description={<MessageText>{run.data?.summary}</MessageText>} actions={actions}>
+    <Page title="Run" description={<MessageText>{run.data?.summary}</MessageText>} actions={actions || cancel}>
       <ErrorMessage error={share.error} />
       {share.data?.url && (
         <>
@@ -115,7 +120,7 @@ export function RunPage({ id }: { id: string }) {
         </>
       )}
       <QueryResult query={run}>
-        {({ verdict, status, createdAt, source, durationMs, connectors }) => (
+        {({ verdict, status, createdAt, source, durationMs, connectors, filter, selection }) => (
           <>
             <DescriptionList
               items={{
@@ -126,6 +131,7 @@ export function RunPage({ id }: { id: string }) {
                 ),
                 Started: formatTime(createdAt),
                 Source: humanize(source),
+                "Limited to": describeSelection({ filter, selection }),
                 Duration: durationMs != null && formatDuration(durationMs),
                 Calls: <Link to={href(["logs"], { run: id })}>View logs</Link>,
               }}

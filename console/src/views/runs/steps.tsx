@@ -1,12 +1,12 @@
 import type { Api } from "../../api/client";
 import { formatDuration, humanize, pluralize } from "../../format";
 import { href, Link } from "../../router";
-import { CodeBlock, Collapsible, Diff, JsonTree } from "../../ui/data-display";
-import { ConsoleOutput, FixHint, TestResults } from "../../ui/execution-output";
+import { CodeBlock, Collapsible, JsonTree } from "../../ui/data-display";
+import { FixHint } from "../../ui/execution-output";
 import { Findings } from "../../ui/findings";
 import { Card, MessageText } from "../../ui/page";
-import { ShowMoreList } from "../../ui/show-more-list";
-import { bySeverity, StatusBadge } from "../../ui/status-badge";
+import { StatusBadge } from "../../ui/status-badge";
+import { Checks } from "./checks";
 
 export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
   const details = [
@@ -37,11 +37,7 @@ export function ConnectorSteps({ report }: { report: Api["ConnectorReport"] }) {
 }
 
 export function Step({ step, collapseChecks }: { step: Api["StepReport"]; collapseChecks?: boolean }) {
-  const checks = (
-    <ShowMoreList items={step.checks.toSorted((a, b) => bySeverity(a.status, b.status))}>
-      {(check, index) => <CheckResult key={index} check={check} />}
-    </ShowMoreList>
-  );
+  const checks = <Checks checks={step.checks} />;
   return (
     <div className="item step" role="group" aria-label={humanize(step.step)}>
       <StatusBadge status={step.status} />
@@ -79,29 +75,5 @@ export function Step({ step, collapseChecks }: { step: Api["StepReport"]; collap
       </div>
       <small>{step.status !== "not_run" && formatDuration(step.durationMs)}</small>
     </div>
-  );
-}
-
-function CheckResult({ check }: { check: Api["Check"] }) {
-  return (
-    <Collapsible
-      open={check.status === "failed"}
-      summary={
-        <>
-          <StatusBadge status={check.status} /> {check.label}
-        </>
-      }
-    >
-      <p>
-        <MessageText>{check.message}</MessageText>
-      </p>
-      {check.diff ? <Diff addedIsWrong>{check.diff}</Diff> : check.excerpt && <CodeBlock>{check.excerpt}</CodeBlock>}
-      <FixHint>{check.fix}</FixHint>
-      <TestResults rows={check.tests} />
-      <Collapsible summary="Arguments">
-        <JsonTree value={check.args} />
-      </Collapsible>
-      {check.consoleOutput.length > 0 && <ConsoleOutput entries={check.consoleOutput} />}
-    </Collapsible>
   );
 }
