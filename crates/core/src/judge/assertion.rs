@@ -240,7 +240,10 @@ impl Subject<'_> {
                 format!("{} selects nothing, so `{word}` has nothing to check", self.name),
                 WRONG_ANSWER_FIX,
             )),
-            values => Ok(values),
+            values => {
+                self.select.map_or(Ok(()), |path| selection::check_each_has_it(path, self.body))?;
+                Ok(values)
+            }
         }
     }
 
@@ -298,6 +301,10 @@ pub fn compile(pattern: &str) -> Result<Regex, Mismatch> {
 }
 
 fn match_pattern(name: &str, pattern: &str, text: &str) -> CheckResult {
+    if pattern.is_empty() {
+        let message = "`regex` cannot fail, since the value of its placeholder is empty";
+        return Err(Mismatch::new(message.to_owned(), WRONG_ANSWER_FIX));
+    }
     // A command's output and many answers end in a line break, which `$` should not have to name.
     let regex = compile(pattern)?;
     match regex.is_match(text) || regex.is_match(text.trim_end_matches(['\r', '\n'])) {

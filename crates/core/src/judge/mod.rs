@@ -174,10 +174,10 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
         || fixture.test.is_some()
         || assertions.any(|(select, expect)| {
             !expect.contains.is_empty()
-                || !expect.regex.is_empty()
+                || expect.regex.iter().any(|pattern| names_a_word(pattern))
                 || expect.names_a_value()
                 || expect.min_items.is_some()
-                || select.is_some() && expect.exists != Some(false)
+                || select.is_some() && expect.exists != Some(false) && expect.max_items.is_none()
         });
     (fixture.expect_error == ExpectError::No && !has_evidence && unflagged_error::is_in(answer))
         .then(|| {
@@ -189,6 +189,11 @@ fn unflagged_error(fixture: &Fixture, answer: &Answer, redactor: &Redactor) -> O
                 "Fix what the error says, and make the tool set `isError`. If this answer is right, say so in a fixture with `contains` or `equals`.",
             )
         })
+}
+
+/// A pattern such as `\d+` matches most errors as well.
+fn names_a_word(pattern: &str) -> bool {
+    pattern.split(|character: char| !character.is_alphabetic()).any(|word| word.len() >= 3)
 }
 
 /// A call that no fixture asked for. It has no arguments, and its tool needs none.

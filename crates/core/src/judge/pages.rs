@@ -7,11 +7,13 @@ use serde_json::Value;
 use super::mismatch::{Mismatch, describe};
 use super::selection;
 use crate::limits::{LIST_PAGES, MESSAGE_BYTES, size};
+use crate::model::unflagged_error;
 use crate::suite::Paging;
 use crate::words;
 
 const PAGING_FIX: &str = "This is a bug in the tool's paging, unless the list changed while it was read. Check also that `arg` is the argument which takes the cursor.";
 const CURSOR_WORDS: [&str; 6] = ["cursor", "next", "token", "continuation", "more", "marker"];
+const MORE_FLAGS: [&str; 4] = ["more", "hasmore", "hasnext", "hasnextpage"];
 
 #[derive(Default)]
 pub struct Pages {
@@ -20,6 +22,7 @@ pub struct Pages {
     /// The page of each item, by its JSON.
     seen: HashMap<String, usize>,
     cursors: Vec<Value>,
+    first_keys: Vec<String>,
     bytes: usize,
 }
 
@@ -28,10 +31,20 @@ impl Pages {
     pub fn add(&mut self, paging: &Paging, body: &Value) -> Result<Option<Value>, Mismatch> {
         self.count += 1;
         let page = self.count;
+        if let Some(field) = unflagged_error::field_of(body) {
+            let message = format!("Page {page} reports a failure in `{field}`");
+            return Err(Mismatch::new(
+                message,
+                "Fix what it says, and make the tool set `isError`.",
+            ));
+        }
+        if page == 1 {
+            self.first_keys = keys_of(body).cloned().collect();
+        }
         let cursor = paging.next.apply(body);
         if cursor.is_none()
             && page == 1
-            && let Some(key) = cursor_like_key(body)
+            && let Some(key) = selection::near_miss(&paging.next, body).or(cursor_like_key(body))
         {
             let message = format!(
                 "`next` found nothing at `{}`, but the answer has `{key}`",
@@ -48,7 +61,10 @@ impl Pages {
             Some(Value::Array(items)) => items,
             // Some servers leave an empty list out.
             None | Some(Value::Null)
-                if page > 1 && cursor.is_none() && body.is_object() && !has_error(body) =>
+                if page > 1
+                    && cursor.is_none()
+                    && body.is_object()
+                    && keys_of(body).all(|key| self.first_keys.contains(key)) =>
             {
                 Vec::new()
             }
@@ -66,7 +82,11 @@ impl Pages {
             return Err(Mismatch::new(cause, "Correct `items`, or the tool."));
         }
         items.into_iter().try_for_each(|item| self.add_item(item))?;
-        let Some(cursor) = cursor else { return Ok(None) };
+        let Some(cursor) = cursor else {
+            let Some(flag) = flag_for_more(body) else { return Ok(None) };
+            let message = format!("Page {page} has no cursor, but its `{flag}` is true");
+            return Err(Mismatch::new(message, "Correct `next`, or the tool's paging."));
+        };
         if self.cursors.contains(&cursor) {
             return Err(Mismatch::new(
                 format!("Page {page} gives the same cursor as an earlier page"),
@@ -111,8 +131,15 @@ impl Pages {
     }
 }
 
-fn has_error(body: &Value) -> bool {
-    crate::model::unflagged_error::field_of(body).is_some()
+fn keys_of(body: &Value) -> impl Iterator<Item = &String> {
+    body.as_object().into_iter().flat_map(|fields| fields.keys())
+}
+
+fn flag_for_more(body: &Value) -> Option<&str> {
+    body.as_object()?.iter().find_map(|(key, value)| {
+        let is_named_so = MORE_FLAGS.contains(&&*key.to_lowercase().replace('_', ""));
+        if is_named_so && *value == true { Some(key.as_str()) } else { flag_for_more(value) }
+    })
 }
 
 /// A field, outside the list, that says there is more.

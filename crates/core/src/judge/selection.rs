@@ -84,6 +84,36 @@ pub(super) fn check_absent(selector: &Selector, body: &Value) -> CheckResult {
     }
 }
 
+/// The key for which the last name of a path may be a typo.
+pub(super) fn near_miss<'a>(selector: &Selector, body: &'a Value) -> Option<&'a str> {
+    let (before, last) = *selector.segments().last()?;
+    let name = last.trim_matches(['.', '[', ']', '\'', '"']);
+    let fields = query(before, body).first()?.as_object()?;
+    fields.keys().map(String::as_str).find(|key| words::is_typo(name, key))
+}
+
+/// `$.lines[*].price` leaves out a line that has no price, so a check of each price would pass.
+pub(super) fn check_each_has_it(selector: &Selector, body: &Value) -> Result<(), Mismatch> {
+    if selector.text.contains("..") {
+        return Ok(());
+    }
+    let segments = selector.segments().into_iter().rev();
+    for (before, segment) in segments.take_while(|(_, last)| !path_syntax::takes_children(last)) {
+        let all = query(before, body).len();
+        let lacking = all.saturating_sub(query(&format!("{before}{segment}"), body).len());
+        if lacking > 0 {
+            let name = segment.trim_matches(['.', '[', ']', '\'', '"']);
+            return Err(Mismatch::new(
+                format!("`{name}` is missing in {lacking} of the {all} values of `{before}`"),
+                format!(
+                    "Fix the tool. If it is optional, select only the items that have it, with `[?@{segment}]`."
+                ),
+            ));
+        }
+    }
+    Ok(())
+}
+
 fn query<'a>(path: &str, value: &'a Value) -> Vec<&'a Value> {
     Selector::compile(path).map(|selector| selector.query(value)).unwrap_or_default()
 }

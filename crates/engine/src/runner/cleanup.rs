@@ -1,6 +1,6 @@
 //! `cleanup`: runs however the steps before it ended, and says what may be left behind.
 
-use toolvouch_core::analysis::classify::{self, Category};
+use toolvouch_core::analysis::classify;
 use toolvouch_core::judge;
 use toolvouch_core::model::outcome::{Cause, Outcome};
 use toolvouch_core::model::pending_cleanup::PendingCleanup;
@@ -134,7 +134,7 @@ impl Runner<'_> {
             Ok(_) => classify::outcome(outcome, rules),
             Err(_) => None,
         };
-        if found.is_none_or(|found| found.category != Category::Input) {
+        if found.is_none_or(|found| !found.may_be_gone()) {
             return false;
         }
         match self

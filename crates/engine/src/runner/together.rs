@@ -93,7 +93,7 @@ impl Runner<'_> {
         result
     }
 
-    /// Whether it was refused as the loser of a race may be, which is with anything but a crash.
+    /// Whether it was refused as the loser of a race may be.
     fn has_lost(&self, outcome: &Outcome) -> bool {
         let rules = &self.first.job.rules;
         let found = match &outcome.answer {
@@ -103,7 +103,7 @@ impl Runner<'_> {
             Ok(_) => classify::outcome(outcome, rules),
             Err(_) => None,
         };
-        found.is_some_and(|found| !found.is_crash && !found.is_unknown_tool())
+        found.is_some_and(|found| found.may_be_a_lost_race())
     }
 }
 

@@ -34,6 +34,7 @@ function create({ text }, user) {
 
 function remove({ id }, user) {
   if (fault === "delete-fails") throw new TypeError("Cannot read properties of undefined (reading 'id')");
+  if (fault === "delete-needs-more") throw new Error("confirm is required");
   if (fault === "delete-hangs") return new Promise(() => {});
   if (fault === "delete-exits-once" && !existsSync("exited")) {
     writeFileSync("exited", "");

@@ -63,6 +63,24 @@ impl Classification {
         self.rule == UNKNOWN_TOOL
     }
 
+    /// Whether the loser of a race may be refused so. Tools have many words for that, so an
+    /// unrecognised error counts.
+    pub fn may_be_a_lost_race(&self) -> bool {
+        const BUSY: [&str; 4] = ["contention", "try-again", "rate-limit", "rate-limit-window"];
+        self.category == Category::Input
+            || self.is_known_good_refused()
+            || !self.is_recognised()
+            || BUSY.contains(&&*self.rule)
+    }
+
+    /// Whether the tool may have refused because its subject is gone, and not because the call is
+    /// badly formed.
+    pub fn may_be_gone(&self) -> bool {
+        const BADLY_FORMED: [&str; 4] =
+            ["arguments-model", "schema-violation", "missing-argument", "bad-format"];
+        self.category == Category::Input && !BADLY_FORMED.contains(&&*self.rule)
+    }
+
     pub fn is_known_good_refused(&self) -> bool {
         self.rule == KNOWN_GOOD_REFUSED
     }

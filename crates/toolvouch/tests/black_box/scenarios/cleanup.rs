@@ -107,6 +107,12 @@ fn arguments_that_break_the_schema_do_not_count_as_gone() {
 }
 
 #[test]
+fn a_missing_argument_does_not_count_as_gone() {
+    let project = notes(STDIO, &scenario(&[CREATE], &[DELETE]));
+    project.check_with("delete-needs-more").fails_at("fixture_call", &["may be left behind"]);
+}
+
+#[test]
 fn any_other_failure_fails_the_run_and_says_what_may_be_left() {
     let project = notes(STDIO, &scenario(&[CREATE], &[DELETE, "{ tool: get_count }"]));
     let checked = project.check_with("delete-fails");

@@ -6,6 +6,7 @@ mod golden;
 mod identities;
 mod include;
 mod mutations;
+mod near_passes;
 mod protocol;
 mod reports;
 mod side_effects;
