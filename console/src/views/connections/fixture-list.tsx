@@ -57,7 +57,7 @@ export function FixtureList({ connector, calls, onChange }: Props) {
     .filter(({ fixture, id }) => openedIds.includes(id) || includesText(JSON.stringify(fixture), search));
   function add() {
     setOpenedIds([...openedIds, idAt(calls.length)]);
-    onChange([...calls, {}]);
+    onChange([...calls, { tool: "" }]);
   }
   function remove(index: number) {
     setRemovedIds([...removedIds, idAt(index)].toSorted((a, b) => a - b));
