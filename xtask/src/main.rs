@@ -15,6 +15,7 @@ mod programs;
 mod shell;
 #[cfg(feature = "servers")]
 mod soak;
+mod survey;
 mod tools;
 
 use std::process::Command;
@@ -29,19 +30,21 @@ usage: cargo xtask TASK
   test       install the test servers, lint everything, and run every test
   bench      time the release build beside its peers; name groups to run only those
   accuracy   measure the error classifier on the messages in xtask/data
+  survey     run lint and probe on published servers; name servers to run only those
   soak       keep a server under a mixed load for 20 minutes, or as many as are named, and look for leaks
   dist       pack the release build into target/dist
   freeze     make this version's database, which later versions must open
   generate   rewrite the generated files
   setup      only install the test servers, into .tools
 
-With XTASK_BINARY set, bench, accuracy, soak, dist and freeze take that toolvouch and build nothing.";
+With XTASK_BINARY set, bench, accuracy, survey, soak, dist and freeze take that toolvouch and build nothing.";
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
         Some("test") => ci::run_all(),
         Some("accuracy") => accuracy::run(),
+        Some("survey") => survey::run(&arguments[1..]),
         Some("dist") => dist::run(),
         Some("generate") => generate(),
         Some("setup") => tools::install(),

@@ -50,6 +50,13 @@ pub fn install() -> Result<()> {
     install_python("synapse", "requirements-synapse.txt")
 }
 
+/// Gives the folder with `uv`, and with the Python that writes the sample data.
+pub fn install_for_survey() -> Result<PathBuf> {
+    install_node(&folder().join("runtime"), OLDEST_NODE..=u32::MAX)?;
+    install_python("survey/python", "requirements-survey.txt")?;
+    Ok(folder().join("survey/python/bin"))
+}
+
 fn install_python(name: &str, list: &str) -> Result<()> {
     install_once(name, list, |target| {
         run(Command::new("python3").args(["-m", "venv"]).arg(target))?;

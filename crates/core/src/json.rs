@@ -222,6 +222,13 @@ pub fn pointer(parent: &str, key: &str) -> String {
     format!("{parent}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
+/// The step of a JSONPath that leads to this field.
+pub fn path_step(key: &str) -> String {
+    let is_plain = key.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_plain { format!(".{key}") } else { format!("[{}]", Value::from(key)) }
+}
+
 /// For an optional field in which `null` is a value, and not the field's absence.
 pub fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)

@@ -15,6 +15,10 @@ use crate::{Client, Error, result_shape};
 const METHOD: &str = "completion/complete";
 
 impl Client {
+    pub fn offers_completions(&self) -> bool {
+        self.agreement.capabilities.get("completions").is_some()
+    }
+
     /// The answer's body is the result's `completion`. `context` are the target's other arguments.
     pub async fn complete(
         &self,

@@ -24,6 +24,17 @@ pub fn about(connector: &ConnectorReport) -> Vec<String> {
     if let more @ 1.. = compatible.count() {
         notes.push(format!("And {more} more compatible changes"));
     }
+    notes.extend(explored.writes.iter().map(|writes| {
+        let calls = words::count(writes.calls, "real call");
+        let left = match writes.left.as_slice() {
+            [] => "What they changed may be left".to_owned(),
+            ids => format!(
+                "They made {}, which may be left",
+                words::names(ids.iter().map(String::as_str))
+            ),
+        };
+        format!("`{}` accepted {calls}. {left}", writes.tool)
+    }));
     let mut left_out = BTreeMap::<_, Vec<_>>::new();
     explored
         .left_out

@@ -3,10 +3,11 @@
 pub mod all_rules;
 pub mod causes;
 pub mod classify;
+pub mod drafting;
 pub mod drift;
+pub mod feeding;
 pub mod health;
 pub mod incident;
 pub mod lint;
 pub mod probe;
 pub mod sdk_defaults;
-pub mod stable_expectations;

@@ -28,7 +28,10 @@ impl Coverage {
                 || target.kind == Kind::Resource
                     && target.name.contains('{')
                     && uris.iter().any(|uri| {
-                        words::fits_pattern(&uri.name, &fill_template(&target.name, |_| "*"))
+                        words::fits_pattern(
+                            &uri.name,
+                            &fill_template(&target.name, |_| "*".to_owned()),
+                        )
                     })
         };
         let mut uncovered: Vec<_> = catalog.targets().map(|(target, _)| target).collect();
@@ -56,11 +59,19 @@ impl Coverage {
 }
 
 /// A URI template with a value in the place of each `{expression}`.
-pub fn fill_template(template: &str, value_of: impl Fn(&str) -> &'static str) -> String {
+pub fn fill_template(template: &str, value_of: impl Fn(&str) -> String) -> String {
     let mut parts = template.split('{');
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |filled, part| match part.split_once('}') {
-        Some((expression, rest)) => filled + value_of(expression) + rest,
+        Some((expression, rest)) => filled + &value_of(expression) + rest,
         None => filled + "{" + part,
     })
+}
+
+/// The variables that a URI template needs. Those of its query are optional.
+pub fn template_variables(template: &str) -> impl Iterator<Item = &str> {
+    let expressions = template.split('{').skip(1).filter_map(|part| Some(part.split_once('}')?.0));
+    expressions
+        .filter(|expression| !expression.starts_with(['?', '&']))
+        .map(|expression| expression.trim_matches(['+', '*', '#']))
 }

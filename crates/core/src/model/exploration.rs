@@ -36,6 +36,9 @@ pub struct Exploration {
     /// From `probe`: the tools that had no successful call with valid arguments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unproven: Vec<String>,
+    /// From `probe` and `init`: the real calls of tools that may write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub writes: Vec<Writes>,
     /// The differences from a snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Difference>,
@@ -53,4 +56,13 @@ pub struct LeftOut {
     /// From `init`: a call to start from. It has not been verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Writes {
+    pub tool: String,
+    /// How many of its calls were not refused.
+    pub calls: usize,
+    /// The ids that those calls created, and that this run did not delete.
+    pub left: Vec<String>,
 }

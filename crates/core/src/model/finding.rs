@@ -75,6 +75,8 @@ rules! {
         "Remove the secret from what the tool logs.";
     UNDEFINED_NAME = "undefined-name", Warning,
         "Define that name or correct it. The sandbox has only the globals that the manual lists.";
+    ERROR_AS_SUCCESS = "error-as-success", Warning,
+        "Make the tool set `isError` when it fails. Otherwise a client takes the error for the answer.";
     LOW_COVERAGE = "low-coverage", Error,
         "Write fixtures for more of its capabilities, or lower `--min-coverage`.";
 
@@ -179,6 +181,28 @@ rules! {
         "Make the tool check for the secret first, and name it in its error.";
     NO_REQUEST_TIMEOUT = "no-request-timeout", Warning,
         "Give `fetch` a `signal`, such as `AbortSignal.timeout(10_000)`.";
+    GARBLED_TEXT = "garbled-text", Warning,
+        "Read, store and write text as UTF-8 everywhere, including standard input and output.";
+    UNSAFE_NUMBER = "unsafe-number", Warning,
+        "Return that value as a string. JavaScript keeps whole numbers exactly only up to 2^53.";
+    STACK_TRACE = "stack-trace", Warning,
+        "Log the stack trace on the server, and return only a message that says what went wrong.";
+    INTERNAL_PATH = "internal-path", Warning,
+        "Keep the server's own paths out of its errors, and log them on the server.";
+    CONTENT_MISMATCH = "content-mismatch", Warning,
+        "Build the text and `structuredContent` from the same value. Some clients read only one of them.";
+    WRONG_MEDIA_TYPE = "wrong-media-type", Warning,
+        "Set `mimeType` from the data itself. Model APIs refuse a request whose media is not of its declared type.";
+    UNRENDERED_VALUE = "unrendered-value", Warning,
+        "Make the tool await that value and serialise it as valid JSON or as text.";
+    BROKEN_PAGING = "broken-paging", Warning,
+        "Sort the items in one fixed order, and start each page right after the last item of the page before.";
+    CROSSED_ANSWERS = "crossed-answers", Error,
+        "Give each session its own server object and transport. Without sessions, make new ones for each request.";
+    SHARED_SESSION_STATE = "shared-session-state", Warning,
+        "Keep what belongs to one client in its session. If the data is meant to be shared, add this id to `allow_findings`.";
+    CROSS_IDENTITY_READ = "cross-identity-read", Error,
+        "Make the tool check that the item belongs to the caller. If anybody may read it, add this id to `allow_findings`.";
 
     // What `diff` finds.
     BREAKING_CHANGE = "breaking-change", Error,

@@ -39,6 +39,15 @@ pub fn writing_word(name: &str) -> Option<String> {
     })
 }
 
+/// Whether a tool's name says that it reads, and not that it writes. That is no permission to call it.
+pub fn has_reading_verb(name: &str) -> bool {
+    let says_so = name
+        .to_snake_case()
+        .split('_')
+        .any(|word| is_among(READING_VERBS, word) || word == "whoami");
+    says_so && writing_word(name).is_none()
+}
+
 /// What contradicts the tool's `readOnlyHint`, if it has one.
 pub fn doubt(tool: &Value) -> Option<String> {
     match tool["annotations"]["destructiveHint"] == true {

@@ -1,8 +1,12 @@
 //! Errors that a tool returns as a success, with no `isError`.
 
-use serde_json::Value;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Map, Value};
 
 use super::catalog::Kind;
+use super::finding::{Rule, Violation};
 use super::outcome::Answer;
 use crate::json;
 
@@ -19,8 +23,68 @@ pub fn is_in(answer: &Answer) -> bool {
     if texts.iter().map(|text| text.len()).sum::<usize>() > MAX_ERROR_BYTES {
         return false;
     }
-    texts.first().is_some_and(|text| starts_like_an_error(text) || is_stock_error(text))
-        || field_of(&answer.body()).is_some()
+    let body = answer.body();
+    // Some servers serialise their own content blocks into the text.
+    let wrapped = match json::items(&body) {
+        [block] if block.as_object().is_some_and(is_text_block) => block["text"].as_str(),
+        _ => None,
+    };
+    let text = wrapped.or(texts.first().copied());
+    text.is_some_and(|text| starts_like_an_error(text) || is_stock_error(text))
+        || field_of(&body).is_some()
+}
+
+/// Whether a success may be an error. It takes in more than is plain, since to expect one would
+/// make a green of a failure.
+pub fn reads_like_an_error(answer: &Answer) -> bool {
+    const MAX_ERROR_LENGTH: usize = 1_000;
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)\berror(:| -) |"error":\s*("[^"]|\{)|"(success|ok)":\s*false"#)
+            .expect("it is valid")
+    });
+    let text = answer.text();
+    is_in(answer)
+        || sounds_like_a_refusal(answer)
+        || !answer.is_refusal() && text.len() <= MAX_ERROR_LENGTH && ERROR.is_match(&text)
+}
+
+/// The finding for such an answer to this call.
+pub fn violation(tool: &str, args: &Map<String, Value>, answer: &Answer) -> Option<Violation> {
+    (is_in(answer) && !is_asked_for(args, answer)).then(|| {
+        let message = format!("The tool `{tool}` returned an error without `isError`");
+        Violation::new(Rule::ERROR_AS_SUCCESS, message).quoting(answer.text())
+    })
+}
+
+/// A tool may be asked for an example of an error, or repeat one that it was given.
+pub fn is_asked_for(args: &Map<String, Value>, answer: &Answer) -> bool {
+    let text = answer.text();
+    args.values().filter_map(Value::as_str).any(|given| {
+        given.eq_ignore_ascii_case("error") || starts_like_an_error(given) && text.contains(given)
+    })
+}
+
+/// Whether a success has the words of a refusal, such as "Missing parameter: id" or "Note 1 not
+/// found". That is less plain than [`is_in`], and means most where the arguments were wrong.
+pub fn sounds_like_a_refusal(answer: &Answer) -> bool {
+    const MAX_BYTES: usize = 300;
+    static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+        let start = r"missing|invalid|unknown|unsupported|cannot|can't|could not|couldn't|unable to|no such";
+        let anywhere =
+            r"not found|does not exist|doesn't exist|is required|must be|is invalid|is not valid";
+        Regex::new(&format!(r"(?i)^\W*({start}) |\b({anywhere})\b")).expect("it is valid")
+    });
+    let body = answer.body();
+    let only_field = body.as_object().filter(|fields| fields.len() == 1);
+    let text = only_field.and_then(|fields| fields.values().next()).unwrap_or(&body).as_str();
+    !answer.is_refusal()
+        && text.is_some_and(|text| {
+            text.len() <= MAX_BYTES && !text.trim().contains('\n') && REFUSAL.is_match(text)
+        })
+}
+
+fn is_text_block(fields: &Map<String, Value>) -> bool {
+    fields.keys().all(|key| key == "type" || key == "text")
 }
 
 /// What HTTP clients and services say of a missing or wrong key.
@@ -91,6 +155,7 @@ pub fn field_of(body: &Value) -> Option<&str> {
             let is_http_error =
                 json::to_text(value).parse::<u16>().is_ok_and(|code| (400..600).contains(&code));
             body["message"].is_string() && (**value == "error" || is_http_error)
+                || **value == "error" && body["reason"].is_string() && fields.len() == 2
         }
         // GraphQL's and FastAPI's. Beside other fields, they may be what a validator has found.
         "errors" | "detail" => has_nothing_else && !json::items(value).is_empty(),

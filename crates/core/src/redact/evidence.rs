@@ -13,7 +13,7 @@ use crate::model::call_log::{CallError, CallLog};
 use crate::model::catalog::Target;
 use crate::model::coverage::Coverage;
 use crate::model::execution::{ConsoleEntry, TestRow};
-use crate::model::exploration::{Exploration, LeftOut};
+use crate::model::exploration::{Exploration, LeftOut, Writes};
 use crate::model::finding::Finding;
 use crate::model::load::{FixtureLoad, Load};
 use crate::model::pending_cleanup::PendingCleanup;
@@ -47,12 +47,13 @@ evidence! {
     PendingCleanup { scrub: scenario, calls; keep: is_finished }
     Exchange { scrub: purpose, method, url, excerpt; keep: status, duration_ms }
     Finding { scrub: message, fix, pointer, fixture; keep: rule, severity, accepted, step, sdk_default }
-    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, changes, load; keep: snapshot, filtered_out, causes }
+    Exploration { scrub: coverage, protocol_versions, fixtures, left_out, unproven, writes, changes, load; keep: snapshot, filtered_out, causes }
     Load { scrub: fixtures; keep: clients, total, calls_per_second, duration_ms, interval_ms, timeline }
     FixtureLoad { scrub: label; keep: figures }
     Coverage { scrub: uncovered; keep: covered, total }
     Target { scrub: name; keep: kind }
     LeftOut { scrub: name, reason, fixture; keep: kind }
+    Writes { scrub: tool, left; keep: calls }
     Difference { scrub: pointer, message, before, after; keep: level }
     TestRow { scrub: name, message, actual, expected; keep: status, duration_ms }
     ConsoleEntry { scrub: message; keep: level, timestamp }

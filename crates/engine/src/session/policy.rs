@@ -17,6 +17,8 @@ pub struct CallPolicy {
     /// The tools that the user has named.
     pub tools: Vec<String>,
     pub allows_writes: bool,
+    /// The tools that must not be called, whatever else is allowed.
+    pub skipped: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,8 +33,16 @@ impl CallPolicy {
         self.allows_writes || self.tools.iter().any(|named| named == tool)
     }
 
+    fn respect_skips(&self, tool: &str) -> Result<(), String> {
+        match self.skipped.iter().any(|skipped| skipped == tool) {
+            true => Err("It is skipped".to_owned()),
+            false => Ok(()),
+        }
+    }
+
     /// Whether the tool may really be called, with any arguments. The error is why not.
     pub(crate) fn permit(&self, session: &Session, tool: &Value) -> Result<(), String> {
+        self.respect_skips(catalog::name(tool))?;
         session
             .connector
             .write_risk(tool)
@@ -71,6 +81,7 @@ impl CallPolicy {
         tool: &Value,
     ) -> Result<Network, String> {
         let name = catalog::name(tool);
+        self.respect_skips(name)?;
         self.respect_author(session, name)?;
         if session.connector.supports_mocks() && !self.allows(name) {
             return Ok(Network::Mocked);
@@ -97,7 +108,7 @@ impl CallPolicy {
 
     /// The message and the fix, if the user named a tool that is not listed.
     pub(crate) fn unknown_tool(&self, tools: &List) -> Option<(String, String)> {
-        let name = self.tools.iter().find(|name| tools.get(name).is_none())?;
+        let name = self.tools.iter().chain(&self.skipped).find(|name| tools.get(name).is_none())?;
         Some(not_listed(&Target { kind: Kind::Tool, name: name.clone() }, tools))
     }
 
@@ -105,6 +116,7 @@ impl CallPolicy {
     pub(crate) fn doubtful_hint(&self, tools: &List, tool: &Value) -> Option<Violation> {
         let name = catalog::name(tool);
         let doubt = read_only::doubt(tool).filter(|_| !self.allows(name))?;
+        self.respect_skips(name).ok()?;
         let message =
             format!("`{name}` is marked `readOnlyHint`, but {doubt}, so it was not called");
         Some(

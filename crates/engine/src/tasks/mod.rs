@@ -4,6 +4,7 @@
 pub mod audit;
 pub mod check;
 pub mod diff;
+mod feeding;
 pub mod health;
 pub mod init;
 mod known_arguments;

@@ -30,14 +30,17 @@ pub struct Init {
     /// Call every tool, for real, even those that may change something.
     #[serde(default)]
     pub allow_writes: bool,
+    /// Never call these tools.
+    #[serde(default)]
+    pub skip_tools: Vec<String>,
 }
 
 /// The report's `fixtures` are proposals. Nothing is saved.
 pub async fn init(
     access: Access<Edit>,
-    Init { name, draft, tools, allow_writes }: Init,
+    Init { name, draft, tools, allow_writes, skip_tools }: Init,
 ) -> Result<RunReport> {
-    let policy = CallPolicy { tools, allows_writes: allow_writes };
+    let policy = CallPolicy { tools, allows_writes: allow_writes, skipped: skip_tools };
     run_task(&access, WhichVersion { name, draft }, tasks::init::Init { policy }).await
 }
 
@@ -58,6 +61,9 @@ pub struct Probe {
     /// Call every tool, for real, even those that may change something.
     #[serde(default)]
     pub allow_writes: bool,
+    /// Never call these tools.
+    #[serde(default)]
+    pub skip_tools: Vec<String>,
     /// The same seed gives the same cases.
     #[serde(default)]
     pub seed: u32,
@@ -65,9 +71,9 @@ pub struct Probe {
 
 pub async fn probe(
     access: Access<Edit>,
-    Probe { name, draft, tools, allow_writes, seed }: Probe,
+    Probe { name, draft, tools, allow_writes, skip_tools, seed }: Probe,
 ) -> Result<RunReport> {
-    let policy = CallPolicy { tools, allows_writes: allow_writes };
+    let policy = CallPolicy { tools, allows_writes: allow_writes, skipped: skip_tools };
     run_task(
         &access,
         WhichVersion { name, draft },

@@ -24,11 +24,18 @@ pub struct Writes {
     /// Call every tool, for real, even those that may change something
     #[arg(long)]
     allow_writes: bool,
+    /// Never call this tool (repeatable)
+    #[arg(long = "skip-tool", value_name = "NAME")]
+    skipped: Vec<String>,
 }
 
 impl Writes {
     pub fn policy(&self) -> CallPolicy {
-        CallPolicy { tools: self.tools.clone(), allows_writes: self.allow_writes }
+        CallPolicy {
+            tools: self.tools.clone(),
+            allows_writes: self.allow_writes,
+            skipped: self.skipped.clone(),
+        }
     }
 }
 

@@ -5,22 +5,26 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use toolvouch_core::document::{SourceFile, is_json, to_yaml};
-use toolvouch_core::model::report::ConnectorReport;
+use toolvouch_core::model::report::{ConnectorReport, RunReport};
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::Filter;
+use toolvouch_core::suite::{Fixture, Suite};
 use toolvouch_core::words;
 use toolvouch_engine::Job;
+use toolvouch_engine::tasks::check::Check;
 use toolvouch_engine::tasks::init::Init as InitTask;
 use toolvouch_report::terminal;
 
 use crate::cli::Init;
 use crate::connector_settings::ConnectorSettings;
 use crate::error::Error;
-use crate::runs::{Reporter, selection};
+use crate::runs::Reporter;
+use crate::runs::selection::{self, Selection};
 use crate::{output, targets};
 
 const HEADING: &str = "# Written by `toolvouch init`. Paths are relative to this file's folder.
-# Each expectation is what stayed the same over two calls. It is stable, but it may not be correct, so review it.
+# Each expectation is the shape of an answer, or what the tool worked out on two calls. That may not be correct, so review it.
 ";
 
 pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
@@ -55,7 +59,10 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
     };
     let written = jobs.iter().map(settings_of).collect::<Result<Vec<_>, _>>()?;
     let report = reporter.run(selection, InitTask { policy: writes.policy() }).await?;
-    if report.verdict().exit_code() != 0 {
+    let has_listed = |connector: &ConnectorReport| connector.identity.transport.is_some();
+    let is_empty =
+        report.verdict() == Verdict::NothingChecked && report.connectors().iter().all(has_listed);
+    if report.verdict().exit_code() != 0 && !is_empty {
         output::note(&words::escape_controls(&format!("{} was not written.\n", path.display())));
         return reporter.end(&report);
     }
@@ -70,7 +77,7 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         text += &indented(2, &connector_text(job, settings.into(), connector));
         variables.extend(own);
     }
-    targets::read_suite(
+    let suite = targets::read_suite(
         &SourceFile::new(path.display().to_string(), &text),
         &targets::folder_of(&path)?,
         &vars,
@@ -89,16 +96,47 @@ pub async fn run(Init { out, writes, scope }: &Init) -> Result<u8, Error> {
         true => String::new(),
         false => format!(" {}", shlex::try_quote(&name).unwrap_or(name.clone())),
     };
-    let mut message = format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n");
+    let trial = Selection { jobs: trial_jobs(jobs, suite, &report), empty_reason: None };
+    let tried = match trial.jobs.is_empty() {
+        true => None,
+        false => Some(reporter.run_quietly(trial, Check::default()).await?),
+    };
+    let failed = tried.filter(|tried| tried.verdict().exit_code() != 0);
+    let mut message = match &failed {
+        Some(_) => {
+            format!("Wrote {name}, but it does not pass. Correct or remove the fixtures above.\n")
+        }
+        None if is_empty => format!(
+            "Wrote {name}, but a connector in it has no fixture. Complete one that is commented out.\n"
+        ),
+        None => format!("Wrote {name}. Read it, and then run `toolvouch check{target}`.\n"),
+    };
     if !variables.is_empty() {
         message += &format!(
             "Credentials were not saved: set {} first.\n",
             words::names(variables.iter().map(String::as_str))
         );
     }
-    reporter.end_with_summary(&report, |ended| {
+    reporter.end_with_summary(failed.as_ref().unwrap_or(&report), |ended| {
         terminal::conclusion(ended) + &words::escape_controls(&message)
     })
+}
+
+/// The file itself may change an answer, as in a git repository, so its fixtures run once it exists.
+/// They stop before the first write, since the report has said what the writes left.
+fn trial_jobs(jobs: Vec<Job>, written: Suite, report: &RunReport) -> Vec<Job> {
+    let all = jobs.into_iter().zip(written.connectors).zip(report.connectors());
+    let jobs = all.filter_map(|((mut job, connector), drafted)| {
+        let writes = |call: &Fixture| {
+            drafted.explored.writes.iter().any(|writes| writes.tool == call.request.target.name)
+        };
+        let mut plan = connector.fixtures;
+        plan.calls.truncate(plan.calls.iter().position(writes).unwrap_or(usize::MAX));
+        job.connector.fixtures = plan;
+        job.connector.further.clear();
+        (!job.connector.fixtures.is_empty()).then_some(job)
+    });
+    jobs.collect()
 }
 
 fn refuse_secrets(written: &Value, redactor: &Redactor) -> Result<(), Error> {
@@ -120,8 +158,11 @@ fn as_declared(
     accounts: &mut Map<String, Value>,
 ) -> Result<Option<Map<String, Value>>, Error> {
     let Some(file) = job.connector.suite_file().map(Path::new) else { return Ok(None) };
-    let declaring =
-        targets::read_suite(&targets::read_source(file)?, &targets::folder_of(file)?, vars)?;
+    let source = targets::read_source(file)?;
+    // The file was read before, so one that is no suite is a client's config.
+    let Ok(declaring) = targets::read_suite(&source, &targets::folder_of(file)?, vars) else {
+        return Ok(None);
+    };
     let declared =
         declaring.definitions().into_iter().find(|(name, _)| *name == job.connector.name);
     let Some((_, Value::Object(mut settings))) = declared else { return Ok(None) };

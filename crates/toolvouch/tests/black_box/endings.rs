@@ -129,7 +129,7 @@ fn what_init_writes_tests_the_checkout_that_it_is_in() {
     let answering = |words: &str| {
         json!([crate::scripted::tool("orders", &[], crate::scripted::text(words))]).to_string()
     };
-    let first = Project::new().file("tools.json", answering("Two orders"));
+    let first = Project::new().file("tools.json", answering("Orders: two"));
     let line = format!(
         "init --out 'my tests/toolvouch.yaml' -- faulty-mcp --tools {}",
         first.path("tools.json").display()

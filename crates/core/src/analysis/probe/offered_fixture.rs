@@ -39,7 +39,7 @@ impl OfferedFixture<'_> {
     fn call(&self, rule: Rule) -> Value {
         let mut call = self.case.call.clone();
         let expect_error = match (self.case.scenario, rule) {
-            (_, Rule::ACCEPTS_INVALID_INPUT) => json!(true),
+            (_, Rule::ACCEPTS_INVALID_INPUT | Rule::ERROR_AS_SUCCESS) => json!(true),
             (_, Rule::UNNAMED_SECRET | Rule::FALSE_SUCCESS) | (Scenario::UpstreamFault, _) => {
                 json!("any")
             }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::analysis::feeding::{Pool, names, writing};
 use crate::schema::parameters::{self, Samples};
 
 /// The body of a mocked response that is not JSON. A tool that returns this text was never parsing
@@ -55,6 +56,9 @@ pub struct Plan<'a> {
     /// What answers `fetch` in the cases that are not about it. None leaves that to the network.
     mocks: Option<Value>,
     known: Option<Map<String, Value>>,
+    /// The known arguments were found in this run, and are not a fixture's.
+    is_fed: bool,
+    may_write: bool,
     samples: Samples,
     seed: u64,
 }
@@ -71,7 +75,36 @@ impl<'a> Plan<'a> {
     ) -> Option<Self> {
         const VARIANTS: u64 = 4;
         let samples = Samples::of(schema, known.as_ref(), (seed % VARIANTS) as usize)?;
-        Some(Self { tool, schema, mocks, known, samples, seed })
+        Some(Self { tool, schema, mocks, known, is_fed: false, may_write: false, samples, seed })
+    }
+
+    pub fn fed(self) -> Self {
+        Self { is_fed: true, ..self }
+    }
+
+    /// For a tool whose calls are real and may write. The error is why it cannot be called safely.
+    pub fn for_writing(self, tool: &Value, pool: &Pool) -> Result<Self, String> {
+        let harmless = |args| {
+            writing::make_harmless(tool, self.schema, args, self.known.as_ref(), pool)
+                .map(|made| made.args)
+        };
+        let samples = Samples {
+            minimal: harmless(&self.samples.minimal)?,
+            full: harmless(&self.samples.full)?,
+        };
+        Ok(Self { samples, may_write: true, ..self })
+    }
+
+    /// A well-formed id that names nothing, in the place of each real one.
+    pub fn unknown_ids(&self, base: &Map<String, Value>) -> Vec<Case> {
+        let ids = base
+            .iter()
+            .filter(|(name, id)| names::is_id(name) && (id.is_string() || id.is_number()));
+        let cases = ids.filter_map(|(name, id)| {
+            let args = writing::with_unused(self.schema, base, name, id)?;
+            Some(self.case(Scenario::Edge, name, format!("`{name}` unknown"), args))
+        });
+        cases.collect()
     }
 
     fn case(
@@ -96,8 +129,12 @@ impl<'a> Plan<'a> {
     /// The later ones are the better start for the other cases.
     pub fn happy_paths(&self) -> Vec<Case> {
         let all = [
-            ("minimal arguments", Some(&self.samples.minimal)),
-            ("its fixture's arguments", self.known.as_ref()),
+            // The search for real arguments has found which optional ones it needs.
+            ("minimal arguments", Some(&self.samples.minimal).filter(|_| !self.is_fed)),
+            (
+                if self.is_fed { "real arguments" } else { "its fixture's arguments" },
+                self.known.as_ref(),
+            ),
             ("full arguments", Some(&self.samples.full)),
         ];
         let mut cases: Vec<_> = all
@@ -107,13 +144,19 @@ impl<'a> Plan<'a> {
             })
             .collect();
         cases.dedup_by(|later, earlier| later.call == earlier.call);
+        // Made-up values beside real ones may fairly be refused, in any words.
+        for case in cases.iter_mut().skip(1).filter(|_| self.is_fed) {
+            case.scenario = Scenario::Edge;
+        }
         cases
     }
 
     /// Also says whether these are all that the schema suggests.
     pub fn variations(&self, base: &Map<String, Value>) -> (Vec<Case>, bool) {
         let full = &self.samples.full;
-        let (variations, is_whole) = parameters::vary(self.schema, base, full, &noise(self.seed));
+        let (mut variations, is_whole) =
+            parameters::vary(self.schema, base, full, &noise(self.seed));
+        variations.retain(|variation| !self.may_write || !writing::may_name_something(variation));
         let cases = variations.into_iter().map(|variation| {
             let scenario = if variation.is_invalid { Scenario::Validation } else { Scenario::Edge };
             let change = format!("`{}` {}", variation.field, variation.change);

@@ -2,7 +2,6 @@
 
 use super::plan::{Case, PAGE_TEXT, Scenario};
 use crate::analysis::classify::{self, Category, Classification, Failure, Rules};
-use crate::analysis::stable_expectations;
 use crate::credentials::is_secret_setting;
 use crate::model::finding::Rule;
 use crate::model::outcome::{Answer, Arguments, CallFailure, Cause, Outcome};
@@ -81,10 +80,13 @@ pub fn rule(case: &Case, outcome: &Outcome, rules: &Rules, secrets: &Redactor) -
         }
         (Scenario::MissingSecret, None) if !has_requested => ProbeResult::Answers,
         (Scenario::MissingSecret, error) => unnamed(case, error.map(|(_, message)| message)),
-        (Scenario::HappyPath, None) if stable_expectations::reads_like_an_error(answer) => {
+        (Scenario::HappyPath, None) if unflagged_error::reads_like_an_error(answer) => {
             ProbeResult::Unproven("answers with text that looks like an error")
         }
         (Scenario::Validation | Scenario::Edge, None) if unflagged_error::is_in(answer) => {
+            ProbeResult::Refuses
+        }
+        (Scenario::Validation, None) if unflagged_error::sounds_like_a_refusal(answer) => {
             ProbeResult::Refuses
         }
         (Scenario::Validation, None) => {

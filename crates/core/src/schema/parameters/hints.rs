@@ -99,7 +99,7 @@ pub fn described(description: &str) -> Option<&str> {
     let (_, after) = leads.iter().find_map(|lead| start.split_once(lead))?;
     let quoted = after.trim_start_matches([' ', ',', ':', 's']);
     let mark = quoted.chars().next().filter(|mark| "'\"`".contains(*mark))?;
-    Some(quoted[1..].split_once(mark)?.0).filter(|example| !example.is_empty())
+    Some(quoted[1..].split_once(mark)?.0.trim_matches('"')).filter(|example| !example.is_empty())
 }
 
 /// The last word of a name says most: `email_body` is a body.

@@ -4,6 +4,7 @@
 
 mod budget;
 pub mod declared;
+mod fields;
 mod fit;
 mod hints;
 mod merge;
@@ -18,11 +19,12 @@ use serde_json::{Map, Value, json};
 use crate::credentials::is_credential_name;
 use crate::json::items;
 use budget::Budget;
+pub use fields::{Field, allows, fields};
 pub use hints::text as likely_text;
 use merge::Keywords;
 pub use merge::resolve;
 pub use samples::Samples;
-pub use variations::{Variation, vary};
+pub use variations::{NON_ASCII_TEXT, Variation, vary};
 
 const MAX_DEPTH: usize = 24;
 const MAX_ITEMS: usize = 1_000;

@@ -14,11 +14,13 @@ const MAX_CHOICES: usize = 5;
 /// Past the sizes of common buffers and columns. The shorter comes first, since it makes the better
 /// fixture.
 const LONG_TEXTS: [usize; 2] = [1_100, 70_000];
+/// Its characters take two, three and four bytes in UTF-8.
+pub const NON_ASCII_TEXT: &str = "Zoë 東京 שלום 🫖";
 /// They trip code that builds JSON, URLs, patterns or queries from text. None of them is a command
 /// or a path.
 const SPECIAL_TEXTS: [(&str, &str); 3] = [
     ("quotes and brackets", "a'b\"c\\d (e [f {g <h> *+? 100%z &=#"),
-    ("accents and emoji", "Zoë 東京 שלום 🫖"),
+    ("accents and emoji", NON_ASCII_TEXT),
     ("control characters", "a\nb\tc\u{0}d"),
 ];
 
@@ -35,6 +37,10 @@ pub struct Variation {
 }
 
 impl Variation {
+    pub fn value(&self) -> Option<&Value> {
+        self.value.as_ref()
+    }
+
     /// `full` supplies the field that it is inside of, if `base` lacks that.
     pub fn apply(
         &self,

@@ -10,8 +10,8 @@ use serde_json::Value;
 use toolvouch_core::model::catalog::{self};
 use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::outcome::{Answer, Outcome};
-use toolvouch_core::model::read_only;
 use toolvouch_core::model::revision::Revision;
+use toolvouch_core::model::{read_only, unflagged_error};
 use toolvouch_core::schema::validator::OutputSchema;
 use toolvouch_core::suite::{CallRequest, Responses};
 use toolvouch_core::words;
@@ -61,6 +61,11 @@ impl McpConnector {
             if let Some(tool) = definition.filter(|_| !answer.is_refusal()) {
                 observations.extend(self.validate_result(&target.name, tool, answer).await);
                 observations.extend(check_size(&target.name, answer));
+                observations.extend(unflagged_error::violation(
+                    &target.name,
+                    &request.args,
+                    answer,
+                ));
             }
             for (answers, what, key) in
                 [(&script.respond, "input", "respond"), (&script.sample, "sampling", "sample")]

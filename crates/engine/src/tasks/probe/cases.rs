@@ -5,7 +5,7 @@ use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::outcome::Outcome;
 use toolvouch_core::suite::{self, CallRequest, Fixture};
 
-use super::prober::{MAX_UNANSWERED, Prober};
+use super::prober::{Answered, MAX_UNANSWERED, Prober};
 
 impl Prober<'_> {
     /// None if the case was not played.
@@ -40,12 +40,41 @@ impl Prober<'_> {
             }
         }
         self.write_down(&case, &fixture, &result, &outcome);
+        self.keep_for_two_clients(&fixture.request, &result, &outcome);
         if let ProbeResult::Fault { rule: Rule::DEAD_SERVER | Rule::TOOL_HANG, .. } = result {
             self.tool.unanswered += 1;
             self.restart().await;
         }
         self.previous = outcome.answer.is_ok().then(|| (case, self.tool.pointer.clone()));
         Some((result, outcome))
+    }
+
+    fn keep_for_two_clients(
+        &mut self,
+        request: &CallRequest,
+        result: &ProbeResult,
+        outcome: &Outcome,
+    ) {
+        const MAX_PER_TOOL: usize = 2;
+        let is_refusal = matches!(result, ProbeResult::Refuses);
+        let is_usable =
+            !self.tool.may_write && (is_refusal || matches!(result, ProbeResult::Answers));
+        let Some(answer) = outcome.answer.as_ref().ok().filter(|_| is_usable) else { return };
+        let tool = &request.target.name;
+        let body = answer.body();
+        let alike = self
+            .read_only_calls
+            .iter()
+            .filter(|call| call.tool == *tool && call.is_refusal == is_refusal);
+        if alike.clone().count() < MAX_PER_TOOL && { alike }.all(|call| call.body != *body) {
+            self.read_only_calls.push(Answered {
+                tool: tool.clone(),
+                args: request.args.clone(),
+                body: body.into_owned(),
+                is_refusal,
+                duration: outcome.duration,
+            });
+        }
     }
 
     pub(super) async fn execute(&self, fixture: &Fixture) -> Outcome {
@@ -65,8 +94,12 @@ impl Prober<'_> {
         outcome
     }
 
-    async fn call(&self, case: &Case, fixture: &Fixture) -> (ProbeResult, Outcome) {
+    async fn call(&mut self, case: &Case, fixture: &Fixture) -> (ProbeResult, Outcome) {
         let outcome = self.execute(fixture).await;
+        if self.tool.may_write && fixture.request.mocks.is_none() {
+            let CallRequest { target, args, .. } = &fixture.request;
+            self.feeder.note_write(&self.session, &target.name, args, &outcome);
+        }
         let request = CallRequest { mock_keys: self.mock_keys.clone(), ..fixture.request.clone() };
         let secrets = self.session.given_secrets(&request);
         (probe::rule(case, &outcome, &self.session.job.rules, &secrets), outcome)

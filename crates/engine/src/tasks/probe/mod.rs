@@ -1,9 +1,13 @@
 //! `probe`: takes each tool through its scenarios.
 
 mod cases;
+mod crossed_answers;
+mod identities;
+mod paging;
 mod prober;
 mod results;
 mod scenarios;
+mod shared_state;
 
 use std::time::Instant;
 
@@ -16,6 +20,7 @@ use toolvouch_core::model::step_report::{Check, StepReport};
 use toolvouch_core::suite::Fixture;
 use toolvouch_core::words;
 
+use super::feeding::Feeder;
 use super::task::Task;
 use crate::recorder::Recorder;
 use crate::session::Session;
@@ -67,28 +72,38 @@ async fn probe(recorder: &mut Recorder, session: Session, known: &[Fixture], tas
         checks: Vec::new(),
         findings: Vec::new(),
         notes: Vec::new(),
+        feeder: Feeder::default(),
+        read_only_calls: Vec::new(),
+        working_writes: Vec::new(),
     };
+    let is_wanted =
+        |name: &str| policy.tools.is_empty() || policy.tools.iter().any(|named| named == name);
+    prober.feeder.explore(&mut prober.session, prober.recorder, policy, known, &is_wanted).await;
+    let mut wanted: Vec<_> =
+        tools.iter().enumerate().filter(|(_, tool)| is_wanted(catalog::name(tool))).collect();
+    wanted.sort_by_key(|(_, tool)| prober.feeder.turn(&prober.session, policy, tool));
     let mut probed = 0;
-    for (position, tool) in tools.iter().enumerate() {
+    for (done, (position, tool)) in wanted.iter().enumerate() {
         let name = catalog::name(tool);
-        if policy.tools.is_empty() || policy.tools.iter().any(|named| named == name) {
-            prober.recorder.progress(format!("{name} ({} of {})", position + 1, tools.len()));
-            prober.tool =
-                ToolState { pointer: format!("/tools/{position}"), ..ToolState::default() };
-            match prober.probe_tool(tool, known, policy, seed).await {
-                Ok(()) => probed += 1,
-                Err(reason) => {
-                    let doubt = policy.doubtful_hint(&prober.session.catalog.tools, tool);
-                    prober
-                        .findings
-                        .extend(doubt.map(|seen| prober.recorder.finding(Step::Probe, seen)));
-                    let left_out =
-                        LeftOut { kind: Kind::Tool, name: name.to_owned(), reason, fixture: None };
-                    prober.recorder.explored.left_out.push(left_out);
-                }
+        prober.recorder.progress(format!("{name} ({} of {})", done + 1, wanted.len()));
+        prober.tool = ToolState { pointer: format!("/tools/{position}"), ..ToolState::default() };
+        match prober.probe_tool(tool, known, policy, seed).await {
+            Ok(()) => probed += 1,
+            Err(reason) => {
+                let doubt = policy.doubtful_hint(&prober.session.catalog.tools, tool);
+                prober
+                    .findings
+                    .extend(doubt.map(|seen| prober.recorder.finding(Step::Probe, seen)));
+                let left_out =
+                    LeftOut { kind: Kind::Tool, name: name.to_owned(), reason, fixture: None };
+                prober.recorder.explored.left_out.push(left_out);
             }
         }
     }
+    prober.try_two_clients().await;
+    prober.try_identities(policy, &is_wanted).await;
+    prober.add_findings_of_search();
+    prober.recorder.explored.writes = prober.feeder.report_writes();
     let Prober { recorder, session, checks, mut findings, notes, .. } = prober;
     let proved = probed - recorder.explored.unproven.len();
     if let Some(client) = session.connector.mcp_client() {
@@ -98,6 +113,18 @@ async fn probe(recorder: &mut Recorder, session: Session, known: &[Fixture], tas
     findings.sort_by_key(|finding| (finding.severity != Severity::Error, finding.rule.id));
     let step = StepReport { notes, ..summarise(&checks, probed, proved, seed) };
     recorder.conclude_with(StepReport { checks, ..step.taking(started.elapsed()) }, findings);
+}
+
+impl Prober<'_> {
+    /// Only over HTTP do two clients share one process.
+    async fn try_two_clients(&mut self) {
+        let client = self.session.connector.mcp_client();
+        if !self.is_down && client.is_some_and(|client| client.transport() != "stdio") {
+            self.recorder.progress("two clients".to_owned());
+            self.try_crossed_answers().await;
+            self.try_shared_state().await;
+        }
+    }
 }
 
 fn summarise(checks: &[Check], tools: usize, proved: usize, seed: u64) -> StepReport {

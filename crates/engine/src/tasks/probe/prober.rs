@@ -1,13 +1,16 @@
 //! The state of one connector's probing.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
+use serde_json::{Map, Value};
 use toolvouch_core::analysis::probe::Case;
 use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::step_report::Check;
 
 use crate::recorder::Recorder;
 use crate::session::Session;
+use crate::tasks::feeding::Feeder;
 
 /// Each costs a timeout or a restart, and a tool that has had this many has made its point.
 pub const MAX_UNANSWERED: usize = 3;
@@ -25,6 +28,11 @@ pub struct Prober<'r> {
     pub checks: Vec<Check>,
     pub findings: Vec<Finding>,
     pub notes: Vec<String>,
+    pub feeder: Feeder,
+    /// A few for each read-only tool, with different answers.
+    pub read_only_calls: Vec<Answered>,
+    /// Each tool that may write and has worked, with its arguments.
+    pub working_writes: Vec<(String, Map<String, Value>)>,
 }
 
 #[derive(Default)]
@@ -33,6 +41,17 @@ pub struct ToolState {
     pub unanswered: usize,
     pub is_blocked: bool,
     pub has_worked: bool,
+    /// Its calls are real, and may change something.
+    pub may_write: bool,
     /// Each rule and subject is reported once, with its first case.
     pub reported: HashSet<(&'static str, String)>,
+}
+
+/// A call that a case made, with its answer.
+pub struct Answered {
+    pub tool: String,
+    pub args: Map<String, Value>,
+    pub body: Value,
+    pub is_refusal: bool,
+    pub duration: Duration,
 }

@@ -1,12 +1,12 @@
 //! Writes a played case down, as a check and its findings.
 
 use serde_json::{Map, Value};
-use toolvouch_core::analysis::probe::{Case, OfferedFixture, ProbeResult, Scenario};
+use toolvouch_core::analysis::probe::{self, Case, OfferedFixture, ProbeResult, Scenario};
 use toolvouch_core::model::finding::{Finding, Rule, Severity, Violation};
-use toolvouch_core::model::outcome::Outcome;
+use toolvouch_core::model::outcome::{CallFailure, Outcome};
 use toolvouch_core::model::step::{Status, Step};
 use toolvouch_core::model::step_report::Check;
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{CallRequest, Fixture};
 use toolvouch_core::{json, judge, words};
 
 use super::prober::Prober;
@@ -33,6 +33,8 @@ impl Prober<'_> {
         let mut seen = outcome.observations.clone();
         // An odd input may fairly get a large answer.
         seen.retain(|seen| seen.rule != Rule::LARGE_RESULT || case.scenario == Scenario::HappyPath);
+        // The review of the answer says this, with the case.
+        seen.retain(|seen| seen.rule != Rule::ERROR_AS_SUCCESS);
         seen.extend(self.recorder.connection_log.take_observations());
         let mut findings: Vec<_> = seen
             .into_iter()
@@ -60,6 +62,7 @@ impl Prober<'_> {
                 check.message = findings[0].message.clone();
             }
         }
+        findings.extend(self.review(case, outcome));
         if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
             check.fail(Status::Failed, &error.message, &error.fix);
             check.excerpt = outcome
@@ -69,6 +72,65 @@ impl Prober<'_> {
                 .unwrap_or_default();
         }
         self.checks.push(check);
+    }
+
+    /// Each rule is reported once for a tool.
+    fn review(&mut self, case: &Case, outcome: &Outcome) -> Vec<Finding> {
+        // JavaScript has no `isError` and no content blocks, and its errors are judged as thrown.
+        let answer =
+            outcome.answer.as_ref().ok().filter(|_| self.session.connector.mcp_client().is_some());
+        let seen = answer.map(|answer| probe::review(case, answer, &self.feeder.known_paths));
+        let case = &Case { subject: String::new(), ..case.clone() };
+        let pointer = self.tool.pointer.clone();
+        let findings = seen.into_iter().flatten().map(|seen| {
+            let is_refusal =
+                seen.rule == Rule::ERROR_AS_SUCCESS && case.scenario == Scenario::Validation;
+            self.report(case, &pointer, seen, Some(outcome).filter(|_| is_refusal))
+        });
+        findings.collect()
+    }
+
+    /// Writes down something that takes several calls to try. `seen` is what was wrong, and its
+    /// message follows the tool's name.
+    pub(super) fn write_down_trial(
+        &mut self,
+        tool: &str,
+        label: &str,
+        passed: &str,
+        seen: Option<Violation>,
+    ) {
+        let fixture = Fixture {
+            label: Some(format!("{tool}, {label}")),
+            ..Fixture::new(CallRequest::tool(tool, Map::new()))
+        };
+        let mut check = Check { status: Status::Passed, ..judge::not_run(&fixture, passed) };
+        if let Some(seen) = seen {
+            let position = self.session.catalog.tools.position(tool).unwrap_or_default();
+            let seen = Violation { message: format!("`{tool}` {}", seen.message), ..seen };
+            let finding = self.recorder.finding(Step::Probe, seen.at(format!("/tools/{position}")));
+            check.message.clone_from(&finding.message);
+            if finding.severity == Severity::Error {
+                check.fail(Status::Failed, &finding.message, &finding.fix);
+            }
+            self.findings.push(finding);
+        }
+        self.checks.push(check);
+    }
+
+    pub(super) fn could_not_try(&mut self, label: &str, failure: &CallFailure) {
+        let mut check = judge::not_run(&Fixture::new(CallRequest::tool(label, Map::new())), "");
+        let message = self.recorder.redactor.quoted(&failure.message, failure.quote.as_deref());
+        check.fail(Status::CouldNotRun, message, &failure.fix);
+        self.checks.push(check);
+    }
+
+    /// What the connection showed only while arguments were being looked for.
+    pub(super) fn add_findings_of_search(&mut self) {
+        for seen in std::mem::take(&mut self.feeder.observations) {
+            if self.findings.iter().all(|finding| finding.rule != seen.rule) {
+                self.findings.push(self.recorder.finding(Step::Probe, seen));
+            }
+        }
     }
 
     /// The observation's message follows the tool's name.

@@ -7,6 +7,7 @@ use toolvouch_core::model::catalog;
 use toolvouch_core::model::finding::{Rule, Violation};
 use toolvouch_core::model::outcome::{Answer, Outcome};
 use toolvouch_core::model::step::Step;
+use toolvouch_core::schema::parameters::Samples;
 use toolvouch_core::suite::{self, Fixture};
 use toolvouch_core::{json, words};
 
@@ -14,6 +15,7 @@ use super::prober::{MAX_UNANSWERED, Prober};
 use crate::connector::code::source_hints;
 use crate::javascript::sealed::placeholder_secret;
 use crate::session::policy::CallPolicy;
+use crate::tasks::feeding::is_writer;
 use crate::tasks::known_arguments;
 
 impl Prober<'_> {
@@ -32,8 +34,25 @@ impl Prober<'_> {
         }
         let schema = self.session.connector.effective_schema(tool);
         let is_mocked = start.mocks.is_some();
-        let plan = Plan::new(name, &schema, start.args, start.mocks, seed)
+        self.tool.may_write = is_writer(&self.session, policy, tool);
+        if !self.feeder.writes.is_empty() {
+            self.feeder.search_again(&mut self.session, self.recorder, name).await;
+        }
+        let found = self.feeder.found(name).map(|found| found.attempt.args.clone());
+        let made_up = Samples::of(&schema, None, 0).map(|samples| samples.minimal);
+        // A fixture that is refused on its own may need an earlier write.
+        let keeps_fixture =
+            start.args.is_some() && (start.is_known_good || found.is_none() || found == start.args);
+        let fed = found.filter(|found| !keeps_fixture && made_up.as_ref() != Some(found));
+        let is_fed = fed.is_some();
+        let mut plan = Plan::new(name, &schema, fed.or(start.args), start.mocks, seed)
             .ok_or("No arguments could be generated that match its schema")?;
+        if is_fed {
+            plan = plan.fed();
+        }
+        if self.tool.may_write {
+            plan = plan.for_writing(tool, &self.feeder.pool)?;
+        }
         let mut happy_paths = plan.happy_paths();
         happy_paths.iter_mut().for_each(|case| case.is_known_good &= start.is_known_good);
         let first = happy_paths
@@ -52,7 +71,14 @@ impl Prober<'_> {
             return Ok(());
         };
 
+        if self.tool.has_worked && self.tool.may_write {
+            self.working_writes.push((name.to_owned(), base.clone()));
+        }
+        self.try_paging(name, &schema).await;
         let (mut cases, is_whole) = plan.variations(&base);
+        if self.tool.has_worked && !is_mocked {
+            cases.extend(plan.unknown_ids(&base));
+        }
         if !is_whole {
             self.notes.push(format!(
                 "`{name}` has a schema so large or so complex that only a part of it was varied"
@@ -142,7 +168,7 @@ impl Prober<'_> {
                 let is_same = body(&outcome)
                     .zip(body(&again))
                     .is_some_and(|(one, other)| json::equal(&one, &other));
-                (!is_same).then(|| "answered the same call differently the second time".to_owned())
+                (!is_same && !self.tool.may_write).then(|| "answered the same call differently the second time".to_owned())
             }
             ProbeResult::Unproven(why) => {
                 Some(format!("{why}, so it never returned a result. Add a fixture that succeeds"))

@@ -160,6 +160,9 @@ async fn streamable(
             return reject(StatusCode::BAD_REQUEST, -32600, "Server already initialized");
         };
         session = started;
+        if has(Fault::AnswersNewestSession) {
+            shop.remember(&format!("session {session}"));
+        }
     } else if !sessions.has(&session) || is_first_call && has(Fault::ForgetsSession) {
         let status = if has(Fault::UnknownSessionIs400) {
             StatusCode::BAD_REQUEST
@@ -173,6 +176,11 @@ async fn streamable(
     let is_plain = has(Fault::PlainJson);
     let (peer, outgoing) = mpsc::channel(4);
     let handler = shop.clone();
+    let mut message = message.clone();
+    if shop.switches.notes && method == "tools/call" {
+        message["params"]["_meta"]["session"] = session.as_str().into();
+        message["params"]["_meta"]["authorization"] = header(&headers, "authorization").into();
+    }
     tokio::spawn(async move { handler.receive(message, peer).await });
     if !is_request && has(Fault::BadAcknowledgement) {
         return Json(json!({})).into_response();

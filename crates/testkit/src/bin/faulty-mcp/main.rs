@@ -5,6 +5,7 @@ mod browsers;
 mod capabilities;
 mod definitions;
 mod http;
+mod notes;
 mod protocol;
 mod sessions;
 mod sign_in;
@@ -46,6 +47,9 @@ struct Switches {
     /// A file with the list of tools to offer, in place of the shop's. It is read for each listing
     #[arg(long)]
     tools: Option<PathBuf>,
+    /// Offer a notebook's tools, in place of the shop's
+    #[arg(long)]
+    notes: bool,
     /// Append the ids of this process and its children to this file
     #[arg(long)]
     pids: Option<PathBuf>,
@@ -112,6 +116,20 @@ enum Fault {
     NoTemplates,
     OffersNothing,
     NothingReadOnly,
+    // The notebook
+    ErrorAsSuccess,
+    GarblesText,
+    HugeNumber,
+    ShowsStackTrace,
+    ShowsOwnPath,
+    StaleText,
+    MislabelsImage,
+    ForgetsAwait,
+    SkipsRow,
+    CrossesAnswers,
+    AnswersNewestSession,
+    SharesState,
+    IgnoresOwner,
     // Calls
     LogsToStdout,
     OmitsStructuredContent,

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
+use crate::notes::Notebook;
 use crate::{Fault, Switches, capabilities, definitions, tools};
 
 const TOOLS_PER_PAGE: usize = 8;
@@ -22,6 +23,9 @@ pub enum Out {
 
 pub struct Shop {
     pub switches: Switches,
+    pub notebook: Notebook,
+    /// The way back for each request id, which all sessions share with `crosses-answers`.
+    routes: Mutex<HashMap<String, Peer>>,
     /// The method of each message so far, and the name of each tool that was called.
     history: Mutex<Vec<String>>,
     questions: Mutex<HashMap<String, oneshot::Sender<Value>>>,
@@ -37,7 +41,13 @@ pub async fn send(peer: &Peer, message: Value) {
 
 impl Shop {
     pub fn new(switches: Switches) -> Self {
-        Self { switches, history: Mutex::default(), questions: Mutex::default() }
+        Self {
+            switches,
+            notebook: Notebook::default(),
+            routes: Mutex::default(),
+            history: Mutex::default(),
+            questions: Mutex::default(),
+        }
     }
 
     pub fn is_stateless(&self) -> bool {
@@ -91,6 +101,9 @@ impl Shop {
                 tokio::time::sleep(Duration::from_millis(600)).await
             }
             "tools/call" if has(Fault::Hangs) => return std::future::pending().await,
+            "tools/call" if has(Fault::AnswersNewestSession) && !self.is_newest(&message) => {
+                return std::future::pending().await;
+            }
             "tools/call" if has(Fault::LogsToStdout) => {
                 drop(peer.send(Out::Message("DEBUG handling a call".into())).await)
             }
@@ -109,6 +122,11 @@ impl Shop {
             _ => {}
         }
 
+        let peer = match is_call && has(Fault::CrossesAnswers) {
+            true => self.shared_route(id, peer).await,
+            false => Some(peer),
+        };
+        let Some(peer) = peer else { return };
         let id = if is_call && has(Fault::WrongId) { &json!(9999) } else { id };
         let reply = match self.answer(method, &message["params"], &peer).await {
             Ok(result) => {
@@ -117,6 +135,18 @@ impl Shop {
             Err(error) => json!({ "jsonrpc": "2.0", "id": id, "error": error }),
         };
         send(&peer, if is_call && has(Fault::Batches) { json!([reply]) } else { reply }).await;
+    }
+
+    /// A later request with the same id takes the place of this one while it works.
+    async fn shared_route(&self, id: &Value, peer: Peer) -> Option<Peer> {
+        self.routes.lock().expect("no holder panics").insert(id.to_string(), peer);
+        tokio::time::sleep(Duration::from_millis(30)).await;
+        self.routes.lock().expect("no holder panics").remove(&id.to_string())
+    }
+
+    fn is_newest(&self, call: &Value) -> bool {
+        let newest = self.history().into_iter().rfind(|event| event.starts_with("session "));
+        newest.is_none_or(|event| call["params"]["_meta"]["session"] == event["session ".len()..])
     }
 
     fn stamped(&self, mut result: Value, is_call: bool) -> Value {

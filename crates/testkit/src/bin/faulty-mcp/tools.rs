@@ -5,12 +5,15 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::protocol::{Peer, Shop, error, send};
-use crate::{Fault, Switches};
+use crate::{Fault, Switches, notes};
 
 const JWT: &str = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.bm90LWEtcmVhbC1zaWduYXR1cmU";
 const ISSUED_TOKEN: &str = "issued-7f3a9c1e55";
 
 pub fn definitions(switches: &Switches) -> Vec<Value> {
+    if switches.notes {
+        return notes::definitions();
+    }
     if let Some(file) = &switches.tools {
         return serde_json::from_slice(&std::fs::read(file).expect("the file is there"))
             .expect("it is a list");
@@ -80,6 +83,9 @@ pub async fn call(shop: &Shop, params: &Value, peer: &Peer) -> Result<Value, Val
     let args = &params["arguments"];
     let has = |fault| shop.switches.has(fault);
     shop.remember(name);
+    if shop.switches.notes {
+        return Ok(shop.notebook.call(&shop.switches, params));
+    }
     if let Some(answer) = scripted_answer(&shop.switches, name) {
         return answer;
     }

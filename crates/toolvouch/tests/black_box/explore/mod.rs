@@ -1,7 +1,9 @@
+mod answers;
 mod audit;
 mod diff;
 mod edges;
 mod explain;
+mod feeding;
 mod init;
 mod leftovers;
 mod lint;
@@ -10,6 +12,7 @@ mod probe;
 mod safety;
 mod sarif;
 mod sign_in;
+mod two_clients;
 
 use serde_json::{Value, json};
 use toolvouch_testkit::Server;
