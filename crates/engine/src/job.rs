@@ -8,6 +8,7 @@ use toolvouch_core::analysis::classify::Rules;
 use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::{ConnectorConfig, Source, Variables};
+use toolvouch_mcp::WireListener;
 use toolvouch_mcp::oauth::{GrantStore, Login};
 use toolvouch_net::Guard;
 
@@ -23,6 +24,8 @@ pub struct Job {
     pub version: Option<u32>,
     /// Whether a session of it keeps what went over the wire.
     pub keeps_transcript: bool,
+    /// It gets what goes over the wire as it happens, in place of a transcript.
+    pub wire_listener: Option<WireListener>,
     /// Private hosts that are open to it, beside its own `allow_net`.
     pub opened: Vec<Destination>,
     /// The operator did not choose the `url`, so it must pass the egress guard.
@@ -58,6 +61,7 @@ impl Job {
             variables,
             version: None,
             keeps_transcript: false,
+            wire_listener: None,
             opened: Vec::new(),
             is_url_guarded: false,
             obstacle: None,

@@ -24,6 +24,8 @@ pub use connector::npm::{INVALID_TOOL, TOOL_NOT_FOUND};
 pub use context::Context;
 pub use job::Job;
 pub use run::{Event, Run};
+pub use session::held::HeldSession;
+pub use session::holder::{Ask, Holder};
 pub use session::interactive::{CallReply, InteractiveSession, JavaScriptReply};
 pub use session::policy::CallPolicy;
 pub use session::setup::note_secrets;

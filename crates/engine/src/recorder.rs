@@ -80,7 +80,9 @@ impl Recorder {
             ..Identity::default()
         };
         Self {
-            connection_log: Arc::new(connection_log),
+            connection_log: Arc::new(
+                connection_log.with_listener(context.job.wire_listener.clone()),
+            ),
             identity,
             offers: Inventory::Nothing,
             open_failure: None,
@@ -245,6 +247,10 @@ impl Recorder {
 
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    pub fn take_findings(&mut self) -> Vec<Finding> {
+        std::mem::take(&mut self.findings)
     }
 
     pub fn report(&self) -> ConnectorReport {

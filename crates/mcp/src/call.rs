@@ -1,6 +1,7 @@
 //! One call of a tool, prompt or resource, followed through requests for input and tasks to its
 //! end.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -14,7 +15,7 @@ use toolvouch_net::HeaderMap;
 
 use crate::inbox::{self, Inbox, Response};
 use crate::request_handler::RequestHandler;
-use crate::{Capability, Client, Error, header_mirror, result_shape};
+use crate::{Capability, Client, Error, header_mirror, lock, result_shape};
 
 /// A server that keeps asking, whatever it is told, would otherwise cost the whole timeout.
 const MAX_ROUNDS_OF_INPUT: usize = 32;
@@ -49,6 +50,7 @@ impl Client {
             ),
             None => (None, Some(self.turn.read().await), None),
         };
+        let call = Call { handler: call.handler.or_else(|| self.link.inbox.holder()), ..call };
         let method = match call.target.kind {
             Kind::Tool => "tools/call",
             Kind::Prompt => "prompts/get",
@@ -56,10 +58,18 @@ impl Client {
         };
         let declined_before = self.link.inbox.declined_count();
         let started = Instant::now();
-        let response = timeout(call.timeout, self.follow(method, &call))
-            .await
-            .unwrap_or_else(|_| Err(self.link.transport.timed_out(call.timeout)));
-        let duration = started.elapsed();
+        let time_waited = || call.handler.as_ref().map_or(Duration::ZERO, |it| it.time_waited());
+        let waited_before = time_waited();
+        let servers_time = || started.elapsed().saturating_sub(time_waited() - waited_before);
+        let mut following = pin!(self.follow(method, &call));
+        let response = loop {
+            match timeout(call.timeout.saturating_sub(servers_time()), &mut following).await {
+                Ok(response) => break response,
+                Err(_) if servers_time() < call.timeout => {}
+                Err(_) => break Err(self.link.transport.timed_out(call.timeout)),
+            }
+        };
+        let duration = servers_time();
 
         let mut observations = Vec::new();
         let answer = response.and_then(|response| match response {
@@ -119,8 +129,8 @@ impl Client {
             };
         }
 
-        if self.wants_logs.load(Ordering::Relaxed) {
-            params["_meta"]["io.modelcontextprotocol/logLevel"] = "debug".into();
+        if let Some(level) = lock(&self.log_level).clone() {
+            params["_meta"]["io.modelcontextprotocol/logLevel"] = level.into();
         }
         let mirrored = call.definition.filter(|_| self.mirrors_headers());
         let headers = mirrored

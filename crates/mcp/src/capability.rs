@@ -79,10 +79,13 @@ impl Capability {
 
     /// Adds it to the capabilities of `initialize`, or of a stateless request.
     pub(crate) fn declare_in(self, params: &mut Value) {
-        for pointer in ["/capabilities", "/_meta/io.modelcontextprotocol~1clientCapabilities"] {
-            if let Some(declared) = params.pointer_mut(pointer) {
-                declared[self.name()] = json!({});
-            }
+        if let Some(declared) = params.get_mut("capabilities") {
+            declared[self.name()] =
+                if self == Self::Roots { json!({ "listChanged": true }) } else { json!({}) };
+        }
+        let in_meta = params.pointer_mut("/_meta/io.modelcontextprotocol~1clientCapabilities");
+        if let Some(declared) = in_meta {
+            declared[self.name()] = json!({});
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A connection on which a revision has been agreed.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicU64;
 
 use serde_json::Value;
 use tokio::sync::{Mutex, RwLock};
@@ -24,7 +24,7 @@ pub struct Client {
     pub(crate) turn: RwLock<()>,
     pub(crate) last_progress_token: AtomicU64,
     /// A stateless server logs only for a request that asks it to.
-    pub(crate) wants_logs: AtomicBool,
+    pub(crate) log_level: std::sync::Mutex<Option<String>>,
     pub(crate) authenticator: Option<Arc<Authenticator>>,
     renewing: Mutex<()>,
 }
@@ -36,7 +36,7 @@ impl Client {
             agreement,
             turn: RwLock::default(),
             last_progress_token: AtomicU64::new(0),
-            wants_logs: AtomicBool::new(false),
+            log_level: std::sync::Mutex::default(),
             authenticator: None,
             renewing: Mutex::default(),
         }
@@ -95,7 +95,7 @@ impl Client {
     }
 
     /// A request that the server turned away for an expired session is sent once more, in a new
-    /// one.
+    /// one. A held session is never replaced, since its owner relies on its state.
     async fn request_in_session(
         &self,
         method: &str,
@@ -111,6 +111,10 @@ impl Client {
             Err(Error::Status { status, body, .. })
                 if streamable.is_lost_session(status.as_u16(), &body) =>
             {
+                if self.link.inbox.holder().is_some() {
+                    self.link.inbox.end(Error::SessionExpired);
+                    return Err(Error::SessionExpired);
+                }
                 let renewing = self.renewing.lock().await;
                 if streamable.session() == session {
                     handshake::initialize(&self.link, Some(self.revision()), self.revision())

@@ -2,7 +2,7 @@
 //! evidence.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -23,12 +23,18 @@ pub struct Progress<'a> {
 
 type ProgressListener = Box<dyn Fn(Progress<'_>) + Send + Sync>;
 
+/// It gets each entry of a transcript as it happens, by kind, and unredacted.
+pub type WireListener = Arc<dyn Fn(&str, Value) + Send + Sync>;
+
 #[derive(Default)]
 pub struct ConnectionLog {
     observations: Mutex<Vec<Violation>>,
     stderr: Mutex<VecDeque<u8>>,
     transcript: Option<Mutex<Transcript>>,
     on_progress: Option<ProgressListener>,
+    on_wire: Option<WireListener>,
+    /// The end of the standard error that `on_wire` has not had yet.
+    unfinished_line: Mutex<Vec<u8>>,
 }
 
 struct Transcript {
@@ -49,6 +55,11 @@ impl ConnectionLog {
             on_progress: Some(Box::new(on_progress)),
             ..Self::default()
         }
+    }
+
+    /// The listener takes the place of the transcript.
+    pub fn with_listener(self, on_wire: Option<WireListener>) -> Self {
+        Self { on_wire, ..self }
     }
 
     pub(crate) fn observe(&self, observation: Violation) {
@@ -75,12 +86,33 @@ impl ConnectionLog {
         stderr.extend(bytes);
         let excess = stderr.len().saturating_sub(STDERR_BYTES);
         stderr.drain(..excess);
+        if let Some(listener) = &self.on_wire {
+            self.pass_on_lines(bytes, listener);
+        }
+    }
+
+    /// Only whole lines, since the redactor would not know half of a secret.
+    fn pass_on_lines(&self, bytes: &[u8], listener: &WireListener) {
+        let mut unfinished = lock(&self.unfinished_line);
+        unfinished.extend(bytes);
+        let is_too_long = unfinished.len() > STDERR_BYTES;
+        let is_end = |byte: &u8| *byte == b'\n' || is_too_long && byte.is_ascii_whitespace();
+        match unfinished.iter().rposition(is_end) {
+            Some(end) => {
+                let lines: Vec<_> = unfinished.drain(..=end).collect();
+                let text =
+                    anstream::adapter::strip_str(&String::from_utf8_lossy(&lines)).to_string();
+                listener("stderr", text.into());
+            }
+            None if is_too_long => unfinished.clear(),
+            None => {}
+        }
     }
 
     /// Moves a dead process's standard error to the transcript, so that its successor starts with
     /// none.
     pub(crate) fn retire_stderr(&self) {
-        if let Some(stderr) = self.stderr() {
+        if let Some(stderr) = self.stderr().filter(|_| self.on_wire.is_none()) {
             self.record("stderr", stderr.len(), || stderr.into());
         }
         lock(&self.stderr).clear();
@@ -100,6 +132,9 @@ impl ConnectionLog {
 
     pub(crate) fn record(&self, kind: &str, bytes: usize, content: impl FnOnce() -> Value) {
         const ENTRY_BYTES: usize = 256;
+        if let Some(listener) = &self.on_wire {
+            return listener(kind, content());
+        }
         let Some(mut transcript) = self.transcript.as_ref().map(lock) else { return };
         if transcript.bytes > TRANSCRIPT_BYTES {
             return;

@@ -19,6 +19,8 @@ pub enum Error {
     Exited(ExitStatus),
     /// The server's output or event stream ended, and with it the connection.
     Closed,
+    /// The server turned a request away, since it no longer knows the session.
+    SessionExpired,
     /// No answer to the first request of a process, which has written this many bytes.
     Silent {
         waited: Duration,
@@ -121,6 +123,11 @@ impl From<Error> for CallFailure {
                 Disconnected,
                 format!("The server {} before it answered", describe_exit(status)),
                 "The server exited. Look for the cause in its stderr, or run its command yourself.",
+            ),
+            Error::SessionExpired => Self::new(
+                Disconnected,
+                "The server no longer knows this session",
+                "It may have been restarted. Open a new session.",
             ),
             Error::Closed => Self::new(
                 Disconnected,
@@ -272,7 +279,7 @@ impl From<Error> for CallFailure {
     }
 }
 
-fn describe_exit(status: ExitStatus) -> String {
+pub(crate) fn describe_exit(status: ExitStatus) -> String {
     match status.code() {
         Some(code) => format!("exited with code {code}"),
         None => format!("was terminated by {}", status.to_string().replace("signal: ", "signal ")),

@@ -16,6 +16,7 @@ pub struct Agreement {
     pub revision: Revision,
     pub capabilities: Value,
     pub server_info: Value,
+    pub instructions: Value,
     /// It answered the probe too, but only after `initialize` had been sent.
     pub is_also_stateless: bool,
 }
@@ -42,6 +43,7 @@ pub fn accept_stateless(link: &Connection, mut discovered: Value) -> Agreement {
         revision,
         capabilities: discovered["capabilities"].take(),
         server_info,
+        instructions: discovered["instructions"].clone(),
         is_also_stateless: false,
     }
 }
@@ -101,6 +103,7 @@ pub async fn initialize(
         revision,
         capabilities: result["capabilities"].clone(),
         server_info: result["serverInfo"].clone(),
+        instructions: result["instructions"].clone(),
         is_also_stateless: false,
     })
 }

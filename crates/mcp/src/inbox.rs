@@ -40,6 +40,8 @@ struct State {
     probe: Option<u64>,
     revision: Option<Revision>,
     handler: Option<Arc<dyn RequestHandler>>,
+    /// Answers where a call has no handler of its own, and between calls.
+    holder: Option<Arc<dyn RequestHandler>>,
     roots: Option<Value>,
     /// How often the server asked for a capability that we lack while a single request was open,
     /// and the last one.
@@ -80,6 +82,14 @@ impl Inbox {
     /// Who answers the server's own requests for input and sampling from now on.
     pub fn answer_with(&self, handler: Option<Arc<dyn RequestHandler>>) {
         lock(&self.state).handler = handler;
+    }
+
+    pub fn hold(&self, holder: Arc<dyn RequestHandler>) {
+        lock(&self.state).holder = Some(holder);
+    }
+
+    pub fn holder(&self) -> Option<Arc<dyn RequestHandler>> {
+        lock(&self.state).holder.clone()
     }
 
     pub fn expect(&self, method: &str) -> Result<(u64, Delivery), Error> {
@@ -140,6 +150,10 @@ impl Inbox {
     pub fn end(&self, error: Error) {
         let error = lock(&self.state).ended.get_or_insert(error).clone();
         self.fail_waiting(&error);
+    }
+
+    pub fn ending(&self) -> Option<Error> {
+        lock(&self.state).ended.clone()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -269,7 +283,7 @@ impl Inbox {
         let state = self.state.clone();
         let (handler, roots) = {
             let state = lock(&state);
-            (state.handler.clone(), state.roots.clone())
+            (state.handler.clone().or(state.holder.clone()), state.roots.clone())
         };
         let mut reply = json!({ "jsonrpc": "2.0", "id": id });
         let method = method.to_owned();
@@ -315,7 +329,10 @@ pub async fn answer(
 ) -> Option<Value> {
     match method {
         "ping" => Some(json!({})),
-        "roots/list" => roots,
+        "roots/list" => match handler.filter(|_| roots.is_some()) {
+            Some(handler) => handler.roots().await.or(roots),
+            None => roots,
+        },
         elicitation::METHOD => Some(elicitation::answer(params, handler).await),
         sampling::METHOD => sampling::answer(params, handler).await,
         _ => None,

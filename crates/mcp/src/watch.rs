@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use toolvouch_core::suite::ExpectedNotifications;
 use toolvouch_net::HeaderMap;
 
-use crate::{Client, Error};
+use crate::{Client, Error, lock};
 
 const LISTEN: &str = "subscriptions/listen";
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
@@ -28,7 +28,8 @@ impl Client {
         let notifications = &self.link.inbox.notifications;
         notifications.send_replace(Vec::new());
         let mut seen = notifications.subscribe();
-        let mut listening = pin!(self.listen(expected).fuse());
+        let lists: Vec<_> = expected.changed_lists.iter().map(AsRef::as_ref).collect();
+        let mut listening = pin!(self.listen(&lists, &expected.updated_resources).fuse());
         let subscribing = async {
             if !self.revision().is_stateless() {
                 return self.subscribe(expected).await;
@@ -54,7 +55,7 @@ impl Client {
             };
             seen.iter().filter(is_own).cloned().collect()
         };
-        self.wants_logs.store(expected.log.is_some(), Ordering::Relaxed);
+        *lock(&self.log_level) = expected.log.is_some().then(|| "debug".to_owned());
         let mut working = pin!(async {
             let done = work.await;
             let deadline = tokio::time::Instant::now() + expected.within;
@@ -71,7 +72,7 @@ impl Client {
             watched = &mut working => watched,
             _ = &mut listening, if self.revision().is_stateless() => working.await,
         };
-        self.wants_logs.store(false, Ordering::Relaxed);
+        *lock(&self.log_level) = None;
         for uri in expected.updated_resources.iter().filter(|_| !self.revision().is_stateless()) {
             self.link.request_later("resources/unsubscribe", json!({ "uri": uri }));
         }
@@ -90,10 +91,9 @@ impl Client {
     }
 
     /// 2026-07-28: the request stays open for as long as its notifications are wanted.
-    async fn listen(&self, expected: &ExpectedNotifications) -> Result<(), Error> {
-        let lists =
-            expected.changed_lists.iter().map(|list| (format!("{list}ListChanged"), json!(true)));
-        let resources = Some(&expected.updated_resources).filter(|uris| !uris.is_empty());
+    pub(crate) async fn listen(&self, lists: &[&str], uris: &[String]) -> Result<(), Error> {
+        let lists = lists.iter().map(|list| (format!("{list}ListChanged"), json!(true)));
+        let resources = Some(uris).filter(|uris| !uris.is_empty());
         let wanted: serde_json::Map<_, _> = lists
             .chain(resources.map(|uris| ("resourceSubscriptions".to_owned(), json!(uris))))
             .collect();
@@ -103,7 +103,7 @@ impl Client {
         self.require(LISTEN, json!({ "notifications": wanted })).await
     }
 
-    async fn require(&self, method: &'static str, params: Value) -> Result<(), Error> {
+    pub(crate) async fn require(&self, method: &'static str, params: Value) -> Result<(), Error> {
         let response = self.request(method, params, HeaderMap::new()).await?;
         response.map(drop).map_err(|error| Error::Rejected { method, error })
     }

@@ -9,6 +9,9 @@ pub struct Site {
     /// What `--host` said, which may be a name.
     pub host: String,
     pub public_url: Option<Url>,
+    /// A browser shares a host's cookies among its ports, so a server that often runs beside others
+    /// has its port in its cookie's name.
+    pub cookie_port: Option<u16>,
 }
 
 impl Site {

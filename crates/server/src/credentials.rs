@@ -17,7 +17,7 @@ pub const WORKSPACE_PARAMETER: &str = "workspace";
 pub async fn caller(app: &App, request: &Parts, roles: &[Role]) -> Result<Caller> {
     let credential = match request.headers.contains_key(AUTHORIZATION) {
         true => bearer(&request.headers).map(Credential::Token),
-        false => cookie(&request.headers).map(Credential::Cookie),
+        false => cookie(app, &request.headers).map(Credential::Cookie),
     };
     let mut query = url::form_urlencoded::parse(request.uri.query().unwrap_or_default().as_bytes());
     let in_header =
@@ -39,13 +39,18 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
-pub fn cookie(headers: &HeaderMap) -> Option<&str> {
+fn cookie_name(app: &App) -> String {
+    app.site.cookie_port.map_or(COOKIE_NAME.to_owned(), |port| format!("{COOKIE_NAME}_{port}"))
+}
+
+pub fn cookie<'a>(app: &App, headers: &'a HeaderMap) -> Option<&'a str> {
+    let name = cookie_name(app);
     let mut pairs = headers
         .get_all(COOKIE)
         .iter()
         .flat_map(|header| str::from_utf8(header.as_bytes()))
         .flat_map(|header| header.split(';'));
-    pairs.find_map(|pair| pair.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='))
+    pairs.find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='))
 }
 
 /// With no value, it removes the cookie. It is `Lax` so that a link in an alert opens signed in.
@@ -53,7 +58,8 @@ pub fn set_cookie(app: &App, value: Option<&str>) -> HeaderValue {
     let seconds = value.map_or(0, |_| SESSION_TTL.as_secs());
     let secure = if app.site.is_https() { "; Secure" } else { "" };
     let cookie = format!(
-        "{COOKIE_NAME}={}; Path=/; HttpOnly; SameSite=Lax; Max-Age={seconds}{secure}",
+        "{}={}; Path=/; HttpOnly; SameSite=Lax; Max-Age={seconds}{secure}",
+        cookie_name(app),
         value.unwrap_or_default()
     );
     cookie.try_into().expect("our cookies are plain text")

@@ -34,4 +34,5 @@ struct App {
     service: Arc<Service>,
     site: Site,
     bodies: body::Budget,
+    waiting_calls: mcp::WaitingCalls,
 }

@@ -33,6 +33,7 @@ pub async fn serve(
         service: service.clone(),
         site,
         bodies: body::Budget::default(),
+        waiting_calls: Default::default(),
     }));
     let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     let open = GracefulShutdown::new();

@@ -137,7 +137,7 @@ async fn sign_in(State(app): Shared, request: Request) -> Result<Response> {
 }
 
 async fn sign_out(State(app): Shared, headers: HeaderMap) -> Result<Response> {
-    if let Some(cookie) = credentials::cookie(&headers) {
+    if let Some(cookie) = credentials::cookie(&app, &headers) {
         app.service.sign_out(cookie).await?;
     }
     Ok((StatusCode::NO_CONTENT, [(SET_COOKIE, credentials::set_cookie(&app, None))])

@@ -30,7 +30,10 @@ pub fn status_of(code: Code) -> StatusCode {
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::RequestTimeout => StatusCode::REQUEST_TIMEOUT,
-        Code::Conflict | Code::ActivationRefused | Code::CouldNotRun => StatusCode::CONFLICT,
+        Code::Conflict | Code::ActivationRefused | Code::CouldNotRun | Code::WrongNode => {
+            StatusCode::CONFLICT
+        }
+        Code::SessionEnded => StatusCode::GONE,
         Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         Code::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
         // A 5xx is reserved for errors in this server.

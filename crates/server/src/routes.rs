@@ -7,11 +7,13 @@ use toolvouch_service::auth::{sign_in, tokens};
 use toolvouch_service::connectors::{self, activation, import, save, versions};
 use toolvouch_service::executions::{self, export, totals};
 use toolvouch_service::health::{self, rechecks, rules};
+use toolvouch_service::inspect::operations as inspect;
 use toolvouch_service::monitoring::alerts::{self, channels};
 use toolvouch_service::monitoring::{self, drift, incidents};
 use toolvouch_service::node::metrics;
 use toolvouch_service::runs::{self, cancel, events, sharing, start};
 use toolvouch_service::secrets::uses::review;
+use toolvouch_service::sessions::held::{self, operations as sessions};
 use toolvouch_service::sessions::{calls, code, tasks};
 use toolvouch_service::tpmjs::{executor, reports};
 use toolvouch_service::{change_feed, secrets};
@@ -108,6 +110,23 @@ pub fn all() -> Vec<Route> {
         route("DELETE /api/calls/{id} cancelCall", "Cancel a call that is under way", Op::json(calls::cancel)),
         route("POST /api/client-config readClientConfig", "Read the connectors in an MCP client's config", Op::json(import::read)),
         route("GET /api/changes getChanges", "Read or follow the workspace's change markers", Op::json(change_feed::get)).streaming(),
+
+        route("POST /api/connectors/{name}/sessions openSession", "Connect, and stay connected", Op::json(sessions::open)).query(&["draft"]),
+        route("GET /api/sessions listSessions", "List your open sessions", Op::json(sessions::list)),
+        route("GET /api/sessions/{id} getSession", "Read a session's lists, settings and waiting requests", Op::json(sessions::get)),
+        route("DELETE /api/sessions/{id} closeSession", "End a session, and its processes", Op::json(sessions::close)),
+        route("POST /api/sessions/{id}/calls callInSession", "Make one call in a session", Op::json(sessions::call)).streaming(),
+        route("GET /api/sessions/{id}/events getSessionEvents", "Follow a session",
+            Op::other(sessions::events, Output::Events, &["text/event-stream"])),
+        route("POST /api/sessions/{id}/answers answerRequest", "Answer a request of the server's", Op::json(sessions::answer)),
+        route("POST /api/sessions/{id}/cancel cancelInSession", "Cancel a session's call", Op::json(sessions::cancel)),
+        route("PUT /api/sessions/{id}/settings setSessionSettings", "Set a session's log level, subscriptions or roots", Op::json(held::settings::put)),
+        route("POST /api/sessions/{id}/completions complete", "Complete an argument of a prompt or a template", Op::json(sessions::complete)),
+        route("POST /api/sessions/{id}/ping ping", "Ping a session's server", Op::json(sessions::ping)),
+        route("POST /api/sessions/{id}/refresh refreshSession", "List a session's tools, prompts and resources again", Op::json(sessions::refresh)),
+        route("POST /api/connectors/{name}/suite-file saveToSuite", "Under `inspect`, append fixtures to the suite file", Op::json(inspect::save)),
+        route("POST /api/connectors/{name}/sign-in beginSignIn", "Under `inspect`, get the URL at which to sign in to a connector", Op::json(inspect::sign_in)),
+        route("GET /api/connectors/{name}/sign-in getSignIn", "Under `inspect`, read the steps of a sign-in", Op::json(inspect::sign_in_progress)),
 
         route("POST /api/connectors/{name}/init generateFixtures", "Propose fixtures from what a connector answers", Op::json(tasks::init))
             .query(&["draft"]),

@@ -22,6 +22,8 @@ pub enum Code {
     Conflict,
     ActivationRefused,
     CouldNotRun,
+    SessionEnded,
+    WrongNode,
     TooLarge,
     Invalid,
     ConnectorFailed,

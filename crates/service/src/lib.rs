@@ -10,6 +10,7 @@ mod error;
 pub mod executions;
 pub mod health;
 mod ids;
+pub mod inspect;
 mod json_types;
 pub mod monitoring;
 pub mod node;

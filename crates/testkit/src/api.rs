@@ -1,5 +1,8 @@
 //! A blocking client for a toolvouch server.
 
+use std::io::{BufRead, BufReader};
+use std::time::Duration;
+
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
@@ -50,6 +53,16 @@ impl Api {
         };
         let text = response.body_mut().with_config().limit(u64::MAX).read_to_string()?;
         Ok(Reply { status: response.status().as_u16(), headers: response.headers().clone(), text })
+    }
+
+    /// The lines of a response as they come, for a minute at most.
+    pub fn follow(&self, path: &str) -> impl Iterator<Item = String> + use<> {
+        let request = self.agent.get(format!("{}{path}", self.base));
+        let request =
+            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let request = request.config().timeout_global(Some(Duration::from_secs(60))).build();
+        let body = request.call().expect("the stream opens").into_body();
+        BufReader::new(body.into_reader()).lines().map_while(Result::ok)
     }
 
     pub fn send(&self, line: &str, body: Value) -> Reply {

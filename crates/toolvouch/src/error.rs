@@ -52,7 +52,12 @@ impl Error {
 
     /// For a report file, in place of a verdict.
     pub fn summary(&self) -> String {
-        let cause = match self {
+        format!("The run did not finish. {}.", self.cause())
+    }
+
+    /// In one line. Of an invalid file, the first error.
+    pub fn cause(&self) -> String {
+        match self {
             Self::Usage { message, .. } | Self::CouldNotRun { message, .. } => message.clone(),
             Self::Invalid(files) => {
                 let first = files.iter().flat_map(|file| &file.shown).next();
@@ -66,8 +71,17 @@ impl Error {
             Self::System(error) => error.to_string(),
             Self::Sandbox(error) => error.to_string(),
             Self::Interrupted { .. } => "The run was interrupted".to_owned(),
-        };
-        format!("The run did not finish. {cause}.")
+        }
+    }
+
+    pub fn fix(&self) -> &str {
+        match self {
+            Self::Usage { fix, .. } | Self::CouldNotRun { fix, .. } => fix,
+            Self::Invalid(files) => {
+                files.iter().flat_map(|file| &file.shown).next().map_or("", |first| &first.fix)
+            }
+            _ => "",
+        }
     }
 }
 

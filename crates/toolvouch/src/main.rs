@@ -12,6 +12,7 @@ mod remote;
 mod runs;
 mod server_data;
 mod signals;
+mod suite_writer;
 mod targets;
 mod variables;
 
@@ -47,7 +48,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let mut runtime = match command {
-        Command::Serve(_) | Command::Worker(_) | Command::Mcp(_) => Builder::new_multi_thread(),
+        Command::Serve(_) | Command::Worker(_) | Command::Inspect(_) | Command::Mcp(_) => {
+            Builder::new_multi_thread()
+        }
         // A run only waits, and starting more threads would be most of a quick check's time.
         _ => Builder::new_current_thread(),
     };
@@ -88,6 +91,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Validate(arguments) => validate::run(&arguments).await,
         Command::Health(arguments) => Box::pin(health::run(&arguments)).await,
         Command::Classify(arguments) => classify::run(&arguments).await,
+        Command::Inspect(arguments) => Box::pin(commands::inspect::run(arguments)).await,
         Command::Serve(arguments) => Box::pin(serve::run(arguments)).await,
         Command::Worker(arguments) => Box::pin(serve::work(arguments)).await,
         Command::Mcp(arguments) => Box::pin(mcp::run(arguments)).await,
@@ -119,7 +123,7 @@ async fn run(command: Command) -> Result<u8, Error> {
 
 async fn until_interrupted(command: Command) -> Result<u8, Error> {
     // A server stops in its own time.
-    if matches!(command, Command::Serve(_) | Command::Worker(_)) {
+    if matches!(command, Command::Serve(_) | Command::Worker(_) | Command::Inspect(_)) {
         return run(command).await;
     }
     interrupt::until_interrupted(run(command)).await

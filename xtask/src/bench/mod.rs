@@ -2,6 +2,7 @@
 
 mod contenders;
 mod health;
+mod inspect;
 mod lint;
 mod load;
 pub mod measure;
@@ -48,10 +49,11 @@ pub fn run(only: &[String]) -> Result<()> {
         "| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 8] = [
+    let groups: [(&str, Group); 9] = [
         ("check", checks),
         ("lint", |_| lint::rows()),
         ("load", |_| load::rows()),
+        ("inspect", |_| inspect::rows()),
         ("sandbox", sandbox::rows),
         ("server", |_| server::rows()),
         ("health", |_| health::rows()),

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use toolvouch_core::model::outcome::CallFailure;
-use toolvouch_core::redact::Redactor;
+use toolvouch_core::model::step_report::Exchange;
+use toolvouch_core::redact::{Redacted, Redactor};
 use toolvouch_core::suite::{DEFAULT_CONNECT_TIMEOUT, GrantType, Source};
 use toolvouch_mcp::oauth::{Authenticator, PendingConsent};
 use toolvouch_mcp::{Endpoint, Error, Options};
@@ -84,6 +85,11 @@ impl<'a> ConsentFlow<'a> {
             .finish_consent(pending, query)
             .await
             .map_err(|failure| self.redacted(&failure))
+    }
+
+    /// The requests to the provider since this was last asked.
+    pub fn take_exchanges(&self) -> Redacted<Vec<Exchange>> {
+        self.redactor.redact(self.authenticator.web.take_exchanges())
     }
 
     fn redacted(&self, failure: &CallFailure) -> SetupError {

@@ -15,7 +15,7 @@ use toolvouch_sandbox::InternalError;
 
 use super::state::Session;
 use crate::javascript::schemas;
-use crate::sink::Report;
+use crate::sink::{Report, Sink};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -29,13 +29,26 @@ pub enum Purpose {
 
 impl Session {
     pub async fn call(&self, request: &CallRequest, purpose: Purpose) -> Outcome {
-        let outcome = self.execute(request, true).await;
+        self.call_with(request, purpose, self.tool(&request.target), self.job.sink.as_ref()).await
+    }
+
+    /// For a session that outlives its first listing and its first sink.
+    pub async fn call_with(
+        &self,
+        request: &CallRequest,
+        purpose: Purpose,
+        tool: Option<&Value>,
+        sink: Option<&Sink>,
+    ) -> Outcome {
+        let outcome = self.execute(request, tool, true).await;
         let is_representative = match purpose {
             Purpose::Normal => request.is_live(),
             Purpose::Offline => !outcome.has_made_a_request(),
             Purpose::Cleanup => false,
         };
-        self.report(request, &outcome, is_representative);
+        if let Some(sink) = sink {
+            self.report(sink, request, &outcome, is_representative);
+        }
         outcome
     }
 
@@ -47,8 +60,9 @@ impl Session {
     /// health.
     pub async fn call_fixture_for(&self, fixture: &Fixture, purpose: Purpose) -> Outcome {
         let request = &fixture.request;
-        let outcome = self.execute(request, fixture.expect_error == ExpectError::No).await;
-        if self.job.sink.is_some() {
+        let tool = self.tool(&request.target);
+        let outcome = self.execute(request, tool, fixture.expect_error == ExpectError::No).await;
+        if let Some(sink) = &self.job.sink {
             // The redactor must know the secrets that an answer gives away before it sees the
             // answer.
             if let Ok(answer) = &outcome.answer {
@@ -61,7 +75,7 @@ impl Session {
                 && request.is_live()
                 && self.job.identity.is_none()
                 && fixture.expect_status.is_none();
-            self.report(request, &outcome, is_as_for_users && !is_expected_refusal);
+            self.report(sink, request, &outcome, is_as_for_users && !is_expected_refusal);
         }
         outcome
     }
@@ -81,8 +95,12 @@ impl Session {
         )
     }
 
-    async fn execute(&self, request: &CallRequest, should_succeed: bool) -> Outcome {
-        let tool = self.tool(&request.target);
+    async fn execute(
+        &self,
+        request: &CallRequest,
+        tool: Option<&Value>,
+        should_succeed: bool,
+    ) -> Outcome {
         let mut outcome = self.connector.call(request, tool, self.timeout_of(request)).await;
         if request.target.kind == Kind::Tool
             && outcome.answer.as_ref().is_ok_and(Answer::is_refusal)
@@ -125,8 +143,13 @@ impl Session {
     }
 
     /// `is_representative` says that the tool ran as it does for its users.
-    fn report(&self, request: &CallRequest, outcome: &Outcome, is_representative: bool) {
-        let Some(sink) = &self.job.sink else { return };
+    fn report(
+        &self,
+        sink: &Sink,
+        request: &CallRequest,
+        outcome: &Outcome,
+        is_representative: bool,
+    ) {
         let rules = &self.job.rules;
         let params = request.args.clone().into();
         let log = CallLog::of(&request.target, &params, outcome, rules, &self.redactor);

@@ -1,11 +1,11 @@
 //! A session for a user's direct calls, whose answers are shown and not checked.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use serde_json::{Value, json};
 use toolvouch_core::model::call_log::CallLog;
-use toolvouch_core::model::catalog::Catalog;
+use toolvouch_core::model::catalog::{Catalog, Kind};
 use toolvouch_core::model::finding::Finding;
 use toolvouch_core::model::outcome::{Answer, Outcome, Stage};
 use toolvouch_core::model::report::ConnectorReport;
@@ -22,12 +22,13 @@ use super::setup;
 use super::state::Session;
 use crate::context::Context;
 use crate::javascript::internal_failure;
+use crate::lock;
 use crate::recorder::{Activity, Recorder};
-use crate::sink::Report;
+use crate::sink::{Report, Sink};
 
 pub struct InteractiveSession {
-    recorder: Recorder,
-    session: Session,
+    pub(super) recorder: Mutex<Recorder>,
+    pub(super) session: Session,
 }
 
 /// A call to JavaScript, as the code itself ended it.
@@ -73,7 +74,7 @@ impl InteractiveSession {
         let mut recorder = Recorder::new(context.clone(), Arc::new(on_activity));
         let Context { job, redactor, .. } = &context;
         if let Some(session) = Session::open(&mut recorder, setup::resolve(job, redactor)).await {
-            return Ok(Self { recorder, session });
+            return Ok(Self { recorder: recorder.into(), session });
         }
         if let Some((sink, request)) = job.sink.as_ref().zip(first_call) {
             let outcome = recorder.outcome_of_opening(started.elapsed());
@@ -88,22 +89,26 @@ impl InteractiveSession {
 
     /// The lists, with who sent them.
     pub fn describe(&self) -> Reply {
-        let identity = &self.recorder.identity;
+        self.describe_with(self.catalog())
+    }
+
+    pub(super) fn describe_with(&self, catalog: &Catalog) -> Reply {
+        let identity = lock(&self.recorder).identity.clone();
         let mut described = serde_json::Map::new();
-        described.insert("connector".into(), self.recorder.job.connector.name.as_str().into());
+        described.insert("connector".into(), self.session.job.connector.name.as_str().into());
         described.insert("protocolVersion".into(), identity.protocol_version.clone().into());
         described.insert("transport".into(), identity.transport.clone().into());
         described.insert("serverInfo".into(), self.session.connector.server_info());
-        described.extend(self.catalog().to_json());
-        self.recorder.redactor.reply(&Value::Object(described))
+        described.extend(catalog.to_json());
+        self.session.redactor.reply(&Value::Object(described))
     }
 
     /// The `tools_list` step, if a list broke off.
     pub fn listing_failure(&self) -> Option<Redacted<StepReport>> {
-        self.recorder
+        lock(&self.recorder)
             .get(Step::ToolsList)
             .filter(|_| !self.catalog().is_complete())
-            .map(|report| self.recorder.redactor.redact(report.clone()))
+            .map(|report| self.session.redactor.redact(report.clone()))
     }
 
     /// The message and the fix, if a fixture with this call would fail before it is made.
@@ -113,12 +118,22 @@ impl InteractiveSession {
 
     /// `script` is a test script to run on the answer.
     pub async fn call(
-        &mut self,
+        &self,
         request: &CallRequest,
         script: Option<&str>,
     ) -> Result<CallReply, Box<Redacted<StepReport>>> {
-        let redactor = self.recorder.redactor.clone();
-        if let Some(list) = self.catalog().list_lacking(&request.target) {
+        self.call_with(request, script, self.catalog(), self.session.job.sink.as_ref()).await
+    }
+
+    pub(super) async fn call_with(
+        &self,
+        request: &CallRequest,
+        script: Option<&str>,
+        catalog: &Catalog,
+        sink: Option<&Sink>,
+    ) -> Result<CallReply, Box<Redacted<StepReport>>> {
+        let redactor = self.session.redactor.clone();
+        if let Some(list) = catalog.list_lacking(&request.target) {
             let (message, fix) = not_listed(&request.target, list);
             return Err(Box::new(
                 redactor.redact(
@@ -126,24 +141,28 @@ impl InteractiveSession {
                 ),
             ));
         }
-        let outcome = self.session.call(request, Purpose::Normal).await;
+        let target = &request.target;
+        let tool = catalog.tools.get(&target.name).filter(|_| target.kind == Kind::Tool);
+        let outcome = self.session.call_with(request, Purpose::Normal, tool, sink).await;
         let script = match script {
             Some(script) => self.session.run_script(script, &outcome, &json!({})).await.transpose(),
             None => Ok(None),
         };
+        let mut recorder = lock(&self.recorder);
         let script = script.map_err(|error| {
-            redactor.redact(self.recorder.failure(Step::FixtureCall, &internal_failure(&error)))
+            redactor.redact(recorder.failure(Step::FixtureCall, &internal_failure(&error)))
         })?;
         let expecting =
             Fixture { expect_error: ExpectError::Refusal, ..Fixture::new(request.clone()) };
         let is_fair_refusal = judge::is_as_declared(&expecting, &outcome, &self.session.job.rules)
             && outcome.blocked_request.is_none();
         let is_unflagged_error = outcome.answer.as_ref().is_ok_and(unflagged_error::is_in);
-        let is_invalid = self.recorder.file(Step::SmokeCall, outcome.observations).is_some();
-        self.recorder.file(Step::SmokeCall, self.recorder.connection_log.take_observations());
+        let is_invalid = recorder.file(Step::SmokeCall, outcome.observations).is_some();
+        let of_connection = recorder.connection_log.take_observations();
+        recorder.file(Step::SmokeCall, of_connection);
         let answer = outcome
             .answer
-            .map_err(|failure| redactor.redact(self.recorder.failure(Step::SmokeCall, &failure)))?;
+            .map_err(|failure| redactor.redact(recorder.failure(Step::SmokeCall, &failure)))?;
         Ok(CallReply {
             reply: redactor.reply(answer.raw()),
             is_json_rpc_error: matches!(answer, Answer::Error(_)),
@@ -183,14 +202,15 @@ impl InteractiveSession {
 
     /// What has gone over the wire so far, if its job keeps that.
     pub fn take_transcript(&self) -> Redacted<Vec<Value>> {
-        self.recorder.redactor.redact(self.recorder.connection_log.take_transcript())
+        self.session.redactor.redact(lock(&self.recorder).connection_log.take_transcript())
     }
 
     /// Ends the connection, and gives what was found on the way.
     pub async fn close(self) -> Redacted<Vec<Finding>> {
+        let context = self.session.context.clone();
         self.session.close().await;
-        self.recorder.environment.server.stop().await;
-        self.recorder.redactor.redact(self.recorder.findings().to_vec())
+        context.environment.server.stop().await;
+        context.redactor.redact(lock(&self.recorder).take_findings())
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod calls;
 pub mod fixture_mistakes;
+pub mod held;
+pub mod holder;
 pub mod interactive;
 mod lifecycle;
 mod opener;

@@ -8,6 +8,7 @@ use toolvouch_core::model::revision::Revision;
 use toolvouch_service::sessions::gateway;
 use toolvouch_service::{Caller, Code, Error, Notice};
 
+use super::client_session::{self, META_CAPABILITIES};
 use super::{Offer, downgrade, tools};
 use crate::replies::status_of;
 
@@ -20,12 +21,7 @@ const HEADER_MISMATCH: i64 = -32020;
 const UNSUPPORTED_VERSION: i64 = -32022;
 
 const META_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const META_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
 const META_SERVER: &str = "io.modelcontextprotocol/serverInfo";
-pub const SESSION_HEADER: &str = "mcp-session-id";
-/// A client of 2024-11-05 names its revision only once, but repeats this id. No state stands behind
-/// it.
-pub const OLDEST_SESSION: &str = "revision-2024-11-05";
 const MAX_BATCH_SIZE: usize = 100;
 const LOG_LEVELS: [&str; 8] =
     ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
@@ -72,6 +68,7 @@ pub fn progress_for(message: &Value) -> Option<impl FnMut(Notice) -> Value + use
         let text = match notice {
             Notice::Progress(text) => text,
             Notice::Changed(marks) => marks.to_string(),
+            Notice::Input { .. } => "Waiting for input".to_owned(),
             Notice::Console(entry) => toolvouch_core::json::to_text(&entry["message"]),
         };
         json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": { "progressToken": token, "progress": count, "message": text } })
@@ -114,7 +111,11 @@ async fn answer_one(
             return Some(unreadable(INVALID_REQUEST, "This is not a valid JSON-RPC 2.0 message"));
         }
         (None, Some(_)) => return None,
-        (_, None) if message.get("result").or(message.get("error")).is_some() => return None,
+        (id, None) if message.get("result").or(message.get("error")).is_some() => {
+            // An answer that nothing waits for any more needs no reply.
+            let _ = give_input(&caller, id.unwrap_or(&Value::Null), &message["result"]);
+            return None;
+        }
         (Some(id @ (Value::String(_) | Value::Number(_))), Some(method)) => (id, method),
         _ => {
             return Some(unreadable(
@@ -126,7 +127,8 @@ async fn answer_one(
     let answered = async {
         let revision = read_revision(method, &message["params"], headers)?;
         let mut result =
-            result_of(offer, caller, method, &message["params"], revision.is_stateless()).await?;
+            result_of(offer, caller, method, &message["params"], headers, revision.is_stateless())
+                .await?;
         stamp(&mut result, method, revision);
         Ok(result)
     };
@@ -139,6 +141,55 @@ async fn answer_one(
             Answer { status, message: json!({ "jsonrpc": "2.0", "id": id, "error": error }) }
         }
     })
+}
+
+/// Passes a client's answer on to the connector that asked. A client's error declines.
+pub fn give_input(caller: &Caller, ticket: &Value, result: &Value) -> Result<(), Error> {
+    let mut answer = json!({ "action": "decline" });
+    if result["action"].is_string() {
+        answer["action"] = result["action"].clone();
+    }
+    if result["content"].is_object() {
+        answer["content"] = result["content"].clone();
+    }
+    gateway::answer(&caller.allowed()?, ticket.as_str().unwrap_or_default(), answer)
+}
+
+/// The name under which a stateless client is asked, and answers.
+pub const INPUT: &str = "input";
+
+pub fn is_stateless(message: &Value) -> bool {
+    let named = message["params"]["_meta"][META_VERSION].as_str();
+    named.and_then(Revision::parse).is_some_and(Revision::is_stateless)
+}
+
+/// A connector's request for input, as a request of ours.
+pub fn input_request(ticket: &str, mut params: Value) -> Value {
+    params.as_object_mut().map(|fields| fields.shift_remove("_meta"));
+    json!({ "jsonrpc": "2.0", "id": ticket, "method": "elicitation/create", "params": params })
+}
+
+/// The same for a stateless client, as the answer to its call.
+pub fn input_required(id: &Value, ticket: &str, params: Value) -> Answer {
+    let request = input_request(ticket, params);
+    let result = json!({
+        "resultType": "input_required",
+        "inputRequests": { INPUT: { "method": request["method"], "params": request["params"] } },
+        "requestState": ticket,
+    });
+    Answer {
+        status: StatusCode::OK,
+        message: json!({ "jsonrpc": "2.0", "id": id, "result": result }),
+    }
+}
+
+pub fn no_longer_waiting(id: &Value) -> Answer {
+    let message = "No call waits for this input. It may have ended, or be on another node. Call the tool again.";
+    let error = json!({ "code": INVALID_PARAMS, "message": message });
+    Answer {
+        status: StatusCode::OK,
+        message: json!({ "jsonrpc": "2.0", "id": id, "error": error }),
+    }
 }
 
 fn supported() -> Value {
@@ -178,12 +229,9 @@ fn read_revision(
     if !revision.is_some_and(Revision::is_stateless) && method != "server/discover" {
         // The version header came with 2025-06-18, and the specification says to assume 2025-03-26
         // without it.
-        let is_oldest = header(SESSION_HEADER).is_some_and(|id| id == OLDEST_SESSION);
-        return Ok(revision.unwrap_or(if is_oldest {
-            Revision::V2024_11_05
-        } else {
-            Revision::V2025_03_26
-        }));
+        return Ok(revision
+            .or(client_session::revision_in(headers))
+            .unwrap_or(Revision::V2025_03_26));
     }
     if in_meta.is_none() || !params["_meta"][META_CAPABILITIES].is_object() {
         return Err(bad(
@@ -215,6 +263,7 @@ async fn result_of(
     caller: Caller,
     method: &str,
     params: &Value,
+    headers: Option<&HeaderMap>,
     is_stateless: bool,
 ) -> Result<Value, Refusal> {
     // Only tools have any content. The rest are answered since some clients take a missing list for
@@ -226,11 +275,7 @@ async fn result_of(
             json!({ "supportedVersions": supported(), "capabilities": capabilities })
         }
         ("initialize", false) => {
-            let asked = params["protocolVersion"]
-                .as_str()
-                .and_then(Revision::parse)
-                .filter(|asked| !asked.is_stateless());
-            let revision = asked.unwrap_or(Revision::LATEST_WITH_HANDSHAKE);
+            let revision = client_session::agreed_revision(params);
             json!({ "protocolVersion": revision.name(), "capabilities": capabilities, "serverInfo": server_info() })
         }
         ("logging/setLevel", false) if LOG_LEVELS.iter().all(|level| params["level"] != *level) => {
@@ -261,7 +306,8 @@ async fn result_of(
                 if params["arguments"].is_null() { json!({}) } else { params["arguments"].clone() };
             match (params["name"].as_str(), arguments) {
                 (Some(name), Value::Object(arguments)) if offer == Offer::Gateway => {
-                    gateway::call_tool(caller.allowed()?, name, arguments).await?
+                    let client = client_session::client(params, headers);
+                    gateway::call_tool(caller.allowed()?, &client, name, arguments).await?
                 }
                 (Some(name), arguments @ Value::Object(_)) => {
                     tools::call(offer, caller, name, arguments).await?

@@ -18,6 +18,7 @@ use super::view::AccountName;
 use crate::auth::access::Manage;
 use crate::connectors::jobs::Jobs;
 use crate::ids::hash;
+use crate::inspect::project::SignInState;
 use crate::node::links;
 use crate::{Access, Caller, Code, Error, Result, Service, Time};
 
@@ -90,7 +91,12 @@ pub async fn begin(
     let callback = callback.parse().map_err(Error::internal)?;
     let mut consenting = ConsentFlow::new(&job, jobs.new_redactor())
         .map_err(|setup_error| Error { code: Code::CouldNotRun, ..refused(setup_error) })?;
-    let pending = consenting.begin(&callback).await.map_err(refused)?;
+    let pending = consenting.begin(&callback).await;
+    if let Some(inspection) = &access.service.inspection {
+        let reached = pending.as_ref().map(|_| SignInState::Waiting);
+        inspection.note_sign_in(&name, reached, consenting.take_exchanges());
+    }
+    let pending = pending.map_err(refused)?;
     let beginning = PendingConsentState {
         workspace: access.workspace.clone(),
         actor: access.name.clone(),
@@ -156,8 +162,12 @@ impl Service {
         let pending = PendingConsent::from_text(&pending)
             .filter(|_| job.connector.auth.as_ref().is_some_and(|auth| auth.name == account));
         let consenting = ConsentFlow::new(&job, jobs.new_redactor()).map_err(refused)?;
-        let is_refreshable =
-            consenting.finish(pending.ok_or_else(unknown)?, query).await.map_err(refused)?;
+        let finished = consenting.finish(pending.ok_or_else(unknown)?, query).await;
+        if let Some(inspection) = &self.inspection {
+            let reached = finished.as_ref().map(|_| SignInState::SignedIn);
+            inspection.note_sign_in(&account, reached, consenting.take_exchanges());
+        }
+        let is_refreshable = finished.map_err(refused)?;
         let mut sql = caller.change().await?;
         caller
             .audit(&mut sql, "test_account.consent", &account, json!({ "connector": connector }))

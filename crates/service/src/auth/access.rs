@@ -74,6 +74,18 @@ pub enum Notice {
     Progress(String),
     /// The workspace's [marks](crate::changes::Marks), as they are now.
     Changed(Value),
+    /// A connector asks for input, and its call waits until `ticket` is answered.
+    Input {
+        ticket: String,
+        params: Value,
+    },
+}
+
+/// The hash of the credential that a caller came with.
+#[derive(Clone)]
+pub(crate) enum Proof {
+    Token(String),
+    Cookie(String),
 }
 
 /// Somebody whose credential was accepted, in one workspace.
@@ -87,6 +99,8 @@ pub struct Caller {
     pub(crate) name: String,
     pub(crate) role: Role,
     pub surface: Surface,
+    /// None for the server itself, and for the user who runs it.
+    pub(crate) proof: Option<Proof>,
     pub(crate) notices: Option<mpsc::Sender<Notice>>,
 }
 

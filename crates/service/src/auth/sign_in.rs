@@ -9,7 +9,7 @@ use toolvouch_core::json;
 use toolvouch_store::Sql;
 use toolvouch_store::access::Session;
 
-use super::access::{Read, Surface};
+use super::access::{Proof, Read, Surface};
 use crate::admin::workspaces::DEFAULT;
 use crate::ids::{hash, new_credential};
 use crate::time::DAY;
@@ -47,7 +47,10 @@ impl Service {
                     Some(Session { token_hash: Some(token), .. }) => {
                         self.holder_of(&mut sql, &token).await?
                     }
-                    Some(session) => Some(self.operator(&session.hash, "sign-in link")),
+                    Some(session) => Some(Caller {
+                        proof: Some(Proof::Cookie(session.hash.clone())),
+                        ..self.operator(&session.hash, "sign-in link")
+                    }),
                     None => None,
                 };
                 caller.map(|caller| Caller { surface: Surface::Console, ..caller })
@@ -88,6 +91,7 @@ impl Service {
             Some(Caller {
                 role: json::from_word(&token.role)?,
                 workspace: token.workspace,
+                proof: Some(Proof::Token(token_hash.to_owned())),
                 ..self.operator(&token.id, &token.name)
             })
         }))
@@ -102,6 +106,7 @@ impl Service {
             name: name.to_owned(),
             role: Role::Operator,
             surface: Surface::Api,
+            proof: None,
             notices: None,
         }
     }
@@ -166,6 +171,18 @@ async fn add(
 }
 
 impl Caller {
+    /// Whether its credential would still be accepted.
+    pub(crate) async fn is_still_valid(&self) -> Result<bool> {
+        let mut sql = self.read().await?;
+        Ok(match &self.proof {
+            Some(Proof::Token(hash)) => sql.live_token(hash).await?.is_some(),
+            Some(Proof::Cookie(hash)) => {
+                sql.live_session(COOKIE, hash, Time::now().0).await?.is_some()
+            }
+            None => true,
+        })
+    }
+
     /// Only an operator leaves its own workspace, and nobody else learns which others exist.
     pub async fn move_to(self, workspace: Option<&str>) -> Result<Self> {
         let Some(name) = workspace.filter(|name| *name != self.workspace) else { return Ok(self) };
@@ -187,6 +204,15 @@ pub struct Identity {
     pub name: String,
     pub role: Role,
     pub workspace: String,
+    /// Present only under `toolvouch inspect`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inspecting: Option<Inspecting>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Inspecting {
+    /// The file that fixtures are saved to. It may not exist yet.
+    pub suite: String,
 }
 
 pub async fn identify(access: Access<Read>, _: Nothing) -> Result<Identity> {
@@ -194,5 +220,8 @@ pub async fn identify(access: Access<Read>, _: Nothing) -> Result<Identity> {
         name: access.name.clone(),
         role: access.role,
         workspace: access.workspace.clone(),
+        inspecting: access.service.inspection.as_ref().map(|inspection| Inspecting {
+            suite: inspection.project.suite().display().to_string(),
+        }),
     })
 }

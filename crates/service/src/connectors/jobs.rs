@@ -42,6 +42,11 @@ impl<'a> Jobs<'a> {
         self.vault.new_redactor()
     }
 
+    /// It changes whenever a secret does.
+    pub fn secrets_revision(&self) -> Option<i64> {
+        self.vault.revision
+    }
+
     /// The active version, or with `draft` the draft if there is one. Also says whether it is the
     /// draft.
     pub async fn version(&self, name: &str, draft: bool) -> Result<(Version, bool)> {
@@ -68,7 +73,10 @@ impl<'a> Jobs<'a> {
         let name = &version.connector;
         let is_from_suite = version.origin == Origin::Suite.name();
         let job = match is_from_suite {
-            true => self.followed(name).map(|connector| self.job_of(connector, true)),
+            true => match self.suite.jobs.get(name) {
+                Some(job) => Ok(Job { rules: self.vault.rules.clone(), ..job.clone() }),
+                None => self.followed(name).map(|connector| self.job_of(connector, true)),
+            },
             false => self.saved_job(version),
         };
         let job = job.unwrap_or_else(|setup_error| self.failed_job(name, setup_error));

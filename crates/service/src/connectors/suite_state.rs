@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::suite::ConnectorConfig;
+use toolvouch_engine::Job;
 use toolvouch_engine::files::variables::LocalVariables;
 
 pub(crate) type Stamp = (PathBuf, Option<(SystemTime, u64)>);
@@ -20,6 +21,8 @@ pub struct FollowedSuite {
 #[derive(Clone, Default)]
 pub struct LoadedSuite {
     pub connectors: HashMap<String, ConnectorConfig>,
+    /// Under `inspect`, the connectors as the command line would run them.
+    pub jobs: HashMap<String, Job>,
     /// As they are written, credentials included.
     pub accounts: HashMap<String, Value>,
     pub variables: LocalVariables,

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use toolvouch_core::analysis::drift::{LOCK_FILE, Lock};
+use toolvouch_core::analysis::drift::LOCK_FILE;
 use toolvouch_core::suite::{self, ConnectorConfig};
 use toolvouch_engine::files::lock_file;
 use toolvouch_engine::files::suite_file::{self, SuiteError, SuiteFile};
@@ -17,6 +17,7 @@ use super::origin::Origin;
 use super::suite_state::{LoadedSuite, Stamp};
 use super::version_store::{self, NewVersion, Placement};
 use crate::admin::workspaces::DEFAULT;
+use crate::inspect::project::{Loaded, Project};
 use crate::{Caller, Result, Service, Time};
 
 fn stamp(path: &Path) -> Stamp {
@@ -26,24 +27,40 @@ fn stamp(path: &Path) -> Stamp {
     )
 }
 
-fn load(
-    path: &Path,
-    stamps: &mut Vec<Stamp>,
-) -> std::result::Result<(SuiteFile, LocalVariables, Lock), SuiteError> {
-    let read = RefCell::new(Vec::new());
-    let file = suite_file::read(path, &|path| read.borrow_mut().push(stamp(path)));
-    stamps.extend(read.into_inner());
-    let file = file?;
+/// With each connector's definition.
+type Read = std::result::Result<(LoadedSuite, Vec<(ConnectorConfig, Value)>), String>;
+
+fn load(path: &Path, on_read: &dyn Fn(&Path)) -> Read {
+    let SuiteFile { connectors, accounts, folder, variables: used } =
+        suite_file::read(path, on_read).map_err(|error| error.to_string())?;
     let mut variables = LocalVariables::default();
-    if !file.variables.is_empty() {
-        let env_file = file.folder.join(ENV_FILE);
-        stamps.push(stamp(&env_file));
+    if !used.is_empty() {
+        let env_file = folder.join(ENV_FILE);
+        on_read(&env_file);
         variables = variables
-            .with_env_file_in(&file.folder, &file.variables)
-            .map_err(|error| SuiteError::Unreadable(env_file, error))?;
+            .with_env_file_in(&folder, &used)
+            .map_err(|error| SuiteError::Unreadable(env_file, error).to_string())?;
     }
-    stamps.push(stamp(&path.with_file_name(LOCK_FILE)));
-    Ok((file, variables, lock_file::beside(path)?))
+    on_read(&path.with_file_name(LOCK_FILE));
+    let lock = lock_file::beside(path).map_err(|error| error.to_string())?;
+    let loaded = LoadedSuite {
+        baselines: lock.connectors.into_iter().map(|(name, it)| (name, it.into())).collect(),
+        accounts: accounts.into_iter().collect(),
+        variables,
+        ..LoadedSuite::default()
+    };
+    Ok((loaded, connectors))
+}
+
+fn load_project(project: &dyn Project, on_read: &dyn Fn(&Path)) -> Read {
+    let Loaded { connectors, accounts } = project.load(on_read).map_err(|error| error.message)?;
+    let jobs = connectors.iter().map(|(job, _)| (job.connector.name.clone(), job.clone()));
+    let loaded = LoadedSuite {
+        jobs: jobs.collect(),
+        accounts: accounts.into_iter().collect(),
+        ..LoadedSuite::default()
+    };
+    Ok((loaded, connectors.into_iter().map(|(job, written)| (job.connector, written)).collect()))
 }
 
 impl Service {
@@ -55,39 +72,44 @@ impl Service {
         if !stamps.is_empty() && stamps.iter().all(|old| stamp(&old.0) == *old) {
             return Ok(current.clone());
         }
-        let mut stamps = Vec::new();
-        let loaded = match load(&followed.path, &mut stamps) {
-            Ok((SuiteFile { connectors, accounts, .. }, variables, lock)) => {
-                let has_changed = |(name, new): &&(String, Value)| {
-                    current.accounts.get(name).is_some_and(|old| old != new)
+        let (read, stamps) = {
+            let stamps = RefCell::new(vec![stamp(&followed.path)]);
+            let on_read = |path: &Path| stamps.borrow_mut().push(stamp(path));
+            let read = match &self.inspection {
+                Some(inspection) => load_project(&*inspection.project, &on_read),
+                None => load(&followed.path, &on_read),
+            };
+            (read, stamps.into_inner())
+        };
+        let loaded = match read {
+            Ok((loaded, connectors)) => {
+                let has_changed = |(name, new): &(&String, &Value)| {
+                    current.accounts.get(*name).is_some_and(|old| old != *new)
                 };
-                let changed: Vec<_> =
-                    accounts.iter().filter(has_changed).map(|(name, _)| name.as_str()).collect();
+                let changed: Vec<_> = loaded
+                    .accounts
+                    .iter()
+                    .filter(has_changed)
+                    .map(|(name, _)| name.as_str())
+                    .collect();
                 self.store_suite(&connectors, &changed).await?;
-                let connectors = connectors
-                    .into_iter()
-                    .map(|(connector, _)| (connector.name.clone(), connector))
-                    .collect();
-                let baselines = lock
-                    .connectors
-                    .into_iter()
-                    .map(|(name, snapshot)| (name, snapshot.into()))
-                    .collect();
-                LoadedSuite {
-                    baselines,
-                    connectors,
-                    accounts: accounts.into_iter().collect(),
-                    variables,
-                    problem: None,
-                }
+                let by_name = connectors.into_iter().map(|(it, _)| (it.name.clone(), it));
+                LoadedSuite { connectors: by_name.collect(), ..loaded }
             }
             Err(error) => {
                 tracing::warn!("The suite cannot be used. {error}");
-                LoadedSuite { problem: Some(error.to_string()), ..LoadedSuite::clone(current) }
+                LoadedSuite { problem: Some(error), ..LoadedSuite::clone(current) }
             }
         };
         *state = (stamps, Arc::new(loaded));
         Ok(state.1.clone())
+    }
+
+    /// Makes the next use read it again.
+    pub(crate) async fn forget_suite(&self) {
+        if let Some(followed) = &self.suite {
+            followed.state.lock().await.0.clear();
+        }
     }
 
     /// Brings the store into line with `--suite`, or with its absence where no other node could

@@ -15,7 +15,7 @@ use crate::connectors::jobs::Jobs;
 use crate::executions::collector::Collector;
 use crate::executions::origin::{Origin, Source};
 use crate::runs::queue::{self, Task};
-use crate::sessions::calls;
+use crate::sessions::called;
 use crate::time::DAY;
 use crate::{Access, Caller, Code, Error, Page, Result, Service, Time};
 
@@ -91,7 +91,7 @@ pub(crate) async fn perform(caller: &Caller, connector: &str, task: Health) -> R
         return Err(Error::new(Code::InternalError, warning)
             .fix("The tools were called, and their health is unchanged. Ask the server's operator to read its log."));
     }
-    let not_called = checked.map_err(|step| calls::refusal(&step))?;
+    let not_called = checked.map_err(|step| called::refusal(&step))?;
     let tools = tools_of(
         &mut caller.read().await?,
         &caller.workspace,

@@ -2,12 +2,14 @@
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use secrecy::SecretString;
 use toolvouch_core::egress::Destination;
 use toolvouch_engine::javascript::Limits;
 
 use crate::accounts::local_grants::LocalData;
+use crate::inspect::project::Project;
 
 pub struct Config {
     pub admin_token: Option<SecretString>,
@@ -22,6 +24,8 @@ pub struct Config {
     pub has_timers: bool,
     /// For a service on the user's own machine: grants are theirs, as `toolvouch login` keeps them.
     pub local_data: Option<LocalData>,
+    /// For `inspect`: its connectors take the place of those of `suite`.
+    pub project: Option<Arc<dyn Project>>,
 }
 
 impl Config {
@@ -43,6 +47,7 @@ impl Default for Config {
             limits: Limits::default(),
             has_timers: true,
             local_data: None,
+            project: None,
         }
     }
 }

@@ -24,8 +24,10 @@ use crate::admin::data::{Data, DataError};
 use crate::admin::workspaces;
 use crate::connectors::suite_state::FollowedSuite;
 use crate::ids::hash;
+use crate::inspect::project::Inspection;
 use crate::runs::queue::{self, Task, worker};
 use crate::secrets::vault::Vaults;
+use crate::sessions::held::registry::HeldSessions;
 
 impl Service {
     pub async fn open(data: &Data, config: Config) -> std::result::Result<Arc<Self>, DataError> {
@@ -81,6 +83,8 @@ impl Service {
             suite: config.suite.map(FollowedSuite::new),
             tool_lists: ToolLists::default(),
             open_calls: OpenCalls::default(),
+            sessions: HeldSessions::new(),
+            inspection: config.project.map(Inspection::new),
             run_activity: broadcast::channel(256).0,
             tasks: TaskTracker::new(),
             has_timers: config.has_timers,

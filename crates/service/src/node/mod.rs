@@ -1,6 +1,6 @@
 //! One running server or worker: its state, its limits, its start and its stop.
 
-mod concurrency;
+pub(crate) mod concurrency;
 pub(crate) mod config;
 mod health_check;
 mod lifecycle;

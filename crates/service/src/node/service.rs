@@ -17,7 +17,9 @@ use super::tool_lists::ToolLists;
 use crate::Result;
 use crate::accounts::local_grants::LocalData;
 use crate::connectors::suite_state::FollowedSuite;
+use crate::inspect::project::Inspection;
 use crate::secrets::vault::Vaults;
+use crate::sessions::held::registry::HeldSessions;
 
 pub struct Service {
     pub(crate) store: Store,
@@ -35,6 +37,8 @@ pub struct Service {
     pub(crate) suite: Option<FollowedSuite>,
     pub(crate) tool_lists: ToolLists,
     pub(crate) open_calls: OpenCalls,
+    pub(crate) sessions: HeldSessions,
+    pub(crate) inspection: Option<Inspection>,
     /// The id of each run as it gains events on this node.
     pub(crate) run_activity: broadcast::Sender<String>,
     /// Work that outlives its request, and that a stop waits for.

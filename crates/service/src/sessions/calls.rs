@@ -9,15 +9,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 use toolvouch_core::model::catalog::{Kind, Target};
-use toolvouch_core::model::finding::Finding;
-use toolvouch_core::model::report::ConnectorReport;
-use toolvouch_core::model::step::{Status, Step};
-use toolvouch_core::model::step_report::StepReport;
+use toolvouch_core::model::step::Step;
 use toolvouch_core::suite::{CallRequest, Responses};
 use toolvouch_engine::{Context, InteractiveSession, Job};
 use toolvouch_store::connectors::Version;
 use toolvouch_store::sealed::{self, Slot};
 
+use super::called::{Called, refusal, stop_of};
 use crate::auth::access::{Edit, Read, Surface};
 use crate::connectors::WhichVersion;
 use crate::connectors::jobs::Jobs;
@@ -82,28 +80,6 @@ pub(crate) async fn describe(
     described
 }
 
-pub(crate) fn stop_of(report: &ConnectorReport) -> StepReport {
-    let empty = || {
-        StepReport::new(
-            Step::Config,
-            Status::CouldNotRun,
-            "The connector has no `url`, `command` or code",
-        )
-        .with_fix("Give it one.")
-    };
-    report.first_problem().cloned().unwrap_or_else(empty)
-}
-
-pub(crate) fn refusal(step: &StepReport) -> Error {
-    let code =
-        if step.status == Status::CouldNotRun { Code::CouldNotRun } else { Code::ConnectorFailed };
-    Error {
-        fix: step.fix.clone(),
-        ..Error::new(code, &step.message)
-            .details(json!({ "step": step.step, "stderr": step.stderr }))
-    }
-}
-
 /// Give exactly one of `tool`, `prompt` and `resource`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -129,58 +105,15 @@ pub struct Call {
     pub call_id: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Called {
-    /// Null if the call could not be logged.
-    pub execution_id: Option<String>,
-    /// Set if the call was made but the server could not store all of it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub warning: Option<String>,
-    pub version: Option<u32>,
-    /// The result as the connector sent it, with secrets redacted. Null if there is an `error`.
-    pub result: Value,
-    /// The call was refused, or got no answer.
-    pub is_error: bool,
-    /// The tool refused the arguments, as `expect_error: true` requires. Any other error is a
-    /// failure.
-    pub is_fair_refusal: bool,
-    /// The call was cancelled with `DELETE /api/calls/{id}`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub cancelled: bool,
-    /// A JSON-RPC error as it was sent, or `{step, message, fix}` if there was no answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<Value>,
-    pub duration_ms: u64,
-    #[schemars(with = "Vec<toolvouch_core::model::execution::ConsoleEntry>")]
-    pub console_output: Value,
-    pub findings: Vec<Finding>,
-    /// Each is `{atMs, kind, content}`, redacted. Present if it was requested and the connection
-    /// was opened.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub transcript: Option<Vec<Value>>,
-}
-
 pub async fn call(
     access: Access<Edit>,
     Call { name, tool, prompt, resource, args, draft, respond, transcript, timeout, call_id }: Call,
 ) -> Result<Called> {
-    let mut targets = Kind::ALL
-        .into_iter()
-        .zip([tool, prompt, resource])
-        .filter_map(|(kind, name)| Some(Target { kind, name: name? }));
-    let (Some(target), None) = (targets.next(), targets.next()) else {
-        return Err(Error::new(
-            Code::BadRequest,
-            "A call must name exactly one of `tool`, `prompt` and `resource`",
-        ));
-    };
+    let request = read_request([tool, prompt, resource], args, respond, timeout)?;
+    let target = request.target.clone();
     let jobs = Jobs::of(&access).await?;
     let (version, is_draft) = jobs.version(&name, draft).await?;
-    let source = if access.surface == Surface::Console { Source::Console } else { Source::Api };
-    let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
-    let timeout = timeout.as_deref().map(read_timeout).transpose()?;
-    let request = CallRequest { respond, timeout, ..CallRequest::new(target.clone(), args) };
+    let source = source_of(&access);
     let open = call_id.map(|id| {
         access.service.open_calls.open(&access.id, &id).ok_or_else(|| {
             Error::new(Code::Conflict, "Another of your open calls has this `call_id`")
@@ -190,12 +123,34 @@ pub async fn call(
     let cancellation = open.as_ref().map(|open| open.token.clone()).unwrap_or_default();
     let options = CallOptions { keeps_transcript: transcript, cancellation };
     let mut called = make(&access, &jobs, (&version, is_draft), request, source, options).await?;
-    if let Err(error) = RecentCall::keep(&access, &name, &target, &called).await {
-        called.warning.get_or_insert(format!(
-            "The call ran, but its result was not stored for test scripts. {error}."
-        ));
-    }
+    RecentCall::keep_or_warn(&access, &name, &target, &mut called).await;
     Ok(called)
+}
+
+pub(crate) fn source_of(caller: &Caller) -> Source {
+    if caller.surface == Surface::Console { Source::Console } else { Source::Api }
+}
+
+/// `names` are those of a tool, a prompt and a resource.
+pub(crate) fn read_request(
+    names: [Option<String>; 3],
+    args: Map<String, Value>,
+    respond: Vec<Map<String, Value>>,
+    timeout: Option<String>,
+) -> Result<CallRequest> {
+    let mut targets = Kind::ALL
+        .into_iter()
+        .zip(names)
+        .filter_map(|(kind, name)| Some(Target { kind, name: name? }));
+    let (Some(target), None) = (targets.next(), targets.next()) else {
+        return Err(Error::new(
+            Code::BadRequest,
+            "A call must name exactly one of `tool`, `prompt` and `resource`",
+        ));
+    };
+    let respond = Responses::InOrder(respond.into_iter().map(Value::Object).collect());
+    let timeout = timeout.as_deref().map(read_timeout).transpose()?;
+    Ok(CallRequest { respond, timeout, ..CallRequest::new(target, args) })
 }
 
 fn read_timeout(text: &str) -> Result<Duration> {
@@ -260,7 +215,7 @@ pub(crate) async fn make(
     let opening = InteractiveSession::open(context, Some(&request), on_progress);
     // There is no answer if the call was cancelled.
     let (answer, findings) = match cancellation.run_until_cancelled(opening).await {
-        Some(Ok(mut session)) => {
+        Some(Ok(session)) => {
             match cancellation.run_until_cancelled(session.call(&request, None)).await {
                 Some(Err(step)) if step.step == Step::ToolsList => {
                     session.close().await;
@@ -286,42 +241,7 @@ pub(crate) async fn make(
     }
 
     let logged = listener.finish().await;
-    let called = Called {
-        execution_id: logged.execution_id,
-        warning: logged.warning,
-        version,
-        result: Value::Null,
-        is_error: true,
-        is_fair_refusal: false,
-        cancelled: false,
-        error: None,
-        duration_ms: toolvouch_core::words::millis(started.elapsed()),
-        console_output: json!([]),
-        findings,
-        transcript,
-    };
-    let Some(answer) = answer else { return Ok(Called { cancelled: true, ..called }) };
-    match answer {
-        Ok(answer) => {
-            let reply = answer.reply.into_inner();
-            let (result, error) =
-                if answer.is_json_rpc_error { (Value::Null, Some(reply)) } else { (reply, None) };
-            Ok(Called {
-                result,
-                error,
-                is_error: answer.is_refusal,
-                is_fair_refusal: answer.is_refusal && answer.is_fair_refusal,
-                duration_ms: answer.duration_ms,
-                console_output: answer.console.into_inner(),
-                ..called
-            })
-        }
-        Err(step) if step.status == Status::CouldNotRun => Err(refusal(&step)),
-        Err(step) => Ok(Called {
-            error: Some(json!({ "step": step.step, "message": step.message, "fix": step.fix })),
-            ..called
-        }),
-    }
+    Called { findings, transcript, ..Called::unanswered(logged, version, started) }.with(answer)
 }
 
 /// A caller's most recent result for one capability. It is whole, so it is sealed, and kept for a
@@ -336,6 +256,19 @@ pub(crate) struct RecentCall {
 impl RecentCall {
     fn name(caller: &Caller, connector: &str, target: &Target) -> String {
         hash(&json!([caller.id, connector, target.kind, target.name]).to_string())
+    }
+
+    pub async fn keep_or_warn(
+        caller: &Caller,
+        connector: &str,
+        target: &Target,
+        called: &mut Called,
+    ) {
+        if let Err(error) = Self::keep(caller, connector, target, called).await {
+            called.warning.get_or_insert(format!(
+                "The call ran, but its result was not stored for test scripts. {error}."
+            ));
+        }
     }
 
     async fn keep(

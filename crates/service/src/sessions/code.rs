@@ -16,7 +16,8 @@ use toolvouch_core::suite::{self, CallRequest, Runtime};
 use toolvouch_engine::javascript::TestExecution;
 use toolvouch_engine::{Context, InteractiveSession, Report};
 
-use super::calls::{self, RecentCall};
+use super::called;
+use super::calls::RecentCall;
 use crate::auth::access::Edit;
 use crate::connectors::jobs::Jobs;
 use crate::executions::collector::{Collector, Logged};
@@ -139,7 +140,7 @@ async fn refusal_by_schema(
     let context = Context::new(job, &jobs.new_redactor(), &caller.service.javascript);
     let session = InteractiveSession::open(context, None, drop)
         .await
-        .map_err(|report| calls::refusal(&calls::stop_of(&report)))?;
+        .map_err(|report| called::refusal(&called::stop_of(&report)))?;
     let reply = session.call_javascript(&CallRequest::tool(name, args)).await;
     session.close().await;
     Ok(Some(reply.log).filter(|log| log.error.is_some()))

@@ -9,7 +9,10 @@ use toolvouch_core::model::catalog::{self};
 use toolvouch_core::suite::CallRequest;
 use toolvouch_store::connectors::{Current, Version};
 
-use super::calls;
+use super::called::Called;
+pub use super::gateway_sessions::Client;
+use super::held::state::Reason;
+use super::{calls, gateway_sessions};
 use crate::auth::access::UseGateway;
 use crate::connectors::jobs::Jobs;
 use crate::executions::origin::Source;
@@ -97,8 +100,9 @@ fn refusal(text: String) -> Value {
     json!({ "content": [{ "type": "text", "text": text }], "isError": true })
 }
 
-fn result_of(called: calls::Called) -> Value {
+fn result_of(called: Called) -> Value {
     let mut result = match called.error {
+        None if called.cancelled => refusal("The call was cancelled.".to_owned()),
         None => called.result,
         Some(error) if error.get("step").is_some() && error.get("code").is_none() => {
             let log = called.execution_id.map(|id| format!(" Its log is the execution {id}."));
@@ -117,6 +121,7 @@ fn result_of(called: calls::Called) -> Value {
 /// Returns a tool's result. An assistant learns nothing of the connector's settings from a failure.
 pub async fn call_tool(
     access: Access<UseGateway>,
+    client: &Client,
     name: &str,
     args: Map<String, Value>,
 ) -> Result<Value> {
@@ -133,8 +138,14 @@ pub async fn call_tool(
         _ => return Err(unknown()),
     };
     let request = CallRequest::tool(tool, args);
-    let options = calls::CallOptions::default();
-    match calls::make(&access, &jobs, (&version, false), request, Source::Gateway, options).await {
+    // JavaScript has a new process for each call, and so no state to keep.
+    let called = if ["code", "npm"].contains(&version.kind.as_str()) {
+        let options = calls::CallOptions::default();
+        calls::make(&access, &jobs, (&version, false), request, Source::Gateway, options).await
+    } else {
+        Box::pin(gateway_sessions::call(&access, &jobs, &version, client, &request)).await
+    };
+    match called {
         Ok(called) => Ok(result_of(called)),
         Err(error) if error.code == Code::NotFound => Err(unknown()),
         Err(error) if error.code == Code::CouldNotRun => Ok(refusal(
@@ -142,4 +153,25 @@ pub async fn call_tool(
         )),
         Err(error) => Err(error),
     }
+}
+
+/// Gives a connector the input that it asked for. `ticket` is that of the notice.
+pub fn answer(access: &Access<UseGateway>, ticket: &str, answer: Value) -> Result<()> {
+    let (session, request) = ticket.split_once('/').unwrap_or_default();
+    let held = access.service.sessions.find(session, &access.workspace, &access.id)?;
+    held.touch();
+    held.conversation.give_answer(Some(request.parse().unwrap_or_default()), answer)
+}
+
+/// Ends the sessions that the gateway holds for a client.
+pub fn end_sessions(access: &Access<UseGateway>, client: &str) {
+    let own = access.service.sessions.all(|held| {
+        (&held.workspace, &held.owner) == (&access.workspace, &access.id)
+            && held.gateway_client.as_deref() == Some(client)
+    });
+    own.iter().for_each(|held| held.end(Reason::Closed, "It was closed"));
+}
+
+pub fn new_client_id() -> String {
+    crate::ids::random_token()
 }

@@ -24,7 +24,7 @@ use crate::connectors::jobs::Jobs;
 use crate::executions::collector::Collector;
 use crate::executions::origin::{self, Origin};
 use crate::health::tool::Owner;
-use crate::sessions::calls;
+use crate::sessions::called;
 use crate::{Access, Caller, Code, Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -90,7 +90,7 @@ impl Reply {
     }
 
     fn not_opened(report: &ConnectorReport) -> Self {
-        match calls::stop_of(report) {
+        match called::stop_of(report) {
             step if step.status == Status::CouldNotRun => {
                 Self::failure("executor", "EXECUTOR_UNAVAILABLE", &step.message, true)
             }

@@ -8,7 +8,7 @@ use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::parse_duration;
 
 /// The targets of a run, and how it is reported.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Scope {
     /// Suite files, a server's URL, a JavaScript tool, or npm:PACKAGE [default: toolvouch.yaml]
     #[arg(value_name = "SUITE|URL|FILE.js|npm:PACKAGE")]
@@ -29,7 +29,7 @@ pub struct Scope {
     pub reports: Reports,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reports")]
 pub struct Reports {
     /// Print the run as JSON, and nothing else, on standard output

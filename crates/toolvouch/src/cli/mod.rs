@@ -62,6 +62,8 @@ pub enum Command {
     /// Run the six check steps on each connector, and give a verdict
     #[command(after_help = CHECK_HELP)]
     Check(Check),
+    /// Open a connector in the browser, call it by hand, and save the calls as fixtures
+    Inspect(crate::commands::inspect::Arguments),
     /// Generate a suite from a connector's answers
     Init(Init),
     /// Review a connector's protocol and definitions, without calling any tool

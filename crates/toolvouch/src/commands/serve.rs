@@ -42,6 +42,34 @@ fn is_exposed(bound: IpAddr, public_url: Option<&Url>) -> bool {
     !is_loopback(bound) || !public_url.is_none_or(is_local)
 }
 
+pub async fn listen(host: &str, port: u16) -> Result<TcpListener, Error> {
+    TcpListener::bind((host, port)).await.map_err(|error| Error::CouldNotRun {
+        message: format!("Cannot listen on {host} port {port}: {error}"),
+        fix: "Pick another with `--port`.".to_owned(),
+    })
+}
+
+/// Prints the link that signs in. `address` ends with a slash.
+pub async fn invite(
+    service: &Service,
+    bound: SocketAddr,
+    address: &str,
+    opens_browser: bool,
+) -> Result<(), Error> {
+    output::print(&format!(
+        "Listening on http://{bound}\nSign in with this one-time link, within an hour: {address}sign-in?code={}\n",
+        service.new_link().await?
+    ))?;
+    // It gets a link of its own, so that the printed one still works.
+    if opens_browser
+        && let Err(error) =
+            open::that_detached(format!("{address}sign-in?code={}", service.new_link().await?))
+    {
+        output::print(&format!("No browser could be opened ({error}). Use the link above.\n"))?;
+    }
+    Ok(())
+}
+
 pub async fn run(arguments: Serve) -> Result<u8, Error> {
     let mut config = Config {
         admin_token: variables::get("TOOLVOUCH_ADMIN_TOKEN").map(Into::into),
@@ -65,16 +93,7 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
         ));
     }
     let mut signals = Signals::listen()?;
-    let listener =
-        TcpListener::bind((arguments.host.as_str(), arguments.port)).await.map_err(|error| {
-            Error::CouldNotRun {
-                message: format!(
-                    "Cannot listen on {} port {}: {error}",
-                    arguments.host, arguments.port
-                ),
-                fix: "Pick another with `--port` or `--host`.".to_owned(),
-            }
-        })?;
+    let listener = listen(&arguments.host, arguments.port).await?;
     let throwaway = arguments.demo.then(tempfile::tempdir).transpose().map_err(Error::System)?;
     let data = match &throwaway {
         Some(folder) => Data::in_folder(folder.path().to_owned()),
@@ -99,18 +118,8 @@ pub async fn run(arguments: Serve) -> Result<u8, Error> {
     if arguments.demo {
         demo::seed(&service).await?;
     }
-    output::print(&format!(
-        "Listening on http://{bound}\nSign in with this one-time link, within an hour: {address}sign-in?code={}\n",
-        service.new_link().await?
-    ))?;
-    // It gets a link of its own, so that the printed one still works.
-    if arguments.open
-        && let Err(error) =
-            open::that_detached(format!("{address}sign-in?code={}", service.new_link().await?))
-    {
-        output::print(&format!("No browser could be opened ({error}). Use the link above.\n"))?;
-    }
-    let site = Site { host: arguments.host, public_url: arguments.public_url };
+    invite(&service, bound, &address, arguments.open).await?;
+    let site = Site { host: arguments.host, public_url: arguments.public_url, cookie_port: None };
     toolvouch_server::serve(listener, service, site, async { _ = signals.next().await }).await;
     Ok(0)
 }

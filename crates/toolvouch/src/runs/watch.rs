@@ -40,14 +40,33 @@ pub async fn run(
             Ok(_) => {}
         }
         output::note("\nWatching for changes. Press Ctrl-C to stop.\n\n");
-        let mut latest = before.clone();
-        // Waits for a change, and then for the editor or the compiler to finish writing.
-        loop {
-            tokio::time::sleep(INTERVAL).await;
-            let previous = std::mem::replace(&mut latest, snapshot());
-            if latest != before && latest == previous {
-                break;
-            }
+        until_changed(before, snapshot).await;
+    }
+}
+
+/// Calls `on_change` whenever a source file or the command's program has changed. It never ends.
+pub async fn follow_sources(scope: &Scope, on_change: impl Fn()) {
+    let sources = || {
+        let mut all = snapshot(scope, &[]);
+        let inputs = input_files(scope);
+        all.retain(|path, _| is_source(path) || !inputs.contains(path));
+        all
+    };
+    let mut before = sources();
+    loop {
+        before = until_changed(before, sources).await;
+        on_change();
+    }
+}
+
+/// Waits for a change, and then for the editor or the compiler to finish writing.
+async fn until_changed(before: Snapshot, snapshot: impl Fn() -> Snapshot) -> Snapshot {
+    let mut latest = before.clone();
+    loop {
+        tokio::time::sleep(INTERVAL).await;
+        let previous = std::mem::replace(&mut latest, snapshot());
+        if latest != before && latest == previous {
+            return latest;
         }
     }
 }

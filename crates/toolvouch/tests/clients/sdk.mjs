@@ -17,7 +17,8 @@ function transport() {
 }
 
 const mode = era === "2026-07-28" ? { pin: era } : "legacy";
-const client = new Client({ name: "tests", version: "1" }, { versionNegotiation: { mode } });
+const client = new Client({ name: "tests", version: "1" }, { versionNegotiation: { mode }, capabilities: { elicitation: { form: {} } } });
+client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: { name: "Ada" } }));
 await client.connect(transport());
 const listed = await client.listTools();
 const progress = [];

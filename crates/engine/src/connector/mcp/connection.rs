@@ -27,7 +27,8 @@ const LARGE_RESULT_BYTES: usize = 100_000;
 pub struct McpConnector {
     client: Client,
     javascript: Arc<JavaScript>,
-    output_schemas: Mutex<HashMap<String, Arc<LazySchema>>>,
+    /// By tool, each with the schema that it was compiled from, since a list can change.
+    output_schemas: Mutex<HashMap<String, (Value, Arc<LazySchema>)>>,
 }
 
 impl McpConnector {
@@ -93,12 +94,14 @@ impl McpConnector {
             tool.get("outputSchema").filter(|schema| has_schemas && schema.is_object())?;
         let compiled = || {
             let mut schemas = self.output_schemas.lock().unwrap_or_else(PoisonError::into_inner);
-            let compiled = schemas.entry(name.to_owned()).or_insert_with(|| {
-                let name = name.to_owned();
-                let declared = declared.clone();
-                Arc::new(LazyLock::new(Box::new(move || OutputSchema::compile(&name, &declared))))
-            });
-            compiled.clone()
+            if let Some((_, compiled)) = schemas.get(name).filter(|(known, _)| known == declared) {
+                return compiled.clone();
+            }
+            let (tool, schema) = (name.to_owned(), declared.clone());
+            let compiled: Arc<LazySchema> =
+                Arc::new(LazyLock::new(Box::new(move || OutputSchema::compile(&tool, &schema))));
+            schemas.insert(name.to_owned(), (declared.clone(), compiled.clone()));
+            compiled
         };
         schemas::validate_result(&self.javascript, name, declared, compiled, answer.structured())
             .await

@@ -6,4 +6,4 @@ mod open;
 mod settings;
 mod unauthorized;
 
-pub use settings::{resolve_command, resolve_url};
+pub use settings::{resolve_command, resolve_url, roots_result};

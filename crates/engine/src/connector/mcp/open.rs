@@ -48,7 +48,8 @@ async fn open(mut settings: ServerSettings, recorder: &mut Recorder) -> Option<O
         client.close().await;
         return None;
     };
-    if settings.roots.is_some() && !client.revision().is_stateless() {
+    let has_roots = recorder.job.connector.roots.as_ref().is_some_and(|roots| !roots.is_empty());
+    if has_roots && !client.revision().is_stateless() {
         tokio::time::sleep(ROOTS_PAUSE).await;
     }
     Box::pin(report_hidden_tools(recorder, &settings, &catalog)).await;

@@ -154,6 +154,11 @@ fn resolve_roots(job: &Job, redactor: &Redactor) -> Result<Option<Value>, SetupE
     let paths: Vec<_> = written.iter().map(|root| filler.fill(root)).collect();
     filler.require_all_set()?;
     filler.require_sendable(written.iter(), None)?;
+    Ok(Some(roots_result(paths, job)))
+}
+
+/// The answer to `roots/list`.
+pub fn roots_result(paths: Vec<String>, job: &Job) -> Value {
     let roots = paths.into_iter().map(|path| {
         let whole = job.connector.folder.join(&path);
         // A path that a caller of the API wrote must not show what this machine has.
@@ -161,5 +166,5 @@ fn resolve_roots(job: &Job, redactor: &Redactor) -> Result<Option<Value>, SetupE
         let uri = Url::from_file_path(&whole).ok().filter(|_| !path.starts_with("file://"));
         json!({ "uri": uri.map_or(path, String::from), "name": whole.file_name().unwrap_or_default().to_string_lossy() })
     });
-    Ok(Some(json!({ "roots": Value::from_iter(roots) })))
+    json!({ "roots": Value::from_iter(roots) })
 }

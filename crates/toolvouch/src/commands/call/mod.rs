@@ -30,7 +30,7 @@ pub async fn run(arguments: &Call) -> Result<u8, Error> {
     let redactor = Arc::<Redactor>::default();
     let javascript = variables::javascript()?;
     let context = Context::new(job.clone(), &redactor, &javascript);
-    let mut session = match InteractiveSession::open(context, None, drop).await {
+    let session = match InteractiveSession::open(context, None, drop).await {
         Ok(session) => session,
         Err(report) => {
             output::note_untrusted(&terminal::not_opened(&report));

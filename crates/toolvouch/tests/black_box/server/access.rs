@@ -26,6 +26,7 @@ fn may(role: &str, method: &str, path: &str) -> bool {
         _ if starts(&["/api/secrets", "/api/tokens", "/api/audit", "/api/alert-channels"]) => {
             "admin"
         }
+        _ if starts(&["/api/sessions"]) || path.ends_with("/sign-in") => "editor",
         "GET" => "viewer",
         _ if path.contains("/uses/") => "admin",
         _ if starts(&["/api/settings", "/api/rules", "/api/test-accounts"]) => "admin",
@@ -68,14 +69,23 @@ fn seed(server: &Hosted) -> impl Fn(&str, &str) -> (String, Value) {
         json!({ "type": "slack", "url": "http://127.0.0.1:1/" }),
     );
     server.ok("POST /api/connectors/own/badge", json!({}));
+    let session = text(&server.ok("POST /api/connectors/own/sessions", json!({}))["id"]);
     move |id, path| {
-        let ids = [("/runs", &run), ("/tokens", &token), ("/shares", &share), ("/tools", &tool)];
+        let ids = [
+            ("/sessions", &session),
+            ("/runs", &run),
+            ("/tokens", &token),
+            ("/shares", &share),
+            ("/tools", &tool),
+        ];
         let own_id =
             ids.into_iter().find(|(part, _)| path.contains(part)).map_or(&execution, |(_, id)| id);
         let (query, body) = match id {
             "compareVersions" => ("?from=1&to=1".to_owned(), json!({})),
             "compareExecutions" => (format!("?from={execution}&to={execution}"), json!({})),
-            "call" => (String::new(), json!({ "tool": "own" })),
+            "answerRequest" => (String::new(), json!({ "answer": {} })),
+            "complete" => (String::new(), json!({ "prompt": "own", "argument": "own" })),
+            "call" | "callInSession" => (String::new(), json!({ "tool": "own" })),
             "startRun" | "verify_tenant_private_tools" => {
                 (String::new(), json!({ "connectors": ["own"] }))
             }

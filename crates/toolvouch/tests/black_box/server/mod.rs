@@ -34,8 +34,11 @@ mod explore;
 mod full_disk;
 mod further;
 mod gateway_revisions;
+mod gateway_sessions;
 mod health;
+mod held_sessions;
 pub mod hosted;
+mod inspect;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod limits;

@@ -1,0 +1,10 @@
+//! Sessions that stay open between requests. Each lives in the memory of one node.
+
+pub(crate) mod call;
+pub(crate) mod conversation;
+pub(crate) mod event_log;
+pub(crate) mod lifetime;
+pub mod operations;
+pub(crate) mod registry;
+pub mod settings;
+pub(crate) mod state;

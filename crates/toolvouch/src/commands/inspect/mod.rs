@@ -1,0 +1,6 @@
+//! `toolvouch inspect`: a server on loopback, for the user's own connectors, with temporary data.
+
+mod command;
+mod project;
+
+pub use command::{Arguments, run};
