@@ -29,6 +29,7 @@ export const ROUTE_TOPICS = {
   "GET /api/rules": ["setup"],
   "GET /api/runs": ["runs"],
   "GET /api/runs/{id}": ["runs"],
+  "GET /api/runs/{id}/changes": [],
   "GET /api/secrets": ["setup"],
   "GET /api/settings": ["setup"],
   "GET /api/shares": ["setup"],

@@ -141,6 +141,7 @@ pub fn all() -> Vec<Route> {
         route("GET /api/runs listRuns", "List runs, the newest first", Op::json(runs::list)),
         route("GET /api/runs/{id} getRun", "Read a run", Op::json(runs::get)),
         route("POST /api/runs/{id}/cancel cancelRun", "Cancel a run, after its cleanup", Op::json(cancel::cancel)),
+        route("GET /api/runs/{id}/changes getRunChanges", "Compare a run with the last good one before it", Op::json(runs::changes::get)),
         route("GET /api/runs/{id}/events getRunEvents", "Follow a run", Op::other(events::get, Output::Events, &["text/event-stream"])),
         route("GET /api/runs/{id}/report getRunReport", "Get a run's report",
             Op::other(runs::report, Output::Report, &["text/html", "text/markdown", "application/xml"])),

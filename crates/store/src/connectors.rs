@@ -65,7 +65,7 @@ fn overviews(workspace: &str) -> crate::sql::Statement {
             SELECT l.run_id FROM run_connectors l
             WHERE l.workspace = c.workspace AND l.connector = c.name AND l.run_id > c.id
                 AND l.version = v.version AND l.verdict IS NOT NULL
-                AND (SELECT COALESCE(fixture_filter, selection) FROM runs WHERE id = l.run_id) IS NULL
+                AND (SELECT COALESCE(fixture_filter, selection, task) FROM runs WHERE id = l.run_id) IS NULL
             ORDER BY l.run_id DESC LIMIT 1), (
             SELECT e.run_id FROM run_connectors e
             WHERE e.workspace = c.workspace AND e.connector = c.name AND e.run_id > c.id AND e.verdict_since IS NOT NULL

@@ -23,6 +23,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("merged tools", include_str!("../migrations/0009_merged_tools.sql")),
     ("run selection", include_str!("../migrations/0010_run_selection.sql")),
     ("connector status", include_str!("../migrations/0011_connector_status.sql")),
+    ("run task", include_str!("../migrations/0012_run_task.sql")),
 ];
 const POOL_TIMEOUT: Duration = Duration::from_secs(15);
 

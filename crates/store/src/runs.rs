@@ -16,6 +16,10 @@ row! {
         fixture_filter: Option<String>,
         /// JSON.
         selection: Option<String>,
+        /// None is `check`.
+        task: Option<String>,
+        /// JSON.
+        task_options: Option<String>,
         verdict: Option<String>,
         summary: Option<String>,
         duration_ms: Option<i64>,
@@ -37,6 +41,7 @@ row! {
 pub struct RunFilter {
     pub connector: Option<String>,
     pub verdict: Option<String>,
+    pub task: Option<String>,
     pub before_id: Option<String>,
 }
 
@@ -63,15 +68,32 @@ impl Sql {
             Some(connector) => {
                 sql!("SELECT r.* FROM run_connectors c JOIN runs r ON r.id = c.run_id WHERE c.workspace = ? AND c.connector = ?", workspace, connector)
                     .given("AND c.verdict = ?", filter.verdict)
+                    .given("AND COALESCE(r.task, 'check') = ?", filter.task)
                     .given("AND c.run_id < ?", filter.before_id)
                     .limit("c.run_id DESC", most)
             }
             None => sql!("SELECT * FROM runs WHERE workspace = ?", workspace)
                 .given("AND verdict = ?", filter.verdict)
+                .given("AND COALESCE(task, 'check') = ?", filter.task)
                 .given("AND id < ?", filter.before_id)
                 .limit("id DESC", most),
         };
         self.all(select).await
+    }
+
+    /// The latest earlier run of the same task in which the whole connector went well.
+    pub async fn last_good_run(&mut self, run: &Run, connector: &str) -> Result<Option<Run>> {
+        self.first(sql!(
+            "SELECT r.* FROM run_connectors c JOIN runs r ON r.id = c.run_id
+             WHERE c.workspace = ? AND c.connector = ? AND c.run_id < ? AND c.verdict IN ('passed', 'reachable_only')
+                AND COALESCE(r.fixture_filter, r.selection) IS NULL AND COALESCE(r.task, '') = ?
+             ORDER BY c.run_id DESC LIMIT 1",
+            &*run.workspace,
+            connector,
+            &*run.id,
+            run.task.as_deref().unwrap_or_default()
+        ))
+        .await
     }
 
     pub async fn run_connectors(&mut self, run_id: &str) -> Result<Vec<RunConnector>> {

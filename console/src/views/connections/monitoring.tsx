@@ -8,6 +8,8 @@ import { ActionButton, Checkbox, Form, Input } from "../../ui/controls";
 import { Card, ErrorMessage, WarningMessage } from "../../ui/page";
 import { describeSaved } from "./saving";
 
+const FURTHER_TASKS = ["lint", "probe"] as const;
+
 export function Monitoring({ connector }: { connector: Api["Connector"] }) {
   const { name, readOnly, definition } = connector;
   const monitoring = useQuery(apiQuery("GET /api/connectors/{name}/monitoring", { name })).data;
@@ -55,7 +57,7 @@ export function Monitoring({ connector }: { connector: Api["Connector"] }) {
 }
 
 function ScheduleForm({ connector: { name, definition } }: { connector: Api["Connector"] }) {
-  const { schedule, timezone, alerts } = definition.monitor ?? {};
+  const { schedule, timezone, alerts, also = [] } = definition.monitor ?? {};
   const channels = alerts === undefined ? undefined : [alerts].flat();
   async function save(field: (name: string) => string) {
     const named = field("alerts").trim() ? splitList(field("alerts")) : undefined;
@@ -63,6 +65,7 @@ function ScheduleForm({ connector: { name, definition } }: { connector: Api["Con
       schedule: field("schedule").trim() || undefined,
       timezone: field("timezone").trim() || undefined,
       alerts: field("silent") ? [] : named,
+      also: FURTHER_TASKS.filter((task) => field(task)),
     };
     return describeSaved(await api("PUT /api/connectors/{name}/monitoring", { name }, settings));
   }
@@ -82,6 +85,14 @@ function ScheduleForm({ connector: { name, definition } }: { connector: Api["Con
       </datalist>
       <Input label="Alert channels" name="alerts" placeholder="The defaults" defaultValue={channels?.join(", ")} />
       <Checkbox label="Send no alerts" name="silent" defaultChecked={channels?.length === 0} />
+      {FURTHER_TASKS.map((task) => (
+        <Checkbox
+          key={task}
+          label={`Also ${task} after each check`}
+          name={task}
+          defaultChecked={[also].flat().includes(task)}
+        />
+      ))}
     </Form>
   );
 }

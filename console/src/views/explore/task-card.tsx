@@ -2,6 +2,7 @@ import type { FormEvent, ReactNode } from "react";
 import type { Api } from "../../api/client";
 import { useTask } from "../../api/task";
 import { pluralize } from "../../format";
+import { href, Link } from "../../router";
 import { Button } from "../../ui/controls";
 import { Collapsible } from "../../ui/data-display";
 import { Findings } from "../../ui/findings";
@@ -16,7 +17,7 @@ interface Props {
   description: string;
   submitLabel: string;
   options?: ReactNode;
-  start(field: (name: string) => string, signal: AbortSignal): Promise<Api["RunReport"]>;
+  start(field: (name: string) => string, signal: AbortSignal): Promise<Api["RunReport"] | Api["Run"]>;
   children(report: Api["ConnectorReport"]): ReactNode;
 }
 
@@ -52,6 +53,11 @@ export function TaskCard({ connector, title, description, submitLabel, options, 
         )}
         <ErrorMessage error={task.error} />
         {report && children(report)}
+        {task.data && "id" in task.data && (
+          <p>
+            <Link to={href(["runs", task.data.id])}>Open this run</Link> to share or download its report.
+          </p>
+        )}
       </Card>
     </form>
   );

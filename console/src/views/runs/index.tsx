@@ -10,6 +10,7 @@ import { Table } from "../../ui/table";
 import { RunPage } from "./run";
 import { describeSelection } from "./selection";
 import { StartRunButton } from "./start-run-button";
+import { verdictLabel } from "./verdict-label";
 
 export function Runs() {
   const [, id] = useRoute().segments;
@@ -43,7 +44,10 @@ function RunList() {
               }
               columns={{
                 Started: (run) => <Link to={href(["runs", run.id])}>{formatTime(run.createdAt)}</Link>,
-                Verdict: (run) => <StatusBadge status={verdictOf(run) ?? run.status} />,
+                Task: (run) => humanize(run.task),
+                Verdict: (run) => (
+                  <StatusBadge status={verdictOf(run) ?? run.status} label={verdictLabel(run.task, verdictOf(run))} />
+                ),
                 Connectors: (run) => (
                   <span className="truncated">
                     {run.connectors.map(({ name, draft }) => (draft ? `${name} (draft)` : name)).join(", ")}

@@ -9,8 +9,10 @@ import { href, Link } from "../../router";
 import { ActionButton, Button, OneTimeSecret } from "../../ui/controls";
 import { Card, DescriptionList, ErrorMessage, MessageText, Page, QueryResult } from "../../ui/page";
 import { bySeverity, StatusBadge } from "../../ui/status-badge";
+import { RunChanges } from "./changes";
 import { describeSelection } from "./selection";
 import { ConnectorSteps } from "./steps";
+import { verdictLabel } from "./verdict-label";
 
 const SHARE_DAYS = [1, 7, 30, 90, 365];
 
@@ -120,15 +122,16 @@ export function RunPage({ id }: { id: string }) {
         </>
       )}
       <QueryResult query={run}>
-        {({ verdict, status, createdAt, source, durationMs, connectors, filter, selection }) => (
+        {({ task, verdict, status, createdAt, source, durationMs, connectors, filter, selection }) => (
           <>
             <DescriptionList
               items={{
                 Verdict: (
                   <output aria-label="Verdict">
-                    <StatusBadge status={verdict ?? status} />
+                    <StatusBadge status={verdict ?? status} label={verdictLabel(task, verdict)} />
                   </output>
                 ),
+                Task: humanize(task),
                 Started: formatTime(createdAt),
                 Source: humanize(source),
                 "Limited to": describeSelection({ filter, selection }),
@@ -136,6 +139,7 @@ export function RunPage({ id }: { id: string }) {
                 Calls: <Link to={href(["logs"], { run: id })}>View logs</Link>,
               }}
             />
+            {isFinished && <RunChanges id={id} />}
             {isFinished
               ? connectors
                   .toSorted((a, b) => bySeverity(a.verdict, b.verdict))

@@ -10,4 +10,5 @@ pub mod health;
 pub mod incident;
 pub mod lint;
 pub mod probe;
+pub mod run_changes;
 pub mod sdk_defaults;

@@ -245,6 +245,8 @@ pub static CHAT_READ: Section = Section {
     ],
 };
 
+pub const FURTHER_TASKS: &[&str] = &["lint", "probe"];
+
 pub static MONITOR: Section = Section {
     title: "`monitor`",
     keys: &[
@@ -267,6 +269,11 @@ pub static MONITOR: Section = Section {
             "alerts",
             Shape::OneOrListOf(&Shape::Text),
             "The alert channels to notify. Default: the workspace's default channels.",
+        ),
+        key(
+            "also",
+            Shape::OneOrListOf(&Shape::OneOf(FURTHER_TASKS)),
+            "Also run these after each automatic check that goes well. `probe` calls only read-only tools.",
         ),
     ],
 };

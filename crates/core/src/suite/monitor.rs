@@ -16,6 +16,8 @@ pub struct Monitor {
     pub zone: TimeZone,
     /// None stands for the workspace's default channels.
     pub alerts: Option<Vec<String>>,
+    /// Those of [`keys::FURTHER_TASKS`] that follow each check that goes well, in that order.
+    pub also: Vec<&'static str>,
 }
 
 impl Monitor {
@@ -45,7 +47,14 @@ pub fn read(reader: &mut Reader<'_>, node: &Node) -> Monitor {
             .filter_map(|name| reader.text_of(entry, name).map(str::to_owned))
             .collect()
     });
+    let mut named = Vec::new();
+    if let Some(entry) = node.entry("also") {
+        let names = one_or_many(&entry.value).iter();
+        named.extend(names.filter_map(|name| reader.one_of(entry, name, keys::FURTHER_TASKS)));
+    }
+    let tasks = keys::FURTHER_TASKS.iter().enumerate();
     Monitor {
+        also: tasks.filter(|(at, _)| named.contains(at)).map(|(_, name)| *name).collect(),
         auto_check: reader.boolean(node.entry("auto_check")).unwrap_or(false),
         schedule: reader.value(node.entry("schedule"), Schedule::parse),
         zone: reader.value(node.entry("timezone"), schedule::parse_zone).unwrap_or(TimeZone::UTC),

@@ -67,6 +67,9 @@ fn diff(recorder: &mut Recorder, catalog: &Catalog) {
             );
             recorder.explored.changes = changes;
         }
+        None if catalog.is_complete() && recorder.job.follows_drift => {
+            recorder.set(nothing_to_compare().with_fix("This run took one. Run it again later."))
+        }
         None if catalog.is_complete() => recorder.set(nothing_to_compare()),
         None => recorder.set(StepReport::new(Step::Diff, Status::NotRun, "A list is incomplete")),
     }

@@ -149,11 +149,13 @@ pub struct SetMonitoring {
     pub timezone: Option<String>,
     /// The alert channels to notify. Default: the workspace's default channels.
     pub alerts: Option<Vec<String>>,
+    /// `lint` or `probe`, to run after each check that goes well. If omitted, it does not change.
+    pub also: Option<Vec<String>>,
 }
 
 pub async fn set_monitoring(
     access: Access<Edit>,
-    SetMonitoring { name, schedule, timezone, alerts }: SetMonitoring,
+    SetMonitoring { name, schedule, timezone, alerts, also }: SetMonitoring,
 ) -> Result<Saved> {
     let change = |part: &mut Value| {
         let settings = [
@@ -161,6 +163,12 @@ pub async fn set_monitoring(
             ("schedule", json!(schedule)),
             ("timezone", json!(timezone)),
             ("alerts", json!(alerts)),
+            (
+                "also",
+                also.as_ref().map_or(part["also"].clone(), |also| {
+                    json!(Some(also).filter(|it| !it.is_empty()))
+                }),
+            ),
         ];
         *part = settings.into_iter().filter(|(_, value)| !value.is_null()).collect();
     };

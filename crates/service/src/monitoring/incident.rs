@@ -70,3 +70,8 @@ pub(crate) fn subject_of(connector: &str) -> String {
 pub(crate) fn drift_of(connector: &str) -> String {
     format!("drift/{connector}")
 }
+
+/// For `lint` or `probe`.
+pub(crate) fn task_of(task: &str, connector: &str) -> String {
+    format!("{task}/{connector}")
+}

@@ -13,7 +13,7 @@ use toolvouch_store::runs::RunConnector;
 use toolvouch_store::{Sql, monitoring as rows};
 
 use super::alerts;
-use super::incident::{Incident, IncidentCause, Kind, drift_of, subject_of};
+use super::incident::{Incident, IncidentCause, Kind, drift_of, subject_of, task_of};
 use crate::auth::access::Read;
 use crate::ids::new_id;
 use crate::node::links::link;
@@ -57,6 +57,30 @@ pub(crate) async fn run_failed(
     let cause = cause_of(sql, run, report, alternates).await?;
     let subject = subject_of(&run.connector);
     open(sql, &run.workspace, subject, Some(run.connector.clone()), cause, &[]).await
+}
+
+/// For `lint` or `probe`, whose results do not come and go, and so are not confirmed.
+pub(crate) async fn task_failed(
+    sql: &mut Sql,
+    task: &str,
+    run: &RunConnector,
+    report: &ConnectorReport,
+) -> Result<()> {
+    let mut cause = cause_of(sql, run, report, false).await?;
+    cause.subject = format!("The {task} of {}", cause.subject);
+    let own = report.steps().iter().find(|step| step.step.is_exploring() && step.fix.is_some());
+    if let Some(step) = own.filter(|_| report.first_problem().is_none()) {
+        (cause.message, cause.fix) = (step.message.clone(), step.fix.clone().unwrap_or_default());
+    }
+    open(
+        sql,
+        &run.workspace,
+        task_of(task, &run.connector),
+        Some(run.connector.clone()),
+        cause,
+        &[],
+    )
+    .await
 }
 
 /// For a bad run of a connector that may have an open incident.

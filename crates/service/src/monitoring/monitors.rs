@@ -7,6 +7,7 @@ use toolvouch_core::suite;
 use toolvouch_store::connectors::Version;
 use toolvouch_store::{Sql, monitoring as rows};
 
+use super::settings::settings_of;
 use super::{incident, incidents};
 use crate::runs::source::RunSource;
 use crate::{Result, Time};
@@ -66,6 +67,12 @@ pub(crate) async fn follow_connector(
     let next = monitor.next_after(now.0, &identity(workspace, name));
     if next.is_none() && old.is_some() {
         incidents::end(sql, workspace, &incident::subject_of(name), false).await?;
+    }
+    let earlier = old.as_ref().and_then(|old| settings_of(old).ok());
+    for task in earlier.into_iter().flat_map(|earlier| earlier.also) {
+        if next.is_none() || !monitor.also.contains(&task) {
+            incidents::end(sql, workspace, &incident::task_of(task, name), false).await?;
+        }
     }
     if settings.is_null() {
         return Ok(sql.delete_monitor(workspace, name).await?);

@@ -16,6 +16,7 @@ use toolvouch_store::{Sql, runs as rows};
 use super::enqueue;
 use super::source::RunSource;
 use super::summary::{RunStatus, RunSummary};
+use super::task::{ProbeOptions, RunTask};
 use crate::monitoring::scheduler;
 use crate::{Result, Time};
 
@@ -43,7 +44,7 @@ pub async fn end(
         row.first_failed_step = report.first_problem().map(|step| json::word_for(step.step));
     }
     if sql.end_run(run.clone(), connectors.clone(), serde_json::to_string(report)?).await? {
-        let is_full = run.fixture_filter.is_none() && run.selection.is_none();
+        let is_full = run.fixture_filter.is_none() && run.selection.is_none() && run.task.is_none();
         for row in connectors.iter().filter(|row| is_full && row.is_draft == 0) {
             sql.record_status(&row.workspace, &row.connector, &row.run_id).await?;
         }
@@ -52,7 +53,7 @@ pub async fn end(
             .zip(report.connectors())
             .filter(|_| enqueue::source_of(&run).is_monitored())
         {
-            scheduler::record_result(sql, row, report, retry).await?;
+            scheduler::record_result(sql, RunTask::of(&run), row, report, retry).await?;
         }
         let summary = RunSummary {
             head: run.into(),
@@ -78,13 +79,18 @@ pub async fn cut_off(sql: &mut Sql, workspace: &str, id: &str, needs_suite: bool
     };
     let connectors = sql.run_connectors(id).await?;
     let source = enqueue::source_of(&run);
-    // Nobody is left to act on an activation's result.
-    let is_repeated = run.retry_of.is_none() && source != RunSource::Activation && !is_cancelled;
+    // Nobody is left to act on an activation's result, and a probe's writes were allowed once.
+    let is_repeated = run.retry_of.is_none()
+        && source != RunSource::Activation
+        && !ProbeOptions::of(&run).may_write()
+        && !is_cancelled;
     let retry = is_repeated.then(|| rows::Run {
         due_at: run.due_at,
         retry_of: Some(run.id.clone()),
         fixture_filter: run.fixture_filter.clone(),
         selection: run.selection.clone(),
+        task: run.task.clone(),
+        task_options: run.task_options.clone(),
         ..enqueue::new_row(workspace, source)
     });
     let fix = match &retry {

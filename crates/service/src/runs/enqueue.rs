@@ -22,6 +22,8 @@ pub(crate) fn new_row(workspace: &str, source: RunSource) -> rows::Run {
         retry_of: None,
         fixture_filter: None,
         selection: None,
+        task: None,
+        task_options: None,
         verdict: None,
         summary: None,
         duration_ms: None,

@@ -1,6 +1,7 @@
 //! Stored runs: their history and their reports.
 
 pub mod cancel;
+pub mod changes;
 mod end;
 pub(crate) mod enqueue;
 pub mod events;
@@ -10,6 +11,7 @@ pub mod sharing;
 pub(crate) mod source;
 pub mod start;
 mod summary;
+pub(crate) mod task;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,7 @@ use toolvouch_store::runs as rows;
 use crate::auth::access::Read;
 use crate::{Access, Caller, Code, Error, Page, Paging, Result};
 use summary::{RunHead, RunSummary};
+use task::RunTask;
 
 /// After the run finishes, everything that `toolvouch check --json` prints.
 #[derive(Serialize, JsonSchema)]
@@ -42,6 +45,7 @@ pub struct ListRuns {
     pub connector: Option<String>,
     /// Only runs with this verdict. With `connector`, the verdict of that connector.
     pub verdict: Option<Verdict>,
+    pub task: Option<RunTask>,
     pub cursor: Option<String>,
     #[schemars(range(min = 1, max = 1000))]
     pub limit: Option<usize>,
@@ -49,14 +53,19 @@ pub struct ListRuns {
 
 pub async fn list(
     access: Access<Read>,
-    ListRuns { connector, verdict, cursor, limit }: ListRuns,
+    ListRuns { connector, verdict, task, cursor, limit }: ListRuns,
 ) -> Result<Page<RunSummary>> {
     let (before_id, size) = Paging { cursor, limit }.read()?;
     let mut sql = access.read().await?;
     let runs = sql
         .runs(
             &access.workspace,
-            rows::RunFilter { connector, verdict: verdict.map(json::word_for), before_id },
+            rows::RunFilter {
+                connector,
+                verdict: verdict.map(json::word_for),
+                task: task.map(json::word_for),
+                before_id,
+            },
             size + 1,
         )
         .await?;
@@ -88,7 +97,7 @@ async fn find(caller: &Caller, id: &str) -> Result<(rows::Run, Option<RunReport>
     Ok((run, report.as_deref().map(json::read_own).transpose()?))
 }
 
-async fn show(caller: &Caller, id: &str) -> Result<Run> {
+pub(crate) async fn show(caller: &Caller, id: &str) -> Result<Run> {
     let (run, report) = find(caller, id).await?;
     let (started_at, connectors) = report
         .map(|report| (Some(report.started_at.clone()), report.connectors().to_vec()))

@@ -7,16 +7,17 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
+use toolvouch_core::analysis::drift::Snapshot;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_core::redact::Redacted;
 use toolvouch_core::suite::Filter;
-use toolvouch_engine::tasks::check::Check;
 use toolvouch_engine::{Event, Job, Run, SetupError};
 use toolvouch_store::jobs::Job as Claim;
 use toolvouch_store::runs as rows;
 
 use super::queue::{self, CLEANUP_GRACE, LEASE, RENEWAL};
 use super::summary::RunStatus;
+use super::task::{RunTask, engine_task};
 use super::{end, enqueue};
 use crate::connectors::jobs::Jobs;
 use crate::executions::origin::{Origin, Source};
@@ -52,27 +53,42 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
         return Ok(sql.commit().await?);
     }
     sql.add_run_events(id, vec![("started".to_owned(), json!({ "id": id }).to_string())]).await?;
+    let task = RunTask::of(&run);
     let mut planned = Vec::new();
     for row in sql.run_connectors(id).await? {
-        planned.push((sql.version(&run.workspace, &row.connector, row.version).await?, row));
+        let snapshots = match task {
+            RunTask::Diff => sql.snapshots(&run.workspace, &row.connector).await?,
+            _ => None,
+        };
+        let accepted: Option<Snapshot> =
+            snapshots.map(|row| toolvouch_core::json::read_own(&row.accepted)).transpose()?;
+        let version = sql.version(&run.workspace, &row.connector, row.version).await?;
+        planned.push((version, row, accepted.map(Arc::new)));
     }
     sql.commit().await?;
 
     let (sender, receiver) = mpsc::unbounded_channel();
     let redactor = jobs.new_redactor();
-    let names: Vec<_> = planned.iter().map(|(_, row)| redactor.text(&row.connector)).collect();
+    let names: Vec<_> = planned.iter().map(|(_, row, _)| redactor.text(&row.connector)).collect();
     let filter = enqueue::filter_of(&run);
     let interrupt = service.stopping.child_token();
-    let planned = planned.iter().map(|(version, row)| {
+    let planned = planned.iter().map(|(version, row, accepted)| {
         let job = job_for(&jobs, version.as_ref(), &row.connector, &filter);
-        let origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
+        let mut origin = Origin::of(&run.workspace, &job, row.is_draft == 1, Source::Run);
+        if task != RunTask::Check {
+            origin.source = Source::Explore;
+        }
+        // Their calls are logged, but generated arguments say nothing about health.
+        let is_exploring = matches!(task, RunTask::Lint | RunTask::Probe);
+        origin.owner.take_if(|_| is_exploring);
         let origin = Arc::new(Origin { run_id: Some(run.id.clone()), is_monitored, ..origin });
         let sender = sender.clone();
         Job {
             sink: Some(Arc::new(move |report| {
                 drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
             })),
-            follows_drift: true,
+            follows_drift: !is_exploring,
+            baseline: job.baseline.clone().or(accepted.clone()),
             interrupt: interrupt.clone(),
             ..job
         }
@@ -91,7 +107,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     };
     let engine = Run {
         jobs: planned.collect(),
-        task: Box::new(Check::default()),
+        task: engine_task(&run),
         empty_reason: filter.empty_reason(),
         redactor: redactor.clone(),
         javascript: service.javascript.clone(),

@@ -13,6 +13,7 @@ use toolvouch_store::runs as rows;
 
 use super::enqueue::{connector_row, enqueue, new_row, task_of};
 use super::source::RunSource;
+use super::task::{ProbeOptions, RunTask};
 use super::{Run, events, queue};
 use crate::auth::access::{Edit, Surface};
 use crate::connectors::jobs::Jobs;
@@ -23,6 +24,10 @@ use crate::{Access, Caller, Code, Error, Notice, Result};
 pub struct StartRun {
     /// Default: every active connector.
     pub connectors: Option<Vec<String>>,
+    #[serde(default)]
+    pub task: RunTask,
+    /// Only with the task `probe`.
+    pub probe: Option<ProbeOptions>,
     /// Respond only after the run has finished.
     #[serde(default)]
     pub wait: bool,
@@ -43,10 +48,14 @@ pub struct StartRun {
 
 pub async fn start(
     access: Access<Edit>,
-    StartRun { connectors, wait, draft, filter, scenario, tags, skip_tags }: StartRun,
+    StartRun { connectors, task, probe, wait, draft, filter, scenario, tags, skip_tags }: StartRun,
 ) -> Result<Run> {
     let filter = Filter { text: filter, selection: Selection { scenario, tags, skip_tags } };
-    let id = begin_named(&access, connectors, draft, filter).await?;
+    if task != RunTask::Check && !filter.is_empty() || task != RunTask::Probe && probe.is_some() {
+        return Err(Error::new(Code::Invalid, "This task does not take those options")
+            .fix("Only `check` can choose fixtures, and only `probe` takes `probe`."));
+    }
+    let id = begin_named(&access, connectors, draft, Work { task, probe, filter }).await?;
     if wait {
         wait_for(&access, &id).await?;
     }
@@ -106,13 +115,9 @@ pub async fn verify(
     Verify { connectors, draft }: Verify,
 ) -> Result<Diagnosis> {
     // An assistant that fills in an empty list has named none, and means all.
-    let id = begin_named(
-        &access,
-        connectors.filter(|names| !names.is_empty()),
-        draft,
-        Filter::default(),
-    )
-    .await?;
+    let id =
+        begin_named(&access, connectors.filter(|names| !names.is_empty()), draft, Work::default())
+            .await?;
     diagnose(&access, &id).await
 }
 
@@ -134,7 +139,7 @@ pub(crate) async fn diagnose(caller: &Caller, id: &str) -> Result<Diagnosis> {
     })
 }
 
-async fn wait_for(caller: &Caller, id: &str) -> Result<()> {
+pub(crate) async fn wait_for(caller: &Caller, id: &str) -> Result<()> {
     let mut events = events::follow(caller, id, 0);
     while let Some(event) = events.next().await {
         event?.in_words().into_iter().for_each(|words| caller.notify(Notice::Progress(words)));
@@ -142,11 +147,19 @@ async fn wait_for(caller: &Caller, id: &str) -> Result<()> {
     Ok(())
 }
 
-async fn begin_named(
+/// What a run is asked to do.
+#[derive(Default)]
+pub(crate) struct Work {
+    pub task: RunTask,
+    pub probe: Option<ProbeOptions>,
+    pub filter: Filter,
+}
+
+pub(crate) async fn begin_named(
     caller: &Caller,
     names: Option<Vec<String>>,
     draft: bool,
-    filter: Filter,
+    work: Work,
 ) -> Result<String> {
     let jobs = Jobs::of(caller).await?;
     let mut versions: Vec<(Version, bool)> = Vec::new();
@@ -181,7 +194,7 @@ async fn begin_named(
         Surface::Console => RunSource::Console,
         Surface::Mcp => RunSource::Mcp,
     };
-    begin(caller, &jobs, versions, filter, source).await
+    begin(caller, &jobs, versions, work, source).await
 }
 
 /// Each version comes with whether it is a draft. Returns the run's id once the run is stored.
@@ -189,7 +202,7 @@ pub(crate) async fn begin(
     caller: &Caller,
     jobs: &Jobs<'_>,
     mut versions: Vec<(Version, bool)>,
-    filter: Filter,
+    Work { task, probe, filter }: Work,
     source: RunSource,
 ) -> Result<String> {
     if !filter.is_empty() {
@@ -207,8 +220,13 @@ pub(crate) async fn begin(
     let service = &caller.service;
     let selection = Some(json!(filter.selection).to_string())
         .filter(|_| filter.selection != Selection::default());
-    let run =
-        rows::Run { fixture_filter: filter.text, selection, ..new_row(&caller.workspace, source) };
+    let run = rows::Run {
+        fixture_filter: filter.text,
+        selection,
+        task: task.column(),
+        task_options: probe.map(|probe| json!(probe).to_string()),
+        ..new_row(&caller.workspace, source)
+    };
     let mut sql = caller.change().await?;
     let places = service.concurrency + service.queue;
     if sql.jobs_in(&task_of(&run).lane()).await? >= places as i64 {

@@ -9,6 +9,7 @@ use toolvouch_core::suite::Selection;
 use toolvouch_store::{Sql, runs as rows};
 
 use super::source::RunSource;
+use super::task::RunTask;
 use crate::{Result, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -36,6 +37,7 @@ impl RunStatus {
 #[serde(rename_all = "camelCase")]
 pub struct RunHead {
     pub id: String,
+    pub task: RunTask,
     #[schemars(with = "RunStatus")]
     pub status: String,
     #[schemars(with = "RunSource")]
@@ -56,8 +58,9 @@ pub struct RunHead {
 }
 
 impl From<rows::Run> for RunHead {
-    fn from(
-        rows::Run {
+    fn from(run: rows::Run) -> Self {
+        let task = RunTask::of(&run);
+        let rows::Run {
             id,
             status,
             source,
@@ -70,10 +73,10 @@ impl From<rows::Run> for RunHead {
             summary,
             duration_ms,
             ..
-        }: rows::Run,
-    ) -> Self {
+        } = run;
         Self {
             id,
+            task,
             status,
             source,
             created_at: Time(created_at),

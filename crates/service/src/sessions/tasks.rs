@@ -1,10 +1,11 @@
-//! `init`, `lint` and `probe` for a stored connector. Each answers with a run's report, which is
-//! not stored.
+//! `init`, `lint` and `probe` for a stored connector. Each answers with a run's report. That of
+//! `init` is not stored.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::sync::oneshot;
 use toolvouch_core::model::report::RunReport;
 use toolvouch_engine::CallPolicy;
 use toolvouch_engine::tasks::{self, Task};
@@ -15,6 +16,9 @@ use crate::connectors::WhichVersion;
 use crate::connectors::jobs::Jobs;
 use crate::executions::collector::Collector;
 use crate::executions::origin::{Origin, Source};
+use crate::runs::start::{self, Work};
+use crate::runs::task::{ProbeOptions, RunTask};
+use crate::runs::{self, RunId};
 use crate::{Access, Caller, Notice, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,8 +48,8 @@ pub async fn init(
     run_task(&access, WhichVersion { name, draft }, tasks::init::Init { policy }).await
 }
 
-pub async fn lint(access: Access<Edit>, which: WhichVersion) -> Result<RunReport> {
-    run_task(&access, which, tasks::lint::Lint).await
+pub async fn lint(access: Access<Edit>, which: WhichVersion) -> Result<runs::Run> {
+    await_run(access, which, Work { task: RunTask::Lint, ..Work::default() }).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -72,14 +76,30 @@ pub struct Probe {
 pub async fn probe(
     access: Access<Edit>,
     Probe { name, draft, tools, allow_writes, skip_tools, seed }: Probe,
-) -> Result<RunReport> {
-    let policy = CallPolicy { tools, allows_writes: allow_writes, skipped: skip_tools };
-    run_task(
-        &access,
-        WhichVersion { name, draft },
-        tasks::probe::Probe { policy, seed: seed.into() },
-    )
-    .await
+) -> Result<runs::Run> {
+    let probe = Some(ProbeOptions { tools, allow_writes, skip_tools, seed });
+    let work = Work { task: RunTask::Probe, probe, ..Work::default() };
+    await_run(access, WhichVersion { name, draft }, work).await
+}
+
+/// The run is cancelled if its caller stops waiting.
+async fn await_run(
+    access: Access<Edit>,
+    WhichVersion { name, draft }: WhichVersion,
+    work: Work,
+) -> Result<runs::Run> {
+    let id = start::begin_named(&access, Some(vec![name]), draft, work).await?;
+    let (is_done, has_ended) = oneshot::channel();
+    let (canceller, run) = (access.allowed()?, RunId { id: id.clone() });
+    tokio::spawn(async move {
+        if has_ended.await.is_err() {
+            // It may have finished meanwhile.
+            let _ = runs::cancel::cancel(canceller, run).await;
+        }
+    });
+    start::wait_for(&access, &id).await?;
+    let _ = is_done.send(());
+    runs::show(&access, &id).await
 }
 
 async fn run_task(

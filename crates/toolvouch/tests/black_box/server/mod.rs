@@ -55,4 +55,5 @@ mod secret_parts;
 mod secrets;
 mod sharing;
 mod story;
+mod task_runs;
 mod upgrade;
