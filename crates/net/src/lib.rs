@@ -72,7 +72,12 @@ fn builder() -> reqwest::ClientBuilder {
         reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
+    // Servers close an idle connection after as little as 2 s. A request that is sent at that moment
+    // is lost, and a call or a refresh token must not be sent twice.
+    let idle = std::time::Duration::from_millis(1_500);
+    reqwest::Client::builder()
+        .pool_idle_timeout(idle)
+        .user_agent(concat!("toolvouch/", env!("CARGO_PKG_VERSION")))
 }
 
 fn for_one_server(builder: reqwest::ClientBuilder) -> reqwest::ClientBuilder {

@@ -149,6 +149,10 @@ impl<'a> Reader<'a> {
         self.problems.push(Problem::new(span, message, fix));
     }
 
+    pub fn has_problem_at(&self, span: &Span) -> bool {
+        self.problems.iter().any(|problem| problem.span == *span)
+    }
+
     pub fn problem_count(&self) -> usize {
         self.problems.len()
     }

@@ -57,6 +57,7 @@ impl CallPolicy {
         request: &CallRequest,
     ) -> Result<(), String> {
         let target = &request.target;
+        self.respect_skips(&target.name)?;
         let is_mocked = request.mocks.is_some() && session.connector.supports_mocks();
         if target.kind != Kind::Tool || is_mocked || self.allows(&target.name) {
             return Ok(());

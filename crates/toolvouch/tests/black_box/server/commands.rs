@@ -88,7 +88,7 @@ fn push_shows_its_changes_and_applies_all_or_nothing() {
         format!("{edited}  local: {{ command: faulty-mcp }}\n"),
     )
     .unwrap();
-    server.cli("push").exits(2, &["local: A `command` connector", "Nothing was changed"]);
+    server.cli("push").exits(2, &["local: A connector with `command`", "Nothing was changed"]);
     std::fs::write(server.project.path("toolvouch.yaml"), edited).unwrap();
     server.cli("push --draft").exits(
         0,

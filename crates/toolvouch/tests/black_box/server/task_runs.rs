@@ -16,10 +16,15 @@ fn changes(server: &Hosted, run: &Value) -> Value {
 fn each_task_is_a_run_that_leaves_the_connectors_status_alone(database: Database) {
     let server = Hosted::of(Project::new().file("notes.mjs", NOTES), database, "--allow-commands");
     let script = server.project.path("notes.mjs");
-    server.ok("PUT /api/connectors/notes", json!({ "command": ["node", script] }));
+    let files = json!({ "LOG": server.project.path("calls.log") });
+    let fixtures = json!({ "calls": [{ "tool": "get_count" }] });
+    server.ok(
+        "PUT /api/connectors/notes",
+        json!({ "command": ["node", script], "env": files, "fixtures": fixtures }),
+    );
     let run = |task: &str| server.ok("POST /api/runs", json!({ "task": task, "wait": true }));
     assert_eq!(run("diff")["verdict"], "nothing_checked");
-    assert_eq!(run("check")["verdict"], "reachable_only");
+    assert_eq!(run("check")["verdict"], "passed");
     assert_eq!(run("diff")["verdict"], "passed");
     let status = server.all("connectors");
 
