@@ -1,18 +1,12 @@
-// Retakes the screenshots in docs/images from the debug binary: `serve --demo`, with server-everything added.
+// Retakes the screenshots in docs/images from the debug binary: `serve --demo`, and `inspect` on server-everything.
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./tests/support/browser.mjs";
 import { ROOT, Server } from "./tests/support/server.mjs";
-import { card, clickButton, clickLink, expect, fillEditor } from "./tests/support/test.mjs";
-
-const SCRIPT = `test("has weather conditions", () => {
-  expect(res.body.conditions).to.exist;
-});
-test("humidity is below 50%", () => {
-  expect(res.body.humidity).to.be.below(50);
-});`;
+import { card, clickButton, clickLink, expect, field } from "./tests/support/test.mjs";
 
 const server = await new Server().start(["--demo"]);
+const inspector = await new Server().inspect(["--", "mcp-server-everything", "stdio"]);
 const browser = await chromium.launch(launchOptions);
 try {
   const page = await browser.newPage({ baseURL: server.url, viewport: { width: 1360, height: 800 } });
@@ -23,18 +17,20 @@ try {
   await expect(page.getByRole("figure", { name: "Calls" }).locator("strong")).toHaveText(/\d/);
   await save("overview.png");
 
-  await server.api("PUT /api/connectors/everything", { command: "mcp-server-everything stdio" });
   await page.emulateMedia({ colorScheme: "dark" });
-  await page.goto("/workbench/everything");
+  await page.setViewportSize({ width: 1360, height: 1100 });
+  await page.goto(inspector.link);
+  await clickLink(page, "echo");
+  await field(page, "message").fill("Hello");
+  await clickButton(page, "Call");
   await clickLink(page, "get-structured-content");
   await clickButton(page, "Call");
-  await card(page, "Wire transcript").waitFor();
-  await clickButton(page, "Tests");
-  await fillEditor(page, "Test script", SCRIPT);
-  await clickButton(page, "Run tests");
-  await page.getByText("1 of 2 tests passed").waitFor();
+  await clickButton(card(page, "Response"), '"Cloudy"');
+  await expect(field(page, "Fixture")).toContainText("tool:");
+  await page.evaluate("scrollTo(0, 0)");
   await save("workbench.png");
 } finally {
   await browser.close();
   await server.remove();
+  await inspector.remove();
 }

@@ -33,6 +33,9 @@ const VIEWS: [path: string, label: string, IconName, ComponentType][] = [
   ["settings", "Settings", "sliders", Settings],
 ];
 
+/** The other views are about data that `toolvouch inspect` does not keep. */
+const INSPECTOR_VIEWS = ["workbench", "logs"];
+
 async function signOut() {
   await api("DELETE /api/session", {});
   sessionStorage.clear();
@@ -46,10 +49,13 @@ export function App() {
   const isSignedIn = identity.data !== undefined;
   useEffect(() => (isSignedIn ? subscribeToChanges() : undefined), [isSignedIn]);
   if (connectionState === "signed_out") return <SignIn />;
-  const View = VIEWS.find(([path]) => path === section)?.[3] ?? Overview;
+  const suite = identity.data?.inspecting?.suite;
+  const current = suite ? section || "workbench" : section;
+  const View = VIEWS.find(([path]) => path === current)?.[3] ?? Overview;
+  const offered = VIEWS.filter(([path]) => !suite || INSPECTOR_VIEWS.includes(path));
   return (
     <IdentityContext value={identity.data}>
-      <div className="shell">
+      <div className={suite ? "shell inspecting" : "shell"}>
         <header className="sidebar">
           <div>
             <a className="skip-link button" href="#view">
@@ -60,23 +66,31 @@ export function App() {
               toolvouch
             </span>
             <nav className="menu" aria-label="Views">
-              {VIEWS.map(([path, label, icon]) => (
-                <Link key={path} to={href([path])} aria-current={path === section ? "page" : undefined}>
+              {offered.map(([path, label, icon]) => (
+                <Link key={path} to={href([path])} aria-current={path === current ? "page" : undefined}>
                   <Icon name={icon} />
                   {label}
                 </Link>
               ))}
             </nav>
             <footer>
-              {identity.data && (
+              {suite ? (
                 <small>
-                  <span className="line">Workspace: {identity.data.workspace}</span>
-                  <span className="line">Role: {identity.data.role}</span>
+                  Saves to <code>{suite}</code>
                 </small>
+              ) : (
+                <>
+                  {identity.data && (
+                    <small>
+                      <span className="line">Workspace: {identity.data.workspace}</span>
+                      <span className="line">Role: {identity.data.role}</span>
+                    </small>
+                  )}
+                  <ActionButton className="compact" requiredRole="viewer" action={signOut}>
+                    Sign out
+                  </ActionButton>
+                </>
               )}
-              <ActionButton className="compact" requiredRole="viewer" action={signOut}>
-                Sign out
-              </ActionButton>
             </footer>
           </div>
         </header>
@@ -86,7 +100,7 @@ export function App() {
               <strong>The connection to the server was lost.</strong> This page may be out of date. Reconnecting…
             </p>
           )}
-          <ErrorBoundary key={section}>
+          <ErrorBoundary key={current}>
             <QueryResult query={identity}>{() => <View />}</QueryResult>
           </ErrorBoundary>
         </main>

@@ -54,3 +54,12 @@ export const canonicalJson = (value: unknown) => JSON.stringify(value, sortKeys)
 export const includesText = (text: string, search: string) => text.toLowerCase().includes(search.trim().toLowerCase());
 
 export const escapeRegExp = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+
+/** Any other address from a server, such as a `javascript:` one, must not become a link. */
+export const isWebAddress = (url: string) => /^https?:\/\//i.test(url);
+
+export const splitLines = (source: string) =>
+  source
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);

@@ -1,6 +1,6 @@
 /** State that outlives the view that shows it, so that navigating loses no work. */
 
-import { useState, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 import { readJson } from "./json";
 
 const values = new Map<string, unknown>();
@@ -26,21 +26,26 @@ export function useKeptState<T>(key: string) {
   return [value, (next: T | undefined) => setKept(key, next)] as const;
 }
 
-/** Lasts until the browser tab is closed. The key must not change while the component is mounted. */
-export function useSessionState<T>(key: string) {
-  useState(() => {
-    const stored = values.has(key) ? null : sessionStorage.getItem(key);
-    if (stored !== null) values.set(key, readJson(stored));
-  });
-  const [value] = useKeptState<T>(key);
-  function store(next: T | undefined) {
-    setKept(key, next);
-    sessionStorage.removeItem(key);
-    try {
-      if (next !== undefined) sessionStorage.setItem(key, JSON.stringify(next));
-    } catch {
-      // The value is too large to store. It is still in memory.
-    }
+/** Also reads what was stored before the page was reloaded. */
+export function getStored<T>(key: string) {
+  const stored = values.has(key) ? null : sessionStorage.getItem(key);
+  if (stored !== null) values.set(key, readJson(stored));
+  return getKept<T>(key);
+}
+
+/** After a reload, the value is `afterReload`. */
+export function setStored<T>(key: string, value: T | undefined, afterReload = value) {
+  sessionStorage.removeItem(key);
+  setKept(key, value);
+  try {
+    if (afterReload !== undefined) sessionStorage.setItem(key, JSON.stringify(afterReload));
+  } catch {
+    // The value is too large to store. It is still in memory.
   }
-  return [value, store] as const;
+}
+
+/** Lasts until the browser tab is closed. */
+export function useSessionState<T>(key: string) {
+  const value = useSyncExternalStore(subscribe, () => getStored<T>(key));
+  return [value, (next: T | undefined) => setStored(key, next)] as const;
 }

@@ -6,6 +6,7 @@ import "./styles/tokens.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/data.css";
+import "./styles/workbench.css";
 
 const root = document.getElementById("root");
 if (root) {

@@ -26,10 +26,17 @@ async function enterAll(form, values) {
 
 /** Clicks Call, and returns the arguments that were sent. */
 async function call(page) {
-  const sent = page.waitForRequest(/\/call\b/);
+  const sent = page.waitForRequest(/\/calls\b/);
   await clickButton(page, "Call");
   return (await sent).postDataJSON().args;
 }
+
+/** The button that answers each tool's request. */
+const ANSWERS = {
+  "trigger-elicitation-request": "Decline",
+  "trigger-url-elicitation": "Decline",
+  "trigger-sampling-request": "Answer",
+};
 
 /** `calls` must name every tool that the server lists, and the server must accept each. */
 async function callEveryTool({ page, server }, definition, calls) {
@@ -41,6 +48,7 @@ async function callEveryTool({ page, server }, definition, calls) {
     await clickLink(page, tool);
     await enterAll(card(page, tool), args);
     expect(await call(page), tool).toEqual(args);
+    if (tool in ANSWERS) await clickButton(page, ANSWERS[tool]);
     await expect(card(page, "Response").getByRole("status"), tool).toContainText("Success");
   }
 }
@@ -64,6 +72,8 @@ test("the form calls every tool of server-everything", ({ page, server }) =>
       "toggle-subscriber-updates": {},
       "trigger-long-running-operation": { duration: 0.1, steps: 1 },
       "trigger-elicitation-request": {},
+      "trigger-sampling-request": { prompt: "tea" },
+      "get-roots-list": {},
       "trigger-url-elicitation": { url: "http://127.0.0.1/never-opened" },
       "simulate-research-query": { topic: "tea" },
     },

@@ -12,6 +12,7 @@ const NOT_IN_THE_CONSOLE = {
     "POST /load-and-describe",
     "POST /list-exports",
   ],
+  "the workbench cancels through its session": ["DELETE /api/calls/{id}"],
   "Compare shows a version": ["GET /api/connectors/{name}/versions/{version}"],
   "each tool has Recheck now": ["POST /api/connectors/{name}/recheck"],
 };

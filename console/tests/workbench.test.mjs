@@ -53,6 +53,8 @@ test("a call to server-everything becomes a test that the full check runs", asyn
   await expect(row(page, "get-sum")).toHaveCount(2);
   await page.goto("/workbench/everything?tool=get-sum");
   await expect(field(page, "b")).toHaveValue("3");
+  // With no result in the tab, a script is run on the server's copy of the last one.
+  await clickButton(page, "Clear history");
   await clickButton(page, "Tests");
   await clickButton(page, "Run tests");
   await expect(page.getByText("1 of 1 test passed")).toBeVisible();
@@ -71,13 +73,13 @@ test("prompts, resources, images and links are shown", async ({ page, server }) 
   await clickButton(page, "Call");
   await expect(card(page, "Response")).toContainText("demo://resource/dynamic/blob/1");
 
-  await field(page, "Show").selectOption("prompt");
+  await page.getByRole("button", { name: "Prompts" }).click();
   await clickLink(page, "args-prompt");
   await field(page, "city").fill("Bergen");
   await clickButton(page, "Call");
   await expect(card(page, "Response")).toContainText("Bergen");
 
-  await field(page, "Show").selectOption("resource");
+  await page.getByRole("button", { name: "Resources" }).click();
   await clickLink(page, "demo://resource/dynamic/text/{resourceId}");
   await field(page, "resourceId").fill("7");
   await clickButton(page, "Call");
@@ -113,13 +115,52 @@ test("a long call shows its progress, and can be cancelled", async ({ page, serv
   await expect(row(page, "trigger-long-running-operation")).toContainText("The caller disconnected");
 });
 
-test("a request for input becomes a form", async ({ page, server }) => {
-  await server.api("PUT /api/connectors/everything", EVERYTHING);
-  await page.goto("/workbench/everything?tool=trigger-elicitation-request");
+test("a session keeps its version until Restart, and calls become a scenario of the connector", async ({
+  page,
+  server,
+  serve,
+}) => {
+  const counting = (word, count = 0) =>
+    serve(mcp([{ name: "count", answer: () => textResult(`${word} ${++count % 2}`) }]));
+  await server.api("PUT /api/connectors/mock", { url: await counting("old") });
+  await page.goto("/workbench/mock");
   await clickButton(page, "Call");
-  await field(card(page, "The server asked for input"), "name").fill("Test Customer");
-  await clickButton(page, "Call again with this answer");
-  await expect(card(page, "Response")).toContainText("Name: Test Customer");
+  await expect(card(page, "Response")).toContainText("old 1");
+  await server.api("PUT /api/connectors/mock", { url: await counting("new") });
+  await expect(card(page, "Connection")).toContainText("This session uses version 1");
+  await clickButton(page, "Restart");
+  for (const answer of ["new 1", "new 0"]) {
+    await clickButton(page, "Call");
+    await expect(card(page, "Response")).toContainText(answer);
+  }
+  for (const number of [2, 3]) await field(page, `Choose call ${number}`).check();
+  await field(page, "Scenario name").fill("it counts");
+  await clickButton(page, "Save as scenario");
+  await expect(page.getByText("Saved in version 3")).toBeVisible();
+  await expect(card(page, "Connection")).not.toContainText("This session uses");
+  await clickButton(page, "Run full check");
+  await expect(field(page, "Verdict")).toHaveText("Passed");
+});
+
+test("an edited JavaScript tool is called as it is now, and a viewer sees its form", async ({ page, server }) => {
+  await server.api("PUT /api/connectors/tool", { code: "const execute = () => 'old'" });
+  await page.goto("/workbench/tool");
+  await clickButton(page, "Call");
+  await expect(card(page, "Response")).toContainText("old");
+  const reopened = page.waitForResponse(/tool\/sessions/);
+  await server.api("PUT /api/connectors/tool", { code: "const execute = () => 'new'" });
+  await reopened;
+  await expect(card(page, "History")).toContainText("In an earlier session");
+  await clickButton(page, "Call");
+  await expect(card(page, "Response")).toContainText("new");
+
+  const { token } = await server.api("POST /api/tokens", { name: "reader", role: "viewer" });
+  await clickButton(page, "Sign out");
+  await field(page, "Token").fill(token);
+  await clickButton(page, "Sign in");
+  await clickLink(page, "Workbench");
+  await expect(card(page, "tool").getByRole("button", { name: "Call" })).toBeDisabled();
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
 test("a rejected call can be saved as a fixture, and a crash cannot", async ({ page, server }) => {
@@ -286,7 +327,8 @@ test("a request to open a URL is a link", async ({ page, server }) => {
   await page.goto("/workbench/everything?tool=trigger-url-elicitation");
   await field(page, "url").fill(url);
   await clickButton(page, "Call");
-  const request = card(page, "The server asked you to open a page");
+  const request = card(page, "The server asks you to open a page");
   await expect(request.getByRole("link")).toHaveAttribute("href", url);
-  await expect(request).not.toContainText("Answer");
+  await clickButton(request, "Accept");
+  await expect(card(page, "Response").getByRole("status")).toContainText("Success");
 });

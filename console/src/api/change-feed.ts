@@ -3,6 +3,7 @@ import { isUnauthenticated, stream } from "./client";
 import { connection } from "./connection";
 import { invalidateTopics } from "./query-client";
 import { TOPICS } from "./topics";
+import { whileVisible } from "./while-visible";
 
 const RECONNECT_DELAY_MS = 1000;
 
@@ -31,18 +32,4 @@ async function readFeed(signal: AbortSignal) {
   }
 }
 
-/** A hidden tab closes its stream, because a browser allows only six connections to a server for all of its tabs. */
-export function subscribeToChanges() {
-  let controller = new AbortController();
-  const restart = () => {
-    controller.abort();
-    controller = new AbortController();
-    if (!document.hidden) void readFeed(controller.signal);
-  };
-  document.addEventListener("visibilitychange", restart);
-  restart();
-  return () => {
-    document.removeEventListener("visibilitychange", restart);
-    controller.abort();
-  };
-}
+export const subscribeToChanges = () => whileVisible(readFeed);

@@ -29,6 +29,7 @@ export class ApiError extends Error {
   readonly code: string;
   readonly fix: string;
   readonly problems: Record<string, unknown>[];
+  readonly details: Record<string, unknown>;
 
   constructor(body: unknown) {
     const { message, code, fix, details } = asRecord(body);
@@ -36,6 +37,7 @@ export class ApiError extends Error {
     this.code = asText(code);
     this.fix = asText(fix);
     this.problems = asArray(details).map(asRecord);
+    this.details = asRecord(details);
   }
 }
 
@@ -75,8 +77,8 @@ export async function api<R extends Route>(route: R, params: Params<R>, body?: R
 }
 
 interface StreamOptions {
-  signal: AbortSignal;
-  onEvent(name: string, data: unknown): void;
+  signal?: AbortSignal;
+  onEvent(name: string, data: unknown, id?: string): void;
 }
 
 /** Calls `onEvent` for each server-sent event, and returns the data of the final `result` or `finished` event. */
@@ -92,14 +94,14 @@ export async function stream<R extends Route>(
     .pipeThrough(new EventSourceParserStream())
     .getReader();
   for (let next = await events?.read(); next?.value; next = await events?.read()) {
-    const { event = "", data } = next.value;
+    const { event = "", data, id } = next.value;
     const parsed = readJson(data);
     if (event === "result" || event === "finished") {
       const { error } = asRecord(parsed);
       if ("code" in asRecord(error) && !("executionId" in asRecord(parsed))) throw new ApiError(error);
       return parsed as ResponseBody<R>;
     }
-    options.onEvent(event, parsed);
+    options.onEvent(event, parsed, id);
   }
   throw new ApiError({ message: "The connection to the server was lost" });
 }

@@ -11,3 +11,6 @@ export function useHasRole(minimum: Role): boolean {
   const role = useContext(IdentityContext)?.role;
   return ROLES.findIndex((name) => name === role) >= ROLES.indexOf(minimum);
 }
+
+/** The suite file that work is saved to, if the server was started by `toolvouch inspect`. */
+export const useInspectedSuite = () => useContext(IdentityContext)?.inspecting?.suite;

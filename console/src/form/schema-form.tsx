@@ -1,4 +1,4 @@
-import { useId, useRef, useState, type ReactNode } from "react";
+import { createContext, useContext, useId, useRef, useState, type ReactNode } from "react";
 import { asArray, asRecord, asText, isRecord } from "../format";
 import { Button, SegmentedControl } from "../ui/controls";
 import { JsonInput } from "./json-input";
@@ -6,6 +6,9 @@ import { ScalarInput, type ValueProps } from "./scalar-input";
 import { allowedValues, initialValue, matches, variantLabel, variantsOf, type Schema } from "./schema";
 
 type Props = ValueProps & { root: Schema };
+
+/** Renders values to choose from below a field. `isUsed` is true once that field has had the focus. */
+export const SuggestionsContext = createContext<((name: string, isUsed: boolean) => ReactNode) | undefined>(undefined);
 
 /** Edits an object as fields or as JSON. Put it inside a `form`, which validates the fields. */
 export function SchemaForm({ label, schema, value, onChange }: ValueProps & { label: string }) {
@@ -88,6 +91,8 @@ function ArrayItems({ schema, root, value, onChange, name }: Props & { name: str
 function Field({ name, required, onRemove, ...props }: Props & { name: string; required: boolean; onRemove?(): void }) {
   const { root, value, onChange } = props;
   const id = useId();
+  const suggestions = useContext(SuggestionsContext);
+  const [isUsed, setUsed] = useState(false);
   const fieldVariants = variantsOf(props.schema, root);
   const [selected, setSelected] = useState<number>();
   const matching = value === undefined ? 0 : fieldVariants.findIndex((variant) => matches(variant, value));
@@ -148,9 +153,15 @@ function Field({ name, required, onRemove, ...props }: Props & { name: string; r
   );
   const inner = { ...props, schema };
   return (
-    <div className="field" role={isGroup ? "group" : undefined} aria-labelledby={isGroup ? id : undefined}>
+    <div
+      className="field"
+      role={isGroup ? "group" : undefined}
+      aria-labelledby={isGroup ? id : undefined}
+      onFocus={suggestions && (() => setUsed(true))}
+    >
       {header}
       {!isGroup && <ScalarInput id={id} required={required} schema={schema} value={value} onChange={onChange} />}
+      {schema.type === "string" && suggestions?.(name, isUsed)}
       {description && <small>{description}</small>}
       {isGroup && value !== undefined && (
         <div className="nested">

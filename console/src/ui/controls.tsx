@@ -150,8 +150,10 @@ export function SegmentedControl<T extends string>({
   options,
   value,
   onChange,
+  countOf,
 }: {
   options: readonly T[];
+  countOf?(option: T): number | undefined;
   value: T;
   onChange(value: NoInfer<T>): void;
 }) {
@@ -160,6 +162,7 @@ export function SegmentedControl<T extends string>({
       {options.map((option) => (
         <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
           {option}
+          {countOf?.(option) ? <small> {countOf(option)?.toLocaleString("en")}</small> : null}
         </button>
       ))}
     </div>
@@ -171,12 +174,14 @@ interface FormProps {
   requiredRole?: Role;
   /** Clears the fields after a successful submit. */
   resetOnSuccess?: boolean;
+  /** Further buttons, beside the one that submits. */
+  actions?: ReactNode;
   /** The returned value is shown below the form. */
   onSubmit(field: (name: string) => string): Promise<ReactNode> | Promise<void>;
   children: ReactNode;
 }
 
-export function Form({ submitLabel, requiredRole = "editor", resetOnSuccess, onSubmit, children }: FormProps) {
+export function Form({ submitLabel, requiredRole = "editor", resetOnSuccess, actions, onSubmit, children }: FormProps) {
   const mutation = useMutation({
     async mutationFn(form: HTMLFormElement) {
       const fields = new FormData(form);
@@ -199,6 +204,7 @@ export function Form({ submitLabel, requiredRole = "editor", resetOnSuccess, onS
         <Button type="submit" primary requiredRole={requiredRole} disabled={mutation.isPending}>
           {submitLabel}
         </Button>
+        {actions}
         {typeof mutation.data === "string" && (
           <span role="status" className="muted">
             {mutation.data}

@@ -52,16 +52,39 @@ export function Collapsible({
   );
 }
 
-function JsonNode({ name, value, openDepth }: { name?: string; value: unknown; openDepth: number }) {
+/** The keys and indexes that lead to a value. */
+export type JsonPath = (string | number)[];
+
+interface TreeProps {
+  value: unknown;
+  /** Makes each value a button. */
+  onPick?(path: JsonPath, value: unknown): void;
+}
+
+function JsonNode({ path, value, openDepth, onPick }: TreeProps & { path: JsonPath; openDepth: number }) {
+  const name = path.at(-1);
   const entries = useMemo(() => (Array.isArray(value) || isRecord(value) ? Object.entries(value) : []), [value]);
   const label = name !== undefined && <span className="muted">{name}: </span>;
   if (entries.length === 0) {
+    const text = prettyJson(value);
+    const className = `json-${isRawJson(value) ? "number" : typeof value}`;
     return (
       <div className="leaf">
         {label}
-        <span className={`json-${isRawJson(value) ? "number" : typeof value}`}>
-          <LongText>{prettyJson(value)}</LongText>
-        </span>
+        {onPick && text.length <= INITIAL_LENGTH ? (
+          <button
+            type="button"
+            className={`value ${className}`}
+            title="Expect or capture this value"
+            onClick={() => onPick(path, value)}
+          >
+            {text}
+          </button>
+        ) : (
+          <span className={className}>
+            <LongText>{text}</LongText>
+          </span>
+        )}
       </div>
     );
   }
@@ -80,15 +103,23 @@ function JsonNode({ name, value, openDepth }: { name?: string; value: unknown; o
       }
     >
       <ShowMoreList items={entries}>
-        {([key, inner]) => <JsonNode key={key} name={key} value={inner} openDepth={childDepth} />}
+        {([key, inner]) => (
+          <JsonNode
+            key={key}
+            path={[...path, Array.isArray(value) ? Number(key) : key]}
+            value={inner}
+            openDepth={childDepth}
+            onPick={onPick}
+          />
+        )}
       </ShowMoreList>
     </Collapsible>
   );
 }
 
-export const JsonTree = ({ value }: { value: unknown }) => (
+export const JsonTree = (props: TreeProps) => (
   <div className="tree" tabIndex={0}>
-    <JsonNode value={value} openDepth={3} />
+    <JsonNode {...props} path={[]} openDepth={3} />
   </div>
 );
 

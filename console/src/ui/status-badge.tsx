@@ -3,7 +3,7 @@ import { Icon, type IconName } from "./icon";
 
 /** Each tone has one meaning, and its own icon for colour-blind users. */
 const TONES = {
-  success: ["check", "passed", "success", "healthy", "given", "active", "delivered"],
+  success: ["check", "passed", "success", "healthy", "given", "active", "delivered", "connected"],
   danger: [
     "cross",
     "failed",
@@ -15,6 +15,7 @@ const TONES = {
     "alternating",
     "breaking",
     "undeliverable",
+    "lost",
   ],
   warning: [
     "warning",
@@ -28,7 +29,7 @@ const TONES = {
     "partly_delivered",
   ],
   info: ["halfCircle", "reachable_only", "refused the input", "draft"],
-  pending: ["clock", "running", "queued", "pending", "cancelling"],
+  pending: ["clock", "running", "queued", "pending", "cancelling", "connecting"],
 } satisfies Record<string, [IconName, ...string[]]>;
 
 const SEVERITY_ORDER = ["failed", "could_not_run", "nothing_checked", "reachable_only", undefined, "passed"];

@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
 export const TOKEN = "the-operators-own-token";
@@ -23,15 +24,39 @@ export async function stopProcess(child, signal) {
   if (child.exitCode === null && child.signalCode === null && child.kill(signal)) await once(child, "exit");
 }
 
-/** The real `toolvouch serve`, in a temporary folder with a clean environment. */
+/** The real `toolvouch serve` or `toolvouch inspect`, in a temporary folder with a clean environment. */
 export class Server {
   folder = mkdtempSync(join(tmpdir(), "toolvouch-console-"));
   log = "";
   #process;
 
   /** After `stop`, it restarts on the same port. */
-  async start(flags = []) {
+  start(flags = []) {
     const port = this.url ? new URL(this.url).port : "0";
+    return this.#listen([
+      "serve",
+      "--port",
+      port,
+      "--data",
+      "data",
+      "--allow-net",
+      "127.0.0.1",
+      "--allow-commands",
+      ...flags,
+    ]);
+  }
+
+  inspect(target) {
+    return this.#listen(["inspect", "--no-open", ...target]);
+  }
+
+  /** Runs `toolvouch check` in the folder. It throws unless the exit code is 0. */
+  async check() {
+    const running = promisify(execFile)(BINARY, ["check"], this.#options());
+    return (await running.catch((cause) => Promise.reject(new Error(cause.stdout + cause.stderr, { cause })))).stdout;
+  }
+
+  #options() {
     const env = {
       PATH: [join(this.folder, "bin"), ...TOOLS, process.env.PATH].join(delimiter),
       HOME: this.folder,
@@ -39,8 +64,11 @@ export class Server {
       TOOLVOUCH_ADMIN_TOKEN: TOKEN,
       TOOLVOUCH_BROWSER: process.env.TOOLVOUCH_BROWSER,
     };
-    const args = ["serve", "--port", port, "--data", "data", "--allow-net", "127.0.0.1", "--allow-commands", ...flags];
-    this.#process = spawn(BINARY, args, { cwd: this.folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    return { cwd: this.folder, env };
+  }
+
+  async #listen(args) {
+    this.#process = spawn(BINARY, args, { ...this.#options(), stdio: ["ignore", "pipe", "pipe"] });
     this.#process.stderr.on("data", (chunk) => (this.log += chunk));
     [this.url, this.link] = await readLastWords(this.#process, 2).catch((cause) =>
       Promise.reject(new Error(this.log, { cause })),

@@ -57,7 +57,7 @@ export function Drift({ name }: { name: string }) {
   );
 }
 
-function Change({ change: { level, message, pointer, before, after } }: { change: Api["Difference"] }) {
+export function Change({ change: { level, message, pointer, before, after } }: { change: Api["Difference"] }) {
   return (
     <div className="item" role="group" aria-label={`A ${level} change`}>
       <p>

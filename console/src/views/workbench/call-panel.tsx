@@ -1,119 +1,83 @@
-import type { Api } from "../../api/client";
-import { FormSection } from "../../form/form-section";
-import { initialValues, SchemaForm } from "../../form/schema-form";
-import { asRecord, asText, formatDuration } from "../../format";
+import type { ReactNode } from "react";
+import { ApiError, type Api } from "../../api/client";
+import { initialValues } from "../../form/schema-form";
+import { asRecord, formatDuration } from "../../format";
 import { useKeptState, useSessionState } from "../../kept-state";
 import { href, Link } from "../../router";
-import { Button, Input, SegmentedControl } from "../../ui/controls";
-import { LongText } from "../../ui/data-display";
-import { Card, EmptyState, ErrorMessage, WarningMessage } from "../../ui/page";
+import { SegmentedControl } from "../../ui/controls";
+import { EmptyState, ErrorMessage, WarningMessage } from "../../ui/page";
 import { StatusBadge } from "../../ui/status-badge";
 import { callKey } from "../connections/fixture-calls";
-import { buildCall, type Capability } from "./capabilities";
-import { InputRequest } from "./input-request";
+import { CallForm } from "./call-form";
+import { isCompleted, makeCall, progressKey, statusOf, useCalls } from "./calls";
+import { buildCall, capabilityKey, type Capability } from "./capabilities";
 import { Result } from "./result";
-import { SaveFixture } from "./save-fixture";
+import { SaveFixture } from "./saving/save-fixture";
+import type { Session } from "./session/state";
 import { Tests } from "./tests";
 import { Transcript } from "./transcript";
-import { useCall } from "./use-call";
 import { useScripts } from "./use-script";
 
-export function CallPanel({ connector, capability }: { connector: Api["Connector"]; capability: Capability }) {
-  const { kind, name, description, schema } = capability;
-  const key = href([connector.name, kind, name]);
-  const [args = initialValues(schema), setArgs] = useSessionState<unknown>(`args ${key}`);
+interface Props {
+  connector: Api["Connector"];
+  capability: Capability;
+  session?: Session;
+  requests: ReactNode;
+}
+
+export function CallPanel({ connector, capability, session, requests }: Props) {
+  const { kind, name, schema } = capability;
+  const key = capabilityKey(connector.name, capability);
+  const [values = initialValues(schema), setValues] = useSessionState<unknown>(`args ${key}`);
   const [timeout, setTimeLimit] = useKeptState<string>(`timeout ${key}`);
   const [tab = "Result", setTab] = useKeptState<"Result" | "Tests">(`tab ${key}`);
+  const [shownId, setShownId] = useKeptState<string>(`shown ${key}`);
   const scripts = useScripts(`scripts ${key}`, connector);
-  const request = useCall(`call ${key}`, connector, scripts.assignTo);
-  const completed = request.isCancelled ? undefined : request.data;
-  const nextCall = buildCall(capability, args);
-  const call = request.variables?.call ?? nextCall;
+  const own = useCalls(connector.name).filter((made) => made.kind === kind && made.name === name);
+  const shown = own.find(({ id }) => id === shownId) ?? own.at(-1);
+  const [progress] = useKeptState<string>(progressKey(shown?.id));
+  const completed = isCompleted(shown) ? shown : undefined;
+  const request = { kind, name, values, call: buildCall(capability, values), timeout };
+  const call = shown?.call ?? request.call;
   const script = scripts.of(call);
+  async function start() {
+    setShownId(undefined);
+    const made = session && (await makeCall(session, request));
+    if (made) scripts.assignTo(made);
+  }
 
-  const entries = request.data?.response.transcript;
-  const transcript = entries?.length ? <Transcript entries={entries} /> : null;
+  const entries = shown?.response?.transcript;
+  const transcript = entries?.length ? <Transcript key={shown?.id} entries={entries} /> : null;
   // Below a long form, the transcript would be off screen.
   const isFormLong = Object.keys(asRecord(schema.properties)).length > 4;
   return (
     <>
       <div className="stack">
-        <Card
-          title={name}
-          description={
-            <span className="description">
-              <LongText>{description}</LongText>
-            </span>
-          }
-        >
-          <form
-            className="stack"
-            onSubmit={(event) => {
-              event.preventDefault();
-              request.start(nextCall, timeout);
-            }}
-            onKeyDown={(event) =>
-              event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.currentTarget.requestSubmit()
-            }
-          >
-            {(kind !== "resource" || "properties" in schema) && (
-              <SchemaForm label="Arguments" schema={schema} value={args} onChange={(value) => setArgs(value ?? {})} />
-            )}
-            {kind === "resource" && "properties" in schema && (
-              <output aria-label="URI">
-                <code>{nextCall.resource}</code>
-              </output>
-            )}
-            <FormSection summary="Options" open={timeout !== undefined}>
-              <Input
-                label="Timeout"
-                value={timeout ?? ""}
-                placeholder={asText(connector.definition.timeout ?? (connector.kind === "npm" ? "120s" : "30s"))}
-                hint="How long to wait for the answer, such as 90s or 5m."
-                onChange={({ target }) => setTimeLimit(target.value || undefined)}
-              />
-            </FormSection>
-            <div className="row">
-              <Button type="submit" primary requiredRole="editor" disabled={request.isPending}>
-                Call
-              </Button>
-              {request.isPending ? <Button onClick={request.cancel}>Cancel</Button> : <small>Ctrl + Enter</small>}
-            </div>
-          </form>
-        </Card>
+        <CallForm
+          {...{ connector, capability, session, request }}
+          pending={shown?.isPending ? shown : undefined}
+          onValues={setValues}
+          onTimeout={setTimeLimit}
+          onCall={() => void start()}
+        />
         {!isFormLong && transcript}
       </div>
       <div className="stack">
-        {completed && (
-          <InputRequest
-            key={completed.response.executionId}
-            completed={completed}
-            onAnswer={(call) => request.start(call, timeout)}
-          />
-        )}
+        {requests}
         <section className="card" aria-label="Response">
           <div className="row">
             <span className="grow">
               <SegmentedControl options={["Result", "Tests"] as const} value={tab} onChange={setTab} />
             </span>
+            {shown && shown !== own.at(-1) && <small>Call {shown.number}, an earlier one</small>}
             <span className="row" role="status">
-              {request.isPending && (
-                <>
-                  <span className="muted">{request.progress}</span>
-                  <StatusBadge status="running" />
-                </>
-              )}
-              {request.isCancelled && <StatusBadge status="cancelled" />}
-              {completed && (
-                <>
-                  <StatusBadge status={completed.response.isError ? "error" : "success"} />
-                  {formatDuration(completed.response.durationMs)}
-                </>
-              )}
+              {progress && <span className="muted">{progress}</span>}
+              {shown && <StatusBadge status={statusOf(shown)} />}
+              {completed && formatDuration(completed.response.durationMs)}
             </span>
             {completed?.response.executionId && <Link to={href(["logs", completed.response.executionId])}>Log</Link>}
           </div>
-          <ErrorMessage error={request.error} />
+          <ErrorMessage error={shown?.failure && new ApiError(shown.failure)} />
           <WarningMessage>{completed?.response.warning}</WarningMessage>
           {tab === "Tests" && (
             <Tests
@@ -121,23 +85,17 @@ export function CallPanel({ connector, capability }: { connector: Api["Connector
               subject={{ connector: connector.name, kind, name: call[kind] }}
               response={completed?.response}
               script={script}
-              onChange={(text) => scripts.set(call, request.variables !== undefined, text)}
+              onChange={(text) => scripts.set(call, shown !== undefined, text)}
             />
           )}
-          {tab === "Result" && completed && <Result response={completed.response} />}
-          {tab === "Result" && !completed && !request.isPending && !request.isCancelled && !request.error && (
+          {tab === "Result" && completed && (
+            <Result key={completed.id} connector={connector.name} completed={completed} />
+          )}
+          {tab === "Result" && !shown && (
             <EmptyState title="No result yet">Fill in the form, and press Call.</EmptyState>
           )}
         </section>
-        {completed && (
-          <SaveFixture
-            key={`fixture ${completed.response.executionId}`}
-            kind={kind}
-            connector={connector}
-            completed={completed}
-            script={script}
-          />
-        )}
+        {completed && <SaveFixture key={completed.id} connector={connector} completed={completed} script={script} />}
         {isFormLong && transcript}
       </div>
     </>

@@ -2,6 +2,7 @@ import type { Api } from "../../api/client";
 import type { Schema } from "../../form/schema";
 import { asArray, asRecord, asText } from "../../format";
 import { readJson } from "../../json";
+import { href } from "../../router";
 import { expandTemplate, templateSchema } from "./uri-template";
 
 export interface Capability {
@@ -10,7 +11,11 @@ export interface Capability {
   name: string;
   description: string;
   schema: Schema;
+  /** As the server listed it. */
+  definition: Record<string, unknown>;
 }
+
+export type Lists = Pick<Api["Capabilities"], "tools" | "prompts" | "resources" | "resourceTemplates">;
 
 function stringsSchema(fields: Record<string, unknown>[]): Schema {
   return {
@@ -22,7 +27,7 @@ function stringsSchema(fields: Record<string, unknown>[]): Schema {
   };
 }
 
-export function capabilitiesOf({ tools, prompts, resources, resourceTemplates }: Api["Capabilities"]): Capability[] {
+export function capabilitiesOf({ tools, prompts, resources, resourceTemplates }: Lists): Capability[] {
   const read = (
     kind: Api["Kind"],
     items: unknown[],
@@ -34,6 +39,7 @@ export function capabilitiesOf({ tools, prompts, resources, resourceTemplates }:
       name: asText(item[key]),
       description: asText(item.description),
       schema: schemaOf(item),
+      definition: item,
     }));
   return [
     ...read("tool", tools, "name", (tool) => asRecord(tool.inputSchema)),
@@ -50,14 +56,12 @@ export interface Call {
   resource?: string;
   args?: Record<string, unknown>;
   respond?: Record<string, unknown>[];
+  sample?: string[];
 }
 
-export interface CompletedCall {
-  call: Call;
-  /** The time limit that the user gave. */
-  timeout?: string;
-  response: Api["Called"];
-}
+/** Names what the workbench keeps for one tool, prompt or resource. */
+export const capabilityKey = (connector: string, { kind, name }: Pick<Capability, "kind" | "name">) =>
+  href([connector, kind, name]);
 
 export function buildCall({ kind, name, schema }: Capability, values: unknown): Call {
   // A JSON round trip removes the fields that were cleared.

@@ -1,45 +1,42 @@
-import { skipToken, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useMemo, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo } from "react";
 import type { Api } from "../../api/client";
+import { useHasRole, useInspectedSuite } from "../../api/identity";
 import { allPagesQuery, apiQuery } from "../../api/queries";
-import { humanize } from "../../format";
 import { href, Link, navigate, useRoute } from "../../router";
-import { Button, Input, Select } from "../../ui/controls";
+import { Button } from "../../ui/controls";
 import { EmptyState, Page, QueryResult } from "../../ui/page";
-import { ShowMoreList } from "../../ui/show-more-list";
 import { CallPanel } from "./call-panel";
-import { capabilitiesOf } from "./capabilities";
-
-const CAPABILITIES_ROUTE = "GET /api/connectors/{name}/capabilities";
+import { useCalls } from "./calls";
+import { capabilitiesOf, type Lists } from "./capabilities";
+import { Catalog } from "./catalog";
+import { History } from "./history";
+import { Activity } from "./session/activity";
+import { Connection } from "./session/connection";
+import { useEventStream } from "./session/events";
+import { Requests } from "./session/requests";
+import { join, useHeld, type Session } from "./session/state";
 
 export function Workbench() {
   const [, requestedName] = useRoute().segments;
   const connectors = useQuery(allPagesQuery("GET /api/connectors", {}));
-  const queryClient = useQueryClient();
-  const refresh = () => queryClient.resetQueries({ queryKey: [CAPABILITIES_ROUTE] });
+  const isInspecting = useInspectedSuite() !== undefined;
   const names = connectors.data?.map(({ name }) => name) ?? [];
   const name = requestedName ?? names[0];
-  const picker = name && (
-    <>
-      <select
-        className="picker"
-        aria-label="Connector"
-        value={name}
-        onChange={({ target }) => navigate(href(["workbench", target.value]))}
-      >
-        {names.map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      <Button onClick={refresh}>Refresh</Button>
-    </>
+  const picker = name && (!isInspecting || names.length > 1) && (
+    <select
+      className="picker"
+      aria-label="Connector"
+      value={name}
+      onChange={({ target }) => navigate(href(["workbench", target.value]))}
+    >
+      {names.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
   );
   return (
-    <Page
-      title="Workbench"
-      description="Call a tool, inspect the protocol messages, and save the call as a fixture."
-      actions={picker}
-    >
+    <Page title={isInspecting && name ? name : "Workbench"} actions={picker}>
       <QueryResult query={connectors}>
         {() =>
           name ? (
@@ -55,69 +52,87 @@ export function Workbench() {
   );
 }
 
+interface Props {
+  connector: Api["Connector"];
+}
+
 function ConnectorWorkbench({ name }: { name: string }) {
   const connector = useQuery(apiQuery("GET /api/connectors/{name}", { name }));
-  const capabilities = useQuery(
-    apiQuery(CAPABILITIES_ROUTE, connector.data ? { name, draft: connector.data.activeVersion == null } : skipToken),
-  );
+  const View = useHasRole("editor") ? HeldWorkbench : ViewerWorkbench;
+  return <QueryResult query={connector}>{(connector) => <View connector={connector} />}</QueryResult>;
+}
+
+function ViewerWorkbench({ connector }: Props) {
+  const params = { name: connector.name, draft: connector.activeVersion == null };
+  const lists = useQuery(apiQuery("GET /api/connectors/{name}/capabilities", params));
   return (
-    <QueryResult query={connector}>
-      {(connector) => (
-        <QueryResult query={capabilities}>
-          {(capabilities) => <Catalog connector={connector} capabilities={capabilities} />}
-        </QueryResult>
-      )}
-    </QueryResult>
+    <>
+      <div className="row">
+        <p className="muted grow">Opening a session and making calls require the editor role.</p>
+        <Button disabled={lists.isFetching} onClick={() => void lists.refetch()}>
+          Refresh
+        </Button>
+      </div>
+      <QueryResult query={lists}>
+        {(lists) => (
+          <div className="workbench">
+            <Panels connector={connector} lists={lists} />
+          </div>
+        )}
+      </QueryResult>
+    </>
   );
 }
 
-function Catalog({ connector, capabilities }: { connector: Api["Connector"]; capabilities: Api["Capabilities"] }) {
-  const { query } = useRoute();
-  const all = useMemo(() => capabilitiesOf(capabilities), [capabilities]);
-  const selected = all.find(({ kind, name }) => query[kind] === name) ?? (all.length === 1 ? all[0] : undefined);
-  const kinds = [...new Set(all.map(({ kind }) => kind))];
-  const [kind, setKind] = useState<string | undefined>(selected?.kind ?? kinds[0]);
-  const [search, setSearch] = useState("");
-  const matching = all.filter(
-    (capability) =>
-      capability.kind === kind &&
-      `${capability.name} ${capability.description}`.toLowerCase().includes(search.toLowerCase()),
-  );
-  const countOf = (kind: string) => all.filter((capability) => capability.kind === kind).length;
+function HeldWorkbench({ connector }: Props) {
+  const held = useHeld(connector.name);
+  const { session } = held;
+  const open = held.state === "open" ? session : undefined;
+  const calls = useCalls(connector.name);
+  useEffect(() => void join(connector), []);
+  useEventStream(connector, open);
   return (
-    <div className="workbench">
-      <div className="card catalog">
-        {kinds.length > 1 && (
-          <Select
-            label="Show"
-            value={kind}
-            options={kinds.map((kind) => [kind, `${humanize(kind)}s (${countOf(kind)})`])}
-            onChange={({ target }) => setKind(target.value)}
-          />
-        )}
-        <Input label="Search" type="search" value={search} onChange={({ target }) => setSearch(target.value)} />
-        <nav className="menu" aria-label="Capabilities">
-          <ShowMoreList items={matching}>
-            {(capability, index) => (
-              <Link
-                key={index}
-                to={href(["workbench", connector.name], { [capability.kind]: capability.name })}
-                aria-current={capability === selected ? "page" : undefined}
-              >
-                {capability.name}
-              </Link>
-            )}
-          </ShowMoreList>
-          {matching.length === 0 && <p className="muted">Nothing found.</p>}
-        </nav>
-      </div>
-      {selected ? (
-        <CallPanel key={`${selected.kind}/${selected.name}`} connector={connector} capability={selected} />
+    <>
+      <Connection connector={connector} held={held} />
+      {session ? (
+        <div className="workbench">
+          <Panels connector={connector} lists={session} session={open} />
+          <History connector={connector} calls={calls} session={open} />
+          {session.protocolVersion && <Activity session={session} isOpen={open !== undefined} />}
+        </div>
       ) : (
-        <EmptyState title="Select a tool, prompt or resource">
-          Its form, its result and the wire transcript appear here, side by side.
-        </EmptyState>
+        held.state !== "connecting" && calls.length > 0 && <History connector={connector} calls={calls} />
       )}
-    </div>
+    </>
+  );
+}
+
+/** `session` is set while it is open. */
+function Panels({ connector, lists, session }: Props & { lists: Lists; session?: Session }) {
+  const { query } = useRoute();
+  const { tools, prompts, resources, resourceTemplates } = lists;
+  const all = useMemo(() => capabilitiesOf(lists), [tools, prompts, resources, resourceTemplates]);
+  const selected = all.find(({ kind, name }) => query[kind] === name) ?? (all.length === 1 ? all[0] : undefined);
+  const requests = session && <Requests session={session} />;
+  return (
+    <>
+      <Catalog connector={connector.name} all={all} selected={selected} />
+      {selected ? (
+        <CallPanel
+          key={`${selected.kind}/${selected.name}`}
+          connector={connector}
+          capability={selected}
+          session={session}
+          requests={requests}
+        />
+      ) : (
+        <div className="stack unselected">
+          {requests}
+          <EmptyState title="Select a tool, prompt or resource">
+            Its form, its result and the wire transcript appear here, side by side.
+          </EmptyState>
+        </div>
+      )}
+    </>
   );
 }

@@ -1,15 +1,31 @@
-import { useMemo } from "react";
-import type { Api } from "../../api/client";
-import { asArray, asRecord, asText, isRecord } from "../../format";
-import { readJson } from "../../json";
-import { CodeBlock, Collapsible, JsonTree, LongText } from "../../ui/data-display";
+import { useMemo, useState } from "react";
+import { asArray, asRecord, asText, canonicalJson, prettyJson } from "../../format";
+import { CopyButton } from "../../ui/controls";
+import { Collapsible, JsonTree, LongText } from "../../ui/data-display";
 import { ConsoleOutput, FixHint } from "../../ui/execution-output";
 import { Findings } from "../../ui/findings";
 import { ShowMoreList } from "../../ui/show-more-list";
+import type { CompletedCall } from "./calls";
+import { ContentBlock, type Picker } from "./content-block";
+import { bodyOf } from "./saving/body";
+import { canBeSaved } from "./saving/fixture";
+import { PickedValue, Picks, type Picked } from "./saving/picks";
 
-export function Result({ response }: { response: Api["Called"] }) {
+export function Result({ connector, completed }: { connector: string; completed: CompletedCall }) {
+  const { response } = completed;
   const { content, messages, contents, structuredContent } = asRecord(response.result);
   const error = asRecord(response.error);
+  const [picked, setPicked] = useState<Picked>();
+  const body = useMemo(() => bodyOf(response), [response]);
+  const isPickable = canBeSaved(completed) && response.result != null;
+  const pickValue: Picker["value"] = isPickable ? (path, value) => setPicked({ path, value }) : undefined;
+  // A fixture judges the body, so a block that is no part of the body offers nothing.
+  const picker = useMemo((): Picker => {
+    if (typeof body === "string") return { text: isPickable ? (text) => setPicked({ value: text }) : undefined };
+    const isTextTheBody =
+      structuredContent === undefined || canonicalJson(bodyOf({ result: { content } })) === canonicalJson(body);
+    return { value: isTextTheBody ? pickValue : undefined };
+  }, [body]);
   return (
     <>
       {response.error != null && (
@@ -19,89 +35,42 @@ export function Result({ response }: { response: Api["Called"] }) {
       )}
       <FixHint>{asText(error.fix)}</FixHint>
       <ShowMoreList items={[...asArray(content), ...asArray(contents)]}>
-        {(block, index) => <ContentBlock key={index} block={asRecord(block)} />}
+        {(block, index) => <ContentBlock key={index} block={asRecord(block)} picker={picker} />}
       </ShowMoreList>
       <ShowMoreList items={asArray(messages).map(asRecord)}>
         {({ role, content }, index) => (
           <figure key={index}>
             <figcaption>{asText(role)}</figcaption>
-            <ContentBlock block={asRecord(content)} />
+            <ContentBlock block={asRecord(content)} picker={picker} />
           </figure>
         )}
       </ShowMoreList>
       {structuredContent !== undefined && (
-        <Collapsible open={asArray(content).length === 0} summary="Structured content">
-          <JsonTree value={structuredContent} />
+        <Collapsible open={!picker.value || asArray(content).length === 0} summary="Structured content">
+          <JsonTree value={structuredContent} onPick={pickValue} />
         </Collapsible>
       )}
+      {picked ? (
+        <PickedValue
+          key={canonicalJson(picked)}
+          {...{ connector, completed, picked }}
+          onDone={() => setPicked(undefined)}
+        />
+      ) : (
+        isPickable &&
+        body != null && (
+          <small>{typeof body === "string" ? "Select text" : "Click a value"} to expect it, or to capture it.</small>
+        )
+      )}
+      <Picks connector={connector} completed={completed} />
       <Collapsible summary="Raw response">
         <JsonTree value={response.error ?? response.result} />
+        <div className="row">
+          <CopyButton label="Copy as JSON" value={() => prettyJson(response.error ?? response.result)} />
+        </div>
       </Collapsible>
       {response.consoleOutput.length > 0 && <ConsoleOutput entries={response.consoleOutput} />}
       <Findings findings={response.findings} />
     </>
   );
-}
-
-function ContentBlock({ block }: { block: Record<string, unknown> }) {
-  if (isRecord(block.resource)) return <ContentBlock block={block.resource} />;
-  const mimeType = asText(block.mimeType);
-  const data = block.data ?? block.blob;
-  const source = typeof data === "string" && /^\w+\/[\w.+-]+$/.test(mimeType) && `data:${mimeType};base64,${data}`;
-  if (typeof block.text === "string") return <TextContent>{block.text}</TextContent>;
-  if (source && mimeType.startsWith("image/"))
-    return <img className="media" alt="An image in the result" src={source} />;
-  if (source && mimeType.startsWith("audio/"))
-    return <audio className="media" controls aria-label="Audio in the result" src={source} />;
-  if (typeof block.blob === "string")
-    return <BlobContent base64={block.blob} uri={asText(block.uri)} mimeType={mimeType} />;
-  if (block.type !== "resource_link") return <JsonTree value={block} />;
-  // The URI comes from an untrusted server, so it is not shown as a link.
-  return (
-    <p className="note">
-      <strong>{asText(block.name)}</strong> <code>{asText(block.uri)}</code>{" "}
-      <span className="line muted">{asText(block.description)}</span>
-    </p>
-  );
-}
-
-function BlobContent({ base64, uri, mimeType }: { base64: string; uri: string; mimeType: string }) {
-  const text = useMemo(() => decodeText(base64), [base64]);
-  const fileName = /[\w.-]+$/.exec(uri)?.[0] ?? "blob";
-  return (
-    <>
-      {text !== undefined && <TextContent>{text}</TextContent>}
-      <p>
-        {/* With the server's own media type, a browser might show the file as a page. */}
-        <a download={fileName} href={`data:application/octet-stream;base64,${base64}`}>
-          Download {fileName}
-        </a>{" "}
-        <small>{mimeType}</small>
-      </p>
-    </>
-  );
-}
-
-/** `undefined` for binary data. */
-function decodeText(base64: string) {
-  try {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-    return bytes.includes(0) ? undefined : new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
-function TextContent({ children }: { children: string }) {
-  const parsed = useMemo(() => asJson(children), [children]);
-  return parsed ? <JsonTree value={parsed} /> : <CodeBlock>{children}</CodeBlock>;
-}
-
-function asJson(source: string): unknown {
-  try {
-    return /^\s*[[{]/.test(source) && readJson(source);
-  } catch {
-    return undefined;
-  }
 }

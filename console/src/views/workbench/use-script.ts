@@ -1,8 +1,9 @@
 import type { Api } from "../../api/client";
 import { asText } from "../../format";
-import { getKept, useSessionState } from "../../kept-state";
+import { getKept, getStored, useSessionState } from "../../kept-state";
 import { callKey, escapeCall, findFixture, fixtureCalls, unescapeBraces } from "../connections/fixture-calls";
-import type { Call } from "./capabilities";
+import type { CallRequest } from "./calls";
+import { capabilityKey, type Call } from "./capabilities";
 
 type Scripts = Record<string, string | undefined>;
 
@@ -13,6 +14,10 @@ const UNASSIGNED = "";
 export function fixtureFor(calls: ReturnType<typeof fixtureCalls>, call: Call) {
   return findFixture(calls, escapeCall(call, false)) ?? findFixture(calls, escapeCall(call, true));
 }
+
+/** The script that was typed for a call. */
+export const typedScript = (connector: string, request: CallRequest) =>
+  getStored<Scripts>(`scripts ${capabilityKey(connector, request)}`)?.[callKey(request.call)] ?? "";
 
 /** Each call has its own test script: the one that was typed for it, or else that of its fixture. */
 export function useScripts(key: string, connector: Api["Connector"]) {

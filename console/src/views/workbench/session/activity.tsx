@@ -1,0 +1,134 @@
+/** What happens in a session apart from its calls' results. */
+
+import { useMutation } from "@tanstack/react-query";
+import { useState, type ReactNode } from "react";
+import { asRecord, asText, formatDuration, humanize, includesText, prettyJson } from "../../../format";
+import { useKeptState } from "../../../kept-state";
+import { href } from "../../../router";
+import { ActionButton, Button, CopyButton, SearchBox, SegmentedControl } from "../../../ui/controls";
+import { LongText } from "../../../ui/data-display";
+import { Card, ErrorMessage } from "../../../ui/page";
+import { ShowMoreList } from "../../../ui/show-more-list";
+import { Message } from "../transcript";
+import { ClientSettings, ServerDetails } from "./details";
+import { useEvents, type SessionEvent } from "./events";
+import { changeSettings, setSubscribed, type Session } from "./state";
+
+const TABS = ["Messages", "Notifications", "Logs", "Stderr", "Server", "Client"] as const;
+type Tab = (typeof TABS)[number];
+
+const EVENT_KINDS: Partial<Record<Tab, string[]>> = {
+  Messages: ["sent", "received", "http", "noise"],
+  Notifications: ["notification", "progress"],
+  Logs: ["log"],
+  Stderr: ["stderr"],
+};
+const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
+type Level = (typeof LOG_LEVELS)[number];
+
+export function Activity({ session, isOpen }: { session: Session; isOpen: boolean }) {
+  const [tab = "Messages", setTab] = useKeptState<Tab>(`activity ${href([session.connector])}`);
+  const [clearedAt = {}, setClearedAt] = useKeptState<Partial<Record<Tab, number>>>(`cleared ${session.id}`);
+  const all = useEvents(session);
+  const eventsOf = (tab: Tab) =>
+    all.filter(({ id, kind }) => EVENT_KINDS[tab]?.includes(kind) && id > (clearedAt[tab] ?? 0));
+  const hasDropped = all.some(({ kind }) => kind === "gap") || (all[0]?.id ?? 0) > 1;
+  return (
+    <Card title="Session">
+      <SegmentedControl options={TABS} value={tab} onChange={setTab} countOf={(tab) => eventsOf(tab).length} />
+      {tab === "Server" && <ServerDetails session={session} />}
+      {tab === "Client" && <ClientSettings session={session} isOpen={isOpen} />}
+      {tab === "Notifications" && isOpen && <Subscriptions session={session} />}
+      {EVENT_KINDS[tab] && (
+        <EventList
+          key={tab}
+          label={tab}
+          events={eventsOf(tab)}
+          onClear={() => setClearedAt({ ...clearedAt, [tab]: all.at(-1)?.id })}
+        >
+          {tab === "Logs" && isOpen && "logging" in asRecord(session.capabilities) && <LogLevel session={session} />}
+        </EventList>
+      )}
+      {EVENT_KINDS[tab] && hasDropped && <small>Some older events are no longer kept.</small>}
+    </Card>
+  );
+}
+
+interface ListProps {
+  label: string;
+  events: SessionEvent[];
+  onClear(): void;
+  children: ReactNode;
+}
+
+function EventList({ label, events, onClear, children }: ListProps) {
+  const [search, setSearch] = useState("");
+  const matching = search ? events.filter(({ content }) => includesText(JSON.stringify(content), search)) : events;
+  return (
+    <>
+      <div className="row">
+        <SearchBox label={`Search ${label.toLowerCase()}`} value={search} onChange={setSearch} />
+        {children}
+        <CopyButton value={() => prettyJson(matching)} />
+        <Button onClick={onClear}>Clear</Button>
+      </div>
+      <div className="transcript" role="group" aria-label={`${label}, newest first`} tabIndex={0}>
+        {matching.length === 0 && <span className="muted">{events.length ? "Nothing found." : "Nothing yet."}</span>}
+        <ShowMoreList items={matching.toReversed()}>
+          {(event) => <EventRow key={event.id} event={event} />}
+        </ShowMoreList>
+      </div>
+    </>
+  );
+}
+
+function EventRow({ event }: { event: SessionEvent }) {
+  if (event.kind !== "log" && event.kind !== "stderr") return <Message entry={{ ...event }} />;
+  const { level, logger, data = event.content } = asRecord(asRecord(event.content).params);
+  const severity = LOG_LEVELS.indexOf(level as Level) - LOG_LEVELS.indexOf("warning");
+  return (
+    <div className={`output-line ${severity > 0 ? "level-error" : severity === 0 ? "level-warn" : ""}`}>
+      <span className="muted">{[formatDuration(event.atMs), level, logger].filter(Boolean).map(asText).join(" ")}</span>
+      <span>
+        <LongText>{asText(data).trimEnd()}</LongText>
+      </span>
+    </div>
+  );
+}
+
+function LogLevel({ session }: { session: Session }) {
+  const change = useMutation({ mutationFn: (level: Level) => changeSettings(session, { log_level: level }) });
+  return (
+    <>
+      <select
+        className="picker"
+        aria-label="Log level"
+        value={change.isPending ? change.variables : (session.logLevel ?? "")}
+        onChange={({ target }) => change.mutate(target.value as Level)}
+      >
+        <option value="" disabled>
+          Log level
+        </option>
+        {LOG_LEVELS.map((level) => (
+          <option key={level} value={level}>
+            {humanize(level)}
+          </option>
+        ))}
+      </select>
+      <ErrorMessage error={change.error} />
+    </>
+  );
+}
+
+function Subscriptions({ session }: { session: Session }) {
+  return session.subscriptions.map((uri) => (
+    <div key={uri} className="row">
+      <span className="grow">
+        Subscribed to <code>{uri}</code>
+      </span>
+      <ActionButton className="compact" action={() => setSubscribed(session, uri, false)}>
+        Unsubscribe
+      </ActionButton>
+    </div>
+  ));
+}
