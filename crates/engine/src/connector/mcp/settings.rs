@@ -160,8 +160,9 @@ fn resolve_roots(job: &Job, redactor: &Redactor) -> Result<Option<Value>, SetupE
 /// The answer to `roots/list`.
 pub fn roots_result(paths: Vec<String>, job: &Job) -> Value {
     let roots = paths.into_iter().map(|path| {
-        let whole = job.connector.folder.join(&path);
         // A path that a caller of the API wrote must not show what this machine has.
+        let folder = if job.is_url_guarded { "/".as_ref() } else { job.connector.folder.as_path() };
+        let whole = folder.join(&path);
         let whole = whole.canonicalize().ok().filter(|_| !job.is_url_guarded).unwrap_or(whole);
         let uri = Url::from_file_path(&whole).ok().filter(|_| !path.starts_with("file://"));
         json!({ "uri": uri.map_or(path, String::from), "name": whole.file_name().unwrap_or_default().to_string_lossy() })

@@ -52,8 +52,8 @@ pub struct Conversation {
     /// A gateway's session has none, since nobody could read it.
     pub events: Option<EventLog>,
     pub lists_changed: Notify,
-    /// The connector has `roots` of its own.
-    has_roots: bool,
+    /// The owner may give roots, and the connector has none of its own.
+    asks_for_roots: bool,
     state: Mutex<State>,
 }
 
@@ -64,11 +64,11 @@ pub struct CallGuard<'a> {
 }
 
 impl Conversation {
-    pub fn new(keeps_events: bool, has_roots: bool) -> Self {
+    pub fn new(keeps_events: bool, asks_for_roots: bool) -> Self {
         Self {
             events: keeps_events.then(EventLog::new),
             lists_changed: Notify::new(),
-            has_roots,
+            asks_for_roots,
             state: Mutex::default(),
         }
     }
@@ -180,7 +180,8 @@ impl Conversation {
         params: Value,
     ) -> std::result::Result<oneshot::Receiver<Value>, Option<Value>> {
         let state = &mut *lock(&self.state);
-        if ask == Ask::Roots && (state.roots.is_some() || self.has_roots || state.calls.is_empty())
+        if ask == Ask::Roots
+            && (state.roots.is_some() || !self.asks_for_roots || state.calls.is_empty())
         {
             return Err(state.roots.clone().map(Into::into));
         }

@@ -17,7 +17,7 @@ use crate::connectors::jobs::Jobs;
 use crate::executions::collector::{Collector, Logged};
 use crate::executions::origin::{Origin, Source};
 use crate::sessions::called::stop_of;
-use crate::{Caller, Code, Result, Time};
+use crate::{Caller, Code, Result, Role, Time};
 
 const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -36,6 +36,13 @@ pub struct Opening<'a> {
 
 pub type Opened = std::result::Result<Arc<Held>, (Box<StepReport>, Logged)>;
 
+/// Roots can widen what a server reads and writes. So a caller gives them only to a connector that
+/// the caller could also have saved with those roots.
+pub fn may_give_roots(caller: &Caller, job: &Job) -> bool {
+    let runs_here = job.connector.source.as_ref().is_some_and(|source| source.starts_a_program());
+    caller.role == Role::Operator || job.is_url_guarded && !runs_here
+}
+
 pub async fn open(caller: &Caller, jobs: &Jobs<'_>, opening: Opening<'_>) -> Result<Opened> {
     let Opening { job, is_draft, source, gateway } = opening;
     let service = &caller.service;
@@ -43,7 +50,8 @@ pub async fn open(caller: &Caller, jobs: &Jobs<'_>, opening: Opening<'_>) -> Res
     let place = service.sessions.take_place(&caller.workspace, gateway.is_some()).await?;
     let _slot = service.admission.enter(&caller.workspace).await?;
     let has_roots = job.connector.roots.as_ref().is_some_and(|roots| !roots.is_empty());
-    let conversation = Arc::new(Conversation::new(gateway.is_none(), has_roots));
+    let asks_for_roots = !has_roots && may_give_roots(caller, &job);
+    let conversation = Arc::new(Conversation::new(gateway.is_none(), asks_for_roots));
     let collector = Collector::new(service, Origin::of(&caller.workspace, &job, is_draft, source));
     let job = Job { sink: collector.sink(), follows_drift: gateway.is_none(), ..job };
     let tools = (&jobs.new_redactor(), &service.javascript);

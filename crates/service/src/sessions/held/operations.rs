@@ -107,7 +107,7 @@ pub async fn open(
     }
     let mut job = jobs.job(&version);
     job.connector.offers_sampling = sampling.unwrap_or(true);
-    if roots.unwrap_or(true) {
+    if roots.unwrap_or(true) && lifetime::may_give_roots(&access, &job) {
         job.connector.roots.get_or_insert_default();
     }
     let opening = Opening { job, is_draft, source: source_of(&access), gateway: None };

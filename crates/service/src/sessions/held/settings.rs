@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toolvouch_core::json;
 
+use super::lifetime::may_give_roots;
 use super::operations::{Session, describe, find_open};
 use super::state::Held;
 use crate::auth::access::Edit;
@@ -48,6 +49,13 @@ pub async fn put(
         let message =
             format!("A session can have at most {MAX_ITEMS} subscriptions, and as many roots");
         return Err(Error::new(Code::Invalid, message));
+    }
+    if roots.is_some() && !may_give_roots(&access, &held.live.context().job) {
+        return Err(Error::new(
+            Code::Forbidden,
+            "Only an operator may give roots to this connector",
+        )
+        .fix("Ask the operator to add `roots` to it."));
     }
     if let Some(level) = log_level.map(json::word_for) {
         held.live.set_log_level(&level).await.map_err(|step| refusal(&step))?;

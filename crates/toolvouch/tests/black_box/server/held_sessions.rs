@@ -222,6 +222,25 @@ fn notifications_completion_sampling_and_roots_work_in_both_eras() {
 }
 
 #[test]
+fn an_editor_cannot_widen_the_folders_of_the_operators_file_server() {
+    let suite = "connectors: { files: { command: mcp-server-filesystem public } }";
+    let project = Project::new().file("toolvouch.yaml", suite).file("public/a.txt", "open");
+    let server = Hosted::of(project, Database::Sqlite, "--suite toolvouch.yaml");
+    let roots = json!({ "roots": [server.project.path("data")] });
+    let editor = server.as_role("editor");
+    let session = Session::open(&editor, "files");
+    editor
+        .send(&format!("PUT {}/settings", session.path), roots.clone())
+        .is_refused(403, "operator");
+    assert!(session.says("list_allowed_directories").ends_with("public"));
+
+    let own = Session::open(&server, "files");
+    assert!(own.says("list_allowed_directories").ends_with("public"));
+    server.ok(&format!("PUT {}/settings", own.path), roots);
+    wait_until("the server takes them", || own.says("list_allowed_directories").ends_with("data"));
+}
+
+#[test]
 fn no_session_outlives_its_token_its_idle_time_or_the_server() {
     let mut server = hosting();
     let token = server.ok("POST /api/tokens", json!({ "role": "editor" }));
