@@ -28,7 +28,8 @@ pub struct Streamable {
     pub(crate) target: HttpTarget,
     inbox: Arc<Inbox>,
     session: Mutex<Option<HeaderValue>>,
-    listener: Mutex<Option<AbortOnDropHandle<()>>>,
+    /// With the headers of the session that it is for.
+    listener: Mutex<Option<(HeaderMap, AbortOnDropHandle<()>)>>,
     has_streamed: AtomicBool,
     acknowledgement: OnceLock<(StatusCode, u64)>,
 }
@@ -187,13 +188,14 @@ impl Streamable {
     }
 
     /// Opens the stream on which a server sends requests that it does not tie to a call. It need
-    /// not offer one.
+    /// not offer one. A stream that is open stays, since a server refuses a second one.
     pub fn listen(&self) -> impl Future<Output = ()> + use<> {
         let target = self.target.clone();
         let inbox = self.inbox.clone();
         let headers = self.session_headers();
         let (opened, is_open) = oneshot::channel::<()>();
-        *lock(&self.listener) = Some(AbortOnDropHandle::new(tokio::spawn(async move {
+        let session = headers.clone();
+        let listening = async move {
             let Ok(response) = target.listen(headers.clone(), &inbox.connection_log).await else {
                 return;
             };
@@ -208,7 +210,12 @@ impl Streamable {
                 };
                 events.resume(response);
             }
-        })));
+        };
+        let mut listener = lock(&self.listener);
+        if listener.as_ref().is_none_or(|(earlier, task)| *earlier != session || task.is_finished())
+        {
+            *listener = Some((session, AbortOnDropHandle::new(tokio::spawn(listening))));
+        }
         async move { drop(timeout(LISTEN_WAIT, is_open).await) }
     }
 

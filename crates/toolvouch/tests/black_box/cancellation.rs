@@ -14,10 +14,16 @@ use crate::server::hosted::{ADMIN, Database, ERAS, Hosted};
 /// Runs `leave` in each era. It gets the server's URL and the revision, and a function that waits
 /// for the call to start.
 fn stops_in_both_eras(leave: impl Fn(&str, &str, &dyn Fn())) {
+    stops_and_then_ends(leave, || {});
+}
+
+/// `end_session` is for a caller whose session outlives its call.
+fn stops_and_then_ends(leave: impl Fn(&str, &str, &dyn Fn()), end_session: impl Fn()) {
     let server = SdkServer::start(VERSION_2, &[]);
     for (earlier, era) in ERAS.into_iter().enumerate() {
         leave(&server.url, era, &|| server.wait_for("started", earlier + 1));
         server.wait_for("stopped", earlier + 1);
+        end_session();
         // Only the first era has sessions.
         server.wait_for("session ended", 1);
     }
@@ -74,7 +80,7 @@ fn tool_call(name: &str) -> Value {
 
 fn stops_when_the_caller_leaves(path: &str, body: &Value) {
     let hosted = Hosted::new(Database::Sqlite, "--allow-net 127.0.0.1");
-    stops_in_both_eras(|url, era, wait_for_start| {
+    let leave = |url: &str, era: &str, wait_for_start: &dyn Fn()| {
         // A timeout must not be what stops it.
         hosted.ok(
             "PUT /api/connectors/shop",
@@ -93,6 +99,11 @@ fn stops_when_the_caller_leaves(path: &str, body: &Value) {
         )
         .unwrap();
         wait_for_start();
+    };
+    stops_and_then_ends(leave, || {
+        if path == "/mcp/gateway" {
+            hosted.ok("DELETE /mcp/gateway", Value::Null);
+        }
     });
 }
 

@@ -55,6 +55,9 @@ impl Reader {
             "ini" => {
                 shell::parse(text.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap())
             }
+            "nginx" if text.starts_with("upstream ") => {
+                assert!(text.contains("$http_authorization$cookie_toolvouch_session"))
+            }
             "nginx" => assert!(text.contains(&format!("proxy_pass {SERVER_IN_THE_MANUAL};"))),
             // A diagram, or a tree of files.
             "" | "text" => {
