@@ -46,6 +46,9 @@ pub struct Store {
 const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '8s'";
 const SQLITE_SETTINGS: &str =
     "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+/// Waiting for the disk is most of a quick call's time, and this data need not survive a power cut.
+const TEMPORARY_SETTINGS: &str =
+    "PRAGMA busy_timeout = 15000; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF";
 /// With a write-ahead log, a commit could succeed and the file still lack it, if the disk filled up
 /// in between.
 const BACKUP_SETTINGS: &str =
@@ -82,6 +85,11 @@ impl Store {
                 Ok(Self { readers: pool.clone(), writers: pool, is_sqlite: false })
             }
         }
+    }
+
+    /// For a file that is deleted when the process ends.
+    pub async fn connect_temporary(path: &Path) -> Result<Self> {
+        Self::connect_to_sqlite(path, TEMPORARY_SETTINGS).await
     }
 
     /// A new file with the empty tables of `format`.

@@ -63,11 +63,20 @@ pub struct Data {
     pub key: Option<SecretString>,
     pub old_keys: Vec<SecretString>,
     pub rotates_key: bool,
+    /// It is deleted when the process ends.
+    pub is_temporary: bool,
 }
 
 impl Data {
     pub fn in_folder(folder: PathBuf) -> Self {
-        Self { folder, database: None, key: None, old_keys: Vec::new(), rotates_key: false }
+        Self {
+            folder,
+            database: None,
+            key: None,
+            old_keys: Vec::new(),
+            rotates_key: false,
+            is_temporary: false,
+        }
     }
 
     fn location(&self) -> Result<Location, DataError> {
@@ -125,6 +134,9 @@ impl Data {
         if let Location::Sqlite(path) = &location {
             self.create_folder()?;
             create_private_file(path).map_err(|error| DataError::file(path, error))?;
+            if self.is_temporary {
+                return Ok(Store::connect_temporary(path).await?);
+            }
         }
         Ok(Store::connect(&location).await?)
     }

@@ -52,7 +52,8 @@ pub async fn run(arguments: Arguments) -> Result<u8, Error> {
         has_timers: false,
         ..Config::default()
     };
-    let service = Service::open(&Data::in_folder(folder.path().join("data")), config).await?;
+    let data = Data { is_temporary: true, ..Data::in_folder(folder.path().join("data")) };
+    let service = Service::open(&data, config).await?;
     let address = format!("http://{bound}/");
     service.begin_work(Some(&address)).await?;
     serve::invite(&service, bound, &address, !no_open).await?;
