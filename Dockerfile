@@ -3,6 +3,7 @@ FROM node:22-bookworm-slim AS node
 FROM rust:1.95-bookworm AS build
 COPY --from=node /usr/local /opt/node
 ENV PATH=/opt/node/bin:$PATH
+RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
 WORKDIR /source
 COPY . .
 RUN cargo xtask dist \

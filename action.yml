@@ -31,38 +31,14 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Look for toolvouch
-      id: look
+    - name: Install toolvouch
       shell: bash
       run: |
         command -v toolvouch && exit 0
-        cd "$GITHUB_ACTION_PATH"
-        sources=$(find Cargo.* crates console -type f -exec shasum {} + | sort | shasum | cut -c 1-40)
-        echo "key=toolvouch-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$sources" >> "$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/toolvouch/bin" >> "$GITHUB_PATH"
-
-    - name: Restore an earlier build
-      id: restore
-      if: steps.look.outputs.key
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ runner.temp }}/toolvouch
-        key: ${{ steps.look.outputs.key }}
-
-    - name: Build toolvouch
-      if: steps.look.outputs.key && steps.restore.outputs.cache-hit != 'true'
-      shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        rustup run --install 1.95 cargo install --locked --path crates/toolvouch --root "$RUNNER_TEMP/toolvouch"
-
-    # Now, since a cache is otherwise saved only if the check passes.
-    - name: Keep the build
-      if: steps.look.outputs.key && steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/toolvouch
-        key: ${{ steps.look.outputs.key }}
+        version=$(sed -n 's/^version = "\(.*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+        mkdir -p "$RUNNER_TEMP/toolvouch"
+        npm install --prefix "$RUNNER_TEMP/toolvouch" --ignore-scripts --no-audit --no-fund "toolvouch@$version"
+        echo "$RUNNER_TEMP/toolvouch/node_modules/.bin" >> "$GITHUB_PATH"
 
     - name: Check
       id: check

@@ -8,10 +8,10 @@ const globals = require("globals");
 const readOnly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
 
 export default [
-  { ignores: ["target/", ".tools/", "console/src/api/schema.d.ts"] },
+  { ignores: ["target/", ".tools/", "console/src/api/schema.d.ts", "packages/npm/src/schemas.ts"] },
   require("@eslint/js").configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin } },
-  ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.ts", "**/*.tsx"] })),
+  ...require("typescript-eslint").configs.strict.map((config) => ({ ...config, files: ["**/*.{ts,mts,tsx}"] })),
   { files: ["console/tests/**/*.mjs"], languageOptions: { globals: globals.browser } },
   { files: ["crates/npm/**/*.mjs"], languageOptions: { globals: readOnly("Deno", "addEventListener") } },
   {

@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/, and put the owner of toolvouch's repository in place of OWNER.
+# Copy this to .github/workflows/.
 name: Tools
 
 on:
@@ -14,7 +14,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: OWNER/toolvouch@v0.2.0
+      - uses: toolvouch/toolvouch@v0.2.0
         with:
           strict: true
           html: report.html

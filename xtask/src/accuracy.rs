@@ -12,7 +12,7 @@ use crate::shell::output_of;
 const CATEGORIES: [&str; 4] = ["broken", "input", "config", "transient"];
 
 pub fn run() -> Result<()> {
-    let toolvouch = programs::toolvouch("debug")?;
+    let toolvouch = programs::debug()?;
     let mut results = Vec::new();
     for line in include_str!("../data/errors.tsv").lines().filter(|line| !line.starts_with('#')) {
         let (label, message) = line.split_once('\t').context("a line has no tab")?;

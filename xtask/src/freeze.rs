@@ -36,7 +36,7 @@ const LISTS: [&str; 16] = [
 ];
 
 pub fn run() -> Result<()> {
-    let toolvouch = programs::toolvouch("debug")?;
+    let toolvouch = programs::debug()?;
     let folder = root().join("crates/toolvouch/tests/released").join(env!("CARGO_PKG_VERSION"));
     require_every_key(&toolvouch, &folder.join("suites"))?;
 
@@ -106,6 +106,8 @@ fn fill(admin: &Api) -> Result<Value> {
     let run = admin.ok("POST /api/runs", json!({ "connectors": ["greeter"], "wait": true }));
     ensure!(run["verdict"] == "passed", "{run:#}");
     let run_path = format!("runs/{}", run["id"].as_str().context("a run has an id")?);
+    let lint = json!({ "task": "lint", "connectors": ["greeter"], "wait": true });
+    ensure!(admin.ok("POST /api/runs", lint)["verdict"] == "passed", "the lint did not pass");
     let links = [
         admin.ok(&format!("POST /api/{run_path}/share"), json!({ "expires_in": "7d" })),
         admin.ok("POST /api/connectors/greeter/badge", json!({})),

@@ -4,13 +4,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::shell::{cargo, output_of, root, run};
+use crate::shell::{cargo, output_of, root};
+use crate::tools;
 
 /// Those whose `dependencies` a build script bundles.
 const NPM_PROJECTS: [&str; 4] =
@@ -53,8 +53,8 @@ struct Package {
     folder: PathBuf,
 }
 
-pub fn notice(host: &str) -> Result<String> {
-    let mut packages = crates(host)?;
+pub fn notice(triple: &str) -> Result<String> {
+    let mut packages = crates(triple)?;
     for project in NPM_PROJECTS.map(|project| root().join(project)) {
         packages.extend(npm_packages(&project)?);
     }
@@ -87,12 +87,13 @@ fn is_accepted(licence: &str) -> bool {
 
 /// `cargo tree` says what is linked in. `cargo metadata` alone would add what the tests and macros
 /// use.
-fn crates(host: &str) -> Result<Vec<Package>> {
-    let tree = "tree --locked --package toolvouch --edges normal,no-proc-macro --prefix none";
-    let tree = output_of(cargo().args(tree.split(' ')))?;
+fn crates(triple: &str) -> Result<Vec<Package>> {
+    let tree =
+        "tree --locked --package toolvouch --edges normal,no-proc-macro --prefix none --target";
+    let tree = output_of(cargo().args(tree.split(' ')).arg(triple))?;
     let linked: HashSet<_> =
         tree.lines().map(|line| line.split(" (").next().unwrap_or(line)).collect();
-    let metadata = ["metadata", "--locked", "--format-version", "1", "--filter-platform", host];
+    let metadata = ["metadata", "--locked", "--format-version", "1", "--filter-platform", triple];
     let metadata: Value = output_of(cargo().args(metadata))?.parse()?;
     let foreign = list(&metadata["packages"]).iter().filter(|package| !package["source"].is_null());
     let packages = foreign.map(|package| {
@@ -112,13 +113,7 @@ fn crates(host: &str) -> Result<Vec<Package>> {
 }
 
 fn npm_packages(project: &Path) -> Result<Vec<Package>> {
-    let changed =
-        |file: &str| fs::metadata(project.join(file)).and_then(|file| file.modified()).ok();
-    if changed("node_modules/.package-lock.json") < changed("package-lock.json") {
-        run(Command::new("npm")
-            .args(["ci", "--ignore-scripts", "--loglevel=error"])
-            .current_dir(project))?;
-    }
+    tools::install_npm_project(project)?;
     let lockfile: Value = fs::read_to_string(project.join("package-lock.json"))?.parse()?;
     let all = &lockfile["packages"];
     let mut bundled = BTreeMap::new();

@@ -12,10 +12,12 @@ mod dist;
 mod freeze;
 mod licences;
 mod programs;
+mod repository;
 mod shell;
 #[cfg(feature = "servers")]
 mod soak;
 mod survey;
+mod targets;
 mod tools;
 
 use std::process::Command;
@@ -32,7 +34,7 @@ usage: cargo xtask TASK
   accuracy   measure the error classifier on the messages in xtask/data
   survey     run lint and probe on published servers; name servers to run only those
   soak       keep a server under a mixed load for 20 minutes, or as many as are named, and look for leaks
-  dist       pack the release build into target/dist
+  dist       build the archive, the npm packages and the wheel into target/dist; --target TRIPLE for another system
   freeze     make this version's database, which later versions must open
   generate   rewrite the generated files
   setup      only install the test servers, into .tools
@@ -45,7 +47,7 @@ fn main() -> Result<()> {
         Some("test") => ci::run_all(),
         Some("accuracy") => accuracy::run(),
         Some("survey") => survey::run(&arguments[1..]),
-        Some("dist") => dist::run(),
+        Some("dist") => dist::run(&arguments[1..]),
         Some("generate") => generate(),
         Some("setup") => tools::install(),
         Some("bench" | "soak" | "freeze") => run_with_servers(&arguments),
@@ -81,5 +83,5 @@ fn generate() -> Result<()> {
             output_of(Command::new(programs::built("debug", "toolvouch")).arg(command))?;
         std::fs::write(root().join(file), generated)?;
     }
-    Ok(())
+    repository::rewrite_mentions()
 }

@@ -41,13 +41,44 @@ pub fn install() -> Result<()> {
         for file in ["package.json", "package-lock.json"] {
             fs::copy(root().join("tools").join(file), target.join(file))?;
         }
-        run(Command::new("npm")
-            .args(["ci", "--ignore-scripts", "--loglevel=error"])
-            .current_dir(target))
+        install_npm_project(target)
     })?;
     install_python("python", "requirements.txt")?;
     install_python("python-mcp1", "requirements-mcp1.txt")?;
-    install_python("synapse", "requirements-synapse.txt")
+    install_python("synapse", "requirements-synapse.txt")?;
+    install_for_dist()
+}
+
+pub fn dist_programs() -> PathBuf {
+    folder().join("dist/bin")
+}
+
+pub fn install_for_dist() -> Result<()> {
+    install_python("dist", "requirements-dist.txt")
+}
+
+/// Into the project's own `node_modules`, unless that is newer than its lockfile.
+pub fn install_npm_project(project: &Path) -> Result<()> {
+    let changed = |file| fs::metadata(project.join(file)).and_then(|file| file.modified()).ok();
+    if changed("node_modules/.package-lock.json") >= changed("package-lock.json") {
+        return Ok(());
+    }
+    let quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
+    run(Command::new("npm")
+        .args(["ci", "--ignore-scripts", "--prefer-offline"])
+        .args(quiet)
+        .current_dir(project))
+}
+
+/// The one on PATH, and conda-forge's otherwise.
+pub fn actionlint() -> Result<PathBuf> {
+    let own = folder().join("actionlint/bin/actionlint");
+    if let Ok(found) = which::which("actionlint").or_else(|_| which::which(&own)) {
+        return Ok(found);
+    }
+    from_conda_forge("actionlint", &folder().join("actionlint"))
+        .context("this needs actionlint on PATH, or micromamba to install it with")?;
+    Ok(own)
 }
 
 /// Gives the folder with `uv`, and with the Python that writes the sample data.

@@ -24,4 +24,5 @@ pub use browser::Browser;
 pub use error::{Error, LoginBlocker};
 pub use login::Login;
 pub use page::Page;
+pub use process::find_program;
 pub use widget::{Form, FormSearch, FormSearchResult};

@@ -20,8 +20,22 @@ const PROGRAMS: &[&str] = &[
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];
 const PROXY_SETTINGS: &[&str] = &["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
-/// DevTools are on descriptors 3 and 4, and a shell can put them there with no unsafe code of ours.
-const MOVE_PIPES: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+/// Under the folders that these variables name. Every Windows has Edge.
+const WINDOWS_FOLDERS: [&str; 3] = ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"];
+const WINDOWS_PROGRAMS: [&str; 3] = [
+    r"Google\Chrome\Application\chrome.exe",
+    r"Chromium\Application\chrome.exe",
+    r"Microsoft\Edge\Application\msedge.exe",
+];
+/// What it needs to find its own files on Windows.
+const WINDOWS_VARIABLES: &[&str] = &[
+    "systemdrive",
+    "programdata",
+    "programfiles",
+    "programfiles(x86)",
+    "userprofile",
+    "localappdata",
+];
 /// Chromium puts a socket below the temporary folder, and dies if that path is over about 100
 /// bytes.
 const MAX_FOLDER_LENGTH: usize = 40;
@@ -32,8 +46,16 @@ pub fn find_program() -> Result<PathBuf, Error> {
         Some(name) => {
             which::which(&name).map_err(|_| Error::NotAProgram(name.to_string_lossy().into_owned()))
         }
-        None => PROGRAMS.iter().find_map(|name| which::which(name).ok()).ok_or(Error::Missing),
+        None => usual_programs().find_map(|name| which::which(name).ok()).ok_or(Error::Missing),
     }
+}
+
+fn usual_programs() -> impl Iterator<Item = PathBuf> {
+    let on_windows = WINDOWS_PROGRAMS.into_iter().flat_map(|program| {
+        let folders = WINDOWS_FOLDERS.into_iter().filter_map(env::var_os);
+        folders.map(move |folder| Path::new(&folder).join(program))
+    });
+    PROGRAMS.iter().map(PathBuf::from).chain(on_windows)
 }
 
 pub struct Process {
@@ -46,8 +68,8 @@ impl Process {
         program: &Path,
         proxy: Option<SocketAddr>,
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let usual =
-            Some(env::temp_dir()).filter(|folder| folder.as_os_str().len() <= MAX_FOLDER_LENGTH);
+        let usual = Some(env::temp_dir())
+            .filter(|folder| cfg!(windows) || folder.as_os_str().len() <= MAX_FOLDER_LENGTH);
         let home = tempfile::Builder::new()
             .prefix("toolvouch-")
             .tempdir_in(usual.unwrap_or("/tmp".into()))?;
@@ -56,17 +78,20 @@ impl Process {
         fs::write(profile.join("Default/Preferences"), flags::preferences().to_string())?;
 
         let is_passed_on = |name: &str| {
-            name == "PATH"
-                || proxy.is_none() && PROXY_SETTINGS.contains(&name.to_lowercase().as_str())
+            let name = &name.to_lowercase()[..];
+            name == "path"
+                || proxy.is_none() && PROXY_SETTINGS.contains(&name)
+                || cfg!(windows) && WINDOWS_VARIABLES.contains(&name)
         };
-        let mut command = process::command("/bin/sh");
-        command.args(["-c", MOVE_PIPES]).arg(program).args(flags::all(proxy));
-        command.arg(format!("--user-data-dir={}", profile.display())).arg("about:blank");
-        command.envs(env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on)));
-        command.env("HOME", home.path()).env("TMPDIR", home.path());
-        command.stderr(fs::File::create(home.path().join(STDERR_FILE))?);
-        let child = process::spawn(command)?;
-        let (input, output) = child.take_stdin_and_stdout()?;
+        let variables = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed_on));
+        let stderr = fs::File::create(home.path().join(STDERR_FILE))?;
+        let (child, input, output) =
+            process::spawn_with_side_pipes(program, "--remote-debugging-io-pipes", |command| {
+                command.args(flags::all(proxy));
+                command.arg(format!("--user-data-dir={}", profile.display())).arg("about:blank");
+                command.envs(variables).stderr(stderr);
+                command.envs(["HOME", "TMPDIR", "TEMP", "TMP"].map(|name| (name, home.path())));
+            })?;
         Ok((Self { child, home }, input, output))
     }
 

@@ -55,7 +55,7 @@ impl Package {
         let dev = if self.needs_dev_dependencies { "--include=dev" } else { "--omit=dev" };
         let args =
             ["ci", dev, "--ignore-scripts", "--no-audit", "--no-fund", "--cache", "../npm-cache"];
-        run("npm", &args, copied)?;
+        run(if cfg!(windows) { "npm.cmd" } else { "npm" }, &args, copied)?;
         Ok(fs::write(installed, lockfile)?)
     }
 }

@@ -14,7 +14,3 @@ pub mod redact;
 pub mod schema;
 pub mod suite;
 pub mod words;
-
-// Here, since this crate is compiled before those that would fail with a less helpful message.
-#[cfg(not(unix))]
-compile_error!("toolvouch runs on Linux and macOS. On Windows, build and run it in WSL 2.");

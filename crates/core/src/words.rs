@@ -80,6 +80,21 @@ pub fn is_typo(typed: &str, name: &str) -> bool {
         && strsim::osa_distance(&folded(typed), &folded(name)) <= 1
 }
 
+/// As a Windows path such as `C:\Users` does.
+pub fn starts_with_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [drive, b':', b'\\' | b'/', ..] if drive.is_ascii_alphabetic())
+}
+
+/// As one word of a command that the reader is told to type.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || r"\/:._-".contains(letter);
+    match cfg!(windows) {
+        true if word.chars().all(is_plain) => word.to_owned(),
+        true => format!("\"{word}\""),
+        false => shlex::try_quote(word).map_or(word.to_owned(), Into::into),
+    }
+}
+
 /// A fix that offers the nearest known name, or else all of them.
 pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     match nearest(typed, known.clone()) {

@@ -57,6 +57,8 @@ pub struct Job {
     pub ends_leftovers: bool,
     /// It connects with this host's revision and capabilities.
     pub host: Option<HostClient>,
+    /// The client capabilities that its suite relies on. It is set when the job is about to run.
+    pub capabilities_used: Vec<&'static str>,
     pub picture_size: PictureSize,
     /// For a review, which lists the asks even if it does not run them.
     pub written_asks: Vec<Ask>,
@@ -86,6 +88,7 @@ impl Job {
             is_locked: false,
             ends_leftovers: false,
             host: None,
+            capabilities_used: Vec::new(),
             picture_size: PictureSize::default(),
             written_asks: Vec::new(),
         }

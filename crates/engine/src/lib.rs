@@ -11,6 +11,7 @@ pub mod files;
 mod hosts;
 pub mod javascript;
 mod job;
+pub mod machine;
 mod observed;
 mod recorder;
 mod retry;

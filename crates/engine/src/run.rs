@@ -12,7 +12,7 @@ use toolvouch_core::model::report::{ConnectorReport, RunReport};
 use toolvouch_core::model::step::Step;
 use toolvouch_core::model::step_report::StepReport;
 use toolvouch_core::redact::{Redacted, Redactor};
-use toolvouch_core::suite::Fixture;
+use toolvouch_core::suite::{ConnectorConfig, Fixture};
 
 use crate::context::Context;
 use crate::javascript::JavaScript;
@@ -134,6 +134,7 @@ impl Run {
 
     fn prepare(&self, mut job: Job) -> Prepared {
         job.ends_leftovers = self.task.ends_leftovers();
+        job.capabilities_used = capabilities_used(&job.connector);
         self.task.prepare(&mut job);
         if !self.task.checks_hosts() {
             job.connector.hosts.clear();
@@ -217,4 +218,14 @@ impl Run {
             })
         })
     }
+}
+
+fn capabilities_used(connector: &ConnectorConfig) -> Vec<&'static str> {
+    let responds = connector.fixtures.active().any(|fixture| !fixture.request.respond.is_empty());
+    let uses = [
+        ("elicitation", responds),
+        ("roots", connector.roots.is_some()),
+        ("sampling", connector.offers_sampling),
+    ];
+    uses.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)).collect()
 }

@@ -22,11 +22,12 @@ pub async fn discover(recorder: &Recorder) -> SignInDiscovery {
     }
     let Some((target, web)) = connect(recorder).await else { return SignInDiscovery::default() };
     let reviewer = reviewer(recorder, target, &web);
-    // A host reads the metadata only once the server has asked for credentials.
-    match reviewer.is_protected {
-        true => Box::pin(reviewer.discover()).await,
-        false => SignInDiscovery::default(),
+    // A server that has answered a call with no credentials needs none.
+    if !reviewer.is_protected && !recorder.observed.calls.is_empty() {
+        return SignInDiscovery::default();
     }
+    let found = Box::pin(reviewer.discover()).await;
+    if found.is_unconfirmed && !found.has_oauth() { SignInDiscovery::default() } else { found }
 }
 
 async fn connect(recorder: &Recorder) -> Option<(&HttpTarget, ProviderClient)> {

@@ -25,11 +25,9 @@ pub fn key<Part: AsRef<[u8]>>(parts: impl IntoIterator<Item = Part>) -> String {
     format!("{:x}", hash.finalize())[..32].to_owned()
 }
 
+/// Private, since private packages are kept here.
 pub fn make_folder(path: &Path) -> Result<(), Fault> {
-    let mut builder = fs::DirBuilder::new();
-    // Private packages are kept here.
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path).map_err(Fault::at(path))
+    toolvouch_fs::create_private_folder(path).map_err(Fault::at(path))
 }
 
 pub fn staging(cache: &Path) -> Result<TempDir, Fault> {
@@ -54,7 +52,7 @@ pub fn age(path: &Path) -> Option<Duration> {
 /// If another process got there first, its entry stays.
 pub fn publish(staged: &Path, target: &Path) -> Result<(), Fault> {
     make_folder(parent(target))?;
-    fs::rename(staged, target)
+    toolvouch_fs::rename_folder(staged, target)
         .or_else(|error| if target.exists() { Ok(()) } else { Err(Fault::at(target)(error)) })
 }
 

@@ -47,6 +47,11 @@ impl Npm {
         }))
     }
 
+    /// The Deno that would be used, if it needs no download.
+    pub async fn installed_deno(&self) -> Result<Option<Deno>, Fault> {
+        deno::find_installed(&self.0.settings).await
+    }
+
     /// Installs the package unless the cache has it. Load it again to follow a tag, or a folder's
     /// edits.
     pub async fn load(&self, spec: &Spec) -> Result<Package, LoadError> {

@@ -75,7 +75,9 @@ impl Settings {
 
     /// An empty variable counts as unset.
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
-        let found = self.host_env.iter().rfind(|(key, _)| key == name);
+        // Windows has `Path`.
+        let is_named = |key: &OsStr| key == name || cfg!(windows) && key.eq_ignore_ascii_case(name);
+        let found = self.host_env.iter().rfind(|(key, _)| is_named(key));
         found.map(|(_, value)| value.as_os_str()).filter(|value| !value.is_empty())
     }
 }

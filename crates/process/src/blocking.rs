@@ -4,26 +4,32 @@ use std::ffi::OsStr;
 use std::io;
 use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
-use process_wrap::std::{ChildWrapper, CommandWrap, ProcessGroup};
+use process_wrap::std::ChildWrapper;
+
+use crate::system;
 
 pub struct Child(Box<dyn ChildWrapper>);
 
 /// A command with an empty environment, pipes for its input and output, and no standard error.
-#[expect(clippy::disallowed_methods, reason = "this crate is the one that starts processes")]
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut command = system::command(program.as_ref());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     command
 }
 
 /// In a group of its own, the child does not get the Ctrl-C that is meant for this process.
 pub fn spawn(command: Command) -> io::Result<Child> {
-    CommandWrap::from(command).wrap(ProcessGroup::leader()).spawn().map(Child)
+    system::spawn_blocking(command).map(Child)
 }
 
 impl Child {
     pub fn id(&self) -> u32 {
         self.0.id()
+    }
+
+    #[cfg(windows)]
+    pub fn limit(&self, limits: crate::JobLimits) -> io::Result<()> {
+        system::Job::of_blocking(&*self.0)?.limit(limits)
     }
 
     pub fn take_stdin_and_stdout(&mut self) -> io::Result<(ChildStdin, ChildStdout)> {

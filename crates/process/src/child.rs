@@ -6,12 +6,11 @@ use std::io;
 use std::process::{ExitStatus, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop, ProcessGroup};
-use rustix::process::Signal;
+use process_wrap::tokio::ChildWrapper;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
-use crate::descendants::{self, Descendants, TAG_VARIABLE};
+use crate::system::{self, Descendants, Tag};
 
 /// Dropping it kills the whole group, which covers a timeout, Ctrl-C and a panic alike.
 pub struct Child {
@@ -27,41 +26,33 @@ pub struct Pipes {
     pub stderr: ChildStderr,
 }
 
-/// A command with an empty environment, and with pipes for its three standard streams.
-#[expect(clippy::disallowed_methods, reason = "this crate is the one that starts processes")]
+/// A command with pipes for its three standard streams, and no variables but those without which
+/// the system runs no program.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = Command::from(system::command(program.as_ref()));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
 pub fn spawn(command: Command) -> io::Result<Child> {
-    let group = spawn_in(command, ProcessGroup::leader())?;
-    Ok(Child { group: Mutex::new(group), watchdog: None, descendants: None })
+    system::spawn(command).map(Child::new)
 }
 
-/// As [`spawn`], and the group also ends if this process is killed with SIGKILL.
-///
-/// Nothing is dropped then, but the system closes our end of a shell's input, and the shell kills
-/// the group that it is in. A parent-death signal would reach only the leader, and only on Linux.
+/// As [`spawn`], and the group also ends if this process is killed and so drops nothing.
 pub fn spawn_with_watchdog(leader: Command) -> io::Result<Child> {
     let mut child = spawn(leader)?;
-    let mut shell = command("/bin/sh");
-    shell.args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"]);
-    shell.current_dir("/").stdout(Stdio::null()).stderr(Stdio::null());
-    // It fails only if the group is gone already, or the system has no shell.
-    child.watchdog = child.id().and_then(|id| spawn_in(shell, ProcessGroup::attach_to(id)).ok());
+    child.watchdog = child.id().and_then(system::spawn_watchdog);
     Ok(child)
 }
 
 /// As [`spawn_with_watchdog`], and killing the child also kills the descendants that have left its
 /// group.
 pub fn spawn_tracked(mut leader: Command) -> io::Result<Child> {
-    let tag = descendants::new_tag();
-    leader.env(TAG_VARIABLE, &tag);
+    let tag = Tag::put_on(&mut leader);
     let mut child = spawn_with_watchdog(leader)?;
     let watchdog = child.watchdog.as_ref().and_then(|watchdog| watchdog.id());
-    child.descendants = child.id().and_then(|id| Descendants::of(id, watchdog, &tag));
+    let descendants = Descendants::of(&**child.group(), watchdog, tag);
+    child.descendants = descendants;
     Ok(child)
 }
 
@@ -80,11 +71,16 @@ pub async fn output(command: Command) -> io::Result<Output> {
     Ok(Output { status, stdout, stderr })
 }
 
-fn spawn_in(command: Command, group: ProcessGroup) -> io::Result<Box<dyn ChildWrapper>> {
-    CommandWrap::from(command).wrap(KillOnDrop).wrap(group).spawn()
-}
-
 impl Child {
+    pub(crate) fn new(group: Box<dyn ChildWrapper>) -> Self {
+        Self { group: Mutex::new(group), watchdog: None, descendants: None }
+    }
+
+    #[cfg(windows)]
+    pub fn limit(&self, limits: crate::JobLimits) -> io::Result<()> {
+        system::Job::of(&**self.group())?.limit(limits)
+    }
+
     /// `None` once the child has been waited for.
     pub fn id(&self) -> Option<u32> {
         self.group().id()
@@ -113,13 +109,14 @@ impl Child {
 
     /// Asks every process in the group to exit.
     pub fn terminate(&self) {
-        self.signal(Signal::TERM.as_raw());
+        const SIGTERM: i32 = 15;
+        self.signal(SIGTERM);
     }
 
-    /// Sends it to every process in the group.
+    /// Sends it to every process in the group. Windows has no signals, so there it ends them.
     pub fn signal(&self, number: i32) {
         // It fails only when the group is empty already.
-        let _ = self.group().signal(number);
+        let _ = system::signal(&mut **self.group(), number);
     }
 
     /// The command line of each running descendant, or `None` if they are not tracked. One that has

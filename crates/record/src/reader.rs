@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use toolvouch_core::json::JsonError;
@@ -102,7 +101,8 @@ impl Reader {
 
     pub fn read_span(&self, span: Span, bytes: &mut Vec<u8>) -> Result<(), SetupError> {
         bytes.resize(span.length as usize, 0);
-        self.file.get_ref().read_exact_at(bytes, span.offset).map_err(|_| self.changed())
+        toolvouch_fs::read_exact_at(self.file.get_ref(), bytes, span.offset)
+            .map_err(|_| self.changed())
     }
 
     /// An entry that was read before. It does not know its line.

@@ -14,6 +14,7 @@ use toolvouch_core::model::step_report::Check;
 use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redacted;
 
+use crate::plain_details::{check_details, details};
 use crate::style::{self, Advice, Look};
 use crate::{asks, notes};
 
@@ -151,20 +152,7 @@ fn requirement_case(class: &str, requirement: &Requirement) -> TestCase {
 }
 
 fn check_case(class: &str, check: &Check) -> TestCase {
-    let call = check.ask.is_none().then(|| style::call_line(check));
-    let answer = Some(check.excerpt.as_str()).filter(|excerpt| !excerpt.is_empty());
-    let category = style::category(check);
-    let details = details([
-        ("Fix", check.fix.as_deref()),
-        ("Category", category.as_deref()),
-        ("Call", call.as_deref()),
-        ("Answer", answer),
-        ("Diff", check.diff.as_deref()),
-    ]);
-    let descriptions = asks::descriptions(check).iter();
-    let details = descriptions.fold(details, |details, tool| {
-        format!("{details}The {}: {}\n", asks::heading_of(tool), tool.description)
-    });
+    let details = check_details(check);
     let phase = check
         .phase
         .filter(|_| check.scenario.is_none())
@@ -233,8 +221,4 @@ fn problem(kind: NonSuccessKind, name: &str, message: &str, details: &str) -> Te
     let mut status = TestCaseStatus::non_success(kind);
     status.set_type(name).set_message(message).set_description(format!("{message}\n{details}"));
     status
-}
-
-fn details<const N: usize>(parts: [(&str, Option<&str>); N]) -> String {
-    parts.into_iter().filter_map(|(name, text)| Some(format!("{name}: {}\n", text?))).collect()
 }

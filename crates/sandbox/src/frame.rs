@@ -20,7 +20,7 @@ pub enum Tag {
     RunUnchecked,
     /// Either way: the text is an `Incoming` or an `Outgoing` of js/src/host.ts.
     Message,
-    /// The worker waits for its job. The text says whether it is under seccomp.
+    /// The worker waits for its job. The text says whether it is confined.
     Ready,
     /// The source has been parsed and compiled, and is about to run.
     Started,

@@ -1,6 +1,7 @@
 //! A worker's command line: all that it knows before its job arrives.
 
 use serde::{Deserialize, Serialize};
+use toolvouch_core::limits::MIB;
 
 use crate::Limits;
 
@@ -26,6 +27,12 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// The heap has its own exact limit. This one bounds the syntax tree and the copies made for
+    /// natives.
+    pub fn memory_bytes(&self) -> u64 {
+        (self.heap_bytes as u64).saturating_mul(6).saturating_add(512 * MIB as u64)
+    }
+
     pub fn new(kind: WorkerKind, limits: &Limits) -> Self {
         let (heap_bytes, time) = match kind {
             WorkerKind::Tool => {

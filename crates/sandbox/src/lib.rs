@@ -22,5 +22,5 @@ pub use parent::deno::{DenoProcess, DenoWorker};
 pub use parent::error::InternalError;
 pub use parent::{Execution, Sandbox, ToolRun};
 pub use schema::SchemaCheck;
+pub use worker::restrict_system_calls;
 pub use worker::run_if_worker;
-pub use worker::seccomp::restrict_system_calls;

@@ -26,9 +26,9 @@ pub struct Limits {
     pub running_workers: usize,
     /// How many workers of each kind in use are started ahead of time.
     pub warm_workers: usize,
-    /// Where the kernel has no seccomp, tools and scripts are refused instead of being run without
+    /// Where the kernel cannot confine a worker, tools and scripts are refused instead of being run without
     /// it.
-    pub requires_seccomp: bool,
+    pub requires_confinement: bool,
 }
 
 impl Default for Limits {
@@ -48,7 +48,7 @@ impl Default for Limits {
             console_bytes: MIB,
             running_workers: 16,
             warm_workers: 3,
-            requires_seccomp: false,
+            requires_confinement: false,
         }
     }
 }

@@ -99,7 +99,7 @@ impl From<InternalError> for Error {
     fn from(error: InternalError) -> Self {
         let failure = javascript::internal_failure(&error);
         match error {
-            InternalError::NoSeccomp | InternalError::DenoUnavailable { .. } => {
+            InternalError::NotConfined | InternalError::DenoUnavailable { .. } => {
                 Self::new(Code::CouldNotRun, failure.message).fix(failure.fix)
             }
             _ => Self::internal(failure.message),

@@ -50,7 +50,9 @@ impl ConnectorSettings {
                 ("env", source.env.clone())
             }
             Some(Source::Npm(source)) => {
-                let package = match source.package.starts_with(['.', '/']) {
+                let package = match source.package.starts_with('.')
+                    || Path::new(&source.package).is_absolute()
+                {
                     true => explicit(Path::new(&seen(Path::new(&source.package))?)),
                     false => source.package.clone(),
                 };
@@ -125,7 +127,7 @@ impl ConnectorSettings {
 
 /// A path as the suite at `suite` should name it, so that it holds in any checkout.
 pub fn relative_to_suite(suite: &Path, path: &Path) -> Result<String, Error> {
-    Ok(paths::relative(path, &targets::folder_of(suite)?).display().to_string())
+    Ok(paths::portable(&paths::relative(path, &targets::folder_of(suite)?)))
 }
 
 /// A word of a command, or the value of an option in it, with an absolute path into `project` made
@@ -150,7 +152,9 @@ fn portable(word: &Template, project: &Path, runs_in: &Path) -> Template {
 
 /// A relative path that cannot be taken for a program's or a package's name.
 fn explicit(path: &Path) -> String {
-    if path.starts_with("..") { path.to_owned() } else { Path::new(".").join(path) }
-        .display()
-        .to_string()
+    paths::portable(&if path.starts_with("..") {
+        path.to_owned()
+    } else {
+        Path::new(".").join(path)
+    })
 }

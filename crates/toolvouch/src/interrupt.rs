@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use toolvouch_core::model::pending_cleanup::{CleanupLedger, PendingCleanup};
@@ -10,9 +9,6 @@ use toolvouch_core::model::pending_cleanup::{CleanupLedger, PendingCleanup};
 use crate::error::Error;
 use crate::output;
 use crate::signals::Signals;
-
-/// A launcher such as `npx` passes on a signal that the terminal has sent already.
-const REPEAT_WINDOW: Duration = Duration::from_millis(100);
 
 static TOKEN: LazyLock<CancellationToken> = LazyLock::new(CancellationToken::new);
 /// By connector.
@@ -53,18 +49,9 @@ pub async fn until_interrupted(
     if cleanups().values().any(CleanupLedger::is_waiting) {
         TOKEN.cancel();
         output::note("\nCleaning up. Press Ctrl-C again to stop at once.\n");
-        let second = async {
-            let _ = tokio::time::timeout(REPEAT_WINDOW, async {
-                loop {
-                    signals.next().await;
-                }
-            })
-            .await;
-            signals.next().await
-        };
         tokio::select! {
             _ = &mut command => {}
-            _ = second => {}
+            _ = signals.next() => {}
         }
     }
     Err(Error::Interrupted { signal })

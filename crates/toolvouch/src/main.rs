@@ -108,6 +108,7 @@ async fn run(command: Command) -> Result<u8, Error> {
         Command::Token(arguments) => Box::pin(token::run(&arguments)).await,
         Command::Backup(arguments) => Box::pin(backup::back_up(&arguments)).await,
         Command::Restore(arguments) => Box::pin(backup::restore(&arguments)).await,
+        Command::Doctor(arguments) => Box::pin(commands::doctor::run(&arguments)).await,
         Command::Openapi => {
             output::print(&format!("{:#}\n", toolvouch_server::openapi())).map(|()| 0)
         }

@@ -68,7 +68,7 @@ pub fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
     if !path.exists() {
         return std::fs::write(path, text);
     }
-    let path = path.canonicalize()?;
+    let path = toolvouch_fs::canonicalize(path)?;
     let mut replacement = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     replacement.write_all(text.as_bytes())?;
     replacement.as_file().set_permissions(path.metadata()?.permissions())?;

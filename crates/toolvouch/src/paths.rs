@@ -14,7 +14,7 @@ pub fn resolved(path: &Path) -> PathBuf {
             Component::ParentDir => drop(resolved.pop()),
             other => resolved.push(other),
         }
-        resolved = resolved.canonicalize().unwrap_or(resolved);
+        resolved = toolvouch_fs::canonicalize(&resolved).unwrap_or(resolved);
     }
     resolved
 }
@@ -33,11 +33,16 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     up.chain(path.components().skip(shared)).collect()
 }
 
+/// With `/` between its parts, which every system reads.
+pub fn portable(path: &Path) -> String {
+    path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// A file as a GitHub annotation must name it.
 pub fn in_github_workspace(file: &str) -> String {
     let workspace = std::env::var_os("GITHUB_WORKSPACE").filter(|workspace| !workspace.is_empty());
     workspace.map_or(file.to_owned(), |workspace| {
-        relative(Path::new(file), Path::new(&workspace)).display().to_string()
+        portable(&relative(Path::new(file), Path::new(&workspace)))
     })
 }
 
@@ -50,7 +55,7 @@ pub fn of_connector(connector: &ConnectorReport) -> Place {
     let in_repository = |file: &str, line| {
         let path = relative(Path::new(file), &root);
         let is_there = Path::new(file).is_file() && !path.starts_with("..");
-        is_there.then(|| Place { file: path.display().to_string(), line })
+        is_there.then(|| Place { file: portable(&path), line })
     };
     let command = connector.identity.endpoint.as_deref().unwrap_or_default();
     let mut words = command.split(' ').collect::<Vec<_>>();

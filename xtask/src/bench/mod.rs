@@ -1,8 +1,9 @@
-//! Times the release build beside its peers. Only the ratios mean anything on another machine.
+//! Times the published build beside its peers. Only the ratios mean anything on another machine.
 
 mod contenders;
 mod health;
 mod inspect;
+mod launcher;
 mod lint;
 mod load;
 pub mod measure;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::shell::{self, cargo};
+use crate::targets::Target;
 use crate::{programs, tools};
 use contenders::{Contenders, HttpServer, Judge};
 use measure::{peak_mib, race};
@@ -39,8 +40,7 @@ pub struct Row {
 pub fn run(only: &[String]) -> Result<()> {
     tools::install()?;
     if programs::named().is_none() {
-        let build = "build --release --locked --package toolvouch --package toolvouch-sandbox";
-        shell::run(cargo().args(build.split(' ')))?;
+        programs::build_published(Target::host()?, &["toolvouch", "toolvouch-sandbox"])?;
     }
     let server = HttpServer::start()?;
     let contenders = Contenders::new(&server)?;
@@ -50,8 +50,9 @@ pub fn run(only: &[String]) -> Result<()> {
         "| Case | toolvouch | Peer | Ratio | Target | Peak memory |\n|---|--:|--:|--:|--:|--:|"
     );
     type Group = fn(&Contenders) -> Result<Vec<Row>>;
-    let groups: [(&str, Group); 10] = [
+    let groups: [(&str, Group); 11] = [
         ("check", checks),
+        ("launcher", |_| launcher::rows()),
         ("lint", |_| lint::rows()),
         ("load", |_| load::rows()),
         ("inspect", |_| inspect::rows()),

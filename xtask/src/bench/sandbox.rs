@@ -60,12 +60,11 @@ fn node_processes(tool: &Path) -> Result<Contender> {
 
 /// Each side times its own runs, with a pause before each, and prints `{medianMs, result}`.
 fn beside_isolate(case: &'static str, tool: &Path, rounds: usize, target: f64) -> Result<Row> {
-    let release = root().join("target/release");
+    let toolvouch = programs::timed();
     let rounds = rounds.to_string();
-    let mut driver = Command::new(release.join("sandbox-driver"));
-    let (ours, our_result) = median_and_result(
-        driver.arg("time").arg(tool).arg(&rounds).arg(release.join("toolvouch")),
-    )?;
+    let mut driver = Command::new(toolvouch.with_file_name("sandbox-driver"));
+    let (ours, our_result) =
+        median_and_result(driver.arg("time").arg(tool).arg(&rounds).arg(toolvouch))?;
     let (peer, peer_result) = median_and_result(&mut isolate(tool, &rounds)?)?;
     ensure!(our_result == peer_result, "the results differ: {our_result} and {peer_result}");
     Ok(Row { case, peer_name: "isolated-vm", ours, peer, target, peak_mib: None })

@@ -32,7 +32,7 @@ const GAUGES: [Gauge; 4] = [
 ];
 
 pub fn run(minutes: u32) -> Result<()> {
-    let toolvouch = programs::toolvouch("release")?;
+    let toolvouch = programs::published(crate::targets::Target::host()?)?;
     let faulty = programs::faulty_mcp()?;
     // It can keep only one session, and this revision has none.
     let shop = Server::printing_its_port(Command::new(&faulty).args([

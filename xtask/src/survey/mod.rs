@@ -29,7 +29,7 @@ struct Totals {
 
 /// `names` limits it to those servers.
 pub fn run(names: &[String]) -> Result<()> {
-    let toolvouch = programs::toolvouch("debug")?;
+    let toolvouch = programs::debug()?;
     let mut servers: Vec<Server> = serde_json::from_str(include_str!("../../data/survey.json"))?;
     servers.retain(|server| names.is_empty() || names.contains(&server.name));
     ensure!(servers.len() >= names.len(), "xtask/data/survey.json lacks one of those servers");

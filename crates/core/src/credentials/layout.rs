@@ -171,6 +171,10 @@ fn list_items(secret: &str) -> impl Iterator<Item = &str> {
 }
 
 fn random_words(value: &str) -> Vec<&str> {
+    // Its drive would be split from it.
+    if crate::words::starts_with_drive(value) && !value.contains([' ', ';', ',', '=']) {
+        return Vec::new();
+    }
     let words =
         value.split(|next: char| next.is_whitespace() || ",;:=|&?@\"'()[]{}<>".contains(next));
     let random: Vec<_> = words.filter(|word| !is_path(word) && looks_random(word)).collect();

@@ -12,6 +12,8 @@ pub struct SignInDiscovery {
     pub resource: Option<Value>,
     /// The metadata of the first provider that the server names.
     pub provider: Option<Value>,
+    /// The server names a provider, but has not asked for credentials. It may ask at a call.
+    pub is_unconfirmed: bool,
     /// Of the requests for metadata.
     pub slowest: Duration,
     /// Why the discovery did not get to its end.

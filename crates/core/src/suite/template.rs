@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::command_line;
 use super::placeholders::{self, Values};
 use crate::credentials::is_secret_setting;
 use crate::egress::Destination;
@@ -92,7 +93,7 @@ impl Template {
                 }
             }
         }
-        let words = shlex::split(&placeholders::without_spaces(&line))
+        let words = command_line::split(&placeholders::without_spaces(&line), cfg!(windows))
             .ok_or("Close the quote, or write the command as a list of words.")?;
         if let Some(operator) = words.iter().find(|word| NEEDS_SHELL.contains(&word.as_str())) {
             return Err(format!(

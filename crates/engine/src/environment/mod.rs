@@ -41,7 +41,7 @@ impl Environment {
         if is_used(TMP) {
             let folder = tempfile::Builder::new().prefix("toolvouch-").tempdir()?;
             // Servers compare real paths, and the system's folder may be behind a link.
-            let path = folder.path().canonicalize()?.to_string_lossy().into_owned();
+            let path = toolvouch_fs::canonicalize(folder.path())?.to_string_lossy().into_owned();
             supplied.push((TMP.to_owned(), path.as_str().into()));
             environment.tmp = Some((path, folder));
         }

@@ -58,6 +58,6 @@ impl Files for Disk<'_> {
             paths = found.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
         }
         let files = paths.into_iter().filter(|path| !path.is_dir());
-        Ok(files.map(|path| path.canonicalize().unwrap_or(path)).collect())
+        Ok(files.map(|path| toolvouch_fs::canonicalize(&path).unwrap_or(path)).collect())
     }
 }

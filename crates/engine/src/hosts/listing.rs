@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use toolvouch_core::analysis::hosts::{HostListing, Listed};
+use toolvouch_core::model::finding::{Finding, Severity};
 use toolvouch_core::model::host_profile::HostClient;
 use toolvouch_core::model::revision::Revision;
 use toolvouch_core::model::step::{Status, Step};
@@ -34,11 +35,18 @@ pub async fn list_as(first: &Recorder, host: &HostClient) -> HostListing {
 async fn list(first: &Recorder, job: Job) -> HostListing {
     let context = Context::new(job, &first.redactor, &first.javascript);
     let resolved = setup::resolve(&context.job, &context.redactor);
+    // What an earlier connection left in the shared log is not about this one.
+    first.connection_log.take_observations();
     let mut recorder = first.for_reconnecting(context);
     if let Some(session) = Session::open(&mut recorder, resolved).await {
         let instructions = session.connector.mcp_client().map(|client| client.instructions());
         let startup = recorder.get(Step::Reachable).map_or(0, |step| step.duration_ms);
+        let is_new = |finding: &Finding| {
+            finding.severity == Severity::Error
+                && first.findings().iter().all(|known| known.rule != finding.rule)
+        };
         let listed = Listed {
+            errors: recorder.findings().iter().filter(|finding| is_new(finding)).cloned().collect(),
             catalog: session.catalog.clone(),
             instructions: instructions.and_then(|text| text.as_str()).unwrap_or_default().into(),
             startup: Duration::from_millis(startup),

@@ -54,7 +54,7 @@ pub async fn check(recorder: &mut Recorder, server_name: Option<String>) {
             server_name: server_name.as_deref().unwrap_or(&connector.name),
             transport: recorder.identity.transport.as_deref().filter(|_| is_server(connector)),
             url: recorder.http_server.as_ref().map(|(target, _)| &target.url),
-            capabilities_used: &capabilities_used(connector),
+            capabilities_used: &job.capabilities_used,
             sign_in: &recorder.observed.sign_in,
             catalog: recorder.observed.catalog.as_ref(),
             listing: &listings[known.unwrap_or(listings.len() - 1)].1,
@@ -95,16 +95,6 @@ fn obstacle(connector: &ConnectorConfig) -> &'static str {
         true => "The server did not list its definitions",
         false => "A host connects only to an MCP server",
     }
-}
-
-fn capabilities_used(connector: &ConnectorConfig) -> Vec<&'static str> {
-    let responds = connector.fixtures.active().any(|fixture| !fixture.request.respond.is_empty());
-    let uses = [
-        ("elicitation", responds),
-        ("roots", connector.roots.is_some()),
-        ("sampling", connector.offers_sampling),
-    ];
-    uses.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)).collect()
 }
 
 /// An incompatible host has an error among its findings, which fails the step.

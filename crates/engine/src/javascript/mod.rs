@@ -12,6 +12,7 @@ pub(crate) mod tool;
 
 pub use limits::Limits;
 pub use runtime::{JavaScript, internal_failure};
+pub(crate) use runtime::{cache_folder, weakness_of};
 pub use schemas::validate_result;
 pub use test_execution::{TestExecution, TestReply};
 pub use toolvouch_npm::{Spec, SpecError};

@@ -41,25 +41,7 @@ impl JavaScript {
     }
 
     pub(crate) fn note_isolation(&self, isolation: &'static str) {
-        let (subject, weakness) = match isolation {
-            "process" => (
-                "JavaScript tools",
-                "with no seccomp filter, only the engine isolates them from the system",
-            ),
-            "landlock" => (
-                "npm packages and Deno tools",
-                "with no user namespaces, only Deno isolates them from the network",
-            ),
-            "namespaces" => (
-                "npm packages and Deno tools",
-                "with no Landlock, they can import files from outside their folders",
-            ),
-            "permissions" => (
-                "npm packages and Deno tools",
-                "only Deno isolates them from the network, and they can import files from outside their folders",
-            ),
-            _ => return,
-        };
+        let Some((subject, weakness)) = weakness_of(isolation) else { return };
         if self.warned_of.lock().unwrap_or_else(PoisonError::into_inner).insert(isolation) {
             (self.warn)(&format!(
                 "{subject} have weaker isolation here (`{isolation}`): {weakness}"
@@ -71,16 +53,13 @@ impl JavaScript {
         // With no path, starting a worker fails, and is reported as our own fault.
         self.sandbox.get_or_init(|| {
             let mut limits = self.limits.sandbox.clone();
-            limits.requires_seccomp = self.limits.requires_full_isolation;
+            limits.requires_confinement = self.limits.requires_full_isolation;
             Sandbox::new(std::env::current_exe().unwrap_or_default(), limits)
         })
     }
 
     pub(crate) fn npm(&self, project: Option<PathBuf>) -> Option<Npm> {
-        let named = std::env::var_os("TOOLVOUCH_CACHE")
-            .filter(|folder| !folder.is_empty())
-            .map(PathBuf::from);
-        let cache = named.or_else(|| Some(dirs::cache_dir()?.join("toolvouch")))?;
+        let cache = cache_folder()?;
         let requires_full_isolation = self.limits.requires_full_isolation;
         let mut all = self.npm.lock().unwrap_or_else(PoisonError::into_inner);
         Some(
@@ -132,12 +111,39 @@ impl JavaScript {
     }
 }
 
+/// The code that an isolation is for, and what it lacks.
+pub(crate) fn weakness_of(isolation: &str) -> Option<(&'static str, &'static str)> {
+    const ON_DENO: &str = "npm packages and Deno tools";
+    Some(match isolation {
+        "process" => (
+            "JavaScript tools",
+            "with no seccomp filter, only the engine isolates them from the system",
+        ),
+        "landlock" => {
+            (ON_DENO, "with no user namespaces, only Deno isolates them from the network")
+        }
+        "namespaces" => {
+            (ON_DENO, "with no Landlock, they can import files from outside their folders")
+        }
+        "permissions" => (
+            ON_DENO,
+            "only Deno isolates them from the network, and they can import files from outside their folders",
+        ),
+        _ => return None,
+    })
+}
+
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let named = std::env::var_os("TOOLVOUCH_CACHE").filter(|folder| !folder.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("toolvouch")))
+}
+
 pub fn internal_failure(error: &InternalError) -> CallFailure {
     let fix = match error {
         InternalError::DenoUnavailable { message, fix } => {
             return CallFailure::new(Cause::Checker, message.clone(), *fix);
         }
-        InternalError::NoSeccomp => {
+        InternalError::NotConfined => {
             "Run the server on Linux with seccomp, or ask its operator to start it with `--allow-weak-isolation`."
         }
         _ => {

@@ -13,14 +13,20 @@ use crate::install::{Npmrc, get};
 use crate::{Fault, Settings, cache};
 
 const ARCHIVE_BYTES: usize = 256 * MIB;
+const PROGRAM: &str = if cfg!(windows) { "deno.exe" } else { "deno" };
+
+/// Where the download is, or would be.
+pub fn program(settings: &Settings, release: &DenoRelease) -> PathBuf {
+    let key = cache::key([&release.integrity]);
+    settings.cache.join("deno").join(format!("{}-{key}", release.version)).join(PROGRAM)
+}
 
 pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     let none =
         || Fault::NoDeno("it is not on PATH, and there is no download for this system".to_owned());
     let release = settings.deno_release.clone().ok_or_else(none)?;
     let key = cache::key([&release.integrity]);
-    let folder = settings.cache.join("deno").join(format!("{}-{key}", release.version));
-    let program = folder.join("deno");
+    let program = program(settings, &release);
     if program.exists() {
         return Ok(program);
     }
@@ -57,7 +63,7 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
             unpack(&archive, staged).map_err(Fault::at(staged))
         })
         .await?;
-        cache::publish(staging.path(), &folder)?;
+        cache::publish(staging.path(), program.parent().unwrap_or(&program))?;
     }
     Ok(program)
 }
@@ -78,13 +84,9 @@ async fn archive(
 fn unpack(archive: &[u8], folder: &Path) -> io::Result<()> {
     for entry in tar::Archive::new(GzDecoder::new(archive)).entries()? {
         let mut entry = entry?;
-        if entry.path()? == Path::new("package/deno") {
-            entry.unpack(folder.join("deno"))?;
-            std::fs::set_permissions(
-                folder.join("deno"),
-                std::os::unix::fs::PermissionsExt::from_mode(0o755),
-            )?;
-            return Ok(());
+        if entry.path()? == Path::new("package").join(PROGRAM) {
+            entry.unpack(folder.join(PROGRAM))?;
+            return toolvouch_fs::make_executable(&folder.join(PROGRAM));
         }
     }
     Err(io::Error::other("the archive does not contain Deno"))

@@ -25,6 +25,14 @@ pub struct Deno {
 }
 
 pub async fn find(settings: &Settings) -> Result<Deno, Fault> {
+    match find_installed(settings).await? {
+        Some(deno) => Ok(deno),
+        None => identify_download(settings, &download::fetch(settings).await?).await,
+    }
+}
+
+/// It downloads nothing.
+pub async fn find_installed(settings: &Settings) -> Result<Option<Deno>, Fault> {
     let on_path = |name| {
         which::which_in(
             name,
@@ -37,15 +45,22 @@ pub async fn find(settings: &Settings) -> Result<Deno, Fault> {
             |why| Fault::NoDeno(format!("TOOLVOUCH_DENO names {}, and {why}", named.display()));
         let program =
             on_path(named).map_err(|_| unusable("there is no such program".to_owned()))?;
-        return identify(settings, &program).await.map_err(unusable);
+        return identify(settings, &program).await.map(Some).map_err(unusable);
     }
     if let Ok(program) = on_path("deno".as_ref())
         && let Ok(deno) = identify(settings, &program).await
     {
-        return Ok(deno);
+        return Ok(Some(deno));
     }
-    let program = download::fetch(settings).await?;
-    identify(settings, &program)
+    let downloaded = settings.deno_release.as_ref().map(|one| download::program(settings, one));
+    match downloaded.filter(|program| program.exists()) {
+        Some(program) => identify_download(settings, &program).await.map(Some),
+        None => Ok(None),
+    }
+}
+
+async fn identify_download(settings: &Settings, program: &Path) -> Result<Deno, Fault> {
+    identify(settings, program)
         .await
         .map_err(|why| Fault::NoDeno(format!("it was fetched, but {why}")))
 }
@@ -65,7 +80,9 @@ async fn identify(settings: &Settings, program: &Path) -> Result<Deno, String> {
     command.args(["eval", "--no-config", script]).env("DENO_NO_PACKAGE_JSON", "1");
     // A launcher needs these to find the binary.
     command.envs(
-        ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, settings.variable(name)?))),
+        ["PATH", "HOME", "PATHEXT", "USERPROFILE"]
+            .into_iter()
+            .filter_map(|name| Some((name, settings.variable(name)?))),
     );
     command.env("DENO_DIR", settings.cache.join("deno/state"));
     let output = tokio::time::timeout(VERSION_TIMEOUT, toolvouch_process::output(command)).await;

@@ -29,7 +29,7 @@ struct Plan {
 
 pub async fn install(installer: &Installer<'_>, folder: &Path) -> Result<Installation, LoadError> {
     let json = read_manifest(folder)?;
-    let folder = folder.canonicalize().map_err(Fault::at(folder))?;
+    let folder = toolvouch_fs::canonicalize(folder).map_err(Fault::at(folder))?;
     let name =
         json["name"].as_str().filter(|name| spec::is_name(name)).unwrap_or(UNNAMED).to_owned();
     let dependencies = links::dependencies(&json);
@@ -44,7 +44,7 @@ pub async fn install(installer: &Installer<'_>, folder: &Path) -> Result<Install
     cache::off_thread(folder, move |folder| {
         let mut plan = Plan::default();
         cache::make_folder(&cache)?;
-        let cache = cache.canonicalize().map_err(Fault::at(&cache))?;
+        let cache = toolvouch_fs::canonicalize(&cache).map_err(Fault::at(&cache))?;
         plan.add(folder, Path::new(&name), fetched.as_deref().unwrap_or(folder), &cache, &[])?;
         let mut readable = match fetched {
             Some(root) => vec![root.join("node_modules")],
@@ -136,8 +136,7 @@ impl Plan {
         }
         let above = [above, &[folder]].concat();
         for Dependency { name, .. } in links::dependencies(&read_manifest(folder)?) {
-            let own = Some(beside.join("node_modules").join(&name))
-                .and_then(|path| path.canonicalize().ok());
+            let own = toolvouch_fs::canonicalize(beside.join("node_modules").join(&name)).ok();
             let Some(found) = own.or_else(|| links::find(folder, &name)) else { continue };
             let place = place.join("node_modules").join(name);
             if links::is_installed(&found) {
@@ -160,6 +159,6 @@ impl Plan {
             })
         };
         put(&self.files, |source, target| fs::copy(source, target).map(drop))?;
-        put(&self.links, |target, link| std::os::unix::fs::symlink(target, link))
+        put(&self.links, toolvouch_fs::link_folder)
     }
 }

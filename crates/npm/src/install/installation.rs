@@ -75,7 +75,7 @@ pub(crate) async fn once<Built: Future<Output = Result<(), LoadError>>>(
             cache::publish(staging.path(), &root)?;
         }
     }
-    Ok(root.canonicalize().map_err(Fault::at(&root))?)
+    Ok(toolvouch_fs::canonicalize(&root).map_err(Fault::at(&root))?)
 }
 
 pub(crate) fn read_manifest(folder: &Path) -> Result<Value, LoadError> {

@@ -33,7 +33,7 @@ pub fn dependencies(manifest: &Value) -> Vec<Dependency> {
 pub fn find(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut candidates =
         folder.ancestors().map(|ancestor| ancestor.join("node_modules").join(name));
-    candidates.find(|path| path.join("package.json").is_file())?.canonicalize().ok()
+    toolvouch_fs::canonicalize(candidates.find(|path| path.join("package.json").is_file())?).ok()
 }
 
 /// Whether a package manager put it there, as opposed to linking to someone's source.

@@ -10,7 +10,7 @@ use super::runner;
 use crate::deno::Deno;
 use crate::install::state_folder;
 use crate::package::Shared;
-use crate::{Fault, Package, cache};
+use crate::{Fault, Isolation, Package, cache};
 
 /// With less, Deno itself may not start.
 const MIN_HEAP_BYTES: usize = 16 * MIB;
@@ -33,7 +33,7 @@ pub fn launch(package: &Package, time: Duration) -> Result<Launched, Fault> {
     let roots = named
         .into_iter()
         .chain(SYSTEM_ROOTS.map(Path::new))
-        .find_map(|path| path.canonicalize().ok());
+        .find_map(|path| toolvouch_fs::canonicalize(path).ok());
     start(&Plan {
         shared: &package.shared,
         deno: &package.deno,
@@ -62,6 +62,14 @@ pub fn launch_script(
         heap_bytes: script.heap_bytes.max(MIN_HEAP_BYTES),
         time: script.time,
     })
+}
+
+/// The isolation that a package would get here, found without Deno.
+pub fn available_isolation() -> std::io::Result<Isolation> {
+    #[cfg(target_os = "linux")]
+    return super::linux::available_isolation(&std::env::current_exe()?);
+    #[cfg(not(target_os = "linux"))]
+    return Ok(Isolation { namespaces: false, landlock: false });
 }
 
 fn start(plan: &Plan<'_>) -> Result<Launched, Fault> {

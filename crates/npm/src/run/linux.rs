@@ -29,8 +29,6 @@ use crate::Isolation;
 
 /// Any port is free in a new namespace. Nothing that a package would want to reach uses this one.
 const GUARD_PORT: u16 = 8;
-/// What Deno maps before it runs any code, with room to spare.
-const RUNTIME_BYTES: u64 = 768 * MIB as u64;
 /// For each of Deno's own caches, the only files that the process can write.
 const FILE_BYTES: u64 = 512 * MIB as u64;
 
@@ -63,6 +61,19 @@ fn in_namespaces(plan: &Plan<'_>) -> io::Result<Option<Launched>> {
         (Err(error), None) if is_refusal(&error) => Ok(None),
         (Err(error), _) => Err(error),
     }
+}
+
+/// What [`launch`] would get. It tries the namespaces on `program`, which is ended at once.
+#[expect(unsafe_code, reason = "only a child can enter namespaces")]
+pub fn available_isolation(program: &Path) -> io::Result<Isolation> {
+    let mut command = process::command(program);
+    let (ours, theirs) = UnixDatagram::pair()?;
+    // SAFETY: the closure makes system calls only. It takes no lock and allocates nothing.
+    unsafe { command.pre_exec(move || listen_in_new_namespaces(&theirs)) };
+    let namespaces = process::spawn(command).is_ok() && receive_listener(&ours).is_some();
+    let rules = Ruleset::default().handle_access(AccessFs::from_all(ABI::V6));
+    let rules: Option<OwnedFd> = rules.and_then(Ruleset::create).map_err(io::Error::other)?.into();
+    Ok(Isolation { namespaces, landlock: rules.is_some() })
 }
 
 /// A temporary shortage of memory or descriptors must not weaken the isolation of every later run.
@@ -126,14 +137,11 @@ fn confine(command: &mut Command, plan: &Plan<'_>, only_port: Option<u16>) -> io
     let ruleset = ruleset(plan, only_port).map_err(io::Error::other)?;
     let has_landlock = ruleset.is_some();
     let parent = getpid();
-    let heap = plan.heap_bytes as u64;
     let limits = [
         (Resource::Core, 0),
         (Resource::Fsize, FILE_BYTES),
-        // V8 bounds its heap. This bounds buffers, WebAssembly and workers too.
-        (Resource::Data, heap.saturating_mul(2).saturating_add(RUNTIME_BYTES)),
-        // Room for V8's helper threads, and none for a package that keeps every core busy.
-        (Resource::Cpu, plan.time.as_secs().saturating_mul(4).saturating_add(10)),
+        (Resource::Data, plan.memory_bytes()),
+        (Resource::Cpu, plan.cpu_seconds()),
     ];
     let restrict = move || {
         for (resource, wanted) in limits {

@@ -15,7 +15,7 @@ mod stack_cleanup;
 use serde::{Deserialize, Serialize};
 use toolvouch_core::model::execution::GuestError;
 
-pub use launch::launch_script;
+pub use launch::{available_isolation, launch_script};
 pub use plan::{Launched, Script};
 pub use protocol::{Attempt, Described, Work};
 pub use runner::runner_key;

@@ -70,10 +70,7 @@ pub struct Plan<'a> {
     pub runner: PathBuf,
     pub state: PathBuf,
     pub heap_bytes: usize,
-    #[cfg_attr(
-        not(target_os = "linux"),
-        allow(dead_code, reason = "only Linux limits its CPU time")
-    )]
+    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS has no such limits"))]
     pub time: Duration,
 }
 
@@ -91,7 +88,28 @@ impl Plan<'_> {
         let isolation =
             Isolation { namespaces: false, landlock: confine(&mut command, proxy.port)? };
         let child = process::spawn(command)?;
+        // The second process is the console host that the system may add.
+        #[cfg(windows)]
+        child.limit(process::JobLimits {
+            memory_bytes: self.memory_bytes(),
+            cpu_seconds: self.cpu_seconds(),
+            processes: 2,
+        })?;
         Ok(Launched { child, listener, proxy, isolation })
+    }
+
+    /// V8 bounds its heap. This bounds buffers, WebAssembly and workers too.
+    #[cfg(not(target_os = "macos"))]
+    pub fn memory_bytes(&self) -> u64 {
+        /// What Deno maps before it runs any code, with room to spare.
+        const RUNTIME_BYTES: u64 = 768 * MIB as u64;
+        (self.heap_bytes as u64).saturating_mul(2).saturating_add(RUNTIME_BYTES)
+    }
+
+    /// Room for V8's helper threads, and none for a package that keeps every core busy.
+    #[cfg(not(target_os = "macos"))]
+    pub fn cpu_seconds(&self) -> u64 {
+        self.time.as_secs().saturating_mul(4).saturating_add(10)
     }
 
     pub fn command(&self, proxy: &ProxyAddress) -> Command {
@@ -106,7 +124,8 @@ impl Plan<'_> {
         ]);
         command.arg("--node-modules-dir=manual");
         // Deno reads `.npmrc` in the home folder, which it would find in the list of users.
-        command.env("HOME", &self.runner).env("DENO_DIR", &self.state);
+        command.env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, &self.runner);
+        command.env("DENO_DIR", &self.state);
         command.env("DENO_NO_PACKAGE_JSON", "1").env("DENO_CACHE_DB_MODE", "memory");
         command.current_dir(&self.runner);
         let v8_flags = format!("--v8-flags=--max-old-space-size={}", self.heap_bytes / MIB);

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -65,12 +64,15 @@ pub async fn run(
         never = signals => never,
     };
     let status = status?;
-    let content = match status.signal() {
+    let signal = process::exit_signal(status);
+    let content = match signal {
         Some(signal) => json!({ "signal": signal }),
         None => json!({ "exitCode": status.code() }),
     };
     proxy.writer.write(&proxy.place, Kind::Close, ended_by, &content);
-    Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or_default() as u8)
+    let code = status.code().or(signal.map(|signal| 128 + signal)).unwrap_or_default();
+    // A larger code, which Windows allows, must not be cut to 0.
+    Ok(code.try_into().unwrap_or(u8::MAX))
 }
 
 struct Proxy {

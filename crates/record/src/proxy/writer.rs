@@ -1,8 +1,7 @@
 //! Appends redacted entries to a recording. A failure ends the recording, and never the traffic.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
@@ -15,7 +14,6 @@ use super::secrets::Secrets;
 use crate::entry::{Kind, Side};
 use crate::{lock, reader};
 
-const PRIVATE: u32 = 0o600;
 const MAX_TEXT_CHARACTERS: usize = 64 * 1024;
 
 /// What an entry belongs to.
@@ -151,17 +149,14 @@ fn append_to(path: &Path) -> io::Result<File> {
         return Err(io::Error::other("it is not a regular file"));
     }
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let mut file = File::options().read(true).append(true).create(true).mode(PRIVATE).open(path)?;
+    let mut file = toolvouch_fs::open_or_create_private(path)?;
     if !reader::can_be_continued(path) {
         return Err(io::Error::other("it has other content than a recording"));
     }
-    let metadata = file.metadata()?;
-    if metadata.permissions().mode() & 0o777 != PRIVATE {
-        file.set_permissions(Permissions::from_mode(PRIVATE))?;
-    }
+    toolvouch_fs::make_private(path)?;
     let mut last = [b'\n'];
-    if let Some(end) = metadata.len().checked_sub(1) {
-        file.read_exact_at(&mut last, end)?;
+    if let Some(end) = file.metadata()?.len().checked_sub(1) {
+        toolvouch_fs::read_exact_at(&file, &mut last, end)?;
     }
     // An earlier proxy was killed in the middle of a line.
     if last != [b'\n'] {

@@ -18,7 +18,7 @@ pub enum InternalError {
     #[error("the sandbox's worker violated the protocol: {0}")]
     Protocol(String),
     #[error("this system provides weaker isolation (`process`: no seccomp filter)")]
-    NoSeccomp,
+    NotConfined,
     /// Deno is missing, did not start, or would have run with weak isolation.
     #[error("{message}")]
     DenoUnavailable { message: String, fix: &'static str },

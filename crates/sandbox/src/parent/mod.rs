@@ -35,6 +35,8 @@ use pool::Pool;
 use session::Job;
 use transcript::{Ending, Transcript};
 
+const CONFINEMENT: &str = if cfg!(target_os = "macos") { "seatbelt" } else { "seccomp" };
+
 /// Dropping it, or the future of a run, kills the workers concerned.
 pub struct Sandbox {
     limits: Limits,
@@ -64,8 +66,8 @@ pub struct Execution {
     /// KiB.
     pub memory_used: u64,
     pub cpu_time: Duration,
-    /// `seccomp` if the worker's system calls were filtered, and else `process`. On Deno, what the
-    /// caller gave.
+    /// `seccomp` or `seatbelt` if the kernel confined the worker, and else `process`. On Deno, what
+    /// the caller gave.
     pub isolation: &'static str,
     /// What the code needed that Node has and the sandbox lacks, even if it caught the error.
     pub unsupported: Option<String>,
@@ -84,6 +86,12 @@ impl Sandbox {
     /// Starts workers in the background, for a caller that knows it will need them.
     pub fn warm_up(&self, kind: WorkerKind) {
         self.pool.refill(kind);
+    }
+
+    /// The isolation that a worker gets here.
+    pub async fn isolation(&self) -> Result<&'static str, InternalError> {
+        let (_slot, worker) = self.pool.take(WorkerKind::Tool).await?;
+        Ok(isolation(worker.is_confined))
     }
 
     pub async fn run_tool(&self, run: ToolRun<'_>) -> Result<Execution, InternalError> {
@@ -137,8 +145,7 @@ impl Sandbox {
             cpu_time: transcript.usage.cpu_time,
             isolation: match deno {
                 Some(deno) => deno.isolation,
-                None if transcript.is_under_seccomp => "seccomp",
-                None => "process",
+                None => isolation(transcript.is_confined),
             },
         })
     }
@@ -245,6 +252,10 @@ impl Sandbox {
 fn json_within(subject: &str, value: &impl Serialize, limit: usize) -> Result<String, Remark> {
     let json = serde_json::to_string(value).ok().filter(|json| json.len() <= limit);
     json.ok_or_else(|| too_large(subject, limit))
+}
+
+fn isolation(is_confined: bool) -> &'static str {
+    if is_confined { CONFINEMENT } else { "process" }
 }
 
 fn wrong_ending() -> InternalError {

@@ -36,7 +36,7 @@ pub struct Worker {
     pub process: Process,
     pub input: ChildStdin,
     pub output: Reader,
-    pub is_under_seccomp: bool,
+    pub is_confined: bool,
 }
 
 /// The right to run one worker. The pool is refilled when it is given back, not when it is taken,
@@ -108,7 +108,7 @@ impl Pool {
         let mut output = Reader::new(ChildStdout::from_std(output)?, &self.limits);
         match tokio::time::timeout(START_TIMEOUT, output.next()).await?.map_err(io::Error::other)? {
             Some(frame) if frame.tag == Tag::Ready && child.try_wait()?.is_none() => {
-                Ok(Worker { process, input, output, is_under_seccomp: frame.text == [1] })
+                Ok(Worker { process, input, output, is_confined: frame.text == [1] })
             }
             Some(frame) if frame.tag == Tag::Fault => {
                 Err(io::Error::other(String::from_utf8_lossy(&frame.text)))

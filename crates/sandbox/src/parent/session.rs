@@ -53,12 +53,12 @@ pub async fn run(
     transcript: &mut Transcript<'_>,
 ) -> Result<Ending, InternalError> {
     let (_slot, worker) = pool.take(transcript.kind).await?;
-    let Worker { mut process, mut input, mut output, is_under_seccomp } = worker;
+    let Worker { mut process, mut input, mut output, is_confined } = worker;
     let runs_code = matches!(job.tag, Tag::Run | Tag::RunUnchecked);
-    if runs_code && transcript.limits.requires_seccomp && !is_under_seccomp {
-        return Err(InternalError::NoSeccomp);
+    if runs_code && transcript.limits.requires_confinement && !is_confined {
+        return Err(InternalError::NotConfined);
     }
-    transcript.is_under_seccomp = is_under_seccomp;
+    transcript.is_confined = is_confined;
     run_on(&mut process, &mut input, &mut output, job, transcript).await
 }
 

@@ -94,6 +94,14 @@ fn keep(program: &Path, chores: &Receiver<Request>) {
 fn spawn(program: &Path, launch: &Launch) -> io::Result<Child> {
     let mut command = blocking::command(program);
     command.arg(MARKER).arg(serde_json::to_string(launch)?).env("TZ", "UTC0");
-    blocking::spawn(command)
-        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))
+    let child = blocking::spawn(command)
+        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", program.display())))?;
+    // Elsewhere a worker sets its own limits.
+    #[cfg(windows)]
+    child.limit(toolvouch_process::JobLimits {
+        memory_bytes: launch.memory_bytes(),
+        cpu_seconds: launch.cpu_seconds,
+        processes: 1,
+    })?;
+    Ok(child)
 }

@@ -28,7 +28,7 @@ pub struct Transcript<'a> {
     row_bytes: usize,
     /// The source got through the parser and the compiler.
     pub has_started: bool,
-    pub is_under_seccomp: bool,
+    pub is_confined: bool,
     /// The first thing that the code needed and the sandbox lacks.
     pub unsupported: Option<String>,
     is_lingering: bool,
@@ -79,7 +79,7 @@ impl<'a> Transcript<'a> {
             rows: Rows::default(),
             row_bytes: 0,
             has_started: false,
-            is_under_seccomp: false,
+            is_confined: false,
             unsupported: None,
             is_lingering: false,
             returned: None,

@@ -5,11 +5,10 @@ use std::io::{self, Read, Write};
 use std::process;
 use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::time::{ClockId, clock_gettime};
 use serde::Serialize;
 
 use super::peak_memory;
+use super::pipes::{Pipes, cpu_time};
 use crate::frame::{self, Frame, HEADER_BYTES, Header, Tag, Usage};
 
 pub fn send(tag: Tag, text: &[u8], body: &[u8]) {
@@ -50,37 +49,9 @@ fn read_frame(mut input: impl Read) -> io::Result<Frame> {
     Ok(Frame { tag: header.tag, text, body })
 }
 
-/// Standard input and output with no buffers, which would hide input from `poll` and split frames.
-struct Pipes;
-
-impl Read for Pipes {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        Ok(rustix::io::read(rustix::stdio::stdin(), buffer)?)
-    }
-}
-
-impl Write for Pipes {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(rustix::io::write(rustix::stdio::stdout(), bytes)?)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 fn try_receive(timeout: Option<Duration>) -> io::Result<Option<Frame>> {
-    if let Some(timeout) = timeout.and_then(|timeout| Timespec::try_from(timeout).ok()) {
-        let mut input = [PollFd::from_borrowed_fd(rustix::stdio::stdin(), PollFlags::IN)];
-        match poll(&mut input, Some(&timeout)) {
-            Ok(0) | Err(rustix::io::Errno::INTR) => return Ok(None),
-            ready => ready?,
-        };
+    match timeout {
+        Some(timeout) if !Pipes.has_input_within(timeout)? => Ok(None),
+        _ => read_frame(Pipes).map(Some),
     }
-    read_frame(Pipes).map(Some)
-}
-
-/// There is one thread. Under a CPU limit, the whole process's clock moves only at each tick.
-fn cpu_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

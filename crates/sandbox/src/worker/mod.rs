@@ -2,21 +2,28 @@
 
 mod bundles;
 mod channel;
-mod confinement;
 mod event_loop;
 mod heap;
 mod host;
 mod job;
 mod natives;
 mod peak_memory;
-pub(crate) mod seccomp;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use rquickjs::{CatchResultExt, Context, Runtime};
 use toolvouch_core::limits::MIB;
 
 use crate::frame::Tag;
 use crate::launch::{Launch, MARKER};
-pub use seccomp::restrict_system_calls;
+pub use system::restrict_system_calls;
+use system::{confinement, pipes};
+#[cfg(unix)]
+use unix as system;
+#[cfg(windows)]
+use windows as system;
 
 /// The engine may use half. The rest is for the native code that it calls.
 const STACK_BYTES: usize = 8 * MIB;
@@ -54,8 +61,8 @@ fn serve(launch: Launch, stack_bytes: usize) -> ! {
         let Err(error) = host::Host::install(&ctx, launch)
             .and_then(|(host, guest)| {
                 job::dry_run_confinement();
-                let is_under_seccomp = restrict_system_calls();
-                channel::send(Tag::Ready, &[u8::from(is_under_seccomp)], &[]);
+                let is_confined = restrict_system_calls();
+                channel::send(Tag::Ready, &[u8::from(is_confined)], &[]);
                 job::run(&ctx, &host, &guest, &rejections)
             })
             .catch(&ctx);

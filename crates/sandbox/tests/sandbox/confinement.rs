@@ -39,7 +39,7 @@ async fn unvalidated_code_reaches_no_file_variable_or_socket() {
         assert!(refusals.contains(&outcome(&execution)), "{attempt}\n{execution:?}");
         assert_eq!(
             execution.isolation,
-            if cfg!(target_os = "linux") { "seccomp" } else { "process" }
+            if cfg!(target_os = "linux") { "seccomp" } else { "seatbelt" }
         );
     }
     listener.set_nonblocking(true).unwrap();

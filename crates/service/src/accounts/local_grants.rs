@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::{Instant, sleep};
 use toolvouch_core::model::outcome::{CallFailure, Cause};
+use toolvouch_core::words::shell_word;
 use toolvouch_engine::accounts::{AccountContext, GrantStore, LockedGrants, StoredGrants};
 use toolvouch_store::Keyring;
 
@@ -40,14 +41,13 @@ pub struct LocalGrants {
 impl LocalData {
     /// Nothing is read or made until the account signs in. `suite` is named in fixes.
     pub fn grants(&self, account: &str, suite: Option<&Path>) -> LocalGrants {
-        let quoted = |word: &str| shlex::try_quote(word).map_or(word.to_owned(), Into::into);
         let suite = suite
-            .map(|path| format!(" --suite {}", quoted(&path.to_string_lossy())))
+            .map(|path| format!(" --suite {}", shell_word(&path.to_string_lossy())))
             .unwrap_or_default();
         LocalGrants {
             data: self.clone(),
             account: account.into(),
-            login: format!("toolvouch login {}{suite}", quoted(account)),
+            login: format!("toolvouch login {}{suite}", shell_word(account)),
         }
     }
 
@@ -92,14 +92,9 @@ impl LocalGrants {
             .as_ref()
             .ok_or_else(|| unusable("a data folder".as_ref(), "this user has none"))?;
         let folder = folder.join("grants");
-        let mut builder = fs::DirBuilder::new();
-        let mut options = File::options();
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let path = folder.join(hash(&self.account));
-        let made = builder.recursive(true).create(&folder);
-        let lock =
-            made.and_then(|()| options.create(true).append(true).open(path.with_extension("lock")));
+        let lock = toolvouch_fs::create_private_folder(&folder)
+            .and_then(|()| toolvouch_fs::open_or_create_private(&path.with_extension("lock")));
         let lock = lock.map_err(|error| unusable(&folder, error))?;
         let deadline = Instant::now() + MAX_WAIT;
         loop {
@@ -166,14 +161,12 @@ impl Open {
 
     fn replace(&self, stored: &StoredGrants) -> io::Result<()> {
         let folder = self.path.with_file_name("");
-        // A temporary file is readable by its owner alone.
-        let mut draft = tempfile::NamedTempFile::new_in(&folder)?;
+        let mut draft = toolvouch_fs::private_draft(&folder)?;
         writeln!(draft, "{}", self.keys.current_id())?;
         draft.write_all(&self.keys.encrypt(&self.account, stored.to_text().expose_secret()))?;
         draft.as_file().sync_all()?;
         draft.persist(&self.path)?;
-        File::open(folder)?.sync_all()?;
-        Ok(())
+        toolvouch_fs::sync_folder(&folder)
     }
 }
 

@@ -55,14 +55,11 @@ impl KeyFile {
 
     fn replace(&self) -> io::Result<()> {
         self.draft()?.persist(&self.path)?;
-        // The new name is durable only once its folder is.
-        std::fs::File::open(self.folder())?.sync_all()?;
-        Ok(())
+        toolvouch_fs::sync_folder(self.folder())
     }
 
-    /// A temporary file is readable by its owner alone.
     fn draft(&self) -> io::Result<tempfile::NamedTempFile> {
-        let mut draft = tempfile::NamedTempFile::new_in(self.folder())?;
+        let mut draft = toolvouch_fs::private_draft(self.folder())?;
         self.keys.iter().try_for_each(|key| writeln!(draft, "{}", key.expose_secret()))?;
         draft.as_file().sync_all()?;
         Ok(draft)

@@ -23,10 +23,7 @@ impl Readiness {
     }
 
     pub(crate) fn is_disk_full(&self) -> bool {
-        let space = self.database_file.as_ref().and_then(|path| rustix::fs::statvfs(path).ok());
-        // Some network file systems report no size at all.
-        space.is_some_and(|space| {
-            space.f_blocks > 0 && space.f_bavail.saturating_mul(space.f_frsize) < MIN_FREE_BYTES
-        })
+        let free = self.database_file.as_deref().and_then(toolvouch_fs::free_bytes);
+        free.is_some_and(|bytes| bytes < MIN_FREE_BYTES)
     }
 }

@@ -72,6 +72,13 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     let names: Vec<_> = planned.iter().map(|(_, row, _)| redactor.text(&row.connector)).collect();
     let filter = enqueue::filter_of(&run);
     let interrupt = service.stopping.child_token();
+    let engine_task = engine_task(&run);
+    let obstacle = engine_task.is_none().then(|| {
+        toolvouch_engine::SetupError::new(
+            "The run's stored options cannot be read",
+            "Start a new run.",
+        )
+    });
     let planned = planned.iter().map(|(version, row, accepted)| {
         let mut job = job_for(&jobs, version.as_ref(), &row.connector, &filter);
         if is_monitored && !job.connector.monitors_asks {
@@ -90,6 +97,7 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
             sink: Some(Arc::new(move |report| {
                 drop(sender.send(Item::Report(Box::new(origin.entry(report)))))
             })),
+            obstacle: obstacle.clone().or(job.obstacle),
             follows_drift: !is_exploring,
             baseline: job.baseline.clone().or(accepted.clone()),
             interrupt: interrupt.clone(),
@@ -115,7 +123,8 @@ pub async fn perform(caller: &Caller, claim: &Claim, id: &str, is_monitored: boo
     };
     let engine = Run {
         jobs: planned.collect(),
-        task: engine_task(&run),
+        // With an obstacle, no task gets to run.
+        task: engine_task.unwrap_or_else(|| Box::new(toolvouch_engine::tasks::lint::Lint)),
         empty_reason: filter.empty_reason(),
         redactor: redactor.clone(),
         javascript: service.javascript.clone(),

@@ -64,21 +64,22 @@ impl ProbeOptions {
     }
 }
 
-pub(super) fn engine_task(run: &rows::Run) -> Box<dyn Task> {
-    match RunTask::of(run) {
+/// `None` if its stored options cannot be read. Defaults could call what it was told to leave alone.
+pub(super) fn engine_task(run: &rows::Run) -> Option<Box<dyn Task>> {
+    let options = run.task_options.as_deref();
+    Some(match RunTask::of(run) {
         RunTask::Check => Box::new(tasks::check::Check::default()),
         RunTask::Lint => Box::new(tasks::lint::Lint),
         RunTask::Diff => Box::new(tasks::diff::Diff),
         RunTask::Review => {
-            let options = run.task_options.as_deref().and_then(|text| json::read_own(text).ok());
-            let ReviewOptions { directory, no_asks } =
-                options.unwrap_or(ReviewOptions { directory: Directory::Claude, no_asks: true });
+            let ReviewOptions { directory, no_asks } = json::read_own(options?).ok()?;
             Box::new(tasks::review::Review { directory, no_asks })
         }
         RunTask::Probe => {
-            let ProbeOptions { tools, allow_writes, skip_tools, seed } = ProbeOptions::of(run);
+            let ProbeOptions { tools, allow_writes, skip_tools, seed } =
+                json::read_own(options.unwrap_or("{}")).ok()?;
             let policy = CallPolicy { tools, allows_writes: allow_writes, skipped: skip_tools };
             Box::new(tasks::probe::Probe { policy, seed: seed.into() })
         }
-    }
+    })
 }

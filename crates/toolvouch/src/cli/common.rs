@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use toolvouch_core::egress::Destination;
-use toolvouch_core::suite::parse_duration;
+use toolvouch_core::suite::{Filter, Selection, parse_duration};
 
 /// The targets of a run, and how it is reported.
 #[derive(Args, Clone, Default)]
@@ -27,6 +27,31 @@ pub struct Scope {
     pub connection: Connection,
     #[command(flatten)]
     pub reports: Reports,
+}
+
+#[derive(Args)]
+pub struct Filters {
+    /// Run only the fixtures and scenarios whose name, label or target contains this text
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// Run only the fixtures and scenarios with this tag (repeatable)
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    pub tags: Vec<String>,
+    /// Leave out the fixtures and scenarios with this tag (repeatable)
+    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
+    pub skip_tags: Vec<String>,
+}
+
+impl Filters {
+    pub fn filter(&self, no_asks: bool) -> Filter {
+        let selection = Selection {
+            scenario: None,
+            tags: self.tags.clone(),
+            skip_tags: self.skip_tags.clone(),
+            no_asks,
+        };
+        Filter { text: self.filter.clone(), selection }
+    }
 }
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use clap::{Args, Parser, Subcommand};
 use toolvouch_core::egress::Destination;
 use toolvouch_core::suite::{Runtime, parse_duration};
 
-pub(crate) use common::{Connection, Hosts, Reports, Scope};
+pub(crate) use common::{Connection, Filters, Hosts, Reports, Scope};
 pub use explore::{Diff, Init, Lint, Probe, Snapshot, Writes};
 pub use server::{Backup, Mcp, Node, Pull, Push, Remote, Serve, Storage, Token, TokenAction};
 
@@ -126,6 +126,8 @@ pub enum Command {
     Backup(Backup),
     /// Restore a backup into a new folder or an empty database
     Restore(Backup),
+    /// Show the version, the isolation, the folders and the other programs that toolvouch finds here
+    Doctor(crate::commands::doctor::Arguments),
     /// Print the server's OpenAPI document
     Openapi,
     /// Print a completion script for a shell
@@ -138,15 +140,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Run only the fixtures and scenarios whose name, label or target contains this text
-    #[arg(long, value_name = "TEXT")]
-    pub filter: Option<String>,
-    /// Run only the fixtures and scenarios with this tag (repeatable)
-    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
-    pub tags: Vec<String>,
-    /// Leave out the fixtures and scenarios with this tag (repeatable)
-    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
-    pub skip_tags: Vec<String>,
+    #[command(flatten)]
+    pub filters: Filters,
     /// Write the answers of fixtures with `golden` to their files
     #[arg(long)]
     pub update_golden: bool,
@@ -174,7 +169,29 @@ pub struct Check {
     #[command(flatten)]
     pub asks: asks::Asks,
     #[command(flatten)]
+    pub test_runner: TestRunner,
+    #[command(flatten)]
     pub scope: Scope,
+}
+
+#[derive(Args)]
+pub struct TestRunner {
+    /// Print the suite's tests as JSON, and call nothing
+    #[arg(long, help_heading = "For test runners", conflicts_with_all = ["server", "watch", "json", "test_results"])]
+    pub list_tests: bool,
+    /// Print each test's result as JSON, and nothing else, on standard output
+    #[arg(long, help_heading = "For test runners", conflicts_with_all = ["server", "watch", "json"])]
+    pub test_results: bool,
+    /// Run only the tests with these ids, and the calls whose captures they need
+    #[arg(
+        long = "test",
+        value_name = "ID",
+        value_delimiter = ',',
+        help_heading = "For test runners",
+        requires = "test_results",
+        conflicts_with = "min_coverage"
+    )]
+    pub tests: Vec<usize>,
 }
 
 #[derive(Args)]

@@ -99,7 +99,7 @@ pub async fn run(Init { out, from_recording, writes, scope, .. }: &Init) -> Resu
     let name = path.to_string_lossy();
     let target = match targets::is_default_suite(&path) {
         true => String::new(),
-        false => format!(" {}", shlex::try_quote(&name).unwrap_or(name.clone())),
+        false => format!(" {}", toolvouch_core::words::shell_word(&name)),
     };
     let trial = Selection { jobs: trial_jobs(jobs, suite, &report), empty_reason: None };
     let tried = match trial.jobs.is_empty() {

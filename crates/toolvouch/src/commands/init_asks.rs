@@ -80,7 +80,7 @@ pub async fn run(Init { out, proposals, writes, scope, .. }: &Init) -> Result<u8
     let name = path.to_string_lossy();
     written
         .map_err(|error| Error::NotWritten { what: name.to_string(), reason: error.to_string() })?;
-    let quoted = shlex::try_quote(&name).unwrap_or(name.clone());
+    let quoted = toolvouch_core::words::shell_word(&name);
     let asks = words::count(count, "proposal");
     let next =
         format!("Wrote {asks} to {name}. Read it, and then run `toolvouch check {quoted}`.\n");

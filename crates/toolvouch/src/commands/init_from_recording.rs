@@ -116,7 +116,7 @@ impl Draft<'_> {
         }
         let target = match targets::is_default_suite(self.path) {
             true => String::new(),
-            false => format!(" {}", shlex::try_quote(&name).unwrap_or(name.clone())),
+            false => format!(" {}", toolvouch_core::words::shell_word(&name)),
         };
         lines.push(match drafted.kept {
             0 => "Complete a fixture that is commented out.".to_owned(),

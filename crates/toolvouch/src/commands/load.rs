@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use toolvouch_core::suite::{Filter, Selection, parse_duration};
+use toolvouch_core::suite::parse_duration;
 use toolvouch_engine::tasks::load::{Length, Load};
 
-use crate::cli::{Scope, Writes};
+use crate::cli::{Filters, Scope, Writes};
 use crate::error::Error;
 use crate::runs::{Reporter, selection};
 
@@ -28,15 +28,8 @@ pub struct Arguments {
     /// Fail a fixture whose 95th percentile is longer than this
     #[arg(long, value_name = "D", value_parser = parse_duration)]
     max_p95: Option<Duration>,
-    /// Repeat only the fixtures and scenarios whose name, label or target contains this text
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
-    /// Repeat only the fixtures and scenarios with this tag (repeatable)
-    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
-    tags: Vec<String>,
-    /// Leave out the fixtures and scenarios with this tag (repeatable)
-    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
-    skip_tags: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
     #[command(flatten)]
     writes: Writes,
     #[command(flatten)]
@@ -45,13 +38,7 @@ pub struct Arguments {
 
 pub async fn run(arguments: &Arguments) -> Result<u8, Error> {
     let reporter = Reporter::begin(&arguments.scope)?;
-    let selection = Selection {
-        scenario: None,
-        tags: arguments.tags.clone(),
-        skip_tags: arguments.skip_tags.clone(),
-        no_asks: true,
-    };
-    let filter = Filter { text: arguments.filter.clone(), selection };
+    let filter = arguments.filters.filter(true);
     let time = Length::Time(arguments.duration.unwrap_or(DEFAULT_DURATION));
     let task = Load {
         clients: arguments.clients.into(),

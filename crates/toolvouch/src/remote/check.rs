@@ -32,8 +32,10 @@ pub async fn run(
         workspace: arguments.workspace.clone(),
     };
     let server = Server::new(&remote)?;
-    let mut request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filter });
-    for (key, tags) in [("tags", &arguments.tags), ("skipTags", &arguments.skip_tags)] {
+    let mut request = json!({ "connectors": choose(&server, arguments).await?, "draft": arguments.draft, "filter": arguments.filters.filter });
+    for (key, tags) in
+        [("tags", &arguments.filters.tags), ("skipTags", &arguments.filters.skip_tags)]
+    {
         if !tags.is_empty() {
             request[key] = json!(tags);
         }

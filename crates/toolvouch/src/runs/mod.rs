@@ -7,6 +7,7 @@ mod progress;
 pub mod reports;
 pub mod review_folder;
 pub mod selection;
+pub mod test_runner;
 pub mod watch;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub struct Reporter<'a> {
     scope: &'a Scope,
     files: ReportFiles,
     live: Arc<Progress>,
+    has_json_output: bool,
     pub redactor: Arc<Redactor>,
 }
 
@@ -40,8 +42,14 @@ impl<'a> Reporter<'a> {
             scope,
             files,
             live: Arc::new(Progress::new(!scope.reports.json)),
+            has_json_output: scope.reports.json,
             redactor: Arc::default(),
         })
+    }
+
+    /// Standard output is left to JSON of the caller's own.
+    pub fn without_printing(self) -> Self {
+        Self { live: Arc::new(Progress::new(false)), has_json_output: true, ..self }
     }
 
     pub fn show(&self, event: Event) {
@@ -123,7 +131,7 @@ impl<'a> Reporter<'a> {
         let failed = self.scope.strict.then(|| report.failed_by_strict()).flatten();
         let failed = failed.map(|failed| self.redactor.redact(failed));
         let report = failed.as_ref().unwrap_or(report);
-        let is_json = self.scope.reports.json;
+        let is_json = self.has_json_output;
         let written = self.files.write(report, &self.live.take_transcript());
         let printed = print(report);
         if output::is_github_actions() {

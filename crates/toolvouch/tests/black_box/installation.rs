@@ -1,6 +1,6 @@
 //! What goes around the binary: its man pages, the GitHub Action, and systems that isolate less.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use toolvouch_core::document::SourceFile;
 use toolvouch_testkit::{program, root};
 
@@ -13,6 +13,24 @@ fn each_command_has_a_man_page() {
     assert_says(&project.read("pages/toolvouch.1"), &["toolvouch\\-check(1)"]);
     assert_says(&project.read("pages/toolvouch-check.1"), &["\\-\\-junit"]);
     project.run("man pages/toolvouch.1").exits(3, &["pages/toolvouch.1"]);
+}
+
+#[test]
+fn doctor_says_what_it_finds_and_how_to_get_the_rest() {
+    let project = Project::new().with_deno().env("TOOLVOUCH_DATA", "elsewhere");
+    let found: Value = project.run("doctor --json").exits(0, &[]).stdout.parse().unwrap();
+    assert_eq!(found["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(found["javascriptIsolation"], json!({ "status": "full", "name": "seccomp" }));
+    assert_eq!(found["dataFolder"], "elsewhere");
+    assert_eq!(["node", "deno", "chromium"].map(|name| &found[name]["status"]), ["found"; 3]);
+    assert!(!project.path("elsewhere").exists());
+
+    let bare = Project::new().env("PATH", "/nowhere").env("TOOLVOUCH_CACHE", "cache");
+    let missing = bare.run("doctor");
+    missing.exits(0, &["nodejs.org", "downloads it", "TOOLVOUCH_BROWSER"]);
+    assert_eq!(missing.stdout.matches("not found").count(), 3, "{}", missing.stdout);
+    assert!(!bare.path("cache").exists());
+    bare.env("TOOLVOUCH_DENO", "absent").run("doctor").exits(0, &["cannot be used", "absent"]);
 }
 
 /// Runs the action's last step as GitHub's runner would, and gives its exit code.
@@ -84,6 +102,7 @@ fn weaker_isolation_is_told_once() {
             std::env::consts::ARCH.try_into().unwrap(),
         );
         seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+        project.run("doctor").exits(0, &["process", "permissions", "weak: "]);
         project.run("check --strict")
     };
     let ran = std::thread::spawn(on_a_plain_kernel).join().unwrap();

@@ -51,5 +51,6 @@ mod server;
 mod shown_once;
 mod sign_in;
 mod suite_files;
+mod test_runners;
 mod tool_network;
 mod unknown_arguments;

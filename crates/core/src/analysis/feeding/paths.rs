@@ -2,6 +2,7 @@
 
 use super::names::{self, has_word, is_among};
 use super::pool::{Known, Source};
+use crate::words;
 
 /// The words that say which kind of file a tool reads, and the extensions of that kind.
 const KINDS: &[(&str, &str)] = &[
@@ -14,6 +15,8 @@ const KINDS: &[(&str, &str)] = &[
     ("notebook", "ipynb"),
     ("text file", "md txt"),
 ];
+/// The server may run on another system than this one.
+const SEPARATORS: [char; 2] = ['/', '\\'];
 const FOLDER_WORDS: &str = "directory dir folder repo repository root cwd workspace project tree";
 
 pub struct Wanted {
@@ -48,11 +51,13 @@ impl Wanted {
         let path = known.value.as_str().filter(|path| !path.contains("://"))?;
         let extension = extension(path);
         let is_path = names::is_path(&known.name)
-            || path.starts_with('/')
+            || is_absolute(path)
             || extension.is_some() && !path.contains(' ');
         // A hidden file may hold credentials.
-        let is_hidden =
-            path.rsplit('/').next().is_some_and(|last| last.starts_with('.') && last.len() > 1);
+        let is_hidden = path
+            .rsplit(SEPARATORS)
+            .next()
+            .is_some_and(|last| last.starts_with('.') && last.len() > 1);
         if !is_path || is_hidden {
             return None;
         }
@@ -66,7 +71,7 @@ impl Wanted {
         };
         let kind = if self.is_folder == extension.is_none() { 25 } else { 0 };
         // A relative path also works in another checkout.
-        let form = if self.is_absolute == path.starts_with('/') { 7 } else { 0 };
+        let form = if self.is_absolute == is_absolute(path) { 7 } else { 0 };
         let is_root = names::words(&known.name).last().is_some_and(|word| word == "root");
         let fit = if self.is_folder { 9 * i32::from(is_root) } else { suits };
         Some(30 + source + kind + form + fit)
@@ -84,8 +89,12 @@ impl Wanted {
     }
 }
 
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || words::starts_with_drive(path)
+}
+
 pub fn extension(path: &str) -> Option<String> {
-    let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
+    let (stem, extension) = path.rsplit(SEPARATORS).next()?.rsplit_once('.')?;
     let is_plausible = !stem.is_empty()
         && extension.len() <= 7
         && extension.starts_with(|first: char| first.is_ascii_alphabetic())

@@ -66,7 +66,7 @@ pub fn choices(tool: &Value, field: &Field, pool: &Pool, errors: &[String]) -> V
     all.retain(|choice| {
         let Some(known) = &choice.known else { return true };
         let text = json::to_text(&known.value);
-        let form = path.as_ref().map(|_| (paths::extension(&text), text.starts_with('/')));
+        let form = path.as_ref().map(|_| (paths::extension(&text), paths::is_absolute(&text)));
         let count =
             counts.entry((known.tool.clone(), known.name.clone(), known.source, form)).or_insert(0);
         *count += 1;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use url::Url;
 
 use crate::model::catalog::Catalog;
+use crate::model::finding::Finding;
 use crate::model::outcome::Outcome;
 use crate::model::sign_in::SignInDiscovery;
 
@@ -34,6 +35,8 @@ pub enum HostListing {
 }
 
 pub struct Listed {
+    /// The protocol errors that only this connection showed.
+    pub errors: Vec<Finding>,
     pub catalog: Catalog,
     pub instructions: String,
     /// The time until the server's first answer.
@@ -67,6 +70,10 @@ pub(super) struct CallSample {
 }
 
 impl CallSamples {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn add(&mut self, tool: &str, outcome: &Outcome) {
         let sample = self.0.entry(tool.to_owned()).or_default();
         sample.duration = sample.duration.max(outcome.duration);

@@ -5,6 +5,7 @@ use super::rules;
 use crate::model::finding::{Finding, Severity, Violation};
 use crate::model::host_profile::{Effect, HostProfile, HostRule};
 use crate::model::host_report::{HostReport, HostStatus};
+use crate::model::step::Step;
 
 /// A thousand tools with one fault would bury everything else.
 const MAX_FINDINGS_PER_RULE: usize = 50;
@@ -28,23 +29,32 @@ pub fn add_findings(
         findings: Vec::new(),
         reason: None,
     };
+    let errors = evidence.listed().ok().flatten().into_iter().flat_map(|listed| &listed.errors);
+    let mut findings: Vec<_> = errors
+        .map(|error| Finding {
+            step: Step::Hosts,
+            hosts: vec![profile.name.clone()],
+            ..error.clone()
+        })
+        .collect();
     for rule in &profile.rules {
         let violations = rules::apply(rule, profile, evidence).unwrap_or_else(|reason| {
             report.status = report.status.max(HostStatus::NotChecked);
             report.reason.get_or_insert(reason);
             Vec::new()
         });
-        for violation in violations.into_iter().take(MAX_FINDINGS_PER_RULE) {
-            let finding = from_profile(finding_of(violation), rule, &profile.name);
-            report.status = report.status.max(match finding.severity {
-                Severity::Error => HostStatus::Incompatible,
-                Severity::Warning => HostStatus::Degraded,
-            });
-            if !report.findings.iter().any(|id| id == finding.rule.id) {
-                report.findings.push(finding.rule.id.to_owned());
-            }
-            add_once(&mut all.findings, finding);
+        let violations = violations.into_iter().take(MAX_FINDINGS_PER_RULE);
+        findings.extend(violations.map(|one| from_profile(finding_of(one), rule, &profile.name)));
+    }
+    for finding in findings {
+        report.status = report.status.max(match finding.severity {
+            Severity::Error => HostStatus::Incompatible,
+            Severity::Warning => HostStatus::Degraded,
+        });
+        if !report.findings.iter().any(|id| id == finding.rule.id) {
+            report.findings.push(finding.rule.id.to_owned());
         }
+        add_once(&mut all.findings, finding);
     }
     all.hosts.push(report);
 }

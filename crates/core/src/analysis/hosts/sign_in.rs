@@ -35,7 +35,12 @@ pub(super) fn apply(
     match (evidence.url, &evidence.sign_in.obstacle) {
         (None, _) => Ok(None),
         (Some(_), Some(obstacle)) => Err(obstacle.clone()),
-        (Some(url), None) => Ok(check(evidence.sign_in, url, limits)),
+        (Some(url), None) => match check(evidence.sign_in, url, limits) {
+            Some(problem) if evidence.sign_in.is_unconfirmed => Err(format!(
+                "{problem}. That matters only if a call needs a sign-in, and no tool was called"
+            )),
+            found => Ok(found),
+        },
     }
 }
 

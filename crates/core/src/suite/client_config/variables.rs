@@ -81,7 +81,7 @@ impl Translator<'_> {
                 self.input(id).and_then(|input| input.get("default")),
             ),
             ("config", key) => variable(key.to_shouty_snake_case(), self.root.get(key)),
-            ("userHome", "") => variable("HOME".to_owned(), None),
+            ("userHome", "") => variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" }.to_owned(), None),
             ("workspaceFolder" | "workspaceRoot" | "cwd", "") => {
                 Part::Text(self.workspace.display().to_string())
             }

@@ -168,7 +168,7 @@ pub fn roots_result(paths: Vec<String>, job: &Job) -> Value {
         // A path that a caller of the API wrote must not show what this machine has.
         let folder = if job.is_url_guarded { "/".as_ref() } else { job.connector.folder.as_path() };
         let whole = folder.join(&path);
-        let whole = whole.canonicalize().ok().filter(|_| !job.is_url_guarded).unwrap_or(whole);
+        let whole = toolvouch_fs::canonicalize(&whole).ok().filter(|_| !job.is_url_guarded).unwrap_or(whole);
         let uri = Url::from_file_path(&whole).ok().filter(|_| !path.starts_with("file://"));
         json!({ "uri": uri.map_or(path, String::from), "name": whole.file_name().unwrap_or_default().to_string_lossy() })
     });

@@ -67,7 +67,7 @@ impl Runner<'_> {
         let calls = AppCalls::new(session, fixture, app, raw);
         let mut drawing = Drawing::new(opened.map_err(faults::of_browser)?, calls);
         let mut results = drawing.run(&launch).await;
-        let (report, observations) = drawing.finish(uri).await;
+        let (report, observations) = drawing.finish(uri, &mut results).await;
         if let Some(error) = self.tally().recorder.file(Step::FixtureCall, observations) {
             results.push(Err(Mismatch::new(error.message, error.fix)));
         }

@@ -65,8 +65,14 @@ impl<'a> Drawing<'a> {
             self.act(step).await?;
         }
         let results = self.await_expectations().await?;
-        if !self.is_drawn().await? && self.calls.app.steps.is_empty() {
-            return Err(blank());
+        if !self.is_drawn().await? {
+            return Err(match self.calls.app.steps.is_empty() {
+                true => blank(),
+                false => Mismatch::new(
+                    "The app is blank after its steps".to_owned(),
+                    "Make the app show the outcome of the last step.",
+                ),
+            });
         }
         Ok([Ok("the app is drawn".to_owned())].into_iter().chain(results).collect())
     }
@@ -162,8 +168,12 @@ impl<'a> Drawing<'a> {
         Err(faults::of_fault(fault, &session.redactor))
     }
 
-    /// With the findings of its calls.
-    pub async fn finish(mut self, uri: &str) -> (AppReport, Vec<Violation>) {
+    /// With the findings of its calls. Pictures that cannot be taken are added to `results`.
+    pub async fn finish(
+        mut self,
+        uri: &str,
+        results: &mut Vec<CheckResult>,
+    ) -> (AppReport, Vec<Violation>) {
         let redactor = &self.calls.session.redactor;
         let (height, hides_canvases) = (self.state.height, self.calls.has_given_secret);
         let pictures = async {
@@ -171,7 +181,13 @@ impl<'a> Drawing<'a> {
             self.window.darken().await?;
             Ok((light, self.window.picture(height, redactor, hides_canvases).await?))
         };
-        let (light, dark) = in_time(self.timeout, pictures).await.unwrap_or_default();
+        let (light, dark) = in_time(self.timeout, pictures).await.unwrap_or_else(|miss| {
+            // An app that has failed may be the cause.
+            if results.iter().all(Result::is_ok) {
+                results.push(Err(miss));
+            }
+            (None, None)
+        });
         let text = redactor.excerpt(&self.state.text, TEXT_CHARACTERS);
         let AppCalls { made: calls, observations, .. } = self.calls;
         (AppReport { uri: uri.to_owned(), text, height, calls, light, dark }, observations)

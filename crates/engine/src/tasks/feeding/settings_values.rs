@@ -25,7 +25,7 @@ pub fn gather(session: &Session, pool: &mut Pool) -> Vec<String> {
     let Ok(launch) = command::resolve(source, "command", &session.job, &session.redactor) else {
         return Vec::new();
     };
-    let cwd = launch.cwd.canonicalize().unwrap_or(launch.cwd);
+    let cwd = toolvouch_fs::canonicalize(&launch.cwd).unwrap_or(launch.cwd);
 
     let mut settings = options(&launch.args);
     settings.extend(launch.env.iter().filter_map(|(name, value)| {
@@ -40,7 +40,7 @@ pub fn gather(session: &Session, pool: &mut Pool) -> Vec<String> {
         // As in `--vault notes=/srv/notes`.
         let (label, value) = value.split_once('=').unwrap_or(("", value));
         pool.add([Known::new(name, label.into(), Source::Settings)]);
-        match cwd.join(value).canonicalize().ok().filter(|_| !value.is_empty()) {
+        match toolvouch_fs::canonicalize(cwd.join(value)).ok().filter(|_| !value.is_empty()) {
             Some(path)
                 if path.is_file() && (has_extension(&path, &SCRIPTS) || is_private(&path)) => {}
             Some(path) => paths.push((value, path)),

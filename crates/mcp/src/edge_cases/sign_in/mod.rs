@@ -46,6 +46,7 @@ impl SignInReview<'_> {
             refusal: refusal.map(|(_, reply)| reply.status.as_u16()),
             obstacle: report.notes.into_iter().next().filter(|_| provider.is_none()),
             slowest: Duration::from_millis(durations.max().unwrap_or_default()),
+            is_unconfirmed: !self.is_protected,
             resource: documents.resource,
             provider,
         }

@@ -33,8 +33,8 @@ impl Data {
             tempfile::tempdir().map_err(|error| DataError::file(&std::env::temp_dir(), error))?;
         let copy = scratch.path().join("backup.db");
         let mut backup = fs::File::open(file).map_err(|error| DataError::file(file, error))?;
-        super::create_private_file(&copy)
-            .and_then(|()| io::copy(&mut backup, &mut fs::File::create(&copy)?))
+        toolvouch_fs::open_or_create_private(&copy)
+            .and_then(|mut copy| io::copy(&mut backup, &mut copy))
             .map_err(|error| {
                 DataError::file(
                     if error.kind() == io::ErrorKind::StorageFull { &copy } else { file },
@@ -86,14 +86,13 @@ async fn write_backup(source: &Store, file: &Path) -> Result<u64, DataError> {
     };
     // Under another name until it is whole.
     let folder = std::path::absolute(file).map_err(unwritable)?.with_file_name("");
-    let draft = tempfile::NamedTempFile::new_in(&folder).map_err(unwritable)?;
+    let draft = toolvouch_fs::private_draft(&folder).map_err(unwritable)?;
     let target = Store::create_backup(draft.path(), format).await.map_err(explain)?;
     let copied = source.copy_into(&target).await;
     target.close().await;
     let copied = copied.map_err(explain)?;
     draft.persist_noclobber(file).map_err(|error| unwritable(error.error))?;
-    // The new name is durable only once its folder is.
-    fs::File::open(folder).and_then(|folder| folder.sync_all()).map_err(unwritable)?;
+    toolvouch_fs::sync_folder(&folder).map_err(unwritable)?;
     Ok(copied)
 }
 

@@ -2,7 +2,6 @@
 
 mod backup;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use secrecy::{ExposeSecret, SecretString};
@@ -85,7 +84,7 @@ impl Data {
         };
         match url.split_once(':') {
             Some(("postgres" | "postgresql", _)) => Ok(Location::Postgres(url.to_owned())),
-            Some(("sqlite", path)) if !path.contains(['?', ':']) => {
+            Some(("sqlite", path)) if !path.contains('?') && !has_scheme(path) => {
                 Ok(Location::Sqlite(path.strip_prefix("//").unwrap_or(path).into()))
             }
             _ => Err(DataError::usage(
@@ -120,11 +119,7 @@ impl Data {
     }
 
     fn create_folder(&self) -> Result<(), DataError> {
-        let mut builder = fs::DirBuilder::new();
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder
-            .recursive(true)
-            .create(&self.folder)
+        toolvouch_fs::create_private_folder(&self.folder)
             .map_err(|error| DataError::file(&self.folder, error))
     }
 
@@ -133,7 +128,9 @@ impl Data {
         let location = self.location()?;
         if let Location::Sqlite(path) = &location {
             self.create_folder()?;
-            create_private_file(path).map_err(|error| DataError::file(path, error))?;
+            // SQLite would let everybody read it, and gives its journal the same permissions.
+            toolvouch_fs::open_or_create_private(path)
+                .map_err(|error| DataError::file(path, error))?;
             if self.is_temporary {
                 return Ok(Store::connect_temporary(path).await?);
             }
@@ -222,9 +219,7 @@ impl Data {
     }
 }
 
-/// SQLite would let everybody read it, and gives its journal the same permissions.
-fn create_private_file(path: &Path) -> std::io::Result<()> {
-    let mut options = fs::File::options();
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).append(true).open(path).map(drop)
+/// As `:memory:` and `file:name` have. A Windows drive is none.
+fn has_scheme(path: &str) -> bool {
+    path.contains(':') && !(cfg!(windows) && Path::new(path.trim_start_matches('/')).is_absolute())
 }

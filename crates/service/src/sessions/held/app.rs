@@ -82,8 +82,7 @@ pub async fn get(
     let listed = json::items(&lists["resources"]).iter().find(|listed| listed["uri"] == uri);
     let resource = AppResource::read(uri, &Answer::Result { kind: Kind::Resource, raw }, listed)
         .map_err(|violation| {
-            Error::new(Code::ConnectorFailed, violation.message)
-                .fix("Serve the app's HTML at that URI, with the type `text/html;profile=mcp-app`.")
+            Error::new(Code::ConnectorFailed, violation.message).fix(violation.rule.fix)
         })?;
 
     let declared = resource.csp();

@@ -38,6 +38,13 @@ impl Reader {
             "diff" => self.apply_diff(text),
             // It is saved below, and the commands after it run it.
             "js server" => assert!(text.starts_with("// "), "the first line must name the file"),
+            // `packages/trial` runs such code against the installed package.
+            "js node" => {
+                let project = Project::new().file("example.mjs", text);
+                let checked =
+                    program("node").arg("--check").arg(project.path("example.mjs")).status();
+                assert!(checked.unwrap().success());
+            }
             "js" | "ts" => try_code(kind, text),
             "json" | "jsonc" => self.try_json(text),
             "sh" => shell::parse(text),

@@ -3,8 +3,10 @@
 use crate::harness::Project;
 
 /// Their lines are not tried. Any other program is taken for a slip.
-const OTHER_PROGRAMS: [&str; 10] =
-    ["cargo", "cd", "cp", "curl", "docker", "export", "git", "mkdir", "npm", "tar"];
+const OTHER_PROGRAMS: &[&str] = &[
+    "cargo", "cd", "cp", "curl", "docker", "export", "git", "mkdir", "npm", "pip", "pytest",
+    "shasum", "tar",
+];
 const OPERATORS: [&str; 5] = ["|", "&", "&&", ">", "<"];
 
 /// Has the binary parse each of its command lines, and run none.

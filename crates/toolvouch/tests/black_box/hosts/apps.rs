@@ -72,6 +72,13 @@ fn an_app_that_shows_nothing_or_the_wrong_thing_fails() {
 }
 
 #[test]
+fn an_app_that_goes_blank_after_its_steps_fails() {
+    let button = "<button onclick='this.remove()'>Save</button>";
+    draw(&with_app(content(&page(button, ""), json!({}))), "steps: [{ click: Save }]", "")
+        .fails_at("fixture_call", &["blank after its steps"]);
+}
+
+#[test]
 fn an_app_that_throws_or_calls_what_it_may_not_fails() {
     for (script, saying) in [
         ("throw new Error('boom');", "Error: boom"),

@@ -3,4 +3,4 @@
 mod apps;
 mod profiles;
 mod review;
-mod stage;
+pub mod stage;

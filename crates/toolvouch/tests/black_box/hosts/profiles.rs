@@ -125,9 +125,36 @@ fn the_sign_in_matters_only_where_credentials_are_needed() {
         let line = format!("{} --host claude {flags}", server.url("/mcp"));
         table(&Project::new().report("lint", &line)).concat()
     };
-    assert_eq!(lint("", ""), "claude compatible");
+    // Its metadata is wrong, and only a call can show whether a host ever reads that.
+    assert_eq!(lint("", ""), "claude not_checked");
+    let open = Server::faulty("");
+    let called = Project::with_shop(&format!("url: '{}'", open.url("/mcp")), &[SHIPPED]);
+    assert_eq!(table(&called.check("--host claude")), ["claude compatible"]);
     let protected = lint("--token open-sesame", "-H 'Authorization: Bearer open-sesame'");
     assert_says(&protected, &["claude incompatible", "metadata-mismatch"]);
+}
+
+#[test]
+fn a_protocol_error_in_one_hosts_revision_makes_that_host_incompatible() {
+    let mut revision = Value::Null;
+    let shop = server(json!([tool("find")]), move |message| {
+        if message["method"] == "initialize" {
+            revision = message["params"]["protocolVersion"].clone();
+        }
+        (message["method"] == "tools/list" && revision == "2025-06-18")
+            .then(|| json!({ "tools": [with(tool("find"), "inputSchema", "none".into())] }))
+    });
+    let checked = project(&shop, &["{ tool: find }"]).check("--host codex,gemini-cli");
+    let rows = table(checked.fails_at("hosts", &["revision 2025-06-18"]));
+    assert_says(&rows[0], &["codex incompatible invalid-"]);
+    assert_eq!(rows[1], "gemini-cli compatible");
+}
+
+#[test]
+fn lint_holds_the_suites_answers_to_input_against_a_hosts_capabilities() {
+    let call = "{ tool: find, respond: [{ action: decline }] }";
+    let project = scripted::project(&[tool("find")], &[call]);
+    assert_says(&table(&project.report("lint", "--host gemini-cli"))[0], &["host-capability"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Follows a recording as it grows, and answers the console's questions about it.
 
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -26,7 +27,7 @@ pub struct RecordingFile {
 struct State {
     reader: Reader,
     /// It tells this file from one that has taken its place.
-    inode: u64,
+    file_id: u64,
     start: Vec<u8>,
     rows: Rows,
     search: Search,
@@ -34,10 +35,11 @@ struct State {
 
 impl State {
     fn open(path: &Path) -> Result<Self, SetupError> {
-        let inode = path.metadata().map(|metadata| metadata.ino()).unwrap_or_default();
+        let file_id =
+            File::open(path).and_then(|file| toolvouch_fs::file_id(&file)).unwrap_or_default();
         Ok(Self {
             reader: Reader::open(path)?,
-            inode,
+            file_id,
             start: Vec::new(),
             rows: Rows::default(),
             search: Search::default(),
@@ -89,16 +91,14 @@ impl RecordingFile {
 
     /// Starts again if the file was replaced, as `--trace` does in each run. Gives its size.
     fn follow(&self, state: &mut State) -> Result<u64, SetupError> {
-        const START_BYTES: usize = 4_096;
-        let mut start = vec![0; START_BYTES];
-        let seen = std::fs::File::open(&self.path).and_then(|file| {
-            let length = file.read_at(&mut start, 0)?;
-            start.truncate(length);
-            file.metadata()
+        const START_BYTES: u64 = 4_096;
+        let mut start = Vec::new();
+        let seen = File::open(&self.path).and_then(|file| {
+            (&file).take(START_BYTES).read_to_end(&mut start)?;
+            Ok((toolvouch_fs::file_id(&file)?, file.metadata()?.len()))
         });
-        let (inode, size) =
-            seen.map(|metadata| (metadata.ino(), metadata.len())).unwrap_or_default();
-        if inode != state.inode
+        let (file_id, size) = seen.unwrap_or_default();
+        if file_id != state.file_id
             || size < state.reader.bytes_read()
             || !start.starts_with(&state.start)
         {

@@ -3,7 +3,6 @@
 use std::io;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use toolvouch_core::limits::MIB;
 
 use crate::launch::Launch;
 
@@ -14,12 +13,7 @@ pub fn limit_process(launch: &Launch, stack_bytes: usize) -> io::Result<usize> {
     cap(Resource::Core, 0)?;
     cap(Resource::Cpu, launch.cpu_seconds)?;
     if cfg!(target_os = "linux") {
-        // The heap has its own exact limit. This one bounds the syntax tree and the copies made for
-        // natives.
-        cap(
-            Resource::Data,
-            (launch.heap_bytes as u64).saturating_mul(6).saturating_add(512 * MIB as u64),
-        )?;
+        cap(Resource::Data, launch.memory_bytes())?;
         // Only Linux lets the main thread's stack follow a limit that is set after the process
         // starts.
         cap(Resource::Stack, stack_bytes as u64)?;

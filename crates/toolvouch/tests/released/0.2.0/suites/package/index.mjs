@@ -1,0 +1,1 @@
+export const double = { description: "Doubles a number", execute: ({ number }) => ({ twice: number * 2 }) };
