@@ -19,6 +19,7 @@ const HOLD: Duration = Duration::from_millis(500);
 const STEP_PAUSE: Duration = Duration::from_millis(200);
 const MIN_BROWSER_TIMEOUT: Duration = Duration::from_secs(15);
 const TEXT_CHARACTERS: usize = 500;
+const PLACEHOLDERS: [&str; 5] = ["loading", "loading data", "connecting", "please wait", "waiting"];
 
 pub struct Drawing<'a> {
     window: AppWindow,
@@ -134,7 +135,12 @@ impl<'a> Drawing<'a> {
             self.look().await?;
             let redactor = &session.redactor;
             let mut results = judge::app::check_text(fixture, app, &self.state.text, redactor);
+            let has_text_results = !results.is_empty();
             results.extend(judge::app::check_calls(fixture, app, &self.calls.made, redactor));
+            // An expectation about the text decides by itself, and may be about this very state.
+            if is_placeholder(&self.state.text) && !self.state.has_media && !has_text_results {
+                results.push(Err(still_loading(&self.state.text)));
+            }
             let is_met = results.iter().all(Result::is_ok);
             met_since = is_met.then(|| met_since.unwrap_or_else(Instant::now));
             if met_since.map_or(started.elapsed() > app.within, |since| since.elapsed() >= HOLD) {
@@ -198,5 +204,18 @@ fn blank() -> Mismatch {
     Mismatch::new(
         "The app is blank".to_owned(),
         "Make the app draw the tool's result. Set its handler for the result before it connects.",
+    )
+}
+
+/// Whether the text is only something like `Loading...`.
+fn is_placeholder(text: &str) -> bool {
+    let words = text.trim().trim_end_matches(['.', '…']).trim_end().to_lowercase();
+    PLACEHOLDERS.contains(&words.as_str())
+}
+
+fn still_loading(text: &str) -> Mismatch {
+    Mismatch::new(
+        format!("The app shows only \"{}\"", text.trim()),
+        "Make the app draw the tool's result. If it is only slow, raise `app.within`.",
     )
 }

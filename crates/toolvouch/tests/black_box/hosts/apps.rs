@@ -63,6 +63,7 @@ fn an_app_that_shows_nothing_or_the_wrong_thing_fails() {
     for (html, expect, saying) in [
         (page("", ""), "", "is blank"),
         (page(invisible, ""), "", "is blank"),
+        (page("Loading…", ""), "", "shows only \"Loading…\""),
         ("<p>Teapot</p>".to_owned(), "", "handshake"),
         (page("<p hidden>Kettle</p>", SHOWS_IT), ", expect: { contains: Kettle }", "It shows"),
     ] {
