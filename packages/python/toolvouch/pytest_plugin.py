@@ -40,24 +40,33 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if config.getoption("dist", "no") not in XDIST_MODES:
         raise pytest.UsageError("A toolvouch suite must run on one worker. Add `--dist loadfile`.")
+    config.pluginmanager.register(Collection())
     if config.args_source == pytest.Config.ArgsSource.TESTPATHS:
         config.args += [str(config.rootpath / name) for name in SUITE_NAMES if (config.rootpath / name).is_file()]
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Suite | None:
-    is_named = file_path.suffix in (".yaml", ".yml", ".json", ".jsonc") and parent.session.isinitpath(file_path)
-    if parent.config.getoption("toolvouch") and (is_named or file_path.name in SUITE_NAMES):
-        return Suite.from_parent(parent, path=file_path)
-    return None
+class Collection:
+    """These hooks exist only with `--toolvouch`, so that no other run of pytest is changed."""
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Suite | None:
+        is_named = file_path.suffix in (".yaml", ".yml", ".json", ".jsonc") and parent.session.isinitpath(file_path)
+        return Suite.from_parent(parent, path=file_path) if is_named or file_path.name in SUITE_NAMES else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> None:
+        names_paths = session.config.args_source == pytest.Config.ArgsSource.ARGS
+        if not names_paths and not session.testsfailed and not any(isinstance(item, Fixture) for item in items):
+            raise pytest.UsageError(
+                "`--toolvouch` found no toolvouch.yaml. Write one with `toolvouch init`, or name a suite."
+            )
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config, items: list[pytest.Item]) -> None:
-    takes_everything = config.getoption("toolvouch") and config.args_source != pytest.Config.ArgsSource.ARGS
-    if takes_everything and not session.testsfailed and not any(isinstance(item, Fixture) for item in items):
-        raise pytest.UsageError(
-            "`--toolvouch` found no toolvouch.yaml. Write one with `toolvouch init`, or name a suite."
-        )
+def split_flags(flags: str) -> list[str]:
+    """A backslash escapes nothing, so that a Windows path keeps its own."""
+    lexer = shlex.shlex(flags, posix=True)
+    lexer.whitespace_split = True
+    lexer.commenters = lexer.escape = ""
+    return list(lexer)
 
 
 def fail(message: str) -> NoReturn:
@@ -106,8 +115,7 @@ class Suite(pytest.File):
             fail("\n".join(problems))
 
     def check(self, *flags: str) -> subprocess.CompletedProcess[str]:
-        # Doubled, so that a Windows path keeps its backslashes.
-        own = shlex.split(self.config.getoption("toolvouch_flags").replace("\\", "\\\\"))
+        own = split_flags(self.config.getoption("toolvouch_flags"))
         command = [str(binary_path()), "check", str(self.path), *flags, *own]
         pipe = subprocess.PIPE
         folder = self.config.invocation_params.dir
