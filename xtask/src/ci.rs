@@ -85,11 +85,8 @@ fn lint_python() -> Result<()> {
     with("mypy", &["--strict", "--cache-dir=target/mypy", "packages/python"])
 }
 
-/// The npm package is checked when it is built.
+/// The console is checked with its tests, and the npm package when it is built.
 fn check_typescript() -> Result<()> {
-    run(Command::new("npm")
-        .args(["run", "--silent", "check"])
-        .current_dir(root().join("console")))?;
     let guest = root().join("crates/sandbox/js");
     for project in ["tsconfig.json", "tsconfig.editor-types.json"] {
         run(Command::new(guest.join("node_modules/.bin/tsc"))
@@ -111,6 +108,10 @@ fn test_rust() -> Result<()> {
 
 /// In Chromium, against the binary that the other tests have just built.
 fn test_console() -> Result<()> {
+    // Not earlier: it writes a source file, and the binary would be built again.
+    run(Command::new("npm")
+        .args(["run", "--silent", "check"])
+        .current_dir(root().join("console")))?;
     run(Command::new(tools::node())
         .args(["node_modules/@playwright/test/cli.js", "test"])
         .current_dir(root().join("console")))
