@@ -30,7 +30,7 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   test       install the test servers, lint everything, and run every test
-  bench      time the release build beside its peers; name groups to run only those
+  bench      time the published build beside its peers; name groups to run only those
   accuracy   measure the error classifier on the messages in xtask/data
   survey     run lint and probe on published servers; name servers to run only those
   soak       keep a server under a mixed load for 20 minutes, or as many as are named, and look for leaks

@@ -16,7 +16,8 @@ use crate::{programs, tools};
 
 const CLIENTS: &str = "20";
 const CALLS: u32 = 3_000;
-const ROUNDS: usize = 5;
+/// The target is close to 1, and single rounds differ by a fifth.
+const ROUNDS: usize = 15;
 
 pub fn rows() -> Result<Vec<Row>> {
     // This server keeps every message, so the other groups should not share it.

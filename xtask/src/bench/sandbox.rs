@@ -38,7 +38,7 @@ pub fn rows(contenders: &Contenders) -> Result<Vec<Row>> {
             target: 0.05,
             peak_mib: None,
         },
-        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 22.0)?,
+        beside_isolate("A CPU-heavy tool", &peer_file("heavy.js"), 5, 14.0)?,
         heavy_on_deno(&cache)?,
         trivial_on_deno(&cache)?,
     ])
