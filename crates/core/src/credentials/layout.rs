@@ -171,8 +171,9 @@ fn list_items(secret: &str) -> impl Iterator<Item = &str> {
 }
 
 fn random_words(value: &str) -> Vec<&str> {
-    // Its drive would be split from it.
-    if crate::words::starts_with_drive(value) && !value.contains([' ', ';', ',', '=']) {
+    // The split below would cut a Windows path at its drive.
+    let after_drive = crate::words::starts_with_drive(value).then(|| value[2..].replace('\\', "/"));
+    if after_drive.is_some_and(|path| is_path(&path) && random_words(&path).is_empty()) {
         return Vec::new();
     }
     let words =
@@ -219,4 +220,16 @@ fn is_host(value: &str) -> bool {
     host.bytes()
         .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte))
         && host.rsplit_once('.').is_some_and(|(_, last)| is_top_level(last))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_path_is_no_secret_but_a_key_that_starts_like_one_is() {
+        assert!(super::random_words(r"C:\Users\ada\Temp\toolvouch-aB3dE9xQ7z").is_empty());
+        for value in [r"k:/9fKq2Zx7Lm4Vb8Rt1Yw", r"C:\Users\ada|9fKq2Zx7Lm4Vb8Rt1Yw"] {
+            let found = super::random_words(value);
+            assert!(found.iter().any(|word| word.contains("9fKq2Zx7")), "{value}");
+        }
+    }
 }
