@@ -27,9 +27,6 @@ pub async fn fetch(settings: &Settings) -> Result<PathBuf, Fault> {
     let release = settings.deno_release.clone().ok_or_else(none)?;
     let key = cache::key([&release.integrity]);
     let program = program(settings, &release);
-    if program.exists() {
-        return Ok(program);
-    }
     let failed = |why| {
         Fault::NoDeno(format!(
             "it is not on PATH, and {} could not be fetched: {why}",

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
+use toolvouch_core::model::verdict::Verdict;
 use toolvouch_core::redact::Redactor;
 use toolvouch_core::suite::TestCase;
 
 use super::selection::Selection;
 use crate::error::Error;
 use crate::output;
-
-const NOTHING_CHECKED: u8 = 4;
 
 /// A test's id is its position in this list.
 pub fn list(selection: &Selection) -> Result<u8, Error> {
@@ -31,7 +30,7 @@ pub fn list(selection: &Selection) -> Result<u8, Error> {
     if tests.is_empty() {
         let reason = selection.empty_reason.as_deref().unwrap_or("there are no connectors");
         output::note_untrusted(&format!("There is nothing to check: {reason}.\n"));
-        return Ok(NOTHING_CHECKED);
+        return Ok(Verdict::NothingChecked.exit_code());
     }
     output::print_json(&json!({ "tests": tests })).map(|()| 0)
 }
